@@ -1,0 +1,23 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.sugarcube</groupId>
+    <artifactId>sugarcube-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>sugarcube-bench</artifactId>
+  <name>Sugarcube benchmarks</name>
+  <description>Sugarcube against its peers, measured in one run.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.sugarcube</groupId>
+      <artifactId>sugarcube</artifactId>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,7 @@
+/**
+ * The arithmetic that GPUs lack or round wrongly, in Java that the front end inlines into kernels.
+ *
+ * <p>Every use is inlined, so routines are small and their common path is nearly free of branches. They use no arrays
+ * and no objects, and float routines use neither {@code double} nor {@code long}, which some GPUs do not have.
+ */
+package dev.sugarcube.math;

@@ -1,0 +1,161 @@
+package dev.sugarcube.math;
+
+import static dev.sugarcube.math.Floats.SPECIALS;
+import static dev.sugarcube.math.Floats.any;
+import static dev.sugarcube.math.Floats.assertSame;
+import static dev.sugarcube.math.Floats.step;
+
+import java.lang.invoke.MethodHandle;
+import java.util.SplittableRandom;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ExactFloatTest {
+    private final SplittableRandom random = new SplittableRandom(1);
+
+    @Nested
+    @ParameterizedClass(name = "estimates off by {0} ulp")
+    @ValueSource(ints = {-3, -2, -1, 0, 1, 2, 3})
+    class WithSloppyHardware {
+        private final MethodHandle divide;
+        private final MethodHandle divideFused;
+        private final MethodHandle sqrt;
+        private final MethodHandle sqrtFused;
+
+        WithSloppyHardware(int ulps) throws ReflectiveOperationException {
+            var hardware = new SloppyHardware(ExactFloat.class, ulps);
+            divide = hardware.routine("divide", float.class, 2);
+            divideFused = hardware.routine("divideFused", float.class, 2);
+            sqrt = hardware.routine("sqrt", float.class, 1);
+            sqrtFused = hardware.routine("sqrtFused", float.class, 1);
+        }
+
+        @Test
+        void dividesSpecialAndRandomOperands() throws Throwable {
+            for (float a : SPECIALS) {
+                for (float b : SPECIALS) {
+                    assertQuotient(a, b);
+                }
+            }
+            for (long i = 0; i < Sweep.samples(50_000); i++) {
+                assertQuotient(any(random), any(random));
+            }
+        }
+
+        @Test
+        void roundsQuotientsClosestToMidpoints() throws Throwable {
+            for (int divisor = 1 << 23; divisor < 1 << 24; divisor += Sweep.stride(2001)) {
+                assertHardestQuotients(divisor);
+            }
+            for (int distance = 1; distance < 500; distance++) {
+                assertHardestQuotients((1 << 24) - distance);
+                assertHardestQuotients((1 << 23) + distance);
+            }
+        }
+
+        /** Solves {@code divisor * midpoint = dividend * 2^width + miss} for 25-bit midpoints and the least misses. */
+        private void assertHardestQuotients(int divisor) throws Throwable {
+            int zeros = Integer.numberOfTrailingZeros(divisor);
+            int odd = divisor >> zeros;
+            int inverse = odd;
+            for (int i = 0; i < 4; i++) {
+                inverse *= 2 - odd * inverse;
+            }
+            for (int miss = -7; miss <= 7; miss += 2) {
+                int period = 1 << Math.max(24 - zeros, 20);
+                for (int midpoint = (1 << 24) + ((miss * inverse) & (period - 1));
+                        midpoint < 1 << 25;
+                        midpoint += period) {
+                    assertQuotient((float) ((long) divisor * midpoint), (float) divisor);
+                }
+            }
+        }
+
+        @Test
+        void takesRootsAcrossAllFloats() throws Throwable {
+            for (float a : SPECIALS) {
+                assertRoot(a);
+            }
+            for (long bits = 0; bits < 1L << 32; bits += Sweep.stride(100_003)) {
+                assertRoot(Float.intBitsToFloat((int) bits));
+            }
+        }
+
+        @Test
+        void roundsRootsClosestToMidpoints() throws Throwable {
+            for (long midpoint = (1 << 24) + 1; midpoint < 1 << 25; midpoint += 2) {
+                long square = midpoint * midpoint;
+                float nearest = (float) square;
+                if (Math.abs((long) nearest - square) < Sweep.samples(10_000)) {
+                    assertRoot(nearest);
+                }
+            }
+        }
+
+        private void assertQuotient(float a, float b) throws Throwable {
+            assertSame((float) divide.invokeExact(a, b), a / b, "divide", a, b);
+            assertSame((float) divideFused.invokeExact(a, b), a / b, "divideFused", a, b);
+        }
+
+        private void assertRoot(float a) throws Throwable {
+            assertSame((float) sqrt.invokeExact(a), (float) Math.sqrt(a), "sqrt", a);
+            assertSame((float) sqrtFused.invokeExact(a), (float) Math.sqrt(a), "sqrtFused", a);
+        }
+    }
+
+    @Test
+    void remainderMatchesJava() {
+        for (float a : SPECIALS) {
+            for (float b : SPECIALS) {
+                assertSame(ExactFloat.remainder(a, b), a % b, "remainder", a, b);
+            }
+        }
+        for (long i = 0; i < Sweep.samples(200_000); i++) {
+            float a = any(random);
+            float b = any(random);
+            assertSame(ExactFloat.remainder(a, b), a % b, "remainder", a, b);
+        }
+    }
+
+    @Test
+    void fmaMatchesJavaOnSpecialOperands() {
+        for (float a : SPECIALS) {
+            for (float b : SPECIALS) {
+                for (float c : SPECIALS) {
+                    assertFma(a, b, c);
+                }
+            }
+        }
+    }
+
+    @Test
+    void fmaMatchesJavaAtEveryAlignmentAndUnderCancellation() {
+        for (long i = 0; i < Sweep.samples(200_000); i++) {
+            float a = any(random);
+            float b = any(random);
+            float c = any(random);
+            assertFma(a, b, c);
+            assertFma(a, b, Math.scalb(c, Math.getExponent(a * b) - Math.getExponent(c) + random.nextInt(-70, 70)));
+            assertFma(a, b, step(-a * b, random.nextInt(-2, 3)));
+        }
+    }
+
+    @Test
+    void fmaRoundsOnlyOnce() {
+        // The product misses half an ulp of the addend by less than a double can hold.
+        for (float c : Floats.withNegatives(0x1p24f, 0x1p24f + 2, 0x1p24f + 4)) {
+            assertFma(1 + 0x1p-23f, 1 - 0x1p-23f, c);
+        }
+        // The product is a tie, which an addend far below it must break.
+        assertFma(1 + 0x1p-12f, 1 + 0x1p-12f, Float.MIN_VALUE);
+        assertFma(1 + 0x1p-12f, 1 + 0x3p-12f, -Float.MIN_VALUE);
+    }
+
+    private static void assertFma(float a, float b, float c) {
+        float expected = Math.fma(a, b, c);
+        assertSame(ExactFloat.fmaByDouble(a, b, c), expected, "fmaByDouble", a, b, c);
+        assertSame(ExactFloat.fmaByInts(a, b, c), expected, "fmaByInts", a, b, c);
+    }
+}

@@ -1,0 +1,87 @@
+# Provides what the Vulkan tests need: a software device, the validation layer and spirv-val.
+
+TEST_PACKAGES=(mesa-lavapipe libvulkan-loader vulkan-validation-layers spirv-tools wgpu-native=27.0.4.0 webgpu-headers)
+VULKAN_LOADER=
+MISSING_TEST_TOOLS=
+
+use_test_tools() {
+    if conda_provide "$ROOT/.tools/test" "${TEST_PACKAGES[@]}"; then
+        use_prefix "$ROOT/.tools/test"
+    fi
+    has_manifest icd.d 'lvp_icd*.json' "${VK_DRIVER_FILES:-}:${VK_ICD_FILENAMES:-}:${VK_ADD_DRIVER_FILES:-}" ||
+        missing "lavapipe, so Vulkan is tested only on a real GPU (Debian: mesa-vulkan-drivers)"
+    has_manifest explicit_layer.d VkLayer_khronos_validation.json "${VK_LAYER_PATH:-}:${VK_ADD_LAYER_PATH:-}" ||
+        missing "the validation layer, so Vulkan calls are not validated (Debian: vulkan-validationlayers)"
+    command -v spirv-val >/dev/null ||
+        missing "spirv-val, so emitted SPIR-V is not validated (Debian: spirv-tools)"
+    report_missing_test_tools
+    if [ -n "$MISSING_TEST_TOOLS" ] && [ "${CI:-}" = true ]; then
+        die "with CI=true no test may be skipped."
+    fi
+}
+
+missing() {
+    MISSING_TEST_TOOLS="$MISSING_TEST_TOOLS"$'\n'"  - $1"
+}
+
+report_missing_test_tools() {
+    [ -z "$MISSING_TEST_TOOLS" ] ||
+        say "some tests are skipped. This machine lacks:$MISSING_TEST_TOOLS"$'\n'"Install those packages," \
+            "or install micromamba (https://mamba.readthedocs.io) and this script will fetch them."
+}
+
+# The prefix's lib/ and bin/ stay off the search paths: they hold a libstdc++, a zlib and more that would displace the
+# system's in the JVM and in the GPU's own driver. A folder of links exposes only what is wanted.
+use_prefix() {
+    local prefix=$1 exposed=$1/exposed file
+    [ -d "$exposed" ] || with_lock "$prefix.lock" expose "$prefix" "$exposed"
+    export SUGARCUBE_TEST_TOOLS=$prefix
+    export PATH=$exposed/bin:$PATH
+    # The property that VULKAN_LOADER becomes reaches the test JVM; the library path reaches the JVMs that it starts.
+    prepend LD_LIBRARY_PATH "$exposed/lib"
+    for file in "$exposed"/lib/*; do
+        VULKAN_LOADER=$file
+    done
+    # The ADD variables keep the machine's own GPUs and layers, but the loader ignores them if an override is set.
+    for file in "$prefix"/share/vulkan/icd.d/lvp_icd*.json; do
+        prepend VK_ADD_DRIVER_FILES "$file"
+        [ -z "${VK_DRIVER_FILES:-}" ] || prepend VK_DRIVER_FILES "$file"
+        [ -z "${VK_ICD_FILENAMES:-}" ] || prepend VK_ICD_FILENAMES "$file"
+    done
+    prepend VK_ADD_LAYER_PATH "$exposed/layers"
+    [ -z "${VK_LAYER_PATH:-}" ] || prepend VK_LAYER_PATH "$exposed/layers"
+}
+
+expose() {
+    local prefix=$1 exposed=$2 staging=$2.staging layer=VkLayer_khronos_validation.json loader
+    [ ! -d "$exposed" ] || return 0
+    rm -rf "$staging"
+    mkdir -p "$staging"/{bin,lib,layers}
+    ln -s "$prefix"/bin/spirv-* "$staging/bin"
+    for loader in "$prefix"/lib/libvulkan.{so.1,1.dylib}; do
+        [ ! -e "$loader" ] || ln -s "$loader" "$staging/lib"
+    done
+    # The layer's manifest gives a bare library name; the loader takes one with a slash as relative to the manifest.
+    sed 's|\("library_path": *"\)\([^/"]*"\)|\1../../lib/\2|' \
+        "$prefix/share/vulkan/explicit_layer.d/$layer" >"$staging/layers/$layer"
+    mv "$staging" "$exposed"
+}
+
+prepend() {
+    export "$1=$2${!1:+:${!1}}"
+}
+
+# has_manifest KIND PATTERN PATHS: looks in the colon-separated files and folders, then where the loader does.
+has_manifest() {
+    local kind=$1 pattern=$2 place places=() IFS=:
+    for place in $3; do
+        places+=("$place")
+    done
+    for place in /etc "${HOME:-}/.local/share" /opt/homebrew/share ${XDG_DATA_DIRS:-/usr/local/share:/usr/share}; do
+        places+=("$place/vulkan/$kind")
+    done
+    for place in "${places[@]}"; do
+        [ ! -e "$place" ] || [ -z "$(find -H "$place" -maxdepth 1 -name "$pattern")" ] || return 0
+    done
+    return 1
+}

@@ -140,7 +140,14 @@ public final class ExactDouble {
 
     /** Rounds the sum or difference of two 126-bit terms, the second of which is first shifted right by a distance. */
     private static double addWide(
-            long sign, int exponent, long high, long low, long otherHigh, long otherLow, int distance, boolean subtract) {
+            long sign,
+            int exponent,
+            long high,
+            long low,
+            long otherHigh,
+            long otherLow,
+            int distance,
+            boolean subtract) {
         if (distance >= 64) {
             otherLow = otherHigh | sticky(otherLow);
             otherHigh = 0;

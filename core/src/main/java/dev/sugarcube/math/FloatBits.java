@@ -30,6 +30,11 @@ final class FloatBits {
         return bits(x) & ~SIGN;
     }
 
+    /** Negates {@code x} if the top bit of {@code flip} is set. */
+    static float withSignFlipped(float x, int flip) {
+        return fromBits(bits(x) ^ (flip & SIGN));
+    }
+
     /** Tests {@code from <= bits < to} with one comparison. */
     static boolean inRange(int bits, int from, int to) {
         return Integer.compareUnsigned(bits - from, to - from) < 0;

@@ -140,7 +140,9 @@ class ExactDoubleTest {
 
     private static void assertSame(double actual, double expected, double... operands) {
         if (Double.compare(actual, expected) != 0) {
-            assertThat(Double.toHexString(actual)).as(Arrays.toString(operands)).isEqualTo(Double.toHexString(expected));
+            assertThat(Double.toHexString(actual))
+                    .as(Arrays.toString(operands))
+                    .isEqualTo(Double.toHexString(expected));
         }
     }
 }

@@ -23,7 +23,10 @@ final class SloppyHardware {
             if (element instanceof InvokeInstruction call && call.owner().matches(describe(Hardware.class))) {
                 var type = methodType(float.class, float.class, int.class);
                 code.loadConstant(ulps)
-                        .invokestatic(describe(Floats.class), "step", type.describeConstable().orElseThrow());
+                        .invokestatic(
+                                describe(Floats.class),
+                                "step",
+                                type.describeConstable().orElseThrow());
             }
         };
         try (var in = Objects.requireNonNull(routines.getResourceAsStream(routines.getSimpleName() + ".class"))) {

@@ -125,7 +125,9 @@
         </property>
       </activation>
       <properties>
-        <errorprone>-Xplugin:ErrorProne -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=dev.sugarcube</errorprone>
+        <nullaway>-Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=dev.sugarcube</nullaway>
+        <!-- The examples are single files, which belong to no package. -->
+        <errorprone>-Xplugin:ErrorProne -Xep:DefaultPackage:OFF ${nullaway}</errorprone>
       </properties>
       <build>
         <plugins>

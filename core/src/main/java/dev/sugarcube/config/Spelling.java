@@ -1,0 +1,63 @@
+package dev.sugarcube.config;
+
+import java.util.Locale;
+
+/** How names are compared and shown. */
+final class Spelling {
+    private Spelling() {}
+
+    /** Drops case and separators, so that {@code batchSize}, {@code batch-size} and {@code BATCH_SIZE} are one name. */
+    static String fold(String name) {
+        var folded = new StringBuilder(name.length());
+        for (int i = 0; i < name.length(); i++) {
+            char c = name.charAt(i);
+            if ("._- ".indexOf(c) < 0) {
+                folded.append(Character.toLowerCase(c));
+            }
+        }
+        return folded.toString();
+    }
+
+    static String of(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT);
+    }
+
+    /** Turns {@code batchSize} into {@code BATCH_SIZE}. */
+    static String asVariable(String name) {
+        return name.replaceAll("(?=[A-Z])|\\.", "_").toUpperCase(Locale.ROOT);
+    }
+
+    static Key<?> nearestKey(String name) {
+        String typed = fold(name);
+        Key<?> nearest = Key.DEVICE;
+        double least = Double.MAX_VALUE;
+        for (var key : Key.all()) {
+            String known = fold(key.name());
+            // Relative, or a short name would be nearest to every other short name; and "batch" means batchSize.
+            double distance = (double) edits(typed, known) / Math.max(typed.length(), known.length())
+                    - (known.contains(typed) ? 0.5 : 0);
+            if (distance < least) {
+                least = distance;
+                nearest = key;
+            }
+        }
+        return nearest;
+    }
+
+    /** The Levenshtein distance. */
+    private static int edits(String from, String to) {
+        int[] row = new int[to.length() + 1];
+        for (int j = 0; j < row.length; j++) {
+            row[j] = j;
+        }
+        for (int i = 0; i < from.length(); i++) {
+            int diagonal = row[0]++;
+            for (int j = 1; j < row.length; j++) {
+                int replace = diagonal + (from.charAt(i) == to.charAt(j - 1) ? 0 : 1);
+                diagonal = row[j];
+                row[j] = Math.min(replace, Math.min(row[j], row[j - 1]) + 1);
+            }
+        }
+        return row[to.length()];
+    }
+}

@@ -29,7 +29,8 @@ public final class Config {
      * @throws SugarcubeException for a bad key or value in any of them, even one that is overridden
      */
     public static Config load(Map<String, String> fromCode) {
-        return load(fromCode, System.getProperties(), System.getenv(), Path.of("").toAbsolutePath());
+        return load(
+                fromCode, System.getProperties(), System.getenv(), Path.of("").toAbsolutePath());
     }
 
     static Config load(
@@ -98,7 +99,8 @@ public final class Config {
 
     private static boolean isSetting(String name) {
         int end = name.replace('_', '.').indexOf('.');
-        return Key.named(name) != null || !NOT_SETTINGS.contains(Spelling.fold(end < 0 ? name : name.substring(0, end)));
+        return Key.named(name) != null
+                || !NOT_SETTINGS.contains(Spelling.fold(end < 0 ? name : name.substring(0, end)));
     }
 
     /** Adds one source, with less priority than those added before. */

@@ -4,9 +4,10 @@ import dev.sugarcube.SugarcubeException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.tomlj.Toml;
 import org.tomlj.TomlArray;
-import org.tomlj.TomlParseError;
+import org.tomlj.TomlParseResult;
 import org.tomlj.TomlTable;
 
 /** Reads {@code sugarcube.toml}. Only this class touches the TOML parser, so without a file that is never loaded. */
@@ -19,13 +20,37 @@ final class SettingsFile {
 
     static List<Assignment> read(Path file) {
         String text = TextFile.read(file);
-        var toml = Toml.parse(text);
+        var toml = parse(file, text);
         if (toml.hasErrors()) {
-            throw syntaxError(file, text, toml.errors().getFirst());
+            toml = parse(file, withLowerCaseBooleans(text));
+        }
+        if (toml.hasErrors()) {
+            var error = toml.errors().getFirst();
+            throw syntaxError(file, text, error.position().line(), String.valueOf(error.getMessage()));
         }
         var assignments = new ArrayList<Assignment>();
         collect(file, toml, "", assignments);
         return assignments;
+    }
+
+    private static TomlParseResult parse(Path file, String text) {
+        try {
+            return Toml.parse(text);
+        } catch (AssertionError e) {
+            // Under -ea, as in any test run, tomlj trips over a short Unicode escape such as the one in "C:\Users".
+            var escape = Pattern.compile("(?m)^[^#'\"\\n]*\"(?:[^\\\\\\n]|\\\\[^uU])*+\\\\[uU]")
+                    .matcher(text);
+            int number = escape.find()
+                    ? (int) text.substring(0, escape.end()).lines().count()
+                    : 1;
+            throw syntaxError(file, text, number, "Invalid unicode escape sequence");
+        }
+    }
+
+    /** TOML has no {@code True}, but there is no doubt what it means. */
+    private static String withLowerCaseBooleans(String text) {
+        return text.replaceAll("(?im)^([^#=\\n]*=[ \\t]*)true\\b", "$1true")
+                .replaceAll("(?im)^([^#=\\n]*=[ \\t]*)false\\b", "$1false");
     }
 
     private static void collect(Path file, TomlTable table, String prefix, List<Assignment> assignments) {
@@ -69,12 +94,10 @@ final class SettingsFile {
         }
     }
 
-    private static SugarcubeException syntaxError(Path file, String text, TomlParseError error) {
-        int number = error.position().line();
+    private static SugarcubeException syntaxError(Path file, String text, int number, String error) {
         String line = text.lines().skip(number - 1L).findFirst().orElse("").strip();
-        return new SugarcubeException(new Source.Line(file, number).describe() + " is not valid TOML: "
-                + error.getMessage() + "\n    " + line + "\nFix: " + fixFor(line, String.valueOf(error.getMessage()))
-                + ".");
+        return new SugarcubeException("%s is not valid TOML: %s\n    %s\nFix: %s."
+                .formatted(new Source.Line(file, number).describe(), error, line, fixFor(line, error)));
     }
 
     private static String fixFor(String line, String error) {
@@ -90,9 +113,12 @@ final class SettingsFile {
         if (line.matches("[^']*\\\\.*")) {
             return BACKSLASH_FIX;
         }
+        if (line.startsWith("```")) {
+            return "remove the Markdown fence";
+        }
         if (line.startsWith(";") || line.startsWith("//")) {
             return "start a comment with #";
         }
-        return "write key = value, with text in quotes and true or false in lower case, as in device = \"vulkan\"";
+        return "write key = value, with text in quotes, as in device = \"vulkan\"";
     }
 }

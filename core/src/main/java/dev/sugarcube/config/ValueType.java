@@ -50,7 +50,8 @@ abstract class ValueType<T> {
         @Override
         @Nullable
         Path parse(String text, Source source) {
-            boolean hasDrive = Character.isLetter(text.charAt(0)) && (text.startsWith(":\\", 1) || text.startsWith(":/", 1));
+            boolean hasDrive =
+                    Character.isLetter(text.charAt(0)) && (text.startsWith(":\\", 1) || text.startsWith(":/", 1));
             if (File.separatorChar == '/' && (hasDrive || text.startsWith("\\\\"))) {
                 return null;
             }

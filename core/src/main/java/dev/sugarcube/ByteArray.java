@@ -1,0 +1,53 @@
+package dev.sugarcube;
+
+import dev.sugarcube.runtime.ArrayTransfers;
+import dev.sugarcube.runtime.ArrayView;
+import java.lang.foreign.MemorySegment;
+import java.util.concurrent.CompletableFuture;
+/** A {@link DeviceArray} of {@code byte}. */
+public final class ByteArray extends DeviceArray {
+    ByteArray(Device device, ArrayView view) {
+        super(device, view);
+    }
+
+    /** One element. On the host this is a whole read, and slow. */
+    public byte get(int index) {
+        return read(element(index), new byte[1])[0];
+    }
+
+    /** Sets one element. On the host this is a whole write, and slow. */
+    public void set(int index, byte value) {
+        ArrayTransfers.write(MemorySegment.ofArray(new byte[] {value}), element(index));
+    }
+
+    /** Queues setting every element. */
+    public void fill(byte value) {
+        view.requireUsableOn(device.runtime);
+        device.forEach(length(), i -> set(i, value));
+    }
+
+    /** Overwrites this array with one of the same length. */
+    public void copyFrom(byte[] source) {
+        copyFrom(MemorySegment.ofArray(source));
+    }
+
+    /** Reads this array into one of the same length. */
+    public void copyTo(byte[] target) {
+        copyTo(MemorySegment.ofArray(target));
+    }
+
+    /** Reads this array into a new one. */
+    public byte[] toArray() {
+        return read(view, new byte[length()]);
+    }
+
+    /** Like {@link #toArray()}, as a future of the contents at this point in the stream. */
+    public CompletableFuture<byte[]> toArrayAsync() {
+        return readAsync(new byte[length()]);
+    }
+
+    @Override
+    public ByteArray slice(int offset, int length) {
+        return new ByteArray(device, view.slice(offset, length));
+    }
+}

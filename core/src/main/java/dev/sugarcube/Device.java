@@ -1,0 +1,232 @@
+package dev.sugarcube;
+
+import dev.sugarcube.config.Config;
+import dev.sugarcube.frontend.Programs;
+import dev.sugarcube.ir.Element;
+import dev.sugarcube.runtime.ArrayTransfers;
+import dev.sugarcube.runtime.ArrayView;
+import dev.sugarcube.runtime.DeviceRuntime;
+import dev.sugarcube.runtime.LaunchMode;
+import dev.sugarcube.runtime.cache.Specializer;
+import dev.sugarcube.runtime.stream.TaskStream;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+/**
+ * An open GPU, or the CPU. Every method is safe from any thread, and none answers to an interrupt, which stays set.
+ * Launches and transfers go to the calling thread's own {@linkplain #stream() stream}.
+ *
+ * <p>An allocation throws {@link DeviceMemoryException} if there is no room for it.
+ */
+public final class Device extends Launcher implements AutoCloseable {
+    private static final Programs<Specializer> PROGRAMS = new Programs<>(DeviceArray::viewOf, Specializer::new);
+
+    private final DeviceInfo info;
+
+    private Device(DeviceInfo info, DeviceRuntime runtime) {
+        super(runtime, LaunchMode.DEFAULT);
+        this.info = info;
+    }
+
+    static Device open(DeviceInfo info, Config config) {
+        DeviceRuntime runtime = DeviceRuntime.open(info.id(), info.adapter(), PROGRAMS, config);
+        // The cpu device holds nothing native, so an exit need not wait for it.
+        if (!info.driver().equals("cpu")) {
+            OpenDevices.add(runtime);
+        }
+        return new Device(info, runtime);
+    }
+
+    public DeviceInfo info() {
+        return info;
+    }
+
+    @Override
+    TaskStream target() {
+        return runtime.stream();
+    }
+
+    /** The stream that the calling thread's launches and transfers go to. */
+    public DeviceStream stream() {
+        return new DeviceStream(runtime, runtime.stream());
+    }
+
+    /** A stream that belongs to no thread. */
+    public DeviceStream newStream() {
+        runtime.gate().requireOpen();
+        return new DeviceStream(runtime, new TaskStream());
+    }
+
+    /** Submits the queued work without waiting for it, and throws the calling thread's errors that are known by now. */
+    public void flush() {
+        runtime.flush(target());
+    }
+
+    /** Waits for all streams, and throws the errors of the calling thread's: the first, with the others suppressed. */
+    public void sync() {
+        runtime.sync(target());
+    }
+
+    /** Like {@link #sync()}, as a future. */
+    public CompletableFuture<@Nullable Void> syncAsync() {
+        return runtime.syncAsync(target());
+    }
+
+    /**
+     * Reads several arrays with one submission. The future gives a segment for each, in order, with exactly its bytes as
+     * of this point in the stream. The garbage collector frees them.
+     */
+    public CompletableFuture<List<MemorySegment>> readAsync(DeviceArray... arrays) {
+        List<ArrayView> views = Arrays.stream(arrays).map(array -> array.view).toList();
+        List<MemorySegment> targets = views.stream()
+                .map(view -> MemorySegment.ofArray(new long[Math.toIntExact(Math.ceilDiv(view.bytes(), Long.BYTES))])
+                        .asSlice(0, view.bytes()))
+                .toList();
+        return ArrayTransfers.readAsync(runtime, views, targets, targets);
+    }
+
+    /**
+     * Allocates zeroed host memory that this device copies without staging.
+     *
+     * @throws SugarcubeException if the device lacks {@link DeviceFeature#PINNED_MEMORY}
+     */
+    public PinnedMemory pinnedMemory(long bytes) {
+        if (bytes < 0) {
+            throw new IllegalArgumentException("A size cannot be negative: " + bytes);
+        }
+        if (!runtime.limits().pinsHostMemory()) {
+            throw new SugarcubeException("The device " + info.id() + " has no pinned memory.\n"
+                    + "Fix: look for PINNED_MEMORY in info().features(), and use any other segment without it.");
+        }
+        return new PinnedMemory(runtime.pinned().allocate(bytes));
+    }
+
+    /**
+     * The driver's own handles of this device, by name, to go with {@link DeviceArray#nativeBuffer()}. They are valid
+     * until the device is closed. Use its queue only while nothing is queued here.
+     */
+    public Map<String, Long> nativeHandles() {
+        return runtime.handles();
+    }
+
+    /** A copy of the values. */
+    public ByteArray bytes(byte[] values) {
+        return filled(uninitializedBytes(values.length), MemorySegment.ofArray(values));
+    }
+
+    /** An array of zeros. */
+    public ByteArray bytes(int length) {
+        return new ByteArray(this, runtime.allocate(Element.BYTE, length, true));
+    }
+
+    /** An array that may hold anything, even what closed arrays held. */
+    public ByteArray uninitializedBytes(int length) {
+        return new ByteArray(this, runtime.allocate(Element.BYTE, length, false));
+    }
+
+    /** A copy of the values. */
+    public ShortArray shorts(short[] values) {
+        return filled(uninitializedShorts(values.length), MemorySegment.ofArray(values));
+    }
+
+    /** An array of zeros. */
+    public ShortArray shorts(int length) {
+        return new ShortArray(this, runtime.allocate(Element.SHORT, length, true));
+    }
+
+    /** An array that may hold anything, even what closed arrays held. */
+    public ShortArray uninitializedShorts(int length) {
+        return new ShortArray(this, runtime.allocate(Element.SHORT, length, false));
+    }
+
+    /** A copy of the values. */
+    public IntArray ints(int[] values) {
+        return filled(uninitializedInts(values.length), MemorySegment.ofArray(values));
+    }
+
+    /** An array of zeros. */
+    public IntArray ints(int length) {
+        return new IntArray(this, runtime.allocate(Element.INT, length, true));
+    }
+
+    /** An array that may hold anything, even what closed arrays held. */
+    public IntArray uninitializedInts(int length) {
+        return new IntArray(this, runtime.allocate(Element.INT, length, false));
+    }
+
+    /** A copy of the values. */
+    public LongArray longs(long[] values) {
+        return filled(uninitializedLongs(values.length), MemorySegment.ofArray(values));
+    }
+
+    /** An array of zeros. */
+    public LongArray longs(int length) {
+        return new LongArray(this, runtime.allocate(Element.LONG, length, true));
+    }
+
+    /** An array that may hold anything, even what closed arrays held. */
+    public LongArray uninitializedLongs(int length) {
+        return new LongArray(this, runtime.allocate(Element.LONG, length, false));
+    }
+
+    /** A copy of the values. */
+    public FloatArray floats(float[] values) {
+        return filled(uninitializedFloats(values.length), MemorySegment.ofArray(values));
+    }
+
+    /** An array of zeros. */
+    public FloatArray floats(int length) {
+        return new FloatArray(this, runtime.allocate(Element.FLOAT, length, true));
+    }
+
+    /** An array that may hold anything, even what closed arrays held. */
+    public FloatArray uninitializedFloats(int length) {
+        return new FloatArray(this, runtime.allocate(Element.FLOAT, length, false));
+    }
+
+    /** A copy of the values. */
+    public DoubleArray doubles(double[] values) {
+        return filled(uninitializedDoubles(values.length), MemorySegment.ofArray(values));
+    }
+
+    /** An array of zeros. */
+    public DoubleArray doubles(int length) {
+        return new DoubleArray(this, runtime.allocate(Element.DOUBLE, length, true));
+    }
+
+    /** An array that may hold anything, even what closed arrays held. */
+    public DoubleArray uninitializedDoubles(int length) {
+        return new DoubleArray(this, runtime.allocate(Element.DOUBLE, length, false));
+    }
+
+    private static <T extends DeviceArray> T filled(T array, MemorySegment values) {
+        try {
+            array.copyFrom(values);
+            return array;
+        } catch (RuntimeException e) {
+            array.close();
+            throw e;
+        }
+    }
+
+    /**
+     * Finishes the queued work, frees all arrays, and throws the errors that the calling thread's stream still has.
+     * Closing twice does nothing. A GPU that is still open is closed as the JVM exits.
+     */
+    @Override
+    public void close() {
+        SugarcubeException errors = runtime.close(false);
+        OpenDevices.remove(runtime);
+        if (errors != null) {
+            throw errors;
+        }
+    }
+
+    @Override
+    public String toString() {
+        return info.toString();
+    }
+}

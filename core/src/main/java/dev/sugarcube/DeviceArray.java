@@ -1,0 +1,92 @@
+package dev.sugarcube;
+
+import dev.sugarcube.driver.HostArrays;
+import dev.sugarcube.frontend.DeviceView;
+import dev.sugarcube.runtime.ArrayTransfers;
+import dev.sugarcube.runtime.ArrayView;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+/**
+ * An array in a device's memory. In a kernel, {@code get}, {@code set} and {@code length} are plain accesses. On the
+ * host every method is a transfer on the calling thread's stream, and is safe from any thread.
+ *
+ * <p>A read waits for the work that it depends on. It throws the stream's errors, and it fails while the array holds
+ * what a failed launch wrote or what was computed from that, until those elements are overwritten. A write is seen by
+ * later launches only, and its source may be reused once it returns.
+ */
+public abstract sealed class DeviceArray implements AutoCloseable
+        permits ByteArray, ShortArray, IntArray, LongArray, FloatArray, DoubleArray {
+    final Device device;
+    final ArrayView view;
+
+    DeviceArray(Device device, ArrayView view) {
+        this.device = device;
+        this.view = view;
+    }
+
+    static @Nullable DeviceView viewOf(Object object) {
+        return object instanceof DeviceArray array ? array.view : null;
+    }
+
+    /** The number of elements. */
+    public final int length() {
+        return view.length();
+    }
+
+    /** A view of a range of this array. It is usable until it or the array that owns the memory is closed. */
+    public abstract DeviceArray slice(int offset, int length);
+
+    /** Overwrites this array with a segment of the same size, in the host's byte order. */
+    public final void copyFrom(MemorySegment source) {
+        ArrayTransfers.write(source, view);
+    }
+
+    /** Overwrites this array with another of the same type and length, which may overlap it or be on another device. */
+    public final void copyFrom(DeviceArray source) {
+        ArrayTransfers.copy(source.view, view);
+    }
+
+    /** Reads this array into a segment of the same size, in the host's byte order. */
+    public final void copyTo(MemorySegment target) {
+        ArrayTransfers.read(view, target);
+    }
+
+    /**
+     * Waits for the work that is queued on this array, and lends out its memory.
+     *
+     * @throws SugarcubeException on {@code cpu}, which has no native memory
+     */
+    public final NativeBuffer nativeBuffer() {
+        return new NativeBuffer(device.runtime.scheduler(), ArrayTransfers.lend(view));
+    }
+
+    /**
+     * Frees the memory once the queued work is done with it; on a slice, closes only that slice. Closing twice does
+     * nothing. An array that is not closed is freed when it becomes unreachable, or with its device.
+     */
+    @Override
+    public final void close() {
+        view.close();
+    }
+
+    @Override
+    public final String toString() {
+        return getClass().getSimpleName() + "[" + length() + "] on " + device.info().id();
+    }
+
+    final ArrayView element(int index) {
+        return view.slice(Objects.checkIndex(index, length()), 1);
+    }
+
+    final <T> T read(ArrayView source, T target) {
+        ArrayTransfers.read(source, HostArrays.segmentOf(target));
+        return target;
+    }
+
+    final <T> CompletableFuture<T> readAsync(T target) {
+        return ArrayTransfers.readAsync(device.runtime, List.of(view), List.of(HostArrays.segmentOf(target)), target);
+    }
+}

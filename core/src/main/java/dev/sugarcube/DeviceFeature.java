@@ -1,0 +1,15 @@
+package dev.sugarcube;
+
+/** Something that not every device has. Using a missing feature is an error that names it. */
+public enum DeviceFeature {
+    /** {@code long} in kernels. */
+    LONG,
+    /** {@code double} in kernels. */
+    DOUBLE,
+    /** Arrays of {@code byte} and {@code boolean} in kernels. */
+    BYTE_ARRAYS,
+    /** Arrays of {@code short} and {@code char} in kernels. */
+    SHORT_ARRAYS,
+    /** {@link Device#pinnedMemory}. */
+    PINNED_MEMORY
+}

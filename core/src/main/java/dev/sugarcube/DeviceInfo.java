@@ -1,0 +1,83 @@
+package dev.sugarcube;
+
+import dev.sugarcube.driver.Adapter;
+import dev.sugarcube.ir.Buffer;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+/** A device's name, features and limits. Immutable. */
+public final class DeviceInfo {
+    private final String driver;
+    private final String id;
+    private final Adapter adapter;
+
+    DeviceInfo(String driver, String id, Adapter adapter) {
+        this.driver = driver;
+        this.id = id;
+        this.adapter = adapter;
+    }
+
+    /** The name that {@link Sugarcube#open(String)} takes, such as {@code "vulkan:0"} or {@code "cpu"}. */
+    public String id() {
+        return id;
+    }
+
+    /** One of {@link Sugarcube#drivers()}. */
+    public String driver() {
+        return driver;
+    }
+
+    /** The name that its maker gives it. */
+    public String name() {
+        return adapter.name();
+    }
+
+    public DeviceKind kind() {
+        return adapter.kind();
+    }
+
+    /** Whether this is a real GPU, not {@link DeviceKind#SOFTWARE}. */
+    public boolean isGpu() {
+        return kind() != DeviceKind.SOFTWARE;
+    }
+
+    public Set<DeviceFeature> features() {
+        Set<DeviceFeature> features = EnumSet.noneOf(DeviceFeature.class);
+        adapter.features().forEach(feature -> features.add(DeviceFeature.valueOf(feature.name())));
+        if (adapter.limits().pinsHostMemory()) {
+            features.add(DeviceFeature.PINNED_MEMORY);
+        }
+        return Collections.unmodifiableSet(features);
+    }
+
+    /** The size that no array can pass, or {@link Long#MAX_VALUE} if only the memory that is free sets one. */
+    public long maxArrayBytes() {
+        return Math.min(adapter.limits().maxStorageBytes(), adapter.limits().memoryBytes());
+    }
+
+    /** The most arrays that one kernel can use. */
+    public int maxArraysPerKernel() {
+        return adapter.limits().maxBuffers() - Buffer.FIRST_CAPTURED;
+    }
+
+    Adapter adapter() {
+        return adapter;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof DeviceInfo info && id.equals(info.id);
+    }
+
+    @Override
+    public int hashCode() {
+        return id.hashCode();
+    }
+
+    /** The id and the name, as in {@code "vulkan:0 (NVIDIA H100 80GB HBM3)"}. */
+    @Override
+    public String toString() {
+        return id + " (" + name() + ")";
+    }
+}

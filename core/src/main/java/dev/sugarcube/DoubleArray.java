@@ -1,0 +1,53 @@
+package dev.sugarcube;
+
+import dev.sugarcube.runtime.ArrayTransfers;
+import dev.sugarcube.runtime.ArrayView;
+import java.lang.foreign.MemorySegment;
+import java.util.concurrent.CompletableFuture;
+/** A {@link DeviceArray} of {@code double}. */
+public final class DoubleArray extends DeviceArray {
+    DoubleArray(Device device, ArrayView view) {
+        super(device, view);
+    }
+
+    /** One element. On the host this is a whole read, and slow. */
+    public double get(int index) {
+        return read(element(index), new double[1])[0];
+    }
+
+    /** Sets one element. On the host this is a whole write, and slow. */
+    public void set(int index, double value) {
+        ArrayTransfers.write(MemorySegment.ofArray(new double[] {value}), element(index));
+    }
+
+    /** Queues setting every element. */
+    public void fill(double value) {
+        view.requireUsableOn(device.runtime);
+        device.forEach(length(), i -> set(i, value));
+    }
+
+    /** Overwrites this array with one of the same length. */
+    public void copyFrom(double[] source) {
+        copyFrom(MemorySegment.ofArray(source));
+    }
+
+    /** Reads this array into one of the same length. */
+    public void copyTo(double[] target) {
+        copyTo(MemorySegment.ofArray(target));
+    }
+
+    /** Reads this array into a new one. */
+    public double[] toArray() {
+        return read(view, new double[length()]);
+    }
+
+    /** Like {@link #toArray()}, as a future of the contents at this point in the stream. */
+    public CompletableFuture<double[]> toArrayAsync() {
+        return readAsync(new double[length()]);
+    }
+
+    @Override
+    public DoubleArray slice(int offset, int length) {
+        return new DoubleArray(device, view.slice(offset, length));
+    }
+}

@@ -1,0 +1,96 @@
+package dev.sugarcube;
+
+import dev.sugarcube.config.Config;
+import dev.sugarcube.driver.Adapter;
+import dev.sugarcube.driver.Driver;
+import dev.sugarcube.driver.cpu.CpuDriver;
+import dev.sugarcube.driver.vulkan.VulkanDriver;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.atomic.AtomicBoolean;
+import static java.util.stream.Collectors.joining;
+/** Finds devices by name, or the best one. A driver is not touched until it is asked for. */
+final class Drivers {
+    /** In order of preference. */
+    static final List<Driver> ALL = List.of(new VulkanDriver(), new CpuDriver());
+
+    private static final AtomicBoolean FALLBACK_LOGGED = new AtomicBoolean();
+
+    private Drivers() {}
+
+    private static List<DeviceInfo> devicesOf(Driver driver, Config config) {
+        List<DeviceInfo> devices = new ArrayList<>();
+        for (Adapter adapter : driver.adapters(config)) {
+            String id = driver instanceof CpuDriver ? driver.name() : driver.name() + ":" + devices.size();
+            devices.add(new DeviceInfo(driver.name(), id, adapter));
+        }
+        return devices;
+    }
+
+    /** Real GPUs first, then {@code cpu}, then software that imitates a GPU. */
+    static List<DeviceInfo> all(Config config) {
+        List<DeviceInfo> devices = new ArrayList<>();
+        for (Driver driver : ALL) {
+            try {
+                devices.addAll(devicesOf(driver, config));
+            } catch (SugarcubeException _) {
+                // Opening the driver by name gives the reason.
+            }
+        }
+        devices.sort(Comparator.comparingInt(device -> device.isGpu() ? 0 : device.id().equals("cpu") ? 1 : 2));
+        return List.copyOf(devices);
+    }
+
+    static DeviceInfo best(Config config) {
+        List<String> reasons = new ArrayList<>();
+        for (Driver driver : ALL.subList(0, ALL.size() - 1)) {
+            try {
+                DeviceInfo first = devicesOf(driver, config).getFirst();
+                if (first.isGpu()) {
+                    return first;
+                }
+                reasons.add(driver.name() + " has only software, " + first.name());
+            } catch (SugarcubeException e) {
+                reasons.add(driver.name() + ": " + String.valueOf(e.getMessage()).replace('\n', ' '));
+            }
+        }
+        if (!FALLBACK_LOGGED.getAndSet(true)) {
+            System.getLogger("dev.sugarcube")
+                    .log(System.Logger.Level.INFO, "No GPU was found, so kernels run on cpu. " + String.join("; ", reasons));
+        }
+        return devicesOf(ALL.getLast(), config).getFirst();
+    }
+
+    static DeviceInfo named(String name, Config config) {
+        String[] parts = name.strip().toLowerCase(Locale.ROOT).split(":", 2);
+        List<DeviceInfo> candidates = candidates(name, parts[0], config);
+        for (int i = 0; i < candidates.size(); i++) {
+            if (parts.length == 1 || parts[1].equals(Integer.toString(i))) {
+                return candidates.get(i);
+            }
+        }
+        throw new SugarcubeException("There is no device \"" + name + "\".\nFix: use one of "
+                + (candidates.isEmpty() ? all(config) : candidates).stream().map(DeviceInfo::toString).collect(joining(", "))
+                + ".");
+    }
+
+    private static List<DeviceInfo> candidates(String name, String family, Config config) {
+        for (Driver driver : ALL) {
+            if (driver.name().equals(family)) {
+                try {
+                    return devicesOf(driver, config);
+                } catch (SugarcubeException e) {
+                    throw new SugarcubeException("Cannot open \"" + name + "\": " + e.getMessage(), e);
+                }
+            }
+        }
+        for (DeviceKind kind : DeviceKind.values()) {
+            if (kind.name().equalsIgnoreCase(family)) {
+                return all(config).stream().filter(device -> device.kind() == kind).toList();
+            }
+        }
+        return List.of();
+    }
+}

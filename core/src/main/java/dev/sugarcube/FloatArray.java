@@ -1,0 +1,53 @@
+package dev.sugarcube;
+
+import dev.sugarcube.runtime.ArrayTransfers;
+import dev.sugarcube.runtime.ArrayView;
+import java.lang.foreign.MemorySegment;
+import java.util.concurrent.CompletableFuture;
+/** A {@link DeviceArray} of {@code float}. */
+public final class FloatArray extends DeviceArray {
+    FloatArray(Device device, ArrayView view) {
+        super(device, view);
+    }
+
+    /** One element. On the host this is a whole read, and slow. */
+    public float get(int index) {
+        return read(element(index), new float[1])[0];
+    }
+
+    /** Sets one element. On the host this is a whole write, and slow. */
+    public void set(int index, float value) {
+        ArrayTransfers.write(MemorySegment.ofArray(new float[] {value}), element(index));
+    }
+
+    /** Queues setting every element. */
+    public void fill(float value) {
+        view.requireUsableOn(device.runtime);
+        device.forEach(length(), i -> set(i, value));
+    }
+
+    /** Overwrites this array with one of the same length. */
+    public void copyFrom(float[] source) {
+        copyFrom(MemorySegment.ofArray(source));
+    }
+
+    /** Reads this array into one of the same length. */
+    public void copyTo(float[] target) {
+        copyTo(MemorySegment.ofArray(target));
+    }
+
+    /** Reads this array into a new one. */
+    public float[] toArray() {
+        return read(view, new float[length()]);
+    }
+
+    /** Like {@link #toArray()}, as a future of the contents at this point in the stream. */
+    public CompletableFuture<float[]> toArrayAsync() {
+        return readAsync(new float[length()]);
+    }
+
+    @Override
+    public FloatArray slice(int offset, int length) {
+        return new FloatArray(device, view.slice(offset, length));
+    }
+}

@@ -1,0 +1,53 @@
+package dev.sugarcube;
+
+import dev.sugarcube.runtime.ArrayTransfers;
+import dev.sugarcube.runtime.ArrayView;
+import java.lang.foreign.MemorySegment;
+import java.util.concurrent.CompletableFuture;
+/** A {@link DeviceArray} of {@code int}. */
+public final class IntArray extends DeviceArray {
+    IntArray(Device device, ArrayView view) {
+        super(device, view);
+    }
+
+    /** One element. On the host this is a whole read, and slow. */
+    public int get(int index) {
+        return read(element(index), new int[1])[0];
+    }
+
+    /** Sets one element. On the host this is a whole write, and slow. */
+    public void set(int index, int value) {
+        ArrayTransfers.write(MemorySegment.ofArray(new int[] {value}), element(index));
+    }
+
+    /** Queues setting every element. */
+    public void fill(int value) {
+        view.requireUsableOn(device.runtime);
+        device.forEach(length(), i -> set(i, value));
+    }
+
+    /** Overwrites this array with one of the same length. */
+    public void copyFrom(int[] source) {
+        copyFrom(MemorySegment.ofArray(source));
+    }
+
+    /** Reads this array into one of the same length. */
+    public void copyTo(int[] target) {
+        copyTo(MemorySegment.ofArray(target));
+    }
+
+    /** Reads this array into a new one. */
+    public int[] toArray() {
+        return read(view, new int[length()]);
+    }
+
+    /** Like {@link #toArray()}, as a future of the contents at this point in the stream. */
+    public CompletableFuture<int[]> toArrayAsync() {
+        return readAsync(new int[length()]);
+    }
+
+    @Override
+    public IntArray slice(int offset, int length) {
+        return new IntArray(device, view.slice(offset, length));
+    }
+}

@@ -1,0 +1,53 @@
+package dev.sugarcube;
+
+import dev.sugarcube.runtime.ArrayTransfers;
+import dev.sugarcube.runtime.ArrayView;
+import java.lang.foreign.MemorySegment;
+import java.util.concurrent.CompletableFuture;
+/** A {@link DeviceArray} of {@code long}. */
+public final class LongArray extends DeviceArray {
+    LongArray(Device device, ArrayView view) {
+        super(device, view);
+    }
+
+    /** One element. On the host this is a whole read, and slow. */
+    public long get(int index) {
+        return read(element(index), new long[1])[0];
+    }
+
+    /** Sets one element. On the host this is a whole write, and slow. */
+    public void set(int index, long value) {
+        ArrayTransfers.write(MemorySegment.ofArray(new long[] {value}), element(index));
+    }
+
+    /** Queues setting every element. */
+    public void fill(long value) {
+        view.requireUsableOn(device.runtime);
+        device.forEach(length(), i -> set(i, value));
+    }
+
+    /** Overwrites this array with one of the same length. */
+    public void copyFrom(long[] source) {
+        copyFrom(MemorySegment.ofArray(source));
+    }
+
+    /** Reads this array into one of the same length. */
+    public void copyTo(long[] target) {
+        copyTo(MemorySegment.ofArray(target));
+    }
+
+    /** Reads this array into a new one. */
+    public long[] toArray() {
+        return read(view, new long[length()]);
+    }
+
+    /** Like {@link #toArray()}, as a future of the contents at this point in the stream. */
+    public CompletableFuture<long[]> toArrayAsync() {
+        return readAsync(new long[length()]);
+    }
+
+    @Override
+    public LongArray slice(int offset, int length) {
+        return new LongArray(device, view.slice(offset, length));
+    }
+}

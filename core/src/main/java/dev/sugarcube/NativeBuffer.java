@@ -1,0 +1,44 @@
+package dev.sugarcube;
+
+import dev.sugarcube.runtime.stream.Scheduler;
+import dev.sugarcube.runtime.stream.Use;
+import java.util.concurrent.atomic.AtomicBoolean;
+/**
+ * Where a device array lies in its driver's terms, for use with another native library. The memory stays in place until
+ * this is closed, even if the array is closed first. Finish the other library's work on it before closing this.
+ */
+public final class NativeBuffer implements AutoCloseable {
+    private final Scheduler scheduler;
+    private final Use use;
+    private final AtomicBoolean closed = new AtomicBoolean();
+
+    NativeBuffer(Scheduler scheduler, Use use) {
+        this.scheduler = scheduler;
+        this.use = use;
+    }
+
+    /** A {@code VkBuffer} or a {@code WGPUBuffer}, which other arrays may share. */
+    public long handle() {
+        if (closed.get()) {
+            throw new SugarcubeException("The native buffer is closed.\nFix: keep it open while its handle is in use.");
+        }
+        return use.span().storage().handle();
+    }
+
+    /** Where the array starts in the buffer, in bytes. */
+    public long offset() {
+        return use.span().offset();
+    }
+
+    public long byteSize() {
+        return use.span().bytes();
+    }
+
+    /** Closing twice does nothing. */
+    @Override
+    public void close() {
+        if (!closed.getAndSet(true)) {
+            scheduler.takeBack(use.allocation());
+        }
+    }
+}

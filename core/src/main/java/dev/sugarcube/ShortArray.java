@@ -1,0 +1,53 @@
+package dev.sugarcube;
+
+import dev.sugarcube.runtime.ArrayTransfers;
+import dev.sugarcube.runtime.ArrayView;
+import java.lang.foreign.MemorySegment;
+import java.util.concurrent.CompletableFuture;
+/** A {@link DeviceArray} of {@code short}. */
+public final class ShortArray extends DeviceArray {
+    ShortArray(Device device, ArrayView view) {
+        super(device, view);
+    }
+
+    /** One element. On the host this is a whole read, and slow. */
+    public short get(int index) {
+        return read(element(index), new short[1])[0];
+    }
+
+    /** Sets one element. On the host this is a whole write, and slow. */
+    public void set(int index, short value) {
+        ArrayTransfers.write(MemorySegment.ofArray(new short[] {value}), element(index));
+    }
+
+    /** Queues setting every element. */
+    public void fill(short value) {
+        view.requireUsableOn(device.runtime);
+        device.forEach(length(), i -> set(i, value));
+    }
+
+    /** Overwrites this array with one of the same length. */
+    public void copyFrom(short[] source) {
+        copyFrom(MemorySegment.ofArray(source));
+    }
+
+    /** Reads this array into one of the same length. */
+    public void copyTo(short[] target) {
+        copyTo(MemorySegment.ofArray(target));
+    }
+
+    /** Reads this array into a new one. */
+    public short[] toArray() {
+        return read(view, new short[length()]);
+    }
+
+    /** Like {@link #toArray()}, as a future of the contents at this point in the stream. */
+    public CompletableFuture<short[]> toArrayAsync() {
+        return readAsync(new short[length()]);
+    }
+
+    @Override
+    public ShortArray slice(int offset, int length) {
+        return new ShortArray(device, view.slice(offset, length));
+    }
+}

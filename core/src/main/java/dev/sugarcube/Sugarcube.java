@@ -1,0 +1,63 @@
+package dev.sugarcube;
+
+import dev.sugarcube.config.Config;
+import dev.sugarcube.config.Key;
+import dev.sugarcube.driver.Driver;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+/**
+ * Lists and opens devices.
+ *
+ * {@snippet :
+ * try (Device gpu = Sugarcube.open()) {
+ *     gpu.forEach(c.length, i -> c[i] = a[i] + b[i]);
+ * }
+ * }
+ */
+public final class Sugarcube {
+    private Sugarcube() {}
+
+    /**
+     * Opens the device that the {@code device} setting names ({@code SUGARCUBE_DEVICE}), or else the best real GPU. With
+     * no GPU it opens {@code cpu} and logs why, once.
+     */
+    public static Device open() {
+        return open(Settings.of());
+    }
+
+    /** Like {@link #open()}, with settings that override those from properties, the environment and the file. */
+    public static Device open(Settings settings) {
+        Config config = Config.load(settings.values());
+        Optional<String> name = config.get(Key.DEVICE);
+        return OpenDevices.usingDrivers(
+                () -> Device.open(name.isPresent() ? Drivers.named(name.get(), config) : Drivers.best(config), config));
+    }
+
+    /**
+     * Opens a device by name: a driver, as in {@code "vulkan"} or {@code "cpu"}, or a {@link DeviceKind}, as in {@code
+     * "integrated"}, either with an optional index, as in {@code "vulkan:1"}. It never takes another device instead.
+     *
+     * @throws SugarcubeException with the reason and the fix, if the device cannot be opened
+     */
+    public static Device open(String name) {
+        return open(name, Settings.of());
+    }
+
+    /** Like {@link #open(String)}, with settings that override those from properties, the environment and the file. */
+    public static Device open(String name, Settings settings) {
+        Config config = Config.load(settings.values());
+        return OpenDevices.usingDrivers(() -> Device.open(Drivers.named(name, config), config));
+    }
+
+    /** Every device that can be opened, the best first. A GPU that several drivers reach is listed for each. */
+    public static List<DeviceInfo> devices() {
+        Config config = Config.load(Map.of());
+        return OpenDevices.usingDrivers(() -> Drivers.all(config));
+    }
+
+    /** The names of all drivers, whether or not they have a device here. */
+    public static List<String> drivers() {
+        return Drivers.ALL.stream().map(Driver::name).toList();
+    }
+}

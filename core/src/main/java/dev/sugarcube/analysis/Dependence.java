@@ -1,0 +1,179 @@
+package dev.sugarcube.analysis;
+
+import dev.sugarcube.ir.Coordinate;
+import dev.sugarcube.ir.Expr;
+import dev.sugarcube.ir.Expr.Load;
+import dev.sugarcube.ir.Expr.Position;
+import dev.sugarcube.ir.Kernel;
+import dev.sugarcube.ir.Label;
+import dev.sugarcube.ir.LocalArray;
+import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Stmt.Assign;
+import dev.sugarcube.ir.Stmt.Block;
+import dev.sugarcube.ir.Stmt.Break;
+import dev.sugarcube.ir.Stmt.Continue;
+import dev.sugarcube.ir.Stmt.Fail;
+import dev.sugarcube.ir.Stmt.If;
+import dev.sugarcube.ir.Stmt.Let;
+import dev.sugarcube.ir.Stmt.LoadWide;
+import dev.sugarcube.ir.Stmt.Loop;
+import dev.sugarcube.ir.Stmt.Store;
+import dev.sugarcube.ir.Stmt.StoreWide;
+import dev.sugarcube.ir.Temp;
+import dev.sugarcube.ir.Value;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import static java.util.Objects.requireNonNull;
+/** Finds what each value, and whether each store runs at all, may depend on. A value with no item bit is uniform. */
+final class Dependence {
+    /** Computed from the item's position. */
+    static final int COLUMN = 1;
+
+    static final int ROW = 2;
+
+    /** Loaded from an index that is computed from the item's position. */
+    static final int DATA_AT_COLUMN = COLUMN << 2;
+
+    static final int DATA_AT_ROW = ROW << 2;
+
+    /** Computed from memory or from floats, so beyond the reach of {@link Ranges}. */
+    static final int OPAQUE = 16;
+
+    /** Changes from one pass of a loop to the next. */
+    static final int LOOP = 32;
+
+    static final int POSITION = COLUMN | ROW;
+
+    private final Map<Object, Integer> masks = new HashMap<>();
+    private final Map<Label, List<Temp>> targets = new HashMap<>();
+    private final Map<Store, List<Value>> guards = new IdentityHashMap<>();
+    private final Map<Label, Integer> guardsOutside = new HashMap<>();
+    private boolean changed = true;
+
+    Dependence(Kernel kernel) {
+        while (changed) {
+            changed = false;
+            region(kernel.body(), new ArrayList<>());
+        }
+    }
+
+    /** The bits that say a value differs along one axis, given as {@link #COLUMN} or {@link #ROW}. */
+    static int along(int axis) {
+        return axis | axis << 2;
+    }
+
+    int of(Value value) {
+        return masks.getOrDefault(value, 0);
+    }
+
+    /** The tests that decide whether the store runs, leaving out the checks that only lead to a failure. */
+    List<Value> guardsOf(Store store) {
+        return requireNonNull(guards.get(store));
+    }
+
+    /** Returns the labels that the region jumps to, each with the tests inside the region that decide the jump. */
+    private Map<Label, Set<Value>> region(List<Stmt> region, List<Value> outerGuards) {
+        List<Value> active = new ArrayList<>(outerGuards);
+        Map<Label, Set<Value>> jumps = new HashMap<>();
+        for (Stmt stmt : region) {
+            Map<Label, Set<Value>> inner = step(stmt, active);
+            inner.forEach((label, tests) ->
+                    jumps.computeIfAbsent(label, _ -> new HashSet<>()).addAll(tests));
+            for (Set<Value> tests : inner.values()) {
+                tests.stream().filter(test -> !active.contains(test)).forEach(active::add);
+            }
+        }
+        return jumps;
+    }
+
+    private Map<Label, Set<Value>> step(Stmt stmt, List<Value> active) {
+        switch (stmt) {
+            case Let let -> grow(let.result(), of(let.expr()));
+            case Store store -> {
+                guards.put(store, List.copyOf(active));
+                if (store.memory() instanceof LocalArray array) {
+                    grow(array, of(store.operands()) | of(active) | LOOP);
+                }
+            }
+            case If branch -> {
+                List<Value> inside = new ArrayList<>(active);
+                inside.add(branch.test());
+                Map<Label, Set<Value>> jumps = region(branch.then(), inside);
+                region(branch.otherwise(), inside)
+                        .forEach((label, tests) -> jumps.computeIfAbsent(label, _ -> new HashSet<>())
+                                .addAll(tests));
+                jumps.values().forEach(tests -> tests.add(branch.test()));
+                return jumps;
+            }
+            case Block block -> {
+                return labelled(block.label(), block.results(), block.body(), active);
+            }
+            case Loop loop -> {
+                for (int i = 0; i < loop.parameters().size(); i++) {
+                    grow(loop.parameters().get(i), of(loop.initial().get(i)) | LOOP);
+                }
+                return labelled(loop.label(), loop.parameters(), loop.body(), active);
+            }
+            case Break jump -> {
+                return jump(jump.label(), jump.values(), active);
+            }
+            case Continue jump -> {
+                return jump(jump.label(), jump.values(), active);
+            }
+            case Assign _, LoadWide _, StoreWide _, Fail _ -> {}
+        }
+        return Map.of();
+    }
+
+    private Map<Label, Set<Value>> labelled(Label label, List<Temp> temps, List<Stmt> body, List<Value> active) {
+        targets.put(label, temps);
+        guardsOutside.put(label, active.size());
+        Map<Label, Set<Value>> jumps = region(body, active);
+        Set<Value> own = jumps.remove(label);
+        // An item that stays inside does not take the jumps that come after it there.
+        if (own != null) {
+            jumps.values().forEach(tests -> tests.addAll(own));
+        }
+        return jumps;
+    }
+
+    private Map<Label, Set<Value>> jump(Label label, List<Value> values, List<Value> active) {
+        int control = of(active.subList(requireNonNull(guardsOutside.get(label)), active.size()));
+        List<Temp> temps = requireNonNull(targets.get(label));
+        for (int i = 0; i < values.size(); i++) {
+            grow(temps.get(i), of(values.get(i)) | control);
+        }
+        return Map.of(label, Set.of());
+    }
+
+    private int of(Expr expr) {
+        int operands = of(expr.operands());
+        return switch (expr) {
+            case Position(var coordinate) -> coordinate == Coordinate.COLUMN ? COLUMN : ROW;
+            case Load(LocalArray array, _) -> operands | masks.getOrDefault(array, 0) | OPAQUE;
+            case Load _ -> (operands & ~POSITION) | (operands & POSITION) << 2 | OPAQUE;
+            default -> expr.operands().stream().anyMatch(value -> value.type().isFloat()) ? operands | OPAQUE : operands;
+        };
+    }
+
+    private int of(List<Value> values) {
+        int mask = 0;
+        for (Value value : values) {
+            mask |= of(value);
+        }
+        return mask;
+    }
+
+    private void grow(Object tempOrArray, int more) {
+        int before = masks.getOrDefault(tempOrArray, 0);
+        if ((before | more) != before) {
+            masks.put(tempOrArray, before | more);
+            changed = true;
+        }
+    }
+}

@@ -1,0 +1,242 @@
+package dev.sugarcube.analysis;
+
+import dev.sugarcube.ir.BinaryOp;
+import dev.sugarcube.ir.Constant;
+import dev.sugarcube.ir.ConstantFolder;
+import dev.sugarcube.ir.Coordinate;
+import dev.sugarcube.ir.Expr;
+import dev.sugarcube.ir.Expr.Binary;
+import dev.sugarcube.ir.Expr.Compare;
+import dev.sugarcube.ir.Expr.Convert;
+import dev.sugarcube.ir.Expr.Load;
+import dev.sugarcube.ir.Expr.Position;
+import dev.sugarcube.ir.Expr.Select;
+import dev.sugarcube.ir.Expr.Unary;
+import dev.sugarcube.ir.Kernel;
+import dev.sugarcube.ir.Label;
+import dev.sugarcube.ir.Regions;
+import dev.sugarcube.ir.Relation;
+import dev.sugarcube.ir.Scalar;
+import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Stmt.Assign;
+import dev.sugarcube.ir.Stmt.Block;
+import dev.sugarcube.ir.Stmt.Break;
+import dev.sugarcube.ir.Stmt.Continue;
+import dev.sugarcube.ir.Stmt.Fail;
+import dev.sugarcube.ir.Stmt.If;
+import dev.sugarcube.ir.Stmt.Let;
+import dev.sugarcube.ir.Stmt.LoadWide;
+import dev.sugarcube.ir.Stmt.Loop;
+import dev.sugarcube.ir.Stmt.Store;
+import dev.sugarcube.ir.Stmt.StoreWide;
+import dev.sugarcube.ir.Temp;
+import dev.sugarcube.ir.Type;
+import dev.sugarcube.ir.UnaryOp;
+import dev.sugarcube.ir.Value;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+/**
+ * Finds the stores and failures that some item may reach, by running the kernel over intervals of integers. It runs at
+ * launch, with the actual sizes and captured numbers, so it proves {@code a[row * width + column]} in range with no
+ * symbolic reasoning.
+ */
+public final class Ranges {
+    private final long[] scalars;
+    private final Interval columns;
+    private final Interval rows;
+    private final Map<Temp, Interval> known = new HashMap<>();
+    private final List<Map.Entry<Temp, Interval>> beforeAssumptions = new ArrayList<>();
+    private final Map<Label, Interval[]> arrivals = new HashMap<>();
+    private final Map<Label, Interval[]> loopParameters = new HashMap<>();
+    private final Set<Stmt> reached = Collections.newSetFromMap(new IdentityHashMap<>());
+
+    private Ranges(Kernel kernel, long[] scalars, Interval columns, Interval rows) {
+        this.scalars = scalars;
+        this.columns = columns;
+        this.rows = rows;
+        region(kernel.body());
+    }
+
+    /** Analyses all items of a launch that is not empty. */
+    public static Ranges ofLaunch(Kernel kernel, long[] scalars) {
+        return new Ranges(
+                kernel,
+                scalars,
+                new Interval(0, scalars[Scalar.WIDTH.index()] - 1),
+                new Interval(0, scalars[Scalar.HEIGHT.index()] - 1));
+    }
+
+    static Ranges ofItem(Kernel kernel, long[] scalars, int column, int row) {
+        return new Ranges(kernel, scalars, Interval.of(column), Interval.of(row));
+    }
+
+    /** Whether the store or failure may be reached. Only a false answer is a proof. */
+    public boolean mayReach(Stmt stmt) {
+        return reached.contains(stmt);
+    }
+
+    /** Returns whether the end may be reached. */
+    private boolean region(List<Stmt> region) {
+        for (Stmt stmt : region) {
+            if (!step(stmt)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean step(Stmt stmt) {
+        switch (stmt) {
+            case Let let -> known.put(let.result(), evaluate(let.expr()));
+            case If branch -> {
+                boolean thenCompletes = assuming(branch.test(), true, branch.then());
+                boolean otherwiseCompletes = assuming(branch.test(), false, branch.otherwise());
+                return thenCompletes == otherwiseCompletes ? thenCompletes : assume(branch.test(), thenCompletes);
+            }
+            case Block block -> {
+                Interval[] results = arrivalsAt(block.label(), block.body());
+                if (results == null) {
+                    return false;
+                }
+                define(block.results(), results);
+            }
+            case Loop loop -> loop(loop);
+            case Break jump -> arrivals.merge(jump.label(), intervals(jump.values()), Ranges::join);
+            case Continue jump -> arrivals.merge(jump.label(), intervals(jump.values()), Ranges::join);
+            case Store _, Fail _ -> reached.add(stmt);
+            case Assign _, LoadWide _, StoreWide _ -> {}
+        }
+        return !(stmt instanceof Loop) && Regions.completes(stmt);
+    }
+
+    private void loop(Loop loop) {
+        // Starting from the last visit's result keeps nested loops from costing exponential time.
+        Interval[] parameters = loopParameters.merge(loop.label(), intervals(loop.initial()), Ranges::join);
+        boolean grew = true;
+        while (grew) {
+            define(loop.parameters(), parameters);
+            Interval[] next = arrivalsAt(loop.label(), loop.body());
+            grew = false;
+            for (int i = 0; next != null && i < next.length; i++) {
+                if (!parameters[i].contains(next[i])) {
+                    Interval all = Interval.all(loop.parameters().get(i).type());
+                    parameters[i] = new Interval(
+                            next[i].low() < parameters[i].low() ? all.low() : parameters[i].low(),
+                            next[i].high() > parameters[i].high() ? all.high() : parameters[i].high());
+                    grew = true;
+                }
+            }
+        }
+    }
+
+    private Interval @Nullable [] arrivalsAt(Label label, List<Stmt> body) {
+        int mark = beforeAssumptions.size();
+        region(body);
+        forgetAssumptionsSince(mark);
+        return arrivals.remove(label);
+    }
+
+    private boolean assuming(Value test, boolean outcome, List<Stmt> region) {
+        int mark = beforeAssumptions.size();
+        boolean completes = assume(test, outcome) && region(region);
+        forgetAssumptionsSince(mark);
+        return completes;
+    }
+
+    private void forgetAssumptionsSince(int mark) {
+        while (beforeAssumptions.size() > mark) {
+            Map.Entry<Temp, Interval> earlier = beforeAssumptions.removeLast();
+            known.put(earlier.getKey(), earlier.getValue());
+        }
+    }
+
+    /** Narrows the test's operands to fit the outcome, and returns whether that outcome is possible. */
+    private boolean assume(Value test, boolean outcome) {
+        if (!(test.definition() instanceof Compare(var tested, var left, var right))
+                || left.type().isFloat()) {
+            return interval(test).contains(Interval.of(outcome ? 1 : 0));
+        }
+        Relation relation = outcome ? tested : tested.negated();
+        Relation mirrored =
+                switch (relation) {
+                    case LESS -> Relation.GREATER;
+                    case LESS_OR_EQUAL -> Relation.GREATER_OR_EQUAL;
+                    case GREATER -> Relation.LESS;
+                    case GREATER_OR_EQUAL -> Relation.LESS_OR_EQUAL;
+                    default -> relation;
+                };
+        return narrow(left, interval(left).where(relation, interval(right)))
+                && (relation.isUnsigned() || narrow(right, interval(right).where(mirrored, interval(left))));
+    }
+
+    private boolean narrow(Value value, Interval narrower) {
+        if (value instanceof Temp temp && !narrower.isEmpty()) {
+            beforeAssumptions.add(Map.entry(temp, interval(temp)));
+            known.put(temp, narrower);
+        }
+        return !narrower.isEmpty();
+    }
+
+    private Interval evaluate(Expr expr) {
+        Type type = expr.type();
+        if (type.isFloat() || hasFloatOperand(expr)) {
+            return Interval.all(type);
+        }
+        if (expr.isPure() && expr.operands().stream().allMatch(operand -> interval(operand).isPoint())) {
+            Constant exact = ConstantFolder.fold(expr.map(
+                    operand -> new Constant(operand.type(), interval(operand).low())));
+            if (exact != null) {
+                return Interval.of(exact.bits());
+            }
+        }
+        return switch (expr) {
+            case Position(var coordinate) -> coordinate == Coordinate.COLUMN ? columns : rows;
+            case Binary(var op, var left, var right) -> interval(left).apply(op, interval(right), type);
+            case Unary(var op, var operand)
+            when op == UnaryOp.NEGATE -> Interval.of(0).apply(BinaryOp.SUBTRACT, interval(operand), type);
+            case Select(_, var ifTrue, var ifFalse) -> interval(ifTrue).join(interval(ifFalse));
+            case Convert convert -> interval(convert.operand()).wrapped(type);
+            case Load load -> Interval.all(load.memory().element());
+            default -> Interval.all(type);
+        };
+    }
+
+    private static boolean hasFloatOperand(Expr expr) {
+        return !expr.operands().isEmpty() && expr.operands().getFirst().type().isFloat();
+    }
+
+    private Interval interval(Value value) {
+        if (value.type().isFloat()) {
+            return Interval.all(value.type());
+        }
+        return switch (value) {
+            case Constant constant -> Interval.of(constant.bits());
+            case Scalar scalar -> Interval.of(scalars[scalar.index()]);
+            case Temp temp -> known.getOrDefault(temp, Interval.all(temp.type()));
+        };
+    }
+
+    private Interval[] intervals(List<Value> values) {
+        Interval[] intervals = new Interval[values.size()];
+        Arrays.setAll(intervals, i -> interval(values.get(i)));
+        return intervals;
+    }
+
+    private void define(List<Temp> temps, Interval[] intervals) {
+        for (int i = 0; i < intervals.length; i++) {
+            known.put(temps.get(i), intervals[i]);
+        }
+    }
+
+    private static Interval[] join(Interval[] into, Interval[] more) {
+        Arrays.setAll(into, i -> into[i].join(more[i]));
+        return into;
+    }
+}

@@ -1,0 +1,20 @@
+package dev.sugarcube.driver;
+
+import dev.sugarcube.DeviceKind;
+import dev.sugarcube.lower.Feature;
+import java.util.Set;
+/** A device that has not been opened. */
+public interface Adapter {
+    String name();
+
+    DeviceKind kind();
+
+    /** Names the device and its driver's version, for caches. */
+    String identity();
+
+    Set<Feature> features();
+
+    Limits limits();
+
+    Backend open();
+}

@@ -1,0 +1,59 @@
+package dev.sugarcube.driver;
+
+import dev.sugarcube.emit.Signature;
+import dev.sugarcube.emit.Target;
+import dev.sugarcube.ir.Element;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+/**
+ * An open device with one queue. {@link #load} may be called from any thread at any time, and {@link #await} from one
+ * thread at a time alongside the rest. All other calls, here and on what this makes, come one at a time.
+ *
+ * <p>A call that fails throws {@link DeviceMemoryException}, {@link DeviceLostException} or a plain {@link
+ * SugarcubeException}, and leaks nothing.
+ */
+public interface Backend extends AutoCloseable {
+    Target target();
+
+    /** Memory with undefined contents. The size is a positive multiple of 256. */
+    Storage allocate(Storage.Kind kind, Element element, long bytes);
+
+    /** Storage that is the Java array itself, or null if kernels cannot work on Java arrays in place. */
+    default @Nullable Storage wrap(Object array) {
+        return null;
+    }
+
+    /** Makes a pipeline of the target's code. */
+    Pipeline load(byte[] code, Signature signature);
+
+    /**
+     * Encodes the commands and submits them, after all earlier submissions. If this throws, none of them runs.
+     *
+     * @return a ticket, which is larger than every earlier one
+     */
+    long submit(List<Command> commands);
+
+    /**
+     * Waits until a submission and all before it have completed, and their downloads can be read. It ignores
+     * interrupts.
+     *
+     * @return false if the time ran out first
+     */
+    boolean await(long ticket, Duration timeout);
+
+    /** Removes and returns what validation has reported since the last call, also after {@link #close}. */
+    default List<String> takeMessages() {
+        return List.of();
+    }
+
+    /** The driver's own handles of the device, by name, for use with other native libraries. */
+    default Map<String, Long> handles() {
+        return Map.of();
+    }
+
+    /** Called once nothing is in flight, or the device is lost, and all storage and pipelines have been closed. */
+    @Override
+    void close();
+}

@@ -1,0 +1,64 @@
+package dev.sugarcube.driver;
+
+import dev.sugarcube.ir.Buffer;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+/** One step of a submission. Steps may overlap in time, within a submission and across them, unless a barrier parts them. */
+public sealed interface Command {
+    /** Whatever follows waits for whatever came before, and sees what it wrote. */
+    record Barrier() implements Command {}
+
+    /**
+     * Copies between spans of one size, which is not zero. They do not overlap, and at least one is device storage.
+     * Offsets and sizes may be any number of bytes; a staging span's offset is a multiple of 256.
+     */
+    record Copy(Span from, Span to) implements Command {}
+
+    /** Zeroes device storage. The offset and the size are multiples of four. */
+    record Clear(Span span) implements Command {}
+
+    /** Runs a kernel. The arrays belong to the command from then on, and nothing changes them. */
+    final class Dispatch implements Command {
+        private final Pipeline pipeline;
+        private final long[] scalars;
+        private final @Nullable Span[] buffers;
+        private final Groups groups;
+
+        public Dispatch(Pipeline pipeline, long[] scalars, @Nullable Span[] buffers, Groups groups) {
+            this.pipeline = pipeline;
+            this.scalars = scalars;
+            this.buffers = buffers;
+            this.groups = groups;
+        }
+
+        public Pipeline pipeline() {
+            return pipeline;
+        }
+
+        /** By {@link Scalar#index}. */
+        public long[] scalars() {
+            return scalars;
+        }
+
+        /** The memory for a buffer of the signature. It may be empty, and it is aligned only to its element. */
+        public Span span(Buffer buffer) {
+            return requireNonNull(buffers[buffer.index()]);
+        }
+
+        public Groups groups() {
+            return groups;
+        }
+    }
+
+    /** How many groups a dispatch runs. */
+    sealed interface Groups {
+        /** Positive counts, within the limits. */
+        record Counted(int x, int y, int z) implements Groups {}
+
+        /**
+         * Three ints in device storage, read as the dispatch runs; they are within the limits, and may be zero. No
+         * buffer of the dispatch lies in that storage.
+         */
+        record Indirect(Span counts) implements Groups {}
+    }
+}

@@ -1,0 +1,112 @@
+package dev.sugarcube.driver.cpu;
+
+import dev.sugarcube.driver.Backend;
+import dev.sugarcube.driver.Command;
+import dev.sugarcube.driver.Command.Barrier;
+import dev.sugarcube.driver.Command.Clear;
+import dev.sugarcube.driver.Command.Copy;
+import dev.sugarcube.driver.Command.Dispatch;
+import dev.sugarcube.driver.Pipeline;
+import dev.sugarcube.driver.Span;
+import dev.sugarcube.driver.Storage;
+import dev.sugarcube.emit.Signature;
+import dev.sugarcube.emit.Target;
+import dev.sugarcube.emit.jvm.JvmKernel;
+import dev.sugarcube.emit.jvm.JvmTarget;
+import dev.sugarcube.ir.Buffer;
+import dev.sugarcube.ir.Element;
+import dev.sugarcube.ir.Scalar;
+import java.time.Duration;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+/** Runs submissions one command at a time, on the thread that waits for them. The runtime sees to it that one does. */
+final class CpuBackend implements Backend {
+    /** Chunks of this many items keep whole vectors and cache lines to one core. */
+    private static final int CHUNK_ITEMS = 64;
+
+    private static final long LARGE_ITEMS = 1 << 16;
+
+    private record CpuPipeline(JvmKernel kernel, List<Buffer> buffers) implements Pipeline {
+        @Override
+        public void close() {}
+    }
+
+    private final Workers workers;
+    private final Queue<List<Command>> submitted = new ConcurrentLinkedQueue<>();
+    private long submittedTicket;
+    private long completedTicket;
+
+    CpuBackend(Workers workers) {
+        this.workers = workers;
+    }
+
+    @Override
+    public Target target() {
+        return new JvmTarget();
+    }
+
+    @Override
+    public Storage allocate(Storage.Kind kind, Element element, long bytes) {
+        return HeapStorage.allocate(kind == Storage.Kind.DEVICE ? element : Element.LONG, bytes);
+    }
+
+    @Override
+    public Storage wrap(Object array) {
+        return new HeapStorage(array);
+    }
+
+    @Override
+    public Pipeline load(byte[] code, Signature signature) {
+        return new CpuPipeline(JvmKernel.load(code), signature.buffers());
+    }
+
+    @Override
+    public long submit(List<Command> commands) {
+        submitted.add(commands);
+        return ++submittedTicket;
+    }
+
+    @Override
+    public boolean await(long ticket, Duration timeout) {
+        for (; completedTicket < ticket; completedTicket++) {
+            for (Command command : submitted.remove()) {
+                switch (command) {
+                    case Dispatch dispatch -> dispatch(dispatch);
+                    case Copy(var from, var to) -> to.host().copyFrom(from.host());
+                    case Clear(var span) -> span.host().fill((byte) 0);
+                    case Barrier _ -> {}
+                }
+            }
+        }
+        return true;
+    }
+
+    private void dispatch(Dispatch dispatch) {
+        CpuPipeline pipeline = (CpuPipeline) dispatch.pipeline();
+        int count = pipeline.buffers().isEmpty() ? 0 : pipeline.buffers().getLast().index() + 1;
+        Object[] arrays = new Object[count];
+        int[] starts = new int[count];
+        for (Buffer buffer : pipeline.buffers()) {
+            Span span = dispatch.span(buffer);
+            arrays[buffer.index()] = ((HeapStorage) span.storage()).array();
+            starts[buffer.index()] = (int) (span.offset() / buffer.element().bytes());
+        }
+        long[] scalars = dispatch.scalars();
+        long width = scalars[Scalar.WIDTH.index()];
+        long items = width * scalars[Scalar.HEIGHT.index()];
+        boolean isLarge = items >= LARGE_ITEMS;
+        workers.run(items, isLarge ? CHUNK_ITEMS : 1, isLarge, (from, to) -> {
+            JvmKernel kernel = pipeline.kernel().fresh();
+            for (long row = from / width; row * width < to; row++) {
+                long first = row * width;
+                kernel.run(scalars, arrays, starts, (int) Math.max(0, from - first), (int) Math.min(width, to - first), (int) row);
+            }
+        });
+    }
+
+    @Override
+    public void close() {
+        workers.close();
+    }
+}

@@ -1,0 +1,2 @@
+/** The driver that runs kernels in this JVM. */
+package dev.sugarcube.driver.cpu;

@@ -1,0 +1,142 @@
+package dev.sugarcube.driver.vulkan;
+
+import dev.sugarcube.driver.Command;
+import dev.sugarcube.driver.Command.Barrier;
+import dev.sugarcube.driver.Command.Clear;
+import dev.sugarcube.driver.Command.Copy;
+import dev.sugarcube.driver.Command.Dispatch;
+import dev.sugarcube.driver.Command.Groups;
+import dev.sugarcube.driver.Span;
+import dev.sugarcube.driver.Storage;
+import dev.sugarcube.emit.spirv.ArgumentBlock;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.lwjgl.system.MemoryUtil;
+import org.lwjgl.vulkan.VkBufferCopy;
+import org.lwjgl.vulkan.VkCommandBuffer;
+import org.lwjgl.vulkan.VkCommandBufferBeginInfo;
+import org.lwjgl.vulkan.VkMemoryBarrier;
+import static java.util.Objects.requireNonNull;
+import static org.lwjgl.vulkan.VK12.VK_ACCESS_HOST_READ_BIT;
+import static org.lwjgl.vulkan.VK12.VK_ACCESS_INDIRECT_COMMAND_READ_BIT;
+import static org.lwjgl.vulkan.VK12.VK_ACCESS_SHADER_READ_BIT;
+import static org.lwjgl.vulkan.VK12.VK_ACCESS_SHADER_WRITE_BIT;
+import static org.lwjgl.vulkan.VK12.VK_ACCESS_TRANSFER_READ_BIT;
+import static org.lwjgl.vulkan.VK12.VK_ACCESS_TRANSFER_WRITE_BIT;
+import static org.lwjgl.vulkan.VK12.VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT;
+import static org.lwjgl.vulkan.VK12.VK_PIPELINE_BIND_POINT_COMPUTE;
+import static org.lwjgl.vulkan.VK12.VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
+import static org.lwjgl.vulkan.VK12.VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT;
+import static org.lwjgl.vulkan.VK12.VK_PIPELINE_STAGE_HOST_BIT;
+import static org.lwjgl.vulkan.VK12.VK_PIPELINE_STAGE_TRANSFER_BIT;
+import static org.lwjgl.vulkan.VK12.VK_SHADER_STAGE_COMPUTE_BIT;
+import static org.lwjgl.vulkan.VK12.vkBeginCommandBuffer;
+import static org.lwjgl.vulkan.VK12.vkCmdBindPipeline;
+import static org.lwjgl.vulkan.VK12.vkCmdCopyBuffer;
+import static org.lwjgl.vulkan.VK12.vkCmdDispatch;
+import static org.lwjgl.vulkan.VK12.vkCmdDispatchIndirect;
+import static org.lwjgl.vulkan.VK12.vkCmdFillBuffer;
+import static org.lwjgl.vulkan.VK12.vkCmdPipelineBarrier;
+import static org.lwjgl.vulkan.VK12.vkCmdPushConstants;
+import static org.lwjgl.vulkan.VK12.vkEndCommandBuffer;
+/** Records commands into command buffers. Its native structs are made once, since this is the cost of every launch. */
+final class Recorder implements AutoCloseable {
+    private static final int STAGES =
+            VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT | VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT;
+    private static final int WRITES = VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_WRITE_BIT;
+    private static final int READS =
+            VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_INDIRECT_COMMAND_READ_BIT;
+
+    private final long layout;
+    private final ByteBuffer pushed;
+    private final VkCommandBufferBeginInfo begin =
+            VkCommandBufferBeginInfo.calloc().sType$Default().flags(VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+    private final VkMemoryBarrier.Buffer barrier = barrierTo(READS | WRITES);
+    private final VkMemoryBarrier.Buffer hostBarrier = barrierTo(VK_ACCESS_HOST_READ_BIT);
+    private final VkBufferCopy.Buffer region = VkBufferCopy.calloc(1);
+
+    Recorder(long layout, int pushConstantBytes) {
+        this.layout = layout;
+        this.pushed = MemoryUtil.memAlloc(pushConstantBytes);
+    }
+
+    private static VkMemoryBarrier.Buffer barrierTo(int access) {
+        return VkMemoryBarrier.calloc(1).sType$Default().srcAccessMask(WRITES).dstAccessMask(access);
+    }
+
+    /** The bytes that the commands' arguments need beyond the push constants. */
+    static long spillBytes(List<Command> commands) {
+        long bytes = 0;
+        for (Command command : commands) {
+            if (command instanceof Dispatch dispatch) {
+                bytes += spillBytes(((VulkanPipeline) dispatch.pipeline()).arguments());
+            }
+        }
+        return bytes;
+    }
+
+    private static long spillBytes(ArgumentBlock arguments) {
+        return arguments.isPushed() ? 0 : Math.ceilDiv(arguments.bytes(), Long.BYTES) * (long) Long.BYTES;
+    }
+
+    void record(VkCommandBuffer buffer, List<Command> commands, @Nullable Storage spill) {
+        Results.check(vkBeginCommandBuffer(buffer, begin), "vkBeginCommandBuffer");
+        VulkanPipeline bound = null;
+        long spilled = 0;
+        boolean downloads = false;
+        for (Command command : commands) {
+            switch (command) {
+                case Dispatch dispatch -> {
+                    VulkanPipeline pipeline = (VulkanPipeline) dispatch.pipeline();
+                    if (pipeline != bound) {
+                        vkCmdBindPipeline(buffer, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.handle());
+                        bound = pipeline;
+                    }
+                    long bytes = spillBytes(pipeline.arguments());
+                    dispatch(buffer, dispatch, bytes == 0 ? null : new Span(requireNonNull(spill), spilled, bytes));
+                    spilled += bytes;
+                }
+                case Barrier _ -> vkCmdPipelineBarrier(buffer, STAGES, STAGES, 0, barrier, null, null);
+                case Copy(var from, var to) -> {
+                    region.srcOffset(from.offset()).dstOffset(to.offset()).size(from.bytes());
+                    vkCmdCopyBuffer(buffer, from.storage().handle(), to.storage().handle(), region);
+                    downloads |= ((VulkanStorage) to.storage()).isMapped();
+                }
+                case Clear(var span) -> vkCmdFillBuffer(buffer, span.storage().handle(), span.offset(), span.bytes(), 0);
+            }
+        }
+        if (downloads) {
+            vkCmdPipelineBarrier(buffer, STAGES, VK_PIPELINE_STAGE_HOST_BIT, 0, hostBarrier, null, null);
+        }
+        Results.check(vkEndCommandBuffer(buffer), "vkEndCommandBuffer");
+    }
+
+    private void dispatch(VkCommandBuffer buffer, Dispatch dispatch, @Nullable Span spill) {
+        pushed.clear();
+        ByteBuffer out = spill == null ? pushed : spill.host().asByteBuffer().order(ByteOrder.nativeOrder());
+        ((VulkanPipeline) dispatch.pipeline())
+                .arguments()
+                .write(out, used -> VulkanStorage.addressOf(dispatch.span(used)), dispatch.scalars());
+        if (spill != null) {
+            pushed.putLong(VulkanStorage.addressOf(spill));
+        }
+        if (pushed.position() > 0) {
+            vkCmdPushConstants(buffer, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, pushed.flip());
+        }
+        switch (dispatch.groups()) {
+            case Groups.Counted(int x, int y, int z) -> vkCmdDispatch(buffer, x, y, z);
+            case Groups.Indirect(Span counts) -> vkCmdDispatchIndirect(buffer, counts.storage().handle(), counts.offset());
+        }
+    }
+
+    @Override
+    public void close() {
+        MemoryUtil.memFree(pushed);
+        begin.free();
+        barrier.free();
+        hostBarrier.free();
+        region.free();
+    }
+}

@@ -1,0 +1,238 @@
+package dev.sugarcube.driver.vulkan;
+
+import dev.sugarcube.DeviceKind;
+import dev.sugarcube.driver.Adapter;
+import dev.sugarcube.driver.Backend;
+import dev.sugarcube.driver.Limits;
+import dev.sugarcube.emit.spirv.SpirvTarget;
+import dev.sugarcube.ir.Type;
+import dev.sugarcube.lower.Feature;
+import dev.sugarcube.lower.GridMapping;
+import java.nio.IntBuffer;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.lwjgl.PointerBuffer;
+import org.lwjgl.system.MemoryStack;
+import org.lwjgl.vulkan.VkDevice;
+import org.lwjgl.vulkan.VkDeviceCreateInfo;
+import org.lwjgl.vulkan.VkDeviceQueueCreateInfo;
+import org.lwjgl.vulkan.VkExtensionProperties;
+import org.lwjgl.vulkan.VkPhysicalDevice;
+import org.lwjgl.vulkan.VkPhysicalDeviceFeatures;
+import org.lwjgl.vulkan.VkPhysicalDeviceFeatures2;
+import org.lwjgl.vulkan.VkPhysicalDeviceLimits;
+import org.lwjgl.vulkan.VkPhysicalDeviceProperties;
+import org.lwjgl.vulkan.VkPhysicalDeviceProperties2;
+import org.lwjgl.vulkan.VkPhysicalDeviceVulkan11Features;
+import org.lwjgl.vulkan.VkPhysicalDeviceVulkan11Properties;
+import org.lwjgl.vulkan.VkPhysicalDeviceVulkan12Features;
+import org.lwjgl.vulkan.VkPhysicalDeviceVulkan12Properties;
+import org.lwjgl.vulkan.VkQueueFamilyProperties;
+import static org.lwjgl.vulkan.VK12.VK_API_VERSION_1_2;
+import static org.lwjgl.vulkan.VK12.VK_PHYSICAL_DEVICE_TYPE_CPU;
+import static org.lwjgl.vulkan.VK12.VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+import static org.lwjgl.vulkan.VK12.VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU;
+import static org.lwjgl.vulkan.VK12.VK_QUEUE_COMPUTE_BIT;
+import static org.lwjgl.vulkan.VK12.vkCreateDevice;
+import static org.lwjgl.vulkan.VK12.vkDestroyDevice;
+import static org.lwjgl.vulkan.VK12.vkEnumerateDeviceExtensionProperties;
+import static org.lwjgl.vulkan.VK12.vkGetPhysicalDeviceFeatures2;
+import static org.lwjgl.vulkan.VK12.vkGetPhysicalDeviceProperties;
+import static org.lwjgl.vulkan.VK12.vkGetPhysicalDeviceProperties2;
+import static org.lwjgl.vulkan.VK12.vkGetPhysicalDeviceQueueFamilyProperties;
+/** A physical device: what it offers, and how to make a logical device with all that the SPIR-V target may use. */
+final class VulkanAdapter implements Adapter {
+    private static final String PORTABILITY_SUBSET = "VK_KHR_portability_subset";
+    private static final int MAX_PUSH_CONSTANT_BYTES = 256;
+
+    private final VulkanInstance instance;
+    private final VkPhysicalDevice physical;
+    private final String name;
+    private final DeviceKind kind;
+    private final String identity;
+    private final Set<Feature> features = EnumSet.of(Feature.LONG);
+    private final List<SpirvTarget.FloatMode> floatModes = new ArrayList<>();
+    private final int pushConstantBytes;
+    private final int queueFamily;
+    private final Limits limits;
+    private @Nullable String shortfall;
+
+    VulkanAdapter(VulkanInstance instance, VkPhysicalDevice physical) {
+        this.instance = instance;
+        this.physical = physical;
+        try (MemoryStack stack = MemoryStack.stackPush()) {
+            VkPhysicalDeviceProperties basics = VkPhysicalDeviceProperties.calloc(stack);
+            vkGetPhysicalDeviceProperties(physical, basics);
+            name = basics.deviceNameString();
+            kind = kindOf(basics.deviceType());
+            identity = "vulkan " + name + " " + basics.vendorID() + " " + basics.deviceID() + " " + basics.driverVersion();
+            pushConstantBytes = Math.min(basics.limits().maxPushConstantsSize(), MAX_PUSH_CONSTANT_BYTES);
+            queueFamily = computeQueueFamily(stack);
+            var version11 = VkPhysicalDeviceVulkan11Properties.calloc(stack).sType$Default();
+            if (basics.apiVersion() < VK_API_VERSION_1_2 || queueFamily < 0) {
+                shortfall = "Vulkan 1.2 with a compute queue";
+            } else {
+                var version12 = VkPhysicalDeviceVulkan12Properties.calloc(stack).sType$Default();
+                vkGetPhysicalDeviceProperties2(
+                        physical,
+                        VkPhysicalDeviceProperties2.calloc(stack).sType$Default().pNext(version11).pNext(version12));
+                readFeatures(stack);
+                readFloatModes(version12);
+            }
+            VkPhysicalDeviceLimits offered = basics.limits();
+            limits = new Limits(
+                    new MemoryTypes(physical).deviceBytes(),
+                    version11.maxMemoryAllocationSize() < 0 ? Long.MAX_VALUE : version11.maxMemoryAllocationSize(),
+                    IntStream.range(0, 3).map(axis -> unsigned(offered.maxComputeWorkGroupCount(axis))).min().orElseThrow(),
+                    Math.min(offered.maxComputeWorkGroupInvocations(), offered.maxComputeWorkGroupSize(0)),
+                    Integer.MAX_VALUE,
+                    false,
+                    false,
+                    true);
+        }
+        if (shortfall == null && limits.maxGroupSize() < GridMapping.GROUP_SIZE) {
+            shortfall = "groups of " + GridMapping.GROUP_SIZE + " items";
+        }
+    }
+
+    private static int unsigned(int value) {
+        return value < 0 ? Integer.MAX_VALUE : value;
+    }
+
+    private static DeviceKind kindOf(int type) {
+        return switch (type) {
+            case VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU -> DeviceKind.DISCRETE;
+            case VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU -> DeviceKind.INTEGRATED;
+            case VK_PHYSICAL_DEVICE_TYPE_CPU -> DeviceKind.SOFTWARE;
+            default -> DeviceKind.VIRTUAL;
+        };
+    }
+
+    private int computeQueueFamily(MemoryStack stack) {
+        IntBuffer count = stack.mallocInt(1);
+        vkGetPhysicalDeviceQueueFamilyProperties(physical, count, null);
+        VkQueueFamilyProperties.Buffer families = VkQueueFamilyProperties.calloc(count.get(0), stack);
+        vkGetPhysicalDeviceQueueFamilyProperties(physical, count, families);
+        for (int i = 0; i < count.get(0); i++) {
+            if ((families.get(i).queueFlags() & VK_QUEUE_COMPUTE_BIT) != 0) {
+                return i;
+            }
+        }
+        return -1;
+    }
+
+    private void readFeatures(MemoryStack stack) {
+        var version11 = VkPhysicalDeviceVulkan11Features.calloc(stack).sType$Default();
+        var version12 = VkPhysicalDeviceVulkan12Features.calloc(stack).sType$Default();
+        var all = VkPhysicalDeviceFeatures2.calloc(stack).sType$Default().pNext(version11).pNext(version12);
+        vkGetPhysicalDeviceFeatures2(physical, all);
+        if (!version12.bufferDeviceAddress() || !version12.timelineSemaphore() || !all.features().shaderInt64()) {
+            shortfall = "bufferDeviceAddress, timelineSemaphore or shaderInt64";
+        }
+        if (all.features().shaderFloat64()) {
+            features.add(Feature.DOUBLE);
+        }
+        if (version12.storageBuffer8BitAccess()) {
+            features.add(Feature.BYTE_ARRAYS);
+        }
+        if (version11.storageBuffer16BitAccess()) {
+            features.add(Feature.SHORT_ARRAYS);
+        }
+    }
+
+    private void readFloatModes(VkPhysicalDeviceVulkan12Properties offered) {
+        offer(SpirvTarget.FloatMode.Kind.KEEP_SPECIAL_VALUES, offered.shaderSignedZeroInfNanPreserveFloat32(), offered.shaderSignedZeroInfNanPreserveFloat64());
+        offer(SpirvTarget.FloatMode.Kind.KEEP_SUBNORMALS, offered.shaderDenormPreserveFloat32(), offered.shaderDenormPreserveFloat64());
+        offer(SpirvTarget.FloatMode.Kind.ROUND_TO_EVEN, offered.shaderRoundingModeRTEFloat32(), offered.shaderRoundingModeRTEFloat64());
+    }
+
+    private void offer(SpirvTarget.FloatMode.Kind mode, boolean forFloats, boolean forDoubles) {
+        if (forFloats) {
+            floatModes.add(new SpirvTarget.FloatMode(mode, Type.F32));
+        }
+        if (forDoubles && features.contains(Feature.DOUBLE)) {
+            floatModes.add(new SpirvTarget.FloatMode(mode, Type.F64));
+        }
+    }
+
+    /** What the device lacks that every kernel needs, or null. */
+    @Nullable
+    String shortfall() {
+        return shortfall;
+    }
+
+    @Override
+    public String name() {
+        return name;
+    }
+
+    @Override
+    public DeviceKind kind() {
+        return kind;
+    }
+
+    @Override
+    public String identity() {
+        return identity;
+    }
+
+    @Override
+    public Set<Feature> features() {
+        return features;
+    }
+
+    @Override
+    public Limits limits() {
+        return limits;
+    }
+
+    @Override
+    public Backend open() {
+        VkDevice device = createDevice();
+        try {
+            return new VulkanBackend(instance, device, queueFamily, new SpirvTarget(features, floatModes, pushConstantBytes));
+        } catch (RuntimeException e) {
+            vkDestroyDevice(device, null);
+            throw e;
+        }
+    }
+
+    private VkDevice createDevice() {
+        try (MemoryStack stack = MemoryStack.stackPush()) {
+            VkDeviceQueueCreateInfo.Buffer queues = VkDeviceQueueCreateInfo.calloc(1, stack);
+            queues.get(0).sType$Default().queueFamilyIndex(queueFamily).pQueuePriorities(stack.floats(1));
+            VkDeviceCreateInfo info = VkDeviceCreateInfo.calloc(stack)
+                    .sType$Default()
+                    .pQueueCreateInfos(queues)
+                    .ppEnabledExtensionNames(isPortable() ? stack.pointers(stack.UTF8(PORTABILITY_SUBSET)) : null)
+                    .pEnabledFeatures(VkPhysicalDeviceFeatures.calloc(stack)
+                            .shaderInt64(true)
+                            .shaderFloat64(features.contains(Feature.DOUBLE)))
+                    .pNext(VkPhysicalDeviceVulkan11Features.calloc(stack)
+                            .sType$Default()
+                            .storageBuffer16BitAccess(features.contains(Feature.SHORT_ARRAYS)))
+                    .pNext(VkPhysicalDeviceVulkan12Features.calloc(stack)
+                            .sType$Default()
+                            .bufferDeviceAddress(true)
+                            .timelineSemaphore(true)
+                            .storageBuffer8BitAccess(features.contains(Feature.BYTE_ARRAYS)));
+            PointerBuffer handle = stack.mallocPointer(1);
+            Results.check(vkCreateDevice(physical, info, null, handle), "vkCreateDevice");
+            return new VkDevice(handle.get(0), physical, info, VK_API_VERSION_1_2);
+        }
+    }
+
+    /** A layered driver such as MoltenVK must be told that we know it to be one. */
+    private boolean isPortable() {
+        int[] count = new int[1];
+        Results.check(vkEnumerateDeviceExtensionProperties(physical, (String) null, count, null), "Listing extensions");
+        try (VkExtensionProperties.Buffer found = VkExtensionProperties.calloc(count[0])) {
+            Results.check(vkEnumerateDeviceExtensionProperties(physical, (String) null, count, found), "Listing extensions");
+            return VulkanInstance.names(found, count[0]).contains(PORTABILITY_SUBSET);
+        }
+    }
+}

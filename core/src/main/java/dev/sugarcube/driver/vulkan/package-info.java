@@ -1,0 +1,2 @@
+/** The Vulkan driver. */
+package dev.sugarcube.driver.vulkan;

@@ -1,0 +1,17 @@
+package dev.sugarcube.emit;
+
+import dev.sugarcube.ir.Buffer;
+import dev.sugarcube.ir.Kernel;
+import dev.sugarcube.ir.Scalar;
+import java.util.List;
+/**
+ * What a compiled kernel takes, for the emitter and the driver to agree on.
+ *
+ * @param name for debuggers and profilers; it is the user's text, so never code or a file name as it stands
+ * @param groupSize the number of invocations in a group, along the x axis
+ */
+public record Signature(String name, List<Scalar> scalars, List<Buffer> buffers, int groupSize) {
+    public static Signature of(Kernel kernel, int groupSize) {
+        return new Signature(kernel.site().frame().toString(), kernel.scalars(), kernel.buffers(), groupSize);
+    }
+}

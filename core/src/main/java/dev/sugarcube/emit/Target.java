@@ -1,0 +1,28 @@
+package dev.sugarcube.emit;
+
+import dev.sugarcube.ir.Element;
+import dev.sugarcube.ir.Kernel;
+import dev.sugarcube.lower.Arithmetic;
+import dev.sugarcube.lower.Feature;
+import java.util.Set;
+/** A language that kernels are compiled to, with the options of one device. Its {@code toString} lists those options. */
+public interface Target {
+    /** The ending of a file of this code, without the dot. */
+    String extension();
+
+    /** Whether the code is UTF-8 text. */
+    default boolean isText() {
+        return false;
+    }
+
+    Set<Feature> features();
+
+    /** Whether code runs as a grid of groups; if not, it takes its items' columns and rows from the driver. */
+    boolean isGrid();
+
+    /** Whether the code may hold {@link Stmt.LoadWide} and {@link Stmt.StoreWide} of the element. */
+    boolean hasWideAccess(Element element);
+
+    /** Lowers and emits a kernel that has no {@link Stmt.Fail} left. */
+    byte[] compile(Kernel kernel, Signature signature, Arithmetic arithmetic);
+}

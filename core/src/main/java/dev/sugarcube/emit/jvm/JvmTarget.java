@@ -1,0 +1,78 @@
+package dev.sugarcube.emit.jvm;
+
+import dev.sugarcube.emit.Signature;
+import dev.sugarcube.emit.Target;
+import dev.sugarcube.ir.BinaryOp;
+import dev.sugarcube.ir.Buffer;
+import dev.sugarcube.ir.Builder;
+import dev.sugarcube.ir.Constant;
+import dev.sugarcube.ir.Diagnostic;
+import dev.sugarcube.ir.Element;
+import dev.sugarcube.ir.Expr.Start;
+import dev.sugarcube.ir.Kernel;
+import dev.sugarcube.ir.Regions;
+import dev.sugarcube.ir.Relation;
+import dev.sugarcube.ir.Value;
+import dev.sugarcube.ir.VerifiedKernel;
+import dev.sugarcube.ir.Verifier;
+import dev.sugarcube.lower.AddStarts;
+import dev.sugarcube.lower.Arithmetic;
+import dev.sugarcube.lower.Feature;
+import dev.sugarcube.lower.LeaveSsa;
+import java.util.EnumSet;
+import java.util.Set;
+/** JVM bytecode. Each kernel becomes a class with a loop of its own, so HotSpot compiles and vectorises each alone. */
+public record JvmTarget() implements Target {
+    /** A larger kernel is not bound by memory, and a second copy of it would only cost compile time. */
+    private static final int MAX_VERSIONED_STATEMENTS = 150;
+
+    @Override
+    public String extension() {
+        return "class";
+    }
+
+    @Override
+    public Set<Feature> features() {
+        return EnumSet.allOf(Feature.class);
+    }
+
+    @Override
+    public boolean isGrid() {
+        return false;
+    }
+
+    @Override
+    public boolean hasWideAccess(Element element) {
+        return false;
+    }
+
+    @Override
+    public byte[] compile(Kernel kernel, Signature signature, Arithmetic arithmetic) {
+        VerifiedKernel lowered = Verifier.verify(LeaveSsa.apply(addStarts(kernel)));
+        try {
+            return JvmEmitter.emit(lowered);
+        } catch (IllegalArgumentException e) {
+            throw new Diagnostic(
+                            "The kernel is too large for one JVM class once its calls are inlined: " + e.getMessage(),
+                            kernel.site(),
+                            "replace repeated calls by loops, or split the work into several launches.")
+                    .toRefusal();
+        }
+    }
+
+    /** HotSpot vectorises a loop only if its arrays share one index, so whole arrays get a version with no offsets. */
+    private static Kernel addStarts(Kernel kernel) {
+        Builder ir = new Builder();
+        return kernel.withBody(ir.region(() -> {
+            Value starts = Constant.of(0);
+            for (Buffer buffer : kernel.buffers()) {
+                starts = buffer.equals(Buffer.FAULTS) ? starts : ir.binary(BinaryOp.OR, starts, ir.emit(new Start(buffer)));
+            }
+            boolean versioned = Regions.size(kernel.body()) <= MAX_VERSIONED_STATEMENTS;
+            ir.branch(
+                    versioned ? ir.compare(Relation.EQUAL, starts, Constant.of(0)) : Constant.FALSE,
+                    () -> new AddStarts(ir, Buffer.FAULTS::equals).append(kernel.body()),
+                    () -> new AddStarts(ir, _ -> true).append(kernel.body()));
+        }));
+    }
+}

@@ -1,0 +1,58 @@
+package dev.sugarcube.emit.spirv;
+
+/** Operand values from the SPIR-V and GLSL.std.450 specifications. */
+final class Spec {
+    static final int MAGIC = 0x07230203;
+    static final int VERSION_1_5 = 0x00010500;
+
+    static final int CAPABILITY_SHADER = 1;
+    static final int CAPABILITY_FLOAT64 = 10;
+    static final int CAPABILITY_INT64 = 11;
+    static final int CAPABILITY_STORAGE_16_BIT = 4433;
+    static final int CAPABILITY_STORAGE_8_BIT = 4448;
+    static final int CAPABILITY_DENORM_PRESERVE = 4464;
+    static final int CAPABILITY_SIGNED_ZERO_INF_NAN_PRESERVE = 4466;
+    static final int CAPABILITY_ROUNDING_MODE_RTE = 4467;
+    static final int CAPABILITY_BUFFER_ADDRESSES = 5347;
+
+    static final int ADDRESSING_PHYSICAL_STORAGE_BUFFER = 5348;
+    static final int MEMORY_MODEL_GLSL450 = 1;
+    static final int EXECUTION_MODEL_COMPUTE = 5;
+
+    static final int MODE_LOCAL_SIZE = 17;
+    static final int MODE_DENORM_PRESERVE = 4459;
+    static final int MODE_SIGNED_ZERO_INF_NAN_PRESERVE = 4461;
+    static final int MODE_ROUNDING_RTE = 4462;
+
+    static final int STORAGE_INPUT = 1;
+    static final int STORAGE_PRIVATE = 6;
+    static final int STORAGE_FUNCTION = 7;
+    static final int STORAGE_PUSH_CONSTANT = 9;
+    static final int STORAGE_PHYSICAL_BUFFER = 5349;
+
+    static final int DECORATION_BLOCK = 2;
+    static final int DECORATION_BUILT_IN = 11;
+    static final int DECORATION_OFFSET = 35;
+    static final int DECORATION_NO_CONTRACTION = 42;
+
+    static final int BUILT_IN_NUM_WORKGROUPS = 24;
+    static final int BUILT_IN_WORKGROUP_ID = 26;
+    static final int BUILT_IN_LOCAL_INVOCATION_ID = 27;
+
+    static final int ACCESS_ALIGNED = 2;
+    static final int SCOPE_DEVICE = 1;
+    static final int SEMANTICS_RELAXED = 0;
+    static final int CONTROL_NONE = 0;
+
+    static final int GLSL_ROUND_EVEN = 2;
+    static final int GLSL_F_ABS = 4;
+    static final int GLSL_FLOOR = 8;
+    static final int GLSL_CEIL = 9;
+    static final int GLSL_SQRT = 31;
+    static final int GLSL_INVERSE_SQRT = 32;
+    static final int GLSL_S_MIN = 39;
+    static final int GLSL_S_MAX = 42;
+    static final int GLSL_FMA = 50;
+
+    private Spec() {}
+}

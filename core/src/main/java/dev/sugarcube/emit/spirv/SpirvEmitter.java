@@ -1,0 +1,163 @@
+package dev.sugarcube.emit.spirv;
+
+import dev.sugarcube.emit.Signature;
+import dev.sugarcube.ir.Constant;
+import dev.sugarcube.ir.Expr;
+import dev.sugarcube.ir.Expr.Atomic;
+import dev.sugarcube.ir.Expr.Binary;
+import dev.sugarcube.ir.Expr.Bitcast;
+import dev.sugarcube.ir.Expr.Call;
+import dev.sugarcube.ir.Expr.Compare;
+import dev.sugarcube.ir.Expr.Convert;
+import dev.sugarcube.ir.Expr.Get;
+import dev.sugarcube.ir.Expr.Load;
+import dev.sugarcube.ir.Expr.Position;
+import dev.sugarcube.ir.Expr.Select;
+import dev.sugarcube.ir.Expr.Start;
+import dev.sugarcube.ir.Expr.Unary;
+import dev.sugarcube.ir.Label;
+import dev.sugarcube.ir.Scalar;
+import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Stmt.Assign;
+import dev.sugarcube.ir.Stmt.Block;
+import dev.sugarcube.ir.Stmt.Break;
+import dev.sugarcube.ir.Stmt.Continue;
+import dev.sugarcube.ir.Stmt.Fail;
+import dev.sugarcube.ir.Stmt.If;
+import dev.sugarcube.ir.Stmt.Let;
+import dev.sugarcube.ir.Stmt.LoadWide;
+import dev.sugarcube.ir.Stmt.Loop;
+import dev.sugarcube.ir.Stmt.Store;
+import dev.sugarcube.ir.Stmt.StoreWide;
+import dev.sugarcube.ir.Temp;
+import dev.sugarcube.ir.Type;
+import dev.sugarcube.ir.Value;
+import dev.sugarcube.ir.Variable;
+import dev.sugarcube.ir.VerifiedKernel;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import static java.util.Objects.requireNonNull;
+/** Prints a kernel with structured exits as a SPIR-V module. */
+final class SpirvEmitter {
+    private record LoopLabels(int merge, int next) {}
+
+    private final SpirvModule module = new SpirvModule();
+    private final Section code = module.code;
+    private final SpirvOperators operators = new SpirvOperators(module);
+    private final SpirvMemory memory;
+    private final Map<Temp, Integer> temps = new HashMap<>();
+    private final Map<Variable, Integer> variables = new HashMap<>();
+    private final Map<Label, LoopLabels> loops = new HashMap<>();
+
+    private SpirvEmitter(ArgumentBlock arguments) {
+        this.memory = new SpirvMemory(module, arguments);
+    }
+
+    static byte[] emit(VerifiedKernel kernel, Signature signature, SpirvTarget target) {
+        SpirvEmitter emitter = new SpirvEmitter(target.arguments(signature));
+        kernel.kernel().body().forEach(emitter::stmt);
+        emitter.code.add(Op.RETURN);
+        return emitter.module.assemble(signature.groupSize(), target.floatModes());
+    }
+
+    private void stmt(Stmt stmt) {
+        switch (stmt) {
+            case Let let -> temps.put(let.result(), expr(let.expr()));
+            case Store(var target, var index, var value, _) -> memory.store(target, id(index), id(value), 1);
+            case Assign(var variable, var value) -> code.add(Op.STORE, variable(variable), id(value));
+            case LoadWide(var results, var buffer, var index) -> {
+                int vector = memory.load(buffer, id(index), results.size());
+                int type = module.type(buffer.element().type());
+                for (int lane = 0; lane < results.size(); lane++) {
+                    temps.put(results.get(lane), module.op(Op.COMPOSITE_EXTRACT, type, vector, lane));
+                }
+            }
+            case StoreWide(var buffer, var index, var values) -> {
+                int type = module.vector(module.type(buffer.element().type()), values.size());
+                memory.store(buffer, id(index), module.op(Op.COMPOSITE_CONSTRUCT, type, ids(values)), values.size());
+            }
+            case If branch -> branch(branch);
+            case Loop loop -> loop(loop);
+            case Break jump -> code.add(Op.BRANCH, requireNonNull(loops.get(jump.label())).merge());
+            case Continue jump -> code.add(Op.BRANCH, requireNonNull(loops.get(jump.label())).next());
+            case Block _, Fail _ -> throw SpirvOperators.notLowered(stmt.getClass().getSimpleName());
+        }
+    }
+
+    private void branch(If branch) {
+        int then = module.newId();
+        int merge = module.newId();
+        int otherwise = branch.otherwise().isEmpty() ? merge : module.newId();
+        code.add(Op.SELECTION_MERGE, merge, Spec.CONTROL_NONE);
+        code.add(Op.BRANCH_CONDITIONAL, id(branch.test()), then, otherwise);
+        region(then, branch.then(), merge);
+        if (otherwise != merge) {
+            region(otherwise, branch.otherwise(), merge);
+        }
+        code.add(Op.LABEL, merge);
+    }
+
+    private void loop(Loop loop) {
+        int header = module.newId();
+        int body = module.newId();
+        LoopLabels labels = new LoopLabels(module.newId(), module.newId());
+        loops.put(loop.label(), labels);
+        code.add(Op.BRANCH, header);
+        code.add(Op.LABEL, header);
+        code.add(Op.LOOP_MERGE, labels.merge(), labels.next(), Spec.CONTROL_NONE);
+        code.add(Op.BRANCH, body);
+        region(body, loop.body(), labels.next());
+        region(labels.next(), List.of(), header);
+        code.add(Op.LABEL, labels.merge());
+    }
+
+    private void region(int label, List<Stmt> region, int successor) {
+        code.add(Op.LABEL, label);
+        region.forEach(this::stmt);
+        // After a branch or a loop there is a merge block to end, even if nothing reaches it.
+        if (region.isEmpty() || !(region.getLast() instanceof Break || region.getLast() instanceof Continue)) {
+            code.add(Op.BRANCH, successor);
+        }
+    }
+
+    private int expr(Expr expr) {
+        Type type = expr.type();
+        int[] operands = ids(expr.operands());
+        return switch (expr) {
+            case Unary unary -> operators.unary(unary.op(), type, operands[0]);
+            case Binary binary -> operators.binary(binary.op(), type, operands);
+            case Compare(var relation, var left, _) ->
+                operators.compare(relation, left.type().isFloat(), operands);
+            case Select _ -> module.op(Op.SELECT, module.type(type), operands);
+            case Convert(_, var operand) -> operators.convert(operand.type(), type, operands[0]);
+            case Bitcast _ -> module.op(Op.BITCAST, module.type(type), operands);
+            case Call call -> operators.call(call.function(), type, operands);
+            case Position(var coordinate) -> memory.position(coordinate);
+            case Load load -> memory.load(load.memory(), operands[0], 1);
+            case Get(var variable) -> module.op(Op.LOAD, module.type(type), variable(variable));
+            case Atomic(var op, var buffer, _, _) -> memory.atomic(op, buffer, operands[0], operands[1]);
+            case Start _ -> throw SpirvOperators.notLowered(expr);
+        };
+    }
+
+    private int variable(Variable variable) {
+        return variables.computeIfAbsent(
+                variable, _ -> module.variable(Spec.STORAGE_FUNCTION, module.type(variable.type())));
+    }
+
+    private int[] ids(List<Value> values) {
+        int[] ids = new int[values.size()];
+        Arrays.setAll(ids, i -> id(values.get(i)));
+        return ids;
+    }
+
+    private int id(Value value) {
+        return switch (value) {
+            case Constant constant -> module.constant(constant);
+            case Scalar scalar -> memory.scalar(scalar);
+            case Temp temp -> requireNonNull(temps.get(temp));
+        };
+    }
+}

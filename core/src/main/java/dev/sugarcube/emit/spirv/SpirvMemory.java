@@ -1,0 +1,149 @@
+package dev.sugarcube.emit.spirv;
+
+import dev.sugarcube.ir.AtomicOp;
+import dev.sugarcube.ir.Buffer;
+import dev.sugarcube.ir.Constant;
+import dev.sugarcube.ir.Coordinate;
+import dev.sugarcube.ir.Element;
+import dev.sugarcube.ir.LocalArray;
+import dev.sugarcube.ir.Memory;
+import dev.sugarcube.ir.Scalar;
+import dev.sugarcube.ir.Type;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import static java.util.Objects.requireNonNull;
+/** Arguments, built-ins, buffers and local arrays. Buffers are reached by 64-bit address, so they may pass 4 GiB. */
+final class SpirvMemory {
+    private final SpirvModule module;
+    private final Map<Object, Integer> arguments = new HashMap<>();
+    private final Map<LocalArray, Integer> arrays = new HashMap<>();
+    private final Map<Integer, Integer> builtIns = new HashMap<>();
+
+    /** Appends the code that loads the arguments. */
+    SpirvMemory(SpirvModule module, ArgumentBlock block) {
+        this.module = module;
+        List<Object> members = block.members();
+        List<Type> types = block.types();
+        if (members.isEmpty()) {
+            return;
+        }
+        int pushed = module.variable(
+                Spec.STORAGE_PUSH_CONSTANT, module.block(block.isPushed() ? types : List.of(Type.I64)));
+        int address = block.isPushed() ? 0 : member(pushed, 0, Type.I64);
+        long offset = 0;
+        for (int i = 0; i < members.size(); i++) {
+            Element element = Element.of(types.get(i));
+            arguments.put(
+                    members.get(i),
+                    block.isPushed()
+                            ? member(pushed, i, element.type())
+                            : load(pointer(address, module.constant(Constant.of(offset)), element, 1), element, 1));
+            offset += element.bytes();
+        }
+    }
+
+    private int member(int block, int index, Type type) {
+        int pointer = module.pointer(Spec.STORAGE_PUSH_CONSTANT, module.type(type));
+        return module.op(
+                Op.LOAD,
+                module.type(type),
+                module.op(Op.ACCESS_CHAIN, pointer, block, module.constant(Constant.of(index))));
+    }
+
+    int scalar(Scalar scalar) {
+        return requireNonNull(arguments.get(scalar));
+    }
+
+    int position(Coordinate coordinate) {
+        return switch (coordinate) {
+            case INDEX_IN_GROUP -> builtIn(Spec.BUILT_IN_LOCAL_INVOCATION_ID, 0);
+            case GROUP_X -> builtIn(Spec.BUILT_IN_WORKGROUP_ID, 0);
+            case GROUP_Y -> builtIn(Spec.BUILT_IN_WORKGROUP_ID, 1);
+            case GROUP_COUNT_X -> builtIn(Spec.BUILT_IN_NUM_WORKGROUPS, 0);
+            case COLUMN, ROW -> throw SpirvOperators.notLowered(coordinate);
+        };
+    }
+
+    private int builtIn(int builtIn, int axis) {
+        int component = module.type(Type.I32);
+        int vector = module.vector(component, 3);
+        int variable = builtIns.computeIfAbsent(builtIn, _ -> {
+            int id = module.variable(Spec.STORAGE_INPUT, vector);
+            module.decorate(id, Spec.DECORATION_BUILT_IN, builtIn);
+            return id;
+        });
+        return module.op(Op.COMPOSITE_EXTRACT, component, module.op(Op.LOAD, vector, variable), axis);
+    }
+
+    /** Loads one element, or a vector of several. */
+    int load(Memory memory, int index, int lanes) {
+        Element element = memory.element();
+        if (memory instanceof LocalArray array) {
+            return module.op(Op.LOAD, module.type(element), pointer(array, index));
+        }
+        int loaded = load(pointer((Buffer) memory, index, lanes), element, lanes);
+        return element.bytes() >= 4
+                ? loaded
+                : module.op(
+                        element.isSigned() ? Op.S_CONVERT : Op.U_CONVERT,
+                        module.vector(module.type(Type.I32), lanes),
+                        loaded);
+    }
+
+    private int load(int pointer, Element element, int lanes) {
+        int type = module.vector(module.type(element), lanes);
+        return module.op(Op.LOAD, type, pointer, Spec.ACCESS_ALIGNED, element.bytes() * lanes);
+    }
+
+    void store(Memory memory, int index, int value, int lanes) {
+        Element element = memory.element();
+        if (memory instanceof LocalArray array) {
+            module.code.add(Op.STORE, pointer(array, index), value);
+            return;
+        }
+        int stored = element.bytes() >= 4
+                ? value
+                : module.op(Op.U_CONVERT, module.vector(module.type(element), lanes), value);
+        module.code.add(
+                Op.STORE, pointer((Buffer) memory, index, lanes), stored, Spec.ACCESS_ALIGNED, element.bytes() * lanes);
+    }
+
+    int atomic(AtomicOp op, Buffer buffer, int index, int operand) {
+        return module.op(
+                switch (op) {
+                    case AND -> Op.ATOMIC_AND;
+                    case OR -> Op.ATOMIC_OR;
+                },
+                module.type(Type.I32),
+                pointer(buffer, index, 1),
+                module.constant(Constant.of(Spec.SCOPE_DEVICE)),
+                module.constant(Constant.of(Spec.SEMANTICS_RELAXED)),
+                operand);
+    }
+
+    private int pointer(Buffer buffer, int index, int lanes) {
+        int wide = module.type(Type.I64);
+        int size = module.constant(Constant.of((long) buffer.element().bytes()));
+        int offset = module.op(Op.I_MUL, wide, module.op(Op.U_CONVERT, wide, index), size);
+        return pointer(requireNonNull(arguments.get(buffer)), offset, buffer.element(), lanes);
+    }
+
+    private int pointer(int address, int offset, Element element, int lanes) {
+        int type = module.pointer(Spec.STORAGE_PHYSICAL_BUFFER, module.vector(module.type(element), lanes));
+        return module.op(Op.CONVERT_U_TO_PTR, type, module.op(Op.I_ADD, module.type(Type.I64), address, offset));
+    }
+
+    private int pointer(LocalArray array, int index) {
+        boolean isTable = !array.table().isEmpty();
+        int storage = isTable ? Spec.STORAGE_PRIVATE : Spec.STORAGE_FUNCTION;
+        int element = module.type(array.element());
+        int variable = arrays.computeIfAbsent(array, _ -> {
+            int type = module.array(element, array.length());
+            return isTable
+                    ? module.variable(storage, type, module.composite(type, array.table()))
+                    : module.variable(storage, type);
+        });
+        return module.op(Op.ACCESS_CHAIN, module.pointer(storage, element), variable, index);
+    }
+}

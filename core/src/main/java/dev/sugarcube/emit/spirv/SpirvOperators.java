@@ -1,0 +1,100 @@
+package dev.sugarcube.emit.spirv;
+
+import dev.sugarcube.ir.BinaryOp;
+import dev.sugarcube.ir.MathFunction;
+import dev.sugarcube.ir.Relation;
+import dev.sugarcube.ir.Type;
+import dev.sugarcube.ir.UnaryOp;
+/** The instruction for each operation on values. */
+final class SpirvOperators {
+    private final SpirvModule module;
+
+    SpirvOperators(SpirvModule module) {
+        this.module = module;
+    }
+
+    int unary(UnaryOp op, Type type, int operand) {
+        int result = module.type(type);
+        return switch (op) {
+            case NOT -> module.op(Op.LOGICAL_NOT, result, operand);
+            case NEGATE -> module.op(type.isFloat() ? Op.F_NEGATE : Op.S_NEGATE, result, operand);
+            case ABS -> module.glsl(Spec.GLSL_F_ABS, result, operand);
+            case FLOOR -> module.glsl(Spec.GLSL_FLOOR, result, operand);
+            case CEIL -> module.glsl(Spec.GLSL_CEIL, result, operand);
+            case RINT -> module.glsl(Spec.GLSL_ROUND_EVEN, result, operand);
+        };
+    }
+
+    int binary(BinaryOp op, Type type, int... operands) {
+        return switch (op) {
+            case ADD -> arithmetic(Op.I_ADD, Op.F_ADD, type, operands);
+            case SUBTRACT -> arithmetic(Op.I_SUB, Op.F_SUB, type, operands);
+            case MULTIPLY -> arithmetic(Op.I_MUL, Op.F_MUL, type, operands);
+            case DIVIDE -> arithmetic(Op.S_DIV, Op.F_DIV, type, operands);
+            case MIN -> module.glsl(Spec.GLSL_S_MIN, module.type(type), operands);
+            case MAX -> module.glsl(Spec.GLSL_S_MAX, module.type(type), operands);
+            case AND -> logic(Op.BITWISE_AND, Op.LOGICAL_AND, type, operands);
+            case OR -> logic(Op.BITWISE_OR, Op.LOGICAL_OR, type, operands);
+            case XOR -> logic(Op.BITWISE_XOR, Op.LOGICAL_NOT_EQUAL, type, operands);
+            case SHIFT_LEFT -> module.op(Op.SHIFT_LEFT_LOGICAL, module.type(type), operands);
+            case SHIFT_RIGHT -> module.op(Op.SHIFT_RIGHT_ARITHMETIC, module.type(type), operands);
+            case SHIFT_RIGHT_UNSIGNED -> module.op(Op.SHIFT_RIGHT_LOGICAL, module.type(type), operands);
+            case REMAINDER -> throw notLowered(op);
+        };
+    }
+
+    private int arithmetic(Op forIntegers, Op forFloats, Type type, int... operands) {
+        return type.isFloat()
+                ? precise(module.op(forFloats, module.type(type), operands))
+                : module.op(forIntegers, module.type(type), operands);
+    }
+
+    private int logic(Op forIntegers, Op forBooleans, Type type, int... operands) {
+        return module.op(type == Type.BOOL ? forBooleans : forIntegers, module.type(type), operands);
+    }
+
+    /** Java rounds after every operation, so the driver may neither fuse nor reorder them. */
+    private int precise(int result) {
+        module.decorate(result, Spec.DECORATION_NO_CONTRACTION);
+        return result;
+    }
+
+    int compare(Relation relation, boolean floats, int... operands) {
+        Op op =
+                switch (relation) {
+                    case EQUAL -> floats ? Op.F_ORD_EQUAL : Op.I_EQUAL;
+                    case NOT_EQUAL -> floats ? Op.F_UNORD_NOT_EQUAL : Op.I_NOT_EQUAL;
+                    case LESS -> floats ? Op.F_ORD_LESS_THAN : Op.S_LESS_THAN;
+                    case LESS_OR_EQUAL -> floats ? Op.F_ORD_LESS_THAN_EQUAL : Op.S_LESS_THAN_EQUAL;
+                    case GREATER -> floats ? Op.F_ORD_GREATER_THAN : Op.S_GREATER_THAN;
+                    case GREATER_OR_EQUAL -> floats ? Op.F_ORD_GREATER_THAN_EQUAL : Op.S_GREATER_THAN_EQUAL;
+                    case UNSIGNED_LESS -> Op.U_LESS_THAN;
+                    case UNSIGNED_GREATER_OR_EQUAL -> Op.U_GREATER_THAN_EQUAL;
+                };
+        return module.op(op, module.type(Type.BOOL), operands);
+    }
+
+    int convert(Type from, Type to, int operand) {
+        Op toFloat = from.isFloat() ? Op.F_CONVERT : Op.CONVERT_S_TO_F;
+        Op toInteger = from.isFloat() ? Op.CONVERT_F_TO_S : Op.S_CONVERT;
+        return to.isFloat()
+                ? precise(module.op(toFloat, module.type(to), operand))
+                : module.op(toInteger, module.type(to), operand);
+    }
+
+    int call(MathFunction function, Type type, int... operands) {
+        int result = module.type(type);
+        return switch (function) {
+            case SQRT -> precise(module.glsl(Spec.GLSL_SQRT, result, operands));
+            case FMA, HARDWARE_MULTIPLY_ADD -> precise(module.glsl(Spec.GLSL_FMA, result, operands));
+            case HARDWARE_DIVIDE -> module.op(Op.F_DIV, result, operands);
+            case HARDWARE_INVERSE_SQRT -> module.glsl(Spec.GLSL_INVERSE_SQRT, result, operands);
+            case EXP, EXPM1, LOG, LOG10, LOG1P, POW, CBRT, HYPOT, SIN, COS, TAN, ASIN, ACOS, ATAN, ATAN2, SINH, COSH, TANH ->
+                throw notLowered(function);
+        };
+    }
+
+    static IllegalStateException notLowered(Object operation) {
+        return new IllegalStateException("Lowering has left " + operation + ", which SPIR-V lacks");
+    }
+}

@@ -1,0 +1,54 @@
+package dev.sugarcube.emit.spirv;
+
+import dev.sugarcube.emit.Signature;
+import dev.sugarcube.emit.Target;
+import dev.sugarcube.ir.Element;
+import dev.sugarcube.ir.Kernel;
+import dev.sugarcube.ir.Type;
+import dev.sugarcube.ir.VerifiedKernel;
+import dev.sugarcube.lower.Arithmetic;
+import dev.sugarcube.lower.Feature;
+import dev.sugarcube.lower.GpuLowering;
+import java.util.List;
+import java.util.Set;
+/**
+ * SPIR-V 1.5 for Vulkan 1.2, with buffers passed by address.
+ *
+ * @param floatModes the execution modes that the device supports
+ * @param pushConstantBytes the most that can be passed as push constants
+ */
+public record SpirvTarget(Set<Feature> features, List<FloatMode> floatModes, int pushConstantBytes) implements Target {
+    /** A demand on floats of one width. Without these, a driver may assume that there are no NaNs or signed zeros. */
+    public record FloatMode(Kind kind, Type type) {
+        public enum Kind {
+            KEEP_SPECIAL_VALUES,
+            KEEP_SUBNORMALS,
+            ROUND_TO_EVEN
+        }
+    }
+
+    @Override
+    public String extension() {
+        return "spv";
+    }
+
+    @Override
+    public boolean isGrid() {
+        return true;
+    }
+
+    @Override
+    public boolean hasWideAccess(Element element) {
+        return true;
+    }
+
+    @Override
+    public byte[] compile(Kernel kernel, Signature signature, Arithmetic arithmetic) {
+        VerifiedKernel lowered = GpuLowering.toStructured(GpuLowering.toInstructions(kernel, features, arithmetic));
+        return SpirvEmitter.emit(lowered, signature, this);
+    }
+
+    public ArgumentBlock arguments(Signature signature) {
+        return new ArgumentBlock(signature, pushConstantBytes);
+    }
+}

@@ -1,0 +1,109 @@
+package dev.sugarcube.frontend;
+
+import dev.sugarcube.frontend.Operand.Captured;
+import dev.sugarcube.frontend.Operand.Instance;
+import dev.sugarcube.frontend.Operand.Local;
+import dev.sugarcube.frontend.Operand.Null;
+import dev.sugarcube.frontend.Operand.Primitive;
+import dev.sugarcube.frontend.Operand.Ref;
+import dev.sugarcube.ir.Builder;
+import dev.sugarcube.ir.Constant;
+import dev.sugarcube.ir.Element;
+import dev.sugarcube.ir.Memory;
+import dev.sugarcube.ir.Relation;
+import dev.sugarcube.ir.Value;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+/** Lengths, loads and stores of every kind of array, with Java's checks. */
+final class ArrayAccess {
+    private ArrayAccess() {}
+
+    static @Nullable State length(Evaluation evaluation, State state, Operand array) {
+        return evaluation.dereference(state, array, (path, ref) -> {
+            path.push(lengthOf(evaluation, ref));
+            return path;
+        });
+    }
+
+    /** Takes the array and the index. */
+    static @Nullable State load(Evaluation evaluation, State state, List<Operand> operands) {
+        return access(evaluation, state, operands, null);
+    }
+
+    /** Takes the array, the index and the value. */
+    static @Nullable State store(Evaluation evaluation, State state, List<Operand> operands) {
+        return access(evaluation, state, operands, operands.getLast());
+    }
+
+    private static @Nullable State access(
+            Evaluation evaluation, State state, List<Operand> operands, @Nullable Operand stored) {
+        Builder ir = evaluation.ir;
+        Value index = ((Primitive) operands.get(1)).value();
+        return evaluation.dereference(state, operands.getFirst(), (path, array) -> {
+            if (!checkIndex(evaluation, array, index)) {
+                return null;
+            }
+            if (array instanceof Instance references) {
+                return accessReference(evaluation, path, references, index, stored);
+            }
+            Memory memory = array instanceof Local local ? local.array() : evaluation.captures.buffer((Captured) array);
+            if (stored instanceof Primitive(var value)) {
+                Element element = array instanceof Local ? Element.of(array.type().getComponentType()) : memory.element();
+                ir.store(memory, index, ir.narrow(element, value));
+            } else {
+                path.push(ir.load(memory, index));
+            }
+            return path;
+        });
+    }
+
+    private static @Nullable State accessReference(
+            Evaluation evaluation, State state, Instance array, Value index, @Nullable Operand stored) {
+        if (stored != null) {
+            Class<?> component = array.type().getComponentType();
+            Value misfits = evaluation.ask(
+                    stored, ref -> Constant.of(!(ref instanceof Null) && !component.isAssignableFrom(ref.type())));
+            String message = "The object cannot be stored in a " + array.type().getTypeName();
+            if (!evaluation.failWhen(misfits, message, "create the array with a wider type.")) {
+                return null;
+            }
+        }
+        int length = (Integer) array.shape();
+        return evaluation.fork(
+                state, length, i -> evaluation.ir.compare(Relation.EQUAL, index, Constant.of(i)), (path, i) -> {
+                    if (stored == null) {
+                        path.push(path.fields(array).get(i));
+                    } else {
+                        path.set(new State.Place(array, i), stored);
+                    }
+                    return path;
+                });
+    }
+
+    private static boolean checkIndex(Evaluation evaluation, Ref array, Value index) {
+        Value length = lengthOf(evaluation, array);
+        String name = array instanceof Captured captured
+                ? evaluation.captures.describeArray(captured)
+                : "a local " + array.type().getSimpleName();
+        return evaluation.check(
+                length.equals(Constant.of(0))
+                        ? Constant.TRUE
+                        : evaluation.ir.compare(Relation.UNSIGNED_GREATER_OR_EQUAL, index, length),
+                Template.of("Index ")
+                        .then(Template.GAP_FOR_INT)
+                        .then(" out of bounds for length ")
+                        .then(Template.GAP_FOR_INT)
+                        .then(" in " + name),
+                List.of(index, length),
+                "keep the index from 0 to the length - 1; check the launch's size against the array's.");
+    }
+
+    private static Value lengthOf(Evaluation evaluation, Ref array) {
+        return switch (array) {
+            case Local local -> Constant.of(local.array().length());
+            case Instance references -> Constant.of((Integer) references.shape());
+            case Captured captured -> evaluation.captures.length(captured);
+            case Null _ -> throw new IllegalArgumentException("A null has no length");
+        };
+    }
+}

@@ -1,0 +1,15 @@
+package dev.sugarcube.frontend;
+
+import dev.sugarcube.ir.Element;
+/** What the compiler knows of a device array: a range of some storage. */
+public interface DeviceView {
+    Element element();
+
+    /** Compared by identity. */
+    Object storage();
+
+    /** In elements, from the start of the storage. */
+    int offset();
+
+    int length();
+}

@@ -1,0 +1,218 @@
+package dev.sugarcube.frontend;
+
+import dev.sugarcube.frontend.Operand.Choice;
+import dev.sugarcube.frontend.Operand.Instance;
+import dev.sugarcube.frontend.Operand.Local;
+import dev.sugarcube.frontend.Operand.Null;
+import dev.sugarcube.frontend.Operand.Primitive;
+import dev.sugarcube.frontend.Operand.Ref;
+import dev.sugarcube.ir.Builder;
+import dev.sugarcube.ir.Constant;
+import dev.sugarcube.ir.Expr;
+import dev.sugarcube.ir.Expr.Position;
+import dev.sugarcube.ir.Failure;
+import dev.sugarcube.ir.Regions;
+import dev.sugarcube.ir.Relation;
+import dev.sugarcube.ir.Scalar;
+import dev.sugarcube.ir.Site;
+import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Stmt.Fail;
+import dev.sugarcube.ir.Stmt.If;
+import dev.sugarcube.ir.Temp;
+import dev.sugarcube.ir.Value;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+/** What all parts of one partial evaluation share: the IR under construction, the captures and the limits. */
+final class Evaluation {
+    private static final int MAX_INSTRUCTIONS = 400_000;
+    private static final int MAX_CALL_DEPTH = 100;
+
+    /** One path of a fork, which returns the state at its end, or null if it has none. */
+    interface Path {
+        @Nullable
+        State follow(State state, Ref ref);
+    }
+
+    private record Merge(List<Value> incoming, List<Stmt> body) {}
+
+    final Builder ir = new Builder();
+    final Captures captures;
+    private final Map<Temp, Merge> merges = new HashMap<>();
+    private int lastId;
+    private int instructions;
+    private int callDepth;
+
+    /** Whether the code at hand can only end in a {@code throw}, and so may build that exception's message. */
+    boolean throwing;
+
+    /** The first line that was evaluated. */
+    @Nullable
+    Site entry;
+
+    Evaluation(DeviceViews views, Set<CapturePath> constants) {
+        this.captures = new Captures(views, constants, () -> ++lastId);
+    }
+
+    int newId() {
+        return ++lastId;
+    }
+
+    /** Moves on to an instruction. */
+    void step(Site site) {
+        entry = entry == null ? site : entry;
+        ir.at(site);
+        if (++instructions > MAX_INSTRUCTIONS) {
+            throw Refusal.tooLarge(
+                    "The kernel has over " + MAX_INSTRUCTIONS + " instructions once its calls are inlined",
+                    "replace recursion and repeated calls by loops, or split the work into several launches.");
+        }
+    }
+
+    void enterCall(JavaMethod method) {
+        if (++callDepth > MAX_CALL_DEPTH) {
+            throw Refusal.tooLarge(
+                    "A kernel cannot use recursion that does not end at compile time: calls of " + method
+                            + " nest over " + MAX_CALL_DEPTH + " deep",
+                    "rewrite the recursion as a loop, with a local array as its stack if it needs one.");
+        }
+    }
+
+    void leaveCall() {
+        callDepth--;
+    }
+
+    Instance instance(State state, Class<?> type, Object shape, List<Operand> fields) {
+        Instance instance = new Instance(newId(), type, shape);
+        state.setFields(instance, fields);
+        return instance;
+    }
+
+    /** Whether running the code that made the reference again would make another object. */
+    boolean isAllocation(Ref ref) {
+        return ref instanceof Instance
+                || (ref instanceof Local local && local.array().table().isEmpty());
+    }
+
+    static Value valueOrSelector(Operand operand) {
+        return operand instanceof Primitive(var value) ? value : Operand.selector(operand);
+    }
+
+    /** The inverse of {@link #valueOrSelector}: with no options, the value is a primitive. */
+    static Operand operand(Value value, Set<Ref> options) {
+        return switch (options.size()) {
+            case 0 -> new Primitive(value);
+            case 1 -> options.iterator().next();
+            default -> new Choice(value, List.copyOf(options));
+        };
+    }
+
+    /** The answer for whichever reference the operand turns out to be. */
+    Value ask(Operand reference, Function<Ref, Value> question) {
+        List<Ref> options = reference.options();
+        Value answer = question.apply(options.getFirst());
+        for (Ref option : options.subList(1, options.size())) {
+            answer = ir.select(is(reference, option), question.apply(option), answer);
+        }
+        return answer;
+    }
+
+    /** Follows a path for each reference that the operand may be, and joins them. A null fails. */
+    @Nullable
+    State dereference(State state, Operand reference, Path path) {
+        List<Ref> options = reference.options();
+        return fork(
+                state,
+                options.size(),
+                i -> is(reference, options.get(i)),
+                (copy, i) -> options.get(i) instanceof Null
+                        ? fail(Template.of("Null pointer"), List.of(), "give every reference that the kernel uses a value.")
+                        : path.follow(copy, options.get(i)));
+    }
+
+    /** Follows the first of several paths whose test holds. The last one is taken untested. */
+    @Nullable
+    State fork(State state, int count, IntFunction<Value> test, BiFunction<State, Integer, @Nullable State> path) {
+        if (count == 1) {
+            return path.apply(state, 0);
+        }
+        Site site = ir.site();
+        return Join.of(this, join -> {
+            for (int i = 0; i < count && ir.isReachable(); i++) {
+                int taken = i;
+                ir.at(site);
+                ir.when(i == count - 1 ? Constant.TRUE : test.apply(i), () -> join.arrive(path.apply(state.copy(), taken)));
+            }
+        });
+    }
+
+    private Value is(Operand reference, Ref option) {
+        return ir.compare(Relation.EQUAL, Operand.selector(reference), Constant.of(option.id()));
+    }
+
+    /** Ends the item with a failure, and so returns no state. */
+    @Nullable
+    State fail(Template message, List<Value> values, String fix) {
+        ir.add(new Fail(new Failure(message.fragments(), message.formats(), ir.site(), fix, false), values));
+        return null;
+    }
+
+    /** Fails where the test holds, and returns whether any item can get past. */
+    boolean failWhen(Value test, String message, String fix) {
+        ir.when(test, () -> fail(Template.of(message), List.of(), fix));
+        return ir.isReachable();
+    }
+
+    /** Like {@link #failWhen}, for a check that an unchecked launch goes without. */
+    boolean check(Value fails, Template message, List<Value> values, String fix) {
+        Failure failure = new Failure(message.fragments(), message.formats(), ir.site(), fix, true);
+        ir.when(fails, () -> ir.add(new Fail(failure, values)));
+        return ir.isReachable();
+    }
+
+    void recordMerge(Temp result, List<Value> incoming, List<Stmt> body) {
+        merges.put(result, new Merge(incoming, body));
+    }
+
+    /**
+     * The value as a constant, or null if it can differ between items. If only captured numbers keep it from being a
+     * constant, the evaluation starts again with those as constants.
+     */
+    @Nullable
+    Constant demandConstant(Value demanded) {
+        if (demanded instanceof Constant constant) {
+            return constant;
+        }
+        Set<Value> seen = new HashSet<>();
+        Set<Scalar> scalars = new HashSet<>();
+        Deque<Value> unvisited = new ArrayDeque<>(List.of(demanded));
+        while (!unvisited.isEmpty()) {
+            Value value = unvisited.pop();
+            Expr definition = value.definition();
+            Merge merge = merges.get(value);
+            if (!seen.add(value) || value instanceof Constant) {
+                continue;
+            }
+            if (value instanceof Scalar scalar) {
+                scalars.add(scalar);
+            } else if (definition != null && definition.isPure() && !(definition instanceof Position)) {
+                unvisited.addAll(definition.operands());
+            } else if (merge != null) {
+                unvisited.addAll(merge.incoming());
+                Regions.all(merge.body(), If.class).forEach(branch -> unvisited.add(branch.test()));
+            } else {
+                return null;
+            }
+        }
+        captures.restartWithConstants(scalars);
+        return null;
+    }
+}

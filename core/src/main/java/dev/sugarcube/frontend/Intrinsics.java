@@ -1,0 +1,72 @@
+package dev.sugarcube.frontend;
+
+import dev.sugarcube.frontend.Operand.Primitive;
+import dev.sugarcube.ir.BinaryOp;
+import dev.sugarcube.ir.Builder;
+import dev.sugarcube.ir.Expr.Call;
+import dev.sugarcube.ir.MathFunction;
+import dev.sugarcube.ir.Type;
+import dev.sugarcube.ir.UnaryOp;
+import dev.sugarcube.ir.Value;
+import dev.sugarcube.math.Hardware;
+import java.lang.reflect.Modifier;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+/** The JDK's methods that are native, or that the IR has an operation for. All others are inlined from their bytecode. */
+final class Intrinsics {
+    private Intrinsics() {}
+
+    /** The call's result, or null if the method is no intrinsic. */
+    static @Nullable Value call(Builder ir, JavaMethod method, List<Operand> arguments) {
+        if (!method.is(Modifier.STATIC)
+                || arguments.isEmpty()
+                || !arguments.stream().allMatch(Primitive.class::isInstance)) {
+            return null;
+        }
+        List<Value> values = arguments.stream().map(Evaluation::valueOrSelector).toList();
+        Class<?> owner = method.owner();
+        if (owner == Math.class || owner == StrictMath.class) {
+            return math(ir, method, values);
+        }
+        if (owner == Hardware.class) {
+            return function(ir, method.name(), values, true);
+        }
+        if (owner != Float.class && owner != Double.class) {
+            return null;
+        }
+        Value operand = values.getFirst();
+        return switch (method.name()) {
+            case "floatToRawIntBits", "doubleToRawLongBits" -> ir.bitcast(operand.type().asInteger(), operand);
+            case "intBitsToFloat" -> ir.bitcast(Type.F32, operand);
+            case "longBitsToDouble" -> ir.bitcast(Type.F64, operand);
+            default -> null;
+        };
+    }
+
+    private static @Nullable Value math(Builder ir, JavaMethod method, List<Value> values) {
+        Value first = values.getFirst();
+        return switch (method.name()) {
+            case "min" -> ir.binary(BinaryOp.MIN, first, values.getLast());
+            case "max" -> ir.binary(BinaryOp.MAX, first, values.getLast());
+            case "abs" ->
+                first.type().isFloat()
+                        ? ir.unary(UnaryOp.ABS, first)
+                        : ir.binary(BinaryOp.MAX, first, ir.unary(UnaryOp.NEGATE, first));
+            case "floor" -> ir.unary(UnaryOp.FLOOR, first);
+            case "ceil" -> ir.unary(UnaryOp.CEIL, first);
+            case "rint" -> ir.unary(UnaryOp.RINT, first);
+            case "sqrt", "fma" -> function(ir, method.name(), values, false);
+            // StrictMath promises the bits of its own algorithms, so those are inlined.
+            default -> method.owner() == Math.class ? function(ir, method.name(), values, false) : null;
+        };
+    }
+
+    private static @Nullable Value function(Builder ir, String name, List<Value> values, boolean hardware) {
+        for (MathFunction function : MathFunction.values()) {
+            if (function.javaName().equals(name) && function.isHardware() == hardware) {
+                return ir.emit(new Call(function, values));
+            }
+        }
+        return null;
+    }
+}

@@ -1,0 +1,196 @@
+package dev.sugarcube.frontend;
+
+import java.lang.reflect.AccessibleObject;
+import java.lang.reflect.Member;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.classfile.Attributes;
+import java.lang.classfile.ClassFile;
+import java.lang.classfile.ClassModel;
+import java.lang.classfile.MethodModel;
+import java.lang.constant.ClassDesc;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+/** Finds classes, fields and methods by the JVM's rules, and reads the methods' bytecode. */
+final class Linker {
+    private static final ClassValue<Map<String, JavaMethod>> METHODS = new ClassValue<>() {
+        @Override
+        protected Map<String, JavaMethod> computeValue(Class<?> type) {
+            return type.isHidden() || type.isArray() ? Map.of() : read(type);
+        }
+    };
+
+    private Linker() {}
+
+    static boolean isJdk(String className) {
+        return className.startsWith("java.") || className.startsWith("jdk.") || className.startsWith("sun.");
+    }
+
+    private static Map<String, JavaMethod> read(Class<?> type) {
+        ClassModel model;
+        try (InputStream bytes = type.getResourceAsStream("/" + type.getName().replace('.', '/') + ".class")) {
+            if (bytes == null) {
+                throw new IOException("its class loader does not provide the class file");
+            }
+            model = ClassFile.of().parse(bytes.readAllBytes());
+        } catch (IOException | IllegalArgumentException e) {
+            throw new Refusal(
+                    "The bytecode of " + type.getName() + " cannot be read: " + e.getMessage(),
+                    "load the class from a folder or a jar, or have its loader serve the .class file as a resource.");
+        }
+        String source = model.findAttribute(Attributes.sourceFile())
+                .map(attribute -> attribute.sourceFile().stringValue())
+                .orElse(null);
+        Map<String, JavaMethod> methods = new HashMap<>();
+        for (MethodModel method : model.methods()) {
+            methods.put(
+                    method.methodName().stringValue() + method.methodType().stringValue(),
+                    new JavaMethod(type, method, source));
+        }
+        return methods;
+    }
+
+    /** The class that a descriptor names in the code of another class. */
+    static Class<?> load(ClassDesc name, Class<?> from) {
+        if (name.isPrimitive()) {
+            return requireNonNull(Class.forPrimitiveName(name.displayName()));
+        }
+        if (name.isArray()) {
+            return load(name.componentType(), from).arrayType();
+        }
+        String descriptor = name.descriptorString();
+        String binaryName = descriptor.substring(1, descriptor.length() - 1).replace('/', '.');
+        try {
+            return Class.forName(binaryName, false, from.getClassLoader());
+        } catch (ClassNotFoundException | LinkageError e) {
+            throw missing("class " + binaryName);
+        }
+    }
+
+    static Field field(Class<?> owner, String name) {
+        for (Class<?> type : supertypes(owner)) {
+            try {
+                return type.getDeclaredField(name);
+            } catch (NoSuchFieldException _) {
+                // It is inherited.
+            }
+        }
+        throw new Refusal(
+                "A kernel cannot reach the field " + owner.getName() + "." + name,
+                "read it into a local variable before the launch.");
+    }
+
+    static @Nullable JavaMethod declared(Class<?> type, String name, String descriptor) {
+        return METHODS.get(type).get(name + descriptor);
+    }
+
+    /** The method that a call names, before the receiver's class is considered. */
+    static JavaMethod resolve(Class<?> owner, String name, String descriptor) {
+        for (Class<?> type = owner; type != null; type = type.getSuperclass()) {
+            JavaMethod method = declared(type, name, descriptor);
+            if (method != null) {
+                return method;
+            }
+        }
+        JavaMethod inherited = fromInterfaces(owner, name, descriptor);
+        JavaMethod method = inherited != null ? inherited : declared(Object.class, name, descriptor);
+        if (method == null) {
+            throw Refusal.needsJvm(owner.getName() + "." + name);
+        }
+        return method;
+    }
+
+    /** The method that a virtual call runs. For a lambda's own method, that is the interface's abstract one. */
+    static JavaMethod select(Class<?> receiver, JavaMethod resolved) {
+        if (resolved.is(Modifier.PRIVATE | Modifier.FINAL)) {
+            return resolved;
+        }
+        String descriptor = resolved.type().descriptorString();
+        Deque<Class<?>> downwards = new ArrayDeque<>();
+        for (Class<?> type = receiver; type != null && type != resolved.owner(); type = type.getSuperclass()) {
+            downwards.push(type);
+        }
+        JavaMethod selected = resolved;
+        for (Class<?> type : downwards) {
+            JavaMethod candidate = declared(type, resolved.name(), descriptor);
+            if (candidate != null
+                    && !candidate.is(Modifier.PRIVATE | Modifier.STATIC)
+                    && (selected.is(Modifier.PUBLIC | Modifier.PROTECTED)
+                            || selected.owner().getPackageName().equals(type.getPackageName()))) {
+                selected = candidate;
+            }
+        }
+        JavaMethod inherited =
+                selected.owner().isInterface() ? fromInterfaces(receiver, resolved.name(), descriptor) : null;
+        return inherited != null ? inherited : selected;
+    }
+
+    /** The most specific declaration among the type's interfaces, a default method if there is one. */
+    private static @Nullable JavaMethod fromInterfaces(Class<?> owner, String name, String descriptor) {
+        List<JavaMethod> found = new ArrayList<>();
+        for (Class<?> type : supertypes(owner)) {
+            JavaMethod method = type.isInterface() ? declared(type, name, descriptor) : null;
+            if (method != null && !method.is(Modifier.PRIVATE | Modifier.STATIC)) {
+                found.add(method);
+            }
+        }
+        return found.stream()
+                .filter(method -> found.stream()
+                        .noneMatch(other -> other != method && method.owner().isAssignableFrom(other.owner())))
+                .min(Comparator.comparing(method -> method.is(Modifier.ABSTRACT)))
+                .orElse(null);
+    }
+
+    /** The type, its interfaces and its superclass, recursively: the order in which the JVM looks for a field. */
+    private static Set<Class<?>> supertypes(Class<?> type) {
+        Set<Class<?>> all = new LinkedHashSet<>(List.of(type));
+        for (Class<?> implemented : type.getInterfaces()) {
+            all.addAll(supertypes(implemented));
+        }
+        if (type.getSuperclass() != null) {
+            all.addAll(supertypes(type.getSuperclass()));
+        }
+        return all;
+    }
+
+    /** The instance fields of a class and its superclasses. */
+    static List<Field> instanceFields(Class<?> type) {
+        return supertypes(type).stream()
+                .flatMap(declaring -> Arrays.stream(declaring.getDeclaredFields()))
+                .filter(field -> !Modifier.isStatic(field.getModifiers()))
+                .toList();
+    }
+
+    /** Makes a member of the user's classes readable, or names the {@code opens} that it takes. */
+    static <T extends AccessibleObject & Member> T open(T member) {
+        if (member.trySetAccessible()) {
+            return member;
+        }
+        Class<?> owner = member.getDeclaringClass();
+        if (isJdk(owner.getName())) {
+            throw new Refusal(
+                    "A kernel cannot read " + owner.getName() + "." + member.getName() + ", which the JDK keeps private",
+                    "copy the numbers into a primitive array or local variables before the launch.");
+        }
+        throw new Refusal(
+                "Sugarcube cannot read what the kernel captures, because " + owner.getModule()
+                        + " does not open the package " + owner.getPackageName(),
+                "add \"opens " + owner.getPackageName() + ";\" to its module-info.java.");
+    }
+
+    private static Refusal missing(String what) {
+        return new Refusal("The kernel uses the " + what + ", which cannot be loaded", "put it on the class path.");
+    }
+}

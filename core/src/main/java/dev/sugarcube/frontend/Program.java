@@ -1,0 +1,43 @@
+package dev.sugarcube.frontend;
+
+import dev.sugarcube.analysis.Races;
+import dev.sugarcube.ir.Diagnostic;
+import dev.sugarcube.ir.Kernel;
+import dev.sugarcube.ir.Stmt.Store;
+/** A kernel object's code, for every launch whose captures fit the plan. It is the same for all devices. */
+public final class Program {
+    static final String RACE_FIX = "items run at once and in any order, so a shared total needs an atomic or a reduce;"
+            + " let each item write its own element, and combine those in a second launch or on the host.";
+
+    private final Kernel kernel;
+    private final CapturePlan plan;
+    private final Races races;
+
+    Program(Kernel kernel, CapturePlan plan) {
+        this.kernel = kernel;
+        this.plan = plan;
+        this.races = new Races(kernel);
+    }
+
+    public Kernel kernel() {
+        return kernel;
+    }
+
+    public CapturePlan plan() {
+        return plan;
+    }
+
+    /** Whether {@link #refuseRaces} can throw for any launch. */
+    public boolean mayRace() {
+        return races.hasSuspects();
+    }
+
+    /** Throws a {@link KernelCompileException} if items of a launch with these scalars obviously race. */
+    public void refuseRaces(long[] scalars) {
+        Store store = races.find(scalars);
+        if (store != null) {
+            throw new Diagnostic("Several items write the same array element, which is a race", store.site(), RACE_FIX)
+                    .toRefusal();
+        }
+    }
+}

@@ -1,0 +1,149 @@
+package dev.sugarcube.frontend;
+
+import dev.sugarcube.SugarcubeException;
+import java.util.function.Function;
+import dev.sugarcube.Kernel1D;
+import dev.sugarcube.Kernel2D;
+import dev.sugarcube.KernelCompileException;
+import dev.sugarcube.analysis.Effect;
+import dev.sugarcube.frontend.Operand.Primitive;
+import dev.sugarcube.ir.Builder;
+import dev.sugarcube.ir.Coordinate;
+import dev.sugarcube.ir.Diagnostic;
+import dev.sugarcube.ir.Kernel;
+import dev.sugarcube.ir.LocalArray;
+import dev.sugarcube.ir.Site;
+import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Verifier;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+/**
+ * Turns kernel objects into programs, and remembers them for as long as their classes live.
+ *
+ * @param <T> what the caller makes of each program
+ */
+public final class Programs<T> {
+    /** A site that needs a new constant at each launch must not fill the heap. */
+    private static final int MAX_VARIANTS = 64;
+
+    private static final int MAX_PRIVATE_BYTES = 64 * 1024;
+
+    /** A program with the arguments of one launch. */
+    public record Bound<T>(T program, Arguments arguments) {}
+
+    private record Entry<T>(CapturePlan plan, T program) {}
+
+    private static final class Entries<T> extends ClassValue<List<Entry<T>>> {
+        @Override
+        protected List<Entry<T>> computeValue(Class<?> type) {
+            return new CopyOnWriteArrayList<>();
+        }
+    }
+
+    private final DeviceViews views;
+    private final Function<Program, T> prepare;
+    private final List<Entries<T>> entriesByDimensions = List.of(new Entries<>(), new Entries<>());
+
+    public Programs(DeviceViews views, Function<Program, T> prepare) {
+        this.views = views;
+        this.prepare = prepare;
+    }
+
+    /** Reads the arguments of a {@link Kernel1D} or {@link Kernel2D}, compiling it if no earlier program fits them. */
+    public Bound<T> bind(Object kernel, int dimensions) {
+        List<Entry<T>> entries = entriesByDimensions.get(dimensions - 1).get(kernel.getClass());
+        for (int attempt = 0; attempt < MAX_VARIANTS; attempt++) {
+            for (Entry<T> entry : entries) {
+                Arguments arguments = entry.plan().read(kernel);
+                if (arguments != null) {
+                    return new Bound<>(entry.program(), arguments);
+                }
+            }
+            // No lock is held here: reading a static field can run a class's initializer, which may launch kernels.
+            add(entries, compile(kernel, dimensions), kernel);
+        }
+        throw new SugarcubeException("What the kernel captures keeps changing while it is compiled.\n"
+                + "Fix: do not let another thread assign the fields that a kernel reads during its launch.");
+    }
+
+    private void add(List<Entry<T>> entries, Program program, Object kernel) {
+        if (entries.stream().anyMatch(entry -> entry.plan().read(kernel) != null)) {
+            return;
+        }
+        Entry<T> entry = new Entry<>(program.plan(), prepare.apply(program));
+        synchronized (this) {
+            // Threads that start together must end up with one program, so that they share its pipelines.
+            if (entries.stream().noneMatch(other -> other.plan().read(kernel) != null)) {
+                entries.addFirst(entry);
+            }
+            if (entries.size() > MAX_VARIANTS) {
+                entries.removeLast();
+            }
+        }
+    }
+
+    private Program compile(Object kernel, int dimensions) {
+        Set<CapturePath> constants = new HashSet<>();
+        while (true) {
+            Evaluation evaluation = new Evaluation(views, constants);
+            evaluation.ir.at(new Site(new StackTraceElement(kernel.getClass().getName(), "run", null, -1), null));
+            try {
+                return evaluate(evaluation, kernel, dimensions);
+            } catch (Captures.Restart _) {
+                // The set of constants has grown.
+            } catch (Refusal refusal) {
+                throw refusal.at(evaluation.ir.site()).toRefusal();
+            } catch (StackOverflowError _) {
+                throw tooDeep(evaluation.ir.site());
+            }
+        }
+    }
+
+    /** The refusal of a kernel that the compiler's recursion cannot follow on the calling thread's stack. */
+    public static KernelCompileException tooDeep(Site site) {
+        return new Diagnostic(
+                        "The kernel's calls, branches or recursion nest too deeply to compile",
+                        site,
+                        "replace recursion by a loop, or launch from a thread with a larger stack (-Xss).")
+                .toRefusal();
+    }
+
+    private static Program evaluate(Evaluation evaluation, Object object, int dimensions) {
+        Builder ir = evaluation.ir;
+        List<Stmt> body = ir.region(() -> {
+            List<Operand> arguments = new ArrayList<>();
+            arguments.add(evaluation.captures.root(object));
+            arguments.add(new Primitive(ir.position(Coordinate.COLUMN)));
+            if (dimensions == 2) {
+                arguments.add(new Primitive(ir.position(Coordinate.ROW)));
+            }
+            JavaMethod run = dimensions == 1
+                    ? Linker.resolve(Kernel1D.class, "run", "(I)V")
+                    : Linker.resolve(Kernel2D.class, "run", "(II)V");
+            Calls.virtual(evaluation, State.empty(), run, arguments);
+        });
+        Kernel kernel = new Kernel(Objects.requireNonNullElse(evaluation.entry, ir.site()), dimensions, false, body);
+        ir.at(kernel.site());
+        requireFewPrivateBytes(kernel);
+        boolean overlaps = evaluation.captures.settleOverlaps(Effect.of(kernel));
+        Kernel verified = Verifier.verify(new Kernel(kernel.site(), dimensions, overlaps, body))
+                .kernel();
+        return new Program(verified, evaluation.captures.plan());
+    }
+
+    private static void requireFewPrivateBytes(Kernel kernel) {
+        long bytes = 0;
+        for (LocalArray array : kernel.localArrays()) {
+            bytes += array.table().isEmpty() ? (long) array.length() * array.element().bytes() : 0;
+        }
+        if (bytes > MAX_PRIVATE_BYTES) {
+            throw Refusal.tooLarge(
+                    "The kernel's local arrays take " + bytes + " bytes for each item: the limit is 64 KiB",
+                    "reuse one local array, or allocate one large array outside the kernel and give each item a part.");
+        }
+    }
+}

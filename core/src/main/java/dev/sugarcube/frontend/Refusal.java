@@ -1,0 +1,55 @@
+package dev.sugarcube.frontend;
+
+import dev.sugarcube.ir.Diagnostic;
+import dev.sugarcube.ir.Site;
+/** Why some Java cannot be compiled. The evaluation catches it and adds where that Java is. */
+final class Refusal extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    private final String problem;
+    private final String fix;
+    private final boolean aboutSize;
+
+    Refusal(String problem, String fix) {
+        this(problem, fix, false);
+    }
+
+    private Refusal(String problem, String fix, boolean aboutSize) {
+        super(problem, null, false, false);
+        this.problem = problem;
+        this.fix = fix;
+        this.aboutSize = aboutSize;
+    }
+
+    static Refusal tooLarge(String problem, String fix) {
+        return new Refusal(problem, fix, true);
+    }
+
+    static Refusal string() {
+        return new Refusal(
+                "A kernel cannot build or inspect a String, except as the message of an exception that it throws",
+                "store the numbers in an array, and make the text on the host.");
+    }
+
+    static Refusal race(String problem) {
+        return new Refusal(problem, Program.RACE_FIX);
+    }
+
+    static Refusal needsJvm(String method) {
+        return new Refusal(
+                "A kernel cannot call " + method + ", which needs the JVM",
+                "call it before the launch and capture the result, or write the arithmetic out in the kernel.");
+    }
+
+    /** Speaks of the user's call where the trouble lies deep in the JDK. */
+    Diagnostic at(Site site) {
+        Site user = site;
+        String jdkMethod = null;
+        while (Linker.isJdk(user.frame().getClassName()) && user.caller() != null) {
+            jdkMethod = user.frame().getClassName() + "." + user.frame().getMethodName();
+            user = user.caller();
+        }
+        Refusal shown = jdkMethod == null || aboutSize ? this : needsJvm(jdkMethod);
+        return new Diagnostic(shown.problem, user, shown.fix);
+    }
+}

@@ -1,0 +1,80 @@
+package dev.sugarcube.frontend;
+
+import java.util.function.IntSupplier;
+import dev.sugarcube.frontend.Operand.Local;
+import dev.sugarcube.frontend.Operand.Primitive;
+import dev.sugarcube.ir.Constant;
+import dev.sugarcube.ir.Element;
+import dev.sugarcube.ir.LocalArray;
+import dev.sugarcube.ir.Type;
+import java.lang.classfile.CodeElement;
+import java.lang.classfile.Instruction;
+import java.lang.classfile.Opcode;
+import java.lang.classfile.instruction.ArrayStoreInstruction;
+import java.lang.classfile.instruction.ConstantInstruction;
+import java.lang.classfile.instruction.FieldInstruction;
+import java.lang.classfile.instruction.NewPrimitiveArrayInstruction;
+import java.lang.reflect.Array;
+import java.lang.reflect.Field;
+import java.util.ArrayList;
+import java.util.List;
+import static java.util.Objects.requireNonNull;
+/** The static final fields whose values are compiled in: primitives, and tables that nothing ever changes. */
+final class StaticConstants {
+    private StaticConstants() {}
+
+    static boolean has(Field field) {
+        return field.getType().isPrimitive() || field.getName().startsWith("$SwitchMap$") || isMathTable(field);
+    }
+
+    private static boolean isMathTable(Field field) {
+        return field.getType().isArray() && field.getDeclaringClass().getName().startsWith("java.lang.FdLibm");
+    }
+
+    static Operand of(Field field, IntSupplier ids) {
+        if (field.getName().equals("$assertionsDisabled")
+                && Linker.isJdk(field.getDeclaringClass().getName())) {
+            return new Primitive(Constant.of(1));
+        }
+        List<Constant> table = new ArrayList<>();
+        if (isMathTable(field)) {
+            table = initializedTable(field);
+        } else {
+            Object value = requireNonNull(CapturePlan.readObject(Linker.open(field), null));
+            if (field.getType().isPrimitive()) {
+                return new Primitive(Constant.ofBoxed(value));
+            }
+            for (int i = 0; i < Array.getLength(value); i++) {
+                table.add(Constant.ofBoxed(Array.get(value, i)));
+            }
+        }
+        Type type = Element.of(field.getType().getComponentType()).type();
+        return new Local(ids.getAsInt(), field.getType(), new LocalArray(type, table));
+    }
+
+    /** The JDK's fields are closed to reflection, so this follows the array initializer in the class's own code. */
+    private static List<Constant> initializedTable(Field field) {
+        JavaMethod initializer = requireNonNull(Linker.declared(field.getDeclaringClass(), "<clinit>", "()V"));
+        List<Constant> table = new ArrayList<>();
+        Constant last = null;
+        for (CodeElement element : initializer.code()) {
+            if (element instanceof NewPrimitiveArrayInstruction) {
+                table = new ArrayList<>();
+            } else if (element instanceof ArrayStoreInstruction && last != null) {
+                table.add(last);
+            } else if (element instanceof ArrayStoreInstruction) {
+                break;
+            } else if (element instanceof FieldInstruction store
+                    && store.opcode() == Opcode.PUTSTATIC
+                    && store.name().equalsString(field.getName())) {
+                return table;
+            }
+            if (element instanceof Instruction) {
+                last = element instanceof ConstantInstruction constant && constant.constantValue() instanceof Number number
+                        ? Constant.ofBoxed(number)
+                        : null;
+            }
+        }
+        throw Refusal.needsJvm(field.getDeclaringClass().getName());
+    }
+}

@@ -1,0 +1,6 @@
+package dev.sugarcube.ir;
+
+public enum AtomicOp {
+    AND,
+    OR
+}

@@ -1,0 +1,210 @@
+package dev.sugarcube.ir;
+
+import dev.sugarcube.ir.Expr.Binary;
+import dev.sugarcube.ir.Expr.Bitcast;
+import dev.sugarcube.ir.Expr.Compare;
+import dev.sugarcube.ir.Expr.Convert;
+import dev.sugarcube.ir.Expr.Load;
+import dev.sugarcube.ir.Expr.Position;
+import dev.sugarcube.ir.Expr.Select;
+import dev.sugarcube.ir.Expr.Unary;
+import dev.sugarcube.ir.Stmt.Block;
+import dev.sugarcube.ir.Stmt.Break;
+import dev.sugarcube.ir.Stmt.Continue;
+import dev.sugarcube.ir.Stmt.If;
+import dev.sugarcube.ir.Stmt.Let;
+import dev.sugarcube.ir.Stmt.Loop;
+import dev.sugarcube.ir.Stmt.Store;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+/**
+ * Appends statements to the region under construction. Expressions are simplified as they come, and one that is already
+ * in scope is reused. Whatever is appended after a jump is dropped.
+ */
+public final class Builder {
+    private final Map<Expr, Temp> available = new HashMap<>();
+    private final List<Expr> availableInOrder = new ArrayList<>();
+    private List<Stmt> region = new ArrayList<>();
+    private boolean reachable = true;
+    private Site site = Site.GENERATED;
+
+    /** Sets the site of the statements that follow. */
+    public void at(Site newSite) {
+        site = newSite;
+    }
+
+    public Site site() {
+        return site;
+    }
+
+    /** Whether control can reach the next statement. */
+    public boolean isReachable() {
+        return reachable;
+    }
+
+    /** Builds a region, nested in the current one, and returns it without appending it. */
+    public List<Stmt> region(Runnable body) {
+        List<Stmt> outer = region;
+        boolean outerReachable = reachable;
+        int scope = availableInOrder.size();
+        region = new ArrayList<>();
+        reachable = true;
+        try {
+            body.run();
+            return region;
+        } finally {
+            while (availableInOrder.size() > scope) {
+                available.remove(availableInOrder.removeLast());
+            }
+            region = outer;
+            reachable = outerReachable;
+        }
+    }
+
+    public void add(Stmt stmt) {
+        if (reachable) {
+            region.add(stmt);
+            reachable = Regions.completes(stmt);
+        }
+    }
+
+    public void addAll(List<Stmt> stmts) {
+        stmts.forEach(this::add);
+    }
+
+    public Value emit(Expr expr) {
+        Value simpler = Simplifier.simplify(expr, this);
+        if (simpler != null) {
+            return simpler;
+        }
+        Temp result = expr.isPure() ? available.get(expr) : null;
+        if (result == null) {
+            result = new Temp(expr);
+            add(new Let(result, expr, site));
+            if (expr.isPure()) {
+                available.put(expr, result);
+                availableInOrder.add(expr);
+            }
+        }
+        return result;
+    }
+
+    public void when(Value test, Runnable then) {
+        branch(test, then, () -> {});
+    }
+
+    public void branch(Value test, Runnable then, Runnable otherwise) {
+        if (test instanceof Constant known) {
+            (known.bits() != 0 ? then : otherwise).run();
+            return;
+        }
+        If branch = new If(test, region(then), region(otherwise));
+        if (!branch.then().isEmpty() || !branch.otherwise().isEmpty()) {
+            add(branch);
+        }
+    }
+
+    /** Appends a block with no results, which the body may leave early by breaking to the label that it is given. */
+    public void block(Consumer<Label> body) {
+        Label label = new Label();
+        block(label, List.of(), region(() -> {
+            body.accept(label);
+            leave(label);
+        }));
+    }
+
+    /** Appends a block and returns its results. One that is left only at its end, or never, dissolves. */
+    public List<? extends Value> block(Label label, List<Temp> results, List<Stmt> body) {
+        List<Stmt> allButLast = body.subList(0, body.size() - 1);
+        if (body.getLast() instanceof Break last && last.label() == label && !Regions.breaksTo(allButLast, label)) {
+            addAll(allButLast);
+            return last.values();
+        }
+        if (Regions.breaksTo(body, label)) {
+            add(new Block(label, results, body));
+        } else {
+            addAll(body);
+        }
+        return results;
+    }
+
+    /** Appends a loop over the ints from {@code first} up to, and without, {@code end}. */
+    public void count(Value first, Value end, Consumer<Value> body) {
+        block(done -> {
+            Label again = new Label();
+            Temp counter = new Temp(Type.I32);
+            add(new Loop(again, List.of(counter), List.of(first), region(() -> {
+                when(compare(Relation.GREATER_OR_EQUAL, counter, end), () -> leave(done));
+                body.accept(counter);
+                add(new Continue(again, List.of(plus(counter, 1))));
+            })));
+        });
+    }
+
+    public void leave(Label label) {
+        add(new Break(label, List.of()));
+    }
+
+    public void store(Memory memory, Value index, Value value) {
+        add(new Store(memory, index, value, site));
+    }
+
+    public Value load(Memory memory, Value index) {
+        return emit(new Load(memory, index));
+    }
+
+    public Value position(Coordinate coordinate) {
+        return emit(new Position(coordinate));
+    }
+
+    public Value unary(UnaryOp op, Value operand) {
+        return emit(new Unary(op, operand));
+    }
+
+    public Value not(Value test) {
+        return unary(UnaryOp.NOT, test);
+    }
+
+    public Value binary(BinaryOp op, Value left, Value right) {
+        return emit(new Binary(op, left, right));
+    }
+
+    /** Applies the operation to an integer and a constant. */
+    public Value binary(BinaryOp op, Value left, long right) {
+        return binary(op, left, new Constant(op.isShift() ? Type.I32 : left.type(), right));
+    }
+
+    public Value plus(Value integer, long addend) {
+        return binary(BinaryOp.ADD, integer, addend);
+    }
+
+    public Value compare(Relation relation, Value left, Value right) {
+        return emit(new Compare(relation, left, right));
+    }
+
+    public Value select(Value test, Value ifTrue, Value ifFalse) {
+        return emit(new Select(test, ifTrue, ifFalse));
+    }
+
+    public Value convert(Type type, Value operand) {
+        return emit(new Convert(type, operand));
+    }
+
+    public Value bitcast(Type type, Value operand) {
+        return emit(new Bitcast(type, operand));
+    }
+
+    /** What is left of a value once it has been stored as the element and loaded again. */
+    public Value narrow(Element element, Value value) {
+        int unused = 32 - 8 * element.bytes();
+        return switch (element) {
+            case BOOLEAN -> binary(BinaryOp.AND, value, 1);
+            case CHAR -> binary(BinaryOp.AND, value, 0xFFFF);
+            case BYTE, SHORT -> binary(BinaryOp.SHIFT_RIGHT, binary(BinaryOp.SHIFT_LEFT, value, unused), unused);
+            case INT, LONG, FLOAT, DOUBLE -> value;
+        };
+    }
+}

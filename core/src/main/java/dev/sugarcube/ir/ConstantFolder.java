@@ -1,0 +1,149 @@
+package dev.sugarcube.ir;
+
+import dev.sugarcube.ir.Expr.Binary;
+import dev.sugarcube.ir.Expr.Bitcast;
+import dev.sugarcube.ir.Expr.Call;
+import dev.sugarcube.ir.Expr.Compare;
+import dev.sugarcube.ir.Expr.Convert;
+import dev.sugarcube.ir.Expr.Load;
+import dev.sugarcube.ir.Expr.Unary;
+import org.jspecify.annotations.Nullable;
+/** Evaluates expressions over constants, exactly as Java does. */
+public final class ConstantFolder {
+    private ConstantFolder() {}
+
+    /** The expression's value, or null if it is not known at compile time. */
+    public static @Nullable Constant fold(Expr expr) {
+        return switch (expr) {
+            case Unary(var op, Constant operand) -> unary(op, operand);
+            case Binary(var op, Constant left, Constant right) ->
+                left.type().isFloat() ? floats(op, left, right) : integers(op, left, right.bits());
+            case Compare(var relation, Constant left, Constant right) -> Constant.of(compare(relation, left, right));
+            case Convert(var type, Constant operand) -> convert(type, operand);
+            case Bitcast(var type, Constant operand) -> new Constant(type, operand.bits());
+            case Call call when call.operands().stream().allMatch(Constant.class::isInstance) -> call(call);
+            case Load(LocalArray array, Constant index)
+            when index.bits() >= 0 && index.bits() < array.table().size() ->
+                array.table().get((int) index.bits());
+            default -> null;
+        };
+    }
+
+    private static Constant unary(UnaryOp op, Constant operand) {
+        Type type = operand.type();
+        return switch (op) {
+            case NOT -> Constant.of(operand.bits() == 0);
+            case NEGATE ->
+                type.isFloat() ? Constant.ofFloat(type, -operand.asDouble()) : new Constant(type, -operand.bits());
+            case ABS -> Constant.ofFloat(type, Math.abs(operand.asDouble()));
+            case FLOOR -> Constant.ofFloat(type, Math.floor(operand.asDouble()));
+            case CEIL -> Constant.ofFloat(type, Math.ceil(operand.asDouble()));
+            case RINT -> Constant.ofFloat(type, Math.rint(operand.asDouble()));
+        };
+    }
+
+    private static @Nullable Constant integers(BinaryOp op, Constant left, long b) {
+        if (op.isDivision() && b == 0) {
+            return null;
+        }
+        long a = left.bits();
+        int distance = (int) b & (left.type().bits() - 1);
+        long result =
+                switch (op) {
+                    case ADD -> a + b;
+                    case SUBTRACT -> a - b;
+                    case MULTIPLY -> a * b;
+                    case DIVIDE -> a / b;
+                    case REMAINDER -> a % b;
+                    case MIN -> Math.min(a, b);
+                    case MAX -> Math.max(a, b);
+                    case AND -> a & b;
+                    case OR -> a | b;
+                    case XOR -> a ^ b;
+                    case SHIFT_LEFT -> a << distance;
+                    case SHIFT_RIGHT -> a >> distance;
+                    case SHIFT_RIGHT_UNSIGNED -> (left.type() == Type.I32 ? a & 0xFFFFFFFFL : a) >>> distance;
+                };
+        return new Constant(left.type(), result);
+    }
+
+    /** A double has over twice a float's digits, so rounding its result again gives the float operation's result. */
+    private static Constant floats(BinaryOp op, Constant left, Constant right) {
+        double a = left.asDouble();
+        double b = right.asDouble();
+        double result =
+                switch (op) {
+                    case ADD -> a + b;
+                    case SUBTRACT -> a - b;
+                    case MULTIPLY -> a * b;
+                    case DIVIDE -> a / b;
+                    case REMAINDER -> a % b;
+                    case MIN -> Math.min(a, b);
+                    case MAX -> Math.max(a, b);
+                    case AND, OR, XOR, SHIFT_LEFT, SHIFT_RIGHT, SHIFT_RIGHT_UNSIGNED ->
+                        throw new IllegalArgumentException(op + " on floats");
+                };
+        return Constant.ofFloat(left.type(), result);
+    }
+
+    private static boolean compare(Relation relation, Constant left, Constant right) {
+        if (!left.type().isFloat()) {
+            return relation.holds(left.bits(), right.bits());
+        }
+        double a = left.asDouble();
+        double b = right.asDouble();
+        if (Double.isNaN(a) || Double.isNaN(b)) {
+            return relation == Relation.NOT_EQUAL;
+        }
+        return relation.holds(a < b ? -1 : a > b ? 1 : 0, 0);
+    }
+
+    private static Constant convert(Type type, Constant operand) {
+        boolean fromFloat = operand.type().isFloat();
+        return switch (type) {
+            case I32 -> Constant.of(fromFloat ? (int) operand.asDouble() : (int) operand.bits());
+            case I64 -> Constant.of(fromFloat ? (long) operand.asDouble() : operand.bits());
+            case F32 -> Constant.of(fromFloat ? (float) operand.asDouble() : (float) operand.bits());
+            case F64 -> Constant.of(fromFloat ? operand.asDouble() : (double) operand.bits());
+            case BOOL -> throw new IllegalArgumentException("A cast to boolean");
+        };
+    }
+
+    private static @Nullable Constant call(Call call) {
+        double[] x = call.operands().stream()
+                .mapToDouble(operand -> ((Constant) operand).asDouble())
+                .toArray();
+        if (call.function() == MathFunction.HARDWARE_MULTIPLY_ADD) {
+            return null;
+        }
+        double result =
+                switch (call.function()) {
+                    case SQRT -> Math.sqrt(x[0]);
+                    case FMA, HARDWARE_MULTIPLY_ADD ->
+                        call.type() == Type.F32
+                                ? Math.fma((float) x[0], (float) x[1], (float) x[2])
+                                : Math.fma(x[0], x[1], x[2]);
+                    case EXP -> Math.exp(x[0]);
+                    case EXPM1 -> Math.expm1(x[0]);
+                    case LOG -> Math.log(x[0]);
+                    case LOG10 -> Math.log10(x[0]);
+                    case LOG1P -> Math.log1p(x[0]);
+                    case POW -> Math.pow(x[0], x[1]);
+                    case CBRT -> Math.cbrt(x[0]);
+                    case HYPOT -> Math.hypot(x[0], x[1]);
+                    case SIN -> Math.sin(x[0]);
+                    case COS -> Math.cos(x[0]);
+                    case TAN -> Math.tan(x[0]);
+                    case ASIN -> Math.asin(x[0]);
+                    case ACOS -> Math.acos(x[0]);
+                    case ATAN -> Math.atan(x[0]);
+                    case ATAN2 -> Math.atan2(x[0], x[1]);
+                    case SINH -> Math.sinh(x[0]);
+                    case COSH -> Math.cosh(x[0]);
+                    case TANH -> Math.tanh(x[0]);
+                    case HARDWARE_DIVIDE -> x[0] / x[1];
+                    case HARDWARE_INVERSE_SQRT -> 1 / Math.sqrt(x[0]);
+                };
+        return Constant.ofFloat(call.type(), result);
+    }
+}

@@ -1,0 +1,67 @@
+package dev.sugarcube.ir;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+/**
+ * What one item of a launch does.
+ *
+ * @param site where the user's lambda or method starts
+ * @param dimensions one or two
+ * @param buffersOverlap whether a written buffer shares some memory with another buffer
+ */
+public record Kernel(Site site, int dimensions, boolean buffersOverlap, List<Stmt> body) {
+    public Kernel withBody(List<Stmt> newBody) {
+        return new Kernel(site, dimensions, buffersOverlap, newBody);
+    }
+
+    /** The scalars that the body reads, by index. */
+    public List<Scalar> scalars() {
+        Set<Scalar> used = new TreeSet<>(Comparator.comparingInt(Scalar::index));
+        Regions.forEach(body, stmt -> {
+            for (Value operand : stmt.operands()) {
+                if (operand instanceof Scalar scalar) {
+                    used.add(scalar);
+                }
+            }
+        });
+        return List.copyOf(used);
+    }
+
+    /** The buffers that the body touches, by index. */
+    public List<Buffer> buffers() {
+        Set<Buffer> used = new TreeSet<>(Comparator.comparingInt(Buffer::index));
+        for (Access access : accesses()) {
+            if (access.memory() instanceof Buffer buffer) {
+                used.add(buffer);
+            }
+        }
+        return List.copyOf(used);
+    }
+
+    /** The local arrays that the body touches, in order of first use. */
+    public List<LocalArray> localArrays() {
+        Set<LocalArray> used = new LinkedHashSet<>();
+        for (Access access : accesses()) {
+            if (access.memory() instanceof LocalArray array) {
+                used.add(array);
+            }
+        }
+        return List.copyOf(used);
+    }
+
+    /** Every access to memory, in order. */
+    public List<Access> accesses() {
+        List<Access> accesses = new ArrayList<>();
+        Regions.forEach(body, stmt -> {
+            Access access = Access.of(stmt);
+            if (access != null) {
+                accesses.add(access);
+            }
+        });
+        return accesses;
+    }
+}

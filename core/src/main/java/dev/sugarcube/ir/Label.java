@@ -1,0 +1,4 @@
+package dev.sugarcube.ir;
+
+/** Names a block or a loop for the jumps to it. Compared by identity. */
+public final class Label {}

@@ -1,0 +1,51 @@
+package dev.sugarcube.ir;
+
+/** An operation on floats or doubles that some targets compute by a routine. Operands and result share one type. */
+public enum MathFunction {
+    SQRT("sqrt", 1),
+    FMA("fma", 3),
+    EXP("exp", 1),
+    EXPM1("expm1", 1),
+    LOG("log", 1),
+    LOG10("log10", 1),
+    LOG1P("log1p", 1),
+    POW("pow", 2),
+    CBRT("cbrt", 1),
+    HYPOT("hypot", 2),
+    SIN("sin", 1),
+    COS("cos", 1),
+    TAN("tan", 1),
+    ASIN("asin", 1),
+    ACOS("acos", 1),
+    ATAN("atan", 1),
+    ATAN2("atan2", 2),
+    SINH("sinh", 1),
+    COSH("cosh", 1),
+    TANH("tanh", 1),
+
+    /** A GPU's own instructions, with the error that its specification allows. */
+    HARDWARE_DIVIDE("divide", 2),
+    HARDWARE_INVERSE_SQRT("inverseSqrt", 1),
+    HARDWARE_MULTIPLY_ADD("multiplyAdd", 3);
+
+    private final String javaName;
+    private final int arity;
+
+    MathFunction(String javaName, int arity) {
+        this.javaName = javaName;
+        this.arity = arity;
+    }
+
+    /** The name of the method in {@code Math}, or for a hardware instruction in {@code Hardware}. */
+    public String javaName() {
+        return javaName;
+    }
+
+    public int arity() {
+        return arity;
+    }
+
+    public boolean isHardware() {
+        return this == HARDWARE_DIVIDE || this == HARDWARE_INVERSE_SQRT || this == HARDWARE_MULTIPLY_ADD;
+    }
+}

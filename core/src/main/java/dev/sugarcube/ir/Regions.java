@@ -1,0 +1,82 @@
+package dev.sugarcube.ir;
+
+import dev.sugarcube.ir.Stmt.Break;
+import dev.sugarcube.ir.Stmt.Continue;
+import dev.sugarcube.ir.Stmt.Fail;
+import dev.sugarcube.ir.Stmt.If;
+import dev.sugarcube.ir.Stmt.Loop;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+/** Questions about a region's statements. */
+public final class Regions {
+    private Regions() {}
+
+    /** Visits every statement, at any depth, each before those that it contains. */
+    public static void forEach(List<Stmt> region, Consumer<Stmt> visitor) {
+        for (Stmt stmt : region) {
+            visitor.accept(stmt);
+            for (List<Stmt> inner : stmt.regions()) {
+                forEach(inner, visitor);
+            }
+        }
+    }
+
+    /** Whether a statement at any depth passes the test. */
+    public static boolean any(List<Stmt> region, Predicate<Stmt> test) {
+        for (Stmt stmt : region) {
+            if (test.test(stmt)) {
+                return true;
+            }
+            for (List<Stmt> inner : stmt.regions()) {
+                if (any(inner, test)) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    /** The statements of one kind, at any depth, in order. */
+    public static <T extends Stmt> List<T> all(List<Stmt> region, Class<T> kind) {
+        List<T> found = new ArrayList<>();
+        forEach(region, stmt -> {
+            if (kind.isInstance(stmt)) {
+                found.add(kind.cast(stmt));
+            }
+        });
+        return found;
+    }
+
+    /** The number of statements at any depth. */
+    public static int size(List<Stmt> region) {
+        int size = region.size();
+        for (Stmt stmt : region) {
+            for (List<Stmt> inner : stmt.regions()) {
+                size += size(inner);
+            }
+        }
+        return size;
+    }
+
+    public static boolean breaksTo(List<Stmt> region, Label label) {
+        return any(region, stmt -> stmt instanceof Break jump && jump.label() == label);
+    }
+
+    /** Whether control can reach the end of the region. */
+    public static boolean completes(List<Stmt> region) {
+        return region.isEmpty() || completes(region.getLast());
+    }
+
+    /** Whether control can reach whatever follows the statement. A block always has a break to it. */
+    public static boolean completes(Stmt stmt) {
+        if (stmt instanceof If branch) {
+            return completes(branch.then()) || completes(branch.otherwise());
+        }
+        if (stmt instanceof Loop loop) {
+            return breaksTo(loop.body(), loop.label());
+        }
+        return !(stmt instanceof Break || stmt instanceof Continue || stmt instanceof Fail);
+    }
+}

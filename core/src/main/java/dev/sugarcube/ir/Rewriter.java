@@ -1,0 +1,128 @@
+package dev.sugarcube.ir;
+
+import dev.sugarcube.ir.Stmt.Assign;
+import dev.sugarcube.ir.Stmt.Block;
+import dev.sugarcube.ir.Stmt.Break;
+import dev.sugarcube.ir.Stmt.Continue;
+import dev.sugarcube.ir.Stmt.Fail;
+import dev.sugarcube.ir.Stmt.If;
+import dev.sugarcube.ir.Stmt.Let;
+import dev.sugarcube.ir.Stmt.LoadWide;
+import dev.sugarcube.ir.Stmt.Loop;
+import dev.sugarcube.ir.Stmt.Store;
+import dev.sugarcube.ir.Stmt.StoreWide;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import static java.util.Objects.requireNonNull;
+/**
+ * Copies statements into a {@link Builder}, with fresh temps and labels, simplifying on the way. A pass overrides
+ * {@link #expr} or {@link #stmt} for what it changes.
+ */
+public class Rewriter {
+    protected final Builder ir;
+    private final Map<Temp, Value> values = new HashMap<>();
+    private final Map<Label, Label> labels = new HashMap<>();
+
+    public Rewriter() {
+        this(new Builder());
+    }
+
+    /** A rewriter that appends to a region that is being built already. */
+    public Rewriter(Builder ir) {
+        this.ir = ir;
+    }
+
+    public final Kernel rewrite(Kernel kernel) {
+        return kernel.withBody(region(kernel.body()));
+    }
+
+    /** Appends the statements' replacements to the current region. */
+    public final void append(List<Stmt> stmts) {
+        for (int i = 0; i < stmts.size() && ir.isReachable(); i++) {
+            stmt(stmts.get(i));
+        }
+    }
+
+    /** Appends the routine's body and returns its result. */
+    public final Value inline(Routine routine, List<Value> arguments) {
+        bind(routine.parameters(), arguments);
+        append(routine.body());
+        return value(routine.result());
+    }
+
+    /** Replaces an expression, whose operands have been replaced already. */
+    protected Value expr(Expr expr) {
+        return ir.emit(expr);
+    }
+
+    /** Replaces a statement of the input. */
+    protected void stmt(Stmt stmt) {
+        switch (stmt) {
+            case Let(var result, var expr, var site) -> {
+                ir.at(site);
+                values.put(result, expr(expr.map(this::value)));
+            }
+            case Store(var memory, var index, var value, var site) ->
+                ir.add(new Store(memory, value(index), value(value), site));
+            case Assign(var variable, var value) -> ir.add(new Assign(variable, value(value)));
+            
+            case LoadWide(var results, var buffer, var index) ->
+                ir.add(new LoadWide(fresh(results), buffer, value(index)));
+            case StoreWide(var buffer, var index, var stored) ->
+                ir.add(new StoreWide(buffer, value(index), values(stored)));
+            case If(var test, var then, var otherwise) ->
+                ir.branch(value(test), () -> append(then), () -> append(otherwise));
+            case Block(var label, var results, var body) ->
+                bind(results, ir.block(fresh(label), fresh(results), region(body)));
+            case Loop(var label, var parameters, var initial, var body) ->
+                ir.add(new Loop(fresh(label), fresh(parameters), values(initial), region(body)));
+            case Break(var label, var results) -> ir.add(new Break(label(label), values(results)));
+            case Continue(var label, var next) -> ir.add(new Continue(label(label), values(next)));
+            case Fail(var failure, var shown) -> ir.add(new Fail(failure, values(shown)));
+        }
+    }
+
+    protected final List<Stmt> region(List<Stmt> stmts) {
+        return ir.region(() -> append(stmts));
+    }
+
+    /** The replacement of an input value. */
+    protected final Value value(Value value) {
+        return value instanceof Temp temp ? requireNonNull(values.get(temp), "a temp is used out of scope") : value;
+    }
+
+    protected final List<Value> values(List<? extends Value> inputs) {
+        List<Value> replaced = new ArrayList<>(inputs.size());
+        for (Value input : inputs) {
+            replaced.add(value(input));
+        }
+        return replaced;
+    }
+
+    protected final void bind(List<Temp> inputs, List<? extends Value> replacements) {
+        for (int i = 0; i < inputs.size(); i++) {
+            values.put(inputs.get(i), replacements.get(i));
+        }
+    }
+
+    protected final Label label(Label label) {
+        return requireNonNull(labels.get(label), "a jump is outside its target");
+    }
+
+    protected final Label fresh(Label label) {
+        Label replacement = new Label();
+        labels.put(label, replacement);
+        return replacement;
+    }
+
+    protected final List<Temp> fresh(List<Temp> inputs) {
+        List<Temp> replacements = new ArrayList<>(inputs.size());
+        for (Temp input : inputs) {
+            replacements.add(new Temp(input.type()));
+        }
+        bind(inputs, replacements);
+        return replacements;
+    }
+}

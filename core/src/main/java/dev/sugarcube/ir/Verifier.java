@@ -1,0 +1,167 @@
+package dev.sugarcube.ir;
+
+import dev.sugarcube.ir.Expr.Start;
+import dev.sugarcube.ir.Expr.Atomic;
+import dev.sugarcube.ir.Expr.Binary;
+import dev.sugarcube.ir.Expr.Bitcast;
+import dev.sugarcube.ir.Expr.Call;
+import dev.sugarcube.ir.Expr.Compare;
+import dev.sugarcube.ir.Expr.Convert;
+import dev.sugarcube.ir.Expr.Get;
+import dev.sugarcube.ir.Expr.Load;
+import dev.sugarcube.ir.Expr.Position;
+import dev.sugarcube.ir.Expr.Select;
+import dev.sugarcube.ir.Expr.Unary;
+import dev.sugarcube.ir.Stmt.Assign;
+import dev.sugarcube.ir.Stmt.Block;
+import dev.sugarcube.ir.Stmt.Break;
+import dev.sugarcube.ir.Stmt.Continue;
+import dev.sugarcube.ir.Stmt.Fail;
+import dev.sugarcube.ir.Stmt.If;
+import dev.sugarcube.ir.Stmt.Let;
+import dev.sugarcube.ir.Stmt.LoadWide;
+import dev.sugarcube.ir.Stmt.Loop;
+import dev.sugarcube.ir.Stmt.Store;
+import dev.sugarcube.ir.Stmt.StoreWide;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+/** Checks types, scopes and jumps, so that a fault of the compiler stops here and never reaches a driver. */
+public final class Verifier {
+    private final Set<Temp> everDefined = new HashSet<>();
+    private final Set<Temp> inScope = new HashSet<>();
+    private final Map<Label, Stmt> enclosing = new HashMap<>();
+
+    private Verifier() {}
+
+    /** Returns the proof that the kernel is well formed, or throws an {@link IllegalStateException}. */
+    public static VerifiedKernel verify(Kernel kernel) {
+        new Verifier().region(kernel.body(), List.of());
+        return new VerifiedKernel(kernel);
+    }
+
+    private void region(List<Stmt> region, List<Temp> parameters) {
+        List<Temp> scope = new ArrayList<>();
+        define(parameters, scope);
+        for (int i = 0; i < region.size(); i++) {
+            Stmt stmt = region.get(i);
+            for (Value operand : stmt.operands()) {
+                require(!(operand instanceof Temp temp) || inScope.contains(temp), "an operand is out of scope", stmt);
+            }
+            require(isWellTyped(stmt), "types do not match", stmt);
+            require(i == region.size() - 1 || Regions.completes(stmt), "code follows a jump", stmt);
+            nested(stmt);
+            if (!(stmt instanceof Loop)) {
+                define(stmt.defined(), scope);
+            }
+        }
+        scope.forEach(inScope::remove);
+    }
+
+    private void nested(Stmt stmt) {
+        if (stmt instanceof If branch) {
+            region(branch.then(), List.of());
+            region(branch.otherwise(), List.of());
+        } else if (stmt instanceof Block(var label, _, var body)) {
+            require(!Regions.completes(body), "a block's body reaches its end", stmt);
+            require(Regions.breaksTo(body, label), "nothing breaks to a block", stmt);
+            labelled(label, stmt, body, List.of());
+        } else if (stmt instanceof Loop(var label, var parameters, _, var body)) {
+            require(parameters.isEmpty() || !Regions.completes(body), "a loop repeats without values", stmt);
+            labelled(label, stmt, body, parameters);
+        }
+    }
+
+    private void labelled(Label label, Stmt stmt, List<Stmt> body, List<Temp> parameters) {
+        require(enclosing.put(label, stmt) == null, "a label is used twice", stmt);
+        region(body, parameters);
+        enclosing.remove(label);
+    }
+
+    private void define(List<Temp> temps, List<Temp> scope) {
+        for (Temp temp : temps) {
+            if (!everDefined.add(temp)) {
+                throw new IllegalStateException("Malformed IR: a temp is defined twice");
+            }
+            inScope.add(temp);
+            scope.add(temp);
+        }
+    }
+
+    private boolean isWellTyped(Stmt stmt) {
+        return switch (stmt) {
+            case Let(var result, var expr, _) -> result.type() == expr.type() && isWellTyped(expr);
+            case Store(var memory, var index, var value, _) ->
+                fits(memory, index, List.of(value))
+                        && !(memory instanceof LocalArray array
+                                && !array.table().isEmpty());
+            case Assign(var variable, var value) -> variable.type() == value.type();
+            
+            case LoadWide(var results, var buffer, var index) -> fits(buffer, index, results);
+            case StoreWide(var buffer, var index, var values) -> fits(buffer, index, values);
+            case If branch -> branch.test().type() == Type.BOOL;
+            case Block _ -> true;
+            case Loop loop -> sameTypes(loop.parameters(), loop.initial());
+            case Break(var label, var values) ->
+                enclosing.get(label) instanceof Block block
+                        ? sameTypes(block.results(), values)
+                        : enclosing.containsKey(label) && values.isEmpty();
+            case Continue(var label, var values) ->
+                enclosing.get(label) instanceof Loop loop && sameTypes(loop.parameters(), values);
+            case Fail(var failure, var values) -> failure.formats().size() == values.size();
+        };
+    }
+
+    private static boolean isWellTyped(Expr expr) {
+        Type type = expr.type();
+        return switch (expr) {
+            case Unary(var op, _) ->
+                op == UnaryOp.NOT ? type == Type.BOOL : type.isFloat() || (op == UnaryOp.NEGATE && type.isInteger());
+            case Binary(var op, _, var right) ->
+                op.isShift()
+                        ? type.isInteger() && right.type() == Type.I32
+                        : right.type() == type && (op.isLogic() ? !type.isFloat() : type != Type.BOOL);
+            case Compare(var relation, var left, var right) ->
+                left.type() == right.type()
+                        && (left.type().isInteger() || (left.type().isFloat() && !relation.isUnsigned()));
+            case Select(var test, _, var ifFalse) -> test.type() == Type.BOOL && ifFalse.type() == type;
+            case Convert(_, var operand) -> type != Type.BOOL && operand.type() != Type.BOOL && operand.type() != type;
+            case Bitcast(_, var operand) -> operand.type().bits() == type.bits() && operand.type() != type;
+            case Call(var function, var operands) ->
+                type.isFloat()
+                        && operands.size() == function.arity()
+                        && operands.stream().allMatch(operand -> operand.type() == type);
+            case Load(var memory, var index) -> fits(memory, index, List.of());
+            case Atomic(_, var buffer, var index, var operand) ->
+                buffer.element() == Element.INT && fits(buffer, index, List.of(operand));
+            case Position _, Start _, Get _ -> true;
+        };
+    }
+
+    private static boolean fits(Memory memory, Value index, List<? extends Value> values) {
+        return index.type() == Type.I32
+                && values.stream()
+                        .allMatch(value -> value.type() == memory.element().type());
+    }
+
+    private static boolean sameTypes(List<Temp> expected, List<Value> actual) {
+        if (expected.size() != actual.size()) {
+            return false;
+        }
+        for (int i = 0; i < expected.size(); i++) {
+            if (expected.get(i).type() != actual.get(i).type()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static void require(boolean holds, String problem, Stmt stmt) {
+        if (!holds) {
+            throw new IllegalStateException("Malformed IR: " + problem + " in\n" + Printer.print(List.of(stmt)));
+        }
+    }
+}

@@ -1,0 +1,47 @@
+package dev.sugarcube.lower;
+
+import java.util.function.Predicate;
+import dev.sugarcube.ir.BinaryOp;
+import dev.sugarcube.ir.Buffer;
+import dev.sugarcube.ir.Builder;
+import dev.sugarcube.ir.Expr;
+import dev.sugarcube.ir.Expr.Atomic;
+import dev.sugarcube.ir.Expr.Load;
+import dev.sugarcube.ir.Expr.Start;
+import dev.sugarcube.ir.Rewriter;
+import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Stmt.Store;
+import dev.sugarcube.ir.Value;
+/** For targets that bind whole arrays or pages: makes every index count from the start of what is bound. */
+public final class AddStarts extends Rewriter {
+    private final Predicate<Buffer> mayBeOffset;
+
+    public AddStarts(Builder ir, Predicate<Buffer> mayBeOffset) {
+        super(ir);
+        this.mayBeOffset = mayBeOffset;
+    }
+
+    @Override
+    protected Value expr(Expr expr) {
+        return ir.emit(
+                switch (expr) {
+                    case Load(Buffer buffer, var index) -> new Load(buffer, offset(buffer, index));
+                    case Atomic(var op, var buffer, var index, var operand) ->
+                        new Atomic(op, buffer, offset(buffer, index), operand);
+                    default -> expr;
+                });
+    }
+
+    @Override
+    protected void stmt(Stmt stmt) {
+        if (stmt instanceof Store(Buffer buffer, var index, var value, var site)) {
+            ir.add(new Store(buffer, offset(buffer, value(index)), value(value), site));
+        } else {
+            super.stmt(stmt);
+        }
+    }
+
+    private Value offset(Buffer buffer, Value index) {
+        return mayBeOffset.test(buffer) ? ir.binary(BinaryOp.ADD, index, ir.emit(new Start(buffer))) : index;
+    }
+}

@@ -1,0 +1,27 @@
+package dev.sugarcube.lower;
+
+import dev.sugarcube.ir.Expr.Binary;
+import dev.sugarcube.ir.Expr.Call;
+import dev.sugarcube.ir.Kernel;
+import dev.sugarcube.ir.Regions;
+import dev.sugarcube.ir.Stmt.Let;
+/**
+ * Which of a GPU's instructions give Java's answer. The specifications promise none of these, so they are measured.
+ *
+ * @param exactDoubleDivision whether division and square root of doubles round correctly
+ */
+public record Arithmetic(boolean fusesFloats, boolean fusesDoubles, boolean exactDoubleDivision) {
+    /** Compiles every operation that this record speaks of to the bare instruction. */
+    public static final Arithmetic EXACT = new Arithmetic(true, true, true);
+
+    /** Whether the code for a kernel depends on any of this. */
+    public static boolean matters(Kernel kernel) {
+        return Regions.any(
+                kernel.body(),
+                stmt -> stmt instanceof Let(_, var expr, _)
+                        && expr.type().isFloat()
+                        && (expr instanceof Call
+                                || (expr instanceof Binary binary
+                                        && binary.op().isDivision())));
+    }
+}

@@ -1,0 +1,149 @@
+package dev.sugarcube.lower;
+
+import dev.sugarcube.ir.Buffer;
+import dev.sugarcube.ir.Expr.Atomic;
+import dev.sugarcube.ir.Expr.Get;
+import dev.sugarcube.ir.Expr.Load;
+import dev.sugarcube.ir.Kernel;
+import dev.sugarcube.ir.Label;
+import dev.sugarcube.ir.LocalArray;
+import dev.sugarcube.ir.Regions;
+import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Stmt.Assign;
+import dev.sugarcube.ir.Stmt.Block;
+import dev.sugarcube.ir.Stmt.Break;
+import dev.sugarcube.ir.Stmt.Continue;
+import dev.sugarcube.ir.Stmt.Fail;
+import dev.sugarcube.ir.Stmt.If;
+import dev.sugarcube.ir.Stmt.Let;
+import dev.sugarcube.ir.Stmt.LoadWide;
+import dev.sugarcube.ir.Stmt.Loop;
+import dev.sugarcube.ir.Stmt.Store;
+import dev.sugarcube.ir.Stmt.StoreWide;
+import dev.sugarcube.ir.Temp;
+import dev.sugarcube.ir.Value;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import static java.util.Objects.requireNonNull;
+/** Removes what cannot affect a buffer or a failure: values, block results, loop parameters and private stores. */
+public final class DeadCode {
+    private final boolean keepsStores;
+
+    /** For a temp, variable or local array: what it is computed from. */
+    private final Map<Object, List<Object>> sources = new HashMap<>();
+
+    private final Map<Label, List<Temp>> targets = new HashMap<>();
+    private final Deque<Object> unvisited = new ArrayDeque<>();
+    private final Set<Object> live = new HashSet<>();
+
+    private DeadCode(boolean keepsStores) {
+        this.keepsStores = keepsStores;
+    }
+
+    public static Kernel remove(Kernel kernel) {
+        return new DeadCode(true).run(kernel);
+    }
+
+    /** The part of a kernel that decides whether it fails, for analysis only. Its failures are the same objects. */
+    public static Kernel keepFailures(Kernel kernel) {
+        return new DeadCode(false).run(kernel);
+    }
+
+    private Kernel run(Kernel kernel) {
+        Regions.forEach(kernel.body(), this::survey);
+        while (!unvisited.isEmpty()) {
+            Object next = unvisited.pop();
+            if (live.add(next)) {
+                unvisited.addAll(sources.getOrDefault(next, List.of()));
+            }
+        }
+        return kernel.withBody(sweep(kernel.body()));
+    }
+
+    private void survey(Stmt stmt) {
+        switch (stmt) {
+            case Let(var result, var expr, _) -> {
+                flows(result, expr.operands());
+                if (expr instanceof Load load) {
+                    flows(result, List.of(load.memory()));
+                } else if (expr instanceof Get get) {
+                    flows(result, List.of(get.variable()));
+                } else if (expr instanceof Atomic) {
+                    unvisited.add(result);
+                }
+            }
+            case Store store -> {
+                flows(store.memory(), store.memory() instanceof LocalArray ? stmt.operands() : List.of());
+                if (store.memory() instanceof Buffer && keepsStores) {
+                    unvisited.addAll(stmt.operands());
+                }
+            }
+            case Assign assign -> flows(assign.variable(), stmt.operands());
+            case Block block -> targets.put(block.label(), block.results());
+            case Loop loop -> {
+                targets.put(loop.label(), loop.parameters());
+                passes(loop.label(), loop.initial());
+            }
+            case Break jump -> passes(jump.label(), jump.values());
+            case Continue jump -> passes(jump.label(), jump.values());
+            case Fail _ -> unvisited.addAll(keepsStores ? stmt.operands() : List.of());
+            case If _, LoadWide _, StoreWide _ -> unvisited.addAll(stmt.operands());
+        }
+    }
+
+    private void passes(Label label, List<Value> values) {
+        for (int i = 0; i < values.size(); i++) {
+            flows(requireNonNull(targets.get(label)).get(i), List.of(values.get(i)));
+        }
+    }
+
+    private void flows(Object into, List<?> from) {
+        sources.computeIfAbsent(into, _ -> new ArrayList<>(2)).addAll(from);
+    }
+
+    private List<Stmt> sweep(List<Stmt> region) {
+        List<Stmt> kept = new ArrayList<>();
+        for (Stmt stmt : region) {
+            Stmt swept =
+                    switch (stmt) {
+                        case Let let -> live.contains(let.result()) ? stmt : null;
+                        case Store(Buffer _, _, _, _) -> keepsStores ? stmt : null;
+                        case Store store -> live.contains(store.memory()) ? stmt : null;
+                        
+                        case Assign assign -> live.contains(assign.variable()) ? stmt : null;
+                        case If(var test, var then, var otherwise) -> {
+                            If branch = new If(test, sweep(then), sweep(otherwise));
+                            yield branch.then().isEmpty() && branch.otherwise().isEmpty() ? null : branch;
+                        }
+                        case Block(var label, var results, var body) ->
+                            new Block(label, needed(label, results), sweep(body));
+                        case Loop(var label, var parameters, var initial, var body) ->
+                            new Loop(label, needed(label, parameters), needed(label, initial), sweep(body));
+                        case Break(var label, var values) -> new Break(label, needed(label, values));
+                        case Continue(var label, var values) -> new Continue(label, needed(label, values));
+                        case Fail _, LoadWide _, StoreWide _ -> stmt;
+                    };
+            if (swept != null) {
+                kept.add(swept);
+            }
+        }
+        return kept;
+    }
+
+    private <T> List<T> needed(Label label, List<T> passed) {
+        List<Temp> temps = requireNonNull(targets.get(label));
+        List<T> needed = new ArrayList<>();
+        for (int i = 0; i < passed.size(); i++) {
+            if (live.contains(temps.get(i))) {
+                needed.add(passed.get(i));
+            }
+        }
+        return needed;
+    }
+}

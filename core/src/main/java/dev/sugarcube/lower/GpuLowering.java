@@ -1,0 +1,25 @@
+package dev.sugarcube.lower;
+
+import dev.sugarcube.ir.Kernel;
+import dev.sugarcube.ir.VerifiedKernel;
+import dev.sugarcube.ir.Verifier;
+import java.util.Set;
+/** The rewrites that every GPU target needs. */
+public final class GpuLowering {
+    private GpuLowering() {}
+
+    /** Leaves only operations whose GPU instruction gives Java's answer, on types that the device has. */
+    public static Kernel toInstructions(Kernel kernel, Set<Feature> features, Arithmetic arithmetic) {
+        Kernel live = DeadCode.remove(kernel);
+        if (features.size() < Feature.values().length) {
+            Feature.require(live, features);
+        }
+        boolean hasDoubles = features.contains(Feature.DOUBLE) && features.contains(Feature.LONG);
+        return JavaSemantics.apply(InlineMath.apply(live, arithmetic, hasDoubles));
+    }
+
+    /** Leaves only variables, branches, and loops with plain {@code break} and {@code continue}. */
+    public static VerifiedKernel toStructured(Kernel kernel) {
+        return Verifier.verify(StructureExits.apply(LeaveSsa.apply(kernel)));
+    }
+}

@@ -1,0 +1,221 @@
+package dev.sugarcube.lower;
+
+import dev.sugarcube.ir.Element;
+import java.util.function.Predicate;
+import dev.sugarcube.analysis.Effect;
+import dev.sugarcube.ir.BinaryOp;
+import dev.sugarcube.ir.Builder;
+import dev.sugarcube.ir.Constant;
+import dev.sugarcube.ir.Coordinate;
+import dev.sugarcube.ir.Expr;
+import dev.sugarcube.ir.Expr.Get;
+import dev.sugarcube.ir.Expr.Load;
+import dev.sugarcube.ir.Expr.Position;
+import dev.sugarcube.ir.Kernel;
+import dev.sugarcube.ir.Memory;
+import dev.sugarcube.ir.Regions;
+import dev.sugarcube.ir.Relation;
+import dev.sugarcube.ir.Rewriter;
+import dev.sugarcube.ir.Scalar;
+import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Stmt.Assign;
+import dev.sugarcube.ir.Stmt.Fail;
+import dev.sugarcube.ir.Stmt.LoadWide;
+import dev.sugarcube.ir.Stmt.Loop;
+import dev.sugarcube.ir.Stmt.Store;
+import dev.sugarcube.ir.Stmt.StoreWide;
+import dev.sugarcube.ir.Temp;
+import dev.sugarcube.ir.Type;
+import dev.sugarcube.ir.Value;
+import dev.sugarcube.ir.Variable;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import static java.util.Objects.requireNonNull;
+/**
+ * Spreads a launch's items over a GPU's groups: both the code that finds an invocation's items, and the host's half,
+ * which sizes the grid.
+ *
+ * <p>Memory runs at full speed only when each invocation moves 16 bytes or so at once. So in an element-wise kernel an
+ * invocation does {@value #LANES} neighbouring items, with one wide load and one wide store for each buffer.
+ */
+public final class GridMapping {
+    private static final int GROUP_BITS = 8;
+    public static final int GROUP_SIZE = 1 << GROUP_BITS;
+    public static final int LANES = 4;
+
+    /** Rows of 32 items keep a subgroup's accesses together. */
+    private static final int TILE_WIDTH_BITS = 5;
+
+    private static final int MAX_WIDENED_STATEMENTS = 600;
+
+    private final int dimensions;
+    private final List<Effect> wide;
+
+    private GridMapping(int dimensions, List<Effect> wide) {
+        this.dimensions = dimensions;
+        this.wide = wide;
+    }
+
+    /** Chooses the mapping of a kernel that has the given effects, given the elements that the target has wide accesses for. */
+    public static GridMapping of(Kernel kernel, List<Effect> effects, Predicate<Element> hasWideAccess) {
+        boolean widens = kernel.dimensions() == 1
+                && !kernel.buffersOverlap()
+                && Regions.size(kernel.body()) <= MAX_WIDENED_STATEMENTS
+                && !Regions.any(kernel.body(), stmt -> stmt instanceof Loop || stmt instanceof Fail)
+                && effects.stream().allMatch(effect -> !effect.writes() || (effect.alwaysWritten() && hasWideAccess.test(effect.buffer().element())));
+        return new GridMapping(
+                kernel.dimensions(),
+                widens
+                        ? effects.stream()
+                                .filter(effect -> effect.stride() != null && hasWideAccess.test(effect.buffer().element()))
+                                .toList()
+                        : List.of());
+    }
+
+    /** The buffers that get wide accesses. */
+    public List<Effect> wide() {
+        return wide;
+    }
+
+    /**
+     * Fills in the grid's scalars and returns the number of groups.
+     *
+     * @param wideItems how many leading items may use wide accesses: none unless every wide buffer is aligned, and no
+     *     more than the shortest one's length
+     */
+    public long groups(long[] scalars, long wideItems) {
+        long width = scalars[Scalar.WIDTH.index()];
+        long height = scalars[Scalar.HEIGHT.index()];
+        if (dimensions == 1) {
+            scalars[Scalar.GRID_FIRST.index()] = Math.min(width, wideItems) / LANES * LANES;
+            return Math.ceilDiv(width, wide.isEmpty() ? GROUP_SIZE : GROUP_SIZE * LANES);
+        }
+        int tileBits = Math.min(bitsFor(width), Math.max(TILE_WIDTH_BITS, GROUP_BITS - bitsFor(height)));
+        long tilesAcross = Math.ceilDiv(width, 1L << tileBits);
+        scalars[Scalar.GRID_FIRST.index()] = tileBits;
+        scalars[Scalar.GRID_SECOND.index()] = tilesAcross;
+        return tilesAcross * Math.ceilDiv(height, GROUP_SIZE >> tileBits);
+    }
+
+    private static int bitsFor(long count) {
+        return Long.SIZE - Long.numberOfLeadingZeros(count - 1);
+    }
+
+    /** Rewrites an item's code into an invocation's. */
+    public Kernel apply(Kernel kernel) {
+        Builder ir = new Builder();
+        return kernel.withBody(ir.region(() -> {
+            Value groupsAbove = ir.binary(
+                    BinaryOp.MULTIPLY, ir.position(Coordinate.GROUP_Y), ir.position(Coordinate.GROUP_COUNT_X));
+            Value group = ir.binary(BinaryOp.ADD, groupsAbove, ir.position(Coordinate.GROUP_X));
+            Value local = ir.position(Coordinate.INDEX_IN_GROUP);
+            if (dimensions == 2) {
+                tile(ir, kernel, group, local);
+                return;
+            }
+            Value invocation = ir.binary(BinaryOp.ADD, ir.binary(BinaryOp.MULTIPLY, group, GROUP_SIZE), local);
+            if (wide.isEmpty()) {
+                ir.when(below(ir, invocation, Scalar.WIDTH), () -> item(ir, kernel, invocation));
+            } else {
+                Value first = ir.binary(BinaryOp.MULTIPLY, invocation, LANES);
+                ir.branch(
+                        below(ir, first, Scalar.GRID_FIRST),
+                        () -> together(ir, kernel, first),
+                        () -> oneByOne(ir, kernel, first));
+            }
+        }));
+    }
+
+    private static void tile(Builder ir, Kernel kernel, Value group, Value local) {
+        Value widthBits = Scalar.GRID_FIRST;
+        Value heightBits = ir.binary(BinaryOp.SUBTRACT, Constant.of(GROUP_BITS), widthBits);
+        Value tileRow = ir.binary(BinaryOp.DIVIDE, group, Scalar.GRID_SECOND);
+        Value tileColumn = ir.binary(BinaryOp.REMAINDER, group, Scalar.GRID_SECOND);
+        Value down = ir.binary(BinaryOp.SHIFT_RIGHT, local, widthBits);
+        Value across = ir.binary(BinaryOp.SUBTRACT, local, ir.binary(BinaryOp.SHIFT_LEFT, down, widthBits));
+        Value column = ir.binary(BinaryOp.ADD, ir.binary(BinaryOp.SHIFT_LEFT, tileColumn, widthBits), across);
+        Value row = ir.binary(BinaryOp.ADD, ir.binary(BinaryOp.SHIFT_LEFT, tileRow, heightBits), down);
+        ir.when(
+                ir.binary(BinaryOp.AND, below(ir, column, Scalar.WIDTH), below(ir, row, Scalar.HEIGHT)),
+                () -> new Item(ir, column, row, Map.of()).append(kernel.body()));
+    }
+
+    private void together(Builder ir, Kernel kernel, Value first) {
+        List<Map<Memory, Variable>> lanes = Stream.<Map<Memory, Variable>>generate(HashMap::new)
+                .limit(LANES)
+                .toList();
+        for (Effect effect : wide) {
+            Type type = effect.buffer().element().type();
+            List<Temp> loaded = Stream.generate(() -> new Temp(type)).limit(LANES).toList();
+            if (effect.reads()) {
+                ir.add(new LoadWide(loaded, effect.buffer(), first));
+            }
+            for (int lane = 0; lane < LANES; lane++) {
+                Variable element = new Variable(type);
+                lanes.get(lane).put(effect.buffer(), element);
+                ir.add(new Assign(element, effect.reads() ? loaded.get(lane) : Constant.zero(type)));
+            }
+        }
+        for (int lane = 0; lane < LANES; lane++) {
+            new Item(ir, ir.plus(first, lane), Constant.of(0), lanes.get(lane)).append(kernel.body());
+        }
+        for (Effect effect : wide) {
+            if (effect.writes()) {
+                List<Value> results = lanes.stream()
+                        .map(elements -> ir.emit(new Get(requireNonNull(elements.get(effect.buffer())))))
+                        .toList();
+                ir.add(new StoreWide(effect.buffer(), first, results));
+            }
+        }
+    }
+
+    private static void oneByOne(Builder ir, Kernel kernel, Value first) {
+        ir.when(below(ir, first, Scalar.WIDTH), () -> {
+            Value items = ir.binary(BinaryOp.MIN, ir.binary(BinaryOp.SUBTRACT, Scalar.WIDTH, first), LANES);
+            ir.count(first, ir.binary(BinaryOp.ADD, first, items), column -> item(ir, kernel, column));
+        });
+    }
+
+    private static void item(Builder ir, Kernel kernel, Value column) {
+        new Item(ir, column, Constant.of(0), Map.of()).append(kernel.body());
+    }
+
+    /** Unsigned, because the last group's positions can pass the largest int. */
+    private static Value below(Builder ir, Value position, Value limit) {
+        return ir.compare(Relation.UNSIGNED_LESS, position, limit);
+    }
+
+    /** One item's code, at a position, with its own elements of the wide buffers held in variables. */
+    private static final class Item extends Rewriter {
+        private final Value column;
+        private final Value row;
+        private final Map<Memory, Variable> held;
+
+        Item(Builder ir, Value column, Value row, Map<Memory, Variable> held) {
+            super(ir);
+            this.column = column;
+            this.row = row;
+            this.held = held;
+        }
+
+        @Override
+        protected Value expr(Expr expr) {
+            if (expr instanceof Position(var coordinate)) {
+                return coordinate == Coordinate.COLUMN ? column : row;
+            }
+            Variable element = expr instanceof Load load ? held.get(load.memory()) : null;
+            return ir.emit(element == null ? expr : new Get(element));
+        }
+
+        @Override
+        protected void stmt(Stmt stmt) {
+            if (stmt instanceof Store store && held.containsKey(store.memory())) {
+                ir.add(new Assign(held.get(store.memory()), value(store.value())));
+            } else {
+                super.stmt(stmt);
+            }
+        }
+    }
+}

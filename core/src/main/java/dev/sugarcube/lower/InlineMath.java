@@ -1,0 +1,78 @@
+package dev.sugarcube.lower;
+
+import dev.sugarcube.FloatMath;
+import dev.sugarcube.frontend.Routines;
+import dev.sugarcube.ir.BinaryOp;
+import dev.sugarcube.ir.Builder;
+import dev.sugarcube.ir.Constant;
+import dev.sugarcube.ir.ConstantFolder;
+import dev.sugarcube.ir.Expr;
+import dev.sugarcube.ir.Expr.Binary;
+import dev.sugarcube.ir.Expr.Call;
+import dev.sugarcube.ir.Kernel;
+import dev.sugarcube.ir.Rewriter;
+import dev.sugarcube.ir.Routine;
+import dev.sugarcube.ir.Type;
+import dev.sugarcube.ir.Value;
+import dev.sugarcube.math.ExactDouble;
+import dev.sugarcube.math.ExactFloat;
+/** Replaces the float operations that a GPU lacks, or rounds otherwise than Java, by routines written in Java. */
+public final class InlineMath extends Rewriter {
+    private final Arithmetic arithmetic;
+    private final boolean hasDoubles;
+
+    private InlineMath(Builder ir, Arithmetic arithmetic, boolean hasDoubles) {
+        super(ir);
+        this.arithmetic = arithmetic;
+        this.hasDoubles = hasDoubles;
+    }
+
+    /** Applies the pass, for a GPU that may have both doubles and longs. */
+    public static Kernel apply(Kernel kernel, Arithmetic arithmetic, boolean hasDoubles) {
+        return new InlineMath(new Builder(), arithmetic, hasDoubles).rewrite(kernel);
+    }
+
+    @Override
+    protected Value expr(Expr expr) {
+        Constant folded = ConstantFolder.fold(expr);
+        if (folded != null || !expr.type().isFloat()) {
+            return ir.emit(expr);
+        }
+        return expr.type() == Type.F32 ? floats(expr) : doubles(expr);
+    }
+
+    private Value floats(Expr expr) {
+        boolean fused = arithmetic.fusesFloats();
+        if (expr instanceof Binary(var op, _, _) && op.isDivision()) {
+            return call(ExactFloat.class, op == BinaryOp.REMAINDER ? "remainder" : fused ? "divideFused" : "divide", expr);
+        }
+        if (!(expr instanceof Call(var function, _)) || function.isHardware()) {
+            return ir.emit(expr);
+        }
+        return switch (function) {
+            case SQRT -> call(ExactFloat.class, fused ? "sqrtFused" : "sqrt", expr);
+            case FMA -> fused ? ir.emit(expr) : call(ExactFloat.class, hasDoubles ? "fmaByDouble" : "fmaByInts", expr);
+            default -> call(FloatMath.class, function.javaName(), expr);
+        };
+    }
+
+    private Value doubles(Expr expr) {
+        boolean exact = arithmetic.exactDoubleDivision();
+        if (expr instanceof Binary(var op, _, _) && (op == BinaryOp.REMAINDER || (op == BinaryOp.DIVIDE && !exact))) {
+            return call(ExactDouble.class, op == BinaryOp.REMAINDER ? "remainder" : "divide", expr);
+        }
+        if (!(expr instanceof Call(var function, _)) || function.isHardware()) {
+            return ir.emit(expr);
+        }
+        return switch (function) {
+            case SQRT -> exact ? ir.emit(expr) : call(ExactDouble.class, "sqrt", expr);
+            case FMA -> arithmetic.fusesDoubles() ? ir.emit(expr) : call(ExactDouble.class, "fma", expr);
+            default -> call(StrictMath.class, function.javaName(), expr);
+        };
+    }
+
+    private Value call(Class<?> owner, String name, Expr expr) {
+        Routine routine = Routines.of(owner, name, expr.type(), expr.operands().size());
+        return new InlineMath(ir, arithmetic, hasDoubles).inline(routine, expr.operands());
+    }
+}

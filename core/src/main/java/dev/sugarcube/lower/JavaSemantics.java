@@ -1,0 +1,92 @@
+package dev.sugarcube.lower;
+
+import dev.sugarcube.ir.BinaryOp;
+import dev.sugarcube.ir.Constant;
+import dev.sugarcube.ir.Expr;
+import dev.sugarcube.ir.Expr.Binary;
+import dev.sugarcube.ir.Expr.Convert;
+import dev.sugarcube.ir.Expr.Unary;
+import dev.sugarcube.ir.Kernel;
+import dev.sugarcube.ir.Relation;
+import dev.sugarcube.ir.Rewriter;
+import dev.sugarcube.ir.Type;
+import dev.sugarcube.ir.UnaryOp;
+import dev.sugarcube.ir.Value;
+/** Rewrites for the operands on which a GPU's instructions are undefined or differ from Java. */
+public final class JavaSemantics extends Rewriter {
+    private JavaSemantics() {}
+
+    public static Kernel apply(Kernel kernel) {
+        return new JavaSemantics().rewrite(kernel);
+    }
+
+    @Override
+    protected Value expr(Expr expr) {
+        boolean isFloat = expr.type().isFloat();
+        return switch (expr) {
+            case Binary shift when shift.op().isShift() -> maskShiftDistance(shift);
+            case Binary(var op, var left, var right)
+            when op.isDivision() && !isFloat -> op == BinaryOp.DIVIDE ? divide(left, right) : remainder(left, right);
+            case Binary extremum
+            when isFloat && (extremum.op() == BinaryOp.MIN || extremum.op() == BinaryOp.MAX) -> extremum(extremum);
+            case Unary sign when isFloat && (sign.op() == UnaryOp.NEGATE || sign.op() == UnaryOp.ABS) -> signBit(sign);
+            case Convert(var type, var operand) when !isFloat && operand.type().isFloat() -> saturate(type, operand);
+            default -> ir.emit(expr);
+        };
+    }
+
+    /** Java wraps a shift distance to the operand's width; PTX clamps it and SPIR-V leaves it undefined. */
+    private Value maskShiftDistance(Binary shift) {
+        Value distance = ir.binary(BinaryOp.AND, shift.right(), shift.type().bits() - 1);
+        return ir.binary(shift.op(), shift.left(), distance);
+    }
+
+    /** The smallest integer divided by -1 overflows, which Java wraps and a GPU leaves undefined. */
+    private Value divide(Value left, Value right) {
+        Value negates = ir.compare(Relation.EQUAL, right, new Constant(right.type(), -1));
+        Value quotient = ir.binary(BinaryOp.DIVIDE, left, ir.select(negates, new Constant(right.type(), 1), right));
+        return ir.select(negates, ir.unary(UnaryOp.NEGATE, left), quotient);
+    }
+
+    /** Vulkan leaves the remainder of a negative operand undefined. */
+    private Value remainder(Value left, Value right) {
+        return ir.binary(BinaryOp.SUBTRACT, left, ir.binary(BinaryOp.MULTIPLY, divide(left, right), right));
+    }
+
+    /** In Java a NaN wins, and a negative zero is less than a positive one. */
+    private Value extremum(Binary extremum) {
+        boolean least = extremum.op() == BinaryOp.MIN;
+        Value left = extremum.left();
+        Value right = extremum.right();
+        Value leftWins = ir.binary(
+                BinaryOp.OR, isNaN(left), ir.compare(least ? Relation.LESS : Relation.GREATER, left, right));
+        Value tie = ir.bitcast(left.type(), ir.binary(least ? BinaryOp.OR : BinaryOp.AND, bits(left), bits(right)));
+        return ir.select(ir.compare(Relation.EQUAL, left, right), tie, ir.select(leftWins, left, right));
+    }
+
+    /** A GPU may negate by subtracting from zero, which loses the sign of a zero. */
+    private Value signBit(Unary unary) {
+        long sign = 1L << (unary.type().bits() - 1);
+        Value bits = bits(unary.operand());
+        return ir.bitcast(
+                unary.type(),
+                unary.op() == UnaryOp.ABS ? ir.binary(BinaryOp.AND, bits, ~sign) : ir.binary(BinaryOp.XOR, bits, sign));
+    }
+
+    /** Java takes the nearest integer of the type, and zero for a NaN. */
+    private Value saturate(Type type, Value operand) {
+        long least = -1L << (type.bits() - 1);
+        Value tooHigh = ir.compare(Relation.GREATER_OR_EQUAL, operand, Constant.ofFloat(operand.type(), -(double) least));
+        Value inRange = ir.compare(Relation.GREATER, operand, Constant.ofFloat(operand.type(), (double) least));
+        Value outside = ir.select(isNaN(operand), Constant.zero(type), new Constant(type, least));
+        return ir.select(tooHigh, new Constant(type, ~least), ir.select(inRange, ir.convert(type, operand), outside));
+    }
+
+    private Value isNaN(Value value) {
+        return ir.compare(Relation.NOT_EQUAL, value, value);
+    }
+
+    private Value bits(Value value) {
+        return ir.bitcast(value.type().asInteger(), value);
+    }
+}

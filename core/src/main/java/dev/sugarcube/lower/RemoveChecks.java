@@ -1,0 +1,38 @@
+package dev.sugarcube.lower;
+
+import dev.sugarcube.ir.Kernel;
+import dev.sugarcube.ir.Rewriter;
+import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Stmt.Fail;
+import dev.sugarcube.ir.Stmt.If;
+import dev.sugarcube.ir.Stmt.Let;
+import java.util.List;
+import java.util.function.Predicate;
+/** Removes the branches that lead only to a failure which is known not to happen. */
+public final class RemoveChecks extends Rewriter {
+    private final Predicate<Fail> impossible;
+
+    private RemoveChecks(Predicate<Fail> impossible) {
+        this.impossible = impossible;
+    }
+
+    public static Kernel apply(Kernel kernel, Predicate<Fail> impossible) {
+        return DeadCode.remove(new RemoveChecks(impossible).rewrite(kernel));
+    }
+
+    @Override
+    protected void stmt(Stmt stmt) {
+        if (stmt instanceof If branch && isNeverTaken(branch.then())) {
+            append(branch.otherwise());
+        } else {
+            super.stmt(stmt);
+        }
+    }
+
+    private boolean isNeverTaken(List<Stmt> arm) {
+        return !arm.isEmpty()
+                && arm.getLast() instanceof Fail fail
+                && impossible.test(fail)
+                && arm.stream().allMatch(stmt -> stmt == fail || stmt instanceof Let);
+    }
+}

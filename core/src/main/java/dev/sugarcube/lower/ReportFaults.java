@@ -1,0 +1,97 @@
+package dev.sugarcube.lower;
+
+import dev.sugarcube.ir.AtomicOp;
+import dev.sugarcube.ir.BinaryOp;
+import dev.sugarcube.ir.Buffer;
+import dev.sugarcube.ir.Constant;
+import dev.sugarcube.ir.Coordinate;
+import dev.sugarcube.ir.Expr.Atomic;
+import dev.sugarcube.ir.Failure;
+import dev.sugarcube.ir.FaultRecord;
+import dev.sugarcube.ir.Kernel;
+import dev.sugarcube.ir.Label;
+import dev.sugarcube.ir.Regions;
+import dev.sugarcube.ir.Relation;
+import dev.sugarcube.ir.Rewriter;
+import dev.sugarcube.ir.Scalar;
+import dev.sugarcube.ir.Site;
+import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Stmt.Break;
+import dev.sugarcube.ir.Stmt.Fail;
+import dev.sugarcube.ir.Temp;
+import dev.sugarcube.ir.Type;
+import dev.sugarcube.ir.Value;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.stream.Stream;
+/** Turns each failure into a jump past the rest of the item, to shared code that fills in the {@link FaultRecord}. */
+public final class ReportFaults extends Rewriter {
+    private final Label failed = new Label();
+    private final List<Failure> failures = new ArrayList<>();
+    private final int halves;
+
+    private ReportFaults(int halves) {
+        this.halves = halves;
+    }
+
+    /** A kernel without {@link Fail} statements, and the failures that its records refer to by position. */
+    public record Result(Kernel kernel, List<Failure> failures) {}
+
+    public static Result apply(Kernel kernel) {
+        OptionalInt mostValues = Regions.all(kernel.body(), Fail.class).stream()
+                .mapToInt(fail -> fail.values().size())
+                .max();
+        if (mostValues.isEmpty()) {
+            return new Result(kernel, List.of());
+        }
+        ReportFaults pass = new ReportFaults(2 * Math.min(mostValues.getAsInt(), FaultRecord.MAX_VALUES));
+        return new Result(kernel.withBody(pass.ir.region(() -> pass.item(kernel))), pass.failures);
+    }
+
+    private void item(Kernel kernel) {
+        ir.block(done -> {
+            List<Temp> carried = Stream.generate(() -> new Temp(Type.I32))
+                    .limit(1L + halves)
+                    .toList();
+            List<? extends Value> words = ir.block(failed, carried, ir.region(() -> {
+                append(kernel.body());
+                ir.leave(done);
+            }));
+            ir.at(Site.GENERATED);
+            Value earlier = ir.emit(new Atomic(AtomicOp.OR, Buffer.FAULTS, Constant.of(FaultRecord.CLAIMED), Constant.of(1)));
+            ir.when(ir.compare(Relation.EQUAL, earlier, Constant.of(0)), () -> {
+                write(FaultRecord.FAILURE, words.getFirst());
+                write(FaultRecord.COLUMN, ir.position(Coordinate.COLUMN));
+                write(FaultRecord.ROW, ir.position(Coordinate.ROW));
+                for (int i = 0; i < halves; i++) {
+                    write(FaultRecord.VALUES + i, words.get(1 + i));
+                }
+            });
+        });
+    }
+
+    private void write(int field, Value value) {
+        ir.store(Buffer.FAULTS, Constant.of(field), value);
+    }
+
+    @Override
+    protected void stmt(Stmt stmt) {
+        if (!(stmt instanceof Fail(var failure, var shown))) {
+            super.stmt(stmt);
+            return;
+        }
+        List<Value> words = new ArrayList<>(List.of(Constant.of(failures.size())));
+        failures.add(failure);
+        for (int i = 0; i < halves / 2; i++) {
+            Value value = i < shown.size() ? value(shown.get(i)) : Constant.of(0);
+            Value bits = ir.bitcast(value.type().asInteger(), value);
+            words.add(ir.convert(Type.I32, bits));
+            words.add(
+                    bits.type() == Type.I64
+                            ? ir.convert(Type.I32, ir.binary(BinaryOp.SHIFT_RIGHT, bits, 32))
+                            : Constant.of(0));
+        }
+        ir.add(new Break(failed, words));
+    }
+}

@@ -1,0 +1,87 @@
+package dev.sugarcube.runtime;
+
+import dev.sugarcube.DeviceLostException;
+import dev.sugarcube.DeviceMemoryException;
+import dev.sugarcube.driver.Limits;
+import dev.sugarcube.driver.Storage;
+import dev.sugarcube.ir.Element;
+import dev.sugarcube.runtime.memory.Block;
+import dev.sugarcube.runtime.memory.Pools;
+import dev.sugarcube.runtime.stream.Allocation;
+import dev.sugarcube.runtime.stream.Gate;
+import dev.sugarcube.runtime.stream.Scheduler;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+/** Takes memory from the pools, and when there is none, frees what it can and tries again. */
+public final class Allocator {
+    /** A loop that allocates, launches and closes waits rather than hold more than this for its queued work. */
+    private static final long MAX_CLOSED_BUT_PINNED_BYTES = 1L << 29;
+
+    private static final Duration CLEANER_GRACE = Duration.ofMillis(50);
+
+    private final Gate gate;
+    private final Scheduler scheduler;
+    private final Pools pools;
+    private final Limits limits;
+
+    Allocator(Gate gate, Scheduler scheduler, Pools pools, Limits limits) {
+        this.gate = gate;
+        this.scheduler = scheduler;
+        this.pools = pools;
+        this.limits = limits;
+    }
+
+    public Allocation allocate(Element element, long length, boolean zeroed) {
+        long bytes = length * element.bytes();
+        if (scheduler.closedButPinnedBytes() > MAX_CLOSED_BUT_PINNED_BYTES) {
+            scheduler.awaitAll();
+        }
+        return new Allocation(take(Storage.Kind.DEVICE, element, bytes), bytes, zeroed);
+    }
+
+    public Block take(Storage.Kind kind, Element element, long bytes) {
+        long most = Math.min(limits.maxStorageBytes(), limits.memoryBytes());
+        if (bytes > most - Block.ALIGNMENT) {
+            throw refusal(bytes, "the device's limit for one array is " + most + " bytes");
+        }
+        for (int attempt = 0; ; attempt++) {
+            try {
+                return gate.call(() -> {
+                    gate.requireOpen();
+                    return pools.take(kind, element, bytes);
+                });
+            } catch (DeviceLostException e) {
+                throw scheduler.lose(e);
+            } catch (DeviceMemoryException e) {
+                if (attempt == 2) {
+                    throw refusal(bytes, String.valueOf(e.getMessage()));
+                }
+                makeRoom(attempt > 0);
+            }
+        }
+    }
+
+    public void release(Block block) {
+        gate.run(block::release);
+    }
+
+    private void makeRoom(boolean collectsForgotten) {
+        if (collectsForgotten) {
+            // A forgotten array is tiny on the heap, so the collector has had no reason to find it.
+            System.gc();
+            boolean interrupted = Thread.interrupted();
+            LockSupport.parkNanos(CLEANER_GRACE.toNanos());
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+        scheduler.awaitAll();
+        gate.run(pools::trim);
+    }
+
+    private DeviceMemoryException refusal(long bytes, String reason) {
+        return new DeviceMemoryException("Cannot allocate " + bytes + " bytes, with " + gate.call(pools::reserved)
+                + " reserved: " + reason + ".\nFix: close the arrays that are no longer needed, or work on the data"
+                + " in parts.");
+    }
+}

@@ -1,0 +1,69 @@
+package dev.sugarcube.runtime;
+
+import dev.sugarcube.Kernel1D;
+import dev.sugarcube.lower.Arithmetic;
+import dev.sugarcube.lower.Feature;
+import java.util.Arrays;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+import java.util.function.ObjIntConsumer;
+/** Finds a GPU's {@link Arithmetic} by running its bare instructions on operands where a shortcut would show. */
+final class ArithmeticProbe {
+    private static final int CASES = 512;
+
+    private final float[] factors = new float[CASES];
+    private final double[] dividends = new double[CASES];
+    private final double[] divisors = new double[CASES];
+    private final double[] radicands = new double[CASES];
+    private final float[] floatErrors = new float[CASES];
+    private final double[] doubleErrors = new double[CASES];
+
+    private ArithmeticProbe() {
+        SplittableRandom random = new SplittableRandom(1);
+        for (int i = 0; i < CASES; i++) {
+            factors[i] = random.nextFloat(1, 2);
+            floatErrors[i] = -(factors[i] * factors[i]);
+            // The divisor times a 54-bit integer is one more than a multiple of 2^54, so the quotient is all but a tie.
+            long divisor = random.nextLong(1L << 52, 1L << 53) | 1;
+            long quotient = inverseModuloPowerOfTwo(divisor) & ((1L << 54) - 1);
+            dividends[i] = (double) (Math.multiplyHigh(quotient, divisor) << 10 | (quotient * divisor) >>> 54);
+            divisors[i] = (double) divisor;
+            doubleErrors[i] = -(divisors[i] * divisors[i]);
+            // The root of a number just above one is all but a tie too.
+            radicands[i] = i % 2 == 0 ? 1 + (i + 1) * Math.ulp(1.0) : random.nextDouble(1, 4);
+        }
+    }
+
+    private static long inverseModuloPowerOfTwo(long odd) {
+        long inverse = odd;
+        for (int correctBits = 3; correctBits < 64; correctBits *= 2) {
+            inverse *= 2 - odd * inverse;
+        }
+        return inverse;
+    }
+
+    private void tryFloats(int i) {
+        floatErrors[i] = Math.fma(factors[i], factors[i], floatErrors[i]);
+    }
+
+    private void tryAll(int i) {
+        tryFloats(i);
+        doubleErrors[i] = Math.fma(divisors[i], divisors[i], doubleErrors[i]);
+        dividends[i] /= divisors[i];
+        radicands[i] = Math.sqrt(radicands[i]);
+    }
+
+    /** Takes a way to launch a kernel over a number of items with {@link Arithmetic#EXACT}. */
+    static Arithmetic measure(Set<Feature> features, ObjIntConsumer<Kernel1D> launcher) {
+        ArithmeticProbe device = new ArithmeticProbe();
+        ArithmeticProbe host = new ArithmeticProbe();
+        boolean hasDoubles = features.contains(Feature.DOUBLE) && features.contains(Feature.LONG);
+        launcher.accept(hasDoubles ? device::tryAll : device::tryFloats, CASES);
+        IntStream.range(0, CASES).forEach(host::tryAll);
+        return new Arithmetic(
+                Arrays.equals(device.floatErrors, host.floatErrors),
+                Arrays.equals(device.doubleErrors, host.doubleErrors),
+                Arrays.equals(device.dividends, host.dividends) && Arrays.equals(device.radicands, host.radicands));
+    }
+}

@@ -1,0 +1,125 @@
+package dev.sugarcube.runtime;
+
+import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.driver.HostArrays;
+import dev.sugarcube.runtime.stream.Scheduler;
+import dev.sugarcube.runtime.stream.Task;
+import dev.sugarcube.runtime.stream.Use;
+import java.lang.foreign.MemorySegment;
+import java.lang.reflect.Array;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.lang.ref.Reference;
+/** The copies to, from and between device arrays, on the calling thread's stream. */
+public final class ArrayTransfers {
+    private ArrayTransfers() {}
+
+    public static void write(MemorySegment source, ArrayView target) {
+        DeviceRuntime runtime = usable(target, source);
+        Use pinned = runtime.pinned().find(source);
+        if (pinned == null) {
+            runtime.transfers().write(runtime.stream(), source, target.overwriting());
+        } else {
+            // The caller may reuse its memory once this returns.
+            Use use = target.overwriting();
+            runtime.scheduler().await(runtime.transfers().copy(runtime.stream(), pinned.span(), use.span(), pinned, use));
+        }
+        Reference.reachabilityFence(target);
+    }
+
+    public static void read(ArrayView source, MemorySegment target) {
+        DeviceRuntime runtime = usable(source, target);
+        if (target.isReadOnly()) {
+            throw new IllegalArgumentException("Cannot copy into a read-only segment");
+        }
+        Use pinned = runtime.pinned().find(target);
+        if (pinned == null) {
+            runtime.transfers().read(runtime.stream(), source.reading(), target);
+        } else {
+            Use use = source.reading();
+            Task task = runtime.transfers().copy(runtime.stream(), use.span(), pinned.span(), pinned, use);
+            runtime.scheduler().await(task);
+            runtime.scheduler().report(runtime.stream(), task.outcome());
+        }
+        Reference.reachabilityFence(source);
+    }
+
+    public static <T> CompletableFuture<T> readAsync(
+            DeviceRuntime runtime, List<ArrayView> sources, List<MemorySegment> targets, T result) {
+        sources.forEach(source -> source.requireUsableOn(runtime));
+        List<Use> uses = sources.stream().map(ArrayView::reading).toList();
+        CompletableFuture<T> future = runtime.transfers().readAsync(runtime.stream(), uses, targets, result);
+        Reference.reachabilityFence(sources);
+        return future;
+    }
+
+    /** Copies as if through a temporary, so the two may overlap. They may be on different devices. */
+    public static void copy(ArrayView source, ArrayView target) {
+        if (source.element() != target.element() || source.length() != target.length()) {
+            throw new IllegalArgumentException("Cannot copy " + describe(source) + " into " + describe(target)
+                    + ": use arrays of one type, and slice the longer one");
+        }
+        DeviceRuntime runtime = target.runtime();
+        source.requireUsableOn(source.runtime());
+        target.requireUsableOn(runtime);
+        if (source.runtime() != runtime) {
+            MemorySegment host = HostArrays.segmentOf(Array.newInstance(source.element().javaType(), source.length()));
+            read(source, host);
+            write(host, target);
+        } else if (source.storage() == target.storage()) {
+            ArrayView temporary = runtime.allocate(source.element(), source.length(), false);
+            try {
+                copy(source, temporary);
+                copy(temporary, target);
+            } finally {
+                temporary.close();
+            }
+        } else {
+            Use from = source.reading();
+            Use to = target.overwriting();
+            runtime.transfers().copy(runtime.stream(), from.span(), to.span(), from, to);
+        }
+        Reference.reachabilityFence(source);
+        Reference.reachabilityFence(target);
+    }
+
+    /** Pins the array for a user of its native handle, once the work on it has finished and its zeros are real. */
+    public static Use lend(ArrayView view) {
+        DeviceRuntime runtime = view.runtime();
+        view.requireUsableOn(runtime);
+        Use use = view.use(view.length(), true, true, false);
+        if (use.span().storage().handle() == 0) {
+            throw new SugarcubeException("The device " + runtime + " has no native buffers.\nFix: use copyTo and copyFrom.");
+        }
+        Scheduler scheduler = runtime.scheduler();
+        // The pin is taken before the task's own goes, so that a close in between cannot free the memory.
+        Task task = Task.of("lend", List.of(), _ -> scheduler.lend(use.allocation()), use);
+        scheduler.enqueue(runtime.stream(), task);
+        Reference.reachabilityFence(view);
+        scheduler.await(task);
+        SugarcubeException errors = scheduler.takeErrors(runtime.stream(), task.outcome());
+        if (errors != null) {
+            scheduler.takeBack(use.allocation());
+            throw errors;
+        }
+        return use;
+    }
+
+    private static DeviceRuntime usable(ArrayView view, MemorySegment host) {
+        if (host.byteSize() != view.bytes()) {
+            int size = view.element().bytes();
+            String given = host.byteSize() % size == 0 ? host.byteSize() / size + " elements" : host.byteSize() + " bytes";
+            throw new IllegalArgumentException("The device array has " + describe(view) + " and the host's side has "
+                    + given + ": slice the longer one");
+        }
+        if (!host.scope().isAlive()) {
+            throw new IllegalStateException("The segment's arena is closed");
+        }
+        view.requireUsableOn(view.runtime());
+        return view.runtime();
+    }
+
+    private static String describe(ArrayView view) {
+        return view.length() + " " + view.element().javaType() + "s";
+    }
+}

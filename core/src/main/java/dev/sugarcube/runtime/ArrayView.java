@@ -1,0 +1,110 @@
+package dev.sugarcube.runtime;
+
+import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.frontend.DeviceView;
+import dev.sugarcube.ir.Element;
+import dev.sugarcube.runtime.stream.Allocation;
+import dev.sugarcube.runtime.stream.Scheduler;
+import dev.sugarcube.runtime.stream.Use;
+import java.lang.ref.Cleaner;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+/** What stands behind a device array: a range of an allocation. The view that the allocation was made for owns it. */
+public final class ArrayView implements DeviceView {
+    private static final Cleaner CLEANER = Cleaner.create();
+
+    private final DeviceRuntime runtime;
+    private final Allocation allocation;
+    private final Element element;
+    private final int offset;
+    private final int length;
+
+    /** Keeps the owner reachable, and so the memory alive, for as long as a slice is. */
+    private final @Nullable ArrayView parent;
+
+    private Cleaner.@Nullable Cleanable cleanable;
+    private volatile boolean closed;
+
+    private ArrayView(
+            DeviceRuntime runtime, Allocation allocation, Element element, int offset, int length, @Nullable ArrayView parent) {
+        this.runtime = runtime;
+        this.allocation = allocation;
+        this.element = element;
+        this.offset = offset;
+        this.length = length;
+        this.parent = parent;
+    }
+
+    static ArrayView owning(DeviceRuntime runtime, Allocation allocation, Element element, int length) {
+        ArrayView view = new ArrayView(runtime, allocation, element, 0, length, null);
+        Scheduler scheduler = runtime.scheduler();
+        view.cleanable = CLEANER.register(view, () -> scheduler.close(allocation));
+        return view;
+    }
+
+    public ArrayView slice(int from, int count) {
+        Objects.checkFromIndexSize(from, count, length);
+        requireUsableOn(runtime);
+        return new ArrayView(runtime, allocation, element, offset + from, count, parent == null ? this : parent);
+    }
+
+    /** The use of this view's first elements. The view must stay reachable until the task is queued. */
+    public Use use(long elements, boolean reads, boolean writes, boolean overwrites) {
+        long start = (long) offset * element.bytes();
+        return new Use(allocation, start, start + elements * element.bytes(), reads, writes, overwrites);
+    }
+
+    public Use reading() {
+        return use(length, true, false, false);
+    }
+
+    public Use overwriting() {
+        return use(length, false, true, true);
+    }
+
+    public void requireUsableOn(DeviceRuntime user) {
+        if (user != runtime) {
+            throw new SugarcubeException("The array belongs to another device, " + runtime + ", not to this " + user
+                    + ".\nFix: allocate an array on this device and copy the other into it with copyFrom.");
+        }
+        runtime.gate().requireOpen();
+        if (closed || (parent != null && parent.closed)) {
+            throw Allocation.closedError();
+        }
+    }
+
+    public void close() {
+        closed = true;
+        if (cleanable != null) {
+            cleanable.clean();
+        }
+    }
+
+    public DeviceRuntime runtime() {
+        return runtime;
+    }
+
+    public long bytes() {
+        return (long) length * element.bytes();
+    }
+
+    @Override
+    public Element element() {
+        return element;
+    }
+
+    @Override
+    public Object storage() {
+        return allocation;
+    }
+
+    @Override
+    public int offset() {
+        return offset;
+    }
+
+    @Override
+    public int length() {
+        return length;
+    }
+}

@@ -1,0 +1,128 @@
+package dev.sugarcube.runtime;
+
+import dev.sugarcube.DeviceLostException;
+import dev.sugarcube.Kernel1D;
+import dev.sugarcube.config.Config;
+import dev.sugarcube.config.Key;
+import dev.sugarcube.config.Log;
+import dev.sugarcube.emit.Target;
+import dev.sugarcube.frontend.Programs;
+import dev.sugarcube.ir.Scalar;
+import dev.sugarcube.lower.Arithmetic;
+import dev.sugarcube.lower.Feature;
+import dev.sugarcube.runtime.cache.Compiler;
+import dev.sugarcube.runtime.cache.Executable;
+import dev.sugarcube.runtime.cache.Executables;
+import dev.sugarcube.runtime.cache.Specializer;
+import dev.sugarcube.runtime.cache.Variant;
+import dev.sugarcube.runtime.stream.TaskStream;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import java.util.concurrent.atomic.LongAdder;
+/** Takes a kernel object to a queued launch, on the caller's thread. */
+public final class Launches {
+    private final DeviceRuntime runtime;
+    private final Programs<Specializer> programs;
+    private final Compiler compiler;
+    private final Executables executables;
+    private final Set<Feature> features;
+    private final Log log;
+    private final boolean forcesChecks;
+    private final boolean isDry;
+    private final boolean traces;
+    private final @Nullable Map<String, LongAdder> counts;
+    private final ReentrantLock probing = new ReentrantLock();
+    private @Nullable Arithmetic arithmetic;
+
+    Launches(DeviceRuntime runtime, Programs<Specializer> programs, Compiler compiler, Target target, Config config, Log log) {
+        this.runtime = runtime;
+        this.programs = programs;
+        this.compiler = compiler;
+        this.executables = new Executables(config.get(Key.MAX_PIPELINES));
+        this.features = target.features();
+        this.log = log;
+        // The JVM checks every index whatever we do.
+        this.forcesChecks = config.get(Key.FORCE_CHECKS) || !target.isGrid();
+        this.isDry = config.get(Key.DRY_RUN);
+        this.traces = config.get(Key.LAUNCH_TRACES);
+        this.counts = log.isOn(Log.Topic.PROFILING, Log.Level.BASIC) ? new ConcurrentHashMap<>() : null;
+    }
+
+    /** Launches a {@link Kernel1D}, with a height of one, or a {@link Kernel2D}. */
+    public void forEach(TaskStream stream, LaunchMode mode, Object kernel, int dimensions, int width, int height) {
+        runtime.gate().requireOpen();
+        Programs.Bound<Specializer> bound = bind(kernel, dimensions, width, height);
+        if (width == 0 || height == 0) {
+            return;
+        }
+        Variant variant = bound.program().select(bound.arguments().scalars(), mode.checked() || forcesChecks);
+        Launch launch = new Launch(runtime, stream, variant, bound.arguments());
+        Executable executable = executables.find(variant);
+        if (executable == null) {
+            executable = compile(variant, this::arithmetic);
+        }
+        if (mode.dry() || isDry) {
+            executable.release();
+            return;
+        }
+        launch.run(executable, traces ? new Throwable("The kernel was launched here") : null);
+        if (counts != null) {
+            String name = variant.kernel().site().frame().toString();
+            counts.computeIfAbsent(name, _ -> new LongAdder()).increment();
+            log.write(Log.Topic.PROFILING, Log.Level.FULL, () -> "launched " + name);
+        }
+    }
+
+    private Programs.Bound<Specializer> bind(Object kernel, int dimensions, int width, int height) {
+        Programs.Bound<Specializer> bound = programs.bind(kernel, dimensions);
+        bound.arguments().scalars()[Scalar.WIDTH.index()] = width;
+        bound.arguments().scalars()[Scalar.HEIGHT.index()] = height;
+        return bound;
+    }
+
+    private Executable compile(Variant variant, Supplier<Arithmetic> assumed) {
+        runtime.gate().enter();
+        try {
+            return executables.acquire(variant, () -> compiler.compile(variant, assumed));
+        } catch (DeviceLostException e) {
+            throw runtime.scheduler().lose(e);
+        } catch (StackOverflowError _) {
+            throw Programs.tooDeep(variant.kernel().site());
+        } finally {
+            runtime.gate().leave();
+        }
+    }
+
+    private Arithmetic arithmetic() {
+        probing.lock();
+        try {
+            if (arithmetic == null) {
+                arithmetic = ArithmeticProbe.measure(features, this::launchProbe);
+            }
+            return arithmetic;
+        } finally {
+            probing.unlock();
+        }
+    }
+
+    private void launchProbe(Kernel1D probe, int items) {
+        Programs.Bound<Specializer> bound = bind(probe, 1, items, 1);
+        Variant variant = bound.program().select(bound.arguments().scalars(), true);
+        new Launch(runtime, new TaskStream(), variant, bound.arguments())
+                .run(compile(variant, () -> Arithmetic.EXACT), null);
+    }
+
+    void close() {
+        executables.clear();
+        if (counts != null) {
+            new TreeMap<>(counts)
+                    .forEach((name, count) ->
+                            log.write(Log.Topic.PROFILING, Log.Level.BASIC, () -> count + " launches of " + name));
+        }
+    }
+}

@@ -1,0 +1,49 @@
+package dev.sugarcube.runtime.cache;
+
+import dev.sugarcube.driver.Pipeline;
+import dev.sugarcube.ir.Failure;
+import dev.sugarcube.lower.GridMapping;
+import dev.sugarcube.runtime.stream.Gate;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+/** A variant, compiled for one device. The cache holds one reference to it, and each queued launch another. */
+public final class Executable {
+    private final Pipeline pipeline;
+    private final GridMapping mapping;
+    private final List<Failure> failures;
+    private final Gate gate;
+    private final AtomicInteger references = new AtomicInteger(1);
+
+    /** When the cache last gave it out. Races on this only blur the order of eviction. */
+    long lastUse;
+
+    Executable(Pipeline pipeline, GridMapping mapping, List<Failure> failures, Gate gate) {
+        this.pipeline = pipeline;
+        this.mapping = mapping;
+        this.failures = failures;
+        this.gate = gate;
+    }
+
+    public Pipeline pipeline() {
+        return pipeline;
+    }
+
+    public GridMapping mapping() {
+        return mapping;
+    }
+
+    public List<Failure> failures() {
+        return failures;
+    }
+
+    /** Takes a reference, unless the last one is gone. */
+    boolean retain() {
+        return references.getAndUpdate(count -> count == 0 ? 0 : count + 1) > 0;
+    }
+
+    public void release() {
+        if (references.decrementAndGet() == 0) {
+            gate.run(pipeline::close);
+        }
+    }
+}

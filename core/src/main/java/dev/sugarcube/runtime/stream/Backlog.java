@@ -1,0 +1,76 @@
+package dev.sugarcube.runtime.stream;
+
+import dev.sugarcube.config.Key;
+import java.util.ArrayList;
+import java.util.List;
+/**
+ * The tasks that have not been submitted, by stream. Tasks of different streams never conflict here, because the
+ * backlog is drained before one that would, so any order that keeps each stream's own is right.
+ */
+final class Backlog {
+    private final int maxStreams;
+    private final boolean interleaves;
+    private final List<TaskStream> streams = new ArrayList<>();
+    private long epoch;
+    private long startedAt;
+
+    Backlog(int maxStreams, Key.Scheduling scheduling) {
+        this.maxStreams = maxStreams;
+        this.interleaves = scheduling == Key.Scheduling.INTERLEAVED;
+    }
+
+    boolean isEmpty() {
+        return streams.isEmpty();
+    }
+
+    /** The {@link System#nanoTime} of the oldest task. */
+    long startedAt() {
+        return startedAt;
+    }
+
+    /** Whether the task can join the others without their being drained first. */
+    boolean admits(TaskStream stream, Task task) {
+        for (Use use : task.uses) {
+            Allocation allocation = use.allocation();
+            if (allocation.queuedOn != stream && allocation.queued.conflicts(epoch, use)) {
+                return false;
+            }
+        }
+        return !stream.queued.isEmpty() || streams.size() < maxStreams;
+    }
+
+    void add(TaskStream stream, Task task) {
+        for (Use use : task.uses) {
+            Allocation allocation = use.allocation();
+            allocation.queuedOn = !allocation.queued.isIn(epoch) || allocation.queuedOn == stream ? stream : null;
+            allocation.queued.add(epoch, use);
+        }
+        if (streams.isEmpty()) {
+            startedAt = System.nanoTime();
+        }
+        if (stream.queued.isEmpty()) {
+            streams.add(stream);
+        }
+        stream.queued.add(task);
+    }
+
+    List<Task> drain() {
+        List<Task> tasks = new ArrayList<>();
+        if (interleaves && streams.size() > 1) {
+            for (int turn = 0, before = -1; tasks.size() > before; turn++) {
+                before = tasks.size();
+                for (TaskStream stream : streams) {
+                    if (turn < stream.queued.size()) {
+                        tasks.add(stream.queued.get(turn));
+                    }
+                }
+            }
+        } else {
+            streams.forEach(stream -> tasks.addAll(stream.queued));
+        }
+        streams.forEach(stream -> stream.queued.clear());
+        streams.clear();
+        epoch++;
+        return tasks;
+    }
+}

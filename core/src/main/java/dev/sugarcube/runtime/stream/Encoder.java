@@ -1,0 +1,93 @@
+package dev.sugarcube.runtime.stream;
+
+import dev.sugarcube.driver.Command;
+import dev.sugarcube.driver.Command.Barrier;
+import dev.sugarcube.runtime.memory.Pools;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+/** Turns batches into commands, with a barrier only where a task conflicts with one since the last barrier. */
+final class Encoder {
+    private static final Barrier BARRIER = new Barrier();
+    private static final int MIN_FAULT_RECORDS = 32;
+    private static final int MAX_IDLE_FAULT_LOGS = 64;
+
+    private final Pools pools;
+    private final Deque<FaultLog> idleLogs = new ArrayDeque<>();
+    private long epoch;
+    private boolean barrierDue;
+
+    Encoder(Pools pools) {
+        this.pools = pools;
+    }
+
+    /** Starts the next submission with a barrier, because what came before it on the queue is not known. */
+    void forgetOrder() {
+        barrierDue = true;
+    }
+
+    List<Command> encode(Batch batch) {
+        List<Command> commands = new ArrayList<>(2 * batch.tasks.size());
+        int faultable = 0;
+        for (Task task : batch.tasks) {
+            faultable += task.canFault() ? 1 : 0;
+        }
+        FaultLog log = faultable == 0 ? null : faultLog(faultable);
+        batch.faults = log;
+        if (log != null && !log.clean) {
+            commands.add(log.clear());
+            barrier(commands);
+        }
+        int records = 0;
+        for (Task task : batch.tasks) {
+            if (needsBarrier(task)) {
+                barrier(commands);
+            }
+            for (Use use : task.uses) {
+                use.allocation().unordered.add(epoch, use);
+            }
+            task.encode(commands, log != null && task.canFault() ? log.record(records++) : null);
+        }
+        if (log != null) {
+            log.clean = false;
+            barrier(commands);
+            commands.add(log.download(records));
+        }
+        return commands;
+    }
+
+    private boolean needsBarrier(Task task) {
+        for (Use use : task.uses) {
+            if (barrierDue || use.allocation().unordered.conflicts(epoch, use)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void barrier(List<Command> commands) {
+        commands.add(BARRIER);
+        barrierDue = false;
+        epoch++;
+    }
+
+    private FaultLog faultLog(int records) {
+        FaultLog idle = idleLogs.poll();
+        if (idle != null && idle.capacity >= records) {
+            return idle;
+        }
+        if (idle != null) {
+            idle.release();
+        }
+        return new FaultLog(pools, Math.max(records, MIN_FAULT_RECORDS));
+    }
+
+    void recycle(FaultLog log) {
+        if (idleLogs.size() < MAX_IDLE_FAULT_LOGS) {
+            idleLogs.push(log);
+        } else {
+            log.release();
+        }
+    }
+}

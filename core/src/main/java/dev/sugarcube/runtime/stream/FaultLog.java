@@ -1,0 +1,66 @@
+package dev.sugarcube.runtime.stream;
+
+import dev.sugarcube.driver.Command;
+import dev.sugarcube.driver.Command.Clear;
+import dev.sugarcube.driver.Command.Copy;
+import dev.sugarcube.driver.Span;
+import dev.sugarcube.driver.Storage;
+import dev.sugarcube.ir.Element;
+import dev.sugarcube.ir.FaultRecord;
+import dev.sugarcube.runtime.memory.Block;
+import dev.sugarcube.runtime.memory.Pools;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import org.jspecify.annotations.Nullable;
+/** One {@link FaultRecord} for each launch of a batch that can fault, on the device and copied to the host. */
+final class FaultLog {
+    private static final int RECORD_BYTES = 4 * FaultRecord.INTS;
+
+    private final Block onDevice;
+    private final Block onHost;
+    final int capacity;
+
+    /** Whether every record on the device is known to be zero. */
+    boolean clean;
+
+    FaultLog(Pools pools, int capacity) {
+        this.capacity = capacity;
+        this.onDevice = pools.takeInternal((long) capacity * RECORD_BYTES);
+        try {
+            this.onHost = pools.take(Storage.Kind.DOWNLOAD, Element.INT, (long) capacity * RECORD_BYTES);
+        } catch (RuntimeException e) {
+            onDevice.release();
+            throw e;
+        }
+    }
+
+    Command clear() {
+        return new Clear(onDevice.span());
+    }
+
+    Span record(int index) {
+        return onDevice.span().slice((long) index * RECORD_BYTES, RECORD_BYTES);
+    }
+
+    Command download(int records) {
+        long bytes = (long) records * RECORD_BYTES;
+        return new Copy(onDevice.span().slice(0, bytes), onHost.span().slice(0, bytes));
+    }
+
+    MemorySegment downloaded() {
+        return onHost.span().host();
+    }
+
+    /** A record's ints, or null if no item has claimed it. */
+    static int @Nullable [] read(MemorySegment downloaded, int index) {
+        long start = (long) index * RECORD_BYTES;
+        return downloaded.get(ValueLayout.JAVA_INT_UNALIGNED, start + 4L * FaultRecord.CLAIMED) == 0
+                ? null
+                : downloaded.asSlice(start, RECORD_BYTES).toArray(ValueLayout.JAVA_INT_UNALIGNED);
+    }
+
+    void release() {
+        onDevice.release();
+        onHost.release();
+    }
+}

@@ -1,0 +1,301 @@
+package dev.sugarcube.runtime.stream;
+
+import dev.sugarcube.DeviceLostException;
+import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.config.Config;
+import dev.sugarcube.config.Key;
+import dev.sugarcube.config.Log;
+import dev.sugarcube.driver.Backend;
+import dev.sugarcube.driver.Command.Clear;
+import dev.sugarcube.driver.Span;
+import dev.sugarcube.runtime.memory.Pools;
+import java.util.List;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+/**
+ * Queues the tasks of all of a device's streams, submits them in batches and waits for them. A launch runs on its
+ * caller's thread; the one poller only submits what has waited too long and retires what nobody is waiting for.
+ */
+public final class Scheduler {
+    private static final long MAX_IDLE_NANOS = 1_000_000;
+
+    /** The host gets at most about twice this many tasks ahead of the device. */
+    private static final int THROTTLE_TASKS = 512;
+
+    private final Gate gate;
+    private final ReentrantLock lock;
+    private final Condition work;
+    private final Backlog backlog;
+    private final Encoder encoder;
+    private final Timeline timeline;
+    private final Log log;
+    private final int batchSize;
+    private int tasksSinceCheckpoint;
+    private @Nullable Batch checkpoint;
+    private @Nullable Batch previousCheckpoint;
+    private long closedButPinnedBytes;
+    private boolean stopped;
+
+    private Scheduler(Gate gate, Backend backend, Pools pools, Config config, Log log) {
+        this.gate = gate;
+        this.lock = gate.lock;
+        this.work = lock.newCondition();
+        this.backlog = new Backlog(config.get(Key.STREAMS), config.get(Key.SCHEDULING));
+        this.encoder = new Encoder(pools);
+        this.log = log;
+        this.batchSize = config.get(Key.BATCH_SIZE);
+        this.timeline = new Timeline(gate, backend, encoder, this::retire, this::wakePoller);
+    }
+
+    public static Scheduler start(Gate gate, Backend backend, Pools pools, Config config, Log log) {
+        Scheduler scheduler = new Scheduler(gate, backend, pools, config, log);
+        Thread.ofPlatform()
+                .name("sugarcube-poller")
+                .daemon()
+                .inheritInheritableThreadLocals(false)
+                .start(scheduler::runPoller);
+        return scheduler;
+    }
+
+    /** Queues a task. If this throws, nothing was queued and the task will not retire. */
+    public void enqueue(TaskStream stream, Task task) {
+        lock.lock();
+        try {
+            gate.requireOpen();
+            for (Use use : task.uses) {
+                if (use.allocation().closed) {
+                    throw Allocation.closedError();
+                }
+            }
+            clearLazily(stream, task);
+            add(stream, task);
+            if (previousCheckpoint != null && !previousCheckpoint.retired) {
+                timeline.await(previousCheckpoint);
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Clears the zeros that the task would see. What it overwrites from the first uncleared byte on needs none. */
+    private void clearLazily(TaskStream stream, Task task) {
+        for (Use use : task.uses) {
+            Allocation allocation = use.allocation();
+            long from = allocation.unclearedFrom;
+            long size = allocation.span().bytes();
+            if (use.end() > from && !(use.overwrites() && use.start() <= from && (use.end() == size || use.end() % 4 == 0))) {
+                allocation.unclearedFrom = size;
+                // A block is padded to its alignment, so the last word is this allocation's alone.
+                Span words = allocation.span().slice(from, Math.ceilDiv(size - from, 4) * 4);
+                add(stream, Task.of("clear " + words.bytes() + " bytes", List.of(new Clear(words)), _ -> {}, Use.overwriting(allocation, from, size)));
+            }
+        }
+        for (Use use : task.uses) {
+            use.allocation().unclearedFrom = Math.max(use.allocation().unclearedFrom, use.end());
+        }
+    }
+
+    private void add(TaskStream stream, Task task) {
+        if (!backlog.admits(stream, task)) {
+            submit();
+        }
+        for (Use use : task.uses) {
+            use.allocation().pins++;
+        }
+        task.stream = stream;
+        boolean first = backlog.isEmpty();
+        backlog.add(stream, task);
+        if (stream.queued.size() >= batchSize) {
+            submit();
+            wakePoller();
+        } else if (first) {
+            wakePoller();
+        }
+    }
+
+    private void submit() {
+        if (backlog.isEmpty()) {
+            return;
+        }
+        Batch batch = new Batch(backlog.drain());
+        if (log.isOn(Log.Topic.STREAMS, Log.Level.BASIC)) {
+            boolean full = log.isOn(Log.Topic.STREAMS, Log.Level.FULL);
+            log.write(
+                    Log.Topic.STREAMS,
+                    Log.Level.BASIC,
+                    () -> "submitted " + batch.tasks.size() + " tasks" + (full ? ": " + batch.tasks : ""));
+        }
+        tasksSinceCheckpoint += batch.tasks.size();
+        if (tasksSinceCheckpoint >= THROTTLE_TASKS) {
+            tasksSinceCheckpoint = 0;
+            previousCheckpoint = checkpoint;
+            checkpoint = batch;
+        }
+        timeline.submit(batch);
+    }
+
+    /** Submits all that is queued, without waiting. */
+    public void flush() {
+        gate.run(() -> {
+            submit();
+            wakePoller();
+        });
+    }
+
+    /** Submits a queued task if need be, and waits until it has retired. */
+    public void await(Task task) {
+        gate.run(() -> {
+            if (task.batch == null) {
+                submit();
+            }
+            timeline.await(requireNonNull(task.batch));
+        });
+    }
+
+    /** Waits until every task that is queued by now, on any stream, has retired. */
+    public void awaitAll() {
+        gate.run(() -> {
+            submit();
+            Batch newest = timeline.newest();
+            if (newest != null) {
+                timeline.await(newest);
+            }
+        });
+    }
+
+    /** Clears a stream's errors and returns them as one exception, to be thrown along with the call's own failure. */
+    public @Nullable SugarcubeException takeErrors(TaskStream stream, @Nullable SugarcubeException own) {
+        return gate.<@Nullable SugarcubeException>call(() -> stream.errors.take(gate.loss() != null ? gate.loss() : own));
+    }
+
+    /** Like {@link #takeErrors} for a device that has been closed, whose loss no longer matters. */
+    public @Nullable SugarcubeException takeLastErrors(TaskStream stream, @Nullable SugarcubeException own) {
+        return gate.<@Nullable SugarcubeException>call(() -> stream.errors.take(own));
+    }
+
+    /** Throws what {@link #takeErrors} returns, if anything. */
+    public void report(TaskStream stream, @Nullable SugarcubeException own) {
+        SugarcubeException errors = takeErrors(stream, own);
+        if (errors != null) {
+            throw errors;
+        }
+    }
+
+    public List<SugarcubeException> peekErrors(TaskStream stream) {
+        return gate.call(stream.errors::peek);
+    }
+
+    /** Tells the scheduler that a call outside it has found the device lost, and returns the exception to throw. */
+    public SugarcubeException lose(DeviceLostException reason) {
+        return gate.call(() -> {
+            DeviceLostException first = gate.lose(String.valueOf(reason.getMessage()));
+            submit();
+            timeline.retireCompleted();
+            return Errors.rethrowable(first);
+        });
+    }
+
+    /** Pins an allocation for a user of its native handle, who may queue work on it that the scheduler cannot see. */
+    public void lend(Allocation allocation) {
+        gate.run(() -> allocation.pins++);
+    }
+
+    public void takeBack(Allocation allocation) {
+        gate.run(() -> {
+            encoder.forgetOrder();
+            unpin(allocation);
+        });
+    }
+
+    /** Frees an allocation as soon as nothing pins it. Closing it again does nothing. */
+    public void close(Allocation allocation) {
+        gate.run(() -> {
+            if (!allocation.closed) {
+                allocation.closed = true;
+                closedButPinnedBytes += allocation.span().bytes();
+                allocation.pins++;
+                unpin(allocation);
+            }
+        });
+    }
+
+    /** The memory that waiting for queued work would free. */
+    public long closedButPinnedBytes() {
+        return gate.call(() -> closedButPinnedBytes);
+    }
+
+    private void retire(Task task) {
+        task.retire();
+        for (Use use : task.uses) {
+            unpin(use.allocation());
+        }
+    }
+
+    private void unpin(Allocation allocation) {
+        if (--allocation.pins == 0 && allocation.closed) {
+            closedButPinnedBytes -= allocation.span().bytes();
+            allocation.release();
+        }
+    }
+
+    private void wakePoller() {
+        if (timeline.needsPolling() || (timeline.isIdle() && !backlog.isEmpty())) {
+            work.signal();
+        }
+    }
+
+    private void runPoller() {
+        lock.lock();
+        try {
+            while (!stopped) {
+                if (timeline.needsPolling()) {
+                    timeline.poll();
+                } else if (timeline.isIdle() && !backlog.isEmpty()) {
+                    submitWhenDue();
+                } else {
+                    work.awaitUninterruptibly();
+                }
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void submitWhenDue() {
+        long remaining = backlog.startedAt() + MAX_IDLE_NANOS - System.nanoTime();
+        try {
+            if (remaining <= 0) {
+                submit();
+            } else {
+                long _ = work.awaitNanos(remaining);
+            }
+        } catch (InterruptedException _) {
+            // Only closing the device ends the poller.
+        }
+    }
+
+    /**
+     * Turns away new work, and returns once all earlier work has retired and no thread is using the device.
+     *
+     * @param abandon whether tasks that have not been submitted fail instead of running
+     */
+    public void stop(boolean abandon) {
+        gate.run(() -> {
+            gate.shut();
+            if (abandon && !backlog.isEmpty()) {
+                Batch dropped = new Batch(backlog.drain());
+                dropped.failure = new SugarcubeException("The work was dropped because the JVM is exiting.");
+                timeline.submit(dropped);
+            }
+        });
+        awaitAll();
+        gate.run(() -> {
+            gate.awaitEmpty();
+            timeline.awaitQuiet();
+            stopped = true;
+            work.signal();
+        });
+    }
+}

@@ -1,0 +1,177 @@
+package dev.sugarcube.runtime.stream;
+
+import dev.sugarcube.DeviceLostException;
+import dev.sugarcube.DeviceMemoryException;
+import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.driver.Backend;
+import dev.sugarcube.driver.Command;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.locks.Condition;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+/**
+ * The batches in flight, from submission to retirement. One thread at a time waits on the driver: a platform thread
+ * that needs a result does so itself, which spares it a hop, and else the poller does. Callers hold the lock.
+ */
+final class Timeline {
+    private static final System.Logger LOGGER = System.getLogger("dev.sugarcube");
+    private static final Duration WAIT_SLICE = Duration.ofSeconds(1);
+    private static final int SLICES_BEFORE_PROBE = 5;
+    private static final int MAX_FAILED_WAITS = 3;
+
+    private final Gate gate;
+    private final Backend backend;
+    private final Encoder encoder;
+    private final Consumer<Task> retired;
+    private final Condition progress;
+    private final Runnable wakePoller;
+    private final Deque<Batch> inFlight = new ArrayDeque<>();
+    private long submittedTicket;
+    private long completedTicket;
+    private boolean waitingOnDriver;
+    private int idleSlices;
+    private int failedWaits;
+
+    Timeline(Gate gate, Backend backend, Encoder encoder, Consumer<Task> retired, Runnable wakePoller) {
+        this.gate = gate;
+        this.backend = backend;
+        this.encoder = encoder;
+        this.retired = retired;
+        this.progress = gate.lock.newCondition();
+        this.wakePoller = wakePoller;
+    }
+
+    /** Never throws: a failure becomes the outcome of the batch's tasks. */
+    void submit(Batch batch) {
+        batch.failure = gate.loss() != null ? gate.loss() : batch.failure;
+        try {
+            List<Command> commands = batch.failure == null ? encoder.encode(batch) : List.of();
+            if (!commands.isEmpty()) {
+                submittedTicket = backend.submit(commands);
+            }
+        } catch (RuntimeException | OutOfMemoryError e) {
+            batch.failure = failureOf(e);
+            encoder.forgetOrder();
+        }
+        batch.ticket = submittedTicket;
+        inFlight.add(batch);
+        retireCompleted();
+    }
+
+    private SugarcubeException failureOf(Throwable thrown) {
+        if (thrown instanceof DeviceLostException) {
+            return gate.lose(String.valueOf(thrown.getMessage()));
+        }
+        String message = "The driver refused queued work: " + thrown.getMessage()
+                + "\nFix: write the arrays that it would have written again, and repeat it.";
+        return thrown instanceof DeviceMemoryException
+                ? new DeviceMemoryException(message)
+                : new SugarcubeException(message, thrown);
+    }
+
+    boolean isIdle() {
+        return inFlight.isEmpty();
+    }
+
+    /** Whether there is something to wait for on the driver, and nobody does. */
+    boolean needsPolling() {
+        return !inFlight.isEmpty() && !waitingOnDriver;
+    }
+
+    @Nullable
+    Batch newest() {
+        return inFlight.peekLast();
+    }
+
+    /** Waits until the batch has retired. It keeps an interrupt for the caller to find afterwards. */
+    void await(Batch batch) {
+        while (!batch.retired) {
+            // A native wait would pin a virtual thread's carrier.
+            if (needsPolling() && !Thread.currentThread().isVirtual()) {
+                poll();
+            } else {
+                wakePoller.run();
+                progress.awaitUninterruptibly();
+            }
+        }
+        wakePoller.run();
+    }
+
+    /** Waits until no thread is inside the driver's wait. */
+    void awaitQuiet() {
+        while (waitingOnDriver) {
+            progress.awaitUninterruptibly();
+        }
+    }
+
+    /** Waits a while for the oldest batch, without the lock, and retires what has completed. */
+    void poll() {
+        long ticket = inFlight.getFirst().ticket;
+        boolean completed = false;
+        Throwable thrown = null;
+        waitingOnDriver = true;
+        gate.lock.unlock();
+        try {
+            completed = backend.await(ticket, WAIT_SLICE);
+        } catch (RuntimeException | Error e) {
+            thrown = e;
+        } finally {
+            gate.lock.lock();
+            waitingOnDriver = false;
+        }
+        if (completed) {
+            completedTicket = ticket;
+            idleSlices = 0;
+            failedWaits = 0;
+        } else if (thrown != null) {
+            waitFailed(thrown);
+        } else if (++idleSlices % SLICES_BEFORE_PROBE == 0) {
+            probe();
+        }
+        retireCompleted();
+        progress.signalAll();
+    }
+
+    /** The work may still be running, so nothing retires; a device that cannot be waited for is as good as lost. */
+    private void waitFailed(Throwable thrown) {
+        if (thrown instanceof SugarcubeException
+                && !(thrown instanceof DeviceLostException)
+                && ++failedWaits < MAX_FAILED_WAITS) {
+            LOGGER.log(System.Logger.Level.WARNING, "A wait for the device failed and is tried again", thrown);
+        } else {
+            gate.lose(thrown instanceof SugarcubeException ? String.valueOf(thrown.getMessage()) : thrown.toString());
+        }
+    }
+
+    /** Some drivers never signal a lost device's fences, and tell of the loss only at the next submission. */
+    private void probe() {
+        try {
+            backend.submit(List.of());
+        } catch (DeviceLostException e) {
+            gate.lose(String.valueOf(e.getMessage()));
+        } catch (SugarcubeException e) {
+            LOGGER.log(System.Logger.Level.WARNING, "A probe of the busy device failed", e);
+        }
+    }
+
+    /** Also called when another call has found the device lost. */
+    void retireCompleted() {
+        // The thread inside the driver may be running these very batches, as the cpu driver does.
+        while (!inFlight.isEmpty()
+                && (inFlight.getFirst().ticket <= completedTicket || (gate.loss() != null && !waitingOnDriver))) {
+            Batch batch = inFlight.removeFirst();
+            batch.failure = gate.loss() != null ? gate.loss() : batch.failure;
+            Outcomes.settle(batch);
+            if (batch.faults != null) {
+                encoder.recycle(batch.faults);
+            }
+            batch.retired = true;
+            batch.tasks.forEach(retired);
+            batch.tasks.clear();
+            progress.signalAll();
+        }
+    }
+}

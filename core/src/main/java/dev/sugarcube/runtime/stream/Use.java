@@ -1,0 +1,21 @@
+package dev.sugarcube.runtime.stream;
+
+import dev.sugarcube.driver.Span;
+/**
+ * What a task does to a byte range of an allocation. One that neither reads nor writes only keeps it from being freed.
+ *
+ * @param overwrites whether, unless the task fails, every byte is written and none is read
+ */
+public record Use(Allocation allocation, long start, long end, boolean reads, boolean writes, boolean overwrites) {
+    public static Use reading(Allocation allocation, long start, long end) {
+        return new Use(allocation, start, end, true, false, false);
+    }
+
+    public static Use overwriting(Allocation allocation, long start, long end) {
+        return new Use(allocation, start, end, false, true, true);
+    }
+
+    public Span span() {
+        return allocation.span().slice(start, end - start);
+    }
+}

@@ -1,0 +1,2 @@
+/** Ordering, batching, waiting and errors. */
+package dev.sugarcube.runtime.stream;

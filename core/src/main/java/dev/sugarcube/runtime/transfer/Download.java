@@ -1,0 +1,82 @@
+package dev.sugarcube.runtime.transfer;
+
+import dev.sugarcube.driver.Command;
+import dev.sugarcube.driver.Command.Copy;
+import dev.sugarcube.driver.Span;
+import dev.sugarcube.driver.Storage;
+import dev.sugarcube.ir.Element;
+import dev.sugarcube.runtime.Allocator;
+import dev.sugarcube.runtime.memory.Block;
+import dev.sugarcube.runtime.stream.Gate;
+import dev.sugarcube.runtime.stream.Scheduler;
+import dev.sugarcube.runtime.stream.Task;
+import dev.sugarcube.runtime.stream.TaskStream;
+import dev.sugarcube.runtime.stream.Use;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+/** A task that copies ranges to staging memory, which the reader releases. */
+final class Download {
+    /** Takes a piece of what was read. The segment is valid only during the call. */
+    interface Sink {
+        void accept(MemorySegment piece, long offset);
+    }
+
+    /** A range to read, and the offset in its sink of the range's first byte. */
+    record Piece(Use use, Sink sink, long offset) {}
+
+    private final Allocator allocator;
+    private final List<Piece> pieces;
+    private final List<Block> staging = new ArrayList<>();
+
+    Download(Allocator allocator, List<Piece> pieces) {
+        this.allocator = allocator;
+        this.pieces = pieces;
+    }
+
+    /** Cuts a range into pieces that each fit a staging block. */
+    static List<Piece> cut(Use use, Sink sink) {
+        List<Piece> pieces = new ArrayList<>();
+        for (long start = use.start(); start < use.end(); start += Transfers.CHUNK_BYTES) {
+            long end = Math.min(use.end(), start + Transfers.CHUNK_BYTES);
+            pieces.add(new Piece(Use.reading(use.allocation(), start, end), sink, start - use.start()));
+        }
+        return pieces;
+    }
+
+    /** Queues the task. If this throws, nothing is held. */
+    Task enqueue(Scheduler scheduler, TaskStream stream, Consumer<Task> retired) {
+        try {
+            List<Command> copies = new ArrayList<>();
+            long total = 0;
+            for (Piece piece : pieces) {
+                Span from = piece.use().span();
+                staging.add(allocator.take(Storage.Kind.DOWNLOAD, Element.BYTE, from.bytes()));
+                copies.add(new Copy(from, staging.getLast().span().slice(0, from.bytes())));
+                total += from.bytes();
+            }
+            Use[] uses = pieces.stream().map(Piece::use).toArray(Use[]::new);
+            Task task = Task.of("read " + total + " bytes", copies, retired, uses);
+            scheduler.enqueue(stream, task);
+            return task;
+        } catch (RuntimeException | Error e) {
+            release();
+            throw e;
+        }
+    }
+
+    /** Hands the bytes to the sinks, once the task has retired. */
+    void deliver(Gate gate) {
+        for (int i = 0; i < pieces.size(); i++) {
+            Piece piece = pieces.get(i);
+            Span span = staging.get(i).span().slice(0, piece.use().span().bytes());
+            piece.sink().accept(gate.call(span::host), piece.offset());
+        }
+    }
+
+    void release() {
+        staging.forEach(allocator::release);
+        staging.clear();
+    }
+}

@@ -1,0 +1,89 @@
+package dev.sugarcube.runtime.transfer;
+
+import dev.sugarcube.driver.Storage;
+import dev.sugarcube.ir.Element;
+import dev.sugarcube.runtime.Allocator;
+import dev.sugarcube.runtime.stream.Allocation;
+import dev.sugarcube.runtime.stream.Gate;
+import dev.sugarcube.runtime.stream.Scheduler;
+import dev.sugarcube.runtime.stream.Use;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+/** The pinned host memory that users hold. A transfer whose segment lies in some goes without staging. */
+public final class PinnedBlocks {
+    /** A block, whose segment can no longer be touched once it is closed. */
+    public final class Pinned {
+        private final Allocation allocation;
+        private final Arena scope = Arena.ofShared();
+        private final MemorySegment segment;
+
+        @SuppressWarnings("restricted")
+        private Pinned(Allocation allocation) {
+            this.allocation = allocation;
+            MemorySegment host = allocation.span().host();
+            this.segment = host.reinterpret(scope, null);
+        }
+
+        public MemorySegment segment() {
+            return segment;
+        }
+
+        public void close() {
+            gate.run(() -> {
+                if (byAddress.get(segment.address()) == this) {
+                    // This throws while a native call is using the segment, and the block then stays.
+                    scope.close();
+                    byAddress.remove(segment.address());
+                    scheduler.close(allocation);
+                }
+            });
+        }
+    }
+
+    private final Gate gate;
+    private final Scheduler scheduler;
+    private final Allocator allocator;
+    private final NavigableMap<Long, Pinned> byAddress = new TreeMap<>();
+
+    public PinnedBlocks(Gate gate, Scheduler scheduler, Allocator allocator) {
+        this.gate = gate;
+        this.scheduler = scheduler;
+        this.allocator = allocator;
+    }
+
+    public Pinned allocate(long bytes) {
+        gate.enter();
+        try {
+            Allocation allocation = new Allocation(allocator.take(Storage.Kind.PINNED, Element.BYTE, bytes), bytes, false);
+            Pinned pinned = gate.call(() -> new Pinned(allocation));
+            pinned.segment.fill((byte) 0);
+            gate.run(() -> byAddress.put(pinned.segment.address(), pinned));
+            return pinned;
+        } finally {
+            gate.leave();
+        }
+    }
+
+    /** A use that holds the block in which the segment lies, with the segment's range; null if it lies in none. */
+    public @Nullable Use find(MemorySegment segment) {
+        return !segment.isNative()
+                ? null
+                : gate.<@Nullable Use>call(() -> {
+                    Map.Entry<Long, Pinned> entry = byAddress.floorEntry(segment.address());
+                    long start = entry == null ? 0 : segment.address() - entry.getKey();
+                    long end = start + segment.byteSize();
+                    return entry != null && end <= entry.getValue().segment.byteSize()
+                            ? new Use(entry.getValue().allocation, start, end, false, false, false)
+                            : null;
+                });
+    }
+
+    public void closeAll() {
+        gate.run(() -> List.copyOf(byAddress.values()).forEach(Pinned::close));
+    }
+}

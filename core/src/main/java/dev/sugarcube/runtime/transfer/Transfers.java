@@ -1,0 +1,201 @@
+package dev.sugarcube.runtime.transfer;
+
+import dev.sugarcube.KernelFaultException;
+import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.driver.Command;
+import dev.sugarcube.driver.Command.Copy;
+import dev.sugarcube.driver.Span;
+import dev.sugarcube.driver.Storage;
+import dev.sugarcube.ir.Element;
+import dev.sugarcube.runtime.Allocator;
+import dev.sugarcube.runtime.memory.Block;
+import dev.sugarcube.runtime.stream.Futures;
+import dev.sugarcube.runtime.stream.Gate;
+import dev.sugarcube.runtime.stream.Scheduler;
+import dev.sugarcube.runtime.stream.Task;
+import dev.sugarcube.runtime.stream.TaskStream;
+import dev.sugarcube.runtime.stream.Use;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+/** Moves bytes between the host and a device. A large transfer goes in chunks, so that host and bus work at once. */
+public final class Transfers {
+    static final long CHUNK_BYTES = 16 << 20;
+    private static final int CHUNKS_IN_FLIGHT = 4;
+
+    /** Writes beyond these wait for the device, which bounds staging memory whatever the batch size. */
+    private static final int MAX_UNSUBMITTED_WRITES = 64;
+
+    private static final long MAX_STAGED_BYTES = 8 * CHUNK_BYTES;
+
+    private record Chunk(Download download, Task task) {}
+
+    private final Gate gate;
+    private final Scheduler scheduler;
+    private final Allocator allocator;
+
+    /** The writes that have not retired, oldest first. Guarded by the device's lock. */
+    private final Set<Task> writes = new LinkedHashSet<>();
+
+    private long stagedBytes;
+    private @Nullable Task lastWrite;
+    private int unsubmittedWrites;
+
+    public Transfers(Gate gate, Scheduler scheduler, Allocator allocator) {
+        this.gate = gate;
+        this.scheduler = scheduler;
+        this.allocator = allocator;
+    }
+
+    /** Queues a write. The source has been copied when this returns. */
+    public void write(TaskStream stream, MemorySegment source, Use target) {
+        gate.visit(() -> {
+            for (long done = 0; done < source.byteSize(); done += CHUNK_BYTES) {
+                long bytes = Math.min(CHUNK_BYTES, source.byteSize() - done);
+                long start = target.start() + done;
+                writeChunk(stream, source.asSlice(done, bytes), Use.overwriting(target.allocation(), start, start + bytes));
+                if (bytes == CHUNK_BYTES) {
+                    scheduler.flush();
+                }
+            }
+        });
+    }
+
+    private void writeChunk(TaskStream stream, MemorySegment source, Use target) {
+        long bytes = source.byteSize();
+        Block staging = allocator.take(Storage.Kind.UPLOAD, Element.BYTE, bytes);
+        Span from = staging.span().slice(0, bytes);
+        Consumer<Task> release = task -> {
+            staging.release();
+            writes.remove(task);
+            stagedBytes -= bytes;
+        };
+        Task task = Task.of("write " + bytes + " bytes", List.of(new Copy(from, target.span())), release, target);
+        gate.run(() -> stagedBytes += bytes);
+        try {
+            HostCopy.copy(source, gate.call(from::host));
+            scheduler.enqueue(stream, task);
+        } catch (RuntimeException | Error e) {
+            gate.run(() -> release.accept(task));
+            throw e;
+        }
+        Task due = gate.<@Nullable Task>call(() -> track(task));
+        if (due != null) {
+            scheduler.await(due);
+        }
+    }
+
+    /** Returns the write to wait for, if there are too many. */
+    private @Nullable Task track(Task write) {
+        if (write.hasRetired()) {
+            return null;
+        }
+        writes.add(write);
+        unsubmittedWrites = lastWrite == null || lastWrite.isSubmitted() ? 1 : unsubmittedWrites + 1;
+        lastWrite = write;
+        if (unsubmittedWrites >= MAX_UNSUBMITTED_WRITES && !write.isSubmitted()) {
+            return write;
+        }
+        return stagedBytes > MAX_STAGED_BYTES ? writes.iterator().next() : null;
+    }
+
+    /** Reads into a segment, and throws the stream's errors and any mark on the source. */
+    public void read(TaskStream stream, Use source, MemorySegment target) {
+        scheduler.report(stream, read(stream, source, into(target), false));
+    }
+
+    static Download.Sink into(MemorySegment target) {
+        return (piece, offset) -> HostCopy.copy(piece, target.asSlice(offset, piece.byteSize()));
+    }
+
+    /**
+     * Reads a range, and returns the reason if it could not.
+     *
+     * @param despiteFault whether what a failing kernel left behind is wanted
+     */
+    @Nullable
+    SugarcubeException read(TaskStream stream, Use source, Download.Sink sink, boolean despiteFault) {
+        Iterator<Download.Piece> pieces = Download.cut(source, sink).iterator();
+        Deque<Chunk> inFlight = new ArrayDeque<>();
+        gate.enter();
+        try {
+            while (pieces.hasNext() || !inFlight.isEmpty()) {
+                while (pieces.hasNext() && inFlight.size() < CHUNKS_IN_FLIGHT) {
+                    Download download = new Download(allocator, List.of(pieces.next()));
+                    inFlight.add(new Chunk(download, download.enqueue(scheduler, stream, _ -> {})));
+                    if (pieces.hasNext() || inFlight.size() > 1) {
+                        scheduler.flush();
+                    }
+                }
+                Chunk chunk = inFlight.getFirst();
+                scheduler.await(chunk.task());
+                SugarcubeException outcome = chunk.task().outcome();
+                if (outcome != null && !(despiteFault && outcome instanceof KernelFaultException)) {
+                    return outcome;
+                }
+                chunk.download().deliver(gate);
+                inFlight.removeFirst().download().release();
+            }
+            return null;
+        } finally {
+            for (Chunk chunk : inFlight) {
+                scheduler.await(chunk.task());
+                chunk.download().release();
+            }
+            gate.leave();
+        }
+    }
+
+    /** Reads several ranges, as of one point in the stream, with one submission. */
+    public <T> CompletableFuture<T> readAsync(TaskStream stream, List<Use> sources, List<MemorySegment> targets, T result) {
+        List<Download.Piece> pieces = new ArrayList<>();
+        for (int i = 0; i < sources.size(); i++) {
+            pieces.addAll(Download.cut(sources.get(i), into(targets.get(i))));
+        }
+        Download download = new Download(allocator, pieces);
+        CompletableFuture<T> future = new CompletableFuture<>();
+        gate.enter();
+        try {
+            download.enqueue(scheduler, stream, task -> {
+                SugarcubeException errors = future.isDone() ? null : scheduler.takeErrors(stream, task.outcome());
+                Futures.complete(future, () -> finish(download, errors, future.isDone(), result));
+            });
+        } catch (RuntimeException | Error e) {
+            gate.leave();
+            throw e;
+        }
+        scheduler.flush();
+        return future;
+    }
+
+    private <T> T finish(Download download, @Nullable SugarcubeException errors, boolean cancelled, T result) {
+        try {
+            if (errors != null) {
+                throw errors;
+            }
+            if (!cancelled) {
+                download.deliver(gate);
+            }
+            return result;
+        } finally {
+            download.release();
+            gate.leave();
+        }
+    }
+
+    /** Queues a copy between ranges of one size, on the device or in its pinned memory. */
+    public Task copy(TaskStream stream, Span from, Span to, Use... uses) {
+        List<Command> commands = from.bytes() == 0 ? List.of() : List.of(new Copy(from, to));
+        Task task = Task.of("copy " + from.bytes() + " bytes", commands, _ -> {}, uses);
+        scheduler.enqueue(stream, task);
+        return task;
+    }
+}

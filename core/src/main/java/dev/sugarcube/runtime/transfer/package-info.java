@@ -1,0 +1,2 @@
+/** Copies between the host and a device. */
+package dev.sugarcube.runtime.transfer;

@@ -1,0 +1,54 @@
+package dev.sugarcube.testing;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Runs a main class in a new JVM, with the class path and strictness of this one. */
+public final class ChildJvm {
+    private final Class<?> mainClass;
+    private final Map<String, String> properties = new LinkedHashMap<>();
+    private final Map<String, String> environment = new LinkedHashMap<>();
+
+    private ChildJvm(Class<?> mainClass) {
+        this.mainClass = mainClass;
+    }
+
+    public static ChildJvm of(Class<?> mainClass) {
+        return new ChildJvm(mainClass).property("sugarcube.strict", System.getProperty("sugarcube.strict", "false"));
+    }
+
+    public ChildJvm property(String name, String value) {
+        properties.put(name, value);
+        return this;
+    }
+
+    public ChildJvm environment(String name, String value) {
+        environment.put(name, value);
+        return this;
+    }
+
+    public ProcessResult run(String... arguments) {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.add("--enable-native-access=ALL-UNNAMED");
+        // These JVMs end too soon to repay the optimising compiler's work.
+        command.add("-XX:TieredStopAtLevel=1");
+        properties.forEach((name, value) -> command.add("-D" + name + "=" + value));
+        command.addAll(List.of("-cp", ClassPath.current(), mainClass.getName()));
+        command.addAll(List.of(arguments));
+
+        var builder = new ProcessBuilder(command);
+        builder.environment().remove("SUGARCUBE_DEVICE");
+        builder.environment().putAll(environment);
+        try {
+            return ProcessResult.of(builder);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,64 @@
+package dev.sugarcube.testing;
+
+import dev.sugarcube.Device;
+import dev.sugarcube.Sugarcube;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.Extension;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.ParameterContext;
+import org.junit.jupiter.api.extension.ParameterResolver;
+import org.junit.jupiter.api.extension.TestTemplateInvocationContext;
+import org.junit.jupiter.api.extension.TestTemplateInvocationContextProvider;
+
+/** The JUnit side of {@link OnEveryDevice}. */
+final class DeviceExtension implements TestTemplateInvocationContextProvider {
+    private static final ExtensionContext.Namespace DEVICES = ExtensionContext.Namespace.create(DeviceExtension.class);
+
+    @Override
+    public boolean supportsTestTemplate(ExtensionContext context) {
+        return true;
+    }
+
+    @Override
+    public Stream<TestTemplateInvocationContext> provideTestTemplateInvocationContexts(ExtensionContext context) {
+        return TestDevices.ids().stream().map(Invocation::new);
+    }
+
+    private record Invocation(String id)
+            implements TestTemplateInvocationContext, ParameterResolver, AfterEachCallback {
+        @Override
+        public String getDisplayName(int invocationIndex) {
+            return id;
+        }
+
+        @Override
+        public List<Extension> getAdditionalExtensions() {
+            return List.of(this);
+        }
+
+        @Override
+        public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
+            return parameter.getParameter().getType() == Device.class;
+        }
+
+        @Override
+        public Device resolveParameter(ParameterContext parameter, ExtensionContext context) {
+            // The root store closes what it holds after the last test.
+            return context.getRoot().getStore(DEVICES).computeIfAbsent(id, Sugarcube::open, Device.class);
+        }
+
+        @Override
+        public void afterEach(ExtensionContext context) {
+            Device device = context.getRoot().getStore(DEVICES).get(id, Device.class);
+            try {
+                if (device != null) {
+                    device.sync();
+                }
+            } finally {
+                SpirvModules.validateAndDelete();
+            }
+        }
+    }
+}

@@ -1,0 +1,37 @@
+package dev.sugarcube.testing;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
+
+/** How a process ended, and what it wrote to standard output and standard error together. */
+public record ProcessResult(int status, String output) {
+    private static final int MINUTES_UNTIL_HUNG = 5;
+
+    static ProcessResult of(ProcessBuilder command) throws IOException {
+        // A file, unlike a pipe, lets the wait below give up on a process that hangs.
+        Path log = Files.createTempFile("sugarcube-process", ".log");
+        try {
+            Process process = command.redirectErrorStream(true)
+                    .redirectOutput(log.toFile())
+                    .start();
+            try {
+                boolean ended = process.waitFor(MINUTES_UNTIL_HUNG, TimeUnit.MINUTES);
+                String output = new String(Files.readAllBytes(log), StandardCharsets.UTF_8);
+                if (!ended) {
+                    throw new AssertionError(command.command() + " hangs after writing:\n" + output);
+                }
+                return new ProcessResult(process.exitValue(), output);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new AssertionError("Interrupted while waiting for " + command.command(), e);
+            } finally {
+                process.destroyForcibly();
+            }
+        } finally {
+            Files.delete(log);
+        }
+    }
+}

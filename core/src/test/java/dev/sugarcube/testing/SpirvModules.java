@@ -1,0 +1,81 @@
+package dev.sugarcube.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Collects the SPIR-V modules that Sugarcube emits and puts them through {@code spirv-val}. */
+final class SpirvModules {
+    private static final boolean HAS_VALIDATOR = findValidator();
+    private static final Path FOLDER = createFolder();
+
+    private SpirvModules() {}
+
+    static boolean hasValidator() {
+        return HAS_VALIDATOR;
+    }
+
+    static void startCollecting() {
+        if (HAS_VALIDATOR) {
+            System.setProperty("sugarcube.dump", FOLDER.toString());
+        }
+    }
+
+    static List<Path> pending() {
+        try (Stream<Path> files = Files.list(FOLDER)) {
+            return files.filter(file -> file.toString().endsWith(".spv")).toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    static void validateAndDelete() {
+        List<String> complaints = pending().parallelStream()
+                .flatMap(module -> validateAndDelete(module).stream())
+                .toList();
+        assertThat(complaints).as("complaints of spirv-val").isEmpty();
+    }
+
+    private static Optional<String> validateAndDelete(Path module) {
+        try {
+            ProcessResult result =
+                    ProcessResult.of(new ProcessBuilder("spirv-val", "--target-env", "vulkan1.2", module.toString()));
+            if (result.status() == 0) {
+                Files.delete(module);
+                return Optional.empty();
+            }
+            // Renamed, it can be inspected and does not fail the next test too.
+            Path kept = Files.move(
+                    module, module.resolveSibling(module.getFileName() + "." + System.nanoTime() + ".invalid"));
+            return Optional.of(kept + ": " + result.output());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static boolean findValidator() {
+        try {
+            return ProcessResult.of(new ProcessBuilder("spirv-val", "--version"))
+                            .status()
+                    == 0;
+        } catch (IOException notInstalled) {
+            return false;
+        }
+    }
+
+    private static Path createFolder() {
+        try {
+            Path folder = Files.createTempDirectory("sugarcube-spirv");
+            folder.toFile().deleteOnExit();
+            return folder;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

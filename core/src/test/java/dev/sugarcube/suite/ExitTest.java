@@ -1,0 +1,56 @@
+package dev.sugarcube.suite;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sugarcube.Device;
+import dev.sugarcube.FloatArray;
+import dev.sugarcube.Sugarcube;
+import dev.sugarcube.testing.ChildJvm;
+import dev.sugarcube.testing.OnEveryDevice;
+import dev.sugarcube.testing.ProcessResult;
+import dev.sugarcube.testing.Threads;
+
+/** The JVM exits cleanly with arrays open and work queued. {@code -Dsugarcube.test.exits} says how often to try. */
+class ExitTest {
+    private static final int EXITS = Integer.getInteger("sugarcube.test.exits", 50);
+    private static final int AT_ONCE = Math.min(4, Runtime.getRuntime().availableProcessors());
+    private static final String QUEUED = "work is queued";
+
+    @OnEveryDevice
+    void byReturningFromMain(Device device) {
+        assertCleanExits(device, "return");
+    }
+
+    @OnEveryDevice
+    void byCallingExit(Device device) {
+        assertCleanExits(device, "exit");
+    }
+
+    private static void assertCleanExits(Device device, String way) {
+        Threads.share(AT_ONCE, Math.max(1, Math.ceilDiv(EXITS, 2)), _ -> {
+            ProcessResult result = ChildJvm.of(Abandon.class).run(device.info().id(), way);
+
+            assertThat(result.status())
+                    .as("the status after:%n%s", result.output())
+                    .isZero();
+            assertThat(result.output()).contains(QUEUED).doesNotContain("Exception", "WARNING", "VUID", "fatal error");
+        });
+    }
+
+    static final class Abandon {
+        private Abandon() {}
+
+        public static void main(String[] args) {
+            Device device = Sugarcube.open(args[0]);
+            FloatArray array = device.floats(1 << 16);
+            // More than a batch, so that some launches are on the device and some are yet to be submitted.
+            for (int launch = 0; launch < 50; launch++) {
+                device.forEach(array.length(), i -> array.set(i, 0.5f * array.get(i) + i));
+            }
+            System.out.println(QUEUED);
+            if (args[1].equals("exit")) {
+                System.exit(0);
+            }
+        }
+    }
+}

@@ -1,0 +1,208 @@
+package dev.sugarcube.suite;
+
+import static dev.sugarcube.testing.PlainJava.assertSameAsJava;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sugarcube.Device;
+import dev.sugarcube.testing.OnEveryDevice;
+import java.util.stream.IntStream;
+
+class LocalArrayTest {
+    private final int[] inputs = IntStream.rangeClosed(-4, 300).toArray();
+
+    @OnEveryDevice
+    void anArrayIsFreshOnEveryPass(Device device) {
+        int[] xs = {1, -4};
+        int[] out = new int[2];
+
+        device.forEach(2, i -> {
+            int s = 0;
+            for (int k = 0; k < 3; k++) {
+                int[] t = new int[2];
+                t[k & 1] += xs[i];
+                s += t[0] + t[1];
+            }
+            out[i] = s;
+        });
+
+        assertThat(out).containsExactly(3, -12);
+    }
+
+    @OnEveryDevice
+    void anArrayIsFreshInALoopOfUnknownLengthAndForEveryItem(Device device) {
+        assertSameAsJava(
+                device,
+                new int[inputs.length],
+                out -> i -> {
+                    for (int k = 0; k < inputs[i] % 7; k++) {
+                        int[] t = new int[40];
+                        t[(i + k) % 40] += k + 1;
+                        out[i] += sum(t);
+                    }
+                },
+                inputs);
+    }
+
+    @OnEveryDevice
+    void arraysOfEveryTypeStartAtZeroAndNarrowWhatTheyStore(Device device) {
+        assertSameAsJava(
+                device,
+                new double[inputs.length],
+                out -> i -> {
+                    int x = inputs[i] * 499;
+                    int to = i % 3;
+                    int from = i / 3 % 3;
+                    boolean[] booleans = new boolean[3];
+                    byte[] bytes = new byte[3];
+                    short[] shorts = new short[3];
+                    char[] chars = new char[3];
+                    long[] longs = new long[3];
+                    float[] floats = new float[3];
+                    double[] doubles = new double[3];
+                    booleans[to] = true;
+                    bytes[to] = (byte) x;
+                    shorts[to] = (short) x;
+                    chars[to] = (char) x;
+                    longs[to] = (long) x << 20;
+                    floats[to] = x * 0.1f;
+                    doubles[to] = x * 0.1;
+                    long whole = (booleans[from] ? 1 : 2) + longs[from] + bytes[from] + shorts[from] + chars[from];
+                    out[i] = doubles[from] + floats[from] + (double) whole;
+                },
+                inputs);
+    }
+
+    @OnEveryDevice
+    void aHelperSortsItsCallersArray(Device device) {
+        assertSameAsJava(
+                device,
+                new int[inputs.length],
+                out -> i -> {
+                    int[] window = {inputs[i] % 7, inputs[i] % 5, 3, inputs[i] % 11, i % 4};
+                    sort(window);
+                    out[i] = 100 * window[0] + 10 * window[2] + window[4];
+                },
+                inputs);
+    }
+
+    @OnEveryDevice
+    void eachCallReturnsAnArrayOfItsOwn(Device device) {
+        assertSameAsJava(
+                device,
+                new int[inputs.length],
+                out -> i -> {
+                    int[] first = powers(inputs[i]);
+                    int[] second = powers(3);
+                    second[i % 3]++;
+                    out[i] = first[i % 3] * 7 + sum(second);
+                },
+                inputs);
+    }
+
+    @OnEveryDevice
+    void aConditionChoosesBetweenArraysWithoutCopying(Device device) {
+        assertSameAsJava(
+                device,
+                new int[inputs.length],
+                out -> i -> {
+                    int[] small = {1, 2};
+                    int[] large = {3, 4, 5};
+                    int[] chosen = inputs[i] % 3 == 0 ? small : large;
+                    chosen[i % chosen.length] += 10;
+                    out[i] = 1000 * sum(small) + 10 * sum(large) + chosen.length;
+                },
+                inputs);
+    }
+
+    @OnEveryDevice
+    void arraysSwapRolesInALoop(Device device) {
+        assertSameAsJava(
+                device,
+                new int[inputs.length],
+                out -> i -> {
+                    int[] current = {i, 1, 2, 3};
+                    int[] next = new int[4];
+                    for (int step = 0; step < inputs[i] % 6; step++) {
+                        for (int k = 0; k < 4; k++) {
+                            next[k] = current[k] + 2 * current[(k + 1) % 4];
+                        }
+                        int[] spare = current;
+                        current = next;
+                        next = spare;
+                    }
+                    out[i] = 31 * sum(current) + next[0];
+                },
+                inputs);
+    }
+
+    @OnEveryDevice
+    void aCapturedLengthMayChangeBetweenLaunches(Device device) {
+        for (int length : new int[] {3, 0, 17, 3}) {
+            assertSameAsJava(
+                    device,
+                    new int[inputs.length],
+                    out -> i -> {
+                        int[] t = new int[2 * length];
+                        for (int k = 0; k < t.length; k++) {
+                            t[k] = inputs[i] * k;
+                        }
+                        out[i] = sum(t) + t.length + 1;
+                    },
+                    inputs);
+        }
+    }
+
+    @OnEveryDevice
+    void aLengthMayComeFromACapturedArray(Device device) {
+        for (int[] weights : new int[][] {{1, 2}, {3, 4, 5}}) {
+            assertSameAsJava(
+                    device,
+                    new int[inputs.length],
+                    out -> i -> {
+                        int[] t = new int[weights.length];
+                        t[i % t.length] = weights[i % t.length];
+                        out[i] = 10 * sum(t) + t.length;
+                    },
+                    inputs);
+        }
+    }
+
+    @OnEveryDevice
+    void anArrayMayTakeSixteenKibibytes(Device device) {
+        int[] seeds = {1, 4095, 77};
+
+        assertSameAsJava(
+                device,
+                new int[seeds.length],
+                out -> i -> {
+                    int[] t = new int[4096];
+                    t[seeds[i]] = 5;
+                    t[seeds[i] / 2] += 6;
+                    out[i] = t[4095] + t[0] + t[38] + 1;
+                },
+                seeds);
+    }
+
+    private static int[] powers(int x) {
+        return new int[] {1, x, x * x};
+    }
+
+    private static int sum(int[] values) {
+        int sum = 0;
+        for (int value : values) {
+            sum += value;
+        }
+        return sum;
+    }
+
+    private static void sort(int[] values) {
+        for (int k = 1; k < values.length; k++) {
+            int value = values[k];
+            int at = k;
+            for (; at > 0 && values[at - 1] > value; at--) {
+                values[at] = values[at - 1];
+            }
+            values[at] = value;
+        }
+    }
+}

@@ -1,0 +1,278 @@
+package dev.sugarcube.suite;
+
+import static dev.sugarcube.testing.PlainJava.assertSameAsJava;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sugarcube.Device;
+import dev.sugarcube.testing.OnEveryDevice;
+import java.util.stream.IntStream;
+
+class LoopTest {
+    private final int[] inputs = IntStream.rangeClosed(-3, 40).toArray();
+
+    @OnEveryDevice
+    void aLoopHasTwoWaysOut(Device device) {
+        int[] starts = {1, 6, 7, 27};
+        int[] byCondition = new int[4];
+        int[] byBreak = new int[4];
+        int[] byReturn = new int[4];
+
+        device.forEach(4, i -> {
+            byCondition[i] = collatzByCondition(starts[i]);
+            byBreak[i] = collatzByBreak(starts[i]);
+            byReturn[i] = collatzByReturn(starts[i]);
+        });
+
+        assertThat(byCondition).containsExactly(0, 8, 16, 20);
+        assertThat(byBreak).containsExactly(0, 8, 16, 20);
+        assertThat(byReturn).containsExactly(0, 8, 16, 20);
+    }
+
+    private static int collatzByCondition(int x) {
+        int n = 0;
+        while (n < 20 && x != 1) {
+            x = (x & 1) == 0 ? x / 2 : 3 * x + 1;
+            n++;
+        }
+        return n;
+    }
+
+    private static int collatzByBreak(int x) {
+        int n = 0;
+        while (n < 20) {
+            if (x == 1) {
+                break;
+            }
+            x = (x & 1) == 0 ? x / 2 : 3 * x + 1;
+            n++;
+        }
+        return n;
+    }
+
+    private static int collatzByReturn(int x) {
+        for (int n = 0; n < 20; n++) {
+            if (x == 1) {
+                return n;
+            }
+            x = (x & 1) == 0 ? x / 2 : 3 * x + 1;
+        }
+        return 20;
+    }
+
+    @OnEveryDevice
+    void aDoWhileCarriesSwappedVariables(Device device) {
+        int[] xs = {0, 1, 2, 5};
+        int[] out = new int[4];
+
+        device.forEach(4, i -> {
+            int p = 1;
+            int q = 2;
+            int k = 0;
+            do {
+                int t = p;
+                p = q;
+                q = t;
+            } while (++k < xs[i]);
+            out[i] = 100 * k + 10 * p + q;
+        });
+
+        assertThat(out).containsExactly(121, 121, 212, 521);
+    }
+
+    @OnEveryDevice
+    void labelledJumpsLeaveSeveralLoops(Device device) {
+        assertSameAsJava(
+                device,
+                new int[inputs.length],
+                out -> i -> {
+                    int x = inputs[i];
+                    int trace = 1;
+                    outer:
+                    for (int a = 0; a < 5; a++) {
+                        middle:
+                        for (int b = 0; b < 4; b++) {
+                            for (int c = 0; c < 3; c++) {
+                                trace = trace * 31 + c;
+                                if (a * b + c == x) {
+                                    continue outer;
+                                }
+                                if (a + b * c == x - 10) {
+                                    break outer;
+                                }
+                                if ((x + c) % 5 == b) {
+                                    continue middle;
+                                }
+                                if ((x + a) % 7 == c) {
+                                    break middle;
+                                }
+                            }
+                            trace ^= b;
+                        }
+                        trace += 1000;
+                    }
+                    out[i] = trace;
+                },
+                inputs);
+    }
+
+    @OnEveryDevice
+    void continueInADoWhileGoesToTheTest(Device device) {
+        assertSameAsJava(
+                device,
+                new int[inputs.length],
+                out -> i -> {
+                    int k = 0;
+                    int sum = 0;
+                    do {
+                        if (k % 3 == 0) {
+                            continue;
+                        }
+                        sum += k;
+                    } while (++k < inputs[i]);
+                    out[i] = 100 * sum + k;
+                },
+                inputs);
+    }
+
+    @OnEveryDevice
+    void aReturnLeavesNestedLoopsAndSkipsLaterStores(Device device) {
+        assertSameAsJava(
+                device,
+                new int[2 * inputs.length],
+                out -> i -> {
+                    for (int a = 1; a < 6; a++) {
+                        for (int b = a; b < 6; b++) {
+                            if (a * b == inputs[i]) {
+                                out[2 * i] = 10 * a + b;
+                                return;
+                            }
+                        }
+                    }
+                    out[2 * i + 1] = -1;
+                },
+                inputs);
+    }
+
+    @OnEveryDevice
+    void eachExitOfAnEndlessLoopCarriesItsOwnValues(Device device) {
+        assertSameAsJava(
+                device,
+                new long[inputs.length],
+                out -> i -> {
+                    long previous = 0;
+                    long current = 1;
+                    long result;
+                    while (true) {
+                        if (current > 50L * inputs[i]) {
+                            result = previous;
+                            break;
+                        }
+                        long next = previous + current;
+                        previous = current;
+                        current = next;
+                        if (current % 17 == inputs[i]) {
+                            result = -current;
+                            break;
+                        }
+                    }
+                    out[i] = result * 10_000 + previous;
+                },
+                inputs);
+    }
+
+    @OnEveryDevice
+    void loopsThatShareTheirFirstInstructionStayDistinct(Device device) {
+        assertSameAsJava(
+                device,
+                new int[inputs.length],
+                out -> i -> {
+                    int x = inputs[i];
+                    int steps = 0;
+                    do {
+                        do {
+                            x += 3;
+                            steps++;
+                        } while (x % 4 != 0);
+                        x += 5;
+                    } while (x < 30);
+                    out[i] = 100 * x + steps;
+                },
+                inputs);
+    }
+
+    @OnEveryDevice
+    void countersOfEveryWidthWrapAsInJava(Device device) {
+        assertSameAsJava(
+                device,
+                new int[inputs.length],
+                out -> i -> {
+                    int trips = 0;
+                    for (byte b = (byte) (100 + inputs[i]); b > 0; b++) {
+                        trips++;
+                    }
+                    for (int k = Integer.MAX_VALUE - inputs[i]; k > 0; k += 3) {
+                        trips += 100;
+                    }
+                    for (long k = 1L << 40; k > inputs[i] + 3; k >>= 3) {
+                        trips += 10_000;
+                    }
+                    for (float f = 0; f < inputs[i]; f += 0.7f) {
+                        trips += 1_000_000;
+                    }
+                    out[i] = trips;
+                },
+                inputs);
+    }
+
+    @OnEveryDevice
+    void anEnhancedForVisitsACapturedArrayInOrder(Device device) {
+        int[] digits = {3, 1, 4, 1, 5};
+
+        assertSameAsJava(
+                device,
+                new int[inputs.length],
+                out -> i -> {
+                    for (int digit : digits) {
+                        out[i] = out[i] * inputs[i] + digit;
+                    }
+                },
+                inputs);
+    }
+
+    /** Software Vulkan drivers are known to cut loops off at 65535 passes. */
+    @OnEveryDevice
+    void longLoopsRunToTheEnd(Device device) {
+        int[] trips = {0, 1, 65_535, 65_536, 65_537, 1_000_003};
+
+        assertSameAsJava(
+                device,
+                new int[trips.length],
+                out -> i -> {
+                    int state = 1;
+                    for (int k = 0; k < trips[i]; k++) {
+                        state = state * 1_664_525 + k;
+                    }
+                    out[i] = state;
+                },
+                trips);
+    }
+
+    @OnEveryDevice
+    void longNestedLoopsRunToTheEnd(Device device) {
+        int[] sides = {1, 255, 256, 700};
+
+        assertSameAsJava(
+                device,
+                new int[sides.length],
+                out -> i -> {
+                    int state = 1;
+                    for (int a = 0; a < sides[i]; a++) {
+                        for (int b = 0; b < sides[i]; b++) {
+                            state = state * 31 + (a ^ b);
+                        }
+                    }
+                    out[i] = state;
+                },
+                sides);
+    }
+}

@@ -1,0 +1,56 @@
+package dev.sugarcube.generator;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+
+/** Guards the generator itself: agreement means little if its kernels are trivial or nearly all fault. */
+class RandomKernelTest {
+    private static final List<RandomKernel> KERNELS =
+            LongStream.range(0, 100).mapToObj(RandomKernel::of).toList();
+
+    @Test
+    void aSeedDecidesTheKernelAndItsInputs() {
+        RandomKernel kernel = RandomKernel.of(7);
+
+        assertThat(kernel).isEqualTo(RandomKernel.of(7));
+        assertThat(kernel.newCaptures())
+                .containsExactlyEntriesOf(RandomKernel.of(7).newCaptures());
+    }
+
+    @Test
+    void kernelsCoverTheLanguage() {
+        assertThat(KERNELS.stream().map(RandomKernel::source).collect(joining()))
+                .contains("continue loop", "break loop", "break block", "do {", "while (true)", "switch (", "yield ")
+                .contains("return;", "helper", "&&", "||", ">>>=", "%", "Math.sqrt", "new int[", "Scalar", "[i - 1]");
+    }
+
+    @Test
+    void onlyHazardousKernelsFaultAndManyOfThemDo() {
+        var compiled = new CompiledBatch(KERNELS, RandomKernel::source);
+
+        List<RandomKernel> faulting = KERNELS.stream()
+                .filter(kernel -> !JavaRun.of(kernel, compiled.factory(kernel), kernel.items())
+                        .faults()
+                        .isEmpty())
+                .toList();
+
+        assertThat(faulting).hasSizeBetween(5, 30).allMatch(RandomKernel::hazardous);
+    }
+
+    @Test
+    void twinsLeaveOutSomeItemsButNotMany() {
+        Function<RandomKernel, BitSet> affected = SubnormalWatch.affectedItems(KERNELS);
+
+        int leftOut =
+                KERNELS.stream().map(affected).mapToInt(BitSet::cardinality).sum();
+
+        assertThat(leftOut)
+                .isBetween(1, KERNELS.stream().mapToInt(RandomKernel::items).sum() / 10);
+    }
+}

@@ -1,0 +1,60 @@
+package dev.sugarcube.generator;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sugarcube.Device;
+import dev.sugarcube.testing.OnEveryDevice;
+import dev.sugarcube.testing.Subnormals;
+import dev.sugarcube.testing.Threads;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/**
+ * Random kernels agree with plain Java. {@code -Dsugarcube.test.kernels} says how many and
+ * {@code -Dsugarcube.test.seed} gives the seed of the first; the others follow on from it.
+ */
+class RandomKernelsTest {
+    private static final int KERNELS = Integer.getInteger("sugarcube.test.kernels", 300);
+    private static final long FIRST_SEED = Long.getLong("sugarcube.test.seed", 1);
+    private static final int BATCH_SIZE = 50;
+    private static final int FULL_REPORTS = 3;
+
+    @OnEveryDevice
+    void agreeWithPlainJava(Device device) {
+        assertThat(KERNELS).as("sugarcube.test.kernels").isPositive();
+        var reports = new ConcurrentSkipListMap<Long, String>();
+
+        Threads.share(Runtime.getRuntime().availableProcessors(), Math.ceilDiv(KERNELS, BATCH_SIZE), batch -> {
+            List<RandomKernel> kernels = IntStream.range(
+                            batch * BATCH_SIZE, Math.min(KERNELS, (batch + 1) * BATCH_SIZE))
+                    .mapToObj(index -> RandomKernel.of(FIRST_SEED + index))
+                    .toList();
+            for (Trial trial : trials(kernels, Subnormals.areSkippedOn(device))) {
+                trial.run(device).ifPresent(report -> reports.put(trial.kernel().seed(), report));
+            }
+        });
+
+        if (!reports.isEmpty()) {
+            String shortest = reports.values().stream()
+                    .sorted(Comparator.comparingInt(String::length))
+                    .limit(FULL_REPORTS)
+                    .collect(joining("\n"));
+            throw new AssertionError("%d of %d kernels disagree with Java, with seeds %s. The shortest:\n\n%s"
+                    .formatted(reports.size(), KERNELS, reports.keySet(), shortest));
+        }
+    }
+
+    private static List<Trial> trials(List<RandomKernel> kernels, boolean skipSubnormals) {
+        var compiled = new CompiledBatch(kernels, RandomKernel::source);
+        Function<RandomKernel, BitSet> leftOut =
+                skipSubnormals ? SubnormalWatch.affectedItems(kernels) : _ -> new BitSet();
+        return kernels.stream()
+                .map(kernel -> new Trial(kernel, compiled.factory(kernel), leftOut.apply(kernel)))
+                .toList();
+    }
+}

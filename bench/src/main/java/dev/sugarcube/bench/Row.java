@@ -1,0 +1,54 @@
+package dev.sugarcube.bench;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.OptionalDouble;
+
+/** A line of the table, as text. */
+record Row(String work, String ours, String peer, String ratio, String target, String verdict) {
+    static final String NO_GPU = "no GPU";
+    private static final String NONE = "-";
+
+    /** Work that moves so many bytes, whose speed should be at least {@code target} times the peer's. */
+    static Row ofBandwidth(
+            String work, long bytes, double seconds, String peerName, OptionalDouble peerSeconds, double target) {
+        String ours = bandwidth(bytes, seconds);
+        String goal = format(">= %.2fx", target);
+        if (peerSeconds.isEmpty()) {
+            return new Row(work, ours, peerName, NONE, goal, "not measured");
+        }
+        double ratio = peerSeconds.getAsDouble() / seconds;
+        String peer = bandwidth(bytes, peerSeconds.getAsDouble()) + " " + peerName;
+        return new Row(work, ours, peer, format("%.3fx", ratio), goal, verdict(ratio >= target));
+    }
+
+    /** Work that should take at most {@code limit} seconds. */
+    static Row ofDuration(String work, double seconds, double limit) {
+        return new Row(
+                work, format("%.3f s", seconds), NONE, NONE, format("<= %.1f s", limit), verdict(seconds <= limit));
+    }
+
+    static Row withoutResult(String work, String reason) {
+        return new Row(work, NONE, NONE, NONE, NONE, reason);
+    }
+
+    Row withVerdict(String verdict) {
+        return new Row(work, ours, peer, ratio, target, verdict);
+    }
+
+    List<String> cells() {
+        return List.of(work, ours, peer, ratio, target, verdict);
+    }
+
+    private static String verdict(boolean met) {
+        return met ? "met" : "missed";
+    }
+
+    private static String bandwidth(long bytes, double seconds) {
+        return format("%.1f GB/s", bytes / seconds / 1e9);
+    }
+
+    private static String format(String pattern, double value) {
+        return String.format(Locale.ROOT, pattern, value);
+    }
+}

@@ -1,0 +1,44 @@
+package dev.sugarcube.bench;
+
+import java.util.Arrays;
+
+/** The one way that both sides are timed: the wall clock over back-to-back launches and a single wait. */
+final class Timing {
+    static final int LAUNCHES = 20;
+    static final int WARM_UP_ROUNDS = 5;
+    static final int ROUNDS = 11;
+
+    /** A launch, and what waits until all launches have finished. */
+    record Work(Runnable launch, Runnable sync) {
+        private double timeRound() {
+            sync.run();
+            long start = System.nanoTime();
+            for (int i = 0; i < LAUNCHES; i++) {
+                launch.run();
+            }
+            sync.run();
+            return (System.nanoTime() - start) / 1e9 / LAUNCHES;
+        }
+    }
+
+    private Timing() {}
+
+    /** The median seconds per launch of each work. They take turns, so a busy spell on the machine slows all alike. */
+    static double[] secondsPerLaunch(Work... works) {
+        double[][] seconds = new double[works.length][ROUNDS];
+        for (int round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
+            for (int i = 0; i < works.length; i++) {
+                double took = works[i].timeRound();
+                if (round >= 0) {
+                    seconds[i][round] = took;
+                }
+            }
+        }
+        return Arrays.stream(seconds).mapToDouble(Timing::median).toArray();
+    }
+
+    static double median(double[] values) {
+        double[] sorted = Arrays.stream(values).sorted().toArray();
+        return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
+    }
+}

@@ -25,4 +25,36 @@
       <version>4.7.7</version>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <!-- Users run the examples from source. They are compiled here so that Error Prone sees them. -->
+          <execution>
+            <id>examples</id>
+            <goals>
+              <goal>testCompile</goal>
+            </goals>
+            <configuration>
+              <compileSourceRoots>
+                <root>${project.parent.basedir}/examples</root>
+              </compileSourceRoots>
+              <outputDirectory>${project.build.directory}/example-classes</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <sugarcube.root>${project.basedir}/..</sugarcube.root>
+            <java.awt.headless>true</java.awt.headless>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

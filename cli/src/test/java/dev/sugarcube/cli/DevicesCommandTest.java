@@ -1,0 +1,53 @@
+package dev.sugarcube.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sugarcube.DeviceInfo;
+import dev.sugarcube.Sugarcube;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class DevicesCommandTest {
+    @TempDir
+    Path folder;
+
+    @Test
+    void listsEveryDeviceAndMarksTheBestGpuOrCpu() throws Exception {
+        List<DeviceInfo> devices = Sugarcube.devices();
+        DeviceInfo best = devices.stream()
+                .filter(DeviceInfo::isGpu)
+                .findFirst()
+                .or(() -> devices.stream()
+                        .filter(device -> device.driver().equals("cpu"))
+                        .findFirst())
+                .orElseThrow();
+
+        String table = Script.in(folder).run("devices").assertSuccess().out();
+
+        for (DeviceInfo device : devices) {
+            String mark = device.id().equals(best.id()) ? "*" : " ";
+            assertThat(table)
+                    .containsPattern("(?m)^[%s] %s +[CG]PU +\\Q%s\\E$".formatted(mark, device.id(), device.name()));
+        }
+    }
+
+    @Test
+    void saysWhyADriverHasNoDevice() throws Exception {
+        String nothing = folder.resolve("no-driver.json").toString();
+
+        var result = Script.in(folder).with("VK_DRIVER_FILES", nothing).run("devices");
+
+        assertThat(result.assertSuccess().out()).doesNotContain("vulkan:0").containsPattern("No vulkan device: \\S+");
+    }
+
+    @Test
+    void stillListsDevicesWhenTheChosenOneDoesNotExist() throws Exception {
+        var result = Script.in(folder).with("SUGARCUBE_DEVICE", "abacus").run("devices");
+
+        assertThat(result.status()).isEqualTo(1);
+        assertThat(result.out()).contains("\n  cpu").doesNotContain("*");
+        assertThat(result.err()).contains("Sugarcube.open() fails", "abacus");
+    }
+}

@@ -1,0 +1,89 @@
+package dev.sugarcube.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RunCommandTest {
+    @TempDir
+    Path folder;
+
+    @Test
+    void runsAKernelThroughALinkFromAnotherFolder() throws Exception {
+        Path home = Files.createDirectory(folder.resolve("my programs"));
+        Path link = Files.createSymbolicLink(home.resolve("sc"), Script.ROOT.resolve("sugarcube"));
+        Files.writeString(home.resolve("Squares.java"), """
+                import dev.sugarcube.*;
+
+                void main() {
+                    int[] squares = new int[5];
+                    try (Device device = Sugarcube.open()) {
+                        device.forEach(squares.length, i -> squares[i] = i * i);
+                    }
+                    IO.println(Arrays.toString(squares));
+                }
+                """);
+
+        var result = new Script(link, home).run("run", "Squares.java");
+        // JUnit warns when it has to clean up a link that leads out of the folder.
+        Files.delete(link);
+
+        assertThat(result.assertSuccess().out()).isEqualTo("[0, 1, 4, 9, 16]\n");
+    }
+
+    @Test
+    void passesArgumentsInputAndExitStatusThrough() throws Exception {
+        Files.writeString(folder.resolve("Echo.java"), """
+                void main(String[] args) {
+                    IO.println(List.of(args) + IO.readln());
+                    System.exit(42);
+                }
+                """);
+
+        var result = Script.in(folder).withInput("typed\n").run("run", "Echo.java", "a b", "", "*", "--help", "@x");
+
+        assertThat(result).isEqualTo(new Script.Result(42, "[a b, , *, --help, @x]typed\n", ""));
+    }
+
+    @Test
+    void runsAProgramThatIsNotInItsPackagesFolder() throws Exception {
+        Files.writeString(folder.resolve("Stray.java"), """
+                package com.example.demo;
+
+                public class Stray {
+                    public static void main(String[] args) {
+                        int[] values = new int[4];
+                        try (var device = dev.sugarcube.Sugarcube.open("cpu")) {
+                            device.forEach(values.length, i -> values[i] = 2 * i);
+                        }
+                        System.out.print(Stray.class.getName() + " " + values[3]);
+                    }
+                }
+                """);
+
+        var result = Script.in(folder).run("run", "Stray.java").assertSuccess();
+
+        assertThat(result.out()).isEqualTo("com.example.demo.Stray 6");
+    }
+
+    @Test
+    void explainsAMissingOrWrongProgram() throws Exception {
+        Files.createFile(folder.resolve("photo.jpg"));
+
+        Script.in(folder).run("run").assertFailsInOneLine("run needs a program");
+        Script.in(folder).run("run", "Nope.java").assertFailsInOneLine("there is no file Nope.java");
+        Script.in(folder).run("run", "photo.jpg").assertFailsInOneLine("photo.jpg is not a .java file");
+    }
+
+    @Test
+    void showsTheUsageOnRequestAndForAnUnknownCommand() throws Exception {
+        String usage = Script.in(folder).run("help").assertSuccess().out();
+
+        assertThat(usage).contains("run File.java", "devices", "test", "bench", "format");
+        assertThat(Script.in(folder).run("walk"))
+                .isEqualTo(new Script.Result(2, "", "sugarcube: there is no command 'walk'.\n" + usage));
+    }
+}

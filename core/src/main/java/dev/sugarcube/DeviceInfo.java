@@ -56,6 +56,16 @@ public final class DeviceInfo {
         return Math.min(adapter.limits().maxStorageBytes(), adapter.limits().memoryBytes());
     }
 
+    /** The most items in a group of a {@link Grid}. */
+    public int maxGroupSize() {
+        return adapter.limits().maxGroupSize();
+    }
+
+    /** The most groups along each axis of an {@linkplain Grid#indirect indirect} grid. */
+    public int maxGroupsPerAxis() {
+        return adapter.limits().maxGroups();
+    }
+
     /** The most arrays that one kernel can use. */
     public int maxArraysPerKernel() {
         return adapter.limits().maxBuffers() - Buffer.FIRST_CAPTURED;

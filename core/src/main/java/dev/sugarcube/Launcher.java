@@ -1,5 +1,7 @@
 package dev.sugarcube;
 
+import dev.sugarcube.driver.Limits;
+import dev.sugarcube.ir.Shape;
 import dev.sugarcube.runtime.DeviceRuntime;
 import dev.sugarcube.runtime.LaunchMode;
 import dev.sugarcube.runtime.stream.TaskStream;
@@ -31,14 +33,39 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
      */
     public final void forEach(int count, Kernel1D kernel) {
         requireSize("count", count);
-        runtime.launches().forEach(target(), mode, kernel, 1, count, 1);
+        runtime.launches().launch(target(), mode, kernel, Shape.LINE, count, 1);
     }
 
     /** Runs the kernel for each column from 0 to {@code width - 1} in each row from 0 to {@code height - 1}. */
     public final void forEach(int width, int height, Kernel2D kernel) {
         requireSize("width", width);
         requireSize("height", height);
-        runtime.launches().forEach(target(), mode, kernel, 2, width, height);
+        runtime.launches().launch(target(), mode, kernel, Shape.PLANE, width, height);
+    }
+
+    /**
+     * Runs the kernel for each item of each group of the grid.
+     *
+     * @throws SugarcubeException if the group size is over {@link DeviceInfo#maxGroupSize()}
+     */
+    public final void launch(Grid grid, GridKernel kernel) {
+        Limits limits = runtime.limits();
+        if (grid.groupSize > limits.maxGroupSize()) {
+            throw new SugarcubeException("A group of " + grid.groupSize + " items is over the limit of " + runtime
+                    + ", which is " + limits.maxGroupSize() + ".\nFix: use more and smaller groups.");
+        }
+        Shape shape = Shape.groupsOf(grid.groupSize);
+        IntArray counts = grid.counts;
+        if (counts == null) {
+            runtime.launches().launch(target(), mode, kernel, shape, grid.groups * grid.groupSize, 1);
+            return;
+        }
+        try (IntArray checked = new IntArray(counts.device, runtime.allocateCounts())) {
+            // Whatever refuses the kernel must do so before anything is queued.
+            runtime.launches().launchIndirect(target(), new LaunchMode(mode.checked(), true), kernel, shape, checked.view);
+            forEach(1, Grid.checkCounts(counts, checked, limits.maxGroups(), Integer.MAX_VALUE / grid.groupSize));
+            runtime.launches().launchIndirect(target(), mode, kernel, shape, checked.view);
+        }
     }
 
     /**

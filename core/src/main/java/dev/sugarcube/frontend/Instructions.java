@@ -50,9 +50,9 @@ final class Instructions {
         return operand instanceof Primitive(var value) && value.type().bits() == 64 ? 2 : 1;
     }
 
-    static Refusal synchronization() {
+    static Refusal synchronization(String what) {
         return new Refusal(
-                "A kernel cannot use synchronized",
+                "A kernel cannot " + what,
                 "let each item write only its own elements, and combine them in another launch.");
     }
 
@@ -105,7 +105,7 @@ final class Instructions {
                 newArray(state, load(allocation.arrayType().asSymbol()), allocation.dimensions());
             case TypeCheckInstruction check -> typeCheck(check, state);
             case ThrowInstruction _ -> Throws.raise(evaluation, state);
-            case MonitorInstruction _ -> throw synchronization();
+            case MonitorInstruction _ -> throw synchronization("use a synchronized block");
             default ->
                 throw new Refusal(
                         "A kernel cannot use the instruction " + instruction.opcode(),

@@ -55,7 +55,7 @@ final class MethodEvaluator {
             throw Refusal.needsJvm(method.toString());
         }
         if (method.is(Modifier.SYNCHRONIZED)) {
-            throw Instructions.synchronization();
+            throw Instructions.synchronization("call the synchronized method " + method);
         }
         if (!method.structure().isReducible()) {
             throw new Refusal(

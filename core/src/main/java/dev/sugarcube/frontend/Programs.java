@@ -1,5 +1,10 @@
 package dev.sugarcube.frontend;
 
+import dev.sugarcube.GridKernel;
+import dev.sugarcube.Item;
+import dev.sugarcube.ir.Constant;
+import dev.sugarcube.ir.Shape;
+import org.jspecify.annotations.Nullable;
 import dev.sugarcube.SugarcubeException;
 import java.util.function.Function;
 import dev.sugarcube.Kernel1D;
@@ -35,7 +40,12 @@ public final class Programs<T> {
     /** A program with the arguments of one launch. */
     public record Bound<T>(T program, Arguments arguments) {}
 
-    private record Entry<T>(CapturePlan plan, T program) {}
+    private record Entry<T>(Shape shape, CapturePlan plan, T program) {
+        @Nullable
+        Arguments read(Object kernel, Shape wanted) {
+            return shape.dimensions() == wanted.dimensions() && shape.groupSize() == wanted.groupSize() ? plan.read(kernel) : null;
+        }
+    }
 
     private static final class Entries<T> extends ClassValue<List<Entry<T>>> {
         @Override
@@ -46,38 +56,36 @@ public final class Programs<T> {
 
     private final DeviceViews views;
     private final Function<Program, T> prepare;
-    private final List<Entries<T>> entriesByDimensions = List.of(new Entries<>(), new Entries<>());
+    private final Entries<T> entriesByClass = new Entries<>();
 
     public Programs(DeviceViews views, Function<Program, T> prepare) {
         this.views = views;
         this.prepare = prepare;
     }
 
-    /** Reads the arguments of a {@link Kernel1D} or {@link Kernel2D}, compiling it if no earlier program fits them. */
-    public Bound<T> bind(Object kernel, int dimensions) {
-        List<Entry<T>> entries = entriesByDimensions.get(dimensions - 1).get(kernel.getClass());
+    /** Reads the arguments of a kernel object, compiling it if no earlier program fits them. */
+    public Bound<T> bind(Object kernel, Shape shape) {
+        List<Entry<T>> entries = entriesByClass.get(kernel.getClass());
         for (int attempt = 0; attempt < MAX_VARIANTS; attempt++) {
             for (Entry<T> entry : entries) {
-                Arguments arguments = entry.plan().read(kernel);
+                Arguments arguments = entry.read(kernel, shape);
                 if (arguments != null) {
                     return new Bound<>(entry.program(), arguments);
                 }
             }
             // No lock is held here: reading a static field can run a class's initializer, which may launch kernels.
-            add(entries, compile(kernel, dimensions), kernel);
+            add(entries, compile(kernel, shape), kernel);
         }
         throw new SugarcubeException("What the kernel captures keeps changing while it is compiled.\n"
                 + "Fix: do not let another thread assign the fields that a kernel reads during its launch.");
     }
 
     private void add(List<Entry<T>> entries, Program program, Object kernel) {
-        if (entries.stream().anyMatch(entry -> entry.plan().read(kernel) != null)) {
-            return;
-        }
-        Entry<T> entry = new Entry<>(program.plan(), prepare.apply(program));
+        Shape shape = program.kernel().shape();
+        Entry<T> entry = new Entry<>(shape, program.plan(), prepare.apply(program));
         synchronized (this) {
             // Threads that start together must end up with one program, so that they share its pipelines.
-            if (entries.stream().noneMatch(other -> other.plan().read(kernel) != null)) {
+            if (entries.stream().noneMatch(other -> other.read(kernel, shape) != null)) {
                 entries.addFirst(entry);
             }
             if (entries.size() > MAX_VARIANTS) {
@@ -86,13 +94,13 @@ public final class Programs<T> {
         }
     }
 
-    private Program compile(Object kernel, int dimensions) {
+    private Program compile(Object kernel, Shape shape) {
         Set<CapturePath> constants = new HashSet<>();
         while (true) {
             Evaluation evaluation = new Evaluation(views, constants);
             evaluation.ir.at(new Site(new StackTraceElement(kernel.getClass().getName(), "run", null, -1), null));
             try {
-                return evaluate(evaluation, kernel, dimensions);
+                return evaluate(evaluation, kernel, shape);
             } catch (Captures.Restart _) {
                 // The set of constants has grown.
             } catch (Refusal refusal) {
@@ -112,25 +120,29 @@ public final class Programs<T> {
                 .toRefusal();
     }
 
-    private static Program evaluate(Evaluation evaluation, Object object, int dimensions) {
+    private static Program evaluate(Evaluation evaluation, Object object, Shape shape) {
         Builder ir = evaluation.ir;
         List<Stmt> body = ir.region(() -> {
-            List<Operand> arguments = new ArrayList<>();
-            arguments.add(evaluation.captures.root(object));
-            arguments.add(new Primitive(ir.position(Coordinate.COLUMN)));
-            if (dimensions == 2) {
-                arguments.add(new Primitive(ir.position(Coordinate.ROW)));
+            State state = State.empty();
+            Operand root = evaluation.captures.root(object);
+            Operand column = new Primitive(ir.position(Coordinate.COLUMN));
+            if (shape.isGrouped()) {
+                List<Operand> fields = List.of(column, new Primitive(Constant.of(shape.groupSize())));
+                Operand item = evaluation.instance(state, Item.class, fields.size(), fields);
+                String descriptor = "(" + Item.class.descriptorString() + ")V";
+                Calls.virtual(evaluation, state, Linker.resolve(GridKernel.class, "run", descriptor), List.of(root, item));
+            } else if (shape.dimensions() == 1) {
+                Calls.virtual(evaluation, state, Linker.resolve(Kernel1D.class, "run", "(I)V"), List.of(root, column));
+            } else {
+                Operand row = new Primitive(ir.position(Coordinate.ROW));
+                Calls.virtual(evaluation, state, Linker.resolve(Kernel2D.class, "run", "(II)V"), List.of(root, column, row));
             }
-            JavaMethod run = dimensions == 1
-                    ? Linker.resolve(Kernel1D.class, "run", "(I)V")
-                    : Linker.resolve(Kernel2D.class, "run", "(II)V");
-            Calls.virtual(evaluation, State.empty(), run, arguments);
         });
-        Kernel kernel = new Kernel(Objects.requireNonNullElse(evaluation.entry, ir.site()), dimensions, false, body);
+        Kernel kernel = new Kernel(Objects.requireNonNullElse(evaluation.entry, ir.site()), shape, false, body);
         ir.at(kernel.site());
         requireFewPrivateBytes(kernel);
         boolean overlaps = evaluation.captures.settleOverlaps(Effect.of(kernel));
-        Kernel verified = Verifier.verify(new Kernel(kernel.site(), dimensions, overlaps, body))
+        Kernel verified = Verifier.verify(new Kernel(kernel.site(), shape, overlaps, body))
                 .kernel();
         return new Program(verified, evaluation.captures.plan());
     }

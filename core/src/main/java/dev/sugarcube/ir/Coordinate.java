@@ -7,5 +7,7 @@ public enum Coordinate {
     INDEX_IN_GROUP,
     GROUP_X,
     GROUP_Y,
-    GROUP_COUNT_X
+    GROUP_Z,
+    GROUP_COUNT_X,
+    GROUP_COUNT_Y
 }

@@ -10,12 +10,15 @@ import java.util.TreeSet;
  * What one item of a launch does.
  *
  * @param site where the user's lambda or method starts
- * @param dimensions one or two
  * @param buffersOverlap whether a written buffer shares some memory with another buffer
  */
-public record Kernel(Site site, int dimensions, boolean buffersOverlap, List<Stmt> body) {
+public record Kernel(Site site, Shape shape, boolean buffersOverlap, List<Stmt> body) {
     public Kernel withBody(List<Stmt> newBody) {
-        return new Kernel(site, dimensions, buffersOverlap, newBody);
+        return new Kernel(site, shape, buffersOverlap, newBody);
+    }
+
+    public int dimensions() {
+        return shape.dimensions();
     }
 
     /** The scalars that the body reads, by index. */

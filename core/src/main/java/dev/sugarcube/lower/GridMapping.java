@@ -1,5 +1,6 @@
 package dev.sugarcube.lower;
 
+import dev.sugarcube.ir.Shape;
 import dev.sugarcube.ir.Element;
 import java.util.function.Predicate;
 import dev.sugarcube.analysis.Effect;
@@ -51,27 +52,33 @@ public final class GridMapping {
     private static final int MAX_WIDENED_STATEMENTS = 600;
 
     private final int dimensions;
+    private final int groupSize;
     private final List<Effect> wide;
 
-    private GridMapping(int dimensions, List<Effect> wide) {
-        this.dimensions = dimensions;
+    private GridMapping(Shape shape, List<Effect> wide) {
+        this.dimensions = shape.dimensions();
+        this.groupSize = shape.isGrouped() ? shape.groupSize() : GROUP_SIZE;
         this.wide = wide;
     }
 
     /** Chooses the mapping of a kernel that has the given effects, given the elements that the target has wide accesses for. */
     public static GridMapping of(Kernel kernel, List<Effect> effects, Predicate<Element> hasWideAccess) {
-        boolean widens = kernel.dimensions() == 1
+        boolean widens = kernel.shape().equals(Shape.LINE)
                 && !kernel.buffersOverlap()
                 && Regions.size(kernel.body()) <= MAX_WIDENED_STATEMENTS
                 && !Regions.any(kernel.body(), stmt -> stmt instanceof Loop || stmt instanceof Fail)
                 && effects.stream().allMatch(effect -> !effect.writes() || (effect.alwaysWritten() && hasWideAccess.test(effect.buffer().element())));
         return new GridMapping(
-                kernel.dimensions(),
+                kernel.shape(),
                 widens
                         ? effects.stream()
                                 .filter(effect -> effect.stride() != null && hasWideAccess.test(effect.buffer().element()))
                                 .toList()
                         : List.of());
+    }
+
+    public int groupSize() {
+        return groupSize;
     }
 
     /** The buffers that get wide accesses. */
@@ -90,7 +97,7 @@ public final class GridMapping {
         long height = scalars[Scalar.HEIGHT.index()];
         if (dimensions == 1) {
             scalars[Scalar.GRID_FIRST.index()] = Math.min(width, wideItems) / LANES * LANES;
-            return Math.ceilDiv(width, wide.isEmpty() ? GROUP_SIZE : GROUP_SIZE * LANES);
+            return Math.ceilDiv(width, wide.isEmpty() ? groupSize : groupSize * LANES);
         }
         int tileBits = Math.min(bitsFor(width), Math.max(TILE_WIDTH_BITS, GROUP_BITS - bitsFor(height)));
         long tilesAcross = Math.ceilDiv(width, 1L << tileBits);
@@ -107,15 +114,15 @@ public final class GridMapping {
     public Kernel apply(Kernel kernel) {
         Builder ir = new Builder();
         return kernel.withBody(ir.region(() -> {
-            Value groupsAbove = ir.binary(
-                    BinaryOp.MULTIPLY, ir.position(Coordinate.GROUP_Y), ir.position(Coordinate.GROUP_COUNT_X));
-            Value group = ir.binary(BinaryOp.ADD, groupsAbove, ir.position(Coordinate.GROUP_X));
+            Value layer = kernel.shape().isGrouped() ? ir.position(Coordinate.GROUP_Z) : Constant.of(0);
+            Value line = next(ir, layer, Coordinate.GROUP_COUNT_Y, Coordinate.GROUP_Y);
+            Value group = next(ir, line, Coordinate.GROUP_COUNT_X, Coordinate.GROUP_X);
             Value local = ir.position(Coordinate.INDEX_IN_GROUP);
             if (dimensions == 2) {
                 tile(ir, kernel, group, local);
                 return;
             }
-            Value invocation = ir.binary(BinaryOp.ADD, ir.binary(BinaryOp.MULTIPLY, group, GROUP_SIZE), local);
+            Value invocation = ir.binary(BinaryOp.ADD, ir.binary(BinaryOp.MULTIPLY, group, groupSize), local);
             if (wide.isEmpty()) {
                 ir.when(below(ir, invocation, Scalar.WIDTH), () -> item(ir, kernel, invocation));
             } else {
@@ -126,6 +133,10 @@ public final class GridMapping {
                         () -> oneByOne(ir, kernel, first));
             }
         }));
+    }
+
+    private static Value next(Builder ir, Value outer, Coordinate count, Coordinate position) {
+        return ir.binary(BinaryOp.ADD, ir.binary(BinaryOp.MULTIPLY, outer, ir.position(count)), ir.position(position));
     }
 
     private static void tile(Builder ir, Kernel kernel, Value group, Value local) {

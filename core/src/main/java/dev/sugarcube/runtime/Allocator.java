@@ -1,5 +1,6 @@
 package dev.sugarcube.runtime;
 
+import java.util.function.Supplier;
 import dev.sugarcube.DeviceLostException;
 import dev.sugarcube.DeviceMemoryException;
 import dev.sugarcube.driver.Limits;
@@ -44,11 +45,20 @@ public final class Allocator {
         if (bytes > most - Block.ALIGNMENT) {
             throw refusal(bytes, "the device's limit for one array is " + most + " bytes");
         }
+        return take(bytes, () -> pools.take(kind, element, bytes));
+    }
+
+    Allocation allocateCounts() {
+        int bytes = 3 * Integer.BYTES;
+        return new Allocation(take(bytes, pools::takeCounts), bytes, false);
+    }
+
+    private Block take(long bytes, Supplier<Block> fromPool) {
         for (int attempt = 0; ; attempt++) {
             try {
                 return gate.call(() -> {
                     gate.requireOpen();
-                    return pools.take(kind, element, bytes);
+                    return fromPool.get();
                 });
             } catch (DeviceLostException e) {
                 throw scheduler.lose(e);

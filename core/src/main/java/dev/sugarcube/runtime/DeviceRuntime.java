@@ -88,6 +88,11 @@ public final class DeviceRuntime {
         return ArrayView.owning(this, allocator.allocate(element, length, zeroed), element, length);
     }
 
+    /** Three ints for the group counts of an indirect launch. */
+    public ArrayView allocateCounts() {
+        return ArrayView.owning(this, allocator.allocateCounts(), Element.INT, 3);
+    }
+
     public void flush(TaskStream stream) {
         gate.requireOpen();
         scheduler.flush();

@@ -34,9 +34,10 @@ final class Launch {
     private final long items;
     private final Use[] uses;
     private final @Nullable Span[] buffers;
+    private final @Nullable Use counts;
     private boolean hasPlainArrays;
 
-    Launch(DeviceRuntime runtime, TaskStream stream, Variant variant, Arguments arguments) {
+    Launch(DeviceRuntime runtime, TaskStream stream, Variant variant, Arguments arguments, @Nullable ArrayView counts) {
         this.runtime = runtime;
         this.stream = stream;
         this.variant = variant;
@@ -44,9 +45,13 @@ final class Launch {
         this.scalars = arguments.scalars();
         this.items = scalars[Scalar.WIDTH.index()] * scalars[Scalar.HEIGHT.index()];
         List<Effect> effects = variant.effects();
-        this.uses = new Use[effects.size()];
+        this.counts = counts == null ? null : counts.reading();
+        this.uses = new Use[effects.size() + (counts == null ? 0 : 1)];
+        if (counts != null) {
+ uses[effects.size()] = this.counts;
+ }
         this.buffers = new Span[effects.isEmpty() ? Buffer.FIRST_CAPTURED : effects.getLast().buffer().index() + 1];
-        for (int i = 0; i < uses.length; i++) {
+        for (int i = 0; i < effects.size(); i++) {
             Effect effect = effects.get(i);
             if (arguments.array(effect.buffer()) instanceof ArrayView view) {
                 view.requireUsableOn(runtime);
@@ -63,7 +68,7 @@ final class Launch {
     }
 
     private boolean writesAll(Effect effect) {
-        return effect.alwaysWritten() && effect.isDense(scalars);
+        return counts == null && effect.alwaysWritten() && effect.isDense(scalars);
     }
 
     private boolean overwrites(Effect effect) {
@@ -103,7 +108,7 @@ final class Launch {
     private List<PlainArray> bindPlainArrays(List<Allocation> temporaries) {
         requireUnmarkedInputs();
         List<PlainArray> copies = new ArrayList<>();
-        for (int i = 0; i < uses.length; i++) {
+        for (int i = 0; i < variant.effects().size(); i++) {
             Effect effect = variant.effects().get(i);
             Object array = arguments.array(effect.buffer());
             if (array instanceof ArrayView) {
@@ -152,6 +157,9 @@ final class Launch {
     }
 
     private Groups groups(Executable executable) {
+        if (counts != null) {
+            return new Groups.Indirect(counts.span());
+        }
         long wideItems = Long.MAX_VALUE;
         for (Effect effect : executable.mapping().wide()) {
             Span span = requireNonNull(buffers[effect.buffer().index()]);

@@ -83,7 +83,7 @@ final class LaunchTask extends Task {
 
     @Override
     public String toString() {
-        return "launch " + kernel.site().frame() + " over " + scalars[Scalar.WIDTH.index()]
-                + (kernel.dimensions() == 1 ? "" : " x " + scalars[Scalar.HEIGHT.index()]) + " items";
+        return "launch " + kernel.site().frame() + " over " + (groups instanceof Groups.Indirect ? "an indirect grid" : scalars[Scalar.WIDTH.index()]
+                + (kernel.dimensions() == 1 ? "" : " x " + scalars[Scalar.HEIGHT.index()]) + " items");
     }
 }

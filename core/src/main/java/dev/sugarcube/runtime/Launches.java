@@ -1,5 +1,6 @@
 package dev.sugarcube.runtime;
 
+import dev.sugarcube.ir.Shape;
 import dev.sugarcube.DeviceLostException;
 import dev.sugarcube.Kernel1D;
 import dev.sugarcube.config.Config;
@@ -35,7 +36,7 @@ public final class Launches {
     private final boolean forcesChecks;
     private final boolean isDry;
     private final boolean traces;
-    private final @Nullable Map<String, LongAdder> counts;
+    private final @Nullable Map<String, LongAdder> launchesByName;
     private final ReentrantLock probing = new ReentrantLock();
     private @Nullable Arithmetic arithmetic;
 
@@ -50,18 +51,28 @@ public final class Launches {
         this.forcesChecks = config.get(Key.FORCE_CHECKS) || !target.isGrid();
         this.isDry = config.get(Key.DRY_RUN);
         this.traces = config.get(Key.LAUNCH_TRACES);
-        this.counts = log.isOn(Log.Topic.PROFILING, Log.Level.BASIC) ? new ConcurrentHashMap<>() : null;
+        this.launchesByName = log.isOn(Log.Topic.PROFILING, Log.Level.BASIC) ? new ConcurrentHashMap<>() : null;
     }
 
-    /** Launches a {@link Kernel1D}, with a height of one, or a {@link Kernel2D}. */
-    public void forEach(TaskStream stream, LaunchMode mode, Object kernel, int dimensions, int width, int height) {
+    /** Launches a kernel object over columns and rows; in one dimension the height is one. */
+    public void launch(TaskStream stream, LaunchMode mode, Object kernel, Shape shape, int width, int height) {
+        launch(stream, mode, kernel, shape, width, height, null);
+    }
+
+    /** Launches as many groups as the three counts say, which are known to be within the limits. */
+    public void launchIndirect(TaskStream stream, LaunchMode mode, Object kernel, Shape shape, ArrayView counts) {
+        launch(stream, mode, kernel, shape, Integer.MAX_VALUE, 1, counts);
+    }
+
+    private void launch(
+            TaskStream stream, LaunchMode mode, Object kernel, Shape shape, int width, int height, @Nullable ArrayView counts) {
         runtime.gate().requireOpen();
-        Programs.Bound<Specializer> bound = bind(kernel, dimensions, width, height);
+        Programs.Bound<Specializer> bound = bind(kernel, shape, width, height);
         if (width == 0 || height == 0) {
             return;
         }
         Variant variant = bound.program().select(bound.arguments().scalars(), mode.checked() || forcesChecks);
-        Launch launch = new Launch(runtime, stream, variant, bound.arguments());
+        Launch launch = new Launch(runtime, stream, variant, bound.arguments(), counts);
         Executable executable = executables.find(variant);
         if (executable == null) {
             executable = compile(variant, this::arithmetic);
@@ -71,15 +82,15 @@ public final class Launches {
             return;
         }
         launch.run(executable, traces ? new Throwable("The kernel was launched here") : null);
-        if (counts != null) {
+        if (launchesByName != null) {
             String name = variant.kernel().site().frame().toString();
-            counts.computeIfAbsent(name, _ -> new LongAdder()).increment();
+            launchesByName.computeIfAbsent(name, _ -> new LongAdder()).increment();
             log.write(Log.Topic.PROFILING, Log.Level.FULL, () -> "launched " + name);
         }
     }
 
-    private Programs.Bound<Specializer> bind(Object kernel, int dimensions, int width, int height) {
-        Programs.Bound<Specializer> bound = programs.bind(kernel, dimensions);
+    private Programs.Bound<Specializer> bind(Object kernel, Shape shape, int width, int height) {
+        Programs.Bound<Specializer> bound = programs.bind(kernel, shape);
         bound.arguments().scalars()[Scalar.WIDTH.index()] = width;
         bound.arguments().scalars()[Scalar.HEIGHT.index()] = height;
         return bound;
@@ -111,16 +122,16 @@ public final class Launches {
     }
 
     private void launchProbe(Kernel1D probe, int items) {
-        Programs.Bound<Specializer> bound = bind(probe, 1, items, 1);
+        Programs.Bound<Specializer> bound = bind(probe, Shape.LINE, items, 1);
         Variant variant = bound.program().select(bound.arguments().scalars(), true);
-        new Launch(runtime, new TaskStream(), variant, bound.arguments())
+        new Launch(runtime, new TaskStream(), variant, bound.arguments(), null)
                 .run(compile(variant, () -> Arithmetic.EXACT), null);
     }
 
     void close() {
         executables.clear();
-        if (counts != null) {
-            new TreeMap<>(counts)
+        if (launchesByName != null) {
+            new TreeMap<>(launchesByName)
                     .forEach((name, count) ->
                             log.write(Log.Topic.PROFILING, Log.Level.BASIC, () -> count + " launches of " + name));
         }

@@ -1,5 +1,8 @@
 package dev.sugarcube.driver.cpu;
 
+import dev.sugarcube.driver.Command.Groups;
+import java.lang.foreign.ValueLayout;
+import java.util.Arrays;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Barrier;
@@ -27,7 +30,7 @@ final class CpuBackend implements Backend {
 
     private static final long LARGE_ITEMS = 1 << 16;
 
-    private record CpuPipeline(JvmKernel kernel, List<Buffer> buffers) implements Pipeline {
+    private record CpuPipeline(JvmKernel kernel, List<Buffer> buffers, int groupSize) implements Pipeline {
         @Override
         public void close() {}
     }
@@ -58,7 +61,7 @@ final class CpuBackend implements Backend {
 
     @Override
     public Pipeline load(byte[] code, Signature signature) {
-        return new CpuPipeline(JvmKernel.load(code), signature.buffers());
+        return new CpuPipeline(JvmKernel.load(code), signature.buffers(), signature.groupSize());
     }
 
     @Override
@@ -93,7 +96,9 @@ final class CpuBackend implements Backend {
             starts[buffer.index()] = (int) (span.offset() / buffer.element().bytes());
         }
         long[] scalars = dispatch.scalars();
-        long width = scalars[Scalar.WIDTH.index()];
+        long width = dispatch.groups() instanceof Groups.Indirect(Span counts)
+                ? Arrays.stream(counts.host().toArray(ValueLayout.JAVA_INT)).asLongStream().reduce(pipeline.groupSize(), (a, b) -> a * b)
+                : scalars[Scalar.WIDTH.index()];
         long items = width * scalars[Scalar.HEIGHT.index()];
         boolean isLarge = items >= LARGE_ITEMS;
         workers.run(items, isLarge ? CHUNK_ITEMS : 1, isLarge, (from, to) -> {

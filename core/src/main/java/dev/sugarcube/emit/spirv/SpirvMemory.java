@@ -61,6 +61,8 @@ final class SpirvMemory {
             case GROUP_X -> builtIn(Spec.BUILT_IN_WORKGROUP_ID, 0);
             case GROUP_Y -> builtIn(Spec.BUILT_IN_WORKGROUP_ID, 1);
             case GROUP_COUNT_X -> builtIn(Spec.BUILT_IN_NUM_WORKGROUPS, 0);
+            case GROUP_Z -> builtIn(Spec.BUILT_IN_WORKGROUP_ID, 2);
+            case GROUP_COUNT_Y -> builtIn(Spec.BUILT_IN_NUM_WORKGROUPS, 1);
             case COLUMN, ROW -> throw SpirvOperators.notLowered(coordinate);
         };
     }

@@ -51,7 +51,7 @@ public final class Compiler {
         GridMapping mapping = GridMapping.of(variant.kernel(), variant.effects(), target::hasWideAccess);
         ReportFaults.Result reported = ReportFaults.apply(variant.kernel());
         Kernel kernel = DeadCode.remove(target.isGrid() ? mapping.apply(reported.kernel()) : reported.kernel());
-        Signature signature = Signature.of(kernel, GridMapping.GROUP_SIZE);
+        Signature signature = Signature.of(kernel, mapping.groupSize());
         requireFewBuffers(kernel, signature);
         Arithmetic arithmetic = target.isGrid() && Arithmetic.matters(kernel) ? measured.get() : Arithmetic.EXACT;
         byte[] code = code(kernel, signature, arithmetic);

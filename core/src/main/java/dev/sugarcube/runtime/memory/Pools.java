@@ -22,6 +22,7 @@ public final class Pools {
     private final Pool downloads;
     private final Pool pinned;
     private final Pool internal;
+    private final Pool counts;
 
     public Pools(Backend backend, Limits limits, Key.PoolLayout layout, Log log) {
         pages = new Pages(backend, limits.memoryBytes(), log);
@@ -31,12 +32,14 @@ public final class Pools {
             small = huge;
             large = huge;
             internal = huge;
+            counts = huge;
         } else {
             long idle = Math.min(MAX_IDLE_BYTES, limits.maxStorageBytes() / 2);
             boolean shares = layout == Key.PoolLayout.SLICED;
             small = shares ? new SlicedPool(pages, Storage.Kind.DEVICE, 8 * MIB, idle) : exclusive(idle);
             large = shares ? new SlicedPool(pages, Storage.Kind.DEVICE, 32 * MIB, idle) : small;
             internal = exclusive(MIB);
+            counts = new SlicedPool(pages, Storage.Kind.DEVICE, MAX_SMALL_BYTES, MIB);
         }
         uploads = staging(Storage.Kind.UPLOAD, limits);
         downloads = staging(Storage.Kind.DOWNLOAD, limits);
@@ -68,13 +71,18 @@ public final class Pools {
         return new Block(internal.take(Element.INT, Block.align(bytes)), internal);
     }
 
+    /** Room for the group counts of an indirect launch, in a storage that no kernel's buffer shares. */
+    public Block takeCounts() {
+        return new Block(counts.take(Element.INT, Block.ALIGNMENT), counts);
+    }
+
     /** The bytes of device memory in pages. */
     public long reserved() {
         return pages.reserved();
     }
 
     public void trim() {
-        List.of(small, large, internal, uploads, downloads).forEach(Pool::trim);
+        List.of(small, large, internal, counts, uploads, downloads).forEach(Pool::trim);
     }
 
     /** Frees every page, whatever it holds. */

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+
 /**
  * An open GPU, or the CPU. Every method is safe from any thread, and none answers to an interrupt, which stays set.
  * Launches and transfers go to the calling thread's own {@linkplain #stream() stream}.

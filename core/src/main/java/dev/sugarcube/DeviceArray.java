@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+
 /**
  * An array in a device's memory. In a kernel, {@code get}, {@code set} and {@code length} are plain accesses. On the
  * host every method is a transfer on the calling thread's stream, and is safe from any thread.
@@ -74,7 +75,8 @@ public abstract sealed class DeviceArray implements AutoCloseable
 
     @Override
     public final String toString() {
-        return getClass().getSimpleName() + "[" + length() + "] on " + device.info().id();
+        return getClass().getSimpleName() + "[" + length() + "] on "
+                + device.info().id();
     }
 
     final ArrayView element(int index) {

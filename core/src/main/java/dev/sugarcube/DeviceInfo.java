@@ -6,6 +6,7 @@ import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+
 /** A device's name, features and limits. Immutable. */
 public final class DeviceInfo {
     private final String driver;

@@ -6,6 +6,7 @@ import dev.sugarcube.runtime.stream.TaskStream;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+
 /**
  * An ordered line of launches and transfers, with errors of its own. Each thread has one for each device, and {@link
  * Device#newStream()} makes more. Streams are light, and safe for use by any thread.

@@ -4,6 +4,7 @@ import dev.sugarcube.runtime.ArrayTransfers;
 import dev.sugarcube.runtime.ArrayView;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.CompletableFuture;
+
 /** A {@link DeviceArray} of {@code double}. */
 public final class DoubleArray extends DeviceArray {
     DoubleArray(Device device, ArrayView view) {

@@ -1,5 +1,7 @@
 package dev.sugarcube;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.sugarcube.config.Config;
 import dev.sugarcube.driver.Adapter;
 import dev.sugarcube.driver.Driver;
@@ -10,7 +12,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.atomic.AtomicBoolean;
-import static java.util.stream.Collectors.joining;
+
 /** Finds devices by name, or the best one. A driver is not touched until it is asked for. */
 final class Drivers {
     /** In order of preference. */
@@ -39,7 +41,8 @@ final class Drivers {
                 // Opening the driver by name gives the reason.
             }
         }
-        devices.sort(Comparator.comparingInt(device -> device.isGpu() ? 0 : device.id().equals("cpu") ? 1 : 2));
+        devices.sort(Comparator.comparingInt(
+                device -> device.isGpu() ? 0 : device.id().equals("cpu") ? 1 : 2));
         return List.copyOf(devices);
     }
 
@@ -53,12 +56,15 @@ final class Drivers {
                 }
                 reasons.add(driver.name() + " has only software, " + first.name());
             } catch (SugarcubeException e) {
-                reasons.add(driver.name() + ": " + String.valueOf(e.getMessage()).replace('\n', ' '));
+                reasons.add(
+                        driver.name() + ": " + String.valueOf(e.getMessage()).replace('\n', ' '));
             }
         }
         if (!FALLBACK_LOGGED.getAndSet(true)) {
             System.getLogger("dev.sugarcube")
-                    .log(System.Logger.Level.INFO, "No GPU was found, so kernels run on cpu. " + String.join("; ", reasons));
+                    .log(
+                            System.Logger.Level.INFO,
+                            "No GPU was found, so kernels run on cpu. " + String.join("; ", reasons));
         }
         return devicesOf(ALL.getLast(), config).getFirst();
     }
@@ -72,7 +78,8 @@ final class Drivers {
             }
         }
         throw new SugarcubeException("There is no device \"" + name + "\".\nFix: use one of "
-                + (candidates.isEmpty() ? all(config) : candidates).stream().map(DeviceInfo::toString).collect(joining(", "))
+                + (candidates.isEmpty() ? all(config) : candidates)
+                        .stream().map(DeviceInfo::toString).collect(joining(", "))
                 + ".");
     }
 
@@ -88,7 +95,9 @@ final class Drivers {
         }
         for (DeviceKind kind : DeviceKind.values()) {
             if (kind.name().equalsIgnoreCase(family)) {
-                return all(config).stream().filter(device -> device.kind() == kind).toList();
+                return all(config).stream()
+                        .filter(device -> device.kind() == kind)
+                        .toList();
             }
         }
         return List.of();

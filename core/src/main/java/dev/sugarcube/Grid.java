@@ -1,6 +1,7 @@
 package dev.sugarcube;
 
 import org.jspecify.annotations.Nullable;
+
 /** How many groups a {@linkplain Launcher#launch launch} has, and how many items each. In all, at most 2^31 - 1 items. */
 public final class Grid {
     final int groups;
@@ -19,8 +20,8 @@ public final class Grid {
     /** A grid whose size the host knows. With no groups, a launch does nothing. */
     public static Grid of(int groups, int groupSize) {
         if (groups < 0 || (long) groups * groupSize > Integer.MAX_VALUE) {
-            throw new IllegalArgumentException("A grid has from 0 to " + Integer.MAX_VALUE + " items, not " + groups
-                    + " groups of " + groupSize);
+            throw new IllegalArgumentException(
+                    "A grid has from 0 to " + Integer.MAX_VALUE + " items, not " + groups + " groups of " + groupSize);
         }
         return new Grid(groups, groupSize, null);
     }
@@ -51,8 +52,9 @@ public final class Grid {
             checked.set(1, fits ? y : 0);
             checked.set(2, fits ? z : 0);
             if (!fits) {
-                throw new IllegalArgumentException("An indirect grid of " + x + " x " + y + " x " + z
-                        + " groups is outside the limits of " + maxPerAxis + " on an axis and " + maxGroups + " in all");
+                throw new IllegalArgumentException(
+                        "An indirect grid of " + x + " x " + y + " x " + z + " groups is outside the limits of "
+                                + maxPerAxis + " on an axis and " + maxGroups + " in all");
             }
         };
     }

@@ -4,6 +4,7 @@ import dev.sugarcube.runtime.ArrayTransfers;
 import dev.sugarcube.runtime.ArrayView;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.CompletableFuture;
+
 /** A {@link DeviceArray} of {@code int}. */
 public final class IntArray extends DeviceArray {
     IntArray(Device device, ArrayView view) {

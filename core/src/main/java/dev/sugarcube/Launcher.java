@@ -5,6 +5,7 @@ import dev.sugarcube.ir.Shape;
 import dev.sugarcube.runtime.DeviceRuntime;
 import dev.sugarcube.runtime.LaunchMode;
 import dev.sugarcube.runtime.stream.TaskStream;
+
 /**
  * Something that runs kernels: a {@link Device}, a {@link DeviceStream}, or a view of one. Safe for use by any thread.
  *
@@ -62,7 +63,8 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
         }
         try (IntArray checked = new IntArray(counts.device, runtime.allocateCounts())) {
             // Whatever refuses the kernel must do so before anything is queued.
-            runtime.launches().launchIndirect(target(), new LaunchMode(mode.checked(), true), kernel, shape, checked.view);
+            runtime.launches()
+                    .launchIndirect(target(), new LaunchMode(mode.checked(), true), kernel, shape, checked.view);
             forEach(1, Grid.checkCounts(counts, checked, limits.maxGroups(), Integer.MAX_VALUE / grid.groupSize));
             runtime.launches().launchIndirect(target(), mode, kernel, shape, checked.view);
         }

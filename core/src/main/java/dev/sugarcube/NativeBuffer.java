@@ -3,6 +3,7 @@ package dev.sugarcube;
 import dev.sugarcube.runtime.stream.Scheduler;
 import dev.sugarcube.runtime.stream.Use;
 import java.util.concurrent.atomic.AtomicBoolean;
+
 /**
  * Where a device array lies in its driver's terms, for use with another native library. The memory stays in place until
  * this is closed, even if the array is closed first. Finish the other library's work on it before closing this.

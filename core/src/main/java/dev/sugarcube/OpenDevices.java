@@ -5,9 +5,10 @@ import dev.sugarcube.runtime.DeviceRuntime;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Supplier;
+
 /** Closes the devices that are still open as the JVM exits, because some drivers crash it otherwise. */
 final class OpenDevices {
     /** A kernel that never ends must not keep the JVM from exiting. */
@@ -53,7 +54,8 @@ final class OpenDevices {
 
     private static void closeAllInTime() {
         try {
-            boolean _ = Thread.ofPlatform().daemon().start(OpenDevices::closeAll).join(PATIENCE);
+            boolean _ =
+                    Thread.ofPlatform().daemon().start(OpenDevices::closeAll).join(PATIENCE);
         } catch (InterruptedException _) {
             Thread.currentThread().interrupt();
         }

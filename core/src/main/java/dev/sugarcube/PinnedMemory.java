@@ -2,6 +2,7 @@ package dev.sugarcube;
 
 import dev.sugarcube.runtime.transfer.PinnedBlocks;
 import java.lang.foreign.MemorySegment;
+
 /**
  * Host memory that a device copies to and from directly, at the full speed of the bus. Pass its segment, or a slice of
  * it, to {@link DeviceArray#copyFrom(MemorySegment)} and {@link DeviceArray#copyTo(MemorySegment)}.

@@ -4,6 +4,7 @@ import dev.sugarcube.runtime.ArrayTransfers;
 import dev.sugarcube.runtime.ArrayView;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.CompletableFuture;
+
 /** A {@link DeviceArray} of {@code short}. */
 public final class ShortArray extends DeviceArray {
     ShortArray(Device device, ArrayView view) {

@@ -6,6 +6,7 @@ import dev.sugarcube.driver.Driver;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+
 /**
  * Lists and opens devices.
  *

@@ -1,6 +1,7 @@
 package dev.sugarcube;
 
 import org.jspecify.annotations.Nullable;
+
 /** The base of Sugarcube's exceptions. Thrown as such for a device that cannot be opened or an array that is closed. */
 public class SugarcubeException extends RuntimeException {
     private static final long serialVersionUID = 1;

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+
 /**
  * What a kernel may do to one buffer.
  *
@@ -25,7 +26,12 @@ import org.jspecify.annotations.Nullable;
  *     it is then the launch's width
  * @param alwaysWritten whether every item that does not fail stores to its own element
  */
-public record Effect(Buffer buffer, boolean reads, boolean writes, @Nullable Value stride, boolean alwaysWritten) {
+public record Effect(
+        Buffer buffer,
+        boolean reads,
+        boolean writes,
+        @Nullable Value stride,
+        boolean alwaysWritten) {
     /** Whether the launch touches nothing past the first {@code width * height} elements. */
     public boolean isDense(long[] scalars) {
         long width = scalars[Scalar.WIDTH.index()];

@@ -1,10 +1,11 @@
 package dev.sugarcube.analysis;
 
-import java.util.function.LongBinaryOperator;
 import dev.sugarcube.ir.BinaryOp;
 import dev.sugarcube.ir.Element;
 import dev.sugarcube.ir.Relation;
 import dev.sugarcube.ir.Type;
+import java.util.function.LongBinaryOperator;
+
 /** The integers from {@code low} to {@code high}, both included. A boolean is zero or one. */
 record Interval(long low, long high) {
     private static final Interval BOOLEANS = new Interval(0, 1);

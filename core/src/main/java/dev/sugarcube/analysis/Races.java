@@ -12,6 +12,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+
 /**
  * Finds obvious races: several items that update one element, or that all give it values of their own. Whether several
  * items reach a store depends on the launch, so the verdict comes from trying a few of them. Anything in doubt passes.

@@ -3,6 +3,7 @@ package dev.sugarcube.driver;
 import dev.sugarcube.DeviceKind;
 import dev.sugarcube.lower.Feature;
 import java.util.Set;
+
 /** A device that has not been opened. */
 public interface Adapter {
     String name();

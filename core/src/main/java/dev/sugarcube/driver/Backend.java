@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+
 /**
  * An open device with one queue. {@link #load} may be called from any thread at any time, and {@link #await} from one
  * thread at a time alongside the rest. All other calls, here and on what this makes, come one at a time.

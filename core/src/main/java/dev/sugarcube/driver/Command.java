@@ -1,8 +1,10 @@
 package dev.sugarcube.driver;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.ir.Buffer;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
+
 /** One step of a submission. Steps may overlap in time, within a submission and across them, unless a barrier parts them. */
 public sealed interface Command {
     /** Whatever follows waits for whatever came before, and sees what it wrote. */

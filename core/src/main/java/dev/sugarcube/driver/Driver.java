@@ -2,6 +2,7 @@ package dev.sugarcube.driver;
 
 import dev.sugarcube.config.Config;
 import java.util.List;
+
 /** A way to reach devices. Drivers make native calls and nothing else; all policy lives in the runtime. */
 public interface Driver {
     String name();

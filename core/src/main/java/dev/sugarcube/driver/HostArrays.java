@@ -1,6 +1,7 @@
 package dev.sugarcube.driver;
 
 import java.lang.foreign.MemorySegment;
+
 /** Java arrays as memory. */
 public final class HostArrays {
     private HostArrays() {}

@@ -1,6 +1,7 @@
 package dev.sugarcube.driver;
 
 import java.lang.foreign.MemorySegment;
+
 /** A range of a storage, in bytes. */
 public record Span(Storage storage, long offset, long bytes) {
     public Span slice(long from, long length) {

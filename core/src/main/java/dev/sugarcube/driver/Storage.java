@@ -1,6 +1,7 @@
 package dev.sugarcube.driver;
 
 import java.lang.foreign.MemorySegment;
+
 /** One native allocation. */
 public interface Storage extends AutoCloseable {
     enum Kind {

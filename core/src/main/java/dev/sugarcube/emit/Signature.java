@@ -4,6 +4,7 @@ import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Scalar;
 import java.util.List;
+
 /**
  * What a compiled kernel takes, for the emitter and the driver to agree on.
  *

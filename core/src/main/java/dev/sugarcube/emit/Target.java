@@ -5,6 +5,7 @@ import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.lower.Arithmetic;
 import dev.sugarcube.lower.Feature;
 import java.util.Set;
+
 /** A language that kernels are compiled to, with the options of one device. Its {@code toString} lists those options. */
 public interface Target {
     /** The ending of a file of this code, without the dot. */

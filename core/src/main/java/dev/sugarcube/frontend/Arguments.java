@@ -1,6 +1,7 @@
 package dev.sugarcube.frontend;
 
 import dev.sugarcube.ir.Buffer;
+
 /** What one launch passes to its kernel. The runtime fills in the entries below the first captured one. */
 public final class Arguments {
     private final long[] scalars;

@@ -14,6 +14,7 @@ import dev.sugarcube.ir.Relation;
 import dev.sugarcube.ir.Value;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** Lengths, loads and stores of every kind of array, with Java's checks. */
 final class ArrayAccess {
     private ArrayAccess() {}
@@ -48,7 +49,8 @@ final class ArrayAccess {
             }
             Memory memory = array instanceof Local local ? local.array() : evaluation.captures.buffer((Captured) array);
             if (stored instanceof Primitive(var value)) {
-                Element element = array instanceof Local ? Element.of(array.type().getComponentType()) : memory.element();
+                Element element =
+                        array instanceof Local ? Element.of(array.type().getComponentType()) : memory.element();
                 ir.store(memory, index, ir.narrow(element, value));
             } else {
                 path.push(ir.load(memory, index));

@@ -4,6 +4,7 @@ import java.lang.classfile.Instruction;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+
 /** A run of instructions with one way in. Control leaves it by its last instruction, or falls to its successor. */
 final class BasicBlock {
     final List<Instruction> instructions = new ArrayList<>();

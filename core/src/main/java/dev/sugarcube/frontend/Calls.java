@@ -17,6 +17,7 @@ import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** Decides what each call runs: an intrinsic, a lambda's target, or a method to inline. */
 final class Calls {
     private Calls() {}
@@ -35,7 +36,9 @@ final class Calls {
         return evaluation.dereference(state, arguments.getFirst(), (path, receiver) -> {
             List<Operand> bound = new ArrayList<>(arguments);
             bound.set(0, receiver);
-            if (receiver instanceof Captured captured && evaluation.captures.isDeviceArray(captured) && resolved.is(Modifier.PUBLIC)) {
+            if (receiver instanceof Captured captured
+                    && evaluation.captures.isDeviceArray(captured)
+                    && resolved.is(Modifier.PUBLIC)) {
                 return deviceArray(evaluation, path, resolved, bound);
             }
             JavaMethod selected = Linker.select(receiver.type(), resolved);
@@ -97,7 +100,8 @@ final class Calls {
         }
         int receivers = target.is(Modifier.STATIC) ? 0 : 1;
         for (int i = 0; i < arguments.size(); i++) {
-            ClassDesc type = i < receivers ? ConstantDescs.CD_Object : target.type().parameterType(i - receivers);
+            ClassDesc type =
+                    i < receivers ? ConstantDescs.CD_Object : target.type().parameterType(i - receivers);
             arguments.set(i, adapt(evaluation, arguments.get(i), type));
         }
         boolean dispatches = lambda.kind() == MethodHandleInfo.REF_invokeVirtual
@@ -141,7 +145,9 @@ final class Calls {
                     case "StringConcatFactory" -> Throws.concatenate(evaluation, state, site, arguments);
                     case "SwitchBootstraps" ->
                         throw new Refusal("A kernel cannot switch on patterns", "use instanceof in an if.");
-                    default -> throw Refusal.needsJvm(from.getName() + "." + site.name().stringValue());
+                    default ->
+                        throw Refusal.needsJvm(
+                                from.getName() + "." + site.name().stringValue());
                 });
         return state;
     }

@@ -2,6 +2,7 @@ package dev.sugarcube.frontend;
 
 import java.lang.reflect.Field;
 import org.jspecify.annotations.Nullable;
+
 /** How to get from the kernel object, or from a class, to something that the kernel uses. */
 sealed interface CapturePath {
     record Root() implements CapturePath {}

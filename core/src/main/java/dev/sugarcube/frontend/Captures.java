@@ -1,6 +1,7 @@
 package dev.sugarcube.frontend;
 
-import java.util.function.IntSupplier;
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.analysis.Effect;
 import dev.sugarcube.frontend.Operand.Captured;
 import dev.sugarcube.frontend.Operand.Primitive;
@@ -18,8 +19,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
+
 /** Records what a kernel takes from the host as the evaluation meets it, to make the {@link CapturePlan}. */
 final class Captures {
     /** Unwinds an evaluation that must start again, with more captured numbers as constants. */
@@ -57,7 +59,8 @@ final class Captures {
 
     Operand read(Captured owner, Field field) {
         Class<?> declaring = field.getDeclaringClass();
-        boolean isBox = MethodType.methodType(declaring).hasWrappers() && field.getName().equals("value");
+        boolean isBox = MethodType.methodType(declaring).hasWrappers()
+                && field.getName().equals("value");
         if (isBox || (declaring == Enum.class && field.getName().equals("ordinal"))) {
             return new Primitive(
                     number(new CapturePath.Unwrapped(owner.path()), Element.of(field.getType()), owner.path(), null));
@@ -80,7 +83,8 @@ final class Captures {
         Operand operand = known.get(path);
         if (operand == null) {
             Object object = CapturePlan.readObject(field, owner == null ? null : objectAt(owner));
-            objectSteps.add(new CapturePlan.ObjectStep(position(owner), field, object == null ? null : object.getClass()));
+            objectSteps.add(
+                    new CapturePlan.ObjectStep(position(owner), field, object == null ? null : object.getClass()));
             operand = object(path, object);
             if (!field.getDeclaringClass().isHidden()) {
                 names.put(path, field.getName().replaceFirst("^val\\$", ""));
@@ -125,7 +129,8 @@ final class Captures {
     /** Starts the evaluation again with the scalars as constants; returns only if there are none. */
     void restartWithConstants(Set<Scalar> scalars) {
         for (Scalar scalar : scalars) {
-            constants.add(numberSteps.get(scalar.index() - Scalar.FIRST_CAPTURED).path());
+            constants.add(
+                    numberSteps.get(scalar.index() - Scalar.FIRST_CAPTURED).path());
         }
         if (!scalars.isEmpty()) {
             throw new Restart();
@@ -162,7 +167,8 @@ final class Captures {
         return buffers.computeIfAbsent(array.path(), path -> {
             Object object = objectAt(path);
             int index = 0;
-            while (index < bufferObjects.size() && overlap(bufferObjects.get(index), position(path)) != Overlap.IDENTICAL) {
+            while (index < bufferObjects.size()
+                    && overlap(bufferObjects.get(index), position(path)) != Overlap.IDENTICAL) {
                 index++;
             }
             if (index == bufferObjects.size()) {
@@ -195,7 +201,8 @@ final class Captures {
         for (int i = 0; i < effects.size(); i++) {
             for (Effect earlier : effects.subList(0, i)) {
                 Effect later = effects.get(i);
-                if ((earlier.writes() || later.writes()) && earlier.buffer().element() == later.buffer().element()) {
+                if ((earlier.writes() || later.writes())
+                        && earlier.buffer().element() == later.buffer().element()) {
                     pairs.add(new int[] {objectOf(earlier.buffer()), objectOf(later.buffer())});
                 }
             }

@@ -9,6 +9,7 @@ import dev.sugarcube.ir.Relation;
 import dev.sugarcube.ir.Value;
 import java.lang.classfile.Opcode;
 import org.jspecify.annotations.Nullable;
+
 /** The tests of conditional branches. */
 final class Conditions {
     private Conditions() {}
@@ -33,7 +34,8 @@ final class Conditions {
         Operand right = state.pop();
         Operand left = state.pop();
         if (!(left instanceof Primitive(var a) && right instanceof Primitive(var b))) {
-            Value same = evaluation.ask(left, first -> evaluation.ask(right, second -> same(evaluation, first, second)));
+            Value same =
+                    evaluation.ask(left, first -> evaluation.ask(right, second -> same(evaluation, first, second)));
             return relation == Relation.EQUAL ? same : ir.not(same);
         }
         boolean takenIfUnordered = comparison != null && relation.holds(Operators.resultIfUnordered(comparison), 0);

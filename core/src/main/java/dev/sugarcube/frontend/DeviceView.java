@@ -1,6 +1,7 @@
 package dev.sugarcube.frontend;
 
 import dev.sugarcube.ir.Element;
+
 /** What the compiler knows of a device array: a range of some storage. */
 public interface DeviceView {
     Element element();

@@ -1,6 +1,7 @@
 package dev.sugarcube.frontend;
 
 import org.jspecify.annotations.Nullable;
+
 /** Tells device arrays from other objects. */
 @FunctionalInterface
 public interface DeviceViews {

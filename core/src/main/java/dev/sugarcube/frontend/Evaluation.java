@@ -31,6 +31,7 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
+
 /** What all parts of one partial evaluation share: the IR under construction, the captures and the limits. */
 final class Evaluation {
     private static final int MAX_INSTRUCTIONS = 400_000;
@@ -134,7 +135,10 @@ final class Evaluation {
                 options.size(),
                 i -> is(reference, options.get(i)),
                 (copy, i) -> options.get(i) instanceof Null
-                        ? fail(Template.of("Null pointer"), List.of(), "give every reference that the kernel uses a value.")
+                        ? fail(
+                                Template.of("Null pointer"),
+                                List.of(),
+                                "give every reference that the kernel uses a value.")
                         : path.follow(copy, options.get(i)));
     }
 
@@ -149,7 +153,9 @@ final class Evaluation {
             for (int i = 0; i < count && ir.isReachable(); i++) {
                 int taken = i;
                 ir.at(site);
-                ir.when(i == count - 1 ? Constant.TRUE : test.apply(i), () -> join.arrive(path.apply(state.copy(), taken)));
+                ir.when(
+                        i == count - 1 ? Constant.TRUE : test.apply(i),
+                        () -> join.arrive(path.apply(state.copy(), taken)));
             }
         });
     }

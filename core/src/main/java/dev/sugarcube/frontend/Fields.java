@@ -1,5 +1,7 @@
 package dev.sugarcube.frontend;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.frontend.Operand.Captured;
 import dev.sugarcube.frontend.Operand.Instance;
 import java.lang.classfile.Opcode;
@@ -7,7 +9,7 @@ import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
+
 /** Reads and writes fields: those of the kernel's own objects in its state, the host's through the captures. */
 final class Fields {
     private Fields() {}

@@ -1,5 +1,7 @@
 package dev.sugarcube.frontend;
 
+import static java.util.Objects.requireNonNull;
+
 import java.lang.classfile.CodeElement;
 import java.lang.classfile.CodeModel;
 import java.lang.classfile.Instruction;
@@ -24,7 +26,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import static java.util.Objects.requireNonNull;
+
 /** Splits a method's bytecode into basic blocks. */
 final class FlowGraph {
     private final List<BasicBlock> blocks = new ArrayList<>();

@@ -34,6 +34,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+
 /** Evaluates the instructions that do not jump, as they stand in the code of one class. */
 final class Instructions {
     private final Evaluation evaluation;
@@ -71,7 +72,8 @@ final class Instructions {
                 state.push(Operators.convert(ir, state.popValue(), Operators.element(convert.toType())));
             case StackInstruction stack -> shuffle(stack.opcode(), state);
             case NewObjectInstruction allocation ->
-                state.push(Fields.allocate(evaluation, state, load(allocation.className().asSymbol())));
+                state.push(Fields.allocate(
+                        evaluation, state, load(allocation.className().asSymbol())));
             case NopInstruction _ -> {}
             default -> {
                 return executeFallible(instruction, state);
@@ -93,12 +95,16 @@ final class Instructions {
                         evaluation,
                         state,
                         access.opcode(),
-                        Linker.field(load(access.owner().asSymbol()), access.name().stringValue()));
+                        Linker.field(
+                                load(access.owner().asSymbol()), access.name().stringValue()));
             case InvokeInstruction call ->
                 Calls.invoke(evaluation, state, call, load(call.owner().asSymbol()));
             case InvokeDynamicInstruction call -> Calls.invokeDynamic(evaluation, state, call, from);
             case NewPrimitiveArrayInstruction allocation ->
-                newArray(state, Operators.element(allocation.typeKind()).javaType().arrayType(), 1);
+                newArray(
+                        state,
+                        Operators.element(allocation.typeKind()).javaType().arrayType(),
+                        1);
             case NewReferenceArrayInstruction allocation ->
                 newArray(state, load(allocation.componentType().asSymbol()).arrayType(), 1);
             case NewMultiArrayInstruction allocation ->
@@ -158,10 +164,8 @@ final class Instructions {
     }
 
     private static void shuffle(Opcode opcode, State state) {
-        boolean wide = opcode == Opcode.POP2
-                || opcode == Opcode.DUP2
-                || opcode == Opcode.DUP2_X1
-                || opcode == Opcode.DUP2_X2;
+        boolean wide =
+                opcode == Opcode.POP2 || opcode == Opcode.DUP2 || opcode == Opcode.DUP2_X1 || opcode == Opcode.DUP2_X2;
         List<Operand> top = popSlots(state, wide ? 2 : 1);
         List<Operand> below = popSlots(
                 state,

@@ -12,6 +12,7 @@ import dev.sugarcube.math.Hardware;
 import java.lang.reflect.Modifier;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** The JDK's methods that are native, or that the IR has an operation for. All others are inlined from their bytecode. */
 final class Intrinsics {
     private Intrinsics() {}
@@ -36,7 +37,8 @@ final class Intrinsics {
         }
         Value operand = values.getFirst();
         return switch (method.name()) {
-            case "floatToRawIntBits", "doubleToRawLongBits" -> ir.bitcast(operand.type().asInteger(), operand);
+            case "floatToRawIntBits", "doubleToRawLongBits" ->
+                ir.bitcast(operand.type().asInteger(), operand);
             case "intBitsToFloat" -> ir.bitcast(Type.F32, operand);
             case "longBitsToDouble" -> ir.bitcast(Type.F64, operand);
             default -> null;

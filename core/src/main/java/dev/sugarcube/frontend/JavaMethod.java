@@ -8,6 +8,7 @@ import java.lang.constant.MethodTypeDesc;
 import java.lang.reflect.Modifier;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** A method of a loaded class, as its class file has it. */
 final class JavaMethod {
     private final Class<?> owner;

@@ -1,5 +1,7 @@
 package dev.sugarcube.frontend;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.frontend.Operand.Ref;
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Label;
@@ -19,7 +21,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
+
 /** A point where paths meet. It becomes a block, whose results are whatever differs between the paths' states. */
 final class Join {
     private final Evaluation evaluation;

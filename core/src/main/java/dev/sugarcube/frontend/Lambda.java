@@ -4,6 +4,7 @@ import java.lang.classfile.instruction.InvokeDynamicInstruction;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.DirectMethodHandleDesc;
 import java.lang.invoke.SerializedLambda;
+
 /**
  * What a lambda or method reference calls. Its captured values come first among the arguments.
  *

@@ -1,7 +1,7 @@
 package dev.sugarcube.frontend;
 
-import java.lang.reflect.AccessibleObject;
-import java.lang.reflect.Member;
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.classfile.Attributes;
@@ -9,7 +9,9 @@ import java.lang.classfile.ClassFile;
 import java.lang.classfile.ClassModel;
 import java.lang.classfile.MethodModel;
 import java.lang.constant.ClassDesc;
+import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Field;
+import java.lang.reflect.Member;
 import java.lang.reflect.Modifier;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -22,7 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
+
 /** Finds classes, fields and methods by the JVM's rules, and reads the methods' bytecode. */
 final class Linker {
     private static final ClassValue<Map<String, JavaMethod>> METHODS = new ClassValue<>() {
@@ -181,7 +183,8 @@ final class Linker {
         Class<?> owner = member.getDeclaringClass();
         if (isJdk(owner.getName())) {
             throw new Refusal(
-                    "A kernel cannot read " + owner.getName() + "." + member.getName() + ", which the JDK keeps private",
+                    "A kernel cannot read " + owner.getName() + "." + member.getName()
+                            + ", which the JDK keeps private",
                     "copy the numbers into a primitive array or local variables before the launch.");
         }
         throw new Refusal(

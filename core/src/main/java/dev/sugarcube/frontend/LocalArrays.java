@@ -1,8 +1,5 @@
 package dev.sugarcube.frontend;
 
-import dev.sugarcube.ir.Value;
-import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import dev.sugarcube.frontend.Operand.Local;
 import dev.sugarcube.frontend.Operand.Primitive;
 import dev.sugarcube.ir.Builder;
@@ -10,9 +7,13 @@ import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Element;
 import dev.sugarcube.ir.LocalArray;
 import dev.sugarcube.ir.Type;
+import dev.sugarcube.ir.Value;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+
 /** Arrays that a kernel makes. One of primitives is private memory; one of references dissolves like any object. */
 final class LocalArrays {
     private static final int MAX_BYTES = 16 * 1024;

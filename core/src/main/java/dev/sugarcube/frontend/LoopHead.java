@@ -1,5 +1,7 @@
 package dev.sugarcube.frontend;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.frontend.Operand.Instance;
 import dev.sugarcube.frontend.Operand.Local;
 import dev.sugarcube.frontend.Operand.Primitive;
@@ -26,7 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import static java.util.Objects.requireNonNull;
+
 /**
  * The top of a loop. The body is evaluated on a guess of what changes between passes, and again with a wider guess
  * until every path back fits it. An object made in one pass and kept for the next takes the place of one that nothing

@@ -1,5 +1,7 @@
 package dev.sugarcube.frontend;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.ir.Builder;
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Relation;
@@ -19,7 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
+
 /** Evaluates one call of a method, turning its control flow into blocks, loops and branches. */
 final class MethodEvaluator {
     /** A block that is still to be evaluated, right where the IR stands. */
@@ -119,7 +121,8 @@ final class MethodEvaluator {
         // The JVM compares longs and floats in two steps, which are one comparison here.
         boolean fused = count > 1
                 && block.last() instanceof BranchInstruction
-                && Operators.isThreeWayComparison(block.instructions.get(count - 2).opcode())
+                && Operators.isThreeWayComparison(
+                        block.instructions.get(count - 2).opcode())
                 && Conditions.testsOneInt(block.last().opcode());
         State state = entry;
         for (int i = 0; i < count - (fused ? 2 : jumps ? 1 : 0); i++) {
@@ -133,7 +136,8 @@ final class MethodEvaluator {
         State exit = state;
         return before(
                 structure.afterBlock(block),
-                () -> leave(block, exit, fused ? block.instructions.get(count - 2).opcode() : null));
+                () -> leave(
+                        block, exit, fused ? block.instructions.get(count - 2).opcode() : null));
     }
 
     private static boolean isJump(Instruction instruction) {

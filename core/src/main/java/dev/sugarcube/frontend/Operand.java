@@ -5,6 +5,7 @@ import dev.sugarcube.ir.Element;
 import dev.sugarcube.ir.LocalArray;
 import dev.sugarcube.ir.Value;
 import java.util.List;
+
 /**
  * What a local variable, a stack entry or a field holds while a kernel is evaluated. Numbers become IR; references are
  * known at compile time, up to a choice among a few, and leave no trace.

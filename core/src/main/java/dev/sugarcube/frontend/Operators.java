@@ -11,6 +11,7 @@ import java.lang.classfile.Opcode;
 import java.lang.classfile.TypeKind;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** The JVM's arithmetic, comparison and conversion instructions. */
 final class Operators {
     private Operators() {}

@@ -4,6 +4,7 @@ import dev.sugarcube.analysis.Races;
 import dev.sugarcube.ir.Diagnostic;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Stmt.Store;
+
 /** A kernel object's code, for every launch whose captures fit the plan. It is the same for all devices. */
 public final class Program {
     static final String RACE_FIX = "items run at once and in any order, so a shared total needs an atomic or a reduce;"

@@ -2,30 +2,30 @@ package dev.sugarcube.frontend;
 
 import dev.sugarcube.GridKernel;
 import dev.sugarcube.Item;
-import dev.sugarcube.ir.Constant;
-import dev.sugarcube.ir.Shape;
-import org.jspecify.annotations.Nullable;
-import dev.sugarcube.SugarcubeException;
-import java.util.function.Function;
 import dev.sugarcube.Kernel1D;
 import dev.sugarcube.Kernel2D;
 import dev.sugarcube.KernelCompileException;
+import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.analysis.Effect;
 import dev.sugarcube.frontend.Operand.Primitive;
 import dev.sugarcube.ir.Builder;
+import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Coordinate;
 import dev.sugarcube.ir.Diagnostic;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.LocalArray;
+import dev.sugarcube.ir.Shape;
 import dev.sugarcube.ir.Site;
 import dev.sugarcube.ir.Stmt;
 import dev.sugarcube.ir.Verifier;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Turns kernel objects into programs, and remembers them for as long as their classes live.
  *
@@ -43,7 +43,9 @@ public final class Programs<T> {
     private record Entry<T>(Shape shape, CapturePlan plan, T program) {
         @Nullable
         Arguments read(Object kernel, Shape wanted) {
-            return shape.dimensions() == wanted.dimensions() && shape.groupSize() == wanted.groupSize() ? plan.read(kernel) : null;
+            return shape.dimensions() == wanted.dimensions() && shape.groupSize() == wanted.groupSize()
+                    ? plan.read(kernel)
+                    : null;
         }
     }
 
@@ -130,12 +132,14 @@ public final class Programs<T> {
                 List<Operand> fields = List.of(column, new Primitive(Constant.of(shape.groupSize())));
                 Operand item = evaluation.instance(state, Item.class, fields.size(), fields);
                 String descriptor = "(" + Item.class.descriptorString() + ")V";
-                Calls.virtual(evaluation, state, Linker.resolve(GridKernel.class, "run", descriptor), List.of(root, item));
+                Calls.virtual(
+                        evaluation, state, Linker.resolve(GridKernel.class, "run", descriptor), List.of(root, item));
             } else if (shape.dimensions() == 1) {
                 Calls.virtual(evaluation, state, Linker.resolve(Kernel1D.class, "run", "(I)V"), List.of(root, column));
             } else {
                 Operand row = new Primitive(ir.position(Coordinate.ROW));
-                Calls.virtual(evaluation, state, Linker.resolve(Kernel2D.class, "run", "(II)V"), List.of(root, column, row));
+                Calls.virtual(
+                        evaluation, state, Linker.resolve(Kernel2D.class, "run", "(II)V"), List.of(root, column, row));
             }
         });
         Kernel kernel = new Kernel(Objects.requireNonNullElse(evaluation.entry, ir.site()), shape, false, body);
@@ -150,7 +154,9 @@ public final class Programs<T> {
     private static void requireFewPrivateBytes(Kernel kernel) {
         long bytes = 0;
         for (LocalArray array : kernel.localArrays()) {
-            bytes += array.table().isEmpty() ? (long) array.length() * array.element().bytes() : 0;
+            bytes += array.table().isEmpty()
+                    ? (long) array.length() * array.element().bytes()
+                    : 0;
         }
         if (bytes > MAX_PRIVATE_BYTES) {
             throw Refusal.tooLarge(

@@ -2,6 +2,7 @@ package dev.sugarcube.frontend;
 
 import dev.sugarcube.ir.Diagnostic;
 import dev.sugarcube.ir.Site;
+
 /** Why some Java cannot be compiled. The evaluation catches it and adds where that Java is. */
 final class Refusal extends RuntimeException {
     private static final long serialVersionUID = 1;

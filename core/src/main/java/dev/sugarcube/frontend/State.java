@@ -1,5 +1,7 @@
 package dev.sugarcube.frontend;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.frontend.Operand.Instance;
 import dev.sugarcube.frontend.Operand.Local;
 import dev.sugarcube.frontend.Operand.Primitive;
@@ -17,7 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
+
 /** The JVM's state at one point of a kernel: a method's locals and stack, and the fields of the kernel's objects. */
 final class State {
     /** Where an operand is kept: in a field of an instance, or with no owner in the frame. */

@@ -1,6 +1,7 @@
 package dev.sugarcube.frontend;
 
-import java.util.function.IntSupplier;
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.frontend.Operand.Local;
 import dev.sugarcube.frontend.Operand.Primitive;
 import dev.sugarcube.ir.Constant;
@@ -18,7 +19,8 @@ import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.List;
-import static java.util.Objects.requireNonNull;
+import java.util.function.IntSupplier;
+
 /** The static final fields whose values are compiled in: primitives, and tables that nothing ever changes. */
 final class StaticConstants {
     private StaticConstants() {}
@@ -70,7 +72,8 @@ final class StaticConstants {
                 return table;
             }
             if (element instanceof Instruction) {
-                last = element instanceof ConstantInstruction constant && constant.constantValue() instanceof Number number
+                last = element instanceof ConstantInstruction constant
+                                && constant.constantValue() instanceof Number number
                         ? Constant.ofBoxed(number)
                         : null;
             }

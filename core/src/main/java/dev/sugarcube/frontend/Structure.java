@@ -1,5 +1,7 @@
 package dev.sugarcube.frontend;
 
+import static java.util.Objects.requireNonNull;
+
 import java.lang.classfile.Instruction;
 import java.lang.classfile.instruction.IncrementInstruction;
 import java.lang.classfile.instruction.StoreInstruction;
@@ -12,7 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
+
 /**
  * Places the blocks of a reducible flow graph in nested blocks and loops, after Ramsey's "Beyond Relooper" (2022). A
  * block with one way in stands where it is jumped to. Any other is a <em>follower</em>: it stands after the code of its

@@ -4,6 +4,7 @@ import dev.sugarcube.ir.Element;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+
 /** A string with gaps for numbers that are known only as the kernel runs. */
 record Template(List<String> fragments, List<Element> formats) {
     static final Template GAP_FOR_INT = gap(Element.INT);

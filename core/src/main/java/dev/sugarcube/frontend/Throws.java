@@ -1,5 +1,7 @@
 package dev.sugarcube.frontend;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.frontend.Operand.Instance;
 import dev.sugarcube.frontend.Operand.Null;
 import dev.sugarcube.frontend.Operand.Primitive;
@@ -13,7 +15,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
+
 /**
  * Turns {@code throw} into a failure. The exception's message is a {@link Template}, whose numbers are the fields of
  * the string; a builder or an exception keeps that string in its {@link #textOf} field.
@@ -83,9 +85,7 @@ final class Throws {
             }
             default -> throw Refusal.string();
         }
-        boolean givesCapacity = isBuilder
-                && method.name().equals("<init>")
-                && arguments.getLast() instanceof Primitive;
+        boolean givesCapacity = isBuilder && method.name().equals("<init>") && arguments.getLast() instanceof Primitive;
         if (arguments.size() > 1 && !givesCapacity) {
             text.append(state, arguments.get(1), method.type().parameterType(0));
         }
@@ -119,7 +119,8 @@ final class Throws {
                 text.append(state, arguments.get(next), site.typeSymbol().parameterType(next));
                 next++;
             } else {
-                text.template = text.template.then(tag == CONSTANT_TAG ? constants.next().toString() : String.valueOf(tag));
+                text.template = text.template.then(
+                        tag == CONSTANT_TAG ? constants.next().toString() : String.valueOf(tag));
             }
         }
         return text.toInstance(evaluation, state);

@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+
 /**
  * Appends statements to the region under construction. Expressions are simplified as they come, and one that is already
  * in scope is reused. Whatever is appended after a jump is dropped.

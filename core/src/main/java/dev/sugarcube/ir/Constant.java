@@ -62,7 +62,8 @@ public record Constant(Type type, long bits) implements Value {
     @Override
     public String toString() {
         boolean isNaN = type.isFloat() && Double.isNaN(asDouble());
-        String number = isNaN ? "NaN:" + Long.toHexString(bits) : Element.of(type).format(bits);
+        String number =
+                isNaN ? "NaN:" + Long.toHexString(bits) : Element.of(type).format(bits);
         return number + (type == Type.F32 ? "f" : type == Type.I64 ? "L" : "");
     }
 }

@@ -8,6 +8,7 @@ import dev.sugarcube.ir.Expr.Convert;
 import dev.sugarcube.ir.Expr.Load;
 import dev.sugarcube.ir.Expr.Unary;
 import org.jspecify.annotations.Nullable;
+
 /** Evaluates expressions over constants, exactly as Java does. */
 public final class ConstantFolder {
     private ConstantFolder() {}
@@ -48,22 +49,21 @@ public final class ConstantFolder {
         }
         long a = left.bits();
         int distance = (int) b & (left.type().bits() - 1);
-        long result =
-                switch (op) {
-                    case ADD -> a + b;
-                    case SUBTRACT -> a - b;
-                    case MULTIPLY -> a * b;
-                    case DIVIDE -> a / b;
-                    case REMAINDER -> a % b;
-                    case MIN -> Math.min(a, b);
-                    case MAX -> Math.max(a, b);
-                    case AND -> a & b;
-                    case OR -> a | b;
-                    case XOR -> a ^ b;
-                    case SHIFT_LEFT -> a << distance;
-                    case SHIFT_RIGHT -> a >> distance;
-                    case SHIFT_RIGHT_UNSIGNED -> (left.type() == Type.I32 ? a & 0xFFFFFFFFL : a) >>> distance;
-                };
+        long result = switch (op) {
+            case ADD -> a + b;
+            case SUBTRACT -> a - b;
+            case MULTIPLY -> a * b;
+            case DIVIDE -> a / b;
+            case REMAINDER -> a % b;
+            case MIN -> Math.min(a, b);
+            case MAX -> Math.max(a, b);
+            case AND -> a & b;
+            case OR -> a | b;
+            case XOR -> a ^ b;
+            case SHIFT_LEFT -> a << distance;
+            case SHIFT_RIGHT -> a >> distance;
+            case SHIFT_RIGHT_UNSIGNED -> (left.type() == Type.I32 ? a & 0xFFFFFFFFL : a) >>> distance;
+        };
         return new Constant(left.type(), result);
     }
 
@@ -71,18 +71,17 @@ public final class ConstantFolder {
     private static Constant floats(BinaryOp op, Constant left, Constant right) {
         double a = left.asDouble();
         double b = right.asDouble();
-        double result =
-                switch (op) {
-                    case ADD -> a + b;
-                    case SUBTRACT -> a - b;
-                    case MULTIPLY -> a * b;
-                    case DIVIDE -> a / b;
-                    case REMAINDER -> a % b;
-                    case MIN -> Math.min(a, b);
-                    case MAX -> Math.max(a, b);
-                    case AND, OR, XOR, SHIFT_LEFT, SHIFT_RIGHT, SHIFT_RIGHT_UNSIGNED ->
-                        throw new IllegalArgumentException(op + " on floats");
-                };
+        double result = switch (op) {
+            case ADD -> a + b;
+            case SUBTRACT -> a - b;
+            case MULTIPLY -> a * b;
+            case DIVIDE -> a / b;
+            case REMAINDER -> a % b;
+            case MIN -> Math.min(a, b);
+            case MAX -> Math.max(a, b);
+            case AND, OR, XOR, SHIFT_LEFT, SHIFT_RIGHT, SHIFT_RIGHT_UNSIGNED ->
+                throw new IllegalArgumentException(op + " on floats");
+        };
         return Constant.ofFloat(left.type(), result);
     }
 
@@ -116,34 +115,33 @@ public final class ConstantFolder {
         if (call.function() == MathFunction.HARDWARE_MULTIPLY_ADD) {
             return null;
         }
-        double result =
-                switch (call.function()) {
-                    case SQRT -> Math.sqrt(x[0]);
-                    case FMA, HARDWARE_MULTIPLY_ADD ->
-                        call.type() == Type.F32
-                                ? Math.fma((float) x[0], (float) x[1], (float) x[2])
-                                : Math.fma(x[0], x[1], x[2]);
-                    case EXP -> Math.exp(x[0]);
-                    case EXPM1 -> Math.expm1(x[0]);
-                    case LOG -> Math.log(x[0]);
-                    case LOG10 -> Math.log10(x[0]);
-                    case LOG1P -> Math.log1p(x[0]);
-                    case POW -> Math.pow(x[0], x[1]);
-                    case CBRT -> Math.cbrt(x[0]);
-                    case HYPOT -> Math.hypot(x[0], x[1]);
-                    case SIN -> Math.sin(x[0]);
-                    case COS -> Math.cos(x[0]);
-                    case TAN -> Math.tan(x[0]);
-                    case ASIN -> Math.asin(x[0]);
-                    case ACOS -> Math.acos(x[0]);
-                    case ATAN -> Math.atan(x[0]);
-                    case ATAN2 -> Math.atan2(x[0], x[1]);
-                    case SINH -> Math.sinh(x[0]);
-                    case COSH -> Math.cosh(x[0]);
-                    case TANH -> Math.tanh(x[0]);
-                    case HARDWARE_DIVIDE -> x[0] / x[1];
-                    case HARDWARE_INVERSE_SQRT -> 1 / Math.sqrt(x[0]);
-                };
+        double result = switch (call.function()) {
+            case SQRT -> Math.sqrt(x[0]);
+            case FMA, HARDWARE_MULTIPLY_ADD ->
+                call.type() == Type.F32
+                        ? Math.fma((float) x[0], (float) x[1], (float) x[2])
+                        : Math.fma(x[0], x[1], x[2]);
+            case EXP -> Math.exp(x[0]);
+            case EXPM1 -> Math.expm1(x[0]);
+            case LOG -> Math.log(x[0]);
+            case LOG10 -> Math.log10(x[0]);
+            case LOG1P -> Math.log1p(x[0]);
+            case POW -> Math.pow(x[0], x[1]);
+            case CBRT -> Math.cbrt(x[0]);
+            case HYPOT -> Math.hypot(x[0], x[1]);
+            case SIN -> Math.sin(x[0]);
+            case COS -> Math.cos(x[0]);
+            case TAN -> Math.tan(x[0]);
+            case ASIN -> Math.asin(x[0]);
+            case ACOS -> Math.acos(x[0]);
+            case ATAN -> Math.atan(x[0]);
+            case ATAN2 -> Math.atan2(x[0], x[1]);
+            case SINH -> Math.sinh(x[0]);
+            case COSH -> Math.cosh(x[0]);
+            case TANH -> Math.tanh(x[0]);
+            case HARDWARE_DIVIDE -> x[0] / x[1];
+            case HARDWARE_INVERSE_SQRT -> 1 / Math.sqrt(x[0]);
+        };
         return Constant.ofFloat(call.type(), result);
     }
 }

@@ -2,6 +2,7 @@ package dev.sugarcube.ir;
 
 import java.util.List;
 import java.util.function.UnaryOperator;
+
 /**
  * Computes one value, with Java's semantics. Where a target's instruction differs from Java for some operands, lowering
  * keeps those operands away from it, so emitters print each expression as one instruction.

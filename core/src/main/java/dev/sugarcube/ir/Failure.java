@@ -1,6 +1,7 @@
 package dev.sugarcube.ir;
 
 import java.util.List;
+
 /**
  * One way in which an item can fail as it runs. Its text stays on the host; only numbers come from the device.
  *

@@ -1,6 +1,7 @@
 package dev.sugarcube.ir;
 
 import java.util.List;
+
 /** An array of constant length, private to an item. Compared by identity. */
 public final class LocalArray implements Memory {
     private final Type type;

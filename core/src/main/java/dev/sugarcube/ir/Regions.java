@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+
 /** Questions about a region's statements. */
 public final class Regions {
     private Regions() {}

@@ -1,5 +1,7 @@
 package dev.sugarcube.ir;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.ir.Stmt.Assign;
 import dev.sugarcube.ir.Stmt.Block;
 import dev.sugarcube.ir.Stmt.Break;
@@ -15,7 +17,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import static java.util.Objects.requireNonNull;
+
 /**
  * Copies statements into a {@link Builder}, with fresh temps and labels, simplifying on the way. A pass overrides
  * {@link #expr} or {@link #stmt} for what it changes.
@@ -67,7 +69,7 @@ public class Rewriter {
             case Store(var memory, var index, var value, var site) ->
                 ir.add(new Store(memory, value(index), value(value), site));
             case Assign(var variable, var value) -> ir.add(new Assign(variable, value(value)));
-            
+
             case LoadWide(var results, var buffer, var index) ->
                 ir.add(new LoadWide(fresh(results), buffer, value(index)));
             case StoreWide(var buffer, var index, var stored) ->

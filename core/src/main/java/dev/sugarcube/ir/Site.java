@@ -3,6 +3,7 @@ package dev.sugarcube.ir;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** A place in the user's Java, with the calls that were inlined to reach it. */
 public record Site(StackTraceElement frame, @Nullable Site caller) {
     /** The site of code that the compiler adds. */

@@ -2,6 +2,7 @@ package dev.sugarcube.ir;
 
 import java.util.List;
 import java.util.stream.Stream;
+
 /** One step of a region. A region is a list of these, and a scope for the temps that they define. */
 public sealed interface Stmt {
     /** The values that this statement itself reads, leaving out those of its regions. */

@@ -1,6 +1,7 @@
 package dev.sugarcube.ir;
 
 import org.jspecify.annotations.Nullable;
+
 /** An SSA value: the result of an expression or a block, or a loop's parameter. Compared by identity. */
 public final class Temp implements Value {
     private final Type type;

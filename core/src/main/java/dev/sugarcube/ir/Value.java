@@ -1,6 +1,7 @@
 package dev.sugarcube.ir;
 
 import org.jspecify.annotations.Nullable;
+
 /** An operand. Constants and scalars are in scope everywhere; a temp only after its definition, in that region. */
 public sealed interface Value permits Constant, Scalar, Temp {
     Type type();

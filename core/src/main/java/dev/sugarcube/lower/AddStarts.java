@@ -1,6 +1,5 @@
 package dev.sugarcube.lower;
 
-import java.util.function.Predicate;
 import dev.sugarcube.ir.BinaryOp;
 import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.ir.Builder;
@@ -12,6 +11,8 @@ import dev.sugarcube.ir.Rewriter;
 import dev.sugarcube.ir.Stmt;
 import dev.sugarcube.ir.Stmt.Store;
 import dev.sugarcube.ir.Value;
+import java.util.function.Predicate;
+
 /** For targets that bind whole arrays or pages: makes every index count from the start of what is bound. */
 public final class AddStarts extends Rewriter {
     private final Predicate<Buffer> mayBeOffset;

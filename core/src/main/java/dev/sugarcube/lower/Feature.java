@@ -13,6 +13,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+
 /** A type that some devices lack. */
 public enum Feature {
     LONG("long"),
@@ -38,8 +39,11 @@ public enum Feature {
             if (!used.isEmpty()) {
                 Site site = stmt instanceof Let let ? let.site() : stmt instanceof Store store ? store.site() : null;
                 throw new Diagnostic(
-                                "The kernel uses " + (used.contains(DOUBLE) ? DOUBLE : used.iterator().next()).description
-                                        + ", which this device lacks",
+                                "The kernel uses "
+                                        + (used.contains(DOUBLE)
+                                                        ? DOUBLE
+                                                        : used.iterator().next())
+                                                .description + ", which this device lacks",
                                 site == null || site.equals(Site.GENERATED) ? kernel.site() : site,
                                 "use int and float (1.0f, FloatMath), or open another device, such as \"cpu\".")
                         .toRefusal();

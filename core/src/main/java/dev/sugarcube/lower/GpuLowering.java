@@ -4,6 +4,7 @@ import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.VerifiedKernel;
 import dev.sugarcube.ir.Verifier;
 import java.util.Set;
+
 /** The rewrites that every GPU target needs. */
 public final class GpuLowering {
     private GpuLowering() {}

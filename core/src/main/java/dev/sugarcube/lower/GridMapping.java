@@ -1,13 +1,13 @@
 package dev.sugarcube.lower;
 
-import dev.sugarcube.ir.Shape;
-import dev.sugarcube.ir.Element;
-import java.util.function.Predicate;
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.analysis.Effect;
 import dev.sugarcube.ir.BinaryOp;
 import dev.sugarcube.ir.Builder;
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Coordinate;
+import dev.sugarcube.ir.Element;
 import dev.sugarcube.ir.Expr;
 import dev.sugarcube.ir.Expr.Get;
 import dev.sugarcube.ir.Expr.Load;
@@ -18,6 +18,7 @@ import dev.sugarcube.ir.Regions;
 import dev.sugarcube.ir.Relation;
 import dev.sugarcube.ir.Rewriter;
 import dev.sugarcube.ir.Scalar;
+import dev.sugarcube.ir.Shape;
 import dev.sugarcube.ir.Stmt;
 import dev.sugarcube.ir.Stmt.Assign;
 import dev.sugarcube.ir.Stmt.Fail;
@@ -32,8 +33,9 @@ import dev.sugarcube.ir.Variable;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
+
 /**
  * Spreads a launch's items over a GPU's groups: both the code that finds an invocation's items, and the host's half,
  * which sizes the grid.
@@ -67,12 +69,16 @@ public final class GridMapping {
                 && !kernel.buffersOverlap()
                 && Regions.size(kernel.body()) <= MAX_WIDENED_STATEMENTS
                 && !Regions.any(kernel.body(), stmt -> stmt instanceof Loop || stmt instanceof Fail)
-                && effects.stream().allMatch(effect -> !effect.writes() || (effect.alwaysWritten() && hasWideAccess.test(effect.buffer().element())));
+                && effects.stream()
+                        .allMatch(effect -> !effect.writes()
+                                || (effect.alwaysWritten()
+                                        && hasWideAccess.test(effect.buffer().element())));
         return new GridMapping(
                 kernel.shape(),
                 widens
                         ? effects.stream()
-                                .filter(effect -> effect.stride() != null && hasWideAccess.test(effect.buffer().element()))
+                                .filter(effect -> effect.stride() != null
+                                        && hasWideAccess.test(effect.buffer().element()))
                                 .toList()
                         : List.of());
     }
@@ -159,7 +165,8 @@ public final class GridMapping {
                 .toList();
         for (Effect effect : wide) {
             Type type = effect.buffer().element().type();
-            List<Temp> loaded = Stream.generate(() -> new Temp(type)).limit(LANES).toList();
+            List<Temp> loaded =
+                    Stream.generate(() -> new Temp(type)).limit(LANES).toList();
             if (effect.reads()) {
                 ir.add(new LoadWide(loaded, effect.buffer(), first));
             }

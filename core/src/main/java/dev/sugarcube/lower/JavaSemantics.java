@@ -12,6 +12,7 @@ import dev.sugarcube.ir.Rewriter;
 import dev.sugarcube.ir.Type;
 import dev.sugarcube.ir.UnaryOp;
 import dev.sugarcube.ir.Value;
+
 /** Rewrites for the operands on which a GPU's instructions are undefined or differ from Java. */
 public final class JavaSemantics extends Rewriter {
     private JavaSemantics() {}
@@ -58,8 +59,8 @@ public final class JavaSemantics extends Rewriter {
         boolean least = extremum.op() == BinaryOp.MIN;
         Value left = extremum.left();
         Value right = extremum.right();
-        Value leftWins = ir.binary(
-                BinaryOp.OR, isNaN(left), ir.compare(least ? Relation.LESS : Relation.GREATER, left, right));
+        Value leftWins =
+                ir.binary(BinaryOp.OR, isNaN(left), ir.compare(least ? Relation.LESS : Relation.GREATER, left, right));
         Value tie = ir.bitcast(left.type(), ir.binary(least ? BinaryOp.OR : BinaryOp.AND, bits(left), bits(right)));
         return ir.select(ir.compare(Relation.EQUAL, left, right), tie, ir.select(leftWins, left, right));
     }
@@ -76,7 +77,8 @@ public final class JavaSemantics extends Rewriter {
     /** Java takes the nearest integer of the type, and zero for a NaN. */
     private Value saturate(Type type, Value operand) {
         long least = -1L << (type.bits() - 1);
-        Value tooHigh = ir.compare(Relation.GREATER_OR_EQUAL, operand, Constant.ofFloat(operand.type(), -(double) least));
+        Value tooHigh =
+                ir.compare(Relation.GREATER_OR_EQUAL, operand, Constant.ofFloat(operand.type(), -(double) least));
         Value inRange = ir.compare(Relation.GREATER, operand, Constant.ofFloat(operand.type(), (double) least));
         Value outside = ir.select(isNaN(operand), Constant.zero(type), new Constant(type, least));
         return ir.select(tooHigh, new Constant(type, ~least), ir.select(inRange, ir.convert(type, operand), outside));

@@ -1,5 +1,7 @@
 package dev.sugarcube.lower;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.ir.Expr.Get;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Label;
@@ -16,7 +18,7 @@ import dev.sugarcube.ir.Variable;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import static java.util.Objects.requireNonNull;
+
 /** Replaces block results and loop parameters by variables, so that jumps carry no values. */
 public final class LeaveSsa extends Rewriter {
     private final Map<Label, List<Variable>> variables = new HashMap<>();

@@ -8,6 +8,7 @@ import dev.sugarcube.ir.Stmt.If;
 import dev.sugarcube.ir.Stmt.Let;
 import java.util.List;
 import java.util.function.Predicate;
+
 /** Removes the branches that lead only to a failure which is known not to happen. */
 public final class RemoveChecks extends Rewriter {
     private final Predicate<Fail> impossible;

@@ -13,7 +13,6 @@ import dev.sugarcube.ir.Label;
 import dev.sugarcube.ir.Regions;
 import dev.sugarcube.ir.Relation;
 import dev.sugarcube.ir.Rewriter;
-import dev.sugarcube.ir.Scalar;
 import dev.sugarcube.ir.Site;
 import dev.sugarcube.ir.Stmt;
 import dev.sugarcube.ir.Stmt.Break;
@@ -25,6 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.stream.Stream;
+
 /** Turns each failure into a jump past the rest of the item, to shared code that fills in the {@link FaultRecord}. */
 public final class ReportFaults extends Rewriter {
     private final Label failed = new Label();
@@ -51,15 +51,15 @@ public final class ReportFaults extends Rewriter {
 
     private void item(Kernel kernel) {
         ir.block(done -> {
-            List<Temp> carried = Stream.generate(() -> new Temp(Type.I32))
-                    .limit(1L + halves)
-                    .toList();
+            List<Temp> carried =
+                    Stream.generate(() -> new Temp(Type.I32)).limit(1L + halves).toList();
             List<? extends Value> words = ir.block(failed, carried, ir.region(() -> {
                 append(kernel.body());
                 ir.leave(done);
             }));
             ir.at(Site.GENERATED);
-            Value earlier = ir.emit(new Atomic(AtomicOp.OR, Buffer.FAULTS, Constant.of(FaultRecord.CLAIMED), Constant.of(1)));
+            Value earlier =
+                    ir.emit(new Atomic(AtomicOp.OR, Buffer.FAULTS, Constant.of(FaultRecord.CLAIMED), Constant.of(1)));
             ir.when(ir.compare(Relation.EQUAL, earlier, Constant.of(0)), () -> {
                 write(FaultRecord.FAILURE, words.getFirst());
                 write(FaultRecord.COLUMN, ir.position(Coordinate.COLUMN));

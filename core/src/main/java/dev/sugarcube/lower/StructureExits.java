@@ -1,5 +1,7 @@
 package dev.sugarcube.lower;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.ir.BinaryOp;
 import dev.sugarcube.ir.Builder;
 import dev.sugarcube.ir.Constant;
@@ -25,7 +27,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
+
 /**
  * For targets whose only jumps are {@code break} and {@code continue} of the innermost loop. A jump further out sets a
  * flag, and what it would skip is guarded by that flag; most flags are never read and vanish. The input has left SSA,

@@ -1,6 +1,5 @@
 package dev.sugarcube.runtime;
 
-import java.util.function.Supplier;
 import dev.sugarcube.DeviceLostException;
 import dev.sugarcube.DeviceMemoryException;
 import dev.sugarcube.driver.Limits;
@@ -13,6 +12,8 @@ import dev.sugarcube.runtime.stream.Gate;
 import dev.sugarcube.runtime.stream.Scheduler;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+
 /** Takes memory from the pools, and when there is none, frees what it can and tries again. */
 public final class Allocator {
     /** A loop that allocates, launches and closes waits rather than hold more than this for its queued work. */

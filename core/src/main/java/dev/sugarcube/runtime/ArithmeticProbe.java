@@ -6,8 +6,9 @@ import dev.sugarcube.lower.Feature;
 import java.util.Arrays;
 import java.util.Set;
 import java.util.SplittableRandom;
-import java.util.stream.IntStream;
 import java.util.function.ObjIntConsumer;
+import java.util.stream.IntStream;
+
 /** Finds a GPU's {@link Arithmetic} by running its bare instructions on operands where a shortcut would show. */
 final class ArithmeticProbe {
     private static final int CASES = 512;

@@ -6,10 +6,11 @@ import dev.sugarcube.runtime.stream.Scheduler;
 import dev.sugarcube.runtime.stream.Task;
 import dev.sugarcube.runtime.stream.Use;
 import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
 import java.lang.reflect.Array;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.lang.ref.Reference;
+
 /** The copies to, from and between device arrays, on the calling thread's stream. */
 public final class ArrayTransfers {
     private ArrayTransfers() {}
@@ -22,7 +23,8 @@ public final class ArrayTransfers {
         } else {
             // The caller may reuse its memory once this returns.
             Use use = target.overwriting();
-            runtime.scheduler().await(runtime.transfers().copy(runtime.stream(), pinned.span(), use.span(), pinned, use));
+            runtime.scheduler()
+                    .await(runtime.transfers().copy(runtime.stream(), pinned.span(), use.span(), pinned, use));
         }
         Reference.reachabilityFence(target);
     }
@@ -63,7 +65,8 @@ public final class ArrayTransfers {
         source.requireUsableOn(source.runtime());
         target.requireUsableOn(runtime);
         if (source.runtime() != runtime) {
-            MemorySegment host = HostArrays.segmentOf(Array.newInstance(source.element().javaType(), source.length()));
+            MemorySegment host =
+                    HostArrays.segmentOf(Array.newInstance(source.element().javaType(), source.length()));
             read(source, host);
             write(host, target);
         } else if (source.storage() == target.storage()) {
@@ -89,7 +92,8 @@ public final class ArrayTransfers {
         view.requireUsableOn(runtime);
         Use use = view.use(view.length(), true, true, false);
         if (use.span().storage().handle() == 0) {
-            throw new SugarcubeException("The device " + runtime + " has no native buffers.\nFix: use copyTo and copyFrom.");
+            throw new SugarcubeException(
+                    "The device " + runtime + " has no native buffers.\nFix: use copyTo and copyFrom.");
         }
         Scheduler scheduler = runtime.scheduler();
         // The pin is taken before the task's own goes, so that a close in between cannot free the memory.
@@ -108,7 +112,8 @@ public final class ArrayTransfers {
     private static DeviceRuntime usable(ArrayView view, MemorySegment host) {
         if (host.byteSize() != view.bytes()) {
             int size = view.element().bytes();
-            String given = host.byteSize() % size == 0 ? host.byteSize() / size + " elements" : host.byteSize() + " bytes";
+            String given =
+                    host.byteSize() % size == 0 ? host.byteSize() / size + " elements" : host.byteSize() + " bytes";
             throw new IllegalArgumentException("The device array has " + describe(view) + " and the host's side has "
                     + given + ": slice the longer one");
         }

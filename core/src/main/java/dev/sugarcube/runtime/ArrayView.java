@@ -9,6 +9,7 @@ import dev.sugarcube.runtime.stream.Use;
 import java.lang.ref.Cleaner;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+
 /** What stands behind a device array: a range of an allocation. The view that the allocation was made for owns it. */
 public final class ArrayView implements DeviceView {
     private static final Cleaner CLEANER = Cleaner.create();
@@ -26,7 +27,12 @@ public final class ArrayView implements DeviceView {
     private volatile boolean closed;
 
     private ArrayView(
-            DeviceRuntime runtime, Allocation allocation, Element element, int offset, int length, @Nullable ArrayView parent) {
+            DeviceRuntime runtime,
+            Allocation allocation,
+            Element element,
+            int offset,
+            int length,
+            @Nullable ArrayView parent) {
         this.runtime = runtime;
         this.allocation = allocation;
         this.element = element;

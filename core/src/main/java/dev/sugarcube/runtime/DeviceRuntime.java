@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
+
 /** An open device: the one runtime's parts, put together over a driver. */
 public final class DeviceRuntime {
     private final String id;

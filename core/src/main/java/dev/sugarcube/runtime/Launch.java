@@ -1,5 +1,7 @@
 package dev.sugarcube.runtime;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.analysis.Effect;
 import dev.sugarcube.driver.Command.Groups;
@@ -17,13 +19,13 @@ import dev.sugarcube.runtime.stream.Task;
 import dev.sugarcube.runtime.stream.TaskStream;
 import dev.sugarcube.runtime.stream.Use;
 import dev.sugarcube.runtime.transfer.PlainArray;
+import java.lang.ref.Reference;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-import java.lang.ref.Reference;
+
 /** One launch on its way from the call to the queue: its variant, its arguments and the memory that they stand for. */
 final class Launch {
     private final DeviceRuntime runtime;
@@ -48,9 +50,12 @@ final class Launch {
         this.counts = counts == null ? null : counts.reading();
         this.uses = new Use[effects.size() + (counts == null ? 0 : 1)];
         if (counts != null) {
- uses[effects.size()] = this.counts;
- }
-        this.buffers = new Span[effects.isEmpty() ? Buffer.FIRST_CAPTURED : effects.getLast().buffer().index() + 1];
+            uses[effects.size()] = this.counts;
+        }
+        this.buffers = new Span
+                [effects.isEmpty()
+                        ? Buffer.FIRST_CAPTURED
+                        : effects.getLast().buffer().index() + 1];
         for (int i = 0; i < effects.size(); i++) {
             Effect effect = effects.get(i);
             if (arguments.array(effect.buffer()) instanceof ArrayView view) {
@@ -123,7 +128,15 @@ final class Launch {
             temporaries.add(allocation);
             // The upload is an input even of a launch that only writes, since what it leaves alone is compared.
             boolean whole = writesAll(effect) && !variant.canFail();
-            bind(i, new Use(allocation, 0, allocation.span().bytes(), effect.reads() || !whole, effect.writes(), false));
+            bind(
+                    i,
+                    new Use(
+                            allocation,
+                            0,
+                            allocation.span().bytes(),
+                            effect.reads() || !whole,
+                            effect.writes(),
+                            false));
             if (inPlace == null) {
                 copies.add(new PlainArray(array, element, uses[i]));
                 copies.getLast().upload(runtime.transfers(), stream, whole);
@@ -134,7 +147,8 @@ final class Launch {
 
     /** A plain array cannot be marked, so what is computed from a marked array must never reach one. */
     private void requireUnmarkedInputs() {
-        Use[] inputs = Arrays.stream(uses).filter(use -> use != null && use.reads()).toArray(Use[]::new);
+        Use[] inputs =
+                Arrays.stream(uses).filter(use -> use != null && use.reads()).toArray(Use[]::new);
         if (inputs.length > 0) {
             Task check = Task.of("check the inputs", List.of(), _ -> {}, inputs);
             runtime.scheduler().enqueue(stream, check);

@@ -16,6 +16,7 @@ import dev.sugarcube.runtime.stream.Use;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** A queued launch. It owns a reference to its executable. */
 final class LaunchTask extends Task {
     private final Kernel kernel;
@@ -83,7 +84,10 @@ final class LaunchTask extends Task {
 
     @Override
     public String toString() {
-        return "launch " + kernel.site().frame() + " over " + (groups instanceof Groups.Indirect ? "an indirect grid" : scalars[Scalar.WIDTH.index()]
-                + (kernel.dimensions() == 1 ? "" : " x " + scalars[Scalar.HEIGHT.index()]) + " items");
+        return "launch " + kernel.site().frame() + " over "
+                + (groups instanceof Groups.Indirect
+                        ? "an indirect grid"
+                        : scalars[Scalar.WIDTH.index()]
+                                + (kernel.dimensions() == 1 ? "" : " x " + scalars[Scalar.HEIGHT.index()]) + " items");
     }
 }

@@ -1,6 +1,5 @@
 package dev.sugarcube.runtime;
 
-import dev.sugarcube.ir.Shape;
 import dev.sugarcube.DeviceLostException;
 import dev.sugarcube.Kernel1D;
 import dev.sugarcube.config.Config;
@@ -9,6 +8,7 @@ import dev.sugarcube.config.Log;
 import dev.sugarcube.emit.Target;
 import dev.sugarcube.frontend.Programs;
 import dev.sugarcube.ir.Scalar;
+import dev.sugarcube.ir.Shape;
 import dev.sugarcube.lower.Arithmetic;
 import dev.sugarcube.lower.Feature;
 import dev.sugarcube.runtime.cache.Compiler;
@@ -21,10 +21,11 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import java.util.concurrent.atomic.LongAdder;
+
 /** Takes a kernel object to a queued launch, on the caller's thread. */
 public final class Launches {
     private final DeviceRuntime runtime;
@@ -40,7 +41,13 @@ public final class Launches {
     private final ReentrantLock probing = new ReentrantLock();
     private @Nullable Arithmetic arithmetic;
 
-    Launches(DeviceRuntime runtime, Programs<Specializer> programs, Compiler compiler, Target target, Config config, Log log) {
+    Launches(
+            DeviceRuntime runtime,
+            Programs<Specializer> programs,
+            Compiler compiler,
+            Target target,
+            Config config,
+            Log log) {
         this.runtime = runtime;
         this.programs = programs;
         this.compiler = compiler;
@@ -65,7 +72,13 @@ public final class Launches {
     }
 
     private void launch(
-            TaskStream stream, LaunchMode mode, Object kernel, Shape shape, int width, int height, @Nullable ArrayView counts) {
+            TaskStream stream,
+            LaunchMode mode,
+            Object kernel,
+            Shape shape,
+            int width,
+            int height,
+            @Nullable ArrayView counts) {
         runtime.gate().requireOpen();
         Programs.Bound<Specializer> bound = bind(kernel, shape, width, height);
         if (width == 0 || height == 0) {

@@ -1,14 +1,12 @@
 package dev.sugarcube.driver.cpu;
 
-import dev.sugarcube.driver.Command.Groups;
-import java.lang.foreign.ValueLayout;
-import java.util.Arrays;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Barrier;
 import dev.sugarcube.driver.Command.Clear;
 import dev.sugarcube.driver.Command.Copy;
 import dev.sugarcube.driver.Command.Dispatch;
+import dev.sugarcube.driver.Command.Groups;
 import dev.sugarcube.driver.Pipeline;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Storage;
@@ -19,10 +17,13 @@ import dev.sugarcube.emit.jvm.JvmTarget;
 import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.ir.Element;
 import dev.sugarcube.ir.Scalar;
+import java.lang.foreign.ValueLayout;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+
 /** Runs submissions one command at a time, on the thread that waits for them. The runtime sees to it that one does. */
 final class CpuBackend implements Backend {
     /** Chunks of this many items keep whole vectors and cache lines to one core. */
@@ -87,7 +88,8 @@ final class CpuBackend implements Backend {
 
     private void dispatch(Dispatch dispatch) {
         CpuPipeline pipeline = (CpuPipeline) dispatch.pipeline();
-        int count = pipeline.buffers().isEmpty() ? 0 : pipeline.buffers().getLast().index() + 1;
+        int count =
+                pipeline.buffers().isEmpty() ? 0 : pipeline.buffers().getLast().index() + 1;
         Object[] arrays = new Object[count];
         int[] starts = new int[count];
         for (Buffer buffer : pipeline.buffers()) {
@@ -97,7 +99,9 @@ final class CpuBackend implements Backend {
         }
         long[] scalars = dispatch.scalars();
         long width = dispatch.groups() instanceof Groups.Indirect(Span counts)
-                ? Arrays.stream(counts.host().toArray(ValueLayout.JAVA_INT)).asLongStream().reduce(pipeline.groupSize(), (a, b) -> a * b)
+                ? Arrays.stream(counts.host().toArray(ValueLayout.JAVA_INT))
+                        .asLongStream()
+                        .reduce(pipeline.groupSize(), (a, b) -> a * b)
                 : scalars[Scalar.WIDTH.index()];
         long items = width * scalars[Scalar.HEIGHT.index()];
         boolean isLarge = items >= LARGE_ITEMS;
@@ -105,7 +109,13 @@ final class CpuBackend implements Backend {
             JvmKernel kernel = pipeline.kernel().fresh();
             for (long row = from / width; row * width < to; row++) {
                 long first = row * width;
-                kernel.run(scalars, arrays, starts, (int) Math.max(0, from - first), (int) Math.min(width, to - first), (int) row);
+                kernel.run(
+                        scalars,
+                        arrays,
+                        starts,
+                        (int) Math.max(0, from - first),
+                        (int) Math.min(width, to - first),
+                        (int) row);
             }
         });
     }

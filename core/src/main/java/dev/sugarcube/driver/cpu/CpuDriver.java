@@ -10,6 +10,7 @@ import dev.sugarcube.emit.jvm.JvmTarget;
 import dev.sugarcube.lower.Feature;
 import java.util.List;
 import java.util.Set;
+
 /** The JVM itself as a device: kernels become hidden classes, and device memory is Java arrays. */
 public final class CpuDriver implements Driver {
     @Override
@@ -45,7 +46,8 @@ public final class CpuDriver implements Driver {
 
         @Override
         public Limits limits() {
-            return new Limits(Long.MAX_VALUE, Long.MAX_VALUE, Integer.MAX_VALUE, 1024, Integer.MAX_VALUE, true, false, false);
+            return new Limits(
+                    Long.MAX_VALUE, Long.MAX_VALUE, Integer.MAX_VALUE, 1024, Integer.MAX_VALUE, true, false, false);
         }
 
         @Override

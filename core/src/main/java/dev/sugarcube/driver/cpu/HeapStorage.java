@@ -1,5 +1,7 @@
 package dev.sugarcube.driver.cpu;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.DeviceMemoryException;
 import dev.sugarcube.driver.HostArrays;
 import dev.sugarcube.driver.Storage;
@@ -7,7 +9,7 @@ import dev.sugarcube.ir.Element;
 import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Array;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
+
 /**
  * A Java array as storage. HotSpot vectorises loops over arrays, and runs them several times as fast as the same loops
  * over native memory.
@@ -35,7 +37,8 @@ final class HeapStorage implements Storage {
         } catch (OutOfMemoryError _) {
             // Refused below.
         }
-        throw new DeviceMemoryException("the cpu device keeps its arrays on the Java heap of " + heap + " bytes (-Xmx)");
+        throw new DeviceMemoryException(
+                "the cpu device keeps its arrays on the Java heap of " + heap + " bytes (-Xmx)");
     }
 
     Object array() {

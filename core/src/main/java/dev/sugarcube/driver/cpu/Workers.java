@@ -5,6 +5,7 @@ import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
+
 /** Spreads a range of items over the cores. The calling thread works too. */
 final class Workers implements AutoCloseable {
     /** Enough chunks for cores to even out items of unequal cost. */

@@ -1,16 +1,18 @@
 package dev.sugarcube.driver.vulkan;
 
+import static org.lwjgl.vulkan.VK12.VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
+import static org.lwjgl.vulkan.VK12.VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
+import static org.lwjgl.vulkan.VK12.VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+import static org.lwjgl.vulkan.VK12.VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT;
+import static org.lwjgl.vulkan.VK12.vkGetPhysicalDeviceMemoryProperties;
+
 import dev.sugarcube.DeviceMemoryException;
 import dev.sugarcube.driver.Storage;
 import java.util.List;
 import org.lwjgl.system.MemoryStack;
 import org.lwjgl.vulkan.VkPhysicalDevice;
 import org.lwjgl.vulkan.VkPhysicalDeviceMemoryProperties;
-import static org.lwjgl.vulkan.VK12.VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
-import static org.lwjgl.vulkan.VK12.VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
-import static org.lwjgl.vulkan.VK12.VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-import static org.lwjgl.vulkan.VK12.VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT;
-import static org.lwjgl.vulkan.VK12.vkGetPhysicalDeviceMemoryProperties;
+
 /** Chooses among a device's memory types. */
 final class MemoryTypes {
     private static final int MAPPABLE = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
@@ -26,7 +28,8 @@ final class MemoryTypes {
             heapBytes = new long[flags.length];
             for (int i = 0; i < flags.length; i++) {
                 flags[i] = memory.memoryTypes(i).propertyFlags();
-                heapBytes[i] = memory.memoryHeaps(memory.memoryTypes(i).heapIndex()).size();
+                heapBytes[i] =
+                        memory.memoryHeaps(memory.memoryTypes(i).heapIndex()).size();
             }
         }
     }

@@ -1,23 +1,5 @@
 package dev.sugarcube.driver.vulkan;
 
-import dev.sugarcube.driver.Command;
-import dev.sugarcube.driver.Command.Barrier;
-import dev.sugarcube.driver.Command.Clear;
-import dev.sugarcube.driver.Command.Copy;
-import dev.sugarcube.driver.Command.Dispatch;
-import dev.sugarcube.driver.Command.Groups;
-import dev.sugarcube.driver.Span;
-import dev.sugarcube.driver.Storage;
-import dev.sugarcube.emit.spirv.ArgumentBlock;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import org.lwjgl.system.MemoryUtil;
-import org.lwjgl.vulkan.VkBufferCopy;
-import org.lwjgl.vulkan.VkCommandBuffer;
-import org.lwjgl.vulkan.VkCommandBufferBeginInfo;
-import org.lwjgl.vulkan.VkMemoryBarrier;
 import static java.util.Objects.requireNonNull;
 import static org.lwjgl.vulkan.VK12.VK_ACCESS_HOST_READ_BIT;
 import static org.lwjgl.vulkan.VK12.VK_ACCESS_INDIRECT_COMMAND_READ_BIT;
@@ -41,6 +23,26 @@ import static org.lwjgl.vulkan.VK12.vkCmdFillBuffer;
 import static org.lwjgl.vulkan.VK12.vkCmdPipelineBarrier;
 import static org.lwjgl.vulkan.VK12.vkCmdPushConstants;
 import static org.lwjgl.vulkan.VK12.vkEndCommandBuffer;
+
+import dev.sugarcube.driver.Command;
+import dev.sugarcube.driver.Command.Barrier;
+import dev.sugarcube.driver.Command.Clear;
+import dev.sugarcube.driver.Command.Copy;
+import dev.sugarcube.driver.Command.Dispatch;
+import dev.sugarcube.driver.Command.Groups;
+import dev.sugarcube.driver.Span;
+import dev.sugarcube.driver.Storage;
+import dev.sugarcube.emit.spirv.ArgumentBlock;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.lwjgl.system.MemoryUtil;
+import org.lwjgl.vulkan.VkBufferCopy;
+import org.lwjgl.vulkan.VkCommandBuffer;
+import org.lwjgl.vulkan.VkCommandBufferBeginInfo;
+import org.lwjgl.vulkan.VkMemoryBarrier;
+
 /** Records commands into command buffers. Its native structs are made once, since this is the cost of every launch. */
 final class Recorder implements AutoCloseable {
     private static final int STAGES =
@@ -101,10 +103,12 @@ final class Recorder implements AutoCloseable {
                 case Barrier _ -> vkCmdPipelineBarrier(buffer, STAGES, STAGES, 0, barrier, null, null);
                 case Copy(var from, var to) -> {
                     region.srcOffset(from.offset()).dstOffset(to.offset()).size(from.bytes());
-                    vkCmdCopyBuffer(buffer, from.storage().handle(), to.storage().handle(), region);
+                    vkCmdCopyBuffer(
+                            buffer, from.storage().handle(), to.storage().handle(), region);
                     downloads |= ((VulkanStorage) to.storage()).isMapped();
                 }
-                case Clear(var span) -> vkCmdFillBuffer(buffer, span.storage().handle(), span.offset(), span.bytes(), 0);
+                case Clear(var span) ->
+                    vkCmdFillBuffer(buffer, span.storage().handle(), span.offset(), span.bytes(), 0);
             }
         }
         if (downloads) {
@@ -127,7 +131,8 @@ final class Recorder implements AutoCloseable {
         }
         switch (dispatch.groups()) {
             case Groups.Counted(int x, int y, int z) -> vkCmdDispatch(buffer, x, y, z);
-            case Groups.Indirect(Span counts) -> vkCmdDispatchIndirect(buffer, counts.storage().handle(), counts.offset());
+            case Groups.Indirect(Span counts) ->
+                vkCmdDispatchIndirect(buffer, counts.storage().handle(), counts.offset());
         }
     }
 

@@ -1,14 +1,16 @@
 package dev.sugarcube.driver.vulkan;
 
-import dev.sugarcube.DeviceLostException;
-import dev.sugarcube.DeviceMemoryException;
-import dev.sugarcube.SugarcubeException;
 import static org.lwjgl.vulkan.VK12.VK_ERROR_DEVICE_LOST;
 import static org.lwjgl.vulkan.VK12.VK_ERROR_OUT_OF_DEVICE_MEMORY;
 import static org.lwjgl.vulkan.VK12.VK_ERROR_OUT_OF_HOST_MEMORY;
 import static org.lwjgl.vulkan.VK12.VK_ERROR_TOO_MANY_OBJECTS;
 import static org.lwjgl.vulkan.VK12.VK_INCOMPLETE;
 import static org.lwjgl.vulkan.VK12.VK_SUCCESS;
+
+import dev.sugarcube.DeviceLostException;
+import dev.sugarcube.DeviceMemoryException;
+import dev.sugarcube.SugarcubeException;
+
 /** Turns Vulkan's result codes into exceptions. */
 final class Results {
     private Results() {}
@@ -21,8 +23,8 @@ final class Results {
             case VK_ERROR_TOO_MANY_OBJECTS -> throw new DeviceMemoryException(call + " has made too many objects");
             case VK_ERROR_DEVICE_LOST -> throw new DeviceLostException(call + " returned VK_ERROR_DEVICE_LOST");
             default ->
-                throw new SugarcubeException(
-                        call + " failed with VkResult " + result + ".\nFix: update the GPU's driver, or open another device.");
+                throw new SugarcubeException(call + " failed with VkResult " + result
+                        + ".\nFix: update the GPU's driver, or open another device.");
         }
     }
 }

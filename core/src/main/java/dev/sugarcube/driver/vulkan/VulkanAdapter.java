@@ -1,5 +1,18 @@
 package dev.sugarcube.driver.vulkan;
 
+import static org.lwjgl.vulkan.VK12.VK_API_VERSION_1_2;
+import static org.lwjgl.vulkan.VK12.VK_PHYSICAL_DEVICE_TYPE_CPU;
+import static org.lwjgl.vulkan.VK12.VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+import static org.lwjgl.vulkan.VK12.VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU;
+import static org.lwjgl.vulkan.VK12.VK_QUEUE_COMPUTE_BIT;
+import static org.lwjgl.vulkan.VK12.vkCreateDevice;
+import static org.lwjgl.vulkan.VK12.vkDestroyDevice;
+import static org.lwjgl.vulkan.VK12.vkEnumerateDeviceExtensionProperties;
+import static org.lwjgl.vulkan.VK12.vkGetPhysicalDeviceFeatures2;
+import static org.lwjgl.vulkan.VK12.vkGetPhysicalDeviceProperties;
+import static org.lwjgl.vulkan.VK12.vkGetPhysicalDeviceProperties2;
+import static org.lwjgl.vulkan.VK12.vkGetPhysicalDeviceQueueFamilyProperties;
+
 import dev.sugarcube.DeviceKind;
 import dev.sugarcube.driver.Adapter;
 import dev.sugarcube.driver.Backend;
@@ -32,18 +45,7 @@ import org.lwjgl.vulkan.VkPhysicalDeviceVulkan11Properties;
 import org.lwjgl.vulkan.VkPhysicalDeviceVulkan12Features;
 import org.lwjgl.vulkan.VkPhysicalDeviceVulkan12Properties;
 import org.lwjgl.vulkan.VkQueueFamilyProperties;
-import static org.lwjgl.vulkan.VK12.VK_API_VERSION_1_2;
-import static org.lwjgl.vulkan.VK12.VK_PHYSICAL_DEVICE_TYPE_CPU;
-import static org.lwjgl.vulkan.VK12.VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
-import static org.lwjgl.vulkan.VK12.VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU;
-import static org.lwjgl.vulkan.VK12.VK_QUEUE_COMPUTE_BIT;
-import static org.lwjgl.vulkan.VK12.vkCreateDevice;
-import static org.lwjgl.vulkan.VK12.vkDestroyDevice;
-import static org.lwjgl.vulkan.VK12.vkEnumerateDeviceExtensionProperties;
-import static org.lwjgl.vulkan.VK12.vkGetPhysicalDeviceFeatures2;
-import static org.lwjgl.vulkan.VK12.vkGetPhysicalDeviceProperties;
-import static org.lwjgl.vulkan.VK12.vkGetPhysicalDeviceProperties2;
-import static org.lwjgl.vulkan.VK12.vkGetPhysicalDeviceQueueFamilyProperties;
+
 /** A physical device: what it offers, and how to make a logical device with all that the SPIR-V target may use. */
 final class VulkanAdapter implements Adapter {
     private static final String PORTABILITY_SUBSET = "VK_KHR_portability_subset";
@@ -69,7 +71,8 @@ final class VulkanAdapter implements Adapter {
             vkGetPhysicalDeviceProperties(physical, basics);
             name = basics.deviceNameString();
             kind = kindOf(basics.deviceType());
-            identity = "vulkan " + name + " " + basics.vendorID() + " " + basics.deviceID() + " " + basics.driverVersion();
+            identity =
+                    "vulkan " + name + " " + basics.vendorID() + " " + basics.deviceID() + " " + basics.driverVersion();
             pushConstantBytes = Math.min(basics.limits().maxPushConstantsSize(), MAX_PUSH_CONSTANT_BYTES);
             queueFamily = computeQueueFamily(stack);
             var version11 = VkPhysicalDeviceVulkan11Properties.calloc(stack).sType$Default();
@@ -79,7 +82,10 @@ final class VulkanAdapter implements Adapter {
                 var version12 = VkPhysicalDeviceVulkan12Properties.calloc(stack).sType$Default();
                 vkGetPhysicalDeviceProperties2(
                         physical,
-                        VkPhysicalDeviceProperties2.calloc(stack).sType$Default().pNext(version11).pNext(version12));
+                        VkPhysicalDeviceProperties2.calloc(stack)
+                                .sType$Default()
+                                .pNext(version11)
+                                .pNext(version12));
                 readFeatures(stack);
                 readFloatModes(version12);
             }
@@ -87,7 +93,10 @@ final class VulkanAdapter implements Adapter {
             limits = new Limits(
                     new MemoryTypes(physical).deviceBytes(),
                     version11.maxMemoryAllocationSize() < 0 ? Long.MAX_VALUE : version11.maxMemoryAllocationSize(),
-                    IntStream.range(0, 3).map(axis -> unsigned(offered.maxComputeWorkGroupCount(axis))).min().orElseThrow(),
+                    IntStream.range(0, 3)
+                            .map(axis -> unsigned(offered.maxComputeWorkGroupCount(axis)))
+                            .min()
+                            .orElseThrow(),
                     Math.min(offered.maxComputeWorkGroupInvocations(), offered.maxComputeWorkGroupSize(0)),
                     Integer.MAX_VALUE,
                     false,
@@ -128,9 +137,14 @@ final class VulkanAdapter implements Adapter {
     private void readFeatures(MemoryStack stack) {
         var version11 = VkPhysicalDeviceVulkan11Features.calloc(stack).sType$Default();
         var version12 = VkPhysicalDeviceVulkan12Features.calloc(stack).sType$Default();
-        var all = VkPhysicalDeviceFeatures2.calloc(stack).sType$Default().pNext(version11).pNext(version12);
+        var all = VkPhysicalDeviceFeatures2.calloc(stack)
+                .sType$Default()
+                .pNext(version11)
+                .pNext(version12);
         vkGetPhysicalDeviceFeatures2(physical, all);
-        if (!version12.bufferDeviceAddress() || !version12.timelineSemaphore() || !all.features().shaderInt64()) {
+        if (!version12.bufferDeviceAddress()
+                || !version12.timelineSemaphore()
+                || !all.features().shaderInt64()) {
             shortfall = "bufferDeviceAddress, timelineSemaphore or shaderInt64";
         }
         if (all.features().shaderFloat64()) {
@@ -145,9 +159,18 @@ final class VulkanAdapter implements Adapter {
     }
 
     private void readFloatModes(VkPhysicalDeviceVulkan12Properties offered) {
-        offer(SpirvTarget.FloatMode.Kind.KEEP_SPECIAL_VALUES, offered.shaderSignedZeroInfNanPreserveFloat32(), offered.shaderSignedZeroInfNanPreserveFloat64());
-        offer(SpirvTarget.FloatMode.Kind.KEEP_SUBNORMALS, offered.shaderDenormPreserveFloat32(), offered.shaderDenormPreserveFloat64());
-        offer(SpirvTarget.FloatMode.Kind.ROUND_TO_EVEN, offered.shaderRoundingModeRTEFloat32(), offered.shaderRoundingModeRTEFloat64());
+        offer(
+                SpirvTarget.FloatMode.Kind.KEEP_SPECIAL_VALUES,
+                offered.shaderSignedZeroInfNanPreserveFloat32(),
+                offered.shaderSignedZeroInfNanPreserveFloat64());
+        offer(
+                SpirvTarget.FloatMode.Kind.KEEP_SUBNORMALS,
+                offered.shaderDenormPreserveFloat32(),
+                offered.shaderDenormPreserveFloat64());
+        offer(
+                SpirvTarget.FloatMode.Kind.ROUND_TO_EVEN,
+                offered.shaderRoundingModeRTEFloat32(),
+                offered.shaderRoundingModeRTEFloat64());
     }
 
     private void offer(SpirvTarget.FloatMode.Kind mode, boolean forFloats, boolean forDoubles) {
@@ -194,7 +217,8 @@ final class VulkanAdapter implements Adapter {
     public Backend open() {
         VkDevice device = createDevice();
         try {
-            return new VulkanBackend(instance, device, queueFamily, new SpirvTarget(features, floatModes, pushConstantBytes));
+            return new VulkanBackend(
+                    instance, device, queueFamily, new SpirvTarget(features, floatModes, pushConstantBytes));
         } catch (RuntimeException e) {
             vkDestroyDevice(device, null);
             throw e;
@@ -231,7 +255,8 @@ final class VulkanAdapter implements Adapter {
         int[] count = new int[1];
         Results.check(vkEnumerateDeviceExtensionProperties(physical, (String) null, count, null), "Listing extensions");
         try (VkExtensionProperties.Buffer found = VkExtensionProperties.calloc(count[0])) {
-            Results.check(vkEnumerateDeviceExtensionProperties(physical, (String) null, count, found), "Listing extensions");
+            Results.check(
+                    vkEnumerateDeviceExtensionProperties(physical, (String) null, count, found), "Listing extensions");
             return VulkanInstance.names(found, count[0]).contains(PORTABILITY_SUBSET);
         }
     }

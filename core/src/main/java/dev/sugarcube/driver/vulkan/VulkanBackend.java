@@ -1,5 +1,26 @@
 package dev.sugarcube.driver.vulkan;
 
+import static org.lwjgl.vulkan.VK12.VK_COMMAND_BUFFER_LEVEL_PRIMARY;
+import static org.lwjgl.vulkan.VK12.VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT;
+import static org.lwjgl.vulkan.VK12.VK_NULL_HANDLE;
+import static org.lwjgl.vulkan.VK12.VK_OBJECT_TYPE_BUFFER;
+import static org.lwjgl.vulkan.VK12.VK_OBJECT_TYPE_PIPELINE;
+import static org.lwjgl.vulkan.VK12.VK_SEMAPHORE_TYPE_TIMELINE;
+import static org.lwjgl.vulkan.VK12.VK_SHADER_STAGE_COMPUTE_BIT;
+import static org.lwjgl.vulkan.VK12.VK_TIMEOUT;
+import static org.lwjgl.vulkan.VK12.vkAllocateCommandBuffers;
+import static org.lwjgl.vulkan.VK12.vkCreateCommandPool;
+import static org.lwjgl.vulkan.VK12.vkCreatePipelineLayout;
+import static org.lwjgl.vulkan.VK12.vkCreateSemaphore;
+import static org.lwjgl.vulkan.VK12.vkDestroyCommandPool;
+import static org.lwjgl.vulkan.VK12.vkDestroyDevice;
+import static org.lwjgl.vulkan.VK12.vkDestroyPipelineLayout;
+import static org.lwjgl.vulkan.VK12.vkDestroySemaphore;
+import static org.lwjgl.vulkan.VK12.vkDeviceWaitIdle;
+import static org.lwjgl.vulkan.VK12.vkGetDeviceQueue;
+import static org.lwjgl.vulkan.VK12.vkQueueSubmit;
+import static org.lwjgl.vulkan.VK12.vkWaitSemaphores;
+
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Pipeline;
@@ -29,26 +50,7 @@ import org.lwjgl.vulkan.VkSemaphoreTypeCreateInfo;
 import org.lwjgl.vulkan.VkSemaphoreWaitInfo;
 import org.lwjgl.vulkan.VkSubmitInfo;
 import org.lwjgl.vulkan.VkTimelineSemaphoreSubmitInfo;
-import static org.lwjgl.vulkan.VK12.VK_COMMAND_BUFFER_LEVEL_PRIMARY;
-import static org.lwjgl.vulkan.VK12.VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT;
-import static org.lwjgl.vulkan.VK12.VK_NULL_HANDLE;
-import static org.lwjgl.vulkan.VK12.VK_OBJECT_TYPE_BUFFER;
-import static org.lwjgl.vulkan.VK12.VK_OBJECT_TYPE_PIPELINE;
-import static org.lwjgl.vulkan.VK12.VK_SEMAPHORE_TYPE_TIMELINE;
-import static org.lwjgl.vulkan.VK12.VK_SHADER_STAGE_COMPUTE_BIT;
-import static org.lwjgl.vulkan.VK12.VK_TIMEOUT;
-import static org.lwjgl.vulkan.VK12.vkAllocateCommandBuffers;
-import static org.lwjgl.vulkan.VK12.vkCreateCommandPool;
-import static org.lwjgl.vulkan.VK12.vkCreatePipelineLayout;
-import static org.lwjgl.vulkan.VK12.vkCreateSemaphore;
-import static org.lwjgl.vulkan.VK12.vkDestroyCommandPool;
-import static org.lwjgl.vulkan.VK12.vkDestroyDevice;
-import static org.lwjgl.vulkan.VK12.vkDestroyPipelineLayout;
-import static org.lwjgl.vulkan.VK12.vkDestroySemaphore;
-import static org.lwjgl.vulkan.VK12.vkDeviceWaitIdle;
-import static org.lwjgl.vulkan.VK12.vkGetDeviceQueue;
-import static org.lwjgl.vulkan.VK12.vkQueueSubmit;
-import static org.lwjgl.vulkan.VK12.vkWaitSemaphores;
+
 /** A logical device with one queue. Tickets are the values of a timeline semaphore. */
 final class VulkanBackend implements Backend {
     /** A command buffer, with the memory for its spilled arguments. It can be reused once its ticket has completed. */
@@ -83,7 +85,8 @@ final class VulkanBackend implements Backend {
             VkPushConstantRange.Buffer range = VkPushConstantRange.calloc(1, stack)
                     .stageFlags(VK_SHADER_STAGE_COMPUTE_BIT)
                     .size(target.pushConstantBytes());
-            var layoutInfo = VkPipelineLayoutCreateInfo.calloc(stack).sType$Default().pPushConstantRanges(range);
+            var layoutInfo =
+                    VkPipelineLayoutCreateInfo.calloc(stack).sType$Default().pPushConstantRanges(range);
             Results.check(vkCreatePipelineLayout(device, layoutInfo, null, handle), "vkCreatePipelineLayout");
             layout = handle.get(0);
 
@@ -96,7 +99,9 @@ final class VulkanBackend implements Backend {
 
             var semaphoreInfo = VkSemaphoreCreateInfo.calloc(stack)
                     .sType$Default()
-                    .pNext(VkSemaphoreTypeCreateInfo.calloc(stack).sType$Default().semaphoreType(VK_SEMAPHORE_TYPE_TIMELINE));
+                    .pNext(VkSemaphoreTypeCreateInfo.calloc(stack)
+                            .sType$Default()
+                            .semaphoreType(VK_SEMAPHORE_TYPE_TIMELINE));
             Results.check(vkCreateSemaphore(device, semaphoreInfo, null, handle), "vkCreateSemaphore");
             timeline = handle.get(0);
         }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.ReentrantLock;
 import org.lwjgl.system.Configuration;
+
 /** Vulkan 1.2 through LWJGL. Devices share an instance, which lasts until the JVM exits. */
 public final class VulkanDriver implements Driver {
     /** NVIDIA's list of extensions overflows LWJGL's default of 64 KiB. */

@@ -1,26 +1,5 @@
 package dev.sugarcube.driver.vulkan;
 
-import dev.sugarcube.SugarcubeException;
-import dev.sugarcube.driver.Adapter;
-import java.nio.IntBuffer;
-import java.nio.LongBuffer;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
-import org.lwjgl.PointerBuffer;
-import org.lwjgl.system.MemoryStack;
-import org.lwjgl.vulkan.VkApplicationInfo;
-import org.lwjgl.vulkan.VkDebugUtilsMessengerCallbackDataEXT;
-import org.lwjgl.vulkan.VkDebugUtilsMessengerCreateInfoEXT;
-import org.lwjgl.vulkan.VkDebugUtilsObjectNameInfoEXT;
-import org.lwjgl.vulkan.VkDevice;
-import org.lwjgl.vulkan.VkExtensionProperties;
-import org.lwjgl.vulkan.VkInstance;
-import org.lwjgl.vulkan.VkInstanceCreateInfo;
-import org.lwjgl.vulkan.VkPhysicalDevice;
 import static java.util.stream.Collectors.joining;
 import static org.lwjgl.vulkan.EXTDebugUtils.VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT;
 import static org.lwjgl.vulkan.EXTDebugUtils.VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT;
@@ -39,8 +18,31 @@ import static org.lwjgl.vulkan.VK12.vkCreateInstance;
 import static org.lwjgl.vulkan.VK12.vkDestroyInstance;
 import static org.lwjgl.vulkan.VK12.vkEnumerateInstanceExtensionProperties;
 import static org.lwjgl.vulkan.VK12.vkEnumeratePhysicalDevices;
-import java.util.concurrent.BlockingQueue;
+
+import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.driver.Adapter;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import org.jspecify.annotations.Nullable;
+import org.lwjgl.PointerBuffer;
+import org.lwjgl.system.MemoryStack;
+import org.lwjgl.vulkan.VkApplicationInfo;
+import org.lwjgl.vulkan.VkDebugUtilsMessengerCallbackDataEXT;
+import org.lwjgl.vulkan.VkDebugUtilsMessengerCreateInfoEXT;
+import org.lwjgl.vulkan.VkDebugUtilsObjectNameInfoEXT;
+import org.lwjgl.vulkan.VkDevice;
+import org.lwjgl.vulkan.VkExtensionProperties;
+import org.lwjgl.vulkan.VkInstance;
+import org.lwjgl.vulkan.VkInstanceCreateInfo;
+import org.lwjgl.vulkan.VkPhysicalDevice;
+
 /** A Vulkan instance, with the validation layer if it is strict. */
 final class VulkanInstance {
     private static final String VALIDATION_LAYER = "VK_LAYER_KHRONOS_validation";
@@ -51,8 +53,7 @@ final class VulkanInstance {
 
     private final VkInstance instance;
     private final boolean hasLabels;
-    private final BlockingQueue<String> messages =
-            new ArrayBlockingQueue<>(MAX_MESSAGES);
+    private final BlockingQueue<String> messages = new ArrayBlockingQueue<>(MAX_MESSAGES);
     private long messenger;
     private @Nullable List<Adapter> adapters;
 
@@ -104,9 +105,11 @@ final class VulkanInstance {
 
     private static Set<String> extensions() {
         int[] count = new int[1];
-        Results.check(vkEnumerateInstanceExtensionProperties((String) null, count, null), "Listing Vulkan's extensions");
+        Results.check(
+                vkEnumerateInstanceExtensionProperties((String) null, count, null), "Listing Vulkan's extensions");
         try (VkExtensionProperties.Buffer found = VkExtensionProperties.calloc(count[0])) {
-            Results.check(vkEnumerateInstanceExtensionProperties((String) null, count, found), "Listing Vulkan's extensions");
+            Results.check(
+                    vkEnumerateInstanceExtensionProperties((String) null, count, found), "Listing Vulkan's extensions");
             return names(found, count[0]);
         }
     }
@@ -122,11 +125,14 @@ final class VulkanInstance {
     private void listen(MemoryStack stack) {
         VkDebugUtilsMessengerCreateInfoEXT info = VkDebugUtilsMessengerCreateInfoEXT.calloc(stack)
                 .sType$Default()
-                .messageSeverity(VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT | VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT)
-                .messageType(VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT | VK_DEBUG_UTILS_MESSAGE_TYPE_PERFORMANCE_BIT_EXT)
+                .messageSeverity(
+                        VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT | VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT)
+                .messageType(VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT
+                        | VK_DEBUG_UTILS_MESSAGE_TYPE_PERFORMANCE_BIT_EXT)
                 .pfnUserCallback((_, _, data, _) -> {
                     // Once the queue is full, the first messages have told enough.
-                    boolean _ = messages.offer(String.valueOf(VkDebugUtilsMessengerCallbackDataEXT.create(data).pMessageString()));
+                    boolean _ = messages.offer(String.valueOf(
+                            VkDebugUtilsMessengerCallbackDataEXT.create(data).pMessageString()));
                     return VK_FALSE;
                 });
         LongBuffer handle = stack.mallocLong(1);

@@ -1,5 +1,12 @@
 package dev.sugarcube.driver.vulkan;
 
+import static org.lwjgl.vulkan.VK12.VK_NULL_HANDLE;
+import static org.lwjgl.vulkan.VK12.VK_SHADER_STAGE_COMPUTE_BIT;
+import static org.lwjgl.vulkan.VK12.vkCreateComputePipelines;
+import static org.lwjgl.vulkan.VK12.vkCreateShaderModule;
+import static org.lwjgl.vulkan.VK12.vkDestroyPipeline;
+import static org.lwjgl.vulkan.VK12.vkDestroyShaderModule;
+
 import dev.sugarcube.driver.Pipeline;
 import dev.sugarcube.emit.spirv.ArgumentBlock;
 import java.nio.ByteBuffer;
@@ -9,12 +16,7 @@ import org.lwjgl.system.MemoryUtil;
 import org.lwjgl.vulkan.VkComputePipelineCreateInfo;
 import org.lwjgl.vulkan.VkDevice;
 import org.lwjgl.vulkan.VkShaderModuleCreateInfo;
-import static org.lwjgl.vulkan.VK12.VK_NULL_HANDLE;
-import static org.lwjgl.vulkan.VK12.VK_SHADER_STAGE_COMPUTE_BIT;
-import static org.lwjgl.vulkan.VK12.vkCreateComputePipelines;
-import static org.lwjgl.vulkan.VK12.vkCreateShaderModule;
-import static org.lwjgl.vulkan.VK12.vkDestroyPipeline;
-import static org.lwjgl.vulkan.VK12.vkDestroyShaderModule;
+
 /** A compute pipeline, and the layout of its arguments. */
 record VulkanPipeline(VkDevice device, long handle, ArgumentBlock arguments) implements Pipeline {
     static VulkanPipeline create(VkDevice device, long layout, byte[] spirv, ArgumentBlock arguments) {
@@ -34,7 +36,8 @@ record VulkanPipeline(VkDevice device, long handle, ArgumentBlock arguments) imp
                     .stage(VK_SHADER_STAGE_COMPUTE_BIT)
                     .module(module)
                     .pName(stack.UTF8("main"));
-            Results.check(vkCreateComputePipelines(device, VK_NULL_HANDLE, info, null, handle), "vkCreateComputePipelines");
+            Results.check(
+                    vkCreateComputePipelines(device, VK_NULL_HANDLE, info, null, handle), "vkCreateComputePipelines");
             return new VulkanPipeline(device, handle.get(0), arguments);
         } finally {
             vkDestroyShaderModule(device, module, null);

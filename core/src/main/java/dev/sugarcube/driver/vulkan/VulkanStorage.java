@@ -1,17 +1,5 @@
 package dev.sugarcube.driver.vulkan;
 
-import dev.sugarcube.driver.Span;
-import dev.sugarcube.driver.Storage;
-import java.lang.foreign.MemorySegment;
-import java.nio.LongBuffer;
-import org.lwjgl.PointerBuffer;
-import org.lwjgl.system.MemoryStack;
-import org.lwjgl.vulkan.VkBufferCreateInfo;
-import org.lwjgl.vulkan.VkBufferDeviceAddressInfo;
-import org.lwjgl.vulkan.VkDevice;
-import org.lwjgl.vulkan.VkMemoryAllocateFlagsInfo;
-import org.lwjgl.vulkan.VkMemoryAllocateInfo;
-import org.lwjgl.vulkan.VkMemoryRequirements;
 import static org.lwjgl.vulkan.VK12.VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT;
 import static org.lwjgl.vulkan.VK12.VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
 import static org.lwjgl.vulkan.VK12.VK_BUFFER_USAGE_STORAGE_BUFFER_BIT;
@@ -27,6 +15,20 @@ import static org.lwjgl.vulkan.VK12.vkFreeMemory;
 import static org.lwjgl.vulkan.VK12.vkGetBufferDeviceAddress;
 import static org.lwjgl.vulkan.VK12.vkGetBufferMemoryRequirements;
 import static org.lwjgl.vulkan.VK12.vkMapMemory;
+
+import dev.sugarcube.driver.Span;
+import dev.sugarcube.driver.Storage;
+import java.lang.foreign.MemorySegment;
+import java.nio.LongBuffer;
+import org.lwjgl.PointerBuffer;
+import org.lwjgl.system.MemoryStack;
+import org.lwjgl.vulkan.VkBufferCreateInfo;
+import org.lwjgl.vulkan.VkBufferDeviceAddressInfo;
+import org.lwjgl.vulkan.VkDevice;
+import org.lwjgl.vulkan.VkMemoryAllocateFlagsInfo;
+import org.lwjgl.vulkan.VkMemoryAllocateInfo;
+import org.lwjgl.vulkan.VkMemoryRequirements;
+
 /** A buffer with memory of its own. All but device storage stays mapped. */
 final class VulkanStorage implements Storage {
     private static final int USAGE = VK_BUFFER_USAGE_TRANSFER_SRC_BIT
@@ -64,7 +66,9 @@ final class VulkanStorage implements Storage {
                 .sType$Default()
                 .allocationSize(needs.size())
                 .memoryTypeIndex(types.choose(kind, needs.memoryTypeBits()))
-                .pNext(VkMemoryAllocateFlagsInfo.calloc(stack).sType$Default().flags(VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT));
+                .pNext(VkMemoryAllocateFlagsInfo.calloc(stack)
+                        .sType$Default()
+                        .flags(VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT));
         Results.check(vkAllocateMemory(device, request, null, handle), "vkAllocateMemory");
         memory = handle.get(0);
         Results.check(vkBindBufferMemory(device, buffer, memory, 0), "vkBindBufferMemory");

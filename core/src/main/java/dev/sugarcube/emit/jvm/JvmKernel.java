@@ -2,6 +2,7 @@ package dev.sugarcube.emit.jvm;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+
 /** The superclass of the classes that {@link JvmTarget} emits. An instance serves one thread at a time. */
 public abstract class JvmKernel {
     private static final VarHandle INTS = MethodHandles.arrayElementVarHandle(int[].class);

@@ -21,6 +21,7 @@ import dev.sugarcube.lower.Feature;
 import dev.sugarcube.lower.LeaveSsa;
 import java.util.EnumSet;
 import java.util.Set;
+
 /** JVM bytecode. Each kernel becomes a class with a loop of its own, so HotSpot compiles and vectorises each alone. */
 public record JvmTarget() implements Target {
     /** A larger kernel is not bound by memory, and a second copy of it would only cost compile time. */
@@ -66,7 +67,9 @@ public record JvmTarget() implements Target {
         return kernel.withBody(ir.region(() -> {
             Value starts = Constant.of(0);
             for (Buffer buffer : kernel.buffers()) {
-                starts = buffer.equals(Buffer.FAULTS) ? starts : ir.binary(BinaryOp.OR, starts, ir.emit(new Start(buffer)));
+                starts = buffer.equals(Buffer.FAULTS)
+                        ? starts
+                        : ir.binary(BinaryOp.OR, starts, ir.emit(new Start(buffer)));
             }
             boolean versioned = Regions.size(kernel.body()) <= MAX_VERSIONED_STATEMENTS;
             ir.branch(

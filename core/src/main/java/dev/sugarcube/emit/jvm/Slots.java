@@ -1,5 +1,7 @@
 package dev.sugarcube.emit.jvm;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.ir.Element;
 import dev.sugarcube.ir.Expr;
 import dev.sugarcube.ir.Memory;
@@ -11,7 +13,7 @@ import java.lang.classfile.TypeKind;
 import java.lang.constant.ClassDesc;
 import java.util.HashMap;
 import java.util.Map;
-import static java.util.Objects.requireNonNull;
+
 /** Where one emitted method keeps each piece of storage: in a local, or if it is shared, in a field. */
 final class Slots {
     static final ClassDesc CLASS = ClassDesc.of(JvmKernel.class.getName() + "$Emitted");

@@ -1,6 +1,5 @@
 package dev.sugarcube.emit.spirv;
 
-import java.util.function.ToLongFunction;
 import dev.sugarcube.emit.Signature;
 import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.ir.Scalar;
@@ -9,7 +8,9 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
+
 /**
  * The bytes that carry a launch's arguments: each buffer's address, then the scalars, widest first. They are the push
  * constants if they fit; else they lie in memory, and the push constants hold only their address.

@@ -5,6 +5,7 @@ import java.nio.ByteOrder;
 import java.nio.IntBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+
 /** A growing run of instructions. */
 final class Section {
     private int[] words = new int[64];

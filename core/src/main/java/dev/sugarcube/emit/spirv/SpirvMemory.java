@@ -1,5 +1,7 @@
 package dev.sugarcube.emit.spirv;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.ir.AtomicOp;
 import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.ir.Constant;
@@ -12,7 +14,7 @@ import dev.sugarcube.ir.Type;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import static java.util.Objects.requireNonNull;
+
 /** Arguments, built-ins, buffers and local arrays. Buffers are reached by 64-bit address, so they may pass 4 GiB. */
 final class SpirvMemory {
     private final SpirvModule module;
@@ -28,8 +30,8 @@ final class SpirvMemory {
         if (members.isEmpty()) {
             return;
         }
-        int pushed = module.variable(
-                Spec.STORAGE_PUSH_CONSTANT, module.block(block.isPushed() ? types : List.of(Type.I64)));
+        int pushed =
+                module.variable(Spec.STORAGE_PUSH_CONSTANT, module.block(block.isPushed() ? types : List.of(Type.I64)));
         int address = block.isPushed() ? 0 : member(pushed, 0, Type.I64);
         long offset = 0;
         for (int i = 0; i < members.size(); i++) {

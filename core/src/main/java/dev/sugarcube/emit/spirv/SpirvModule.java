@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+
 /** A module with one compute function: hands out ids, declares each type and constant once, and assembles the words. */
 final class SpirvModule {
     private static final int HEADER_WORDS = 5;
@@ -85,7 +86,8 @@ final class SpirvModule {
 
     /** A struct of tightly packed members, for push constants. */
     int block(List<Type> members) {
-        int id = declare(Op.TYPE_STRUCT, 0, members.stream().mapToInt(this::type).toArray());
+        int id =
+                declare(Op.TYPE_STRUCT, 0, members.stream().mapToInt(this::type).toArray());
         decorate(id, Spec.DECORATION_BLOCK);
         int offset = 0;
         for (int i = 0; i < members.size(); i++) {
@@ -106,7 +108,10 @@ final class SpirvModule {
     }
 
     int composite(int type, List<Constant> elements) {
-        return declare(Op.CONSTANT_COMPOSITE, type, elements.stream().mapToInt(this::constant).toArray());
+        return declare(
+                Op.CONSTANT_COMPOSITE,
+                type,
+                elements.stream().mapToInt(this::constant).toArray());
     }
 
     int variable(int storage, int type, int... initializer) {
@@ -143,9 +148,13 @@ final class SpirvModule {
         entry.add(Op.EXT_INST_IMPORT, Section.concat(new int[] {glsl}, Section.string("GLSL.std.450")));
         entry.add(Op.MEMORY_MODEL, Spec.ADDRESSING_PHYSICAL_STORAGE_BUFFER, Spec.MEMORY_MODEL_GLSL450);
         int[] named = Section.concat(new int[] {Spec.EXECUTION_MODEL_COMPUTE, main}, Section.string("main"));
-        entry.add(Op.ENTRY_POINT, Section.concat(named, globals.stream().mapToInt(Integer::intValue).toArray()));
+        entry.add(
+                Op.ENTRY_POINT,
+                Section.concat(
+                        named, globals.stream().mapToInt(Integer::intValue).toArray()));
         entry.add(Op.EXECUTION_MODE, main, Spec.MODE_LOCAL_SIZE, groupSize, 1, 1);
-        floatModes.forEach(mode -> entry.add(Op.EXECUTION_MODE, main, enable(mode.kind()), mode.type().bits()));
+        floatModes.forEach(mode -> entry.add(
+                Op.EXECUTION_MODE, main, enable(mode.kind()), mode.type().bits()));
 
         Section needs = new Section();
         capabilities.forEach(capability -> needs.add(Op.CAPABILITY, capability));

@@ -5,6 +5,7 @@ import dev.sugarcube.ir.MathFunction;
 import dev.sugarcube.ir.Relation;
 import dev.sugarcube.ir.Type;
 import dev.sugarcube.ir.UnaryOp;
+
 /** The instruction for each operation on values. */
 final class SpirvOperators {
     private final SpirvModule module;
@@ -60,17 +61,16 @@ final class SpirvOperators {
     }
 
     int compare(Relation relation, boolean floats, int... operands) {
-        Op op =
-                switch (relation) {
-                    case EQUAL -> floats ? Op.F_ORD_EQUAL : Op.I_EQUAL;
-                    case NOT_EQUAL -> floats ? Op.F_UNORD_NOT_EQUAL : Op.I_NOT_EQUAL;
-                    case LESS -> floats ? Op.F_ORD_LESS_THAN : Op.S_LESS_THAN;
-                    case LESS_OR_EQUAL -> floats ? Op.F_ORD_LESS_THAN_EQUAL : Op.S_LESS_THAN_EQUAL;
-                    case GREATER -> floats ? Op.F_ORD_GREATER_THAN : Op.S_GREATER_THAN;
-                    case GREATER_OR_EQUAL -> floats ? Op.F_ORD_GREATER_THAN_EQUAL : Op.S_GREATER_THAN_EQUAL;
-                    case UNSIGNED_LESS -> Op.U_LESS_THAN;
-                    case UNSIGNED_GREATER_OR_EQUAL -> Op.U_GREATER_THAN_EQUAL;
-                };
+        Op op = switch (relation) {
+            case EQUAL -> floats ? Op.F_ORD_EQUAL : Op.I_EQUAL;
+            case NOT_EQUAL -> floats ? Op.F_UNORD_NOT_EQUAL : Op.I_NOT_EQUAL;
+            case LESS -> floats ? Op.F_ORD_LESS_THAN : Op.S_LESS_THAN;
+            case LESS_OR_EQUAL -> floats ? Op.F_ORD_LESS_THAN_EQUAL : Op.S_LESS_THAN_EQUAL;
+            case GREATER -> floats ? Op.F_ORD_GREATER_THAN : Op.S_GREATER_THAN;
+            case GREATER_OR_EQUAL -> floats ? Op.F_ORD_GREATER_THAN_EQUAL : Op.S_GREATER_THAN_EQUAL;
+            case UNSIGNED_LESS -> Op.U_LESS_THAN;
+            case UNSIGNED_GREATER_OR_EQUAL -> Op.U_GREATER_THAN_EQUAL;
+        };
         return module.op(op, module.type(Type.BOOL), operands);
     }
 
@@ -89,8 +89,24 @@ final class SpirvOperators {
             case FMA, HARDWARE_MULTIPLY_ADD -> precise(module.glsl(Spec.GLSL_FMA, result, operands));
             case HARDWARE_DIVIDE -> module.op(Op.F_DIV, result, operands);
             case HARDWARE_INVERSE_SQRT -> module.glsl(Spec.GLSL_INVERSE_SQRT, result, operands);
-            case EXP, EXPM1, LOG, LOG10, LOG1P, POW, CBRT, HYPOT, SIN, COS, TAN, ASIN, ACOS, ATAN, ATAN2, SINH, COSH, TANH ->
-                throw notLowered(function);
+            case EXP,
+                    EXPM1,
+                    LOG,
+                    LOG10,
+                    LOG1P,
+                    POW,
+                    CBRT,
+                    HYPOT,
+                    SIN,
+                    COS,
+                    TAN,
+                    ASIN,
+                    ACOS,
+                    ATAN,
+                    ATAN2,
+                    SINH,
+                    COSH,
+                    TANH -> throw notLowered(function);
         };
     }
 

@@ -11,6 +11,7 @@ import dev.sugarcube.lower.Feature;
 import dev.sugarcube.lower.GpuLowering;
 import java.util.List;
 import java.util.Set;
+
 /**
  * SPIR-V 1.5 for Vulkan 1.2, with buffers passed by address.
  *

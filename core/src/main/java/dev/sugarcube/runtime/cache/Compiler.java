@@ -18,13 +18,14 @@ import dev.sugarcube.lower.DeadCode;
 import dev.sugarcube.lower.GridMapping;
 import dev.sugarcube.lower.ReportFaults;
 import dev.sugarcube.runtime.stream.Gate;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import java.io.FileOutputStream;
+
 /** Takes a variant the rest of the way to a device's pipeline, through the disk cache. */
 public final class Compiler {
     private final Adapter adapter;
@@ -72,7 +73,9 @@ public final class Compiler {
     private void requireFewBuffers(Kernel kernel, Signature signature) {
         int most = adapter.limits().maxBuffers();
         if (signature.buffers().size() > most) {
-            long used = signature.buffers().stream().filter(buffer -> !buffer.equals(Buffer.FAULTS)).count();
+            long used = signature.buffers().stream()
+                    .filter(buffer -> !buffer.equals(Buffer.FAULTS))
+                    .count();
             throw new Diagnostic(
                             "The kernel uses " + used + " arrays: this device's limit is " + (most - 1),
                             kernel.site(),

@@ -6,6 +6,7 @@ import dev.sugarcube.lower.GridMapping;
 import dev.sugarcube.runtime.stream.Gate;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+
 /** A variant, compiled for one device. The cache holds one reference to it, and each queued launch another. */
 public final class Executable {
     private final Pipeline pipeline;

@@ -5,6 +5,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+
 /** A device's compiled kernels: each is compiled once, and the least recently used go when there are too many. */
 public final class Executables {
     private final int capacity;

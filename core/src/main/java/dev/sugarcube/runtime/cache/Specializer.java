@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+
 /**
  * Chooses the variant of a program for each launch. The first launch's sizes prove some checks needless, and they are
  * left out for as long as later launches prove them too. Any other launch takes the variant with every check, so no

@@ -7,6 +7,7 @@ import dev.sugarcube.ir.Stmt.Fail;
 import dev.sugarcube.lower.RemoveChecks;
 import java.util.List;
 import java.util.function.Predicate;
+
 /** A program with a fixed set of its checks left in. It is the same for all devices, and compared by identity. */
 public final class Variant {
     private final Kernel kernel;

@@ -1,6 +1,7 @@
 package dev.sugarcube.runtime.memory;
 
 import dev.sugarcube.driver.Span;
+
 /** Memory that a pool has handed out. It starts at a multiple of {@link #ALIGNMENT}. */
 public record Block(Span span, Pool pool) {
     /** Meets every driver's demands on the offset of a binding or a copy. */

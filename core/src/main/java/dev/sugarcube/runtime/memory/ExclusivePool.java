@@ -7,6 +7,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
+
 /** Gives each block a page of its own. Pages that are kept for reuse come in size classes, four to each doubling. */
 final class ExclusivePool implements Pool {
     private final Pages pages;

@@ -8,6 +8,7 @@ import dev.sugarcube.ir.Element;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+
 /** The native allocations of a device, which together stay within its memory. */
 final class Pages {
     private record Page(Storage.Kind kind, long bytes) {}

@@ -2,6 +2,7 @@ package dev.sugarcube.runtime.memory;
 
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.ir.Element;
+
 /** Recycles storage of one kind. Calls come under the device's lock. */
 public interface Pool {
     /** At least the given number of bytes, which is a multiple of {@link Block#ALIGNMENT}. */

@@ -7,6 +7,7 @@ import dev.sugarcube.driver.Limits;
 import dev.sugarcube.driver.Storage;
 import dev.sugarcube.ir.Element;
 import java.util.List;
+
 /** A device's pools, which all its streams share. Calls come under the device's lock. */
 public final class Pools {
     private static final long MIB = 1 << 20;
@@ -56,13 +57,12 @@ public final class Pools {
     }
 
     public Block take(Storage.Kind kind, Element element, long bytes) {
-        Pool pool =
-                switch (kind) {
-                    case DEVICE -> bytes <= MAX_SMALL_BYTES ? small : bytes <= MAX_SHARING_BYTES ? large : huge;
-                    case UPLOAD -> uploads;
-                    case DOWNLOAD -> downloads;
-                    case PINNED -> pinned;
-                };
+        Pool pool = switch (kind) {
+            case DEVICE -> bytes <= MAX_SMALL_BYTES ? small : bytes <= MAX_SHARING_BYTES ? large : huge;
+            case UPLOAD -> uploads;
+            case DOWNLOAD -> downloads;
+            case PINNED -> pinned;
+        };
         return new Block(pool.take(element, Block.align(bytes)), pool);
     }
 

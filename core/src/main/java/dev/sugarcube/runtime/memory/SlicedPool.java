@@ -1,5 +1,7 @@
 package dev.sugarcube.runtime.memory;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Storage;
 import dev.sugarcube.ir.Element;
@@ -8,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
-import static java.util.Objects.requireNonNull;
+
 /** Cuts blocks from shared pages, best fit first. Freed neighbours merge. */
 final class SlicedPool implements Pool {
     private record Page(Storage storage, long number, long bytes, NavigableMap<Long, Gap> gaps) {}

@@ -4,6 +4,7 @@ import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.runtime.memory.Block;
 import org.jspecify.annotations.Nullable;
+
 /** The memory behind an array and its slices, with all that the scheduler knows of it. Guarded by the device's lock. */
 public final class Allocation {
     private final Span span;

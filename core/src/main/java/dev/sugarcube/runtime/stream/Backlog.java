@@ -3,6 +3,7 @@ package dev.sugarcube.runtime.stream;
 import dev.sugarcube.config.Key;
 import java.util.ArrayList;
 import java.util.List;
+
 /**
  * The tasks that have not been submitted, by stream. Tasks of different streams never conflict here, because the
  * backlog is drained before one that would, so any order that keeps each stream's own is right.

@@ -3,6 +3,7 @@ package dev.sugarcube.runtime.stream;
 import dev.sugarcube.SugarcubeException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** The tasks of one submission, in the order in which they take effect. */
 final class Batch {
     final List<Task> tasks;

@@ -7,6 +7,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+
 /** Turns batches into commands, with a barrier only where a task conflicts with one since the last barrier. */
 final class Encoder {
     private static final Barrier BARRIER = new Barrier();

@@ -1,5 +1,7 @@
 package dev.sugarcube.runtime.stream;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.DeviceLostException;
 import dev.sugarcube.DeviceMemoryException;
 import dev.sugarcube.KernelFaultException;
@@ -7,7 +9,7 @@ import dev.sugarcube.SugarcubeException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
+
 /** The failures of a stream that nobody has been told of. Guarded by the device's lock. */
 public final class Errors {
     /** A loop of failing launches that never syncs must not fill the heap. */
@@ -19,13 +21,12 @@ public final class Errors {
     /** A copy with the stack of the thread that is about to throw it. */
     public static SugarcubeException rethrowable(SugarcubeException original) {
         String message = requireNonNull(original.getMessage());
-        SugarcubeException copy =
-                switch (original) {
-                    case KernelFaultException _ -> new KernelFaultException(message);
-                    case DeviceLostException _ -> new DeviceLostException(message);
-                    case DeviceMemoryException _ -> new DeviceMemoryException(message);
-                    default -> new SugarcubeException(message);
-                };
+        SugarcubeException copy = switch (original) {
+            case KernelFaultException _ -> new KernelFaultException(message);
+            case DeviceLostException _ -> new DeviceLostException(message);
+            case DeviceMemoryException _ -> new DeviceMemoryException(message);
+            default -> new SugarcubeException(message);
+        };
         if (original.getCause() != null) {
             copy.initCause(original.getCause());
         }

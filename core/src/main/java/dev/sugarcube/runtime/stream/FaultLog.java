@@ -12,6 +12,7 @@ import dev.sugarcube.runtime.memory.Pools;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import org.jspecify.annotations.Nullable;
+
 /** One {@link FaultRecord} for each launch of a batch that can fault, on the device and copied to the host. */
 final class FaultLog {
     private static final int RECORD_BYTES = 4 * FaultRecord.INTS;

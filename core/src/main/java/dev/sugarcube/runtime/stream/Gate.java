@@ -6,6 +6,7 @@ import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+
 /** A device's one lock, and what keeps it from closing under a thread that is using its native objects. */
 public final class Gate {
     final ReentrantLock lock = new ReentrantLock();

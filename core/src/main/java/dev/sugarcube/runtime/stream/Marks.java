@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
+
 /** The byte ranges of an allocation that failed work may have written, each with the cause. */
 final class Marks {
     private record Mark(long end, SugarcubeException cause) {}

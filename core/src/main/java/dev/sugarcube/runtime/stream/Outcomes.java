@@ -1,11 +1,13 @@
 package dev.sugarcube.runtime.stream;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.DeviceLostException;
 import dev.sugarcube.SugarcubeException;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
+
 /**
  * Settles what became of the tasks of a finished batch. Batches come here in order, so a failure reaches all that was
  * computed from its outputs, although that work has run by now.
@@ -35,7 +37,9 @@ final class Outcomes {
             SugarcubeException own = inherited != null || record == null ? batch.failure : task.describeFault(record);
             task.outcome = own != null ? own : inherited;
             task.failedItself = own != null;
-            if (own != null && !(own instanceof DeviceLostException) && task.uses.length + (task.canFault() ? 1 : 0) > 0) {
+            if (own != null
+                    && !(own instanceof DeviceLostException)
+                    && task.uses.length + (task.canFault() ? 1 : 0) > 0) {
                 requireNonNull(task.stream).errors.add(own);
             }
             updateMarks(task);

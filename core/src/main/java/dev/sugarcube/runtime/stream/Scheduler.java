@@ -1,5 +1,7 @@
 package dev.sugarcube.runtime.stream;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.DeviceLostException;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.config.Config;
@@ -13,7 +15,7 @@ import java.util.List;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
+
 /**
  * Queues the tasks of all of a device's streams, submits them in batches and waits for them. A launch runs on its
  * caller's thread; the one poller only submits what has waited too long and retires what nobody is waiting for.
@@ -85,11 +87,18 @@ public final class Scheduler {
             Allocation allocation = use.allocation();
             long from = allocation.unclearedFrom;
             long size = allocation.span().bytes();
-            if (use.end() > from && !(use.overwrites() && use.start() <= from && (use.end() == size || use.end() % 4 == 0))) {
+            if (use.end() > from
+                    && !(use.overwrites() && use.start() <= from && (use.end() == size || use.end() % 4 == 0))) {
                 allocation.unclearedFrom = size;
                 // A block is padded to its alignment, so the last word is this allocation's alone.
                 Span words = allocation.span().slice(from, Math.ceilDiv(size - from, 4) * 4);
-                add(stream, Task.of("clear " + words.bytes() + " bytes", List.of(new Clear(words)), _ -> {}, Use.overwriting(allocation, from, size)));
+                add(
+                        stream,
+                        Task.of(
+                                "clear " + words.bytes() + " bytes",
+                                List.of(new Clear(words)),
+                                _ -> {},
+                                Use.overwriting(allocation, from, size)));
             }
         }
         for (Use use : task.uses) {
@@ -167,7 +176,8 @@ public final class Scheduler {
 
     /** Clears a stream's errors and returns them as one exception, to be thrown along with the call's own failure. */
     public @Nullable SugarcubeException takeErrors(TaskStream stream, @Nullable SugarcubeException own) {
-        return gate.<@Nullable SugarcubeException>call(() -> stream.errors.take(gate.loss() != null ? gate.loss() : own));
+        return gate.<@Nullable SugarcubeException>call(
+                () -> stream.errors.take(gate.loss() != null ? gate.loss() : own));
     }
 
     /** Like {@link #takeErrors} for a device that has been closed, whose loss no longer matters. */

@@ -7,6 +7,7 @@ import dev.sugarcube.driver.Span;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+
 /** A launch or a transfer, from the moment it is queued until it has retired. Guarded by the device's lock. */
 public abstract class Task {
     final Use[] uses;

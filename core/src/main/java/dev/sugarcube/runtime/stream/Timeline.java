@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.concurrent.locks.Condition;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+
 /**
  * The batches in flight, from submission to retirement. One thread at a time waits on the driver: a platform thread
  * that needs a result does so itself, which spares it a hop, and else the poller does. Callers hold the lock.

@@ -1,6 +1,7 @@
 package dev.sugarcube.runtime.stream;
 
 import dev.sugarcube.driver.Span;
+
 /**
  * What a task does to a byte range of an allocation. One that neither reads nor writes only keeps it from being freed.
  *

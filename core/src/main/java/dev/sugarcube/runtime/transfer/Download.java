@@ -16,6 +16,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+
 /** A task that copies ranges to staging memory, which the reader releases. */
 final class Download {
     /** Takes a piece of what was read. The segment is valid only during the call. */

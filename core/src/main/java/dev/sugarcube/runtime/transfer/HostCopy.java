@@ -4,6 +4,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+
 /** Copies host memory. One core cannot keep up with the bus, so a large copy is shared out. */
 final class HostCopy {
     private static final long PART_BYTES = 1 << 20;

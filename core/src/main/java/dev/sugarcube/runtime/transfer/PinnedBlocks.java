@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
+
 /** The pinned host memory that users hold. A transfer whose segment lies in some goes without staging. */
 public final class PinnedBlocks {
     /** A block, whose segment can no longer be touched once it is closed. */
@@ -59,7 +60,8 @@ public final class PinnedBlocks {
     public Pinned allocate(long bytes) {
         gate.enter();
         try {
-            Allocation allocation = new Allocation(allocator.take(Storage.Kind.PINNED, Element.BYTE, bytes), bytes, false);
+            Allocation allocation =
+                    new Allocation(allocator.take(Storage.Kind.PINNED, Element.BYTE, bytes), bytes, false);
             Pinned pinned = gate.call(() -> new Pinned(allocation));
             pinned.segment.fill((byte) 0);
             gate.run(() -> byAddress.put(pinned.segment.address(), pinned));

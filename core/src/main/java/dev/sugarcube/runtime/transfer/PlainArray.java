@@ -9,6 +9,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.reflect.Array;
 import org.jspecify.annotations.Nullable;
+
 /**
  * The stand-in on a device for a plain Java array, for one launch. Unless the launch provably writes every element that
  * comes back, only those that differ from what went up are stored, so other threads' changes to the rest survive.

@@ -26,6 +26,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+
 /** Moves bytes between the host and a device. A large transfer goes in chunks, so that host and bus work at once. */
 public final class Transfers {
     static final long CHUNK_BYTES = 16 << 20;
@@ -61,7 +62,10 @@ public final class Transfers {
             for (long done = 0; done < source.byteSize(); done += CHUNK_BYTES) {
                 long bytes = Math.min(CHUNK_BYTES, source.byteSize() - done);
                 long start = target.start() + done;
-                writeChunk(stream, source.asSlice(done, bytes), Use.overwriting(target.allocation(), start, start + bytes));
+                writeChunk(
+                        stream,
+                        source.asSlice(done, bytes),
+                        Use.overwriting(target.allocation(), start, start + bytes));
                 if (bytes == CHUNK_BYTES) {
                     scheduler.flush();
                 }
@@ -155,7 +159,8 @@ public final class Transfers {
     }
 
     /** Reads several ranges, as of one point in the stream, with one submission. */
-    public <T> CompletableFuture<T> readAsync(TaskStream stream, List<Use> sources, List<MemorySegment> targets, T result) {
+    public <T> CompletableFuture<T> readAsync(
+            TaskStream stream, List<Use> sources, List<MemorySegment> targets, T result) {
         List<Download.Piece> pieces = new ArrayList<>();
         for (int i = 0; i < sources.size(); i++) {
             pieces.addAll(Download.cut(sources.get(i), into(targets.get(i))));

@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+
 /** Finds the buffers that are stored to on every path through a kernel that does not fail. */
 final class Coverage {
     private final Kernel kernel;
@@ -34,7 +35,7 @@ final class Coverage {
     private @Nullable BitSet after(List<Stmt> region, BitSet before) {
         BitSet written = (BitSet) before.clone();
         for (Stmt stmt : region) {
-            if (stmt instanceof Store(Buffer buffer, _, _, _)) {
+            if (stmt instanceof Store(Buffer buffer, var _, var _, var _)) {
                 written.set(buffer.index());
             } else if (stmt instanceof If branch) {
                 written = both(after(branch.then(), written), after(branch.otherwise(), written));

@@ -1,5 +1,7 @@
 package dev.sugarcube.analysis;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.ir.Coordinate;
 import dev.sugarcube.ir.Expr;
 import dev.sugarcube.ir.Expr.Load;
@@ -28,7 +30,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import static java.util.Objects.requireNonNull;
+
 /** Finds what each value, and whether each store runs at all, may depend on. A value with no item bit is uniform. */
 final class Dependence {
     /** Computed from the item's position. */
@@ -155,9 +157,10 @@ final class Dependence {
         int operands = of(expr.operands());
         return switch (expr) {
             case Position(var coordinate) -> coordinate == Coordinate.COLUMN ? COLUMN : ROW;
-            case Load(LocalArray array, _) -> operands | masks.getOrDefault(array, 0) | OPAQUE;
+            case Load(LocalArray array, var _) -> operands | masks.getOrDefault(array, 0) | OPAQUE;
             case Load _ -> (operands & ~POSITION) | (operands & POSITION) << 2 | OPAQUE;
-            default -> expr.operands().stream().anyMatch(value -> value.type().isFloat()) ? operands | OPAQUE : operands;
+            default ->
+                expr.operands().stream().anyMatch(value -> value.type().isFloat()) ? operands | OPAQUE : operands;
         };
     }
 

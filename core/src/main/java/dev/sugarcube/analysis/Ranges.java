@@ -42,6 +42,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+
 /**
  * Finds the stores and failures that some item may reach, by running the kernel over intervals of integers. It runs at
  * launch, with the actual sizes and captured numbers, so it proves {@code a[row * width + column]} in range with no
@@ -164,14 +165,13 @@ public final class Ranges {
             return interval(test).contains(Interval.of(outcome ? 1 : 0));
         }
         Relation relation = outcome ? tested : tested.negated();
-        Relation mirrored =
-                switch (relation) {
-                    case LESS -> Relation.GREATER;
-                    case LESS_OR_EQUAL -> Relation.GREATER_OR_EQUAL;
-                    case GREATER -> Relation.LESS;
-                    case GREATER_OR_EQUAL -> Relation.LESS_OR_EQUAL;
-                    default -> relation;
-                };
+        Relation mirrored = switch (relation) {
+            case LESS -> Relation.GREATER;
+            case LESS_OR_EQUAL -> Relation.GREATER_OR_EQUAL;
+            case GREATER -> Relation.LESS;
+            case GREATER_OR_EQUAL -> Relation.LESS_OR_EQUAL;
+            default -> relation;
+        };
         return narrow(left, interval(left).where(relation, interval(right)))
                 && (relation.isUnsigned() || narrow(right, interval(right).where(mirrored, interval(left))));
     }
@@ -189,7 +189,9 @@ public final class Ranges {
         if (type.isFloat() || hasFloatOperand(expr)) {
             return Interval.all(type);
         }
-        if (expr.isPure() && expr.operands().stream().allMatch(operand -> interval(operand).isPoint())) {
+        if (expr.isPure()
+                && expr.operands().stream()
+                        .allMatch(operand -> interval(operand).isPoint())) {
             Constant exact = ConstantFolder.fold(expr.map(
                     operand -> new Constant(operand.type(), interval(operand).low())));
             if (exact != null) {
@@ -201,7 +203,7 @@ public final class Ranges {
             case Binary(var op, var left, var right) -> interval(left).apply(op, interval(right), type);
             case Unary(var op, var operand)
             when op == UnaryOp.NEGATE -> Interval.of(0).apply(BinaryOp.SUBTRACT, interval(operand), type);
-            case Select(_, var ifTrue, var ifFalse) -> interval(ifTrue).join(interval(ifFalse));
+            case Select(var _, var ifTrue, var ifFalse) -> interval(ifTrue).join(interval(ifFalse));
             case Convert convert -> interval(convert.operand()).wrapped(type);
             case Load load -> Interval.all(load.memory().element());
             default -> Interval.all(type);

@@ -1,5 +1,7 @@
 package dev.sugarcube.frontend;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Element;
@@ -9,7 +11,7 @@ import java.lang.reflect.Field;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
+
 /**
  * Reads a launch's arguments from the kernel object, and checks on the way what the compiled code took for granted:
  * each object's class, each number that became a constant, and which arrays share memory.
@@ -23,10 +25,16 @@ public final class CapturePlan {
      *
      * @param expected the constant that it must equal; otherwise it goes to the scalar at {@code scalar}
      */
-    record NumberStep(CapturePath path, Element element, int owner, int other, int scalar, @Nullable Constant expected) {
+    record NumberStep(
+            CapturePath path,
+            Element element,
+            int owner,
+            int other,
+            int scalar,
+            @Nullable Constant expected) {
         long read(@Nullable Object[] objects, DeviceViews views) {
             Object from = owner < 0 ? null : objects[owner];
-            if (path instanceof CapturePath.OfField(_, var field)) {
+            if (path instanceof CapturePath.OfField(var _, var field)) {
                 return readField(field, from);
             }
             requireNonNull(from);
@@ -37,7 +45,9 @@ public final class CapturePlan {
             if (path instanceof CapturePath.Same) {
                 return from == objects[other] ? 1 : 0;
             }
-            return from instanceof Enum<?> constant ? constant.ordinal() : Constant.ofBoxed(from).bits();
+            return from instanceof Enum<?> constant
+                    ? constant.ordinal()
+                    : Constant.ofBoxed(from).bits();
         }
 
         private long readField(Field field, @Nullable Object from) {

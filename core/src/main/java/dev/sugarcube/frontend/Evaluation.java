@@ -136,7 +136,7 @@ final class Evaluation {
                 i -> is(reference, options.get(i)),
                 (copy, i) -> options.get(i) instanceof Null
                         ? fail(
-                                Template.of("Null pointer"),
+                                Template.of("A reference is null"),
                                 List.of(),
                                 "give every reference that the kernel uses a value.")
                         : path.follow(copy, options.get(i)));

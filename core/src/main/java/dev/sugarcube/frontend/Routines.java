@@ -1,5 +1,7 @@
 package dev.sugarcube.frontend;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.frontend.Operand.Primitive;
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Element;
@@ -19,7 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
+
 /** Compiles the static methods that stand in for operations which a target lacks. */
 public final class Routines {
     private static final Map<JavaMethod, Routine> COMPILED = new ConcurrentHashMap<>();
@@ -37,7 +39,8 @@ public final class Routines {
         Evaluation evaluation = new Evaluation(_ -> null, new HashSet<>());
         List<Temp> parameters =
                 Stream.generate(() -> new Temp(type)).limit(arity).toList();
-        List<Operand> arguments = parameters.stream().<Operand>map(Primitive::new).toList();
+        List<Operand> arguments =
+                parameters.stream().<Operand>map(Primitive::new).toList();
         Label done = new Label();
         List<Stmt> body = evaluation.ir.region(() -> {
             State after = requireNonNull(MethodEvaluator.inline(evaluation, State.empty(), method, arguments));
@@ -52,7 +55,7 @@ public final class Routines {
         List<Stmt> kept = new ArrayList<>();
         for (Stmt stmt : region) {
             switch (stmt) {
-                case If(_, var then, var otherwise)
+                case If(var _, var then, var otherwise)
                 when then.size() == 1 && then.getFirst() instanceof Fail && otherwise.isEmpty() -> {}
                 case If(var test, var then, var otherwise) ->
                     kept.add(new If(test, trusted(then, done, type), trusted(otherwise, done, type)));

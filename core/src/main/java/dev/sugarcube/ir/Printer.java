@@ -1,6 +1,7 @@
 package dev.sugarcube.ir;
 
-import dev.sugarcube.ir.Expr.Start;
+import static java.util.stream.Collectors.joining;
+
 import dev.sugarcube.ir.Expr.Atomic;
 import dev.sugarcube.ir.Expr.Binary;
 import dev.sugarcube.ir.Expr.Bitcast;
@@ -11,6 +12,7 @@ import dev.sugarcube.ir.Expr.Get;
 import dev.sugarcube.ir.Expr.Load;
 import dev.sugarcube.ir.Expr.Position;
 import dev.sugarcube.ir.Expr.Select;
+import dev.sugarcube.ir.Expr.Start;
 import dev.sugarcube.ir.Expr.Unary;
 import dev.sugarcube.ir.Stmt.Assign;
 import dev.sugarcube.ir.Stmt.Block;
@@ -27,7 +29,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import static java.util.stream.Collectors.joining;
+
 /** Prints IR for people. Names follow the order of first use, so equal code gives equal text. */
 public final class Printer {
     private final StringBuilder text = new StringBuilder();
@@ -47,14 +49,23 @@ public final class Printer {
         Printer printer = new Printer();
         StringBuilder text = printer.text.append("groups of ").append(groupSize).append('\n');
         for (Scalar scalar : kernel.scalars()) {
-            text.append(printer.name(scalar)).append(": ").append(lower(scalar.type())).append('\n');
+            text.append(printer.name(scalar))
+                    .append(": ")
+                    .append(lower(scalar.type()))
+                    .append('\n');
         }
         for (Buffer buffer : kernel.buffers()) {
-            text.append(printer.name(buffer)).append(": ").append(lower(buffer.element())).append("[]\n");
+            text.append(printer.name(buffer))
+                    .append(": ")
+                    .append(lower(buffer.element()))
+                    .append("[]\n");
         }
         for (LocalArray array : kernel.localArrays()) {
             text.append(printer.name(array)).append(": ").append(lower(array.element()));
-            text.append('[').append(array.length()).append(']').append(array.table().isEmpty() ? "" : array.table());
+            text.append('[')
+                    .append(array.length())
+                    .append(']')
+                    .append(array.table().isEmpty() ? "" : array.table());
             text.append('\n');
         }
         printer.region(kernel.body(), "");
@@ -76,10 +87,10 @@ public final class Printer {
 
     private String heading(Stmt stmt) {
         return switch (stmt) {
-            case Let(var result, var expr, _) -> declare(List.of(result)) + expr(expr);
-            case Store(var memory, var index, var value, _) -> element(memory, index) + " = " + name(value);
+            case Let(var result, var expr, var _) -> declare(List.of(result)) + expr(expr);
+            case Store(var memory, var index, var value, var _) -> element(memory, index) + " = " + name(value);
             case Assign(var variable, var value) -> name(variable) + " = " + name(value);
-            
+
             case LoadWide(var results, var buffer, var index) -> declare(results) + element(buffer, index);
             case StoreWide(var buffer, var index, var values) -> element(buffer, index) + " = " + list(values);
             case If branch -> "if " + name(branch.test());
@@ -87,7 +98,8 @@ public final class Printer {
             case Loop loop -> declare(loop.parameters()) + "loop " + name(loop.label()) + list(loop.initial());
             case Break(var label, var values) -> "break " + name(label) + list(values);
             case Continue(var label, var values) -> "continue " + name(label) + list(values);
-            case Fail(var failure, var values) -> "fail \"" + String.join("{}", failure.fragments()) + '"' + list(values);
+            case Fail(var failure, var values) ->
+                "fail \"" + String.join("{}", failure.fragments()) + '"' + list(values);
         };
     }
 
@@ -112,7 +124,9 @@ public final class Printer {
     private String declare(List<Temp> temps) {
         return temps.isEmpty()
                 ? ""
-                : temps.stream().map(temp -> name(temp) + ": " + lower(temp.type())).collect(joining(", ", "", " = "));
+                : temps.stream()
+                        .map(temp -> name(temp) + ": " + lower(temp.type()))
+                        .collect(joining(", ", "", " = "));
     }
 
     private String element(Memory memory, Value index) {

@@ -10,6 +10,7 @@ import dev.sugarcube.ir.Expr.Unary;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** Local algebra. Every rule keeps Java's answer to the bit, except the one that {@link #narrowed} documents. */
 final class Simplifier {
     private Simplifier() {}
@@ -108,7 +109,7 @@ final class Simplifier {
             return ir.convert(convert.type(), asFloat);
         }
         if (operand.type() == Type.I64
-                && operand.definition() instanceof Convert(_, var narrow)
+                && operand.definition() instanceof Convert(var _, var narrow)
                 && narrow.type() == Type.I32) {
             return ir.convert(convert.type(), narrow);
         }
@@ -142,6 +143,6 @@ final class Simplifier {
             float narrow = (float) constant.asDouble();
             return Double.compare(narrow, constant.asDouble()) == 0 ? Constant.of(narrow) : null;
         }
-        return value.definition() instanceof Convert(_, var operand) && operand.type() == Type.F32 ? operand : null;
+        return value.definition() instanceof Convert(var _, var operand) && operand.type() == Type.F32 ? operand : null;
     }
 }

@@ -1,6 +1,5 @@
 package dev.sugarcube.ir;
 
-import dev.sugarcube.ir.Expr.Start;
 import dev.sugarcube.ir.Expr.Atomic;
 import dev.sugarcube.ir.Expr.Binary;
 import dev.sugarcube.ir.Expr.Bitcast;
@@ -11,6 +10,7 @@ import dev.sugarcube.ir.Expr.Get;
 import dev.sugarcube.ir.Expr.Load;
 import dev.sugarcube.ir.Expr.Position;
 import dev.sugarcube.ir.Expr.Select;
+import dev.sugarcube.ir.Expr.Start;
 import dev.sugarcube.ir.Expr.Unary;
 import dev.sugarcube.ir.Stmt.Assign;
 import dev.sugarcube.ir.Stmt.Block;
@@ -29,6 +29,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+
 /** Checks types, scopes and jumps, so that a fault of the compiler stops here and never reaches a driver. */
 public final class Verifier {
     private final Set<Temp> everDefined = new HashSet<>();
@@ -65,11 +66,11 @@ public final class Verifier {
         if (stmt instanceof If branch) {
             region(branch.then(), List.of());
             region(branch.otherwise(), List.of());
-        } else if (stmt instanceof Block(var label, _, var body)) {
+        } else if (stmt instanceof Block(var label, var _, var body)) {
             require(!Regions.completes(body), "a block's body reaches its end", stmt);
             require(Regions.breaksTo(body, label), "nothing breaks to a block", stmt);
             labelled(label, stmt, body, List.of());
-        } else if (stmt instanceof Loop(var label, var parameters, _, var body)) {
+        } else if (stmt instanceof Loop(var label, var parameters, var _, var body)) {
             require(parameters.isEmpty() || !Regions.completes(body), "a loop repeats without values", stmt);
             labelled(label, stmt, body, parameters);
         }
@@ -93,13 +94,13 @@ public final class Verifier {
 
     private boolean isWellTyped(Stmt stmt) {
         return switch (stmt) {
-            case Let(var result, var expr, _) -> result.type() == expr.type() && isWellTyped(expr);
-            case Store(var memory, var index, var value, _) ->
+            case Let(var result, var expr, var _) -> result.type() == expr.type() && isWellTyped(expr);
+            case Store(var memory, var index, var value, var _) ->
                 fits(memory, index, List.of(value))
                         && !(memory instanceof LocalArray array
                                 && !array.table().isEmpty());
             case Assign(var variable, var value) -> variable.type() == value.type();
-            
+
             case LoadWide(var results, var buffer, var index) -> fits(buffer, index, results);
             case StoreWide(var buffer, var index, var values) -> fits(buffer, index, values);
             case If branch -> branch.test().type() == Type.BOOL;
@@ -118,24 +119,25 @@ public final class Verifier {
     private static boolean isWellTyped(Expr expr) {
         Type type = expr.type();
         return switch (expr) {
-            case Unary(var op, _) ->
+            case Unary(var op, var _) ->
                 op == UnaryOp.NOT ? type == Type.BOOL : type.isFloat() || (op == UnaryOp.NEGATE && type.isInteger());
-            case Binary(var op, _, var right) ->
+            case Binary(var op, var _, var right) ->
                 op.isShift()
                         ? type.isInteger() && right.type() == Type.I32
                         : right.type() == type && (op.isLogic() ? !type.isFloat() : type != Type.BOOL);
             case Compare(var relation, var left, var right) ->
                 left.type() == right.type()
                         && (left.type().isInteger() || (left.type().isFloat() && !relation.isUnsigned()));
-            case Select(var test, _, var ifFalse) -> test.type() == Type.BOOL && ifFalse.type() == type;
-            case Convert(_, var operand) -> type != Type.BOOL && operand.type() != Type.BOOL && operand.type() != type;
-            case Bitcast(_, var operand) -> operand.type().bits() == type.bits() && operand.type() != type;
+            case Select(var test, var _, var ifFalse) -> test.type() == Type.BOOL && ifFalse.type() == type;
+            case Convert(var _, var operand) ->
+                type != Type.BOOL && operand.type() != Type.BOOL && operand.type() != type;
+            case Bitcast(var _, var operand) -> operand.type().bits() == type.bits() && operand.type() != type;
             case Call(var function, var operands) ->
                 type.isFloat()
                         && operands.size() == function.arity()
                         && operands.stream().allMatch(operand -> operand.type() == type);
             case Load(var memory, var index) -> fits(memory, index, List.of());
-            case Atomic(_, var buffer, var index, var operand) ->
+            case Atomic(var _, var buffer, var index, var operand) ->
                 buffer.element() == Element.INT && fits(buffer, index, List.of(operand));
             case Position _, Start _, Get _ -> true;
         };

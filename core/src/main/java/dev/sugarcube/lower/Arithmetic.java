@@ -5,6 +5,7 @@ import dev.sugarcube.ir.Expr.Call;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Regions;
 import dev.sugarcube.ir.Stmt.Let;
+
 /**
  * Which of a GPU's instructions give Java's answer. The specifications promise none of these, so they are measured.
  *
@@ -18,10 +19,9 @@ public record Arithmetic(boolean fusesFloats, boolean fusesDoubles, boolean exac
     public static boolean matters(Kernel kernel) {
         return Regions.any(
                 kernel.body(),
-                stmt -> stmt instanceof Let(_, var expr, _)
+                stmt -> stmt instanceof Let(var _, var expr, var _)
                         && expr.type().isFloat()
                         && (expr instanceof Call
-                                || (expr instanceof Binary binary
-                                        && binary.op().isDivision())));
+                                || (expr instanceof Binary binary && binary.op().isDivision())));
     }
 }

@@ -1,5 +1,7 @@
 package dev.sugarcube.lower;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.ir.Expr.Atomic;
 import dev.sugarcube.ir.Expr.Get;
@@ -30,7 +32,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import static java.util.Objects.requireNonNull;
+
 /** Removes what cannot affect a buffer or a failure: values, block results, loop parameters and private stores. */
 public final class DeadCode {
     private final boolean keepsStores;
@@ -68,7 +70,7 @@ public final class DeadCode {
 
     private void survey(Stmt stmt) {
         switch (stmt) {
-            case Let(var result, var expr, _) -> {
+            case Let(var result, var expr, var _) -> {
                 flows(result, expr.operands());
                 if (expr instanceof Load load) {
                     flows(result, List.of(load.memory()));
@@ -110,25 +112,23 @@ public final class DeadCode {
     private List<Stmt> sweep(List<Stmt> region) {
         List<Stmt> kept = new ArrayList<>();
         for (Stmt stmt : region) {
-            Stmt swept =
-                    switch (stmt) {
-                        case Let let -> live.contains(let.result()) ? stmt : null;
-                        case Store(Buffer _, _, _, _) -> keepsStores ? stmt : null;
-                        case Store store -> live.contains(store.memory()) ? stmt : null;
-                        
-                        case Assign assign -> live.contains(assign.variable()) ? stmt : null;
-                        case If(var test, var then, var otherwise) -> {
-                            If branch = new If(test, sweep(then), sweep(otherwise));
-                            yield branch.then().isEmpty() && branch.otherwise().isEmpty() ? null : branch;
-                        }
-                        case Block(var label, var results, var body) ->
-                            new Block(label, needed(label, results), sweep(body));
-                        case Loop(var label, var parameters, var initial, var body) ->
-                            new Loop(label, needed(label, parameters), needed(label, initial), sweep(body));
-                        case Break(var label, var values) -> new Break(label, needed(label, values));
-                        case Continue(var label, var values) -> new Continue(label, needed(label, values));
-                        case Fail _, LoadWide _, StoreWide _ -> stmt;
-                    };
+            Stmt swept = switch (stmt) {
+                case Let let -> live.contains(let.result()) ? stmt : null;
+                case Store(Buffer _, var _, var _, var _) -> keepsStores ? stmt : null;
+                case Store store -> live.contains(store.memory()) ? stmt : null;
+
+                case Assign assign -> live.contains(assign.variable()) ? stmt : null;
+                case If(var test, var then, var otherwise) -> {
+                    If branch = new If(test, sweep(then), sweep(otherwise));
+                    yield branch.then().isEmpty() && branch.otherwise().isEmpty() ? null : branch;
+                }
+                case Block(var label, var results, var body) -> new Block(label, needed(label, results), sweep(body));
+                case Loop(var label, var parameters, var initial, var body) ->
+                    new Loop(label, needed(label, parameters), needed(label, initial), sweep(body));
+                case Break(var label, var values) -> new Break(label, needed(label, values));
+                case Continue(var label, var values) -> new Continue(label, needed(label, values));
+                case Fail _, LoadWide _, StoreWide _ -> stmt;
+            };
             if (swept != null) {
                 kept.add(swept);
             }

@@ -16,6 +16,7 @@ import dev.sugarcube.ir.Type;
 import dev.sugarcube.ir.Value;
 import dev.sugarcube.math.ExactDouble;
 import dev.sugarcube.math.ExactFloat;
+
 /** Replaces the float operations that a GPU lacks, or rounds otherwise than Java, by routines written in Java. */
 public final class InlineMath extends Rewriter {
     private final Arithmetic arithmetic;
@@ -43,10 +44,11 @@ public final class InlineMath extends Rewriter {
 
     private Value floats(Expr expr) {
         boolean fused = arithmetic.fusesFloats();
-        if (expr instanceof Binary(var op, _, _) && op.isDivision()) {
-            return call(ExactFloat.class, op == BinaryOp.REMAINDER ? "remainder" : fused ? "divideFused" : "divide", expr);
+        if (expr instanceof Binary(var op, var _, var _) && op.isDivision()) {
+            return call(
+                    ExactFloat.class, op == BinaryOp.REMAINDER ? "remainder" : fused ? "divideFused" : "divide", expr);
         }
-        if (!(expr instanceof Call(var function, _)) || function.isHardware()) {
+        if (!(expr instanceof Call(var function, var _)) || function.isHardware()) {
             return ir.emit(expr);
         }
         return switch (function) {
@@ -58,10 +60,11 @@ public final class InlineMath extends Rewriter {
 
     private Value doubles(Expr expr) {
         boolean exact = arithmetic.exactDoubleDivision();
-        if (expr instanceof Binary(var op, _, _) && (op == BinaryOp.REMAINDER || (op == BinaryOp.DIVIDE && !exact))) {
+        if (expr instanceof Binary(var op, var _, var _)
+                && (op == BinaryOp.REMAINDER || (op == BinaryOp.DIVIDE && !exact))) {
             return call(ExactDouble.class, op == BinaryOp.REMAINDER ? "remainder" : "divide", expr);
         }
-        if (!(expr instanceof Call(var function, _)) || function.isHardware()) {
+        if (!(expr instanceof Call(var function, var _)) || function.isHardware()) {
             return ir.emit(expr);
         }
         return switch (function) {

@@ -32,6 +32,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+
 /** Prints a kernel that has left SSA as a subclass of {@link JvmKernel}. An instance emits one method. */
 final class JvmEmitter {
     private static final MethodTypeDesc RUN = MethodTypeDesc.ofDescriptor("([J[Ljava/lang/Object;[IIII)V");
@@ -84,10 +85,16 @@ final class JvmEmitter {
                             .invokespecial(Slots.CLASS, ConstantDescs.INIT_NAME, ConstantDescs.MTD_void)
                             .areturn());
             type.withMethodBody(
-                    "run", RUN, ClassFile.ACC_PUBLIC, code -> new JvmEmitter(code, outline, outline.main(), fields).main());
+                    "run",
+                    RUN,
+                    ClassFile.ACC_PUBLIC,
+                    code -> new JvmEmitter(code, outline, outline.main(), fields).main());
             for (Outline.Part part : outline.parts()) {
                 type.withMethodBody(
-                        part.name(), PART, ClassFile.ACC_PRIVATE, code -> new JvmEmitter(code, outline, part, fields).part());
+                        part.name(),
+                        PART,
+                        ClassFile.ACC_PRIVATE,
+                        code -> new JvmEmitter(code, outline, part, fields).part());
             }
         });
     }
@@ -110,13 +117,18 @@ final class JvmEmitter {
     private void input(Object storage) {
         switch (storage) {
             case Scalar(var index, var type) -> {
-                code.aload(SCALARS).loadConstant(index).laload().conversion(TypeKind.LONG, Slots.kind(type.asInteger()));
+                code.aload(SCALARS)
+                        .loadConstant(index)
+                        .laload()
+                        .conversion(TypeKind.LONG, Slots.kind(type.asInteger()));
                 if (type.isFloat()) {
                     JvmExpressions.bitcast(code, type);
                 }
             }
-            case Buffer buffer -> code.aload(ARRAYS).loadConstant(buffer.index()).aaload().checkcast(Slots.typeOf(buffer));
-            case Start(var buffer) -> code.aload(STARTS).loadConstant(buffer.index()).iaload();
+            case Buffer buffer ->
+                code.aload(ARRAYS).loadConstant(buffer.index()).aaload().checkcast(Slots.typeOf(buffer));
+            case Start(var buffer) ->
+                code.aload(STARTS).loadConstant(buffer.index()).iaload();
             case LocalArray array -> {
                 TypeKind kind = Slots.kind(array.element().type());
                 code.loadConstant(array.length()).newarray(kind);
@@ -165,12 +177,12 @@ final class JvmEmitter {
 
     private void stmt(Stmt stmt) {
         switch (stmt) {
-            case Let(var result, var expr, _) -> {
+            case Let(var result, var expr, var _) -> {
                 if (!Outline.isComputedAtUse(result)) {
                     slots.store(result, () -> expressions.push(expr));
                 }
             }
-            case Store(var memory, var index, var value, _) -> {
+            case Store(var memory, var index, var value, var _) -> {
                 slots.load(memory);
                 expressions.push(index);
                 expressions.push(value);
@@ -191,7 +203,8 @@ final class JvmEmitter {
             case Break jump -> jump(jump, jump.label());
             case Continue jump -> jump(jump, jump.label());
             case LoadWide _, StoreWide _, Fail _ ->
-                throw new IllegalStateException("Lowering has left " + stmt.getClass().getSimpleName());
+                throw new IllegalStateException(
+                        "Lowering has left " + stmt.getClass().getSimpleName());
         }
     }
 

@@ -28,6 +28,7 @@ import java.lang.constant.ConstantDescs;
 import java.lang.constant.MethodTypeDesc;
 import java.util.Collections;
 import java.util.List;
+
 /** Pushes values and tests conditions. The IR has Java's semantics, so each operation is its own instruction. */
 final class JvmExpressions {
     static final ClassDesc BASE = ClassDesc.of(JvmKernel.class.getName());
@@ -81,11 +82,11 @@ final class JvmExpressions {
                 push(ifFalse);
                 code.labelBinding(end);
             }
-            case Convert(_, var operand) -> {
+            case Convert(var _, var operand) -> {
                 push(operand);
                 code.conversion(Slots.kind(operand.type()), Slots.kind(type));
             }
-            case Bitcast(_, var operand) -> {
+            case Bitcast(var _, var operand) -> {
                 push(operand);
                 bitcast(code, type);
             }
@@ -102,11 +103,10 @@ final class JvmExpressions {
                 slots.load(buffer);
                 push(index);
                 push(operand);
-                String name =
-                        switch (op) {
-                            case AND -> "atomicAnd";
-                            case OR -> "atomicOr";
-                        };
+                String name = switch (op) {
+                    case AND -> "atomicAnd";
+                    case OR -> "atomicOr";
+                };
                 code.invokestatic(BASE, name, MethodTypeDesc.ofDescriptor("([III)I"));
             }
             case Get(var variable) -> slots.load(variable);
@@ -158,7 +158,8 @@ final class JvmExpressions {
     /** The JVM names an instruction by its type's initial and its operation. */
     private void instruction(String operation, Expr expr) {
         expr.operands().forEach(this::push);
-        code.with(OperatorInstruction.of(Opcode.valueOf(Slots.kind(expr.type()).name().charAt(0) + operation)));
+        code.with(OperatorInstruction.of(
+                Opcode.valueOf(Slots.kind(expr.type()).name().charAt(0) + operation)));
     }
 
     /** Calls a method whose parameters and result have the given type, converting on the way in and out. */
@@ -196,17 +197,18 @@ final class JvmExpressions {
                     MethodTypeDesc.of(ConstantDescs.CD_int, operand, operand));
         } else if (type != Type.I32) {
             String order = type == Type.I64 ? "" : nanIsGreater ? "G" : "L";
-            code.with(OperatorInstruction.of(Opcode.valueOf(Slots.kind(type).name().charAt(0) + "CMP" + order)));
+            code.with(OperatorInstruction.of(
+                    Opcode.valueOf(Slots.kind(type).name().charAt(0) + "CMP" + order)));
         }
-        String condition =
-                switch (outcome ? relation : relation.negated()) {
-                    case EQUAL -> "EQ";
-                    case NOT_EQUAL -> "NE";
-                    case LESS, UNSIGNED_LESS -> "LT";
-                    case LESS_OR_EQUAL -> "LE";
-                    case GREATER -> "GT";
-                    case GREATER_OR_EQUAL, UNSIGNED_GREATER_OR_EQUAL -> "GE";
-                };
-        code.branch(Opcode.valueOf((type == Type.I32 && !relation.isUnsigned() ? "IF_ICMP" : "IF") + condition), target);
+        String condition = switch (outcome ? relation : relation.negated()) {
+            case EQUAL -> "EQ";
+            case NOT_EQUAL -> "NE";
+            case LESS, UNSIGNED_LESS -> "LT";
+            case LESS_OR_EQUAL -> "LE";
+            case GREATER -> "GT";
+            case GREATER_OR_EQUAL, UNSIGNED_GREATER_OR_EQUAL -> "GE";
+        };
+        code.branch(
+                Opcode.valueOf((type == Type.I32 && !relation.isUnsigned() ? "IF_ICMP" : "IF") + condition), target);
     }
 }

@@ -1,5 +1,7 @@
 package dev.sugarcube.emit.jvm;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.ir.Access;
 import dev.sugarcube.ir.Expr;
 import dev.sugarcube.ir.Expr.Compare;
@@ -30,7 +32,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
+
 /**
  * Splits a large kernel into methods, because HotSpot never compiles one of over 8,000 bytes. What several methods use
  * lives in a field.
@@ -87,7 +89,9 @@ final class Outline {
 
     /** The storage that a method is the first to use. The main method has all that outlives an item. */
     List<Object> ownedBy(Part part) {
-        return users.keySet().stream().filter(storage -> users.get(storage) == part).toList();
+        return users.keySet().stream()
+                .filter(storage -> users.get(storage) == part)
+                .toList();
     }
 
     /** A test is computed where it is used, as one jump, which is the form that HotSpot reasons about. */
@@ -99,7 +103,9 @@ final class Outline {
     /** Returns the size of what stays in place. */
     private int split(List<Stmt> region) {
         int[] sizes = new int[region.size()];
-        Arrays.setAll(sizes, i -> 1 + region.get(i).regions().stream().mapToInt(this::split).sum());
+        Arrays.setAll(
+                sizes,
+                i -> 1 + region.get(i).regions().stream().mapToInt(this::split).sum());
         int total = Arrays.stream(sizes).sum();
         if (total <= MAX_REGION_STATEMENTS) {
             return total;
@@ -156,9 +162,9 @@ final class Outline {
             useInput(part, access.memory());
         } else if (stmt instanceof Assign assign) {
             use(part, assign.variable());
-        } else if (stmt instanceof Let(_, Get get, _)) {
+        } else if (stmt instanceof Let(var _, Get get, var _)) {
             use(part, get.variable());
-        } else if (stmt instanceof Let(_, var expr, _) && (expr instanceof Start || expr instanceof Position)) {
+        } else if (stmt instanceof Let(var _, var expr, var _) && (expr instanceof Start || expr instanceof Position)) {
             useInput(part, expr);
         }
     }

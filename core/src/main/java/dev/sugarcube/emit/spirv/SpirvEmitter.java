@@ -1,5 +1,7 @@
 package dev.sugarcube.emit.spirv;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.emit.Signature;
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Expr;
@@ -38,7 +40,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import static java.util.Objects.requireNonNull;
+
 /** Prints a kernel with structured exits as a SPIR-V module. */
 final class SpirvEmitter {
     private record LoopLabels(int merge, int next) {}
@@ -65,7 +67,7 @@ final class SpirvEmitter {
     private void stmt(Stmt stmt) {
         switch (stmt) {
             case Let let -> temps.put(let.result(), expr(let.expr()));
-            case Store(var target, var index, var value, _) -> memory.store(target, id(index), id(value), 1);
+            case Store(var target, var index, var value, var _) -> memory.store(target, id(index), id(value), 1);
             case Assign(var variable, var value) -> code.add(Op.STORE, variable(variable), id(value));
             case LoadWide(var results, var buffer, var index) -> {
                 int vector = memory.load(buffer, id(index), results.size());
@@ -80,9 +82,12 @@ final class SpirvEmitter {
             }
             case If branch -> branch(branch);
             case Loop loop -> loop(loop);
-            case Break jump -> code.add(Op.BRANCH, requireNonNull(loops.get(jump.label())).merge());
-            case Continue jump -> code.add(Op.BRANCH, requireNonNull(loops.get(jump.label())).next());
-            case Block _, Fail _ -> throw SpirvOperators.notLowered(stmt.getClass().getSimpleName());
+            case Break jump ->
+                code.add(Op.BRANCH, requireNonNull(loops.get(jump.label())).merge());
+            case Continue jump ->
+                code.add(Op.BRANCH, requireNonNull(loops.get(jump.label())).next());
+            case Block _, Fail _ ->
+                throw SpirvOperators.notLowered(stmt.getClass().getSimpleName());
         }
     }
 
@@ -128,16 +133,16 @@ final class SpirvEmitter {
         return switch (expr) {
             case Unary unary -> operators.unary(unary.op(), type, operands[0]);
             case Binary binary -> operators.binary(binary.op(), type, operands);
-            case Compare(var relation, var left, _) ->
+            case Compare(var relation, var left, var _) ->
                 operators.compare(relation, left.type().isFloat(), operands);
             case Select _ -> module.op(Op.SELECT, module.type(type), operands);
-            case Convert(_, var operand) -> operators.convert(operand.type(), type, operands[0]);
+            case Convert(var _, var operand) -> operators.convert(operand.type(), type, operands[0]);
             case Bitcast _ -> module.op(Op.BITCAST, module.type(type), operands);
             case Call call -> operators.call(call.function(), type, operands);
             case Position(var coordinate) -> memory.position(coordinate);
             case Load load -> memory.load(load.memory(), operands[0], 1);
             case Get(var variable) -> module.op(Op.LOAD, module.type(type), variable(variable));
-            case Atomic(var op, var buffer, _, _) -> memory.atomic(op, buffer, operands[0], operands[1]);
+            case Atomic(var op, var buffer, var _, var _) -> memory.atomic(op, buffer, operands[0], operands[1]);
             case Start _ -> throw SpirvOperators.notLowered(expr);
         };
     }

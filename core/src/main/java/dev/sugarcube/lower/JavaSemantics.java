@@ -28,6 +28,7 @@ public final class JavaSemantics extends Rewriter {
             case Binary shift when shift.op().isShift() -> maskShiftDistance(shift);
             case Binary(var op, var left, var right)
             when op.isDivision() && !isFloat -> op == BinaryOp.DIVIDE ? divide(left, right) : remainder(left, right);
+            case Binary(var op, var left, var right) when op == BinaryOp.DIVIDE -> divideFloats(left, right);
             case Binary extremum
             when isFloat && (extremum.op() == BinaryOp.MIN || extremum.op() == BinaryOp.MAX) -> extremum(extremum);
             case Unary sign when isFloat && (sign.op() == UnaryOp.NEGATE || sign.op() == UnaryOp.ABS) -> signBit(sign);
@@ -47,6 +48,17 @@ public final class JavaSemantics extends Rewriter {
         Value negates = ir.compare(Relation.EQUAL, right, new Constant(right.type(), -1));
         Value quotient = ir.binary(BinaryOp.DIVIDE, left, ir.select(negates, new Constant(right.type(), 1), right));
         return ir.select(negates, ir.unary(UnaryOp.NEGATE, left), quotient);
+    }
+
+    /** Vulkan promises nothing for a divisor of zero, and lavapipe gives garbage when it can see one. */
+    private Value divideFloats(Value left, Value right) {
+        Type type = left.type();
+        Constant infinity = Constant.ofFloat(type, Double.POSITIVE_INFINITY);
+        Value reciprocalOfZero = ir.bitcast(type, ir.binary(BinaryOp.OR, ir.binary(BinaryOp.AND, bits(right), 1L << (type.bits() - 1)), infinity.bits()));
+        return ir.select(
+                ir.compare(Relation.EQUAL, right, Constant.zero(type)),
+                ir.binary(BinaryOp.MULTIPLY, left, reciprocalOfZero),
+                ir.binary(BinaryOp.DIVIDE, left, right));
     }
 
     /** Vulkan leaves the remainder of a negative operand undefined. */

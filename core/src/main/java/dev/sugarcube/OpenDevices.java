@@ -2,23 +2,35 @@ package dev.sugarcube;
 
 import dev.sugarcube.driver.Driver;
 import dev.sugarcube.runtime.DeviceRuntime;
+import dev.sugarcube.runtime.stream.Errors;
 import java.time.Duration;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.locks.ReadWriteLock;
-import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
-
-/** Closes the devices that are still open as the JVM exits, because some drivers crash it otherwise. */
+/**
+ * Starts drivers, and as the JVM exits closes the devices that are still open and shuts the drivers down.
+ *
+ * <p>NVIDIA's library crashes the process if it is unloaded on another thread than the one that loaded it, which is what
+ * a plain exit does. So one thread, which lives as long as the JVM, does both.
+ */
 final class OpenDevices {
     /** A kernel that never ends must not keep the JVM from exiting. */
     private static final Duration PATIENCE = Duration.ofSeconds(20);
 
     private static final Set<DeviceRuntime> OPEN = ConcurrentHashMap.newKeySet();
 
-    /** Held for reading while a driver is in use outside any device. */
-    private static final ReadWriteLock DRIVERS = new ReentrantReadWriteLock();
+    private static final Executor DRIVER_THREAD = Executors.newSingleThreadExecutor(Thread.ofPlatform()
+            .name("sugarcube-drivers")
+            .daemon()
+            .inheritInheritableThreadLocals(false)
+            .factory());
 
+    /** Touched only by the driver thread. */
     private static boolean exiting;
 
     static {
@@ -33,14 +45,19 @@ final class OpenDevices {
 
     /** Runs an action that lists or opens devices, unless the drivers have been shut down. */
     static <T> T usingDrivers(Supplier<T> action) {
-        DRIVERS.readLock().lock();
-        try {
+        Supplier<T> unlessExiting = () -> {
             if (exiting) {
                 throw new SugarcubeException("The JVM is exiting.\nFix: finish the work before it does.");
             }
             return action.get();
-        } finally {
-            DRIVERS.readLock().unlock();
+        };
+        try {
+            return CompletableFuture.supplyAsync(unlessExiting, DRIVER_THREAD).join();
+        } catch (CompletionException e) {
+            if (e.getCause() instanceof SugarcubeException refusal) {
+                throw Errors.rethrowable(refusal);
+            }
+            throw e.getCause() instanceof RuntimeException unchecked ? unchecked : e;
         }
     }
 
@@ -53,21 +70,13 @@ final class OpenDevices {
     }
 
     private static void closeAllInTime() {
-        try {
-            boolean _ =
-                    Thread.ofPlatform().daemon().start(OpenDevices::closeAll).join(PATIENCE);
-        } catch (InterruptedException _) {
-            Thread.currentThread().interrupt();
-        }
+        CompletableFuture.runAsync(OpenDevices::closeAll, DRIVER_THREAD)
+                .completeOnTimeout(null, PATIENCE.toSeconds(), TimeUnit.SECONDS)
+                .join();
     }
 
     private static void closeAll() {
-        DRIVERS.writeLock().lock();
-        try {
-            exiting = true;
-        } finally {
-            DRIVERS.writeLock().unlock();
-        }
+        exiting = true;
         OPEN.forEach(runtime -> runtime.close(true));
         Drivers.ALL.forEach(Driver::shutDown);
     }

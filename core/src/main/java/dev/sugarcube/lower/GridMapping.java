@@ -1,5 +1,6 @@
 package dev.sugarcube.lower;
 
+import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.analysis.Effect;
@@ -47,6 +48,7 @@ public final class GridMapping {
     private static final int GROUP_BITS = 8;
     public static final int GROUP_SIZE = 1 << GROUP_BITS;
     public static final int LANES = 4;
+    private static final int VECTORS = 2;
 
     /** Rows of 32 items keep a subgroup's accesses together. */
     private static final int TILE_WIDTH_BITS = 5;
@@ -102,8 +104,8 @@ public final class GridMapping {
         long width = scalars[Scalar.WIDTH.index()];
         long height = scalars[Scalar.HEIGHT.index()];
         if (dimensions == 1) {
-            scalars[Scalar.GRID_FIRST.index()] = Math.min(width, wideItems) / LANES * LANES;
-            return Math.ceilDiv(width, wide.isEmpty() ? groupSize : groupSize * LANES);
+            scalars[Scalar.GRID_FIRST.index()] = Math.min(width, wideItems) / itemsPerGroup() * itemsPerGroup();
+            return Math.ceilDiv(width, itemsPerGroup());
         }
         int tileBits = Math.min(bitsFor(width), Math.max(TILE_WIDTH_BITS, GROUP_BITS - bitsFor(height)));
         long tilesAcross = Math.ceilDiv(width, 1L << tileBits);
@@ -128,17 +130,20 @@ public final class GridMapping {
                 tile(ir, kernel, group, local);
                 return;
             }
-            Value invocation = ir.binary(BinaryOp.ADD, ir.binary(BinaryOp.MULTIPLY, group, groupSize), local);
+            Value first = ir.binary(BinaryOp.MULTIPLY, group, itemsPerGroup());
             if (wide.isEmpty()) {
-                ir.when(below(ir, invocation, Scalar.WIDTH), () -> item(ir, kernel, invocation));
+                item(ir, kernel, ir.binary(BinaryOp.ADD, first, local));
             } else {
-                Value first = ir.binary(BinaryOp.MULTIPLY, invocation, LANES);
                 ir.branch(
                         below(ir, first, Scalar.GRID_FIRST),
-                        () -> together(ir, kernel, first),
-                        () -> oneByOne(ir, kernel, first));
+                        () -> together(ir, kernel, ir.binary(BinaryOp.ADD, first, ir.binary(BinaryOp.MULTIPLY, local, LANES))),
+                        () -> oneByOne(ir, kernel, ir.binary(BinaryOp.ADD, first, local)));
             }
         }));
+    }
+
+    private int itemsPerGroup() {
+        return wide.isEmpty() ? groupSize : groupSize * LANES * VECTORS;
     }
 
     private static Value next(Builder ir, Value outer, Coordinate count, Coordinate position) {
@@ -159,16 +164,30 @@ public final class GridMapping {
                 () -> new Item(ir, column, row, Map.of()).append(kernel.body()));
     }
 
+    /** All loads come before any work, so that they are in flight at once. */
     private void together(Builder ir, Kernel kernel, Value first) {
-        List<Map<Memory, Variable>> lanes = Stream.<Map<Memory, Variable>>generate(HashMap::new)
-                .limit(LANES)
-                .toList();
+        List<Runnable> afterLoads = new ArrayList<>();
+        for (int vector = 0; vector < VECTORS; vector++) {
+            Value start = ir.plus(first, (long) vector * groupSize * LANES);
+            List<Map<Memory, Variable>> lanes = load(ir, start);
+            afterLoads.add(() -> {
+                for (int lane = 0; lane < LANES; lane++) {
+                    new Item(ir, ir.plus(start, lane), Constant.of(0), lanes.get(lane)).append(kernel.body());
+                }
+                store(ir, start, lanes);
+            });
+        }
+        afterLoads.forEach(Runnable::run);
+    }
+
+    /** Returns for each lane the variables that hold its elements. */
+    private List<Map<Memory, Variable>> load(Builder ir, Value start) {
+        List<Map<Memory, Variable>> lanes = Stream.<Map<Memory, Variable>>generate(HashMap::new).limit(LANES).toList();
         for (Effect effect : wide) {
             Type type = effect.buffer().element().type();
-            List<Temp> loaded =
-                    Stream.generate(() -> new Temp(type)).limit(LANES).toList();
+            List<Temp> loaded = Stream.generate(() -> new Temp(type)).limit(LANES).toList();
             if (effect.reads()) {
-                ir.add(new LoadWide(loaded, effect.buffer(), first));
+                ir.add(new LoadWide(loaded, effect.buffer(), start));
             }
             for (int lane = 0; lane < LANES; lane++) {
                 Variable element = new Variable(type);
@@ -176,28 +195,31 @@ public final class GridMapping {
                 ir.add(new Assign(element, effect.reads() ? loaded.get(lane) : Constant.zero(type)));
             }
         }
-        for (int lane = 0; lane < LANES; lane++) {
-            new Item(ir, ir.plus(first, lane), Constant.of(0), lanes.get(lane)).append(kernel.body());
-        }
+        return lanes;
+    }
+
+    private void store(Builder ir, Value start, List<Map<Memory, Variable>> lanes) {
         for (Effect effect : wide) {
             if (effect.writes()) {
                 List<Value> results = lanes.stream()
                         .map(elements -> ir.emit(new Get(requireNonNull(elements.get(effect.buffer())))))
                         .toList();
-                ir.add(new StoreWide(effect.buffer(), first, results));
+                ir.add(new StoreWide(effect.buffer(), start, results));
             }
         }
     }
 
-    private static void oneByOne(Builder ir, Kernel kernel, Value first) {
-        ir.when(below(ir, first, Scalar.WIDTH), () -> {
-            Value items = ir.binary(BinaryOp.MIN, ir.binary(BinaryOp.SUBTRACT, Scalar.WIDTH, first), LANES);
-            ir.count(first, ir.binary(BinaryOp.ADD, first, items), column -> item(ir, kernel, column));
-        });
+    /** For the last group, and for slices that are not aligned. Neighbouring invocations take neighbouring items. */
+    private void oneByOne(Builder ir, Kernel kernel, Value first) {
+        ir.block(done -> ir.count(Constant.of(0), Constant.of(LANES * VECTORS), pass -> {
+            Value column = ir.binary(BinaryOp.ADD, first, ir.binary(BinaryOp.MULTIPLY, pass, groupSize));
+            ir.when(ir.not(below(ir, column, Scalar.WIDTH)), () -> ir.leave(done));
+            new Item(ir, column, Constant.of(0), Map.of()).append(kernel.body());
+        }));
     }
 
     private static void item(Builder ir, Kernel kernel, Value column) {
-        new Item(ir, column, Constant.of(0), Map.of()).append(kernel.body());
+        ir.when(below(ir, column, Scalar.WIDTH), () -> new Item(ir, column, Constant.of(0), Map.of()).append(kernel.body()));
     }
 
     /** Unsigned, because the last group's positions can pass the largest int. */

@@ -1,5 +1,7 @@
 package dev.sugarcube.driver.vulkan;
 
+import org.lwjgl.vulkan.VkLayerProperties;
+import static org.lwjgl.vulkan.VK12.vkEnumerateInstanceLayerProperties;
 import static java.util.stream.Collectors.joining;
 import static org.lwjgl.vulkan.EXTDebugUtils.VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT;
 import static org.lwjgl.vulkan.EXTDebugUtils.VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT;
@@ -10,7 +12,6 @@ import static org.lwjgl.vulkan.EXTDebugUtils.vkDestroyDebugUtilsMessengerEXT;
 import static org.lwjgl.vulkan.EXTDebugUtils.vkSetDebugUtilsObjectNameEXT;
 import static org.lwjgl.vulkan.VK12.VK_API_VERSION_1_2;
 import static org.lwjgl.vulkan.VK12.VK_ERROR_INCOMPATIBLE_DRIVER;
-import static org.lwjgl.vulkan.VK12.VK_ERROR_LAYER_NOT_PRESENT;
 import static org.lwjgl.vulkan.VK12.VK_FALSE;
 import static org.lwjgl.vulkan.VK12.VK_NULL_HANDLE;
 import static org.lwjgl.vulkan.VK12.VK_SUCCESS;
@@ -59,6 +60,9 @@ final class VulkanInstance {
 
     VulkanInstance(boolean strict) {
         try (MemoryStack stack = MemoryStack.stackPush()) {
+            if (strict) {
+ requireValidationLayer(stack);
+ }
             Set<String> available = extensions();
             hasLabels = strict || available.contains(DEBUG_UTILS);
             boolean portable = available.contains(PORTABILITY);
@@ -87,12 +91,20 @@ final class VulkanInstance {
         }
     }
 
-    private static void requireCreated(int result) {
-        if (result == VK_ERROR_LAYER_NOT_PRESENT) {
+    /** Comes first because it loads no driver: one that is loaded and never gets an instance is never unloaded. */
+    private static void requireValidationLayer(MemoryStack stack) {
+        IntBuffer count = stack.mallocInt(1);
+        Results.check(vkEnumerateInstanceLayerProperties(count, null), "Listing Vulkan's layers");
+        VkLayerProperties.Buffer layers = VkLayerProperties.calloc(count.get(0), stack);
+        Results.check(vkEnumerateInstanceLayerProperties(count, layers), "Listing Vulkan's layers");
+        if (layers.stream().noneMatch(layer -> layer.layerNameString().equals(VALIDATION_LAYER))) {
             throw new SugarcubeException("Strict mode needs the Vulkan validation layer, which is not installed.\n"
                     + "Fix: install vulkan-validation-layers from conda-forge (vulkan-validationlayers on Debian), or"
                     + " turn the strict setting off.");
         }
+    }
+
+    private static void requireCreated(int result) {
         if (result == VK_ERROR_INCOMPATIBLE_DRIVER) {
             throw noDevice("The Vulkan loader found no driver");
         }

@@ -1,0 +1,172 @@
+package dev.sugarcube.emit.wgsl;
+
+import dev.sugarcube.emit.Signature;
+import dev.sugarcube.ir.Buffer;
+import dev.sugarcube.ir.Constant;
+import dev.sugarcube.ir.Expr;
+import dev.sugarcube.ir.Expr.Atomic;
+import dev.sugarcube.ir.Expr.Binary;
+import dev.sugarcube.ir.Expr.Bitcast;
+import dev.sugarcube.ir.Expr.Call;
+import dev.sugarcube.ir.Expr.Compare;
+import dev.sugarcube.ir.Expr.Convert;
+import dev.sugarcube.ir.Expr.Get;
+import dev.sugarcube.ir.Expr.Load;
+import dev.sugarcube.ir.Expr.Position;
+import dev.sugarcube.ir.Expr.Select;
+import dev.sugarcube.ir.Expr.Start;
+import dev.sugarcube.ir.Expr.Unary;
+import dev.sugarcube.ir.Kernel;
+import dev.sugarcube.ir.Scalar;
+import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Stmt.Assign;
+import dev.sugarcube.ir.Stmt.Break;
+import dev.sugarcube.ir.Stmt.Continue;
+import dev.sugarcube.ir.Stmt.Fail;
+import dev.sugarcube.ir.Stmt.If;
+import dev.sugarcube.ir.Stmt.Let;
+import dev.sugarcube.ir.Stmt.LoadWide;
+import dev.sugarcube.ir.Stmt.Loop;
+import dev.sugarcube.ir.Stmt.Store;
+import dev.sugarcube.ir.Stmt.StoreWide;
+import dev.sugarcube.ir.Temp;
+import dev.sugarcube.ir.Type;
+import dev.sugarcube.ir.Value;
+import dev.sugarcube.ir.Variable;
+import dev.sugarcube.ir.VerifiedKernel;
+import dev.sugarcube.ir.Stmt.Block;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import static java.util.Objects.requireNonNull;
+/** Prints a kernel with structured exits as a WGSL module. All names are made up here; none comes from the user. */
+final class WgslEmitter {
+    private static final String INDENT = "  ";
+
+    private final StringBuilder text = new StringBuilder();
+    private final WgslMemory memory;
+    private final Map<Temp, String> temps = new HashMap<>();
+    private final Map<Variable, String> variables = new LinkedHashMap<>();
+
+    private WgslEmitter(Kernel kernel) {
+        this.memory = new WgslMemory(kernel);
+    }
+
+    static String emit(VerifiedKernel verified, Signature signature) {
+        WgslEmitter emitter = new WgslEmitter(verified.kernel());
+        emitter.region(verified.kernel().body(), INDENT);
+        return String.join("\n", emitter.heading(signature)) + "\n" + emitter.text + "}\n";
+    }
+
+    private List<String> heading(Signature signature) {
+        Map<String, Type> constants = new ConstantsBlock(signature).members();
+        List<String> lines = new ArrayList<>(List.of("struct Constants {"));
+        constants.forEach((name, type) -> lines.add(INDENT + name + ": " + Syntax.type(type) + ","));
+        lines.add("}");
+        int binding = 0;
+        for (Buffer buffer : signature.buffers()) {
+            lines.add("@group(0) @binding(" + binding++ + ") " + memory.declare(buffer));
+        }
+        lines.add("@group(0) @binding(" + binding + ") var<uniform> constants: Constants;");
+        lines.addAll(memory.tables());
+        lines.add("@compute @workgroup_size(" + signature.groupSize() + ")");
+        lines.add("fn main(");
+        lines.add(INDENT + "@builtin(local_invocation_id) item: vec3<u32>,");
+        lines.add(INDENT + "@builtin(workgroup_id) group: vec3<u32>,");
+        lines.add(INDENT + "@builtin(num_workgroups) groups: vec3<u32>,");
+        lines.add(") {");
+        constants.keySet().forEach(name -> lines.add(INDENT + "let " + name + " = constants." + name + ";"));
+        memory.locals().forEach(local -> lines.add(INDENT + local));
+        variables.forEach((variable, name) -> lines.add(INDENT + "var " + name + ": " + Syntax.type(variable.type()) + ";"));
+        return lines;
+    }
+
+    private void region(List<Stmt> region, String indent) {
+        region.forEach(stmt -> stmt(stmt, indent));
+    }
+
+    private void stmt(Stmt stmt, String indent) {
+        text.append(indent);
+        String rest = switch (stmt) {
+            case Let let -> "let " + define(let.result()) + " = " + expr(let.expr()) + ";";
+            case Store(var target, var index, var value, var _) -> memory.store(target, name(index), name(value)) + ";";
+            case Assign(var variable, var value) -> name(variable) + " = " + name(value) + ";";
+            case LoadWide(var results, var buffer, var index) ->
+                "let " + defineLanes(results) + " = " + memory.vector(buffer, name(index)) + ";";
+            case StoreWide(var buffer, var index, var values) ->
+                memory.vector(buffer, name(index)) + " = " + Syntax.call("vec4", names(values)) + ";";
+            case If(var test, var then, var otherwise) -> {
+                open("if " + name(test), then, indent);
+                if (!otherwise.isEmpty()) {
+                    open("} else", otherwise, indent);
+                }
+                yield "}";
+            }
+            case Loop loop -> {
+                open("loop", loop.body(), indent);
+                yield "}";
+            }
+            case Break _ -> "break;";
+            case Continue _ -> "continue;";
+            case Block _, Fail _ -> throw Syntax.notLowered(stmt.getClass().getSimpleName());
+        };
+        text.append(rest).append('\n');
+    }
+
+    /** Prints all of a braced region but its closing brace. */
+    private void open(String heading, List<Stmt> body, String indent) {
+        text.append(heading).append(" {\n");
+        region(body, indent + INDENT);
+        text.append(indent);
+    }
+
+    private String expr(Expr expr) {
+        String[] operands = names(expr.operands());
+        return switch (expr) {
+            case Unary unary -> Syntax.unary(unary.op(), operands[0]);
+            case Binary binary -> Syntax.binary(binary.op(), binary.type(), operands[0], operands[1]);
+            case Compare(var relation, var left, var _) -> Syntax.compare(relation, left.type(), operands[0], operands[1]);
+            case Select _ -> Syntax.call("select", operands[2], operands[1], operands[0]);
+            case Convert convert -> Syntax.call(Syntax.type(convert.type()), operands);
+            case Bitcast bitcast -> Syntax.bitcast(Syntax.type(bitcast.type()), operands[0]);
+            case Call call -> Syntax.call(call.function(), operands);
+            case Position(var coordinate) -> Syntax.position(coordinate);
+            case Start(var buffer) -> ConstantsBlock.startOf(buffer);
+            case Load load -> memory.load(load.memory(), operands[0]);
+            case Get(var variable) -> name(variable);
+            case Atomic(var op, var buffer, var _, var _) -> memory.atomic(op, buffer, operands[0], operands[1]);
+        };
+    }
+
+    private String define(Temp temp) {
+        String name = "t" + temps.size();
+        temps.put(temp, name);
+        return name;
+    }
+
+    private String defineLanes(List<Temp> lanes) {
+        String vector = "t" + temps.size();
+        for (int lane = 0; lane < lanes.size(); lane++) {
+            temps.put(lanes.get(lane), vector + "." + "xyzw".charAt(lane));
+        }
+        return vector;
+    }
+
+    private String[] names(List<Value> values) {
+        return values.stream().map(this::name).toArray(String[]::new);
+    }
+
+    private String name(Variable variable) {
+        return variables.computeIfAbsent(variable, _ -> "v" + variables.size());
+    }
+
+    private String name(Value value) {
+        return switch (value) {
+            case Constant constant -> Syntax.constant(constant);
+            case Scalar scalar -> ConstantsBlock.name(scalar);
+            case Temp temp -> requireNonNull(temps.get(temp));
+        };
+    }
+}

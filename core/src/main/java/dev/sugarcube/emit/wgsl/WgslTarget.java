@@ -1,0 +1,85 @@
+package dev.sugarcube.emit.wgsl;
+
+import dev.sugarcube.emit.Signature;
+import dev.sugarcube.emit.Target;
+import dev.sugarcube.ir.Builder;
+import dev.sugarcube.ir.Diagnostic;
+import dev.sugarcube.ir.Element;
+import dev.sugarcube.ir.Kernel;
+import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Verifier;
+import dev.sugarcube.lower.AddStarts;
+import dev.sugarcube.lower.Arithmetic;
+import dev.sugarcube.lower.DeadCode;
+import dev.sugarcube.lower.Feature;
+import dev.sugarcube.lower.GpuLowering;
+import dev.sugarcube.lower.HideFloats;
+import dev.sugarcube.lower.PackNarrowElements;
+import dev.sugarcube.lower.ReplaceBadConstants;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Set;
+/**
+ * WGSL with naga's 64-bit types. Each buffer is bound as the whole storage that it lies in, in the signature's order,
+ * and a {@link ConstantsBlock} comes last.
+ *
+ * @param hasVectors whether a buffer may be declared as vectors, which takes that a store to one component leaves the
+ *     others alone
+ */
+public record WgslTarget(Set<Feature> features, boolean hasVectors) implements Target {
+    /** WGSL allows 127 levels of braces, of which the function takes one. */
+    static final int MAX_NESTING = 126;
+
+    @Override
+    public String extension() {
+        return "wgsl";
+    }
+
+    @Override
+    public boolean isText() {
+        return true;
+    }
+
+    @Override
+    public boolean isGrid() {
+        return true;
+    }
+
+    @Override
+    public boolean hasWideAccess(Element element) {
+        return element.bytes() < Integer.BYTES || (element.bytes() == Integer.BYTES && hasVectors);
+    }
+
+    @Override
+    public byte[] compile(Kernel kernel, Signature signature, Arithmetic arithmetic) {
+        Kernel placed = new AddStarts(new Builder(), _ -> true)
+                .rewrite(GpuLowering.toInstructions(kernel, features, arithmetic));
+        Kernel structured = GpuLowering.toStructured(PackNarrowElements.apply(placed)).kernel();
+        Kernel hidden = HideFloats.apply(structured, ConstantsBlock.OPERAND_ZERO, ConstantsBlock.OTHER_OPERAND_ZERO);
+        Kernel lowered = DeadCode.remove(ReplaceBadConstants.apply(hidden));
+        requireShallow(lowered);
+        return WgslEmitter.emit(Verifier.verify(lowered), signature).getBytes(StandardCharsets.UTF_8);
+    }
+
+    private static void requireShallow(Kernel kernel) {
+        int depth = depth(kernel.body());
+        if (depth > MAX_NESTING) {
+            throw new Diagnostic(
+                            "The kernel's branches and loops nest " + depth + " deep: this device's limit is "
+                                    + MAX_NESTING,
+                            kernel.site(),
+                            "turn a long chain of else-ifs into a switch or a table, or open a vulkan or cpu device.")
+                    .toRefusal();
+        }
+    }
+
+    private static int depth(List<Stmt> region) {
+        int depth = 0;
+        for (Stmt stmt : region) {
+            for (List<Stmt> inner : stmt.regions()) {
+                depth = Math.max(depth, 1 + depth(inner));
+            }
+        }
+        return depth;
+    }
+}

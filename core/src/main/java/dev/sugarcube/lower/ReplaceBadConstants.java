@@ -1,0 +1,48 @@
+package dev.sugarcube.lower;
+
+import dev.sugarcube.ir.Constant;
+import dev.sugarcube.ir.Expr;
+import dev.sugarcube.ir.Expr.Binary;
+import dev.sugarcube.ir.Expr.Load;
+import dev.sugarcube.ir.Kernel;
+import dev.sugarcube.ir.LocalArray;
+import dev.sugarcube.ir.Rewriter;
+import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Stmt.Store;
+import dev.sugarcube.ir.Value;
+/**
+ * For targets that reject a constant divisor of zero or a constant index out of range, even where it cannot be reached.
+ * Either lies behind a check that fails, or in an unchecked kernel, so any harmless value will do.
+ */
+public final class ReplaceBadConstants extends Rewriter {
+    private ReplaceBadConstants() {}
+
+    public static Kernel apply(Kernel kernel) {
+        return new ReplaceBadConstants().rewrite(kernel);
+    }
+
+    @Override
+    protected Value expr(Expr expr) {
+        return switch (expr) {
+            case Binary(var op, var left, Constant right)
+            when op.isDivision() && right.type().isInteger() && right.bits() == 0 -> left;
+            case Load(LocalArray array, var index) -> ir.load(array, within(array, index));
+            default -> ir.emit(expr);
+        };
+    }
+
+    @Override
+    protected void stmt(Stmt stmt) {
+        if (stmt instanceof Store(LocalArray array, var index, var value, var site)) {
+            ir.add(new Store(array, within(array, value(index)), value(value), site));
+        } else {
+            super.stmt(stmt);
+        }
+    }
+
+    private static Value within(LocalArray array, Value index) {
+        return index instanceof Constant known && (known.bits() < 0 || known.bits() >= array.length())
+                ? Constant.of(0)
+                : index;
+    }
+}

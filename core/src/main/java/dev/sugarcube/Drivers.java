@@ -1,5 +1,6 @@
 package dev.sugarcube;
 
+import dev.sugarcube.driver.wgpu.WgpuDriver;
 import static java.util.stream.Collectors.joining;
 
 import dev.sugarcube.config.Config;
@@ -16,7 +17,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 /** Finds devices by name, or the best one. A driver is not touched until it is asked for. */
 final class Drivers {
     /** In order of preference. */
-    static final List<Driver> ALL = List.of(new VulkanDriver(), new CpuDriver());
+    static final List<Driver> ALL = List.of(new VulkanDriver(), new WgpuDriver(), new CpuDriver());
 
     private static final AtomicBoolean FALLBACK_LOGGED = new AtomicBoolean();
 

@@ -1,5 +1,8 @@
 package dev.sugarcube;
 
+import dev.sugarcube.driver.Adapter;
+import dev.sugarcube.driver.wgpu.WgpuDriver;
+import java.lang.foreign.MemorySegment;
 import dev.sugarcube.config.Config;
 import dev.sugarcube.config.Key;
 import dev.sugarcube.driver.Driver;
@@ -49,6 +52,29 @@ public final class Sugarcube {
     public static Device open(String name, Settings settings) {
         Config config = Config.load(settings.values());
         return OpenDevices.usingDrivers(() -> Device.open(Drivers.named(name, config), config));
+    }
+
+    /**
+     * Runs kernels on a wgpu device that the application has made, with the features and limits that it was given.
+     * Sugarcube holds its own references to the three until the result is closed, and leaves the device's callbacks
+     * alone. It catches its errors in error scopes, which all threads of a device share.
+     *
+     * @param instance a {@code WGPUInstance} of the same library file that Sugarcube finds, or that the {@code
+     *     wgpuLibrary} setting names
+     * @param adapter the {@code WGPUAdapter} that the device came from
+     * @param device a {@code WGPUDevice}, which must not be destroyed while a call to Sugarcube is using it
+     */
+    public static Device adoptWgpu(MemorySegment instance, MemorySegment adapter, MemorySegment device) {
+        for (MemorySegment handle : List.of(instance, adapter, device)) {
+            if (!handle.isNative() || handle.address() == 0) {
+                throw new IllegalArgumentException("A wgpu handle is a native address other than NULL, not " + handle);
+            }
+        }
+        Config config = Config.load(Map.of());
+        return OpenDevices.usingDrivers(() -> {
+            Adapter adopted = WgpuDriver.adopt(instance.address(), adapter.address(), device.address(), config);
+            return Device.open(new DeviceInfo("wgpu", "wgpu:adopted", adopted), config);
+        });
     }
 
     /** Every device that can be opened, the best first. A GPU that several drivers reach is listed for each. */

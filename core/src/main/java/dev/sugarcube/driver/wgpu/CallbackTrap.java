@@ -1,0 +1,60 @@
+package dev.sugarcube.driver.wgpu;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+/**
+ * The trap of a device that was opened here. wgpu calls back on the thread whose call failed, so unlike error scopes,
+ * which all threads of a device share, this lets one thread compile while another submits.
+ */
+final class CallbackTrap extends ErrorTrap {
+    private static final ThreadLocal<@Nullable List<Callback.Event>> CAUGHT = new ThreadLocal<>();
+
+    private final Messages strays = new Messages();
+    private final Callback errors = new Callback(this::hear);
+    private final Callback loss = new Callback(event -> lose(event.message()));
+
+    /** Enters the callbacks in a device's descriptor. */
+    void install(Struct.Instance descriptor) {
+        long stub = Callback.Shape.DEVICE_TROUBLE.stub();
+        descriptor
+                .set("deviceLostCallbackInfo.mode", Code.CALLBACK_MODE_ALLOW_SPONTANEOUS)
+                .set("deviceLostCallbackInfo.callback", stub)
+                .set("deviceLostCallbackInfo.userdata1", loss.id)
+                .set("uncapturedErrorCallbackInfo.callback", stub)
+                .set("uncapturedErrorCallbackInfo.userdata1", errors.id);
+    }
+
+    private void hear(Callback.Event error) {
+        List<Callback.Event> caught = CAUGHT.get();
+        if (caught != null) {
+            caught.add(error);
+        } else {
+            strays.add(error.message());
+        }
+    }
+
+    @Override
+    Callback.@Nullable Event firstError(Runnable calls) {
+        List<Callback.Event> outer = CAUGHT.get();
+        List<Callback.Event> caught = new ArrayList<>();
+        CAUGHT.set(caught);
+        try {
+            calls.run();
+        } finally {
+            CAUGHT.set(outer);
+        }
+        return caught.isEmpty() ? null : caught.getFirst();
+    }
+
+    @Override
+    List<String> takeStrayErrors() {
+        return strays.take();
+    }
+
+    @Override
+    public void close() {
+        errors.close();
+        loss.close();
+    }
+}

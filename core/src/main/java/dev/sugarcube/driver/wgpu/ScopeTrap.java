@@ -1,0 +1,67 @@
+package dev.sugarcube.driver.wgpu;
+
+import java.lang.foreign.Arena;
+import java.util.List;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+/** The trap of an adopted device, whose callbacks are its owner's. It uses error scopes. */
+final class ScopeTrap extends ErrorTrap {
+    /** wgpu-native keeps one stack of scopes for each device, which several of these may have adopted. */
+    private static final ReentrantLock SCOPES = new ReentrantLock();
+
+    private final long device;
+
+    ScopeTrap(long device) {
+        this.device = device;
+    }
+
+    @Override
+    Callback.@Nullable Event firstError(Runnable calls) {
+        SCOPES.lock();
+        try {
+            Callback.Event error = inScopes(calls);
+            // Only the owner hears of a loss. What gives it away here is that a lost device reports no other error.
+            if (error == null && inScopes(this::makeInvalidBuffer) == null) {
+                lose("the adopted device is lost or was destroyed");
+            }
+            return error;
+        } finally {
+            SCOPES.unlock();
+        }
+    }
+
+    private Callback.@Nullable Event inScopes(Runnable calls) {
+        Callback.Event invalid;
+        Callback.Event outOfMemory;
+        Wgpu.DEVICE_PUSH_ERROR_SCOPE.call(device, Code.ERROR_FILTER_OUT_OF_MEMORY.value);
+        Wgpu.DEVICE_PUSH_ERROR_SCOPE.call(device, Code.ERROR_FILTER_VALIDATION.value);
+        try {
+            calls.run();
+        } finally {
+            invalid = pop();
+            outOfMemory = pop();
+        }
+        return outOfMemory != null ? outOfMemory : invalid;
+    }
+
+    private Callback.@Nullable Event pop() {
+        Callback.Event answer = Callback.ask(
+                Callback.Shape.SCOPE_POPPED, info -> Wgpu.DEVICE_POP_ERROR_SCOPE.call(device, info), Thread::onSpinWait);
+        return answer.code() == Code.ERROR_TYPE_NO_ERROR.value ? null : answer;
+    }
+
+    private void makeInvalidBuffer() {
+        try (Arena arena = Arena.ofConfined()) {
+            long withoutUsage = Structs.BUFFER_DESCRIPTOR.allocate(arena).address();
+            Wgpu.BUFFER_RELEASE.call(Wgpu.CREATE_BUFFER.call(device, withoutUsage));
+        }
+    }
+
+    @Override
+    List<String> takeStrayErrors() {
+        return List.of();
+    }
+
+    @Override
+    public void close() {}
+}

@@ -1,0 +1,107 @@
+package dev.sugarcube.driver.wgpu;
+
+import dev.sugarcube.SugarcubeException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+import java.lang.foreign.SymbolLookup;
+import java.io.File;
+
+/** Finds and loads wgpu-native. Its structs change between releases, so only one version will do. */
+@SuppressWarnings("restricted")
+final class WgpuLibrary {
+    static final String VERSION = "27.0.4.0";
+    private static final String FILE_NAME = System.mapLibraryName("wgpu_native");
+    private static final String FIX = "\nFix: run \"micromamba install -c conda-forge wgpu-native=" + VERSION
+            + "\" in an active environment, or set wgpuLibrary to the " + FILE_NAME + " of that version.";
+
+    private static volatile @Nullable SymbolLookup loaded;
+
+    private WgpuLibrary() {}
+
+    /** Loads the library unless it is loaded. Calls come one at a time. */
+    static void load(Optional<Path> setting) {
+        if (setting.isEmpty()) {
+            loaded = loaded != null ? loaded : search();
+            return;
+        }
+        SymbolLookup named = open(setting.get());
+        if (loaded != null && !loaded.find("wgpuGetVersion").equals(named.find("wgpuGetVersion"))) {
+            throw new SugarcubeException("wgpuLibrary names " + setting.get() + ", but another copy of wgpu-native is"
+                    + " in use.\nFix: give all devices of a process the same wgpuLibrary.");
+        }
+        loaded = named;
+    }
+
+    static MemorySegment function(String name) {
+        return requireNonNull(loaded).findOrThrow(name);
+    }
+
+    private static SymbolLookup search() {
+        SugarcubeException refusal = null;
+        for (Path file : candidates()) {
+            try {
+                return open(file);
+            } catch (SugarcubeException e) {
+                refusal = refusal != null ? refusal : e;
+            }
+        }
+        if (refusal != null) {
+            throw refusal;
+        }
+        try {
+            return requireVersion(SymbolLookup.libraryLookup(FILE_NAME, Arena.global()), FILE_NAME);
+        } catch (IllegalArgumentException e) {
+            throw new SugarcubeException(
+                    "The wgpu-native library, " + FILE_NAME + ", is in no conda prefix and not on the library path." + FIX, e);
+        }
+    }
+
+    private static List<Path> candidates() {
+        List<String> folders = new ArrayList<>();
+        for (String variable : List.of("CONDA_PREFIX", "SUGARCUBE_TEST_TOOLS")) {
+            String prefix = System.getenv(variable);
+            if (prefix != null && !prefix.isEmpty()) {
+                folders.addAll(List.of(prefix + "/lib", prefix + "/Library/bin"));
+            }
+        }
+        folders.addAll(List.of(System.getProperty("java.library.path", "").split(File.pathSeparator, -1)));
+        return folders.stream()
+                .filter(folder -> !folder.isEmpty())
+                .map(folder -> new File(folder, FILE_NAME))
+                .filter(File::isFile)
+                .map(File::toPath)
+                .toList();
+    }
+
+    private static SymbolLookup open(Path file) {
+        try {
+            return requireVersion(SymbolLookup.libraryLookup(file, Arena.global()), file.toString());
+        } catch (IllegalArgumentException e) {
+            String problem = Files.exists(file) ? " is not a library that this machine can load." : " does not exist.";
+            throw new SugarcubeException(file + problem + FIX, e);
+        }
+    }
+
+    private static SymbolLookup requireVersion(SymbolLookup library, String name) {
+        MemorySegment function = library.find("wgpuGetVersion")
+                .orElseThrow(() -> new SugarcubeException(name + " is not wgpu-native." + FIX));
+        long packed = NativeFunction.at(function, ValueLayout.JAVA_INT).call();
+        String version = IntStream.of(24, 16, 8, 0)
+                .mapToObj(shift -> Long.toString((packed >> shift) & 0xFF))
+                .collect(joining("."));
+        if (!version.equals(VERSION)) {
+            throw new SugarcubeException(name + " is wgpu-native " + version + ", not " + VERSION + "." + FIX);
+        }
+        return library;
+    }
+}

@@ -38,7 +38,7 @@ final class Intrinsics {
         Value operand = values.getFirst();
         return switch (method.name()) {
             case "floatToRawIntBits", "doubleToRawLongBits" ->
-                ir.bitcast(operand.type().asInteger(), operand);
+                ir.bitsOf(operand);
             case "intBitsToFloat" -> ir.bitcast(Type.F32, operand);
             case "longBitsToDouble" -> ir.bitcast(Type.F64, operand);
             default -> null;

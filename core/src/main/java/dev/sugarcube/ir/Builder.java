@@ -198,6 +198,11 @@ public final class Builder {
         return emit(new Bitcast(type, operand));
     }
 
+    /** The bits of a number, as an integer of its width. */
+    public Value bitsOf(Value number) {
+        return bitcast(number.type().asInteger(), number);
+    }
+
     /** What is left of a value once it has been stored as the element and loaded again. */
     public Value narrow(Element element, Value value) {
         int unused = 32 - 8 * element.bytes();

@@ -1,27 +1,33 @@
 package dev.sugarcube.lower;
 
+import dev.sugarcube.ir.Expr;
 import dev.sugarcube.ir.Expr.Binary;
 import dev.sugarcube.ir.Expr.Call;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Regions;
 import dev.sugarcube.ir.Stmt.Let;
-
 /**
  * Which of a GPU's instructions give Java's answer. The specifications promise none of these, so they are measured.
  *
  * @param exactDoubleDivision whether division and square root of doubles round correctly
  */
-public record Arithmetic(boolean fusesFloats, boolean fusesDoubles, boolean exactDoubleDivision) {
+public record Arithmetic(
+        boolean fusesFloats,
+        boolean fusesDoubles,
+        boolean exactDoubleDivision,
+        boolean keepsSubnormalFloats,
+        boolean keepsSubnormalDoubles) {
     /** Compiles every operation that this record speaks of to the bare instruction. */
-    public static final Arithmetic EXACT = new Arithmetic(true, true, true);
+    public static final Arithmetic EXACT = new Arithmetic(true, true, true, true, true);
 
     /** Whether the code for a kernel depends on any of this. */
     public static boolean matters(Kernel kernel) {
-        return Regions.any(
-                kernel.body(),
-                stmt -> stmt instanceof Let(var _, var expr, var _)
-                        && expr.type().isFloat()
-                        && (expr instanceof Call
-                                || (expr instanceof Binary binary && binary.op().isDivision())));
+        return Regions.any(kernel.body(), stmt -> stmt instanceof Let let && matters(let.expr()));
+    }
+
+    private static boolean matters(Expr expr) {
+        return expr instanceof Call
+                || (expr instanceof Binary binary && binary.op().isDivision() && expr.type().isFloat())
+                || SeeSubnormals.concerns(expr);
     }
 }

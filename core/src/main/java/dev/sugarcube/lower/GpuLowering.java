@@ -16,7 +16,7 @@ public final class GpuLowering {
             Feature.require(live, features);
         }
         boolean hasDoubles = features.contains(Feature.DOUBLE) && features.contains(Feature.LONG);
-        return JavaSemantics.apply(InlineMath.apply(live, arithmetic, hasDoubles));
+        return JavaSemantics.apply(InlineMath.apply(SeeSubnormals.apply(live, arithmetic), arithmetic, hasDoubles));
     }
 
     /** Leaves only variables, branches, and loops with plain {@code break} and {@code continue}. */

@@ -54,7 +54,7 @@ public final class JavaSemantics extends Rewriter {
     private Value divideFloats(Value left, Value right) {
         Type type = left.type();
         Constant infinity = Constant.ofFloat(type, Double.POSITIVE_INFINITY);
-        Value reciprocalOfZero = ir.bitcast(type, ir.binary(BinaryOp.OR, ir.binary(BinaryOp.AND, bits(right), 1L << (type.bits() - 1)), infinity.bits()));
+        Value reciprocalOfZero = ir.bitcast(type, ir.binary(BinaryOp.OR, ir.binary(BinaryOp.AND, ir.bitsOf(right), 1L << (type.bits() - 1)), infinity.bits()));
         return ir.select(
                 ir.compare(Relation.EQUAL, right, Constant.zero(type)),
                 ir.binary(BinaryOp.MULTIPLY, left, reciprocalOfZero),
@@ -68,19 +68,23 @@ public final class JavaSemantics extends Rewriter {
 
     /** In Java a NaN wins, and a negative zero is less than a positive one. */
     private Value extremum(Binary extremum) {
-        boolean least = extremum.op() == BinaryOp.MIN;
         Value left = extremum.left();
         Value right = extremum.right();
-        Value leftWins =
-                ir.binary(BinaryOp.OR, isNaN(left), ir.compare(least ? Relation.LESS : Relation.GREATER, left, right));
-        Value tie = ir.bitcast(left.type(), ir.binary(least ? BinaryOp.OR : BinaryOp.AND, bits(left), bits(right)));
-        return ir.select(ir.compare(Relation.EQUAL, left, right), tie, ir.select(leftWins, left, right));
+        Value beyond = ir.compare(extremum.op() == BinaryOp.MIN ? Relation.LESS : Relation.GREATER, order(left), order(right));
+        Value leftWins = ir.binary(BinaryOp.OR, isNaN(left), ir.binary(BinaryOp.AND, beyond, ir.not(isNaN(right))));
+        return ir.select(leftWins, left, right);
+    }
+
+    /** An integer that sorts as the float does. */
+    private Value order(Value value) {
+        Value sign = ir.binary(BinaryOp.SHIFT_RIGHT, ir.bitsOf(value), value.type().bits() - 1);
+        return ir.binary(BinaryOp.XOR, ir.bitsOf(value), ir.binary(BinaryOp.SHIFT_RIGHT_UNSIGNED, sign, 1));
     }
 
     /** A GPU may negate by subtracting from zero, which loses the sign of a zero. */
     private Value signBit(Unary unary) {
         long sign = 1L << (unary.type().bits() - 1);
-        Value bits = bits(unary.operand());
+        Value bits = ir.bitsOf(unary.operand());
         return ir.bitcast(
                 unary.type(),
                 unary.op() == UnaryOp.ABS ? ir.binary(BinaryOp.AND, bits, ~sign) : ir.binary(BinaryOp.XOR, bits, sign));
@@ -98,9 +102,5 @@ public final class JavaSemantics extends Rewriter {
 
     private Value isNaN(Value value) {
         return ir.compare(Relation.NOT_EQUAL, value, value);
-    }
-
-    private Value bits(Value value) {
-        return ir.bitcast(value.type().asInteger(), value);
     }
 }

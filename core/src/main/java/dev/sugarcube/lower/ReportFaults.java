@@ -85,7 +85,7 @@ public final class ReportFaults extends Rewriter {
         failures.add(failure);
         for (int i = 0; i < halves / 2; i++) {
             Value value = i < shown.size() ? value(shown.get(i)) : Constant.of(0);
-            Value bits = ir.bitcast(value.type().asInteger(), value);
+            Value bits = ir.bitsOf(value);
             words.add(ir.convert(Type.I32, bits));
             words.add(
                     bits.type() == Type.I64

@@ -20,10 +20,15 @@ final class ArithmeticProbe {
     private final float[] floatErrors = new float[CASES];
     private final double[] doubleErrors = new double[CASES];
 
+    private final float[] tinyFloats = new float[CASES];
+    private final double[] tinyDoubles = new double[CASES];
+
     private ArithmeticProbe() {
         SplittableRandom random = new SplittableRandom(1);
         for (int i = 0; i < CASES; i++) {
             factors[i] = random.nextFloat(1, 2);
+            tinyFloats[i] = i * Float.MIN_VALUE;
+            tinyDoubles[i] = i * Double.MIN_VALUE;
             floatErrors[i] = -(factors[i] * factors[i]);
             // The divisor times a 54-bit integer is one more than a multiple of 2^54, so the quotient is all but a tie.
             long divisor = random.nextLong(1L << 52, 1L << 53) | 1;
@@ -45,12 +50,14 @@ final class ArithmeticProbe {
     }
 
     private void tryFloats(int i) {
+        tinyFloats[i] *= factors[i];
         floatErrors[i] = Math.fma(factors[i], factors[i], floatErrors[i]);
     }
 
     private void tryAll(int i) {
         tryFloats(i);
         doubleErrors[i] = Math.fma(divisors[i], divisors[i], doubleErrors[i]);
+        tinyDoubles[i] *= divisors[i];
         dividends[i] /= divisors[i];
         radicands[i] = Math.sqrt(radicands[i]);
     }
@@ -65,6 +72,7 @@ final class ArithmeticProbe {
         return new Arithmetic(
                 Arrays.equals(device.floatErrors, host.floatErrors),
                 Arrays.equals(device.doubleErrors, host.doubleErrors),
-                Arrays.equals(device.dividends, host.dividends) && Arrays.equals(device.radicands, host.radicands));
+                Arrays.equals(device.dividends, host.dividends) && Arrays.equals(device.radicands, host.radicands),
+ Arrays.equals(device.tinyFloats, host.tinyFloats), Arrays.equals(device.tinyDoubles, host.tinyDoubles));
     }
 }

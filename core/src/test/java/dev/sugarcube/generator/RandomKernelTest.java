@@ -1,5 +1,6 @@
 package dev.sugarcube.generator;
 
+import java.util.Set;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -45,7 +46,7 @@ class RandomKernelTest {
 
     @Test
     void twinsLeaveOutSomeItemsButNotMany() {
-        Function<RandomKernel, BitSet> affected = SubnormalWatch.affectedItems(KERNELS);
+        Function<RandomKernel, BitSet> affected = SubnormalWatch.affectedItems(KERNELS, Set.of(Primitive.FLOAT));
 
         int leftOut =
                 KERNELS.stream().map(affected).mapToInt(BitSet::cardinality).sum();

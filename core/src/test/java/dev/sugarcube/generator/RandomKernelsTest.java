@@ -1,5 +1,7 @@
 package dev.sugarcube.generator;
 
+import java.util.HashSet;
+import java.util.Set;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -27,6 +29,13 @@ class RandomKernelsTest {
     @OnEveryDevice
     void agreeWithPlainJava(Device device) {
         assertThat(KERNELS).as("sugarcube.test.kernels").isPositive();
+        Set<Primitive> flushed = new HashSet<>();
+        if (Subnormals.areFlushedInFloats(device)) {
+            flushed.add(Primitive.FLOAT);
+        }
+        if (Subnormals.areFlushedInDoubles(device)) {
+            flushed.add(Primitive.DOUBLE);
+        }
         var reports = new ConcurrentSkipListMap<Long, String>();
 
         Threads.share(Runtime.getRuntime().availableProcessors(), Math.ceilDiv(KERNELS, BATCH_SIZE), batch -> {
@@ -34,7 +43,7 @@ class RandomKernelsTest {
                             batch * BATCH_SIZE, Math.min(KERNELS, (batch + 1) * BATCH_SIZE))
                     .mapToObj(index -> RandomKernel.of(FIRST_SEED + index))
                     .toList();
-            for (Trial trial : trials(kernels, Subnormals.areSkippedOn(device))) {
+            for (Trial trial : trials(kernels, flushed)) {
                 trial.run(device).ifPresent(report -> reports.put(trial.kernel().seed(), report));
             }
         });
@@ -49,10 +58,10 @@ class RandomKernelsTest {
         }
     }
 
-    private static List<Trial> trials(List<RandomKernel> kernels, boolean skipSubnormals) {
+    private static List<Trial> trials(List<RandomKernel> kernels, Set<Primitive> flushed) {
         var compiled = new CompiledBatch(kernels, RandomKernel::source);
         Function<RandomKernel, BitSet> leftOut =
-                skipSubnormals ? SubnormalWatch.affectedItems(kernels) : _ -> new BitSet();
+                flushed.isEmpty() ? _ -> new BitSet() : SubnormalWatch.affectedItems(kernels, flushed);
         return kernels.stream()
                 .map(kernel -> new Trial(kernel, compiled.factory(kernel), leftOut.apply(kernel)))
                 .toList();

@@ -1,5 +1,8 @@
 package dev.sugarcube.generator;
 
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.Set;
 import dev.sugarcube.Kernel1D;
 import dev.sugarcube.testing.Subnormals;
 import java.util.BitSet;
@@ -7,26 +10,33 @@ import java.util.List;
 import java.util.function.Function;
 
 /**
- * Finds the items that meet a subnormal float, by running a twin of the kernel in which every float passes through
+ * Finds the items that meet a subnormal, by running a twin of the kernel in which every float and double passes through
  * {@link #watch}. The generator marks the floats; the marks become calls in the twin and vanish from the kernel.
  */
 public final class SubnormalWatch {
     private static final String OPEN = "/*<*/";
     private static final String CLOSE = "/*>*/";
-    private static final ThreadLocal<Boolean> MET = ThreadLocal.withInitial(() -> false);
+    private static final ThreadLocal<Set<Primitive>> MET = ThreadLocal.withInitial(HashSet::new);
 
     private SubnormalWatch() {}
 
     /** Called by twins, which another class loader defines. */
     public static float watch(float value) {
         if (Subnormals.mayBeFlushed(value)) {
-            MET.set(true);
+            MET.get().add(Primitive.FLOAT);
+        }
+        return value;
+    }
+
+    public static double watch(double value) {
+        if (Subnormals.mayBeFlushed(value)) {
+            MET.get().add(Primitive.DOUBLE);
         }
         return value;
     }
 
     static String mark(Primitive type, String expression) {
-        return type == Primitive.FLOAT ? OPEN + expression + CLOSE : expression;
+        return type == Primitive.FLOAT || type == Primitive.DOUBLE ? OPEN + expression + CLOSE : expression;
     }
 
     static String withoutWatch(String markedSource) {
@@ -34,11 +44,11 @@ public final class SubnormalWatch {
     }
 
     /** Compiles the twins of the kernels, and returns a function that finds the affected items of any one. */
-    static Function<RandomKernel, BitSet> affectedItems(List<RandomKernel> kernels) {
+    static Function<RandomKernel, BitSet> affectedItems(List<RandomKernel> kernels, Set<Primitive> flushed) {
         var twins = new CompiledBatch(kernels, kernel -> withWatch(kernel.markedSource()));
         return kernel -> {
             var affected = new BitSet();
-            JavaRun.of(kernel, captures -> recording(twins.factory(kernel).apply(captures), affected), kernel.items());
+            JavaRun.of(kernel, captures -> recording(twins.factory(kernel).apply(captures), flushed, affected), kernel.items());
             return affected;
         };
     }
@@ -49,13 +59,13 @@ public final class SubnormalWatch {
                 .replace(CLOSE, ")");
     }
 
-    private static Kernel1D recording(Kernel1D twin, BitSet affected) {
+    private static Kernel1D recording(Kernel1D twin, Set<Primitive> flushed, BitSet affected) {
         return item -> {
-            MET.set(false);
+            MET.get().clear();
             try {
                 twin.run(item);
             } finally {
-                affected.set(item, MET.get());
+                affected.set(item, !Collections.disjoint(MET.get(), flushed));
             }
         };
     }

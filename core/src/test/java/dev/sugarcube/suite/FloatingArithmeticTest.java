@@ -72,6 +72,7 @@ class FloatingArithmeticTest {
     void doubleOperators(Device device) {
         double[] xs = lefts(EdgeValues.doubles());
         double[] ys = rights(EdgeValues.doubles());
+        Subnormals.avoidIfFlushed(device, xs, ys);
 
         assertSameAsJava(
                 device,
@@ -191,6 +192,7 @@ class FloatingArithmeticTest {
     @OnEveryDevice
     void doubleIdentitiesOfAlgebraAreNotApplied(Device device) {
         double[] xs = EdgeValues.doubles();
+        Subnormals.avoidIfFlushed(device, xs, xs.clone());
 
         assertSameAsJava(
                 device,

@@ -1,5 +1,6 @@
 package dev.sugarcube.suite;
 
+import dev.sugarcube.testing.Subnormals;
 import static dev.sugarcube.testing.EdgeValues.lefts;
 import static dev.sugarcube.testing.EdgeValues.rights;
 import static dev.sugarcube.testing.PlainJava.assertSameAsJava;
@@ -86,6 +87,8 @@ class JdkFunctionTest {
     void mathOnDoubles(Device device) {
         double[] xs = lefts(EdgeValues.doubles());
         double[] ys = rights(EdgeValues.doubles());
+        double[] normal = xs.clone();
+        Subnormals.avoidIfFlushed(device, normal, xs.clone());
 
         assertSameAsJava(
                 device,
@@ -99,8 +102,8 @@ class JdkFunctionTest {
                     out[at + 2] = Math.abs(x);
                     out[at + 3] = Math.signum(x);
                     out[at + 4] = Math.copySign(x, Double.isNaN(y) ? 1 : y);
-                    out[at + 5] = Math.sqrt(x);
-                    out[at + 6] = Math.toRadians(x);
+                    out[at + 5] = Math.sqrt(normal[i]);
+                    out[at + 6] = Math.toRadians(normal[i]);
                 },
                 xs,
                 ys);

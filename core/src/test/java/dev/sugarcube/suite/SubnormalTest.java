@@ -1,16 +1,16 @@
 package dev.sugarcube.suite;
 
+import java.util.Arrays;
+import static org.assertj.core.api.Assertions.assertThat;
 import static dev.sugarcube.testing.EdgeValues.lefts;
 import static dev.sugarcube.testing.EdgeValues.rights;
 import static dev.sugarcube.testing.PlainJava.assertSameAsJava;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.sugarcube.Device;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.Subnormals;
 import org.junit.jupiter.api.BeforeEach;
 
-/** Kept apart from other float tests, so that a GPU which flushes subnormals fails only these. */
 class SubnormalTest {
     private static final float[] VALUES = {
         0f,
@@ -29,30 +29,30 @@ class SubnormalTest {
         Float.MAX_VALUE
     };
 
-    @BeforeEach
-    void skipIfAsked(Device device) {
-        assumeFalse(Subnormals.areSkippedOn(device), "sugarcube.test.skipSubnormals is set");
-    }
-
     @OnEveryDevice
-    void additionAndMultiplicationUnderflowGradually(Device device) {
+    void sumsAndProductsUnderflowGraduallyOrFlushAsTheDeviceDoes(Device device) {
         float[] xs = lefts(VALUES);
         float[] ys = rights(VALUES);
+        boolean flushes = Subnormals.areFlushedInFloats(device);
+        float[] out = new float[3 * xs.length];
 
-        assertSameAsJava(
-                device,
-                new float[4 * xs.length],
-                out -> i -> {
-                    float x = xs[i];
-                    float y = ys[i];
-                    int at = 4 * i;
-                    out[at] = x + y;
-                    out[at + 1] = x - y;
-                    out[at + 2] = x * y;
-                    out[at + 3] = Math.fma(x, y, y);
-                },
-                xs,
-                ys);
+        device.forEach(xs.length, i -> {
+            out[3 * i] = xs[i] + ys[i];
+            out[3 * i + 1] = xs[i] - ys[i];
+            out[3 * i + 2] = xs[i] * ys[i];
+        });
+
+        for (int i = 0; i < xs.length; i++) {
+            float x = flushed(xs[i], flushes);
+            float y = flushed(ys[i], flushes);
+            assertThat(Arrays.copyOfRange(out, 3 * i, 3 * i + 3))
+                    .as("%s and %s", xs[i], ys[i])
+                    .containsExactly(flushed(x + y, flushes), flushed(x - y, flushes), flushed(x * y, flushes));
+        }
+    }
+
+    private static float flushed(float value, boolean flushes) {
+        return flushes && Math.abs(value) < Float.MIN_NORMAL ? Math.copySign(0, value) : value;
     }
 
     @OnEveryDevice

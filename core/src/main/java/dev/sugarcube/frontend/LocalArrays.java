@@ -16,7 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Arrays that a kernel makes. One of primitives is private memory; one of references dissolves like any object. */
 final class LocalArrays {
-    private static final int MAX_BYTES = 16 * 1024;
+    /** For all of an item's arrays together. NVIDIA's Vulkan driver gives an item a little under 16 KiB. */
+    static final int MAX_BYTES = 12 * 1024;
+
     private static final int MAX_REFERENCES = 64;
     private static final int MAX_UNROLLED = 16;
 
@@ -92,7 +94,7 @@ final class LocalArrays {
     private static Refusal tooLong(Class<?> type, int length, int most) {
         return Refusal.tooLarge(
                 "A kernel cannot allocate a " + type.getSimpleName() + " of length " + length + ": the limit is " + most
-                        + (type.getComponentType().isPrimitive() ? " elements (16 KiB)" : " elements"),
+                        + (type.getComponentType().isPrimitive() ? " elements (12 KiB)" : " elements"),
                 "allocate one large array of primitives outside the kernel, and give each item a part of it.");
     }
 }

@@ -35,7 +35,6 @@ public final class Programs<T> {
     /** A site that needs a new constant at each launch must not fill the heap. */
     private static final int MAX_VARIANTS = 64;
 
-    private static final int MAX_PRIVATE_BYTES = 64 * 1024;
 
     /** A program with the arguments of one launch. */
     public record Bound<T>(T program, Arguments arguments) {}
@@ -158,9 +157,9 @@ public final class Programs<T> {
                     ? (long) array.length() * array.element().bytes()
                     : 0;
         }
-        if (bytes > MAX_PRIVATE_BYTES) {
+        if (bytes > LocalArrays.MAX_BYTES) {
             throw Refusal.tooLarge(
-                    "The kernel's local arrays take " + bytes + " bytes for each item: the limit is 64 KiB",
+                    "The kernel's local arrays take " + bytes + " bytes for each item: the limit is 12 KiB",
                     "reuse one local array, or allocate one large array outside the kernel and give each item a part.");
         }
     }

@@ -48,7 +48,6 @@ public final class GridMapping {
     private static final int GROUP_BITS = 8;
     public static final int GROUP_SIZE = 1 << GROUP_BITS;
     public static final int LANES = 4;
-    private static final int VECTORS = 2;
 
     /** Rows of 32 items keep a subgroup's accesses together. */
     private static final int TILE_WIDTH_BITS = 5;
@@ -143,7 +142,7 @@ public final class GridMapping {
     }
 
     private int itemsPerGroup() {
-        return wide.isEmpty() ? groupSize : groupSize * LANES * VECTORS;
+        return wide.isEmpty() ? groupSize : groupSize * LANES;
     }
 
     private static Value next(Builder ir, Value outer, Coordinate count, Coordinate position) {
@@ -164,20 +163,12 @@ public final class GridMapping {
                 () -> new Item(ir, column, row, Map.of()).append(kernel.body()));
     }
 
-    /** All loads come before any work, so that they are in flight at once. */
     private void together(Builder ir, Kernel kernel, Value first) {
-        List<Runnable> afterLoads = new ArrayList<>();
-        for (int vector = 0; vector < VECTORS; vector++) {
-            Value start = ir.plus(first, (long) vector * groupSize * LANES);
-            List<Map<Memory, Variable>> lanes = load(ir, start);
-            afterLoads.add(() -> {
-                for (int lane = 0; lane < LANES; lane++) {
-                    new Item(ir, ir.plus(start, lane), Constant.of(0), lanes.get(lane)).append(kernel.body());
-                }
-                store(ir, start, lanes);
-            });
+        List<Map<Memory, Variable>> lanes = load(ir, first);
+        for (int lane = 0; lane < LANES; lane++) {
+            new Item(ir, ir.plus(first, lane), Constant.of(0), lanes.get(lane)).append(kernel.body());
         }
-        afterLoads.forEach(Runnable::run);
+        store(ir, first, lanes);
     }
 
     /** Returns for each lane the variables that hold its elements. */
@@ -211,7 +202,7 @@ public final class GridMapping {
 
     /** For the last group, and for slices that are not aligned. Neighbouring invocations take neighbouring items. */
     private void oneByOne(Builder ir, Kernel kernel, Value first) {
-        ir.block(done -> ir.count(Constant.of(0), Constant.of(LANES * VECTORS), pass -> {
+        ir.block(done -> ir.count(Constant.of(0), Constant.of(LANES), pass -> {
             Value column = ir.binary(BinaryOp.ADD, first, ir.binary(BinaryOp.MULTIPLY, pass, groupSize));
             ir.when(ir.not(below(ir, column, Scalar.WIDTH)), () -> ir.leave(done));
             new Item(ir, column, Constant.of(0), Map.of()).append(kernel.body());

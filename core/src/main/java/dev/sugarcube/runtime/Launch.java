@@ -28,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One launch on its way from the call to the queue: its variant, its arguments and the memory that they stand for. */
 final class Launch {
+    /** Such a launch takes longer than a submission does, so it has nothing to gain from waiting for a batch. */
+    private static final long LARGE_ITEMS = 1 << 24;
+
     private final DeviceRuntime runtime;
     private final TaskStream stream;
     private final Variant variant;
@@ -103,7 +106,9 @@ final class Launch {
             }
             if (hasPlainArrays) {
                 finish(task, copies);
-            }
+            } else if (items >= LARGE_ITEMS && counts == null) {
+ runtime.scheduler().flush();
+ }
         } finally {
             temporaries.forEach(runtime.scheduler()::close);
             Reference.reachabilityFence(arguments);

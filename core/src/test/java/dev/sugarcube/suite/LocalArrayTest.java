@@ -168,17 +168,17 @@ class LocalArrayTest {
     }
 
     @OnEveryDevice
-    void anArrayMayTakeSixteenKibibytes(Device device) {
-        int[] seeds = {1, 4095, 77};
+    void anArrayMayTakeTwelveKibibytes(Device device) {
+        int[] seeds = {1, 3071, 77};
 
         assertSameAsJava(
                 device,
                 new int[seeds.length],
                 out -> i -> {
-                    int[] t = new int[4096];
+                    int[] t = new int[3072];
                     t[seeds[i]] = 5;
                     t[seeds[i] / 2] += 6;
-                    out[i] = t[4095] + t[0] + t[38] + 1;
+                    out[i] = t[3071] + t[0] + t[38] + 1;
                 },
                 seeds);
     }

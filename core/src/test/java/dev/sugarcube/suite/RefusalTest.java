@@ -108,9 +108,9 @@ class RefusalTest {
     }
 
     @OnEveryDevice
-    void aLocalArrayOverSixteenKibibytes(Device device) {
+    void aLocalArrayOverTwelveKibibytes(Device device) {
         String line = nextLine();
-        Kernel1D kernel = i -> out[i] = scratchSum(4097, i);
+        Kernel1D kernel = i -> out[i] = scratchSum(3073, i);
 
         assertRefused(() -> device.forEach(4, kernel), "RefusalTest.scratchSum(", line);
     }

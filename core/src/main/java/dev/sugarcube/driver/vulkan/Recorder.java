@@ -45,27 +45,16 @@ import org.lwjgl.vulkan.VkMemoryBarrier;
 
 /** Records commands into command buffers. Its native structs are made once, since this is the cost of every launch. */
 final class Recorder implements AutoCloseable {
-    private static final int STAGES =
-            VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT | VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT;
-    private static final int WRITES = VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_WRITE_BIT;
-    private static final int READS =
-            VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_INDIRECT_COMMAND_READ_BIT;
-
     private final long layout;
     private final ByteBuffer pushed;
     private final VkCommandBufferBeginInfo begin =
             VkCommandBufferBeginInfo.calloc().sType$Default().flags(VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
-    private final VkMemoryBarrier.Buffer barrier = barrierTo(READS | WRITES);
-    private final VkMemoryBarrier.Buffer hostBarrier = barrierTo(VK_ACCESS_HOST_READ_BIT);
+    private final Barriers barriers = new Barriers();
     private final VkBufferCopy.Buffer region = VkBufferCopy.calloc(1);
 
     Recorder(long layout, int pushConstantBytes) {
         this.layout = layout;
         this.pushed = MemoryUtil.memAlloc(pushConstantBytes);
-    }
-
-    private static VkMemoryBarrier.Buffer barrierTo(int access) {
-        return VkMemoryBarrier.calloc(1).sType$Default().srcAccessMask(WRITES).dstAccessMask(access);
     }
 
     /** The bytes that the commands' arguments need beyond the push constants. */
@@ -100,21 +89,27 @@ final class Recorder implements AutoCloseable {
                     dispatch(buffer, dispatch, bytes == 0 ? null : new Span(requireNonNull(spill), spilled, bytes));
                     spilled += bytes;
                 }
-                case Barrier _ -> vkCmdPipelineBarrier(buffer, STAGES, STAGES, 0, barrier, null, null);
+                case Barrier _ -> barriers.barrier();
                 case Copy(var from, var to) -> {
-                    region.srcOffset(from.offset()).dstOffset(to.offset()).size(from.bytes());
+                    barriers.before(buffer, Barriers.Stage.TRANSFER);
+region.srcOffset(from.offset()).dstOffset(to.offset()).size(from.bytes());
                     vkCmdCopyBuffer(
                             buffer, from.storage().handle(), to.storage().handle(), region);
                     downloads |= ((VulkanStorage) to.storage()).isMapped();
                 }
                 case Clear(var span) ->
-                    vkCmdFillBuffer(buffer, span.storage().handle(), span.offset(), span.bytes(), 0);
+                    { barriers.before(buffer, Barriers.Stage.TRANSFER); vkCmdFillBuffer(buffer, span.storage().handle(), span.offset(), span.bytes(), 0); }
             }
         }
         if (downloads) {
-            vkCmdPipelineBarrier(buffer, STAGES, VK_PIPELINE_STAGE_HOST_BIT, 0, hostBarrier, null, null);
+            barriers.finishDownloads(buffer);
         }
         Results.check(vkEndCommandBuffer(buffer), "vkEndCommandBuffer");
+    }
+
+    /** Takes back the last recording, which will not run. */
+    void discard() {
+        barriers.forget();
     }
 
     private void dispatch(VkCommandBuffer buffer, Dispatch dispatch, @Nullable Span spill) {
@@ -129,10 +124,11 @@ final class Recorder implements AutoCloseable {
         if (pushed.position() > 0) {
             vkCmdPushConstants(buffer, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, pushed.flip());
         }
+        barriers.before(buffer, Barriers.Stage.COMPUTE);
         switch (dispatch.groups()) {
             case Groups.Counted(int x, int y, int z) -> vkCmdDispatch(buffer, x, y, z);
             case Groups.Indirect(Span counts) ->
-                vkCmdDispatchIndirect(buffer, counts.storage().handle(), counts.offset());
+                { barriers.before(buffer, Barriers.Stage.INDIRECT); vkCmdDispatchIndirect(buffer, counts.storage().handle(), counts.offset()); }
         }
     }
 
@@ -140,8 +136,7 @@ final class Recorder implements AutoCloseable {
     public void close() {
         MemoryUtil.memFree(pushed);
         begin.free();
-        barrier.free();
-        hostBarrier.free();
+        barriers.close();
         region.free();
     }
 }

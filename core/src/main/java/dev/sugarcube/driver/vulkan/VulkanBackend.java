@@ -148,7 +148,10 @@ final class VulkanBackend implements Backend {
                             .pSignalSemaphoreValues(stack.longs(submittedTicket + 1)));
             Results.check(vkQueueSubmit(queue, info, VK_NULL_HANDLE), "vkQueueSubmit");
             return ++submittedTicket;
-        } finally {
+        } catch (RuntimeException e) {
+ recorder.discard();
+ throw e;
+ } finally {
             slots.add(new Slot(slot.buffer(), spill, submittedTicket));
         }
     }

@@ -13,10 +13,6 @@ import org.lwjgl.system.Configuration;
 
 /** Vulkan 1.2 through LWJGL. Devices share an instance, which lasts until the JVM exits. */
 public final class VulkanDriver implements Driver {
-    /** NVIDIA's list of extensions overflows LWJGL's default of 64 KiB. */
-    private static final int STACK_KIB = 512;
-
-    private final ReentrantLock lock = new ReentrantLock();
     private final Map<Boolean, VulkanInstance> instancesByStrictness = new HashMap<>();
 
     @Override
@@ -26,9 +22,10 @@ public final class VulkanDriver implements Driver {
 
     @Override
     public List<Adapter> adapters(Config config) {
-        lock.lock();
         try {
-            configureLwjgl();
+            if (instancesByStrictness.isEmpty()) {
+ Lwjgl.start();
+ }
             return instancesByStrictness
                     .computeIfAbsent(config.get(Key.STRICT), VulkanInstance::new)
                     .adapters();
@@ -37,30 +34,13 @@ public final class VulkanDriver implements Driver {
                     "The Vulkan loader cannot be loaded: " + e.getMessage()
                             + "\nFix: install the GPU's driver and the Vulkan loader (libvulkan1 on Debian and Ubuntu).",
                     e);
-        } finally {
-            lock.unlock();
-        }
-    }
-
-    private static void configureLwjgl() {
-        // The default backend uses Unsafe, which the JDK warns about.
-        if (Configuration.MEMORY_BACKEND.get() == null) {
-            Configuration.MEMORY_BACKEND.set("ffm");
-        }
-        if (Configuration.STACK_SIZE.get() == null) {
-            Configuration.STACK_SIZE.set(STACK_KIB);
         }
     }
 
     /** On NVIDIA the JVM crashes as it exits unless the instance was destroyed. */
     @Override
     public void shutDown() {
-        lock.lock();
-        try {
-            instancesByStrictness.values().forEach(VulkanInstance::destroy);
-            instancesByStrictness.clear();
-        } finally {
-            lock.unlock();
-        }
+        instancesByStrictness.values().forEach(VulkanInstance::destroy);
+        instancesByStrictness.clear();
     }
 }

@@ -1,0 +1,46 @@
+package dev.sugarcube.driver.vulkan;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+import org.lwjgl.system.Configuration;
+import org.lwjgl.vulkan.VK;
+/** Starts LWJGL, with the settings that it needs here unless the application has chosen its own. */
+final class Lwjgl {
+    /** NVIDIA's list of extensions overflows the default of 64 KiB. */
+    private static final int STACK_KIB = 512;
+
+    private static final Duration LOCK_RETRY = Duration.ofMillis(5);
+    private static final int LOCK_ATTEMPTS = 2_000;
+
+    private Lwjgl() {}
+
+    /** Throws a {@link LinkageError} if there is no Vulkan loader. */
+    static void start() {
+        // The default backend uses Unsafe, which the JDK warns about.
+        if (Configuration.MEMORY_BACKEND.get() == null) {
+            Configuration.MEMORY_BACKEND.set("ffm");
+        }
+        if (Configuration.STACK_SIZE.get() == null) {
+            Configuration.STACK_SIZE.set(STACK_KIB);
+        }
+        // LWJGL unpacks its library in place, so of two JVMs that start together one can load half a file and crash.
+        String user = System.getProperty("user.name", "").replaceAll("\\W", "_");
+        Path lock = Path.of(System.getProperty("java.io.tmpdir"), "sugarcube-lwjgl-" + user + ".lock");
+        try (FileChannel file =
+                FileChannel.open(lock, StandardOpenOption.CREATE, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS)) {
+            for (int attempt = 0; attempt < LOCK_ATTEMPTS && file.tryLock() == null; attempt++) {
+                LockSupport.parkNanos(LOCK_RETRY.toNanos());
+            }
+            VK.getFunctionProvider();
+        } catch (IOException | OverlappingFileLockException _) {
+            // The lock only guards against a rare race, so its lack is no reason to refuse the GPU.
+            VK.getFunctionProvider();
+        }
+    }
+}

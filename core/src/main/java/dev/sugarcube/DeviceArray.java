@@ -61,7 +61,7 @@ public abstract sealed class DeviceArray implements AutoCloseable
      * @throws SugarcubeException on {@code cpu}, which has no native memory
      */
     public final NativeBuffer nativeBuffer() {
-        return new NativeBuffer(device.runtime.scheduler(), ArrayTransfers.lend(view));
+        return new NativeBuffer(device.runtime, ArrayTransfers.lend(view));
     }
 
     /**

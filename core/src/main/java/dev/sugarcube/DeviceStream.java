@@ -59,6 +59,9 @@ public final class DeviceStream extends Launcher implements AutoCloseable {
     /** Waits for the queued work and throws the errors that are left. Closing twice does nothing. */
     @Override
     public void close() {
+        if (closed) {
+            return;
+        }
         closed = true;
         runtime.scheduler().awaitAll();
         SugarcubeException errors = runtime.scheduler().takeLastErrors(stream, null);

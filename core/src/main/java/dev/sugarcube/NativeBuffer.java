@@ -1,6 +1,6 @@
 package dev.sugarcube;
 
-import dev.sugarcube.runtime.stream.Scheduler;
+import dev.sugarcube.runtime.DeviceRuntime;
 import dev.sugarcube.runtime.stream.Use;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -9,12 +9,12 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * this is closed, even if the array is closed first. Finish the other library's work on it before closing this.
  */
 public final class NativeBuffer implements AutoCloseable {
-    private final Scheduler scheduler;
+    private final DeviceRuntime runtime;
     private final Use use;
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    NativeBuffer(Scheduler scheduler, Use use) {
-        this.scheduler = scheduler;
+    NativeBuffer(DeviceRuntime runtime, Use use) {
+        this.runtime = runtime;
         this.use = use;
     }
 
@@ -23,6 +23,7 @@ public final class NativeBuffer implements AutoCloseable {
         if (closed.get()) {
             throw new SugarcubeException("The native buffer is closed.\nFix: keep it open while its handle is in use.");
         }
+        runtime.gate().requireOpen();
         return use.span().storage().handle();
     }
 
@@ -39,7 +40,7 @@ public final class NativeBuffer implements AutoCloseable {
     @Override
     public void close() {
         if (!closed.getAndSet(true)) {
-            scheduler.takeBack(use.allocation());
+            runtime.scheduler().takeBack(use.allocation());
         }
     }
 }

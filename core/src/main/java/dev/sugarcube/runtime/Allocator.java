@@ -10,8 +10,6 @@ import dev.sugarcube.runtime.memory.Pools;
 import dev.sugarcube.runtime.stream.Allocation;
 import dev.sugarcube.runtime.stream.Gate;
 import dev.sugarcube.runtime.stream.Scheduler;
-import java.time.Duration;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 
 /** Takes memory from the pools, and when there is none, frees what it can and tries again. */
@@ -19,18 +17,18 @@ public final class Allocator {
     /** A loop that allocates, launches and closes waits rather than hold more than this for its queued work. */
     private static final long MAX_CLOSED_BUT_PINNED_BYTES = 1L << 29;
 
-    private static final Duration CLEANER_GRACE = Duration.ofMillis(50);
-
     private final Gate gate;
     private final Scheduler scheduler;
     private final Pools pools;
     private final Limits limits;
+    private final Owners owners;
 
-    Allocator(Gate gate, Scheduler scheduler, Pools pools, Limits limits) {
+    Allocator(Gate gate, Scheduler scheduler, Pools pools, Limits limits, Owners owners) {
         this.gate = gate;
         this.scheduler = scheduler;
         this.pools = pools;
         this.limits = limits;
+        this.owners = owners;
     }
 
     public Allocation allocate(Element element, long length, boolean zeroed) {
@@ -43,7 +41,7 @@ public final class Allocator {
 
     public Block take(Storage.Kind kind, Element element, long bytes) {
         long most = Math.min(limits.maxStorageBytes(), limits.memoryBytes());
-        if (bytes > most - Block.ALIGNMENT) {
+        if (bytes > most - most % Block.ALIGNMENT) {
             throw refusal(bytes, "the device's limit for one array is " + most + " bytes");
         }
         return take(bytes, () -> pools.take(kind, element, bytes));
@@ -78,13 +76,7 @@ public final class Allocator {
 
     private void makeRoom(boolean collectsForgotten) {
         if (collectsForgotten) {
-            // A forgotten array is tiny on the heap, so the collector has had no reason to find it.
-            System.gc();
-            boolean interrupted = Thread.interrupted();
-            LockSupport.parkNanos(CLEANER_GRACE.toNanos());
-            if (interrupted) {
-                Thread.currentThread().interrupt();
-            }
+            owners.collect();
         }
         scheduler.awaitAll();
         gate.run(pools::trim);

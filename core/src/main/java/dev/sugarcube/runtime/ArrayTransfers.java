@@ -64,6 +64,9 @@ public final class ArrayTransfers {
         DeviceRuntime runtime = target.runtime();
         source.requireUsableOn(source.runtime());
         target.requireUsableOn(runtime);
+        if (source.length() == 0) {
+            return;
+        }
         if (source.runtime() != runtime) {
             MemorySegment host =
                     HostArrays.segmentOf(Array.newInstance(source.element().javaType(), source.length()));
@@ -90,7 +93,8 @@ public final class ArrayTransfers {
     public static Use lend(ArrayView view) {
         DeviceRuntime runtime = view.runtime();
         view.requireUsableOn(runtime);
-        Use use = view.use(view.length(), true, true, false);
+        // Waiting covers all that is queued by now, readers too, and a failed write would mark the whole array.
+        Use use = view.reading();
         if (use.span().storage().handle() == 0) {
             throw new SugarcubeException(
                     "The device " + runtime + " has no native buffers.\nFix: use copyTo and copyFrom.");

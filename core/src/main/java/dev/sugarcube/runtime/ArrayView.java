@@ -4,7 +4,6 @@ import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.frontend.DeviceView;
 import dev.sugarcube.ir.Element;
 import dev.sugarcube.runtime.stream.Allocation;
-import dev.sugarcube.runtime.stream.Scheduler;
 import dev.sugarcube.runtime.stream.Use;
 import java.lang.ref.Cleaner;
 import java.util.Objects;
@@ -12,8 +11,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What stands behind a device array: a range of an allocation. The view that the allocation was made for owns it. */
 public final class ArrayView implements DeviceView {
-    private static final Cleaner CLEANER = Cleaner.create();
-
     private final DeviceRuntime runtime;
     private final Allocation allocation;
     private final Element element;
@@ -43,8 +40,7 @@ public final class ArrayView implements DeviceView {
 
     static ArrayView owning(DeviceRuntime runtime, Allocation allocation, Element element, int length) {
         ArrayView view = new ArrayView(runtime, allocation, element, 0, length, null);
-        Scheduler scheduler = runtime.scheduler();
-        view.cleanable = CLEANER.register(view, () -> scheduler.close(allocation));
+        view.cleanable = runtime.owners().register(view, allocation);
         return view;
     }
 

@@ -12,8 +12,8 @@ import dev.sugarcube.ir.Element;
 import dev.sugarcube.runtime.cache.Compiler;
 import dev.sugarcube.runtime.cache.Specializer;
 import dev.sugarcube.runtime.memory.Pools;
-import dev.sugarcube.runtime.stream.Futures;
 import dev.sugarcube.runtime.stream.Gate;
+import dev.sugarcube.runtime.stream.Promise;
 import dev.sugarcube.runtime.stream.Scheduler;
 import dev.sugarcube.runtime.stream.Task;
 import dev.sugarcube.runtime.stream.TaskStream;
@@ -34,6 +34,7 @@ public final class DeviceRuntime {
     private final Gate gate;
     private final Pools pools;
     private final Scheduler scheduler;
+    private final Owners owners;
     private final Allocator allocator;
     private final Transfers transfers;
     private final PinnedBlocks pinned;
@@ -59,7 +60,8 @@ public final class DeviceRuntime {
         this.gate = new Gate(id);
         this.pools = new Pools(backend, limits, config.get(Key.POOL_LAYOUT), log);
         this.scheduler = Scheduler.start(gate, backend, pools, config, log);
-        this.allocator = new Allocator(gate, scheduler, pools, limits);
+        this.owners = new Owners(scheduler);
+        this.allocator = new Allocator(gate, scheduler, pools, limits, owners);
         this.transfers = new Transfers(gate, scheduler, allocator);
         this.pinned = new PinnedBlocks(gate, scheduler, allocator);
         Compiler compiler = new Compiler(adapter, backend, gate, config, log);
@@ -107,12 +109,15 @@ public final class DeviceRuntime {
     }
 
     public CompletableFuture<@Nullable Void> syncAsync(TaskStream stream) {
-        CompletableFuture<@Nullable Void> future = new CompletableFuture<>();
+        Promise<@Nullable Void> future = new Promise<>();
         // Other streams' tasks go first, so that the marker retires after them however streams are interleaved.
         scheduler.flush();
         scheduler.enqueue(stream, Task.of("sync", List.of(), _ -> {
-            SugarcubeException errors = future.isDone() ? null : scheduler.takeErrors(stream, validationError());
-            Futures.complete(future, () -> {
+            if (!future.claim()) {
+                return;
+            }
+            SugarcubeException errors = scheduler.takeErrors(stream, validationError());
+            future.fulfil(() -> {
                 if (errors != null) {
                     throw errors;
                 }
@@ -187,6 +192,10 @@ public final class DeviceRuntime {
             gate.requireOpen();
             return backend.handles();
         });
+    }
+
+    Owners owners() {
+        return owners;
     }
 
     Allocator allocator() {

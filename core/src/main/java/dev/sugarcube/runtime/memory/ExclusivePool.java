@@ -28,7 +28,7 @@ final class ExclusivePool implements Pool {
         long size = bytes > maxIdleBytes ? bytes : Math.ceilDiv(bytes, step) * step;
         Deque<Span> ready = idle.get(size);
         if (ready == null || ready.isEmpty()) {
-            return new Span(pages.allocate(kind, element, size), 0, size);
+            return pages.allocate(kind, element, bytes, size);
         }
         idleBytes -= size;
         return ready.pop();

@@ -3,6 +3,8 @@ package dev.sugarcube.runtime.memory;
 import dev.sugarcube.DeviceMemoryException;
 import dev.sugarcube.config.Log;
 import dev.sugarcube.driver.Backend;
+import dev.sugarcube.driver.Limits;
+import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Storage;
 import dev.sugarcube.ir.Element;
 import java.util.HashMap;
@@ -15,17 +17,32 @@ final class Pages {
 
     private final Backend backend;
     private final long capacity;
+    private final long maxPageBytes;
     private final Log log;
     private final Map<Storage, Page> live = new HashMap<>();
     private long reserved;
 
-    Pages(Backend backend, long capacity, Log log) {
+    Pages(Backend backend, Limits limits, Log log) {
         this.backend = backend;
-        this.capacity = capacity;
+        this.capacity = limits.memoryBytes();
+        this.maxPageBytes = limits.maxStorageBytes() / Block.ALIGNMENT * Block.ALIGNMENT;
         this.log = log;
     }
 
-    Storage allocate(Storage.Kind kind, Element element, long bytes) {
+    /** A whole page of the wanted size, or where the device has no room for that, of only what is needed. */
+    Span allocate(Storage.Kind kind, Element element, long needed, long wanted) {
+        long roomy = Math.min(wanted, maxPageBytes);
+        if (roomy > needed) {
+            try {
+                return allocate(kind, element, roomy);
+            } catch (DeviceMemoryException _) {
+                // The smaller request tells whether there is really no room.
+            }
+        }
+        return allocate(kind, element, needed);
+    }
+
+    private Span allocate(Storage.Kind kind, Element element, long bytes) {
         long counted = kind == Storage.Kind.DEVICE ? bytes : 0;
         // Some drivers promise more than there is, and the system then kills the process.
         if (counted > capacity - reserved) {
@@ -35,7 +52,7 @@ final class Pages {
         live.put(storage, new Page(kind, bytes));
         reserved += counted;
         log.write(Log.Topic.MEMORY, Log.Level.BASIC, () -> "reserved a " + kind + " page of " + bytes + " bytes");
-        return storage;
+        return new Span(storage, 0, bytes);
     }
 
     void free(Storage storage) {

@@ -26,7 +26,7 @@ public final class Pools {
     private final Pool counts;
 
     public Pools(Backend backend, Limits limits, Key.PoolLayout layout, Log log) {
-        pages = new Pages(backend, limits.memoryBytes(), log);
+        pages = new Pages(backend, limits, log);
         huge = new ExclusivePool(pages, Storage.Kind.DEVICE, 0);
         pinned = new ExclusivePool(pages, Storage.Kind.PINNED, 0);
         if (limits.typedStorage()) {

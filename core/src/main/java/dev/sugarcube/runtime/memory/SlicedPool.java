@@ -45,10 +45,10 @@ final class SlicedPool implements Pool {
     public Span take(Element element, long bytes) {
         Map.Entry<Gap, Page> fit = gaps.ceilingEntry(new Gap(bytes, 0, 0));
         if (fit == null) {
-            long size = Math.max(bytes, pageBytes);
-            Page page = new Page(pages.allocate(kind, element, size), ++pageCount, size, new TreeMap<>());
+            Span whole = pages.allocate(kind, element, bytes, pageBytes);
+            Page page = new Page(whole.storage(), ++pageCount, whole.bytes(), new TreeMap<>());
             byStorage.put(page.storage(), page);
-            addGap(page, bytes, size - bytes);
+            addGap(page, bytes, whole.bytes() - bytes);
             return new Span(page.storage(), 0, bytes);
         }
         Gap gap = fit.getKey();

@@ -30,6 +30,8 @@ public final class Allocation {
 
     boolean closed;
 
+    boolean missedWrite;
+
     /** Memory from a pool, which goes back there once it is closed and nothing pins it. */
     public Allocation(Block block, long bytes, boolean zeroed) {
         this.span = block.span().slice(0, bytes);
@@ -46,6 +48,11 @@ public final class Allocation {
 
     public Span span() {
         return span;
+    }
+
+    /** Whether the driver has ever refused work that would have written here. This is known before any mark is. */
+    public boolean hasMissedWrite() {
+        return missedWrite;
     }
 
     public static SugarcubeException closedError() {

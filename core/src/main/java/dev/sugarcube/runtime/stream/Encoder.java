@@ -1,5 +1,6 @@
 package dev.sugarcube.runtime.stream;
 
+import dev.sugarcube.DeviceMemoryException;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Barrier;
 import dev.sugarcube.runtime.memory.Pools;
@@ -26,6 +27,16 @@ final class Encoder {
     /** Starts the next submission with a barrier, because what came before it on the queue is not known. */
     void forgetOrder() {
         barrierDue = true;
+    }
+
+    /** Takes note that none of a batch's commands will run, its barriers included. */
+    void withdraw(Batch batch) {
+        forgetOrder();
+        for (Task task : batch.tasks) {
+            for (Use use : task.uses) {
+                use.allocation().missedWrite |= use.writes();
+            }
+        }
     }
 
     List<Command> encode(Batch batch) {
@@ -81,7 +92,14 @@ final class Encoder {
         if (idle != null) {
             idle.release();
         }
-        return new FaultLog(pools, Math.max(records, MIN_FAULT_RECORDS));
+        int capacity = Math.max(records, MIN_FAULT_RECORDS);
+        try {
+            return new FaultLog(pools, capacity);
+        } catch (DeviceMemoryException _) {
+            // Failing here would spoil every output of the batch.
+            pools.trim();
+            return new FaultLog(pools, capacity);
+        }
     }
 
     void recycle(FaultLog log) {

@@ -34,9 +34,12 @@ public final class Errors {
     }
 
     void add(SugarcubeException error) {
+        if (kept.contains(error)) {
+            return;
+        }
         if (kept.size() == MAX_KEPT) {
             dropped++;
-        } else if (!kept.contains(error)) {
+        } else {
             kept.add(error);
         }
     }

@@ -6,6 +6,7 @@ import dev.sugarcube.DeviceLostException;
 import dev.sugarcube.SugarcubeException;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,15 +16,16 @@ import org.jspecify.annotations.Nullable;
 final class Outcomes {
     private Outcomes() {}
 
-    static void settle(Batch batch) {
+    /** The function turns what a driver has thrown into the failure of the batch. */
+    static void settle(Batch batch, Function<Throwable, SugarcubeException> failureOf) {
         FaultLog log = batch.faults;
         MemorySegment records = null;
         if (log != null && batch.failure == null) {
             try {
                 records = log.downloaded();
                 log.clean = true;
-            } catch (SugarcubeException e) {
-                batch.failure = e;
+            } catch (RuntimeException | Error e) {
+                batch.failure = failureOf.apply(e);
             }
         }
         int next = 0;

@@ -11,6 +11,7 @@ import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Command.Clear;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.runtime.memory.Pools;
+import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
@@ -205,6 +206,20 @@ public final class Scheduler {
             timeline.retireCompleted();
             return Errors.rethrowable(first);
         });
+    }
+
+    /** The host's view of staging or pinned memory. */
+    public MemorySegment map(Span span) {
+        try {
+            return gate.call(span::host);
+        } catch (DeviceLostException e) {
+            throw lose(e);
+        }
+    }
+
+    /** Whether any of the bytes that a use reads are known by now to hold the results of failed work. */
+    public boolean isMarked(Use use) {
+        return gate.call(() -> Outcomes.markOn(use) != null);
     }
 
     /** Pins an allocation for a user of its native handle, who may queue work on it that the scheduler cannot see. */

@@ -50,6 +50,10 @@ public abstract class Task {
     /** Appends the commands. One that {@link #canFault} gets a zeroed {@link FaultRecord}. */
     protected abstract void encode(List<Command> out, @Nullable Span faultRecord);
 
+    protected final Use lastUse() {
+        return uses[uses.length - 1];
+    }
+
     protected boolean canFault() {
         return false;
     }

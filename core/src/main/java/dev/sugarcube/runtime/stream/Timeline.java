@@ -53,9 +53,9 @@ final class Timeline {
             if (!commands.isEmpty()) {
                 submittedTicket = backend.submit(commands);
             }
-        } catch (RuntimeException | OutOfMemoryError e) {
+        } catch (RuntimeException | Error e) {
             batch.failure = failureOf(e);
-            encoder.forgetOrder();
+            encoder.withdraw(batch);
         }
         batch.ticket = submittedTicket;
         inFlight.add(batch);
@@ -153,7 +153,7 @@ final class Timeline {
             backend.submit(List.of());
         } catch (DeviceLostException e) {
             gate.lose(String.valueOf(e.getMessage()));
-        } catch (SugarcubeException e) {
+        } catch (RuntimeException | Error e) {
             LOGGER.log(System.Logger.Level.WARNING, "A probe of the busy device failed", e);
         }
     }
@@ -165,7 +165,7 @@ final class Timeline {
                 && (inFlight.getFirst().ticket <= completedTicket || (gate.loss() != null && !waitingOnDriver))) {
             Batch batch = inFlight.removeFirst();
             batch.failure = gate.loss() != null ? gate.loss() : batch.failure;
-            Outcomes.settle(batch);
+            Outcomes.settle(batch, this::failureOf);
             if (batch.faults != null) {
                 encoder.recycle(batch.faults);
             }

@@ -7,7 +7,6 @@ import dev.sugarcube.driver.Storage;
 import dev.sugarcube.ir.Element;
 import dev.sugarcube.runtime.Allocator;
 import dev.sugarcube.runtime.memory.Block;
-import dev.sugarcube.runtime.stream.Gate;
 import dev.sugarcube.runtime.stream.Scheduler;
 import dev.sugarcube.runtime.stream.Task;
 import dev.sugarcube.runtime.stream.TaskStream;
@@ -68,11 +67,11 @@ final class Download {
     }
 
     /** Hands the bytes to the sinks, once the task has retired. */
-    void deliver(Gate gate) {
+    void deliver(Scheduler scheduler) {
         for (int i = 0; i < pieces.size(); i++) {
             Piece piece = pieces.get(i);
             Span span = staging.get(i).span().slice(0, piece.use().span().bytes());
-            piece.sink().accept(gate.call(span::host), piece.offset());
+            piece.sink().accept(scheduler.map(span), piece.offset());
         }
     }
 

@@ -26,8 +26,7 @@ public final class PinnedBlocks {
         @SuppressWarnings("restricted")
         private Pinned(Allocation allocation) {
             this.allocation = allocation;
-            MemorySegment host = allocation.span().host();
-            this.segment = host.reinterpret(scope, null);
+            this.segment = scheduler.map(allocation.span()).reinterpret(scope, null);
         }
 
         public MemorySegment segment() {
@@ -62,18 +61,23 @@ public final class PinnedBlocks {
         try {
             Allocation allocation =
                     new Allocation(allocator.take(Storage.Kind.PINNED, Element.BYTE, bytes), bytes, false);
-            Pinned pinned = gate.call(() -> new Pinned(allocation));
-            pinned.segment.fill((byte) 0);
-            gate.run(() -> byAddress.put(pinned.segment.address(), pinned));
-            return pinned;
+            try {
+                Pinned pinned = new Pinned(allocation);
+                pinned.segment.fill((byte) 0);
+                gate.run(() -> byAddress.put(pinned.segment.address(), pinned));
+                return pinned;
+            } catch (RuntimeException | Error e) {
+                scheduler.close(allocation);
+                throw e;
+            }
         } finally {
             gate.leave();
         }
     }
 
-    /** A use that holds the block in which the segment lies, with the segment's range; null if it lies in none. */
+    /** A use that holds the segment's block, with the segment's range; null if it is empty or lies in none. */
     public @Nullable Use find(MemorySegment segment) {
-        return !segment.isNative()
+        return !segment.isNative() || segment.byteSize() == 0
                 ? null
                 : gate.<@Nullable Use>call(() -> {
                     Map.Entry<Long, Pinned> entry = byAddress.floorEntry(segment.address());

@@ -2,15 +2,14 @@ package dev.sugarcube.runtime.transfer;
 
 import dev.sugarcube.KernelFaultException;
 import dev.sugarcube.SugarcubeException;
-import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Copy;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Storage;
 import dev.sugarcube.ir.Element;
 import dev.sugarcube.runtime.Allocator;
 import dev.sugarcube.runtime.memory.Block;
-import dev.sugarcube.runtime.stream.Futures;
 import dev.sugarcube.runtime.stream.Gate;
+import dev.sugarcube.runtime.stream.Promise;
 import dev.sugarcube.runtime.stream.Scheduler;
 import dev.sugarcube.runtime.stream.Task;
 import dev.sugarcube.runtime.stream.TaskStream;
@@ -85,7 +84,7 @@ public final class Transfers {
         Task task = Task.of("write " + bytes + " bytes", List.of(new Copy(from, target.span())), release, target);
         gate.run(() -> stagedBytes += bytes);
         try {
-            HostCopy.copy(source, gate.call(from::host));
+            HostCopy.copy(source, scheduler.map(from));
             scheduler.enqueue(stream, task);
         } catch (RuntimeException | Error e) {
             gate.run(() -> release.accept(task));
@@ -145,7 +144,7 @@ public final class Transfers {
                 if (outcome != null && !(despiteFault && outcome instanceof KernelFaultException)) {
                     return outcome;
                 }
-                chunk.download().deliver(gate);
+                chunk.download().deliver(scheduler);
                 inFlight.removeFirst().download().release();
             }
             return null;
@@ -166,12 +165,17 @@ public final class Transfers {
             pieces.addAll(Download.cut(sources.get(i), into(targets.get(i))));
         }
         Download download = new Download(allocator, pieces);
-        CompletableFuture<T> future = new CompletableFuture<>();
+        Promise<T> future = new Promise<>();
         gate.enter();
         try {
             download.enqueue(scheduler, stream, task -> {
-                SugarcubeException errors = future.isDone() ? null : scheduler.takeErrors(stream, task.outcome());
-                Futures.complete(future, () -> finish(download, errors, future.isDone(), result));
+                if (future.claim()) {
+                    SugarcubeException errors = scheduler.takeErrors(stream, task.outcome());
+                    future.fulfil(() -> finish(download, errors, result));
+                } else {
+                    download.release();
+                    gate.leave();
+                }
             });
         } catch (RuntimeException | Error e) {
             gate.leave();
@@ -181,14 +185,12 @@ public final class Transfers {
         return future;
     }
 
-    private <T> T finish(Download download, @Nullable SugarcubeException errors, boolean cancelled, T result) {
+    private <T> T finish(Download download, @Nullable SugarcubeException errors, T result) {
         try {
             if (errors != null) {
                 throw errors;
             }
-            if (!cancelled) {
-                download.deliver(gate);
-            }
+            download.deliver(scheduler);
             return result;
         } finally {
             download.release();
@@ -196,10 +198,9 @@ public final class Transfers {
         }
     }
 
-    /** Queues a copy between ranges of one size, on the device or in its pinned memory. */
+    /** Queues a copy between ranges of one size that are not empty, on the device or in its pinned memory. */
     public Task copy(TaskStream stream, Span from, Span to, Use... uses) {
-        List<Command> commands = from.bytes() == 0 ? List.of() : List.of(new Copy(from, to));
-        Task task = Task.of("copy " + from.bytes() + " bytes", commands, _ -> {}, uses);
+        Task task = Task.of("copy " + from.bytes() + " bytes", List.of(new Copy(from, to)), _ -> {}, uses);
         scheduler.enqueue(stream, task);
         return task;
     }

@@ -9,8 +9,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An open device with one queue. {@link #load} may be called from any thread at any time, and {@link #await} from one
- * thread at a time alongside the rest. All other calls, here and on what this makes, come one at a time.
+ * An open device with one queue. {@link #target}, {@link #wrap}, {@link #load} and {@link Storage#handle} may be called
+ * from any thread at any time, and {@link #await} from one thread at a time alongside the rest. All other calls, here
+ * and on what this makes, come one at a time.
  *
  * <p>A call that fails throws {@link DeviceMemoryException}, {@link DeviceLostException} or a plain {@link
  * SugarcubeException}, and leaks nothing.

@@ -17,7 +17,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A queued launch. It owns a reference to its executable. */
+/** A queued launch. It owns a reference to its executable. If it is indirect, its last use is of the counts. */
 final class LaunchTask extends Task {
     private final Kernel kernel;
     private final Executable executable;
@@ -45,6 +45,10 @@ final class LaunchTask extends Task {
 
     @Override
     protected void encode(List<Command> out, @Nullable Span faultRecord) {
+        // Counts that were never checked could hang or crash the device. Their mark fails this launch.
+        if (groups instanceof Groups.Indirect && lastUse().allocation().hasMissedWrite()) {
+            return;
+        }
         buffers[Buffer.FAULTS.index()] = faultRecord;
         out.add(new Dispatch(executable.pipeline(), scalars, buffers, groups));
     }

@@ -143,6 +143,7 @@ public final class Launches {
 
     void close() {
         executables.clear();
+        compiler.close();
         if (launchesByName != null) {
             new TreeMap<>(launchesByName)
                     .forEach((name, count) ->

@@ -23,6 +23,10 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +39,9 @@ public final class Compiler {
     private final Log log;
     private final @Nullable DiskCache disk;
     private final @Nullable Path dump;
+
+    /** Guarded by the device's lock. */
+    private final Set<Pipeline> loaded = Collections.newSetFromMap(new IdentityHashMap<>());
 
     public Compiler(Adapter adapter, Backend backend, Gate gate, Config config, Log log) {
         this.adapter = adapter;
@@ -58,6 +65,7 @@ public final class Compiler {
         byte[] code = code(kernel, signature, arithmetic);
         dump(signature, code);
         Pipeline pipeline = backend.load(code, signature);
+        gate.run(() -> loaded.add(pipeline));
         log.write(
                 Log.Topic.COMPILATION,
                 Log.Level.BASIC,
@@ -67,7 +75,20 @@ public final class Compiler {
                 Log.Topic.COMPILATION,
                 Log.Level.FULL,
                 () -> target.isText() ? new String(code, StandardCharsets.UTF_8) : Printer.print(kernel.body()));
-        return new Executable(pipeline, mapping, reported.failures(), gate);
+        return new Executable(pipeline, mapping, reported.failures(), () -> unload(pipeline));
+    }
+
+    private void unload(Pipeline pipeline) {
+        gate.run(() -> {
+            if (loaded.remove(pipeline)) {
+                pipeline.close();
+            }
+        });
+    }
+
+    /** Closes every pipeline. A launch that the closing device has yet to turn away may still hold one. */
+    public void close() {
+        gate.run(() -> List.copyOf(loaded).forEach(this::unload));
     }
 
     private void requireFewBuffers(Kernel kernel, Signature signature) {

@@ -3,7 +3,6 @@ package dev.sugarcube.runtime.cache;
 import dev.sugarcube.driver.Pipeline;
 import dev.sugarcube.ir.Failure;
 import dev.sugarcube.lower.GridMapping;
-import dev.sugarcube.runtime.stream.Gate;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -12,17 +11,17 @@ public final class Executable {
     private final Pipeline pipeline;
     private final GridMapping mapping;
     private final List<Failure> failures;
-    private final Gate gate;
+    private final Runnable unload;
     private final AtomicInteger references = new AtomicInteger(1);
 
     /** When the cache last gave it out. Races on this only blur the order of eviction. */
     long lastUse;
 
-    Executable(Pipeline pipeline, GridMapping mapping, List<Failure> failures, Gate gate) {
+    Executable(Pipeline pipeline, GridMapping mapping, List<Failure> failures, Runnable unload) {
         this.pipeline = pipeline;
         this.mapping = mapping;
         this.failures = failures;
-        this.gate = gate;
+        this.unload = unload;
     }
 
     public Pipeline pipeline() {
@@ -44,7 +43,7 @@ public final class Executable {
 
     public void release() {
         if (references.decrementAndGet() == 0) {
-            gate.run(pipeline::close);
+            unload.run();
         }
     }
 }

@@ -1,6 +1,8 @@
 package dev.sugarcube.runtime;
 
 import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.driver.Command;
+import dev.sugarcube.driver.Command.Copy;
 import dev.sugarcube.driver.HostArrays;
 import dev.sugarcube.runtime.stream.Scheduler;
 import dev.sugarcube.runtime.stream.Task;
@@ -8,11 +10,15 @@ import dev.sugarcube.runtime.stream.Use;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
 import java.lang.reflect.Array;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** The copies to, from and between device arrays, on the calling thread's stream. */
 public final class ArrayTransfers {
+    private static final int ROWS_PER_TASK = 1024;
+
     private ArrayTransfers() {}
 
     public static void write(MemorySegment source, ArrayView target) {
@@ -84,6 +90,29 @@ public final class ArrayTransfers {
             Use from = source.reading();
             Use to = target.overwriting();
             runtime.transfers().copy(runtime.stream(), from.span(), to.span(), from, to);
+        }
+        Reference.reachabilityFence(source);
+        Reference.reachabilityFence(target);
+    }
+
+    /**
+     * Copies evenly spaced rows between two allocations of one device, with a command for each. Unlike a kernel, this
+     * needs no feature, and it heeds and clears the marks of exactly the rows.
+     */
+    public static void copyRows(
+            ArrayView source, int sourcePitch, ArrayView target, int targetPitch, int width, int rows) {
+        DeviceRuntime runtime = target.runtime();
+        for (int row = 0; row < rows; ) {
+            List<Command> copies = new ArrayList<>();
+            List<Use> uses = new ArrayList<>();
+            for (; row < rows && copies.size() < ROWS_PER_TASK; row++) {
+                Use from = source.slice(row * sourcePitch, width).reading();
+                Use to = target.slice(row * targetPitch, width).overwriting();
+                copies.add(new Copy(from.span(), to.span()));
+                Collections.addAll(uses, from, to);
+            }
+            Task task = Task.of("copy " + copies.size() + " rows", copies, _ -> {}, uses.toArray(Use[]::new));
+            runtime.scheduler().enqueue(runtime.stream(), task);
         }
         Reference.reachabilityFence(source);
         Reference.reachabilityFence(target);

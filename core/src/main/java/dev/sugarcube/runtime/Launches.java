@@ -102,6 +102,11 @@ public final class Launches {
         }
     }
 
+    /** Whether the settings make every launch a dry run. */
+    public boolean isDry() {
+        return isDry;
+    }
+
     private Programs.Bound<Specializer> bind(Object kernel, Shape shape, int width, int height) {
         Programs.Bound<Specializer> bound = programs.bind(kernel, shape);
         bound.arguments().scalars()[Scalar.WIDTH.index()] = width;

@@ -1,0 +1,134 @@
+package dev.sugarcube.testing;
+
+import dev.sugarcube.Adapters;
+import dev.sugarcube.DeviceKind;
+import dev.sugarcube.Settings;
+import dev.sugarcube.driver.Adapter;
+import dev.sugarcube.driver.Backend;
+import dev.sugarcube.driver.Limits;
+import dev.sugarcube.lower.Feature;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+
+/** Describes one {@link FakeDevice}. Unless told otherwise, it has every feature and shares pages of 1 MiB. */
+public final class FakeAdapter implements Adapter {
+    private final Set<Feature> features = EnumSet.allOf(Feature.class);
+    private String identity = "fake";
+    private long memoryBytes = Long.MAX_VALUE;
+    private long maxStorageBytes = 1 << 20;
+    private int maxGroups = 65_535;
+    private int maxBuffers = 9;
+    private boolean typedStorage;
+    private boolean exclusiveStaging;
+    private boolean pinsHostMemory = true;
+    private long seed;
+    private boolean lags;
+    private FakeBackend backend;
+
+    public FakeAdapter identity(String identity) {
+        this.identity = identity;
+        return this;
+    }
+
+    public FakeAdapter memoryBytes(long bytes) {
+        memoryBytes = bytes;
+        return this;
+    }
+
+    public FakeAdapter maxStorageBytes(long bytes) {
+        maxStorageBytes = bytes;
+        return this;
+    }
+
+    public FakeAdapter maxGroups(int groups) {
+        maxGroups = groups;
+        return this;
+    }
+
+    public FakeAdapter maxBuffers(int buffers) {
+        maxBuffers = buffers;
+        return this;
+    }
+
+    public FakeAdapter typedStorage(boolean typed) {
+        typedStorage = typed;
+        return this;
+    }
+
+    public FakeAdapter exclusiveStaging(boolean exclusive) {
+        exclusiveStaging = exclusive;
+        return this;
+    }
+
+    public FakeAdapter withoutPinnedMemory() {
+        pinsHostMemory = false;
+        return this;
+    }
+
+    public FakeAdapter without(Feature... missing) {
+        List.of(missing).forEach(features::remove);
+        return this;
+    }
+
+    /** Decides the order of commands that no barrier parts, and the delays. */
+    public FakeAdapter seed(long seed) {
+        this.seed = seed;
+        return this;
+    }
+
+    /** Makes completions late by random amounts. */
+    public FakeAdapter lagging() {
+        lags = true;
+        return this;
+    }
+
+    public FakeDevice start() {
+        return start(Settings.of());
+    }
+
+    /** Opens the device. It keeps out of the disk cache unless the settings name a folder for that. */
+    public FakeDevice start(Settings settings) {
+        boolean caches = settings.toString().contains("cacheDirectory=");
+        backend = new FakeBackend(limits(), features, seed, lags);
+        return new FakeDevice(Adapters.open("fake", this, settings.with("cache", caches)), backend);
+    }
+
+    @Override
+    public String name() {
+        return "fake";
+    }
+
+    @Override
+    public DeviceKind kind() {
+        return DeviceKind.SOFTWARE;
+    }
+
+    @Override
+    public String identity() {
+        return identity;
+    }
+
+    @Override
+    public Set<Feature> features() {
+        return features;
+    }
+
+    @Override
+    public Limits limits() {
+        return new Limits(
+                memoryBytes,
+                maxStorageBytes,
+                maxGroups,
+                256,
+                maxBuffers,
+                typedStorage,
+                exclusiveStaging,
+                pinsHostMemory);
+    }
+
+    @Override
+    public Backend open() {
+        return backend;
+    }
+}

@@ -1,0 +1,130 @@
+package dev.sugarcube.contract;
+
+import static dev.sugarcube.testing.Waits.failureOf;
+import static dev.sugarcube.testing.Waits.inBackground;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sugarcube.Device;
+import dev.sugarcube.IntArray;
+import dev.sugarcube.KernelFaultException;
+import dev.sugarcube.PinnedMemory;
+import dev.sugarcube.Sugarcube;
+import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.testing.FakeAdapter;
+import dev.sugarcube.testing.FakeDevice;
+import dev.sugarcube.testing.NeverHangs;
+import dev.sugarcube.testing.OnEveryDevice;
+import dev.sugarcube.testing.Threads;
+import dev.sugarcube.testing.Waits;
+import dev.sugarcube.testing.Waits.Background;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+@NeverHangs
+class ClosingTest {
+    @OnEveryDevice
+    void threadsThatUseAClosingDeviceGetRightAnswersUntilTheyAreRefused(Device shared) {
+        for (int round = 0; round < 3; round++) {
+            closeUnderUse(Sugarcube.open(shared.info().id()));
+        }
+    }
+
+    @Test
+    void closingUnderUseKeepsTheDriversContract() {
+        for (int seed = 0; seed < 20; seed++) {
+            try (FakeDevice fake = new FakeAdapter()
+                    .seed(seed)
+                    .lagging()
+                    .exclusiveStaging(seed % 2 == 0)
+                    .start()) {
+                closeUnderUse(fake.device());
+            }
+        }
+    }
+
+    private static void closeUnderUse(Device device) {
+        AtomicInteger rounds = new AtomicInteger();
+        List<Background> users = IntStream.range(0, 4)
+                .mapToObj(way -> inBackground(() -> useForEver(device, way, rounds)))
+                .toList();
+        Waits.until(
+                "they are under way",
+                () -> rounds.get() > 20 || users.getFirst().done().isDone());
+
+        Threads.race(2, _ -> device.close());
+
+        for (Background user : users) {
+            assertThat(failureOf(user.done()))
+                    .isExactlyInstanceOf(SugarcubeException.class)
+                    .hasMessageContaining(device.info().id() + " is closed");
+        }
+    }
+
+    private static void useForEver(Device device, int way, AtomicInteger rounds) {
+        while (true) {
+            int value = rounds.incrementAndGet();
+            try (IntArray array = device.ints(new int[] {value})) {
+                Kernels.increment(device, array);
+                int[] plain = new int[1];
+                switch (way) {
+                    case 0 -> array.copyTo(plain);
+                    case 1 -> plain[0] = array.toArrayAsync().join()[0];
+                    case 2 -> device.forEach(1, i -> plain[i] = array.get(i));
+                    default -> {
+                        device.syncAsync().join();
+                        plain[0] = array.get(0);
+                    }
+                }
+                assertThat(plain).containsExactly(value + 1);
+            }
+        }
+    }
+
+    @Test
+    void aLaunchThatIsTurnedAwayDoesNotKeepItsPipelinePastTheDevice() {
+        try (FakeDevice fake = new FakeAdapter().start()) {
+            Device device = fake.device();
+            IntArray input = device.ints(new int[1]);
+            int[] plain = new int[1];
+            fake.occupy();
+            // The launch holds its pipeline while it waits to learn whether its input is sound.
+            Background launcher = inBackground(
+                            Thread.ofVirtual(), () -> device.forEach(1, i -> plain[i] = input.get(i)))
+                    .blockedOnDevice();
+            Background closer = inBackground(device::close).blockedOnDevice();
+
+            fake.queue().release();
+
+            closer.join();
+            assertThat(fake.livePipelines()).isZero();
+            assertThat(failureOf(launcher.done())).hasMessageContaining("is closed");
+        }
+    }
+
+    @Test
+    void closingFinishesPendingReadsAndThrowsTheErrorsThatAreLeft() {
+        try (FakeDevice fake = new FakeAdapter().start()) {
+            Device device = fake.device();
+            IntArray array = device.ints(new int[] {1});
+            PinnedMemory pinned = device.pinnedMemory(4);
+            fake.occupy();
+            CompletableFuture<int[]> read = array.toArrayAsync();
+            Background closer = inBackground(() -> {
+                        Kernels.spoil(device, array, 1);
+                        device.close();
+                    })
+                    .blockedOnDevice();
+
+            fake.queue().release();
+
+            assertThat(failureOf(closer.done())).isInstanceOf(KernelFaultException.class);
+            assertThat(read.join()).containsExactly(1);
+            assertThat(pinned.segment().scope().isAlive()).isFalse();
+            pinned.close();
+            array.close();
+        }
+    }
+}

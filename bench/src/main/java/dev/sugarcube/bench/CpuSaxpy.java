@@ -19,7 +19,7 @@ abstract class CpuSaxpy implements Benchmark {
 
     @Override
     public final Row run(Setup setup) {
-        int length = 1 << setup.cpuLogLength();
+        int length = 1 << setup.sizes().cpuLogLength();
         float[] x = RandomFloats.X.toArray(length);
         float[] y = RandomFloats.Y.toArray(length);
         Runnable byHand = () -> parallelLoop(Saxpy.K, x, y);
@@ -27,9 +27,9 @@ abstract class CpuSaxpy implements Benchmark {
         Saxpy.AFTER_ONE_LAUNCH.check(y);
         try (Device device = Sugarcube.open("cpu")) {
             OtherKernels.run(device);
-            double[] seconds = Timing.secondsPerLaunch(
+            double[] seconds = Timing.LONG_KERNELS.secondsPerLaunch(
                     new Timing.Work(prepare(device, length), device::sync), new Timing.Work(byHand, () -> {}));
-            String work = "saxpy, 2^%d floats, cpu, %s".formatted(setup.cpuLogLength(), kindOfArrays());
+            String work = "saxpy, 2^%d floats, cpu, %s".formatted(setup.sizes().cpuLogLength(), kindOfArrays());
             long bytes = (long) Saxpy.BYTES_PER_ELEMENT * length;
             return Row.ofBandwidth(work, bytes, seconds[0], "parallel loop", OptionalDouble.of(seconds[1]), TARGET);
         }

@@ -1,14 +1,20 @@
 package dev.sugarcube.bench;
 
 import dev.sugarcube.Device;
+import dev.sugarcube.DeviceInfo;
 import dev.sugarcube.FloatArray;
 import dev.sugarcube.Sugarcube;
 import java.io.IOException;
 import java.util.OptionalDouble;
 
 /** A kernel over two long arrays, against the PyTorch operation that has its name in {@code torch_peer.py}. */
-abstract class GpuElementwise implements Benchmark {
-    private static final double TARGET = 0.95;
+abstract class GpuElementwise extends GpuBenchmark {
+    private final String operation;
+
+    GpuElementwise(String operation, GpuDriver driver) {
+        super(driver);
+        this.operation = operation;
+    }
 
     abstract void launch(Device device, FloatArray x, FloatArray y);
 
@@ -18,16 +24,25 @@ abstract class GpuElementwise implements Benchmark {
     abstract int bytesPerElement();
 
     @Override
-    public final Row run(Setup setup) throws IOException, InterruptedException {
-        String work = "%s, 2^%d floats".formatted(name(), setup.gpuLogLength());
-        if (setup.gpu().isEmpty()) {
-            return Row.withoutResult(work, Row.NO_GPU);
-        }
-        String id = setup.gpu().get().id();
-        int length = 1 << setup.gpuLogLength();
-        double ours = secondsPerLaunch(id, length);
-        OptionalDouble peer = PyTorch.secondsPerLaunch(name(), length);
-        return Row.ofBandwidth(work + ", " + id, (long) bytesPerElement() * length, ours, "PyTorch", peer, TARGET);
+    public final String name() {
+        return operation + "-" + driver.id();
+    }
+
+    @Override
+    final String work(Setup.Sizes sizes) {
+        return "%s, 2^%d floats".formatted(operation, sizes.gpuLogLength());
+    }
+
+    @Override
+    final Row measure(String work, DeviceInfo gpu, Setup setup) throws IOException, InterruptedException {
+        int length = 1 << setup.sizes().gpuLogLength();
+        double ours = secondsPerLaunch(gpu.id(), length);
+        OptionalDouble peer = setup.pyTorch().secondsPerLaunch(operation, length, Timing.LONG_KERNELS);
+        double target = switch (driver) {
+            case VULKAN -> 0.95;
+            case WGPU -> 0.9;
+        };
+        return Row.ofBandwidth(work, (long) bytesPerElement() * length, ours, "PyTorch", peer, target);
     }
 
     private double secondsPerLaunch(String id, int length) {
@@ -36,7 +51,7 @@ abstract class GpuElementwise implements Benchmark {
                 FloatArray y = RandomFloats.Y.toDevice(device, length)) {
             launch(device, x, y);
             expected().check(y);
-            return Timing.secondsPerLaunch(new Timing.Work(() -> launch(device, x, y), device::sync))[0];
+            return Timing.LONG_KERNELS.secondsPerLaunch(new Timing.Work(() -> launch(device, x, y), device::sync))[0];
         }
     }
 }

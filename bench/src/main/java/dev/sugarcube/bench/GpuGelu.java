@@ -5,9 +5,8 @@ import dev.sugarcube.FloatArray;
 import dev.sugarcube.FloatMath;
 
 final class GpuGelu extends GpuElementwise {
-    @Override
-    public String name() {
-        return "gelu";
+    GpuGelu(GpuDriver driver) {
+        super("gelu", driver);
     }
 
     @Override

@@ -4,9 +4,8 @@ import dev.sugarcube.Device;
 import dev.sugarcube.FloatArray;
 
 final class GpuSaxpy extends GpuElementwise {
-    @Override
-    public String name() {
-        return "saxpy";
+    GpuSaxpy(GpuDriver driver) {
+        super("saxpy", driver);
     }
 
     @Override

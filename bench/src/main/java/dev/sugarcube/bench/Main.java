@@ -1,39 +1,73 @@
 package dev.sugarcube.bench;
 
+import dev.sugarcube.bench.GpuTransfer.Direction;
+import dev.sugarcube.bench.GpuTransfer.Host;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Runs the benchmarks named in the arguments, or all, and prints one table. A missed target is not an error. */
+/** Runs the benchmarks whose names start with an argument, or all, and prints one table. A missed target is no error. */
 public final class Main {
     static final List<Benchmark> BENCHMARKS = List.of(
-            new GpuSaxpy(), new GpuGelu(), new StartUp(), new CpuSaxpyOnPlainArrays(), new CpuSaxpyOnDeviceArrays());
+            // First, because PyTorch's process would keep the GPU awake for it.
+            new StartUp(),
+            new GpuSaxpy(GpuDriver.VULKAN),
+            new GpuSaxpy(GpuDriver.WGPU),
+            new GpuGelu(GpuDriver.VULKAN),
+            new GpuLaunch(GpuDriver.VULKAN),
+            new GpuLaunch(GpuDriver.WGPU),
+            new GpuTransfer(Host.ARRAY, Direction.UP),
+            new GpuTransfer(Host.ARRAY, Direction.DOWN),
+            new GpuTransfer(Host.PINNED, Direction.UP),
+            new GpuTransfer(Host.PINNED, Direction.DOWN),
+            new HostMemory(GpuDriver.VULKAN),
+            new HostMemory(GpuDriver.WGPU),
+            new CpuSaxpyOnPlainArrays(),
+            new CpuSaxpyOnDeviceArrays());
+
+    private static final String FAILED = "FAILED";
 
     private Main() {}
 
     public static void main(String[] args) throws InterruptedException {
-        List<String> known = BENCHMARKS.stream().map(Benchmark::name).toList();
-        List<String> wanted = args.length == 0 ? known : List.of(args);
-        if (!known.containsAll(wanted)) {
-            System.err.println("Usage: ./sugarcube bench [names], where the names are: " + String.join(" ", known));
+        List<Benchmark> selected = select(List.of(args));
+        if (selected.isEmpty()) {
+            System.err.println(
+                    "Usage: ./sugarcube bench [names], where each name is one of these or the start of some: "
+                            + String.join(
+                                    " ",
+                                    BENCHMARKS.stream().map(Benchmark::name).toList()));
             System.exit(2);
         }
-        Setup setup = Setup.ofThisMachine();
-        System.out.println(setup.describe() + "\n");
         List<Row> rows = new ArrayList<>();
-        boolean failed = false;
-        for (Benchmark benchmark : BENCHMARKS) {
-            if (wanted.contains(benchmark.name())) {
-                try {
-                    rows.add(benchmark.run(setup));
-                } catch (IOException | RuntimeException e) {
-                    System.err.println(benchmark.name() + " failed: " + e);
-                    rows.add(Row.withoutResult(benchmark.name(), "FAILED"));
-                    failed = true;
-                }
+        try (var pyTorch = new PyTorch()) {
+            Setup setup = Setup.ofThisMachine(pyTorch);
+            System.out.println(setup.describe() + "\n");
+            for (Benchmark benchmark : selected) {
+                rows.add(run(benchmark, setup));
             }
         }
         System.out.print(Table.of(rows));
-        System.exit(failed ? 1 : 0);
+        System.exit(rows.stream().anyMatch(row -> row.verdict().equals(FAILED)) ? 1 : 0);
+    }
+
+    /** In the table's order. Empty if any prefix selects nothing, so that a misspelt name is not passed over. */
+    static List<Benchmark> select(List<String> prefixes) {
+        List<Benchmark> selected = BENCHMARKS.stream()
+                .filter(benchmark -> prefixes.isEmpty() || prefixes.stream().anyMatch(benchmark.name()::startsWith))
+                .toList();
+        boolean allKnown = prefixes.stream()
+                .allMatch(prefix ->
+                        selected.stream().anyMatch(benchmark -> benchmark.name().startsWith(prefix)));
+        return allKnown ? selected : List.of();
+    }
+
+    private static Row run(Benchmark benchmark, Setup setup) throws InterruptedException {
+        try {
+            return benchmark.run(setup);
+        } catch (IOException | RuntimeException e) {
+            System.err.println(benchmark.name() + " failed: " + e);
+            return Row.withoutResult(benchmark.name(), FAILED);
+        }
     }
 }

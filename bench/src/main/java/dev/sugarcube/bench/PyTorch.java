@@ -3,41 +3,90 @@ package dev.sugarcube.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
+import java.util.Arrays;
+import java.util.Locale;
 import java.util.OptionalDouble;
+import org.jspecify.annotations.Nullable;
 
-/** Times an operation of {@code torch_peer.py} with the {@code python3} on the path. */
-final class PyTorch {
+/**
+ * Times operations of {@code torch_peer.py} with the {@code python3} on the path. PyTorch takes seconds to load, so one
+ * process, started on first use, serves them all.
+ */
+final class PyTorch implements AutoCloseable {
     private static final int UNAVAILABLE = 3;
 
-    private PyTorch() {}
+    private @Nullable Process python;
+    private boolean unavailable;
 
     /** Empty, with the reason on standard error, where there is no Python, no PyTorch or no CUDA. */
-    static OptionalDouble secondsPerLaunch(String operation, int length) throws IOException, InterruptedException {
-        var command = new ProcessBuilder("python3", "-", operation).redirectError(ProcessBuilder.Redirect.INHERIT);
-        for (int number : new int[] {length, Timing.LAUNCHES, Timing.WARM_UP_ROUNDS, Timing.ROUNDS}) {
-            command.command().add(Integer.toString(number));
+    OptionalDouble secondsPerLaunch(String operation, int size, Timing timing)
+            throws IOException, InterruptedException {
+        if (python == null && !unavailable) {
+            python = start();
+            unavailable = python == null;
         }
-        Process python;
-        try {
-            python = command.start();
-        } catch (IOException e) {
-            System.err.println("PyTorch is not measured: " + e.getMessage());
+        if (python == null) {
             return OptionalDouble.empty();
         }
-        try (InputStream script = requireNonNull(PyTorch.class.getResourceAsStream("torch_peer.py"));
-                OutputStream input = python.getOutputStream()) {
-            script.transferTo(input);
+        BufferedWriter requests = python.outputWriter(UTF_8);
+        requests.write(String.format(
+                Locale.ROOT,
+                "%s %d %d %d %d\n",
+                operation,
+                size,
+                timing.launches(),
+                timing.warmUpRounds(),
+                timing.rounds()));
+        requests.flush();
+        String reply = python.inputReader(UTF_8).readLine();
+        if (reply == null) {
+            Process ended = python;
+            python = null;
+            throw failure(ended);
         }
-        String output = new String(python.getInputStream().readAllBytes(), UTF_8);
-        return switch (python.waitFor()) {
-            case 0 ->
-                OptionalDouble.of(Timing.median(
-                        output.lines().mapToDouble(Double::parseDouble).toArray()));
-            case UNAVAILABLE -> OptionalDouble.empty();
-            default -> throw new IOException("torch_peer.py ended with status " + python.exitValue());
-        };
+        return OptionalDouble.of(Timing.median(
+                Arrays.stream(reply.split(" ")).mapToDouble(Double::parseDouble).toArray()));
+    }
+
+    @Override
+    public void close() {
+        if (python != null) {
+            python.destroy();
+            python = null;
+        }
+    }
+
+    private static @Nullable Process start() throws IOException, InterruptedException {
+        var command =
+                new ProcessBuilder("python3", "-u", "-c", script()).redirectError(ProcessBuilder.Redirect.INHERIT);
+        Process started;
+        try {
+            started = command.start();
+        } catch (IOException e) {
+            System.err.println("PyTorch is not measured: " + e.getMessage());
+            return null;
+        }
+        String peer = started.inputReader(UTF_8).readLine();
+        if (peer != null) {
+            System.err.println("The peer is " + peer);
+            return started;
+        }
+        if (started.waitFor() == UNAVAILABLE) {
+            return null;
+        }
+        throw failure(started);
+    }
+
+    private static String script() throws IOException {
+        try (InputStream script = requireNonNull(PyTorch.class.getResourceAsStream("torch_peer.py"))) {
+            return new String(script.readAllBytes(), UTF_8);
+        }
+    }
+
+    private static IOException failure(Process ended) throws InterruptedException {
+        return new IOException("torch_peer.py ended with status " + ended.waitFor());
     }
 }

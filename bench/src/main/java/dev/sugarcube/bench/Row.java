@@ -7,6 +7,7 @@ import java.util.OptionalDouble;
 /** A line of the table, as text. */
 record Row(String work, String ours, String peer, String ratio, String target, String verdict) {
     static final String NO_GPU = "no GPU";
+    private static final String NOT_MEASURED = "not measured";
     private static final String NONE = "-";
 
     /** Work that moves so many bytes, whose speed should be at least {@code target} times the peer's. */
@@ -15,11 +16,37 @@ record Row(String work, String ours, String peer, String ratio, String target, S
         String ours = bandwidth(bytes, seconds);
         String goal = format(">= %.2fx", target);
         if (peerSeconds.isEmpty()) {
-            return new Row(work, ours, peerName, NONE, goal, "not measured");
+            return new Row(work, ours, peerName, NONE, goal, NOT_MEASURED);
         }
         double ratio = peerSeconds.getAsDouble() / seconds;
         String peer = bandwidth(bytes, peerSeconds.getAsDouble()) + " " + peerName;
         return new Row(work, ours, peer, format("%.3fx", ratio), goal, verdict(ratio >= target));
+    }
+
+    /** Brief work, whose time should be at most {@code target} times the peer's. */
+    static Row ofLatency(String work, double seconds, String peerName, OptionalDouble peerSeconds, double target) {
+        String ours = microseconds(seconds);
+        String goal = format("<= %.2fx", target);
+        if (peerSeconds.isEmpty()) {
+            return new Row(work, ours, peerName, NONE, goal, NOT_MEASURED);
+        }
+        double ratio = seconds / peerSeconds.getAsDouble();
+        String peer = microseconds(peerSeconds.getAsDouble()) + " " + peerName;
+        return new Row(work, ours, peer, format("%.3fx", ratio), goal, verdict(ratio <= target));
+    }
+
+    /** Work over which the heap and the resident set should each grow by at most so many bytes. */
+    static Row ofGrowth(String work, Footprint early, Footprint late, long heapLimit, long residentLimit) {
+        String heap = "heap " + change(early.heap(), late.heap());
+        String goal = "<= +%d, +%d MiB".formatted(heapLimit >> 20, residentLimit >> 20);
+        boolean heapIsFlat = late.heap() - early.heap() <= heapLimit;
+        if (early.resident().isEmpty() || late.resident().isEmpty()) {
+            return new Row(work, heap, NONE, NONE, goal, heapIsFlat ? "RSS " + NOT_MEASURED : verdict(false));
+        }
+        long from = early.resident().getAsLong();
+        long to = late.resident().getAsLong();
+        String ours = heap + ", RSS " + change(from, to);
+        return new Row(work, ours, NONE, NONE, goal, verdict(heapIsFlat && to - from <= residentLimit));
     }
 
     /** Work that should take at most {@code limit} seconds. */
@@ -46,6 +73,14 @@ record Row(String work, String ours, String peer, String ratio, String target, S
 
     private static String bandwidth(long bytes, double seconds) {
         return format("%.1f GB/s", bytes / seconds / 1e9);
+    }
+
+    private static String microseconds(double seconds) {
+        return format("%.2f us", seconds * 1e6);
+    }
+
+    private static String change(long fromBytes, long toBytes) {
+        return format("%.1f", fromBytes / 0x1p20) + format(" to %.1f MiB", toBytes / 0x1p20);
     }
 
     private static String format(String pattern, double value) {

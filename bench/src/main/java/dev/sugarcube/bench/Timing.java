@@ -3,32 +3,28 @@ package dev.sugarcube.bench;
 import java.util.Arrays;
 
 /** The one way that both sides are timed: the wall clock over back-to-back launches and a single wait. */
-final class Timing {
-    static final int LAUNCHES = 20;
-    static final int WARM_UP_ROUNDS = 5;
-    static final int ROUNDS = 11;
+record Timing(int launches, int warmUpRounds, int rounds) {
+    static final Timing LONG_KERNELS = new Timing(20, 5, 11);
 
     /** A launch, and what waits until all launches have finished. */
     record Work(Runnable launch, Runnable sync) {
-        private double timeRound() {
+        private double timeRound(int launches) {
             sync.run();
             long start = System.nanoTime();
-            for (int i = 0; i < LAUNCHES; i++) {
+            for (int i = 0; i < launches; i++) {
                 launch.run();
             }
             sync.run();
-            return (System.nanoTime() - start) / 1e9 / LAUNCHES;
+            return (System.nanoTime() - start) / 1e9 / launches;
         }
     }
 
-    private Timing() {}
-
     /** The median seconds per launch of each work. They take turns, so a busy spell on the machine slows all alike. */
-    static double[] secondsPerLaunch(Work... works) {
-        double[][] seconds = new double[works.length][ROUNDS];
-        for (int round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
+    double[] secondsPerLaunch(Work... works) {
+        double[][] seconds = new double[works.length][rounds];
+        for (int round = -warmUpRounds; round < rounds; round++) {
             for (int i = 0; i < works.length; i++) {
-                double took = works[i].timeRound();
+                double took = works[i].timeRound(launches);
                 if (round >= 0) {
                     seconds[i][round] = took;
                 }

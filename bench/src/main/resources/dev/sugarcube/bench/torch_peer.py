@@ -1,12 +1,14 @@
-"""Times a PyTorch operation as Timing.java times ours, and prints each round's seconds per launch.
+"""Times PyTorch operations as Timing.java times ours.
 
-Arguments: operation, length, launches per round, warm-up rounds, rounds.
+It prints a line that names the peer, then answers each line of input with a line of each round's seconds per launch.
+A line of input is: operation, size, launches per round, warm-up rounds, rounds.
 """
 
 import sys
 import time
 
 UNAVAILABLE = 3
+CHAIN_LENGTH = 64
 
 
 def unavailable(reason):
@@ -21,16 +23,49 @@ except ImportError as error:
 if not torch.cuda.is_available():
     unavailable("it finds no CUDA device")
 
-length, launches, warm_up_rounds, rounds = map(int, sys.argv[2:])
-x = torch.empty(length, device="cuda").uniform_(-4, 4)
-y = torch.empty(length, device="cuda").uniform_(-4, 4)
-launch = {
-    "saxpy": lambda: y.add_(x, alpha=1.7),
-    "gelu": lambda: torch.nn.functional.gelu(x, approximate="none"),
-}[sys.argv[1]]
+
+def floats(length, **where):
+    return torch.empty(length, **where).uniform_(-4, 4)
 
 
-def time_round():
+def saxpy(length):
+    x, y = floats(length, device="cuda"), floats(length, device="cuda")
+    return lambda: y.add_(x, alpha=1.7)
+
+
+def gelu(length):
+    x = floats(length, device="cuda")
+    return lambda: torch.nn.functional.gelu(x, approximate="none")
+
+
+def chain(kernels):
+    a, b = floats(CHAIN_LENGTH, device="cuda"), floats(CHAIN_LENGTH, device="cuda")
+
+    def launch():
+        for _ in range(kernels // 2):
+            torch.add(a, 1.0, out=b)
+            torch.add(b, 1.0, out=a)
+
+    return launch
+
+
+def transfer(length, pinned, up):
+    host, device = floats(length, pin_memory=pinned), floats(length, device="cuda")
+    return (lambda: device.copy_(host)) if up else (lambda: host.copy_(device))
+
+
+OPERATIONS = {
+    "saxpy": saxpy,
+    "gelu": gelu,
+    "chain": chain,
+    "pageable-up": lambda length: transfer(length, pinned=False, up=True),
+    "pageable-down": lambda length: transfer(length, pinned=False, up=False),
+    "pinned-up": lambda length: transfer(length, pinned=True, up=True),
+    "pinned-down": lambda length: transfer(length, pinned=True, up=False),
+}
+
+
+def time_round(launch, launches):
     torch.cuda.synchronize()
     start = time.perf_counter()
     for _ in range(launches):
@@ -39,6 +74,15 @@ def time_round():
     return (time.perf_counter() - start) / launches
 
 
-print(f"{sys.argv[1]}: the peer is PyTorch {torch.__version__} on {torch.cuda.get_device_name()}", file=sys.stderr)
-seconds = [time_round() for _ in range(warm_up_rounds + rounds)]
-print(*seconds[warm_up_rounds:], sep="\n")
+def time_rounds(operation, size, launches, warm_up_rounds, rounds):
+    launch = OPERATIONS[operation](size)
+    return [time_round(launch, launches) for _ in range(warm_up_rounds + rounds)][warm_up_rounds:]
+
+
+print(f"PyTorch {torch.__version__} on {torch.cuda.get_device_name()}")
+for request in sys.stdin:
+    name, *numbers = request.split()
+    seconds = time_rounds(name, *map(int, numbers))
+    # Sugarcube's next row needs the device's memory.
+    torch.cuda.empty_cache()
+    print(*seconds)

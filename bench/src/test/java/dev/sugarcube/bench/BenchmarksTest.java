@@ -1,10 +1,14 @@
 package dev.sugarcube.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.sugarcube.DeviceFeature;
 import dev.sugarcube.Sugarcube;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -12,6 +16,14 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Runs every benchmark small, with cpu standing in for the GPU. Speeds are not judged here. */
 class BenchmarksTest {
+    private static final Setup.Sizes SMALL = new Setup.Sizes(14, 14, 14, 4, 110);
+    private static final PyTorch PYTORCH = new PyTorch();
+
+    @AfterAll
+    static void stopPyTorch() {
+        PYTORCH.close();
+    }
+
     static Stream<Named<Benchmark>> benchmarks() {
         return Main.BENCHMARKS.stream().map(benchmark -> Named.of(benchmark.name(), benchmark));
     }
@@ -19,20 +31,39 @@ class BenchmarksTest {
     @ParameterizedTest
     @MethodSource("benchmarks")
     void passesItsOwnCheckAndGivesAFigure(Benchmark benchmark) throws Exception {
-        var cpu = Sugarcube.devices().stream()
-                .filter(device -> device.driver().equals("cpu"))
+        // Pinned memory is the one thing that cpu cannot stand in for.
+        boolean pins = benchmark.name().contains("pinned");
+        var standIn = Sugarcube.devices().stream()
+                .filter(device -> pins
+                        ? device.features().contains(DeviceFeature.PINNED_MEMORY)
+                        : device.driver().equals("cpu"))
                 .findFirst();
+        assumeTrue(standIn.isPresent(), "no device has pinned memory");
 
-        Row row = benchmark.run(new Setup(cpu, 14, 14));
+        Row row = benchmark.run(new Setup(standIn, standIn, SMALL, PYTORCH));
 
-        assertThat(row.ours()).matches("\\d+\\.\\d+ (GB/s|s)");
-        assertThat(row.verdict()).isIn("met", "missed", "not measured");
+        assertThat(row.ours()).matches("\\d+\\.\\d+ (GB/s|s|us)|heap \\d+\\.\\d to .* MiB");
+        assertThat(row.verdict()).isIn("met", "missed", "not measured", "RSS not measured");
     }
 
     @Test
     void aGpuRowSaysWhenThereIsNoGpu() throws Exception {
-        Row row = new GpuSaxpy().run(new Setup(Optional.empty(), 28, 24));
+        var setup = new Setup(Optional.empty(), Optional.empty(), Setup.Sizes.FULL, PYTORCH);
 
-        assertThat(row).isEqualTo(new Row("saxpy, 2^28 floats", "-", "-", "-", "-", "no GPU"));
+        assertThat(new GpuSaxpy(GpuDriver.WGPU).run(setup))
+                .isEqualTo(new Row("saxpy, 2^28 floats, wgpu", "-", "-", "-", "-", "no GPU"));
+    }
+
+    @Test
+    void aPrefixSelectsAGroup() {
+        assertThat(Main.select(List.of("transfer-pinned", "launch-wgpu", "launch")))
+                .extracting(Benchmark::name)
+                .containsExactly("launch-vulkan", "launch-wgpu", "transfer-pinned-up", "transfer-pinned-down");
+        assertThat(Main.select(List.of())).isEqualTo(Main.BENCHMARKS);
+    }
+
+    @Test
+    void oneUnknownNameSelectsNothing() {
+        assertThat(Main.select(List.of("saxpy", "lunch"))).isEmpty();
     }
 }

@@ -1,0 +1,22 @@
+package dev.sugarcube.bench;
+
+import dev.sugarcube.DeviceInfo;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** The drivers that GPU benchmarks run on. */
+enum GpuDriver {
+    VULKAN,
+    WGPU;
+
+    String id() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+
+    Optional<DeviceInfo> bestOf(List<DeviceInfo> devices) {
+        return devices.stream()
+                .filter(device -> device.isGpu() && device.driver().equals(id()))
+                .findFirst();
+    }
+}

@@ -1,0 +1,52 @@
+package dev.sugarcube.bench;
+
+import dev.sugarcube.Device;
+import dev.sugarcube.DeviceInfo;
+import dev.sugarcube.Sugarcube;
+import java.io.IOException;
+import java.util.OptionalDouble;
+
+/** The time per kernel of a {@link Chain} and one sync, end to end. */
+final class GpuLaunch extends GpuBenchmark {
+    /** One whole chain to a round. The warm-up lets the JIT finish even what runs only once per batch. */
+    private static final Timing TIMING = new Timing(1, 300, 21);
+
+    GpuLaunch(GpuDriver driver) {
+        super(driver);
+    }
+
+    @Override
+    public String name() {
+        return "launch-" + driver.id();
+    }
+
+    @Override
+    String work(Setup.Sizes sizes) {
+        return "launch, chain of " + sizes.chainLaunches();
+    }
+
+    @Override
+    Row measure(String work, DeviceInfo gpu, Setup setup) throws IOException, InterruptedException {
+        int launches = setup.sizes().chainLaunches();
+        double ours = secondsPerChain(gpu, launches) / launches;
+        return switch (driver) {
+            case VULKAN -> Row.ofLatency(work, ours, "PyTorch eager", eager(setup.pyTorch(), launches), 0.45);
+            case WGPU -> Row.ofLatency(work, ours, "wgpu from C", WgpuFloor.secondsPerLaunch(gpu.name()), 1.0);
+        };
+    }
+
+    private static double secondsPerChain(DeviceInfo gpu, int launches) {
+        try (Device device = Sugarcube.open(gpu.id())) {
+            var chain = new Chain(device);
+            double seconds = TIMING.secondsPerLaunch(new Timing.Work(() -> chain.launch(launches), device::sync))[0];
+            chain.check();
+            return seconds;
+        }
+    }
+
+    private static OptionalDouble eager(PyTorch pyTorch, int launches) throws IOException, InterruptedException {
+        return pyTorch.secondsPerLaunch("chain", launches, TIMING).stream()
+                .map(seconds -> seconds / launches)
+                .findFirst();
+    }
+}

@@ -1,0 +1,50 @@
+package dev.sugarcube.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.util.OptionalDouble;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Runs the {@code wgpu_floor} on the path: a C program that times a {@link Chain} on wgpu-native directly. */
+final class WgpuFloor {
+    private static final Pattern GPU = Pattern.compile("(?m)^(.+) f16=");
+    private static final Pattern MICROSECONDS = Pattern.compile("batch 32, launch: (\\d+\\.\\d+) us/kernel");
+
+    private WgpuFloor() {}
+
+    /** Empty, with the reason on standard error, where there is no such program or it runs on another GPU. */
+    static OptionalDouble secondsPerLaunch(String gpuName) throws IOException, InterruptedException {
+        Process peer;
+        try {
+            peer = new ProcessBuilder("wgpu_floor")
+                    .redirectError(ProcessBuilder.Redirect.INHERIT)
+                    .start();
+        } catch (IOException e) {
+            return notMeasured(String.valueOf(e.getMessage()));
+        }
+        String output = new String(peer.getInputStream().readAllBytes(), UTF_8);
+        if (peer.waitFor() != 0) {
+            throw new IOException("wgpu_floor ended with status " + peer.exitValue() + ":\n" + output);
+        }
+        return parse(output, gpuName);
+    }
+
+    static OptionalDouble parse(String output, String gpuName) throws IOException {
+        Matcher gpu = GPU.matcher(output);
+        Matcher microseconds = MICROSECONDS.matcher(output);
+        if (!gpu.find() || !microseconds.find()) {
+            throw new IOException("wgpu_floor did not print its GPU and its time:\n" + output);
+        }
+        if (!gpu.group(1).equals(gpuName)) {
+            return notMeasured("it runs on " + gpu.group(1) + ", and Sugarcube on " + gpuName);
+        }
+        return OptionalDouble.of(Double.parseDouble(microseconds.group(1)) / 1e6);
+    }
+
+    private static OptionalDouble notMeasured(String reason) {
+        System.err.println("wgpu from C is not measured: " + reason);
+        return OptionalDouble.empty();
+    }
+}

@@ -16,6 +16,9 @@ public record Scalar(int index, Type type) implements Value {
 
     public static final Scalar GRID_SECOND = new Scalar(3, Type.I32);
 
+    /** Always zero, which a driver's compiler cannot know. */
+    public static final Scalar ZERO = new Scalar(4, Type.I32);
+
     /** The index of the first captured scalar. */
-    public static final int FIRST_CAPTURED = 4;
+    public static final int FIRST_CAPTURED = 5;
 }

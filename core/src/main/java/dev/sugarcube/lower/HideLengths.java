@@ -1,0 +1,24 @@
+package dev.sugarcube.lower;
+
+/**
+ * Keeps a GPU's compiler from removing an index check. NVIDIA's takes a sum of two non-negative ints to be non-negative,
+ * and so drops the check of {@code a[i + k]} under {@code i >= 0 && i + k < a.length} although the sum can wrap. It cannot
+ * relate the two tests once the check's length has passed through a zero that it does not know.
+ */
+public final class HideLengths extends Rewriter {
+    private HideLengths() {}
+
+    public static Kernel apply(Kernel kernel) {
+        return new HideLengths().rewrite(kernel);
+    }
+
+    @Override
+    protected Value expr(Expr expr) {
+        return expr instanceof Compare(var relation, var index, var length)
+                        && relation.isUnsigned()
+                        && !(index.definition() instanceof Position)
+                        && !(index instanceof Constant)
+                ? ir.compare(relation, index, ir.binary(BinaryOp.XOR, length, Scalar.ZERO))
+                : ir.emit(expr);
+    }
+}

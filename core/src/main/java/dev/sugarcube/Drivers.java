@@ -1,6 +1,5 @@
 package dev.sugarcube;
 
-import dev.sugarcube.driver.wgpu.WgpuDriver;
 import static java.util.stream.Collectors.joining;
 
 import dev.sugarcube.config.Config;
@@ -8,6 +7,7 @@ import dev.sugarcube.driver.Adapter;
 import dev.sugarcube.driver.Driver;
 import dev.sugarcube.driver.cpu.CpuDriver;
 import dev.sugarcube.driver.vulkan.VulkanDriver;
+import dev.sugarcube.driver.wgpu.WgpuDriver;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

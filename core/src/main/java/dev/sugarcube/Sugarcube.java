@@ -1,11 +1,11 @@
 package dev.sugarcube;
 
-import dev.sugarcube.driver.Adapter;
-import dev.sugarcube.driver.wgpu.WgpuDriver;
-import java.lang.foreign.MemorySegment;
 import dev.sugarcube.config.Config;
 import dev.sugarcube.config.Key;
+import dev.sugarcube.driver.Adapter;
 import dev.sugarcube.driver.Driver;
+import dev.sugarcube.driver.wgpu.WgpuDriver;
+import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -1,7 +1,5 @@
 package dev.sugarcube.lower;
 
-import dev.sugarcube.ir.Stmt.LoadWide;
-import dev.sugarcube.ir.Stmt.StoreWide;
 import dev.sugarcube.ir.BinaryOp;
 import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.ir.Builder;
@@ -11,7 +9,9 @@ import dev.sugarcube.ir.Expr.Load;
 import dev.sugarcube.ir.Expr.Start;
 import dev.sugarcube.ir.Rewriter;
 import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Stmt.LoadWide;
 import dev.sugarcube.ir.Stmt.Store;
+import dev.sugarcube.ir.Stmt.StoreWide;
 import dev.sugarcube.ir.Value;
 import java.util.function.Predicate;
 

@@ -16,6 +16,7 @@ import dev.sugarcube.ir.Temp;
 import dev.sugarcube.ir.Type;
 import dev.sugarcube.ir.Value;
 import java.util.List;
+
 /**
  * For targets that cannot forbid fast math. A driver's compiler may fuse {@code a * b + c}, reorder {@code (x + c) - c}
  * or take {@code x - x} for zero only if it sees where the operands come from. So each operand's bits pass through an

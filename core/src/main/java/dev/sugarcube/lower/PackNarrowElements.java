@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Supplier;
+
 /**
  * For targets whose memory has nothing narrower than an int: turns each buffer of 8- or 16-bit elements into one of
  * little-endian words. Indices must count from the start of a word, as they do after {@link AddStarts}.

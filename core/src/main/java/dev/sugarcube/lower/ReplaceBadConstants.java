@@ -10,6 +10,7 @@ import dev.sugarcube.ir.Rewriter;
 import dev.sugarcube.ir.Stmt;
 import dev.sugarcube.ir.Stmt.Store;
 import dev.sugarcube.ir.Value;
+
 /**
  * For targets that reject a constant divisor of zero or a constant index out of range, even where it cannot be reached.
  * Either lies behind a check that fails, or in an unchecked kernel, so any harmless value will do.

@@ -6,6 +6,7 @@ import java.lang.foreign.Arena;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+
 /**
  * The bind groups used last. They bind whole storages, so one serves all kernels and arrays that use the same pages.
  * A pass holds the groups that it has set, so releasing one is safe at any time.

@@ -6,9 +6,9 @@ import dev.sugarcube.driver.Command.Copy;
 import dev.sugarcube.driver.Span;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import java.util.function.LongFunction;
 
 /**
  * Replaces the copies that wgpu refuses: it moves only whole words, and only between different buffers. The rest is
@@ -55,7 +55,8 @@ final class ByteCopies implements AutoCloseable {
             out.add(new Copy(CopyKernel.wholeWords(source), CopyKernel.wholeWords(to)));
             return;
         }
-        long direct = aligned && !from.storage().equals(to.storage()) ? from.bytes() / Integer.BYTES * Integer.BYTES : 0;
+        long direct =
+                aligned && !from.storage().equals(to.storage()) ? from.bytes() / Integer.BYTES * Integer.BYTES : 0;
         if (direct > 0) {
             out.add(new Copy(from.slice(0, direct), to.slice(0, direct)));
         }

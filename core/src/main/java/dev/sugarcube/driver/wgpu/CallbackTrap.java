@@ -3,6 +3,7 @@ package dev.sugarcube.driver.wgpu;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /**
  * The trap of a device that was opened here. wgpu calls back on the thread whose call failed, so unlike error scopes,
  * which all threads of a device share, this lets one thread compile while another submits.

@@ -1,6 +1,7 @@
 package dev.sugarcube.driver.wgpu;
 
 import java.util.Arrays;
+
 /** The enum values and flags of wgpu's headers that the driver uses. */
 enum Code {
     STYPE_SHADER_SOURCE_WGSL("WGPUSType_ShaderSourceWGSL", 2),

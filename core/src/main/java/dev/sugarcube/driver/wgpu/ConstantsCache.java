@@ -5,6 +5,7 @@ import dev.sugarcube.emit.wgsl.ConstantsBlock;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.LinkedHashMap;
+
 /**
  * The constants blocks of one size, in slots of one uniform buffer, found by their contents. The least recently used
  * gives way. A write to the queue comes after all earlier submissions, so a slot is free as soon as its launch has been
@@ -46,14 +47,19 @@ final class ConstantsCache implements AutoCloseable {
 
     /** Where the dispatch's constants lie in the buffer, after the next {@link #upload}. */
     int offsetOf(Dispatch dispatch, ConstantsBlock block) {
-        block.write(probe.resize(block.words()), dispatch.scalars(), used -> dispatch.span(used).offset());
+        block.write(
+                probe.resize(block.words()),
+                dispatch.scalars(),
+                used -> dispatch.span(used).offset());
         Integer known = offsets.get(probe);
         return known != null ? known : insert();
     }
 
     private int insert() {
         Words key = probe.copy();
-        int offset = offsets.size() < slots ? offsets.size() * slotBytes : offsets.pollFirstEntry().getValue();
+        int offset = offsets.size() < slots
+                ? offsets.size() * slotBytes
+                : offsets.pollFirstEntry().getValue();
         key.copyTo(hostCopy, offset);
         staleFrom = Math.min(staleFrom, offset);
         staleTo = Math.max(staleTo, offset + slotBytes);
@@ -66,7 +72,9 @@ final class ConstantsCache implements AutoCloseable {
     void upload() {
         if (staleFrom < staleTo) {
             long source = hostCopy.address() + staleFrom;
-            device.trap.run("upload constants", () -> Wgpu.QUEUE_WRITE_BUFFER.call(device.queue, buffer, staleFrom, source, staleTo - staleFrom));
+            device.trap.run(
+                    "upload constants",
+                    () -> Wgpu.QUEUE_WRITE_BUFFER.call(device.queue, buffer, staleFrom, source, staleTo - staleFrom));
             counters.queueWrites++;
             staleFrom = Integer.MAX_VALUE;
             staleTo = 0;

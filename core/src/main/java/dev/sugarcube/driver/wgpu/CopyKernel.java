@@ -23,6 +23,7 @@ import dev.sugarcube.lower.Arithmetic;
 import dev.sugarcube.lower.GridMapping;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** A kernel that copies or zeroes any range of bytes. Each item makes one word of the target. */
 final class CopyKernel implements AutoCloseable {
     private static final Buffer SOURCE = new Buffer(Buffer.FIRST_CAPTURED, Element.INT);
@@ -47,7 +48,8 @@ final class CopyKernel implements AutoCloseable {
         Kernel item = new Kernel(Site.GENERATED, Shape.LINE, true, ir.region(() -> copyWord(ir)));
         mapping = GridMapping.of(item, List.of(), _ -> false);
         Kernel kernel = mapping.apply(item);
-        Signature signature = new Signature("Sugarcube byte copy", kernel.scalars(), kernel.buffers(), mapping.groupSize());
+        Signature signature =
+                new Signature("Sugarcube byte copy", kernel.scalars(), kernel.buffers(), mapping.groupSize());
         pipeline = pipelines.load(target.compile(kernel, signature, Arithmetic.EXACT), signature);
     }
 
@@ -58,7 +60,8 @@ final class CopyKernel implements AutoCloseable {
         Value low = ir.load(SOURCE, ir.binary(BinaryOp.MAX, first, 0));
         Value high = ir.load(SOURCE, ir.binary(BinaryOp.MIN, ir.plus(first, 1), LAST_SOURCE_WORD));
         // Two shifts make one of 32 bits, which would otherwise wrap to none.
-        Value raised = ir.binary(BinaryOp.SHIFT_LEFT, ir.binary(BinaryOp.SHIFT_LEFT, high, 1), ir.binary(BinaryOp.XOR, shift, 31));
+        Value raised = ir.binary(
+                BinaryOp.SHIFT_LEFT, ir.binary(BinaryOp.SHIFT_LEFT, high, 1), ir.binary(BinaryOp.XOR, shift, 31));
         Value joined = ir.binary(BinaryOp.OR, ir.binary(BinaryOp.SHIFT_RIGHT_UNSIGNED, low, shift), raised);
         Value mask = ir.binary(
                 BinaryOp.AND,

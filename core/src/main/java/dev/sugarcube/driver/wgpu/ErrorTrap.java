@@ -7,11 +7,15 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
+
 /**
  * Turns what wgpu reports into exceptions. A failed call still returns an object, an invalid one, and submitting
  * anything made from it aborts the process, so every call that can fail goes through here.
  */
 abstract sealed class ErrorTrap implements AutoCloseable permits CallbackTrap, ScopeTrap {
+    /** How a validation error ends when its cause is a loss, which some calls report in no other way. */
+    private static final String LOST = "Parent device is lost";
+
     private final AtomicReference<@Nullable String> loss = new AtomicReference<>();
 
     /** Runs the calls and returns the first error that they cause, if any. Traps may nest. */
@@ -27,6 +31,9 @@ abstract sealed class ErrorTrap implements AutoCloseable permits CallbackTrap, S
     final void run(String action, Runnable calls) {
         requireNotLost();
         Callback.Event error = firstError(calls);
+        if (error != null && error.message().endsWith(LOST)) {
+            lose(error.message());
+        }
         requireNotLost();
         if (error == null) {
             return;

@@ -3,6 +3,7 @@ package dev.sugarcube.driver.wgpu;
 import java.lang.foreign.Arena;
 import java.lang.foreign.ValueLayout;
 import java.util.List;
+
 /**
  * The bindings of all kernels with some number of buffers and size of constants: the buffers, then the constants. Those
  * have a dynamic offset, so that a bind group does not depend on their values.
@@ -30,14 +31,27 @@ record Layout(int constantsBytes, long bindGroupLayout, long pipelineLayout) {
                     .label("Sugarcube bindings", arena)
                     .set("entryCount", entries.size())
                     .set("entries", entries.getFirst().address());
-            long group = device.create("lay out a kernel's arguments", Wgpu.CREATE_BIND_GROUP_LAYOUT, bindings, Wgpu.BIND_GROUP_LAYOUT_RELEASE);
+            long group = device.create(
+                    "lay out a kernel's arguments",
+                    Wgpu.CREATE_BIND_GROUP_LAYOUT,
+                    bindings,
+                    Wgpu.BIND_GROUP_LAYOUT_RELEASE);
             try {
                 Struct.Instance groups = Structs.PIPELINE_LAYOUT_DESCRIPTOR
                         .allocate(arena)
                         .label("Sugarcube bindings", arena)
                         .set("bindGroupLayoutCount", 1)
-                        .set("bindGroupLayouts", arena.allocateFrom(ValueLayout.JAVA_LONG, group).address());
-                return new Layout(constantsBytes, group, device.create("lay out a kernel's arguments", Wgpu.CREATE_PIPELINE_LAYOUT, groups, Wgpu.PIPELINE_LAYOUT_RELEASE));
+                        .set(
+                                "bindGroupLayouts",
+                                arena.allocateFrom(ValueLayout.JAVA_LONG, group).address());
+                return new Layout(
+                        constantsBytes,
+                        group,
+                        device.create(
+                                "lay out a kernel's arguments",
+                                Wgpu.CREATE_PIPELINE_LAYOUT,
+                                groups,
+                                Wgpu.PIPELINE_LAYOUT_RELEASE));
             } catch (RuntimeException e) {
                 Wgpu.BIND_GROUP_LAYOUT_RELEASE.call(group);
                 throw e;

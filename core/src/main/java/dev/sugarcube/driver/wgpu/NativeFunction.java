@@ -1,15 +1,15 @@
 package dev.sugarcube.driver.wgpu;
 
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.StructLayout;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.MemoryLayout;
-import java.lang.foreign.StructLayout;
 
 /**
  * A C function that takes and returns longs: pointers, integers of any width, and the address of a struct that goes by
@@ -33,7 +33,8 @@ record NativeFunction(MethodHandle handle) {
         }
         List<Class<?>> longs = Collections.nCopies(ARITY, long.class);
         handle = MethodHandles.dropArguments(handle, parameters.length, longs.subList(parameters.length, ARITY));
-        return new NativeFunction(MethodHandles.explicitCastArguments(handle, MethodType.methodType(long.class, longs)));
+        return new NativeFunction(
+                MethodHandles.explicitCastArguments(handle, MethodType.methodType(long.class, longs)));
     }
 
     private static MethodHandle viewOf(StructLayout struct) {

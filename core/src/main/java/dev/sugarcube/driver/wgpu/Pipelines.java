@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
+
 /** Makes pipelines, on any thread, and keeps the layouts that they share. */
 final class Pipelines implements AutoCloseable {
     /** naga and the driver's compiler recurse into nested code, and overflowing a stack there kills the process. */
@@ -28,7 +29,8 @@ final class Pipelines implements AutoCloseable {
 
     WgpuPipeline load(byte[] code, Signature signature) {
         try {
-            return CompletableFuture.supplyAsync(() -> compile(code, signature), Pipelines::runOnLargeStack).join();
+            return CompletableFuture.supplyAsync(() -> compile(code, signature), Pipelines::runOnLargeStack)
+                    .join();
         } catch (CompletionException e) {
             if (e.getCause() instanceof RuntimeException cause) {
                 throw cause;
@@ -70,7 +72,8 @@ final class Pipelines implements AutoCloseable {
                         .set("layout", layout.pipelineLayout())
                         .set("compute.module", module)
                         .setText("compute.entryPoint", "main".getBytes(StandardCharsets.UTF_8), arena);
-                long handle = device.create(action, Wgpu.CREATE_COMPUTE_PIPELINE, descriptor, Wgpu.COMPUTE_PIPELINE_RELEASE);
+                long handle =
+                        device.create(action, Wgpu.CREATE_COMPUTE_PIPELINE, descriptor, Wgpu.COMPUTE_PIPELINE_RELEASE);
                 return new WgpuPipeline(handle, layout, signature.buffers(), constants);
             } finally {
                 Wgpu.SHADER_MODULE_RELEASE.call(module);

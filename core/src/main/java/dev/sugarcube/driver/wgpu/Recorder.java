@@ -14,6 +14,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+
 /** Records commands into command buffers. This is the cost of every launch, so it makes the fewest calls that it can. */
 final class Recorder implements AutoCloseable {
     private final WgpuDevice device;
@@ -92,7 +93,8 @@ final class Recorder implements AutoCloseable {
         }
         switch (dispatch.groups()) {
             case Groups.Counted(int x, int y, int z) -> Wgpu.PASS_DISPATCH.call(pass, x, y, z);
-            case Groups.Indirect(Span counts) -> Wgpu.PASS_DISPATCH_INDIRECT.call(pass, counts.storage().handle(), counts.offset());
+            case Groups.Indirect(Span counts) ->
+                Wgpu.PASS_DISPATCH_INDIRECT.call(pass, counts.storage().handle(), counts.offset());
         }
     }
 
@@ -116,7 +118,8 @@ final class Recorder implements AutoCloseable {
         endPass();
         WgpuStorage.of(from).unmap();
         WgpuStorage.of(to).unmap();
-        Wgpu.ENCODER_COPY.call(encoder, from.storage().handle(), from.offset(), to.storage().handle(), to.offset(), from.bytes());
+        Wgpu.ENCODER_COPY.call(
+                encoder, from.storage().handle(), from.offset(), to.storage().handle(), to.offset(), from.bytes());
     }
 
     private void endPass() {

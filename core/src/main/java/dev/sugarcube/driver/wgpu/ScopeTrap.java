@@ -1,9 +1,9 @@
 package dev.sugarcube.driver.wgpu;
 
-import java.lang.foreign.Arena;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
+
 /** The trap of an adopted device, whose callbacks are its owner's. It uses error scopes. */
 final class ScopeTrap extends ErrorTrap {
     /** wgpu-native keeps one stack of scopes for each device, which several of these may have adopted. */
@@ -19,12 +19,7 @@ final class ScopeTrap extends ErrorTrap {
     Callback.@Nullable Event firstError(Runnable calls) {
         SCOPES.lock();
         try {
-            Callback.Event error = inScopes(calls);
-            // Only the owner hears of a loss. What gives it away here is that a lost device reports no other error.
-            if (error == null && inScopes(this::makeInvalidBuffer) == null) {
-                lose("the adopted device is lost or was destroyed");
-            }
-            return error;
+            return inScopes(calls);
         } finally {
             SCOPES.unlock();
         }
@@ -46,15 +41,10 @@ final class ScopeTrap extends ErrorTrap {
 
     private Callback.@Nullable Event pop() {
         Callback.Event answer = Callback.ask(
-                Callback.Shape.SCOPE_POPPED, info -> Wgpu.DEVICE_POP_ERROR_SCOPE.call(device, info), Thread::onSpinWait);
+                Callback.Shape.SCOPE_POPPED,
+                info -> Wgpu.DEVICE_POP_ERROR_SCOPE.call(device, info),
+                Thread::onSpinWait);
         return answer.code() == Code.ERROR_TYPE_NO_ERROR.value ? null : answer;
-    }
-
-    private void makeInvalidBuffer() {
-        try (Arena arena = Arena.ofConfined()) {
-            long withoutUsage = Structs.BUFFER_DESCRIPTOR.allocate(arena).address();
-            Wgpu.BUFFER_RELEASE.call(Wgpu.CREATE_BUFFER.call(device, withoutUsage));
-        }
     }
 
     @Override

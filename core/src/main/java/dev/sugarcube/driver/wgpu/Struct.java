@@ -1,16 +1,17 @@
 package dev.sugarcube.driver.wgpu;
 
+import static java.util.Objects.requireNonNull;
+
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.StructLayout;
 import java.lang.foreign.ValueLayout;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import static java.util.Objects.requireNonNull;
-import java.lang.foreign.MemoryLayout;
-import java.lang.foreign.StructLayout;
 
 /**
  * A C struct on a 64-bit platform.
@@ -31,7 +32,10 @@ record Struct(String name, StructLayout layout, Map<String, Field> fields) {
 
     /** New ones, side by side. */
     List<Instance> allocate(Arena arena, int count) {
-        return arena.allocate(layout, count).elements(layout).map(memory -> new Instance(this, memory)).toList();
+        return arena.allocate(layout, count)
+                .elements(layout)
+                .map(memory -> new Instance(this, memory))
+                .toList();
     }
 
     record Instance(Struct struct, MemorySegment memory) {
@@ -65,11 +69,16 @@ record Struct(String name, StructLayout layout, Map<String, Field> fields) {
             long data = get(prefix + "data");
             return data == 0
                     ? ""
-                    : new String(NativeFunction.view(data, get(prefix + "length")).toArray(ValueLayout.JAVA_BYTE), StandardCharsets.UTF_8);
+                    : new String(
+                            NativeFunction.view(data, get(prefix + "length")).toArray(ValueLayout.JAVA_BYTE),
+                            StandardCharsets.UTF_8);
         }
 
         Instance setText(String name, byte[] utf8, Arena arena) {
-            return set(name + ".data", arena.allocateFrom(ValueLayout.JAVA_BYTE, utf8).address()).set(name + ".length", utf8.length);
+            return set(
+                            name + ".data",
+                            arena.allocateFrom(ValueLayout.JAVA_BYTE, utf8).address())
+                    .set(name + ".length", utf8.length);
         }
 
         /** Some of wgpu's back ends panic at a label with a zero byte, which a Java name may hold. */
@@ -106,7 +115,9 @@ record Struct(String name, StructLayout layout, Map<String, Field> fields) {
         Builder nested(Struct inner, String... names) {
             for (String member : names) {
                 long start = add(inner.layout());
-                inner.fields().forEach((path, field) -> fields.put(member + "." + path, new Field(start + field.offset(), field.bytes())));
+                inner.fields()
+                        .forEach((path, field) ->
+                                fields.put(member + "." + path, new Field(start + field.offset(), field.bytes())));
             }
             return this;
         }

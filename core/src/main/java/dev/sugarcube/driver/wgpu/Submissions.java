@@ -7,6 +7,7 @@ import java.lang.foreign.ValueLayout;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+
 /**
  * Submits to the queue and waits for it. wgpu's own wait has no timeout and keeps other threads from submitting, so
  * this one polls: without a pause at first, and then with pauses that add a few percent to the wait.
@@ -40,7 +41,8 @@ final class Submissions implements AutoCloseable {
         submitting = true;
         try {
             Wgpu.QUEUE_SUBMIT.call(device.queue, 1, commandBuffers.address());
-            Wgpu.QUEUE_ON_SUBMITTED_WORK_DONE.call(device.queue, doneInfo.set("userdata2", ++submitted).address());
+            Wgpu.QUEUE_ON_SUBMITTED_WORK_DONE.call(
+                    device.queue, doneInfo.set("userdata2", ++submitted).address());
         } finally {
             submitting = false;
             Wgpu.COMMAND_BUFFER_RELEASE.call(commandBuffer);
@@ -48,6 +50,7 @@ final class Submissions implements AutoCloseable {
         return submitted;
     }
 
+    @SuppressWarnings("ThreadPriorityCheck") // Yielding only spares a core that another thread wants.
     boolean await(long ticket, Duration timeout) {
         long start = System.nanoTime();
         boolean interrupted = false;

@@ -1,8 +1,8 @@
 package dev.sugarcube.driver.wgpu;
 
+import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.ValueLayout;
 import org.jspecify.annotations.Nullable;
-import java.lang.foreign.MemoryLayout;
 
 /**
  * The functions of wgpu-native that the driver calls, each with its result and then its parameters. This class must not
@@ -21,17 +21,20 @@ final class Wgpu {
     private static final MemoryLayout FUTURE = U64;
 
     static final NativeFunction CREATE_INSTANCE = link("wgpuCreateInstance", POINTER, POINTER);
-    static final NativeFunction INSTANCE_ENUMERATE_ADAPTERS = link("wgpuInstanceEnumerateAdapters", U64, POINTER, POINTER, POINTER);
+    static final NativeFunction INSTANCE_ENUMERATE_ADAPTERS =
+            link("wgpuInstanceEnumerateAdapters", U64, POINTER, POINTER, POINTER);
     static final NativeFunction INSTANCE_ADD_REF = link("wgpuInstanceAddRef", null, POINTER);
     static final NativeFunction INSTANCE_RELEASE = link("wgpuInstanceRelease", null, POINTER);
     static final NativeFunction SET_LOG_CALLBACK = link("wgpuSetLogCallback", null, POINTER, POINTER);
     static final NativeFunction SET_LOG_LEVEL = link("wgpuSetLogLevel", null, U32);
 
     static final NativeFunction ADAPTER_GET_INFO = link("wgpuAdapterGetInfo", U32, POINTER, POINTER);
-    static final NativeFunction ADAPTER_INFO_FREE_MEMBERS = link("wgpuAdapterInfoFreeMembers", null, Structs.ADAPTER_INFO.layout());
+    static final NativeFunction ADAPTER_INFO_FREE_MEMBERS =
+            link("wgpuAdapterInfoFreeMembers", null, Structs.ADAPTER_INFO.layout());
     static final NativeFunction ADAPTER_GET_LIMITS = link("wgpuAdapterGetLimits", U32, POINTER, POINTER);
     static final NativeFunction ADAPTER_HAS_FEATURE = link("wgpuAdapterHasFeature", U32, POINTER, U32);
-    static final NativeFunction ADAPTER_REQUEST_DEVICE = link("wgpuAdapterRequestDevice", FUTURE, POINTER, POINTER, CALLBACK);
+    static final NativeFunction ADAPTER_REQUEST_DEVICE =
+            link("wgpuAdapterRequestDevice", FUTURE, POINTER, POINTER, CALLBACK);
     static final NativeFunction ADAPTER_ADD_REF = link("wgpuAdapterAddRef", null, POINTER);
     static final NativeFunction ADAPTER_RELEASE = link("wgpuAdapterRelease", null, POINTER);
 
@@ -43,17 +46,22 @@ final class Wgpu {
     static final NativeFunction DEVICE_POP_ERROR_SCOPE = link("wgpuDevicePopErrorScope", FUTURE, POINTER, CALLBACK);
     static final NativeFunction CREATE_BUFFER = link("wgpuDeviceCreateBuffer", POINTER, POINTER, POINTER);
     static final NativeFunction CREATE_SHADER_MODULE = link("wgpuDeviceCreateShaderModule", POINTER, POINTER, POINTER);
-    static final NativeFunction CREATE_BIND_GROUP_LAYOUT = link("wgpuDeviceCreateBindGroupLayout", POINTER, POINTER, POINTER);
-    static final NativeFunction CREATE_PIPELINE_LAYOUT = link("wgpuDeviceCreatePipelineLayout", POINTER, POINTER, POINTER);
-    static final NativeFunction CREATE_COMPUTE_PIPELINE = link("wgpuDeviceCreateComputePipeline", POINTER, POINTER, POINTER);
+    static final NativeFunction CREATE_BIND_GROUP_LAYOUT =
+            link("wgpuDeviceCreateBindGroupLayout", POINTER, POINTER, POINTER);
+    static final NativeFunction CREATE_PIPELINE_LAYOUT =
+            link("wgpuDeviceCreatePipelineLayout", POINTER, POINTER, POINTER);
+    static final NativeFunction CREATE_COMPUTE_PIPELINE =
+            link("wgpuDeviceCreateComputePipeline", POINTER, POINTER, POINTER);
     static final NativeFunction CREATE_BIND_GROUP = link("wgpuDeviceCreateBindGroup", POINTER, POINTER, POINTER);
-    static final NativeFunction CREATE_COMMAND_ENCODER = link("wgpuDeviceCreateCommandEncoder", POINTER, POINTER, POINTER);
+    static final NativeFunction CREATE_COMMAND_ENCODER =
+            link("wgpuDeviceCreateCommandEncoder", POINTER, POINTER, POINTER);
     static final NativeFunction DEVICE_ADD_REF = link("wgpuDeviceAddRef", null, POINTER);
     static final NativeFunction DEVICE_RELEASE = link("wgpuDeviceRelease", null, POINTER);
 
     static final NativeFunction BUFFER_MAP_ASYNC = link("wgpuBufferMapAsync", FUTURE, POINTER, U64, U64, U64, CALLBACK);
     static final NativeFunction BUFFER_GET_MAPPED_RANGE = link("wgpuBufferGetMappedRange", POINTER, POINTER, U64, U64);
-    static final NativeFunction BUFFER_GET_CONST_MAPPED_RANGE = link("wgpuBufferGetConstMappedRange", POINTER, POINTER, U64, U64);
+    static final NativeFunction BUFFER_GET_CONST_MAPPED_RANGE =
+            link("wgpuBufferGetConstMappedRange", POINTER, POINTER, U64, U64);
     static final NativeFunction BUFFER_UNMAP = link("wgpuBufferUnmap", null, POINTER);
     static final NativeFunction BUFFER_RELEASE = link("wgpuBufferRelease", null, POINTER);
 
@@ -63,23 +71,31 @@ final class Wgpu {
     static final NativeFunction COMPUTE_PIPELINE_RELEASE = link("wgpuComputePipelineRelease", null, POINTER);
     static final NativeFunction BIND_GROUP_RELEASE = link("wgpuBindGroupRelease", null, POINTER);
 
-    static final NativeFunction ENCODER_BEGIN_COMPUTE_PASS = link("wgpuCommandEncoderBeginComputePass", POINTER, POINTER, POINTER);
-    static final NativeFunction ENCODER_COPY = link("wgpuCommandEncoderCopyBufferToBuffer", null, POINTER, POINTER, U64, POINTER, U64, U64);
-    static final NativeFunction ENCODER_CLEAR_BUFFER = link("wgpuCommandEncoderClearBuffer", null, POINTER, POINTER, U64, U64);
+    static final NativeFunction ENCODER_BEGIN_COMPUTE_PASS =
+            link("wgpuCommandEncoderBeginComputePass", POINTER, POINTER, POINTER);
+    static final NativeFunction ENCODER_COPY =
+            link("wgpuCommandEncoderCopyBufferToBuffer", null, POINTER, POINTER, U64, POINTER, U64, U64);
+    static final NativeFunction ENCODER_CLEAR_BUFFER =
+            link("wgpuCommandEncoderClearBuffer", null, POINTER, POINTER, U64, U64);
     static final NativeFunction ENCODER_FINISH = link("wgpuCommandEncoderFinish", POINTER, POINTER, POINTER);
     static final NativeFunction ENCODER_RELEASE = link("wgpuCommandEncoderRelease", null, POINTER);
     static final NativeFunction COMMAND_BUFFER_RELEASE = link("wgpuCommandBufferRelease", null, POINTER);
 
     static final NativeFunction PASS_SET_PIPELINE = link("wgpuComputePassEncoderSetPipeline", null, POINTER, POINTER);
-    static final NativeFunction PASS_SET_BIND_GROUP = link("wgpuComputePassEncoderSetBindGroup", null, POINTER, U32, POINTER, U64, POINTER);
-    static final NativeFunction PASS_DISPATCH = link("wgpuComputePassEncoderDispatchWorkgroups", null, POINTER, U32, U32, U32);
-    static final NativeFunction PASS_DISPATCH_INDIRECT = link("wgpuComputePassEncoderDispatchWorkgroupsIndirect", null, POINTER, POINTER, U64);
+    static final NativeFunction PASS_SET_BIND_GROUP =
+            link("wgpuComputePassEncoderSetBindGroup", null, POINTER, U32, POINTER, U64, POINTER);
+    static final NativeFunction PASS_DISPATCH =
+            link("wgpuComputePassEncoderDispatchWorkgroups", null, POINTER, U32, U32, U32);
+    static final NativeFunction PASS_DISPATCH_INDIRECT =
+            link("wgpuComputePassEncoderDispatchWorkgroupsIndirect", null, POINTER, POINTER, U64);
     static final NativeFunction PASS_END = link("wgpuComputePassEncoderEnd", null, POINTER);
     static final NativeFunction PASS_RELEASE = link("wgpuComputePassEncoderRelease", null, POINTER);
 
-    static final NativeFunction QUEUE_WRITE_BUFFER = link("wgpuQueueWriteBuffer", null, POINTER, POINTER, U64, POINTER, U64);
+    static final NativeFunction QUEUE_WRITE_BUFFER =
+            link("wgpuQueueWriteBuffer", null, POINTER, POINTER, U64, POINTER, U64);
     static final NativeFunction QUEUE_SUBMIT = link("wgpuQueueSubmit", null, POINTER, U64, POINTER);
-    static final NativeFunction QUEUE_ON_SUBMITTED_WORK_DONE = link("wgpuQueueOnSubmittedWorkDone", FUTURE, POINTER, CALLBACK);
+    static final NativeFunction QUEUE_ON_SUBMITTED_WORK_DONE =
+            link("wgpuQueueOnSubmittedWorkDone", FUTURE, POINTER, CALLBACK);
     static final NativeFunction QUEUE_RELEASE = link("wgpuQueueRelease", null, POINTER);
 
     private Wgpu() {}

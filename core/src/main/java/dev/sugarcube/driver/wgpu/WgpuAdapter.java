@@ -12,6 +12,7 @@ import java.lang.foreign.ValueLayout;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.stream.Stream;
+
 /** What an adapter offers, or what an adopted device was given, and how to open it. */
 final class WgpuAdapter implements Adapter {
     /** Kernels count a storage's words with an int, and storages come in multiples of 256 bytes. */
@@ -50,7 +51,8 @@ final class WgpuAdapter implements Adapter {
             Wgpu.ADAPTER_GET_INFO.call(handle, info.address());
             name = info.text("device.");
             kind = kindOf(info.get("adapterType"));
-            identity = "wgpu " + WgpuLibrary.VERSION + " " + info.get("backendType") + " " + name + " " + info.text("description.");
+            identity = "wgpu " + WgpuLibrary.VERSION + " " + info.get("backendType") + " " + name + " "
+                    + info.text("description.");
             isMetal = info.get("backendType") == Code.BACKEND_TYPE_METAL.value;
             Wgpu.ADAPTER_INFO_FREE_MEMBERS.call(info.address());
         }
@@ -155,7 +157,9 @@ final class WgpuAdapter implements Adapter {
                     .allocate(arena)
                     .label("Sugarcube", arena)
                     .set("requiredFeatureCount", wanted.length)
-                    .set("requiredFeatures", arena.allocateFrom(ValueLayout.JAVA_INT, wanted).address())
+                    .set(
+                            "requiredFeatures",
+                            arena.allocateFrom(ValueLayout.JAVA_INT, wanted).address())
                     .set("requiredLimits", offered.address());
             trap.install(descriptor);
             Callback.Event answer = Callback.ask(

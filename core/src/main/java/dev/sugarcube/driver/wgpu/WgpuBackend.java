@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+
 /** An open wgpu device. */
 final class WgpuBackend implements Backend {
     private final WgpuDevice device;

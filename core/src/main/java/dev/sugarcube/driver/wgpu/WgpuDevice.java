@@ -2,6 +2,7 @@ package dev.sugarcube.driver.wgpu;
 
 import java.lang.foreign.Arena;
 import java.util.Map;
+
 /** One reference to a native device, to its queue and to what it came from. */
 final class WgpuDevice implements AutoCloseable {
     final long handle;

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.ReentrantLock;
+
 /** wgpu-native through the foreign function API. Devices share an instance, which lasts until the JVM exits. */
 public final class WgpuDriver implements Driver {
     /** The library and its log belong to the process. */

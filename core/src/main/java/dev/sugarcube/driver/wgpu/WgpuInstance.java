@@ -9,11 +9,9 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** An instance over Vulkan, Metal and Direct3D 12, with its adapters. */
 final class WgpuInstance {
-    /** Running out of memory inside a submission aborts the process, so buffers must leave some of it free. */
-    private static final byte MEMORY_PERCENT_FOR_BUFFERS = 98;
-
     /** naga names a storage class in every relaxed atomic, where it has no effect and newer layers object to it. */
     private static final String RELAXED_ATOMIC_RULE = "VUID-StandaloneSpirv-MemorySemantics-10871";
 
@@ -24,14 +22,19 @@ final class WgpuInstance {
 
     WgpuInstance(boolean strict) {
         try (Arena arena = Arena.ofConfined()) {
+            // No memory budget: wgpu-native also takes it as the point to lose the device, and checks at every
+            // submission.
             Struct.Instance extras = Structs.INSTANCE_EXTRAS
                     .allocate(arena)
                     .set("chain.sType", Code.STYPE_INSTANCE_EXTRAS)
                     .set("backends", Code.INSTANCE_BACKEND_PRIMARY)
-                    .set("flags", flags(strict))
-                    .set("budgetForDeviceCreation", arena.allocateFrom(ValueLayout.JAVA_BYTE, MEMORY_PERCENT_FOR_BUFFERS).address());
-            handle = Wgpu.CREATE_INSTANCE.call(Structs.INSTANCE_DESCRIPTOR.allocate(arena).set("nextInChain", extras.address()).address());
-            MemorySegment found = arena.allocate(ValueLayout.JAVA_LONG, Wgpu.INSTANCE_ENUMERATE_ADAPTERS.call(handle, 0, 0));
+                    .set("flags", flags(strict));
+            handle = Wgpu.CREATE_INSTANCE.call(Structs.INSTANCE_DESCRIPTOR
+                    .allocate(arena)
+                    .set("nextInChain", extras.address())
+                    .address());
+            MemorySegment found =
+                    arena.allocate(ValueLayout.JAVA_LONG, Wgpu.INSTANCE_ENUMERATE_ADAPTERS.call(handle, 0, 0));
             Wgpu.INSTANCE_ENUMERATE_ADAPTERS.call(handle, 0, found.address());
             adapters = Arrays.stream(found.toArray(ValueLayout.JAVA_LONG))
                     .mapToObj(adapter -> WgpuAdapter.of(handle, adapter, validation))
@@ -46,8 +49,9 @@ final class WgpuInstance {
         }
     }
 
+    /** The log also repeats errors that have become exceptions already. */
     private void hear(Callback.Event logged) {
-        if (!logged.message().contains(RELAXED_ATOMIC_RULE)) {
+        if (logged.message().startsWith("VALIDATION") && !logged.message().contains(RELAXED_ATOMIC_RULE)) {
             validation.add(logged.message());
         }
     }
@@ -60,10 +64,12 @@ final class WgpuInstance {
     }
 
     List<Adapter> adapters() {
-        List<Adapter> usable = List.copyOf(adapters.stream().filter(WgpuAdapter::runsKernels).toList());
+        List<Adapter> usable =
+                List.copyOf(adapters.stream().filter(WgpuAdapter::runsKernels).toList());
         if (usable.isEmpty()) {
-            throw new SugarcubeException("wgpu finds no Vulkan, Metal or Direct3D 12 device that can run kernels.\n"
-                    + "Fix: install the GPU's driver and, on Linux, the Vulkan loader (libvulkan1 on Debian and Ubuntu).");
+            throw new SugarcubeException(
+                    "wgpu finds no Vulkan, Metal or Direct3D 12 device that can run kernels.\n"
+                            + "Fix: install the GPU's driver and, on Linux, the Vulkan loader (libvulkan1 on Debian and Ubuntu).");
         }
         return usable;
     }

@@ -1,8 +1,13 @@
 package dev.sugarcube.driver.wgpu;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import dev.sugarcube.SugarcubeException;
+import java.io.File;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SymbolLookup;
 import java.lang.foreign.ValueLayout;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,10 +16,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
-import java.lang.foreign.SymbolLookup;
-import java.io.File;
 
 /** Finds and loads wgpu-native. Its structs change between releases, so only one version will do. */
 @SuppressWarnings("restricted")
@@ -62,7 +63,9 @@ final class WgpuLibrary {
             return requireVersion(SymbolLookup.libraryLookup(FILE_NAME, Arena.global()), FILE_NAME);
         } catch (IllegalArgumentException e) {
             throw new SugarcubeException(
-                    "The wgpu-native library, " + FILE_NAME + ", is in no conda prefix and not on the library path." + FIX, e);
+                    "The wgpu-native library, " + FILE_NAME + ", is in no conda prefix and not on the library path."
+                            + FIX,
+                    e);
         }
     }
 
@@ -84,11 +87,13 @@ final class WgpuLibrary {
     }
 
     private static SymbolLookup open(Path file) {
+        if (!Files.isRegularFile(file)) {
+            throw new SugarcubeException("There is no file " + file + "." + FIX);
+        }
         try {
             return requireVersion(SymbolLookup.libraryLookup(file, Arena.global()), file.toString());
         } catch (IllegalArgumentException e) {
-            String problem = Files.exists(file) ? " is not a library that this machine can load." : " does not exist.";
-            throw new SugarcubeException(file + problem + FIX, e);
+            throw new SugarcubeException(file + " is not a library that this machine can load." + FIX, e);
         }
     }
 

@@ -5,6 +5,7 @@ import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Storage;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
+
 /** A buffer. Staging is mapped when the host asks for it, and unmapped when it is next submitted. */
 final class WgpuStorage implements Storage {
     private final WgpuDevice device;
@@ -24,7 +25,12 @@ final class WgpuStorage implements Storage {
 
     private static long usage(Kind kind) {
         return switch (kind) {
-            case DEVICE -> Code.flags(Code.BUFFER_USAGE_STORAGE, Code.BUFFER_USAGE_INDIRECT, Code.BUFFER_USAGE_COPY_SRC, Code.BUFFER_USAGE_COPY_DST);
+            case DEVICE ->
+                Code.flags(
+                        Code.BUFFER_USAGE_STORAGE,
+                        Code.BUFFER_USAGE_INDIRECT,
+                        Code.BUFFER_USAGE_COPY_SRC,
+                        Code.BUFFER_USAGE_COPY_DST);
             case UPLOAD -> Code.flags(Code.BUFFER_USAGE_MAP_WRITE, Code.BUFFER_USAGE_COPY_SRC);
             case DOWNLOAD -> Code.flags(Code.BUFFER_USAGE_MAP_READ, Code.BUFFER_USAGE_COPY_DST);
             case PINNED -> throw new IllegalArgumentException("wgpu has no memory that stays mapped");

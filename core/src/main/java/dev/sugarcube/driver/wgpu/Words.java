@@ -4,6 +4,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
+
 /** A run of ints as a cache's key. One is filled again for each look-up, so that a hit allocates nothing. */
 final class Words {
     private int[] values = new int[0];

@@ -1,6 +1,5 @@
 package dev.sugarcube.emit.wgsl;
 
-import java.util.function.ToLongFunction;
 import dev.sugarcube.emit.Signature;
 import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.ir.Scalar;
@@ -10,6 +9,8 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ToLongFunction;
+
 /**
  * The uniform block that carries a launch's arguments: the scalars, widest first, then the index at which each buffer
  * starts in its storage, then zeros that the driver's compiler cannot know to be zero.
@@ -29,7 +30,9 @@ public final class ConstantsBlock {
                 .sorted(Comparator.comparingInt(scalar -> -scalar.type().bits()))
                 .toArray(Scalar[]::new);
         this.buffers = signature.buffers().toArray(Buffer[]::new);
-        this.words = members().values().stream().mapToInt(type -> type.bits() / Integer.SIZE).sum();
+        this.words = members().values().stream()
+                .mapToInt(type -> type.bits() / Integer.SIZE)
+                .sum();
     }
 
     /** The size, in ints. */
@@ -47,7 +50,8 @@ public final class ConstantsBlock {
             }
         }
         for (Buffer buffer : buffers) {
-            out[next++] = (int) (offsets.applyAsLong(buffer) >> Integer.numberOfTrailingZeros(buffer.element().bytes()));
+            out[next++] = (int) (offsets.applyAsLong(buffer)
+                    >> Integer.numberOfTrailingZeros(buffer.element().bytes()));
         }
         Arrays.fill(out, next, words, 0);
     }

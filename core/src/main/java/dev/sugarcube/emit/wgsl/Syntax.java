@@ -7,6 +7,7 @@ import dev.sugarcube.ir.MathFunction;
 import dev.sugarcube.ir.Relation;
 import dev.sugarcube.ir.Type;
 import dev.sugarcube.ir.UnaryOp;
+
 /** How WGSL writes types, constants and operations on values. Every operand is a name, a literal or a call. */
 final class Syntax {
     private Syntax() {}
@@ -98,7 +99,24 @@ final class Syntax {
             case FMA, HARDWARE_MULTIPLY_ADD -> call("fma", operands);
             case HARDWARE_DIVIDE -> operands[0] + " / " + operands[1];
             case HARDWARE_INVERSE_SQRT -> call("inverseSqrt", operands);
-            case EXP, EXPM1, LOG, LOG10, LOG1P, POW, CBRT, HYPOT, SIN, COS, TAN, ASIN, ACOS, ATAN, ATAN2, SINH, COSH, TANH -> throw notLowered(function);
+            case EXP,
+                    EXPM1,
+                    LOG,
+                    LOG10,
+                    LOG1P,
+                    POW,
+                    CBRT,
+                    HYPOT,
+                    SIN,
+                    COS,
+                    TAN,
+                    ASIN,
+                    ACOS,
+                    ATAN,
+                    ATAN2,
+                    SINH,
+                    COSH,
+                    TANH -> throw notLowered(function);
         };
     }
 
@@ -107,15 +125,17 @@ final class Syntax {
     }
 
     static String position(Coordinate coordinate) {
-        return call("i32", switch (coordinate) {
-            case INDEX_IN_GROUP -> "item.x";
-            case GROUP_X -> "group.x";
-            case GROUP_Y -> "group.y";
-            case GROUP_Z -> "group.z";
-            case GROUP_COUNT_X -> "groups.x";
-            case GROUP_COUNT_Y -> "groups.y";
-            case COLUMN, ROW -> throw notLowered(coordinate);
-        });
+        return call(
+                "i32",
+                switch (coordinate) {
+                    case INDEX_IN_GROUP -> "item.x";
+                    case GROUP_X -> "group.x";
+                    case GROUP_Y -> "group.y";
+                    case GROUP_Z -> "group.z";
+                    case GROUP_COUNT_X -> "groups.x";
+                    case GROUP_COUNT_Y -> "groups.y";
+                    case COLUMN, ROW -> throw notLowered(coordinate);
+                });
     }
 
     static IllegalStateException notLowered(Object operation) {

@@ -1,5 +1,7 @@
 package dev.sugarcube.emit.wgsl;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.emit.Signature;
 import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.ir.Constant;
@@ -20,6 +22,7 @@ import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Scalar;
 import dev.sugarcube.ir.Stmt;
 import dev.sugarcube.ir.Stmt.Assign;
+import dev.sugarcube.ir.Stmt.Block;
 import dev.sugarcube.ir.Stmt.Break;
 import dev.sugarcube.ir.Stmt.Continue;
 import dev.sugarcube.ir.Stmt.Fail;
@@ -34,13 +37,12 @@ import dev.sugarcube.ir.Type;
 import dev.sugarcube.ir.Value;
 import dev.sugarcube.ir.Variable;
 import dev.sugarcube.ir.VerifiedKernel;
-import dev.sugarcube.ir.Stmt.Block;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import static java.util.Objects.requireNonNull;
+
 /** Prints a kernel with structured exits as a WGSL module. All names are made up here; none comes from the user. */
 final class WgslEmitter {
     private static final String INDENT = "  ";
@@ -79,7 +81,8 @@ final class WgslEmitter {
         lines.add(") {");
         constants.keySet().forEach(name -> lines.add(INDENT + "let " + name + " = constants." + name + ";"));
         memory.locals().forEach(local -> lines.add(INDENT + local));
-        variables.forEach((variable, name) -> lines.add(INDENT + "var " + name + ": " + Syntax.type(variable.type()) + ";"));
+        variables.forEach(
+                (variable, name) -> lines.add(INDENT + "var " + name + ": " + Syntax.type(variable.type()) + ";"));
         return lines;
     }
 
@@ -127,7 +130,8 @@ final class WgslEmitter {
         return switch (expr) {
             case Unary unary -> Syntax.unary(unary.op(), operands[0]);
             case Binary binary -> Syntax.binary(binary.op(), binary.type(), operands[0], operands[1]);
-            case Compare(var relation, var left, var _) -> Syntax.compare(relation, left.type(), operands[0], operands[1]);
+            case Compare(var relation, var left, var _) ->
+                Syntax.compare(relation, left.type(), operands[0], operands[1]);
             case Select _ -> Syntax.call("select", operands[2], operands[1], operands[0]);
             case Convert convert -> Syntax.call(Syntax.type(convert.type()), operands);
             case Bitcast bitcast -> Syntax.bitcast(Syntax.type(bitcast.type()), operands[0]);

@@ -1,5 +1,8 @@
 package dev.sugarcube.emit.wgsl;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import dev.sugarcube.ir.AtomicOp;
 import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.ir.Expr.Atomic;
@@ -16,8 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
+
 /** Buffers and local arrays. WGSL gives a buffer one type, so the way that some accesses go shapes all the others. */
 final class WgslMemory {
     private final Set<Integer> atomic = new HashSet<>();
@@ -48,7 +50,8 @@ final class WgslMemory {
     List<String> tables() {
         return arrays.keySet().stream()
                 .filter(WgslMemory::isTable)
-                .map(array -> "var<private> " + name(array) + " = " + type(array, array.element().type().asInteger())
+                .map(array -> "var<private> " + name(array) + " = "
+                        + type(array, array.element().type().asInteger())
                         + array.table().stream().map(Syntax::bits).collect(joining(", ", "(", ");")))
                 .toList();
     }
@@ -57,7 +60,8 @@ final class WgslMemory {
     List<String> locals() {
         return arrays.keySet().stream()
                 .filter(array -> !isTable(array))
-                .map(array -> "var " + name(array) + ": " + type(array, array.element().type()) + ";")
+                .map(array -> "var " + name(array) + ": "
+                        + type(array, array.element().type()) + ";")
                 .toList();
     }
 

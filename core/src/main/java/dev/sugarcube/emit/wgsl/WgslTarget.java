@@ -19,6 +19,7 @@ import dev.sugarcube.lower.ReplaceBadConstants;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Set;
+
 /**
  * WGSL with naga's 64-bit types. Each buffer is bound as the whole storage that it lies in, in the signature's order,
  * and a {@link ConstantsBlock} comes last.
@@ -54,7 +55,8 @@ public record WgslTarget(Set<Feature> features, boolean hasVectors) implements T
     public byte[] compile(Kernel kernel, Signature signature, Arithmetic arithmetic) {
         Kernel placed = new AddStarts(new Builder(), _ -> true)
                 .rewrite(GpuLowering.toInstructions(kernel, features, arithmetic));
-        Kernel structured = GpuLowering.toStructured(PackNarrowElements.apply(placed)).kernel();
+        Kernel structured =
+                GpuLowering.toStructured(PackNarrowElements.apply(placed)).kernel();
         Kernel hidden = HideFloats.apply(structured, ConstantsBlock.OPERAND_ZERO, ConstantsBlock.OTHER_OPERAND_ZERO);
         Kernel lowered = DeadCode.remove(ReplaceBadConstants.apply(hidden));
         requireShallow(lowered);

@@ -1,4 +1,4 @@
-# Provides what the Vulkan tests need: a software device, the validation layer and spirv-val.
+# Provides what the GPU tests need: a software device, the validation layer, spirv-val and wgpu-native.
 
 TEST_PACKAGES=(mesa-lavapipe libvulkan-loader vulkan-validation-layers spirv-tools wgpu-native=27.0.4.0 webgpu-headers)
 VULKAN_LOADER=
@@ -17,6 +17,13 @@ use_test_tools() {
     report_missing_test_tools
     if [ -n "$MISSING_TEST_TOOLS" ] && [ "${CI:-}" = true ]; then
         die "with CI=true no test may be skipped."
+    fi
+}
+
+# Lets the wgpu driver find the library that the tests have installed. Nothing else of theirs is exposed.
+offer_wgpu() {
+    if [ -z "${SUGARCUBE_TEST_TOOLS:-}" ] && conda_installed "$ROOT/.tools/test" "${TEST_PACKAGES[@]}"; then
+        export SUGARCUBE_TEST_TOOLS=$ROOT/.tools/test
     fi
 }
 

@@ -48,6 +48,18 @@ class BuildScriptTest {
     }
 
     @Test
+    void programsFindTheWgpuLibraryOnceTheTestsHaveInstalledIt() throws Exception {
+        checkout.install("mvn", BUILD);
+        checkout.writeProgram(checkout.file("jdk/bin/java"), "echo \"tools=$SUGARCUBE_TEST_TOOLS\"");
+        assertThat(run().out()).isEqualTo("tools=\n");
+        checkout.install("micromamba", TestCommandTest.INSTALL);
+
+        scriptWithJdk("jdk").run("test").assertSuccess();
+
+        assertThat(run().out()).isEqualTo("tools=" + checkout.file(".tools/test") + "\n");
+    }
+
+    @Test
     void buildsAgainAfterAnEditDuringTheBuild() throws Exception {
         checkout.install("mvn", BUILD + "echo edited >core/src/main/java/A.java");
 

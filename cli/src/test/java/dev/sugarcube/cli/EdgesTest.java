@@ -112,13 +112,13 @@ class EdgesTest {
     }
 
     @Test
-    void everyVulkanDeviceAgreesWithCpuWithinOneLevel() throws Exception {
+    void everyGpuDriverAgreesWithCpuWithinOneLevel() throws Exception {
         List<String> ids = Sugarcube.devices().stream()
-                .filter(device -> device.driver().equals("vulkan"))
+                .filter(device -> !device.driver().equals("cpu"))
                 .map(DeviceInfo::id)
                 .toList();
-        assumeTrue(!ids.isEmpty() || "true".equals(System.getenv("CI")), "there is no Vulkan device");
-        assertThat(ids).as("Vulkan devices").isNotEmpty();
+        assumeTrue(!ids.isEmpty() || "true".equals(System.getenv("CI")), "there is only the cpu device");
+        assertThat(ids).as("devices other than cpu").isNotEmpty();
         byte[] file = png(8, (x, y) -> ints(level(x, y), (x * y * 37) % 256, 3 * x));
         Raster cpu = edgesOf(file, "cpu");
 

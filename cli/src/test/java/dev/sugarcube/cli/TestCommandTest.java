@@ -10,7 +10,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** How {@code ./sugarcube test} provides its tools, told by stand-ins for micromamba and Maven. */
 class TestCommandTest {
-    private static final String INSTALL = """
+    static final String INSTALL = """
             mkdir -p "$4" && cd "$4" && mkdir -p bin lib share/vulkan/icd.d share/vulkan/explicit_layer.d
             cp "$0" bin/spirv-val
             touch lib/libvulkan.so.1 share/vulkan/icd.d/lvp_icd.json

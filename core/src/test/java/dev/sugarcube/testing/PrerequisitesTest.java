@@ -1,7 +1,8 @@
 package dev.sugarcube.testing;
 
+import static dev.sugarcube.testing.Prerequisites.HOW_TO_GET;
+import static dev.sugarcube.testing.Prerequisites.require;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.abort;
 
 import dev.sugarcube.Device;
 import dev.sugarcube.Sugarcube;
@@ -10,8 +11,6 @@ import org.junit.jupiter.api.Test;
 
 /** The suite runs without these tools but checks less. Each missing one is a skip here, and a failure in CI. */
 class PrerequisitesTest {
-    private static final String HOW_TO_GET = "Run ./sugarcube test with micromamba on the PATH, or install ";
-
     @BeforeAll
     static void enableChecks() {
         TestDevices.enableChecks();
@@ -20,6 +19,11 @@ class PrerequisitesTest {
     @Test
     void aVulkanDeviceIsPresent() {
         requireVulkanDevice();
+    }
+
+    @Test
+    void aWgpuDeviceIsPresent() {
+        Prerequisites.requireWgpuDevice();
     }
 
     @Test
@@ -53,17 +57,5 @@ class PrerequisitesTest {
                 Sugarcube.devices().stream().anyMatch(device -> device.driver().equals("vulkan")),
                 "There is no Vulkan device, so that driver goes untested. " + HOW_TO_GET
                         + "mesa-lavapipe (conda-forge) or mesa-vulkan-drivers (Debian).");
-    }
-
-    private static void require(boolean present, String otherwise) {
-        if (present) {
-            return;
-        }
-        if (Boolean.parseBoolean(System.getenv("CI"))) {
-            throw new AssertionError(otherwise);
-        }
-        // Build tools count skips without showing their reasons.
-        System.err.println("Skipped: " + otherwise);
-        abort(otherwise);
     }
 }

@@ -10,7 +10,7 @@ import java.util.concurrent.TimeUnit;
 public record ProcessResult(int status, String output) {
     private static final int MINUTES_UNTIL_HUNG = 5;
 
-    static ProcessResult of(ProcessBuilder command) throws IOException {
+    public static ProcessResult of(ProcessBuilder command) throws IOException {
         // A file, unlike a pipe, lets the wait below give up on a process that hangs.
         Path log = Files.createTempFile("sugarcube-process", ".log");
         try {

@@ -1,0 +1,104 @@
+package dev.sugarcube.driver.wgpu;
+
+import static dev.sugarcube.testing.Diagnostics.assertRefused;
+import static dev.sugarcube.testing.PlainJava.assertSameAsJava;
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
+
+import dev.sugarcube.Device;
+import dev.sugarcube.DeviceFeature;
+import dev.sugarcube.FloatMath;
+import dev.sugarcube.Sugarcube;
+import java.lang.foreign.MemorySegment;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** The application here makes its device with WebGPU's default limits, no features and no callbacks. */
+class AdoptionTest {
+    @AutoClose
+    private final Rig neighbour = new Rig();
+
+    private final long instance = requireNonNull(neighbour.backend.handles().get("instance"));
+    private final long adapter = requireNonNull(neighbour.backend.handles().get("adapter"));
+    private final long device = Callback.ask(
+                    Callback.Shape.DEVICE_READY,
+                    info -> Wgpu.ADAPTER_REQUEST_DEVICE.call(adapter, 0, info),
+                    Thread::onSpinWait)
+            .value();
+
+    @AfterEach
+    void releaseTheApplicationsReference() {
+        Wgpu.DEVICE_RELEASE.call(device);
+    }
+
+    private Device adopt() {
+        return Sugarcube.adoptWgpu(
+                MemorySegment.ofAddress(instance), MemorySegment.ofAddress(adapter), MemorySegment.ofAddress(device));
+    }
+
+    @Test
+    void kernelsRunOnTheApplicationsDeviceWhichOutlivesThem() {
+        for (int round = 0; round < 2; round++) {
+            try (Device adopted = adopt()) {
+                byte[] squares = new byte[7];
+
+                adopted.forEach(squares.length, i -> squares[i] = (byte) (i * i));
+
+                assertThat(squares).containsExactly(0, 1, 4, 9, 16, 25, 36);
+                assertThat(adopted.nativeHandles()).containsEntry("device", device);
+            }
+        }
+    }
+
+    @Test
+    void theFeaturesAndLimitsAreTheDevicesNotTheAdapters() {
+        try (Device adopted = adopt()) {
+            long[] longs = new long[1];
+
+            assertThat(adopted.info().features())
+                    .containsExactly(DeviceFeature.BYTE_ARRAYS, DeviceFeature.SHORT_ARRAYS);
+            assertThat(adopted.info().maxGroupSize()).isEqualTo(256);
+            assertThat(adopted.info().maxArraysPerKernel()).isLessThan(8);
+            assertRefused(() -> adopted.forEach(1, i -> longs[i] = i), "uses long, which this device lacks");
+        }
+    }
+
+    @Test
+    void floatFunctionsNeedNeitherLongsNorDoubles() {
+        float[] xs = {0.3f, 2.5f, 77f, 1e20f};
+
+        try (Device adopted = adopt()) {
+            assertSameAsJava(
+                    adopted,
+                    new float[4 * xs.length],
+                    out -> i -> {
+                        float x = xs[i];
+                        out[4 * i] = 7 / x;
+                        out[4 * i + 1] = x % 0.7f;
+                        out[4 * i + 2] = (float) Math.sqrt(x);
+                        out[4 * i + 3] = Math.fma(x, 0.1f, -x);
+                    },
+                    xs);
+            float[] sums = new float[xs.length];
+            adopted.forEach(
+                    xs.length,
+                    i -> sums[i] = FloatMath.sin(xs[i]) + FloatMath.pow(xs[i], 0.01f) + FloatMath.tanh(xs[i]));
+            for (int i = 0; i < xs.length; i++) {
+                assertThat(sums[i])
+                        .isCloseTo(
+                                (float) (Math.sin(xs[i]) + Math.pow(xs[i], 0.01f) + Math.tanh(xs[i])), within(1e-5f));
+            }
+        }
+    }
+
+    @Test
+    void aNullHandleIsRefused() {
+        assertThatThrownBy(() -> Sugarcube.adoptWgpu(
+                        MemorySegment.ofAddress(instance), MemorySegment.ofAddress(adapter), MemorySegment.NULL))
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageContaining("NULL");
+    }
+}

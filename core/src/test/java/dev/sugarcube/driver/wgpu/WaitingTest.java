@@ -1,0 +1,58 @@
+package dev.sugarcube.driver.wgpu;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sugarcube.driver.Pipeline;
+import dev.sugarcube.driver.Span;
+import dev.sugarcube.ir.BinaryOp;
+import java.lang.management.ManagementFactory;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class WaitingTest {
+    private static final Duration A_WHILE = Duration.ofMillis(400);
+
+    @AutoClose
+    private final Rig rig = new Rig();
+
+    private final Pipeline add = rig.kernel(BinaryOp.ADD);
+    private final Span sum = rig.ints(1);
+
+    /** No device's speed decides how long a wait for this ticket takes. */
+    private long nextTicket() {
+        return rig.backend.submit(List.of()) + 1;
+    }
+
+    @Test
+    void aWaitEndsAtItsTimeoutAndKeepsNoCoreBusyEvenIfInterrupted() {
+        long ticket = nextTicket();
+        var threads = ManagementFactory.getThreadMXBean();
+        long busyBefore = threads.getCurrentThreadCpuTime();
+        long start = System.nanoTime();
+        Thread.currentThread().interrupt();
+
+        boolean completed = rig.backend.await(ticket, A_WHILE);
+
+        assertThat(Thread.interrupted()).isTrue();
+        assertThat(completed).isFalse();
+        assertThat(Duration.ofNanos(System.nanoTime() - start)).isBetween(A_WHILE, Rig.PATIENCE);
+        assertThat(Duration.ofNanos(threads.getCurrentThreadCpuTime() - busyBefore))
+                .isLessThan(A_WHILE.dividedBy(4));
+    }
+
+    @Test
+    void submittingGoesOnWhileAnotherThreadWaits() {
+        long last = nextTicket() + 199;
+        CompletableFuture<Boolean> waiter = CompletableFuture.supplyAsync(() -> rig.backend.await(last, Rig.PATIENCE));
+
+        for (int i = 0; i < 200; i++) {
+            rig.backend.submit(List.of(Rig.launch(add, sum, sum, 1)));
+        }
+
+        assertThat(waiter.join()).isTrue();
+        assertThat(rig.readInt(sum)).isEqualTo(200);
+    }
+}

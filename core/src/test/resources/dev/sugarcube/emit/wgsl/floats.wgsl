@@ -1,0 +1,89 @@
+struct Constants {
+  s0: i32,
+  s1: i32,
+  s2: i32,
+  s3: i32,
+  start1: i32,
+  zero0: i32,
+  zero1: i32,
+  zero2: i32,
+}
+@group(0) @binding(0) var<storage, read_write> b1: array<f32>;
+@group(0) @binding(1) var<uniform> constants: Constants;
+@compute @workgroup_size(256)
+fn main(
+  @builtin(local_invocation_id) item: vec3<u32>,
+  @builtin(workgroup_id) group: vec3<u32>,
+  @builtin(num_workgroups) groups: vec3<u32>,
+) {
+  let s0 = constants.s0;
+  let s1 = constants.s1;
+  let s2 = constants.s2;
+  let s3 = constants.s3;
+  let start1 = constants.start1;
+  let zero0 = constants.zero0;
+  let zero1 = constants.zero1;
+  let zero2 = constants.zero2;
+  var a0: array<f32, 3>;
+  var v0: f32;
+  let t0 = i32(group.y);
+  let t1 = i32(groups.x);
+  let t2 = t0 * t1;
+  let t3 = i32(group.x);
+  let t4 = t2 + t3;
+  let t5 = i32(item.x);
+  let t6 = 8i - s2;
+  let t7 = s3 == (-1i);
+  let t8 = select(s3, 1i, t7);
+  let t9 = t4 / t8;
+  let t10 = -t4;
+  let t11 = select(t9, t10, t7);
+  let t12 = t11 * s3;
+  let t13 = t4 - t12;
+  let t14 = s2 & 31i;
+  let t15 = t5 >> u32(t14);
+  let t16 = t15 << u32(t14);
+  let t17 = t5 - t16;
+  let t18 = t13 << u32(t14);
+  let t19 = t18 + t17;
+  let t20 = t6 & 31i;
+  let t21 = t11 << u32(t20);
+  let t22 = t21 + t15;
+  let t23 = bitcast<u32>(t19) < bitcast<u32>(s0);
+  let t24 = bitcast<u32>(t22) < bitcast<u32>(s1);
+  let t25 = t23 & t24;
+  if t25 {
+    let t26 = t22 * 2i;
+    let t27 = t26 + t19;
+    let t28 = start1;
+    let t29 = t27 + t28;
+    let t30 = b1[t29];
+    a0[0i] = bitcast<f32>(0i ^ zero0);
+    a0[1i] = bitcast<f32>(0i ^ zero0);
+    a0[2i] = bitcast<f32>(0i ^ zero0);
+    a0[0i] = t30;
+    a0[1i] = bitcast<f32>(2143289344i ^ zero0);
+    a0[2i] = bitcast<f32>((-2147483647i - 1i) ^ zero0);
+    let t31 = bitcast<i32>(t30);
+    let t32 = t31 ^ zero1;
+    let t33 = bitcast<f32>(t32);
+    let t34 = t32 & 2147483647i;
+    let t35 = t34 <= 2139095040i;
+    let t36 = t33 < bitcast<f32>(1065353216i ^ zero0);
+    let t37 = t35 & t36;
+    let t38 = !t37;
+    if t38 {
+      let t39 = a0[t22];
+      v0 = t39;
+    } else {
+      let t40 = a0[0i];
+      let t41 = bitcast<i32>(t40);
+      let t42 = t41 ^ zero2;
+      let t43 = bitcast<f32>(t42);
+      let t44 = t33 - t43;
+      v0 = t44;
+    }
+    let t45 = v0;
+    b1[t29] = t45;
+  }
+}

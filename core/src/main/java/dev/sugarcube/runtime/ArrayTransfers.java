@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** The copies to, from and between device arrays, on the calling thread's stream. */
+@SuppressWarnings("ReachabilityFenceUsage") // A call that throws has queued nothing more on its arrays.
 public final class ArrayTransfers {
     private static final int ROWS_PER_TASK = 1024;
 

@@ -17,8 +17,10 @@ import dev.sugarcube.testing.NeverHangs;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.Waits;
 import dev.sugarcube.testing.Waits.Background;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -70,7 +72,9 @@ class BatchingTest {
         try (FakeDevice fake = new FakeAdapter().start()) {
             Device device = fake.device();
             IntArray array = device.ints(new int[4]);
-            List<Runnable> triggers = List.of(device::flush, array::toArrayAsync, device::syncAsync);
+            List<Future<?>> pending = new ArrayList<>();
+            List<Runnable> triggers = List.of(
+                    device::flush, () -> pending.add(array.toArrayAsync()), () -> pending.add(device.syncAsync()));
             fake.occupy();
 
             for (Runnable trigger : triggers) {
@@ -80,6 +84,7 @@ class BatchingTest {
                 assertThat(fake.queue().commands(Dispatch.class)).hasSize(1);
                 fake.queue().forget();
             }
+            assertThat(pending).noneMatch(Future::isDone);
         }
     }
 

@@ -288,6 +288,7 @@ public final class Scheduler {
         }
     }
 
+    @SuppressWarnings("WaitNotInLoop") // The loop is the poller's.
     private void submitWhenDue() {
         long remaining = backlog.startedAt() + MAX_IDLE_NANOS - System.nanoTime();
         try {

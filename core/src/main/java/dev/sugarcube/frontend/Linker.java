@@ -52,6 +52,10 @@ final class Linker {
                     "The bytecode of " + type.getName() + " cannot be read: " + e.getMessage(),
                     "load the class from a folder or a jar, or have its loader serve the .class file as a resource.");
         }
+        // Threads share the model, and the JDK publishes its lazy list of bootstrap methods before it has filled it.
+        if (model.constantPool().bootstrapMethodCount() > 0) {
+            var _ = model.constantPool().bootstrapMethodEntry(0);
+        }
         String source = model.findAttribute(Attributes.sourceFile())
                 .map(attribute -> attribute.sourceFile().stringValue())
                 .orElse(null);

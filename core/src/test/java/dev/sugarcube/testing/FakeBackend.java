@@ -112,11 +112,23 @@ final class FakeBackend implements Backend {
             List<FakeResource> used = new ArrayList<>();
             commands.forEach(command -> check(command, used));
             used.forEach(FakeResource::requireOpen);
+            noteFaultLog(commands);
             calls.begin(Call.SUBMIT);
             long ticket = queue.submit(List.copyOf(commands));
             used.forEach(resource -> resource.lastTicket = ticket);
             return ticket;
         });
+    }
+
+    /** A new log is cleared whole first and read last, also if the launches that would have bound it were left out. */
+    private static void noteFaultLog(List<Command> commands) {
+        if (!commands.isEmpty()
+                && commands.getFirst() instanceof Clear(Span cleared)
+                && commands.getLast() instanceof Copy copy
+                && copy.from().storage() == cleared.storage()) {
+            FakeStorage storage = (FakeStorage) cleared.storage();
+            storage.holdsFaults |= cleared.bytes() == storage.bytes.byteSize();
+        }
     }
 
     private void check(Command command, List<FakeResource> used) {

@@ -1,5 +1,15 @@
 package dev.sugarcube.lower;
 
+import dev.sugarcube.ir.BinaryOp;
+import dev.sugarcube.ir.Constant;
+import dev.sugarcube.ir.Expr;
+import dev.sugarcube.ir.Expr.Compare;
+import dev.sugarcube.ir.Expr.Position;
+import dev.sugarcube.ir.Kernel;
+import dev.sugarcube.ir.Rewriter;
+import dev.sugarcube.ir.Scalar;
+import dev.sugarcube.ir.Value;
+
 /**
  * Keeps a GPU's compiler from removing an index check. NVIDIA's takes a sum of two non-negative ints to be non-negative,
  * and so drops the check of {@code a[i + k]} under {@code i >= 0 && i + k < a.length} although the sum can wrap. It cannot

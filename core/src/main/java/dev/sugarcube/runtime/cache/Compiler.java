@@ -16,6 +16,7 @@ import dev.sugarcube.ir.Printer;
 import dev.sugarcube.lower.Arithmetic;
 import dev.sugarcube.lower.DeadCode;
 import dev.sugarcube.lower.GridMapping;
+import dev.sugarcube.lower.HideLengths;
 import dev.sugarcube.lower.ReportFaults;
 import dev.sugarcube.runtime.stream.Gate;
 import java.io.FileOutputStream;
@@ -57,7 +58,8 @@ public final class Compiler {
     public Executable compile(Variant variant, Supplier<Arithmetic> measured) {
         long start = System.nanoTime();
         GridMapping mapping = GridMapping.of(variant.kernel(), variant.effects(), target::hasWideAccess);
-        ReportFaults.Result reported = ReportFaults.apply(target.isGrid() && variant.canFail() ? HideLengths.apply(variant.kernel()) : variant.kernel());
+        ReportFaults.Result reported = ReportFaults.apply(
+                target.isGrid() && variant.canFail() ? HideLengths.apply(variant.kernel()) : variant.kernel());
         Kernel kernel = DeadCode.remove(target.isGrid() ? mapping.apply(reported.kernel()) : reported.kernel());
         Signature signature = Signature.of(kernel, mapping.groupSize());
         requireFewBuffers(kernel, signature);

@@ -32,3 +32,4 @@ public final class HideLengths extends Rewriter {
                 : ir.emit(expr);
     }
 }
+

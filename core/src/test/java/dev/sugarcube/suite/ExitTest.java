@@ -1,5 +1,7 @@
 package dev.sugarcube.suite;
 
+import java.nio.file.Path;
+import org.junit.jupiter.api.io.TempDir;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sugarcube.Device;
@@ -26,15 +28,18 @@ class ExitTest {
         assertCleanExits(device, "exit");
     }
 
-    private static void assertCleanExits(Device device, String way) {
-        Threads.share(AT_ONCE, Math.max(1, Math.ceilDiv(EXITS, 2)), _ -> {
-            ProcessResult result = ChildJvm.of(Abandon.class).run(device.info().id(), way);
+    @OnEveryDevice
+    void whenSeveralJvmsUnpackTheirLibrariesAtOnce(Device device, @TempDir Path empty) {
+        Threads.share(4, 4, _ -> assertClean(ChildJvm.of(Abandon.class).property("java.io.tmpdir", empty.toString()).run(device.info().id(), "exit")));
+    }
 
-            assertThat(result.status())
-                    .as("the status after:%n%s", result.output())
-                    .isZero();
-            assertThat(result.output()).contains(QUEUED).doesNotContain("Exception", "WARNING", "VUID", "fatal error");
-        });
+    private static void assertCleanExits(Device device, String way) {
+        Threads.share(AT_ONCE, Math.max(1, Math.ceilDiv(EXITS, 2)), _ -> assertClean(ChildJvm.of(Abandon.class).run(device.info().id(), way)));
+    }
+
+    private static void assertClean(ProcessResult result) {
+        assertThat(result.status()).as("the status after:%n%s", result.output()).isZero();
+        assertThat(result.output()).contains(QUEUED).doesNotContain("Exception", "WARNING", "VUID", "fatal error");
     }
 
     static final class Abandon {

@@ -1,0 +1,71 @@
+package dev.sugarcube;
+
+import org.junit.jupiter.api.Test;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+
+/** Dependencies point one way. The API's exceptions and kernel interfaces are everyone's to use. */
+class ArchitectureTest {
+    private static final JavaClasses PRODUCT = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("dev.sugarcube");
+
+    @Test
+    void eachLayerKnowsOnlyThoseBelowIt() {
+        layeredArchitecture()
+                .consideringOnlyDependenciesInLayers()
+                .layer("ir")
+                .definedBy("dev.sugarcube.ir")
+                .layer("analysis")
+                .definedBy("dev.sugarcube.analysis")
+                .layer("frontend")
+                .definedBy("dev.sugarcube.frontend")
+                .layer("lower")
+                .definedBy("dev.sugarcube.lower")
+                .layer("emit")
+                .definedBy("dev.sugarcube.emit..")
+                .layer("driver")
+                .definedBy("dev.sugarcube.driver..")
+                .layer("runtime")
+                .definedBy("dev.sugarcube.runtime..")
+                .whereLayer("runtime")
+                .mayNotBeAccessedByAnyLayer()
+                .whereLayer("driver")
+                .mayOnlyBeAccessedByLayers("runtime")
+                .whereLayer("emit")
+                .mayOnlyBeAccessedByLayers("driver", "runtime")
+                .whereLayer("lower")
+                .mayOnlyBeAccessedByLayers("emit", "driver", "runtime")
+                .whereLayer("frontend")
+                .mayOnlyBeAccessedByLayers("lower", "runtime")
+                .whereLayer("analysis")
+                .mayOnlyBeAccessedByLayers("frontend", "lower", "runtime")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void theRuntimeKnowsNoConcreteDriverOrTarget() {
+        noClasses()
+                .that()
+                .resideInAPackage("dev.sugarcube.runtime..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("dev.sugarcube.driver.*", "dev.sugarcube.emit.*")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void onlyTheVulkanDriverKnowsLwjgl() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("dev.sugarcube.driver.vulkan")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.lwjgl..")
+                .check(PRODUCT);
+    }
+}

@@ -1,0 +1,95 @@
+package dev.sugarcube.suite;
+
+import dev.sugarcube.Device;
+import dev.sugarcube.Kernel1D;
+import dev.sugarcube.Kernel2D;
+import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.testing.OnEveryDevice;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static dev.sugarcube.testing.Diagnostics.nextLine;
+
+/** Whole messages, with the names that javac gives lambdas left out. */
+class MessageTextTest {
+    private final int[] counts = {1, 2, 0};
+    private final float[] out = new float[3];
+
+    private static void assertMessage(Runnable launch, String expected) {
+        assertThatThrownBy(launch::run)
+                .isInstanceOf(SugarcubeException.class)
+                .extracting(thrown -> String.valueOf(thrown.getMessage())
+                        .replace("dev.sugarcube.suite.MessageTextTest.", "")
+                        .replaceAll("lambda\\$[\\w$]+", "lambda"))
+                .isEqualTo(expected);
+    }
+
+    private static final String WEIGHTS = lineAfterNext();
+
+    private static float[] weights(int taps) {
+        return new float[taps];
+    }
+
+    private static String lineAfterNext() {
+        int line = new Throwable().getStackTrace()[1].getLineNumber();
+        return "(MessageTextTest.java:" + (line + 3) + ")";
+    }
+
+    @OnEveryDevice
+    void ofARefusal(Device device) {
+        String line = nextLine();
+        Kernel1D kernel = i -> out[i] = weights(counts[i]).length;
+
+        assertMessage(() -> device.forEach(3, kernel), """
+                A kernel cannot allocate an array whose length is known only as it runs: new float[]
+                    at weights%s
+                    at lambda%s
+                Fix: make the length a constant or a captured value, or allocate an array outside the kernel and \
+                capture it.""".formatted(WEIGHTS, line));
+    }
+
+    @OnEveryDevice
+    void ofACallThatNeedsTheJvm(Device device) {
+        String line = nextLine();
+        Kernel1D kernel = i -> out[i] = (float) Math.random();
+
+        assertMessage(() -> device.forEach(3, kernel), """
+                A kernel cannot call java.lang.Math.random, which needs the JVM
+                    at lambda%s
+                Fix: call it before the launch and capture the result, or write the arithmetic out in the \
+                kernel.""".formatted(line));
+    }
+
+    @OnEveryDevice
+    void ofARace(Device device) {
+        String line = nextLine();
+        Kernel1D kernel = i -> out[0] += (float) counts[i];
+
+        assertMessage(() -> device.forEach(3, kernel), """
+                Several items write the same array element, which is a race
+                    at lambda%s
+                Fix: items run at once and in any order, so a shared total needs an atomic or a reduce; let each item \
+                write its own element, and combine those in a second launch or on the host.""".formatted(line));
+    }
+
+    @OnEveryDevice
+    void ofABadIndex(Device device) {
+        String line = nextLine();
+        Kernel2D kernel = (column, row) -> out[2 * row + column] = 1;
+
+        assertMessage(() -> device.forEach(2, 2, kernel), """
+                Index 3 out of bounds for length 3 in array out (column 1, row 1)
+                    at lambda%s
+                Fix: keep the index from 0 to the length - 1; check the launch's size against the \
+                array's.""".formatted(line));
+    }
+
+    @OnEveryDevice
+    void ofADivisionByZero(Device device) {
+        String line = nextLine();
+        Kernel1D kernel = i -> counts[i] = -7 / counts[i];
+
+        assertMessage(() -> device.forEach(3, kernel), """
+                Division by zero: -7 / 0 (item 2)
+                    at lambda%s
+                Fix: test the divisor first.""".formatted(line));
+    }
+}

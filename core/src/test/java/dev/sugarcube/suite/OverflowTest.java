@@ -1,0 +1,81 @@
+package dev.sugarcube.suite;
+
+import dev.sugarcube.Device;
+import dev.sugarcube.testing.OnEveryDevice;
+import java.util.stream.IntStream;
+import static dev.sugarcube.testing.Diagnostics.assertFault;
+import static dev.sugarcube.testing.PlainJava.assertSameAsJava;
+
+/** Ints wrap, also where a compiler that takes overflow to be impossible would drop a branch. */
+class OverflowTest {
+    private static final int ALMOST_MAX = Integer.MAX_VALUE - 1;
+
+    private final int[] small = IntStream.range(0, 40).toArray();
+
+    @OnEveryDevice
+    void anIndexThatWrapsPastItsGuardStillFaults(Device device) {
+        int[] out = new int[small.length];
+
+        assertFault(
+                () -> device.forEach(3, i -> {
+                    int j = small[i];
+                    out[i] = j >= 0 && j + ALMOST_MAX < small.length ? small[j + ALMOST_MAX] : small[j];
+                }),
+                "Index -2147483648 out of bounds for length 40");
+    }
+
+    @OnEveryDevice
+    void aSumOfNonNegativeIntsCanBeNegative(Device device) {
+        assertSameAsJava(
+                device,
+                new int[3 * small.length],
+                out -> i -> {
+                    int j = small[i];
+                    if (j >= 0 && j + ALMOST_MAX < 0) {
+                        out[3 * i] = small[j / 2];
+                    }
+                    if (j >= 0 && j + ALMOST_MAX < small.length) {
+                        if (Integer.compareUnsigned(j + ALMOST_MAX, small.length) >= 0) {
+                            out[3 * i + 1] = small[j / 3] + 1;
+                        } else {
+                            out[3 * i + 2] = small[j / 5] + 2;
+                        }
+                    }
+                },
+                small);
+    }
+
+    @OnEveryDevice
+    void aWrappedValueKeepsItsSignThroughDivisionShiftsAndWidening(Device device) {
+        assertSameAsJava(
+                device,
+                new long[4 * small.length],
+                out -> i -> {
+                    int j = small[i];
+                    if (j >= 0) {
+                        int sum = j + ALMOST_MAX;
+                        int product = j * 0x0ccccccd;
+                        out[4 * i] = sum;
+                        out[4 * i + 1] = sum / 8;
+                        out[4 * i + 2] = product >> 3;
+                        out[4 * i + 3] = product % 7;
+                    }
+                },
+                small);
+    }
+
+    @OnEveryDevice
+    void aCounterThatWrapsEndsItsLoop(Device device) {
+        assertSameAsJava(
+                device,
+                new int[small.length],
+                out -> i -> {
+                    int passes = 0;
+                    for (int k = ALMOST_MAX - small[i]; k > 0 && passes < 100; k++) {
+                        passes++;
+                    }
+                    out[i] = passes;
+                },
+                small);
+    }
+}

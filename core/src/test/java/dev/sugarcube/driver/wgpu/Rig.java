@@ -76,8 +76,9 @@ final class Rig implements AutoCloseable {
     }
 
     static Dispatch launch(Pipeline kernel, Span in, Span out, int operand, int groups) {
-        return new Dispatch(
-                kernel, new long[] {1, 1, 0, 0, operand}, new Span[] {null, in, out}, new Groups.Counted(groups, 1, 1));
+        long[] scalars = new long[OPERAND.index() + 1];
+        scalars[OPERAND.index()] = operand;
+        return new Dispatch(kernel, scalars, new Span[] {null, in, out}, new Groups.Counted(groups, 1, 1));
     }
 
     /** All of a new storage. Device storage reads as zeros. */

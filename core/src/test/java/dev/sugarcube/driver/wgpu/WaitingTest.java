@@ -8,7 +8,9 @@ import dev.sugarcube.ir.BinaryOp;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -44,15 +46,18 @@ class WaitingTest {
     }
 
     @Test
-    void submittingGoesOnWhileAnotherThreadWaits() {
+    void submittingGoesOnWhileAnotherThreadWaits() throws Exception {
         long last = nextTicket() + 199;
-        CompletableFuture<Boolean> waiter = CompletableFuture.supplyAsync(() -> rig.backend.await(last, Rig.PATIENCE));
 
-        for (int i = 0; i < 200; i++) {
-            rig.backend.submit(List.of(Rig.launch(add, sum, sum, 1)));
+        // Even if the test fails, the wait must end before the backend is closed.
+        try (ExecutorService thread = Executors.newSingleThreadExecutor()) {
+            Future<Boolean> waiter = thread.submit(() -> rig.backend.await(last, Rig.PATIENCE));
+            for (int i = 0; i < 200; i++) {
+                rig.backend.submit(List.of(Rig.launch(add, sum, sum, 1)));
+            }
+
+            assertThat(waiter.get()).isTrue();
         }
-
-        assertThat(waiter.join()).isTrue();
         assertThat(rig.readInt(sum)).isEqualTo(200);
     }
 }

@@ -1,7 +1,7 @@
 struct Constants {
   s0: i32,
   s2: i32,
-  s4: f32,
+  s5: f32,
   start1: i32,
   start2: i32,
   zero0: i32,
@@ -19,7 +19,7 @@ fn main(
 ) {
   let s0 = constants.s0;
   let s2 = constants.s2;
-  let s4 = constants.s4;
+  let s5 = constants.s5;
   let start1 = constants.start1;
   let start2 = constants.start2;
   let zero0 = constants.zero0;
@@ -64,7 +64,7 @@ fn main(
     let t23 = bitcast<i32>(t22);
     let t24 = t23 ^ zero1;
     let t25 = bitcast<f32>(t24);
-    let t26 = s4 * t25;
+    let t26 = s5 * t25;
     let t27 = v4;
     let t28 = bitcast<i32>(t26);
     let t29 = t28 ^ zero1;
@@ -78,7 +78,7 @@ fn main(
     let t36 = bitcast<i32>(t35);
     let t37 = t36 ^ zero1;
     let t38 = bitcast<f32>(t37);
-    let t39 = s4 * t38;
+    let t39 = s5 * t38;
     let t40 = v5;
     let t41 = bitcast<i32>(t39);
     let t42 = t41 ^ zero1;
@@ -92,7 +92,7 @@ fn main(
     let t49 = bitcast<i32>(t48);
     let t50 = t49 ^ zero1;
     let t51 = bitcast<f32>(t50);
-    let t52 = s4 * t51;
+    let t52 = s5 * t51;
     let t53 = v6;
     let t54 = bitcast<i32>(t52);
     let t55 = t54 ^ zero1;
@@ -106,7 +106,7 @@ fn main(
     let t62 = bitcast<i32>(t61);
     let t63 = t62 ^ zero1;
     let t64 = bitcast<f32>(t63);
-    let t65 = s4 * t64;
+    let t65 = s5 * t64;
     let t66 = v7;
     let t67 = bitcast<i32>(t65);
     let t68 = t67 ^ zero1;
@@ -144,7 +144,7 @@ fn main(
       let t87 = bitcast<i32>(t86);
       let t88 = t87 ^ zero1;
       let t89 = bitcast<f32>(t88);
-      let t90 = s4 * t89;
+      let t90 = s5 * t89;
       let t91 = start2;
       let t92 = t82 + t91;
       let t93 = b2[t92 >> 2u][t92 & 3i];

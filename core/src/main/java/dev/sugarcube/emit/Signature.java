@@ -1,5 +1,6 @@
 package dev.sugarcube.emit;
 
+import java.util.stream.Stream;
 import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Scalar;
@@ -13,6 +14,8 @@ import java.util.List;
  */
 public record Signature(String name, List<Scalar> scalars, List<Buffer> buffers, int groupSize) {
     public static Signature of(Kernel kernel, int groupSize) {
-        return new Signature(kernel.site().frame().toString(), kernel.scalars(), kernel.buffers(), groupSize);
+        // Lowering may bring in the zero.
+        List<Scalar> scalars = Stream.concat(kernel.scalars().stream(), Stream.of(Scalar.ZERO)).distinct().toList();
+        return new Signature(kernel.site().frame().toString(), scalars, kernel.buffers(), groupSize);
     }
 }

@@ -10,6 +10,7 @@ import dev.sugarcube.ir.Stmt.Let;
  * Which of a GPU's instructions give Java's answer. The specifications promise none of these, so they are measured.
  *
  * @param exactDoubleDivision whether division and square root of doubles round correctly
+ * @param keepsSubnormalFloats whether every instruction does; NVIDIA's sums and products do, but not its comparisons
  */
 public record Arithmetic(
         boolean fusesFloats,

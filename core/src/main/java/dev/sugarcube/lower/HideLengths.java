@@ -11,9 +11,9 @@ import dev.sugarcube.ir.Scalar;
 import dev.sugarcube.ir.Value;
 
 /**
- * Keeps a GPU's compiler from removing an index check. NVIDIA's takes a sum of two non-negative ints to be non-negative,
- * and so drops the check of {@code a[i + k]} under {@code i >= 0 && i + k < a.length} although the sum can wrap. It cannot
- * relate the two tests once the check's length has passed through a zero that it does not know.
+ * Keeps a GPU's compiler from removing an index check. NVIDIA's can take a signed {@code i < a.length} to prove the
+ * unsigned comparison too, and then reads {@code a[i]} at a negative index. It cannot relate the two once the check's
+ * length has passed through a zero that it does not know.
  */
 public final class HideLengths extends Rewriter {
     private HideLengths() {}
@@ -27,7 +27,7 @@ public final class HideLengths extends Rewriter {
         return expr instanceof Compare(var relation, var index, var length)
                         && relation.isUnsigned()
                         && !(index.definition() instanceof Position)
-                        && !(index instanceof Constant)
+                        && !(index instanceof Constant constant && constant.bits() >= 0)
                 ? ir.compare(relation, index, ir.binary(BinaryOp.XOR, length, Scalar.ZERO))
                 : ir.emit(expr);
     }

@@ -1,5 +1,6 @@
 package dev.sugarcube.lower;
 
+import dev.sugarcube.ir.Scalar;
 import dev.sugarcube.ir.BinaryOp;
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Expr;
@@ -13,7 +14,7 @@ import dev.sugarcube.ir.Type;
 import dev.sugarcube.ir.UnaryOp;
 import dev.sugarcube.ir.Value;
 /**
- * For a GPU that takes subnormals for zeros: makes comparisons, rounding to whole numbers and casts exact all the same,
+ * For a GPU that takes subnormals for zeros: makes comparisons, signs, rounding to whole numbers and casts exact all the same,
  * with a few integer operations. Sums and products are left to flush, since guarding them would triple their cost.
  */
 public final class SeeSubnormals extends Rewriter {
@@ -41,7 +42,7 @@ public final class SeeSubnormals extends Rewriter {
                         && !compare.left().equals(compare.right())
                         && !isNormalConstant(compare.left())
                         && !isNormalConstant(compare.right());
-            case Unary unary -> unary.op() == UnaryOp.FLOOR || unary.op() == UnaryOp.CEIL;
+            case Unary unary -> unary.type().isFloat() && unary.op() != UnaryOp.RINT;
             case Convert convert -> convert.type().isFloat() && convert.operand().type().isFloat();
             default -> false;
         };
@@ -70,6 +71,9 @@ public final class SeeSubnormals extends Rewriter {
             // Flushing can only make two numbers equal that are not.
             return ir.select(ir.compare(Relation.EQUAL, left, right), ir.compare(relation, rank(left), rank(right)), plain);
         }
+        if (expr instanceof Unary(var op, var _) && (op == UnaryOp.NEGATE || op == UnaryOp.ABS)) {
+            return changeSign(op, operand);
+        }
         if (expr instanceof Unary unary) {
             boolean down = unary.op() == UnaryOp.FLOOR;
             Value whole = ir.select(
@@ -79,6 +83,14 @@ public final class SeeSubnormals extends Rewriter {
             return ir.select(isSubnormal(operand), whole, plain);
         }
         return operand.type() == Type.F32 ? widen(operand, plain) : narrow(operand, plain);
+    }
+
+    /** A compiler that recognises the mask puts its own float instruction back, which flushes. */
+    private Value changeSign(UnaryOp op, Value operand) {
+        Type integer = operand.type().asInteger();
+        long sign = 1L << (integer.bits() - 1);
+        Value mask = ir.binary(BinaryOp.XOR, ir.convert(integer, Scalar.ZERO), op == UnaryOp.ABS ? ~sign : sign);
+        return ir.bitcast(operand.type(), ir.binary(op == UnaryOp.ABS ? BinaryOp.AND : BinaryOp.XOR, ir.bitsOf(operand), mask));
     }
 
     private Value widen(Value operand, Value ifNormal) {

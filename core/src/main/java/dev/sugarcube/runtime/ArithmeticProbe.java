@@ -50,14 +50,16 @@ final class ArithmeticProbe {
     }
 
     private void tryFloats(int i) {
-        tinyFloats[i] *= factors[i];
+        float tiny = tinyFloats[i];
+        tinyFloats[i] = i % 3 == 0 ? tiny * factors[i] : i % 3 == 1 ? -tiny : tiny > 0 ? factors[i] : 0;
         floatErrors[i] = Math.fma(factors[i], factors[i], floatErrors[i]);
     }
 
     private void tryAll(int i) {
         tryFloats(i);
         doubleErrors[i] = Math.fma(divisors[i], divisors[i], doubleErrors[i]);
-        tinyDoubles[i] *= divisors[i];
+        double tiny = tinyDoubles[i];
+        tinyDoubles[i] = i % 3 == 0 ? tiny * divisors[i] : i % 3 == 1 ? -tiny : tiny > 0 ? divisors[i] : 0;
         dividends[i] /= divisors[i];
         radicands[i] = Math.sqrt(radicands[i]);
     }

@@ -6,7 +6,7 @@ import java.util.stream.IntStream;
 import static dev.sugarcube.testing.Diagnostics.assertFault;
 import static dev.sugarcube.testing.PlainJava.assertSameAsJava;
 
-/** Ints wrap, also where a compiler that takes overflow to be impossible would drop a branch. */
+/** Ints wrap, also where a compiler that forgets overflow or signs would drop a branch. */
 class OverflowTest {
     private static final int ALMOST_MAX = Integer.MAX_VALUE - 1;
 
@@ -22,6 +22,46 @@ class OverflowTest {
                     out[i] = j >= 0 && j + ALMOST_MAX < small.length ? small[j + ALMOST_MAX] : small[j];
                 }),
                 "Index -2147483648 out of bounds for length 40");
+    }
+
+    @OnEveryDevice
+    void aNegativeIndexFaultsUnderAGuardOfItsUpperBound(Device device) {
+        int[] out = new int[small.length];
+
+        assertFault(
+                () -> device.forEach(3, i -> {
+                    int j = small[i] - 1;
+                    if (j < small.length) {
+                        out[i] = small[j];
+                    }
+                }),
+                "Index -1 out of bounds for length 40");
+        assertFault(
+                () -> device.forEach(3, i -> {
+                    int j = -7;
+                    if (j < small.length) {
+                        out[i] = small[j];
+                    }
+                }),
+                "Index -7 out of bounds for length 40");
+    }
+
+    @OnEveryDevice
+    void aSignedComparisonSaysNothingOfTheUnsignedOne(Device device) {
+        assertSameAsJava(
+                device,
+                new int[2 * small.length],
+                out -> i -> {
+                    int j = small[i] - 20;
+                    if (j < small.length) {
+                        if (Integer.compareUnsigned(j, small.length) < 0) {
+                            out[2 * i] = small[j & 7] + 1;
+                        } else {
+                            out[2 * i + 1] = small[j & 3] + 2;
+                        }
+                    }
+                },
+                small);
     }
 
     @OnEveryDevice

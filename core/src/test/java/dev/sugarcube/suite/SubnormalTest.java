@@ -82,11 +82,12 @@ class SubnormalTest {
 
         assertSameAsJava(
                 device,
-                new float[7 * xs.length],
+                new float[8 * xs.length],
                 out -> i -> {
                     float x = xs[i];
                     float y = ys[i];
-                    int at = 7 * i;
+                    int at = 8 * i;
+                    out[at + 7] = -x;
                     out[at] = x < y ? 1 : 0;
                     out[at + 1] = x == y ? 1 : 0;
                     out[at + 2] = Math.min(x, y);

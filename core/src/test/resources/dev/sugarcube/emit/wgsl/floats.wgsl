@@ -3,6 +3,7 @@ struct Constants {
   s1: i32,
   s2: i32,
   s3: i32,
+  s4: i32,
   start1: i32,
   zero0: i32,
   zero1: i32,
@@ -20,6 +21,7 @@ fn main(
   let s1 = constants.s1;
   let s2 = constants.s2;
   let s3 = constants.s3;
+  let s4 = constants.s4;
   let start1 = constants.start1;
   let zero0 = constants.zero0;
   let zero1 = constants.zero1;

@@ -1,5 +1,6 @@
 struct Constants {
   s0: i32,
+  s4: i32,
   start1: i32,
   start2: i32,
   zero0: i32,
@@ -16,6 +17,7 @@ fn main(
   @builtin(num_workgroups) groups: vec3<u32>,
 ) {
   let s0 = constants.s0;
+  let s4 = constants.s4;
   let start1 = constants.start1;
   let start2 = constants.start2;
   let zero0 = constants.zero0;

@@ -2,6 +2,7 @@ struct Constants {
   s0: i32,
   s2: i32,
   s5: f32,
+  s4: i32,
   start1: i32,
   start2: i32,
   zero0: i32,
@@ -20,6 +21,7 @@ fn main(
   let s0 = constants.s0;
   let s2 = constants.s2;
   let s5 = constants.s5;
+  let s4 = constants.s4;
   let start1 = constants.start1;
   let start2 = constants.start2;
   let zero0 = constants.zero0;

@@ -18,6 +18,7 @@ import dev.sugarcube.emit.Target;
 import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.ir.Element;
 import dev.sugarcube.ir.Kernel;
+import dev.sugarcube.ir.Printer;
 import dev.sugarcube.lower.Arithmetic;
 import dev.sugarcube.lower.Feature;
 import dev.sugarcube.testing.DriverCalls.Call;
@@ -33,6 +34,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** Checks each call against the contract of {@link Backend} and {@link Command}, and hands the work to a fake queue. */
 final class FakeBackend implements Backend {
+    /** Tests open hundreds of fake devices for the same few kernels. */
+    private static final Map<String, byte[]> COMPILED = new ConcurrentHashMap<>();
+
     private record LimitedTarget(Target full, Set<Feature> features) implements Target {
         @Override
         public String extension() {
@@ -52,7 +56,8 @@ final class FakeBackend implements Backend {
         @Override
         public byte[] compile(Kernel kernel, Signature signature, Arithmetic arithmetic) {
             Feature.require(kernel, features);
-            return full.compile(kernel, signature, arithmetic);
+            return COMPILED.computeIfAbsent(
+                    Printer.print(kernel, signature.groupSize()), _ -> full.compile(kernel, signature, arithmetic));
         }
     }
 

@@ -16,9 +16,13 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** A kernel of the cpu driver. That needs typed Java arrays, so each run copies its buffers into some and back. */
 final class FakePipeline extends FakeResource implements Pipeline {
+    /** By the identity of the code. A pipeline of the cpu driver works on any of its devices. */
+    private static final Map<Object, Pipeline> LOADED = new ConcurrentHashMap<>();
+
     final List<Buffer> buffers;
     private final Backend cpu;
     private final Pipeline kernel;
@@ -27,7 +31,7 @@ final class FakePipeline extends FakeResource implements Pipeline {
         super(backend, "the pipeline of " + signature.name());
         this.buffers = signature.buffers();
         this.cpu = cpu;
-        this.kernel = cpu.load(code, signature);
+        this.kernel = LOADED.computeIfAbsent(code, _ -> cpu.load(code, signature));
     }
 
     static MemorySegment bytesOf(Span span) {

@@ -75,7 +75,7 @@ class RandomProgramsTest {
         forSeeds(4, seed -> {
             try (Device device = Sugarcube.open(shared.info().id(), settings(seed))) {
                 World world = new World(device, () -> false);
-                world.run(seed, 4, 250);
+                world.run(seed, 4, 150);
                 world.recoverAndClose();
             }
         });

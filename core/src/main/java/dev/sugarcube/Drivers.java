@@ -55,17 +55,16 @@ final class Drivers {
                 if (first.isGpu()) {
                     return first;
                 }
-                reasons.add(driver.name() + " has only software, " + first.name());
+                reasons.add(driver.name() + ": only software, " + first.name() + ".");
             } catch (SugarcubeException e) {
-                reasons.add(
-                        driver.name() + ": " + String.valueOf(e.getMessage()).replace('\n', ' '));
+                reasons.add(driver.name() + ": " + String.valueOf(e.getMessage()).replace('\n', ' '));
             }
         }
         if (!FALLBACK_LOGGED.getAndSet(true)) {
             System.getLogger("dev.sugarcube")
                     .log(
                             System.Logger.Level.INFO,
-                            "No GPU was found, so kernels run on cpu. " + String.join("; ", reasons));
+                            "No GPU was found, so kernels run on cpu. " + String.join(" ", reasons));
         }
         return devicesOf(ALL.getLast(), config).getFirst();
     }

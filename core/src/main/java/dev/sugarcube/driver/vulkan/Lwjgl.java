@@ -1,6 +1,8 @@
 package dev.sugarcube.driver.vulkan;
 
+import java.lang.foreign.Arena;
 import java.io.IOException;
+import java.lang.foreign.SymbolLookup;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.LinkOption;
@@ -22,6 +24,7 @@ final class Lwjgl {
 
     /** Throws a {@link LinkageError} if there is no Vulkan loader. */
     static void start() {
+        requireLoader();
         // The default backend uses Unsafe, which the JDK warns about.
         if (Configuration.MEMORY_BACKEND.get() == null) {
             Configuration.MEMORY_BACKEND.set("ffm");
@@ -41,6 +44,21 @@ final class Lwjgl {
         } catch (IOException | OverlappingFileLockException _) {
             // The lock only guards against a rare race, so its lack is no reason to refuse the GPU.
             VK.getFunctionProvider();
+        }
+    }
+
+    /** LWJGL would print a page of advice, which is noise to the many who simply have no GPU. On macOS it has its own. */
+    @SuppressWarnings("restricted")
+    private static void requireLoader() {
+        String system = System.getProperty("os.name", "");
+        if (system.startsWith("Mac") || Configuration.VULKAN_LIBRARY_NAME.get() != null || Configuration.LIBRARY_PATH.get() != null) {
+            return;
+        }
+        String loader = system.startsWith("Windows") ? "vulkan-1.dll" : "libvulkan.so.1";
+        try {
+            SymbolLookup _ = SymbolLookup.libraryLookup(loader, Arena.global());
+        } catch (IllegalArgumentException _) {
+            throw new UnsatisfiedLinkError(loader + " was not found");
         }
     }
 }

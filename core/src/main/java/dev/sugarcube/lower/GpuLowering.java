@@ -20,7 +20,7 @@ public final class GpuLowering {
     }
 
     /** Leaves only variables, branches, and loops with plain {@code break} and {@code continue}. */
-    public static VerifiedKernel toStructured(Kernel kernel) {
-        return Verifier.verify(StructureExits.apply(LeaveSsa.apply(kernel)));
+    public static VerifiedKernel toStructured(Kernel kernel, Nesting nesting) {
+        return Verifier.verify(nesting.enforce(StructureExits.apply(LeaveSsa.apply(kernel))));
     }
 }

@@ -73,7 +73,7 @@ class LoweringSnapshotTest {
         Kernel reported = ReportFaults.apply(variant.kernel()).kernel();
         Kernel mapped = GridMapping.of(variant.kernel(), variant.effects(), _ -> true).apply(reported);
         Kernel lowered = GpuLowering.toStructured(
-                        GpuLowering.toInstructions(mapped, EnumSet.allOf(Feature.class), Arithmetic.EXACT))
+                        GpuLowering.toInstructions(mapped, EnumSet.allOf(Feature.class), Arithmetic.EXACT), Nesting.SPIRV)
                 .kernel();
 
         Snapshots.assertMatches(

@@ -1,5 +1,6 @@
 package dev.sugarcube.driver.vulkan;
 
+import dev.sugarcube.lower.Nesting;
 import static org.lwjgl.vulkan.VK12.VK_API_VERSION_1_2;
 import static org.lwjgl.vulkan.VK12.VK_PHYSICAL_DEVICE_TYPE_CPU;
 import static org.lwjgl.vulkan.VK12.VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
@@ -218,7 +219,7 @@ final class VulkanAdapter implements Adapter {
         VkDevice device = createDevice();
         try {
             return new VulkanBackend(
-                    instance, device, queueFamily, new SpirvTarget(features, floatModes, pushConstantBytes));
+                    instance, device, queueFamily, new SpirvTarget(features, floatModes, pushConstantBytes, Nesting.SPIRV.on(name)));
         } catch (RuntimeException e) {
             vkDestroyDevice(device, null);
             throw e;

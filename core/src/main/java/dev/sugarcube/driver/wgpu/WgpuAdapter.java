@@ -1,5 +1,6 @@
 package dev.sugarcube.driver.wgpu;
 
+import dev.sugarcube.lower.Nesting;
 import dev.sugarcube.DeviceKind;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.driver.Adapter;
@@ -138,7 +139,7 @@ final class WgpuAdapter implements Adapter {
     @Override
     public WgpuBackend open() {
         // Metal may store a whole vector to change one component, which would undo a neighbour's store.
-        WgslTarget target = new WgslTarget(features, !isMetal);
+        WgslTarget target = new WgslTarget(features, !isMetal, Nesting.WGSL.on(name()));
         return new WgpuBackend(openDevice(), target, kind, limit("minUniformBufferOffsetAlignment"), validation);
     }
 

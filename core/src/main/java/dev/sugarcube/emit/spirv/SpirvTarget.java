@@ -1,5 +1,6 @@
 package dev.sugarcube.emit.spirv;
 
+import dev.sugarcube.lower.Nesting;
 import dev.sugarcube.emit.Signature;
 import dev.sugarcube.emit.Target;
 import dev.sugarcube.ir.Element;
@@ -18,7 +19,7 @@ import java.util.Set;
  * @param floatModes the execution modes that the device supports
  * @param pushConstantBytes the most that can be passed as push constants
  */
-public record SpirvTarget(Set<Feature> features, List<FloatMode> floatModes, int pushConstantBytes) implements Target {
+public record SpirvTarget(Set<Feature> features, List<FloatMode> floatModes, int pushConstantBytes, Nesting nesting) implements Target {
     /** A demand on floats of one width. Without these, a driver may assume that there are no NaNs or signed zeros. */
     public record FloatMode(Kind kind, Type type) {
         public enum Kind {
@@ -45,7 +46,7 @@ public record SpirvTarget(Set<Feature> features, List<FloatMode> floatModes, int
 
     @Override
     public byte[] compile(Kernel kernel, Signature signature, Arithmetic arithmetic) {
-        VerifiedKernel lowered = GpuLowering.toStructured(GpuLowering.toInstructions(kernel, features, arithmetic));
+        VerifiedKernel lowered = GpuLowering.toStructured(GpuLowering.toInstructions(kernel, features, arithmetic), nesting);
         return SpirvEmitter.emit(lowered, signature, this);
     }
 

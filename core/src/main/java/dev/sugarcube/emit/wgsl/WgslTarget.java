@@ -1,5 +1,6 @@
 package dev.sugarcube.emit.wgsl;
 
+import dev.sugarcube.lower.Nesting;
 import dev.sugarcube.emit.Signature;
 import dev.sugarcube.emit.Target;
 import dev.sugarcube.ir.Builder;
@@ -27,10 +28,7 @@ import java.util.Set;
  * @param hasVectors whether a buffer may be declared as vectors, which takes that a store to one component leaves the
  *     others alone
  */
-public record WgslTarget(Set<Feature> features, boolean hasVectors) implements Target {
-    /** WGSL allows 127 levels of braces, of which the function takes one. */
-    static final int MAX_NESTING = 126;
-
+public record WgslTarget(Set<Feature> features, boolean hasVectors, Nesting nesting) implements Target {
     @Override
     public String extension() {
         return "wgsl";
@@ -56,32 +54,9 @@ public record WgslTarget(Set<Feature> features, boolean hasVectors) implements T
         Kernel placed = new AddStarts(new Builder(), _ -> true)
                 .rewrite(GpuLowering.toInstructions(kernel, features, arithmetic));
         Kernel structured =
-                GpuLowering.toStructured(PackNarrowElements.apply(placed)).kernel();
+                GpuLowering.toStructured(PackNarrowElements.apply(placed), nesting).kernel();
         Kernel hidden = HideFloats.apply(structured, ConstantsBlock.OPERAND_ZERO, ConstantsBlock.OTHER_OPERAND_ZERO);
         Kernel lowered = DeadCode.remove(ReplaceBadConstants.apply(hidden));
-        requireShallow(lowered);
         return WgslEmitter.emit(Verifier.verify(lowered), signature).getBytes(StandardCharsets.UTF_8);
-    }
-
-    private static void requireShallow(Kernel kernel) {
-        int depth = depth(kernel.body());
-        if (depth > MAX_NESTING) {
-            throw new Diagnostic(
-                            "The kernel's branches and loops nest " + depth + " deep: this device's limit is "
-                                    + MAX_NESTING,
-                            kernel.site(),
-                            "turn a long chain of else-ifs into a switch or a table, or open a vulkan or cpu device.")
-                    .toRefusal();
-        }
-    }
-
-    private static int depth(List<Stmt> region) {
-        int depth = 0;
-        for (Stmt stmt : region) {
-            for (List<Stmt> inner : stmt.regions()) {
-                depth = Math.max(depth, 1 + depth(inner));
-            }
-        }
-        return depth;
     }
 }

@@ -1,5 +1,7 @@
 package dev.sugarcube.emit.wgsl;
 
+import dev.sugarcube.emit.Target;
+import dev.sugarcube.lower.Nesting;
 import static dev.sugarcube.testing.Diagnostics.assertFault;
 import static dev.sugarcube.testing.PlainJava.assertSameAsJava;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -90,14 +92,15 @@ class WgslLimitsTest {
     void theDeepestNestingCompilesAndDeeperIsRefused() {
         Prerequisites.requireWgpuDevice();
         try (Backend backend = Adapters.first("wgpu").open()) {
-            Kernel deepest = nested(WgslTarget.MAX_NESTING);
-            Kernel deeper = nested(WgslTarget.MAX_NESTING + 1);
+            Target target = new WgslTarget(backend.target().features(), true, Nesting.WGSL);
+            Kernel deepest = nested(Nesting.WGSL.limit());
+            Kernel deeper = nested(Nesting.WGSL.limit() + 1);
             Signature signature = Signature.of(deepest, 1);
 
-            backend.load(backend.target().compile(deepest, signature, Arithmetic.EXACT), signature)
+            backend.load(target.compile(deepest, signature, Arithmetic.EXACT), signature)
                     .close();
 
-            assertThatThrownBy(() -> backend.target().compile(deeper, signature, Arithmetic.EXACT))
+            assertThatThrownBy(() -> target.compile(deeper, signature, Arithmetic.EXACT))
                     .isInstanceOf(KernelCompileException.class)
                     .hasMessageContainingAll("nest 127 deep: this device's limit is 126", "Fix:");
         }

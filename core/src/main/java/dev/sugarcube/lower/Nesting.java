@@ -1,0 +1,59 @@
+package dev.sugarcube.lower;
+
+import dev.sugarcube.ir.Builder;
+import dev.sugarcube.ir.Constant;
+import dev.sugarcube.ir.Diagnostic;
+import dev.sugarcube.ir.Kernel;
+import dev.sugarcube.ir.Regions;
+import dev.sugarcube.ir.Relation;
+import dev.sugarcube.ir.Scalar;
+import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Stmt.If;
+import dev.sugarcube.ir.Stmt.Loop;
+import java.util.ArrayList;
+import java.util.List;
+/**
+ * How deep a device lets branches and loops nest.
+ *
+ * @param nestsAfterExits whether its compiler moves what follows {@code if (c) break;} into an else, a level deeper
+ */
+public record Nesting(int limit, boolean nestsAfterExits) {
+    /** A function takes one of WGSL's 127 levels of braces. */
+    public static final Nesting WGSL = new Nesting(126, false);
+
+    public static final Nesting SPIRV = new Nesting(1000, false);
+
+    /** Past 80 levels, some of them its own, lavapipe silently runs both sides of a branch. */
+    public static final Nesting LAVAPIPE = new Nesting(70, true);
+
+    /** The limit of the language, unless the device has a lower one. */
+    public Nesting on(String deviceName) {
+        return deviceName.startsWith("llvmpipe") ? LAVAPIPE : this;
+    }
+
+    /** Keeps a kernel with structured exits within the limit, or refuses it. */
+    Kernel enforce(Kernel kernel) {
+        Kernel flat = nestsAfterExits ? HideExits.apply(kernel) : kernel;
+        int depth = depth(flat.body());
+        if (depth > limit) {
+            throw new Diagnostic(
+                            "The kernel's branches and loops nest " + depth + " deep: this device's limit is " + limit,
+                            kernel.site(),
+                            "turn nested branches into a switch or a table, or open another device, such as \"cpu\".")
+                    .toRefusal();
+        }
+        return flat;
+    }
+
+    private int depth(List<Stmt> region) {
+        int depth = 0;
+        int exits = 0;
+        for (Stmt stmt : region) {
+            for (List<Stmt> inner : stmt.regions()) {
+                depth = Math.max(depth, exits + 1 + depth(inner));
+            }
+            exits += nestsAfterExits && HideExits.isExit(stmt) ? 1 : 0;
+        }
+        return depth;
+    }
+}

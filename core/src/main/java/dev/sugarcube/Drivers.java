@@ -57,7 +57,8 @@ final class Drivers {
                 }
                 reasons.add(driver.name() + ": only software, " + first.name() + ".");
             } catch (SugarcubeException e) {
-                reasons.add(driver.name() + ": " + String.valueOf(e.getMessage()).replace('\n', ' '));
+                reasons.add(
+                        driver.name() + ": " + String.valueOf(e.getMessage()).replace('\n', ' '));
             }
         }
         if (!FALLBACK_LOGGED.getAndSet(true)) {

@@ -12,6 +12,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+
 /**
  * Starts drivers, and as the JVM exits closes the devices that are still open and shuts the drivers down.
  *

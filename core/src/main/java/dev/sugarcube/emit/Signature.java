@@ -1,10 +1,10 @@
 package dev.sugarcube.emit;
 
-import java.util.stream.Stream;
 import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Scalar;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What a compiled kernel takes, for the emitter and the driver to agree on.
@@ -15,7 +15,9 @@ import java.util.List;
 public record Signature(String name, List<Scalar> scalars, List<Buffer> buffers, int groupSize) {
     public static Signature of(Kernel kernel, int groupSize) {
         // Lowering may bring in the zero.
-        List<Scalar> scalars = Stream.concat(kernel.scalars().stream(), Stream.of(Scalar.ZERO)).distinct().toList();
+        List<Scalar> scalars = Stream.concat(kernel.scalars().stream(), Stream.of(Scalar.ZERO))
+                .distinct()
+                .toList();
         return new Signature(kernel.site().frame().toString(), scalars, kernel.buffers(), groupSize);
     }
 }

@@ -6,6 +6,7 @@ import dev.sugarcube.ir.Expr.Call;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Regions;
 import dev.sugarcube.ir.Stmt.Let;
+
 /**
  * Which of a GPU's instructions give Java's answer. The specifications promise none of these, so they are measured.
  *
@@ -28,7 +29,9 @@ public record Arithmetic(
 
     private static boolean matters(Expr expr) {
         return expr instanceof Call
-                || (expr instanceof Binary binary && binary.op().isDivision() && expr.type().isFloat())
+                || (expr instanceof Binary binary
+                        && binary.op().isDivision()
+                        && expr.type().isFloat())
                 || SeeSubnormals.concerns(expr);
     }
 }

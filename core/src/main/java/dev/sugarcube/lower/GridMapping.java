@@ -1,6 +1,5 @@
 package dev.sugarcube.lower;
 
-import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.analysis.Effect;
@@ -135,7 +134,8 @@ public final class GridMapping {
             } else {
                 ir.branch(
                         below(ir, first, Scalar.GRID_FIRST),
-                        () -> together(ir, kernel, ir.binary(BinaryOp.ADD, first, ir.binary(BinaryOp.MULTIPLY, local, LANES))),
+                        () -> together(
+                                ir, kernel, ir.binary(BinaryOp.ADD, first, ir.binary(BinaryOp.MULTIPLY, local, LANES))),
                         () -> oneByOne(ir, kernel, ir.binary(BinaryOp.ADD, first, local)));
             }
         }));
@@ -173,10 +173,13 @@ public final class GridMapping {
 
     /** Returns for each lane the variables that hold its elements. */
     private List<Map<Memory, Variable>> load(Builder ir, Value start) {
-        List<Map<Memory, Variable>> lanes = Stream.<Map<Memory, Variable>>generate(HashMap::new).limit(LANES).toList();
+        List<Map<Memory, Variable>> lanes = Stream.<Map<Memory, Variable>>generate(HashMap::new)
+                .limit(LANES)
+                .toList();
         for (Effect effect : wide) {
             Type type = effect.buffer().element().type();
-            List<Temp> loaded = Stream.generate(() -> new Temp(type)).limit(LANES).toList();
+            List<Temp> loaded =
+                    Stream.generate(() -> new Temp(type)).limit(LANES).toList();
             if (effect.reads()) {
                 ir.add(new LoadWide(loaded, effect.buffer(), start));
             }
@@ -210,7 +213,9 @@ public final class GridMapping {
     }
 
     private static void item(Builder ir, Kernel kernel, Value column) {
-        ir.when(below(ir, column, Scalar.WIDTH), () -> new Item(ir, column, Constant.of(0), Map.of()).append(kernel.body()));
+        ir.when(
+                below(ir, column, Scalar.WIDTH),
+                () -> new Item(ir, column, Constant.of(0), Map.of()).append(kernel.body()));
     }
 
     /** Unsigned, because the last group's positions can pass the largest int. */

@@ -15,6 +15,7 @@ import dev.sugarcube.ir.Stmt.Loop;
 import dev.sugarcube.ir.Stmt.Store;
 import java.util.ArrayList;
 import java.util.List;
+
 /**
  * Keeps Mesa from turning a long run of {@code if (c) break;} into as many nested levels. Each jump gets a test that
  * always holds, so that its arm no longer ends in it, and a write that never runs, so that the two tests are not merged.
@@ -40,18 +41,21 @@ final class HideExits {
     }
 
     static boolean isExit(Stmt stmt) {
-        return stmt instanceof If branch && !(Regions.completes(branch.then()) && Regions.completes(branch.otherwise()));
+        return stmt instanceof If branch
+                && !(Regions.completes(branch.then()) && Regions.completes(branch.otherwise()));
     }
 
     private List<Stmt> region(List<Stmt> region) {
         boolean hides = region.stream().filter(HideExits::isExit).count() > MAX_PLAIN_EXITS;
         List<Stmt> result = new ArrayList<>();
         for (Stmt stmt : region) {
-            result.add(switch (stmt) {
-                case If(var test, var then, var otherwise) -> new If(test, arm(then, hides), arm(otherwise, hides));
-                case Loop loop -> new Loop(loop.label(), List.of(), List.of(), region(loop.body()));
-                default -> stmt;
-            });
+            result.add(
+                    switch (stmt) {
+                        case If(var test, var then, var otherwise) ->
+                            new If(test, arm(then, hides), arm(otherwise, hides));
+                        case Loop loop -> new Loop(loop.label(), List.of(), List.of(), region(loop.body()));
+                        default -> stmt;
+                    });
         }
         return result;
     }

@@ -32,4 +32,3 @@ public final class HideLengths extends Rewriter {
                 : ir.emit(expr);
     }
 }
-

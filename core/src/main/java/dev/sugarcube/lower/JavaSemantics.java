@@ -54,7 +54,12 @@ public final class JavaSemantics extends Rewriter {
     private Value divideFloats(Value left, Value right) {
         Type type = left.type();
         Constant infinity = Constant.ofFloat(type, Double.POSITIVE_INFINITY);
-        Value reciprocalOfZero = ir.bitcast(type, ir.binary(BinaryOp.OR, ir.binary(BinaryOp.AND, ir.bitsOf(right), 1L << (type.bits() - 1)), infinity.bits()));
+        Value reciprocalOfZero = ir.bitcast(
+                type,
+                ir.binary(
+                        BinaryOp.OR,
+                        ir.binary(BinaryOp.AND, ir.bitsOf(right), 1L << (type.bits() - 1)),
+                        infinity.bits()));
         return ir.select(
                 ir.compare(Relation.EQUAL, right, Constant.zero(type)),
                 ir.binary(BinaryOp.MULTIPLY, left, reciprocalOfZero),
@@ -70,14 +75,16 @@ public final class JavaSemantics extends Rewriter {
     private Value extremum(Binary extremum) {
         Value left = extremum.left();
         Value right = extremum.right();
-        Value beyond = ir.compare(extremum.op() == BinaryOp.MIN ? Relation.LESS : Relation.GREATER, order(left), order(right));
+        Value beyond =
+                ir.compare(extremum.op() == BinaryOp.MIN ? Relation.LESS : Relation.GREATER, order(left), order(right));
         Value leftWins = ir.binary(BinaryOp.OR, isNaN(left), ir.binary(BinaryOp.AND, beyond, ir.not(isNaN(right))));
         return ir.select(leftWins, left, right);
     }
 
     /** An integer that sorts as the float does. */
     private Value order(Value value) {
-        Value sign = ir.binary(BinaryOp.SHIFT_RIGHT, ir.bitsOf(value), value.type().bits() - 1);
+        Value sign =
+                ir.binary(BinaryOp.SHIFT_RIGHT, ir.bitsOf(value), value.type().bits() - 1);
         return ir.binary(BinaryOp.XOR, ir.bitsOf(value), ir.binary(BinaryOp.SHIFT_RIGHT_UNSIGNED, sign, 1));
     }
 

@@ -1,17 +1,10 @@
 package dev.sugarcube.lower;
 
-import dev.sugarcube.ir.Builder;
-import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Diagnostic;
 import dev.sugarcube.ir.Kernel;
-import dev.sugarcube.ir.Regions;
-import dev.sugarcube.ir.Relation;
-import dev.sugarcube.ir.Scalar;
 import dev.sugarcube.ir.Stmt;
-import dev.sugarcube.ir.Stmt.If;
-import dev.sugarcube.ir.Stmt.Loop;
-import java.util.ArrayList;
 import java.util.List;
+
 /**
  * How deep a device lets branches and loops nest.
  *

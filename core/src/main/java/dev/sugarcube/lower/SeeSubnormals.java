@@ -1,6 +1,5 @@
 package dev.sugarcube.lower;
 
-import dev.sugarcube.ir.Scalar;
 import dev.sugarcube.ir.BinaryOp;
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Expr;
@@ -10,9 +9,11 @@ import dev.sugarcube.ir.Expr.Unary;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Relation;
 import dev.sugarcube.ir.Rewriter;
+import dev.sugarcube.ir.Scalar;
 import dev.sugarcube.ir.Type;
 import dev.sugarcube.ir.UnaryOp;
 import dev.sugarcube.ir.Value;
+
 /**
  * For a GPU that takes subnormals for zeros: makes comparisons, signs, rounding to whole numbers and casts exact all the same,
  * with a few integer operations. Sums and products are left to flush, since guarding them would triple their cost.
@@ -43,13 +44,15 @@ public final class SeeSubnormals extends Rewriter {
                         && !isNormalConstant(compare.left())
                         && !isNormalConstant(compare.right());
             case Unary unary -> unary.type().isFloat() && unary.op() != UnaryOp.RINT;
-            case Convert convert -> convert.type().isFloat() && convert.operand().type().isFloat();
+            case Convert convert ->
+                convert.type().isFloat() && convert.operand().type().isFloat();
             default -> false;
         };
     }
 
     private static boolean isNormalConstant(Value value) {
-        return value instanceof Constant constant && Math.abs(constant.asDouble()) >= minNormal(value.type()).asDouble();
+        return value instanceof Constant constant
+                && Math.abs(constant.asDouble()) >= minNormal(value.type()).asDouble();
     }
 
     private static Constant minNormal(Type type) {
@@ -69,7 +72,8 @@ public final class SeeSubnormals extends Rewriter {
         }
         if (expr instanceof Compare(var relation, var left, var right)) {
             // Flushing can only make two numbers equal that are not.
-            return ir.select(ir.compare(Relation.EQUAL, left, right), ir.compare(relation, rank(left), rank(right)), plain);
+            return ir.select(
+                    ir.compare(Relation.EQUAL, left, right), ir.compare(relation, rank(left), rank(right)), plain);
         }
         if (expr instanceof Unary(var op, var _) && (op == UnaryOp.NEGATE || op == UnaryOp.ABS)) {
             return changeSign(op, operand);
@@ -90,7 +94,8 @@ public final class SeeSubnormals extends Rewriter {
         Type integer = operand.type().asInteger();
         long sign = 1L << (integer.bits() - 1);
         Value mask = ir.binary(BinaryOp.XOR, ir.convert(integer, Scalar.ZERO), op == UnaryOp.ABS ? ~sign : sign);
-        return ir.bitcast(operand.type(), ir.binary(op == UnaryOp.ABS ? BinaryOp.AND : BinaryOp.XOR, ir.bitsOf(operand), mask));
+        return ir.bitcast(
+                operand.type(), ir.binary(op == UnaryOp.ABS ? BinaryOp.AND : BinaryOp.XOR, ir.bitsOf(operand), mask));
     }
 
     private Value widen(Value operand, Value ifNormal) {
@@ -101,7 +106,8 @@ public final class SeeSubnormals extends Rewriter {
 
     private Value narrow(Value operand, Value ifNormal) {
         Value size = ir.unary(UnaryOp.ABS, operand);
-        Value steps = ir.unary(UnaryOp.RINT, ir.binary(BinaryOp.MULTIPLY, size, Constant.of(Math.scalb(1.0, -FLOAT_STEP))));
+        Value steps =
+                ir.unary(UnaryOp.RINT, ir.binary(BinaryOp.MULTIPLY, size, Constant.of(Math.scalb(1.0, -FLOAT_STEP))));
         Value sign = ir.select(isNegative(operand), Constant.of(Integer.MIN_VALUE), Constant.of(0));
         Value exact = ir.bitcast(Type.F32, ir.binary(BinaryOp.OR, ir.convert(Type.I32, steps), sign));
         return ir.select(ir.compare(Relation.LESS, size, Constant.of((double) Float.MIN_NORMAL)), exact, ifNormal);
@@ -113,12 +119,14 @@ public final class SeeSubnormals extends Rewriter {
     }
 
     private Value isSubnormal(Value value) {
-        Constant largest = new Constant(value.type().asInteger(), minNormal(value.type()).bits() - 1);
+        Constant largest =
+                new Constant(value.type().asInteger(), minNormal(value.type()).bits() - 1);
         return ir.compare(Relation.UNSIGNED_LESS, ir.plus(magnitude(value), -1), largest);
     }
 
     private Value isNegative(Value value) {
-        return ir.compare(Relation.LESS, ir.bitsOf(value), Constant.zero(value.type().asInteger()));
+        return ir.compare(
+                Relation.LESS, ir.bitsOf(value), Constant.zero(value.type().asInteger()));
     }
 
     private Value magnitude(Value value) {

@@ -75,6 +75,7 @@ final class ArithmeticProbe {
                 Arrays.equals(device.floatErrors, host.floatErrors),
                 Arrays.equals(device.doubleErrors, host.doubleErrors),
                 Arrays.equals(device.dividends, host.dividends) && Arrays.equals(device.radicands, host.radicands),
- Arrays.equals(device.tinyFloats, host.tinyFloats), Arrays.equals(device.tinyDoubles, host.tinyDoubles));
+                Arrays.equals(device.tinyFloats, host.tinyFloats),
+                Arrays.equals(device.tinyDoubles, host.tinyDoubles));
     }
 }

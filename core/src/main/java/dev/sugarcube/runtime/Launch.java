@@ -107,8 +107,8 @@ final class Launch {
             if (hasPlainArrays) {
                 finish(task, copies);
             } else if (items >= LARGE_ITEMS && counts == null) {
- runtime.scheduler().flush();
- }
+                runtime.scheduler().flush();
+            }
         } finally {
             temporaries.forEach(runtime.scheduler()::close);
             Reference.reachabilityFence(arguments);

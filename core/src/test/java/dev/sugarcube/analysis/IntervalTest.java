@@ -1,5 +1,7 @@
 package dev.sugarcube.analysis;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sugarcube.ir.BinaryOp;
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.ConstantFolder;
@@ -9,7 +11,7 @@ import dev.sugarcube.ir.Type;
 import java.util.List;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** A check is removed on an interval's word, so every interval must hold every value that Java can give. */
 class IntervalTest {
     private static final int TRIALS = 20_000;

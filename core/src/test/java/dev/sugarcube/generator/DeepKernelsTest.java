@@ -1,13 +1,15 @@
 package dev.sugarcube.generator;
 
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sugarcube.Device;
 import dev.sugarcube.testing.OnEveryDevice;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** Kernels with hundreds of exits or levels, too long to write by hand, where drivers' compilers have limits. */
 class DeepKernelsTest {
     private static final int STEPS = 200;
@@ -33,8 +35,10 @@ class DeepKernelsTest {
                         };
                     }
                 }""".formatted(ITEMS, body);
-        RandomKernel kernel = new RandomKernel(0, ITEMS, false, List.of(new Capture.Output("out", Primitive.INT)), source);
-        return new Trial(kernel, new CompiledBatch(List.of(kernel), RandomKernel::source).factory(kernel), new BitSet());
+        RandomKernel kernel =
+                new RandomKernel(0, ITEMS, false, List.of(new Capture.Output("out", Primitive.INT)), source);
+        return new Trial(
+                kernel, new CompiledBatch(List.of(kernel), RandomKernel::source).factory(kernel), new BitSet());
     }
 
     @OnEveryDevice

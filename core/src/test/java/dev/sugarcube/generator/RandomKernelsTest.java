@@ -1,7 +1,5 @@
 package dev.sugarcube.generator;
 
-import java.util.HashSet;
-import java.util.Set;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,7 +9,9 @@ import dev.sugarcube.testing.Subnormals;
 import dev.sugarcube.testing.Threads;
 import java.util.BitSet;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Function;
 import java.util.stream.IntStream;

@@ -1,12 +1,12 @@
 package dev.sugarcube.generator;
 
-import java.util.Collections;
-import java.util.HashSet;
-import java.util.Set;
 import dev.sugarcube.Kernel1D;
 import dev.sugarcube.testing.Subnormals;
 import java.util.BitSet;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 
 /**
@@ -48,7 +48,10 @@ public final class SubnormalWatch {
         var twins = new CompiledBatch(kernels, kernel -> withWatch(kernel.markedSource()));
         return kernel -> {
             var affected = new BitSet();
-            JavaRun.of(kernel, captures -> recording(twins.factory(kernel).apply(captures), flushed, affected), kernel.items());
+            JavaRun.of(
+                    kernel,
+                    captures -> recording(twins.factory(kernel).apply(captures), flushed, affected),
+                    kernel.items());
             return affected;
         };
     }

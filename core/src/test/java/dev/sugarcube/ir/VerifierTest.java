@@ -1,17 +1,19 @@
 package dev.sugarcube.ir;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.sugarcube.ir.Expr.Binary;
 import dev.sugarcube.ir.Expr.Load;
+import dev.sugarcube.ir.Stmt.Block;
 import dev.sugarcube.ir.Stmt.Break;
 import dev.sugarcube.ir.Stmt.If;
 import dev.sugarcube.ir.Stmt.Let;
 import dev.sugarcube.ir.Stmt.Loop;
 import dev.sugarcube.ir.Stmt.Store;
-import dev.sugarcube.ir.Stmt.Block;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 class VerifierTest {
     private static final Buffer INTS = new Buffer(1, Element.INT);
     private static final Constant ZERO = Constant.of(0);

@@ -12,6 +12,7 @@ import dev.sugarcube.testing.Snapshots;
 import java.io.IOException;
 import java.util.EnumSet;
 import org.junit.jupiter.api.Test;
+
 /** A few kernels as the front end leaves them, and as a GPU's emitter gets them. */
 class LoweringSnapshotTest {
     private final float[] x = new float[8];
@@ -71,14 +72,17 @@ class LoweringSnapshotTest {
         scalars[Scalar.HEIGHT.index()] = 1;
         Variant variant = bound.program().select(scalars, true);
         Kernel reported = ReportFaults.apply(variant.kernel()).kernel();
-        Kernel mapped = GridMapping.of(variant.kernel(), variant.effects(), _ -> true).apply(reported);
+        Kernel mapped =
+                GridMapping.of(variant.kernel(), variant.effects(), _ -> true).apply(reported);
         Kernel lowered = GpuLowering.toStructured(
-                        GpuLowering.toInstructions(mapped, EnumSet.allOf(Feature.class), Arithmetic.EXACT), Nesting.SPIRV)
+                        GpuLowering.toInstructions(mapped, EnumSet.allOf(Feature.class), Arithmetic.EXACT),
+                        Nesting.SPIRV)
                 .kernel();
 
         Snapshots.assertMatches(
                 LoweringSnapshotTest.class,
                 name + ".ir",
-                "# one item\n" + Printer.print(variant.kernel().body()) + "\n# on a GPU\n" + Printer.print(lowered.body()));
+                "# one item\n" + Printer.print(variant.kernel().body()) + "\n# on a GPU\n"
+                        + Printer.print(lowered.body()));
     }
 }

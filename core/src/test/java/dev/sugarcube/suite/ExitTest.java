@@ -1,7 +1,5 @@
 package dev.sugarcube.suite;
 
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sugarcube.Device;
@@ -11,6 +9,8 @@ import dev.sugarcube.testing.ChildJvm;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.ProcessResult;
 import dev.sugarcube.testing.Threads;
+import java.nio.file.Path;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The JVM exits cleanly with arrays open and work queued. {@code -Dsugarcube.test.exits} says how often to try. */
 class ExitTest {
@@ -30,11 +30,19 @@ class ExitTest {
 
     @OnEveryDevice
     void whenSeveralJvmsUnpackTheirLibrariesAtOnce(Device device, @TempDir Path empty) {
-        Threads.share(4, 4, _ -> assertClean(ChildJvm.of(Abandon.class).property("java.io.tmpdir", empty.toString()).run(device.info().id(), "exit")));
+        Threads.share(
+                4,
+                4,
+                _ -> assertClean(ChildJvm.of(Abandon.class)
+                        .property("java.io.tmpdir", empty.toString())
+                        .run(device.info().id(), "exit")));
     }
 
     private static void assertCleanExits(Device device, String way) {
-        Threads.share(AT_ONCE, Math.max(1, Math.ceilDiv(EXITS, 2)), _ -> assertClean(ChildJvm.of(Abandon.class).run(device.info().id(), way)));
+        Threads.share(
+                AT_ONCE,
+                Math.max(1, Math.ceilDiv(EXITS, 2)),
+                _ -> assertClean(ChildJvm.of(Abandon.class).run(device.info().id(), way)));
     }
 
     private static void assertClean(ProcessResult result) {

@@ -1,6 +1,5 @@
 package dev.sugarcube.suite;
 
-import dev.sugarcube.testing.Subnormals;
 import static dev.sugarcube.testing.EdgeValues.lefts;
 import static dev.sugarcube.testing.EdgeValues.rights;
 import static dev.sugarcube.testing.PlainJava.assertSameAsJava;
@@ -8,6 +7,7 @@ import static dev.sugarcube.testing.PlainJava.assertSameAsJava;
 import dev.sugarcube.Device;
 import dev.sugarcube.testing.EdgeValues;
 import dev.sugarcube.testing.OnEveryDevice;
+import dev.sugarcube.testing.Subnormals;
 
 /** The JDK's exactly specified functions give exactly their results. */
 class JdkFunctionTest {

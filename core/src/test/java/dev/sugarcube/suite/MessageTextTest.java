@@ -1,12 +1,13 @@
 package dev.sugarcube.suite;
 
+import static dev.sugarcube.testing.Diagnostics.nextLine;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.sugarcube.Device;
 import dev.sugarcube.Kernel1D;
 import dev.sugarcube.Kernel2D;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.testing.OnEveryDevice;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static dev.sugarcube.testing.Diagnostics.nextLine;
 
 /** Whole messages, with the names that javac gives lambdas left out. */
 class MessageTextTest {

@@ -1,10 +1,11 @@
 package dev.sugarcube.suite;
 
+import static dev.sugarcube.testing.Diagnostics.assertFault;
+import static dev.sugarcube.testing.PlainJava.assertSameAsJava;
+
 import dev.sugarcube.Device;
 import dev.sugarcube.testing.OnEveryDevice;
 import java.util.stream.IntStream;
-import static dev.sugarcube.testing.Diagnostics.assertFault;
-import static dev.sugarcube.testing.PlainJava.assertSameAsJava;
 
 /** Ints wrap, also where a compiler that forgets overflow or signs would drop a branch. */
 class OverflowTest {

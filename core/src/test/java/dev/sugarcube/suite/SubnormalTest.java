@@ -1,15 +1,14 @@
 package dev.sugarcube.suite;
 
-import java.util.Arrays;
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.sugarcube.testing.EdgeValues.lefts;
 import static dev.sugarcube.testing.EdgeValues.rights;
 import static dev.sugarcube.testing.PlainJava.assertSameAsJava;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sugarcube.Device;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.Subnormals;
-import org.junit.jupiter.api.BeforeEach;
+import java.util.Arrays;
 
 class SubnormalTest {
     private static final float[] VALUES = {

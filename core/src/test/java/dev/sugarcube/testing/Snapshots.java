@@ -1,12 +1,14 @@
 package dev.sugarcube.testing;
 
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import static java.util.Objects.requireNonNull;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /**
  * Checked-in compiler output, so that a change to the compiler is reviewed as a diff. {@code
  * -Dsugarcube.test.updateSnapshots=true} rewrites the files.

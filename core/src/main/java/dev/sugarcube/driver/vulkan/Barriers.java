@@ -1,7 +1,5 @@
 package dev.sugarcube.driver.vulkan;
 
-import org.lwjgl.vulkan.VkCommandBuffer;
-import org.lwjgl.vulkan.VkMemoryBarrier;
 import static org.lwjgl.vulkan.VK12.VK_ACCESS_HOST_READ_BIT;
 import static org.lwjgl.vulkan.VK12.VK_ACCESS_INDIRECT_COMMAND_READ_BIT;
 import static org.lwjgl.vulkan.VK12.VK_ACCESS_SHADER_READ_BIT;
@@ -13,6 +11,10 @@ import static org.lwjgl.vulkan.VK12.VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT;
 import static org.lwjgl.vulkan.VK12.VK_PIPELINE_STAGE_HOST_BIT;
 import static org.lwjgl.vulkan.VK12.VK_PIPELINE_STAGE_TRANSFER_BIT;
 import static org.lwjgl.vulkan.VK12.vkCmdPipelineBarrier;
+
+import org.lwjgl.vulkan.VkCommandBuffer;
+import org.lwjgl.vulkan.VkMemoryBarrier;
+
 /**
  * Records barriers late, when the next command shows which stage has to wait. On NVIDIA one between two dispatches that
  * names the transfer stage too nearly doubles the time of a small kernel. The state carries over between submissions.

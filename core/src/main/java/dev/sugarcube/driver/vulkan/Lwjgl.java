@@ -1,7 +1,7 @@
 package dev.sugarcube.driver.vulkan;
 
-import java.lang.foreign.Arena;
 import java.io.IOException;
+import java.lang.foreign.Arena;
 import java.lang.foreign.SymbolLookup;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import org.lwjgl.system.Configuration;
 import org.lwjgl.vulkan.VK;
+
 /** Starts LWJGL, with the settings that it needs here unless the application has chosen its own. */
 final class Lwjgl {
     /** NVIDIA's list of extensions overflows the default of 64 KiB. */
@@ -35,8 +36,8 @@ final class Lwjgl {
         // LWJGL unpacks its library in place, so of two JVMs that start together one can load half a file and crash.
         String user = System.getProperty("user.name", "").replaceAll("\\W", "_");
         Path lock = Path.of(System.getProperty("java.io.tmpdir"), "sugarcube-lwjgl-" + user + ".lock");
-        try (FileChannel file =
-                FileChannel.open(lock, StandardOpenOption.CREATE, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS)) {
+        try (FileChannel file = FileChannel.open(
+                lock, StandardOpenOption.CREATE, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS)) {
             for (int attempt = 0; attempt < LOCK_ATTEMPTS && file.tryLock() == null; attempt++) {
                 LockSupport.parkNanos(LOCK_RETRY.toNanos());
             }
@@ -51,7 +52,9 @@ final class Lwjgl {
     @SuppressWarnings("restricted")
     private static void requireLoader() {
         String system = System.getProperty("os.name", "");
-        if (system.startsWith("Mac") || Configuration.VULKAN_LIBRARY_NAME.get() != null || Configuration.LIBRARY_PATH.get() != null) {
+        if (system.startsWith("Mac")
+                || Configuration.VULKAN_LIBRARY_NAME.get() != null
+                || Configuration.LIBRARY_PATH.get() != null) {
             return;
         }
         String loader = system.startsWith("Windows") ? "vulkan-1.dll" : "libvulkan.so.1";

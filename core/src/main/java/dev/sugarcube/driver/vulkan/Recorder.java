@@ -1,18 +1,8 @@
 package dev.sugarcube.driver.vulkan;
 
 import static java.util.Objects.requireNonNull;
-import static org.lwjgl.vulkan.VK12.VK_ACCESS_HOST_READ_BIT;
-import static org.lwjgl.vulkan.VK12.VK_ACCESS_INDIRECT_COMMAND_READ_BIT;
-import static org.lwjgl.vulkan.VK12.VK_ACCESS_SHADER_READ_BIT;
-import static org.lwjgl.vulkan.VK12.VK_ACCESS_SHADER_WRITE_BIT;
-import static org.lwjgl.vulkan.VK12.VK_ACCESS_TRANSFER_READ_BIT;
-import static org.lwjgl.vulkan.VK12.VK_ACCESS_TRANSFER_WRITE_BIT;
 import static org.lwjgl.vulkan.VK12.VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT;
 import static org.lwjgl.vulkan.VK12.VK_PIPELINE_BIND_POINT_COMPUTE;
-import static org.lwjgl.vulkan.VK12.VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
-import static org.lwjgl.vulkan.VK12.VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT;
-import static org.lwjgl.vulkan.VK12.VK_PIPELINE_STAGE_HOST_BIT;
-import static org.lwjgl.vulkan.VK12.VK_PIPELINE_STAGE_TRANSFER_BIT;
 import static org.lwjgl.vulkan.VK12.VK_SHADER_STAGE_COMPUTE_BIT;
 import static org.lwjgl.vulkan.VK12.vkBeginCommandBuffer;
 import static org.lwjgl.vulkan.VK12.vkCmdBindPipeline;
@@ -20,7 +10,6 @@ import static org.lwjgl.vulkan.VK12.vkCmdCopyBuffer;
 import static org.lwjgl.vulkan.VK12.vkCmdDispatch;
 import static org.lwjgl.vulkan.VK12.vkCmdDispatchIndirect;
 import static org.lwjgl.vulkan.VK12.vkCmdFillBuffer;
-import static org.lwjgl.vulkan.VK12.vkCmdPipelineBarrier;
 import static org.lwjgl.vulkan.VK12.vkCmdPushConstants;
 import static org.lwjgl.vulkan.VK12.vkEndCommandBuffer;
 
@@ -41,7 +30,6 @@ import org.lwjgl.system.MemoryUtil;
 import org.lwjgl.vulkan.VkBufferCopy;
 import org.lwjgl.vulkan.VkCommandBuffer;
 import org.lwjgl.vulkan.VkCommandBufferBeginInfo;
-import org.lwjgl.vulkan.VkMemoryBarrier;
 
 /** Records commands into command buffers. Its native structs are made once, since this is the cost of every launch. */
 final class Recorder implements AutoCloseable {
@@ -92,13 +80,15 @@ final class Recorder implements AutoCloseable {
                 case Barrier _ -> barriers.barrier();
                 case Copy(var from, var to) -> {
                     barriers.before(buffer, Barriers.Stage.TRANSFER);
-region.srcOffset(from.offset()).dstOffset(to.offset()).size(from.bytes());
+                    region.srcOffset(from.offset()).dstOffset(to.offset()).size(from.bytes());
                     vkCmdCopyBuffer(
                             buffer, from.storage().handle(), to.storage().handle(), region);
                     downloads |= ((VulkanStorage) to.storage()).isMapped();
                 }
-                case Clear(var span) ->
-                    { barriers.before(buffer, Barriers.Stage.TRANSFER); vkCmdFillBuffer(buffer, span.storage().handle(), span.offset(), span.bytes(), 0); }
+                case Clear(var span) -> {
+                    barriers.before(buffer, Barriers.Stage.TRANSFER);
+                    vkCmdFillBuffer(buffer, span.storage().handle(), span.offset(), span.bytes(), 0);
+                }
             }
         }
         if (downloads) {
@@ -127,8 +117,10 @@ region.srcOffset(from.offset()).dstOffset(to.offset()).size(from.bytes());
         barriers.before(buffer, Barriers.Stage.COMPUTE);
         switch (dispatch.groups()) {
             case Groups.Counted(int x, int y, int z) -> vkCmdDispatch(buffer, x, y, z);
-            case Groups.Indirect(Span counts) ->
-                { barriers.before(buffer, Barriers.Stage.INDIRECT); vkCmdDispatchIndirect(buffer, counts.storage().handle(), counts.offset()); }
+            case Groups.Indirect(Span counts) -> {
+                barriers.before(buffer, Barriers.Stage.INDIRECT);
+                vkCmdDispatchIndirect(buffer, counts.storage().handle(), counts.offset());
+            }
         }
     }
 

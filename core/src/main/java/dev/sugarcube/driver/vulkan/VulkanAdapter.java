@@ -1,6 +1,5 @@
 package dev.sugarcube.driver.vulkan;
 
-import dev.sugarcube.lower.Nesting;
 import static org.lwjgl.vulkan.VK12.VK_API_VERSION_1_2;
 import static org.lwjgl.vulkan.VK12.VK_PHYSICAL_DEVICE_TYPE_CPU;
 import static org.lwjgl.vulkan.VK12.VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
@@ -22,6 +21,7 @@ import dev.sugarcube.emit.spirv.SpirvTarget;
 import dev.sugarcube.ir.Type;
 import dev.sugarcube.lower.Feature;
 import dev.sugarcube.lower.GridMapping;
+import dev.sugarcube.lower.Nesting;
 import java.nio.IntBuffer;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -219,7 +219,10 @@ final class VulkanAdapter implements Adapter {
         VkDevice device = createDevice();
         try {
             return new VulkanBackend(
-                    instance, device, queueFamily, new SpirvTarget(features, floatModes, pushConstantBytes, Nesting.SPIRV.on(name)));
+                    instance,
+                    device,
+                    queueFamily,
+                    new SpirvTarget(features, floatModes, pushConstantBytes, Nesting.SPIRV.on(name)));
         } catch (RuntimeException e) {
             vkDestroyDevice(device, null);
             throw e;

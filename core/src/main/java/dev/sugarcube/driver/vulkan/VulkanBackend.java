@@ -149,9 +149,9 @@ final class VulkanBackend implements Backend {
             Results.check(vkQueueSubmit(queue, info, VK_NULL_HANDLE), "vkQueueSubmit");
             return ++submittedTicket;
         } catch (RuntimeException e) {
- recorder.discard();
- throw e;
- } finally {
+            recorder.discard();
+            throw e;
+        } finally {
             slots.add(new Slot(slot.buffer(), spill, submittedTicket));
         }
     }

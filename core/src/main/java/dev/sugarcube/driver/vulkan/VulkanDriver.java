@@ -8,8 +8,6 @@ import dev.sugarcube.driver.Driver;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.locks.ReentrantLock;
-import org.lwjgl.system.Configuration;
 
 /** Vulkan 1.2 through LWJGL. Devices share an instance, which lasts until the JVM exits. */
 public final class VulkanDriver implements Driver {
@@ -24,8 +22,8 @@ public final class VulkanDriver implements Driver {
     public List<Adapter> adapters(Config config) {
         try {
             if (instancesByStrictness.isEmpty()) {
- Lwjgl.start();
- }
+                Lwjgl.start();
+            }
             return instancesByStrictness
                     .computeIfAbsent(config.get(Key.STRICT), VulkanInstance::new)
                     .adapters();

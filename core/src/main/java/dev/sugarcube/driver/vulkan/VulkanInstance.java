@@ -1,7 +1,5 @@
 package dev.sugarcube.driver.vulkan;
 
-import org.lwjgl.vulkan.VkLayerProperties;
-import static org.lwjgl.vulkan.VK12.vkEnumerateInstanceLayerProperties;
 import static java.util.stream.Collectors.joining;
 import static org.lwjgl.vulkan.EXTDebugUtils.VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT;
 import static org.lwjgl.vulkan.EXTDebugUtils.VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT;
@@ -18,6 +16,7 @@ import static org.lwjgl.vulkan.VK12.VK_SUCCESS;
 import static org.lwjgl.vulkan.VK12.vkCreateInstance;
 import static org.lwjgl.vulkan.VK12.vkDestroyInstance;
 import static org.lwjgl.vulkan.VK12.vkEnumerateInstanceExtensionProperties;
+import static org.lwjgl.vulkan.VK12.vkEnumerateInstanceLayerProperties;
 import static org.lwjgl.vulkan.VK12.vkEnumeratePhysicalDevices;
 
 import dev.sugarcube.SugarcubeException;
@@ -42,6 +41,7 @@ import org.lwjgl.vulkan.VkDevice;
 import org.lwjgl.vulkan.VkExtensionProperties;
 import org.lwjgl.vulkan.VkInstance;
 import org.lwjgl.vulkan.VkInstanceCreateInfo;
+import org.lwjgl.vulkan.VkLayerProperties;
 import org.lwjgl.vulkan.VkPhysicalDevice;
 
 /** A Vulkan instance, with the validation layer if it is strict. */
@@ -61,8 +61,8 @@ final class VulkanInstance {
     VulkanInstance(boolean strict) {
         try (MemoryStack stack = MemoryStack.stackPush()) {
             if (strict) {
- requireValidationLayer(stack);
- }
+                requireValidationLayer(stack);
+            }
             Set<String> available = extensions();
             hasLabels = strict || available.contains(DEBUG_UTILS);
             boolean portable = available.contains(PORTABILITY);

@@ -1,6 +1,5 @@
 package dev.sugarcube.driver.wgpu;
 
-import dev.sugarcube.lower.Nesting;
 import dev.sugarcube.DeviceKind;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.driver.Adapter;
@@ -8,6 +7,7 @@ import dev.sugarcube.driver.Limits;
 import dev.sugarcube.emit.wgsl.WgslTarget;
 import dev.sugarcube.lower.Feature;
 import dev.sugarcube.lower.GridMapping;
+import dev.sugarcube.lower.Nesting;
 import java.lang.foreign.Arena;
 import java.lang.foreign.ValueLayout;
 import java.util.EnumSet;

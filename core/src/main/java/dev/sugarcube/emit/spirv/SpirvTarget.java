@@ -1,6 +1,5 @@
 package dev.sugarcube.emit.spirv;
 
-import dev.sugarcube.lower.Nesting;
 import dev.sugarcube.emit.Signature;
 import dev.sugarcube.emit.Target;
 import dev.sugarcube.ir.Element;
@@ -10,6 +9,7 @@ import dev.sugarcube.ir.VerifiedKernel;
 import dev.sugarcube.lower.Arithmetic;
 import dev.sugarcube.lower.Feature;
 import dev.sugarcube.lower.GpuLowering;
+import dev.sugarcube.lower.Nesting;
 import java.util.List;
 import java.util.Set;
 
@@ -19,7 +19,8 @@ import java.util.Set;
  * @param floatModes the execution modes that the device supports
  * @param pushConstantBytes the most that can be passed as push constants
  */
-public record SpirvTarget(Set<Feature> features, List<FloatMode> floatModes, int pushConstantBytes, Nesting nesting) implements Target {
+public record SpirvTarget(Set<Feature> features, List<FloatMode> floatModes, int pushConstantBytes, Nesting nesting)
+        implements Target {
     /** A demand on floats of one width. Without these, a driver may assume that there are no NaNs or signed zeros. */
     public record FloatMode(Kind kind, Type type) {
         public enum Kind {
@@ -46,7 +47,8 @@ public record SpirvTarget(Set<Feature> features, List<FloatMode> floatModes, int
 
     @Override
     public byte[] compile(Kernel kernel, Signature signature, Arithmetic arithmetic) {
-        VerifiedKernel lowered = GpuLowering.toStructured(GpuLowering.toInstructions(kernel, features, arithmetic), nesting);
+        VerifiedKernel lowered =
+                GpuLowering.toStructured(GpuLowering.toInstructions(kernel, features, arithmetic), nesting);
         return SpirvEmitter.emit(lowered, signature, this);
     }
 

@@ -1,13 +1,10 @@
 package dev.sugarcube.emit.wgsl;
 
-import dev.sugarcube.lower.Nesting;
 import dev.sugarcube.emit.Signature;
 import dev.sugarcube.emit.Target;
 import dev.sugarcube.ir.Builder;
-import dev.sugarcube.ir.Diagnostic;
 import dev.sugarcube.ir.Element;
 import dev.sugarcube.ir.Kernel;
-import dev.sugarcube.ir.Stmt;
 import dev.sugarcube.ir.Verifier;
 import dev.sugarcube.lower.AddStarts;
 import dev.sugarcube.lower.Arithmetic;
@@ -15,10 +12,10 @@ import dev.sugarcube.lower.DeadCode;
 import dev.sugarcube.lower.Feature;
 import dev.sugarcube.lower.GpuLowering;
 import dev.sugarcube.lower.HideFloats;
+import dev.sugarcube.lower.Nesting;
 import dev.sugarcube.lower.PackNarrowElements;
 import dev.sugarcube.lower.ReplaceBadConstants;
 import java.nio.charset.StandardCharsets;
-import java.util.List;
 import java.util.Set;
 
 /**
@@ -53,8 +50,8 @@ public record WgslTarget(Set<Feature> features, boolean hasVectors, Nesting nest
     public byte[] compile(Kernel kernel, Signature signature, Arithmetic arithmetic) {
         Kernel placed = new AddStarts(new Builder(), _ -> true)
                 .rewrite(GpuLowering.toInstructions(kernel, features, arithmetic));
-        Kernel structured =
-                GpuLowering.toStructured(PackNarrowElements.apply(placed), nesting).kernel();
+        Kernel structured = GpuLowering.toStructured(PackNarrowElements.apply(placed), nesting)
+                .kernel();
         Kernel hidden = HideFloats.apply(structured, ConstantsBlock.OPERAND_ZERO, ConstantsBlock.OTHER_OPERAND_ZERO);
         Kernel lowered = DeadCode.remove(ReplaceBadConstants.apply(hidden));
         return WgslEmitter.emit(Verifier.verify(lowered), signature).getBytes(StandardCharsets.UTF_8);

@@ -1,7 +1,5 @@
 package dev.sugarcube.emit.wgsl;
 
-import dev.sugarcube.emit.Target;
-import dev.sugarcube.lower.Nesting;
 import static dev.sugarcube.testing.Diagnostics.assertFault;
 import static dev.sugarcube.testing.PlainJava.assertSameAsJava;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,6 +11,7 @@ import dev.sugarcube.Kernel1D;
 import dev.sugarcube.KernelCompileException;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.emit.Signature;
+import dev.sugarcube.emit.Target;
 import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.ir.Builder;
 import dev.sugarcube.ir.Constant;
@@ -22,6 +21,7 @@ import dev.sugarcube.ir.Relation;
 import dev.sugarcube.ir.Shape;
 import dev.sugarcube.ir.Site;
 import dev.sugarcube.lower.Arithmetic;
+import dev.sugarcube.lower.Nesting;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.Prerequisites;
 import java.util.stream.IntStream;

@@ -35,30 +35,34 @@ final class Barriers implements AutoCloseable {
             this.reads = reads;
             this.writes = writes;
         }
+
+        int position() {
+            return Integer.numberOfTrailingZeros(bit);
+        }
     }
 
     private static final Stage[] STAGES = Stage.values();
 
     private final VkMemoryBarrier.Buffer memory = VkMemoryBarrier.calloc(1).sType$Default();
 
-    /** By stage, the stages that it must wait for before its next command. */
-    private final int[] owed = new int[STAGES.length];
+    /** By the position of a stage's bit, the stages that it must wait for before its next command. */
+    private final int[] owed = new int[Integer.SIZE];
 
     private int sinceLastBarrier;
 
     void barrier() {
-        for (int i = 0; i < owed.length; i++) {
-            owed[i] |= sinceLastBarrier;
+        for (Stage stage : STAGES) {
+            owed[stage.position()] |= sinceLastBarrier;
         }
         sinceLastBarrier = 0;
     }
 
     /** Call before each command. */
     void before(VkCommandBuffer buffer, Stage stage) {
-        int earlier = owed[stage.ordinal()];
+        int earlier = owed[stage.position()];
         if (earlier != 0) {
             record(buffer, earlier, stage);
-            owed[stage.ordinal()] = 0;
+            owed[stage.position()] = 0;
         }
         sinceLastBarrier |= stage.bit;
     }

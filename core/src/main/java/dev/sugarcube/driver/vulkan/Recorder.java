@@ -1,5 +1,6 @@
 package dev.sugarcube.driver.vulkan;
 
+import static org.lwjgl.vulkan.VK12.VK_NULL_HANDLE;
 import static java.util.Objects.requireNonNull;
 import static org.lwjgl.vulkan.VK12.VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT;
 import static org.lwjgl.vulkan.VK12.VK_PIPELINE_BIND_POINT_COMPUTE;
@@ -62,16 +63,16 @@ final class Recorder implements AutoCloseable {
 
     void record(VkCommandBuffer buffer, List<Command> commands, @Nullable Storage spill) {
         Results.check(vkBeginCommandBuffer(buffer, begin), "vkBeginCommandBuffer");
-        VulkanPipeline bound = null;
+        long bound = VK_NULL_HANDLE;
         long spilled = 0;
         boolean downloads = false;
         for (Command command : commands) {
             switch (command) {
                 case Dispatch dispatch -> {
                     VulkanPipeline pipeline = (VulkanPipeline) dispatch.pipeline();
-                    if (pipeline != bound) {
+                    if (pipeline.handle() != bound) {
                         vkCmdBindPipeline(buffer, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.handle());
-                        bound = pipeline;
+                        bound = pipeline.handle();
                     }
                     long bytes = spillBytes(pipeline.arguments());
                     dispatch(buffer, dispatch, bytes == 0 ? null : new Span(requireNonNull(spill), spilled, bytes));

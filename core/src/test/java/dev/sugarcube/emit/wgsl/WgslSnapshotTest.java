@@ -1,5 +1,6 @@
 package dev.sugarcube.emit.wgsl;
 
+import dev.sugarcube.testing.Snapshots;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
@@ -16,13 +17,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
-/**
- * The WGSL of a few kernels that compile alike for every device. {@code -Dsugarcube.test.updateSnapshots=true} rewrites
- * the files, so that a change to the compiler is reviewed as a diff.
- */
+/** The WGSL of a few kernels that compile alike for every device. */
 class WgslSnapshotTest {
-    private static final Path SNAPSHOTS = Path.of("src/test/resources/dev/sugarcube/emit/wgsl");
-
     @TempDir
     Path dump;
 
@@ -40,13 +36,7 @@ class WgslSnapshotTest {
                             .findFirst()
                             .orElseThrow());
         }
-        Path file = SNAPSHOTS.resolve(snapshot + ".wgsl");
-        if (Boolean.getBoolean("sugarcube.test.updateSnapshots")) {
-            Files.writeString(file, emitted);
-        }
-        assertThat(emitted)
-                .as("%s, which -Dsugarcube.test.updateSnapshots=true rewrites", file)
-                .isEqualToNormalizingNewlines(Files.readString(file));
+        Snapshots.assertMatches(WgslSnapshotTest.class, snapshot + ".wgsl", emitted);
     }
 
     @Test

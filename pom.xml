@@ -93,6 +93,10 @@
           <configuration>
             <useModulePath>false</useModulePath>
             <argLine>--enable-native-access=ALL-UNNAMED @{argLine}</argLine>
+            <environmentVariables>
+              <!-- Keeps test kernels out of the user's own cache. -->
+              <XDG_CACHE_HOME>${project.build.directory}/cache</XDG_CACHE_HOME>
+            </environmentVariables>
           </configuration>
         </plugin>
         <plugin>

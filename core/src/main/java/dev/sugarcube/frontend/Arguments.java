@@ -6,8 +6,10 @@ import dev.sugarcube.ir.Buffer;
 public final class Arguments {
     private final long[] scalars;
     private final Object[] arrays;
+    private final boolean hasPlainArray;
 
-    Arguments(long[] scalars, Object[] arrays) {
+    Arguments(long[] scalars, Object[] arrays, boolean hasPlainArray) {
+        this.hasPlainArray = hasPlainArray;
         this.scalars = scalars;
         this.arrays = arrays;
     }
@@ -15,6 +17,11 @@ public final class Arguments {
     /** By {@link Scalar#index}. */
     public long[] scalars() {
         return scalars;
+    }
+
+    /** Whether the kernel captures a plain Java array, even one that its code never gets to touch. */
+    public boolean hasPlainArray() {
+        return hasPlainArray;
     }
 
     /** The plain Java array or the {@link DeviceView} behind a captured buffer. */

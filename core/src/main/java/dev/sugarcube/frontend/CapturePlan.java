@@ -72,6 +72,7 @@ public final class CapturePlan {
     private final NumberStep[] numberSteps;
     private final OverlapRule[] overlapRules;
     private final int[] bufferObjects;
+    private final boolean hasPlainArray;
 
     /** Object step {@code i} fills position {@code i + 1}; the kernel object is at zero. */
     CapturePlan(
@@ -82,6 +83,7 @@ public final class CapturePlan {
             List<Integer> bufferObjects) {
         this.views = views;
         this.objectSteps = objectSteps.toArray(ObjectStep[]::new);
+        this.hasPlainArray = objectSteps.stream().anyMatch(step -> step.expected() != null && step.expected().isArray());
         this.numberSteps = numberSteps.toArray(NumberStep[]::new);
         this.overlapRules = overlapRules.toArray(OverlapRule[]::new);
         this.bufferObjects = bufferObjects.stream().mapToInt(Integer::intValue).toArray();
@@ -131,6 +133,6 @@ public final class CapturePlan {
             DeviceView view = views.of(array);
             arrays[Buffer.FIRST_CAPTURED + i] = view == null ? array : view;
         }
-        return new Arguments(scalars, arrays);
+        return new Arguments(scalars, arrays, hasPlainArray);
     }
 }

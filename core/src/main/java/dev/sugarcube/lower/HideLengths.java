@@ -1,5 +1,6 @@
 package dev.sugarcube.lower;
 
+import dev.sugarcube.ir.Relation;
 import dev.sugarcube.ir.BinaryOp;
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Expr;
@@ -15,18 +16,18 @@ import dev.sugarcube.ir.Value;
  * unsigned comparison too, and then reads {@code a[i]} at a negative index. It cannot relate the two once the check's
  * length has passed through a zero that it does not know.
  */
-public final class HideLengths extends Rewriter {
+final class HideLengths extends Rewriter {
     private HideLengths() {}
 
-    public static Kernel apply(Kernel kernel) {
+    static Kernel apply(Kernel kernel) {
         return new HideLengths().rewrite(kernel);
     }
 
     @Override
     protected Value expr(Expr expr) {
         return expr instanceof Compare(var relation, var index, var length)
-                        && relation.isUnsigned()
-                        && !(index.definition() instanceof Position)
+                        && relation == Relation.UNSIGNED_GREATER_OR_EQUAL
+                        
                         && !(index instanceof Constant constant && constant.bits() >= 0)
                 ? ir.compare(relation, index, ir.binary(BinaryOp.XOR, length, Scalar.ZERO))
                 : ir.emit(expr);

@@ -59,6 +59,8 @@ final class Launch {
                 [effects.isEmpty()
                         ? Buffer.FIRST_CAPTURED
                         : effects.getLast().buffer().index() + 1];
+        // The caller expects the fault here, also when it comes before every access.
+        hasPlainArrays = variant.canFail() && arguments.hasPlainArray();
         for (int i = 0; i < effects.size(); i++) {
             Effect effect = effects.get(i);
             if (arguments.array(effect.buffer()) instanceof ArrayView view) {

@@ -287,6 +287,18 @@ class FaultTest {
     }
 
     @OnEveryDevice
+    void aFaultThatComesBeforeEveryAccessIsThrownByItsLaunch(Device device) {
+        int[] untouched = new int[4];
+
+        assertFault(
+                () -> device.forEach(4, i -> {
+                    int zero = 0;
+                    untouched[i] = 1 / (zero * i);
+                }),
+                "Division by zero");
+    }
+
+    @OnEveryDevice
     void aCapturedNullFaultsOnlyWhenUsed(Device device) {
         int[] out = new int[2];
         Kernel1D kernel = i -> out[i] = i == 0 ? 5 : missing[0];

@@ -106,6 +106,29 @@ class OverflowTest {
     }
 
     @OnEveryDevice
+    void aNegatedOperandOfSeveralMaximaKeepsItsSign(Device device) {
+        assertSameAsJava(
+                device,
+                new int[5 * small.length],
+                out -> i -> {
+                    int a = small[i] - 20;
+                    int b = small[(7 * i) % 40] - 30;
+                    int c = small[(11 * i) % 40] - 25;
+                    out[5 * i] = Math.max(Math.abs(a), b);
+                    out[5 * i + 1] = Math.max(Math.max(small[39 - i], -small[i / 2]), c);
+                    out[5 * i + 2] = Math.min(Math.min(b, -small[i]), c);
+                    int larger = c > -small[i / 3] ? c : -small[i / 3];
+                    out[5 * i + 3] = larger > b ? larger : b;
+                    int least = b;
+                    for (int k = 0; k < 2; k++) {
+                        least = Math.min(least, k - small[(i + k) % 40]);
+                    }
+                    out[5 * i + 4] = least;
+                },
+                small);
+    }
+
+    @OnEveryDevice
     void aCounterThatWrapsEndsItsLoop(Device device) {
         assertSameAsJava(
                 device,

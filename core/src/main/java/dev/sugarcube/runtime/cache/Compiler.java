@@ -58,8 +58,7 @@ public final class Compiler {
     public Executable compile(Variant variant, Supplier<Arithmetic> measured) {
         long start = System.nanoTime();
         GridMapping mapping = GridMapping.of(variant.kernel(), variant.effects(), target::hasWideAccess);
-        ReportFaults.Result reported = ReportFaults.apply(
-                target.isGrid() && variant.canFail() ? HideLengths.apply(variant.kernel()) : variant.kernel());
+        ReportFaults.Result reported = ReportFaults.apply(variant.kernel());
         Kernel kernel = DeadCode.remove(target.isGrid() ? mapping.apply(reported.kernel()) : reported.kernel());
         Signature signature = Signature.of(kernel, mapping.groupSize());
         requireFewBuffers(kernel, signature);

@@ -32,7 +32,9 @@ public final class Races {
         Set<Access> reads =
                 new HashSet<>(kernel.accesses().stream().filter(Access::reads).toList());
         for (Store store : Regions.all(kernel.body(), Store.class)) {
-            boolean updates = reads.contains(new Access(store.memory(), store.index(), true, false));
+            // Items that test a flag before they raise it all store the same number.
+            boolean updates = reads.contains(new Access(store.memory(), store.index(), true, false))
+                    && dependence.of(store.value()) != 0;
             for (int axis = Dependence.COLUMN; axis <= kernel.dimensions(); axis++) {
                 if (store.memory() instanceof Buffer && isSuspect(store, updates, axis, dependence)) {
                     suspects.add(new Suspect(store, axis));

@@ -203,7 +203,10 @@ public final class Ranges {
             case Binary(var op, var left, var right) -> interval(left).apply(op, interval(right), type);
             case Unary(var op, var operand)
             when op == UnaryOp.NEGATE -> Interval.of(0).apply(BinaryOp.SUBTRACT, interval(operand), type);
-            case Select(var _, var ifTrue, var ifFalse) -> interval(ifTrue).join(interval(ifFalse));
+            case Select(var test, var ifTrue, var ifFalse) ->
+                interval(test).isPoint()
+                        ? interval(interval(test).low() != 0 ? ifTrue : ifFalse)
+                        : interval(ifTrue).join(interval(ifFalse));
             case Convert convert -> interval(convert.operand()).wrapped(type);
             case Load load -> Interval.all(load.memory().element());
             default -> Interval.all(type);

@@ -127,6 +127,33 @@ class RaceTest {
     }
 
     @OnEveryDevice
+    void manyItemsMayTestAFlagBeforeTheyRaiseIt(Device device) {
+        int[] flag = new int[1];
+
+        device.forEach(4, i -> {
+            if (values[i] < 0 && flag[0] == 0) {
+                flag[0] = 1;
+            }
+        });
+
+        assertThat(flag).containsExactly(1);
+    }
+
+    @OnEveryDevice
+    void theClassOfAnObjectMaySingleOutAnItem(Device device) {
+        int[] out = {10};
+
+        device.forEach(4, i -> {
+            Object role = i == 2 ? values : new Object();
+            if (role instanceof int[]) {
+                out[0] += i;
+            }
+        });
+
+        assertThat(out).containsExactly(12);
+    }
+
+    @OnEveryDevice
     void anItemMayAccumulateIntoItsOwnElement(Device device) {
         int[] rowSum = new int[2];
 

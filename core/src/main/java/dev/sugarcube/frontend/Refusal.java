@@ -37,9 +37,7 @@ final class Refusal extends RuntimeException {
     }
 
     static Refusal needsJvm(String method) {
-        return new Refusal(
-                "A kernel cannot call " + method + ", which needs the JVM",
-                "call it before the launch and capture the result, or write the arithmetic out in the kernel.");
+        return new Refusal("A kernel cannot call " + method + ", which needs the JVM", Alternatives.to(method));
     }
 
     /** Speaks of the user's call where the trouble lies deep in the JDK. */

@@ -54,8 +54,7 @@ final class Throws {
 
     static boolean handles(JavaMethod method) {
         return isText(method.owner())
-                || (method.name().equals(ConstantDescs.INIT_NAME)
-                        && Throwable.class.isAssignableFrom(method.owner())
+                || (Throwable.class.isAssignableFrom(method.owner())
                         && Linker.isJdk(method.owner().getName()));
     }
 
@@ -64,6 +63,11 @@ final class Throws {
         boolean formats = method.owner() == String.class && method.name().equals("valueOf") && arguments.size() == 1;
         if (isText(method.owner()) && !(evaluation.throwing && (isBuilder || formats))) {
             throw Refusal.string();
+        }
+        if (!isText(method.owner()) && !method.name().equals(ConstantDescs.INIT_NAME)) {
+            throw new Refusal(
+                    "A kernel cannot call " + method + ": it can only create an exception and throw it",
+                    "catch the KernelFaultException around the launch, and inspect that.");
         }
         Text text = new Text();
         if (formats) {

@@ -50,10 +50,10 @@ class MessageTextTest {
     @OnEveryDevice
     void ofACallThatNeedsTheJvm(Device device) {
         String line = nextLine();
-        Kernel1D kernel = i -> out[i] = (float) Math.random();
+        Kernel1D kernel = i -> out[i] = (float) System.nanoTime();
 
         assertMessage(() -> device.forEach(3, kernel), """
-                A kernel cannot call java.lang.Math.random, which needs the JVM
+                A kernel cannot call java.lang.System.nanoTime, which needs the JVM
                     at lambda%s
                 Fix: call it before the launch and capture the result, or write the arithmetic out in the \
                 kernel.""".formatted(line));

@@ -1,0 +1,47 @@
+package dev.sugarcube.frontend;
+
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** What to write in place of a method that a kernel cannot call. */
+final class Alternatives {
+    private record Alternative(Pattern methods, String fix) {
+        Alternative(String methods, String fix) {
+            this(Pattern.compile(methods), fix);
+        }
+    }
+
+    /** The first that matches applies. */
+    private static final List<Alternative> KNOWN = List.of(
+            new Alternative(
+                    "java\\..*[Rr]andom.*",
+                    "fill an array with random numbers before the launch, or compute them by hashing the item's index."),
+            new Alternative(
+                    "java\\.util\\.(stream\\..*|.*\\.stream)",
+                    "write the stream as a for loop over an array of primitives."),
+            new Alternative("java\\.util\\.concurrent\\.atomic\\..*", Program.RACE_FIX),
+            new Alternative(
+                    "java\\.util\\.[\\w.$]*(List|Map|Set|Deque|Queue|Collections?)[\\w$]*\\..*",
+                    "keep the data in an array of primitives, not in a collection."),
+            new Alternative("java\\.io\\.Print.*", "store the numbers in an array, and print them after the launch."),
+            new Alternative(
+                    "java\\.lang\\.(Byte|Short|Character|Integer|Long)\\.valueOf",
+                    "keep the number primitive: generics and varargs box it. Build an exception's message with +, not"
+                            + " with format."),
+            new Alternative(
+                    "java\\.lang\\.(System\\.arraycopy|Object\\.clone)|java\\.util\\.Arrays\\.copyOf.*",
+                    "copy the elements in a for loop; in place of an enum's values(), use a switch."),
+            new Alternative("java\\.util\\.Arrays\\.sort", "write the sort out in the kernel, as an insertion sort."),
+            new Alternative(".*\\.(equals|hashCode)", "write that method out, in terms of primitive fields."));
+
+    private Alternatives() {}
+
+    /** The fix for a call of the method, which is named with its class. */
+    static String to(String method) {
+        return KNOWN.stream()
+                .filter(known -> known.methods().matcher(method).matches())
+                .map(Alternative::fix)
+                .findFirst()
+                .orElse("call it before the launch and capture the result, or write the arithmetic out in the kernel.");
+    }
+}

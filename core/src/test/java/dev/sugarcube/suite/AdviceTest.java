@@ -1,0 +1,71 @@
+package dev.sugarcube.suite;
+
+import static dev.sugarcube.testing.Diagnostics.assertRefused;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sugarcube.Device;
+import dev.sugarcube.Kernel1D;
+import dev.sugarcube.testing.OnEveryDevice;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+
+/** Everyday Java that no kernel can run is refused with advice that fits it. */
+class AdviceTest {
+    private final int[] out = new int[4];
+
+    private record Point(int x, int y) {}
+
+    private static void assertAdvice(Device device, Kernel1D kernel, String problem, String fix) {
+        assertThat(assertRefused(() -> device.forEach(4, kernel), "AdviceTest.java"))
+                .containsSubsequence(problem, "Fix: ", fix);
+    }
+
+    @OnEveryDevice
+    void onStreamsAndCollections(Device device) {
+        List<Integer> list = new ArrayList<>(List.of(1, 2, 3, 4));
+
+        assertAdvice(device, i -> out[i] = IntStream.range(0, i).sum(), "IntStream.range", "for loop");
+        assertAdvice(device, i -> out[i] = Arrays.stream(out).sum(), "Arrays.stream", "for loop");
+        assertAdvice(device, i -> out[i] = list.get(i), "ArrayList.get", "not in a collection");
+    }
+
+    @OnEveryDevice
+    void onRandomNumbers(Device device) {
+        Random random = new Random(1);
+
+        assertAdvice(device, i -> out[i] = (int) (9 * Math.random()), "Math.random", "hashing");
+        assertAdvice(device, i -> out[i] = random.nextInt(), "Random.nextInt", "hashing");
+    }
+
+    @OnEveryDevice
+    void onPrintingAndCounting(Device device) {
+        AtomicInteger count = new AtomicInteger();
+
+        assertAdvice(device, i -> System.out.println(i), "println", "after the launch");
+        assertAdvice(device, _ -> count.incrementAndGet(), "incrementAndGet", "its own element");
+    }
+
+    @OnEveryDevice
+    void onArrays(Device device) {
+        int[][] rows = new int[4][4];
+
+        assertAdvice(device, i -> out[i] = rows[i][0], "int[][]", "flatten");
+        assertAdvice(device, i -> out[i] = Arrays.copyOf(out, 4)[i], "Arrays.copyOf", "for loop");
+    }
+
+    @OnEveryDevice
+    void onObjects(Device device) {
+        assertAdvice(device, i -> out[i] = Optional.of(i).orElseThrow(), "Integer.valueOf", "primitive");
+        assertAdvice(device, i -> out[i] = new Point(i, 1).hashCode(), "Point.hashCode", "write that method out");
+        assertAdvice(
+                device,
+                i -> out[i] = new IllegalStateException("text").getMessage() == null ? 1 : 2,
+                "getMessage",
+                "KernelFaultException");
+    }
+}

@@ -72,7 +72,12 @@ final class Captures {
         if (!Modifier.isFinal(field.getModifiers()) || !StaticConstants.has(field)) {
             return field(null, field);
         }
-        return known.computeIfAbsent(new CapturePath.OfField(null, field), _ -> StaticConstants.of(field, ids));
+        CapturePath path = new CapturePath.OfField(null, field);
+        if (StaticConstants.mayBeUnassigned(field)) {
+            constants.add(path);
+            return field(null, field);
+        }
+        return known.computeIfAbsent(path, _ -> StaticConstants.of(field, ids));
     }
 
     private Operand field(@Nullable CapturePath owner, Field field) {

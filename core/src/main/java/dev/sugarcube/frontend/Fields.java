@@ -30,6 +30,7 @@ final class Fields {
             throw assignment("static", field);
         }
         if (opcode == Opcode.GETSTATIC) {
+            Linker.initialize(field.getDeclaringClass());
             state.push(evaluation.captures.readStatic(field));
             return state;
         }

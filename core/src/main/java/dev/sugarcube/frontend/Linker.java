@@ -85,6 +85,15 @@ final class Linker {
         }
     }
 
+    /** Runs the class's initializer, as the JVM does before the first use of a static member or a constructor. */
+    static void initialize(Class<?> type) {
+        try {
+            Class.forName(type.getName(), true, type.getClassLoader());
+        } catch (ClassNotFoundException _) {
+            throw missing("class " + type.getName());
+        }
+    }
+
     static Field field(Class<?> owner, String name) {
         for (Class<?> type : supertypes(owner)) {
             try {

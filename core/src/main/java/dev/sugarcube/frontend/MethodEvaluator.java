@@ -15,6 +15,7 @@ import java.lang.classfile.instruction.LookupSwitchInstruction;
 import java.lang.classfile.instruction.ReturnInstruction;
 import java.lang.classfile.instruction.SwitchCase;
 import java.lang.classfile.instruction.TableSwitchInstruction;
+import java.lang.constant.ConstantDescs;
 import java.lang.reflect.Modifier;
 import java.util.HashMap;
 import java.util.List;
@@ -63,6 +64,9 @@ final class MethodEvaluator {
             throw new Refusal(
                     "A kernel cannot call " + method + ", which has a loop with two entries",
                     "use the class as the Java compiler wrote it, not obfuscated or transformed.");
+        }
+        if (method.is(Modifier.STATIC) || method.name().equals(ConstantDescs.INIT_NAME)) {
+            Linker.initialize(method.owner());
         }
         evaluation.enterCall(method);
         State callee = caller.enter(method.maxLocals());

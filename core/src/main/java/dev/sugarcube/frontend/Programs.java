@@ -35,7 +35,6 @@ public final class Programs<T> {
     /** A site that needs a new constant at each launch must not fill the heap. */
     private static final int MAX_VARIANTS = 64;
 
-
     /** A program with the arguments of one launch. */
     public record Bound<T>(T program, Arguments arguments) {}
 
@@ -106,6 +105,15 @@ public final class Programs<T> {
                 // The set of constants has grown.
             } catch (Refusal refusal) {
                 throw refusal.at(evaluation.ir.site()).toRefusal();
+            } catch (LinkageError e) {
+                throw new Diagnostic(
+                                "The kernel uses a class that cannot be loaded or initialized: "
+                                        + (e instanceof ExceptionInInitializerError && e.getCause() != null
+                                                ? e.getCause()
+                                                : e),
+                                evaluation.ir.site(),
+                                "correct that class's static initializer, or put what it needs on the class path.")
+                        .toRefusal();
             } catch (StackOverflowError _) {
                 throw tooDeep(evaluation.ir.site());
             }

@@ -29,6 +29,15 @@ final class StaticConstants {
         return field.getType().isPrimitive() || field.getName().startsWith("$SwitchMap$") || isMathTable(field);
     }
 
+    /** A kernel that is launched while a class initializes sees zero in the fields that come later. */
+    static boolean mayBeUnassigned(Field field) {
+        return field.getType().isPrimitive()
+                && !field.isSynthetic()
+                && Constant.ofBoxed(requireNonNull(CapturePlan.readObject(Linker.open(field), null)))
+                                .bits()
+                        == 0;
+    }
+
     private static boolean isMathTable(Field field) {
         return field.getType().isArray() && field.getDeclaringClass().getName().startsWith("java.lang.FdLibm");
     }

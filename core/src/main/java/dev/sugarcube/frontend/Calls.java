@@ -52,7 +52,9 @@ final class Calls {
         if (Throws.handles(method)) {
             return Throws.call(evaluation, state, method, arguments);
         }
-        if (method.name().equals("clone") && arguments.size() == 1 && arguments.getFirst() instanceof Local original) {
+        if (method.owner() == Object.class
+                && method.name().equals("clone")
+                && arguments.getFirst() instanceof Local original) {
             Local copy = LocalArrays.allocate(
                     evaluation, original.type(), original.array().length());
             LocalArrays.copy(evaluation.ir, original.array(), copy.array());
@@ -102,7 +104,16 @@ final class Calls {
         for (int i = 0; i < arguments.size(); i++) {
             ClassDesc type =
                     i < receivers ? ConstantDescs.CD_Object : target.type().parameterType(i - receivers);
-            arguments.set(i, adapt(evaluation, arguments.get(i), type));
+            Operand argument = adapt(evaluation, arguments.get(i), type);
+            // The JVM's lambda class casts what a generic interface passes as an Object.
+            if (!(argument instanceof Primitive)) {
+                argument =
+                        evaluation.cast(argument, i < receivers ? target.owner() : Linker.load(type, target.owner()));
+            }
+            if (argument == null) {
+                return null;
+            }
+            arguments.set(i, argument);
         }
         boolean dispatches = lambda.kind() == MethodHandleInfo.REF_invokeVirtual
                 || lambda.kind() == MethodHandleInfo.REF_invokeInterface;

@@ -2,7 +2,6 @@ package dev.sugarcube.frontend;
 
 import dev.sugarcube.frontend.Operand.Choice;
 import dev.sugarcube.frontend.Operand.Instance;
-import dev.sugarcube.frontend.Operand.Local;
 import dev.sugarcube.frontend.Operand.Null;
 import dev.sugarcube.frontend.Operand.Primitive;
 import dev.sugarcube.frontend.Operand.Ref;
@@ -24,6 +23,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -97,12 +97,6 @@ final class Evaluation {
         return instance;
     }
 
-    /** Whether running the code that made the reference again would make another object. */
-    boolean isAllocation(Ref ref) {
-        return ref instanceof Instance
-                || (ref instanceof Local local && local.array().table().isEmpty());
-    }
-
     static Value valueOrSelector(Operand operand) {
         return operand instanceof Primitive(var value) ? value : Operand.selector(operand);
     }
@@ -124,6 +118,24 @@ final class Evaluation {
             answer = ir.select(is(reference, option), question.apply(option), answer);
         }
         return answer;
+    }
+
+    /** Like {@link #ask}, where the answers may be references. */
+    Operand choose(Operand reference, Function<Ref, Operand> question) {
+        Set<Ref> options = new LinkedHashSet<>();
+        reference.options().forEach(ref -> options.addAll(question.apply(ref).options()));
+        return operand(ask(reference, ref -> valueOrSelector(question.apply(ref))), options);
+    }
+
+    /** The reference without the options that fail the cast, or null if no item gets past it. */
+    @Nullable
+    Operand cast(Operand reference, Class<?> type) {
+        Set<Ref> passing = new LinkedHashSet<>(reference.options());
+        passing.removeIf(ref -> !(ref instanceof Null) && !type.isAssignableFrom(ref.type()));
+        Value fails = ask(reference, ref -> Constant.of(!passing.contains(ref)));
+        return failWhen(fails, "The object cannot be cast to " + type.getTypeName(), "test it with instanceof first.")
+                ? operand(Operand.selector(reference), passing)
+                : null;
     }
 
     /** Follows a path for each reference that the operand may be, and joins them. A null fails. */
@@ -152,7 +164,7 @@ final class Evaluation {
         return Join.of(this, join -> {
             for (int i = 0; i < count && ir.isReachable(); i++) {
                 int taken = i;
-                ir.at(site);
+                step(site);
                 ir.when(
                         i == count - 1 ? Constant.TRUE : test.apply(i),
                         () -> join.arrive(path.apply(state.copy(), taken)));

@@ -7,11 +7,13 @@ import java.lang.classfile.CodeModel;
 import java.lang.classfile.Instruction;
 import java.lang.classfile.Opcode;
 import java.lang.classfile.instruction.BranchInstruction;
+import java.lang.classfile.instruction.ExceptionCatch;
 import java.lang.classfile.instruction.IncrementInstruction;
 import java.lang.classfile.instruction.LabelTarget;
 import java.lang.classfile.instruction.LineNumber;
 import java.lang.classfile.instruction.LoadInstruction;
 import java.lang.classfile.instruction.LookupSwitchInstruction;
+import java.lang.classfile.instruction.NewObjectInstruction;
 import java.lang.classfile.instruction.StoreInstruction;
 import java.lang.classfile.instruction.SwitchCase;
 import java.lang.classfile.instruction.TableSwitchInstruction;
@@ -58,6 +60,7 @@ final class FlowGraph {
                 targets.addAll(targetsOf(instruction));
             }
         }
+        List<ExceptionCatch> written = handlersInSource(code);
         BasicBlock block = newBlock();
         int line = -1;
         int handlers = 0;
@@ -65,7 +68,7 @@ final class FlowGraph {
             if (element instanceof LineNumber number) {
                 line = number.line();
             } else if (element instanceof LabelTarget target) {
-                for (var handler : code.exceptionHandlers()) {
+                for (var handler : written) {
                     handlers += (handler.tryStart().equals(target.label()) ? 1 : 0)
                             - (handler.tryEnd().equals(target.label()) ? 1 : 0);
                 }
@@ -83,6 +86,19 @@ final class FlowGraph {
             }
         }
         blocks.removeIf(candidate -> candidate.instructions.isEmpty());
+    }
+
+    /** Leaves out the handlers that a record pattern brings, which only turn one failure into another. */
+    private static List<ExceptionCatch> handlersInSource(CodeModel code) {
+        List<ExceptionCatch> handlers = new ArrayList<>(code.exceptionHandlers());
+        handlers.removeIf(handler -> code.elementStream()
+                .dropWhile(element -> !(element instanceof LabelTarget target
+                        && target.label().equals(handler.handler())))
+                .filter(Instruction.class::isInstance)
+                .limit(2)
+                .anyMatch(element -> element instanceof NewObjectInstruction allocation
+                        && allocation.className().name().equalsString("java/lang/MatchException")));
+        return handlers;
     }
 
     private BasicBlock newBlock() {

@@ -2,7 +2,6 @@ package dev.sugarcube.frontend;
 
 import dev.sugarcube.frontend.Operand.Null;
 import dev.sugarcube.frontend.Operand.Primitive;
-import dev.sugarcube.frontend.Operand.Ref;
 import dev.sugarcube.ir.Builder;
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Value;
@@ -30,9 +29,7 @@ import java.lang.classfile.instruction.ThrowInstruction;
 import java.lang.classfile.instruction.TypeCheckInstruction;
 import java.lang.constant.ClassDesc;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Evaluates the instructions that do not jump, as they stand in the code of one class. */
@@ -144,22 +141,17 @@ final class Instructions {
     private @Nullable State typeCheck(TypeCheckInstruction check, State state) {
         Class<?> type = load(check.type().asSymbol());
         Operand reference = state.pop();
-        boolean casts = check.opcode() == Opcode.CHECKCAST;
-        Value passes = evaluation.ask(
-                reference, ref -> Constant.of(ref instanceof Null ? casts : type.isAssignableFrom(ref.type())));
-        if (!casts) {
+        if (check.opcode() == Opcode.INSTANCEOF) {
+            Value passes = evaluation.ask(
+                    reference, ref -> Constant.of(!(ref instanceof Null) && type.isAssignableFrom(ref.type())));
             state.push(ir.select(passes, Constant.of(1), Constant.of(0)));
             return state;
         }
-        if (!evaluation.failWhen(
-                ir.not(passes),
-                "The object cannot be cast to " + type.getTypeName(),
-                "test it with instanceof first.")) {
+        Operand cast = evaluation.cast(reference, type);
+        if (cast == null) {
             return null;
         }
-        Set<Ref> passing = new LinkedHashSet<>(reference.options());
-        passing.removeIf(ref -> !(ref instanceof Null) && !type.isAssignableFrom(ref.type()));
-        state.push(Evaluation.operand(Operand.selector(reference), passing));
+        state.push(cast);
         return state;
     }
 

@@ -59,6 +59,10 @@ final class State {
         return new State(new ArrayList<>(Collections.nCopies(maxLocals, null)), heap, List.copyOf(held));
     }
 
+    boolean isHeldByCallers(Ref ref) {
+        return heldByCallers.contains(ref);
+    }
+
     /** This state with only the given number of entries from the top of its stack, as a method returns it. */
     State keepTop(int count) {
         frame.subList(0, frame.size() - count).clear();
@@ -146,11 +150,15 @@ final class State {
                 places.add(new Place(null, i));
             }
         }
-        heap.forEach((instance, fields) -> {
-            for (int i = 0; i < fields.size(); i++) {
-                places.add(new Place(instance, i));
-            }
-        });
+        heap.keySet().forEach(instance -> places.addAll(placesIn(instance)));
+        return places;
+    }
+
+    List<Place> placesIn(Instance instance) {
+        List<Place> places = new ArrayList<>();
+        for (int i = 0; i < fields(instance).size(); i++) {
+            places.add(new Place(instance, i));
+        }
         return places;
     }
 

@@ -16,7 +16,6 @@ import dev.sugarcube.ir.Printer;
 import dev.sugarcube.lower.Arithmetic;
 import dev.sugarcube.lower.DeadCode;
 import dev.sugarcube.lower.GridMapping;
-import dev.sugarcube.lower.HideLengths;
 import dev.sugarcube.lower.ReportFaults;
 import dev.sugarcube.runtime.stream.Gate;
 import java.io.FileOutputStream;

@@ -53,7 +53,7 @@ final class Dependence {
 
     private final Map<Object, Integer> masks = new HashMap<>();
     private final Map<Label, List<Temp>> targets = new HashMap<>();
-    private final Map<Store, List<Value>> guards = new IdentityHashMap<>();
+    private final IdentityHashMap<Store, List<Value>> guards = new IdentityHashMap<>();
     private final Map<Label, Integer> guardsOutside = new HashMap<>();
     private boolean changed = true;
 

@@ -32,6 +32,7 @@ public final class CapturePlan {
             int other,
             int scalar,
             @Nullable Constant expected) {
+        @SuppressWarnings("EnumOrdinal") // The kernel's own code asks for it.
         long read(@Nullable Object[] objects, DeviceViews views) {
             Object from = owner < 0 ? null : objects[owner];
             if (path instanceof CapturePath.OfField(var _, var field)) {
@@ -83,7 +84,8 @@ public final class CapturePlan {
             List<Integer> bufferObjects) {
         this.views = views;
         this.objectSteps = objectSteps.toArray(ObjectStep[]::new);
-        this.hasPlainArray = objectSteps.stream().anyMatch(step -> step.expected() != null && step.expected().isArray());
+        this.hasPlainArray = objectSteps.stream()
+                .anyMatch(step -> step.expected() != null && step.expected().isArray());
         this.numberSteps = numberSteps.toArray(NumberStep[]::new);
         this.overlapRules = overlapRules.toArray(OverlapRule[]::new);
         this.bufferObjects = bufferObjects.stream().mapToInt(Integer::intValue).toArray();

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.analysis.Effect;
 import dev.sugarcube.frontend.Operand.Captured;
+import dev.sugarcube.frontend.Operand.Null;
 import dev.sugarcube.frontend.Operand.Primitive;
 import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.ir.Constant;
@@ -99,7 +100,7 @@ final class Captures {
     }
 
     private Operand object(CapturePath path, @Nullable Object object) {
-        Operand operand = object == null ? Operand.NULL : new Captured(ids.getAsInt(), object.getClass(), path);
+        Operand operand = object == null ? new Null() : new Captured(ids.getAsInt(), object.getClass(), path);
         positions.put(path, objects.size());
         objects.add(object);
         known.put(path, operand);

@@ -1,6 +1,7 @@
 package dev.sugarcube.frontend;
 
 import dev.sugarcube.frontend.Operand.Captured;
+import dev.sugarcube.frontend.Operand.Null;
 import dev.sugarcube.frontend.Operand.Primitive;
 import dev.sugarcube.frontend.Operand.Ref;
 import dev.sugarcube.ir.Builder;
@@ -27,7 +28,7 @@ final class Conditions {
         Builder ir = evaluation.ir;
         Relation relation = relation(branch);
         if (branch == Opcode.IFNULL || branch == Opcode.IFNONNULL) {
-            state.push(Operand.NULL);
+            state.push(new Null());
         } else if (comparison == null && testsOneInt(branch)) {
             state.push(Constant.of(0));
         }

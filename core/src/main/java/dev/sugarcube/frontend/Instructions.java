@@ -126,7 +126,7 @@ final class Instructions {
 
     private Operand constant(ConstantInstruction instruction, State state) {
         if (instruction.opcode() == Opcode.ACONST_NULL) {
-            return Operand.NULL;
+            return new Null();
         }
         return switch (instruction.constantValue()) {
             case Number number -> new Primitive(Constant.ofBoxed(number));

@@ -37,8 +37,7 @@ final class Intrinsics {
         }
         Value operand = values.getFirst();
         return switch (method.name()) {
-            case "floatToRawIntBits", "doubleToRawLongBits" ->
-                ir.bitsOf(operand);
+            case "floatToRawIntBits", "doubleToRawLongBits" -> ir.bitsOf(operand);
             case "intBitsToFloat" -> ir.bitcast(Type.F32, operand);
             case "longBitsToDouble" -> ir.bitcast(Type.F64, operand);
             default -> null;

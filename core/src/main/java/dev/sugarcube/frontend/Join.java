@@ -16,7 +16,6 @@ import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -26,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class Join {
     private final Evaluation evaluation;
     private final Label label = new Label();
-    private final Map<Stmt, State> arrivals = new IdentityHashMap<>();
+    private final IdentityHashMap<Stmt, State> arrivals = new IdentityHashMap<>();
 
     private Join(Evaluation evaluation) {
         this.evaluation = evaluation;

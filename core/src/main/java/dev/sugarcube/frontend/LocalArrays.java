@@ -1,6 +1,7 @@
 package dev.sugarcube.frontend;
 
 import dev.sugarcube.frontend.Operand.Local;
+import dev.sugarcube.frontend.Operand.Null;
 import dev.sugarcube.frontend.Operand.Primitive;
 import dev.sugarcube.ir.Builder;
 import dev.sugarcube.ir.Constant;
@@ -62,7 +63,7 @@ final class LocalArrays {
         for (int i = 0; i < length; i++) {
             elements.add(
                     lengths.size() == 1
-                            ? Operand.NULL
+                            ? new Null()
                             : nested(evaluation, state, component, lengths.subList(1, lengths.size())));
         }
         return evaluation.instance(state, type, length, elements);

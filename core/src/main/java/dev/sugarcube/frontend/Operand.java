@@ -58,8 +58,6 @@ sealed interface Operand {
     /** An array of primitives that the kernel made, or a constant table. */
     record Local(int id, Class<?> type, LocalArray array) implements Ref {}
 
-    Null NULL = new Null();
-
     /** The int that tells which of its options a reference is. */
     static Value selector(Operand reference) {
         return reference instanceof Choice choice ? choice.selector() : Constant.of(((Ref) reference).id());
@@ -67,6 +65,6 @@ sealed interface Operand {
 
     /** The value that a new field of the type holds. */
     static Operand initial(Class<?> type) {
-        return type.isPrimitive() ? new Primitive(Constant.zero(Element.of(type).type())) : NULL;
+        return type.isPrimitive() ? new Primitive(Constant.zero(Element.of(type).type())) : new Null();
     }
 }

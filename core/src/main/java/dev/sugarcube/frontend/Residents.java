@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.frontend.Operand.Instance;
 import dev.sugarcube.frontend.Operand.Local;
+import dev.sugarcube.frontend.Operand.Null;
 import dev.sugarcube.frontend.Operand.Primitive;
 import dev.sugarcube.frontend.Operand.Ref;
 import dev.sugarcube.ir.Builder;
@@ -129,7 +130,7 @@ final class Residents {
             List<Operand> blank = like.stream()
                     .map(field -> field instanceof Primitive(var value)
                             ? new Primitive(Constant.zero(value.type()))
-                            : (Operand) Operand.NULL)
+                            : (Operand) new Null())
                     .toList();
             return evaluation.instance(
                     entry, address.kind().type(), address.kind().shape(), blank);

@@ -59,7 +59,7 @@ final class Simplifier {
         Value left = binary.left();
         boolean commutes = op.isLogic() || op == BinaryOp.ADD || op == BinaryOp.MULTIPLY;
         if (commutes && left instanceof Constant) {
-            return ir.binary(op, binary.right(), left);
+            return ir.binary(op, /* left= */ binary.right(), /* right= */ left);
         }
         if (!(binary.right() instanceof Constant right)) {
             return null;

@@ -9,7 +9,7 @@ import dev.sugarcube.testing.OnEveryDevice;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
+import java.util.Objects;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -60,7 +60,7 @@ class AdviceTest {
 
     @OnEveryDevice
     void onObjects(Device device) {
-        assertAdvice(device, i -> out[i] = Optional.of(i).orElseThrow(), "Integer.valueOf", "primitive");
+        assertAdvice(device, i -> out[i] = Objects.hash(i, 1), "Integer.valueOf", "primitive");
         assertAdvice(device, i -> out[i] = new Point(i, 1).hashCode(), "Point.hashCode", "write that method out");
         assertAdvice(
                 device,

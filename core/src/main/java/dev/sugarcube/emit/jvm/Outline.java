@@ -53,7 +53,7 @@ final class Outline {
 
     private final Part main;
     private final List<Part> parts = new ArrayList<>();
-    private final Map<Stmt, Part> startingAt = new IdentityHashMap<>();
+    private final IdentityHashMap<Stmt, Part> startingAt = new IdentityHashMap<>();
 
     /** By storage: a temp, a variable, a scalar, a memory, or the expression for a start or a position. */
     private final Map<Object, Part> users = new LinkedHashMap<>();
@@ -90,7 +90,7 @@ final class Outline {
     /** The storage that a method is the first to use. The main method has all that outlives an item. */
     List<Object> ownedBy(Part part) {
         return users.keySet().stream()
-                .filter(storage -> users.get(storage) == part)
+                .filter(storage -> requireNonNull(users.get(storage)).name().equals(part.name()))
                 .toList();
     }
 
@@ -185,7 +185,7 @@ final class Outline {
     }
 
     private void use(Part part, Object storage) {
-        if (users.computeIfAbsent(storage, _ -> part) != part) {
+        if (!users.computeIfAbsent(storage, _ -> part).name().equals(part.name())) {
             shared.add(storage);
         }
     }

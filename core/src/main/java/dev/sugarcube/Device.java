@@ -215,7 +215,7 @@ public final class Device extends Launcher implements AutoCloseable {
 
     /**
      * Finishes the queued work, frees all arrays, and throws the errors that the calling thread's stream still has.
-     * Closing twice does nothing. A GPU that is still open is closed as the JVM exits.
+     * Those of other streams are logged. Closing twice does nothing. A GPU that is still open is closed as the JVM exits.
      */
     @Override
     public void close() {

@@ -78,7 +78,7 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
         return new View(this, new LaunchMode(false, mode.dry()));
     }
 
-    /** A view whose launches are compiled, and refused if they would be, but not run. */
+    /** A view whose launches are compiled, and refused if they cannot be, but not run. */
     public final Launcher dryRun() {
         return new View(this, new LaunchMode(mode.checked(), true));
     }

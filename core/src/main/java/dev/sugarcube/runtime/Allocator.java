@@ -42,7 +42,9 @@ public final class Allocator {
     public Block take(Storage.Kind kind, Element element, long bytes) {
         long most = Math.min(limits.maxStorageBytes(), limits.memoryBytes());
         if (bytes > most - most % Block.ALIGNMENT) {
-            throw refusal(bytes, "the device's limit for one array is " + most + " bytes");
+            throw new DeviceMemoryException("Cannot allocate " + bytes + " bytes: the device's limit for one array is "
+                    + most + " bytes.\nFix: split the data into several arrays, or use a device with a larger"
+                    + " info().maxArrayBytes().");
         }
         return take(bytes, () -> pools.take(kind, element, bytes));
     }

@@ -66,7 +66,10 @@ public final class ArrayView implements DeviceView {
 
     public void requireUsableOn(DeviceRuntime user) {
         if (user != runtime) {
-            throw new SugarcubeException("The array belongs to another device, " + runtime + ", not to this " + user
+            throw new SugarcubeException("The array belongs to "
+                    + (runtime.toString().equals(user.toString())
+                            ? "another Device that was opened on " + user
+                            : "the device " + runtime + ", not to " + user)
                     + ".\nFix: allocate an array on this device and copy the other into it with copyFrom.");
         }
         runtime.gate().requireOpen();

@@ -155,6 +155,9 @@ public final class DeviceRuntime {
                 backend.close();
             });
             SugarcubeException errors = scheduler.takeLastErrors(stream(), validationError());
+            if (!abandon) {
+                scheduler.warnOfErrorsLeft();
+            }
             current.remove();
             log.close();
             return errors;

@@ -106,7 +106,8 @@ final class Launch {
                 executable.release();
                 throw e;
             }
-            if (hasPlainArrays) {
+            // A plain array that is null is no argument, yet its caller expects the fault here.
+            if (hasPlainArrays || (uses.length == 0 && variant.canFail())) {
                 finish(task, copies);
             } else if (items >= LARGE_ITEMS && counts == null) {
                 runtime.scheduler().flush();

@@ -1,5 +1,8 @@
 package dev.sugarcube.contract;
 
+import dev.sugarcube.testing.CapturedLog;
+import dev.sugarcube.DeviceStream;
+import static dev.sugarcube.testing.Diagnostics.assertFault;
 import static dev.sugarcube.testing.Waits.failureOf;
 import static dev.sugarcube.testing.Waits.inBackground;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -101,6 +104,27 @@ class ClosingTest {
             closer.join();
             assertThat(fake.livePipelines()).isZero();
             assertThat(failureOf(launcher.done())).hasMessageContaining("is closed");
+        }
+    }
+
+    @Test
+    void closingLogsTheErrorsThatOtherStreamsNeverThrew() {
+        try (CapturedLog log = CapturedLog.start();
+                FakeDevice fake = new FakeAdapter().start()) {
+            Device device = fake.device();
+            inBackground(() -> Kernels.spoil(device, device.ints(1), 71)).join();
+            DeviceStream synced = device.newStream();
+            Kernels.spoil(synced, device.ints(1), 72);
+            assertFault(synced::sync, "with 72");
+            Kernels.spoil(device, device.ints(1), 73);
+
+            assertFault(device::close, "with 73");
+
+            assertThat(log.containing(Kernels.FAILURE))
+                    .singleElement()
+                    .asString()
+                    .startsWith("warning:")
+                    .contains("with 71");
         }
     }
 

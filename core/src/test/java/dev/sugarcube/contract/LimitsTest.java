@@ -78,6 +78,14 @@ class LimitsTest {
     }
 
     @Test
+    void anArrayOverTheLimitIsNotBlamedOnOtherArrays() {
+        try (FakeDevice fake = new FakeAdapter().memoryBytes(4096).start()) {
+            assertThatThrownBy(() -> fake.device().ints(1025))
+                    .hasMessageContainingAll("4100 bytes", "limit for one array is 4096", "Fix: split");
+        }
+    }
+
+    @Test
     void tooManyGroupsAreRefusedWithTheLimit() {
         try (FakeDevice fake = new FakeAdapter().maxGroups(3).start()) {
             IntArray array = fake.device().ints(10);

@@ -1,5 +1,6 @@
 package dev.sugarcube.suite;
 
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sugarcube.Device;
@@ -38,6 +39,15 @@ class ExitTest {
                         .run(device.info().id(), "exit")));
     }
 
+    @OnEveryDevice
+    void aShutdownHookIsToldWhyItsGpuIsClosed(Device device) {
+        assumeFalse(device.info().driver().equals("cpu"), "cpu stays open");
+            ProcessResult result = ChildJvm.of(LateUser.class).run(device.info().id());
+
+            assertThat(result.status()).isZero();
+            assertThat(result.output()).contains("is closed because the JVM is exiting");
+    }
+
     private static void assertCleanExits(Device device, String way) {
         Threads.share(
                 AT_ONCE,
@@ -48,6 +58,19 @@ class ExitTest {
     private static void assertClean(ProcessResult result) {
         assertThat(result.status()).as("the status after:%n%s", result.output()).isZero();
         assertThat(result.output()).contains(QUEUED).doesNotContain("Exception", "WARNING", "VUID", "fatal error");
+    }
+
+    static final class LateUser {
+        private LateUser() {}
+
+        public static void main(String[] args) {
+            Device device = Sugarcube.open(args[0]);
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+                while (true) {
+                    device.sync();
+                }
+            }));
+        }
     }
 
     static final class Abandon {

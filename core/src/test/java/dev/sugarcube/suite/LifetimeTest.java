@@ -104,6 +104,15 @@ class LifetimeTest {
         }
     }
 
+    @OnEveryDevice
+    void anArrayOfTheSameDeviceOpenedAgainIsRefusedAsSuch(Device device) {
+        try (Device twin = Sugarcube.open(device.info().id());
+                IntArray foreign = twin.ints(1)) {
+            assertThatThrownBy(() -> device.forEach(1, i -> foreign.set(i, 1)))
+                    .hasMessageContaining("another Device that was opened on " + device.info().id());
+        }
+    }
+
     private static void assertClosed(ThrowingCallable use) {
         assertThatThrownBy(use).isInstanceOf(SugarcubeException.class).hasMessageContaining("closed");
     }

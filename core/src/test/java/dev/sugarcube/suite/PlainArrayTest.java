@@ -1,5 +1,6 @@
 package dev.sugarcube.suite;
 
+import static dev.sugarcube.testing.Diagnostics.assertFault;
 import static dev.sugarcube.testing.PlainJava.assertSameAsJava;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -34,6 +35,17 @@ class PlainArrayTest {
         assertSameAsJava(device, new long[longs.length], out -> i -> out[i] = longs[i], longs);
         assertSameAsJava(device, new float[floats.length], out -> i -> out[i] = floats[i], floats);
         assertSameAsJava(device, new double[doubles.length], out -> i -> out[i] = doubles[i], doubles);
+    }
+
+    @OnEveryDevice
+    void aNullArrayFailsTheLaunchItself(Device device) {
+        int[] missing = null;
+        int[] out = new int[3];
+
+        assertFault(() -> device.forEach(3, i -> missing[i] = i), "null");
+        assertFault(() -> device.forEach(3, i -> out[i] = missing[i]), "null");
+
+        device.sync();
     }
 
     @OnEveryDevice

@@ -1,5 +1,7 @@
 package dev.sugarcube.driver.vulkan;
 
+import org.lwjgl.system.Library;
+import dev.sugarcube.SugarcubeException;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.SymbolLookup;
@@ -41,11 +43,25 @@ final class Lwjgl {
             for (int attempt = 0; attempt < LOCK_ATTEMPTS && file.tryLock() == null; attempt++) {
                 LockSupport.parkNanos(LOCK_RETRY.toNanos());
             }
-            VK.getFunctionProvider();
+            load();
         } catch (IOException | OverlappingFileLockException _) {
             // The lock only guards against a rare race, so its lack is no reason to refuse the GPU.
-            VK.getFunctionProvider();
+            load();
         }
+    }
+
+    /** LWJGL's own library goes first, so that its lack is not blamed on the GPU's driver. */
+    private static void load() {
+        try {
+            Library.initialize();
+        } catch (LinkageError e) {
+            throw new SugarcubeException(
+                    "LWJGL's native library cannot be loaded: " + e.getMessage()
+                            + ".\nFix: put the lwjgl natives jar for this platform on the class path, even in a modular"
+                            + " application.",
+                    e);
+        }
+        VK.getFunctionProvider();
     }
 
     /** LWJGL would print a page of advice, which is noise to the many who simply have no GPU. On macOS it has its own. */
@@ -61,7 +77,7 @@ final class Lwjgl {
         try {
             SymbolLookup _ = SymbolLookup.libraryLookup(loader, Arena.global());
         } catch (IllegalArgumentException _) {
-            throw new UnsatisfiedLinkError(loader + " was not found");
+            throw new UnsatisfiedLinkError(loader + " was not found.");
         }
     }
 }

@@ -44,6 +44,10 @@ public final class Errors {
         }
     }
 
+    boolean isEmpty() {
+        return kept.isEmpty();
+    }
+
     List<SugarcubeException> peek() {
         return kept.stream().map(Errors::rethrowable).toList();
     }

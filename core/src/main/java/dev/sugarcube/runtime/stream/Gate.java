@@ -14,6 +14,7 @@ public final class Gate {
     private final String device;
     private int visitors;
     private volatile boolean shut;
+    private volatile boolean exiting;
     private volatile @Nullable DeviceLostException loss;
 
     public Gate(String device) {
@@ -23,8 +24,11 @@ public final class Gate {
     /** Throws if the device is closed or lost. */
     public void requireOpen() {
         if (shut) {
-            throw new SugarcubeException(
-                    "The device " + device + " is closed.\nFix: use a device and its arrays only until it is closed.");
+            throw new SugarcubeException("The device " + device + " is closed"
+                    + (exiting
+                            ? " because the JVM is exiting.\nFix: finish the work before it does, not in a shutdown"
+                                    + " hook or a daemon thread."
+                            : ".\nFix: use a device and its arrays only until it is closed."));
         }
         DeviceLostException cause = loss;
         if (cause != null) {
@@ -83,7 +87,8 @@ public final class Gate {
     }
 
     /** Turns away all further work. The caller holds the lock. */
-    void shut() {
+    void shut(boolean exiting) {
+        this.exiting = exiting;
         shut = true;
     }
 

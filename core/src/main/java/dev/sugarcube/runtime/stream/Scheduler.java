@@ -1,5 +1,7 @@
 package dev.sugarcube.runtime.stream;
 
+import java.util.LinkedHashSet;
+import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.DeviceLostException;
@@ -27,6 +29,10 @@ public final class Scheduler {
     /** The host gets at most about twice this many tasks ahead of the device. */
     private static final int THROTTLE_TASKS = 512;
 
+    /** Threads that fail and end without a sync must not fill the heap. */
+    private static final int MAX_FAILED_STREAMS = 16;
+
+    private final Set<TaskStream> failedStreams = new LinkedHashSet<>();
     private final Gate gate;
     private final ReentrantLock lock;
     private final Condition work;
@@ -251,7 +257,30 @@ public final class Scheduler {
         return gate.call(() -> closedButPinnedBytes);
     }
 
+    /** Logs the failures that a closed device's streams still have, since a thread's stream can no longer throw them. */
+    public void warnOfErrorsLeft() {
+        List<SugarcubeException> left = gate.call(() -> {
+            List<SugarcubeException> errors = failedStreams.stream()
+                    .flatMap(stream -> stream.errors.peek().stream().limit(1))
+                    .toList();
+            failedStreams.clear();
+            return errors;
+        });
+        for (SugarcubeException error : left) {
+            System.getLogger("dev.sugarcube")
+                    .log(
+                            System.Logger.Level.WARNING,
+                            "A device was closed with an error that another stream never threw: " + error.getMessage());
+        }
+    }
+
     private void retire(Task task) {
+        if (task.failedItself) {
+            failedStreams.removeIf(stream -> stream.errors.isEmpty());
+            if (failedStreams.size() < MAX_FAILED_STREAMS) {
+                failedStreams.add(requireNonNull(task.stream));
+            }
+        }
         task.retire();
         for (Use use : task.uses) {
             unpin(use.allocation());
@@ -305,11 +334,11 @@ public final class Scheduler {
     /**
      * Turns away new work, and returns once all earlier work has retired and no thread is using the device.
      *
-     * @param abandon whether tasks that have not been submitted fail instead of running
+     * @param abandon whether the JVM is exiting, so that tasks that have not been submitted fail instead of running
      */
     public void stop(boolean abandon) {
         gate.run(() -> {
-            gate.shut();
+            gate.shut(abandon);
             if (abandon && !backlog.isEmpty()) {
                 Batch dropped = new Batch(backlog.drain());
                 dropped.failure = new SugarcubeException("The work was dropped because the JVM is exiting.");

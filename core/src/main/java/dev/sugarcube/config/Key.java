@@ -43,7 +43,8 @@ public final class Key<T> {
     public static final Key<PoolLayout> POOL_LAYOUT =
             define("poolLayout", oneOf(PoolLayout.values()), PoolLayout.SLICED);
     public static final Key<Integer> MAX_PIPELINES = define("maxPipelines", range(1, Integer.MAX_VALUE), 512);
-    public static final Key<Integer> QUERY_BUDGET = define("queryBudget", range(0, Integer.MAX_VALUE), Integer.MAX_VALUE);
+    public static final Key<Integer> QUERY_BUDGET =
+            define("queryBudget", range(0, Integer.MAX_VALUE), Integer.MAX_VALUE);
     public static final Key<Boolean> CACHE = define("cache", BOOLEAN, true);
     public static final Key<Path> CACHE_DIRECTORY = define("cacheDirectory", PATH, UserFolders.cache());
     public static final Key<Boolean> FORCE_CHECKS = define("forceChecks", BOOLEAN, false);

@@ -16,7 +16,8 @@ public final class GpuLowering {
             Feature.require(live, features);
         }
         boolean hasDoubles = features.contains(Feature.DOUBLE) && features.contains(Feature.LONG);
-        Kernel inlined = InlineMath.apply(SeeSubnormals.apply(HideLengths.apply(live), arithmetic), arithmetic, hasDoubles);
+        Kernel inlined =
+                InlineMath.apply(SeeSubnormals.apply(HideLengths.apply(live), arithmetic), arithmetic, hasDoubles);
         return HideNegations.apply(JavaSemantics.apply(inlined));
     }
 

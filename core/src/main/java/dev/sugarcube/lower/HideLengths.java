@@ -1,12 +1,11 @@
 package dev.sugarcube.lower;
 
-import dev.sugarcube.ir.Relation;
 import dev.sugarcube.ir.BinaryOp;
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Expr;
 import dev.sugarcube.ir.Expr.Compare;
-import dev.sugarcube.ir.Expr.Position;
 import dev.sugarcube.ir.Kernel;
+import dev.sugarcube.ir.Relation;
 import dev.sugarcube.ir.Rewriter;
 import dev.sugarcube.ir.Scalar;
 import dev.sugarcube.ir.Value;
@@ -27,7 +26,6 @@ final class HideLengths extends Rewriter {
     protected Value expr(Expr expr) {
         return expr instanceof Compare(var relation, var index, var length)
                         && relation == Relation.UNSIGNED_GREATER_OR_EQUAL
-                        
                         && !(index instanceof Constant constant && constant.bits() >= 0)
                 ? ir.compare(relation, index, ir.binary(BinaryOp.XOR, length, Scalar.ZERO))
                 : ir.emit(expr);

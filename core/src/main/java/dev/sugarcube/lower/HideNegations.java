@@ -11,6 +11,7 @@ import dev.sugarcube.ir.Scalar;
 import dev.sugarcube.ir.Type;
 import dev.sugarcube.ir.Value;
 import org.jspecify.annotations.Nullable;
+
 /**
  * Keeps a GPU's compiler from folding an int's negation into what uses it. NVIDIA's loses the sign when it merges two
  * maxima or minima on Hopper, so that {@code max(abs(-4), 1)} is 1. It makes such maxima from comparisons too, so every

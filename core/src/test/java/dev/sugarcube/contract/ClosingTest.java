@@ -1,18 +1,18 @@
 package dev.sugarcube.contract;
 
-import dev.sugarcube.testing.CapturedLog;
-import dev.sugarcube.DeviceStream;
 import static dev.sugarcube.testing.Diagnostics.assertFault;
 import static dev.sugarcube.testing.Waits.failureOf;
 import static dev.sugarcube.testing.Waits.inBackground;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sugarcube.Device;
+import dev.sugarcube.DeviceStream;
 import dev.sugarcube.IntArray;
 import dev.sugarcube.KernelFaultException;
 import dev.sugarcube.PinnedMemory;
 import dev.sugarcube.Sugarcube;
 import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.testing.CapturedLog;
 import dev.sugarcube.testing.FakeAdapter;
 import dev.sugarcube.testing.FakeDevice;
 import dev.sugarcube.testing.NeverHangs;

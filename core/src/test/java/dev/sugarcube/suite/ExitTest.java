@@ -1,7 +1,7 @@
 package dev.sugarcube.suite;
 
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.sugarcube.Device;
 import dev.sugarcube.FloatArray;
@@ -42,10 +42,10 @@ class ExitTest {
     @OnEveryDevice
     void aShutdownHookIsToldWhyItsGpuIsClosed(Device device) {
         assumeFalse(device.info().driver().equals("cpu"), "cpu stays open");
-            ProcessResult result = ChildJvm.of(LateUser.class).run(device.info().id());
+        ProcessResult result = ChildJvm.of(LateUser.class).run(device.info().id());
 
-            assertThat(result.status()).isZero();
-            assertThat(result.output()).contains("is closed because the JVM is exiting");
+        assertThat(result.status()).isZero();
+        assertThat(result.output()).contains("is closed because the JVM is exiting");
     }
 
     private static void assertCleanExits(Device device, String way) {

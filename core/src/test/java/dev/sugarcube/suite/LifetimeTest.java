@@ -109,7 +109,8 @@ class LifetimeTest {
         try (Device twin = Sugarcube.open(device.info().id());
                 IntArray foreign = twin.ints(1)) {
             assertThatThrownBy(() -> device.forEach(1, i -> foreign.set(i, 1)))
-                    .hasMessageContaining("another Device that was opened on " + device.info().id());
+                    .hasMessageContaining(
+                            "another Device that was opened on " + device.info().id());
         }
     }
 

@@ -1,6 +1,5 @@
 package dev.sugarcube.driver.vulkan;
 
-import org.lwjgl.system.Library;
 import dev.sugarcube.SugarcubeException;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -13,6 +12,7 @@ import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import org.lwjgl.system.Configuration;
+import org.lwjgl.system.Library;
 import org.lwjgl.vulkan.VK;
 
 /** Starts LWJGL, with the settings that it needs here unless the application has chosen its own. */

@@ -1,8 +1,8 @@
 package dev.sugarcube.driver.vulkan;
 
-import static org.lwjgl.vulkan.VK12.VK_NULL_HANDLE;
 import static java.util.Objects.requireNonNull;
 import static org.lwjgl.vulkan.VK12.VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT;
+import static org.lwjgl.vulkan.VK12.VK_NULL_HANDLE;
 import static org.lwjgl.vulkan.VK12.VK_PIPELINE_BIND_POINT_COMPUTE;
 import static org.lwjgl.vulkan.VK12.VK_SHADER_STAGE_COMPUTE_BIT;
 import static org.lwjgl.vulkan.VK12.vkBeginCommandBuffer;

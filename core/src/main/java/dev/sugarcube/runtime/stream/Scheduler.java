@@ -1,7 +1,5 @@
 package dev.sugarcube.runtime.stream;
 
-import java.util.LinkedHashSet;
-import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.DeviceLostException;
@@ -14,7 +12,9 @@ import dev.sugarcube.driver.Command.Clear;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.runtime.memory.Pools;
 import java.lang.foreign.MemorySegment;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;

@@ -1,13 +1,12 @@
 package dev.sugarcube.emit.wgsl;
 
-import dev.sugarcube.testing.Snapshots;
-import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.sugarcube.Device;
 import dev.sugarcube.Settings;
 import dev.sugarcube.Sugarcube;
 import dev.sugarcube.testing.Prerequisites;
+import dev.sugarcube.testing.Snapshots;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

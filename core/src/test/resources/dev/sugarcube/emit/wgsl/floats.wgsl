@@ -39,53 +39,54 @@ fn main(
   let t8 = select(s3, 1i, t7);
   let t9 = t4 / t8;
   let t10 = -t4;
-  let t11 = select(t9, t10, t7);
-  let t12 = t11 * s3;
-  let t13 = t4 - t12;
-  let t14 = s2 & 31i;
-  let t15 = t5 >> u32(t14);
-  let t16 = t15 << u32(t14);
-  let t17 = t5 - t16;
-  let t18 = t13 << u32(t14);
-  let t19 = t18 + t17;
-  let t20 = t6 & 31i;
-  let t21 = t11 << u32(t20);
-  let t22 = t21 + t15;
-  let t23 = bitcast<u32>(t19) < bitcast<u32>(s0);
-  let t24 = bitcast<u32>(t22) < bitcast<u32>(s1);
-  let t25 = t23 & t24;
-  if t25 {
-    let t26 = t22 * 2i;
-    let t27 = t26 + t19;
-    let t28 = start1;
-    let t29 = t27 + t28;
-    let t30 = b1[t29];
+  let t11 = t10 ^ s4;
+  let t12 = select(t9, t11, t7);
+  let t13 = t12 * s3;
+  let t14 = t4 - t13;
+  let t15 = s2 & 31i;
+  let t16 = t5 >> u32(t15);
+  let t17 = t16 << u32(t15);
+  let t18 = t5 - t17;
+  let t19 = t14 << u32(t15);
+  let t20 = t19 + t18;
+  let t21 = t6 & 31i;
+  let t22 = t12 << u32(t21);
+  let t23 = t22 + t16;
+  let t24 = bitcast<u32>(t20) < bitcast<u32>(s0);
+  let t25 = bitcast<u32>(t23) < bitcast<u32>(s1);
+  let t26 = t24 & t25;
+  if t26 {
+    let t27 = t23 * 2i;
+    let t28 = t27 + t20;
+    let t29 = start1;
+    let t30 = t28 + t29;
+    let t31 = b1[t30];
     a0[0i] = bitcast<f32>(0i ^ zero0);
     a0[1i] = bitcast<f32>(0i ^ zero0);
     a0[2i] = bitcast<f32>(0i ^ zero0);
-    a0[0i] = t30;
+    a0[0i] = t31;
     a0[1i] = bitcast<f32>(2143289344i ^ zero0);
     a0[2i] = bitcast<f32>((-2147483647i - 1i) ^ zero0);
-    let t31 = bitcast<i32>(t30);
-    let t32 = t31 ^ zero1;
-    let t33 = bitcast<f32>(t32);
-    let t34 = t32 & 2147483647i;
-    let t35 = t34 <= 2139095040i;
-    let t36 = t33 < bitcast<f32>(1065353216i ^ zero0);
-    let t37 = t35 & t36;
-    let t38 = !t37;
-    if t38 {
-      let t39 = a0[t22];
-      v0 = t39;
+    let t32 = bitcast<i32>(t31);
+    let t33 = t32 ^ zero1;
+    let t34 = bitcast<f32>(t33);
+    let t35 = t33 & 2147483647i;
+    let t36 = t35 <= 2139095040i;
+    let t37 = t34 < bitcast<f32>(1065353216i ^ zero0);
+    let t38 = t36 & t37;
+    let t39 = !t38;
+    if t39 {
+      let t40 = a0[t23];
+      v0 = t40;
     } else {
-      let t40 = a0[0i];
-      let t41 = bitcast<i32>(t40);
-      let t42 = t41 ^ zero2;
-      let t43 = bitcast<f32>(t42);
-      let t44 = t33 - t43;
-      v0 = t44;
+      let t41 = a0[0i];
+      let t42 = bitcast<i32>(t41);
+      let t43 = t42 ^ zero2;
+      let t44 = bitcast<f32>(t43);
+      let t45 = t34 - t44;
+      v0 = t45;
     }
-    let t45 = v0;
-    b1[t29] = t45;
+    let t46 = v0;
+    b1[t30] = t46;
   }
 }

@@ -135,36 +135,37 @@ fn main(
       }
       let t81 = t79 * 256i;
       let t82 = t78 + t81;
-      let t83 = bitcast<u32>(t82) >= bitcast<u32>(s0);
-      if t83 {
+      let t83 = s0 ^ s4;
+      let t84 = bitcast<u32>(t82) >= bitcast<u32>(t83);
+      if t84 {
         v8 = true;
         break;
       }
-      let t84 = start1;
-      let t85 = t82 + t84;
-      let t86 = b1[t85 >> 2u][t85 & 3i];
-      let t87 = bitcast<i32>(t86);
-      let t88 = t87 ^ zero1;
-      let t89 = bitcast<f32>(t88);
-      let t90 = s5 * t89;
-      let t91 = start2;
-      let t92 = t82 + t91;
-      let t93 = b2[t92 >> 2u][t92 & 3i];
-      let t94 = bitcast<i32>(t90);
-      let t95 = t94 ^ zero1;
-      let t96 = bitcast<f32>(t95);
-      let t97 = bitcast<i32>(t93);
-      let t98 = t97 ^ zero1;
-      let t99 = bitcast<f32>(t98);
-      let t100 = t96 + t99;
-      b2[t92 >> 2u][t92 & 3i] = t100;
-      let t101 = t79 + 1i;
-      v9 = t101;
+      let t85 = start1;
+      let t86 = t82 + t85;
+      let t87 = b1[t86 >> 2u][t86 & 3i];
+      let t88 = bitcast<i32>(t87);
+      let t89 = t88 ^ zero1;
+      let t90 = bitcast<f32>(t89);
+      let t91 = s5 * t90;
+      let t92 = start2;
+      let t93 = t82 + t92;
+      let t94 = b2[t93 >> 2u][t93 & 3i];
+      let t95 = bitcast<i32>(t91);
+      let t96 = t95 ^ zero1;
+      let t97 = bitcast<f32>(t96);
+      let t98 = bitcast<i32>(t94);
+      let t99 = t98 ^ zero1;
+      let t100 = bitcast<f32>(t99);
+      let t101 = t97 + t100;
+      b2[t93 >> 2u][t93 & 3i] = t101;
+      let t102 = t79 + 1i;
+      v9 = t102;
       continue;
     }
-    let t102 = v8;
-    let t103 = !t102;
-    if t103 {
+    let t103 = v8;
+    let t104 = !t103;
+    if t104 {
       v8 = true;
     }
   }

@@ -27,11 +27,12 @@ class RunCommandTest {
                 }
                 """);
 
-        var result = new Script(link, home).run("run", "Squares.java");
+        var result = new Script(link, home).run("run", "--dump", "my kernels", "Squares.java");
         // JUnit warns when it has to clean up a link that leads out of the folder.
         Files.delete(link);
 
         assertThat(result.assertSuccess().out()).isEqualTo("[0, 1, 4, 9, 16]\n");
+        assertThat(home.resolve("my kernels")).isDirectoryContaining("glob:**/Squares-*.spv.txt");
     }
 
     @Test
@@ -74,6 +75,8 @@ class RunCommandTest {
         Files.createFile(folder.resolve("photo.jpg"));
 
         Script.in(folder).run("run").assertFailsInOneLine("run needs a program");
+        Script.in(folder).run("run", "--dump", "Nope.java").assertFailsInOneLine("--dump needs a folder");
+        Script.in(folder).run("run", "--jump", "Nope.java").assertFailsInOneLine("run has no option --jump");
         Script.in(folder).run("run", "Nope.java").assertFailsInOneLine("there is no file Nope.java");
         Script.in(folder).run("run", "photo.jpg").assertFailsInOneLine("photo.jpg is not a .java file");
     }

@@ -31,11 +31,18 @@ public final class Key<T> {
         EXCLUSIVE
     }
 
+    /** Whether a dump has each kernel in every language, or only the code that the device loads. */
+    public enum DumpFiles {
+        ALL,
+        LOADED
+    }
+
     private static final Map<String, Key<?>> BY_FOLDED_NAME = new LinkedHashMap<>();
 
     public static final Key<Optional<String>> DEVICE = define("device", optional(TEXT), Optional.empty());
     public static final Key<Boolean> STRICT = define("strict", BOOLEAN, false);
     public static final Key<Optional<Path>> DUMP = define("dump", optional(PATH), Optional.empty());
+    public static final Key<DumpFiles> DUMP_FILES = define("dumpFiles", oneOf(DumpFiles.values()), DumpFiles.ALL);
     public static final Key<Integer> BATCH_SIZE = define("batchSize", range(1, 4096), 32);
     public static final Key<Integer> STREAMS = define("streams", range(1, 4096), 64);
     public static final Key<Scheduling> SCHEDULING =

@@ -4,6 +4,7 @@ import dev.sugarcube.ir.Element;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.lower.Arithmetic;
 import dev.sugarcube.lower.Feature;
+import java.nio.charset.StandardCharsets;
 import java.util.Set;
 
 /** A language that kernels are compiled to, with the options of one device. Its {@code toString} lists those options. */
@@ -26,4 +27,14 @@ public interface Target {
 
     /** Lowers and emits a kernel that has no {@link Stmt.Fail} left. */
     byte[] compile(Kernel kernel, Signature signature, Arithmetic arithmetic);
+
+    /** Like {@link #compile}, with each part's Java line marked if the language has a way to. */
+    default byte[] compileWithLines(Kernel kernel, Signature signature, Arithmetic arithmetic) {
+        return compile(kernel, signature, arithmetic);
+    }
+
+    /** Compiled code, for people to read. */
+    default String toText(byte[] code) {
+        return new String(code, StandardCharsets.UTF_8);
+    }
 }

@@ -36,7 +36,16 @@ public final class Printer {
     private final Map<Object, String> names = new HashMap<>();
     private final Map<String, Integer> counts = new HashMap<>();
 
+    private SourceLines lines = SourceLines.none();
+
     private Printer() {}
+
+    /** What an item does, with a comment wherever the Java line changes. */
+    public static String printWithLines(Kernel kernel) {
+        Printer printer = new Printer();
+        printer.lines = SourceLines.all();
+        return printer.kernel(kernel, "// Kernel at " + SourceLines.describe(kernel.site().frame()));
+    }
 
     public static String print(List<Stmt> region) {
         Printer printer = new Printer();
@@ -46,34 +55,38 @@ public final class Printer {
 
     /** The code with all that it refers to declared, so that kernels with equal text compile to equal code. */
     public static String print(Kernel kernel, int groupSize) {
-        Printer printer = new Printer();
-        StringBuilder text = printer.text.append("groups of ").append(groupSize).append('\n');
+        return new Printer().kernel(kernel, "groups of " + groupSize);
+    }
+
+    private String kernel(Kernel kernel, String heading) {
+        text.append(heading).append('\n');
         for (Scalar scalar : kernel.scalars()) {
-            text.append(printer.name(scalar))
+            text.append(name(scalar))
                     .append(": ")
                     .append(lower(scalar.type()))
                     .append('\n');
         }
         for (Buffer buffer : kernel.buffers()) {
-            text.append(printer.name(buffer))
+            text.append(name(buffer))
                     .append(": ")
                     .append(lower(buffer.element()))
                     .append("[]\n");
         }
         for (LocalArray array : kernel.localArrays()) {
-            text.append(printer.name(array)).append(": ").append(lower(array.element()));
+            text.append(name(array)).append(": ").append(lower(array.element()));
             text.append('[')
                     .append(array.length())
                     .append(']')
                     .append(array.table().isEmpty() ? "" : array.table());
             text.append('\n');
         }
-        printer.region(kernel.body(), "");
+        region(kernel.body(), "");
         return text.toString();
     }
 
     private void region(List<Stmt> region, String indent) {
         for (Stmt stmt : region) {
+            lines.before(stmt).ifPresent(frame -> text.append(indent + "// " + SourceLines.describe(frame) + "\n"));
             text.append(indent).append(heading(stmt));
             List<List<Stmt>> inner = stmt.regions();
             for (int i = 0; i < inner.size() && (i == 0 || !inner.get(i).isEmpty()); i++) {

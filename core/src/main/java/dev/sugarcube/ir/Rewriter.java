@@ -26,6 +26,7 @@ public class Rewriter {
     protected final Builder ir;
     private final Map<Temp, Value> values = new HashMap<>();
     private final Map<Label, Label> labels = new HashMap<>();
+    private boolean keepsSite;
 
     public Rewriter() {
         this(new Builder());
@@ -47,10 +48,12 @@ public class Rewriter {
         }
     }
 
-    /** Appends the routine's body and returns its result. */
+    /** Appends the routine's body, at the current site, and returns its result. */
     public final Value inline(Routine routine, List<Value> arguments) {
         bind(routine.parameters(), arguments);
+        keepsSite = true;
         append(routine.body());
+        keepsSite = false;
         return value(routine.result());
     }
 
@@ -63,7 +66,7 @@ public class Rewriter {
     protected void stmt(Stmt stmt) {
         switch (stmt) {
             case Let(var result, var expr, var site) -> {
-                ir.at(site);
+                ir.at(keepsSite ? ir.site() : site);
                 values.put(result, expr(expr.map(this::value)));
             }
             case Store(var memory, var index, var value, var site) ->

@@ -24,6 +24,7 @@ final class SpirvModules {
     static void startCollecting() {
         if (HAS_VALIDATOR) {
             System.setProperty("sugarcube.dump", FOLDER.toString());
+            System.setProperty("sugarcube.dumpFiles", "loaded");
         }
     }
 

@@ -8,6 +8,7 @@ import dev.sugarcube.ir.Label;
 import dev.sugarcube.ir.LocalArray;
 import dev.sugarcube.ir.Regions;
 import dev.sugarcube.ir.Scalar;
+import dev.sugarcube.ir.SourceLines;
 import dev.sugarcube.ir.Stmt;
 import dev.sugarcube.ir.Stmt.Assign;
 import dev.sugarcube.ir.Stmt.Block;
@@ -26,12 +27,14 @@ import dev.sugarcube.ir.VerifiedKernel;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.TypeKind;
+import java.lang.classfile.attribute.SourceFileAttribute;
 import java.lang.constant.ConstantDescs;
 import java.lang.constant.MethodTypeDesc;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Prints a kernel that has left SSA as a subclass of {@link JvmKernel}. An instance emits one method. */
 final class JvmEmitter {
@@ -51,10 +54,12 @@ final class JvmEmitter {
     private final Outline outline;
     private final Outline.Part part;
     private final Slots slots;
+    private final SourceLines lines;
     private final JvmExpressions expressions;
     private final Map<Label, java.lang.classfile.Label> targets = new HashMap<>();
 
-    private JvmEmitter(CodeBuilder code, Outline outline, Outline.Part part, Map<Object, String> fields) {
+    private JvmEmitter(CodeBuilder code, Outline outline, Outline.Part part, Map<Object, String> fields, @Nullable String file) {
+        this.lines = file == null ? SourceLines.none() : SourceLines.within(file);
         this.code = code;
         this.outline = outline;
         this.part = part;
@@ -62,12 +67,16 @@ final class JvmEmitter {
         this.expressions = new JvmExpressions(code, slots);
     }
 
-    static byte[] emit(VerifiedKernel kernel) {
+    static byte[] emit(VerifiedKernel kernel, boolean withLines) {
+        String file = withLines ? SourceLines.fileOf(kernel.kernel().site().frame()) : null;
         Outline outline = new Outline(kernel.kernel().body());
         Map<Object, String> fields = new LinkedHashMap<>();
         outline.shared().forEach(storage -> fields.put(storage, "shared" + fields.size()));
         return ClassFile.of().build(Slots.CLASS, type -> {
             type.withFlags(ClassFile.ACC_PUBLIC | ClassFile.ACC_FINAL).withSuperclass(JvmExpressions.BASE);
+            if (file != null) {
+                type.with(SourceFileAttribute.of(file));
+            }
             fields.forEach((storage, name) -> type.withField(name, Slots.typeOf(storage), ClassFile.ACC_PRIVATE));
             type.withMethodBody(
                     ConstantDescs.INIT_NAME,
@@ -88,13 +97,13 @@ final class JvmEmitter {
                     "run",
                     RUN,
                     ClassFile.ACC_PUBLIC,
-                    code -> new JvmEmitter(code, outline, outline.main(), fields).main());
+                    code -> new JvmEmitter(code, outline, outline.main(), fields, file).main());
             for (Outline.Part part : outline.parts()) {
                 type.withMethodBody(
                         part.name(),
                         PART,
                         ClassFile.ACC_PRIVATE,
-                        code -> new JvmEmitter(code, outline, part, fields).part());
+                        code -> new JvmEmitter(code, outline, part, fields, file).part());
             }
         });
     }
@@ -176,6 +185,7 @@ final class JvmEmitter {
     }
 
     private void stmt(Stmt stmt) {
+        lines.before(stmt).ifPresent(frame -> code.lineNumber(Math.max(0, frame.getLineNumber())));
         switch (stmt) {
             case Let(var result, var expr, var _) -> {
                 if (!Outline.isComputedAtUse(result)) {

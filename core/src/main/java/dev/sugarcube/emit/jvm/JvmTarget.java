@@ -38,6 +38,11 @@ public record JvmTarget() implements Target {
     }
 
     @Override
+    public String toText(byte[] code) {
+        return Disassembler.print(code);
+    }
+
+    @Override
     public boolean isGrid() {
         return false;
     }
@@ -49,9 +54,18 @@ public record JvmTarget() implements Target {
 
     @Override
     public byte[] compile(Kernel kernel, Signature signature, Arithmetic arithmetic) {
+        return compile(kernel, false);
+    }
+
+    @Override
+    public byte[] compileWithLines(Kernel kernel, Signature signature, Arithmetic arithmetic) {
+        return compile(kernel, true);
+    }
+
+    private byte[] compile(Kernel kernel, boolean withLines) {
         VerifiedKernel lowered = Verifier.verify(LeaveSsa.apply(addStarts(kernel)));
         try {
-            return JvmEmitter.emit(lowered);
+            return JvmEmitter.emit(lowered, withLines);
         } catch (IllegalArgumentException e) {
             throw new Diagnostic(
                             "The kernel is too large for one JVM class once its calls are inlined: " + e.getMessage(),

@@ -2,6 +2,8 @@ package dev.sugarcube.emit.spirv;
 
 /** The instructions in use, with their numbers in the SPIR-V specification. */
 enum Op {
+    STRING(7),
+    LINE(8),
     EXT_INST_IMPORT(11),
     EXT_INST(12),
     MEMORY_MODEL(14),

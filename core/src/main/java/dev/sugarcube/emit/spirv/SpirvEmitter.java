@@ -19,6 +19,7 @@ import dev.sugarcube.ir.Expr.Start;
 import dev.sugarcube.ir.Expr.Unary;
 import dev.sugarcube.ir.Label;
 import dev.sugarcube.ir.Scalar;
+import dev.sugarcube.ir.SourceLines;
 import dev.sugarcube.ir.Stmt;
 import dev.sugarcube.ir.Stmt.Assign;
 import dev.sugarcube.ir.Stmt.Block;
@@ -49,22 +50,25 @@ final class SpirvEmitter {
     private final Section code = module.code;
     private final SpirvOperators operators = new SpirvOperators(module);
     private final SpirvMemory memory;
+    private final SourceLines lines;
     private final Map<Temp, Integer> temps = new HashMap<>();
     private final Map<Variable, Integer> variables = new HashMap<>();
     private final Map<Label, LoopLabels> loops = new HashMap<>();
 
-    private SpirvEmitter(ArgumentBlock arguments) {
+    private SpirvEmitter(ArgumentBlock arguments, boolean withLines) {
+        this.lines = withLines ? SourceLines.all() : SourceLines.none();
         this.memory = new SpirvMemory(module, arguments);
     }
 
-    static byte[] emit(VerifiedKernel kernel, Signature signature, SpirvTarget target) {
-        SpirvEmitter emitter = new SpirvEmitter(target.arguments(signature));
+    static byte[] emit(VerifiedKernel kernel, Signature signature, SpirvTarget target, boolean withLines) {
+        SpirvEmitter emitter = new SpirvEmitter(target.arguments(signature), withLines);
         kernel.kernel().body().forEach(emitter::stmt);
         emitter.code.add(Op.RETURN);
         return emitter.module.assemble(signature.groupSize(), target.floatModes());
     }
 
     private void stmt(Stmt stmt) {
+        lines.before(stmt).ifPresent(module::line);
         switch (stmt) {
             case Let let -> temps.put(let.result(), expr(let.expr()));
             case Store(var target, var index, var value, var _) -> memory.store(target, id(index), id(value), 1);

@@ -2,6 +2,7 @@ package dev.sugarcube.emit.spirv;
 
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Element;
+import dev.sugarcube.ir.SourceLines;
 import dev.sugarcube.ir.Type;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -16,7 +17,7 @@ import java.util.TreeSet;
 
 /** A module with one compute function: hands out ids, declares each type and constant once, and assembles the words. */
 final class SpirvModule {
-    private static final int HEADER_WORDS = 5;
+    static final int HEADER_WORDS = 5;
 
     private record Declaration(Op op, int type, List<Integer> operands) {}
 
@@ -24,6 +25,8 @@ final class SpirvModule {
             new TreeSet<>(List.of(Spec.CAPABILITY_SHADER, Spec.CAPABILITY_INT64, Spec.CAPABILITY_BUFFER_ADDRESSES));
     private final Map<Declaration, Integer> declared = new HashMap<>();
     private final List<Integer> globals = new ArrayList<>();
+    private final Map<String, Integer> files = new HashMap<>();
+    private final Section fileNames = new Section();
     private final Section decorations = new Section();
     private final Section declarations = new Section();
     private final Section locals = new Section();
@@ -46,6 +49,16 @@ final class SpirvModule {
 
     int glsl(int instruction, int type, int... operands) {
         return op(Op.EXT_INST, type, Section.concat(new int[] {glsl, instruction}, operands));
+    }
+
+    /** Says which Java line the instructions that follow come from. */
+    void line(StackTraceElement frame) {
+        int file = files.computeIfAbsent(SourceLines.fileOf(frame), name -> {
+            int id = newId();
+            fileNames.add(Op.STRING, Section.concat(new int[] {id}, Section.string(name)));
+            return id;
+        });
+        code.add(Op.LINE, file, Math.max(0, frame.getLineNumber()), 0);
     }
 
     void decorate(int id, int... decoration) {
@@ -158,7 +171,7 @@ final class SpirvModule {
 
         Section needs = new Section();
         capabilities.forEach(capability -> needs.add(Op.CAPABILITY, capability));
-        List<Section> sections = List.of(needs, entry, decorations, declarations, start, locals, code);
+        List<Section> sections = List.of(needs, entry, fileNames, decorations, declarations, start, locals, code);
         int words = HEADER_WORDS + sections.stream().mapToInt(Section::size).sum();
         ByteBuffer bytes = ByteBuffer.allocate(4 * words).order(ByteOrder.LITTLE_ENDIAN);
         IntBuffer out = bytes.asIntBuffer().put(new int[] {Spec.MAGIC, Spec.VERSION_1_5, 0, lastId + 1, 0});

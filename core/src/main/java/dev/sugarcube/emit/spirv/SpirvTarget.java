@@ -36,6 +36,11 @@ public record SpirvTarget(Set<Feature> features, List<FloatMode> floatModes, int
     }
 
     @Override
+    public String toText(byte[] code) {
+        return Disassembler.print(code);
+    }
+
+    @Override
     public boolean isGrid() {
         return true;
     }
@@ -47,9 +52,18 @@ public record SpirvTarget(Set<Feature> features, List<FloatMode> floatModes, int
 
     @Override
     public byte[] compile(Kernel kernel, Signature signature, Arithmetic arithmetic) {
+        return compile(kernel, signature, arithmetic, false);
+    }
+
+    @Override
+    public byte[] compileWithLines(Kernel kernel, Signature signature, Arithmetic arithmetic) {
+        return compile(kernel, signature, arithmetic, true);
+    }
+
+    private byte[] compile(Kernel kernel, Signature signature, Arithmetic arithmetic, boolean withLines) {
         VerifiedKernel lowered =
                 GpuLowering.toStructured(GpuLowering.toInstructions(kernel, features, arithmetic), nesting);
-        return SpirvEmitter.emit(lowered, signature, this);
+        return SpirvEmitter.emit(lowered, signature, this, withLines);
     }
 
     public ArgumentBlock arguments(Signature signature) {

@@ -20,6 +20,7 @@ import dev.sugarcube.ir.Expr.Start;
 import dev.sugarcube.ir.Expr.Unary;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Scalar;
+import dev.sugarcube.ir.SourceLines;
 import dev.sugarcube.ir.Stmt;
 import dev.sugarcube.ir.Stmt.Assign;
 import dev.sugarcube.ir.Stmt.Block;
@@ -49,15 +50,17 @@ final class WgslEmitter {
 
     private final StringBuilder text = new StringBuilder();
     private final WgslMemory memory;
+    private final SourceLines javaLines;
     private final Map<Temp, String> temps = new HashMap<>();
     private final Map<Variable, String> variables = new LinkedHashMap<>();
 
-    private WgslEmitter(Kernel kernel) {
+    private WgslEmitter(Kernel kernel, boolean withLines) {
+        this.javaLines = withLines ? SourceLines.all() : SourceLines.none();
         this.memory = new WgslMemory(kernel);
     }
 
-    static String emit(VerifiedKernel verified, Signature signature) {
-        WgslEmitter emitter = new WgslEmitter(verified.kernel());
+    static String emit(VerifiedKernel verified, Signature signature, boolean withLines) {
+        WgslEmitter emitter = new WgslEmitter(verified.kernel(), withLines);
         emitter.region(verified.kernel().body(), INDENT);
         return String.join("\n", emitter.heading(signature)) + "\n" + emitter.text + "}\n";
     }
@@ -91,6 +94,7 @@ final class WgslEmitter {
     }
 
     private void stmt(Stmt stmt, String indent) {
+        javaLines.before(stmt).ifPresent(frame -> text.append(indent + "// " + SourceLines.describe(frame) + "\n"));
         text.append(indent);
         String rest = switch (stmt) {
             case Let let -> "let " + define(let.result()) + " = " + expr(let.expr()) + ";";

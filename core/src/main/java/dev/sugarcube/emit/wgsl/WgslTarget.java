@@ -48,12 +48,21 @@ public record WgslTarget(Set<Feature> features, boolean hasVectors, Nesting nest
 
     @Override
     public byte[] compile(Kernel kernel, Signature signature, Arithmetic arithmetic) {
+        return compile(kernel, signature, arithmetic, false);
+    }
+
+    @Override
+    public byte[] compileWithLines(Kernel kernel, Signature signature, Arithmetic arithmetic) {
+        return compile(kernel, signature, arithmetic, true);
+    }
+
+    private byte[] compile(Kernel kernel, Signature signature, Arithmetic arithmetic, boolean withLines) {
         Kernel placed = new AddStarts(new Builder(), _ -> true)
                 .rewrite(GpuLowering.toInstructions(kernel, features, arithmetic));
         Kernel structured = GpuLowering.toStructured(PackNarrowElements.apply(placed), nesting)
                 .kernel();
         Kernel hidden = HideFloats.apply(structured, ConstantsBlock.OPERAND_ZERO, ConstantsBlock.OTHER_OPERAND_ZERO);
         Kernel lowered = DeadCode.remove(ReplaceBadConstants.apply(hidden));
-        return WgslEmitter.emit(Verifier.verify(lowered), signature).getBytes(StandardCharsets.UTF_8);
+        return WgslEmitter.emit(Verifier.verify(lowered), signature, withLines).getBytes(StandardCharsets.UTF_8);
     }
 }

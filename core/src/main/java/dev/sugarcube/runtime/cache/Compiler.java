@@ -1,6 +1,5 @@
 package dev.sugarcube.runtime.cache;
 
-import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.config.Config;
 import dev.sugarcube.config.Key;
 import dev.sugarcube.config.Log;
@@ -14,15 +13,8 @@ import dev.sugarcube.ir.Diagnostic;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Printer;
 import dev.sugarcube.lower.Arithmetic;
-import dev.sugarcube.lower.DeadCode;
-import dev.sugarcube.lower.GridMapping;
-import dev.sugarcube.lower.ReportFaults;
 import dev.sugarcube.runtime.stream.Gate;
-import java.io.FileOutputStream;
-import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -38,7 +30,7 @@ public final class Compiler {
     private final Gate gate;
     private final Log log;
     private final @Nullable DiskCache disk;
-    private final @Nullable Path dump;
+    private final @Nullable Dump dump;
 
     /** Guarded by the device's lock. */
     private final Set<Pipeline> loaded = Collections.newSetFromMap(new IdentityHashMap<>());
@@ -50,20 +42,23 @@ public final class Compiler {
         this.gate = gate;
         this.log = log;
         this.disk = config.get(Key.CACHE) ? new DiskCache(config.get(Key.CACHE_DIRECTORY)) : null;
-        this.dump = config.get(Key.DUMP).orElse(null);
+        this.dump = config.get(Key.DUMP)
+                .map(folder -> new Dump(folder, config.get(Key.DUMP_FILES), backend.target()))
+                .orElse(null);
     }
 
     /** Compiles a variant. The device's arithmetic is asked for only if the code depends on it. */
     public Executable compile(Variant variant, Supplier<Arithmetic> measured) {
         long start = System.nanoTime();
-        GridMapping mapping = GridMapping.of(variant.kernel(), variant.effects(), target::hasWideAccess);
-        ReportFaults.Result reported = ReportFaults.apply(variant.kernel());
-        Kernel kernel = DeadCode.remove(target.isGrid() ? mapping.apply(reported.kernel()) : reported.kernel());
-        Signature signature = Signature.of(kernel, mapping.groupSize());
+        Placed placed = Placed.of(variant, target);
+        Kernel kernel = placed.kernel();
+        Signature signature = placed.signature();
         requireFewBuffers(kernel, signature);
         Arithmetic arithmetic = target.isGrid() && Arithmetic.matters(kernel) ? measured.get() : Arithmetic.EXACT;
         byte[] code = code(kernel, signature, arithmetic);
-        dump(signature, code);
+        if (dump != null) {
+            dump.write(variant, arithmetic, code);
+        }
         Pipeline pipeline = backend.load(code, signature);
         gate.run(() -> loaded.add(pipeline));
         log.write(
@@ -75,7 +70,7 @@ public final class Compiler {
                 Log.Topic.COMPILATION,
                 Log.Level.FULL,
                 () -> target.isText() ? new String(code, StandardCharsets.UTF_8) : Printer.print(kernel.body()));
-        return new Executable(pipeline, mapping, reported.failures(), () -> unload(pipeline));
+        return new Executable(pipeline, placed.mapping(), placed.failures(), () -> unload(pipeline));
     }
 
     private void unload(Pipeline pipeline) {
@@ -124,24 +119,5 @@ public final class Compiler {
             log.write(Log.Topic.COMPILATION, Log.Level.BASIC, () -> "found " + signature.name() + " in the disk cache");
         }
         return code;
-    }
-
-    private void dump(Signature signature, byte[] code) {
-        if (dump == null) {
-            return;
-        }
-        String name = signature.name().replaceAll("[^A-Za-z0-9]+", "-");
-        String prefix = "kernel-" + name.substring(Math.max(0, name.length() - 80));
-        try {
-            // The file gets its name only once it is whole, for tools that watch the folder.
-            Path partial = Files.createTempFile(Files.createDirectories(dump), prefix, "");
-            try (var out = new FileOutputStream(partial.toFile())) {
-                out.write(code);
-            }
-            Files.move(partial, partial.resolveSibling(partial.getFileName() + "." + target.extension()));
-        } catch (IOException e) {
-            throw new SugarcubeException(
-                    "Cannot write a kernel's code to " + dump + ": " + e + "\nFix: set dump to a writable folder.", e);
-        }
     }
 }

@@ -1,0 +1,105 @@
+package dev.sugarcube;
+
+import dev.sugarcube.emit.Target;
+import dev.sugarcube.emit.Targets;
+import dev.sugarcube.frontend.Programs;
+import dev.sugarcube.ir.Printer;
+import dev.sugarcube.ir.Scalar;
+import dev.sugarcube.ir.Shape;
+import dev.sugarcube.runtime.cache.Placed;
+import dev.sugarcube.runtime.cache.Specializer;
+import dev.sugarcube.runtime.cache.Variant;
+
+/**
+ * What a kernel compiles to, with the Java line of each part. Making one needs no device and runs nothing. Immutable.
+ *
+ * {@snippet :
+ * KernelCode code = KernelCode.of(n, i -> c[i] = a[i] + b[i]);
+ * System.out.println(code.ir());
+ * System.out.println(code.text(KernelCode.Language.WGSL));
+ * }
+ *
+ * <p>The factories take the arguments of a launch, since its sizes and captured values decide which checks are needed.
+ * They refuse what that launch would, with a {@link KernelCompileException}. The code is for a device with every
+ * feature; the {@code dump} setting gives that of a particular one. It is for people and tools to read, and changes
+ * between releases.
+ */
+public final class KernelCode {
+    /** A language that kernels are compiled to. Later releases may add more. */
+    public enum Language {
+        /** For the {@code vulkan} driver. */
+        SPIRV,
+        /** For the {@code wgpu} driver. */
+        WGSL,
+        /** A class file, for the {@code cpu} device. */
+        JVM
+    }
+
+    private final Variant variant;
+
+    private KernelCode(Object kernel, Shape shape, int width, int height) {
+        if (width < 1 || height < 1) {
+            throw new IllegalArgumentException(
+                    "A launch with no items has no code: give sizes of at least 1, not " + Math.min(width, height));
+        }
+        Programs.Bound<Specializer> bound = new Programs<>(DeviceArray::viewOf, Specializer::new).bind(kernel, shape);
+        long[] scalars = bound.arguments().scalars();
+        scalars[Scalar.WIDTH.index()] = width;
+        scalars[Scalar.HEIGHT.index()] = height;
+        this.variant = bound.program().select(scalars, true);
+    }
+
+    /** The code for {@link Launcher#forEach(int, Kernel1D)}. */
+    public static KernelCode of(int count, Kernel1D kernel) {
+        return new KernelCode(kernel, Shape.LINE, count, 1);
+    }
+
+    /** The code for {@link Launcher#forEach(int, int, Kernel2D)}. */
+    public static KernelCode of(int width, int height, Kernel2D kernel) {
+        return new KernelCode(kernel, Shape.PLANE, width, height);
+    }
+
+    /** The code for {@link Launcher#launch}. */
+    public static KernelCode of(Grid grid, GridKernel kernel) {
+        int items = grid.counts == null ? grid.groups * grid.groupSize : Integer.MAX_VALUE;
+        return new KernelCode(kernel, Shape.groupsOf(grid.groupSize), items, 1);
+    }
+
+    /** What one item does once calls are inlined, objects have dissolved and the checks that are proved are gone. */
+    public String ir() {
+        return Printer.printWithLines(variant.kernel());
+    }
+
+    /**
+     * Compiles the kernel to a SPIR-V module, WGSL in UTF-8 or a class file.
+     *
+     * @throws KernelCompileException if the kernel is past a limit of the language
+     */
+    public byte[] bytes(Language language) {
+        Target target = targetOf(language);
+        try {
+            return Placed.of(variant, target).codeWithLines(target, Targets.ARITHMETIC);
+        } catch (StackOverflowError _) {
+            throw Programs.tooDeep(variant.kernel().site());
+        }
+    }
+
+    /** Like {@link #bytes}, as text. */
+    public String text(Language language) {
+        return targetOf(language).toText(bytes(language));
+    }
+
+    /** The same as {@link #ir()}. */
+    @Override
+    public String toString() {
+        return ir();
+    }
+
+    private static Target targetOf(Language language) {
+        return switch (language) {
+            case SPIRV -> Targets.SPIRV;
+            case WGSL -> Targets.WGSL;
+            case JVM -> Targets.JVM;
+        };
+    }
+}

@@ -1,0 +1,32 @@
+package dev.sugarcube.emit;
+
+import dev.sugarcube.emit.jvm.JvmTarget;
+import dev.sugarcube.emit.spirv.SpirvTarget;
+import dev.sugarcube.emit.wgsl.WgslTarget;
+import dev.sugarcube.ir.Type;
+import dev.sugarcube.lower.Arithmetic;
+import dev.sugarcube.lower.Feature;
+import dev.sugarcube.lower.Nesting;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+
+/** Each language as a capable device takes it, to show a kernel where that device is not at hand. */
+public final class Targets {
+    private static final Set<Feature> ALL_FEATURES = Collections.unmodifiableSet(EnumSet.allOf(Feature.class));
+
+    public static final Target SPIRV = new SpirvTarget(
+            ALL_FEATURES,
+            List.of(new SpirvTarget.FloatMode(SpirvTarget.FloatMode.Kind.KEEP_SPECIAL_VALUES, Type.F32)),
+            128,
+            Nesting.SPIRV);
+    public static final Target WGSL = new WgslTarget(ALL_FEATURES, true, Nesting.WGSL);
+    public static final Target JVM = new JvmTarget();
+    public static final List<Target> ALL = List.of(SPIRV, WGSL, JVM);
+
+    /** What NVIDIA's GPUs are measured to do. */
+    public static final Arithmetic ARITHMETIC = new Arithmetic(true, true, true, false, true);
+
+    private Targets() {}
+}

@@ -1,0 +1,105 @@
+package dev.sugarcube.runtime.cache;
+
+import dev.sugarcube.KernelCompileException;
+import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.config.Key;
+import dev.sugarcube.emit.Target;
+import dev.sugarcube.emit.Targets;
+import dev.sugarcube.frontend.Programs;
+import dev.sugarcube.ir.Kernel;
+import dev.sugarcube.ir.Printer;
+import dev.sugarcube.ir.SourceLines;
+import dev.sugarcube.lower.Arithmetic;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.HexFormat;
+import java.util.UUID;
+import java.util.zip.CRC32;
+
+/** Writes what each kernel became to the folder that the {@code dump} setting names. */
+final class Dump {
+    private static final int MAX_NAME_LENGTH = 80;
+
+    private final Path folder;
+    private final Key.DumpFiles files;
+    private final Target own;
+
+    Dump(Path folder, Key.DumpFiles files, Target own) {
+        this.folder = folder;
+        this.files = files;
+        this.own = own;
+    }
+
+    /** Takes the arithmetic and the code of the device's own target. */
+    void write(Variant variant, Arithmetic arithmetic, byte[] loaded) {
+        String ir = Printer.printWithLines(variant.kernel());
+        String name = name(variant.kernel(), ir + own + arithmetic);
+        if (files == Key.DumpFiles.LOADED) {
+            write(name + "." + own.extension(), loaded);
+            return;
+        }
+        write(name + ".ir", ir);
+        for (Target typical : Targets.ALL) {
+            if (typical.extension().equals(own.extension())) {
+                write(name, variant, own, arithmetic);
+            } else {
+                writeOrExplain(name, variant, typical);
+            }
+        }
+    }
+
+    /** That another language cannot express a kernel must not fail its launch. */
+    private void writeOrExplain(String name, Variant variant, Target target) {
+        String refusal = name + "." + target.extension() + ".refused.txt";
+        try {
+            write(name, variant, target, Targets.ARITHMETIC);
+        } catch (KernelCompileException e) {
+            write(refusal, e.getMessage() + "\n");
+        } catch (StackOverflowError _) {
+            write(refusal, Programs.tooDeep(variant.kernel().site()).getMessage() + "\n");
+        }
+    }
+
+    private void write(String name, Variant variant, Target target, Arithmetic arithmetic) {
+        byte[] code = Placed.of(variant, target).codeWithLines(target, arithmetic);
+        String file = name + "." + target.extension();
+        write(file, code);
+        if (!target.isText()) {
+            write(file + ".txt", target.toText(code));
+        }
+    }
+
+    /** As in {@code Blur-41-5f3a09c2}. The hash parts the variants of one line, and is the same in every run. */
+    private static String name(Kernel kernel, String contents) {
+        String place = SourceLines.describe(kernel.site().frame())
+                .replaceFirst("\\.java\\b", "")
+                .replaceAll("[^A-Za-z0-9]+", "-");
+        CRC32 hash = new CRC32();
+        hash.update(contents.getBytes(StandardCharsets.UTF_8));
+        return place.substring(Math.max(0, place.length() - MAX_NAME_LENGTH)).replaceFirst("^-", "") + "-"
+                + HexFormat.of().toHexDigits((int) hash.getValue());
+    }
+
+    private void write(String file, String text) {
+        write(file, text.getBytes(StandardCharsets.UTF_8));
+    }
+
+    private void write(String file, byte[] bytes) {
+        try {
+            // The file gets its name only once it is whole, for tools that watch the folder.
+            Path partial = Files.createDirectories(folder).resolve(UUID.randomUUID() + ".partial");
+            try (var out = new FileOutputStream(partial.toFile())) {
+                out.write(bytes);
+            }
+            Files.move(partial, folder.resolve(file), StandardCopyOption.ATOMIC_MOVE);
+        } catch (IOException e) {
+            throw new SugarcubeException(
+                    "Cannot write a kernel's code to " + folder + ": " + e + "\nFix: set dump to a writable folder.",
+                    e);
+        }
+    }
+}

@@ -1,0 +1,26 @@
+package dev.sugarcube.runtime.cache;
+
+import dev.sugarcube.emit.Signature;
+import dev.sugarcube.emit.Target;
+import dev.sugarcube.ir.Failure;
+import dev.sugarcube.ir.Kernel;
+import dev.sugarcube.lower.Arithmetic;
+import dev.sugarcube.lower.DeadCode;
+import dev.sugarcube.lower.GridMapping;
+import dev.sugarcube.lower.ReportFaults;
+import java.util.List;
+
+/** A variant as a target takes it: its failures write a record, and on a GPU its items are spread over a grid. */
+public record Placed(Kernel kernel, Signature signature, GridMapping mapping, List<Failure> failures) {
+    public static Placed of(Variant variant, Target target) {
+        GridMapping mapping = GridMapping.of(variant.kernel(), variant.effects(), target::hasWideAccess);
+        ReportFaults.Result reported = ReportFaults.apply(variant.kernel());
+        Kernel kernel = DeadCode.remove(target.isGrid() ? mapping.apply(reported.kernel()) : reported.kernel());
+        return new Placed(kernel, Signature.of(kernel, mapping.groupSize()), mapping, reported.failures());
+    }
+
+    /** The target's code, marked with the Java lines. */
+    public byte[] codeWithLines(Target target, Arithmetic arithmetic) {
+        return target.compileWithLines(kernel, signature, arithmetic);
+    }
+}

@@ -23,6 +23,7 @@ public final class GpuLowering {
 
     /** Leaves only variables, branches, and loops with plain {@code break} and {@code continue}. */
     public static VerifiedKernel toStructured(Kernel kernel, Nesting nesting) {
-        return Verifier.verify(nesting.enforce(StructureExits.apply(LeaveSsa.apply(kernel))));
+        Kernel guarded = nesting.flattensBranches() ? VaryLoads.apply(kernel) : kernel;
+        return Verifier.verify(nesting.enforce(StructureExits.apply(LeaveSsa.apply(guarded))));
     }
 }

@@ -9,15 +9,16 @@ import java.util.List;
  * How deep a device lets branches and loops nest.
  *
  * @param nestsAfterExits whether its compiler moves what follows {@code if (c) break;} into an else, a level deeper
+ * @param flattensBranches whether it runs short branches unconditionally, with the loads in them
  */
-public record Nesting(int limit, boolean nestsAfterExits) {
+public record Nesting(int limit, boolean nestsAfterExits, boolean flattensBranches) {
     /** A function takes one of WGSL's 127 levels of braces. */
-    public static final Nesting WGSL = new Nesting(126, false);
+    public static final Nesting WGSL = new Nesting(126, false, false);
 
-    public static final Nesting SPIRV = new Nesting(1000, false);
+    public static final Nesting SPIRV = new Nesting(1000, false, false);
 
     /** Past 80 levels, some of them its own, lavapipe silently runs both sides of a branch. */
-    public static final Nesting LAVAPIPE = new Nesting(70, true);
+    public static final Nesting LAVAPIPE = new Nesting(70, true, true);
 
     /** The limit of the language, unless the device has a lower one. */
     public Nesting on(String deviceName) {

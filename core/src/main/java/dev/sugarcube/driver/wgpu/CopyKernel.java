@@ -40,16 +40,18 @@ final class CopyKernel implements AutoCloseable {
     /** The fewest groups along an axis that WebGPU allows a device. */
     private static final int MAX_GROUPS = 65_535;
 
+    private static final Site SITE = new Site(new StackTraceElement("Sugarcube", "copyBytes", null, -1), null);
+
     private final GridMapping mapping;
     private final Pipeline pipeline;
 
     CopyKernel(Target target, Pipelines pipelines) {
         Builder ir = new Builder();
-        Kernel item = new Kernel(Site.GENERATED, Shape.LINE, true, ir.region(() -> copyWord(ir)));
+        Kernel item = new Kernel(SITE, Shape.LINE, true, ir.region(() -> copyWord(ir)));
         mapping = GridMapping.of(item, List.of(), _ -> false);
         Kernel kernel = mapping.apply(item);
         Signature signature =
-                new Signature("Sugarcube byte copy", kernel.scalars(), kernel.buffers(), mapping.groupSize());
+                Signature.of(kernel, mapping.groupSize());
         pipeline = pipelines.load(target.compile(kernel, signature, Arithmetic.EXACT), signature);
     }
 

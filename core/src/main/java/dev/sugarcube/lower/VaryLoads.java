@@ -1,0 +1,44 @@
+package dev.sugarcube.lower;
+
+import dev.sugarcube.ir.BinaryOp;
+import dev.sugarcube.ir.Buffer;
+import dev.sugarcube.ir.Coordinate;
+import dev.sugarcube.ir.Expr;
+import dev.sugarcube.ir.Expr.Load;
+import dev.sugarcube.ir.Kernel;
+import dev.sugarcube.ir.Rewriter;
+import dev.sugarcube.ir.Scalar;
+import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Stmt.LoadWide;
+import dev.sugarcube.ir.Value;
+
+/**
+ * Keeps lavapipe from reading at an index that a branch has ruled out. It runs short branches unconditionally, and masks
+ * only the loads whose address may differ between items, so every index passes through a zero that seems to.
+ */
+final class VaryLoads extends Rewriter {
+    private VaryLoads() {}
+
+    static Kernel apply(Kernel kernel) {
+        return new VaryLoads().rewrite(kernel);
+    }
+
+    @Override
+    protected Value expr(Expr expr) {
+        return ir.emit(expr instanceof Load(Buffer buffer, var index) ? new Load(buffer, varying(index)) : expr);
+    }
+
+    @Override
+    protected void stmt(Stmt stmt) {
+        if (stmt instanceof LoadWide(var results, var buffer, var index)) {
+            ir.add(new LoadWide(fresh(results), buffer, varying(value(index))));
+        } else {
+            super.stmt(stmt);
+        }
+    }
+
+    private Value varying(Value index) {
+        Value zero = ir.binary(BinaryOp.AND, ir.position(Coordinate.INDEX_IN_GROUP), Scalar.ZERO);
+        return ir.binary(BinaryOp.XOR, index, ir.convert(index.type(), zero));
+    }
+}

@@ -1,0 +1,17 @@
+package dev.sugarcube.suite;
+
+import static dev.sugarcube.testing.PlainJava.assertSameAsJava;
+
+import dev.sugarcube.Device;
+import dev.sugarcube.testing.OnEveryDevice;
+
+/** A load that its guard rules out touches no memory, also where a driver sees that all items would share it. */
+class GuardedLoadTest {
+    @OnEveryDevice
+    void aCapturedIndexFarOutsideIsNeverRead(Device device) {
+        double[] few = {1, 2, 3};
+        for (int k : new int[] {456_611_732, Integer.MAX_VALUE, 2}) {
+            assertSameAsJava(device, new double[16], out -> i -> out[i] = i + (k < few.length ? few[k] : -2.7), k);
+        }
+    }
+}

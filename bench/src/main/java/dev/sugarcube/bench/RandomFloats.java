@@ -12,6 +12,19 @@ record RandomFloats(long seed) {
     /** How many floats cross between host and device at a time, which keeps the heap small. */
     static final int CHUNK = 1 << 22;
 
+    /** The same floats, moved to another range. */
+    record Scaled(RandomFloats source, float scale, float shift) {
+        float at(int index) {
+            return source.at(index) * scale + shift;
+        }
+
+        FloatArray toDevice(Device device, int length) {
+            FloatArray array = source.toDevice(device, length);
+            device.forEach(length, i -> array.set(i, array.get(i) * scale + shift));
+            return array;
+        }
+    }
+
     float at(int index) {
         // The mixing function of SplitMix64.
         long bits = ((seed << 32) + index) * 0x9E3779B97F4A7C15L;

@@ -3,6 +3,7 @@ package dev.sugarcube.bench;
 import java.util.List;
 import java.util.Locale;
 import java.util.OptionalDouble;
+import java.util.function.DoubleFunction;
 
 /** A line of the table, as text. */
 record Row(String work, String ours, String peer, String ratio, String target, String verdict) {
@@ -13,13 +14,28 @@ record Row(String work, String ours, String peer, String ratio, String target, S
     /** Work that moves so many bytes, whose speed should be at least {@code target} times the peer's. */
     static Row ofBandwidth(
             String work, long bytes, double seconds, String peerName, OptionalDouble peerSeconds, double target) {
-        String ours = bandwidth(bytes, seconds);
+        return ofSpeed(work, time -> bandwidth(bytes, time), seconds, peerName, peerSeconds, target);
+    }
+
+    /** Long work, whose speed should be at least {@code target} times the peer's. */
+    static Row ofSpeed(String work, double seconds, String peerName, OptionalDouble peerSeconds, double target) {
+        return ofSpeed(work, time -> format("%.3f ms", time * 1e3), seconds, peerName, peerSeconds, target);
+    }
+
+    private static Row ofSpeed(
+            String work,
+            DoubleFunction<String> figure,
+            double seconds,
+            String peerName,
+            OptionalDouble peerSeconds,
+            double target) {
+        String ours = figure.apply(seconds);
         String goal = format(">= %.2fx", target);
         if (peerSeconds.isEmpty()) {
             return new Row(work, ours, peerName, NONE, goal, NOT_MEASURED);
         }
         double ratio = peerSeconds.getAsDouble() / seconds;
-        String peer = bandwidth(bytes, peerSeconds.getAsDouble()) + " " + peerName;
+        String peer = figure.apply(peerSeconds.getAsDouble()) + " " + peerName;
         return new Row(work, ours, peer, format("%.3fx", ratio), goal, verdict(ratio >= target));
     }
 
@@ -57,6 +73,11 @@ record Row(String work, String ours, String peer, String ratio, String target, S
 
     static Row withoutResult(String work, String reason) {
         return new Row(work, NONE, NONE, NONE, NONE, reason);
+    }
+
+    /** The same figures, only reported. */
+    Row withoutTarget() {
+        return new Row(work, ours, peer, ratio, NONE, verdict.equals(NOT_MEASURED) ? verdict : NONE);
     }
 
     Row withVerdict(String verdict) {

@@ -13,18 +13,27 @@ public final class ByteArray extends DeviceArray {
 
     /** One element. On the host this is a whole read, and slow. */
     public byte get(int index) {
+        return get((long) index);
+    }
+
+    /** Like {@link #get(int)}, at any index. */
+    public byte get(long index) {
         return read(element(index), new byte[1])[0];
     }
 
     /** Sets one element. On the host this is a whole write, and slow. */
     public void set(int index, byte value) {
+        set((long) index, value);
+    }
+
+    /** Like {@link #set(int, byte)}, at any index. */
+    public void set(long index, byte value) {
         ArrayTransfers.write(MemorySegment.ofArray(new byte[] {value}), element(index));
     }
 
     /** Queues setting every element. */
     public void fill(byte value) {
-        view.requireUsableOn(device.runtime);
-        device.forEach(length(), i -> set(i, value));
+        fill(this, this::slice, part -> i -> part.set(i, value));
     }
 
     /** Overwrites this array with one of the same length. */
@@ -48,7 +57,7 @@ public final class ByteArray extends DeviceArray {
     }
 
     @Override
-    public ByteArray slice(int offset, int length) {
+    public ByteArray slice(long offset, long length) {
         return new ByteArray(device, view.slice(offset, length));
     }
 }

@@ -119,12 +119,12 @@ public final class Device extends Launcher implements AutoCloseable {
     }
 
     /** An array of zeros. */
-    public ByteArray bytes(int length) {
+    public ByteArray bytes(long length) {
         return new ByteArray(this, runtime.allocate(Element.BYTE, length, true));
     }
 
     /** An array that may hold anything, even what closed arrays held. */
-    public ByteArray uninitializedBytes(int length) {
+    public ByteArray uninitializedBytes(long length) {
         return new ByteArray(this, runtime.allocate(Element.BYTE, length, false));
     }
 
@@ -134,12 +134,12 @@ public final class Device extends Launcher implements AutoCloseable {
     }
 
     /** An array of zeros. */
-    public ShortArray shorts(int length) {
+    public ShortArray shorts(long length) {
         return new ShortArray(this, runtime.allocate(Element.SHORT, length, true));
     }
 
     /** An array that may hold anything, even what closed arrays held. */
-    public ShortArray uninitializedShorts(int length) {
+    public ShortArray uninitializedShorts(long length) {
         return new ShortArray(this, runtime.allocate(Element.SHORT, length, false));
     }
 
@@ -149,12 +149,12 @@ public final class Device extends Launcher implements AutoCloseable {
     }
 
     /** An array of zeros. */
-    public IntArray ints(int length) {
+    public IntArray ints(long length) {
         return new IntArray(this, runtime.allocate(Element.INT, length, true));
     }
 
     /** An array that may hold anything, even what closed arrays held. */
-    public IntArray uninitializedInts(int length) {
+    public IntArray uninitializedInts(long length) {
         return new IntArray(this, runtime.allocate(Element.INT, length, false));
     }
 
@@ -164,12 +164,12 @@ public final class Device extends Launcher implements AutoCloseable {
     }
 
     /** An array of zeros. */
-    public LongArray longs(int length) {
+    public LongArray longs(long length) {
         return new LongArray(this, runtime.allocate(Element.LONG, length, true));
     }
 
     /** An array that may hold anything, even what closed arrays held. */
-    public LongArray uninitializedLongs(int length) {
+    public LongArray uninitializedLongs(long length) {
         return new LongArray(this, runtime.allocate(Element.LONG, length, false));
     }
 
@@ -179,12 +179,12 @@ public final class Device extends Launcher implements AutoCloseable {
     }
 
     /** An array of zeros. */
-    public FloatArray floats(int length) {
+    public FloatArray floats(long length) {
         return new FloatArray(this, runtime.allocate(Element.FLOAT, length, true));
     }
 
     /** An array that may hold anything, even what closed arrays held. */
-    public FloatArray uninitializedFloats(int length) {
+    public FloatArray uninitializedFloats(long length) {
         return new FloatArray(this, runtime.allocate(Element.FLOAT, length, false));
     }
 
@@ -194,12 +194,12 @@ public final class Device extends Launcher implements AutoCloseable {
     }
 
     /** An array of zeros. */
-    public DoubleArray doubles(int length) {
+    public DoubleArray doubles(long length) {
         return new DoubleArray(this, runtime.allocate(Element.DOUBLE, length, true));
     }
 
     /** An array that may hold anything, even what closed arrays held. */
-    public DoubleArray uninitializedDoubles(int length) {
+    public DoubleArray uninitializedDoubles(long length) {
         return new DoubleArray(this, runtime.allocate(Element.DOUBLE, length, false));
     }
 

@@ -8,6 +8,8 @@ import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract sealed class DeviceArray implements AutoCloseable
         permits ByteArray, ShortArray, IntArray, LongArray, FloatArray, DoubleArray {
+    private static final long FILLED_AT_ONCE = 1 << 30;
+
     final Device device;
     final ArrayView view;
 
@@ -32,13 +36,26 @@ public abstract sealed class DeviceArray implements AutoCloseable
         return object instanceof DeviceArray array ? array.view : null;
     }
 
-    /** The number of elements. */
+    /**
+     * The number of elements.
+     *
+     * @throws SugarcubeException if an int cannot hold it
+     */
     public final int length() {
+        if (view.length() > Integer.MAX_VALUE) {
+            throw new SugarcubeException("The array has " + view.length() + " elements, more than an int or a Java array"
+                    + " holds.\nFix: call longLength(), and read it in slices or into a MemorySegment.");
+        }
+        return (int) view.length();
+    }
+
+    /** The number of elements, however many. */
+    public final long longLength() {
         return view.length();
     }
 
     /** A view of a range of this array. It is usable until it or the array that owns the memory is closed. */
-    public abstract DeviceArray slice(int offset, int length);
+    public abstract DeviceArray slice(long offset, long length);
 
     /** Overwrites this array with a segment of the same size, in the host's byte order. */
     public final void copyFrom(MemorySegment source) {
@@ -75,12 +92,21 @@ public abstract sealed class DeviceArray implements AutoCloseable
 
     @Override
     public final String toString() {
-        return getClass().getSimpleName() + "[" + length() + "] on "
+        return getClass().getSimpleName() + "[" + longLength() + "] on "
                 + device.info().id();
     }
 
-    final ArrayView element(int index) {
-        return view.slice(Objects.checkIndex(index, length()), 1);
+    final ArrayView element(long index) {
+        return view.slice(Objects.checkIndex(index, longLength()), 1);
+    }
+
+    /** Launches a kernel over each part of the array, so that filling any length takes only int indices. */
+    static <A extends DeviceArray> void fill(A array, BiFunction<Long, Long, A> slice, Function<A, Kernel1D> filler) {
+        array.view.requireUsableOn(array.device.runtime);
+        for (long done = 0; done < array.longLength(); done += FILLED_AT_ONCE) {
+            A part = slice.apply(done, Math.min(FILLED_AT_ONCE, array.longLength() - done));
+            array.device.forEach(part.length(), filler.apply(part));
+        }
     }
 
     final <T> T read(ArrayView source, T target) {

@@ -13,18 +13,27 @@ public final class DoubleArray extends DeviceArray {
 
     /** One element. On the host this is a whole read, and slow. */
     public double get(int index) {
+        return get((long) index);
+    }
+
+    /** Like {@link #get(int)}, at any index. */
+    public double get(long index) {
         return read(element(index), new double[1])[0];
     }
 
     /** Sets one element. On the host this is a whole write, and slow. */
     public void set(int index, double value) {
+        set((long) index, value);
+    }
+
+    /** Like {@link #set(int, double)}, at any index. */
+    public void set(long index, double value) {
         ArrayTransfers.write(MemorySegment.ofArray(new double[] {value}), element(index));
     }
 
     /** Queues setting every element. */
     public void fill(double value) {
-        view.requireUsableOn(device.runtime);
-        device.forEach(length(), i -> set(i, value));
+        fill(this, this::slice, part -> i -> part.set(i, value));
     }
 
     /** Overwrites this array with one of the same length. */
@@ -48,7 +57,7 @@ public final class DoubleArray extends DeviceArray {
     }
 
     @Override
-    public DoubleArray slice(int offset, int length) {
+    public DoubleArray slice(long offset, long length) {
         return new DoubleArray(device, view.slice(offset, length));
     }
 }

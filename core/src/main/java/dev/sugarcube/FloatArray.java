@@ -13,18 +13,27 @@ public final class FloatArray extends DeviceArray {
 
     /** One element. On the host this is a whole read, and slow. */
     public float get(int index) {
+        return get((long) index);
+    }
+
+    /** Like {@link #get(int)}, at any index. */
+    public float get(long index) {
         return read(element(index), new float[1])[0];
     }
 
     /** Sets one element. On the host this is a whole write, and slow. */
     public void set(int index, float value) {
+        set((long) index, value);
+    }
+
+    /** Like {@link #set(int, float)}, at any index. */
+    public void set(long index, float value) {
         ArrayTransfers.write(MemorySegment.ofArray(new float[] {value}), element(index));
     }
 
     /** Queues setting every element. */
     public void fill(float value) {
-        view.requireUsableOn(device.runtime);
-        device.forEach(length(), i -> set(i, value));
+        fill(this, this::slice, part -> i -> part.set(i, value));
     }
 
     /** Overwrites this array with one of the same length. */
@@ -48,7 +57,7 @@ public final class FloatArray extends DeviceArray {
     }
 
     @Override
-    public FloatArray slice(int offset, int length) {
+    public FloatArray slice(long offset, long length) {
         return new FloatArray(device, view.slice(offset, length));
     }
 }

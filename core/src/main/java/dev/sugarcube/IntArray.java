@@ -13,18 +13,27 @@ public final class IntArray extends DeviceArray {
 
     /** One element. On the host this is a whole read, and slow. */
     public int get(int index) {
+        return get((long) index);
+    }
+
+    /** Like {@link #get(int)}, at any index. */
+    public int get(long index) {
         return read(element(index), new int[1])[0];
     }
 
     /** Sets one element. On the host this is a whole write, and slow. */
     public void set(int index, int value) {
+        set((long) index, value);
+    }
+
+    /** Like {@link #set(int, int)}, at any index. */
+    public void set(long index, int value) {
         ArrayTransfers.write(MemorySegment.ofArray(new int[] {value}), element(index));
     }
 
     /** Queues setting every element. */
     public void fill(int value) {
-        view.requireUsableOn(device.runtime);
-        device.forEach(length(), i -> set(i, value));
+        fill(this, this::slice, part -> i -> part.set(i, value));
     }
 
     /** Overwrites this array with one of the same length. */
@@ -48,7 +57,7 @@ public final class IntArray extends DeviceArray {
     }
 
     @Override
-    public IntArray slice(int offset, int length) {
+    public IntArray slice(long offset, long length) {
         return new IntArray(device, view.slice(offset, length));
     }
 }

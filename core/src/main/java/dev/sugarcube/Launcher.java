@@ -1,10 +1,12 @@
 package dev.sugarcube;
 
 import dev.sugarcube.driver.Limits;
+import dev.sugarcube.frontend.LongRange;
 import dev.sugarcube.ir.Shape;
 import dev.sugarcube.runtime.DeviceRuntime;
 import dev.sugarcube.runtime.LaunchMode;
 import dev.sugarcube.runtime.stream.TaskStream;
+import java.util.Objects;
 
 /**
  * Something that runs kernels: a {@link Device}, a {@link DeviceStream}, or a view of one. Safe for use by any thread.
@@ -15,6 +17,8 @@ import dev.sugarcube.runtime.stream.TaskStream;
  * returns when it is done, and throws as a read does.
  */
 public abstract sealed class Launcher permits Device, DeviceStream, Launcher.View {
+    private static final long MAX_LONG_COUNT = 1L << 38;
+
     final DeviceRuntime runtime;
     private final LaunchMode mode;
 
@@ -35,6 +39,21 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
     public final void forEach(int count, Kernel1D kernel) {
         requireSize("count", count);
         runtime.launches().launch(target(), mode, kernel, Shape.LINE, count, 1);
+    }
+
+    /** Like {@link #forEach(int, Kernel1D)}, for up to 2^38 items. */
+    public final void forEachLong(long count, LongKernel kernel) {
+        requireSize("count", count);
+        Objects.requireNonNull(kernel);
+        if (count > MAX_LONG_COUNT) {
+            throw new IllegalArgumentException("A launch has at most " + MAX_LONG_COUNT + " items, not " + count);
+        }
+        if (count <= Integer.MAX_VALUE) {
+            forEach((int) count, new LongRange.Line(kernel));
+        } else {
+            int width = LongRange.Rows.WIDTH;
+            forEach(width, (int) Math.ceilDiv(count, width), new LongRange.Rows(kernel, count));
+        }
     }
 
     /** Runs the kernel for each column from 0 to {@code width - 1} in each row from 0 to {@code height - 1}. */
@@ -83,7 +102,7 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
         return new View(this, new LaunchMode(mode.checked(), true));
     }
 
-    private static void requireSize(String name, int size) {
+    private static void requireSize(String name, long size) {
         if (size < 0) {
             throw new IllegalArgumentException("A launch's " + name + " cannot be negative: " + size);
         }

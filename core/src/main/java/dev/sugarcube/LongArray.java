@@ -13,18 +13,27 @@ public final class LongArray extends DeviceArray {
 
     /** One element. On the host this is a whole read, and slow. */
     public long get(int index) {
+        return get((long) index);
+    }
+
+    /** Like {@link #get(int)}, at any index. */
+    public long get(long index) {
         return read(element(index), new long[1])[0];
     }
 
     /** Sets one element. On the host this is a whole write, and slow. */
     public void set(int index, long value) {
+        set((long) index, value);
+    }
+
+    /** Like {@link #set(int, long)}, at any index. */
+    public void set(long index, long value) {
         ArrayTransfers.write(MemorySegment.ofArray(new long[] {value}), element(index));
     }
 
     /** Queues setting every element. */
     public void fill(long value) {
-        view.requireUsableOn(device.runtime);
-        device.forEach(length(), i -> set(i, value));
+        fill(this, this::slice, part -> i -> part.set(i, value));
     }
 
     /** Overwrites this array with one of the same length. */
@@ -48,7 +57,7 @@ public final class LongArray extends DeviceArray {
     }
 
     @Override
-    public LongArray slice(int offset, int length) {
+    public LongArray slice(long offset, long length) {
         return new LongArray(device, view.slice(offset, length));
     }
 }

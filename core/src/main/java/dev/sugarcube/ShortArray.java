@@ -13,18 +13,27 @@ public final class ShortArray extends DeviceArray {
 
     /** One element. On the host this is a whole read, and slow. */
     public short get(int index) {
+        return get((long) index);
+    }
+
+    /** Like {@link #get(int)}, at any index. */
+    public short get(long index) {
         return read(element(index), new short[1])[0];
     }
 
     /** Sets one element. On the host this is a whole write, and slow. */
     public void set(int index, short value) {
+        set((long) index, value);
+    }
+
+    /** Like {@link #set(int, short)}, at any index. */
+    public void set(long index, short value) {
         ArrayTransfers.write(MemorySegment.ofArray(new short[] {value}), element(index));
     }
 
     /** Queues setting every element. */
     public void fill(short value) {
-        view.requireUsableOn(device.runtime);
-        device.forEach(length(), i -> set(i, value));
+        fill(this, this::slice, part -> i -> part.set(i, value));
     }
 
     /** Overwrites this array with one of the same length. */
@@ -48,7 +57,7 @@ public final class ShortArray extends DeviceArray {
     }
 
     @Override
-    public ShortArray slice(int offset, int length) {
+    public ShortArray slice(long offset, long length) {
         return new ShortArray(device, view.slice(offset, length));
     }
 }

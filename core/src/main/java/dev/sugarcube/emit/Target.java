@@ -25,6 +25,11 @@ public interface Target {
     /** Whether the code may hold {@link Stmt.LoadWide} and {@link Stmt.StoreWide} of the element. */
     boolean hasWideAccess(Element element);
 
+    /** Whether a buffer may have more elements than an int counts. */
+    default boolean hasLongIndices() {
+        return false;
+    }
+
     /** Lowers and emits a kernel that has no {@link Stmt.Fail} left. */
     byte[] compile(Kernel kernel, Signature signature, Arithmetic arithmetic);
 

@@ -9,8 +9,10 @@ import dev.sugarcube.frontend.Operand.Ref;
 import dev.sugarcube.ir.Builder;
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Element;
+import dev.sugarcube.ir.Expr.Convert;
 import dev.sugarcube.ir.Memory;
 import dev.sugarcube.ir.Relation;
+import dev.sugarcube.ir.Type;
 import dev.sugarcube.ir.Value;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +23,20 @@ final class ArrayAccess {
 
     static @Nullable State length(Evaluation evaluation, State state, Operand array) {
         return evaluation.dereference(state, array, (path, ref) -> {
-            path.push(lengthOf(evaluation, ref));
+            Value length = lengthOf(evaluation, ref);
+            if (length.type() == Type.I64) {
+                throw new Refusal(
+                        "A kernel cannot take length() of an array of more than " + Integer.MAX_VALUE + " elements",
+                        "call longLength().");
+            }
+            path.push(length);
+            return path;
+        });
+    }
+
+    static @Nullable State longLength(Evaluation evaluation, State state, Operand array) {
+        return evaluation.dereference(state, array, (path, ref) -> {
+            path.push(evaluation.ir.convert(Type.I64, lengthOf(evaluation, ref)));
             return path;
         });
     }
@@ -39,11 +54,12 @@ final class ArrayAccess {
     private static @Nullable State access(
             Evaluation evaluation, State state, List<Operand> operands, @Nullable Operand stored) {
         Builder ir = evaluation.ir;
-        Value index = ((Primitive) operands.get(1)).value();
+        Value given = ((Primitive) operands.get(1)).value();
         return evaluation.dereference(state, operands.getFirst(), (path, array) -> {
-            if (!checkIndex(evaluation, array, index)) {
+            if (!checkIndex(evaluation, array, given)) {
                 return null;
             }
+            Value index = ir.convert(lengthOf(evaluation, array).type(), given);
             if (array instanceof Instance references) {
                 return accessReference(evaluation, path, references, index, stored);
             }
@@ -82,19 +98,25 @@ final class ArrayAccess {
                 });
     }
 
-    private static boolean checkIndex(Evaluation evaluation, Ref array, Value index) {
-        Value length = lengthOf(evaluation, array);
+    private static boolean checkIndex(Evaluation evaluation, Ref array, Value given) {
+        Value whole = lengthOf(evaluation, array);
+        // An int that was only widened needs no longs to be checked.
+        Value narrow = given.definition() instanceof Convert(var _, var operand) && operand.type() == Type.I32
+                ? operand
+                : given;
+        Type type = whole.type() == Type.I64 ? Type.I64 : narrow.type();
+        Value index = evaluation.ir.convert(type, narrow);
+        Value length = evaluation.ir.convert(type, whole);
+        Template number = Template.gap(Element.of(type));
         String name = array instanceof Captured captured
                 ? evaluation.captures.describeArray(captured)
                 : "a local " + array.type().getSimpleName();
         return evaluation.check(
-                length.equals(Constant.of(0))
+                whole.equals(Constant.of(0))
                         ? Constant.TRUE
                         : evaluation.ir.compare(Relation.UNSIGNED_GREATER_OR_EQUAL, index, length),
                 Template.of("Index ")
-                        .then(Template.GAP_FOR_INT)
-                        .then(" out of bounds for length ")
-                        .then(Template.GAP_FOR_INT)
+                        .then(number).then(" out of bounds for length ").then(number)
                         .then(" in " + name),
                 List.of(index, length),
                 "keep the index from 0 to the length - 1; check the launch's size against the array's.");

@@ -75,6 +75,7 @@ final class Calls {
             case "get" -> ArrayAccess.load(evaluation, state, arguments);
             case "set" -> ArrayAccess.store(evaluation, state, arguments);
             case "length" -> ArrayAccess.length(evaluation, state, arguments.getFirst());
+            case "longLength" -> ArrayAccess.longLength(evaluation, state, arguments.getFirst());
             default ->
                 throw new Refusal(
                         "A kernel cannot call " + method.name() + " on a device array, only get, set and length",

@@ -51,6 +51,13 @@ public final class CapturePlan {
                     : Constant.ofBoxed(from).bits();
         }
 
+        boolean accepts(long value) {
+            if (expected != null) {
+                return expected.bits() == value;
+            }
+            return !(path instanceof CapturePath.Length) || (element == Element.LONG) == (value > Integer.MAX_VALUE);
+        }
+
         private long readField(Field field, @Nullable Object from) {
             try {
                 return switch (element) {
@@ -125,7 +132,7 @@ public final class CapturePlan {
         long[] scalars = new long[Scalar.FIRST_CAPTURED + numberSteps.length];
         for (NumberStep step : numberSteps) {
             scalars[step.scalar()] = step.read(objects, views);
-            if (step.expected() != null && step.expected().bits() != scalars[step.scalar()]) {
+            if (!step.accepts(scalars[step.scalar()])) {
                 return null;
             }
         }

@@ -124,8 +124,11 @@ final class Captures {
         return value;
     }
 
+    /** An int, unless the array is too long for one. Which of the two it is joins the kernel's identity. */
     Value length(Captured array) {
-        return number(new CapturePath.Length(array.path()), Element.INT, array.path(), null);
+        DeviceView view = views.of(objectAt(array.path()));
+        Element element = view != null && view.length() > Integer.MAX_VALUE ? Element.LONG : Element.INT;
+        return number(new CapturePath.Length(array.path()), element, array.path(), null);
     }
 
     Value same(Captured first, Captured second) {

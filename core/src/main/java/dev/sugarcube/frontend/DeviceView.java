@@ -10,7 +10,7 @@ public interface DeviceView {
     Object storage();
 
     /** In elements, from the start of the storage. */
-    int offset();
+    long offset();
 
-    int length();
+    long length();
 }

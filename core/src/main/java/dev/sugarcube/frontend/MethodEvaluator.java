@@ -152,7 +152,9 @@ final class MethodEvaluator {
     }
 
     private void at(BasicBlock block, int index) {
-        evaluation.step(new Site(method.frame(block.lines.get(index)), caller));
+        if (!LongRange.class.isAssignableFrom(method.owner())) {
+            evaluation.step(new Site(method.frame(block.lines.get(index)), caller));
+        }
         evaluation.throwing = callerThrows || block.onlyThrows;
         if (block.handled.get(index)) {
             throw new Refusal(

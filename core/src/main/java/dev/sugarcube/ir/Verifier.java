@@ -144,7 +144,7 @@ public final class Verifier {
     }
 
     private static boolean fits(Memory memory, Value index, List<? extends Value> values) {
-        return index.type() == Type.I32
+        return (index.type() == Type.I32 || (index.type() == Type.I64 && memory instanceof Buffer))
                 && values.stream()
                         .allMatch(value -> value.type() == memory.element().type());
     }

@@ -27,7 +27,7 @@ final class HideLengths extends Rewriter {
         return expr instanceof Compare(var relation, var index, var length)
                         && relation == Relation.UNSIGNED_GREATER_OR_EQUAL
                         && !(index instanceof Constant constant && constant.bits() >= 0)
-                ? ir.compare(relation, index, ir.binary(BinaryOp.XOR, length, Scalar.ZERO))
+                ? ir.compare(relation, index, ir.binary(BinaryOp.XOR, length, ir.convert(length.type(), Scalar.ZERO)))
                 : ir.emit(expr);
     }
 }

@@ -19,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 @SuppressWarnings("ReachabilityFenceUsage") // A call that throws has queued nothing more on its arrays.
 public final class ArrayTransfers {
     private static final int ROWS_PER_TASK = 1024;
+    private static final int ELEMENTS_ON_HOST = 1 << 26;
 
     private ArrayTransfers() {}
 
@@ -75,10 +76,7 @@ public final class ArrayTransfers {
             return;
         }
         if (source.runtime() != runtime) {
-            MemorySegment host =
-                    HostArrays.segmentOf(Array.newInstance(source.element().javaType(), source.length()));
-            read(source, host);
-            write(host, target);
+            copyThroughHost(source, target);
         } else if (source.storage() == target.storage()) {
             ArrayView temporary = runtime.allocate(source.element(), source.length(), false);
             try {
@@ -96,6 +94,16 @@ public final class ArrayTransfers {
         Reference.reachabilityFence(target);
     }
 
+    private static void copyThroughHost(ArrayView source, ArrayView target) {
+        int most = (int) Math.min(source.length(), ELEMENTS_ON_HOST);
+        MemorySegment host = HostArrays.segmentOf(Array.newInstance(source.element().javaType(), most));
+        for (long done = 0; done < source.length(); done += most) {
+            ArrayView part = source.slice(done, Math.min(most, source.length() - done));
+            read(part, host.asSlice(0, part.bytes()));
+            write(host.asSlice(0, part.bytes()), target.slice(done, part.length()));
+        }
+    }
+
     /**
      * Copies evenly spaced rows between two allocations of one device, with a command for each. Unlike a kernel, this
      * needs no feature, and it heeds and clears the marks of exactly the rows.
@@ -107,8 +115,8 @@ public final class ArrayTransfers {
             List<Command> copies = new ArrayList<>();
             List<Use> uses = new ArrayList<>();
             for (; row < rows && copies.size() < ROWS_PER_TASK; row++) {
-                Use from = source.slice(row * sourcePitch, width).reading();
-                Use to = target.slice(row * targetPitch, width).overwriting();
+                Use from = source.slice((long) row * sourcePitch, width).reading();
+                Use to = target.slice((long) row * targetPitch, width).overwriting();
                 copies.add(new Copy(from.span(), to.span()));
                 Collections.addAll(uses, from, to);
             }

@@ -14,8 +14,8 @@ public final class ArrayView implements DeviceView {
     private final DeviceRuntime runtime;
     private final Allocation allocation;
     private final Element element;
-    private final int offset;
-    private final int length;
+    private final long offset;
+    private final long length;
 
     /** Keeps the owner reachable, and so the memory alive, for as long as a slice is. */
     private final @Nullable ArrayView parent;
@@ -27,8 +27,8 @@ public final class ArrayView implements DeviceView {
             DeviceRuntime runtime,
             Allocation allocation,
             Element element,
-            int offset,
-            int length,
+            long offset,
+            long length,
             @Nullable ArrayView parent) {
         this.runtime = runtime;
         this.allocation = allocation;
@@ -38,13 +38,13 @@ public final class ArrayView implements DeviceView {
         this.parent = parent;
     }
 
-    static ArrayView owning(DeviceRuntime runtime, Allocation allocation, Element element, int length) {
+    static ArrayView owning(DeviceRuntime runtime, Allocation allocation, Element element, long length) {
         ArrayView view = new ArrayView(runtime, allocation, element, 0, length, null);
         view.cleanable = runtime.owners().register(view, allocation);
         return view;
     }
 
-    public ArrayView slice(int from, int count) {
+    public ArrayView slice(long from, long count) {
         Objects.checkFromIndexSize(from, count, length);
         requireUsableOn(runtime);
         return new ArrayView(runtime, allocation, element, offset + from, count, parent == null ? this : parent);
@@ -52,7 +52,7 @@ public final class ArrayView implements DeviceView {
 
     /** The use of this view's first elements. The view must stay reachable until the task is queued. */
     public Use use(long elements, boolean reads, boolean writes, boolean overwrites) {
-        long start = (long) offset * element.bytes();
+        long start = offset * element.bytes();
         return new Use(allocation, start, start + elements * element.bytes(), reads, writes, overwrites);
     }
 
@@ -90,7 +90,7 @@ public final class ArrayView implements DeviceView {
     }
 
     public long bytes() {
-        return (long) length * element.bytes();
+        return length * element.bytes();
     }
 
     @Override
@@ -104,12 +104,12 @@ public final class ArrayView implements DeviceView {
     }
 
     @Override
-    public int offset() {
+    public long offset() {
         return offset;
     }
 
     @Override
-    public int length() {
+    public long length() {
         return length;
     }
 }

@@ -1,5 +1,6 @@
 package dev.sugarcube.runtime;
 
+import dev.sugarcube.DeviceMemoryException;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.config.Config;
 import dev.sugarcube.config.Key;
@@ -84,9 +85,14 @@ public final class DeviceRuntime {
         }
     }
 
-    public ArrayView allocate(Element element, int length, boolean zeroed) {
+    public ArrayView allocate(Element element, long length, boolean zeroed) {
         if (length < 0) {
             throw new IllegalArgumentException("An array's length cannot be negative: " + length);
+        }
+        long most = backend.target().hasLongIndices() ? Long.MAX_VALUE / element.bytes() : Integer.MAX_VALUE;
+        if (length > most) {
+            throw new DeviceMemoryException("Cannot allocate " + length + " " + element.javaType() + "s: the limit of "
+                    + id + " for one array is " + most + " elements.\nFix: split the data into several arrays.");
         }
         return ArrayView.owning(this, allocator.allocate(element, length, zeroed), element, length);
     }

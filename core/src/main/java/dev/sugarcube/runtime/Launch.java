@@ -33,6 +33,7 @@ final class Launch {
 
     private final DeviceRuntime runtime;
     private final TaskStream stream;
+    private final boolean isLongRange;
     private final Variant variant;
     private final Arguments arguments;
     private final long[] scalars;
@@ -42,8 +43,9 @@ final class Launch {
     private final @Nullable Use counts;
     private boolean hasPlainArrays;
 
-    Launch(DeviceRuntime runtime, TaskStream stream, Variant variant, Arguments arguments, @Nullable ArrayView counts) {
+    Launch(DeviceRuntime runtime, TaskStream stream, Variant variant, Arguments arguments, @Nullable ArrayView counts, boolean isLongRange) {
         this.runtime = runtime;
+        this.isLongRange = isLongRange;
         this.stream = stream;
         this.variant = variant;
         this.arguments = arguments;
@@ -73,7 +75,7 @@ final class Launch {
     }
 
     /** How many leading elements the launch may touch. */
-    private long extent(Effect effect, int length) {
+    private long extent(Effect effect, long length) {
         return effect.isDense(scalars) ? Math.min(items, length) : length;
     }
 
@@ -100,7 +102,7 @@ final class Launch {
                 if (hasPlainArrays) {
                     copies = bindPlainArrays(temporaries);
                 }
-                task = new LaunchTask(variant.kernel(), executable, scalars, buffers, groups(executable), uses, trace);
+                task = new LaunchTask(variant.kernel(), executable, scalars, buffers, groups(executable), uses, isLongRange, trace);
                 runtime.scheduler().enqueue(stream, task);
             } catch (RuntimeException | Error e) {
                 executable.release();

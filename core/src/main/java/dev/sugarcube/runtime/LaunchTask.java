@@ -6,6 +6,7 @@ import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Dispatch;
 import dev.sugarcube.driver.Command.Groups;
 import dev.sugarcube.driver.Span;
+import dev.sugarcube.frontend.LongRange;
 import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.ir.FaultRecord;
 import dev.sugarcube.ir.Kernel;
@@ -24,6 +25,7 @@ final class LaunchTask extends Task {
     private final long[] scalars;
     private final @Nullable Span[] buffers;
     private final Groups groups;
+    private final boolean isLongRange;
     private final @Nullable Throwable trace;
 
     LaunchTask(
@@ -32,7 +34,7 @@ final class LaunchTask extends Task {
             long[] scalars,
             @Nullable Span[] buffers,
             Groups groups,
-            Use[] uses,
+            Use[] uses, boolean isLongRange,
             @Nullable Throwable trace) {
         super(uses);
         this.kernel = kernel;
@@ -40,6 +42,7 @@ final class LaunchTask extends Task {
         this.scalars = scalars;
         this.buffers = buffers;
         this.groups = groups;
+        this.isLongRange = isLongRange;
         this.trace = trace;
     }
 
@@ -70,8 +73,8 @@ final class LaunchTask extends Task {
                 values,
                 i -> Integer.toUnsignedLong(record[FaultRecord.VALUES + 2 * i])
                         | (long) record[FaultRecord.VALUES + 2 * i + 1] << 32);
-        String item = kernel.dimensions() == 1
-                ? "item " + record[FaultRecord.COLUMN]
+        String item = kernel.dimensions() == 1 || isLongRange
+                ? "item " + LongRange.Rows.indexAt(record[FaultRecord.COLUMN], isLongRange ? record[FaultRecord.ROW] : 0)
                 : "column " + record[FaultRecord.COLUMN] + ", row " + record[FaultRecord.ROW];
         KernelFaultException fault = new KernelFaultException(
                 executable.failures().get(position).describe(values, item).render());

@@ -6,6 +6,7 @@ import dev.sugarcube.config.Config;
 import dev.sugarcube.config.Key;
 import dev.sugarcube.config.Log;
 import dev.sugarcube.emit.Target;
+import dev.sugarcube.frontend.LongRange;
 import dev.sugarcube.frontend.Programs;
 import dev.sugarcube.ir.Scalar;
 import dev.sugarcube.ir.Shape;
@@ -85,7 +86,7 @@ public final class Launches {
             return;
         }
         Variant variant = bound.program().select(bound.arguments().scalars(), mode.checked() || forcesChecks);
-        Launch launch = new Launch(runtime, stream, variant, bound.arguments(), counts);
+        Launch launch = new Launch(runtime, stream, variant, bound.arguments(), counts, kernel instanceof LongRange.Rows);
         Executable executable = executables.find(variant);
         if (executable == null) {
             executable = compile(variant, this::arithmetic);
@@ -142,7 +143,7 @@ public final class Launches {
     private void launchProbe(Kernel1D probe, int items) {
         Programs.Bound<Specializer> bound = bind(probe, Shape.LINE, items, 1);
         Variant variant = bound.program().select(bound.arguments().scalars(), true);
-        new Launch(runtime, new TaskStream(), variant, bound.arguments(), null)
+        new Launch(runtime, new TaskStream(), variant, bound.arguments(), null, false)
                 .run(compile(variant, () -> Arithmetic.EXACT), null);
     }
 

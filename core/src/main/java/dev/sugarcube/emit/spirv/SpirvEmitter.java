@@ -57,7 +57,7 @@ final class SpirvEmitter {
 
     private SpirvEmitter(ArgumentBlock arguments, boolean withLines) {
         this.lines = withLines ? SourceLines.all() : SourceLines.none();
-        this.memory = new SpirvMemory(module, arguments);
+        this.memory = new SpirvMemory(module, arguments, this::id);
     }
 
     static byte[] emit(VerifiedKernel kernel, Signature signature, SpirvTarget target, boolean withLines) {
@@ -71,10 +71,10 @@ final class SpirvEmitter {
         lines.before(stmt).ifPresent(module::line);
         switch (stmt) {
             case Let let -> temps.put(let.result(), expr(let.expr()));
-            case Store(var target, var index, var value, var _) -> memory.store(target, id(index), id(value), 1);
+            case Store(var target, var index, var value, var _) -> memory.store(target, index, id(value), 1);
             case Assign(var variable, var value) -> code.add(Op.STORE, variable(variable), id(value));
             case LoadWide(var results, var buffer, var index) -> {
-                int vector = memory.load(buffer, id(index), results.size());
+                int vector = memory.load(buffer, index, results.size());
                 int type = module.type(buffer.element().type());
                 for (int lane = 0; lane < results.size(); lane++) {
                     temps.put(results.get(lane), module.op(Op.COMPOSITE_EXTRACT, type, vector, lane));
@@ -82,7 +82,7 @@ final class SpirvEmitter {
             }
             case StoreWide(var buffer, var index, var values) -> {
                 int type = module.vector(module.type(buffer.element().type()), values.size());
-                memory.store(buffer, id(index), module.op(Op.COMPOSITE_CONSTRUCT, type, ids(values)), values.size());
+                memory.store(buffer, index, module.op(Op.COMPOSITE_CONSTRUCT, type, ids(values)), values.size());
             }
             case If branch -> branch(branch);
             case Loop loop -> loop(loop);
@@ -144,9 +144,9 @@ final class SpirvEmitter {
             case Bitcast _ -> module.op(Op.BITCAST, module.type(type), operands);
             case Call call -> operators.call(call.function(), type, operands);
             case Position(var coordinate) -> memory.position(coordinate);
-            case Load load -> memory.load(load.memory(), operands[0], 1);
+            case Load load -> memory.load(load.memory(), load.index(), 1);
             case Get(var variable) -> module.op(Op.LOAD, module.type(type), variable(variable));
-            case Atomic(var op, var buffer, var _, var _) -> memory.atomic(op, buffer, operands[0], operands[1]);
+            case Atomic(var op, var buffer, var index, var _) -> memory.atomic(op, buffer, index, operands[1]);
             case Start _ -> throw SpirvOperators.notLowered(expr);
         };
     }

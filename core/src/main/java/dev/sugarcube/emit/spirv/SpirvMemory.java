@@ -11,20 +11,24 @@ import dev.sugarcube.ir.LocalArray;
 import dev.sugarcube.ir.Memory;
 import dev.sugarcube.ir.Scalar;
 import dev.sugarcube.ir.Type;
+import dev.sugarcube.ir.Value;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ToIntFunction;
 
 /** Arguments, built-ins, buffers and local arrays. Buffers are reached by 64-bit address, so they may pass 4 GiB. */
 final class SpirvMemory {
     private final SpirvModule module;
+    private final ToIntFunction<Value> ids;
     private final Map<Object, Integer> arguments = new HashMap<>();
     private final Map<LocalArray, Integer> arrays = new HashMap<>();
     private final Map<Integer, Integer> builtIns = new HashMap<>();
 
     /** Appends the code that loads the arguments. */
-    SpirvMemory(SpirvModule module, ArgumentBlock block) {
+    SpirvMemory(SpirvModule module, ArgumentBlock block, ToIntFunction<Value> ids) {
         this.module = module;
+        this.ids = ids;
         List<Object> members = block.members();
         List<Type> types = block.types();
         if (members.isEmpty()) {
@@ -81,7 +85,7 @@ final class SpirvMemory {
     }
 
     /** Loads one element, or a vector of several. */
-    int load(Memory memory, int index, int lanes) {
+    int load(Memory memory, Value index, int lanes) {
         Element element = memory.element();
         if (memory instanceof LocalArray array) {
             return module.op(Op.LOAD, module.type(element), pointer(array, index));
@@ -100,7 +104,7 @@ final class SpirvMemory {
         return module.op(Op.LOAD, type, pointer, Spec.ACCESS_ALIGNED, element.bytes() * lanes);
     }
 
-    void store(Memory memory, int index, int value, int lanes) {
+    void store(Memory memory, Value index, int value, int lanes) {
         Element element = memory.element();
         if (memory instanceof LocalArray array) {
             module.code.add(Op.STORE, pointer(array, index), value);
@@ -113,7 +117,7 @@ final class SpirvMemory {
                 Op.STORE, pointer((Buffer) memory, index, lanes), stored, Spec.ACCESS_ALIGNED, element.bytes() * lanes);
     }
 
-    int atomic(AtomicOp op, Buffer buffer, int index, int operand) {
+    int atomic(AtomicOp op, Buffer buffer, Value index, int operand) {
         return module.op(
                 switch (op) {
                     case AND -> Op.ATOMIC_AND;
@@ -126,10 +130,12 @@ final class SpirvMemory {
                 operand);
     }
 
-    private int pointer(Buffer buffer, int index, int lanes) {
+    private int pointer(Buffer buffer, Value index, int lanes) {
         int wide = module.type(Type.I64);
         int size = module.constant(Constant.of((long) buffer.element().bytes()));
-        int offset = module.op(Op.I_MUL, wide, module.op(Op.U_CONVERT, wide, index), size);
+        int given = ids.applyAsInt(index);
+        int elements = index.type() == Type.I64 ? given : module.op(Op.U_CONVERT, wide, given);
+        int offset = module.op(Op.I_MUL, wide, elements, size);
         return pointer(requireNonNull(arguments.get(buffer)), offset, buffer.element(), lanes);
     }
 
@@ -138,7 +144,7 @@ final class SpirvMemory {
         return module.op(Op.CONVERT_U_TO_PTR, type, module.op(Op.I_ADD, module.type(Type.I64), address, offset));
     }
 
-    private int pointer(LocalArray array, int index) {
+    private int pointer(LocalArray array, Value index) {
         boolean isTable = !array.table().isEmpty();
         int storage = isTable ? Spec.STORAGE_PRIVATE : Spec.STORAGE_FUNCTION;
         int element = module.type(array.element());
@@ -148,6 +154,6 @@ final class SpirvMemory {
                     ? module.variable(storage, type, module.composite(type, array.table()))
                     : module.variable(storage, type);
         });
-        return module.op(Op.ACCESS_CHAIN, module.pointer(storage, element), variable, index);
+        return module.op(Op.ACCESS_CHAIN, module.pointer(storage, element), variable, ids.applyAsInt(index));
     }
 }

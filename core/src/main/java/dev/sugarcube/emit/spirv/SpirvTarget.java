@@ -46,6 +46,11 @@ public record SpirvTarget(Set<Feature> features, List<FloatMode> floatModes, int
     }
 
     @Override
+    public boolean hasLongIndices() {
+        return true;
+    }
+
+    @Override
     public boolean hasWideAccess(Element element) {
         return true;
     }

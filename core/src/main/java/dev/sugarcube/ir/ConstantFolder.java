@@ -116,7 +116,7 @@ public final class ConstantFolder {
             return null;
         }
         double result = switch (call.function()) {
-            case SQRT -> Math.sqrt(x[0]);
+            case SQRT, HARDWARE_SQRT -> Math.sqrt(x[0]);
             case FMA, HARDWARE_MULTIPLY_ADD ->
                 call.type() == Type.F32
                         ? Math.fma((float) x[0], (float) x[1], (float) x[2])
@@ -129,8 +129,8 @@ public final class ConstantFolder {
             case POW -> Math.pow(x[0], x[1]);
             case CBRT -> Math.cbrt(x[0]);
             case HYPOT -> Math.hypot(x[0], x[1]);
-            case SIN -> Math.sin(x[0]);
-            case COS -> Math.cos(x[0]);
+            case SIN, HARDWARE_SIN -> Math.sin(x[0]);
+            case COS, HARDWARE_COS -> Math.cos(x[0]);
             case TAN -> Math.tan(x[0]);
             case ASIN -> Math.asin(x[0]);
             case ACOS -> Math.acos(x[0]);
@@ -139,7 +139,12 @@ public final class ConstantFolder {
             case SINH -> Math.sinh(x[0]);
             case COSH -> Math.cosh(x[0]);
             case TANH -> Math.tanh(x[0]);
-            case HARDWARE_DIVIDE -> x[0] / x[1];
+            case HARDWARE_NEGATE -> -x[0];
+                    case HARDWARE_MIN -> Math.min(x[0], x[1]);
+                    case HARDWARE_MAX -> Math.max(x[0], x[1]);
+                    case HARDWARE_EXP2 -> Math.pow(2, x[0]);
+                    case HARDWARE_LOG2 -> Math.log(x[0]) / Math.log(2);
+                    case HARDWARE_DIVIDE -> x[0] / x[1];
             case HARDWARE_INVERSE_SQRT -> 1 / Math.sqrt(x[0]);
         };
         return Constant.ofFloat(call.type(), result);

@@ -26,7 +26,15 @@ public enum MathFunction {
     /** A GPU's own instructions, with the error that its specification allows. */
     HARDWARE_DIVIDE("divide", 2),
     HARDWARE_INVERSE_SQRT("inverseSqrt", 1),
-    HARDWARE_MULTIPLY_ADD("multiplyAdd", 3);
+    HARDWARE_MULTIPLY_ADD("multiplyAdd", 3),
+    HARDWARE_NEGATE("negate", 1),
+    HARDWARE_MIN("min", 2),
+    HARDWARE_MAX("max", 2),
+    HARDWARE_SQRT("sqrt", 1),
+    HARDWARE_EXP2("exp2", 1),
+    HARDWARE_LOG2("log2", 1),
+    HARDWARE_SIN("sin", 1),
+    HARDWARE_COS("cos", 1);
 
     private final String javaName;
     private final int arity;
@@ -46,6 +54,6 @@ public enum MathFunction {
     }
 
     public boolean isHardware() {
-        return this == HARDWARE_DIVIDE || this == HARDWARE_INVERSE_SQRT || this == HARDWARE_MULTIPLY_ADD;
+        return name().startsWith("HARDWARE_");
     }
 }

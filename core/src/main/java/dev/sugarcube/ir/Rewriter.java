@@ -42,7 +42,7 @@ public class Rewriter {
     }
 
     /** Appends the statements' replacements to the current region. */
-    public final void append(List<Stmt> stmts) {
+    public void append(List<Stmt> stmts) {
         for (int i = 0; i < stmts.size() && ir.isReachable(); i++) {
             stmt(stmts.get(i));
         }

@@ -10,17 +10,19 @@ import dev.sugarcube.ir.Stmt.Let;
 /**
  * Which of a GPU's instructions give Java's answer. The specifications promise none of these, so they are measured.
  *
+ * @param goodEstimates whether the short forms of {@link FusedFloat} are exact
  * @param exactDoubleDivision whether division and square root of doubles round correctly
  * @param keepsSubnormalFloats whether every instruction does; NVIDIA's sums and products do, but not its comparisons
  */
 public record Arithmetic(
         boolean fusesFloats,
+        boolean goodEstimates,
         boolean fusesDoubles,
         boolean exactDoubleDivision,
         boolean keepsSubnormalFloats,
         boolean keepsSubnormalDoubles) {
     /** Compiles every operation that this record speaks of to the bare instruction. */
-    public static final Arithmetic EXACT = new Arithmetic(true, true, true, true, true);
+    public static final Arithmetic EXACT = new Arithmetic(true, true, true, true, true, true);
 
     /** Whether the code for a kernel depends on any of this. */
     public static boolean matters(Kernel kernel) {

@@ -56,6 +56,10 @@ public final class HideFloats extends Rewriter {
             when function == MathFunction.HARDWARE_MULTIPLY_ADD ->
                 ir.emit(new Call(
                         function, List.of(factor(operands.get(0)), factor(operands.get(1)), hide(operands.get(2)))));
+            // Flipping the sign bit merges with the hiding of the result.
+            case Call(var function, var operands)
+            when function == MathFunction.HARDWARE_NEGATE ->
+                ir.bitcast(Type.F32, ir.binary(BinaryOp.XOR, ir.bitsOf(operands.getFirst()), Integer.MIN_VALUE));
             default -> ir.emit(expr.map(this::hide));
         };
     }

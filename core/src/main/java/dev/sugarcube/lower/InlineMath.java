@@ -30,7 +30,7 @@ public final class InlineMath extends Rewriter {
 
     /** Applies the pass, for a GPU that may have both doubles and longs. */
     public static Kernel apply(Kernel kernel, Arithmetic arithmetic, boolean hasDoubles) {
-        return new InlineMath(new Builder(), arithmetic, hasDoubles).rewrite(kernel);
+        return FuseDivisions.apply(new InlineMath(new Builder(), arithmetic, hasDoubles).rewrite(kernel), arithmetic);
     }
 
     @Override
@@ -44,15 +44,17 @@ public final class InlineMath extends Rewriter {
 
     private Value floats(Expr expr) {
         boolean fused = arithmetic.fusesFloats();
+        if (fused && FuseDivisions.concerns(expr)) {
+            return ir.emit(expr);
+        }
         if (expr instanceof Binary(var op, var _, var _) && op.isDivision()) {
-            return call(
-                    ExactFloat.class, op == BinaryOp.REMAINDER ? "remainder" : fused ? "divideFused" : "divide", expr);
+            return call(ExactFloat.class, op == BinaryOp.REMAINDER ? "remainder" : "divide", expr);
         }
         if (!(expr instanceof Call(var function, var _)) || function.isHardware()) {
             return ir.emit(expr);
         }
         return switch (function) {
-            case SQRT -> call(ExactFloat.class, fused ? "sqrtFused" : "sqrt", expr);
+            case SQRT -> call(ExactFloat.class, "sqrt", expr);
             case FMA -> fused ? ir.emit(expr) : call(ExactFloat.class, hasDoubles ? "fmaByDouble" : "fmaByInts", expr);
             default -> call(FloatMath.class, function.javaName(), expr);
         };

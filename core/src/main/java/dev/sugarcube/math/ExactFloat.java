@@ -22,10 +22,6 @@ import static dev.sugarcube.math.FloatBits.sticky;
  * approximate or missing. A NaN result may be any NaN.
  */
 public final class ExactFloat {
-    // Between 2^-62 and 2^62, no step of the fused routines overflows or becomes subnormal.
-    private static final int FUSED_FROM = (BIAS - 62) << 23;
-    private static final int FUSED_TO = (BIAS + 62) << 23;
-
     private ExactFloat() {}
 
     /** Returns {@code a / b} without a fused multiply-add. */
@@ -54,23 +50,6 @@ public final class ExactFloat {
         return round(sign, (normalA >> 23) - (normalB >> 23) + BIAS - doubling, (quotient << 6) | sticky(rest));
     }
 
-    /** Returns {@code a / b} on a GPU whose {@link Math#fma} is truly fused. */
-    public static float divideFused(float a, float b) {
-        boolean ordinary = inRange(magnitude(b), FUSED_FROM, FUSED_TO)
-                && (inRange(magnitude(a), FUSED_FROM, FUSED_TO) || magnitude(a) == 0);
-        if (!ordinary) {
-            return divide(a, b);
-        }
-        // Newton's step always falls short. That matters only for divisors just below a power of two, whose
-        // reciprocals lie just above a midpoint and must round up for the last step to be exact; hence the nudge.
-        float estimate = Hardware.divide(1, b);
-        float reciprocal = Math.fma(estimate, Math.fma(-b, estimate, 1) + 0x1p-41f, estimate);
-        float quotient = a * reciprocal;
-        float corrected = Math.fma(Math.fma(-b, quotient, a), reciprocal, quotient);
-        // The correction loses the sign of a zero.
-        return Math.copySign(corrected, quotient);
-    }
-
     /** Returns {@code (float) Math.sqrt(a)} without a fused multiply-add. */
     public static float sqrt(float a) {
         if (!isPositiveFinite(bits(a))) {
@@ -87,21 +66,6 @@ public final class ExactFloat {
         root += ((square << 24) - root * root) >> 31;
         // A square root is never a tie, never subnormal and never overflows.
         return fromBits((((twiceExponent >> 1) - 1) << 23) + ((root + 1) >> 1));
-    }
-
-    /** Returns {@code (float) Math.sqrt(a)} on a GPU whose {@link Math#fma} is truly fused. */
-    public static float sqrtFused(float a) {
-        if (!inRange(bits(a), FUSED_FROM, INFINITY) && magnitude(a) != 0) {
-            return sqrt(a);
-        }
-        // Given a finite estimate, zeros of either sign pass through every step unchanged.
-        float inverse = Hardware.inverseSqrt(fromBits(Math.max(bits(a), FUSED_FROM)));
-        float root = a * inverse;
-        float halfInverse = 0.5f * inverse;
-        float error = Math.fma(-root, halfInverse, 0.5f);
-        root = Math.fma(root, error, root);
-        halfInverse = Math.fma(halfInverse, error, halfInverse);
-        return Math.fma(Math.fma(-root, root, a), halfInverse, root);
     }
 
     /** Returns {@code a % b}, in at most 40 rounds of integer division. */

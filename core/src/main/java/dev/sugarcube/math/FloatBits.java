@@ -37,7 +37,7 @@ final class FloatBits {
 
     /** Tests {@code from <= bits < to} with one comparison. */
     static boolean inRange(int bits, int from, int to) {
-        return Integer.compareUnsigned(bits - from, to - from) < 0;
+        return bits + (SIGN - from) < SIGN + (to - from);
     }
 
     /** Tests for the bits of a positive finite number. */

@@ -3,6 +3,7 @@ package dev.sugarcube.runtime;
 import dev.sugarcube.Kernel1D;
 import dev.sugarcube.lower.Arithmetic;
 import dev.sugarcube.lower.Feature;
+import dev.sugarcube.math.FusedFloat;
 import java.util.Arrays;
 import java.util.Set;
 import java.util.SplittableRandom;
@@ -11,7 +12,7 @@ import java.util.stream.IntStream;
 
 /** Finds a GPU's {@link Arithmetic} by running its bare instructions on operands where a shortcut would show. */
 final class ArithmeticProbe {
-    private static final int CASES = 512;
+    private static final int CASES = FusedFloat.HARD_CASES;
 
     private final float[] factors = new float[CASES];
     private final double[] dividends = new double[CASES];
@@ -20,6 +21,9 @@ final class ArithmeticProbe {
     private final float[] floatErrors = new float[CASES];
     private final double[] doubleErrors = new double[CASES];
 
+    /** A dividend, a divisor and a radicand for each case; the quotient and the root replace the first and the last. */
+    private final float[] hardFloats = new float[3 * CASES];
+
     private final float[] tinyFloats = new float[CASES];
     private final double[] tinyDoubles = new double[CASES];
 
@@ -27,6 +31,9 @@ final class ArithmeticProbe {
         SplittableRandom random = new SplittableRandom(1);
         for (int i = 0; i < CASES; i++) {
             factors[i] = random.nextFloat(1, 2);
+            hardFloats[3 * i] = FusedFloat.hardDividend(i);
+            hardFloats[3 * i + 1] = FusedFloat.hardDivisor(i);
+            hardFloats[3 * i + 2] = FusedFloat.hardRadicand(i);
             tinyFloats[i] = i * Float.MIN_VALUE;
             tinyDoubles[i] = i * Double.MIN_VALUE;
             floatErrors[i] = -(factors[i] * factors[i]);
@@ -50,6 +57,9 @@ final class ArithmeticProbe {
     }
 
     private void tryFloats(int i) {
+        // The host's estimates are correctly rounded, which is good enough.
+        hardFloats[3 * i] = FusedFloat.divideShort(hardFloats[3 * i], hardFloats[3 * i + 1]);
+        hardFloats[3 * i + 2] = FusedFloat.sqrtShort(hardFloats[3 * i + 2]);
         float tiny = tinyFloats[i];
         tinyFloats[i] = i % 3 == 0 ? tiny * factors[i] : i % 3 == 1 ? -tiny : tiny > 0 ? factors[i] : 0;
         floatErrors[i] = Math.fma(factors[i], factors[i], floatErrors[i]);
@@ -73,6 +83,7 @@ final class ArithmeticProbe {
         IntStream.range(0, CASES).forEach(host::tryAll);
         return new Arithmetic(
                 Arrays.equals(device.floatErrors, host.floatErrors),
+                Arrays.equals(device.hardFloats, host.hardFloats),
                 Arrays.equals(device.doubleErrors, host.doubleErrors),
                 Arrays.equals(device.dividends, host.dividends) && Arrays.equals(device.radicands, host.radicands),
                 Arrays.equals(device.tinyFloats, host.tinyFloats),

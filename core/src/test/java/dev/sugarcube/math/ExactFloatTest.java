@@ -4,16 +4,47 @@ import static dev.sugarcube.math.Floats.SPECIALS;
 import static dev.sugarcube.math.Floats.any;
 import static dev.sugarcube.math.Floats.assertSame;
 import static dev.sugarcube.math.Floats.step;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import java.lang.invoke.MethodHandle;
+import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ExactFloatTest {
+    private static final List<List<Float>> HARD_QUOTIENTS = IntStream.range(0, FusedFloat.HARD_CASES)
+            .mapToObj(i -> List.of(reduced(FusedFloat.hardDividend(i), 1), reduced(FusedFloat.hardDivisor(i), 1)))
+            .toList();
+    private static final List<Float> HARD_RADICANDS = IntStream.range(0, FusedFloat.HARD_CASES)
+            .mapToObj(i -> reduced(FusedFloat.hardRadicand(i), 2))
+            .toList();
+
     private final SplittableRandom random = new SplittableRandom(1);
+
+    /** The magnitude, scaled by a power of 2^step to lie from 1 up to that. */
+    private static float reduced(float x, int step) {
+        return Math.scalb(Math.abs(x), -Math.floorDiv(Math.getExponent(x), step) * step);
+    }
+
+    private static boolean isOrdinary(float x) {
+        return FloatBits.inRange(FloatBits.magnitude(x), FusedFloat.ORDINARY_FROM, FusedFloat.ORDINARY_TO);
+    }
+
+    /** The probe takes the host's results for the right ones, and a driver may fold constants as the host does. */
+    @Test
+    void theShortFormsAreExactWithCorrectlyRoundedEstimates() {
+        for (int i = 0; i < FusedFloat.HARD_CASES; i++) {
+            float a = FusedFloat.hardDividend(i);
+            float b = FusedFloat.hardDivisor(i);
+            float square = FusedFloat.hardRadicand(i);
+            assertSame(FusedFloat.divideShort(a, b), a / b, "divideShort", a, b);
+            assertSame(FusedFloat.sqrtShort(square), (float) Math.sqrt(square), "sqrtShort", square);
+        }
+    }
 
     @Nested
     @ParameterizedClass(name = "estimates off by {0} ulp")
@@ -23,13 +54,19 @@ class ExactFloatTest {
         private final MethodHandle divideFused;
         private final MethodHandle sqrt;
         private final MethodHandle sqrtFused;
+        private final MethodHandle divideShort;
+        private final MethodHandle sqrtShort;
 
         WithSloppyHardware(int ulps) throws ReflectiveOperationException {
             var hardware = new SloppyHardware(ExactFloat.class, ulps);
             divide = hardware.routine("divide", float.class, 2);
-            divideFused = hardware.routine("divideFused", float.class, 2);
+            
             sqrt = hardware.routine("sqrt", float.class, 1);
-            sqrtFused = hardware.routine("sqrtFused", float.class, 1);
+            var fused = new SloppyHardware(FusedFloat.class, ulps);
+            divideFused = fused.routine("divide", float.class, 2);
+            sqrtFused = fused.routine("sqrt", float.class, 1);
+            divideShort = fused.routine("divideShort", float.class, 2);
+            sqrtShort = fused.routine("sqrtShort", float.class, 1);
         }
 
         @Test
@@ -96,12 +133,22 @@ class ExactFloatTest {
 
         private void assertQuotient(float a, float b) throws Throwable {
             assertSame((float) divide.invokeExact(a, b), a / b, "divide", a, b);
-            assertSame((float) divideFused.invokeExact(a, b), a / b, "divideFused", a, b);
+            if (isOrdinary(a) && isOrdinary(b)) {
+                assertSame((float) divideFused.invokeExact(a, b), a / b, "divideFused", a, b);
+                if ((float) divideShort.invokeExact(a, b) != a / b) {
+                    assertThat(HARD_QUOTIENTS).contains(List.of(reduced(a, 1), reduced(b, 1)));
+                }
+            }
         }
 
         private void assertRoot(float a) throws Throwable {
             assertSame((float) sqrt.invokeExact(a), (float) Math.sqrt(a), "sqrt", a);
-            assertSame((float) sqrtFused.invokeExact(a), (float) Math.sqrt(a), "sqrtFused", a);
+            if (a >= Float.intBitsToFloat(FusedFloat.ORDINARY_FROM) && Float.isFinite(a)) {
+                assertSame((float) sqrtFused.invokeExact(a), (float) Math.sqrt(a), "sqrtFused", a);
+                if ((float) sqrtShort.invokeExact(a) != (float) Math.sqrt(a)) {
+                    assertThat(HARD_RADICANDS).contains(reduced(a, 2));
+                }
+            }
         }
     }
 

@@ -22,7 +22,8 @@ final class Grammar {
             'D', names("2 Block 11 BuiltIn 35 Offset 42 NoContraction"),
             'B', names("24 NumWorkgroups 26 WorkgroupId 27 LocalInvocationId"),
             'F', names("0 None 2 Aligned"),
-            'G', names("2 RoundEven 4 FAbs 8 Floor 9 Ceil 31 Sqrt 32 InverseSqrt 39 SMin 42 SMax 50 Fma"));
+            'G', names("2 RoundEven 4 FAbs 8 Floor 9 Ceil 13 Sin 14 Cos 29 Exp2 30 Log2 31 Sqrt 32 InverseSqrt"
+                    + " 37 FMin 39 SMin 40 FMax 42 SMax 50 Fma"));
 
     private Grammar() {}
 

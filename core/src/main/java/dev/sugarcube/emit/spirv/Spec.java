@@ -48,9 +48,15 @@ final class Spec {
     static final int GLSL_F_ABS = 4;
     static final int GLSL_FLOOR = 8;
     static final int GLSL_CEIL = 9;
+    static final int GLSL_SIN = 13;
+    static final int GLSL_COS = 14;
+    static final int GLSL_EXP2 = 29;
+    static final int GLSL_LOG2 = 30;
     static final int GLSL_SQRT = 31;
     static final int GLSL_INVERSE_SQRT = 32;
+    static final int GLSL_F_MIN = 37;
     static final int GLSL_S_MIN = 39;
+    static final int GLSL_F_MAX = 40;
     static final int GLSL_S_MAX = 42;
     static final int GLSL_FMA = 50;
 

@@ -87,6 +87,14 @@ final class SpirvOperators {
         return switch (function) {
             case SQRT -> precise(module.glsl(Spec.GLSL_SQRT, result, operands));
             case FMA, HARDWARE_MULTIPLY_ADD -> precise(module.glsl(Spec.GLSL_FMA, result, operands));
+            case HARDWARE_NEGATE -> module.op(Op.F_NEGATE, result, operands);
+            case HARDWARE_MIN -> module.glsl(Spec.GLSL_F_MIN, result, operands);
+            case HARDWARE_MAX -> module.glsl(Spec.GLSL_F_MAX, result, operands);
+            case HARDWARE_SQRT -> module.glsl(Spec.GLSL_SQRT, result, operands);
+            case HARDWARE_EXP2 -> module.glsl(Spec.GLSL_EXP2, result, operands);
+            case HARDWARE_LOG2 -> module.glsl(Spec.GLSL_LOG2, result, operands);
+            case HARDWARE_SIN -> module.glsl(Spec.GLSL_SIN, result, operands);
+            case HARDWARE_COS -> module.glsl(Spec.GLSL_COS, result, operands);
             case HARDWARE_DIVIDE -> module.op(Op.F_DIV, result, operands);
             case HARDWARE_INVERSE_SQRT -> module.glsl(Spec.GLSL_INVERSE_SQRT, result, operands);
             case EXP,

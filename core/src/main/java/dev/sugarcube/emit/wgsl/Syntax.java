@@ -95,7 +95,9 @@ final class Syntax {
 
     static String call(MathFunction function, String... operands) {
         return switch (function) {
-            case SQRT -> call("sqrt", operands);
+            case SQRT, HARDWARE_SQRT, HARDWARE_MIN, HARDWARE_MAX, HARDWARE_EXP2, HARDWARE_LOG2, HARDWARE_SIN, HARDWARE_COS ->
+                call(function.javaName(), operands);
+            case HARDWARE_NEGATE -> "-" + operands[0];
             case FMA, HARDWARE_MULTIPLY_ADD -> call("fma", operands);
             case HARDWARE_DIVIDE -> operands[0] + " / " + operands[1];
             case HARDWARE_INVERSE_SQRT -> call("inverseSqrt", operands);

@@ -1,0 +1,154 @@
+package dev.sugarcube.lower;
+
+import dev.sugarcube.frontend.Routines;
+import dev.sugarcube.ir.BinaryOp;
+import dev.sugarcube.ir.Constant;
+import dev.sugarcube.ir.Expr;
+import dev.sugarcube.ir.Expr.Binary;
+import dev.sugarcube.ir.Expr.Call;
+import dev.sugarcube.ir.Kernel;
+import dev.sugarcube.ir.Label;
+import dev.sugarcube.ir.MathFunction;
+import dev.sugarcube.ir.Regions;
+import dev.sugarcube.ir.Relation;
+import dev.sugarcube.ir.Rewriter;
+import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Stmt.Break;
+import dev.sugarcube.ir.Stmt.Let;
+import dev.sugarcube.ir.Temp;
+import dev.sugarcube.ir.Type;
+import dev.sugarcube.ir.Value;
+import dev.sugarcube.math.ExactFloat;
+import dev.sugarcube.math.FusedFloat;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+/**
+ * Computes float divisions and square roots as {@link FusedFloat} does, and again with integers where an operand turns
+ * out not to be ordinary. That test and its branch cost as much as the arithmetic, so neighbours share one branch.
+ */
+final class FuseDivisions extends Rewriter {
+    /** One unusual operand repeats all the operations that share its branch. */
+    private static final int MAX_SHARING = 4;
+
+    private static final int MAX_REPEATED_STATEMENTS = 32;
+
+    private final String suffix;
+
+    private FuseDivisions(Arithmetic arithmetic) {
+        this.suffix = arithmetic.goodEstimates() ? "Short" : "";
+    }
+
+    static Kernel apply(Kernel kernel, Arithmetic arithmetic) {
+        boolean hasAny = Regions.any(kernel.body(), stmt -> stmt instanceof Let let && concerns(let.expr()));
+        return hasAny ? new FuseDivisions(arithmetic).rewrite(kernel) : kernel;
+    }
+
+    static boolean concerns(Expr expr) {
+        return expr.type() == Type.F32
+                && ((expr instanceof Binary binary && binary.op() == BinaryOp.DIVIDE)
+                        || (expr instanceof Call call && call.function() == MathFunction.SQRT));
+    }
+
+    @Override
+    public void append(List<Stmt> stmts) {
+        for (int i = 0; i < stmts.size() && ir.isReachable(); ) {
+            List<Let> run = runAt(stmts, i);
+            if (run.isEmpty()) {
+                stmt(stmts.get(i));
+            } else {
+                speculate(run);
+            }
+            i += Math.max(1, run.size());
+        }
+    }
+
+    /** The pure statements from a division or root to a later one, or none if another statement comes first. */
+    private static List<Let> runAt(List<Stmt> stmts, int from) {
+        List<Let> run = new ArrayList<>();
+        int length = 0;
+        for (int sharing = 0; sharing < MAX_SHARING && run.size() < MAX_REPEATED_STATEMENTS; ) {
+            int next = from + run.size();
+            if (next == stmts.size()
+                    || !(stmts.get(next) instanceof Let let && let.expr().isPure())
+                    || (run.isEmpty() && !concerns(let.expr()))) {
+                break;
+            }
+            run.add(let);
+            if (concerns(let.expr())) {
+                sharing++;
+                length = run.size();
+            }
+        }
+        return run.subList(0, length);
+    }
+
+    private void speculate(List<Let> run) {
+        Value ordinary = Constant.TRUE;
+        List<Let> tainted = new ArrayList<>();
+        List<Temp> results = new ArrayList<>();
+        for (Let let : run) {
+            if (concerns(let.expr())) {
+                ir.at(let.site());
+                Expr expr = let.expr().map(this::value);
+                ordinary = ir.binary(BinaryOp.AND, ordinary, isOrdinary(expr));
+                bind(List.of(let.result()), List.of(call(FusedFloat.class, suffix, expr)));
+            } else {
+                stmt(let);
+            }
+            if (concerns(let.expr()) || !Collections.disjoint(let.operands(), results)) {
+                tainted.add(let);
+                results.add(let.result());
+            }
+        }
+        Value accepted = ordinary;
+        Label done = new Label();
+        List<Stmt> body = ir.region(() -> {
+            ir.when(ir.not(accepted), () -> {
+                List<Value> fast = values(results);
+                repeat(tainted);
+                ir.add(new Break(done, values(results)));
+                bind(results, fast);
+            });
+            ir.add(new Break(done, values(results)));
+        });
+        bind(results, ir.block(done, fresh(results), body));
+    }
+
+    private void repeat(List<Let> lets) {
+        Let first = lets.getFirst();
+        if (lets.size() == 1) {
+            ir.at(first.site());
+            bind(
+                    List.of(first.result()),
+                    List.of(call(ExactFloat.class, "", first.expr().map(this::value))));
+        } else {
+            lets.forEach(let -> append(List.of(let)));
+        }
+    }
+
+    private Value call(Class<?> owner, String ending, Expr expr) {
+        String name = (expr instanceof Binary ? "divide" : "sqrt") + ending;
+        return new Rewriter(ir)
+                .inline(Routines.of(owner, name, Type.F32, expr.operands().size()), expr.operands());
+    }
+
+    private Value isOrdinary(Expr expr) {
+        if (expr instanceof Binary(var _, var dividend, var divisor)) {
+            return ir.binary(BinaryOp.AND, hasOrdinaryMagnitude(dividend), hasOrdinaryMagnitude(divisor));
+        }
+        Value bits = ir.bitsOf(expr.operands().getFirst());
+        return within(bits, FusedFloat.ORDINARY_FROM, Float.floatToRawIntBits(Float.POSITIVE_INFINITY));
+    }
+
+    /** Shifting the sign out merges with the subtraction that follows, as masking it would not. */
+    private Value hasOrdinaryMagnitude(Value value) {
+        Value doubled = ir.binary(BinaryOp.SHIFT_LEFT, ir.bitsOf(value), 1);
+        return within(doubled, FusedFloat.ORDINARY_FROM << 1, FusedFloat.ORDINARY_TO << 1);
+    }
+
+    private Value within(Value bits, int from, int to) {
+        return ir.compare(Relation.UNSIGNED_LESS, ir.plus(bits, -from), Constant.of(to - from));
+    }
+}

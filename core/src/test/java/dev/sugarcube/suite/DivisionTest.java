@@ -1,0 +1,71 @@
+package dev.sugarcube.suite;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sugarcube.Device;
+import dev.sugarcube.math.FusedFloat;
+import dev.sugarcube.testing.OnEveryDevice;
+import dev.sugarcube.testing.PlainJava;
+import java.util.stream.IntStream;
+
+/** Float division and square root, whose quick forms depend on each GPU's own estimates. */
+class DivisionTest {
+    private static final int SIGNIFICANDS = 1 << 23;
+
+    @OnEveryDevice
+    void everySignificandHasJavasRootAndQuotient(Device device) {
+        float[] roots = new float[2 * SIGNIFICANDS];
+        float[] quotients = new float[2 * SIGNIFICANDS];
+
+        device.forEach(roots.length, i -> {
+            roots[i] = (float) Math.sqrt(fromOne(i));
+            quotients[i] = fromOne(i * 0x9E3779B1 >>> 8) / fromOne(i);
+        });
+
+        assertThat(IntStream.range(0, roots.length)
+                        .filter(i -> roots[i] != (float) Math.sqrt(fromOne(i))
+                                || quotients[i] != fromOne(i * 0x9E3779B1 >>> 8) / fromOne(i))
+                        .limit(10))
+                .isEmpty();
+    }
+
+    private static float fromOne(int steps) {
+        return Float.intBitsToFloat(Float.floatToRawIntBits(1) + steps);
+    }
+
+    /** Neighbouring operations share one test of their operands, any of which may be the unusual one. */
+    @OnEveryDevice
+    void chainsAreExactOnHardAndUnusualOperands(Device device) {
+        float[] unusual = {0, -0f, 1, -3, 0x1p-63f, 0x1.8p-62f, 0x1.fp61f, 0x1p62f, 0x1p-100f, 3e38f, 1 / 0f, 0 / 0f};
+        int count = FusedFloat.HARD_CASES + unusual.length * unusual.length * unusual.length;
+        float[] a = new float[count];
+        float[] b = new float[count];
+        float[] c = new float[count];
+        for (int i = 0; i < count; i++) {
+            boolean hard = i < FusedFloat.HARD_CASES;
+            a[i] = hard ? FusedFloat.hardDividend(i) : unusual[i % unusual.length];
+            b[i] = hard ? FusedFloat.hardDivisor(i) : unusual[i / unusual.length % unusual.length];
+            c[i] = hard ? FusedFloat.hardRadicand(i) : unusual[i / unusual.length / unusual.length % unusual.length];
+        }
+
+        PlainJava.assertSameAsJava(
+                device,
+                new float[4 * count],
+                out -> i -> {
+                    float x = a[i];
+                    float y = b[i];
+                    float z = c[i];
+                    float quotient = x / y;
+                    float root = (float) Math.sqrt(z);
+                    float both = quotient / root;
+                    float fromZero = 0 / (float) Math.sqrt(-both) + y / 0;
+                    out[4 * i] = quotient;
+                    out[4 * i + 1] = root;
+                    out[4 * i + 2] = both;
+                    out[4 * i + 3] = fromZero;
+                },
+                a,
+                b,
+                c);
+    }
+}

@@ -5,6 +5,7 @@ import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.lower.Arithmetic;
 import dev.sugarcube.lower.Feature;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.Set;
 
 /** A language that kernels are compiled to, with the options of one device. Its {@code toString} lists those options. */
@@ -28,6 +29,11 @@ public interface Target {
     /** Whether a buffer may have more elements than an int counts. */
     default boolean hasLongIndices() {
         return false;
+    }
+
+    /** The numbers of elements that are worth one wide access, the largest first. */
+    default List<Integer> wideLanes(Element element) {
+        return List.of();
     }
 
     /** Lowers and emits a kernel that has no {@link Stmt.Fail} left. */

@@ -7,6 +7,7 @@ import dev.sugarcube.ir.Expr.Compare;
 import dev.sugarcube.ir.Expr.Convert;
 import dev.sugarcube.ir.Expr.Load;
 import dev.sugarcube.ir.Expr.Unary;
+import dev.sugarcube.math.ErrorFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Evaluates expressions over constants, exactly as Java does. */
@@ -139,7 +140,11 @@ public final class ConstantFolder {
             case SINH -> Math.sinh(x[0]);
             case COSH -> Math.cosh(x[0]);
             case TANH -> Math.tanh(x[0]);
-            case HARDWARE_NEGATE -> -x[0];
+            case ERF -> ErrorFunction.erf((float) x[0]);
+                    case FROM_HALF ->
+                        Float.float16ToFloat((short) ((Constant) call.operands().getFirst()).bits());
+                    case TO_HALF -> Float.floatToFloat16((float) x[0]);
+                    case HARDWARE_NEGATE -> -x[0];
                     case HARDWARE_MIN -> Math.min(x[0], x[1]);
                     case HARDWARE_MAX -> Math.max(x[0], x[1]);
                     case HARDWARE_EXP2 -> Math.pow(2, x[0]);
@@ -147,6 +152,6 @@ public final class ConstantFolder {
                     case HARDWARE_DIVIDE -> x[0] / x[1];
             case HARDWARE_INVERSE_SQRT -> 1 / Math.sqrt(x[0]);
         };
-        return Constant.ofFloat(call.type(), result);
+        return call.type().isFloat() ? Constant.ofFloat(call.type(), result) : Constant.of((int) result);
     }
 }

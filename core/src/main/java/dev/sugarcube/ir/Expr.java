@@ -117,7 +117,7 @@ public sealed interface Expr {
     record Call(MathFunction function, List<Value> operands) implements Expr {
         @Override
         public Type type() {
-            return operands.getFirst().type();
+            return function.resultFor(operands.getFirst().type());
         }
 
         @Override
@@ -143,7 +143,7 @@ public sealed interface Expr {
         }
     }
 
-    /** The index at which a buffer starts in the memory that is bound for it, on targets that bind no slices. */
+    /** The index at which a buffer starts in the memory that is bound for it. If that is all memory, its low bits. */
     record Start(Buffer buffer) implements Expr {
         @Override
         public Type type() {

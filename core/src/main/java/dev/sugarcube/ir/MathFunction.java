@@ -1,6 +1,6 @@
 package dev.sugarcube.ir;
 
-/** An operation on floats or doubles that some targets compute by a routine. Operands and result share one type. */
+/** An operation on floats or doubles that some targets compute by a routine. Most give their operands' type. */
 public enum MathFunction {
     SQRT("sqrt", 1),
     FMA("fma", 3),
@@ -22,6 +22,12 @@ public enum MathFunction {
     SINH("sinh", 1),
     COSH("cosh", 1),
     TANH("tanh", 1),
+    /** Only for floats, and only on a GPU. */
+    ERF("erf", 1),
+    /** The float that the low 16 bits of an int stand for. */
+    FROM_HALF("float16ToFloat", 1),
+    /** An int whose low 16 bits are the nearest half. */
+    TO_HALF("floatToFloat16", 1),
 
     /** A GPU's own instructions, with the error that its specification allows. */
     HARDWARE_DIVIDE("divide", 2),
@@ -51,6 +57,18 @@ public enum MathFunction {
 
     public int arity() {
         return arity;
+    }
+
+    public boolean takes(Type operand) {
+        return this == FROM_HALF ? operand == Type.I32 : this == TO_HALF ? operand == Type.F32 : operand.isFloat();
+    }
+
+    public Type resultFor(Type operand) {
+        return this == FROM_HALF ? Type.F32 : this == TO_HALF ? Type.I32 : operand;
+    }
+
+    public boolean convertsHalves() {
+        return this == FROM_HALF || this == TO_HALF;
     }
 
     public boolean isHardware() {

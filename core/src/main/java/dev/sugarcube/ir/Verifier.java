@@ -133,9 +133,9 @@ public final class Verifier {
                 type != Type.BOOL && operand.type() != Type.BOOL && operand.type() != type;
             case Bitcast(var _, var operand) -> operand.type().bits() == type.bits() && operand.type() != type;
             case Call(var function, var operands) ->
-                type.isFloat()
-                        && operands.size() == function.arity()
-                        && operands.stream().allMatch(operand -> operand.type() == type);
+                operands.size() == function.arity()
+                        && function.takes(operands.getFirst().type())
+                        && operands.stream().map(Value::type).distinct().count() == 1;
             case Load(var memory, var index) -> fits(memory, index, List.of());
             case Atomic(var _, var buffer, var index, var operand) ->
                 buffer.element() == Element.INT && fits(buffer, index, List.of(operand));

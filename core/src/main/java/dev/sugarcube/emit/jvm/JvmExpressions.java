@@ -90,6 +90,14 @@ final class JvmExpressions {
                 push(operand);
                 bitcast(code, type);
             }
+            case Call(var function, var operands) when function.convertsHalves() -> {
+                push(operands.getFirst());
+                if (type.isFloat()) {
+                    code.i2s();
+                }
+                String descriptor = type.isFloat() ? "(S)F" : "(F)S";
+                code.invokestatic(ConstantDescs.CD_Float, function.javaName(), MethodTypeDesc.ofDescriptor(descriptor));
+            }
             case Call(var function, var operands) -> {
                 boolean inFloat = function == MathFunction.FMA || function.isHardware();
                 call(function.isHardware() ? HARDWARE : MATH, function.javaName(), inFloat ? type : Type.F64, operands);

@@ -59,6 +59,8 @@ final class Spec {
     static final int GLSL_F_MAX = 40;
     static final int GLSL_S_MAX = 42;
     static final int GLSL_FMA = 50;
+    static final int GLSL_PACK_HALF_2X16 = 58;
+    static final int GLSL_UNPACK_HALF_2X16 = 62;
 
     private Spec() {}
 }

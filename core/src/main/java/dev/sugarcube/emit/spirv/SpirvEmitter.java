@@ -147,7 +147,7 @@ final class SpirvEmitter {
             case Load load -> memory.load(load.memory(), load.index(), 1);
             case Get(var variable) -> module.op(Op.LOAD, module.type(type), variable(variable));
             case Atomic(var op, var buffer, var index, var _) -> memory.atomic(op, buffer, index, operands[1]);
-            case Start _ -> throw SpirvOperators.notLowered(expr);
+            case Start(var buffer) -> memory.start(buffer);
         };
     }
 

@@ -61,6 +61,13 @@ final class SpirvMemory {
         return requireNonNull(arguments.get(scalar));
     }
 
+    /** The low bits of a buffer's address, counted in elements. */
+    int start(Buffer buffer) {
+        int shift = module.constant(Constant.of(Integer.numberOfTrailingZeros(buffer.element().bytes())));
+        int low = module.op(Op.U_CONVERT, module.type(Type.I32), requireNonNull(arguments.get(buffer)));
+        return module.op(Op.SHIFT_RIGHT_LOGICAL, module.type(Type.I32), low, shift);
+    }
+
     int position(Coordinate coordinate) {
         return switch (coordinate) {
             case INDEX_IN_GROUP -> builtIn(Spec.BUILT_IN_LOCAL_INVOCATION_ID, 0);

@@ -87,6 +87,15 @@ final class SpirvOperators {
         return switch (function) {
             case SQRT -> precise(module.glsl(Spec.GLSL_SQRT, result, operands));
             case FMA, HARDWARE_MULTIPLY_ADD -> precise(module.glsl(Spec.GLSL_FMA, result, operands));
+            case FROM_HALF -> {
+                int pair = module.glsl(Spec.GLSL_UNPACK_HALF_2X16, module.vector(result, 2), operands);
+                yield module.op(Op.COMPOSITE_EXTRACT, result, pair, 0);
+            }
+            case TO_HALF -> {
+                int pair = module.op(
+                        Op.COMPOSITE_CONSTRUCT, module.vector(module.type(Type.F32), 2), operands[0], operands[0]);
+                yield module.glsl(Spec.GLSL_PACK_HALF_2X16, result, pair);
+            }
             case HARDWARE_NEGATE -> module.op(Op.F_NEGATE, result, operands);
             case HARDWARE_MIN -> module.glsl(Spec.GLSL_F_MIN, result, operands);
             case HARDWARE_MAX -> module.glsl(Spec.GLSL_F_MAX, result, operands);
@@ -114,7 +123,8 @@ final class SpirvOperators {
                     ATAN2,
                     SINH,
                     COSH,
-                    TANH -> throw notLowered(function);
+                    TANH,
+                    ERF -> throw notLowered(function);
         };
     }
 

@@ -56,6 +56,11 @@ public record SpirvTarget(Set<Feature> features, List<FloatMode> floatModes, int
     }
 
     @Override
+    public List<Integer> wideLanes(Element element) {
+        return element.bytes() == Long.BYTES ? List.of(2) : List.of(4, 2);
+    }
+
+    @Override
     public byte[] compile(Kernel kernel, Signature signature, Arithmetic arithmetic) {
         return compile(kernel, signature, arithmetic, false);
     }

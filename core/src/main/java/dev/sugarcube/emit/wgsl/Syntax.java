@@ -97,6 +97,8 @@ final class Syntax {
         return switch (function) {
             case SQRT, HARDWARE_SQRT, HARDWARE_MIN, HARDWARE_MAX, HARDWARE_EXP2, HARDWARE_LOG2, HARDWARE_SIN, HARDWARE_COS ->
                 call(function.javaName(), operands);
+            case FROM_HALF -> call("unpack2x16float", bitcast("u32", operands[0])) + ".x";
+            case TO_HALF -> bitcast("i32", call("pack2x16float", call("vec2", operands)));
             case HARDWARE_NEGATE -> "-" + operands[0];
             case FMA, HARDWARE_MULTIPLY_ADD -> call("fma", operands);
             case HARDWARE_DIVIDE -> operands[0] + " / " + operands[1];
@@ -118,7 +120,8 @@ final class Syntax {
                     ATAN2,
                     SINH,
                     COSH,
-                    TANH -> throw notLowered(function);
+                    TANH,
+                    ERF -> throw notLowered(function);
         };
     }
 

@@ -16,6 +16,7 @@ import dev.sugarcube.lower.Nesting;
 import dev.sugarcube.lower.PackNarrowElements;
 import dev.sugarcube.lower.ReplaceBadConstants;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.Set;
 
 /**
@@ -44,6 +45,11 @@ public record WgslTarget(Set<Feature> features, boolean hasVectors, Nesting nest
     @Override
     public boolean hasWideAccess(Element element) {
         return element.bytes() < Integer.BYTES || (element.bytes() == Integer.BYTES && hasVectors);
+    }
+
+    @Override
+    public List<Integer> wideLanes(Element element) {
+        return element.bytes() == Short.BYTES ? List.of(4, 2) : hasWideAccess(element) ? List.of(4) : List.of();
     }
 
     @Override

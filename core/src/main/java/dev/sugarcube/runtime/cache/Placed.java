@@ -8,6 +8,7 @@ import dev.sugarcube.lower.Arithmetic;
 import dev.sugarcube.lower.DeadCode;
 import dev.sugarcube.lower.GridMapping;
 import dev.sugarcube.lower.ReportFaults;
+import dev.sugarcube.lower.WidenAccesses;
 import java.util.List;
 
 /** A variant as a target takes it: its failures write a record, and on a GPU its items are spread over a grid. */
@@ -16,6 +17,7 @@ public record Placed(Kernel kernel, Signature signature, GridMapping mapping, Li
         GridMapping mapping = GridMapping.of(variant.kernel(), variant.effects(), target::hasWideAccess);
         ReportFaults.Result reported = ReportFaults.apply(variant.kernel());
         Kernel kernel = DeadCode.remove(target.isGrid() ? mapping.apply(reported.kernel()) : reported.kernel());
+        kernel = WidenAccesses.apply(kernel, target::wideLanes);
         return new Placed(kernel, Signature.of(kernel, mapping.groupSize()), mapping, reported.failures());
     }
 

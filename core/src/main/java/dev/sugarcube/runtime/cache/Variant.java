@@ -1,6 +1,7 @@
 package dev.sugarcube.runtime.cache;
 
 import dev.sugarcube.analysis.Effect;
+import dev.sugarcube.analysis.ImpliedChecks;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Regions;
 import dev.sugarcube.ir.Stmt.Fail;
@@ -15,7 +16,7 @@ public final class Variant {
     private final boolean canFail;
 
     Variant(Kernel program, Predicate<Fail> removed) {
-        this.kernel = RemoveChecks.apply(program, removed);
+        this.kernel = RemoveChecks.apply(program, removed.or(ImpliedChecks.of(program)::contains));
         this.effects = Effect.of(kernel);
         this.canFail = Regions.any(kernel.body(), Fail.class::isInstance);
     }

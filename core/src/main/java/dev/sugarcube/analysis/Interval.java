@@ -78,6 +78,8 @@ record Interval(long low, long high) {
                 long most = Math.max(Math.max(Math.absExact(right.low), Math.absExact(right.high)) - 1, 0);
                 yield new Interval(Math.max(Math.min(low, 0), -most), Math.min(Math.max(high, 0), most));
             }
+            case DIVIDE_UNSIGNED -> bothNatural ? unwrapped(BinaryOp.DIVIDE, right, type) : unknown;
+            case REMAINDER_UNSIGNED -> right.low > 0 ? new Interval(0, right.high - 1) : unknown;
             case MIN -> new Interval(Math.min(low, right.low), Math.min(high, right.high));
             case MAX -> new Interval(Math.max(low, right.low), Math.max(high, right.high));
             case AND -> {

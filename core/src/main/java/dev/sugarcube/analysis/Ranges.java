@@ -14,6 +14,7 @@ import dev.sugarcube.ir.Expr.Select;
 import dev.sugarcube.ir.Expr.Unary;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Label;
+import dev.sugarcube.ir.LocalArray;
 import dev.sugarcube.ir.Regions;
 import dev.sugarcube.ir.Relation;
 import dev.sugarcube.ir.Scalar;
@@ -56,6 +57,7 @@ public final class Ranges {
     private final List<Map.Entry<Temp, Interval>> beforeAssumptions = new ArrayList<>();
     private final Map<Label, Interval[]> arrivals = new HashMap<>();
     private final Map<Label, Interval[]> loopParameters = new HashMap<>();
+    private final Map<LocalArray, Interval> tables = new HashMap<>();
     private final Set<Stmt> reached = Collections.newSetFromMap(new IdentityHashMap<>());
 
     private Ranges(Kernel kernel, long[] scalars, Interval columns, Interval rows) {
@@ -208,6 +210,12 @@ public final class Ranges {
                         ? interval(interval(test).low() != 0 ? ifTrue : ifFalse)
                         : interval(ifTrue).join(interval(ifFalse));
             case Convert convert -> interval(convert.operand()).wrapped(type);
+            case Unary(var op, var _) when op.countsBits() -> new Interval(0, Integer.SIZE);
+            case Load(LocalArray array, var _) when !array.table().isEmpty() ->
+                tables.computeIfAbsent(array, _ -> array.table().stream()
+                        .map(element -> Interval.of(element.bits()))
+                        .reduce(Interval::join)
+                        .orElseThrow());
             case Load load -> Interval.all(load.memory().element());
             default -> Interval.all(type);
         };

@@ -24,13 +24,7 @@ final class Alternatives {
                     "java\\.util\\.[\\w.$]*(List|Map|Set|Deque|Queue|Collections?)[\\w$]*\\..*",
                     "keep the data in an array of primitives, not in a collection."),
             new Alternative("java\\.io\\.Print.*", "store the numbers in an array, and print them after the launch."),
-            new Alternative(
-                    "java\\.lang\\.(Byte|Short|Character|Integer|Long)\\.valueOf",
-                    "keep the number primitive: generics and varargs box it. Build an exception's message with +, not"
-                            + " with format."),
-            new Alternative(
-                    "java\\.lang\\.(System\\.arraycopy|Object\\.clone)|java\\.util\\.Arrays\\.copyOf.*",
-                    "copy the elements in a for loop; in place of an enum's values(), use a switch."),
+            new Alternative("java\\.lang\\.String\\.format.*", "build an exception's message with +, not with format."),
             new Alternative("java\\.util\\.Arrays\\.sort", "write the sort out in the kernel, as an insertion sort."),
             new Alternative(".*\\.(equals|hashCode)", "write that method out, in terms of primitive fields."));
 

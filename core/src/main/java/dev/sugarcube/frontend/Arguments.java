@@ -26,6 +26,16 @@ public final class Arguments {
 
     /** The plain Java array or the {@link DeviceView} behind a captured buffer. */
     public Object array(Buffer buffer) {
-        return arrays[buffer.index()];
+        Object array = arrays[buffer.index()];
+        return array instanceof Matrix matrix ? matrix.flat() : array;
+    }
+
+    /** Ends a launch that has finished, failed or not: an array of arrays gets what was written to its stand-in. */
+    public void storeRows() {
+        for (int i = 0; hasPlainArray && i < arrays.length; i++) {
+            if (arrays[i] instanceof Matrix matrix) {
+                matrix.storeChanges();
+            }
+        }
     }
 }

@@ -10,6 +10,7 @@ import dev.sugarcube.ir.Builder;
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Element;
 import dev.sugarcube.ir.Expr.Convert;
+import dev.sugarcube.ir.LocalArray;
 import dev.sugarcube.ir.Memory;
 import dev.sugarcube.ir.Relation;
 import dev.sugarcube.ir.Type;
@@ -60,45 +61,44 @@ final class ArrayAccess {
                 return null;
             }
             Value index = ir.convert(lengthOf(evaluation, array).type(), given);
-            if (array instanceof Instance references) {
-                return accessReference(evaluation, path, references, index, stored);
+            if (Object[].class.isAssignableFrom(array.type())) {
+                if (stored != null) {
+                    return ReferenceArrays.store(evaluation, path, array, index, stored);
+                }
+                path.push(ReferenceArrays.load(evaluation, path, array, index));
+                return path;
             }
-            Memory memory = array instanceof Local local ? local.array() : evaluation.captures.buffer((Captured) array);
+            Memory memory = memoryOf(evaluation, array, stored != null);
+            Value position = MatrixRows.position(evaluation, path, array, index);
+            if (memory instanceof LocalArray local && local.length() <= Unrolling.MAX_PASSES) {
+                evaluation.unrolling.wantConstant(position);
+            }
             if (stored instanceof Primitive(var value)) {
                 Element element =
                         array instanceof Local ? Element.of(array.type().getComponentType()) : memory.element();
-                ir.store(memory, index, ir.narrow(element, value));
+                ir.store(memory, position, ir.narrow(element, value));
             } else {
-                path.push(ir.load(memory, index));
+                path.push(ir.load(memory, position));
             }
             return path;
         });
     }
 
-    private static @Nullable State accessReference(
-            Evaluation evaluation, State state, Instance array, Value index, @Nullable Operand stored) {
-        if (stored != null) {
-            Class<?> component = array.type().getComponentType();
-            Value misfits = evaluation.ask(
-                    stored, ref -> Constant.of(!(ref instanceof Null) && !component.isAssignableFrom(ref.type())));
-            String message = "The object cannot be stored in a " + array.type().getTypeName();
-            if (!evaluation.failWhen(misfits, message, "create the array with a wider type.")) {
-                return null;
-            }
+    /** Where an array of primitives lies. {@link MatrixRows#position} says where in that an element is. */
+    static Memory memoryOf(Evaluation evaluation, Ref array, boolean writes) {
+        if (array instanceof Local local) {
+            return local.array();
         }
-        int length = (Integer) array.shape();
-        return evaluation.fork(
-                state, length, i -> evaluation.ir.compare(Relation.EQUAL, index, Constant.of(i)), (path, i) -> {
-                    if (stored == null) {
-                        path.push(path.fields(array).get(i));
-                    } else {
-                        path.set(new State.Place(array, i), stored);
-                    }
-                    return path;
-                });
+        Captured whole = MatrixRows.of(evaluation, array) instanceof MatrixRows.Row row ? row.matrix() : (Captured) array;
+        return writes ? evaluation.captures.buffer(whole) : evaluation.captures.arrays.source(whole);
     }
 
     private static boolean checkIndex(Evaluation evaluation, Ref array, Value given) {
+        if (array instanceof Captured objects
+                && Object[].class.isAssignableFrom(array.type())
+                && !evaluation.captures.arrays.isMatrix(objects)) {
+            ReferenceArrays.constantLength(evaluation, objects);
+        }
         Value whole = lengthOf(evaluation, array);
         // An int that was only widened needs no longs to be checked.
         Value narrow = given.definition() instanceof Convert(var _, var operand) && operand.type() == Type.I32
@@ -108,8 +108,9 @@ final class ArrayAccess {
         Value index = evaluation.ir.convert(type, narrow);
         Value length = evaluation.ir.convert(type, whole);
         Template number = Template.gap(Element.of(type));
-        String name = array instanceof Captured captured
-                ? evaluation.captures.describeArray(captured)
+        Ref named = MatrixRows.of(evaluation, array) instanceof MatrixRows.Row row ? row.matrix() : array;
+        String name = named instanceof Captured captured
+                ? (named.equals(array) ? "" : "a row of ") + evaluation.captures.describeArray(captured)
                 : "a local " + array.type().getSimpleName();
         return evaluation.check(
                 whole.equals(Constant.of(0))
@@ -125,6 +126,7 @@ final class ArrayAccess {
     private static Value lengthOf(Evaluation evaluation, Ref array) {
         return switch (array) {
             case Local local -> Constant.of(local.array().length());
+            case Instance(var _, var _, MatrixRows.Row row) -> MatrixRows.length(evaluation, row);
             case Instance references -> Constant.of((Integer) references.shape());
             case Captured captured -> evaluation.captures.length(captured);
             case Null _ -> throw new IllegalArgumentException("A null has no length");

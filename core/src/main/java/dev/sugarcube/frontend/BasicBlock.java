@@ -9,8 +9,11 @@ import java.util.List;
 final class BasicBlock {
     final List<Instruction> instructions = new ArrayList<>();
 
-    /** The source line of each instruction, or -1. */
-    final List<Integer> lines = new ArrayList<>();
+    /** The number of the first instruction in the method's {@link Bytecode}. */
+    final int start;
+
+    /** Whether the innermost loop round this block is to be unrolled. */
+    boolean asksToUnroll;
 
     /** For a conditional branch the target, then the next block; for a switch the default, then each case. */
     final List<BasicBlock> successors = new ArrayList<>();
@@ -28,6 +31,10 @@ final class BasicBlock {
     boolean onlyThrows;
 
     final BitSet liveLocals = new BitSet();
+
+    BasicBlock(int start) {
+        this.start = start;
+    }
 
     Instruction last() {
         return instructions.getLast();

@@ -1,21 +1,18 @@
 package dev.sugarcube.frontend;
 
+import dev.sugarcube.Comptime;
 import dev.sugarcube.frontend.Operand.Captured;
-import dev.sugarcube.frontend.Operand.Instance;
-import dev.sugarcube.frontend.Operand.Local;
-import dev.sugarcube.frontend.Operand.Primitive;
+import dev.sugarcube.frontend.Operand.Choice;
+import dev.sugarcube.frontend.Operand.Null;
 import dev.sugarcube.frontend.Operand.Ref;
 import dev.sugarcube.ir.Value;
 import java.lang.classfile.Opcode;
-import java.lang.classfile.TypeKind;
-import java.lang.classfile.instruction.InvokeDynamicInstruction;
 import java.lang.classfile.instruction.InvokeInstruction;
-import java.lang.constant.ClassDesc;
-import java.lang.constant.ConstantDescs;
-import java.lang.invoke.MethodHandleInfo;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Decides what each call runs: an intrinsic, a lambda's target, or a method to inline. */
@@ -33,6 +30,10 @@ final class Calls {
     }
 
     static @Nullable State virtual(Evaluation evaluation, State state, JavaMethod resolved, List<Operand> arguments) {
+        JavaMethod common = arguments.getFirst() instanceof Choice choice ? commonTarget(choice, resolved) : null;
+        if (common != null) {
+            return direct(evaluation, state, common, arguments);
+        }
         return evaluation.dereference(state, arguments.getFirst(), (path, receiver) -> {
             List<Operand> bound = new ArrayList<>(arguments);
             bound.set(0, receiver);
@@ -43,23 +44,32 @@ final class Calls {
             }
             JavaMethod selected = Linker.select(receiver.type(), resolved);
             return selected.is(Modifier.ABSTRACT)
-                    ? lambda(evaluation, path, receiver, selected, bound.subList(1, bound.size()))
+                    ? LambdaCalls.invoke(evaluation, path, receiver, selected, bound.subList(1, bound.size()))
                     : direct(evaluation, path, selected, bound);
         });
+    }
+
+    /** The method that all of a reference's options run, if one copy of it can serve them all. */
+    private static @Nullable JavaMethod commonTarget(Choice receiver, JavaMethod resolved) {
+        Set<JavaMethod> targets = new HashSet<>();
+        for (Ref option : receiver.options()) {
+            if (option instanceof Null) {
+                return null;
+            }
+            targets.add(Linker.select(option.type(), resolved));
+        }
+        JavaMethod target = targets.iterator().next();
+        boolean isBuiltIn = Throws.handles(target) || target.owner().getPackage() == Comptime.class.getPackage();
+        return targets.size() > 1 || isBuiltIn || target.is(Modifier.ABSTRACT) ? null : target;
     }
 
     static @Nullable State direct(Evaluation evaluation, State state, JavaMethod method, List<Operand> arguments) {
         if (Throws.handles(method)) {
             return Throws.call(evaluation, state, method, arguments);
         }
-        if (method.owner() == Object.class
-                && method.name().equals("clone")
-                && arguments.getFirst() instanceof Local original) {
-            Local copy = LocalArrays.allocate(
-                    evaluation, original.type(), original.array().length());
-            LocalArrays.copy(evaluation.ir, original.array(), copy.array());
-            state.push(copy);
-            return state;
+        JdkCalls.Handler handler = JdkCalls.handlerOf(method);
+        if (handler != null) {
+            return handler.call(evaluation, state, method, arguments);
         }
         Value intrinsic = Intrinsics.call(evaluation.ir, method, arguments);
         if (intrinsic != null) {
@@ -81,86 +91,5 @@ final class Calls {
                         "A kernel cannot call " + method.name() + " on a device array, only get, set and length",
                         "make that call before or after the launch.");
         };
-    }
-
-    private static @Nullable State lambda(
-            Evaluation evaluation, State state, Ref receiver, JavaMethod called, List<Operand> given) {
-        List<Operand> arguments = new ArrayList<>();
-        Lambda lambda;
-        if (receiver instanceof Instance instance && instance.shape() instanceof Lambda made) {
-            lambda = made;
-            arguments.addAll(state.fields(instance));
-        } else {
-            lambda = evaluation.captures.lambda((Captured) receiver, arguments);
-        }
-        arguments.addAll(given);
-        JavaMethod target = lambda.method();
-        boolean constructs = lambda.kind() == MethodHandleInfo.REF_newInvokeSpecial;
-        if (constructs) {
-            Operand created = Fields.allocate(evaluation, state, lambda.owner());
-            state.push(created);
-            arguments.addFirst(created);
-        }
-        int receivers = target.is(Modifier.STATIC) ? 0 : 1;
-        for (int i = 0; i < arguments.size(); i++) {
-            ClassDesc type =
-                    i < receivers ? ConstantDescs.CD_Object : target.type().parameterType(i - receivers);
-            Operand argument = adapt(evaluation, arguments.get(i), type);
-            // The JVM's lambda class casts what a generic interface passes as an Object.
-            if (!(argument instanceof Primitive)) {
-                argument =
-                        evaluation.cast(argument, i < receivers ? target.owner() : Linker.load(type, target.owner()));
-            }
-            if (argument == null) {
-                return null;
-            }
-            arguments.set(i, argument);
-        }
-        boolean dispatches = lambda.kind() == MethodHandleInfo.REF_invokeVirtual
-                || lambda.kind() == MethodHandleInfo.REF_invokeInterface;
-        State after = dispatches
-                ? virtual(evaluation, state, target, arguments)
-                : direct(evaluation, state, target, arguments);
-        if (after != null && (constructs || !target.type().returnType().equals(ConstantDescs.CD_void))) {
-            Operand result = after.pop();
-            if (!called.type().returnType().equals(ConstantDescs.CD_void)) {
-                after.push(adapt(evaluation, result, called.type().returnType()));
-            }
-        }
-        return after;
-    }
-
-    /** A method reference may widen its arguments and its result. */
-    private static Operand adapt(Evaluation evaluation, Operand operand, ClassDesc type) {
-        if (type.isPrimitive() != operand instanceof Primitive) {
-            throw new Refusal(
-                    "A kernel cannot call a method reference that boxes or unboxes",
-                    "use a functional interface with primitive types.");
-        }
-        return operand instanceof Primitive(var value)
-                ? new Primitive(evaluation.ir.convert(
-                        Operators.element(TypeKind.from(type)).type(), value))
-                : operand;
-    }
-
-    static State invokeDynamic(Evaluation evaluation, State state, InvokeDynamicInstruction site, Class<?> from) {
-        List<Operand> arguments = state.pop(site.typeSymbol().parameterCount());
-        String factory = site.bootstrapMethod().owner().displayName();
-        state.push(
-                switch (factory) {
-                    case "LambdaMetafactory" ->
-                        evaluation.instance(
-                                state,
-                                Linker.load(site.typeSymbol().returnType(), from),
-                                Lambda.of(site, from),
-                                arguments);
-                    case "StringConcatFactory" -> Throws.concatenate(evaluation, state, site, arguments);
-                    case "SwitchBootstraps" ->
-                        throw new Refusal("A kernel cannot switch on patterns", "use instanceof in an if.");
-                    default ->
-                        throw Refusal.needsJvm(
-                                from.getName() + "." + site.name().stringValue());
-                });
-        return state;
     }
 }

@@ -6,19 +6,45 @@ import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Element;
 import dev.sugarcube.ir.Scalar;
-import java.lang.reflect.Array;
 import java.lang.reflect.Field;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a launch's arguments from the kernel object, and checks on the way what the compiled code took for granted:
- * each object's class, each number that became a constant, and which arrays share memory.
+ * each object's class, each number that became a constant, and which arrays share memory. Objects are named by their
+ * position: the kernel object is at zero, and each {@link ObjectStep} fills the next.
  */
 public final class CapturePlan {
-    /** Reads an object from the one at {@code owner}, or from a class if that is negative. Null expects a null. */
-    record ObjectStep(int owner, Field field, @Nullable Class<?> expected) {}
+    /**
+     * Reads an object from the one at {@code owner}, or from a class if that is negative.
+     *
+     * @param expected its class, or null for a null
+     * @param identical the very object that it must be, if the code takes that for granted
+     */
+    record ObjectStep(
+            CapturePath path, int owner, @Nullable Class<?> expected, @Nullable Object identical) {
+        /** Returns null for an element that the array lacks; the length is checked with the numbers. */
+        static @Nullable Object read(CapturePath path, @Nullable Object from) {
+            if (path instanceof CapturePath.OfField(var _, var field)) {
+                return readObject(field, from);
+            }
+            if (path instanceof CapturePath.OfArray(var _, var index)) {
+                return from instanceof Object[] array && index < array.length ? array[index] : null;
+            }
+            return ((CapturePath.Named) path).object();
+        }
+
+        boolean accepts(@Nullable Object object) {
+            return (object == null ? null : object.getClass()) == expected && (identical == null || identical == object);
+        }
+    }
 
     /**
      * Reads a number from the objects at {@code owner} and {@code other}.
@@ -39,9 +65,9 @@ public final class CapturePlan {
                 return readField(field, from);
             }
             requireNonNull(from);
-            if (path instanceof CapturePath.Length) {
+            if (path instanceof CapturePath.Length(var _, var depth)) {
                 DeviceView view = views.of(from);
-                return view == null ? Array.getLength(from) : view.length();
+                return view == null ? Matrix.length(from, depth) : view.length();
             }
             if (path instanceof CapturePath.Same) {
                 return from == objects[other] ? 1 : 0;
@@ -72,30 +98,69 @@ public final class CapturePlan {
         }
     }
 
-    /** The arrays at two positions may share memory only in the given ways. */
-    record OverlapRule(int first, int second, Set<Overlap> allowed) {}
+    /** Passes the array at a position as the next buffer. */
+    record BufferStep(int array, boolean written) {}
+
+    /** What the code takes for granted of the array at a position. */
+    sealed interface Rule {
+        int array();
+
+        boolean holds(@Nullable Object[] objects, DeviceViews views);
+    }
+
+    /** It shares memory with another only in the given ways. */
+    record OverlapRule(int array, int other, Set<Overlap> allowed) implements Rule {
+        @Override
+        public boolean holds(@Nullable Object[] objects, DeviceViews views) {
+            return allowed.contains(Overlap.of(requireNonNull(objects[array]), requireNonNull(objects[other]), views));
+        }
+    }
+
+    /** It is rectangular, and if it is written, no row comes twice. */
+    record MatrixRule(int array, boolean written) implements Rule {
+        @Override
+        public boolean holds(@Nullable Object[] objects, DeviceViews views) {
+            Object matrix = requireNonNull(objects[array]);
+            return Matrix.fitsOneArray(matrix) && !(written && Matrix.repeatsRow(matrix));
+        }
+    }
+
+    /** It has the contents that were copied from the origin into the code. */
+    record TableRule(int array, Object origin, Object contents) implements Rule {
+        @Override
+        public boolean holds(@Nullable Object[] objects, DeviceViews views) {
+            return Objects.deepEquals(objects[array], contents);
+        }
+    }
 
     private final DeviceViews views;
     private final ObjectStep[] objectSteps;
     private final NumberStep[] numberSteps;
-    private final OverlapRule[] overlapRules;
-    private final int[] bufferObjects;
+    private final Rule[] rules;
+    private final BufferStep[] bufferSteps;
+    private final Map<CapturePath, String> variables;
     private final boolean hasPlainArray;
 
-    /** Object step {@code i} fills position {@code i + 1}; the kernel object is at zero. */
     CapturePlan(
             DeviceViews views,
             List<ObjectStep> objectSteps,
             List<NumberStep> numberSteps,
-            List<OverlapRule> overlapRules,
-            List<Integer> bufferObjects) {
+            CapturedArrays arrays,
+            Map<CapturePath, String> variables) {
         this.views = views;
         this.objectSteps = objectSteps.toArray(ObjectStep[]::new);
-        this.hasPlainArray = objectSteps.stream()
-                .anyMatch(step -> step.expected() != null && step.expected().isArray());
         this.numberSteps = numberSteps.toArray(NumberStep[]::new);
-        this.overlapRules = overlapRules.toArray(OverlapRule[]::new);
-        this.bufferObjects = bufferObjects.stream().mapToInt(Integer::intValue).toArray();
+        this.rules = arrays.rules().toArray(Rule[]::new);
+        this.bufferSteps = arrays.bufferSteps().toArray(BufferStep[]::new);
+        this.variables = variables;
+        this.hasPlainArray = IntStream.rangeClosed(1, objectSteps.size()).anyMatch(this::isPlainArray);
+    }
+
+    private boolean isPlainArray(int position) {
+        Class<?> type = objectSteps[position - 1].expected();
+        return type != null
+                && Matrix.elementOf(type).isPrimitive()
+                && Arrays.stream(rules).noneMatch(rule -> rule instanceof TableRule && rule.array() == position);
     }
 
     static @Nullable Object readObject(Field field, @Nullable Object from) {
@@ -109,39 +174,83 @@ public final class CapturePlan {
     /** The current arguments, or null if this plan's code does not fit them. */
     public @Nullable Arguments read(Object kernel) {
         @Nullable Object[] objects = new Object[objectSteps.length + 1];
+        long[] scalars = new long[Scalar.FIRST_CAPTURED + numberSteps.length];
+        if (follow(kernel, objects, scalars) != null) {
+            return null;
+        }
+        Object[] arrays = new Object[Buffer.FIRST_CAPTURED + bufferSteps.length];
+        for (int i = 0; i < bufferSteps.length; i++) {
+            Object array = requireNonNull(objects[bufferSteps[i].array()]);
+            DeviceView view = views.of(array);
+            arrays[Buffer.FIRST_CAPTURED + i] =
+                    view != null ? view : array instanceof Object[] ? new Matrix(array, bufferSteps[i].written()) : array;
+        }
+        return new Arguments(scalars, arrays, hasPlainArray);
+    }
+
+    /** Fills in the objects and scalars, and returns the first step or rule that does not fit, if any. */
+    private @Nullable Record follow(Object kernel, @Nullable Object[] objects, long[] scalars) {
         objects[0] = kernel;
         for (int i = 0; i < objectSteps.length; i++) {
             ObjectStep step = objectSteps[i];
-            Object object = readObject(step.field(), step.owner() < 0 ? null : objects[step.owner()]);
-            if ((object == null ? null : object.getClass()) != step.expected()) {
-                return null;
-            }
-            objects[i + 1] = object;
-        }
-        return read(objects);
-    }
-
-    @Nullable
-    Arguments read(@Nullable Object[] objects) {
-        for (OverlapRule rule : overlapRules) {
-            Object first = requireNonNull(objects[rule.first()]);
-            if (!rule.allowed().contains(Overlap.of(first, requireNonNull(objects[rule.second()]), views))) {
-                return null;
+            objects[i + 1] = ObjectStep.read(step.path(), step.owner() < 0 ? null : objects[step.owner()]);
+            if (!step.accepts(objects[i + 1])) {
+                return step;
             }
         }
-        long[] scalars = new long[Scalar.FIRST_CAPTURED + numberSteps.length];
+        for (Rule rule : rules) {
+            if (!rule.holds(objects, views)) {
+                return (Record) rule;
+            }
+        }
         for (NumberStep step : numberSteps) {
             scalars[step.scalar()] = step.read(objects, views);
             if (!step.accepts(scalars[step.scalar()])) {
-                return null;
+                return step;
             }
         }
-        Object[] arrays = new Object[Buffer.FIRST_CAPTURED + bufferObjects.length];
-        for (int i = 0; i < bufferObjects.length; i++) {
-            Object array = requireNonNull(objects[bufferObjects[i]]);
-            DeviceView view = views.of(array);
-            arrays[Buffer.FIRST_CAPTURED + i] = view == null ? array : view;
+        return null;
+    }
+
+    /** The arrays that are no longer what they were when they became tables. */
+    List<Object> changedTables() {
+        List<Object> changed = new ArrayList<>();
+        for (Rule rule : rules) {
+            if (rule instanceof TableRule table && !Objects.deepEquals(table.origin(), table.contents())) {
+                changed.add(table.origin());
+            }
         }
-        return new Arguments(scalars, arrays, hasPlainArray);
+        return changed;
+    }
+
+    /** Says what keeps this plan's code from fitting a kernel object, or returns null if it does fit. */
+    @Nullable
+    String misfit(Object kernel) {
+        long[] scalars = new long[Scalar.FIRST_CAPTURED + numberSteps.length];
+        return switch (follow(kernel, new Object[objectSteps.length + 1], scalars)) {
+            case ObjectStep step ->
+                step.path().describe(variables) + " is no longer "
+                        + (step.expected() == null
+                                ? "null"
+                                : step.identical() != null
+                                        ? "the same object"
+                                        : "of class " + step.expected().getTypeName());
+            case NumberStep step when step.expected() == null ->
+                step.path().describe(variables) + " has crossed the range of an int";
+            case NumberStep step ->
+                step.path().describe(variables) + " is a constant of the kernel, and has changed from "
+                        + step.element().format(requireNonNull(step.expected()).bits()) + " to "
+                        + step.element().format(scalars[step.scalar()]);
+            case TableRule rule ->
+                "the elements of " + describe(rule.array()) + " are constants of the kernel, and have changed";
+            case MatrixRule rule -> describe(rule.array()) + " is no longer a rectangle of distinct rows";
+            case OverlapRule rule ->
+                describe(rule.array()) + " and " + describe(rule.other()) + " share memory in another way than before";
+            case null, default -> null;
+        };
+    }
+
+    private String describe(int position) {
+        return objectSteps[position - 1].path().describe(variables);
     }
 }

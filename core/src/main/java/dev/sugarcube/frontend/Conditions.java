@@ -1,6 +1,7 @@
 package dev.sugarcube.frontend;
 
 import dev.sugarcube.frontend.Operand.Captured;
+import dev.sugarcube.frontend.Operand.Instance;
 import dev.sugarcube.frontend.Operand.Null;
 import dev.sugarcube.frontend.Operand.Primitive;
 import dev.sugarcube.frontend.Operand.Ref;
@@ -9,6 +10,7 @@ import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Relation;
 import dev.sugarcube.ir.Value;
 import java.lang.classfile.Opcode;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The tests of conditional branches. */
@@ -36,7 +38,7 @@ final class Conditions {
         Operand left = state.pop();
         if (!(left instanceof Primitive(var a) && right instanceof Primitive(var b))) {
             Value same =
-                    evaluation.ask(left, first -> evaluation.ask(right, second -> same(evaluation, first, second)));
+                    evaluation.ask(left, first -> evaluation.ask(right, second -> same(evaluation, state, first, second)));
             return relation == Relation.EQUAL ? same : ir.not(same);
         }
         boolean takenIfUnordered = comparison != null && relation.holds(Operators.resultIfUnordered(comparison), 0);
@@ -45,17 +47,30 @@ final class Conditions {
                 : ir.compare(relation, a, b);
     }
 
-    private static Value same(Evaluation evaluation, Ref first, Ref second) {
-        if (first.type() != second.type() || first.equals(second)) {
-            return Constant.of(first.equals(second));
+    static Value same(Evaluation evaluation, State state, Ref first, Ref second) {
+        if (first.type() != second.type()) {
+            return Constant.FALSE;
+        }
+        evaluation.copies.compared(first.type());
+        if (first.equals(second)) {
+            return Constant.TRUE;
         }
         if (first instanceof Captured a && second instanceof Captured b) {
-            return evaluation.ir.compare(Relation.NOT_EQUAL, evaluation.captures.same(a, b), Constant.of(0));
+            return Enum.class.isAssignableFrom(a.type())
+                    ? evaluation.ir.compare(Relation.EQUAL, ordinal(evaluation, a), ordinal(evaluation, b))
+                    : evaluation.ir.compare(Relation.NOT_EQUAL, evaluation.captures.same(a, b), Constant.of(0));
         }
         if (first.type() == String.class) {
             throw Refusal.string();
         }
-        return Constant.FALSE;
+        if (Stream.of(first, second).anyMatch(ref -> ref instanceof Instance row && row.shape() instanceof MatrixRows.Row)) {
+            throw new Refusal("A kernel cannot compare the rows of an array of arrays with ==", "compare their indices.");
+        }
+        return Boxes.isBox(first.type()) ? Boxes.areShared(evaluation, state, first, second) : Constant.FALSE;
+    }
+
+    private static Value ordinal(Evaluation evaluation, Captured constant) {
+        return ((Primitive) evaluation.captures.read(constant, Linker.field(Enum.class, "ordinal"))).value();
     }
 
     private static Relation relation(Opcode branch) {

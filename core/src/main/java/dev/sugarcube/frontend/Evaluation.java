@@ -1,5 +1,6 @@
 package dev.sugarcube.frontend;
 
+import dev.sugarcube.frontend.Operand.Captured;
 import dev.sugarcube.frontend.Operand.Choice;
 import dev.sugarcube.frontend.Operand.Instance;
 import dev.sugarcube.frontend.Operand.Null;
@@ -47,6 +48,9 @@ final class Evaluation {
 
     final Builder ir = new Builder();
     final Captures captures;
+    final Copies copies;
+    final Unrolling unrolling = new Unrolling();
+    private final Lessons lessons;
     private final Map<Temp, Merge> merges = new HashMap<>();
     private int lastId;
     private int instructions;
@@ -59,8 +63,10 @@ final class Evaluation {
     @Nullable
     Site entry;
 
-    Evaluation(DeviceViews views, Set<CapturePath> constants) {
-        this.captures = new Captures(views, constants, () -> ++lastId);
+    Evaluation(DeviceViews views, Lessons lessons) {
+        this.lessons = lessons;
+        this.captures = new Captures(views, lessons, () -> ++lastId);
+        this.copies = new Copies(this, lessons);
     }
 
     int newId() {
@@ -83,7 +89,8 @@ final class Evaluation {
             throw Refusal.tooLarge(
                     "A kernel cannot use recursion that does not end at compile time: calls of " + method
                             + " nest over " + MAX_CALL_DEPTH + " deep",
-                    "rewrite the recursion as a loop, with a local array as its stack if it needs one.");
+                    "rewrite the recursion as a loop, with a local array as its stack if it needs one; or, if a captured"
+                            + " number decides its depth, mark that @Comptime.");
         }
     }
 
@@ -122,9 +129,22 @@ final class Evaluation {
 
     /** Like {@link #ask}, where the answers may be references. */
     Operand choose(Operand reference, Function<Ref, Operand> question) {
+        if (reference instanceof Ref only) {
+            return question.apply(only);
+        }
         Set<Ref> options = new LinkedHashSet<>();
         reference.options().forEach(ref -> options.addAll(question.apply(ref).options()));
         return operand(ask(reference, ref -> valueOrSelector(question.apply(ref))), options);
+    }
+
+    /** One of two numbers, or one of two references. */
+    Operand either(Value test, Operand ifTrue, Operand ifFalse) {
+        if (test instanceof Constant known) {
+            return known.bits() != 0 ? ifTrue : ifFalse;
+        }
+        Set<Ref> options = new LinkedHashSet<>(ifFalse.options());
+        options.addAll(ifTrue.options());
+        return operand(ir.select(test, valueOrSelector(ifTrue), valueOrSelector(ifFalse)), options);
     }
 
     /** The reference without the options that fail the cast, or null if no item gets past it. */
@@ -138,20 +158,36 @@ final class Evaluation {
                 : null;
     }
 
+    /** Fails where the reference is null. Returns its other options, or null if no item gets past. */
+    @Nullable
+    Operand requireNonNull(State state, Operand reference) {
+        if (!reference.options().contains(new Null())) {
+            return reference;
+        }
+        if (!failWhen(is(reference, new Null()), "A reference is null", "give every reference that the kernel uses a value.")) {
+            return null;
+        }
+        Set<Ref> objects = new LinkedHashSet<>(reference.options());
+        objects.remove(new Null());
+        state.assume(reference, objects);
+        return operand(Operand.selector(reference), objects);
+    }
+
     /** Follows a path for each reference that the operand may be, and joins them. A null fails. */
     @Nullable
     State dereference(State state, Operand reference, Path path) {
+        Operand object = requireNonNull(state, reference);
+        return object == null ? null : forEachOption(state, object, path);
+    }
+
+    /** Like {@link #dereference}, with a path for null too. */
+    @Nullable
+    State forEachOption(State state, Operand reference, Path path) {
         List<Ref> options = reference.options();
-        return fork(
-                state,
-                options.size(),
-                i -> is(reference, options.get(i)),
-                (copy, i) -> options.get(i) instanceof Null
-                        ? fail(
-                                Template.of("A reference is null"),
-                                List.of(),
-                                "give every reference that the kernel uses a value.")
-                        : path.follow(copy, options.get(i)));
+        return fork(state, options.size(), i -> is(reference, options.get(i)), (copy, i) -> {
+            copy.assume(reference, Set.of(options.get(i)));
+            return path.follow(copy, options.get(i));
+        });
     }
 
     /** Follows the first of several paths whose test holds. The last one is taken untested. */
@@ -172,7 +208,7 @@ final class Evaluation {
         });
     }
 
-    private Value is(Operand reference, Ref option) {
+    Value is(Operand reference, Ref option) {
         return ir.compare(Relation.EQUAL, Operand.selector(reference), Constant.of(option.id()));
     }
 
@@ -194,6 +230,18 @@ final class Evaluation {
         Failure failure = new Failure(message.fragments(), message.formats(), ir.site(), fix, true);
         ir.when(fails, () -> ir.add(new Fail(failure, values)));
         return ir.isReachable();
+    }
+
+    /** Insists on what {@link Comptime} promises of a parameter or a variable. */
+    void demandComptime(Operand operand) {
+        if (operand instanceof Captured captured) {
+            Lessons.learn(lessons.constants, captured.path());
+        } else if (demandConstant(valueOrSelector(operand)) == null) {
+            throw new Refusal(
+                    "A @Comptime parameter or variable gets a value that is known only as the kernel runs",
+                    "compute it from constants and captured values, mark the loop that counts it @Unroll, or remove"
+                            + " @Comptime.");
+        }
     }
 
     void recordMerge(Temp result, List<Value> incoming, List<Stmt> body) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.frontend.Operand.Captured;
 import dev.sugarcube.frontend.Operand.Instance;
+import dev.sugarcube.frontend.Operand.Ref;
 import java.lang.classfile.Opcode;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
@@ -31,24 +32,45 @@ final class Fields {
         }
         if (opcode == Opcode.GETSTATIC) {
             Linker.initialize(field.getDeclaringClass());
-            state.push(evaluation.captures.readStatic(field));
+            state.push(
+                    JdkCalls.isEmptyOptional(field)
+                            ? allocate(evaluation, state, field.getDeclaringClass())
+                            : evaluation.captures.readStatic(field));
             return state;
         }
         Operand assigned = opcode == Opcode.PUTFIELD ? state.pop() : null;
-        return evaluation.dereference(state, state.pop(), (path, owner) -> {
+        Operand owners = evaluation.requireNonNull(state, state.pop());
+        if (owners == null) {
+            return null;
+        }
+        if (assigned == null) {
+            state.push(state.narrowed(evaluation.choose(owners, owner -> read(evaluation, state, owner, field))));
+            return state;
+        }
+        for (Ref owner : owners.options()) {
             if (owner instanceof Instance instance) {
-                if (assigned == null) {
-                    path.push(requireNonNull(path.get(place(instance, field))));
-                } else {
-                    path.set(place(instance, field), assigned);
-                }
-            } else if (assigned == null) {
-                path.push(evaluation.captures.read((Captured) owner, field));
+                evaluation.copies.assigned(instance);
+                Operand earlier = read(evaluation, state, instance, field);
+                state.set(place(instance, field), evaluation.either(evaluation.is(owners, owner), assigned, earlier));
             } else {
                 throw assignment("captured", field);
             }
-            return path;
-        });
+        }
+        return state;
+    }
+
+    static Operand read(Evaluation evaluation, State state, Ref owner, Field field) {
+        return owner instanceof Instance instance
+                ? requireNonNull(state.get(place(instance, field)))
+                : evaluation.captures.read((Captured) owner, field);
+    }
+
+    static List<Operand> readAll(Evaluation evaluation, State state, Ref owner) {
+        return owner instanceof Instance instance
+                ? state.fields(instance)
+                : Linker.instanceFields(owner.type()).stream()
+                        .map(field -> read(evaluation, state, owner, field))
+                        .toList();
     }
 
     static State.Place place(Instance instance, Field field) {

@@ -2,48 +2,44 @@ package dev.sugarcube.frontend;
 
 import static java.util.Objects.requireNonNull;
 
-import java.lang.classfile.CodeElement;
-import java.lang.classfile.CodeModel;
 import java.lang.classfile.Instruction;
 import java.lang.classfile.Opcode;
 import java.lang.classfile.instruction.BranchInstruction;
-import java.lang.classfile.instruction.ExceptionCatch;
+import java.lang.classfile.instruction.ConstantInstruction;
 import java.lang.classfile.instruction.IncrementInstruction;
-import java.lang.classfile.instruction.LabelTarget;
-import java.lang.classfile.instruction.LineNumber;
 import java.lang.classfile.instruction.LoadInstruction;
-import java.lang.classfile.instruction.LookupSwitchInstruction;
 import java.lang.classfile.instruction.NewObjectInstruction;
 import java.lang.classfile.instruction.StoreInstruction;
 import java.lang.classfile.instruction.SwitchCase;
-import java.lang.classfile.instruction.TableSwitchInstruction;
 import java.lang.classfile.instruction.ThrowInstruction;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Deque;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
 
 /** Splits a method's bytecode into basic blocks. */
 final class FlowGraph {
-    private final List<BasicBlock> blocks = new ArrayList<>();
-    private final Map<java.lang.classfile.Label, BasicBlock> labelled = new HashMap<>();
+    private final Bytecode code;
+    private final NavigableMap<Integer, BasicBlock> blocks = new TreeMap<>();
 
-    private FlowGraph() {}
+    private FlowGraph(Bytecode code) {
+        this.code = code;
+    }
 
     /** The blocks that are reachable without an exception, in reverse postorder, with their live locals. */
-    static List<BasicBlock> of(CodeModel code) {
-        FlowGraph graph = new FlowGraph();
-        graph.split(code);
-        for (int i = 0; i < graph.blocks.size(); i++) {
-            graph.link(i);
-        }
-        List<BasicBlock> ordered = reversePostorder(graph.blocks.getFirst());
+    static List<BasicBlock> of(Bytecode code) {
+        FlowGraph graph = new FlowGraph(code);
+        graph.split();
+        graph.blocks.values().forEach(graph::link);
+        graph.blocks.values().forEach(FlowGraph::untieGuard);
+        List<BasicBlock> ordered = reversePostorder(graph.blockAt(0));
         for (BasicBlock block : ordered.reversed()) {
             block.successors.forEach(successor -> successor.predecessors.add(block));
             block.onlyThrows = block.last() instanceof ThrowInstruction
@@ -53,87 +49,78 @@ final class FlowGraph {
         return ordered;
     }
 
-    private void split(CodeModel code) {
-        Set<java.lang.classfile.Label> targets = new HashSet<>();
-        for (CodeElement element : code) {
-            if (element instanceof Instruction instruction) {
-                targets.addAll(targetsOf(instruction));
+    private void split() {
+        BitSet starts = new BitSet();
+        starts.set(0);
+        for (int i = 0; i < code.size(); i++) {
+            List<Integer> targets = code.targetsOf(code.get(i));
+            targets.forEach(starts::set);
+            if (!targets.isEmpty() || !fallsThrough(code.get(i))) {
+                starts.set(i + 1);
             }
         }
-        List<ExceptionCatch> written = handlersInSource(code);
-        BasicBlock block = newBlock();
-        int line = -1;
-        int handlers = 0;
-        for (CodeElement element : code) {
-            if (element instanceof LineNumber number) {
-                line = number.line();
-            } else if (element instanceof LabelTarget target) {
-                for (var handler : written) {
-                    handlers += (handler.tryStart().equals(target.label()) ? 1 : 0)
-                            - (handler.tryEnd().equals(target.label()) ? 1 : 0);
-                }
-                if (targets.contains(target.label())) {
-                    block = block.instructions.isEmpty() ? block : newBlock();
-                    labelled.put(target.label(), block);
-                }
-            } else if (element instanceof Instruction instruction) {
-                block.handled.set(block.instructions.size(), handlers > 0);
-                block.instructions.add(instruction);
-                block.lines.add(line);
-                if (!targetsOf(instruction).isEmpty() || !fallsThrough(instruction)) {
-                    block = newBlock();
-                }
+        BitSet handled = new BitSet();
+        code.handlers().stream().filter(this::isInSource).forEach(handler -> handled.set(handler.start(), handler.end()));
+        BitSet unrolled = code.unrolled();
+        for (int i = 0; i < code.size(); i++) {
+            if (starts.get(i)) {
+                blocks.put(i, new BasicBlock(i));
             }
+            BasicBlock block = blocks.lastEntry().getValue();
+            block.handled.set(block.instructions.size(), handled.get(i));
+            block.asksToUnroll |= unrolled.get(i);
+            block.instructions.add(code.get(i));
         }
-        blocks.removeIf(candidate -> candidate.instructions.isEmpty());
     }
 
-    /** Leaves out the handlers that a record pattern brings, which only turn one failure into another. */
-    private static List<ExceptionCatch> handlersInSource(CodeModel code) {
-        List<ExceptionCatch> handlers = new ArrayList<>(code.exceptionHandlers());
-        handlers.removeIf(handler -> code.elementStream()
-                .dropWhile(element -> !(element instanceof LabelTarget target
-                        && target.label().equals(handler.handler())))
-                .filter(Instruction.class::isInstance)
-                .limit(2)
-                .anyMatch(element -> element instanceof NewObjectInstruction allocation
-                        && allocation.className().name().equalsString("java/lang/MatchException")));
-        return handlers;
+    /** A record pattern brings handlers of its own, which only turn one failure into another. */
+    private boolean isInSource(Bytecode.Handler handler) {
+        return IntStream.range(handler.target(), Math.min(handler.target() + 2, code.size()))
+                .noneMatch(i -> code.get(i) instanceof NewObjectInstruction allocation
+                        && allocation.className().name().equalsString("java/lang/MatchException"));
     }
 
-    private BasicBlock newBlock() {
-        blocks.add(new BasicBlock());
-        return blocks.getLast();
+    private BasicBlock blockAt(int start) {
+        return requireNonNull(blocks.get(start));
     }
 
-    private void link(int index) {
-        BasicBlock block = blocks.get(index);
-        targetsOf(block.last()).forEach(label -> block.successors.add(requireNonNull(labelled.get(label))));
+    private void link(BasicBlock block) {
+        code.targetsOf(block.last()).forEach(target -> block.successors.add(blockAt(target)));
         if (fallsThrough(block.last())) {
-            block.successors.add(blocks.get(index + 1));
+            block.successors.add(blockAt(block.start + block.instructions.size()));
         }
     }
 
-    /** The cases of a switch instruction, in ascending order. */
-    static List<SwitchCase> casesOf(Instruction instruction) {
-        return instruction instanceof TableSwitchInstruction table
-                ? table.cases()
-                : ((LookupSwitchInstruction) instruction).cases();
-    }
-
-    private static List<java.lang.classfile.Label> targetsOf(Instruction instruction) {
-        List<java.lang.classfile.Label> targets = new ArrayList<>();
-        if (instruction instanceof BranchInstruction branch) {
-            return List.of(branch.target());
-        } else if (instruction instanceof TableSwitchInstruction table) {
-            targets.add(table.defaultTarget());
-        } else if (instruction instanceof LookupSwitchInstruction lookup) {
-            targets.add(lookup.defaultTarget());
-        } else {
-            return List.of();
+    /**
+     * When a guard fails, a pattern switch jumps back to its start with the number of the next case to try. That is no
+     * real loop, so the jump gets a copy of the start that leads to the later cases only.
+     */
+    private static void untieGuard(BasicBlock block) {
+        int size = block.instructions.size();
+        if (size < 3
+                || block.successors.size() != 1
+                || !(block.instructions.get(size - 3) instanceof ConstantInstruction constant
+                        && constant.constantValue() instanceof Integer next
+                        && block.instructions.get(size - 2) instanceof StoreInstruction store
+                        && block.last() instanceof BranchInstruction)) {
+            return;
         }
-        casesOf(instruction).forEach(arm -> targets.add(arm.target()));
-        return targets;
+        BasicBlock head = block.successors.getFirst();
+        if (head.instructions.size() != 4
+                || !(head.instructions.get(1) instanceof LoadInstruction load && load.slot() == store.slot())
+                || !PatternSwitches.isOne(head.instructions.get(2))
+                || head.successors.size() < 2) {
+            return;
+        }
+        BasicBlock copy = new BasicBlock(head.start);
+        copy.instructions.addAll(head.instructions);
+        copy.handled.or(head.handled);
+        copy.successors.addAll(head.successors);
+        List<SwitchCase> cases = Bytecode.casesOf(head.last());
+        for (int i = 0; i < cases.size() && cases.get(i).caseValue() < next; i++) {
+            copy.successors.set(i + 1, head.successors.getFirst());
+        }
+        block.successors.set(0, copy);
     }
 
     private static boolean fallsThrough(Instruction instruction) {

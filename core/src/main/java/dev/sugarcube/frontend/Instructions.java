@@ -58,7 +58,7 @@ final class Instructions {
     @Nullable
     State execute(Instruction instruction, State state) {
         switch (instruction) {
-            case LoadInstruction load -> state.push(state.local(load.slot()));
+            case LoadInstruction load -> state.push(state.narrowed(state.local(load.slot())));
             case StoreInstruction store -> state.setLocal(store.slot(), state.pop());
             case ConstantInstruction constant -> state.push(constant(constant, state));
             case IncrementInstruction increment -> {
@@ -96,7 +96,7 @@ final class Instructions {
                                 load(access.owner().asSymbol()), access.name().stringValue()));
             case InvokeInstruction call ->
                 Calls.invoke(evaluation, state, call, load(call.owner().asSymbol()));
-            case InvokeDynamicInstruction call -> Calls.invokeDynamic(evaluation, state, call, from);
+            case InvokeDynamicInstruction call -> CallSites.invoke(evaluation, state, call, from);
             case NewPrimitiveArrayInstruction allocation ->
                 newArray(
                         state,
@@ -131,10 +131,11 @@ final class Instructions {
         return switch (instruction.constantValue()) {
             case Number number -> new Primitive(Constant.ofBoxed(number));
             case String text -> evaluation.instance(state, String.class, Template.of(text), List.of());
+            case ClassDesc type -> evaluation.captures.named(load(type));
             default ->
                 throw new Refusal(
-                        "A kernel cannot use a class literal or another constant that needs the JVM",
-                        "use instanceof, or decide before the launch and capture a boolean.");
+                        "A kernel cannot use the constant " + instruction.constantValue() + ", which needs the JVM",
+                        "compute the value before the launch, and capture it.");
         };
     }
 

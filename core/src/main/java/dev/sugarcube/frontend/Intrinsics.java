@@ -3,8 +3,10 @@ package dev.sugarcube.frontend;
 import dev.sugarcube.frontend.Operand.Primitive;
 import dev.sugarcube.ir.BinaryOp;
 import dev.sugarcube.ir.Builder;
+import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Expr.Call;
 import dev.sugarcube.ir.MathFunction;
+import dev.sugarcube.ir.Relation;
 import dev.sugarcube.ir.Type;
 import dev.sugarcube.ir.UnaryOp;
 import dev.sugarcube.ir.Value;
@@ -32,6 +34,9 @@ final class Intrinsics {
         if (owner == Hardware.class) {
             return function(ir, method.name(), values, true);
         }
+        if (owner == Integer.class || owner == Long.class) {
+            return bits(ir, method.name(), values.getFirst(), values.getLast());
+        }
         if (owner != Float.class && owner != Double.class) {
             return null;
         }
@@ -42,6 +47,22 @@ final class Intrinsics {
             case "longBitsToDouble" -> ir.bitcast(Type.F64, operand);
             default -> null;
         };
+    }
+
+    /** The JDK's methods for longs call those for ints, which are all that GPUs have. */
+    private static @Nullable Value bits(Builder ir, String name, Value first, Value last) {
+        if (name.equals("compareUnsigned")) {
+            Value unlessLess = ir.select(ir.compare(Relation.EQUAL, first, last), Constant.of(0), Constant.of(1));
+            return ir.select(ir.compare(Relation.UNSIGNED_LESS, first, last), Constant.of(-1), unlessLess);
+        }
+        UnaryOp op = switch (name) {
+            case "bitCount" -> UnaryOp.BIT_COUNT;
+            case "numberOfLeadingZeros" -> UnaryOp.LEADING_ZEROS;
+            case "numberOfTrailingZeros" -> UnaryOp.TRAILING_ZEROS;
+            case "reverse" -> UnaryOp.REVERSE_BITS;
+            default -> null;
+        };
+        return op != null && first.type() == Type.I32 ? ir.unary(op, first) : null;
     }
 
     private static @Nullable Value math(Builder ir, JavaMethod method, List<Value> values) {

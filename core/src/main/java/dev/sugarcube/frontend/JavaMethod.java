@@ -1,9 +1,11 @@
 package dev.sugarcube.frontend;
 
 import java.lang.classfile.Attributes;
-import java.lang.classfile.CodeModel;
+import java.lang.classfile.ClassFile;
 import java.lang.classfile.MethodModel;
 import java.lang.classfile.TypeKind;
+import java.lang.classfile.constantpool.PoolEntry;
+import java.lang.classfile.constantpool.Utf8Entry;
 import java.lang.constant.MethodTypeDesc;
 import java.lang.reflect.Modifier;
 import java.util.List;
@@ -15,6 +17,7 @@ final class JavaMethod {
     private final MethodModel model;
     private final @Nullable String sourceFile;
     private final int flags;
+    private @Nullable Bytecode bytecode;
     private @Nullable Structure structure;
 
     JavaMethod(Class<?> owner, MethodModel model, @Nullable String sourceFile) {
@@ -41,8 +44,15 @@ final class JavaMethod {
         return (flags & modifiers) != 0;
     }
 
-    CodeModel code() {
-        return model.code().orElseThrow();
+    boolean isSynthetic() {
+        return is(ClassFile.ACC_SYNTHETIC);
+    }
+
+    synchronized Bytecode bytecode() {
+        if (bytecode == null) {
+            bytecode = new Bytecode(this, model);
+        }
+        return bytecode;
     }
 
     int maxLocals() {
@@ -51,19 +61,25 @@ final class JavaMethod {
 
     synchronized Structure structure() {
         if (structure == null) {
-            structure = new Structure(FlowGraph.of(code()));
+            structure = new Structure(FlowGraph.of(bytecode()));
         }
         return structure;
     }
 
-    /** The name of a parameter, counting the receiver, if the class was compiled with local variable names. */
-    @Nullable
-    String parameterName(int position) {
+    /** The slot of a parameter, counting the receiver. */
+    int slotOf(int position) {
         int receivers = is(Modifier.STATIC) ? 0 : 1;
         int slot = Math.min(position, receivers);
         for (int i = receivers; i < position; i++) {
             slot += TypeKind.from(type().parameterType(i - receivers)).slotSize();
         }
+        return slot;
+    }
+
+    /** The name of a parameter, counting the receiver, if the class was compiled with local variable names. */
+    @Nullable
+    String parameterName(int position) {
+        int slot = slotOf(position);
         var table = model.code().flatMap(code -> code.findAttribute(Attributes.localVariableTable()));
         for (var variable : table.map(names -> names.localVariables()).orElse(List.of())) {
             if (variable.slot() == slot && variable.startPc() == 0) {
@@ -71,6 +87,17 @@ final class JavaMethod {
             }
         }
         return null;
+    }
+
+    /** Whether this method's class refers to a type anywhere. */
+    boolean classMentions(Class<?> type) {
+        String descriptor = type.descriptorString();
+        for (PoolEntry entry : model.parent().orElseThrow().constantPool()) {
+            if (entry instanceof Utf8Entry text && text.equalsString(descriptor)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     StackTraceElement frame(int line) {

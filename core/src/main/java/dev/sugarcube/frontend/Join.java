@@ -16,6 +16,7 @@ import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -41,7 +42,6 @@ final class Join {
         if (state != null) {
             // The values are filled in once every arrival is known.
             Break jump = new Break(label, new ArrayList<>());
-            state.collectGarbage();
             arrivals.put(jump, state);
             evaluation.ir.add(jump);
         }
@@ -50,9 +50,7 @@ final class Join {
     private @Nullable State finish(List<Stmt> body) {
         // A loop that was evaluated more than once leaves arrivals that are not in the code.
         List<Break> jumps = new ArrayList<>();
-        Set<Value> definedInside = new HashSet<>();
         Regions.forEach(body, stmt -> {
-            definedInside.addAll(stmt.defined());
             if (stmt instanceof Break jump && jump.label() == label) {
                 jumps.add(jump);
             }
@@ -63,8 +61,12 @@ final class Join {
             evaluation.ir.addAll(states.isEmpty() ? body : body.subList(0, body.size() - 1));
             return states.isEmpty() ? null : states.getFirst();
         }
+        states.forEach(State::collectGarbage);
+        uniteCopies(states, jumps, body);
+        Set<Value> definedInside = new HashSet<>();
+        Regions.forEach(body, stmt -> definedInside.addAll(stmt.defined()));
         State merged = states.getFirst().copy();
-        states.forEach(merged::adoptInstancesOf);
+        states.forEach(merged::meet);
         List<Temp> results = new ArrayList<>();
         for (State.Place place : merged.places()) {
             List<@Nullable Value> incoming = new ArrayList<>();
@@ -89,5 +91,28 @@ final class Join {
         }
         evaluation.ir.add(new Block(label, results, body));
         return merged;
+    }
+
+    private void uniteCopies(List<State> states, List<Break> jumps, List<Stmt> body) {
+        Set<State.Place> places = new LinkedHashSet<>();
+        states.forEach(state -> places.addAll(state.referencePlaces()));
+        Map<Stmt, List<Stmt>> endings = new IdentityHashMap<>();
+        for (State.Place place : places) {
+            evaluation.copies.unite(states, place, (state, action) -> endings.computeIfAbsent(
+                            jumps.get(states.indexOf(state)), _ -> new ArrayList<>())
+                    .addAll(evaluation.ir.region(action)));
+        }
+        if (!endings.isEmpty()) {
+            insert(endings, body);
+            states.forEach(State::collectGarbage);
+        }
+    }
+
+    /** Puts code before each of the given jumps. */
+    private static void insert(Map<Stmt, List<Stmt>> endings, List<Stmt> region) {
+        region.forEach(stmt -> stmt.regions().forEach(inner -> insert(endings, inner)));
+        if (!region.isEmpty() && endings.containsKey(region.getLast())) {
+            region.addAll(region.size() - 1, endings.get(region.getLast()));
+        }
     }
 }

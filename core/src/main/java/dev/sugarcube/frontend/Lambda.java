@@ -3,7 +3,9 @@ package dev.sugarcube.frontend;
 import java.lang.classfile.instruction.InvokeDynamicInstruction;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.DirectMethodHandleDesc;
+import java.lang.invoke.MethodHandleInfo;
 import java.lang.invoke.SerializedLambda;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a lambda or method reference calls. Its captured values come first among the arguments.
@@ -11,8 +13,8 @@ import java.lang.invoke.SerializedLambda;
  * @param kind one of {@link MethodHandleInfo}'s reference kinds
  */
 record Lambda(int kind, Class<?> owner, String name, String descriptor, int captured) {
-    /** Asks a lambda that the JVM made. Only a serializable one can tell. */
-    static Lambda of(Object lambda) {
+    /** Asks a lambda that the JVM made, or returns null if it is not serializable and so cannot tell. */
+    static @Nullable Lambda ofSerializable(Object lambda) {
         Class<?> type = lambda.getClass();
         try {
             if (Linker.open(type.getDeclaredMethod("writeReplace")).invoke(lambda) instanceof SerializedLambda form) {
@@ -24,12 +26,9 @@ record Lambda(int kind, Class<?> owner, String name, String descriptor, int capt
                         form.getCapturedArgCount());
             }
         } catch (ReflectiveOperationException _) {
-            // Refused below.
+            // It has no such method.
         }
-        String implemented = type.getInterfaces().length == 0 ? "Object" : type.getInterfaces()[0].getName();
-        throw new Refusal(
-                "A kernel cannot call a captured " + implemented + ", because the JVM hides that lambda's code",
-                "create the lambda inside the kernel, or give it an interface that extends Serializable.");
+        return null;
     }
 
     /** Reads a call site that {@code LambdaMetafactory} would link. */

@@ -16,6 +16,7 @@ import java.lang.reflect.Modifier;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
@@ -31,6 +32,16 @@ final class Linker {
         @Override
         protected Map<String, JavaMethod> computeValue(Class<?> type) {
             return type.isHidden() || type.isArray() ? Map.of() : read(type);
+        }
+    };
+
+    private static final ClassValue<List<Field>> INSTANCE_FIELDS = new ClassValue<>() {
+        @Override
+        protected List<Field> computeValue(Class<?> type) {
+            return supertypes(type).stream()
+                    .flatMap(declaring -> Arrays.stream(declaring.getDeclaredFields()))
+                    .filter(field -> !Modifier.isStatic(field.getModifiers()))
+                    .toList();
         }
     };
 
@@ -105,6 +116,10 @@ final class Linker {
         throw new Refusal(
                 "A kernel cannot reach the field " + owner.getName() + "." + name,
                 "read it into a local variable before the launch.");
+    }
+
+    static Collection<JavaMethod> methodsOf(Class<?> type) {
+        return METHODS.get(type).values();
     }
 
     static @Nullable JavaMethod declared(Class<?> type, String name, String descriptor) {
@@ -182,10 +197,7 @@ final class Linker {
 
     /** The instance fields of a class and its superclasses. */
     static List<Field> instanceFields(Class<?> type) {
-        return supertypes(type).stream()
-                .flatMap(declaring -> Arrays.stream(declaring.getDeclaredFields()))
-                .filter(field -> !Modifier.isStatic(field.getModifiers()))
-                .toList();
+        return INSTANCE_FIELDS.get(type);
     }
 
     /** Makes a member of the user's classes readable, or names the {@code opens} that it takes. */

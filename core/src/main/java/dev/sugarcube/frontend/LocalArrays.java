@@ -20,8 +20,8 @@ final class LocalArrays {
     /** For all of an item's arrays together. NVIDIA's Vulkan driver gives an item a little under 16 KiB. */
     static final int MAX_BYTES = 12 * 1024;
 
-    private static final int MAX_REFERENCES = 64;
-    private static final int MAX_UNROLLED = 16;
+    
+    private static final int MAX_UNROLLED = Unrolling.MAX_PASSES;
 
     private LocalArrays() {}
 
@@ -56,8 +56,8 @@ final class LocalArrays {
             forEachIndex(evaluation.ir, length, i -> evaluation.ir.store(local.array(), i, zero));
             return local;
         }
-        if (length > MAX_REFERENCES) {
-            throw tooLong(type, length, MAX_REFERENCES);
+        if (length > ReferenceArrays.MAX_LENGTH) {
+            throw tooLong(type, length, ReferenceArrays.MAX_LENGTH);
         }
         List<Operand> elements = new ArrayList<>();
         for (int i = 0; i < length; i++) {

@@ -39,23 +39,37 @@ final class LoopHead {
     /** The places that change, each with the references that it may hold. */
     private final Map<State.Place, Set<Ref>> varying = new LinkedHashMap<>();
 
+    private final Unrolling.Loop loop;
+
+    /** The places that the loop may assign. Each has its own copy of an immutable object. */
+    private final List<State.Place> assignable = new ArrayList<>();
+
     private final Residents residents;
 
     private boolean widened;
 
-    LoopHead(Evaluation evaluation, State entry, BitSet assignedLocals) {
+    LoopHead(Evaluation evaluation, State entry, Unrolling.Loop loop, BitSet assignedLocals) {
         this.evaluation = evaluation;
         this.entry = entry;
-        this.residents = new Residents(evaluation, entry);
-        assignedLocals.stream().mapToObj(slot -> new State.Place(null, slot)).forEach(place -> {
-            if (entry.get(place) instanceof Primitive) {
-                varying.put(place, Set.of());
+        this.loop = loop;
+        entry.collectGarbage();
+        for (State.Place place : entry.places()) {
+            if (place.owner() == null ? assignedLocals.get(place.index()) : !Copies.isImmutable(place.owner())) {
+                assignable.add(place);
+                evaluation.copies.separate(entry, place);
+                if (place.owner() == null && entry.get(place) instanceof Primitive) {
+                    varying.put(place, Set.of());
+                }
             }
-        });
+        }
+        this.residents = new Residents(evaluation, entry);
     }
 
-    /** Appends the loop. Every path through the body must end in {@link #repeat} or leave the loop. */
-    void evaluate(Consumer<State> body) {
+    /**
+     * Appends the loop and returns true, unless its body shows that it should be unrolled. Every path through the body
+     * must end in {@link #repeat} or leave the loop.
+     */
+    boolean evaluate(Consumer<State> body) {
         Site site = evaluation.ir.site();
         for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
             widened = false;
@@ -63,15 +77,20 @@ final class LoopHead {
             List<Temp> parameters = new ArrayList<>();
             List<Value> initial = valuesIn(entry);
             varying.forEach((place, options) -> {
-                parameters.add(new Temp(initial.get(parameters.size()).type()));
+                Value first = initial.get(parameters.size());
+                parameters.add(new Temp(first.type()));
+                evaluation.unrolling.addCounter(parameters.getLast(), first, loop);
                 top.set(place, Evaluation.operand(parameters.getLast(), options));
             });
             List<Stmt> code = evaluation.ir.region(() -> body.accept(top));
             evaluation.ir.at(site);
+            if (evaluation.unrolling.isWanted(loop)) {
+                return false;
+            }
             if (!widened) {
                 requireExit(code);
                 evaluation.ir.add(new Loop(label, parameters, initial, code));
-                return;
+                return true;
             }
         }
         throw Residents.growing();
@@ -80,7 +99,7 @@ final class LoopHead {
     private void requireExit(List<Stmt> code) {
         Set<Label> inside = new HashSet<>(Set.of(label));
         Regions.all(code, Block.class).forEach(block -> inside.add(block.label()));
-        Regions.all(code, Loop.class).forEach(loop -> inside.add(loop.label()));
+        Regions.all(code, Loop.class).forEach(inner -> inside.add(inner.label()));
         if (!Regions.any(
                 code,
                 stmt -> stmt instanceof Fail
@@ -91,6 +110,7 @@ final class LoopHead {
     }
 
     void repeat(State state) {
+        assignable.forEach(place -> evaluation.copies.separate(state, place));
         int known = residents.count();
         residents.settle(state);
         widened |= residents.count() > known;

@@ -2,6 +2,8 @@ package dev.sugarcube.frontend;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sugarcube.frontend.Operand.Ref;
+import dev.sugarcube.ir.BinaryOp;
 import dev.sugarcube.ir.Builder;
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Relation;
@@ -17,9 +19,12 @@ import java.lang.classfile.instruction.SwitchCase;
 import java.lang.classfile.instruction.TableSwitchInstruction;
 import java.lang.constant.ConstantDescs;
 import java.lang.reflect.Modifier;
+import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -32,19 +37,25 @@ final class MethodEvaluator {
     private final Builder ir;
     private final JavaMethod method;
     private final Structure structure;
+    private final Bytecode code;
     private final int maxLocals;
     private final @Nullable Site caller;
     private final boolean callerThrows;
     private final Join returned;
     private final Instructions instructions;
     private final Map<BasicBlock, Join> followers = new HashMap<>();
-    private final Map<BasicBlock, LoopHead> loops = new HashMap<>();
+    
+    /** For each loop's header, what takes the states that jump back to it. */
+    private final Map<BasicBlock, Consumer<State>> loops = new HashMap<>();
+
+    private final Map<BasicBlock, UnrolledLoop> unrolling = new HashMap<>();
 
     private MethodEvaluator(Evaluation evaluation, JavaMethod method, Join returned) {
         this.evaluation = evaluation;
         this.ir = evaluation.ir;
         this.method = method;
         this.structure = method.structure();
+        this.code = method.bytecode();
         this.maxLocals = method.maxLocals();
         this.caller = evaluation.entry == null ? null : ir.site();
         this.callerThrows = evaluation.throwing;
@@ -72,6 +83,9 @@ final class MethodEvaluator {
         State callee = caller.enter(method.maxLocals());
         int slot = 0;
         for (Operand argument : arguments) {
+            if (method.bytecode().isComptime(slot, 0)) {
+                evaluation.demandComptime(argument);
+            }
             callee.setLocal(slot, argument);
             slot += Instructions.slots(argument);
         }
@@ -100,21 +114,39 @@ final class MethodEvaluator {
 
     private @Nullable Next loop(BasicBlock header, State entry) {
         at(header, 0);
-        LoopHead head = new LoopHead(evaluation, entry, structure.localsAssignedInLoop(header));
-        loops.put(header, head);
-        head.evaluate(top -> run(body(header, top)));
+        var loop = new Unrolling.Loop(header, caller);
+        boolean isAsked = structure.asksToUnroll(header);
+        if (!isAsked && !evaluation.unrolling.isWanted(loop) && rolled(loop, entry)) {
+            return null;
+        }
+        UnrolledLoop passes = new UnrolledLoop(evaluation, isAsked);
+        loops.put(header, passes::repeat);
+        unrolling.put(header, passes);
+        boolean unrolled = passes.evaluate(entry, top -> run(body(header, top)));
+        unrolling.remove(header);
+        if (!unrolled) {
+            evaluation.unrolling.giveUp(loop);
+            rolled(loop, entry);
+        }
         return null;
     }
 
+    /** Appends the loop as a loop, unless it turns out that it should be unrolled. */
+    private boolean rolled(Unrolling.Loop loop, State entry) {
+        LoopHead head = new LoopHead(evaluation, entry.copy(), loop, structure.localsAssignedInLoop(loop.header()));
+        loops.put(loop.header(), head::repeat);
+        return head.evaluate(top -> run(body(loop.header(), top)));
+    }
+
     /** Evaluates code that may jump to the followers, then those in turn, and leaves the last to the caller. */
-    private @Nullable Next before(List<BasicBlock> lastFirst, Supplier<@Nullable Next> code) {
+    private @Nullable Next before(List<BasicBlock> lastFirst, Supplier<@Nullable Next> leader) {
         if (lastFirst.isEmpty()) {
-            return code.get();
+            return leader.get();
         }
         BasicBlock follower = lastFirst.getFirst();
         State joined = Join.of(evaluation, join -> {
             followers.put(follower, join);
-            run(before(lastFirst.subList(1, lastFirst.size()), code));
+            run(before(lastFirst.subList(1, lastFirst.size()), leader));
         });
         return joined == null ? null : new Next(follower, joined);
     }
@@ -131,9 +163,14 @@ final class MethodEvaluator {
         State state = entry;
         for (int i = 0; i < count - (fused ? 2 : jumps ? 1 : 0); i++) {
             at(block, i);
-            state = instructions.execute(block.instructions.get(i), state);
+            Instruction instruction = block.instructions.get(i);
+            state = instructions.execute(instruction, state);
             if (state == null) {
                 return null;
+            }
+            int assigned = Bytecode.assignedSlot(instruction);
+            if (assigned >= 0 && code.isComptime(assigned, block.start + i + 1)) {
+                evaluation.demandComptime(state.local(assigned));
             }
         }
         at(block, count - 1);
@@ -153,7 +190,7 @@ final class MethodEvaluator {
 
     private void at(BasicBlock block, int index) {
         if (!LongRange.class.isAssignableFrom(method.owner())) {
-            evaluation.step(new Site(method.frame(block.lines.get(index)), caller));
+            evaluation.step(new Site(method.frame(code.line(block.start + index)), caller));
         }
         evaluation.throwing = callerThrows || block.onlyThrows;
         if (block.handled.get(index)) {
@@ -171,7 +208,11 @@ final class MethodEvaluator {
         }
         if (last instanceof TableSwitchInstruction || last instanceof LookupSwitchInstruction) {
             Value key = state.popValue();
-            List<SwitchCase> cases = FlowGraph.casesOf(last);
+            List<SwitchCase> cases = Bytecode.casesOf(last);
+            Outcomes outcomes = Outcomes.of(state, key);
+            if (outcomes != null) {
+                return armsByOption(block, state, outcomes, cases);
+            }
             arms(block, state, key, cases, 0, cases.size());
             return ir.isReachable() ? jump(block, block.successors.getFirst(), state) : null;
         }
@@ -181,10 +222,47 @@ final class MethodEvaluator {
         Value test = Conditions.of(evaluation, state, last.opcode(), comparison);
         BasicBlock taken = block.successors.getFirst();
         BasicBlock skipped = block.successors.getLast();
+        unrolling.forEach((header, loop) -> {
+            if (structure.isInLoop(header, taken) != structure.isInLoop(header, skipped)) {
+                loop.mayLeave(test);
+            }
+        });
+        if (test instanceof Constant known) {
+            return jump(block, known.bits() != 0 ? taken : skipped, state);
+        }
         // Each arm ends in a jump, so only one need be nested: a throw, where checks are looked for, or the smaller.
         boolean nestsTaken = nestingCost(block, taken) <= nestingCost(block, skipped);
-        ir.when(nestsTaken ? test : ir.not(test), () -> run(jump(block, nestsTaken ? taken : skipped, state.copy())));
+        State nested = state.copy();
+        Outcomes outcomes = Outcomes.of(state, test);
+        if (outcomes != null) {
+            Map<Boolean, Set<Ref>> options = outcomes.groupedBy(outcome -> outcome.bits() != 0);
+            if (options.size() == 1) {
+                return jump(block, options.containsKey(true) ? taken : skipped, state);
+            }
+            options.forEach((isTaken, possible) ->
+                    (isTaken == nestsTaken ? nested : state).assume(outcomes.reference(), possible));
+        }
+        ir.when(nestsTaken ? test : ir.not(test), () -> run(jump(block, nestsTaken ? taken : skipped, nested)));
         return ir.isReachable() ? jump(block, nestsTaken ? skipped : taken, state) : null;
+    }
+
+    /** A switch that a reference decides. It has only the arms that an option leads to. */
+    private @Nullable Next armsByOption(BasicBlock block, State state, Outcomes outcomes, List<SwitchCase> cases) {
+        List<Integer> keys = cases.stream().map(SwitchCase::caseValue).toList();
+        var arms = new ArrayDeque<>(outcomes.groupedBy(key -> block.successors.get(keys.indexOf((int) key.bits()) + 1))
+                .entrySet());
+        while (arms.size() > 1) {
+            var arm = arms.pop();
+            State nested = state.copy();
+            nested.assume(outcomes.reference(), arm.getValue());
+            Value test = arm.getValue().stream()
+                    .map(option -> evaluation.is(outcomes.reference(), option))
+                    .reduce((first, second) -> ir.binary(BinaryOp.OR, first, second))
+                    .orElseThrow();
+            ir.when(test, () -> run(jump(block, arm.getKey(), nested)));
+        }
+        state.assume(outcomes.reference(), arms.getFirst().getValue());
+        return jump(block, arms.getFirst().getKey(), state);
     }
 
     private int nestingCost(BasicBlock from, BasicBlock target) {
@@ -215,7 +293,7 @@ final class MethodEvaluator {
     private @Nullable Next jump(BasicBlock from, BasicBlock target, State state) {
         Next next = enter(target, state);
         if (target.order <= from.order) {
-            requireNonNull(loops.get(target)).repeat(state);
+            requireNonNull(loops.get(target)).accept(state);
         } else if (structure.isFollower(target)) {
             requireNonNull(followers.get(target)).arrive(state);
         } else {

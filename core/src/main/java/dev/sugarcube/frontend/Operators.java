@@ -47,11 +47,15 @@ final class Operators {
             state.push(ir.select(ir.compare(Relation.EQUAL, left, right), Constant.of(0), unequal));
             return state;
         }
-        BinaryOp op = binary(opcode);
+        return apply(evaluation, state, binary(opcode), left, right);
+    }
+
+    /** Pushes the result, or returns null if no item gets one. */
+    static @Nullable State apply(Evaluation evaluation, State state, BinaryOp op, Value left, Value right) {
         if (op.isDivision() && left.type().isInteger() && !checkDivisor(evaluation, op, left, right)) {
             return null;
         }
-        state.push(ir.binary(op, left, right));
+        state.push(evaluation.ir.binary(op, left, right));
         return state;
     }
 
@@ -60,7 +64,7 @@ final class Operators {
                 evaluation.ir.compare(Relation.EQUAL, right, Constant.zero(right.type())),
                 Template.of("Division by zero: ")
                         .then(Template.gap(Element.of(left.type())))
-                        .then(op == BinaryOp.DIVIDE ? " / 0" : " % 0"),
+                        .then(op == BinaryOp.DIVIDE || op == BinaryOp.DIVIDE_UNSIGNED ? " / 0" : " % 0"),
                 List.of(left),
                 "test the divisor first.");
     }

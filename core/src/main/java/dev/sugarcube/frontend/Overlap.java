@@ -10,6 +10,9 @@ enum Overlap {
         if (first == second) {
             return IDENTICAL;
         }
+        if (first instanceof Object[] || second instanceof Object[]) {
+            return Matrix.shareRow(first, second) ? PARTIAL : NONE;
+        }
         DeviceView a = views.of(first);
         DeviceView b = views.of(second);
         if (a == null || b == null || a.storage() != b.storage()) {

@@ -18,10 +18,8 @@ import dev.sugarcube.ir.Shape;
 import dev.sugarcube.ir.Site;
 import dev.sugarcube.ir.Stmt;
 import dev.sugarcube.ir.Verifier;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -54,9 +52,18 @@ public final class Programs<T> {
         }
     }
 
+    private static final class Counters extends ClassValue<Recompilations> {
+        @Override
+        protected Recompilations computeValue(Class<?> type) {
+            return new Recompilations();
+        }
+    }
+
     private final DeviceViews views;
     private final Function<Program, T> prepare;
     private final Entries<T> entriesByClass = new Entries<>();
+
+    private final ClassValue<Recompilations> recompilations = new Counters();
 
     public Programs(DeviceViews views, Function<Program, T> prepare) {
         this.views = views;
@@ -74,7 +81,9 @@ public final class Programs<T> {
                 }
             }
             // No lock is held here: reading a static field can run a class's initializer, which may launch kernels.
-            add(entries, compile(kernel, shape), kernel);
+            Lessons lessons = new Lessons();
+            entries.forEach(entry -> lessons.changingArrays.addAll(entry.plan().changedTables()));
+            add(entries, compile(kernel, shape, lessons), kernel);
         }
         throw new SugarcubeException("What the kernel captures keeps changing while it is compiled.\n"
                 + "Fix: do not let another thread assign the fields that a kernel reads during its launch.");
@@ -86,6 +95,7 @@ public final class Programs<T> {
         synchronized (this) {
             // Threads that start together must end up with one program, so that they share its pipelines.
             if (entries.stream().noneMatch(other -> other.read(kernel, shape) != null)) {
+                recompilations.get(kernel.getClass()).count(program.kernel().site(), () -> misfit(entries, kernel));
                 entries.addFirst(entry);
             }
             if (entries.size() > MAX_VARIANTS) {
@@ -94,15 +104,18 @@ public final class Programs<T> {
         }
     }
 
-    private Program compile(Object kernel, Shape shape) {
-        Set<CapturePath> constants = new HashSet<>();
+    private String misfit(List<Entry<T>> entries, Object kernel) {
+        return Objects.requireNonNullElse(entries.getFirst().plan().misfit(kernel), "its groups have another size");
+    }
+
+    private Program compile(Object kernel, Shape shape, Lessons lessons) {
         while (true) {
-            Evaluation evaluation = new Evaluation(views, constants);
+            Evaluation evaluation = new Evaluation(views, lessons);
             evaluation.ir.at(new Site(new StackTraceElement(kernel.getClass().getName(), "run", null, -1), null));
             try {
                 return evaluate(evaluation, kernel, shape);
-            } catch (Captures.Restart _) {
-                // The set of constants has grown.
+            } catch (Lessons.Restart _) {
+                // There is a new lesson.
             } catch (Refusal refusal) {
                 throw refusal.at(evaluation.ir.site()).toRefusal();
             } catch (LinkageError e) {
@@ -152,7 +165,7 @@ public final class Programs<T> {
         Kernel kernel = new Kernel(Objects.requireNonNullElse(evaluation.entry, ir.site()), shape, false, body);
         ir.at(kernel.site());
         requireFewPrivateBytes(kernel);
-        boolean overlaps = evaluation.captures.settleOverlaps(Effect.of(kernel));
+        boolean overlaps = evaluation.captures.arrays.settleOverlaps(Effect.of(kernel));
         Kernel verified = Verifier.verify(new Kernel(kernel.site(), shape, overlaps, body))
                 .kernel();
         return new Program(verified, evaluation.captures.plan());

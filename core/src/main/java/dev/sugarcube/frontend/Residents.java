@@ -33,8 +33,7 @@ final class Residents {
     private static final int MAX_HOMES = 256;
     private static final int MAX_NEW_ARRAYS = 16;
 
-    /** What an object must share with another to take its place. */
-    private record Kind(Class<?> type, Object shape) {}
+    
 
     private record Address(State.Place place, Kind kind) {}
 

@@ -16,7 +16,6 @@ import dev.sugarcube.ir.Stmt.Loop;
 import dev.sugarcube.ir.Temp;
 import dev.sugarcube.ir.Type;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -36,7 +35,7 @@ public final class Routines {
     }
 
     private static Routine compile(JavaMethod method, Type type, int arity) {
-        Evaluation evaluation = new Evaluation(_ -> null, new HashSet<>());
+        Evaluation evaluation = new Evaluation(_ -> null, new Lessons());
         List<Temp> parameters =
                 Stream.generate(() -> new Temp(type)).limit(arity).toList();
         List<Operand> arguments =

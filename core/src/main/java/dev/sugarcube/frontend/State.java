@@ -2,6 +2,7 @@ package dev.sugarcube.frontend;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sugarcube.frontend.Operand.Choice;
 import dev.sugarcube.frontend.Operand.Instance;
 import dev.sugarcube.frontend.Operand.Local;
 import dev.sugarcube.frontend.Operand.Primitive;
@@ -12,12 +13,16 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The JVM's state at one point of a kernel: a method's locals and stack, and the fields of the kernel's objects. */
@@ -33,18 +38,26 @@ final class State {
     /** What the frames of the callers refer to. */
     private final List<Ref> heldByCallers;
 
-    private State(List<@Nullable Operand> frame, Map<Instance, List<Operand>> heap, List<Ref> heldByCallers) {
+    /** For a selector, the only ids that it can hold on this path. The map is replaced, never changed. */
+    private Map<Value, Set<Integer>> possible;
+
+    private State(
+            List<@Nullable Operand> frame,
+            Map<Instance, List<Operand>> heap,
+            List<Ref> heldByCallers,
+            Map<Value, Set<Integer>> possible) {
+        this.possible = possible;
         this.frame = frame;
         this.heap = heap;
         this.heldByCallers = heldByCallers;
     }
 
     static State empty() {
-        return new State(new ArrayList<>(), new LinkedHashMap<>(), List.of());
+        return new State(new ArrayList<>(), new LinkedHashMap<>(), List.of(), Map.of());
     }
 
     State copy() {
-        return new State(new ArrayList<>(frame), new LinkedHashMap<>(heap), heldByCallers);
+        return new State(new ArrayList<>(frame), new LinkedHashMap<>(heap), heldByCallers, possible);
     }
 
     /** The state at the start of a method that is called from this one. */
@@ -56,7 +69,7 @@ final class State {
             }
         }
         held.removeIf(ref -> !(ref instanceof Instance || ref instanceof Local));
-        return new State(new ArrayList<>(Collections.nCopies(maxLocals, null)), heap, List.copyOf(held));
+        return new State(new ArrayList<>(Collections.nCopies(maxLocals, null)), heap, List.copyOf(held), possible);
     }
 
     boolean isHeldByCallers(Ref ref) {
@@ -72,7 +85,7 @@ final class State {
     /** This caller's state once the callee has returned. */
     State resume(State returned) {
         frame.addAll(returned.frame);
-        return new State(frame, returned.heap, heldByCallers);
+        return new State(frame, returned.heap, heldByCallers, returned.possible);
     }
 
     Operand local(int slot) {
@@ -108,6 +121,15 @@ final class State {
             popped[i] = pop();
         }
         return List.of(popped);
+    }
+
+    /** The entry that has the given number of others above it on the stack. */
+    Operand peek(int depth) {
+        return requireNonNull(frame.get(frame.size() - 1 - depth));
+    }
+
+    void replace(int depth, Operand operand) {
+        frame.set(frame.size() - 1 - depth, operand);
     }
 
     Value popValue() {
@@ -162,9 +184,56 @@ final class State {
         return places;
     }
 
-    /** Takes in the instances that only the other state has. */
-    void adoptInstancesOf(State other) {
+    /** The places that hold a reference. */
+    List<Place> referencePlaces() {
+        List<Place> places = places();
+        places.removeIf(place -> get(place) instanceof Primitive);
+        return places;
+    }
+
+    /** Takes in the instances that only the other state has, and keeps only the assumptions that hold for both. */
+    void meet(State other) {
         other.heap.forEach(heap::putIfAbsent);
+        Map<Value, Set<Integer>> common = new HashMap<>();
+        possible.forEach((selector, ids) -> {
+            Set<Integer> more = other.possible.get(selector);
+            if (more != null) {
+                common.put(selector, Stream.concat(ids.stream(), more.stream()).collect(Collectors.toSet()));
+            }
+        });
+        possible = common;
+    }
+
+    /** Notes that on this path the reference is one of the given options. */
+    void assume(Operand reference, Set<Ref> options) {
+        if (reference instanceof Choice choice) {
+            possible = new HashMap<>(possible);
+            possible.put(choice.selector(), options.stream().map(Ref::id).collect(Collectors.toSet()));
+        }
+    }
+
+    /** The operand without the options that this path has ruled out. */
+    Operand narrowed(Operand operand) {
+        Set<Integer> ids = operand instanceof Choice choice ? possible.get(choice.selector()) : null;
+        if (ids == null) {
+            return operand;
+        }
+        Set<Ref> options = new LinkedHashSet<>(operand.options());
+        options.removeIf(option -> !ids.contains(option.id()));
+        return options.isEmpty() ? operand : Evaluation.operand(Operand.selector(operand), options);
+    }
+
+    /** The references in the frame and in fields that still have several options. */
+    List<Choice> choices() {
+        List<Choice> choices = new ArrayList<>(0);
+        Consumer<@Nullable Operand> collect = operand -> {
+            if (operand instanceof Choice && narrowed(operand) instanceof Choice choice) {
+                choices.add(choice);
+            }
+        };
+        frame.forEach(collect);
+        heap.values().forEach(fields -> fields.forEach(collect));
+        return choices;
     }
 
     /** Forgets the instances that nothing can reach any more, and returns every reference that can be reached. */

@@ -8,7 +8,6 @@ import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Element;
 import dev.sugarcube.ir.LocalArray;
 import dev.sugarcube.ir.Type;
-import java.lang.classfile.CodeElement;
 import java.lang.classfile.Instruction;
 import java.lang.classfile.Opcode;
 import java.lang.classfile.instruction.ArrayStoreInstruction;
@@ -20,6 +19,7 @@ import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntSupplier;
+import java.util.stream.IntStream;
 
 /** The static final fields whose values are compiled in: primitives, and tables that nothing ever changes. */
 final class StaticConstants {
@@ -47,7 +47,7 @@ final class StaticConstants {
                 && Linker.isJdk(field.getDeclaringClass().getName())) {
             return new Primitive(Constant.of(1));
         }
-        List<Constant> table = new ArrayList<>();
+        List<Constant> table;
         if (isMathTable(field)) {
             table = initializedTable(field);
         } else {
@@ -55,12 +55,30 @@ final class StaticConstants {
             if (field.getType().isPrimitive()) {
                 return new Primitive(Constant.ofBoxed(value));
             }
-            for (int i = 0; i < Array.getLength(value); i++) {
-                table.add(Constant.ofBoxed(Array.get(value, i)));
-            }
+            table = elementsOf(value);
         }
         Type type = Element.of(field.getType().getComponentType()).type();
         return new Local(ids.getAsInt(), field.getType(), new LocalArray(type, table));
+    }
+
+    static List<Constant> elementsOf(Object array) {
+        return IntStream.range(0, Array.getLength(array))
+                .mapToObj(i -> Constant.ofBoxed(Array.get(array, i)))
+                .toList();
+    }
+
+    /** Where javac keeps the cases of a switch on an enum in a field, ECJ has a method that fills them in when asked. */
+    static boolean isSwitchTable(JavaMethod method) {
+        return method.isSynthetic() && method.name().startsWith("$SWITCH_TABLE$");
+    }
+
+    static Local switchTable(JavaMethod method, int id) {
+        try {
+            Object cases = Linker.open(method.owner().getDeclaredMethod(method.name())).invoke(null);
+            return new Local(id, int[].class, new LocalArray(Type.I32, elementsOf(cases)));
+        } catch (ReflectiveOperationException _) {
+            throw Refusal.needsJvm(method.toString());
+        }
     }
 
     /** The JDK's fields are closed to reflection, so this follows the array initializer in the class's own code. */
@@ -68,7 +86,8 @@ final class StaticConstants {
         JavaMethod initializer = requireNonNull(Linker.declared(field.getDeclaringClass(), "<clinit>", "()V"));
         List<Constant> table = new ArrayList<>();
         Constant last = null;
-        for (CodeElement element : initializer.code()) {
+        for (int i = 0; i < initializer.bytecode().size(); i++) {
+            Instruction element = initializer.bytecode().get(i);
             if (element instanceof NewPrimitiveArrayInstruction) {
                 table = new ArrayList<>();
             } else if (element instanceof ArrayStoreInstruction && last != null) {
@@ -80,12 +99,9 @@ final class StaticConstants {
                     && store.name().equalsString(field.getName())) {
                 return table;
             }
-            if (element instanceof Instruction) {
-                last = element instanceof ConstantInstruction constant
-                                && constant.constantValue() instanceof Number number
-                        ? Constant.ofBoxed(number)
-                        : null;
-            }
+            last = element instanceof ConstantInstruction constant && constant.constantValue() instanceof Number number
+                    ? Constant.ofBoxed(number)
+                    : null;
         }
         throw Refusal.needsJvm(field.getDeclaringClass().getName());
     }

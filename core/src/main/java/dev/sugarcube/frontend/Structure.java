@@ -3,16 +3,16 @@ package dev.sugarcube.frontend;
 import static java.util.Objects.requireNonNull;
 
 import java.lang.classfile.Instruction;
-import java.lang.classfile.instruction.IncrementInstruction;
-import java.lang.classfile.instruction.StoreInstruction;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -28,6 +28,7 @@ final class Structure {
     private final Map<BasicBlock, List<BasicBlock>> afterBlock = new HashMap<>();
     private final Map<BasicBlock, List<BasicBlock>> afterLoop = new HashMap<>();
     private final BitSet followers = new BitSet();
+    private final Set<BasicBlock> unrolled = new HashSet<>();
     private boolean reducible = true;
 
     Structure(List<BasicBlock> blocks) {
@@ -41,6 +42,10 @@ final class Structure {
                     .orElseThrow();
         }
         blocks.forEach(this::findLoop);
+        blocks.stream().filter(block -> block.asksToUnroll).forEach(block -> loops.keySet().stream()
+                .filter(header -> isInLoop(header, block))
+                .reduce((_, inner) -> inner)
+                .ifPresent(unrolled::add));
         for (BasicBlock block : blocks.subList(1, blocks.size()).reversed()) {
             weights[block.order] += block.instructions.size();
             weights[dominators[block.order]] += weights[block.order];
@@ -122,6 +127,15 @@ final class Structure {
         return loops.containsKey(block);
     }
 
+    boolean isInLoop(BasicBlock header, BasicBlock block) {
+        return requireNonNull(loops.get(header)).get(block.order);
+    }
+
+    /** Whether the loop is the innermost round a block that asks for unrolling. */
+    boolean asksToUnroll(BasicBlock header) {
+        return unrolled.contains(header);
+    }
+
     boolean isFollower(BasicBlock block) {
         return followers.get(block.order);
     }
@@ -145,10 +159,8 @@ final class Structure {
         BitSet assigned = new BitSet();
         requireNonNull(loops.get(header)).stream().forEach(member -> {
             for (Instruction instruction : blocks.get(member).instructions) {
-                if (instruction instanceof StoreInstruction store) {
-                    assigned.set(store.slot());
-                } else if (instruction instanceof IncrementInstruction increment) {
-                    assigned.set(increment.slot());
+                if (Bytecode.assignedSlot(instruction) >= 0) {
+                    assigned.set(Bytecode.assignedSlot(instruction));
                 }
             }
         });

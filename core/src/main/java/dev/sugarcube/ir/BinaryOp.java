@@ -8,6 +8,9 @@ public enum BinaryOp {
     /** An integer divisor must not be zero. */
     DIVIDE,
     REMAINDER,
+    /** This and the next take integers only. */
+    DIVIDE_UNSIGNED,
+    REMAINDER_UNSIGNED,
     MIN,
     MAX,
     AND,
@@ -26,6 +29,10 @@ public enum BinaryOp {
     }
 
     public boolean isDivision() {
-        return this == DIVIDE || this == REMAINDER;
+        return this == DIVIDE || this == REMAINDER || isUnsignedDivision();
+    }
+
+    public boolean isUnsignedDivision() {
+        return this == DIVIDE_UNSIGNED || this == REMAINDER_UNSIGNED;
     }
 }

@@ -16,6 +16,7 @@ import dev.sugarcube.ir.Stmt.Let;
 import dev.sugarcube.ir.Stmt.Loop;
 import dev.sugarcube.ir.Stmt.Store;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -63,6 +64,11 @@ public final class Builder {
             region = outer;
             reachable = outerReachable;
         }
+    }
+
+    /** The statements of the current region so far. */
+    public List<Stmt> statements() {
+        return Collections.unmodifiableList(region);
     }
 
     public void add(Stmt stmt) {

@@ -37,6 +37,10 @@ public final class ConstantFolder {
             case NOT -> Constant.of(operand.bits() == 0);
             case NEGATE ->
                 type.isFloat() ? Constant.ofFloat(type, -operand.asDouble()) : new Constant(type, -operand.bits());
+            case BIT_COUNT -> Constant.of(Integer.bitCount((int) operand.bits()));
+            case LEADING_ZEROS -> Constant.of(Integer.numberOfLeadingZeros((int) operand.bits()));
+            case TRAILING_ZEROS -> Constant.of(Integer.numberOfTrailingZeros((int) operand.bits()));
+            case REVERSE_BITS -> Constant.of(Integer.reverse((int) operand.bits()));
             case ABS -> Constant.ofFloat(type, Math.abs(operand.asDouble()));
             case FLOOR -> Constant.ofFloat(type, Math.floor(operand.asDouble()));
             case CEIL -> Constant.ofFloat(type, Math.ceil(operand.asDouble()));
@@ -49,6 +53,7 @@ public final class ConstantFolder {
             return null;
         }
         long a = left.bits();
+        long width = left.type() == Type.I32 ? 0xFFFFFFFFL : -1;
         int distance = (int) b & (left.type().bits() - 1);
         long result = switch (op) {
             case ADD -> a + b;
@@ -58,12 +63,14 @@ public final class ConstantFolder {
             case REMAINDER -> a % b;
             case MIN -> Math.min(a, b);
             case MAX -> Math.max(a, b);
+            case DIVIDE_UNSIGNED -> Long.divideUnsigned(a & width, b & width);
+            case REMAINDER_UNSIGNED -> Long.remainderUnsigned(a & width, b & width);
             case AND -> a & b;
             case OR -> a | b;
             case XOR -> a ^ b;
             case SHIFT_LEFT -> a << distance;
             case SHIFT_RIGHT -> a >> distance;
-            case SHIFT_RIGHT_UNSIGNED -> (left.type() == Type.I32 ? a & 0xFFFFFFFFL : a) >>> distance;
+            case SHIFT_RIGHT_UNSIGNED -> (a & width) >>> distance;
         };
         return new Constant(left.type(), result);
     }
@@ -80,7 +87,7 @@ public final class ConstantFolder {
             case REMAINDER -> a % b;
             case MIN -> Math.min(a, b);
             case MAX -> Math.max(a, b);
-            case AND, OR, XOR, SHIFT_LEFT, SHIFT_RIGHT, SHIFT_RIGHT_UNSIGNED ->
+            case DIVIDE_UNSIGNED, REMAINDER_UNSIGNED, AND, OR, XOR, SHIFT_LEFT, SHIFT_RIGHT, SHIFT_RIGHT_UNSIGNED ->
                 throw new IllegalArgumentException(op + " on floats");
         };
         return Constant.ofFloat(left.type(), result);

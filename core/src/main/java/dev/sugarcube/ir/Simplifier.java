@@ -1,5 +1,7 @@
 package dev.sugarcube.ir;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.ir.Expr.Binary;
 import dev.sugarcube.ir.Expr.Bitcast;
 import dev.sugarcube.ir.Expr.Call;
@@ -24,6 +26,9 @@ final class Simplifier {
         return switch (expr) {
             case Unary unary -> unary(unary, ir);
             case Binary binary -> binary.type().isFloat() ? floats(binary, ir) : integers(binary, ir);
+            case Compare(var relation, var left, Constant right)
+            when left.definition() instanceof Select order && isUnsignedOrder(order) ->
+                sign(relation, order, right, ir);
             case Compare(var relation, var left, var right) -> {
                 Value a = asFloat(left);
                 Value b = asFloat(right);
@@ -36,6 +41,34 @@ final class Simplifier {
             when operand.definition() instanceof Bitcast inner -> ir.bitcast(type, inner.operand());
             default -> null;
         };
+    }
+
+    /** Whether this is what {@code compareUnsigned} returns: one constant if less, else another unless equal. */
+    private static boolean isUnsignedOrder(Select select) {
+        return select.test().definition() instanceof Compare less
+                && less.relation() == Relation.UNSIGNED_LESS
+                && select.ifTrue().equals(Constant.of(-1))
+                && select.ifFalse().definition() instanceof Select(var test, Constant zero, Constant one)
+                && new Compare(Relation.EQUAL, less.left(), less.right()).equals(test.definition())
+                && zero.bits() == 0
+                && one.bits() == 1;
+    }
+
+    /** Tests the result of {@code compareUnsigned} by one comparison of its operands. */
+    private static Value sign(Relation relation, Select order, Constant bound, Builder ir) {
+        Compare compared = (Compare) requireNonNull(order.test().definition());
+        boolean ifLess = relation.holds(-1, bound.bits());
+        boolean ifEqual = relation.holds(0, bound.bits());
+        boolean ifGreater = relation.holds(1, bound.bits());
+        if (ifLess == ifGreater) {
+            return ifLess == ifEqual
+                    ? Constant.of(ifEqual)
+                    : ir.compare(ifEqual ? Relation.EQUAL : Relation.NOT_EQUAL, compared.left(), compared.right());
+        }
+        Relation unsigned = ifEqual ? Relation.UNSIGNED_GREATER_OR_EQUAL : Relation.UNSIGNED_LESS;
+        return ifLess == ifEqual
+                ? ir.compare(unsigned, /* left= */ compared.right(), /* right= */ compared.left())
+                : ir.compare(unsigned, compared.left(), compared.right());
     }
 
     private static @Nullable Value unary(Unary unary, Builder ir) {
@@ -69,10 +102,10 @@ final class Simplifier {
         return switch (op) {
             case ADD, SUBTRACT, XOR, SHIFT_LEFT, SHIFT_RIGHT, SHIFT_RIGHT_UNSIGNED -> bits == 0 ? left : null;
             case MULTIPLY -> bits == 1 ? left : bits == 0 ? right : null;
-            case DIVIDE -> bits == 1 ? left : null;
+            case DIVIDE, DIVIDE_UNSIGNED -> bits == 1 ? left : null;
             case AND -> bits == ones ? left : bits == 0 ? right : null;
             case OR -> bits == 0 ? left : bits == ones ? right : null;
-            case REMAINDER, MIN, MAX -> null;
+            case REMAINDER, REMAINDER_UNSIGNED, MIN, MAX -> null;
         };
     }
 

@@ -25,6 +25,7 @@ public final class JavaSemantics extends Rewriter {
     protected Value expr(Expr expr) {
         boolean isFloat = expr.type().isFloat();
         return switch (expr) {
+            case Binary division when division.op().isUnsignedDivision() -> ir.emit(division);
             case Binary shift when shift.op().isShift() -> maskShiftDistance(shift);
             case Binary(var op, var left, var right)
             when op.isDivision() && !isFloat -> op == BinaryOp.DIVIDE ? divide(left, right) : remainder(left, right);

@@ -95,7 +95,11 @@ public final class Launches {
             executable.release();
             return;
         }
-        launch.run(executable, traces ? new Throwable("The kernel was launched here") : null);
+        try {
+            launch.run(executable, traces ? new Throwable("The kernel was launched here") : null);
+        } finally {
+            bound.arguments().storeRows();
+        }
         if (launchesByName != null) {
             String name = variant.kernel().site().frame().toString();
             launchesByName.computeIfAbsent(name, _ -> new LongAdder()).increment();

@@ -9,7 +9,6 @@ import dev.sugarcube.testing.OnEveryDevice;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -52,16 +51,19 @@ class AdviceTest {
 
     @OnEveryDevice
     void onArrays(Device device) {
-        int[][] rows = new int[4][4];
+        int[][] rows = new int[100][4];
+        rows[99] = new int[5];
+        Point[] points = new Point[100];
 
         assertAdvice(device, i -> out[i] = rows[i][0], "int[][]", "flatten");
-        assertAdvice(device, i -> out[i] = Arrays.copyOf(out, 4)[i], "Arrays.copyOf", "for loop");
+        assertAdvice(device, i -> out[i] = points[i].x(), "Point[] of length 100", "array of primitives");
+        assertAdvice(device, _ -> Arrays.sort(new int[4]), "Arrays.sort", "insertion sort");
     }
 
     @OnEveryDevice
     void onObjects(Device device) {
-        assertAdvice(device, i -> out[i] = Objects.hash(i, 1), "Integer.valueOf", "primitive");
-        assertAdvice(device, i -> out[i] = new Point(i, 1).hashCode(), "Point.hashCode", "write that method out");
+        assertAdvice(device, i -> out[i] = new Object().hashCode(), "Object.hashCode", "write that method out");
+        assertAdvice(device, i -> out[i] = new Point(i, 1).toString().length(), "String", "on the host");
         assertAdvice(
                 device,
                 i -> out[i] = new IllegalStateException("text").getMessage() == null ? 1 : 2,

@@ -137,6 +137,10 @@ final class JvmExpressions {
     private void unary(Unary unary) {
         switch (unary.op()) {
             case NEGATE -> instruction("NEG", unary);
+            case BIT_COUNT -> callOnBox("bitCount", unary);
+            case LEADING_ZEROS -> callOnBox("numberOfLeadingZeros", unary);
+            case TRAILING_ZEROS -> callOnBox("numberOfTrailingZeros", unary);
+            case REVERSE_BITS -> callOnBox("reverse", unary);
             case ABS -> call(MATH, "abs", unary.type(), unary.operands());
             case FLOOR -> call(MATH, "floor", Type.F64, unary.operands());
             case CEIL -> call(MATH, "ceil", Type.F64, unary.operands());
@@ -152,6 +156,8 @@ final class JvmExpressions {
             case MULTIPLY -> instruction("MUL", binary);
             case DIVIDE -> instruction("DIV", binary);
             case REMAINDER -> instruction("REM", binary);
+            case DIVIDE_UNSIGNED -> callOnBox("divideUnsigned", binary);
+            case REMAINDER_UNSIGNED -> callOnBox("remainderUnsigned", binary);
             case AND -> instruction("AND", binary);
             case OR -> instruction("OR", binary);
             case XOR -> instruction("XOR", binary);
@@ -161,6 +167,10 @@ final class JvmExpressions {
             case MIN -> call(MATH, "min", binary.type(), binary.operands());
             case MAX -> call(MATH, "max", binary.type(), binary.operands());
         }
+    }
+
+    private void callOnBox(String name, Expr expr) {
+        call(expr.type() == Type.I32 ? ConstantDescs.CD_Integer : ConstantDescs.CD_Long, name, expr.type(), expr.operands());
     }
 
     /** The JVM names an instruction by its type's initial and its operation. */

@@ -23,7 +23,7 @@ final class Grammar {
             'B', names("24 NumWorkgroups 26 WorkgroupId 27 LocalInvocationId"),
             'F', names("0 None 2 Aligned"),
             'G', names("2 RoundEven 4 FAbs 8 Floor 9 Ceil 13 Sin 14 Cos 29 Exp2 30 Log2 31 Sqrt 32 InverseSqrt"
-                    + " 37 FMin 39 SMin 40 FMax 42 SMax 50 Fma 58 PackHalf2x16 62 UnpackHalf2x16"));
+                    + " 37 FMin 38 UMin 39 SMin 40 FMax 42 SMax 50 Fma 73 FindILsb 75 FindUMsb 58 PackHalf2x16 62 UnpackHalf2x16"));
 
     private Grammar() {}
 

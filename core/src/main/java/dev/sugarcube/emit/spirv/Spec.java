@@ -55,10 +55,13 @@ final class Spec {
     static final int GLSL_SQRT = 31;
     static final int GLSL_INVERSE_SQRT = 32;
     static final int GLSL_F_MIN = 37;
+    static final int GLSL_U_MIN = 38;
     static final int GLSL_S_MIN = 39;
     static final int GLSL_F_MAX = 40;
     static final int GLSL_S_MAX = 42;
     static final int GLSL_FMA = 50;
+    static final int GLSL_FIND_LOWEST_BIT = 73;
+    static final int GLSL_FIND_HIGHEST_BIT = 75;
     static final int GLSL_PACK_HALF_2X16 = 58;
     static final int GLSL_UNPACK_HALF_2X16 = 62;
 

@@ -1,6 +1,7 @@
 package dev.sugarcube.emit.spirv;
 
 import dev.sugarcube.ir.BinaryOp;
+import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.MathFunction;
 import dev.sugarcube.ir.Relation;
 import dev.sugarcube.ir.Type;
@@ -19,6 +20,21 @@ final class SpirvOperators {
         return switch (op) {
             case NOT -> module.op(Op.LOGICAL_NOT, result, operand);
             case NEGATE -> module.op(type.isFloat() ? Op.F_NEGATE : Op.S_NEGATE, result, operand);
+            case BIT_COUNT -> module.op(Op.BIT_COUNT, result, operand);
+            case REVERSE_BITS -> module.op(Op.BIT_REVERSE, result, operand);
+            // Both searches give -1 for a zero.
+            case LEADING_ZEROS ->
+                module.op(
+                        Op.I_SUB,
+                        result,
+                        module.constant(Constant.of(Integer.SIZE - 1)),
+                        module.glsl(Spec.GLSL_FIND_HIGHEST_BIT, result, operand));
+            case TRAILING_ZEROS ->
+                module.glsl(
+                        Spec.GLSL_U_MIN,
+                        result,
+                        module.glsl(Spec.GLSL_FIND_LOWEST_BIT, result, operand),
+                        module.constant(Constant.of(Integer.SIZE)));
             case ABS -> module.glsl(Spec.GLSL_F_ABS, result, operand);
             case FLOOR -> module.glsl(Spec.GLSL_FLOOR, result, operand);
             case CEIL -> module.glsl(Spec.GLSL_CEIL, result, operand);
@@ -32,6 +48,8 @@ final class SpirvOperators {
             case SUBTRACT -> arithmetic(Op.I_SUB, Op.F_SUB, type, operands);
             case MULTIPLY -> arithmetic(Op.I_MUL, Op.F_MUL, type, operands);
             case DIVIDE -> arithmetic(Op.S_DIV, Op.F_DIV, type, operands);
+            case DIVIDE_UNSIGNED -> module.op(Op.U_DIV, module.type(type), operands);
+            case REMAINDER_UNSIGNED -> module.op(Op.U_MOD, module.type(type), operands);
             case MIN -> module.glsl(Spec.GLSL_S_MIN, module.type(type), operands);
             case MAX -> module.glsl(Spec.GLSL_S_MAX, module.type(type), operands);
             case AND -> logic(Op.BITWISE_AND, Op.LOGICAL_AND, type, operands);

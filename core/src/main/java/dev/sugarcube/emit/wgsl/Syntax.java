@@ -51,11 +51,19 @@ final class Syntax {
         return switch (op) {
             case NOT -> "!" + operand;
             case NEGATE -> "-" + operand;
+            case BIT_COUNT -> onBits("countOneBits", operand);
+            case LEADING_ZEROS -> onBits("countLeadingZeros", operand);
+            case TRAILING_ZEROS -> onBits("countTrailingZeros", operand);
+            case REVERSE_BITS -> onBits("reverseBits", operand);
             case ABS -> call("abs", operand);
             case FLOOR -> call("floor", operand);
             case CEIL -> call("ceil", operand);
             case RINT -> call("round", operand);
         };
+    }
+
+    private static String onBits(String function, String operand) {
+        return bitcast("i32", call(function, unsigned(Type.I32, operand)));
     }
 
     static String binary(BinaryOp op, Type type, String left, String right) {
@@ -64,6 +72,8 @@ final class Syntax {
             case SUBTRACT -> left + " - " + right;
             case MULTIPLY -> left + " * " + right;
             case DIVIDE -> left + " / " + right;
+            case DIVIDE_UNSIGNED -> bitcast(type(type), unsigned(type, left) + " / " + unsigned(type, right));
+            case REMAINDER_UNSIGNED -> bitcast(type(type), unsigned(type, left) + " % " + unsigned(type, right));
             case MIN -> call("min", left, right);
             case MAX -> call("max", left, right);
             case AND -> left + " & " + right;

@@ -1,0 +1,66 @@
+package dev.sugarcube.frontend;
+
+import dev.sugarcube.frontend.Operand.Primitive;
+import dev.sugarcube.frontend.Operand.Ref;
+import dev.sugarcube.ir.BinaryOp;
+import dev.sugarcube.ir.Builder;
+import dev.sugarcube.ir.Constant;
+import dev.sugarcube.ir.Relation;
+import dev.sugarcube.ir.Type;
+import dev.sugarcube.ir.Value;
+import java.lang.invoke.MethodType;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Boxed primitives, which dissolve like any other object. */
+final class Boxes {
+    private static final Set<Class<?>> BOXES = Set.of(
+            Boolean.class, Byte.class, Short.class, Character.class, Integer.class, Long.class, Float.class, Double.class);
+
+    private Boxes() {}
+
+    static boolean isBox(Class<?> type) {
+        return BOXES.contains(type);
+    }
+
+    static Class<?> of(Class<?> primitive) {
+        return MethodType.methodType(primitive).wrap().returnType();
+    }
+
+    static Operand box(Evaluation evaluation, State state, Class<?> type, Value value) {
+        if (type != Boolean.class) {
+            return evaluation.instance(state, type, 1, List.of(new Primitive(value)));
+        }
+        Operand yes = evaluation.captures.readStatic(Linker.field(Boolean.class, "TRUE"));
+        Operand no = evaluation.captures.readStatic(Linker.field(Boolean.class, "FALSE"));
+        return evaluation.either(evaluation.ir.compare(Relation.NOT_EQUAL, value, Constant.of(0)), yes, no);
+    }
+
+    static Value valueOf(Evaluation evaluation, State state, Ref box) {
+        return ((Primitive) Fields.read(evaluation, state, box, Linker.field(box.type(), "value"))).value();
+    }
+
+    /** Pushes a box's value, widened to the type. */
+    static @Nullable State unbox(Evaluation evaluation, State state, Operand box, Type type) {
+        return evaluation.dereference(state, box, (path, ref) -> {
+            if (!isBox(ref.type())) {
+                return evaluation.fail(
+                        Template.of("The object cannot be unboxed"), List.of(), "pass a number of the declared type.");
+            }
+            path.push(evaluation.ir.convert(type, valueOf(evaluation, path, ref)));
+            return path;
+        });
+    }
+
+    /** Whether two boxes of one class, made apart, are one object: Java shares those of small integers. */
+    static Value areShared(Evaluation evaluation, State state, Ref first, Ref second) {
+        Builder ir = evaluation.ir;
+        Value value = valueOf(evaluation, state, first);
+        if (value.type().isFloat()) {
+            return Constant.FALSE;
+        }
+        Value small = ir.compare(Relation.UNSIGNED_LESS, ir.plus(value, 128), new Constant(value.type(), 256));
+        return ir.binary(BinaryOp.AND, small, ir.compare(Relation.EQUAL, value, valueOf(evaluation, state, second)));
+    }
+}

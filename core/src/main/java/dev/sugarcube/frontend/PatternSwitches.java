@@ -1,0 +1,85 @@
+package dev.sugarcube.frontend;
+
+import dev.sugarcube.frontend.Operand.Captured;
+import dev.sugarcube.frontend.Operand.Null;
+import dev.sugarcube.frontend.Operand.Primitive;
+import dev.sugarcube.frontend.Operand.Ref;
+import dev.sugarcube.ir.BinaryOp;
+import dev.sugarcube.ir.Builder;
+import dev.sugarcube.ir.Constant;
+import dev.sugarcube.ir.Relation;
+import dev.sugarcube.ir.Value;
+import java.lang.classfile.Instruction;
+import java.lang.classfile.instruction.InvokeDynamicInstruction;
+import java.lang.constant.ClassDesc;
+import java.lang.constant.ConstantDesc;
+import java.lang.constant.DynamicConstantDesc;
+import java.util.Arrays;
+import java.util.List;
+
+/** Chooses the case of a {@code switch} on patterns, as {@link java.lang.runtime.SwitchBootstraps} would. */
+final class PatternSwitches {
+    private PatternSwitches() {}
+
+    static boolean isOne(Instruction instruction) {
+        return instruction instanceof InvokeDynamicInstruction site
+                && site.bootstrapMethod().owner().displayName().equals("SwitchBootstraps");
+    }
+
+    /**
+     * The position of the first label that fits, the number of labels if none does, or -1 for a null.
+     *
+     * @param arguments the object, and the position of the first label to try
+     */
+    static Value firstMatch(
+            Evaluation evaluation, State state, InvokeDynamicInstruction site, Class<?> from, List<Operand> arguments) {
+        if (arguments.getFirst() instanceof Primitive) {
+            throw new Refusal("A kernel cannot switch on patterns of primitives", "use if and else.");
+        }
+        Builder ir = evaluation.ir;
+        List<ConstantDesc> labels = site.bootstrapArgs();
+        Value first = ((Primitive) arguments.getLast()).value();
+        return evaluation.ask(arguments.getFirst(), object -> {
+            if (object instanceof Null) {
+                return Constant.of(-1);
+            }
+            Value match = Constant.of(labels.size());
+            for (int i = labels.size() - 1; i >= 0; i--) {
+                Value tried = ir.compare(Relation.LESS_OR_EQUAL, first, Constant.of(i));
+                Value fits = fits(evaluation, state, object, labels.get(i), from);
+                match = ir.select(ir.binary(BinaryOp.AND, tried, fits), Constant.of(i), match);
+            }
+            return match;
+        });
+    }
+
+    private static Value fits(Evaluation evaluation, State state, Ref object, ConstantDesc label, Class<?> from) {
+        return switch (label) {
+            case ClassDesc type -> Constant.of(Linker.load(type, from).isAssignableFrom(object.type()));
+            case Integer number ->
+                evaluation.ir.compare(Relation.EQUAL, Boxes.valueOf(evaluation, state, object), Constant.of(number));
+            case String name when Enum.class.isAssignableFrom(object.type()) ->
+                isConstant(evaluation, state, object, name);
+            // EnumDesc.of(ClassDesc.of(className), name), each call being a dynamic constant.
+            case DynamicConstantDesc<?> constant
+            when constant.bootstrapArgsList().size() == 3
+                    && constant.bootstrapArgs()[1] instanceof DynamicConstantDesc<?> type
+                    && type.bootstrapArgsList().getLast() instanceof String className
+                    && constant.bootstrapArgs()[2] instanceof String name ->
+                Linker.load(ClassDesc.of(className), from).isAssignableFrom(object.type())
+                        ? isConstant(evaluation, state, object, name)
+                        : Constant.FALSE;
+            case String _ -> throw Refusal.string();
+            default -> throw new Refusal("A kernel cannot switch on the label " + label, "use if and else.");
+        };
+    }
+
+    private static Value isConstant(Evaluation evaluation, State state, Ref object, String name) {
+        Class<?> type = ((Enum<?>) evaluation.captures.objectOf((Captured) object)).getDeclaringClass();
+        return Arrays.stream(type.getEnumConstants())
+                .filter(constant -> ((Enum<?>) constant).name().equals(name))
+                .map(constant -> Conditions.same(evaluation, state, object, evaluation.captures.named(constant)))
+                .findFirst()
+                .orElse(Constant.FALSE);
+    }
+}

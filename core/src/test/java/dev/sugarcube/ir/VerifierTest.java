@@ -46,7 +46,7 @@ class VerifierTest {
     @Test
     void typesMustMatch() {
         assertMalformed("types do not match", new Store(INTS, ZERO, Constant.of(1f), Site.GENERATED));
-        assertMalformed("types do not match", new Store(INTS, Constant.of(0L), ZERO, Site.GENERATED));
+        assertMalformed("types do not match", new Store(INTS, Constant.of(0f), ZERO, Site.GENERATED));
         assertMalformed("types do not match", new If(ZERO, List.of(), List.of()));
         assertMalformed(
                 "types do not match", new Let(temp, new Binary(BinaryOp.ADD, ZERO, Constant.of(1L)), Site.GENERATED));

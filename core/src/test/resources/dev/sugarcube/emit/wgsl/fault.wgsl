@@ -48,40 +48,42 @@ fn main(
       }
       let t11 = start1;
       let t12 = t7 + t11;
-      let t13 = b1[t12];
-      let t14 = t13 == (-9223372036854775807li - 1li);
-      if t14 {
+      let t13 = t5 & s4;
+      let t14 = t12 ^ t13;
+      let t15 = b1[t14];
+      let t16 = t15 == (-9223372036854775807li - 1li);
+      if t16 {
         v3 = 0i;
         v1 = true;
         break;
       }
-      let t15 = b1[t12];
-      let t16 = i64(t9);
-      let t17 = t15 + t16;
-      b1[t12] = t17;
-      let t18 = t9 + 1i;
-      v2 = t18;
+      let t17 = b1[t14];
+      let t18 = i64(t9);
+      let t19 = t17 + t18;
+      b1[t12] = t19;
+      let t20 = t9 + 1i;
+      v2 = t20;
       continue;
     }
-    let t19 = v1;
-    let t20 = !t19;
-    if t20 {
-      v0 = true;
-    }
-    let t21 = v0;
+    let t21 = v1;
     let t22 = !t21;
     if t22 {
-      let t23 = v3;
-      let t24 = start0;
-      let t25 = atomicOr(&b0[t24], 1i);
-      let t26 = t25 == 0i;
-      if t26 {
-        let t27 = t24 + 1i;
-        atomicStore(&b0[t27], t23);
-        let t28 = t24 + 2i;
-        atomicStore(&b0[t28], t7);
-        let t29 = t24 + 3i;
-        atomicStore(&b0[t29], 0i);
+      v0 = true;
+    }
+    let t23 = v0;
+    let t24 = !t23;
+    if t24 {
+      let t25 = v3;
+      let t26 = start0;
+      let t27 = atomicOr(&b0[t26], 1i);
+      let t28 = t27 == 0i;
+      if t28 {
+        let t29 = t26 + 1i;
+        atomicStore(&b0[t29], t25);
+        let t30 = t26 + 2i;
+        atomicStore(&b0[t30], t7);
+        let t31 = t26 + 3i;
+        atomicStore(&b0[t31], 0i);
       }
       v0 = true;
     }

@@ -60,33 +60,35 @@ fn main(
     let t28 = t27 + t20;
     let t29 = start1;
     let t30 = t28 + t29;
-    let t31 = b1[t30];
+    let t31 = t5 & s4;
+    let t32 = t30 ^ t31;
+    let t33 = b1[t32];
     a0[0i] = bitcast<f32>(0i ^ zero0);
     a0[1i] = bitcast<f32>(0i ^ zero0);
     a0[2i] = bitcast<f32>(0i ^ zero0);
-    a0[0i] = t31;
+    a0[0i] = t33;
     a0[1i] = bitcast<f32>(2143289344i ^ zero0);
     a0[2i] = bitcast<f32>((-2147483647i - 1i) ^ zero0);
-    let t32 = bitcast<i32>(t31);
-    let t33 = t32 ^ zero1;
-    let t34 = bitcast<f32>(t33);
-    let t35 = t33 & 2147483647i;
-    let t36 = t35 <= 2139095040i;
-    let t37 = t34 < bitcast<f32>(1065353216i ^ zero0);
-    let t38 = t36 & t37;
-    let t39 = !t38;
-    if t39 {
-      let t40 = a0[t23];
-      v0 = t40;
+    let t34 = bitcast<i32>(t33);
+    let t35 = t34 ^ zero1;
+    let t36 = bitcast<f32>(t35);
+    let t37 = t35 & 2147483647i;
+    let t38 = t37 <= 2139095040i;
+    let t39 = t36 < bitcast<f32>(1065353216i ^ zero0);
+    let t40 = t38 & t39;
+    let t41 = !t40;
+    if t41 {
+      let t42 = a0[t23];
+      v0 = t42;
     } else {
-      let t41 = a0[0i];
-      let t42 = bitcast<i32>(t41);
-      let t43 = t42 ^ zero2;
-      let t44 = bitcast<f32>(t43);
-      let t45 = t34 - t44;
-      v0 = t45;
+      let t43 = a0[0i];
+      let t44 = bitcast<i32>(t43);
+      let t45 = t44 ^ zero2;
+      let t46 = bitcast<f32>(t45);
+      let t47 = t36 - t46;
+      v0 = t47;
     }
-    let t46 = v0;
-    b1[t30] = t46;
+    let t48 = v0;
+    b1[t30] = t48;
   }
 }

@@ -37,38 +37,40 @@ fn main(
     let t10 = start1;
     let t11 = t7 + t10;
     let t12 = bitcast<i32>(bitcast<u32>(t11) >> u32(1i));
-    let t13 = b1[t12];
-    let t14 = t11 & 1i;
-    let t15 = t14 * 16i;
-    let t16 = t13 >> u32(t15);
-    let t17 = t16 << u32(16i);
-    let t18 = t17 >> u32(16i);
-    let t19 = bitcast<i32>(bitcast<u32>(t18) >> u32(3i));
-    let t20 = t19 << u32(24i);
-    let t21 = t20 >> u32(24i);
+    let t13 = t5 & s4;
+    let t14 = t12 ^ t13;
+    let t15 = b1[t14];
+    let t16 = t11 & 1i;
+    let t17 = t16 * 16i;
+    let t18 = t15 >> u32(t17);
+    let t19 = t18 << u32(16i);
+    let t20 = t19 >> u32(16i);
+    let t21 = bitcast<i32>(bitcast<u32>(t20) >> u32(3i));
     let t22 = t21 << u32(24i);
     let t23 = t22 >> u32(24i);
-    let t24 = start2;
-    let t25 = t9 + t24;
-    let t26 = bitcast<i32>(bitcast<u32>(t25) >> u32(2i));
-    let t27 = t25 & 3i;
-    let t28 = t27 * 8i;
-    let t29 = 255i << u32(t28);
-    let t30 = t23 & 255i;
-    let t31 = t30 << u32(t28);
-    let t32 = t29 ^ t31;
-    let t33 = t32 ^ (-1i);
-    let t34 = atomicAnd(&b2[t26], t33);
-    let t35 = atomicOr(&b2[t26], t31);
-    let t36 = t35 & t32;
-    let t37 = t36 != 0i;
-    if t37 {
+    let t24 = t23 << u32(24i);
+    let t25 = t24 >> u32(24i);
+    let t26 = start2;
+    let t27 = t9 + t26;
+    let t28 = bitcast<i32>(bitcast<u32>(t27) >> u32(2i));
+    let t29 = t27 & 3i;
+    let t30 = t29 * 8i;
+    let t31 = 255i << u32(t30);
+    let t32 = t25 & 255i;
+    let t33 = t32 << u32(t30);
+    let t34 = t31 ^ t33;
+    let t35 = t34 ^ (-1i);
+    let t36 = atomicAnd(&b2[t28], t35);
+    let t37 = atomicOr(&b2[t28], t33);
+    let t38 = t37 & t34;
+    let t39 = t38 != 0i;
+    if t39 {
       loop {
-        let t38 = atomicAnd(&b2[t26], t33);
-        let t39 = atomicOr(&b2[t26], t31);
-        let t40 = t39 & t32;
-        let t41 = t40 == 0i;
-        if t41 {
+        let t40 = atomicAnd(&b2[t28], t35);
+        let t41 = atomicOr(&b2[t28], t33);
+        let t42 = t41 & t34;
+        let t43 = t42 == 0i;
+        if t43 {
           break;
         }
         continue;

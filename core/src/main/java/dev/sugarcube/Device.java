@@ -14,6 +14,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -203,9 +204,43 @@ public final class Device extends Launcher implements AutoCloseable {
         return new DoubleArray(this, runtime.allocate(Element.DOUBLE, length, false));
     }
 
+    /** A copy of the values, rounded. */
+    public HalfArray halves(float[] values) {
+        return filled(uninitializedHalves(values.length), array -> array.copyFrom(values));
+    }
+
+    /** An array of zeros. */
+    public HalfArray halves(long length) {
+        return new HalfArray(this, runtime.allocate(Element.SHORT, length, true));
+    }
+
+    /** An array that may hold anything, even what closed arrays held. */
+    public HalfArray uninitializedHalves(long length) {
+        return new HalfArray(this, runtime.allocate(Element.SHORT, length, false));
+    }
+
+    /** A copy of the values, rounded. */
+    public BFloat16Array bfloat16s(float[] values) {
+        return filled(uninitializedBFloat16s(values.length), array -> array.copyFrom(values));
+    }
+
+    /** An array of zeros. */
+    public BFloat16Array bfloat16s(long length) {
+        return new BFloat16Array(this, runtime.allocate(Element.SHORT, length, true));
+    }
+
+    /** An array that may hold anything, even what closed arrays held. */
+    public BFloat16Array uninitializedBFloat16s(long length) {
+        return new BFloat16Array(this, runtime.allocate(Element.SHORT, length, false));
+    }
+
     private static <T extends DeviceArray> T filled(T array, MemorySegment values) {
+        return filled(array, empty -> empty.copyFrom(values));
+    }
+
+    private static <T extends DeviceArray> T filled(T array, Consumer<T> fill) {
         try {
-            array.copyFrom(values);
+            fill.accept(array);
             return array;
         } catch (RuntimeException e) {
             array.close();

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * later launches only, and its source may be reused once it returns.
  */
 public abstract sealed class DeviceArray implements AutoCloseable
-        permits ByteArray, ShortArray, IntArray, LongArray, FloatArray, DoubleArray {
+        permits ByteArray, ShortArray, IntArray, LongArray, FloatArray, DoubleArray, HalfArray, BFloat16Array {
     private static final long FILLED_AT_ONCE = 1 << 30;
 
     final Device device;
@@ -64,6 +64,10 @@ public abstract sealed class DeviceArray implements AutoCloseable
 
     /** Overwrites this array with another of the same type and length, which may overlap it or be on another device. */
     public final void copyFrom(DeviceArray source) {
+        if (source.view.element() == view.element() && source.getClass() != getClass()) {
+            throw new IllegalArgumentException(
+                    "Cannot copy " + source + " into " + this + ": use arrays of one type, or convert with a kernel");
+        }
         ArrayTransfers.copy(source.view, view);
     }
 

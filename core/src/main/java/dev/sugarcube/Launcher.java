@@ -83,7 +83,7 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
         try (IntArray checked = new IntArray(counts.device, runtime.allocateCounts())) {
             // Whatever refuses the kernel must do so before anything is queued.
             runtime.launches()
-                    .launchIndirect(target(), new LaunchMode(mode.checked(), true), kernel, shape, checked.view);
+                    .launchIndirect(target(), mode.asDry(), kernel, shape, checked.view);
             forEach(1, Grid.checkCounts(counts, checked, limits.maxGroups(), Integer.MAX_VALUE / grid.groupSize));
             runtime.launches().launchIndirect(target(), mode, kernel, shape, checked.view);
         }
@@ -94,12 +94,21 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
      * crash the process. The {@code forceChecks} setting brings the checks back.
      */
     public final Launcher unchecked() {
-        return new View(this, new LaunchMode(false, mode.dry()));
+        return new View(this, mode.asUnchecked());
+    }
+
+    /**
+     * A view whose launches may give up Java's bits for speed in operations on floats: a GPU may fuse and reorder them,
+     * take subnormals for zeros, and use its approximate instructions, which need not treat NaNs and infinities as Java
+     * does. Integers, doubles and checks stay as they are.
+     */
+    public final Launcher fastMath() {
+        return new View(this, mode.asFastMath());
     }
 
     /** A view whose launches are compiled, and refused if they cannot be, but not run. */
     public final Launcher dryRun() {
-        return new View(this, new LaunchMode(mode.checked(), true));
+        return new View(this, mode.asDry());
     }
 
     private static void requireSize(String name, long size) {

@@ -1,9 +1,11 @@
 package dev.sugarcube;
 
+import dev.sugarcube.frontend.AxisBounds;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,37 +18,36 @@ import org.jspecify.annotations.Nullable;
  * }
  *
  * <p>Whatever makes a layout throws {@link IllegalArgumentException} for a negative number, or if the layout would have
- * more than 2^31 - 1 elements or need a longer array.
+ * more than 2^31 - 1 elements or need a longer array. A kernel may call every method that gives a number, and
+ * {@link #transposed} and {@link #slice}.
  */
 public final class Layout {
     /** In elements, so that it meets every device's demands in bytes whatever the element. */
     private static final int PACKING_ALIGNMENT = 256;
 
-    private final int[] shape;
-    private final int[] strides;
+    private final @Nullable Axis axes;
     private final int offset;
-    private final int elementCount;
-    private final int requiredLength;
 
-    private Layout(int[] shape, int[] strides, int offset) {
-        this.shape = shape;
-        this.strides = strides;
+    private Layout(@Nullable Axis axes, int offset) {
+        this.axes = axes;
         this.offset = offset;
+    }
+
+    private static Layout checked(int[] shape, int[] strides, int offset) {
         boolean isEmpty = Arrays.stream(shape).anyMatch(size -> size == 0);
         long count = isEmpty ? 0 : 1;
-        long end = offset + count;
+        long end = fit(offset + count, shape);
         for (int axis = 0; axis < shape.length && !isEmpty; axis++) {
             count = fit(count * shape[axis], shape);
             end = fit(end + (shape[axis] - 1L) * strides[axis], shape);
         }
-        this.elementCount = (int) count;
-        this.requiredLength = fit(end, shape);
+        return new Layout(Axis.chain(shape, strides), offset);
     }
 
     /** A dense layout in which the last axis varies fastest. With no axes, it has one element. */
     public static Layout of(int... shape) {
         int[] sizes = requireNoneNegative("shape", shape.clone());
-        return new Layout(sizes, rowMajor(sizes, 1), 0);
+        return checked(sizes, rowMajor(sizes, 1), 0);
     }
 
     /**
@@ -57,16 +58,19 @@ public final class Layout {
         List<Layout> packed = new ArrayList<>();
         long end = 0;
         for (Layout layout : layouts) {
-            packed.add(layout.withOffset(fit(roundUp(end, PACKING_ALIGNMENT), layout.shape)));
-            end = packed.getLast().requiredLength;
+            packed.add(layout.withOffset(fit(roundUp(end, PACKING_ALIGNMENT), layout.shape())));
+            end = packed.getLast().requiredLength();
         }
         return List.copyOf(packed);
     }
 
     /** This shape and offset with one stride for each axis. A stride of zero repeats elements along its axis. */
     public Layout withStrides(int... strides) {
-        requireOnePerAxis("strides", strides);
-        return new Layout(shape, requireNoneNegative("strides", strides.clone()), offset);
+        if (strides.length != rank()) {
+            throw new IllegalArgumentException(
+                    "A layout of rank " + rank() + " takes as many strides, not " + Arrays.toString(strides));
+        }
+        return checked(shape(), requireNoneNegative("strides", strides.clone()), offset);
     }
 
     /** This shape and offset in row-major order, with each run along the last axis padded to a multiple of elements. */
@@ -74,7 +78,7 @@ public final class Layout {
         if (multiple < 1) {
             throw new IllegalArgumentException("Rows are padded to a multiple of 1 or more, not " + multiple);
         }
-        return new Layout(shape, rowMajor(shape, multiple), offset);
+        return checked(shape(), rowMajor(shape(), multiple), offset);
     }
 
     /** This shape and these strides, with the first element at the given index. */
@@ -82,22 +86,56 @@ public final class Layout {
         if (offset < 0) {
             throw new IllegalArgumentException("A layout's offset cannot be negative: " + offset);
         }
-        return new Layout(shape, strides, offset);
+        return checked(shape(), strides(), offset);
+    }
+
+    /**
+     * The same elements with two axes exchanged.
+     *
+     * @throws IndexOutOfBoundsException if there is no such axis
+     */
+    public Layout transposed(int firstAxis, int secondAxis) {
+        Axis swapped = axesWith(firstAxis)
+                .with(firstAxis, size(secondAxis), stride(secondAxis))
+                .with(secondAxis, size(firstAxis), stride(firstAxis));
+        return new Layout(swapped, offset);
+    }
+
+    /**
+     * The elements in a range along one axis.
+     *
+     * @throws IndexOutOfBoundsException if there is no such axis, or the range does not lie within it
+     */
+    public Layout slice(int axis, int from, int length) {
+        int size = size(axis);
+        if (from < 0 || length < 0 || length > size - from) {
+            throw new IndexOutOfBoundsException("A slice of " + length + " from index " + from
+                    + " is out of bounds for size " + size + " on axis " + axis);
+        }
+        return new Layout(axesWith(axis).with(axis, length, stride(axis)), offset + from * stride(axis));
+    }
+
+    /** Fixes the first axis, which the caller knows by the given number. */
+    Layout at(int axis, int index) {
+        if (axes == null) {
+            throw new IllegalArgumentException("A tensor of rank " + axis + " takes no index for axis " + axis);
+        }
+        return new Layout(axes.next(), offset + AxisBounds.check(index, axes.size(), axis) * axes.stride());
     }
 
     /** The number of axes. */
     public int rank() {
-        return shape.length;
+        return axes == null ? 0 : axes.rank();
     }
 
     /** The number of elements along an axis. */
     public int size(int axis) {
-        return shape[axis];
+        return axesWith(axis).sizeOf(axis);
     }
 
     /** How far apart neighbours along an axis are. */
     public int stride(int axis) {
-        return strides[axis];
+        return axesWith(axis).strideOf(axis);
     }
 
     /** The index of the first element. */
@@ -107,12 +145,12 @@ public final class Layout {
 
     /** The product of the sizes. */
     public int elementCount() {
-        return elementCount;
+        return axes == null ? 1 : axes.elementCount();
     }
 
     /** The length of the shortest array that holds every element. The last row needs no padding. */
     public int requiredLength() {
-        return requiredLength;
+        return elementCount() == 0 ? offset : offset + 1 + (axes == null ? 0 : axes.reach());
     }
 
     /**
@@ -121,31 +159,44 @@ public final class Layout {
      * @throws IndexOutOfBoundsException if the position is outside the shape
      */
     public int indexOf(int... position) {
-        requireOnePerAxis("coordinates", position);
-        int index = offset;
-        for (int axis = 0; axis < shape.length; axis++) {
-            index += Objects.checkIndex(position[axis], shape[axis]) * strides[axis];
+        if (position.length != rank()) {
+            throw new IllegalArgumentException(
+                    "A layout of rank " + rank() + " takes as many coordinates, not " + position.length);
         }
-        return index;
+        return axes == null ? offset : offset + axes.distanceTo(position, 0);
     }
 
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof Layout layout
                 && offset == layout.offset
-                && Arrays.equals(shape, layout.shape)
-                && Arrays.equals(strides, layout.strides);
+                && Objects.equals(axes, layout.axes);
     }
 
     @Override
     public int hashCode() {
-        return Objects.hash(offset, Arrays.hashCode(shape), Arrays.hashCode(strides));
+        return Objects.hash(offset, axes);
     }
 
     /** As in {@code "shape [2, 3], strides [4, 1], offset 0"}. */
     @Override
     public String toString() {
-        return "shape " + Arrays.toString(shape) + ", strides " + Arrays.toString(strides) + ", offset " + offset;
+        return "shape " + Arrays.toString(shape()) + ", strides " + Arrays.toString(strides()) + ", offset " + offset;
+    }
+
+    private Axis axesWith(int axis) {
+        if (axes == null || axis < 0 || axis >= axes.rank()) {
+            throw new IndexOutOfBoundsException("Axis " + axis + " out of bounds for rank " + rank());
+        }
+        return axes;
+    }
+
+    private int[] shape() {
+        return IntStream.range(0, rank()).map(this::size).toArray();
+    }
+
+    private int[] strides() {
+        return IntStream.range(0, rank()).map(this::stride).toArray();
     }
 
     private static int[] rowMajor(int[] shape, int rowMultiple) {
@@ -176,12 +227,5 @@ public final class Layout {
                     "A layout's " + name + " cannot be negative: " + Arrays.toString(values));
         }
         return values;
-    }
-
-    private void requireOnePerAxis(String name, int[] values) {
-        if (values.length != shape.length) {
-            throw new IllegalArgumentException(
-                    "A layout of rank " + shape.length + " takes as many " + name + ", not " + Arrays.toString(values));
-        }
     }
 }

@@ -6,6 +6,14 @@ import java.lang.foreign.MemorySegment;
  * A device array seen through a {@link Layout}. It owns nothing: several tensors may share an array, and each is usable
  * until that array is closed. Safe for use by any thread.
  *
+ * <p>A kernel may capture a tensor, read its layout, take views of it and reach its elements, all at no cost beyond the
+ * arithmetic of the index. Another shape does not compile the kernel again; another rank does.
+ *
+ * {@snippet :
+ * Tensor<FloatArray> in = Tensor.of(gpu.floats(values), Layout.of(rows, columns)).transposed(0, 1);
+ * gpu.forEach(rows, columns, (x, y) -> out.at(y, x).setFloat(2 * in.at(y, x).getFloat()));
+ * }
+ *
  * <p>Transfers are ordered and fail like {@linkplain DeviceArray those of the array}. They take dense layouts and
  * padded rows: the last axis has stride 1, and its runs are evenly spaced in row-major order and do not overlap.
  *
@@ -40,6 +48,102 @@ public final class Tensor<A extends DeviceArray> {
 
     public Layout layout() {
         return layout;
+    }
+
+    /**
+     * The view with the first axis fixed at an index, and so of one rank less: a row of a matrix, or an element of a
+     * row. An index that is out of bounds throws {@link IndexOutOfBoundsException}, or in a kernel is a fault.
+     */
+    public Tensor<A> at(int i) {
+        return new Tensor<>(array, layout.at(0, i));
+    }
+
+    /** Like {@link #at(int)}, for the first two axes. */
+    public Tensor<A> at(int i, int j) {
+        return new Tensor<>(array, layout.at(0, i).at(1, j));
+    }
+
+    /** Like {@link #at(int)}, for the first three axes. */
+    public Tensor<A> at(int i, int j, int k) {
+        return new Tensor<>(array, layout.at(0, i).at(1, j).at(2, k));
+    }
+
+    /** Like {@link #at(int)}, for the first four axes. Another call fixes more. */
+    public Tensor<A> at(int i, int j, int k, int l) {
+        return new Tensor<>(array, layout.at(0, i).at(1, j).at(2, k).at(3, l));
+    }
+
+    /** The view of {@link Layout#transposed}. */
+    public Tensor<A> transposed(int firstAxis, int secondAxis) {
+        return new Tensor<>(array, layout.transposed(firstAxis, secondAxis));
+    }
+
+    /** The view of {@link Layout#slice}. */
+    public Tensor<A> slice(int axis, int from, int length) {
+        return new Tensor<>(array, layout.slice(axis, from, length));
+    }
+
+    /**
+     * The element of a tensor of rank zero, in a {@link FloatArray}, a {@link HalfArray} or a {@link BFloat16Array}. On
+     * the host, this and its kin are a whole transfer, and slow.
+     *
+     * @throws IllegalStateException for another rank or array
+     */
+    public float getFloat() {
+        if (array instanceof HalfArray halves) {
+            return halves.get(index());
+        }
+        return array instanceof BFloat16Array rough ? rough.get(index()) : floats().get(index());
+    }
+
+    /** The counterpart of {@link #getFloat}, which rounds as the array does. */
+    public void setFloat(float value) {
+        if (array instanceof HalfArray halves) {
+            halves.set(index(), value);
+        } else if (array instanceof BFloat16Array rough) {
+            rough.set(index(), value);
+        } else {
+            floats().set(index(), value);
+        }
+    }
+
+    /** Like {@link #getFloat}, in an {@link IntArray}, a {@link ShortArray} or a {@link ByteArray}. */
+    public int getInt() {
+        if (array instanceof ByteArray bytes) {
+            return bytes.get(index());
+        }
+        return array instanceof ShortArray shorts ? shorts.get(index()) : ints().get(index());
+    }
+
+    /** The counterpart of {@link #getInt}, which narrows as a cast does. */
+    public void setInt(int value) {
+        if (array instanceof ByteArray bytes) {
+            bytes.set(index(), (byte) value);
+        } else if (array instanceof ShortArray shorts) {
+            shorts.set(index(), (short) value);
+        } else {
+            ints().set(index(), value);
+        }
+    }
+
+    /** Like {@link #getFloat}, in a {@link LongArray}. */
+    public long getLong() {
+        return longs().get(index());
+    }
+
+    /** The counterpart of {@link #getLong}. */
+    public void setLong(long value) {
+        longs().set(index(), value);
+    }
+
+    /** Like {@link #getFloat}, in a {@link DoubleArray}. */
+    public double getDouble() {
+        return doubles().get(index());
+    }
+
+    /** The counterpart of {@link #getDouble}. */
+    public void setDouble(double value) {
+        doubles().set(index(), value);
     }
 
     /**
@@ -83,6 +187,42 @@ public final class Tensor<A extends DeviceArray> {
         return "Tensor of " + layout + " in " + array;
     }
 
+    private int index() {
+        if (layout.rank() > 0) {
+            throw new IllegalStateException(
+                    "A tensor of rank " + layout.rank() + " is not one element: fix every axis with at(...) first");
+        }
+        return layout.offset();
+    }
+
+    private FloatArray floats() {
+        if (array instanceof FloatArray floats) {
+            return floats;
+        }
+        throw new IllegalStateException("The tensor's elements are not floats: use the get or set for its array");
+    }
+
+    private IntArray ints() {
+        if (array instanceof IntArray ints) {
+            return ints;
+        }
+        throw new IllegalStateException("The tensor's elements are not ints: use the get or set for its array");
+    }
+
+    private LongArray longs() {
+        if (array instanceof LongArray longs) {
+            return longs;
+        }
+        throw new IllegalStateException("The tensor's elements are not longs: use the get or set for its array");
+    }
+
+    private DoubleArray doubles() {
+        if (array instanceof DoubleArray doubles) {
+            return doubles;
+        }
+        throw new IllegalStateException("The tensor's elements are not doubles: use the get or set for its array");
+    }
+
     private Rows rowsFor(MemorySegment host) {
         long bytes = (long) layout.elementCount() * array.view.element().bytes();
         if (host.byteSize() != bytes) {
@@ -93,7 +233,9 @@ public final class Tensor<A extends DeviceArray> {
     }
 
     private DeviceArray covered() {
-        return array.slice(layout.offset(), layout.requiredLength() - layout.offset());
+        return layout.elementCount() == 0
+                ? array.slice(0, 0)
+                : array.slice(layout.offset(), layout.requiredLength() - layout.offset());
     }
 
     private DeviceArray temporary() {
@@ -102,6 +244,8 @@ public final class Tensor<A extends DeviceArray> {
         return switch ((DeviceArray) array) {
             case ByteArray _ -> device.uninitializedBytes(length);
             case ShortArray _ -> device.uninitializedShorts(length);
+            case HalfArray _ -> device.uninitializedHalves(length);
+            case BFloat16Array _ -> device.uninitializedBFloat16s(length);
             case IntArray _ -> device.uninitializedInts(length);
             case LongArray _ -> device.uninitializedLongs(length);
             case FloatArray _ -> device.uninitializedFloats(length);

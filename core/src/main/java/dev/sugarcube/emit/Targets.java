@@ -26,7 +26,7 @@ public final class Targets {
     public static final List<Target> ALL = List.of(SPIRV, WGSL, JVM);
 
     /** What NVIDIA's GPUs are measured to do. */
-    public static final Arithmetic ARITHMETIC = new Arithmetic(true, true, true, true, false, true);
+    public static final Arithmetic ARITHMETIC = new Arithmetic(true, true, true, true, false, true, true, false);
 
     private Targets() {}
 }

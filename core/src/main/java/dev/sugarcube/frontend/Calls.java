@@ -68,6 +68,7 @@ final class Calls {
             return Throws.call(evaluation, state, method, arguments);
         }
         JdkCalls.Handler handler = JdkCalls.handlerOf(method);
+        handler = handler != null ? handler : NumberCalls.handlerOf(evaluation, method);
         if (handler != null) {
             return handler.call(evaluation, state, method, arguments);
         }
@@ -81,9 +82,12 @@ final class Calls {
 
     private static @Nullable State deviceArray(
             Evaluation evaluation, State state, JavaMethod method, List<Operand> arguments) {
+        if (NumberCalls.convertsElement(method)) {
+            return direct(evaluation, state, method, arguments);
+        }
         return switch (method.name()) {
-            case "get" -> ArrayAccess.load(evaluation, state, arguments);
-            case "set" -> ArrayAccess.store(evaluation, state, arguments);
+            case "get", "getBits" -> ArrayAccess.load(evaluation, state, arguments);
+            case "set", "setBits" -> ArrayAccess.store(evaluation, state, arguments);
             case "length" -> ArrayAccess.length(evaluation, state, arguments.getFirst());
             case "longLength" -> ArrayAccess.longLength(evaluation, state, arguments.getFirst());
             default ->

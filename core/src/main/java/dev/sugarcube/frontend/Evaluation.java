@@ -59,6 +59,9 @@ final class Evaluation {
     /** Whether the code at hand can only end in a {@code throw}, and so may build that exception's message. */
     boolean throwing;
 
+    /** Whether the kernel's floats may give up Java's bits for speed. */
+    boolean fastMath;
+
     /** The first line that was evaluated. */
     @Nullable
     Site entry;

@@ -14,7 +14,10 @@ public final class Program {
     private final CapturePlan plan;
     private final Races races;
 
-    Program(Kernel kernel, CapturePlan plan) {
+    private final boolean fastMath;
+
+    Program(Kernel kernel, CapturePlan plan, boolean fastMath) {
+        this.fastMath = fastMath;
         this.kernel = kernel;
         this.plan = plan;
         this.races = new Races(kernel);
@@ -22,6 +25,10 @@ public final class Program {
 
     public Kernel kernel() {
         return kernel;
+    }
+
+    public boolean allowsFastMath() {
+        return fastMath;
     }
 
     public CapturePlan plan() {

@@ -65,9 +65,22 @@ public final class Programs<T> {
 
     private final ClassValue<Recompilations> recompilations = new Counters();
 
+    /** Null if these are the programs under fast math themselves. */
+    private final @Nullable Programs<T> fastTwin;
+
     public Programs(DeviceViews views, Function<Program, T> prepare) {
+        this(views, prepare, new Programs<>(views, prepare, null));
+    }
+
+    private Programs(DeviceViews views, Function<Program, T> prepare, @Nullable Programs<T> fastTwin) {
         this.views = views;
         this.prepare = prepare;
+        this.fastTwin = fastTwin;
+    }
+
+    /** The programs that the same kernels make under fast math. */
+    public Programs<T> withFastMath() {
+        return fastTwin == null ? this : fastTwin;
     }
 
     /** Reads the arguments of a kernel object, compiling it if no earlier program fits them. */
@@ -111,6 +124,7 @@ public final class Programs<T> {
     private Program compile(Object kernel, Shape shape, Lessons lessons) {
         while (true) {
             Evaluation evaluation = new Evaluation(views, lessons);
+            evaluation.fastMath = fastTwin == null;
             evaluation.ir.at(new Site(new StackTraceElement(kernel.getClass().getName(), "run", null, -1), null));
             try {
                 return evaluate(evaluation, kernel, shape);
@@ -168,7 +182,7 @@ public final class Programs<T> {
         boolean overlaps = evaluation.captures.arrays.settleOverlaps(Effect.of(kernel));
         Kernel verified = Verifier.verify(new Kernel(kernel.site(), shape, overlaps, body))
                 .kernel();
-        return new Program(verified, evaluation.captures.plan());
+        return new Program(verified, evaluation.captures.plan(), evaluation.fastMath);
     }
 
     private static void requireFewPrivateBytes(Kernel kernel) {

@@ -13,6 +13,8 @@ import dev.sugarcube.ir.Stmt.Let;
  * @param goodEstimates whether the short forms of {@link FusedFloat} are exact
  * @param exactDoubleDivision whether division and square root of doubles round correctly
  * @param keepsSubnormalFloats whether every instruction does; NVIDIA's sums and products do, but not its comparisons
+ * @param exactHalves whether conversions to and from halves round and keep subnormals as Java's do
+ * @param fastMath whether the kernel has asked for speed in place of Java's bits
  */
 public record Arithmetic(
         boolean fusesFloats,
@@ -20,9 +22,17 @@ public record Arithmetic(
         boolean fusesDoubles,
         boolean exactDoubleDivision,
         boolean keepsSubnormalFloats,
-        boolean keepsSubnormalDoubles) {
+        boolean keepsSubnormalDoubles,
+        boolean exactHalves,
+        boolean fastMath) {
     /** Compiles every operation that this record speaks of to the bare instruction. */
-    public static final Arithmetic EXACT = new Arithmetic(true, true, true, true, true, true);
+    public static final Arithmetic EXACT = new Arithmetic(true, true, true, true, true, true, true, false);
+
+    /** The same device, for a kernel that lets subnormal floats be taken for zeros. */
+    public Arithmetic underFastMath() {
+        return new Arithmetic(
+                fusesFloats, goodEstimates, fusesDoubles, exactDoubleDivision, true, keepsSubnormalDoubles, exactHalves, true);
+    }
 
     /** Whether the code for a kernel depends on any of this. */
     public static boolean matters(Kernel kernel) {

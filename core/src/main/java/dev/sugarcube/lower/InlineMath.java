@@ -54,6 +54,7 @@ public final class InlineMath extends Rewriter {
             return ir.emit(expr);
         }
         return switch (function) {
+            case FROM_HALF -> ir.emit(expr);
             case SQRT -> call(ExactFloat.class, "sqrt", expr);
             case FMA -> fused ? ir.emit(expr) : call(ExactFloat.class, hasDoubles ? "fmaByDouble" : "fmaByInts", expr);
             default -> call(FloatMath.class, function.javaName(), expr);

@@ -27,6 +27,9 @@ final class ArithmeticProbe {
     private final float[] tinyFloats = new float[CASES];
     private final double[] tinyDoubles = new double[CASES];
 
+    /** Floats that are halfway between two halves or just past that, then the round trip of each. */
+    private final float[] halves = new float[CASES];
+
     private ArithmeticProbe() {
         SplittableRandom random = new SplittableRandom(1);
         for (int i = 0; i < CASES; i++) {
@@ -34,6 +37,7 @@ final class ArithmeticProbe {
             hardFloats[3 * i] = FusedFloat.hardDividend(i);
             hardFloats[3 * i + 1] = FusedFloat.hardDivisor(i);
             hardFloats[3 * i + 2] = FusedFloat.hardRadicand(i);
+            halves[i] = nearTieOfHalves(i);
             tinyFloats[i] = i * Float.MIN_VALUE;
             tinyDoubles[i] = i * Double.MIN_VALUE;
             floatErrors[i] = -(factors[i] * factors[i]);
@@ -48,6 +52,14 @@ final class ArithmeticProbe {
         }
     }
 
+    /** Of both signs, from below the least subnormal half to past the largest half. */
+    private static float nearTieOfHalves(int i) {
+        short half = (short) (i < CASES / 2 ? i / 4 : 0x7bff - 241 * (i / 4 - CASES / 8));
+        float tie = Float.float16ToFloat(half) + Math.max(0x1p-25f, 0x1p12f * Math.ulp(Float.float16ToFloat(half)));
+        float value = i % 4 < 2 ? tie : i % 4 == 2 ? Math.nextUp(tie) : Math.nextDown(tie);
+        return i == CASES - 1 ? Float.NaN : i == CASES - 2 ? Float.MAX_VALUE : i % 4 == 1 ? -value : value;
+    }
+
     private static long inverseModuloPowerOfTwo(long odd) {
         long inverse = odd;
         for (int correctBits = 3; correctBits < 64; correctBits *= 2) {
@@ -60,6 +72,7 @@ final class ArithmeticProbe {
         // The host's estimates are correctly rounded, which is good enough.
         hardFloats[3 * i] = FusedFloat.divideShort(hardFloats[3 * i], hardFloats[3 * i + 1]);
         hardFloats[3 * i + 2] = FusedFloat.sqrtShort(hardFloats[3 * i + 2]);
+        halves[i] = Float.float16ToFloat(Float.floatToFloat16(halves[i]));
         float tiny = tinyFloats[i];
         tinyFloats[i] = i % 3 == 0 ? tiny * factors[i] : i % 3 == 1 ? -tiny : tiny > 0 ? factors[i] : 0;
         floatErrors[i] = Math.fma(factors[i], factors[i], floatErrors[i]);
@@ -87,6 +100,8 @@ final class ArithmeticProbe {
                 Arrays.equals(device.doubleErrors, host.doubleErrors),
                 Arrays.equals(device.dividends, host.dividends) && Arrays.equals(device.radicands, host.radicands),
                 Arrays.equals(device.tinyFloats, host.tinyFloats),
-                Arrays.equals(device.tinyDoubles, host.tinyDoubles));
+                Arrays.equals(device.tinyDoubles, host.tinyDoubles),
+                Arrays.equals(device.halves, host.halves),
+                false);
     }
 }

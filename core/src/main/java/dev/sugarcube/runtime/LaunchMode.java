@@ -5,7 +5,20 @@ package dev.sugarcube.runtime;
  *
  * @param checked whether indices and divisors are checked
  * @param dry whether the kernel is only compiled
+ * @param fastMath whether floats may give up Java's bits for speed
  */
-public record LaunchMode(boolean checked, boolean dry) {
-    public static final LaunchMode DEFAULT = new LaunchMode(true, false);
+public record LaunchMode(boolean checked, boolean dry, boolean fastMath) {
+    public static final LaunchMode DEFAULT = new LaunchMode(true, false, false);
+
+    public LaunchMode asUnchecked() {
+        return new LaunchMode(false, dry, fastMath);
+    }
+
+    public LaunchMode asDry() {
+        return new LaunchMode(checked, true, fastMath);
+    }
+
+    public LaunchMode asFastMath() {
+        return new LaunchMode(checked, dry, true);
+    }
 }

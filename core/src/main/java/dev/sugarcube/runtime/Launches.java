@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 public final class Launches {
     private final DeviceRuntime runtime;
     private final Programs<Specializer> programs;
+    private final Programs<Specializer> fastPrograms;
     private final Compiler compiler;
     private final Executables executables;
     private final Set<Feature> features;
@@ -51,6 +52,8 @@ public final class Launches {
             Log log) {
         this.runtime = runtime;
         this.programs = programs;
+        // The JVM has no approximate instructions.
+        this.fastPrograms = target.isGrid() ? programs.withFastMath() : programs;
         this.compiler = compiler;
         this.executables = new Executables(config.get(Key.MAX_PIPELINES));
         this.features = target.features();
@@ -81,7 +84,7 @@ public final class Launches {
             int height,
             @Nullable ArrayView counts) {
         runtime.gate().requireOpen();
-        Programs.Bound<Specializer> bound = bind(kernel, shape, width, height);
+        Programs.Bound<Specializer> bound = bind(mode.fastMath() ? fastPrograms : programs, kernel, shape, width, height);
         if (width == 0 || height == 0) {
             return;
         }
@@ -112,7 +115,7 @@ public final class Launches {
         return isDry;
     }
 
-    private Programs.Bound<Specializer> bind(Object kernel, Shape shape, int width, int height) {
+    private static Programs.Bound<Specializer> bind(Programs<Specializer> programs, Object kernel, Shape shape, int width, int height) {
         Programs.Bound<Specializer> bound = programs.bind(kernel, shape);
         bound.arguments().scalars()[Scalar.WIDTH.index()] = width;
         bound.arguments().scalars()[Scalar.HEIGHT.index()] = height;
@@ -145,7 +148,7 @@ public final class Launches {
     }
 
     private void launchProbe(Kernel1D probe, int items) {
-        Programs.Bound<Specializer> bound = bind(probe, Shape.LINE, items, 1);
+        Programs.Bound<Specializer> bound = bind(programs, probe, Shape.LINE, items, 1);
         Variant variant = bound.program().select(bound.arguments().scalars(), true);
         new Launch(runtime, new TaskStream(), variant, bound.arguments(), null, false)
                 .run(compile(variant, () -> Arithmetic.EXACT), null);

@@ -9,6 +9,7 @@ import dev.sugarcube.ir.Verifier;
 import dev.sugarcube.lower.AddStarts;
 import dev.sugarcube.lower.Arithmetic;
 import dev.sugarcube.lower.DeadCode;
+import dev.sugarcube.lower.FastMath;
 import dev.sugarcube.lower.Feature;
 import dev.sugarcube.lower.GpuLowering;
 import dev.sugarcube.lower.HideFloats;
@@ -67,7 +68,7 @@ public record WgslTarget(Set<Feature> features, boolean hasVectors, Nesting nest
                 .rewrite(GpuLowering.toInstructions(kernel, features, arithmetic));
         Kernel structured = GpuLowering.toStructured(PackNarrowElements.apply(placed), nesting)
                 .kernel();
-        Kernel hidden = HideFloats.apply(structured, ConstantsBlock.OPERAND_ZERO, ConstantsBlock.OTHER_OPERAND_ZERO);
+        Kernel hidden = arithmetic.fastMath() && FastMath.coversAll(kernel) ? structured : HideFloats.apply(structured, ConstantsBlock.OPERAND_ZERO, ConstantsBlock.OTHER_OPERAND_ZERO);
         Kernel lowered = DeadCode.remove(ReplaceBadConstants.apply(hidden));
         return WgslEmitter.emit(Verifier.verify(lowered), signature, withLines).getBytes(StandardCharsets.UTF_8);
     }

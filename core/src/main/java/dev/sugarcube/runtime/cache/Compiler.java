@@ -54,7 +54,7 @@ public final class Compiler {
         Kernel kernel = placed.kernel();
         Signature signature = placed.signature();
         requireFewBuffers(kernel, signature);
-        Arithmetic arithmetic = target.isGrid() && Arithmetic.matters(kernel) ? measured.get() : Arithmetic.EXACT;
+        Arithmetic arithmetic = variant.assuming(target.isGrid() && Arithmetic.matters(kernel) ? measured.get() : Arithmetic.EXACT);
         byte[] code = code(kernel, signature, arithmetic);
         if (dump != null) {
             dump.write(variant, arithmetic, code);

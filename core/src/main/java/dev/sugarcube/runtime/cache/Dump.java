@@ -56,7 +56,7 @@ final class Dump {
     private void writeOrExplain(String name, Variant variant, Target target) {
         String refusal = name + "." + target.extension() + ".refused.txt";
         try {
-            write(name, variant, target, Targets.ARITHMETIC);
+            write(name, variant, target, variant.assuming(Targets.ARITHMETIC));
         } catch (KernelCompileException e) {
             write(refusal, e.getMessage() + "\n");
         } catch (StackOverflowError _) {

@@ -1,0 +1,105 @@
+package dev.sugarcube;
+
+import dev.sugarcube.runtime.ArrayTransfers;
+import dev.sugarcube.runtime.ArrayView;
+import java.lang.foreign.MemorySegment;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * A {@link DeviceArray} of bfloat16, the upper half of a {@code float}: its range, with 8 bits of precision. They are
+ * read and written as {@code float}, rounded to nearest with ties to even, on every device.
+ * A {@link MemorySegment} that is copied to or from it holds the bits, two bytes for each element.
+ */
+public final class BFloat16Array extends DeviceArray {
+    BFloat16Array(Device device, ArrayView view) {
+        super(device, view);
+    }
+
+    /** One element, exactly. On the host this is a whole read, and slow. */
+    public float get(int index) {
+        return fromBits(getBits(index));
+    }
+
+    /** Like {@link #get(int)}, at any index. */
+    public float get(long index) {
+        return fromBits(getBits(index));
+    }
+
+    /** Sets one element to the nearest bfloat16. On the host this is a whole write, and slow. */
+    public void set(int index, float value) {
+        setBits(index, toBits(value));
+    }
+
+    /** Like {@link #set(int, float)}, at any index. */
+    public void set(long index, float value) {
+        setBits(index, toBits(value));
+    }
+
+    /** The bits of one element. */
+    public short getBits(long index) {
+        return read(element(index), new short[1])[0];
+    }
+
+    /** Sets the bits of one element. */
+    public void setBits(long index, short bits) {
+        ArrayTransfers.write(MemorySegment.ofArray(new short[] {bits}), element(index));
+    }
+
+    /** Queues setting every element. */
+    public void fill(float value) {
+        short bits = toBits(value);
+        fill(this, this::slice, part -> i -> part.setBits(i, bits));
+    }
+
+    /** Overwrites this array with the rounded elements of one of the same length. */
+    public void copyFrom(float[] source) {
+        short[] bits = new short[source.length];
+        for (int i = 0; i < bits.length; i++) {
+            bits[i] = toBits(source[i]);
+        }
+        copyFrom(MemorySegment.ofArray(bits));
+    }
+
+    /** Reads this array into one of the same length. */
+    public void copyTo(float[] target) {
+        widen(read(view, new short[target.length]), target);
+    }
+
+    /** Reads this array into a new one. */
+    public float[] toArray() {
+        return widen(read(view, new short[length()]), new float[length()]);
+    }
+
+    /** Like {@link #toArray()}, as a future of the contents at this point in the stream. */
+    public CompletableFuture<float[]> toArrayAsync() {
+        return readAsync(new short[length()]).thenApply(bits -> widen(bits, new float[bits.length]));
+    }
+
+    @Override
+    public BFloat16Array slice(long offset, long length) {
+        return new BFloat16Array(device, view.slice(offset, length));
+    }
+
+    /** The float that the bits of a bfloat16 stand for. */
+    public static float fromBits(short bits) {
+        return Float.intBitsToFloat(bits << 16);
+    }
+
+    /** The bits of the nearest bfloat16. A NaN gives a NaN. */
+    public static short toBits(float value) {
+        int bits = Float.floatToRawIntBits(value);
+        int infinity = 0x7f80_0000;
+        int magnitude = bits & Integer.MAX_VALUE;
+        int number = Math.min(magnitude, infinity);
+        int rounded = (number + 0x7fff + ((number >> 16) & 1)) >> 16;
+        int quietBit = ((infinity - magnitude) >>> 31) << 6;
+        return (short) (((bits >>> 31) << 15) | rounded | quietBit);
+    }
+
+    private static float[] widen(short[] bits, float[] target) {
+        for (int i = 0; i < bits.length; i++) {
+            target[i] = fromBits(bits[i]);
+        }
+        return target;
+    }
+}

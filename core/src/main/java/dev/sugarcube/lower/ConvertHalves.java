@@ -1,0 +1,51 @@
+package dev.sugarcube.lower;
+
+import dev.sugarcube.frontend.Routines;
+import dev.sugarcube.ir.BinaryOp;
+import dev.sugarcube.ir.Constant;
+import dev.sugarcube.ir.Expr;
+import dev.sugarcube.ir.Expr.Call;
+import dev.sugarcube.ir.Kernel;
+import dev.sugarcube.ir.Regions;
+import dev.sugarcube.ir.Rewriter;
+import dev.sugarcube.ir.Routine;
+import dev.sugarcube.ir.Scalar;
+import dev.sugarcube.ir.Stmt.Let;
+import dev.sugarcube.ir.Type;
+import dev.sugarcube.ir.Value;
+import dev.sugarcube.math.Halves;
+import java.util.List;
+
+/** Converts halves by the GPU's instructions where those are exact, and elsewhere with integers. */
+final class ConvertHalves extends Rewriter {
+    private final boolean isNative;
+
+    private ConvertHalves(boolean isNative) {
+        this.isNative = isNative;
+    }
+
+    static Kernel apply(Kernel kernel, Arithmetic arithmetic) {
+        boolean hasAny = Regions.any(
+                kernel.body(),
+                stmt -> stmt instanceof Let(var _, Call call, var _)
+                        && call.function().convertsHalves());
+        return hasAny ? new ConvertHalves(arithmetic.exactHalves()).rewrite(kernel) : kernel;
+    }
+
+    @Override
+    protected Value expr(Expr expr) {
+        if (!(expr instanceof Call(var function, var operands))
+                || !function.convertsHalves()
+                || operands.getFirst() instanceof Constant) {
+            return ir.emit(expr);
+        }
+        Value operand = operands.getFirst();
+        if (isNative) {
+            // A driver that saw the operand could fold it by other rules, or take a round trip for nothing.
+            Value hidden = ir.binary(BinaryOp.XOR, ir.bitsOf(operand), Scalar.ZERO);
+            return ir.emit(new Call(function, List.of(ir.bitcast(operand.type(), hidden))));
+        }
+        Routine routine = Routines.of(Halves.class, function.javaName(), Type.I32, 1);
+        return ir.bitcast(expr.type(), new Rewriter(ir).inline(routine, List.of(ir.bitsOf(operand))));
+    }
+}

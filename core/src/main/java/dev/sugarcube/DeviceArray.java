@@ -43,8 +43,9 @@ public abstract sealed class DeviceArray implements AutoCloseable
      */
     public final int length() {
         if (view.length() > Integer.MAX_VALUE) {
-            throw new SugarcubeException("The array has " + view.length() + " elements, more than an int or a Java array"
-                    + " holds.\nFix: call longLength(), and read it in slices or into a MemorySegment.");
+            throw new SugarcubeException(
+                    "The array has " + view.length() + " elements, more than an int or a Java array"
+                            + " holds.\nFix: call longLength(), and read it in slices or into a MemorySegment.");
         }
         return (int) view.length();
     }

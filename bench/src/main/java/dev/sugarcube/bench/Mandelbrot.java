@@ -41,7 +41,7 @@ final class Mandelbrot implements Workload {
 
     @Override
     public Prepared prepare(Device device, int size) {
-        FloatArray counts = device.floats(size * size);
+        FloatArray counts = device.floats((long) size * size);
         return new Prepared(() -> launch(device, counts, size, SPAN / size, LIMIT), List.of(counts));
     }
 

@@ -156,7 +156,7 @@ enum NBody implements Workload {
     public Prepared prepare(Device device, int size) {
         FloatArray bodies = BODIES.toDevice(device, 4 * size);
         FloatArray velocities = VELOCITIES.toDevice(device, 4 * size);
-        FloatArray next = device.floats(4 * size);
+        FloatArray next = device.floats(4L * size);
         return new Prepared(() -> step(device, bodies, velocities, next), List.of(velocities, next));
     }
 

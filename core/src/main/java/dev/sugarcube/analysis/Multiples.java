@@ -113,7 +113,9 @@ public final class Multiples {
                 show(
                         left,
                         right instanceof Constant known
-                                ? without(factor, (int) known.bits() & (left.type().bits() - 1))
+                                ? without(
+                                        factor,
+                                        (int) known.bits() & (left.type().bits() - 1))
                                 : factor);
             default -> null;
         };

@@ -211,11 +211,14 @@ public final class Ranges {
                         : interval(ifTrue).join(interval(ifFalse));
             case Convert convert -> interval(convert.operand()).wrapped(type);
             case Unary(var op, var _) when op.countsBits() -> new Interval(0, Integer.SIZE);
-            case Load(LocalArray array, var _) when !array.table().isEmpty() ->
-                tables.computeIfAbsent(array, _ -> array.table().stream()
-                        .map(element -> Interval.of(element.bits()))
-                        .reduce(Interval::join)
-                        .orElseThrow());
+            case Load(LocalArray array, var _)
+            when !array.table().isEmpty() ->
+                tables.computeIfAbsent(
+                        array,
+                        _ -> array.table().stream()
+                                .map(element -> Interval.of(element.bits()))
+                                .reduce(Interval::join)
+                                .orElseThrow());
             case Load load -> Interval.all(load.memory().element());
             default -> Interval.all(type);
         };

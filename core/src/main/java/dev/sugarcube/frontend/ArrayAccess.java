@@ -89,7 +89,8 @@ final class ArrayAccess {
         if (array instanceof Local local) {
             return local.array();
         }
-        Captured whole = MatrixRows.of(evaluation, array) instanceof MatrixRows.Row row ? row.matrix() : (Captured) array;
+        MatrixRows.Row row = MatrixRows.of(evaluation, array);
+        Captured whole = row != null ? row.matrix() : (Captured) array;
         return writes ? evaluation.captures.buffer(whole) : evaluation.captures.arrays.source(whole);
     }
 
@@ -108,7 +109,8 @@ final class ArrayAccess {
         Value index = evaluation.ir.convert(type, narrow);
         Value length = evaluation.ir.convert(type, whole);
         Template number = Template.gap(Element.of(type));
-        Ref named = MatrixRows.of(evaluation, array) instanceof MatrixRows.Row row ? row.matrix() : array;
+        MatrixRows.Row row = MatrixRows.of(evaluation, array);
+        Ref named = row != null ? row.matrix() : array;
         String name = named instanceof Captured captured
                 ? (named.equals(array) ? "" : "a row of ") + evaluation.captures.describeArray(captured)
                 : "a local " + array.type().getSimpleName();
@@ -117,7 +119,9 @@ final class ArrayAccess {
                         ? Constant.TRUE
                         : evaluation.ir.compare(Relation.UNSIGNED_GREATER_OR_EQUAL, index, length),
                 Template.of("Index ")
-                        .then(number).then(" out of bounds for length ").then(number)
+                        .then(number)
+                        .then(" out of bounds for length ")
+                        .then(number)
                         .then(" in " + name),
                 List.of(index, length),
                 "keep the index from 0 to the length - 1; check the launch's size against the array's.");

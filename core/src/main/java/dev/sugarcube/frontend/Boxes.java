@@ -16,7 +16,14 @@ import org.jspecify.annotations.Nullable;
 /** Boxed primitives, which dissolve like any other object. */
 final class Boxes {
     private static final Set<Class<?>> BOXES = Set.of(
-            Boolean.class, Byte.class, Short.class, Character.class, Integer.class, Long.class, Float.class, Double.class);
+            Boolean.class,
+            Byte.class,
+            Short.class,
+            Character.class,
+            Integer.class,
+            Long.class,
+            Float.class,
+            Double.class);
 
     private Boxes() {}
 

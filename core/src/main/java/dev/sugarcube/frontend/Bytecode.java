@@ -83,7 +83,10 @@ final class Bytecode {
     private void dropProbe() {
         int size = instructions.size();
         int length = 0;
-        if (probes < 0 && size <= 3 && instructions.getLast() instanceof StoreInstruction store && fetchesProbes(get(0))) {
+        if (probes < 0
+                && size <= 3
+                && instructions.getLast() instanceof StoreInstruction store
+                && fetchesProbes(get(0))) {
             probes = store.slot();
             length = size;
         } else if (size >= 4
@@ -184,7 +187,10 @@ final class Bytecode {
     /** Whether the variable in a slot is {@link Comptime} when the instruction is reached. */
     boolean isComptime(int slot, int index) {
         for (Mark mark : marks) {
-            if (mark.slot() == slot && mark.start() <= index && index < mark.end() && mark.annotation().equals(COMPTIME)) {
+            if (mark.slot() == slot
+                    && mark.start() <= index
+                    && index < mark.end()
+                    && mark.annotation().equals(COMPTIME)) {
                 return true;
             }
         }

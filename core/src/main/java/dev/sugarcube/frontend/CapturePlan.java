@@ -29,7 +29,10 @@ public final class CapturePlan {
      * @param identical the very object that it must be, if the code takes that for granted
      */
     record ObjectStep(
-            CapturePath path, int owner, @Nullable Class<?> expected, @Nullable Object identical) {
+            CapturePath path,
+            int owner,
+            @Nullable Class<?> expected,
+            @Nullable Object identical) {
         /** Returns null for an element that the array lacks; the length is checked with the numbers. */
         static @Nullable Object read(CapturePath path, @Nullable Object from) {
             if (path instanceof CapturePath.OfField(var _, var field)) {
@@ -42,7 +45,8 @@ public final class CapturePlan {
         }
 
         boolean accepts(@Nullable Object object) {
-            return (object == null ? null : object.getClass()) == expected && (identical == null || identical == object);
+            return (object == null ? null : object.getClass()) == expected
+                    && (identical == null || identical == object);
         }
     }
 
@@ -182,8 +186,9 @@ public final class CapturePlan {
         for (int i = 0; i < bufferSteps.length; i++) {
             Object array = requireNonNull(objects[bufferSteps[i].array()]);
             DeviceView view = views.of(array);
-            arrays[Buffer.FIRST_CAPTURED + i] =
-                    view != null ? view : array instanceof Object[] ? new Matrix(array, bufferSteps[i].written()) : array;
+            arrays[Buffer.FIRST_CAPTURED + i] = view != null
+                    ? view
+                    : array instanceof Object[] ? new Matrix(array, bufferSteps[i].written()) : array;
         }
         return new Arguments(scalars, arrays, hasPlainArray);
     }
@@ -235,8 +240,8 @@ public final class CapturePlan {
                                 : step.identical() != null
                                         ? "the same object"
                                         : "of class " + step.expected().getTypeName());
-            case NumberStep step when step.expected() == null ->
-                step.path().describe(variables) + " has crossed the range of an int";
+            case NumberStep step
+            when step.expected() == null -> step.path().describe(variables) + " has crossed the range of an int";
             case NumberStep step ->
                 step.path().describe(variables) + " is a constant of the kernel, and has changed from "
                         + step.element().format(requireNonNull(step.expected()).bits()) + " to "

@@ -38,7 +38,7 @@ final class Captures {
     private final List<CapturePlan.NumberStep> numberSteps = new ArrayList<>();
 
     /** The objects that are reached from a class through final fields alone, and so are the same at every launch. */
-    private final Map<Object, Captured> fixed = new IdentityHashMap<>();
+    private final IdentityHashMap<Object, Captured> fixed = new IdentityHashMap<>();
 
     Captures(DeviceViews views, Lessons lessons, IntSupplier ids) {
         this.views = views;
@@ -66,7 +66,9 @@ final class Captures {
     }
 
     Operand readStatic(Field field) {
-        if (field.isEnumConstant() && field.trySetAccessible() && CapturePlan.readObject(field, null) instanceof Object constant) {
+        Object constant =
+                field.isEnumConstant() && field.trySetAccessible() ? CapturePlan.readObject(field, null) : null;
+        if (constant != null) {
             return named(constant);
         }
         if (!Modifier.isFinal(field.getModifiers())
@@ -113,7 +115,8 @@ final class Captures {
     }
 
     boolean isFixed(CapturePath path) {
-        return fixed.get(objectAt(path)) instanceof Captured first && first.path().equals(path);
+        Captured first = fixed.get(objectAt(path));
+        return first != null && first.path().equals(path);
     }
 
     private Operand object(CapturePath path, boolean isFixed) {

@@ -37,8 +37,8 @@ final class Conditions {
         Operand right = state.pop();
         Operand left = state.pop();
         if (!(left instanceof Primitive(var a) && right instanceof Primitive(var b))) {
-            Value same =
-                    evaluation.ask(left, first -> evaluation.ask(right, second -> same(evaluation, state, first, second)));
+            Value same = evaluation.ask(
+                    left, first -> evaluation.ask(right, second -> same(evaluation, state, first, second)));
             return relation == Relation.EQUAL ? same : ir.not(same);
         }
         boolean takenIfUnordered = comparison != null && relation.holds(Operators.resultIfUnordered(comparison), 0);
@@ -63,8 +63,10 @@ final class Conditions {
         if (first.type() == String.class) {
             throw Refusal.string();
         }
-        if (Stream.of(first, second).anyMatch(ref -> ref instanceof Instance row && row.shape() instanceof MatrixRows.Row)) {
-            throw new Refusal("A kernel cannot compare the rows of an array of arrays with ==", "compare their indices.");
+        if (Stream.of(first, second)
+                .anyMatch(ref -> ref instanceof Instance row && row.shape() instanceof MatrixRows.Row)) {
+            throw new Refusal(
+                    "A kernel cannot compare the rows of an array of arrays with ==", "compare their indices.");
         }
         return Boxes.isBox(first.type()) ? Boxes.areShared(evaluation, state, first, second) : Constant.FALSE;
     }

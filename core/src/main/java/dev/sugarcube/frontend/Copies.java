@@ -34,8 +34,6 @@ final class Copies {
         }
     };
 
-    
-
     private final Evaluation evaluation;
     private final Set<Class<?>> withIdentity;
     private final Set<Class<?>> copiedTypes = new HashSet<>();
@@ -134,7 +132,8 @@ final class Copies {
         if (operands.size() < 2) {
             return;
         }
-        List<Ref> options = operands.stream().flatMap(operand -> operand.options().stream()).toList();
+        List<Ref> options =
+                operands.stream().flatMap(operand -> operand.options().stream()).toList();
         byKind(options, outer).forEach((kind, sources) -> {
             if (sources.size() < 2) {
                 return;
@@ -163,8 +162,12 @@ final class Copies {
         Operand source = Evaluation.operand(Operand.selector(operand), present);
         state.setFields(
                 copy,
-                IntStream.range(0, requireNonNull(contents.get(source.options().getFirst())).size())
-                        .mapToObj(i -> evaluation.choose(source, ref -> requireNonNull(contents.get(ref)).get(i)))
+                IntStream.range(
+                                0,
+                                requireNonNull(contents.get(source.options().getFirst()))
+                                        .size())
+                        .mapToObj(i -> evaluation.choose(
+                                source, ref -> requireNonNull(contents.get(ref)).get(i)))
                         .toList());
         state.set(place, evaluation.choose(operand, ref -> present.contains(ref) ? copy : ref));
     }

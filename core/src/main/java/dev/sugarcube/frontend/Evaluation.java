@@ -167,7 +167,10 @@ final class Evaluation {
         if (!reference.options().contains(new Null())) {
             return reference;
         }
-        if (!failWhen(is(reference, new Null()), "A reference is null", "give every reference that the kernel uses a value.")) {
+        if (!failWhen(
+                is(reference, new Null()),
+                "A reference is null",
+                "give every reference that the kernel uses a value.")) {
             return null;
         }
         Set<Ref> objects = new LinkedHashSet<>(reference.options());

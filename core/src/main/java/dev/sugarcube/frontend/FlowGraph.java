@@ -60,7 +60,9 @@ final class FlowGraph {
             }
         }
         BitSet handled = new BitSet();
-        code.handlers().stream().filter(this::isInSource).forEach(handler -> handled.set(handler.start(), handler.end()));
+        code.handlers().stream()
+                .filter(this::isInSource)
+                .forEach(handler -> handled.set(handler.start(), handler.end()));
         BitSet unrolled = code.unrolled();
         for (int i = 0; i < code.size(); i++) {
             if (starts.get(i)) {

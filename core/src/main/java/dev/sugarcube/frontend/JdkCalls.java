@@ -27,7 +27,8 @@ final class JdkCalls {
         Class<?> owner = method.owner();
         int arity = method.type().parameterCount();
         boolean takesPrimitive = arity > 0 && method.type().parameterType(0).isPrimitive();
-        boolean takesNoClass = arity > 0 && method.type().parameterType(arity - 1).equals(ConstantDescs.CD_int);
+        boolean takesNoClass =
+                arity > 0 && method.type().parameterType(arity - 1).equals(ConstantDescs.CD_int);
         return switch (method.name()) {
             case "valueOf" -> Boxes.isBox(owner) && takesPrimitive ? JdkCalls::box : null;
             case "<init>" -> Boxes.isBox(owner) ? JdkCalls::refuseNewBox : null;
@@ -50,7 +51,8 @@ final class JdkCalls {
         return substitute(evaluation, state, method.name(), arguments);
     }
 
-    private static @Nullable State substitute(Evaluation evaluation, State state, String name, List<Operand> arguments) {
+    private static @Nullable State substitute(
+            Evaluation evaluation, State state, String name, List<Operand> arguments) {
         JavaMethod substitute = Linker.methodsOf(JdkSubstitutes.class).stream()
                 .filter(candidate -> candidate.name().equals(name))
                 .findFirst()
@@ -139,11 +141,13 @@ final class JdkCalls {
         return evaluation.dereference(
                 state,
                 arguments.getFirst(),
-                (path, original) -> LocalArrays.create(evaluation, path, original.type(), List.of(arguments.getLast())));
+                (path, original) ->
+                        LocalArrays.create(evaluation, path, original.type(), List.of(arguments.getLast())));
     }
 
     /** The empty optionals are private to the JDK, and any other that holds nothing will do. */
     static boolean isEmptyOptional(Field field) {
-        return field.getName().equals("EMPTY") && field.getDeclaringClass().getName().startsWith("java.util.Optional");
+        return field.getName().equals("EMPTY")
+                && field.getDeclaringClass().getName().startsWith("java.util.Optional");
     }
 }

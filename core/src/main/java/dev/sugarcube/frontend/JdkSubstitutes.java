@@ -69,6 +69,7 @@ final class JdkSubstitutes {
     }
 
     static long reverse(long value) {
-        return (long) Integer.reverse((int) value) << 32 | Integer.toUnsignedLong(Integer.reverse((int) (value >>> 32)));
+        return (long) Integer.reverse((int) value) << 32
+                | Integer.toUnsignedLong(Integer.reverse((int) (value >>> 32)));
     }
 }

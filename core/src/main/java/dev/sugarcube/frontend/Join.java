@@ -16,7 +16,6 @@ import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -96,11 +95,13 @@ final class Join {
     private void uniteCopies(List<State> states, List<Break> jumps, List<Stmt> body) {
         Set<State.Place> places = new LinkedHashSet<>();
         states.forEach(state -> places.addAll(state.referencePlaces()));
-        Map<Stmt, List<Stmt>> endings = new IdentityHashMap<>();
+        IdentityHashMap<Stmt, List<Stmt>> endings = new IdentityHashMap<>();
         for (State.Place place : places) {
-            evaluation.copies.unite(states, place, (state, action) -> endings.computeIfAbsent(
-                            jumps.get(states.indexOf(state)), _ -> new ArrayList<>())
-                    .addAll(evaluation.ir.region(action)));
+            evaluation.copies.unite(
+                    states,
+                    place,
+                    (state, action) -> endings.computeIfAbsent(jumps.get(states.indexOf(state)), _ -> new ArrayList<>())
+                            .addAll(evaluation.ir.region(action)));
         }
         if (!endings.isEmpty()) {
             insert(endings, body);
@@ -109,7 +110,7 @@ final class Join {
     }
 
     /** Puts code before each of the given jumps. */
-    private static void insert(Map<Stmt, List<Stmt>> endings, List<Stmt> region) {
+    private static void insert(IdentityHashMap<Stmt, List<Stmt>> endings, List<Stmt> region) {
         region.forEach(stmt -> stmt.regions().forEach(inner -> insert(endings, inner)));
         if (!region.isEmpty() && endings.containsKey(region.getLast())) {
             region.addAll(region.size() - 1, endings.get(region.getLast()));

@@ -46,7 +46,12 @@ final class LambdaCalls {
         for (int i = 0; i < given.size(); i++) {
             int depth = given.size() - 1 - i;
             state = convert(
-                    evaluation, state, state.peek(depth), called.type().parameterType(i), wanted.get(first + i), target);
+                    evaluation,
+                    state,
+                    state.peek(depth),
+                    called.type().parameterType(i),
+                    wanted.get(first + i),
+                    target);
             if (state == null) {
                 return null;
             }
@@ -58,7 +63,8 @@ final class LambdaCalls {
         State after = dispatches
                 ? Calls.virtual(evaluation, state, target, converted)
                 : Calls.direct(evaluation, state, target, converted);
-        ClassDesc returned = constructs ? ConstantDescs.CD_Object : target.type().returnType();
+        ClassDesc returned =
+                constructs ? ConstantDescs.CD_Object : target.type().returnType();
         if (after == null || returned.equals(ConstantDescs.CD_void)) {
             return after;
         }
@@ -76,7 +82,8 @@ final class LambdaCalls {
         if (operand instanceof Primitive(var value)) {
             state.push(
                     type.isPrimitive()
-                            ? new Primitive(evaluation.ir.convert(Element.of(type).type(), value))
+                            ? new Primitive(
+                                    evaluation.ir.convert(Element.of(type).type(), value))
                             : Boxes.box(evaluation, state, Boxes.of(Linker.load(from, naming.owner())), value));
             return state;
         }

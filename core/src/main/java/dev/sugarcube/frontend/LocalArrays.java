@@ -20,7 +20,6 @@ final class LocalArrays {
     /** For all of an item's arrays together. NVIDIA's Vulkan driver gives an item a little under 16 KiB. */
     static final int MAX_BYTES = 12 * 1024;
 
-    
     private static final int MAX_UNROLLED = Unrolling.MAX_PASSES;
 
     private LocalArrays() {}

@@ -32,7 +32,9 @@ final class Matrix {
     }
 
     static boolean isNested(Class<?> type) {
-        return type.isArray() && type.getComponentType().isArray() && elementOf(type).isPrimitive();
+        return type.isArray()
+                && type.getComponentType().isArray()
+                && elementOf(type).isPrimitive();
     }
 
     /** The length of the first array at a depth, or zero if there is none. */
@@ -59,7 +61,9 @@ final class Matrix {
 
     private static boolean haveSameLengths(Object first, Object second) {
         return Array.getLength(first) == Array.getLength(second)
-                && !(first instanceof Object[] rows && rows.length > 0 && !haveSameLengths(rows[0], ((Object[]) second)[0]));
+                && !(first instanceof Object[] rows
+                        && rows.length > 0
+                        && !haveSameLengths(rows[0], ((Object[]) second)[0]));
     }
 
     static boolean fitsOneArray(Object array) {

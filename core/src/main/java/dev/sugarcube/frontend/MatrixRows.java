@@ -21,7 +21,9 @@ final class MatrixRows {
         if (array instanceof Instance instance && instance.shape() instanceof Row row) {
             return row;
         }
-        return array instanceof Captured matrix && evaluation.captures.arrays.isMatrix(matrix) ? new Row(matrix, 0) : null;
+        return array instanceof Captured matrix && evaluation.captures.arrays.isMatrix(matrix)
+                ? new Row(matrix, 0)
+                : null;
     }
 
     static Value length(Evaluation evaluation, Row row) {

@@ -44,7 +44,7 @@ final class MethodEvaluator {
     private final Join returned;
     private final Instructions instructions;
     private final Map<BasicBlock, Join> followers = new HashMap<>();
-    
+
     /** For each loop's header, what takes the states that jump back to it. */
     private final Map<BasicBlock, Consumer<State>> loops = new HashMap<>();
 

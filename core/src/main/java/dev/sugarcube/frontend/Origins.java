@@ -109,7 +109,7 @@ final class Origins {
     private static List<Point> loadsOf(Field field) {
         Class<?> type = field.getDeclaringClass();
         Class<?> host = hostOf(type);
-        if (host == null || !field.isSynthetic() && !type.isHidden()) {
+        if (host == null || !(field.isSynthetic() || type.isHidden())) {
             return List.of();
         }
         if (type.isHidden()) {
@@ -119,7 +119,9 @@ final class Origins {
                     : sites(host, lambda::equals)
                             .flatMap(site -> operand(
                                     site,
-                                    lambda.captured() + 1 - Integer.parseInt(field.getName().substring("arg$".length()))))
+                                    lambda.captured()
+                                            + 1
+                                            - Integer.parseInt(field.getName().substring("arg$".length()))))
                             .toList();
         }
         return points(type)
@@ -169,7 +171,9 @@ final class Origins {
         }
         List<Point> makers = new ArrayList<>();
         for (Point store : stores) {
-            if (store == null || store.index() == 0 || isEntered(store.method().bytecode(), store.index() - 1, store.index())) {
+            if (store == null
+                    || store.index() == 0
+                    || isEntered(store.method().bytecode(), store.index() - 1, store.index())) {
                 return List.of();
             }
             makers.add(new Point(store.method(), store.index() - 1));
@@ -191,7 +195,8 @@ final class Origins {
         for (int index = load.index() - 1; index >= 0; index--) {
             if (Bytecode.assignedSlot(code.get(index)) == slot) {
                 int store = index;
-                boolean bypassed = jumps(code).anyMatch(jump -> jump[0] < store && store < jump[1] && jump[1] <= load.index());
+                boolean bypassed =
+                        jumps(code).anyMatch(jump -> jump[0] < store && store < jump[1] && jump[1] <= load.index());
                 // A captured variable is never assigned again, so a later store is to another variable in the slot.
                 return bypassed ? null : new Point(load.method(), store);
             }
@@ -226,7 +231,8 @@ final class Origins {
                 .toList();
         String descriptor = "(" + String.join("", captured) + ")" + type.getInterfaces()[0].descriptorString();
         return sites(host, _ -> true)
-                .filter(site -> ((InvokeDynamicInstruction) site.instruction()).type().equalsString(descriptor))
+                .filter(site ->
+                        ((InvokeDynamicInstruction) site.instruction()).type().equalsString(descriptor))
                 .toList();
     }
 
@@ -266,7 +272,8 @@ final class Origins {
     }
 
     private static Lambda lambdaAt(Point site) {
-        return Lambda.of((InvokeDynamicInstruction) site.instruction(), site.method().owner());
+        return Lambda.of(
+                (InvokeDynamicInstruction) site.instruction(), site.method().owner());
     }
 
     private static boolean assigns(Point point, Field field) {

@@ -60,7 +60,8 @@ record Outcomes(Choice reference, Map<Ref, Constant> byOption) {
                 return null;
             }
         }
-        Expr applied = definition.map(operand -> known.getOrDefault(operand, operand instanceof Constant c ? c : Constant.FALSE));
+        Expr applied = definition.map(
+                operand -> known.getOrDefault(operand, operand instanceof Constant c ? c : Constant.FALSE));
         result = applied instanceof Select(Constant test, Constant ifTrue, Constant ifFalse)
                 ? test.bits() != 0 ? ifTrue : ifFalse
                 : ConstantFolder.fold(applied);
@@ -73,8 +74,8 @@ record Outcomes(Choice reference, Map<Ref, Constant> byOption) {
     /** The options for each result of a function of the value. */
     <T> Map<T, Set<Ref>> groupedBy(Function<Constant, T> result) {
         Map<T, Set<Ref>> groups = new LinkedHashMap<>();
-        byOption.forEach((option, outcome) ->
-                groups.computeIfAbsent(result.apply(outcome), _ -> new LinkedHashSet<>()).add(option));
+        byOption.forEach((option, outcome) -> groups.computeIfAbsent(result.apply(outcome), _ -> new LinkedHashSet<>())
+                .add(option));
         return groups;
     }
 }

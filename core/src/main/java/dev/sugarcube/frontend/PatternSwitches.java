@@ -58,8 +58,8 @@ final class PatternSwitches {
             case ClassDesc type -> Constant.of(Linker.load(type, from).isAssignableFrom(object.type()));
             case Integer number ->
                 evaluation.ir.compare(Relation.EQUAL, Boxes.valueOf(evaluation, state, object), Constant.of(number));
-            case String name when Enum.class.isAssignableFrom(object.type()) ->
-                isConstant(evaluation, state, object, name);
+            case String name
+            when Enum.class.isAssignableFrom(object.type()) -> isConstant(evaluation, state, object, name);
             // EnumDesc.of(ClassDesc.of(className), name), each call being a dynamic constant.
             case DynamicConstantDesc<?> constant
             when constant.bootstrapArgsList().size() == 3

@@ -15,7 +15,8 @@ final class Recompilations {
     void count(Site site, Supplier<String> reason) {
         if (compilations.incrementAndGet() == TOLERATED + 1) {
             String warning = new Diagnostic(
-                            "A kernel has been compiled " + (TOLERATED + 1) + " times, this time because " + reason.get(),
+                            "A kernel has been compiled " + (TOLERATED + 1) + " times, this time because "
+                                    + reason.get(),
                             site,
                             "if that keeps changing, make it a plain captured number: not @Comptime, a local array's"
                                     + " length, an unrolled loop's bound or an object's class.")

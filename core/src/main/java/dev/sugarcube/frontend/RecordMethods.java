@@ -50,8 +50,8 @@ final class RecordMethods {
                 if (compared == null) {
                     return;
                 }
-                Value differs =
-                        ir.compare(isPrimitive ? Relation.NOT_EQUAL : Relation.EQUAL, compared.popValue(), Constant.of(0));
+                Value differs = ir.compare(
+                        isPrimitive ? Relation.NOT_EQUAL : Relation.EQUAL, compared.popValue(), Constant.of(0));
                 ir.when(differs, () -> join.arrive(release(compared.copy(), 2, Constant.of(0))));
                 if (!ir.isReachable()) {
                     return;
@@ -79,7 +79,8 @@ final class RecordMethods {
     /** Calls a static method of the component's box, or of {@link Objects}, on that component of each record. */
     private static @Nullable State call(Evaluation evaluation, State state, Field field, String name, Ref... records) {
         Class<?> type = field.getType().isPrimitive() ? field.getType() : Object.class;
-        String descriptor = "(" + type.descriptorString().repeat(records.length) + (name.equals("equals") ? ")Z" : ")I");
+        String descriptor =
+                "(" + type.descriptorString().repeat(records.length) + (name.equals("equals") ? ")Z" : ")I");
         JavaMethod method = Linker.resolve(type.isPrimitive() ? Boxes.of(type) : Objects.class, name, descriptor);
         List<Operand> values = Arrays.stream(records)
                 .map(owner -> Fields.read(evaluation, state, owner, field))

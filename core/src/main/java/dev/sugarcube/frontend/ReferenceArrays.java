@@ -39,7 +39,8 @@ final class ReferenceArrays {
         evaluation.unrolling.wantConstant(index);
         Operand chosen = element.apply(0);
         for (int i = 1; i < length; i++) {
-            chosen = evaluation.either(evaluation.ir.compare(Relation.EQUAL, index, Constant.of(i)), element.apply(i), chosen);
+            chosen = evaluation.either(
+                    evaluation.ir.compare(Relation.EQUAL, index, Constant.of(i)), element.apply(i), chosen);
         }
         return chosen;
     }
@@ -48,7 +49,8 @@ final class ReferenceArrays {
     static int constantLength(Evaluation evaluation, Captured array) {
         int length = Array.getLength(evaluation.captures.objectOf(array));
         if (length <= MAX_LENGTH) {
-            return (int) requireNonNull(evaluation.demandConstant(evaluation.captures.length(array))).bits();
+            return (int) requireNonNull(evaluation.demandConstant(evaluation.captures.length(array)))
+                    .bits();
         }
         String what = "A kernel cannot index " + evaluation.captures.describeArray(array) + ", a "
                 + array.type().getSimpleName() + " of length " + length + ": ";
@@ -66,12 +68,13 @@ final class ReferenceArrays {
     static @Nullable State store(Evaluation evaluation, State state, Ref array, Value index, Operand stored) {
         if (!(array instanceof Instance made && made.shape() instanceof Integer length)) {
             throw new Refusal(
-                    "A kernel cannot store a reference in a captured " + array.type().getSimpleName(),
+                    "A kernel cannot store a reference in a captured "
+                            + array.type().getSimpleName(),
                     "store numbers in arrays of primitives, and make the objects or rows on the host.");
         }
         Class<?> component = array.type().getComponentType();
-        Value misfits =
-                evaluation.ask(stored, ref -> Constant.of(!(ref instanceof Null) && !component.isAssignableFrom(ref.type())));
+        Value misfits = evaluation.ask(
+                stored, ref -> Constant.of(!(ref instanceof Null) && !component.isAssignableFrom(ref.type())));
         String message = "The object cannot be stored in a " + array.type().getTypeName();
         if (!evaluation.failWhen(misfits, message, "create the array with a wider type.")) {
             return null;
@@ -80,7 +83,9 @@ final class ReferenceArrays {
         List<Operand> elements = new ArrayList<>(state.fields(made));
         for (int i = 0; i < length; i++) {
             elements.set(
-                    i, evaluation.either(evaluation.ir.compare(Relation.EQUAL, index, Constant.of(i)), stored, elements.get(i)));
+                    i,
+                    evaluation.either(
+                            evaluation.ir.compare(Relation.EQUAL, index, Constant.of(i)), stored, elements.get(i)));
         }
         state.setFields(made, elements);
         return state;

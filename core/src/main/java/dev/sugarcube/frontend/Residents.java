@@ -33,8 +33,6 @@ final class Residents {
     private static final int MAX_HOMES = 256;
     private static final int MAX_NEW_ARRAYS = 16;
 
-    
-
     private record Address(State.Place place, Kind kind) {}
 
     /** The home has the contents of the source that the selector names, if it names any. */

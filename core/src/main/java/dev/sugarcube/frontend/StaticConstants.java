@@ -74,7 +74,8 @@ final class StaticConstants {
 
     static Local switchTable(JavaMethod method, int id) {
         try {
-            Object cases = Linker.open(method.owner().getDeclaredMethod(method.name())).invoke(null);
+            Object cases =
+                    Linker.open(method.owner().getDeclaredMethod(method.name())).invoke(null);
             return new Local(id, int[].class, new LocalArray(Type.I32, elementsOf(cases)));
         } catch (ReflectiveOperationException _) {
             throw Refusal.needsJvm(method.toString());

@@ -42,10 +42,12 @@ final class Structure {
                     .orElseThrow();
         }
         blocks.forEach(this::findLoop);
-        blocks.stream().filter(block -> block.asksToUnroll).forEach(block -> loops.keySet().stream()
-                .filter(header -> isInLoop(header, block))
-                .reduce((_, inner) -> inner)
-                .ifPresent(unrolled::add));
+        blocks.stream()
+                .filter(block -> block.asksToUnroll)
+                .forEach(block -> loops.keySet().stream()
+                        .filter(header -> isInLoop(header, block))
+                        .reduce((_, inner) -> inner)
+                        .ifPresent(unrolled::add));
         for (BasicBlock block : blocks.subList(1, blocks.size()).reversed()) {
             weights[block.order] += block.instructions.size();
             weights[dominators[block.order]] += weights[block.order];

@@ -59,7 +59,10 @@ final class Unrolling {
             if (counter != null) {
                 loops.add(counter.loop());
                 unvisited.add(counter.initial());
-            } else if (size < MAX_INDEX_SIZE && definition != null && definition.isPure() && !definition.operands().isEmpty()) {
+            } else if (size < MAX_INDEX_SIZE
+                    && definition != null
+                    && definition.isPure()
+                    && !definition.operands().isEmpty()) {
                 unvisited.addAll(definition.operands());
             } else if (!(value instanceof Constant)) {
                 return;

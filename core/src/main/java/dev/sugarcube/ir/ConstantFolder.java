@@ -148,15 +148,15 @@ public final class ConstantFolder {
             case COSH -> Math.cosh(x[0]);
             case TANH -> Math.tanh(x[0]);
             case ERF -> ErrorFunction.erf((float) x[0]);
-                    case FROM_HALF ->
-                        Float.float16ToFloat((short) ((Constant) call.operands().getFirst()).bits());
-                    case TO_HALF -> Float.floatToFloat16((float) x[0]);
-                    case HARDWARE_NEGATE -> -x[0];
-                    case HARDWARE_MIN -> Math.min(x[0], x[1]);
-                    case HARDWARE_MAX -> Math.max(x[0], x[1]);
-                    case HARDWARE_EXP2 -> Math.pow(2, x[0]);
-                    case HARDWARE_LOG2 -> Math.log(x[0]) / Math.log(2);
-                    case HARDWARE_DIVIDE -> x[0] / x[1];
+            case FROM_HALF ->
+                Float.float16ToFloat((short) ((Constant) call.operands().getFirst()).bits());
+            case TO_HALF -> Float.floatToFloat16((float) x[0]);
+            case HARDWARE_NEGATE -> -x[0];
+            case HARDWARE_MIN -> Math.min(x[0], x[1]);
+            case HARDWARE_MAX -> Math.max(x[0], x[1]);
+            case HARDWARE_EXP2 -> Math.pow(2, x[0]);
+            case HARDWARE_LOG2 -> Math.log(x[0]) / Math.log(2);
+            case HARDWARE_DIVIDE -> x[0] / x[1];
             case HARDWARE_INVERSE_SQRT -> 1 / Math.sqrt(x[0]);
         };
         return call.type().isFloat() ? Constant.ofFloat(call.type(), result) : Constant.of((int) result);

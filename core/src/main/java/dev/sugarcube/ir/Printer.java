@@ -44,7 +44,8 @@ public final class Printer {
     public static String printWithLines(Kernel kernel) {
         Printer printer = new Printer();
         printer.lines = SourceLines.all();
-        return printer.kernel(kernel, "// Kernel at " + SourceLines.describe(kernel.site().frame()));
+        return printer.kernel(
+                kernel, "// Kernel at " + SourceLines.describe(kernel.site().frame()));
     }
 
     public static String print(List<Stmt> region) {
@@ -61,10 +62,7 @@ public final class Printer {
     private String kernel(Kernel kernel, String heading) {
         text.append(heading).append('\n');
         for (Scalar scalar : kernel.scalars()) {
-            text.append(name(scalar))
-                    .append(": ")
-                    .append(lower(scalar.type()))
-                    .append('\n');
+            text.append(name(scalar)).append(": ").append(lower(scalar.type())).append('\n');
         }
         for (Buffer buffer : kernel.buffers()) {
             text.append(name(buffer))

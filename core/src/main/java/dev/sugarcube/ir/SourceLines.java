@@ -58,13 +58,12 @@ public final class SourceLines {
     }
 
     private @Nullable StackTraceElement frameOf(Stmt stmt) {
-        Site site =
-                switch (stmt) {
-                    case Let let -> let.site();
-                    case Store store -> store.site();
-                    case Fail fail -> fail.failure().site();
-                    default -> Site.GENERATED;
-                };
+        Site site = switch (stmt) {
+            case Let let -> let.site();
+            case Store store -> store.site();
+            case Fail fail -> fail.failure().site();
+            default -> Site.GENERATED;
+        };
         if (site.equals(Site.GENERATED)) {
             return null;
         }

@@ -120,7 +120,8 @@ public final class Verifier {
         Type type = expr.type();
         return switch (expr) {
             case Unary(var op, var _) when op.countsBits() || op == UnaryOp.REVERSE_BITS -> type == Type.I32;
-            case Binary(var op, var _, var right) when op.isUnsignedDivision() -> type.isInteger() && right.type() == type;
+            case Binary(var op, var _, var right)
+            when op.isUnsignedDivision() -> type.isInteger() && right.type() == type;
             case Unary(var op, var _) ->
                 op == UnaryOp.NOT ? type == Type.BOOL : type.isFloat() || (op == UnaryOp.NEGATE && type.isInteger());
             case Binary(var op, var _, var right) ->

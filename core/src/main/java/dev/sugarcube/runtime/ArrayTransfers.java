@@ -96,7 +96,8 @@ public final class ArrayTransfers {
 
     private static void copyThroughHost(ArrayView source, ArrayView target) {
         int most = (int) Math.min(source.length(), ELEMENTS_ON_HOST);
-        MemorySegment host = HostArrays.segmentOf(Array.newInstance(source.element().javaType(), most));
+        MemorySegment host =
+                HostArrays.segmentOf(Array.newInstance(source.element().javaType(), most));
         for (long done = 0; done < source.length(); done += most) {
             ArrayView part = source.slice(done, Math.min(most, source.length() - done));
             read(part, host.asSlice(0, part.bytes()));

@@ -43,7 +43,13 @@ final class Launch {
     private final @Nullable Use counts;
     private boolean hasPlainArrays;
 
-    Launch(DeviceRuntime runtime, TaskStream stream, Variant variant, Arguments arguments, @Nullable ArrayView counts, boolean isLongRange) {
+    Launch(
+            DeviceRuntime runtime,
+            TaskStream stream,
+            Variant variant,
+            Arguments arguments,
+            @Nullable ArrayView counts,
+            boolean isLongRange) {
         this.runtime = runtime;
         this.isLongRange = isLongRange;
         this.stream = stream;
@@ -102,7 +108,8 @@ final class Launch {
                 if (hasPlainArrays) {
                     copies = bindPlainArrays(temporaries);
                 }
-                task = new LaunchTask(variant.kernel(), executable, scalars, buffers, groups(executable), uses, isLongRange, trace);
+                task = new LaunchTask(
+                        variant.kernel(), executable, scalars, buffers, groups(executable), uses, isLongRange, trace);
                 runtime.scheduler().enqueue(stream, task);
             } catch (RuntimeException | Error e) {
                 executable.release();

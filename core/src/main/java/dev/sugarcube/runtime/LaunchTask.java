@@ -34,7 +34,8 @@ final class LaunchTask extends Task {
             long[] scalars,
             @Nullable Span[] buffers,
             Groups groups,
-            Use[] uses, boolean isLongRange,
+            Use[] uses,
+            boolean isLongRange,
             @Nullable Throwable trace) {
         super(uses);
         this.kernel = kernel;
@@ -74,7 +75,8 @@ final class LaunchTask extends Task {
                 i -> Integer.toUnsignedLong(record[FaultRecord.VALUES + 2 * i])
                         | (long) record[FaultRecord.VALUES + 2 * i + 1] << 32);
         String item = kernel.dimensions() == 1 || isLongRange
-                ? "item " + LongRange.Rows.indexAt(record[FaultRecord.COLUMN], isLongRange ? record[FaultRecord.ROW] : 0)
+                ? "item "
+                        + LongRange.Rows.indexAt(record[FaultRecord.COLUMN], isLongRange ? record[FaultRecord.ROW] : 0)
                 : "column " + record[FaultRecord.COLUMN] + ", row " + record[FaultRecord.ROW];
         KernelFaultException fault = new KernelFaultException(
                 executable.failures().get(position).describe(values, item).render());

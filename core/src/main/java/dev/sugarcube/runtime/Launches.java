@@ -89,7 +89,8 @@ public final class Launches {
             return;
         }
         Variant variant = bound.program().select(bound.arguments().scalars(), mode.checked() || forcesChecks);
-        Launch launch = new Launch(runtime, stream, variant, bound.arguments(), counts, kernel instanceof LongRange.Rows);
+        Launch launch =
+                new Launch(runtime, stream, variant, bound.arguments(), counts, kernel instanceof LongRange.Rows);
         Executable executable = executables.find(variant);
         if (executable == null) {
             executable = compile(variant, this::arithmetic);

@@ -52,7 +52,7 @@ class CompilationTest {
         try (CapturedLog log = CapturedLog.start();
                 Device device = Sugarcube.open(shared.info().id(), LOGGED)) {
             for (int round = 1; round <= 12; round++) {
-                IntArray array = device.ints(8 * round);
+                IntArray array = device.ints(8L * round);
                 device.launch(Grid.of(round, 8), adding(array, round));
                 assertThat(array.toArray()).containsOnly(round);
             }

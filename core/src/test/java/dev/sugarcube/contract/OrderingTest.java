@@ -80,7 +80,7 @@ class OrderingTest {
         try (DeviceStream first = device.newStream();
                 DeviceStream second = device.newStream();
                 IntArray shared = device.ints(length);
-                IntArray seen = device.ints(20 * length);
+                IntArray seen = device.ints(20L * length);
                 IntArray spare = device.ints(1)) {
             for (int round = 0; round < 20; round++) {
                 int value = round;
@@ -90,7 +90,7 @@ class OrderingTest {
                 first.run(() -> shared.copyFrom(
                         IntStream.range(0, length).map(_ -> value).toArray()));
                 Kernels.increment(second, shared);
-                Kernels.copy(second, shared, seen.slice(round * length, length));
+                Kernels.copy(second, shared, seen.slice((long) round * length, length));
             }
 
             assertThat(seen.toArray())

@@ -60,7 +60,7 @@ class ExactFloatTest {
         WithSloppyHardware(int ulps) throws ReflectiveOperationException {
             var hardware = new SloppyHardware(ExactFloat.class, ulps);
             divide = hardware.routine("divide", float.class, 2);
-            
+
             sqrt = hardware.routine("sqrt", float.class, 1);
             var fused = new SloppyHardware(FusedFloat.class, ulps);
             divideFused = fused.routine("divide", float.class, 2);

@@ -20,7 +20,9 @@ final class SloppyHardware {
     SloppyHardware(Class<?> routines, int ulps) {
         CodeTransform perturb = (code, element) -> {
             code.with(element);
-            if (element instanceof InvokeInstruction call && call.owner().matches(describe(Hardware.class)) && !call.name().equalsString("negate")) {
+            if (element instanceof InvokeInstruction call
+                    && call.owner().matches(describe(Hardware.class))
+                    && !call.name().equalsString("negate")) {
                 var type = methodType(float.class, float.class, int.class);
                 code.loadConstant(ulps)
                         .invokestatic(

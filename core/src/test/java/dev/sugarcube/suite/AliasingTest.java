@@ -103,7 +103,7 @@ class AliasingTest {
         try (IntArray whole = device.ints(expected.length)) {
             for (int round = 1; round <= 40; round++) {
                 int term = round;
-                IntArray window = whole.slice(37 * round, 3000);
+                IntArray window = whole.slice(37L * round, 3000);
                 device.forEach(3000, i -> window.set(i, 3 * window.get(i) + term));
                 IntStream.range(37 * round, 37 * round + 3000).forEach(i -> expected[i] = 3 * expected[i] + term);
             }

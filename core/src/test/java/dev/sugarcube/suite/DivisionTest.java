@@ -19,12 +19,12 @@ class DivisionTest {
 
         device.forEach(roots.length, i -> {
             roots[i] = (float) Math.sqrt(fromOne(i));
-            quotients[i] = fromOne(i * 0x9E3779B1 >>> 8) / fromOne(i);
+            quotients[i] = fromOne((i * 0x9E3779B1) >>> 8) / fromOne(i);
         });
 
         assertThat(IntStream.range(0, roots.length)
                         .filter(i -> roots[i] != (float) Math.sqrt(fromOne(i))
-                                || quotients[i] != fromOne(i * 0x9E3779B1 >>> 8) / fromOne(i))
+                                || quotients[i] != fromOne((i * 0x9E3779B1) >>> 8) / fromOne(i))
                         .limit(10))
                 .isEmpty();
     }

@@ -11,7 +11,8 @@ class GuardedLoadTest {
     void aCapturedIndexFarOutsideIsNeverRead(Device device) {
         double[] few = {1, 2, 3};
         for (int k : new int[] {456_611_732, Integer.MAX_VALUE, 2}) {
-            assertSameAsJava(device, new double[16], out -> i -> out[i] = i + (k < few.length ? few[k] : -2.7), new int[16]);
+            assertSameAsJava(
+                    device, new double[16], out -> i -> out[i] = i + (k < few.length ? few[k] : -2.7), new int[16]);
         }
     }
 }

@@ -77,7 +77,8 @@ class LargeArrayTest {
                 }
             });
 
-            assertThat(last.toArray()).isEqualTo(LongStream.range(Integer.MAX_VALUE, HUGE).toArray());
+            assertThat(last.toArray())
+                    .isEqualTo(LongStream.range(Integer.MAX_VALUE, HUGE).toArray());
         }
     }
 
@@ -86,7 +87,8 @@ class LargeArrayTest {
         try (LongArray out = device.longs(5)) {
             device.forEachLong(5, i -> out.set(i, (i << 40) + out.longLength()));
 
-            assertThat(out.toArray()).isEqualTo(LongStream.range(0, 5).map(i -> (i << 40) + 5).toArray());
+            assertThat(out.toArray())
+                    .isEqualTo(LongStream.range(0, 5).map(i -> (i << 40) + 5).toArray());
         }
     }
 

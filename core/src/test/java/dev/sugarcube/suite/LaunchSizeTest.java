@@ -36,7 +36,7 @@ class LaunchSizeTest {
                         IntArray ones = device.ints(size + 9)) {
                     ones.fill(1);
                     IntArray to = whole.slice(offset, size);
-                    IntArray from = ones.slice(offset * 2, size);
+                    IntArray from = ones.slice(offset * 2L, size);
 
                     device.forEach(size, i -> to.set(i, to.get(i) + from.get(i) + i));
 

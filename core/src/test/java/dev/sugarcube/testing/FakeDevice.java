@@ -59,7 +59,7 @@ public final class FakeDevice implements AutoCloseable {
         device.sync();
         // One refusal makes the runtime give back its empty pages.
         calls().failNext(DriverCalls.Call.ALLOCATE, DeviceMemoryException::new);
-        device.uninitializedBytes((int) device.info().maxArrayBytes()).close();
+        device.uninitializedBytes(device.info().maxArrayBytes()).close();
 
         List<FakeStorage> logs = backend.liveStorages(Storage.Kind.DEVICE);
         assertThat(logs).as("device memory").allMatch(storage -> storage.holdsFaults);

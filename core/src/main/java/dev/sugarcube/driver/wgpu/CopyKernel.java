@@ -50,8 +50,7 @@ final class CopyKernel implements AutoCloseable {
         Kernel item = new Kernel(SITE, Shape.LINE, true, ir.region(() -> copyWord(ir)));
         mapping = GridMapping.of(item, List.of(), _ -> false);
         Kernel kernel = mapping.apply(item);
-        Signature signature =
-                Signature.of(kernel, mapping.groupSize());
+        Signature signature = Signature.of(kernel, mapping.groupSize());
         pipeline = pipelines.load(target.compile(kernel, signature, Arithmetic.EXACT), signature);
     }
 

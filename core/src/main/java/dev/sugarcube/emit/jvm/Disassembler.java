@@ -74,8 +74,10 @@ final class Disassembler {
                 call.owner().asSymbol().displayName() + "." + call.name()
                         + call.typeSymbol().displayDescriptor();
             case TypeCheckInstruction check -> check.type().asSymbol().displayName();
-            case NewObjectInstruction allocation -> allocation.className().asSymbol().displayName();
-            case NewPrimitiveArrayInstruction allocation -> allocation.typeKind().upperBound().displayName();
+            case NewObjectInstruction allocation ->
+                allocation.className().asSymbol().displayName();
+            case NewPrimitiveArrayInstruction allocation ->
+                allocation.typeKind().upperBound().displayName();
             default -> instruction;
         };
     }

@@ -58,7 +58,8 @@ final class JvmEmitter {
     private final JvmExpressions expressions;
     private final Map<Label, java.lang.classfile.Label> targets = new HashMap<>();
 
-    private JvmEmitter(CodeBuilder code, Outline outline, Outline.Part part, Map<Object, String> fields, @Nullable String file) {
+    private JvmEmitter(
+            CodeBuilder code, Outline outline, Outline.Part part, Map<Object, String> fields, @Nullable String file) {
         this.lines = file == null ? SourceLines.none() : SourceLines.within(file);
         this.code = code;
         this.outline = outline;

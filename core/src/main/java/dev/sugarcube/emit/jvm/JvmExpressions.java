@@ -90,7 +90,8 @@ final class JvmExpressions {
                 push(operand);
                 bitcast(code, type);
             }
-            case Call(var function, var operands) when function.convertsHalves() -> {
+            case Call(var function, var operands)
+            when function.convertsHalves() -> {
                 push(operands.getFirst());
                 if (type.isFloat()) {
                     code.i2s();
@@ -170,7 +171,11 @@ final class JvmExpressions {
     }
 
     private void callOnBox(String name, Expr expr) {
-        call(expr.type() == Type.I32 ? ConstantDescs.CD_Integer : ConstantDescs.CD_Long, name, expr.type(), expr.operands());
+        call(
+                expr.type() == Type.I32 ? ConstantDescs.CD_Integer : ConstantDescs.CD_Long,
+                name,
+                expr.type(),
+                expr.operands());
     }
 
     /** The JVM names an instruction by its type's initial and its operation. */

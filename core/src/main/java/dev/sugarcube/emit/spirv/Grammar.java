@@ -13,17 +13,20 @@ import java.util.Map;
 /** What the words of each instruction mean, for printing. The names are those of the specification. */
 final class Grammar {
     private static final Map<Character, Map<Integer, String>> NAMES = Map.of(
-            'C', names("1 Shader 10 Float64 11 Int64 4433 StorageBuffer16BitAccess 4448 StorageBuffer8BitAccess"
-                    + " 4464 DenormPreserve 4466 SignedZeroInfNanPreserve 4467 RoundingModeRTE"
-                    + " 5347 PhysicalStorageBufferAddresses"),
+            'C',
+                    names("1 Shader 10 Float64 11 Int64 4433 StorageBuffer16BitAccess 4448 StorageBuffer8BitAccess"
+                            + " 4464 DenormPreserve 4466 SignedZeroInfNanPreserve 4467 RoundingModeRTE"
+                            + " 5347 PhysicalStorageBufferAddresses"),
             'M', names("1 GLSL450 5 GLCompute 5348 PhysicalStorageBuffer64"),
             'X', names("17 LocalSize 4459 DenormPreserve 4461 SignedZeroInfNanPreserve 4462 RoundingModeRTE"),
             'S', names("1 Input 4 Workgroup 6 Private 7 Function 9 PushConstant 5349 PhysicalStorageBuffer"),
             'D', names("2 Block 11 BuiltIn 35 Offset 42 NoContraction"),
             'B', names("24 NumWorkgroups 26 WorkgroupId 27 LocalInvocationId"),
             'F', names("0 None 2 Aligned"),
-            'G', names("2 RoundEven 4 FAbs 8 Floor 9 Ceil 13 Sin 14 Cos 29 Exp2 30 Log2 31 Sqrt 32 InverseSqrt"
-                    + " 37 FMin 38 UMin 39 SMin 40 FMax 42 SMax 50 Fma 73 FindILsb 75 FindUMsb 58 PackHalf2x16 62 UnpackHalf2x16"));
+            'G',
+                    names(
+                            "2 RoundEven 4 FAbs 8 Floor 9 Ceil 13 Sin 14 Cos 29 Exp2 30 Log2 31 Sqrt 32 InverseSqrt"
+                                    + " 37 FMin 38 UMin 39 SMin 40 FMax 42 SMax 50 Fma 73 FindILsb 75 FindUMsb 58 PackHalf2x16 62 UnpackHalf2x16"));
 
     private Grammar() {}
 

@@ -63,7 +63,8 @@ final class SpirvMemory {
 
     /** The low bits of a buffer's address, counted in elements. */
     int start(Buffer buffer) {
-        int shift = module.constant(Constant.of(Integer.numberOfTrailingZeros(buffer.element().bytes())));
+        int shift = module.constant(
+                Constant.of(Integer.numberOfTrailingZeros(buffer.element().bytes())));
         int low = module.op(Op.U_CONVERT, module.type(Type.I32), requireNonNull(arguments.get(buffer)));
         return module.op(Op.SHIFT_RIGHT_LOGICAL, module.type(Type.I32), low, shift);
     }

@@ -105,8 +105,14 @@ final class Syntax {
 
     static String call(MathFunction function, String... operands) {
         return switch (function) {
-            case SQRT, HARDWARE_SQRT, HARDWARE_MIN, HARDWARE_MAX, HARDWARE_EXP2, HARDWARE_LOG2, HARDWARE_SIN, HARDWARE_COS ->
-                call(function.javaName(), operands);
+            case SQRT,
+                    HARDWARE_SQRT,
+                    HARDWARE_MIN,
+                    HARDWARE_MAX,
+                    HARDWARE_EXP2,
+                    HARDWARE_LOG2,
+                    HARDWARE_SIN,
+                    HARDWARE_COS -> call(function.javaName(), operands);
             case FROM_HALF -> call("unpack2x16float", bitcast("u32", operands[0])) + ".x";
             case TO_HALF -> bitcast("i32", call("pack2x16float", call("vec2", operands)));
             case HARDWARE_NEGATE -> "-" + operands[0];

@@ -25,7 +25,11 @@ class WgslSnapshotTest {
         Prerequisites.requireWgpuDevice();
         assumeFalse(OS.MAC.isCurrentOs(), "Metal gets no vectors");
         try (Device device = Sugarcube.open(
-                "wgpu", Settings.of().with("dump", dump.toString()).with("dumpFiles", "loaded").with("cache", false))) {
+                "wgpu",
+                Settings.of()
+                        .with("dump", dump.toString())
+                        .with("dumpFiles", "loaded")
+                        .with("cache", false))) {
             launch.accept(device);
         }
         String emitted;

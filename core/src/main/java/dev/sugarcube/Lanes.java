@@ -1,0 +1,109 @@
+package dev.sugarcube;
+
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+import java.util.function.BinaryOperator;
+import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
+
+/**
+ * The first lane of a vector, and through it the rest. In a kernel the chain and its boxes dissolve, so each lane is a
+ * register, and neighbouring accesses are left for the compiler to merge.
+ */
+record Lanes<T>(T first, @Nullable Lanes<T> rest) {
+    private static final int MIN_LENGTH = 2;
+    private static final int MAX_LENGTH = 16;
+
+    /** Sets an element of an array. */
+    interface Setter<T> {
+        void set(int index, T value);
+    }
+
+    static <T> Lanes<T> generate(@Comptime int length, IntFunction<T> lane) {
+        return range(0, checked(length), lane);
+    }
+
+    static <T> Lanes<T> load(IntFunction<T> getter, int index, @Comptime int length) {
+        requireInBounds(getter, index, checked(length));
+        return range(0, length, lane -> getter.apply(index + lane));
+    }
+
+    private static int checked(int length) {
+        if (length < MIN_LENGTH || length > MAX_LENGTH) {
+            throw new IllegalArgumentException(
+                    "A vector has from " + MIN_LENGTH + " to " + MAX_LENGTH + " lanes, not " + length);
+        }
+        return length;
+    }
+
+    private static <T> Lanes<T> range(int from, int to, IntFunction<T> lane) {
+        return new Lanes<>(lane.apply(from), from + 1 == to ? null : range(from + 1, to, lane));
+    }
+
+    /** A kernel keeps only the checks of these reads. They imply all the others, which would part the accesses. */
+    @SuppressWarnings("ReturnValueIgnored")
+    private static void requireInBounds(IntFunction<?> getter, int index, int length) {
+        getter.apply(index);
+        getter.apply(index + length - 1);
+    }
+
+    void store(IntFunction<T> getter, Setter<T> setter, int index) {
+        requireInBounds(getter, index, length());
+        storeFrom(setter, index, 0);
+    }
+
+    private void storeFrom(Setter<T> setter, int index, int lane) {
+        setter.set(index + lane, first);
+        if (rest != null) {
+            rest.storeFrom(setter, index, lane + 1);
+        }
+    }
+
+    int length() {
+        return rest == null ? 1 : 1 + rest.length();
+    }
+
+    T get(int lane) {
+        return at(Objects.checkIndex(lane, length()));
+    }
+
+    private T at(int lane) {
+        return rest == null || lane == 0 ? first : rest.at(lane - 1);
+    }
+
+    Lanes<T> with(int lane, T value) {
+        Objects.checkIndex(lane, length());
+        return range(0, length(), other -> other == lane ? value : at(other));
+    }
+
+    Lanes<T> map(UnaryOperator<T> operator) {
+        return new Lanes<>(operator.apply(first), rest == null ? null : rest.map(operator));
+    }
+
+    Lanes<T> zip(Lanes<T> other, BinaryOperator<T> operator) {
+        requireLengthOf(other);
+        return range(0, length(), lane -> operator.apply(at(lane), other.at(lane)));
+    }
+
+    void requireLengthOf(Lanes<T> other) {
+        if (length() != other.length()) {
+            throw new IllegalArgumentException("Cannot combine vectors of " + length() + " and " + other.length() + " lanes");
+        }
+    }
+
+    T reduce(BinaryOperator<T> operator) {
+        return rest == null ? first : rest.fold(first, operator);
+    }
+
+    private T fold(T sofar, BinaryOperator<T> operator) {
+        T next = operator.apply(sofar, first);
+        return rest == null ? next : rest.fold(next, operator);
+    }
+
+    @Override
+    public String toString() {
+        return IntStream.range(0, length()).mapToObj(this::at).toList().toString();
+    }
+}

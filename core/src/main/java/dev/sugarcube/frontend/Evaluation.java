@@ -82,8 +82,8 @@ final class Evaluation {
         ir.at(site);
         if (++instructions > MAX_INSTRUCTIONS) {
             throw Refusal.tooLarge(
-                    "The kernel has over " + MAX_INSTRUCTIONS + " instructions once its calls are inlined",
-                    "replace recursion and repeated calls by loops, or split the work into several launches.");
+                    "The kernel has over " + MAX_INSTRUCTIONS + " instructions once its calls are inlined and its loops unrolled",
+                    "replace recursion and repeated calls by loops, remove an @Unroll, or split the work into several launches.");
         }
     }
 
@@ -154,7 +154,7 @@ final class Evaluation {
     @Nullable
     Operand cast(Operand reference, Class<?> type) {
         Set<Ref> passing = new LinkedHashSet<>(reference.options());
-        passing.removeIf(ref -> !(ref instanceof Null) && !type.isAssignableFrom(ref.type()));
+        passing.removeIf(ref -> !(ref instanceof Null) && !ref.isInstanceOf(type));
         Value fails = ask(reference, ref -> Constant.of(!passing.contains(ref)));
         return failWhen(fails, "The object cannot be cast to " + type.getTypeName(), "test it with instanceof first.")
                 ? operand(Operand.selector(reference), passing)
@@ -239,9 +239,17 @@ final class Evaluation {
     }
 
     /** Insists on what {@link Comptime} promises of a parameter or a variable. */
-    void demandComptime(Operand operand) {
+    void demandComptime(State state, Operand operand) {
+        demandComptime(state, operand, new HashSet<>());
+    }
+
+    private void demandComptime(State state, Operand operand, Set<Instance> seen) {
         if (operand instanceof Captured captured) {
             Lessons.learn(lessons.constants, captured.path());
+        } else if (operand instanceof Instance made) {
+            if (seen.add(made)) {
+                state.fields(made).forEach(field -> demandComptime(state, field, seen));
+            }
         } else if (demandConstant(valueOrSelector(operand)) == null) {
             throw new Refusal(
                     "A @Comptime parameter or variable gets a value that is known only as the kernel runs",

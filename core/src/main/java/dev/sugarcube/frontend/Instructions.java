@@ -144,7 +144,7 @@ final class Instructions {
         Operand reference = state.pop();
         if (check.opcode() == Opcode.INSTANCEOF) {
             Value passes = evaluation.ask(
-                    reference, ref -> Constant.of(!(ref instanceof Null) && type.isAssignableFrom(ref.type())));
+                    reference, ref -> Constant.of(ref.isInstanceOf(type)));
             state.push(ir.select(passes, Constant.of(1), Constant.of(0)));
             return state;
         }

@@ -1,5 +1,11 @@
 package dev.sugarcube.frontend;
 
+import java.lang.invoke.LambdaMetafactory;
+import java.io.Serializable;
+import java.lang.constant.ConstantDesc;
+import java.util.ArrayList;
+import java.util.List;
+
 import java.lang.classfile.instruction.InvokeDynamicInstruction;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.DirectMethodHandleDesc;
@@ -11,8 +17,9 @@ import org.jspecify.annotations.Nullable;
  * What a lambda or method reference calls. Its captured values come first among the arguments.
  *
  * @param kind one of {@link MethodHandleInfo}'s reference kinds
+ * @param markers the further interfaces that a cast gives it; those of a captured lambda are in its class instead
  */
-record Lambda(int kind, Class<?> owner, String name, String descriptor, int captured) {
+record Lambda(int kind, Class<?> owner, String name, String descriptor, int captured, List<Class<?>> markers) {
     /** Asks a lambda that the JVM made, or returns null if it is not serializable and so cannot tell. */
     static @Nullable Lambda ofSerializable(Object lambda) {
         Class<?> type = lambda.getClass();
@@ -23,7 +30,7 @@ record Lambda(int kind, Class<?> owner, String name, String descriptor, int capt
                         Linker.load(ClassDesc.ofInternalName(form.getImplClass()), type),
                         form.getImplMethodName(),
                         form.getImplMethodSignature(),
-                        form.getCapturedArgCount());
+                        form.getCapturedArgCount(), List.of());
             }
         } catch (ReflectiveOperationException _) {
             // It has no such method.
@@ -40,7 +47,28 @@ record Lambda(int kind, Class<?> owner, String name, String descriptor, int capt
                 Linker.load(target.owner(), from),
                 target.methodName(),
                 target.lookupDescriptor(),
-                site.typeSymbol().parameterCount());
+                site.typeSymbol().parameterCount(), markersOf(site, from));
+    }
+
+    private static List<Class<?>> markersOf(InvokeDynamicInstruction site, Class<?> from) {
+        List<ConstantDesc> arguments = site.bootstrapArgs();
+        if (arguments.size() <= 3) {
+            return List.of();
+        }
+        int flags = (Integer) arguments.get(3);
+        List<Class<?>> markers = new ArrayList<>();
+        if ((flags & LambdaMetafactory.FLAG_SERIALIZABLE) != 0) {
+            markers.add(Serializable.class);
+        }
+        int count = (flags & LambdaMetafactory.FLAG_MARKERS) != 0 ? (Integer) arguments.get(4) : 0;
+        for (int i = 0; i < count; i++) {
+            markers.add(Linker.load((ClassDesc) arguments.get(5 + i), from));
+        }
+        return markers;
+    }
+
+    Lambda withoutMarkers() {
+        return new Lambda(kind, owner, name, descriptor, captured, List.of());
     }
 
     JavaMethod method() {

@@ -84,7 +84,7 @@ final class MethodEvaluator {
         int slot = 0;
         for (Operand argument : arguments) {
             if (method.bytecode().isComptime(slot, 0)) {
-                evaluation.demandComptime(argument);
+                evaluation.demandComptime(caller, argument);
             }
             callee.setLocal(slot, argument);
             slot += Instructions.slots(argument);
@@ -170,7 +170,7 @@ final class MethodEvaluator {
             }
             int assigned = Bytecode.assignedSlot(instruction);
             if (assigned >= 0 && code.isComptime(assigned, block.start + i + 1)) {
-                evaluation.demandComptime(state.local(assigned));
+                evaluation.demandComptime(state, state.local(assigned));
             }
         }
         at(block, count - 1);

@@ -27,6 +27,16 @@ sealed interface Operand {
 
         Class<?> type();
 
+        /** What {@code instanceof} says. */
+        default boolean isInstanceOf(Class<?> tested) {
+            if (this instanceof Instance made
+                    && made.shape() instanceof Lambda lambda
+                    && lambda.markers().stream().anyMatch(tested::isAssignableFrom)) {
+                return true;
+            }
+            return !(this instanceof Null) && tested.isAssignableFrom(type());
+        }
+
         @Override
         default List<Ref> options() {
             return List.of(this);

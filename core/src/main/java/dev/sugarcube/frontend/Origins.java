@@ -273,7 +273,7 @@ final class Origins {
 
     private static Lambda lambdaAt(Point site) {
         return Lambda.of(
-                (InvokeDynamicInstruction) site.instruction(), site.method().owner());
+                (InvokeDynamicInstruction) site.instruction(), site.method().owner()).withoutMarkers();
     }
 
     private static boolean assigns(Point point, Field field) {

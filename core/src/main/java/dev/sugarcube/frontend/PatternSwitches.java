@@ -1,5 +1,8 @@
 package dev.sugarcube.frontend;
 
+import java.lang.constant.ConstantDescs;
+import java.util.function.Function;
+
 import dev.sugarcube.frontend.Operand.Captured;
 import dev.sugarcube.frontend.Operand.Null;
 import dev.sugarcube.frontend.Operand.Primitive;
@@ -33,29 +36,45 @@ final class PatternSwitches {
      */
     static Value firstMatch(
             Evaluation evaluation, State state, InvokeDynamicInstruction site, Class<?> from, List<Operand> arguments) {
-        if (arguments.getFirst() instanceof Primitive) {
-            throw new Refusal("A kernel cannot switch on patterns of primitives", "use if and else.");
-        }
         Builder ir = evaluation.ir;
         List<ConstantDesc> labels = site.bootstrapArgs();
         Value first = ((Primitive) arguments.getLast()).value();
-        return evaluation.ask(arguments.getFirst(), object -> {
-            if (object instanceof Null) {
-                return Constant.of(-1);
-            }
-            Value match = Constant.of(labels.size());
-            for (int i = labels.size() - 1; i >= 0; i--) {
-                Value tried = ir.compare(Relation.LESS_OR_EQUAL, first, Constant.of(i));
-                Value fits = fits(evaluation, state, object, labels.get(i), from);
-                match = ir.select(ir.binary(BinaryOp.AND, tried, fits), Constant.of(i), match);
-            }
-            return match;
-        });
+        if (arguments.getFirst() instanceof Primitive) {
+            Class<?> type = Linker.load(site.typeSymbol().parameterType(0), from);
+            return firstMatch(ir, labels, first, label -> fitsPrimitive(type, label, from));
+        }
+        return evaluation.ask(
+                arguments.getFirst(),
+                object -> object instanceof Null
+                        ? Constant.of(-1)
+                        : firstMatch(ir, labels, first, label -> fits(evaluation, state, object, label, from)));
+    }
+
+    private static Value firstMatch(
+            Builder ir, List<ConstantDesc> labels, Value first, Function<ConstantDesc, Value> fits) {
+        Value match = Constant.of(labels.size());
+        for (int i = labels.size() - 1; i >= 0; i--) {
+            Value tried = ir.compare(Relation.LESS_OR_EQUAL, first, Constant.of(i));
+            match = ir.select(ir.binary(BinaryOp.AND, tried, fits.apply(labels.get(i))), Constant.of(i), match);
+        }
+        return match;
+    }
+
+    /** Cases that take one record apart make javac switch on its components, with their own types as labels. */
+    private static Value fitsPrimitive(Class<?> type, ConstantDesc label, Class<?> from) {
+        ConstantDesc named = label instanceof DynamicConstantDesc<?> constant
+                        && constant.bootstrapMethod().equals(ConstantDescs.BSM_PRIMITIVE_CLASS)
+                ? ClassDesc.ofDescriptor(constant.constantName())
+                : label;
+        if (named instanceof ClassDesc tested && Boxes.of(Linker.load(tested, from)) == Boxes.of(type)) {
+            return Constant.TRUE;
+        }
+        throw new Refusal("A kernel cannot use the preview of primitive types in patterns", "use if and else.");
     }
 
     private static Value fits(Evaluation evaluation, State state, Ref object, ConstantDesc label, Class<?> from) {
         return switch (label) {
-            case ClassDesc type -> Constant.of(Linker.load(type, from).isAssignableFrom(object.type()));
+            case ClassDesc type -> Constant.of(object.isInstanceOf(Linker.load(type, from)));
             case Integer number ->
                 evaluation.ir.compare(Relation.EQUAL, Boxes.valueOf(evaluation, state, object), Constant.of(number));
             case String name

@@ -74,7 +74,7 @@ final class ReferenceArrays {
         }
         Class<?> component = array.type().getComponentType();
         Value misfits = evaluation.ask(
-                stored, ref -> Constant.of(!(ref instanceof Null) && !component.isAssignableFrom(ref.type())));
+                stored, ref -> Constant.of(!(ref instanceof Null) && !ref.isInstanceOf(component)));
         String message = "The object cannot be stored in a " + array.type().getTypeName();
         if (!evaluation.failWhen(misfits, message, "create the array with a wider type.")) {
             return null;

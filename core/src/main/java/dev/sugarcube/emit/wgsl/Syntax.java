@@ -33,12 +33,12 @@ final class Syntax {
         };
     }
 
-    /** A minus sign is an operator, so the smallest integer has no literal. */
+    /** A minus sign is an operator, so the smallest integer has no literal. Naga cannot fold a difference of i64s. */
     static String bits(Constant constant) {
         long bits = constant.bits();
         String suffix = constant.type().bits() == Long.SIZE ? "li" : "i";
         if (bits == -1L << (constant.type().bits() - 1)) {
-            return "(" + (bits + 1) + suffix + " - 1" + suffix + ")";
+            return bits == Long.MIN_VALUE ? "i64(" + (bits + 1) + " - 1)" : "(" + (bits + 1) + "i - 1i)";
         }
         return bits < 0 ? "(" + bits + suffix + ")" : bits + suffix;
     }

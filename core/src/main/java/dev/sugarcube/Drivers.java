@@ -19,6 +19,9 @@ final class Drivers {
     /** In order of preference. */
     static final List<Driver> ALL = List.of(new VulkanDriver(), new WgpuDriver(), new CpuDriver());
 
+    /** It is never listed or chosen, only named. */
+    private static final String DEBUG = "debug";
+
     private static final AtomicBoolean FALLBACK_LOGGED = new AtomicBoolean();
 
     private Drivers() {}
@@ -85,6 +88,9 @@ final class Drivers {
     }
 
     private static List<DeviceInfo> candidates(String name, String family, Config config) {
+        if (family.equals(DEBUG)) {
+            return List.of(new DeviceInfo(ALL.getLast().name(), DEBUG, CpuDriver.forDebugging()));
+        }
         for (Driver driver : ALL) {
             if (driver.name().equals(family)) {
                 try {

@@ -1,5 +1,7 @@
 package dev.sugarcube;
 
+import org.jspecify.annotations.Nullable;
+
 import dev.sugarcube.driver.Limits;
 import dev.sugarcube.frontend.LongRange;
 import dev.sugarcube.ir.Shape;
@@ -38,7 +40,7 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
      */
     public final void forEach(int count, Kernel1D kernel) {
         requireSize("count", count);
-        runtime.launches().launch(target(), mode, kernel, Shape.LINE, count, 1);
+        launch(kernel, Shape.LINE, count, 1, null);
     }
 
     /** Like {@link #forEach(int, Kernel1D)}, for up to 2^38 items. */
@@ -60,7 +62,7 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
     public final void forEach(int width, int height, Kernel2D kernel) {
         requireSize("width", width);
         requireSize("height", height);
-        runtime.launches().launch(target(), mode, kernel, Shape.PLANE, width, height);
+        launch(kernel, Shape.PLANE, width, height, null);
     }
 
     /**
@@ -77,7 +79,7 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
         Shape shape = Shape.groupsOf(grid.groupSize);
         IntArray counts = grid.counts;
         if (counts == null) {
-            runtime.launches().launch(target(), mode, kernel, shape, grid.groups * grid.groupSize, 1);
+            launch(kernel, shape, grid.groups * grid.groupSize, 1, grid);
             return;
         }
         try (IntArray checked = new IntArray(counts.device, runtime.allocateCounts())) {
@@ -85,8 +87,26 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
             runtime.launches()
                     .launchIndirect(target(), mode.asDry(), kernel, shape, checked.view);
             forEach(1, Grid.checkCounts(counts, checked, limits.maxGroups(), Integer.MAX_VALUE / grid.groupSize));
-            runtime.launches().launchIndirect(target(), mode, kernel, shape, checked.view);
+            if (callsLambdas()) {
+                int[] groups = checked.toArray();
+                launch(Grid.of(groups[0] * groups[1] * groups[2], grid.groupSize), kernel);
+            } else {
+                runtime.launches().launchIndirect(target(), mode, kernel, shape, checked.view);
+            }
         }
+    }
+
+    private void launch(Object kernel, Shape shape, int width, int height, @Nullable Grid grid) {
+        boolean callsLambda = callsLambdas();
+        // What another device would refuse is refused all the same.
+        runtime.launches().launch(target(), callsLambda ? mode.asDry() : mode, kernel, shape, width, height);
+        if (callsLambda) {
+            runtime.runOn(target(), () -> DebugLaunch.run(runtime, kernel, shape, width, height, grid));
+        }
+    }
+
+    private boolean callsLambdas() {
+        return runtime.runsLambdas() && !mode.dry() && !runtime.launches().isDry();
     }
 
     /**

@@ -41,6 +41,7 @@ public final class Sugarcube {
     /**
      * Opens a device by name: a driver, as in {@code "vulkan"} or {@code "cpu"}, or a {@link DeviceKind}, as in {@code
      * "integrated"}, either with an optional index, as in {@code "vulkan:1"}. It never takes another device instead.
+     * The name {@code "debug"} gives a device that calls each lambda itself, so that breakpoints work.
      *
      * @throws SugarcubeException with the reason and the fix, if the device cannot be opened
      */

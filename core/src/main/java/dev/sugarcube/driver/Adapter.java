@@ -18,4 +18,9 @@ public interface Adapter {
     Limits limits();
 
     Backend open();
+
+    /** Whether a launch calls the kernel object itself, in place of its compiled code. Storage is then on the heap. */
+    default boolean runsLambdas() {
+        return false;
+    }
 }

@@ -25,8 +25,11 @@ public final class ArrayTransfers {
 
     public static void write(MemorySegment source, ArrayView target) {
         DeviceRuntime runtime = usable(target, source);
-        Use pinned = runtime.pinned().find(source);
-        if (pinned == null) {
+        MemorySegment direct = DirectAccess.to(target);
+        Use pinned = direct == null ? runtime.pinned().find(source) : null;
+        if (direct != null) {
+            direct.copyFrom(source);
+        } else if (pinned == null) {
             runtime.transfers().write(runtime.stream(), source, target.overwriting());
         } else {
             // The caller may reuse its memory once this returns.
@@ -42,8 +45,11 @@ public final class ArrayTransfers {
         if (target.isReadOnly()) {
             throw new IllegalArgumentException("Cannot copy into a read-only segment");
         }
-        Use pinned = runtime.pinned().find(target);
-        if (pinned == null) {
+        MemorySegment direct = DirectAccess.to(source);
+        Use pinned = direct == null ? runtime.pinned().find(target) : null;
+        if (direct != null) {
+            target.copyFrom(direct);
+        } else if (pinned == null) {
             runtime.transfers().read(runtime.stream(), source.reading(), target);
         } else {
             Use use = source.reading();
@@ -138,18 +144,22 @@ public final class ArrayTransfers {
             throw new SugarcubeException(
                     "The device " + runtime + " has no native buffers.\nFix: use copyTo and copyFrom.");
         }
+        settleAndPin(runtime, use);
+        Reference.reachabilityFence(view);
+        return use;
+    }
+
+    static void settleAndPin(DeviceRuntime runtime, Use use) {
         Scheduler scheduler = runtime.scheduler();
         // The pin is taken before the task's own goes, so that a close in between cannot free the memory.
         Task task = Task.of("lend", List.of(), _ -> scheduler.lend(use.allocation()), use);
         scheduler.enqueue(runtime.stream(), task);
-        Reference.reachabilityFence(view);
         scheduler.await(task);
         SugarcubeException errors = scheduler.takeErrors(runtime.stream(), task.outcome());
         if (errors != null) {
             scheduler.takeBack(use.allocation());
             throw errors;
         }
-        return use;
     }
 
     private static DeviceRuntime usable(ArrayView view, MemorySegment host) {

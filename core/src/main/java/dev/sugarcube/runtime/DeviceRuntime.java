@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 public final class DeviceRuntime {
     private final String id;
     private final Limits limits;
+    private final boolean runsLambdas;
     private final Backend backend;
     private final Log log;
     private final Gate gate;
@@ -56,6 +57,7 @@ public final class DeviceRuntime {
     private DeviceRuntime(String id, Adapter adapter, Programs<Specializer> programs, Config config, Log log) {
         this.id = id;
         this.limits = adapter.limits();
+        this.runsLambdas = adapter.runsLambdas();
         this.backend = adapter.open();
         this.log = log;
         this.gate = new Gate(id);
@@ -194,6 +196,10 @@ public final class DeviceRuntime {
 
     public Limits limits() {
         return limits;
+    }
+
+    public boolean runsLambdas() {
+        return runsLambdas;
     }
 
     public Map<String, Long> handles() {

@@ -20,13 +20,18 @@ public final class CpuDriver implements Driver {
 
     @Override
     public List<Adapter> adapters(Config config) {
-        return List.of(new CpuAdapter(Runtime.getRuntime().availableProcessors()));
+        return List.of(new CpuAdapter(Runtime.getRuntime().availableProcessors(), false));
     }
 
-    private record CpuAdapter(int cores) implements Adapter {
+    /** The same memory, for kernels that run as plain Java. */
+    public static Adapter forDebugging() {
+        return new CpuAdapter(1, true);
+    }
+
+    private record CpuAdapter(int cores, boolean runsLambdas) implements Adapter {
         @Override
         public String name() {
-            return cores + (cores == 1 ? " core" : " cores") + ", " + System.getProperty("os.arch");
+            return runsLambdas ? "plain Java" : cores + (cores == 1 ? " core" : " cores") + ", " + System.getProperty("os.arch");
         }
 
         @Override

@@ -1,0 +1,89 @@
+package dev.sugarcube;
+
+import dev.sugarcube.frontend.LongRange;
+import dev.sugarcube.ir.Diagnostic;
+import dev.sugarcube.ir.Shape;
+import dev.sugarcube.ir.Site;
+import dev.sugarcube.runtime.DeviceRuntime;
+import dev.sugarcube.runtime.DirectAccess;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+import java.util.function.IntConsumer;
+import java.util.function.IntFunction;
+
+/** A launch on the {@code debug} device: the lambda itself, item after item, on the caller's thread. */
+final class DebugLaunch {
+    /** What an item threw, with the words for that item as its message. */
+    static final class Failed extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        Failed(String item, Throwable thrown) {
+            super(item, thrown, false, false);
+        }
+    }
+
+    private DebugLaunch() {}
+
+    /** Takes a grid only with a {@link GridKernel}. */
+    static void run(DeviceRuntime runtime, Object kernel, Shape shape, int width, int height, @Nullable Grid grid) {
+        try (var _ = DirectAccess.open(runtime)) {
+            if (grid != null) {
+                HostGroups.run(grid, (GridKernel) kernel);
+            } else if (shape.dimensions() == 1) {
+                forEach(width, ((Kernel1D) kernel)::run, index -> "item " + index);
+            } else {
+                for (int row = 0; row < height && width > 0; row++) {
+                    runRow((Kernel2D) kernel, width, row);
+                }
+            }
+        } catch (Failed failed) {
+            throw toFault(failed);
+        }
+    }
+
+    private static void runRow(Kernel2D kernel, int width, int row) {
+        forEach(
+                width,
+                column -> kernel.run(column, row),
+                column -> kernel instanceof LongRange.Rows
+                        ? "item " + LongRange.Rows.indexAt(column, row)
+                        : "column " + column + ", row " + row);
+    }
+
+    static void forEach(int count, IntConsumer item, IntFunction<String> name) {
+        for (int index = 0; index < count; index++) {
+            try {
+                item.accept(index);
+            } catch (Throwable thrown) {
+                throw new Failed(name.apply(index), thrown);
+            }
+        }
+    }
+
+    private static RuntimeException toFault(Failed failed) {
+        Throwable thrown = Objects.requireNonNull(failed.getCause());
+        List<StackTraceElement> calls = Arrays.stream(thrown.getStackTrace())
+                .takeWhile(frame -> !isLauncher(frame))
+                .toList();
+        Site site = null;
+        for (StackTraceElement call : calls.reversed()) {
+            site = new Site(call, site);
+        }
+        Diagnostic diagnostic = new Diagnostic(
+                "The kernel threw " + thrown + " (" + failed.getMessage() + ")",
+                site == null ? Site.GENERATED : site,
+                "correct the input that leads there; a breakpoint on that exception shows the item's variables.");
+        KernelFaultException fault = new KernelFaultException(diagnostic.render());
+        fault.initCause(thrown);
+        return fault;
+    }
+
+    private static boolean isLauncher(StackTraceElement frame) {
+        return Stream.of(DebugLaunch.class, HostGroups.class, LongRange.class)
+                .anyMatch(type -> frame.getClassName().startsWith(type.getName()));
+    }
+}

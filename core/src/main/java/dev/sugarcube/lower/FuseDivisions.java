@@ -1,5 +1,7 @@
 package dev.sugarcube.lower;
 
+import dev.sugarcube.ir.Builder;
+
 import dev.sugarcube.frontend.Routines;
 import dev.sugarcube.ir.BinaryOp;
 import dev.sugarcube.ir.Constant;
@@ -34,15 +36,15 @@ final class FuseDivisions extends Rewriter {
 
     private static final int MAX_REPEATED_STATEMENTS = 32;
 
-    private final String suffix;
+    private final Arithmetic arithmetic;
 
     private FuseDivisions(Arithmetic arithmetic) {
-        this.suffix = arithmetic.goodEstimates() ? "Short" : "";
+        this.arithmetic = arithmetic;
     }
 
     static Kernel apply(Kernel kernel, Arithmetic arithmetic) {
         boolean hasAny = Regions.any(kernel.body(), stmt -> stmt instanceof Let let && concerns(let.expr()));
-        return hasAny ? new FuseDivisions(arithmetic).rewrite(kernel) : kernel;
+        return hasAny ? new FuseDivisions(arithmetic).rewrite(BatchPasses.apply(kernel, arithmetic)) : kernel;
     }
 
     static boolean concerns(Expr expr) {
@@ -92,8 +94,8 @@ final class FuseDivisions extends Rewriter {
             if (concerns(let.expr())) {
                 ir.at(let.site());
                 Expr expr = let.expr().map(this::value);
-                ordinary = ir.binary(BinaryOp.AND, ordinary, isOrdinary(expr));
-                bind(List.of(let.result()), List.of(call(FusedFloat.class, suffix, expr)));
+                ordinary = ir.binary(BinaryOp.AND, ordinary, isOrdinary(ir, expr));
+                bind(List.of(let.result()), List.of(assumingOrdinary(ir, expr, arithmetic)));
             } else {
                 stmt(let);
             }
@@ -122,33 +124,37 @@ final class FuseDivisions extends Rewriter {
             ir.at(first.site());
             bind(
                     List.of(first.result()),
-                    List.of(call(ExactFloat.class, "", first.expr().map(this::value))));
+                    List.of(call(ir, ExactFloat.class, "", first.expr().map(this::value))));
         } else {
             lets.forEach(let -> append(List.of(let)));
         }
     }
 
-    private Value call(Class<?> owner, String ending, Expr expr) {
+    static Value assumingOrdinary(Builder ir, Expr expr, Arithmetic arithmetic) {
+        return call(ir, FusedFloat.class, arithmetic.goodEstimates() ? "Short" : "", expr);
+    }
+
+    private static Value call(Builder ir, Class<?> owner, String ending, Expr expr) {
         String name = (expr instanceof Binary ? "divide" : "sqrt") + ending;
         return new Rewriter(ir)
                 .inline(Routines.of(owner, name, Type.F32, expr.operands().size()), expr.operands());
     }
 
-    private Value isOrdinary(Expr expr) {
+    static Value isOrdinary(Builder ir, Expr expr) {
         if (expr instanceof Binary(var _, var dividend, var divisor)) {
-            return ir.binary(BinaryOp.AND, hasOrdinaryMagnitude(dividend), hasOrdinaryMagnitude(divisor));
+            return ir.binary(BinaryOp.AND, hasOrdinaryMagnitude(ir, dividend), hasOrdinaryMagnitude(ir, divisor));
         }
         Value bits = ir.bitsOf(expr.operands().getFirst());
-        return within(bits, FusedFloat.ORDINARY_FROM, Float.floatToRawIntBits(Float.POSITIVE_INFINITY));
+        return within(ir, bits, FusedFloat.ORDINARY_FROM, Float.floatToRawIntBits(Float.POSITIVE_INFINITY));
     }
 
     /** Shifting the sign out merges with the subtraction that follows, as masking it would not. */
-    private Value hasOrdinaryMagnitude(Value value) {
+    private static Value hasOrdinaryMagnitude(Builder ir, Value value) {
         Value doubled = ir.binary(BinaryOp.SHIFT_LEFT, ir.bitsOf(value), 1);
-        return within(doubled, FusedFloat.ORDINARY_FROM << 1, FusedFloat.ORDINARY_TO << 1);
+        return within(ir, doubled, FusedFloat.ORDINARY_FROM << 1, FusedFloat.ORDINARY_TO << 1);
     }
 
-    private Value within(Value bits, int from, int to) {
+    private static Value within(Builder ir, Value bits, int from, int to) {
         return ir.compare(Relation.UNSIGNED_LESS, ir.plus(bits, -from), Constant.of(to - from));
     }
 }

@@ -17,7 +17,7 @@ public final class GpuLowering {
         }
         boolean hasDoubles = features.contains(Feature.DOUBLE) && features.contains(Feature.LONG);
         Kernel inlined =
-                InlineMath.apply(SeeSubnormals.apply(HideLengths.apply(live), arithmetic), arithmetic, hasDoubles);
+                InlineMath.apply(SeeSubnormals.apply(HideLengths.apply(MergeExits.apply(live)), arithmetic), arithmetic, hasDoubles);
         inlined = ConvertHalves.apply(inlined, arithmetic);
         return HideNegations.apply(JavaSemantics.apply(inlined));
     }

@@ -1,5 +1,7 @@
 package dev.sugarcube.emit.spirv;
 
+import dev.sugarcube.ir.BinaryOp;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.ir.AtomicOp;
@@ -7,6 +9,7 @@ import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Coordinate;
 import dev.sugarcube.ir.Element;
+import dev.sugarcube.ir.Expr.Binary;
 import dev.sugarcube.ir.LocalArray;
 import dev.sugarcube.ir.Memory;
 import dev.sugarcube.ir.Scalar;
@@ -141,6 +144,16 @@ final class SpirvMemory {
     private int pointer(Buffer buffer, Value index, int lanes) {
         int wide = module.type(Type.I64);
         int size = module.constant(Constant.of((long) buffer.element().bytes()));
+        if (index.type() == Type.I32
+                && index.definition() instanceof Binary(var op, var base, Constant ahead)
+                && op == BinaryOp.ADD
+                && ahead.bits() > 0) {
+            // Neighbours then share an address. The index is not negative, so a signed base has not wrapped.
+            int start = module.op(Op.I_MUL, wide, module.op(Op.S_CONVERT, wide, ids.applyAsInt(base)), size);
+            int shared = module.op(Op.I_ADD, wide, requireNonNull(arguments.get(buffer)), start);
+            int bytesAhead = module.constant(Constant.of(ahead.bits() * buffer.element().bytes()));
+            return pointer(shared, bytesAhead, buffer.element(), lanes);
+        }
         int given = ids.applyAsInt(index);
         int elements = index.type() == Type.I64 ? given : module.op(Op.U_CONVERT, wide, given);
         int offset = module.op(Op.I_MUL, wide, elements, size);

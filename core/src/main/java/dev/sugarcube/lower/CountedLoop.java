@@ -1,0 +1,95 @@
+package dev.sugarcube.lower;
+
+import dev.sugarcube.analysis.Displaced;
+import dev.sugarcube.ir.Access;
+import dev.sugarcube.ir.Expr;
+import dev.sugarcube.ir.Label;
+import dev.sugarcube.ir.Regions;
+import dev.sugarcube.ir.Relation;
+import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Temp;
+import dev.sugarcube.ir.Type;
+import dev.sugarcube.ir.Value;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+import dev.sugarcube.ir.Expr.Compare;
+import dev.sugarcube.ir.Expr.Load;
+import dev.sugarcube.ir.Stmt.Block;
+import dev.sugarcube.ir.Stmt.Break;
+import dev.sugarcube.ir.Stmt.Continue;
+import dev.sugarcube.ir.Stmt.If;
+import dev.sugarcube.ir.Stmt.Let;
+import dev.sugarcube.ir.Stmt.LoadWide;
+import dev.sugarcube.ir.Stmt.Loop;
+
+/**
+ * A loop that counts up to a fixed end, has no other way out and only computes, so that its passes can be tried ahead
+ * and thrown away.
+ *
+ * @param pass what lies between the test of the counter and the jump back
+ * @param next the parameters of the next pass
+ */
+record CountedLoop(Loop loop, Temp counter, Value end, int step, List<Stmt> pass, List<Value> next) {
+    private static final int MAX_STEP = 1 << 20;
+
+    static @Nullable CountedLoop of(Loop loop) {
+        List<Stmt> body = loop.body();
+        if (body.size() < 3
+                || !(body.get(0) instanceof Let(var isDone, Compare(var relation, Temp counter, var end), var _))
+                || !(body.get(1) instanceof If(var test, var exit, var otherwise))
+                || !(body.getLast() instanceof Continue(var label, var next))
+                || label != loop.label()
+                || relation != Relation.GREATER_OR_EQUAL
+                || counter.type() != Type.I32
+                || !loop.parameters().contains(counter)
+                || loop.parameters().contains(end)
+                || !test.equals(isDone)
+                || Regions.completes(exit)
+                || !otherwise.isEmpty()) {
+            return null;
+        }
+        Displaced stepped = Displaced.of(next.get(loop.parameters().indexOf(counter)));
+        List<Stmt> pass = body.subList(2, body.size() - 1);
+        boolean counts = stepped.base().equals(counter) && stepped.displacement() > 0 && stepped.displacement() <= MAX_STEP;
+        return counts && onlyComputes(pass) && !Regions.any(pass, stmt -> stmt.operands().contains(isDone)) && !next.contains(isDone)
+                ? new CountedLoop(loop, counter, end, (int) stepped.displacement(), pass, next)
+                : null;
+    }
+
+    private static boolean onlyComputes(List<Stmt> pass) {
+        Set<Label> inner = Regions.all(pass, Block.class).stream().map(Block::label).collect(Collectors.toSet());
+        return !Regions.any(pass, stmt -> !switch (stmt) {
+            case Let let -> let.expr().isPure() || let.expr() instanceof Load;
+            case Break jump -> inner.contains(jump.label());
+            case If _, Block _, LoadWide _ -> true;
+            default -> false;
+        });
+    }
+
+    /** Whether the results of the given expressions may decide where, or whether, a later load reads. */
+    boolean steersLoads(Predicate<Expr> source) {
+        Set<Value> derived = new HashSet<>(loop.parameters());
+        derived.remove(counter);
+        List<Stmt> inOrder = new ArrayList<>();
+        Regions.forEach(pass, inOrder::add);
+        boolean hasBranched = false;
+        for (Stmt stmt : inOrder) {
+            boolean uses = !Collections.disjoint(stmt.operands(), derived);
+            if (Access.of(stmt) != null && (uses || hasBranched)) {
+                return true;
+            }
+            hasBranched |= uses && stmt instanceof If;
+            if (uses || stmt instanceof Block || (stmt instanceof Let let && source.test(let.expr()))) {
+                derived.addAll(stmt.defined());
+            }
+        }
+        return false;
+    }
+}

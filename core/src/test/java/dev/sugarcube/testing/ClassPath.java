@@ -1,5 +1,7 @@
 package dev.sugarcube.testing;
 
+import java.util.stream.Stream;
+
 import static java.util.stream.Collectors.joining;
 
 import java.io.File;
@@ -25,5 +27,13 @@ public final class ClassPath {
         entries.add(System.getProperty("java.class.path", ""));
         entries.add(System.getProperty("jdk.module.path", ""));
         return entries.stream().filter(entry -> !entry.isEmpty()).collect(joining(File.pathSeparator));
+    }
+
+    /** Only the folders or jars of some classes, which a compiler opens much sooner than all. */
+    public static String of(Class<?>... classes) {
+        return Stream.of(classes)
+                .map(type -> type.getProtectionDomain().getCodeSource().getLocation())
+                .map(url -> Path.of(URI.create(url.toString())).toString())
+                .collect(joining(File.pathSeparator));
     }
 }

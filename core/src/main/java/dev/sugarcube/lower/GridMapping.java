@@ -1,5 +1,9 @@
 package dev.sugarcube.lower;
 
+import dev.sugarcube.ir.MathFunction;
+import java.util.EnumSet;
+import java.util.Set;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.analysis.Effect;
@@ -52,6 +56,8 @@ public final class GridMapping {
     private static final int TILE_WIDTH_BITS = 5;
 
     private static final int MAX_WIDENED_STATEMENTS = 600;
+    private static final Set<MathFunction> SHORT_ROUTINES =
+            EnumSet.of(MathFunction.SQRT, MathFunction.FMA, MathFunction.EXP, MathFunction.LOG);
 
     private final int dimensions;
     private final int groupSize;
@@ -68,7 +74,7 @@ public final class GridMapping {
         boolean widens = kernel.shape().equals(Shape.LINE)
                 && !kernel.buffersOverlap()
                 && Regions.size(kernel.body()) <= MAX_WIDENED_STATEMENTS
-                && !Regions.any(kernel.body(), stmt -> stmt instanceof Loop || stmt instanceof Fail)
+                && !Regions.any(kernel.body(), stmt -> stmt instanceof Loop || stmt instanceof Fail || callsLongRoutine(stmt))
                 && effects.stream()
                         .allMatch(effect -> !effect.writes()
                                 || (effect.alwaysWritten()
@@ -81,6 +87,13 @@ public final class GridMapping {
                                         && hasWideAccess.test(effect.buffer().element()))
                                 .toList()
                         : List.of());
+    }
+
+    /** Such a kernel is not bound by memory, and a driver takes seconds over a copy of the routine for each lane. */
+    private static boolean callsLongRoutine(Stmt stmt) {
+        return stmt instanceof Stmt.Let(var result, Expr.Call call, var _)
+                && result.type() == Type.F64
+                && !SHORT_ROUTINES.contains(call.function());
     }
 
     public int groupSize() {

@@ -31,7 +31,6 @@ import java.util.stream.IntStream;
  */
 final class Residents {
     private static final int MAX_HOMES = 256;
-    private static final int MAX_NEW_ARRAYS = 16;
 
     private record Address(State.Place place, Kind kind) {}
 
@@ -44,14 +43,13 @@ final class Residents {
     /** Where the object goes that a place refers to. No two addresses have the same home. */
     private final Map<Address, Instance> homes = new HashMap<>();
 
-    private final Set<Local> arrays = new LinkedHashSet<>();
-    private int newArrays;
+    private final ResidentArrays arrays;
 
     /** Starts with what exists before the loop, and adds each later resident to that state. */
     Residents(Evaluation evaluation, State entry) {
         this.evaluation = evaluation;
         this.entry = entry;
-        arrays.addAll(arraysIn(entry));
+        this.arrays = new ResidentArrays(evaluation, entry);
         Set<Instance> housed = new HashSet<>();
         for (Deque<State.Place> unvisited = roots(entry); !unvisited.isEmpty(); ) {
             State.Place place = unvisited.pop();
@@ -72,12 +70,12 @@ final class Residents {
     }
 
     int count() {
-        return homes.size() + arrays.size();
+        return homes.size() + arrays.count();
     }
 
     /** Changes the state so that it refers only to residents. What the callers refer to stays where it is. */
     void settle(State state) {
-        settleArrays(state);
+        state.collectGarbage();
         State before = state.copy();
         List<Move> moves = new ArrayList<>();
         for (Deque<State.Place> unvisited = roots(state); !unvisited.isEmpty(); ) {
@@ -98,7 +96,7 @@ final class Residents {
             });
             redirect(state, place, moved);
         }
-        state.collectGarbage();
+        arrays.settle(state);
     }
 
     /** The places that stay where they are. */
@@ -165,57 +163,6 @@ final class Residents {
             }
         }
         return Evaluation.operand(id, options);
-    }
-
-    /** To move an array is to copy it, so only those that this pass has made are moved. */
-    private void settleArrays(State state) {
-        Builder ir = evaluation.ir;
-        Map<Ref, Operand> moved = new HashMap<>();
-        for (Local array : arraysIn(state)) {
-            if (arrays.contains(array)) {
-                continue;
-            }
-            int length = array.array().length();
-            Set<Value> selectors = selectorsOf(array, state);
-            Value selector = selectors.size() == 1 ? selectors.iterator().next() : Constant.of(array.id());
-            // One selector names one array at a time, so its other options are vacant whenever it names this one.
-            Local home = arrays.stream()
-                    .filter(other ->
-                            other.type() == array.type() && other.array().length() == length)
-                    .filter(other -> !moved.containsValue(other) && !state.isHeldByCallers(other))
-                    .filter(other -> Set.of(selector).containsAll(selectorsOf(other, state)))
-                    .findFirst()
-                    .orElseGet(() -> newArray(array));
-            arrays.add(home);
-            moved.put(array, home);
-            ir.when(
-                    ir.compare(Relation.EQUAL, selector, Constant.of(array.id())),
-                    () -> LocalArrays.copy(ir, array.array(), home.array()));
-        }
-        state.places().forEach(place -> redirect(state, place, moved));
-    }
-
-    private Local newArray(Local like) {
-        if (++newArrays > MAX_NEW_ARRAYS) {
-            throw growing();
-        }
-        return LocalArrays.allocate(evaluation, like.type(), like.array().length());
-    }
-
-    private static Set<Value> selectorsOf(Local array, State state) {
-        return state.places().stream()
-                .map(place -> requireNonNull(state.get(place)))
-                .filter(operand -> operand.options().contains(array))
-                .map(Operand::selector)
-                .collect(Collectors.toSet());
-    }
-
-    private static List<Local> arraysIn(State state) {
-        return state.collectGarbage().stream()
-                .filter(ref ->
-                        ref instanceof Local local && local.array().table().isEmpty())
-                .map(Local.class::cast)
-                .toList();
     }
 
     private void redirect(State state, State.Place place, Map<Ref, Operand> moved) {

@@ -19,6 +19,7 @@ final class Draft {
     final Switches switches = new Switches(this);
     final Accesses accesses = new Accesses(this);
     final Helpers helpers = new Helpers(this);
+    final References references = new References(this);
 
     private final Map<String, Capture> captures = new LinkedHashMap<>();
     private int names;

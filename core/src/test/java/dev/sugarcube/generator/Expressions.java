@@ -79,6 +79,7 @@ final class Expressions {
                         targets.isEmpty() ? 0 : 3,
                         () -> "(" + assignment(dice.pick(targets).name(), type, scope, depth) + ")"),
                 choice(scope.inLambda || !scope.arrays(type).isEmpty() ? 6 : 0, () -> draft.accesses.read(type, scope)),
+                choice(type == Primitive.INT && !scope.references.isEmpty() ? 12 : 0, () -> draft.references.number(scope)),
                 choice(2 * ifRoom, () -> draft.helpers.call(type, scope)),
                 choice(ifRoom, () -> draft.switches.expression(type, scope)));
     }
@@ -87,6 +88,7 @@ final class Expressions {
         Dice dice = draft.dice;
         return dice.choose(
                 choice(6, () -> comparison(scope, depth)),
+                choice(scope.references.isEmpty() ? 0 : 3, () -> draft.references.test(scope)),
                 choice(
                         2,
                         () -> "((%s & %d) == 0)".formatted(of(dice.integralType(), scope, depth), dice.between(1, 3))),

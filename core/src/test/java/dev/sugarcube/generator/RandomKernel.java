@@ -37,7 +37,7 @@ record RandomKernel(long seed, int items, boolean hazardous, List<Capture> captu
                 + "return i -> " + Statements.braces(body).stripTrailing() + ";\n";
         String members = "public Kernel1D apply(Map<String, Object> captures) " + Statements.braces(factory)
                 + draft.helpers.declarations(dice.percent(70));
-        String source = HEADER.formatted(className(seed)) + Statements.braces(members);
+        String source = References.IMPORTS + HEADER.formatted(className(seed)) + Statements.braces(members);
         return new RandomKernel(seed, draft.items, hazardous, draft.captures(), source);
     }
 
@@ -121,8 +121,12 @@ record RandomKernel(long seed, int items, boolean hazardous, List<Capture> captu
         for (int count = draft.dice.between(1, 3); count > 0; count--) {
             body.append(draft.statements.declaration(draft.dice.type(), scope, 0));
         }
+        for (int count = draft.dice.percent(50) ? draft.dice.between(1, 4) : 0; count > 0; count--) {
+            body.append(draft.references.declaration(scope));
+        }
         List<Scope.Variable> results = scope.assignable();
-        body.append(draft.statements.sequence(scope, Integer.MAX_VALUE));
+        String mixObjects = References.mixAll(scope.references);
+        body.append(draft.statements.sequence(scope, Integer.MAX_VALUE)).append(mixObjects);
         if (draft.takeHazard(100)) {
             body.append(draft.accesses.unsafeRead(scope));
         }

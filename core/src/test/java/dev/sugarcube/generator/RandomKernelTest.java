@@ -28,7 +28,8 @@ class RandomKernelTest {
     void kernelsCoverTheLanguage() {
         assertThat(KERNELS.stream().map(RandomKernel::source).collect(joining()))
                 .contains("continue loop", "break loop", "break block", "do {", "while (true)", "switch (", "yield ")
-                .contains("return;", "helper", "&&", "||", ">>>=", "%", "Math.sqrt", "new int[", "Scalar", "[i - 1]");
+                .contains("return;", "helper", "&&", "||", ">>>=", "%", "Math.sqrt", "new int[", "Scalar", "[i - 1]")
+                .contains("new Point(", "new CountingCell(", "::add", "x -> x * c", " when ", "Mark.values()", "(Integer) null", "Cell[] o", ".clone()");
     }
 
     @Test

@@ -1,5 +1,9 @@
 package dev.sugarcube.generator;
 
+import dev.sugarcube.testing.Toolchain;
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -18,13 +22,18 @@ import java.util.stream.IntStream;
 
 /**
  * Random kernels agree with plain Java. {@code -Dsugarcube.test.kernels} says how many and
- * {@code -Dsugarcube.test.seed} gives the seed of the first; the others follow on from it.
+ * {@code -Dsugarcube.test.seed} gives the seed of the first; the others follow on from it. The seed also
+ * decides which toolchain compiles a kernel.
  */
 class RandomKernelsTest {
     private static final int KERNELS = Integer.getInteger("sugarcube.test.kernels", 300);
     private static final long FIRST_SEED = Long.getLong("sugarcube.test.seed", 1);
     private static final int BATCH_SIZE = 50;
     private static final int FULL_REPORTS = 3;
+    private static final List<Toolchain> TOOLCHAINS = List.of(
+            Toolchain.USUAL,
+            new Toolchain(Toolchain.Compiler.ECJ, Toolchain.LATEST, true, Toolchain.Coverage.NONE),
+            new Toolchain(Toolchain.Compiler.JAVAC, Toolchain.LATEST, false, Toolchain.Coverage.OFFLINE));
 
     @OnEveryDevice
     void agreeWithPlainJava(Device device) {
@@ -59,11 +68,19 @@ class RandomKernelsTest {
     }
 
     private static List<Trial> trials(List<RandomKernel> kernels, Set<Primitive> flushed) {
-        var compiled = new CompiledBatch(kernels, RandomKernel::source);
         Function<RandomKernel, BitSet> leftOut =
                 flushed.isEmpty() ? _ -> new BitSet() : SubnormalWatch.affectedItems(kernels, flushed);
-        return kernels.stream()
-                .map(kernel -> new Trial(kernel, compiled.factory(kernel), leftOut.apply(kernel)))
-                .toList();
+        List<Trial> trials = new ArrayList<>();
+        kernels.stream().collect(Collectors.groupingBy(RandomKernelsTest::toolchainOf)).forEach((toolchain, group) -> {
+            var compiled = new CompiledBatch(toolchain, group, RandomKernel::source);
+            group.forEach(kernel -> trials.add(new Trial(kernel, compiled.factory(kernel), leftOut.apply(kernel))));
+        });
+        return trials;
+    }
+
+    /** ECJ makes classes that do not verify from a switch expression with statements in it. */
+    private static Toolchain toolchainOf(RandomKernel kernel) {
+        Toolchain toolchain = TOOLCHAINS.get(Math.floorMod((kernel.seed() - 1) / BATCH_SIZE, TOOLCHAINS.size()));
+        return toolchain.compiler() == Toolchain.Compiler.ECJ && kernel.source().contains("yield") ? Toolchain.USUAL : toolchain;
     }
 }

@@ -13,12 +13,15 @@ final class Scope {
 
     record ArrayVariable(String name, Primitive type, int leastLength, boolean writable) {}
 
+    record Reference(String name, ReferenceType type) {}
+
     /** Writes a statement that leaves the block: a break, continue, return or yield. */
     interface Jump extends Function<Scope, String> {}
 
     final List<Variable> variables = new ArrayList<>();
     final List<Counter> counters = new ArrayList<>();
     final List<ArrayVariable> arrays = new ArrayList<>();
+    final List<Reference> references = new ArrayList<>();
     final List<Jump> jumps = new ArrayList<>();
 
     /** Whether this is in the lambda itself, which sees the index {@code i} and the captures. */
@@ -37,6 +40,7 @@ final class Scope {
         inner.variables.addAll(variables);
         inner.counters.addAll(counters);
         inner.arrays.addAll(arrays);
+        inner.references.addAll(references);
         inner.jumps.addAll(jumps);
         return inner;
     }
@@ -60,5 +64,9 @@ final class Scope {
 
     List<ArrayVariable> writableArrays() {
         return arrays.stream().filter(ArrayVariable::writable).toList();
+    }
+
+    List<Reference> references(ReferenceType type) {
+        return references.stream().filter(reference -> reference.type() == type).toList();
     }
 }

@@ -39,11 +39,13 @@ final class Statements {
     String sequence(Scope scope, int most) {
         int outerVariables = scope.variables.size();
         int outerArrays = scope.arrays.size();
+        int outerReferences = scope.references.size();
         var text = new StringBuilder(statement(scope));
         for (int count = 1; count < most && draft.hasStatementsLeft(); count++) {
             text.append(statement(scope));
         }
         text.append(mixAll(scope.variables.subList(outerVariables, scope.variables.size())));
+        text.append(References.mixAll(scope.references.subList(outerReferences, scope.references.size())));
         for (Scope.ArrayVariable array : scope.arrays.subList(outerArrays, scope.arrays.size())) {
             text.append(mixElements(array));
         }
@@ -76,6 +78,8 @@ final class Statements {
         return dice.choose(
                 choice(4, () -> declaration(dice.type(), scope, 2)),
                 choice(scope.assignable().isEmpty() ? 0 : 8, () -> assignment(scope)),
+                choice(scope.references.isEmpty() ? 0 : 3, () -> draft.references.declaration(scope)),
+                choice(scope.references.isEmpty() ? 0 : 20, () -> draft.references.statement(scope)),
                 choice(2 * ifRoom, () -> arrayDeclaration(scope)),
                 choice(scope.writableArrays().isEmpty() ? 0 : 5, () -> store(scope)),
                 choice(scope.inLambda || !scope.arrays.isEmpty() ? 2 : 0, () -> draft.accesses.guardedRead(scope)),

@@ -97,6 +97,7 @@ record Trial(RandomKernel kernel, Function<Map<String, Object>, Kernel1D> factor
     private static String gist(RuntimeException thrown) {
         return switch (thrown) {
             case ArithmeticException _ -> "Division by zero";
+            case NullPointerException _ -> "null";
             case ArrayIndexOutOfBoundsException _ -> String.valueOf(thrown.getMessage());
             default -> thrown.getClass().getSimpleName();
         };

@@ -205,4 +205,30 @@ class LocalArrayTest {
             values[at] = value;
         }
     }
+
+    private record Samples(int[] values) {}
+
+    @OnEveryDevice
+    void aLoopCarriesArraysThatAreNewOrShared(Device device) {
+        int[] inputs = IntStream.range(0, 64).toArray();
+        assertSameAsJava(
+                device,
+                new int[inputs.length],
+                out -> i -> {
+                    int[] first = {i, 1};
+                    int[] second = first;
+                    Samples kept = new Samples(first);
+                    for (int round = 0; round < 3; round++) {
+                        for (int k = 0; k < 2; k++) {
+                            int bits = inputs[i] >> (round + k);
+                            second = (bits & 1) == 0 ? first : second.clone();
+                            first = (bits & 2) == 0 ? first.clone() : second;
+                            kept = (bits & 4) == 0 ? kept : new Samples(bits > 9 ? first : new int[2]);
+                            first[k] += 3 * second[0] + kept.values()[1];
+                        }
+                    }
+                    out[i] = 31 * (31 * first[0] + second[1]) + kept.values()[0];
+                },
+                inputs);
+    }
 }

@@ -1,5 +1,7 @@
 package dev.sugarcube.bench;
 
+import dev.sugarcube.KernelCode;
+
 import dev.sugarcube.bench.GpuTransfer.Direction;
 import dev.sugarcube.bench.GpuTransfer.Host;
 import java.io.IOException;
@@ -30,6 +32,9 @@ public final class Main {
             new GpuTransfer(Host.PINNED, Direction.DOWN),
             new HostMemory(GpuDriver.VULKAN),
             new HostMemory(GpuDriver.WGPU),
+            new CompileTime(KernelCode.Language.SPIRV),
+            new CompileTime(KernelCode.Language.WGSL),
+            new CompileTime(KernelCode.Language.JVM),
             new CpuSaxpyOnPlainArrays(),
             new CpuSaxpyOnDeviceArrays());
 

@@ -71,6 +71,18 @@ record Row(String work, String ours, String peer, String ratio, String target, S
                 work, format("%.3f s", seconds), NONE, NONE, format("<= %.1f s", limit), verdict(seconds <= limit));
     }
 
+    /** Work that should take at most {@code limit} seconds, and at ten times the size {@code growth} times as long. */
+    static Row ofScaling(String work, double seconds, double secondsAtTenTimes, double limit, double growth) {
+        double ratio = secondsAtTenTimes / seconds;
+        return new Row(
+                work,
+                format("%.2f ms", seconds * 1e3),
+                format("%.2f ms at 10x the size", secondsAtTenTimes * 1e3),
+                format("%.1fx", ratio),
+                format("<= %.0f ms", limit * 1e3) + format(", %.0fx", growth),
+                verdict(seconds <= limit && ratio <= growth));
+    }
+
     static Row withoutResult(String work, String reason) {
         return new Row(work, NONE, NONE, NONE, NONE, reason);
     }

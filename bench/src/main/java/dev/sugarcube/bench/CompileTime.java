@@ -1,0 +1,86 @@
+package dev.sugarcube.bench;
+
+import dev.sugarcube.Device;
+import dev.sugarcube.Kernel1D;
+import dev.sugarcube.KernelCode;
+import dev.sugarcube.Sugarcube;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.stream.IntStream;
+
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
+
+/**
+ * The time from a kernel's class files to a target's code in a warm JVM, for 100 lines and for 1,000. Every round loads
+ * the classes afresh, so nothing that Sugarcube has read of them is reused.
+ */
+final class CompileTime implements Benchmark {
+    private static final double LIMIT_SECONDS = 0.010;
+    private static final double LIMIT_GROWTH = 15;
+    private static final int ITEMS = 256;
+    private static final int ROUNDS = 150;
+
+    private final KernelCode.Language language;
+
+    CompileTime(KernelCode.Language language) {
+        this.language = language;
+    }
+
+    @Override
+    public String name() {
+        return "compile-" + language.name().toLowerCase(Locale.ROOT);
+    }
+
+    @Override
+    public Row run(Setup setup) throws IOException {
+        ParticleClasses small = ParticleClasses.ofHundredsOfLines(1);
+        ParticleClasses large = ParticleClasses.ofHundredsOfLines(10);
+        check(small);
+        int rounds = setup.sizes().equals(Setup.Sizes.FULL) ? ROUNDS : 2;
+        double[] smallSeconds = new double[rounds];
+        double[] largeSeconds = new double[rounds];
+        for (int round = 0; round < rounds; round++) {
+            smallSeconds[round] = time(small);
+            largeSeconds[round] = time(large);
+        }
+        return Row.ofScaling(
+                "100 lines of bytecode to " + language,
+                warmMedian(smallSeconds),
+                warmMedian(largeSeconds),
+                LIMIT_SECONDS,
+                LIMIT_GROWTH);
+    }
+
+    private static double warmMedian(double[] seconds) {
+        return Timing.median(Arrays.copyOfRange(seconds, 2 * seconds.length / 3, seconds.length));
+    }
+
+    /** The thread's own time, which other work on the machine does not lengthen. */
+    private double time(ParticleClasses classes) {
+        Kernel1D kernel = classes.load(new float[4 * ITEMS], new float[ITEMS]);
+        ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+        long start = threads.getCurrentThreadCpuTime();
+        byte[] code = KernelCode.of(ITEMS, kernel).bytes(language);
+        long end = threads.getCurrentThreadCpuTime();
+        if (code.length == 0) {
+            throw new IllegalStateException("The kernel compiled to nothing");
+        }
+        return (end - start) / 1e9;
+    }
+
+    private static void check(ParticleClasses classes) {
+        float[] in = new float[4 * ITEMS];
+        for (int k = 0; k < in.length; k++) {
+            in[k] = (float) Math.sin(k);
+        }
+        float[] expected = new float[ITEMS];
+        float[] actual = new float[ITEMS];
+        IntStream.range(0, ITEMS).forEach(classes.load(in, expected)::run);
+        try (Device device = Sugarcube.open("cpu")) {
+            device.forEach(ITEMS, classes.load(in, actual));
+        }
+        new Expected(i -> expected[i], 0).check(actual);
+    }
+}

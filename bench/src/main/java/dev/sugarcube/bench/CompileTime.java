@@ -19,8 +19,9 @@ import java.lang.management.ThreadMXBean;
 final class CompileTime implements Benchmark {
     private static final double LIMIT_SECONDS = 0.010;
     private static final double LIMIT_GROWTH = 15;
+    private static final int SCALE = 10;
     private static final int ITEMS = 256;
-    private static final int ROUNDS = 150;
+    private static final int ROUNDS = 45;
 
     private final KernelCode.Language language;
 
@@ -36,13 +37,15 @@ final class CompileTime implements Benchmark {
     @Override
     public Row run(Setup setup) throws IOException {
         ParticleClasses small = ParticleClasses.ofHundredsOfLines(1);
-        ParticleClasses large = ParticleClasses.ofHundredsOfLines(10);
+        ParticleClasses large = ParticleClasses.ofHundredsOfLines(SCALE);
         check(small);
-        int rounds = setup.sizes().equals(Setup.Sizes.FULL) ? ROUNDS : 2;
-        double[] smallSeconds = new double[rounds];
+        int rounds = setup.sizes().equals(Setup.Sizes.FULL) ? ROUNDS : 1;
+        double[] smallSeconds = new double[SCALE * rounds];
         double[] largeSeconds = new double[rounds];
         for (int round = 0; round < rounds; round++) {
-            smallSeconds[round] = time(small);
+            for (int i = 0; i < SCALE; i++) {
+                smallSeconds[SCALE * round + i] = time(small);
+            }
             largeSeconds[round] = time(large);
         }
         return Row.ofScaling(

@@ -27,8 +27,7 @@ import java.util.function.Consumer;
  * in scope is reused. Whatever is appended after a jump is dropped.
  */
 public final class Builder {
-    private final Map<Expr, Temp> available = new HashMap<>();
-    private final List<Expr> availableInOrder = new ArrayList<>();
+    private final Available available = new Available();
     private List<Stmt> region = new ArrayList<>();
     private boolean reachable = true;
     private Site site = Site.GENERATED;
@@ -51,16 +50,14 @@ public final class Builder {
     public List<Stmt> region(Runnable body) {
         List<Stmt> outer = region;
         boolean outerReachable = reachable;
-        int scope = availableInOrder.size();
+        int scope = available.size();
         region = new ArrayList<>();
         reachable = true;
         try {
             body.run();
             return region;
         } finally {
-            while (availableInOrder.size() > scope) {
-                available.remove(availableInOrder.removeLast());
-            }
+            available.truncate(scope);
             region = outer;
             reachable = outerReachable;
         }
@@ -74,7 +71,7 @@ public final class Builder {
     public void add(Stmt stmt) {
         if (reachable) {
             region.add(stmt);
-            reachable = Regions.completes(stmt);
+            reachable = stmt instanceof Let || Regions.completes(stmt);
         }
     }
 
@@ -87,14 +84,10 @@ public final class Builder {
         if (simpler != null) {
             return simpler;
         }
-        Temp result = expr.isPure() ? available.get(expr) : null;
-        if (result == null) {
-            result = new Temp(expr);
+        int known = available.size();
+        Temp result = expr.isPure() ? available.tempFor(expr) : new Temp(expr);
+        if (!expr.isPure() || available.size() > known) {
             add(new Let(result, expr, site));
-            if (expr.isPure()) {
-                available.put(expr, result);
-                availableInOrder.add(expr);
-            }
         }
         return result;
     }

@@ -1,5 +1,7 @@
 package dev.sugarcube.ir;
 
+import java.util.ArrayList;
+
 import java.util.List;
 import java.util.function.UnaryOperator;
 
@@ -122,7 +124,9 @@ public sealed interface Expr {
 
         @Override
         public Expr map(UnaryOperator<Value> replace) {
-            return new Call(function, operands.stream().map(replace).toList());
+            List<Value> replaced = new ArrayList<>(operands);
+            replaced.replaceAll(replace);
+            return new Call(function, replaced);
         }
     }
 

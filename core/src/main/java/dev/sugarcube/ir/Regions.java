@@ -18,6 +18,9 @@ public final class Regions {
     public static void forEach(List<Stmt> region, Consumer<Stmt> visitor) {
         for (Stmt stmt : region) {
             visitor.accept(stmt);
+            if (stmt instanceof Stmt.Let) {
+                continue;
+            }
             for (List<Stmt> inner : stmt.regions()) {
                 forEach(inner, visitor);
             }
@@ -29,6 +32,9 @@ public final class Regions {
         for (Stmt stmt : region) {
             if (test.test(stmt)) {
                 return true;
+            }
+            if (stmt instanceof Stmt.Let) {
+                continue;
             }
             for (List<Stmt> inner : stmt.regions()) {
                 if (any(inner, test)) {
@@ -62,7 +68,21 @@ public final class Regions {
     }
 
     public static boolean breaksTo(List<Stmt> region, Label label) {
-        return any(region, stmt -> stmt instanceof Break jump && jump.label() == label);
+        // Most blocks are left at their end.
+        for (int i = region.size() - 1; i >= 0; i--) {
+            Stmt stmt = region.get(i);
+            if (stmt instanceof Break jump && jump.label() == label) {
+                return true;
+            }
+            if (!(stmt instanceof Stmt.Let)) {
+                for (List<Stmt> inner : stmt.regions()) {
+                    if (breaksTo(inner, label)) {
+                        return true;
+                    }
+                }
+            }
+        }
+        return false;
     }
 
     /** Whether control can reach the end of the region. */

@@ -1,5 +1,7 @@
 package dev.sugarcube.ir;
 
+import java.util.function.UnaryOperator;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.ir.Stmt.Assign;
@@ -24,8 +26,9 @@ import java.util.Map;
  */
 public class Rewriter {
     protected final Builder ir;
-    private final Map<Temp, Value> values = new HashMap<>();
+    private final TempMap<Value> values = new TempMap<>();
     private final Map<Label, Label> labels = new HashMap<>();
+    private final UnaryOperator<Value> replacement = this::value;
     private boolean keepsSite;
 
     public Rewriter() {
@@ -67,7 +70,7 @@ public class Rewriter {
         switch (stmt) {
             case Let(var result, var expr, var site) -> {
                 ir.at(keepsSite ? ir.site() : site);
-                values.put(result, expr(expr.map(this::value)));
+                values.put(result, expr(expr.map(replacement)));
             }
             case Store(var memory, var index, var value, var site) ->
                 ir.add(new Store(memory, value(index), value(value), site));

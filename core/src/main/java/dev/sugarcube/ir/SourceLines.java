@@ -16,6 +16,7 @@ public final class SourceLines {
     private final boolean marks;
     private final @Nullable String onlyFile;
     private @Nullable StackTraceElement current;
+    private @Nullable Site lastSite;
 
     private SourceLines(boolean marks, @Nullable String onlyFile) {
         this.marks = marks;
@@ -64,9 +65,10 @@ public final class SourceLines {
             case Fail fail -> fail.failure().site();
             default -> Site.GENERATED;
         };
-        if (site.equals(Site.GENERATED)) {
+        if (site.equals(lastSite) || site.equals(Site.GENERATED)) {
             return null;
         }
+        lastSite = site;
         return site.calls().stream()
                 .filter(frame -> onlyFile != null
                         ? fileOf(frame).equals(onlyFile)

@@ -32,8 +32,9 @@ import java.util.Set;
 
 /** Checks types, scopes and jumps, so that a fault of the compiler stops here and never reaches a driver. */
 public final class Verifier {
-    private final Set<Temp> everDefined = new HashSet<>();
-    private final Set<Temp> inScope = new HashSet<>();
+    /** For each temp that has been defined, whether it is in scope. */
+    private final TempMap<Boolean> inScope = new TempMap<>();
+
     private final Map<Label, Stmt> enclosing = new HashMap<>();
 
     private Verifier() {}
@@ -50,7 +51,7 @@ public final class Verifier {
         for (int i = 0; i < region.size(); i++) {
             Stmt stmt = region.get(i);
             for (Value operand : stmt.operands()) {
-                require(!(operand instanceof Temp temp) || inScope.contains(temp), "an operand is out of scope", stmt);
+                require(!(operand instanceof Temp temp) || Boolean.TRUE.equals(inScope.get(temp)), "an operand is out of scope", stmt);
             }
             require(isWellTyped(stmt), "types do not match", stmt);
             require(i == region.size() - 1 || Regions.completes(stmt), "code follows a jump", stmt);
@@ -59,7 +60,7 @@ public final class Verifier {
                 define(stmt.defined(), scope);
             }
         }
-        scope.forEach(inScope::remove);
+        scope.forEach(temp -> inScope.put(temp, false));
     }
 
     private void nested(Stmt stmt) {
@@ -84,10 +85,9 @@ public final class Verifier {
 
     private void define(List<Temp> temps, List<Temp> scope) {
         for (Temp temp : temps) {
-            if (!everDefined.add(temp)) {
+            if (!inScope.put(temp, true)) {
                 throw new IllegalStateException("Malformed IR: a temp is defined twice");
             }
-            inScope.add(temp);
             scope.add(temp);
         }
     }

@@ -1,5 +1,9 @@
 package dev.sugarcube.lower;
 
+import dev.sugarcube.ir.Constant;
+import dev.sugarcube.ir.Expr;
+import dev.sugarcube.ir.TempMap;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.ir.Buffer;
@@ -37,11 +41,12 @@ import java.util.Set;
 public final class DeadCode {
     private final boolean keepsStores;
 
-    /** For a temp, variable or local array: what it is computed from. */
+    /** For a variable, a local array or a temp without a definition: what it is computed from. */
     private final Map<Object, List<Object>> sources = new HashMap<>();
 
     private final Map<Label, List<Temp>> targets = new HashMap<>();
     private final Deque<Object> unvisited = new ArrayDeque<>();
+    private final TempMap<Boolean> liveTemps = new TempMap<>();
     private final Set<Object> live = new HashSet<>();
 
     private DeadCode(boolean keepsStores) {
@@ -60,23 +65,32 @@ public final class DeadCode {
     private Kernel run(Kernel kernel) {
         Regions.forEach(kernel.body(), this::survey);
         while (!unvisited.isEmpty()) {
-            Object next = unvisited.pop();
-            if (live.add(next)) {
-                unvisited.addAll(sources.getOrDefault(next, List.of()));
-            }
+            visit(unvisited.pop());
         }
         return kernel.withBody(sweep(kernel.body()));
+    }
+
+    private void visit(Object next) {
+        if (!(next instanceof Temp temp ? liveTemps.put(temp, true) : live.add(next))) {
+            return;
+        }
+        Expr expr = next instanceof Temp temp ? temp.definition() : null;
+        for (Object source : expr != null ? expr.operands() : sources.getOrDefault(next, List.of())) {
+            if (!(source instanceof Constant)) {
+                unvisited.push(source);
+            }
+        }
+        if (expr instanceof Load load) {
+            unvisited.push(load.memory());
+        } else if (expr instanceof Get get) {
+            unvisited.push(get.variable());
+        }
     }
 
     private void survey(Stmt stmt) {
         switch (stmt) {
             case Let(var result, var expr, var _) -> {
-                flows(result, expr.operands());
-                if (expr instanceof Load load) {
-                    flows(result, List.of(load.memory()));
-                } else if (expr instanceof Get get) {
-                    flows(result, List.of(get.variable()));
-                } else if (expr instanceof Atomic) {
+                if (expr instanceof Atomic) {
                     unvisited.add(result);
                 }
             }
@@ -110,10 +124,10 @@ public final class DeadCode {
     }
 
     private List<Stmt> sweep(List<Stmt> region) {
-        List<Stmt> kept = new ArrayList<>();
+        List<Stmt> kept = new ArrayList<>(region.size());
         for (Stmt stmt : region) {
             Stmt swept = switch (stmt) {
-                case Let let -> live.contains(let.result()) ? stmt : null;
+                case Let let -> liveTemps.get(let.result()) != null ? stmt : null;
                 case Store(Buffer _, var _, var _, var _) -> keepsStores ? stmt : null;
                 case Store store -> live.contains(store.memory()) ? stmt : null;
 
@@ -140,7 +154,7 @@ public final class DeadCode {
         List<Temp> temps = requireNonNull(targets.get(label));
         List<T> needed = new ArrayList<>();
         for (int i = 0; i < passed.size(); i++) {
-            if (live.contains(temps.get(i))) {
+            if (liveTemps.get(temps.get(i)) != null) {
                 needed.add(passed.get(i));
             }
         }

@@ -32,7 +32,8 @@ public final class PackNarrowElements extends Rewriter {
     private PackNarrowElements() {}
 
     public static Kernel apply(Kernel kernel) {
-        return new PackNarrowElements().rewrite(kernel);
+        boolean hasAny = kernel.buffers().stream().anyMatch(PackNarrowElements::isNarrow);
+        return hasAny ? new PackNarrowElements().rewrite(kernel) : kernel;
     }
 
     @Override

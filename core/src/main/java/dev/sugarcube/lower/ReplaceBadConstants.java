@@ -1,5 +1,8 @@
 package dev.sugarcube.lower;
 
+import dev.sugarcube.ir.Access;
+import dev.sugarcube.ir.Regions;
+
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Expr;
 import dev.sugarcube.ir.Expr.Binary;
@@ -19,14 +22,25 @@ public final class ReplaceBadConstants extends Rewriter {
     private ReplaceBadConstants() {}
 
     public static Kernel apply(Kernel kernel) {
-        return new ReplaceBadConstants().rewrite(kernel);
+        return Regions.any(kernel.body(), ReplaceBadConstants::isBad) ? new ReplaceBadConstants().rewrite(kernel) : kernel;
+    }
+
+    private static boolean isBad(Stmt stmt) {
+        if (stmt instanceof Stmt.Let let && let.expr() instanceof Binary binary) {
+            return dividesByZero(binary);
+        }
+        Access access = Access.of(stmt);
+        return access != null && access.memory() instanceof LocalArray array && !within(array, access.index()).equals(access.index());
+    }
+
+    private static boolean dividesByZero(Binary binary) {
+        return binary.op().isDivision() && binary.right() instanceof Constant right && right.type().isInteger() && right.bits() == 0;
     }
 
     @Override
     protected Value expr(Expr expr) {
         return switch (expr) {
-            case Binary(var op, var left, Constant right)
-            when op.isDivision() && right.type().isInteger() && right.bits() == 0 -> left;
+            case Binary binary when dividesByZero(binary) -> binary.left();
             case Load(LocalArray array, var index) -> ir.load(array, within(array, index));
             default -> ir.emit(expr);
         };

@@ -1,5 +1,7 @@
 package dev.sugarcube.emit.spirv;
 
+import dev.sugarcube.ir.TempMap;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.emit.Signature;
@@ -51,7 +53,7 @@ final class SpirvEmitter {
     private final SpirvOperators operators = new SpirvOperators(module);
     private final SpirvMemory memory;
     private final SourceLines lines;
-    private final Map<Temp, Integer> temps = new HashMap<>();
+    private final TempMap<Integer> temps = new TempMap<>();
     private final Map<Variable, Integer> variables = new HashMap<>();
     private final Map<Label, LoopLabels> loops = new HashMap<>();
 

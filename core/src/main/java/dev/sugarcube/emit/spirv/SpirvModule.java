@@ -1,5 +1,7 @@
 package dev.sugarcube.emit.spirv;
 
+import java.util.EnumMap;
+
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Element;
 import dev.sugarcube.ir.SourceLines;
@@ -24,6 +26,8 @@ final class SpirvModule {
     private final Set<Integer> capabilities =
             new TreeSet<>(List.of(Spec.CAPABILITY_SHADER, Spec.CAPABILITY_INT64, Spec.CAPABILITY_BUFFER_ADDRESSES));
     private final Map<Declaration, Integer> declared = new HashMap<>();
+    private final Map<Type, Integer> types = new EnumMap<>(Type.class);
+    private final Map<Constant, Integer> constants = new HashMap<>();
     private final List<Integer> globals = new ArrayList<>();
     private final Map<String, Integer> files = new HashMap<>();
     private final Section fileNames = new Section();
@@ -66,6 +70,10 @@ final class SpirvModule {
     }
 
     int type(Type type) {
+        return types.computeIfAbsent(type, this::declareType);
+    }
+
+    private int declareType(Type type) {
         if (type == Type.F64) {
             capabilities.add(Spec.CAPABILITY_FLOAT64);
         }
@@ -111,6 +119,10 @@ final class SpirvModule {
     }
 
     int constant(Constant constant) {
+        return constants.computeIfAbsent(constant, this::declareConstant);
+    }
+
+    private int declareConstant(Constant constant) {
         int type = type(constant.type());
         long bits = constant.bits();
         return switch (constant.type()) {

@@ -1,5 +1,8 @@
 package dev.sugarcube.emit.wgsl;
 
+import dev.sugarcube.ir.TempMap;
+import java.util.Arrays;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.emit.Signature;
@@ -51,7 +54,7 @@ final class WgslEmitter {
     private final StringBuilder text = new StringBuilder();
     private final WgslMemory memory;
     private final SourceLines javaLines;
-    private final Map<Temp, String> temps = new HashMap<>();
+    private final TempMap<String> temps = new TempMap<>();
     private final Map<Variable, String> variables = new LinkedHashMap<>();
 
     private WgslEmitter(Kernel kernel, boolean withLines) {
@@ -163,7 +166,9 @@ final class WgslEmitter {
     }
 
     private String[] names(List<Value> values) {
-        return values.stream().map(this::name).toArray(String[]::new);
+        String[] names = new String[values.size()];
+        Arrays.setAll(names, i -> name(values.get(i)));
+        return names;
     }
 
     private String name(Variable variable) {

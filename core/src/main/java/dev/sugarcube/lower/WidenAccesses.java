@@ -1,5 +1,9 @@
 package dev.sugarcube.lower;
 
+import dev.sugarcube.ir.Label;
+import dev.sugarcube.ir.Regions;
+import java.util.stream.IntStream;
+
 import dev.sugarcube.ir.BinaryOp;
 import dev.sugarcube.ir.Builder;
 import dev.sugarcube.ir.Constant;
@@ -10,6 +14,8 @@ import dev.sugarcube.ir.Relation;
 import dev.sugarcube.ir.Rewriter;
 import dev.sugarcube.ir.Stmt;
 import dev.sugarcube.ir.Stmt.Let;
+import dev.sugarcube.ir.Stmt.Loop;
+import dev.sugarcube.ir.Stmt.Break;
 import dev.sugarcube.ir.Stmt.LoadWide;
 import dev.sugarcube.ir.Stmt.Store;
 import dev.sugarcube.ir.Stmt.StoreWide;
@@ -23,14 +29,24 @@ import java.util.function.Function;
 
 /**
  * Makes one wide access of each run of {@link Neighbours}. Only the launch shows whether they are aligned, so the kernel
- * tests that once, and keeps its narrow self for when they are not.
+ * tests that, and keeps narrow code for when they are not. A small kernel tests once and has two copies of itself. That
+ * would double the time to compile a large one, which has copies only of the loops and the runs concerned.
  */
 public final class WidenAccesses extends Rewriter {
+    private static final int MAX_COPIED_STATEMENTS = 200;
+
+    /** A branch round a run must be rare among the statements, to cost nothing. */
+    private static final int STATEMENTS_PER_BRANCH = 64;
+
     private final Map<Stmt, Neighbours.Run> runs;
 
-    private WidenAccesses(Builder ir, Map<Stmt, Neighbours.Run> runs) {
+    /** Whether the accesses are aligned. It is a constant in the code that a test has led to. */
+    private Value aligned;
+
+    private WidenAccesses(Builder ir, Map<Stmt, Neighbours.Run> runs, Value aligned) {
         super(ir);
         this.runs = runs;
+        this.aligned = aligned;
     }
 
     /** Takes, for each element, the numbers of lanes that the target can access at once, the largest first. */
@@ -47,10 +63,13 @@ public final class WidenAccesses extends Rewriter {
             found.conditions.forEach(
                     condition -> remainders.add(remainder(ir, condition.scalar(), condition.factor())));
             Value any = remainders.stream().reduce(Constant.of(0), (a, b) -> ir.binary(BinaryOp.OR, a, b));
-            ir.branch(
-                    ir.compare(Relation.EQUAL, any, Constant.of(0)),
-                    () -> new WidenAccesses(ir, found.runs).append(kernel.body()),
-                    () -> new Rewriter(ir).append(kernel.body()));
+            var pass = new WidenAccesses(ir, found.runs, ir.compare(Relation.EQUAL, any, Constant.of(0)));
+            int copied = MAX_COPIED_STATEMENTS + STATEMENTS_PER_BRANCH * pass.runsOutsideLoops(kernel.body());
+            if (Regions.size(kernel.body()) <= copied) {
+                pass.bothWays(() -> pass.append(kernel.body()));
+            } else {
+                pass.append(kernel.body());
+            }
         })));
     }
 
@@ -58,24 +77,74 @@ public final class WidenAccesses extends Rewriter {
         return ir.binary(BinaryOp.AND, ir.convert(Type.I32, value), powerOfTwo - 1);
     }
 
-    @Override
-    @SuppressWarnings("ReferenceEquality") // Equal stores may stand in several places.
-    protected void stmt(Stmt stmt) {
-        Neighbours.Run run = runs.get(stmt);
-        if (run == null) {
-            super.stmt(stmt);
-        } else if (stmt == run.anchor()) {
-            Value index = ir.plus(value(run.start().base()), run.start().displacement());
-            List<Stmt> lanes = run.lanes();
-            if (stmt instanceof Store) {
-                List<Value> stored =
-                        lanes.stream().map(lane -> ((Store) lane).value()).toList();
-                ir.add(new StoreWide(run.buffer(), index, values(stored)));
-            } else {
-                List<Temp> results =
-                        lanes.stream().map(lane -> ((Let) lane).result()).toList();
-                ir.add(new LoadWide(fresh(results), run.buffer(), index));
+    private int runsOutsideLoops(List<Stmt> region) {
+        int count = 0;
+        for (Stmt stmt : region) {
+            count += isAnchor(stmt) ? 1 : 0;
+            for (List<Stmt> inner : stmt instanceof Loop ? List.<List<Stmt>>of() : stmt.regions()) {
+                count += runsOutsideLoops(inner);
             }
         }
+        return count;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Equal stores may stand in several places.
+    private boolean isAnchor(Stmt stmt) {
+        Neighbours.Run run = runs.get(stmt);
+        return run != null && run.anchor() == stmt;
+    }
+
+    private void bothWays(Runnable code) {
+        Value test = aligned;
+        ir.branch(test, () -> assuming(true, code), () -> assuming(false, code));
+        aligned = test;
+    }
+
+    private void assuming(boolean isAligned, Runnable code) {
+        aligned = Constant.of(isAligned);
+        code.run();
+    }
+
+    @Override
+    protected void stmt(Stmt stmt) {
+        Neighbours.Run run = aligned.equals(Constant.FALSE) ? null : runs.get(stmt);
+        if (stmt instanceof Loop loop && !(aligned instanceof Constant) && Regions.any(loop.body(), runs::containsKey)) {
+            bothWays(() -> super.stmt(loop));
+        } else if (run == null) {
+            super.stmt(stmt);
+        } else if (isAnchor(stmt) && stmt instanceof Store) {
+            bothWays(() -> store(run));
+        } else if (isAnchor(stmt)) {
+            List<Temp> results = run.lanes().stream().map(lane -> ((Let) lane).result()).toList();
+            Label done = new Label();
+            List<Stmt> body = ir.region(() -> bothWays(() -> {
+                load(run, results);
+                ir.add(new Break(done, values(results)));
+            }));
+            bind(results, ir.block(done, fresh(results), body));
+        }
+    }
+
+    private void store(Neighbours.Run run) {
+        List<Value> stored = run.lanes().stream().map(lane -> value(((Store) lane).value())).toList();
+        if (aligned.equals(Constant.TRUE)) {
+            ir.add(new StoreWide(run.buffer(), indexOf(run, 0), stored));
+        } else {
+            for (int lane = 0; lane < stored.size(); lane++) {
+                ir.store(run.buffer(), indexOf(run, lane), stored.get(lane));
+            }
+        }
+    }
+
+    private void load(Neighbours.Run run, List<Temp> results) {
+        if (aligned.equals(Constant.TRUE)) {
+            ir.add(new LoadWide(fresh(results), run.buffer(), indexOf(run, 0)));
+        } else {
+            bind(results, IntStream.range(0, results.size()).mapToObj(lane -> ir.load(run.buffer(), indexOf(run, lane))).toList());
+        }
+    }
+
+    private Value indexOf(Neighbours.Run run, int lane) {
+        return ir.plus(value(run.start().base()), run.start().displacement() + lane);
     }
 }

@@ -1,5 +1,7 @@
 package dev.sugarcube.suite;
 
+import dev.sugarcube.Unroll;
+
 import dev.sugarcube.Device;
 import dev.sugarcube.IntArray;
 import dev.sugarcube.IntVec;
@@ -62,6 +64,42 @@ class WideAccessTest {
                 assertThat(out.toArray()).as("from %d to %d by %d", from, to, pitch).isEqualTo(expected);
             }
         }
+    }
+
+    @OnEveryDevice
+    void aLargeKernelCopiesOnlyItsWideParts(Device device) {
+        int[] values = IntStream.range(1, 4 * ITEMS + 4).toArray();
+        try (IntArray in = device.ints(values);
+                IntArray out = device.ints(values.length)) {
+            for (int offset = 0; offset < 3; offset++) {
+                IntArray from = in.slice(offset, 4 * ITEMS);
+                IntArray to = out.slice(offset / 2, 4 * ITEMS);
+                Kernel1D kernel = i -> {
+                    IntVec sum = IntVec.load(from, 4 * i, 4);
+                    for (int k = 0; k < i; k++) {
+                        sum = sum.plus(IntVec.load(from, 4 * k, 4));
+                    }
+                    sum.times(scrambled(i)).store(to, 4 * i);
+                };
+                assertThat(wideAccesses(kernel)).isEqualTo(3);
+                assertThat(KernelCode.of(ITEMS, kernel).text(KernelCode.Language.WGSL)).containsOnlyOnce("7654321");
+
+                device.forEach(ITEMS, kernel);
+                int first = offset;
+                assertThat(to.toArray())
+                        .isEqualTo(IntStream.range(0, 4 * ITEMS)
+                                .map(at -> scrambled(at / 4) * IntStream.rangeClosed(0, at / 4).map(k -> values[first + 4 * k + at % 4]).sum())
+                                .toArray());
+            }
+        }
+    }
+
+    private static int scrambled(int item) {
+        int bits = item + 7654321;
+        for (@Unroll int k = 0; k < 200; k++) {
+            bits = 31 * bits + (bits >>> 7);
+        }
+        return bits;
     }
 
     @OnEveryDevice

@@ -31,11 +31,28 @@ public interface Backend extends AutoCloseable {
     Pipeline load(byte[] code, Signature signature);
 
     /**
-     * Encodes the commands and submits them, after all earlier submissions. If this throws, none of them runs.
+     * Encodes the commands and submits them, after all earlier submissions. If this throws, none of them runs; or
+     * some do, and the driver makes all later use of their memory wait for them.
      *
      * @return a ticket, which is larger than every earlier one
      */
     long submit(List<Command> commands);
+
+    /**
+     * Makes barriers, dispatches, fills and copies within device storage ready for {@link Command.Replay}. Null means
+     * that the driver has nothing to gain, and is given the commands themselves each time.
+     */
+    default @Nullable Recording prebuild(List<Command> commands) {
+        return null;
+    }
+
+    /** Null if the device has no clock. */
+    default @Nullable Timestamps timestamps() {
+        return null;
+    }
+
+    /** Frees what the driver keeps only to be quick. */
+    default void trim() {}
 
     /**
      * Waits until a submission and all before it have completed, and their downloads can be read. It ignores

@@ -16,8 +16,24 @@ public sealed interface Command {
      */
     record Copy(Span from, Span to) implements Command {}
 
-    /** Zeroes device storage. The offset and the size are multiples of four. */
-    record Clear(Span span) implements Command {}
+    /** Sets each word of device storage. The offset and the size are multiples of four. */
+    record Fill(Span span, int word) implements Command {}
+
+    /** Runs a recording's commands as if they stood here. */
+    record Replay(Recording recording) implements Command {}
+
+    /** A barrier that writes the device's time to a slot. */
+    record Stamp(QuerySet set, int slot) implements Command {}
+
+    /**
+     * Copies slots to download staging at a multiple of 256, as longs. A stamp of each has been submitted, or comes
+     * earlier in this submission, which has no later one.
+     */
+    record Resolve(QuerySet set, int first, Span to) implements Command {
+        public int count() {
+            return (int) (to.bytes() / Long.BYTES);
+        }
+    }
 
     /** Runs a kernel. The arrays belong to the command from then on, and nothing changes them. */
     final class Dispatch implements Command {

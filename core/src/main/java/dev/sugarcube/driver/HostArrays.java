@@ -1,6 +1,7 @@
 package dev.sugarcube.driver;
 
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 
 /** Java arrays as memory. */
 public final class HostArrays {
@@ -17,5 +18,13 @@ public final class HostArrays {
             case float[] floats -> MemorySegment.ofArray(floats);
             default -> MemorySegment.ofArray((double[]) array);
         };
+    }
+
+    /** Sets each word of a segment. */
+    public static void fill(MemorySegment segment, int word) {
+        segment.fill((byte) 0);
+        for (long offset = 0; word != 0 && offset < segment.byteSize(); offset += Integer.BYTES) {
+            segment.set(ValueLayout.JAVA_INT_UNALIGNED, offset, word);
+        }
     }
 }

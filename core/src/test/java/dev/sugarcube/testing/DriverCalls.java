@@ -20,7 +20,9 @@ public final class DriverCalls {
         LOAD,
         SUBMIT,
         AWAIT,
-        MAP
+        MAP,
+        PREBUILD,
+        QUERIES
     }
 
     private record Plan(int first, int times, Function<String, RuntimeException> exception) {}

@@ -24,6 +24,9 @@ public final class FakeAdapter implements Adapter {
     private boolean pinsHostMemory = true;
     private long seed;
     private boolean lags;
+    private boolean prebuilds = true;
+    private boolean hasClock = true;
+    private boolean clockNeedsIdleDevice;
     private FakeBackend backend;
 
     public FakeAdapter identity(String identity) {
@@ -66,6 +69,21 @@ public final class FakeAdapter implements Adapter {
         return this;
     }
 
+    public FakeAdapter prebuilds(boolean makesRecordings) {
+        prebuilds = makesRecordings;
+        return this;
+    }
+
+    public FakeAdapter withoutClock() {
+        hasClock = false;
+        return this;
+    }
+
+    public FakeAdapter clockNeedsIdleDevice(boolean needs) {
+        clockNeedsIdleDevice = needs;
+        return this;
+    }
+
     public FakeAdapter without(Feature... missing) {
         List.of(missing).forEach(features::remove);
         return this;
@@ -91,6 +109,9 @@ public final class FakeAdapter implements Adapter {
     public FakeDevice start(Settings settings) {
         boolean caches = settings.toString().contains("cacheDirectory=");
         backend = new FakeBackend(limits(), features, seed, lags);
+        backend.prebuilds = prebuilds;
+        backend.hasClock = hasClock;
+        backend.clockNeedsIdleDevice = clockNeedsIdleDevice;
         return new FakeDevice(Adapters.open("fake", this, settings.with("cache", caches)), backend);
     }
 

@@ -4,14 +4,20 @@ import dev.sugarcube.config.Config;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Barrier;
-import dev.sugarcube.driver.Command.Clear;
 import dev.sugarcube.driver.Command.Copy;
 import dev.sugarcube.driver.Command.Dispatch;
+import dev.sugarcube.driver.Command.Fill;
 import dev.sugarcube.driver.Command.Groups;
+import dev.sugarcube.driver.Command.Replay;
+import dev.sugarcube.driver.Command.Resolve;
+import dev.sugarcube.driver.Command.Stamp;
 import dev.sugarcube.driver.Limits;
 import dev.sugarcube.driver.Pipeline;
+import dev.sugarcube.driver.QuerySet;
+import dev.sugarcube.driver.Recording;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Storage;
+import dev.sugarcube.driver.Timestamps;
 import dev.sugarcube.driver.cpu.CpuDriver;
 import dev.sugarcube.emit.Signature;
 import dev.sugarcube.emit.Target;
@@ -31,6 +37,8 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Checks each call against the contract of {@link Backend} and {@link Command}, and hands the work to a fake queue. */
 final class FakeBackend implements Backend {
@@ -66,6 +74,9 @@ final class FakeBackend implements Backend {
     final FakeQueue queue;
     final Set<FakeResource> live = ConcurrentHashMap.newKeySet();
     final Queue<String> messages = new ConcurrentLinkedQueue<>();
+    boolean prebuilds;
+    boolean hasClock;
+    boolean clockNeedsIdleDevice;
     private final Backend cpu;
     private final Target target;
     private final AtomicInteger waiters = new AtomicInteger();
@@ -84,8 +95,8 @@ final class FakeBackend implements Backend {
                 .toList();
     }
 
-    int livePipelines() {
-        return (int) live.stream().filter(FakePipeline.class::isInstance).count();
+    int live(Class<?> type) {
+        return (int) live.stream().filter(type::isInstance).count();
     }
 
     @Override
@@ -119,16 +130,44 @@ final class FakeBackend implements Backend {
             used.forEach(FakeResource::requireOpen);
             noteFaultLog(commands);
             calls.begin(Call.SUBMIT);
+            commands.forEach(this::checkStamps);
             long ticket = queue.submit(List.copyOf(commands));
             used.forEach(resource -> resource.lastTicket = ticket);
             return ticket;
         });
     }
 
+    /** A real device waits for ever for a timestamp that nothing writes. */
+    private void checkStamps(Command command) {
+        if (command instanceof Stamp(FakeQuerySet set, var slot)) {
+            set.submitted.set(slot);
+        } else if (command instanceof Resolve resolve) {
+            int unwritten = ((FakeQuerySet) resolve.set()).submitted.nextClearBit(resolve.first());
+            calls.check(unwritten >= resolve.first() + resolve.count(), "a timestamp was resolved but never written");
+        }
+    }
+
+    @Override
+    public @Nullable Recording prebuild(List<Command> commands) {
+        return calls.exclusively("prebuild", () -> {
+            calls.begin(Call.PREBUILD);
+            return prebuilds ? new FakeRecording(this, List.copyOf(commands)) : null;
+        });
+    }
+
+    @Override
+    public @Nullable Timestamps timestamps() {
+        Supplier<QuerySet> newSet = () -> calls.exclusively("newSet", () -> {
+            calls.begin(Call.QUERIES);
+            return new FakeQuerySet(this);
+        });
+        return hasClock ? new Timestamps(FakeQueue.NANOS_PER_TICK, Integer.MAX_VALUE, clockNeedsIdleDevice, newSet) : null;
+    }
+
     /** A new log is cleared whole first and read last, also if the launches that would have bound it were left out. */
     private static void noteFaultLog(List<Command> commands) {
         if (!commands.isEmpty()
-                && commands.getFirst() instanceof Clear(Span cleared)
+                && commands.getFirst() instanceof Fill(Span cleared, var _)
                 && commands.getLast() instanceof Copy copy
                 && copy.from().storage() == cleared.storage()) {
             FakeStorage storage = (FakeStorage) cleared.storage();
@@ -139,7 +178,17 @@ final class FakeBackend implements Backend {
     private void check(Command command, List<FakeResource> used) {
         switch (command) {
             case Barrier _ -> {}
-            case Clear(var span) -> {
+            case Stamp(var set, var _) -> used.add((FakeQuerySet) set);
+            case Resolve resolve -> {
+                used.add((FakeQuerySet) resolve.set());
+                calls.check(use(resolve.to(), used).kind == Storage.Kind.DOWNLOAD, "timestamps outside staging");
+                calls.check(resolve.to().offset() % 256 == 0, "timestamps that are not aligned");
+            }
+            case Replay(var recording) -> {
+                used.add((FakeRecording) recording);
+                ((FakeRecording) recording).commands.forEach(recorded -> check(recorded, used));
+            }
+            case Fill(var span, var _) -> {
                 calls.check(use(span, used).kind == Storage.Kind.DEVICE, "a clear of host memory");
                 calls.check((span.offset() | span.bytes()) % 4 == 0, "a clear of part of a word");
             }

@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sugarcube.Device;
 import dev.sugarcube.DeviceMemoryException;
+import dev.sugarcube.driver.Pipeline;
+import dev.sugarcube.driver.QuerySet;
+import dev.sugarcube.driver.Recording;
 import dev.sugarcube.driver.Storage;
 import java.util.List;
 
@@ -46,7 +49,15 @@ public final class FakeDevice implements AutoCloseable {
     }
 
     public int livePipelines() {
-        return backend.livePipelines();
+        return backend.live(Pipeline.class);
+    }
+
+    public int liveQuerySets() {
+        return backend.live(QuerySet.class);
+    }
+
+    public int liveRecordings() {
+        return backend.live(Recording.class);
     }
 
     /** Has the driver's validation report a message. */

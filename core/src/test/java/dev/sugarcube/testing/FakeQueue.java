@@ -2,9 +2,14 @@ package dev.sugarcube.testing;
 
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Barrier;
-import dev.sugarcube.driver.Command.Clear;
 import dev.sugarcube.driver.Command.Copy;
 import dev.sugarcube.driver.Command.Dispatch;
+import dev.sugarcube.driver.Command.Fill;
+import dev.sugarcube.driver.Command.Replay;
+import dev.sugarcube.driver.Command.Resolve;
+import dev.sugarcube.driver.Command.Stamp;
+import dev.sugarcube.driver.HostArrays;
+import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -13,12 +18,17 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongUnaryOperator;
 
 /**
  * The queue of a fake device. Nothing runs until it is waited for, and then commands that no barrier parts run in a
  * shuffled order, even across submissions, so that a missing barrier or an early release gives a wrong result.
  */
 public final class FakeQueue {
+    /** By the device's clock, each dispatch and copy takes this long, and nothing else takes any time. */
+    public static final Duration COMMAND_TIME = Duration.ofMillis(1);
+
+    static final int NANOS_PER_TICK = 40;
     private static final int MAX_LAG_NANOS = 300_000;
 
     private final DriverCalls calls;
@@ -26,6 +36,8 @@ public final class FakeQueue {
     private final boolean lags;
     private final Deque<List<Command>> pending = new ArrayDeque<>();
     private final List<List<Command>> history = new ArrayList<>();
+    private long ticks = 1;
+    private volatile LongUnaryOperator clockFault = LongUnaryOperator.identity();
     private long submitted;
     private long ran;
     private long completed;
@@ -67,6 +79,11 @@ public final class FakeQueue {
                 .filter(type::isInstance)
                 .map(type::cast)
                 .toList();
+    }
+
+    /** Passes each later timestamp through a function. */
+    public void distortClock(LongUnaryOperator fault) {
+        clockFault = fault;
     }
 
     public synchronized void forget() {
@@ -131,7 +148,13 @@ public final class FakeQueue {
     private synchronized List<Command> takeRunnable() {
         List<Command> commands = new ArrayList<>();
         for (; ran < Math.min(submitted, heldAfter); ran++) {
-            commands.addAll(pending.remove());
+            for (Command command : pending.remove()) {
+                commands.addAll(switch (command) {
+                    case Replay(FakeRecording recording) -> recording.commands;
+                    case Stamp _ -> List.of(new Barrier(), command, new Barrier());
+                    default -> List.of(command);
+                });
+            }
         }
         return commands;
     }
@@ -147,8 +170,14 @@ public final class FakeQueue {
             switch (command) {
                 case Dispatch dispatch -> ((FakePipeline) dispatch.pipeline()).run(dispatch);
                 case Copy(var from, var to) -> FakePipeline.bytesOf(to).copyFrom(FakePipeline.bytesOf(from));
-                case Clear(var span) -> FakePipeline.bytesOf(span).fill((byte) 0);
-                case Barrier _ -> {}
+                case Fill(var span, var word) -> HostArrays.fill(FakePipeline.bytesOf(span), word);
+                case Stamp(var set, var slot) -> ((FakeQuerySet) set).ticks[slot] = clockFault.applyAsLong(ticks);
+                case Resolve(var set, var first, var to) ->
+                    FakePipeline.bytesOf(to).copyFrom(MemorySegment.ofArray(((FakeQuerySet) set).ticks).asSlice(8L * first, to.bytes()));
+                case Barrier _, Replay _ -> {}
+            }
+            if (command instanceof Dispatch || command instanceof Copy) {
+                ticks += COMMAND_TIME.toNanos() / NANOS_PER_TICK;
             }
         }
     }

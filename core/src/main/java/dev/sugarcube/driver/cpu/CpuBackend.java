@@ -3,13 +3,18 @@ package dev.sugarcube.driver.cpu;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Barrier;
-import dev.sugarcube.driver.Command.Clear;
 import dev.sugarcube.driver.Command.Copy;
 import dev.sugarcube.driver.Command.Dispatch;
+import dev.sugarcube.driver.Command.Fill;
 import dev.sugarcube.driver.Command.Groups;
+import dev.sugarcube.driver.Command.Replay;
+import dev.sugarcube.driver.Command.Resolve;
+import dev.sugarcube.driver.Command.Stamp;
+import dev.sugarcube.driver.HostArrays;
 import dev.sugarcube.driver.Pipeline;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Storage;
+import dev.sugarcube.driver.Timestamps;
 import dev.sugarcube.emit.Signature;
 import dev.sugarcube.emit.Target;
 import dev.sugarcube.emit.jvm.JvmKernel;
@@ -72,13 +77,21 @@ final class CpuBackend implements Backend {
     }
 
     @Override
+    public Timestamps timestamps() {
+        return new Timestamps(1, Integer.MAX_VALUE, false, HostQuerySet::new);
+    }
+
+    @Override
     public boolean await(long ticket, Duration timeout) {
         for (; completedTicket < ticket; completedTicket++) {
             for (Command command : submitted.remove()) {
                 switch (command) {
                     case Dispatch dispatch -> dispatch(dispatch);
                     case Copy(var from, var to) -> to.host().copyFrom(from.host());
-                    case Clear(var span) -> span.host().fill((byte) 0);
+                    case Fill(var span, var word) -> HostArrays.fill(span.host(), word);
+                    case Stamp(var set, var slot) -> ((HostQuerySet) set).stamp(slot);
+                    case Resolve resolve -> ((HostQuerySet) resolve.set()).resolve(resolve.first(), resolve.count(), resolve.to().host());
+                    case Replay _ -> throw new IllegalArgumentException("The cpu driver makes no recordings");
                     case Barrier _ -> {}
                 }
             }

@@ -12,6 +12,8 @@ import static org.lwjgl.vulkan.VK12.VK_PIPELINE_STAGE_HOST_BIT;
 import static org.lwjgl.vulkan.VK12.VK_PIPELINE_STAGE_TRANSFER_BIT;
 import static org.lwjgl.vulkan.VK12.vkCmdPipelineBarrier;
 
+import java.util.EnumSet;
+import java.util.Set;
 import org.lwjgl.vulkan.VkCommandBuffer;
 import org.lwjgl.vulkan.VkMemoryBarrier;
 
@@ -49,6 +51,7 @@ final class Barriers implements AutoCloseable {
     private final int[] owed = new int[Integer.SIZE];
 
     private int sinceLastBarrier;
+    private final Set<Stage> used = EnumSet.noneOf(Stage.class);
 
     void barrier() {
         for (Stage stage : STAGES) {
@@ -65,6 +68,12 @@ final class Barriers implements AutoCloseable {
             owed[stage.position()] = 0;
         }
         sinceLastBarrier |= stage.bit;
+        used.add(stage);
+    }
+
+    /** The stages of all commands so far. */
+    Set<Stage> stagesUsed() {
+        return used;
     }
 
     /** Lets the host read what the copies so far have written. */

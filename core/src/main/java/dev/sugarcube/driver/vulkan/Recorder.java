@@ -1,7 +1,6 @@
 package dev.sugarcube.driver.vulkan;
 
 import static java.util.Objects.requireNonNull;
-import static org.lwjgl.vulkan.VK12.VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT;
 import static org.lwjgl.vulkan.VK12.VK_NULL_HANDLE;
 import static org.lwjgl.vulkan.VK12.VK_PIPELINE_BIND_POINT_COMPUTE;
 import static org.lwjgl.vulkan.VK12.VK_SHADER_STAGE_COMPUTE_BIT;
@@ -16,16 +15,20 @@ import static org.lwjgl.vulkan.VK12.vkEndCommandBuffer;
 
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Barrier;
-import dev.sugarcube.driver.Command.Clear;
 import dev.sugarcube.driver.Command.Copy;
 import dev.sugarcube.driver.Command.Dispatch;
+import dev.sugarcube.driver.Command.Fill;
 import dev.sugarcube.driver.Command.Groups;
+import dev.sugarcube.driver.Command.Replay;
+import dev.sugarcube.driver.Command.Resolve;
+import dev.sugarcube.driver.Command.Stamp;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Storage;
 import dev.sugarcube.emit.spirv.ArgumentBlock;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.lwjgl.system.MemoryUtil;
 import org.lwjgl.vulkan.VkBufferCopy;
@@ -36,18 +39,18 @@ import org.lwjgl.vulkan.VkCommandBufferBeginInfo;
 final class Recorder implements AutoCloseable {
     private final long layout;
     private final ByteBuffer pushed;
-    private final VkCommandBufferBeginInfo begin =
-            VkCommandBufferBeginInfo.calloc().sType$Default().flags(VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+    private final VkCommandBufferBeginInfo begin;
     private final Barriers barriers = new Barriers();
     private final VkBufferCopy.Buffer region = VkBufferCopy.calloc(1);
 
-    Recorder(long layout, int pushConstantBytes) {
+    Recorder(long layout, int pushConstantBytes, int usage) {
+        this.begin = VkCommandBufferBeginInfo.calloc().sType$Default().flags(usage);
         this.layout = layout;
         this.pushed = MemoryUtil.memAlloc(pushConstantBytes);
     }
 
     /** The bytes that the commands' arguments need beyond the push constants. */
-    static long spillBytes(List<Command> commands) {
+    private static long spillBytes(List<Command> commands) {
         long bytes = 0;
         for (Command command : commands) {
             if (command instanceof Dispatch dispatch) {
@@ -61,7 +64,10 @@ final class Recorder implements AutoCloseable {
         return arguments.isPushed() ? 0 : Math.ceilDiv(arguments.bytes(), Long.BYTES) * (long) Long.BYTES;
     }
 
-    void record(VkCommandBuffer buffer, List<Command> commands, @Nullable Storage spill) {
+    /** Records commands that are no replays, and then the barriers that a prebuilt buffer of the given stages needs. */
+    void record(CommandBuffers.Slot slot, List<Command> commands, Set<Barriers.Stage> following) {
+        VkCommandBuffer buffer = slot.buffer;
+        Storage spill = slot.spill(spillBytes(commands));
         Results.check(vkBeginCommandBuffer(buffer, begin), "vkBeginCommandBuffer");
         long bound = VK_NULL_HANDLE;
         long spilled = 0;
@@ -86,16 +92,31 @@ final class Recorder implements AutoCloseable {
                             buffer, from.storage().handle(), to.storage().handle(), region);
                     downloads |= ((VulkanStorage) to.storage()).isMapped();
                 }
-                case Clear(var span) -> {
+                case Fill(var span, var word) -> {
                     barriers.before(buffer, Barriers.Stage.TRANSFER);
-                    vkCmdFillBuffer(buffer, span.storage().handle(), span.offset(), span.bytes(), 0);
+                    vkCmdFillBuffer(buffer, span.storage().handle(), span.offset(), span.bytes(), word);
                 }
+                case Stamp(var set, var index) -> {
+                    barriers.barrier();
+                    ((VulkanQuerySet) set).stamp(buffer, index);
+                }
+                case Resolve resolve -> {
+                    barriers.before(buffer, Barriers.Stage.TRANSFER);
+                    ((VulkanQuerySet) resolve.set()).resolve(buffer, resolve.first(), resolve.count(), resolve.to());
+                    downloads = true;
+                }
+                case Replay _ -> throw new IllegalArgumentException("A replay has a command buffer of its own");
             }
         }
         if (downloads) {
             barriers.finishDownloads(buffer);
         }
+        following.forEach(stage -> barriers.before(buffer, stage));
         Results.check(vkEndCommandBuffer(buffer), "vkEndCommandBuffer");
+    }
+
+    Set<Barriers.Stage> stagesUsed() {
+        return barriers.stagesUsed();
     }
 
     /** Takes back the last recording, which will not run. */

@@ -1,18 +1,15 @@
 package dev.sugarcube.driver.vulkan;
 
-import static org.lwjgl.vulkan.VK12.VK_COMMAND_BUFFER_LEVEL_PRIMARY;
-import static org.lwjgl.vulkan.VK12.VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT;
+import static org.lwjgl.vulkan.VK10.VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT;
+import static org.lwjgl.vulkan.VK10.VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
 import static org.lwjgl.vulkan.VK12.VK_NULL_HANDLE;
 import static org.lwjgl.vulkan.VK12.VK_OBJECT_TYPE_BUFFER;
 import static org.lwjgl.vulkan.VK12.VK_OBJECT_TYPE_PIPELINE;
 import static org.lwjgl.vulkan.VK12.VK_SEMAPHORE_TYPE_TIMELINE;
 import static org.lwjgl.vulkan.VK12.VK_SHADER_STAGE_COMPUTE_BIT;
 import static org.lwjgl.vulkan.VK12.VK_TIMEOUT;
-import static org.lwjgl.vulkan.VK12.vkAllocateCommandBuffers;
-import static org.lwjgl.vulkan.VK12.vkCreateCommandPool;
 import static org.lwjgl.vulkan.VK12.vkCreatePipelineLayout;
 import static org.lwjgl.vulkan.VK12.vkCreateSemaphore;
-import static org.lwjgl.vulkan.VK12.vkDestroyCommandPool;
 import static org.lwjgl.vulkan.VK12.vkDestroyDevice;
 import static org.lwjgl.vulkan.VK12.vkDestroyPipelineLayout;
 import static org.lwjgl.vulkan.VK12.vkDestroySemaphore;
@@ -23,24 +20,26 @@ import static org.lwjgl.vulkan.VK12.vkWaitSemaphores;
 
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Command;
+import dev.sugarcube.driver.Command.Replay;
 import dev.sugarcube.driver.Pipeline;
+import dev.sugarcube.driver.Recording;
 import dev.sugarcube.driver.Storage;
+import dev.sugarcube.driver.Timestamps;
 import dev.sugarcube.emit.Signature;
 import dev.sugarcube.emit.Target;
 import dev.sugarcube.emit.spirv.SpirvTarget;
 import dev.sugarcube.ir.Element;
 import java.nio.LongBuffer;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.lwjgl.PointerBuffer;
 import org.lwjgl.system.MemoryStack;
+import org.lwjgl.system.MemoryUtil;
 import org.lwjgl.vulkan.VkCommandBuffer;
-import org.lwjgl.vulkan.VkCommandBufferAllocateInfo;
-import org.lwjgl.vulkan.VkCommandPoolCreateInfo;
 import org.lwjgl.vulkan.VkDevice;
 import org.lwjgl.vulkan.VkPipelineLayoutCreateInfo;
 import org.lwjgl.vulkan.VkPushConstantRange;
@@ -53,9 +52,6 @@ import org.lwjgl.vulkan.VkTimelineSemaphoreSubmitInfo;
 
 /** A logical device with one queue. Tickets are the values of a timeline semaphore. */
 final class VulkanBackend implements Backend {
-    /** A command buffer, with the memory for its spilled arguments. It can be reused once its ticket has completed. */
-    private record Slot(VkCommandBuffer buffer, @Nullable Storage spill, long ticket) {}
-
     private final VulkanInstance instance;
     private final VkDevice device;
     private final SpirvTarget target;
@@ -63,10 +59,10 @@ final class VulkanBackend implements Backend {
     private final int queueFamily;
     private final VkQueue queue;
     private final long layout;
-    private final long commandPool;
+    private final CommandBuffers commandBuffers;
     private final long timeline;
     private final Recorder recorder;
-    private final Deque<Slot> slots = new ArrayDeque<>();
+    
     private long submittedTicket;
     private volatile long completedTicket;
 
@@ -90,13 +86,6 @@ final class VulkanBackend implements Backend {
             Results.check(vkCreatePipelineLayout(device, layoutInfo, null, handle), "vkCreatePipelineLayout");
             layout = handle.get(0);
 
-            var poolInfo = VkCommandPoolCreateInfo.calloc(stack)
-                    .sType$Default()
-                    .flags(VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT)
-                    .queueFamilyIndex(queueFamily);
-            Results.check(vkCreateCommandPool(device, poolInfo, null, handle), "vkCreateCommandPool");
-            commandPool = handle.get(0);
-
             var semaphoreInfo = VkSemaphoreCreateInfo.calloc(stack)
                     .sType$Default()
                     .pNext(VkSemaphoreTypeCreateInfo.calloc(stack)
@@ -105,7 +94,8 @@ final class VulkanBackend implements Backend {
             Results.check(vkCreateSemaphore(device, semaphoreInfo, null, handle), "vkCreateSemaphore");
             timeline = handle.get(0);
         }
-        recorder = new Recorder(layout, target.pushConstantBytes());
+        commandBuffers = new CommandBuffers(device, queueFamily, bytes -> allocate(Storage.Kind.UPLOAD, Element.BYTE, bytes));
+        recorder = new Recorder(layout, target.pushConstantBytes(), VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
     }
 
     @Override
@@ -129,50 +119,75 @@ final class VulkanBackend implements Backend {
 
     @Override
     public long submit(List<Command> commands) {
-        Slot slot = !slots.isEmpty() && slots.getFirst().ticket() <= completedTicket ? slots.removeFirst() : newSlot();
-        Storage spill = slot.spill();
-        try (MemoryStack stack = MemoryStack.stackPush()) {
-            long spillBytes = Recorder.spillBytes(commands);
-            if (spillBytes > (spill == null ? 0 : spill.host().byteSize())) {
-                Storage larger = allocate(Storage.Kind.UPLOAD, Element.BYTE, 2 * spillBytes);
-                closeSpill(slot);
-                spill = larger;
+        List<CommandBuffers.Slot> taken = new ArrayList<>(1);
+        try {
+            return enqueue(record(commands, taken));
+        } catch (RuntimeException e) {
+            recorder.discard();
+            throw e;
+        } finally {
+            taken.forEach(slot -> commandBuffers.giveBack(slot, submittedTicket));
+        }
+    }
+
+    /** Returns the prebuilt command buffers, and new ones for what stands between them. */
+    private List<VkCommandBuffer> record(List<Command> commands, List<CommandBuffers.Slot> taken) {
+        List<VkCommandBuffer> buffers = new ArrayList<>(1);
+        for (int start = 0, end = 0; end <= commands.size(); end++) {
+            VulkanRecording next = end < commands.size() && commands.get(end) instanceof Replay(var recording)
+                    ? (VulkanRecording) recording
+                    : null;
+            if (next != null || (end == commands.size() && start < end)) {
+                taken.add(commandBuffers.take(completedTicket));
+                recorder.record(taken.getLast(), commands.subList(start, end), next == null ? Set.of() : next.stages());
+                buffers.add(taken.getLast().buffer);
+                start = end + 1;
             }
-            recorder.record(slot.buffer(), commands, spill);
+            if (next != null) {
+                buffers.add(next.slot().buffer);
+            }
+        }
+        return buffers;
+    }
+
+    private long enqueue(List<VkCommandBuffer> buffers) {
+        PointerBuffer handles = MemoryUtil.memAllocPointer(buffers.size() + 1);
+        try (MemoryStack stack = MemoryStack.stackPush()) {
+            buffers.forEach(handles::put);
             VkSubmitInfo info = VkSubmitInfo.calloc(stack)
                     .sType$Default()
-                    .pCommandBuffers(stack.pointers(slot.buffer()))
+                    .pCommandBuffers(handles.flip())
                     .pSignalSemaphores(stack.longs(timeline))
                     .pNext(VkTimelineSemaphoreSubmitInfo.calloc(stack)
                             .sType$Default()
                             .pSignalSemaphoreValues(stack.longs(submittedTicket + 1)));
             Results.check(vkQueueSubmit(queue, info, VK_NULL_HANDLE), "vkQueueSubmit");
             return ++submittedTicket;
-        } catch (RuntimeException e) {
-            recorder.discard();
-            throw e;
         } finally {
-            slots.add(new Slot(slot.buffer(), spill, submittedTicket));
+            MemoryUtil.memFree(handles);
         }
     }
 
-    private Slot newSlot() {
-        try (MemoryStack stack = MemoryStack.stackPush()) {
-            PointerBuffer handle = stack.mallocPointer(1);
-            var info = VkCommandBufferAllocateInfo.calloc(stack)
-                    .sType$Default()
-                    .commandPool(commandPool)
-                    .level(VK_COMMAND_BUFFER_LEVEL_PRIMARY)
-                    .commandBufferCount(1);
-            Results.check(vkAllocateCommandBuffers(device, info, handle), "vkAllocateCommandBuffers");
-            return new Slot(new VkCommandBuffer(handle.get(0), device), null, 0);
+    @Override
+    public Recording prebuild(List<Command> commands) {
+        CommandBuffers.Slot slot = commandBuffers.take(completedTicket);
+        try (Recorder own = new Recorder(layout, target.pushConstantBytes(), VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT)) {
+            own.record(slot, commands, Set.of());
+            return new VulkanRecording(slot, own.stagesUsed());
+        } catch (RuntimeException e) {
+            slot.free();
+            throw e;
         }
     }
 
-    private static void closeSpill(Slot slot) {
-        if (slot.spill() != null) {
-            slot.spill().close();
-        }
+    @Override
+    public @Nullable Timestamps timestamps() {
+        return VulkanQuerySet.clockOf(device, queueFamily);
+    }
+
+    @Override
+    public void trim() {
+        commandBuffers.trim(completedTicket);
     }
 
     @Override
@@ -212,10 +227,10 @@ final class VulkanBackend implements Backend {
     public void close() {
         // A probe may still be in flight. After a loss this fails, and destroying is allowed all the same.
         vkDeviceWaitIdle(device);
-        slots.forEach(VulkanBackend::closeSpill);
+        commandBuffers.close();
         recorder.close();
         vkDestroySemaphore(device, timeline, null);
-        vkDestroyCommandPool(device, commandPool, null);
+        
         vkDestroyPipelineLayout(device, layout, null);
         vkDestroyDevice(device, null);
     }

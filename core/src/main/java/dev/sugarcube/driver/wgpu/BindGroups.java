@@ -16,10 +16,12 @@ final class BindGroups implements AutoCloseable {
 
     private final WgpuDevice device;
     private final Counters counters;
+    private final int capacity;
     private final LinkedHashMap<Words, Long> byHandles = new LinkedHashMap<>(16, 0.75f, true);
     private final Words probe = new Words();
 
-    BindGroups(WgpuDevice device, Counters counters) {
+    BindGroups(WgpuDevice device, Counters counters, int capacity) {
+        this.capacity = capacity;
         this.device = device;
         this.counters = counters;
     }
@@ -36,7 +38,7 @@ final class BindGroups implements AutoCloseable {
         if (known != null) {
             return known;
         }
-        if (byHandles.size() == CAPACITY) {
+        if (byHandles.size() == capacity) {
             release(byHandles.pollFirstEntry().getValue());
         }
         long group = create(dispatch, pipeline, constants);

@@ -1,8 +1,8 @@
 package dev.sugarcube.driver.wgpu;
 
 import dev.sugarcube.driver.Command;
-import dev.sugarcube.driver.Command.Clear;
 import dev.sugarcube.driver.Command.Copy;
+import dev.sugarcube.driver.Command.Fill;
 import dev.sugarcube.driver.Span;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,7 +11,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Replaces the copies that wgpu refuses: it moves only whole words, and only between different buffers. The rest is
+ * Replaces what wgpu refuses: it fills only with zeros, and copies only whole words between different buffers. The rest is
  * left to a kernel, which reaches staging through a scratch buffer.
  */
 final class ByteCopies implements AutoCloseable {
@@ -35,8 +35,8 @@ final class ByteCopies implements AutoCloseable {
         for (Command command : commands) {
             if (command instanceof Copy(var from, var to)) {
                 copy(from, to, legal);
-            } else if (command instanceof Clear(var span) && !span.equals(CopyKernel.wholeWords(span))) {
-                legal.add(kernel().clear(span));
+            } else if (command instanceof Fill(var span, var word) && word != 0) {
+                legal.add(kernel().fill(span, word));
             } else {
                 legal.add(command);
             }
@@ -95,12 +95,18 @@ final class ByteCopies implements AutoCloseable {
         outgrown.clear();
     }
 
-    @Override
-    public void close() {
+    /** Frees the scratch buffer. */
+    void trim() {
         closeOutgrown();
         if (scratch != null) {
             scratch.close();
+            scratch = null;
         }
+    }
+
+    @Override
+    public void close() {
+        trim();
         if (kernel != null) {
             kernel.close();
         }

@@ -24,7 +24,7 @@ import dev.sugarcube.lower.GridMapping;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A kernel that copies or zeroes any range of bytes. Each item makes one word of the target. */
+/** A kernel that copies or fills any range of bytes. Each item makes one word of the target. */
 final class CopyKernel implements AutoCloseable {
     private static final Buffer SOURCE = new Buffer(Buffer.FIRST_CAPTURED, Element.INT);
     private static final Buffer TARGET = new Buffer(Buffer.FIRST_CAPTURED + 1, Element.INT);
@@ -36,6 +36,8 @@ final class CopyKernel implements AutoCloseable {
     private static final Scalar FIRST_WORD_MASK = new Scalar(Scalar.FIRST_CAPTURED + 2, Type.I32);
     private static final Scalar LAST_WORD_MASK = new Scalar(Scalar.FIRST_CAPTURED + 3, Type.I32);
     private static final Scalar SOURCE_MASK = new Scalar(Scalar.FIRST_CAPTURED + 4, Type.I32);
+
+    private static final Scalar FILLING = new Scalar(Scalar.FIRST_CAPTURED + 5, Type.I32);
 
     /** The fewest groups along an axis that WebGPU allows a device. */
     private static final int MAX_GROUPS = 65_535;
@@ -69,7 +71,8 @@ final class CopyKernel implements AutoCloseable {
                 maskAt(ir, word, Constant.of(0), FIRST_WORD_MASK),
                 maskAt(ir, word, ir.plus(Scalar.WIDTH, -1), LAST_WORD_MASK));
         Value old = ir.load(TARGET, word);
-        Value changes = ir.binary(BinaryOp.XOR, old, ir.binary(BinaryOp.AND, joined, SOURCE_MASK));
+        Value wanted = ir.binary(BinaryOp.OR, ir.binary(BinaryOp.AND, joined, SOURCE_MASK), FILLING);
+        Value changes = ir.binary(BinaryOp.XOR, old, wanted);
         ir.store(TARGET, word, ir.binary(BinaryOp.XOR, old, ir.binary(BinaryOp.AND, changes, mask)));
     }
 
@@ -78,19 +81,19 @@ final class CopyKernel implements AutoCloseable {
     }
 
     Dispatch copy(Span from, Span to) {
-        return dispatch(from, to, -1);
+        return dispatch(from, to, -1, 0);
     }
 
-    Dispatch clear(Span span) {
-        return dispatch(span, span, 0);
+    Dispatch fill(Span span, int word) {
+        return dispatch(span, span, 0, word);
     }
 
-    private Dispatch dispatch(Span from, Span to, int sourceMask) {
+    private Dispatch dispatch(Span from, Span to, int sourceMask, int filling) {
         Span source = wholeWords(from);
         Span target = wholeWords(to);
         long lead = to.offset() - target.offset();
         long trail = target.bytes() - lead - to.bytes();
-        long[] scalars = new long[SOURCE_MASK.index() + 1];
+        long[] scalars = new long[FILLING.index() + 1];
         scalars[Scalar.WIDTH.index()] = target.bytes() / Integer.BYTES;
         scalars[Scalar.HEIGHT.index()] = 1;
         scalars[SKEW.index()] = from.offset() - source.offset() - lead;
@@ -98,6 +101,7 @@ final class CopyKernel implements AutoCloseable {
         scalars[FIRST_WORD_MASK.index()] = -1L << (Byte.SIZE * lead);
         scalars[LAST_WORD_MASK.index()] = 0xFFFF_FFFFL >> (Byte.SIZE * trail);
         scalars[SOURCE_MASK.index()] = sourceMask;
+        scalars[FILLING.index()] = filling;
         long groups = mapping.groups(scalars, 0);
         int rows = (int) Math.ceilDiv(groups, MAX_GROUPS);
         @Nullable Span[] buffers = {null, source, target};

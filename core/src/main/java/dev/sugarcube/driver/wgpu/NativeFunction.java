@@ -4,6 +4,7 @@ import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.StructLayout;
+import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 record NativeFunction(MethodHandle handle) {
     private static final int ARITY = 6;
 
-    /** With a null result, the function returns nothing and a call gives zero. */
+    /** With a null result, the function returns nothing and a call gives zero. A float comes as its bits. */
     static NativeFunction at(MemorySegment address, @Nullable MemoryLayout result, MemoryLayout... parameters) {
         FunctionDescriptor descriptor =
                 result == null ? FunctionDescriptor.ofVoid(parameters) : FunctionDescriptor.of(result, parameters);
@@ -31,6 +32,9 @@ record NativeFunction(MethodHandle handle) {
                 handle = MethodHandles.filterArguments(handle, i, viewOf(struct));
             }
         }
+        if (ValueLayout.JAVA_FLOAT.equals(result)) {
+            handle = MethodHandles.filterReturnValue(handle, find(Float.class, "floatToRawIntBits", int.class, float.class));
+        }
         List<Class<?>> longs = Collections.nCopies(ARITY, long.class);
         handle = MethodHandles.dropArguments(handle, parameters.length, longs.subList(parameters.length, ARITY));
         return new NativeFunction(
@@ -38,10 +42,13 @@ record NativeFunction(MethodHandle handle) {
     }
 
     private static MethodHandle viewOf(StructLayout struct) {
+        MethodHandle view = find(NativeFunction.class, "view", MemorySegment.class, long.class, long.class);
+        return MethodHandles.insertArguments(view, 1, struct.byteSize());
+    }
+
+    private static MethodHandle find(Class<?> owner, String name, Class<?> result, Class<?>... parameters) {
         try {
-            MethodType type = MethodType.methodType(MemorySegment.class, long.class, long.class);
-            MethodHandle view = MethodHandles.lookup().findStatic(NativeFunction.class, "view", type);
-            return MethodHandles.insertArguments(view, 1, struct.byteSize());
+            return MethodHandles.lookup().findStatic(owner, name, MethodType.methodType(result, parameters));
         } catch (ReflectiveOperationException e) {
             throw new LinkageError(e.getMessage(), e);
         }

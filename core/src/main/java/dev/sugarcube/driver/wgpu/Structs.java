@@ -178,5 +178,22 @@ final class Structs {
             .longs("layout", "entryCount", "entries")
             .build();
 
+    static final Struct QUERY_SET_DESCRIPTOR = Struct.named("WGPUQuerySetDescriptor")
+            .longs("nextInChain")
+            .nested(STRING_VIEW, "label")
+            .ints("type", "count")
+            .build();
+
+    static final Struct COMPUTE_PASS_TIMESTAMP_WRITES = Struct.named("WGPUComputePassTimestampWrites")
+            .longs("querySet")
+            .ints("beginningOfPassWriteIndex", "endOfPassWriteIndex")
+            .build();
+
+    static final Struct COMPUTE_PASS_DESCRIPTOR = Struct.named("WGPUComputePassDescriptor")
+            .longs("nextInChain")
+            .nested(STRING_VIEW, "label")
+            .longs("timestampWrites")
+            .build();
+
     private Structs() {}
 }

@@ -98,6 +98,13 @@ final class Wgpu {
             link("wgpuQueueOnSubmittedWorkDone", FUTURE, POINTER, CALLBACK);
     static final NativeFunction QUEUE_RELEASE = link("wgpuQueueRelease", null, POINTER);
 
+    static final NativeFunction CREATE_QUERY_SET = link("wgpuDeviceCreateQuerySet", POINTER, POINTER, POINTER);
+    static final NativeFunction ENCODER_RESOLVE_QUERY_SET =
+            link("wgpuCommandEncoderResolveQuerySet", null, POINTER, POINTER, U32, U32, POINTER, U64);
+    static final NativeFunction QUEUE_GET_TIMESTAMP_PERIOD =
+            link("wgpuQueueGetTimestampPeriod", ValueLayout.JAVA_FLOAT, POINTER);
+    static final NativeFunction QUERY_SET_RELEASE = link("wgpuQuerySetRelease", null, POINTER);
+
     private Wgpu() {}
 
     private static NativeFunction link(String name, @Nullable MemoryLayout result, MemoryLayout... parameters) {

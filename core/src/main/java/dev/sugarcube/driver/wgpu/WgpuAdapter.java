@@ -140,7 +140,7 @@ final class WgpuAdapter implements Adapter {
     public WgpuBackend open() {
         // Metal may store a whole vector to change one component, which would undo a neighbour's store.
         WgslTarget target = new WgslTarget(features, !isMetal, Nesting.WGSL.on(name()));
-        return new WgpuBackend(openDevice(), target, kind, limit("minUniformBufferOffsetAlignment"), validation);
+        return new WgpuBackend(openDevice(), target, kind, isMetal, limit("minUniformBufferOffsetAlignment"), validation);
     }
 
     private WgpuDevice openDevice() {
@@ -150,7 +150,7 @@ final class WgpuAdapter implements Adapter {
         }
         CallbackTrap trap = new CallbackTrap();
         try (Arena arena = Arena.ofConfined()) {
-            int[] wanted = Stream.of(Code.NATIVE_FEATURE_SHADER_INT64, Code.NATIVE_FEATURE_SHADER_F64)
+            int[] wanted = Stream.of(Code.FEATURE_TIMESTAMP_QUERY, Code.NATIVE_FEATURE_SHADER_INT64, Code.NATIVE_FEATURE_SHADER_F64)
                     .filter(this::has)
                     .mapToInt(feature -> feature.value)
                     .toArray();

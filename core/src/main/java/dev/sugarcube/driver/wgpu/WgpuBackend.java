@@ -4,7 +4,9 @@ import dev.sugarcube.DeviceKind;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Pipeline;
+import dev.sugarcube.driver.Recording;
 import dev.sugarcube.driver.Storage;
+import dev.sugarcube.driver.Timestamps;
 import dev.sugarcube.emit.Signature;
 import dev.sugarcube.emit.Target;
 import dev.sugarcube.emit.wgsl.WgslTarget;
@@ -13,6 +15,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** An open wgpu device. */
 final class WgpuBackend implements Backend {
@@ -23,19 +26,23 @@ final class WgpuBackend implements Backend {
     private final Pipelines pipelines;
     private final BindGroups bindGroups;
     private final ByteCopies copies;
+    private final Bindings bindings;
     private final Recorder recorder;
+    private final boolean isMetal;
     private final Submissions submissions;
 
-    WgpuBackend(WgpuDevice device, WgslTarget target, DeviceKind kind, int constantsAlignment, Messages validation) {
+    WgpuBackend(WgpuDevice device, WgslTarget target, DeviceKind kind, boolean isMetal, int constantsAlignment, Messages validation) {
+        this.isMetal = isMetal;
         this.device = device;
         this.target = target;
         this.validation = validation;
         this.pipelines = new Pipelines(device, constantsAlignment);
-        this.bindGroups = new BindGroups(device, counters);
+        this.bindGroups = new BindGroups(device, counters, BindGroups.CAPACITY);
         this.copies = new ByteCopies(
                 () -> new CopyKernel(target, pipelines),
                 bytes -> new WgpuStorage(device, bindGroups, Storage.Kind.DEVICE, bytes));
-        this.recorder = new Recorder(device, bindGroups, counters);
+        this.bindings = new Bindings(device, bindGroups, counters, ConstantsCache.MIN_SLOTS);
+        this.recorder = new Recorder(device, bindings, counters);
         this.submissions = new Submissions(device, kind);
     }
 
@@ -60,7 +67,29 @@ final class WgpuBackend implements Backend {
 
     @Override
     public long submit(List<Command> commands) {
-        return submissions.submit(recorder.record(copies.legalize(commands)));
+        long ticket = 0;
+        for (List<Step> part : Step.partsOf(copies.legalize(commands))) {
+            ticket = submissions.submit(recorder.record(part));
+        }
+        return ticket;
+    }
+
+    @Override
+    public Recording prebuild(List<Command> commands) {
+        return WgpuRecording.of(copies.legalize(commands), device, counters);
+    }
+
+    @Override
+    public @Nullable Timestamps timestamps() {
+        return WgpuQuerySet.clockOf(device, bindGroups, isMetal);
+    }
+
+    @Override
+    public void trim() {
+        bindings.close();
+        copies.trim();
+        // wgpu frees what has been released only when it is polled.
+        device.poll();
     }
 
     @Override
@@ -83,8 +112,7 @@ final class WgpuBackend implements Backend {
     @Override
     public void close() {
         copies.close();
-        recorder.close();
-        bindGroups.close();
+        bindings.close();
         pipelines.close();
         submissions.close();
         device.close();

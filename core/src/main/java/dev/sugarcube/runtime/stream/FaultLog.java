@@ -1,8 +1,8 @@
 package dev.sugarcube.runtime.stream;
 
 import dev.sugarcube.driver.Command;
-import dev.sugarcube.driver.Command.Clear;
 import dev.sugarcube.driver.Command.Copy;
+import dev.sugarcube.driver.Command.Fill;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Storage;
 import dev.sugarcube.ir.Element;
@@ -36,7 +36,7 @@ final class FaultLog {
     }
 
     Command clear() {
-        return new Clear(onDevice.span());
+        return new Fill(onDevice.span(), 0);
     }
 
     Span record(int index) {

@@ -8,7 +8,7 @@ import dev.sugarcube.config.Config;
 import dev.sugarcube.config.Key;
 import dev.sugarcube.config.Log;
 import dev.sugarcube.driver.Backend;
-import dev.sugarcube.driver.Command.Clear;
+import dev.sugarcube.driver.Command.Fill;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.runtime.memory.Pools;
 import java.lang.foreign.MemorySegment;
@@ -103,7 +103,7 @@ public final class Scheduler {
                         stream,
                         Task.of(
                                 "clear " + words.bytes() + " bytes",
-                                List.of(new Clear(words)),
+                                List.of(new Fill(words, 0)),
                                 _ -> {},
                                 Use.overwriting(allocation, from, size)));
             }

@@ -2,6 +2,7 @@
 @SuppressWarnings("requires-automatic")
 module dev.sugarcube {
     requires static transitive org.jspecify;
+    requires jdk.jfr;
     requires org.lwjgl;
     requires org.lwjgl.vulkan;
     requires org.tomlj;

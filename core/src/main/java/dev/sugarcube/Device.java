@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * An open GPU, or the CPU. Every method is safe from any thread, and none answers to an interrupt, which stays set.
  * Launches and transfers go to the calling thread's own {@linkplain #stream() stream}.
  *
- * <p>An allocation throws {@link DeviceMemoryException} if there is no room for it.
+ * <p>An allocation throws {@link DeviceMemoryException} if there is no room for it after all that can be has been freed.
  */
 public final class Device extends Launcher implements AutoCloseable {
     private static final Programs<Specializer> PROGRAMS = new Programs<>(DeviceArray::viewOf, Specializer::new);
@@ -35,8 +35,8 @@ public final class Device extends Launcher implements AutoCloseable {
 
     static Device open(DeviceInfo info, Config config) {
         DeviceRuntime runtime = DeviceRuntime.open(info.id(), info.adapter(), PROGRAMS, config);
-        // The cpu device holds nothing native, so an exit need not wait for it.
-        if (!info.driver().equals("cpu")) {
+        // The cpu device holds nothing native, so an exit need wait only for its profile.
+        if (!info.driver().equals("cpu") || runtime.isProfiled()) {
             OpenDevices.add(runtime);
         }
         return new Device(info, runtime);
@@ -75,6 +75,41 @@ public final class Device extends Launcher implements AutoCloseable {
     /** Like {@link #sync()}, as a future. */
     public CompletableFuture<@Nullable Void> syncAsync() {
         return runtime.syncAsync(target());
+    }
+
+    /** {@linkplain DeviceStream#capture Captures} the body's work on the calling thread's stream. */
+    public Graph capture(Runnable body) {
+        return stream().capture(body);
+    }
+
+    /** Runs the body, and times the work that it queues on the calling thread's stream. */
+    public Profile profile(Runnable body) {
+        return stream().profile(body);
+    }
+
+    /** Starts to time the work on the calling thread's stream. */
+    public ProfileWindow startProfile() {
+        return stream().startProfile();
+    }
+
+    public MemoryUsage memory() {
+        return new MemoryUsage(runtime.usage());
+    }
+
+    /**
+     * Waits for the queued work, packs the arrays of sparse pages together, and gives all spare memory back to the
+     * driver. Arrays keep their contents, also if this throws.
+     *
+     * @throws SugarcubeException if the calling thread's stream is capturing
+     */
+    public void cleanup() {
+        runtime.cleanup(target());
+    }
+
+    /** Opens a scope for the calling thread's stream. */
+    public PersistentScope persistentScope() {
+        runtime.gate().requireOpen();
+        return new PersistentScope(target());
     }
 
     /**

@@ -33,7 +33,10 @@ public abstract sealed class DeviceArray implements AutoCloseable
     }
 
     static @Nullable DeviceView viewOf(Object object) {
-        return object instanceof DeviceArray array ? array.view : null;
+        if (object instanceof DeviceArray array) {
+            return array.view;
+        }
+        return object instanceof IntParam param ? param.cell : object instanceof FloatParam param ? param.cell : null;
     }
 
     /**

@@ -1,5 +1,7 @@
 package dev.sugarcube;
 
+import java.util.Objects;
+
 import dev.sugarcube.runtime.DeviceRuntime;
 import dev.sugarcube.runtime.LaunchMode;
 import dev.sugarcube.runtime.stream.TaskStream;
@@ -51,20 +53,72 @@ public final class DeviceStream extends Launcher implements AutoCloseable {
         return runtime.syncAsync(target());
     }
 
+    /**
+     * Runs the body once, as {@link #run} does, and records its launches, copies and writes instead of queuing them. The
+     * values that kernels capture and that writes copy are frozen.
+     *
+     * @throws SugarcubeException if the body reads, syncs, profiles, replays or launches over a plain Java array
+     */
+    public Graph capture(Runnable body) {
+        Objects.requireNonNull(body);
+        beginCapture();
+        try {
+            run(body);
+        } catch (RuntimeException | Error e) {
+            runtime.graphs().abandon(stream);
+            throw e;
+        }
+        return endCapture();
+    }
+
+    /** The optional first step of a capture in steps. Launches until {@link #beginCapture()} run, as a warm-up. */
+    public void prepareCapture() {
+        runtime.graphs().prepare(target());
+    }
+
+    /** From now on this stream records its work, as in {@link #capture}. */
+    public void beginCapture() {
+        runtime.graphs().begin(target());
+    }
+
+    /**
+     * Stops recording.
+     *
+     * @throws SugarcubeException if a call has failed since {@link #beginCapture()}; the stream is usable again
+     */
+    public Graph endCapture() {
+        return new Graph(runtime, runtime.graphs().end(target()));
+    }
+
+    /** Runs the body, as {@link #run} does, and times the work that it queues. */
+    public Profile profile(Runnable body) {
+        try (ProfileWindow window = startProfile()) {
+            run(body);
+            return window.end();
+        }
+    }
+
+    /** Starts to time this stream's work. */
+    public ProfileWindow startProfile() {
+        return new ProfileWindow(runtime, target());
+    }
+
     /** The errors that are known by now and have not been thrown. They stay queued. */
     public List<SugarcubeException> errors() {
         return runtime.scheduler().peekErrors(stream);
     }
 
-    /** Waits for the queued work and throws the errors that are left. Closing twice does nothing. */
+    /**
+     * Abandons any capture and profile windows, waits for the queued work and throws the errors that are left. Closing
+     * twice does nothing.
+     */
     @Override
     public void close() {
         if (closed) {
             return;
         }
         closed = true;
-        runtime.scheduler().awaitAll();
-        SugarcubeException errors = runtime.scheduler().takeLastErrors(stream, null);
+        SugarcubeException errors = runtime.close(stream);
         if (errors != null) {
             throw errors;
         }

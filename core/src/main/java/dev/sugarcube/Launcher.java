@@ -105,8 +105,9 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
         }
     }
 
+    /** A graph needs the values that a lambda has captured frozen, so it gets the compiled kernel. */
     private boolean callsLambdas() {
-        return runtime.runsLambdas() && !mode.dry() && !runtime.launches().isDry();
+        return runtime.runsLambdas() && !mode.dry() && !runtime.launches().isDry() && target().recorder == null;
     }
 
     /**

@@ -2,6 +2,7 @@ package dev.sugarcube.config;
 
 import static dev.sugarcube.config.ValueType.BOOLEAN;
 import static dev.sugarcube.config.ValueType.PATH;
+import static dev.sugarcube.config.ValueType.SIZE;
 import static dev.sugarcube.config.ValueType.TEXT;
 import static dev.sugarcube.config.ValueType.oneOf;
 import static dev.sugarcube.config.ValueType.optional;
@@ -49,6 +50,9 @@ public final class Key<T> {
             define("scheduling", oneOf(Scheduling.values()), Scheduling.INTERLEAVED);
     public static final Key<PoolLayout> POOL_LAYOUT =
             define("poolLayout", oneOf(PoolLayout.values()), PoolLayout.SLICED);
+    public static final Key<Optional<Long>> MAX_MEMORY = define("maxMemory", optional(SIZE), Optional.empty());
+    public static final Key<Optional<Path>> PROFILE = define("profile", optional(PATH), Optional.empty());
+    public static final Key<Boolean> FRAME_CAPTURE = define("frameCapture", BOOLEAN, false);
     public static final Key<Integer> MAX_PIPELINES = define("maxPipelines", range(1, Integer.MAX_VALUE), 512);
     public static final Key<Integer> QUERY_BUDGET =
             define("queryBudget", range(0, Integer.MAX_VALUE), Integer.MAX_VALUE);

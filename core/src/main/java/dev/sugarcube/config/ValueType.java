@@ -7,6 +7,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The values that a setting allows, and how to read one from text. */
@@ -65,6 +67,29 @@ abstract class ValueType<T> {
         @Override
         String allowed() {
             return "a path that is valid on " + System.getProperty("os.name");
+        }
+    };
+
+    static final ValueType<Long> SIZE = new ValueType<>() {
+        private static final Pattern NUMBER_AND_UNIT =
+                Pattern.compile("(\\d{1,19}(?:\\.\\d{1,9})?) *(?:([kmgt])(b|ib)?|b)?", Pattern.CASE_INSENSITIVE);
+
+        @Override
+        @Nullable
+        Long parse(String text, Source source) {
+            Matcher parts = NUMBER_AND_UNIT.matcher(text);
+            if (!parts.matches()) {
+                return null;
+            }
+            int power = parts.group(2) == null ? 0 : 1 + "kmgt".indexOf(parts.group(2).toLowerCase(Locale.ROOT));
+            double base = "b".equalsIgnoreCase(parts.group(3)) ? 1000 : 1024;
+            long bytes = Math.round(Double.parseDouble(parts.group(1)) * Math.pow(base, power));
+            return bytes > 0 ? bytes : null;
+        }
+
+        @Override
+        String allowed() {
+            return "a size above zero, such as 4096, 512 MiB or 1.5 GB";
         }
     };
 

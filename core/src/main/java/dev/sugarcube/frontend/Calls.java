@@ -1,5 +1,9 @@
 package dev.sugarcube.frontend;
 
+import dev.sugarcube.FloatParam;
+import dev.sugarcube.IntParam;
+import dev.sugarcube.ir.Constant;
+
 import dev.sugarcube.Comptime;
 import dev.sugarcube.frontend.Operand.Captured;
 import dev.sugarcube.frontend.Operand.Choice;
@@ -82,6 +86,9 @@ final class Calls {
 
     private static @Nullable State deviceArray(
             Evaluation evaluation, State state, JavaMethod method, List<Operand> arguments) {
+        if (method.owner() == IntParam.class || method.owner() == FloatParam.class) {
+            return param(evaluation, state, method, (Captured) arguments.getFirst());
+        }
         if (NumberCalls.convertsElement(method)) {
             return direct(evaluation, state, method, arguments);
         }
@@ -95,5 +102,15 @@ final class Calls {
                         "A kernel cannot call " + method.name() + " on a device array, only get, set and length",
                         "make that call before or after the launch.");
         };
+    }
+
+    private static State param(Evaluation evaluation, State state, JavaMethod method, Captured param) {
+        if (!method.name().equals("get")) {
+            throw new Refusal(
+                    "A kernel cannot call " + method.name() + " on a parameter, only get",
+                    "make that call before or after the launch, or write to a device array.");
+        }
+        state.push(evaluation.ir.load(evaluation.captures.buffer(param), Constant.of(0)));
+        return state;
     }
 }

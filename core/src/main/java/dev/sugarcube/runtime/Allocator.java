@@ -2,60 +2,85 @@ package dev.sugarcube.runtime;
 
 import dev.sugarcube.DeviceLostException;
 import dev.sugarcube.DeviceMemoryException;
+import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Limits;
 import dev.sugarcube.driver.Storage;
 import dev.sugarcube.ir.Element;
 import dev.sugarcube.runtime.memory.Block;
 import dev.sugarcube.runtime.memory.Pools;
+import dev.sugarcube.runtime.memory.Usage;
 import dev.sugarcube.runtime.stream.Allocation;
 import dev.sugarcube.runtime.stream.Gate;
 import dev.sugarcube.runtime.stream.Scheduler;
+import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Takes memory from the pools, and when there is none, frees what it can and tries again. */
 public final class Allocator {
     /** A loop that allocates, launches and closes waits rather than hold more than this for its queued work. */
-    private static final long MAX_CLOSED_BUT_PINNED_BYTES = 1L << 29;
+    private static final long MAX_AWAITED_BYTES = 1L << 29;
 
     private final Gate gate;
     private final Scheduler scheduler;
     private final Pools pools;
-    private final Limits limits;
-    private final Owners owners;
+    private final Backend backend;
+    private final long maxBytes;
 
-    Allocator(Gate gate, Scheduler scheduler, Pools pools, Limits limits, Owners owners) {
+    /** What is tried when memory runs out, the cheapest first. */
+    private final List<Runnable> remedies;
+
+    Allocator(Gate gate, Scheduler scheduler, Pools pools, Backend backend, Limits limits, Owners owners) {
         this.gate = gate;
         this.scheduler = scheduler;
         this.pools = pools;
-        this.limits = limits;
-        this.owners = owners;
+        this.backend = backend;
+        this.maxBytes = Math.min(limits.maxStorageBytes(), limits.memoryBytes());
+        this.remedies = List.of(() -> {}, owners::collect, this::compact, () -> {
+            gate.run(pools::forgetGrowth);
+            compact();
+        });
     }
 
-    public Allocation allocate(Element element, long length, boolean zeroed) {
+    public Allocation allocate(Element element, long length, boolean zeroed, boolean isPersistent) {
         long bytes = length * element.bytes();
-        if (scheduler.closedButPinnedBytes() > MAX_CLOSED_BUT_PINNED_BYTES) {
+        requireWithinLimit(bytes);
+        if (gate.call(() -> scheduler.awaitedBytes() > MAX_AWAITED_BYTES)) {
             scheduler.awaitAll();
         }
-        return new Allocation(take(Storage.Kind.DEVICE, element, bytes), bytes, zeroed);
+        if (!isPersistent && gate.call(() -> pools.lacksPageSizeFor(bytes))) {
+            relocate(false);
+        }
+        return take(bytes, () -> Allocation.in(pools.takeArray(element, bytes, isPersistent), bytes, zeroed));
     }
 
-    public Block take(Storage.Kind kind, Element element, long bytes) {
-        long most = Math.min(limits.maxStorageBytes(), limits.memoryBytes());
-        if (bytes > most - most % Block.ALIGNMENT) {
-            throw new DeviceMemoryException("Cannot allocate " + bytes + " bytes: the device's limit for one array is "
-                    + most + " bytes.\nFix: split the data into several arrays, or use a device with a larger"
-                    + " info().maxArrayBytes().");
-        }
-        return take(bytes, () -> pools.take(kind, element, bytes));
+    /** Staging or pinned memory. */
+    public Block takeHost(Storage.Kind kind, long bytes) {
+        requireWithinLimit(bytes);
+        return take(bytes, () -> pools.takeHost(kind, bytes));
     }
 
     Allocation allocateCounts() {
         int bytes = 3 * Integer.BYTES;
-        return new Allocation(take(bytes, pools::takeCounts), bytes, false);
+        return take(bytes, () -> Allocation.in(pools.takeCounts(), bytes, false));
     }
 
-    private Block take(long bytes, Supplier<Block> fromPool) {
-        for (int attempt = 0; ; attempt++) {
+    public void release(Block block) {
+        gate.run(block::release);
+    }
+
+    private void requireWithinLimit(long bytes) {
+        if (bytes > maxBytes - maxBytes % Block.ALIGNMENT) {
+            throw new DeviceMemoryException("Cannot allocate " + bytes + " bytes, with " + usage()
+                    + ": the device's limit for one array is " + maxBytes + " bytes.\nFix: split the data into several"
+                    + " arrays, or use a device with a larger info().maxArrayBytes().");
+        }
+    }
+
+    private <T> T take(long bytes, Supplier<T> fromPool) {
+        List<SugarcubeException> failedRemedies = List.of();
+        for (int tried = 0; ; tried++) {
             try {
                 return gate.call(() -> {
                     gate.requireOpen();
@@ -64,29 +89,65 @@ public final class Allocator {
             } catch (DeviceLostException e) {
                 throw scheduler.lose(e);
             } catch (DeviceMemoryException e) {
-                if (attempt == 2) {
-                    throw refusal(bytes, String.valueOf(e.getMessage()));
+                if (tried == remedies.size()) {
+                    DeviceMemoryException refusal = refusal(bytes, String.valueOf(e.getMessage()));
+                    failedRemedies.forEach(refusal::addSuppressed);
+                    throw refusal;
                 }
-                makeRoom(attempt > 0);
             }
+            try {
+                remedies.get(tried).run();
+            } catch (SugarcubeException e) {
+                failedRemedies = Stream.concat(failedRemedies.stream(), Stream.of(e)).toList();
+            }
+            drainAndTrim();
         }
-    }
-
-    public void release(Block block) {
-        gate.run(block::release);
-    }
-
-    private void makeRoom(boolean collectsForgotten) {
-        if (collectsForgotten) {
-            owners.collect();
-        }
-        scheduler.awaitAll();
-        gate.run(pools::trim);
     }
 
     private DeviceMemoryException refusal(long bytes, String reason) {
-        return new DeviceMemoryException("Cannot allocate " + bytes + " bytes, with " + gate.call(pools::reserved)
-                + " reserved: " + reason + ".\nFix: close the arrays that are no longer needed, or work on the data"
-                + " in parts.");
+        return new DeviceMemoryException("Cannot allocate " + bytes + " bytes, with " + usage() + ": " + reason
+                + ".\nFix: close the arrays that are no longer needed, or work on the data in parts.");
+    }
+
+    /** With little room, each relocation makes room for the next. */
+    private void compact() {
+        long before = Long.MAX_VALUE;
+        for (long now = usage().reservedBytes(); now < before && relocate(true); now = usage().reservedBytes()) {
+            before = now;
+        }
+    }
+
+    /** Returns whether anything has moved. */
+    public boolean relocate(boolean pressed) {
+        try {
+            return scheduler.relocate(pressed);
+        } catch (DeviceLostException e) {
+            throw scheduler.lose(e);
+        }
+    }
+
+    /** Gives the driver back all memory that can be had without taking an array away. */
+    void cleanup() {
+        drainAndTrim();
+        try {
+            relocate(false);
+        } finally {
+            gate.run(pools::forgetGrowth);
+            drainAndTrim();
+        }
+    }
+
+    private void drainAndTrim() {
+        scheduler.awaitAll();
+        gate.run(() -> {
+            gate.requireOpen();
+            scheduler.trim();
+            pools.trim();
+            backend.trim();
+        });
+    }
+
+    Usage usage() {
+        return gate.call(pools::usage);
     }
 }

@@ -1,5 +1,11 @@
 package dev.sugarcube.runtime;
 
+import dev.sugarcube.runtime.stream.Allocation;
+import dev.sugarcube.runtime.stream.TaskStream;
+import dev.sugarcube.runtime.stream.Transfer;
+import dev.sugarcube.runtime.stream.Work;
+import java.util.function.Consumer;
+
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Copy;
@@ -24,24 +30,50 @@ public final class ArrayTransfers {
     private ArrayTransfers() {}
 
     public static void write(MemorySegment source, ArrayView target) {
-        DeviceRuntime runtime = usable(target, source);
-        MemorySegment direct = DirectAccess.to(target);
-        Use pinned = direct == null ? runtime.pinned().find(source) : null;
-        if (direct != null) {
-            direct.copyFrom(source);
-        } else if (pinned == null) {
-            runtime.transfers().write(runtime.stream(), source, target.overwriting());
-        } else {
-            // The caller may reuse its memory once this returns.
-            Use use = target.overwriting();
-            runtime.scheduler()
-                    .await(runtime.transfers().copy(runtime.stream(), pinned.span(), use.span(), pinned, use));
+        DeviceRuntime runtime = target.runtime();
+        TaskStream stream = runtime.stream();
+        try {
+            requireUsable(target, source);
+            MemorySegment direct = DirectAccess.to(target);
+            Use pinned = direct == null ? runtime.pinned().find(source) : null;
+            if (direct != null) {
+                direct.copyFrom(source);
+            } else if (stream.recorder != null) {
+                recordWrite(source, target);
+            } else if (pinned == null) {
+                runtime.transfers().write(stream, source, target.overwriting());
+            } else {
+                // The caller may reuse its memory once this returns.
+                runtime.scheduler().await(runtime.transfers().copy(stream, Work.WRITE, pinned, target.overwriting()));
+            }
+        } catch (RuntimeException e) {
+            throw runtime.scheduler().failCapture(stream, e);
         }
         Reference.reachabilityFence(target);
     }
 
+    /** The bytes go to the device now, so that each replay only copies them there. */
+    private static void recordWrite(MemorySegment source, ArrayView target) {
+        if (target.length() == 0) {
+            return;
+        }
+        DeviceRuntime runtime = target.runtime();
+        Allocation snapshot = runtime.allocator().allocate(target.element(), target.length(), false, false);
+        try {
+            TaskStream own = new TaskStream();
+            runtime.transfers().write(own, source, Use.overwriting(snapshot, 0, snapshot.bytes()));
+            runtime.scheduler().awaitAll();
+            runtime.scheduler().report(own, null);
+            runtime.transfers().copy(runtime.stream(), Work.COPY, Use.reading(snapshot, 0, snapshot.bytes()), target.overwriting());
+        } finally {
+            runtime.scheduler().close(snapshot);
+        }
+    }
+
     public static void read(ArrayView source, MemorySegment target) {
-        DeviceRuntime runtime = usable(source, target);
+        DeviceRuntime runtime = source.runtime();
+        runtime.scheduler().refuseWhileRecording(runtime.stream(), "A read");
+        requireUsable(source, target);
         if (target.isReadOnly()) {
             throw new IllegalArgumentException("Cannot copy into a read-only segment");
         }
@@ -52,8 +84,7 @@ public final class ArrayTransfers {
         } else if (pinned == null) {
             runtime.transfers().read(runtime.stream(), source.reading(), target);
         } else {
-            Use use = source.reading();
-            Task task = runtime.transfers().copy(runtime.stream(), use.span(), pinned.span(), pinned, use);
+            Task task = runtime.transfers().copy(runtime.stream(), Work.READ, source.reading(), pinned);
             runtime.scheduler().await(task);
             runtime.scheduler().report(runtime.stream(), task.outcome());
         }
@@ -62,6 +93,7 @@ public final class ArrayTransfers {
 
     public static <T> CompletableFuture<T> readAsync(
             DeviceRuntime runtime, List<ArrayView> sources, List<MemorySegment> targets, T result) {
+        runtime.scheduler().refuseWhileRecording(runtime.stream(), "A read");
         sources.forEach(source -> source.requireUsableOn(runtime));
         List<Use> uses = sources.stream().map(ArrayView::reading).toList();
         CompletableFuture<T> future = runtime.transfers().readAsync(runtime.stream(), uses, targets, result);
@@ -71,6 +103,14 @@ public final class ArrayTransfers {
 
     /** Copies as if through a temporary, so the two may overlap. They may be on different devices. */
     public static void copy(ArrayView source, ArrayView target) {
+        try {
+            queueCopy(source, target);
+        } catch (RuntimeException e) {
+            throw target.runtime().scheduler().failCapture(target.runtime().stream(), e);
+        }
+    }
+
+    private static void queueCopy(ArrayView source, ArrayView target) {
         if (source.element() != target.element() || source.length() != target.length()) {
             throw new IllegalArgumentException("Cannot copy " + describe(source) + " into " + describe(target)
                     + ": use arrays of one type, and slice the longer one");
@@ -82,9 +122,10 @@ public final class ArrayTransfers {
             return;
         }
         if (source.runtime() != runtime) {
+            runtime.scheduler().refuseWhileRecording(runtime.stream(), "A copy between devices");
             copyThroughHost(source, target);
         } else if (source.storage() == target.storage()) {
-            ArrayView temporary = runtime.allocate(source.element(), source.length(), false);
+            ArrayView temporary = runtime.allocateTemporary(source.element(), source.length());
             try {
                 copy(source, temporary);
                 copy(temporary, target);
@@ -92,9 +133,7 @@ public final class ArrayTransfers {
                 temporary.close();
             }
         } else {
-            Use from = source.reading();
-            Use to = target.overwriting();
-            runtime.transfers().copy(runtime.stream(), from.span(), to.span(), from, to);
+            runtime.transfers().copy(runtime.stream(), Work.COPY, source.reading(), target.overwriting());
         }
         Reference.reachabilityFence(source);
         Reference.reachabilityFence(target);
@@ -119,50 +158,54 @@ public final class ArrayTransfers {
             ArrayView source, int sourcePitch, ArrayView target, int targetPitch, int width, int rows) {
         DeviceRuntime runtime = target.runtime();
         for (int row = 0; row < rows; ) {
-            List<Command> copies = new ArrayList<>();
             List<Use> uses = new ArrayList<>();
-            for (; row < rows && copies.size() < ROWS_PER_TASK; row++) {
-                Use from = source.slice((long) row * sourcePitch, width).reading();
-                Use to = target.slice((long) row * targetPitch, width).overwriting();
-                copies.add(new Copy(from.span(), to.span()));
-                Collections.addAll(uses, from, to);
+            for (; row < rows && uses.size() < 2 * ROWS_PER_TASK; row++) {
+                uses.add(source.slice((long) row * sourcePitch, width).reading());
+                uses.add(target.slice((long) row * targetPitch, width).overwriting());
             }
-            Task task = Task.of("copy " + copies.size() + " rows", copies, _ -> {}, uses.toArray(Use[]::new));
-            runtime.scheduler().enqueue(runtime.stream(), task);
+            Consumer<List<Command>> encoder = out -> {
+                for (int i = 0; i < uses.size(); i += 2) {
+                    out.add(new Copy(uses.get(i).span(), uses.get(i + 1).span()));
+                }
+            };
+            long bytes = uses.size() / 2 * uses.getFirst().bytes();
+            runtime.scheduler().enqueue(runtime.stream(), new Transfer(Work.COPY, bytes, encoder, _ -> {}, uses.toArray(Use[]::new)));
         }
         Reference.reachabilityFence(source);
         Reference.reachabilityFence(target);
     }
 
-    /** Pins the array for a user of its native handle, once the work on it has finished and its zeros are real. */
+    /** Holds the array for a user of its native handle, once the work on it has finished and its zeros are real. */
     public static Use lend(ArrayView view) {
         DeviceRuntime runtime = view.runtime();
         view.requireUsableOn(runtime);
         // Waiting covers all that is queued by now, readers too, and a failed write would mark the whole array.
         Use use = view.reading();
-        if (use.span().storage().handle() == 0) {
+        if (runtime.gate().call(() -> use.span().storage().handle()) == 0) {
             throw new SugarcubeException(
                     "The device " + runtime + " has no native buffers.\nFix: use copyTo and copyFrom.");
         }
-        settleAndPin(runtime, use);
+        settleAndHold(runtime, use);
         Reference.reachabilityFence(view);
         return use;
     }
 
-    static void settleAndPin(DeviceRuntime runtime, Use use) {
+    static void settleAndHold(DeviceRuntime runtime, Use use) {
         Scheduler scheduler = runtime.scheduler();
-        // The pin is taken before the task's own goes, so that a close in between cannot free the memory.
-        Task task = Task.of("lend", List.of(), _ -> scheduler.lend(use.allocation()), use);
-        scheduler.enqueue(runtime.stream(), task);
-        scheduler.await(task);
-        SugarcubeException errors = scheduler.takeErrors(runtime.stream(), task.outcome());
-        if (errors != null) {
-            scheduler.takeBack(use.allocation());
-            throw errors;
+        scheduler.refuseWhileRecording(runtime.stream(), "Taking a native buffer");
+        scheduler.hold(use);
+        try {
+            Task task = Task.marker("lend", _ -> {}, use);
+            scheduler.enqueue(runtime.stream(), task);
+            scheduler.await(task);
+            scheduler.report(runtime.stream(), task.outcome());
+        } catch (RuntimeException | Error e) {
+            scheduler.letGo(use.allocation());
+            throw e;
         }
     }
 
-    private static DeviceRuntime usable(ArrayView view, MemorySegment host) {
+    private static void requireUsable(ArrayView view, MemorySegment host) {
         if (host.byteSize() != view.bytes()) {
             int size = view.element().bytes();
             String given =
@@ -174,7 +217,6 @@ public final class ArrayTransfers {
             throw new IllegalStateException("The segment's arena is closed");
         }
         view.requireUsableOn(view.runtime());
-        return view.runtime();
     }
 
     private static String describe(ArrayView view) {

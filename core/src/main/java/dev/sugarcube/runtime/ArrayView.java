@@ -1,5 +1,7 @@
 package dev.sugarcube.runtime;
 
+import dev.sugarcube.runtime.stream.Scheduler;
+
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.frontend.DeviceView;
 import dev.sugarcube.ir.Element;
@@ -40,7 +42,8 @@ public final class ArrayView implements DeviceView {
 
     static ArrayView owning(DeviceRuntime runtime, Allocation allocation, Element element, long length) {
         ArrayView view = new ArrayView(runtime, allocation, element, 0, length, null);
-        view.cleanable = runtime.owners().register(view, allocation);
+        Scheduler scheduler = runtime.scheduler();
+        view.cleanable = runtime.owners().register(view, () -> scheduler.close(allocation));
         return view;
     }
 

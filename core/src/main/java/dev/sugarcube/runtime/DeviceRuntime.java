@@ -1,5 +1,17 @@
 package dev.sugarcube.runtime;
 
+import dev.sugarcube.runtime.events.FrameDebugger;
+import dev.sugarcube.runtime.events.HostEvents;
+import dev.sugarcube.runtime.graph.Graphs;
+import dev.sugarcube.runtime.memory.Usage;
+import dev.sugarcube.runtime.profile.Profiler;
+import dev.sugarcube.runtime.profile.QuerySets;
+import dev.sugarcube.runtime.profile.Windows;
+import dev.sugarcube.runtime.stream.Allocation;
+import dev.sugarcube.runtime.stream.Observers;
+import dev.sugarcube.runtime.stream.Tracer;
+import dev.sugarcube.runtime.stream.Transfer;
+
 import dev.sugarcube.DeviceMemoryException;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.config.Config;
@@ -41,6 +53,11 @@ public final class DeviceRuntime {
     private final Transfers transfers;
     private final PinnedBlocks pinned;
     private final Launches launches;
+    private final Graphs graphs;
+    private final QuerySets querySets;
+    private final Windows windows;
+    private final HostEvents events;
+    private final @Nullable Profiler profiler;
     private final ThreadLocal<TaskStream> current = ThreadLocal.withInitial(TaskStream::new);
     private final ReentrantLock closing = new ReentrantLock();
 
@@ -58,17 +75,27 @@ public final class DeviceRuntime {
         this.id = id;
         this.limits = adapter.limits();
         this.runsLambdas = adapter.runsLambdas();
+        this.profiler = Profiler.open(id, config);
         this.backend = adapter.open();
         this.log = log;
         this.gate = new Gate(id);
-        this.pools = new Pools(backend, limits, config.get(Key.POOL_LAYOUT), log);
-        this.scheduler = Scheduler.start(gate, backend, pools, config, log);
-        this.owners = new Owners(scheduler);
-        this.allocator = new Allocator(gate, scheduler, pools, limits, owners);
+        this.events = new HostEvents(id, profiler == null ? null : profiler.listener());
+        this.pools = new Pools(backend, limits, config, log, events);
+        this.querySets = new QuerySets(backend.timestamps(), config);
+        FrameDebugger debugger = config.get(Key.FRAME_CAPTURE) ? FrameDebugger.attached() : FrameDebugger.NONE;
+        Tracer tracer = profiler == null ? null : profiler.tracer(querySets, pools);
+        this.scheduler = Scheduler.start(gate, backend, pools, config, new Observers(log, events, debugger, tracer));
+        this.owners = new Owners();
+        this.allocator = new Allocator(gate, scheduler, pools, backend, limits, owners);
+        this.graphs = new Graphs(gate, scheduler, allocator, pools, backend, events);
+        this.windows = new Windows(gate, scheduler, allocator, querySets, events);
         this.transfers = new Transfers(gate, scheduler, allocator);
         this.pinned = new PinnedBlocks(gate, scheduler, allocator);
         Compiler compiler = new Compiler(adapter, backend, gate, config, log);
         this.launches = new Launches(this, programs, compiler, backend.target(), config, log);
+        if (profiler != null) {
+            profiler.calibrate(gate, scheduler, querySets, pools);
+        }
     }
 
     /** The calling thread's stream. */
@@ -87,7 +114,30 @@ public final class DeviceRuntime {
         }
     }
 
+    /** An array for the user. One of zeros that is made in a capture is zeros again at that point of each replay. */
     public ArrayView allocate(Element element, long length, boolean zeroed) {
+        TaskStream stream = stream();
+        try {
+            requireLength(element, length);
+            boolean isRecording = stream.recorder != null;
+            // A recorded write has not run yet, and until it does the array must not show what its memory held.
+            Allocation allocation = allocator.allocate(element, length, zeroed || isRecording, stream.persistentScopes.get() > 0);
+            ArrayView view = ArrayView.owning(this, allocation, element, length);
+            if (isRecording && zeroed && length > 0) {
+                scheduler.enqueue(stream, Transfer.clear(allocation, 0));
+            }
+            return view;
+        } catch (RuntimeException e) {
+            throw scheduler.failCapture(stream, e);
+        }
+    }
+
+    /** An array with any contents, outside every scope. */
+    ArrayView allocateTemporary(Element element, long length) {
+        return ArrayView.owning(this, allocator.allocate(element, length, false, false), element, length);
+    }
+
+    private void requireLength(Element element, long length) {
         if (length < 0) {
             throw new IllegalArgumentException("An array's length cannot be negative: " + length);
         }
@@ -96,12 +146,35 @@ public final class DeviceRuntime {
             throw new DeviceMemoryException("Cannot allocate " + length + " " + element.javaType() + "s: the limit of "
                     + id + " for one array is " + most + " elements.\nFix: split the data into several arrays.");
         }
-        return ArrayView.owning(this, allocator.allocate(element, length, zeroed), element, length);
     }
 
     /** Three ints for the group counts of an indirect launch. */
     public ArrayView allocateCounts() {
         return ArrayView.owning(this, allocator.allocateCounts(), Element.INT, 3);
+    }
+
+    public Usage usage() {
+        gate.requireOpen();
+        return allocator.usage();
+    }
+
+    public void cleanup(TaskStream stream) {
+        gate.requireOpen();
+        scheduler.refuseWhileRecording(stream, "A cleanup");
+        if (graphs.isCapturing(stream)) {
+            throw new SugarcubeException("A cleanup would undo the warm-up of the capture that has been prepared.\n"
+                    + "Fix: clean up before prepareCapture or after endCapture.");
+        }
+        allocator.cleanup();
+        gate.visit(() -> gate.run(querySets::trim));
+    }
+
+    /** Ends what a stream has under way, waits for its work, and returns its errors. */
+    public @Nullable SugarcubeException close(TaskStream stream) {
+        graphs.abandon(stream);
+        windows.abandonAll(stream);
+        scheduler.awaitAll();
+        return scheduler.takeLastErrors(stream, null);
     }
 
     public void flush(TaskStream stream) {
@@ -112,15 +185,17 @@ public final class DeviceRuntime {
 
     public void sync(TaskStream stream) {
         gate.requireOpen();
+        scheduler.refuseWhileRecording(stream, "A sync");
         scheduler.awaitAll();
         scheduler.report(stream, validationError());
     }
 
     public CompletableFuture<@Nullable Void> syncAsync(TaskStream stream) {
+        scheduler.refuseWhileRecording(stream, "A sync");
         Promise<@Nullable Void> future = new Promise<>();
         // Other streams' tasks go first, so that the marker retires after them however streams are interleaved.
         scheduler.flush();
-        scheduler.enqueue(stream, Task.of("sync", List.of(), _ -> {
+        scheduler.enqueue(stream, Task.marker("sync", _ -> {
             if (!future.claim()) {
                 return;
             }
@@ -155,10 +230,19 @@ public final class DeviceRuntime {
             if (gate.isShut()) {
                 return null;
             }
+            if (profiler != null) {
+                scheduler.awaitAll();
+                profiler.calibrate(gate, scheduler, querySets, pools);
+            }
             scheduler.stop(abandon);
+            if (profiler != null) {
+                profiler.report(querySets);
+            }
             pinned.closeAll();
+            graphs.close();
             launches.close();
             gate.run(() -> {
+                querySets.close();
                 pools.close();
                 backend.close();
             });
@@ -209,7 +293,24 @@ public final class DeviceRuntime {
         });
     }
 
-    Owners owners() {
+    public Graphs graphs() {
+        return graphs;
+    }
+
+    public Windows windows() {
+        return windows;
+    }
+
+    /** Whether closing the device writes a profile. */
+    public boolean isProfiled() {
+        return profiler != null;
+    }
+
+    HostEvents events() {
+        return events;
+    }
+
+    public Owners owners() {
         return owners;
     }
 

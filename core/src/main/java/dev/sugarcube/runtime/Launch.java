@@ -1,5 +1,10 @@
 package dev.sugarcube.runtime;
 
+import dev.sugarcube.frontend.DeviceView;
+import dev.sugarcube.runtime.graph.ParamCell;
+import dev.sugarcube.runtime.graph.SetParam;
+import dev.sugarcube.runtime.stream.Transfer;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.SugarcubeException;
@@ -39,9 +44,9 @@ final class Launch {
     private final long[] scalars;
     private final long items;
     private final Use[] uses;
-    private final @Nullable Span[] buffers;
     private final @Nullable Use counts;
     private boolean hasPlainArrays;
+    private boolean hasParams;
 
     Launch(
             DeviceRuntime runtime,
@@ -63,17 +68,15 @@ final class Launch {
         if (counts != null) {
             uses[effects.size()] = this.counts;
         }
-        this.buffers = new Span
-                [effects.isEmpty()
-                        ? Buffer.FIRST_CAPTURED
-                        : effects.getLast().buffer().index() + 1];
         // The caller expects the fault here, also when it comes before every access.
         hasPlainArrays = variant.canFail() && arguments.hasPlainArray();
         for (int i = 0; i < effects.size(); i++) {
             Effect effect = effects.get(i);
             if (arguments.array(effect.buffer()) instanceof ArrayView view) {
                 view.requireUsableOn(runtime);
-                bind(i, view.use(extent(effect, view.length()), effect.reads(), effect.writes(), overwrites(effect)));
+                uses[i] = view.use(extent(effect, view.length()), effect.reads(), effect.writes(), overwrites(effect));
+            } else if (arguments.array(effect.buffer()) instanceof ParamCell) {
+                hasParams = true;
             } else {
                 hasPlainArrays = true;
             }
@@ -93,14 +96,17 @@ final class Launch {
         return !effect.reads() && writesAll(effect);
     }
 
-    private void bind(int position, Use use) {
-        uses[position] = use;
-        buffers[variant.effects().get(position).buffer().index()] = use.span();
-    }
-
     /** Takes over the caller's reference to the executable. */
     void run(Executable executable, @Nullable Throwable trace) {
-        List<Allocation> temporaries = hasPlainArrays ? new ArrayList<>() : List.of();
+        if (hasPlainArrays) {
+            Transfer.onBehalfOf(variant.kernel().site().frame(), () -> queue(executable, trace));
+        } else {
+            queue(executable, trace);
+        }
+    }
+
+    private void queue(Executable executable, @Nullable Throwable trace) {
+        List<Allocation> temporaries = hasPlainArrays || hasParams ? new ArrayList<>() : List.of();
         try {
             List<PlainArray> copies = List.of();
             Task task;
@@ -108,9 +114,13 @@ final class Launch {
                 if (hasPlainArrays) {
                     copies = bindPlainArrays(temporaries);
                 }
-                task = new LaunchTask(
-                        variant.kernel(), executable, scalars, buffers, groups(executable), uses, isLongRange, trace);
-                runtime.scheduler().enqueue(stream, task);
+                if (hasParams) {
+                    bindParams(temporaries);
+                }
+                task = new LaunchTask(variant, executable, scalars, groups(executable), uses, isLongRange, hasPlainArrays, trace);
+                if (!runtime.scheduler().enqueue(stream, task)) {
+                    return;
+                }
             } catch (RuntimeException | Error e) {
                 executable.release();
                 throw e;
@@ -127,33 +137,47 @@ final class Launch {
         }
     }
 
+    private void bindParams(List<Allocation> temporaries) {
+        for (int i = 0; i < variant.effects().size(); i++) {
+            if (arguments.array(variant.effects().get(i).buffer()) instanceof ParamCell param) {
+                Allocation cell = runtime.graphs().cellOf(stream, param);
+                if (cell == null) {
+                    cell = runtime.allocator().allocate(param.element(), 1, false, false);
+                    temporaries.add(cell);
+                    if (!runtime.scheduler().enqueue(stream, new SetParam(param, cell))) {
+                        // The capture has taken it over.
+                        temporaries.removeLast();
+                    }
+                }
+                uses[i] = Use.reading(cell, 0, cell.bytes());
+            }
+        }
+    }
+
     private List<PlainArray> bindPlainArrays(List<Allocation> temporaries) {
+        if (stream.recorder != null) {
+            throw new SugarcubeException("The launch of " + variant.kernel().site().frame() + " uses a plain Java array,"
+                    + " so it cannot be captured in a graph: a replay does not wait to copy the array in and out.\n"
+                    + "Fix: give the kernel device arrays only.");
+        }
         requireUnmarkedInputs();
         List<PlainArray> copies = new ArrayList<>();
         for (int i = 0; i < variant.effects().size(); i++) {
             Effect effect = variant.effects().get(i);
             Object array = arguments.array(effect.buffer());
-            if (array instanceof ArrayView) {
+            if (array instanceof DeviceView) {
                 continue;
             }
             Element element = effect.buffer().element();
             long extent = extent(effect, Array.getLength(array));
             Storage inPlace = runtime.backend().wrap(array);
             Allocation allocation = inPlace == null
-                    ? runtime.allocator().allocate(element, extent, false)
+                    ? runtime.allocator().allocate(element, extent, false, false)
                     : new Allocation(new Span(inPlace, 0, extent * element.bytes()));
             temporaries.add(allocation);
             // The upload is an input even of a launch that only writes, since what it leaves alone is compared.
             boolean whole = writesAll(effect) && !variant.canFail();
-            bind(
-                    i,
-                    new Use(
-                            allocation,
-                            0,
-                            allocation.span().bytes(),
-                            effect.reads() || !whole,
-                            effect.writes(),
-                            false));
+            uses[i] = new Use(allocation, 0, allocation.bytes(), effect.reads() || !whole, effect.writes(), false);
             if (inPlace == null) {
                 copies.add(new PlainArray(array, element, uses[i]));
                 copies.getLast().upload(runtime.transfers(), stream, whole);
@@ -167,7 +191,7 @@ final class Launch {
         Use[] inputs =
                 Arrays.stream(uses).filter(use -> use != null && use.reads()).toArray(Use[]::new);
         if (inputs.length > 0) {
-            Task check = Task.of("check the inputs", List.of(), _ -> {}, inputs);
+            Task check = Task.marker("check the inputs", _ -> {}, inputs);
             runtime.scheduler().enqueue(stream, check);
             runtime.scheduler().await(check);
             if (check.outcome() != null) {
@@ -187,16 +211,18 @@ final class Launch {
         runtime.scheduler().report(stream, failure);
     }
 
-    private Groups groups(Executable executable) {
+    /** Null for an indirect launch. */
+    private Groups.@Nullable Counted groups(Executable executable) {
         if (counts != null) {
-            return new Groups.Indirect(counts.span());
+            return null;
         }
         long wideItems = Long.MAX_VALUE;
         for (Effect effect : executable.mapping().wide()) {
-            Span span = requireNonNull(buffers[effect.buffer().index()]);
+            Use use = useOf(effect.buffer());
             int size = effect.buffer().element().bytes();
-            boolean aligned = span.offset() % ((long) GridMapping.LANES * size) == 0;
-            wideItems = Math.min(wideItems, aligned ? span.bytes() / size : 0);
+            // Wherever an allocation lies, it is aligned for any access.
+            boolean aligned = use.start() % ((long) GridMapping.LANES * size) == 0;
+            wideItems = Math.min(wideItems, aligned ? use.bytes() / size : 0);
         }
         long groups = executable.mapping().groups(scalars, wideItems);
         int most = runtime.limits().maxGroups();
@@ -208,5 +234,13 @@ final class Launch {
                     + ".\nFix: split it into several launches.");
         }
         return new Groups.Counted((int) Math.ceilDiv(groups, rows), (int) rows, 1);
+    }
+
+    private Use useOf(Buffer buffer) {
+        int position = 0;
+        while (variant.effects().get(position).buffer().index() != buffer.index()) {
+            position++;
+        }
+        return uses[position];
     }
 }

@@ -1,5 +1,9 @@
 package dev.sugarcube.runtime;
 
+import dev.sugarcube.analysis.Effect;
+import dev.sugarcube.runtime.cache.Variant;
+import dev.sugarcube.runtime.stream.Work;
+
 import dev.sugarcube.KernelFaultException;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.driver.Command;
@@ -18,48 +22,67 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A queued launch. It owns a reference to its executable. If it is indirect, its last use is of the counts. */
+/** A queued launch. It owns a reference to its executable. If it is indirect, it has no groups and its last use is of the counts. */
 final class LaunchTask extends Task {
     private final Kernel kernel;
+    private final List<Effect> effects;
     private final Executable executable;
     private final long[] scalars;
-    private final @Nullable Span[] buffers;
-    private final Groups groups;
+    private final Groups.@Nullable Counted groups;
+    private final Use[] arguments;
     private final boolean isLongRange;
+    private final boolean hasPlainArrays;
     private final @Nullable Throwable trace;
 
+    /** The uses are in the order of the variant's effects. */
     LaunchTask(
-            Kernel kernel,
+            Variant variant,
             Executable executable,
             long[] scalars,
-            @Nullable Span[] buffers,
-            Groups groups,
+            Groups.@Nullable Counted groups,
             Use[] uses,
             boolean isLongRange,
+            boolean hasPlainArrays,
             @Nullable Throwable trace) {
-        super(uses);
-        this.kernel = kernel;
+        super(Work.LAUNCH, uses);
+        this.kernel = variant.kernel();
+        this.effects = variant.effects();
         this.executable = executable;
         this.scalars = scalars;
-        this.buffers = buffers;
         this.groups = groups;
+        this.arguments = uses;
         this.isLongRange = isLongRange;
+        this.hasPlainArrays = hasPlainArrays;
         this.trace = trace;
     }
 
     @Override
-    protected void encode(List<Command> out, @Nullable Span faultRecord) {
+    protected void encode(List<Command> out, @Nullable Span faultRecords) {
         // Counts that were never checked could hang or crash the device. Their mark fails this launch.
-        if (groups instanceof Groups.Indirect && lastUse().allocation().hasMissedWrite()) {
+        if (groups == null && lastUse().allocation().hasMissedWrite()) {
             return;
         }
-        buffers[Buffer.FAULTS.index()] = faultRecord;
-        out.add(new Dispatch(executable.pipeline(), scalars, buffers, groups));
+        @Nullable Span[] buffers = new Span[effects.isEmpty() ? Buffer.FIRST_CAPTURED : effects.getLast().buffer().index() + 1];
+        buffers[Buffer.FAULTS.index()] = faultRecords;
+        for (int i = 0; i < effects.size(); i++) {
+            buffers[effects.get(i).buffer().index()] = arguments[i].span();
+        }
+        out.add(new Dispatch(executable.pipeline(), scalars, buffers, groups != null ? groups : new Groups.Indirect(lastUse().span())));
     }
 
     @Override
-    protected boolean canFault() {
-        return !executable.failures().isEmpty();
+    protected int faultRecords() {
+        return executable.failures().isEmpty() ? 0 : 1;
+    }
+
+    @Override
+    public boolean isRecordable() {
+        return !hasPlainArrays;
+    }
+
+    @Override
+    public StackTraceElement kernel() {
+        return kernel.site().frame();
     }
 
     @Override
@@ -94,7 +117,7 @@ final class LaunchTask extends Task {
     @Override
     public String toString() {
         return "launch " + kernel.site().frame() + " over "
-                + (groups instanceof Groups.Indirect
+                + (groups == null
                         ? "an indirect grid"
                         : scalars[Scalar.WIDTH.index()]
                                 + (kernel.dimensions() == 1 ? "" : " x " + scalars[Scalar.HEIGHT.index()]) + " items");

@@ -1,5 +1,7 @@
 package dev.sugarcube.runtime;
 
+import dev.sugarcube.runtime.events.HostEvent;
+
 import dev.sugarcube.DeviceLostException;
 import dev.sugarcube.Kernel1D;
 import dev.sugarcube.config.Config;
@@ -83,6 +85,22 @@ public final class Launches {
             int width,
             int height,
             @Nullable ArrayView counts) {
+        try {
+            queue(stream, mode, kernel, shape, width, height, counts);
+        } catch (RuntimeException e) {
+            throw runtime.scheduler().failCapture(stream, e);
+        }
+    }
+
+    private void queue(
+            TaskStream stream,
+            LaunchMode mode,
+            Object kernel,
+            Shape shape,
+            int width,
+            int height,
+            @Nullable ArrayView counts) {
+        HostEvent event = runtime.events().begin(HostEvent.Kind.LAUNCH);
         runtime.gate().requireOpen();
         Programs.Bound<Specializer> bound = bind(mode.fastMath() ? fastPrograms : programs, kernel, shape, width, height);
         if (width == 0 || height == 0) {
@@ -104,6 +122,10 @@ public final class Launches {
         } finally {
             bound.arguments().storeRows();
         }
+        if (stream.recorder != null) {
+            return;
+        }
+        event.end(variant.kernel().site().frame(), counts == null ? (long) width * height : 0);
         if (launchesByName != null) {
             String name = variant.kernel().site().frame().toString();
             launchesByName.computeIfAbsent(name, _ -> new LongAdder()).increment();
@@ -126,7 +148,12 @@ public final class Launches {
     private Executable compile(Variant variant, Supplier<Arithmetic> assumed) {
         runtime.gate().enter();
         try {
-            return executables.acquire(variant, () -> compiler.compile(variant, assumed));
+            return executables.acquire(variant, () -> {
+                HostEvent event = runtime.events().begin(HostEvent.Kind.COMPILE);
+                Executable executable = compiler.compile(variant, assumed);
+                event.end(variant.kernel().site().frame(), 1);
+                return executable;
+            });
         } catch (DeviceLostException e) {
             throw runtime.scheduler().lose(e);
         } catch (StackOverflowError _) {
@@ -151,7 +178,7 @@ public final class Launches {
     private void launchProbe(Kernel1D probe, int items) {
         Programs.Bound<Specializer> bound = bind(programs, probe, Shape.LINE, items, 1);
         Variant variant = bound.program().select(bound.arguments().scalars(), true);
-        new Launch(runtime, new TaskStream(), variant, bound.arguments(), null, false)
+        new Launch(runtime, TaskStream.internal(), variant, bound.arguments(), null, false)
                 .run(compile(variant, () -> Arithmetic.EXACT), null);
     }
 

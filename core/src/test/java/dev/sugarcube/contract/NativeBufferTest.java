@@ -9,7 +9,7 @@ import dev.sugarcube.Device;
 import dev.sugarcube.IntArray;
 import dev.sugarcube.NativeBuffer;
 import dev.sugarcube.Settings;
-import dev.sugarcube.driver.Command.Clear;
+import dev.sugarcube.driver.Command.Fill;
 import dev.sugarcube.driver.Command.Dispatch;
 import dev.sugarcube.testing.FakeAdapter;
 import dev.sugarcube.testing.FakeDevice;
@@ -46,7 +46,7 @@ class NativeBufferTest {
             Kernels.copy(fake.device(), other, fake.device().ints(8));
 
             Background lender = inBackground(() -> array.nativeBuffer().close()).blockedOnDevice();
-            assertThat(fake.queue().commands(Clear.class)).hasSize(1);
+            assertThat(fake.queue().commands(Fill.class)).hasSize(1);
             Kernels.copy(fake.device(), other, fake.device().ints(8));
             Background second = inBackground(() -> other.nativeBuffer().close()).blockedOnDevice();
             assertThat(fake.queue().commands(Dispatch.class)).hasSize(2);

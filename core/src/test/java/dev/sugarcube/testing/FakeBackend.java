@@ -128,7 +128,6 @@ final class FakeBackend implements Backend {
             List<FakeResource> used = new ArrayList<>();
             commands.forEach(command -> check(command, used));
             used.forEach(FakeResource::requireOpen);
-            noteFaultLog(commands);
             calls.begin(Call.SUBMIT);
             commands.forEach(this::checkStamps);
             long ticket = queue.submit(List.copyOf(commands));
@@ -162,17 +161,6 @@ final class FakeBackend implements Backend {
             return new FakeQuerySet(this);
         });
         return hasClock ? new Timestamps(FakeQueue.NANOS_PER_TICK, Integer.MAX_VALUE, clockNeedsIdleDevice, newSet) : null;
-    }
-
-    /** A new log is cleared whole first and read last, also if the launches that would have bound it were left out. */
-    private static void noteFaultLog(List<Command> commands) {
-        if (!commands.isEmpty()
-                && commands.getFirst() instanceof Fill(Span cleared, var _)
-                && commands.getLast() instanceof Copy copy
-                && copy.from().storage() == cleared.storage()) {
-            FakeStorage storage = (FakeStorage) cleared.storage();
-            storage.holdsFaults |= cleared.bytes() == storage.bytes.byteSize();
-        }
     }
 
     private void check(Command command, List<FakeResource> used) {
@@ -228,7 +216,6 @@ final class FakeBackend implements Backend {
         }
         for (Buffer buffer : pipeline.buffers) {
             FakeStorage storage = use(dispatch.span(buffer), used);
-            storage.holdsFaults |= buffer.equals(Buffer.FAULTS);
             calls.check(storage.kind == Storage.Kind.DEVICE, "a buffer in host memory");
             calls.check(storage != counts, "a buffer in the storage of the counts");
             calls.check(!limits.typedStorage() || storage.element == buffer.element(), "a buffer of another element");

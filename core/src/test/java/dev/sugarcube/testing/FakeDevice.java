@@ -1,5 +1,7 @@
 package dev.sugarcube.testing;
 
+import dev.sugarcube.MemoryUsage;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sugarcube.Device;
@@ -65,18 +67,12 @@ public final class FakeDevice implements AutoCloseable {
         backend.messages.add(message);
     }
 
-    /** Asserts that the pools hold no block but the runtime's idle fault logs. Every array must have been closed. */
+    /** Asserts that a cleanup leaves no memory, recording or query set. Every array and graph must have been closed. */
     public void assertNothingIsHeld() {
         device.sync();
-        // One refusal makes the runtime give back its empty pages.
-        calls().failNext(DriverCalls.Call.ALLOCATE, DeviceMemoryException::new);
-        device.uninitializedBytes(device.info().maxArrayBytes()).close();
-
-        List<FakeStorage> logs = backend.liveStorages(Storage.Kind.DEVICE);
-        assertThat(logs).as("device memory").allMatch(storage -> storage.holdsFaults);
-        assertThat(liveStorages(Storage.Kind.DOWNLOAD)).as("download memory").isLessThanOrEqualTo(logs.size());
-        assertThat(liveStorages(Storage.Kind.UPLOAD)).as("upload memory").isZero();
-        assertThat(liveStorages(Storage.Kind.PINNED)).as("pinned memory").isZero();
+        device.cleanup();
+        assertThat(backend.live).as("what the driver has made").allMatch(Pipeline.class::isInstance);
+        assertThat(device.memory()).extracting(MemoryUsage::arrays, MemoryUsage::usedBytes, MemoryUsage::paddedBytes, MemoryUsage::reservedBytes).containsOnly(0L);
     }
 
     @Override

@@ -15,7 +15,6 @@ final class FakeStorage extends FakeResource implements Storage {
     final Element element;
     final MemorySegment bytes;
     private final long handle;
-    volatile boolean holdsFaults;
 
     FakeStorage(FakeBackend backend, Kind kind, Element element, long size, long handle) {
         super(backend, kind + " storage of " + size + " bytes");

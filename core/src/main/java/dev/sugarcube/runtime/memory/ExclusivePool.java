@@ -1,57 +1,56 @@
 package dev.sugarcube.runtime.memory;
 
-import dev.sugarcube.driver.Span;
-import dev.sugarcube.driver.Storage;
 import dev.sugarcube.ir.Element;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.LongUnaryOperator;
 
-/** Gives each block a page of its own. Pages that are kept for reuse come in size classes, four to each doubling. */
-final class ExclusivePool implements Pool {
-    private final Pages pages;
-    private final Storage.Kind kind;
-    private final long maxIdleBytes;
-    private final Map<Long, Deque<Span>> idle = new HashMap<>();
-    private long idleBytes;
+import static java.util.Objects.requireNonNull;
 
-    ExclusivePool(Pages pages, Storage.Kind kind, long maxIdleBytes) {
-        this.pages = pages;
-        this.kind = kind;
-        this.maxIdleBytes = maxIdleBytes;
+/** Gives each block a page of its own, and reuses the page for a later block of the same size class. */
+final class ExclusivePool extends Pool {
+    private final LongUnaryOperator sizeClass;
+    private final Map<Long, Deque<Page>> idleBySize = new HashMap<>();
+
+    ExclusivePool(Pages pages, Purpose purpose, LongUnaryOperator sizeClass, long maxIdleBytes) {
+        super(pages, purpose, maxIdleBytes);
+        this.sizeClass = sizeClass;
     }
 
     @Override
-    public Span take(Element element, long bytes) {
-        long step = Math.max(Long.highestOneBit(bytes) / 4, Block.ALIGNMENT);
-        long size = bytes > maxIdleBytes ? bytes : Math.ceilDiv(bytes, step) * step;
-        Deque<Span> ready = idle.get(size);
-        if (ready == null || ready.isEmpty()) {
-            return pages.allocate(kind, element, bytes, size);
+    Block take(Element element, long bytes) {
+        long size = Math.min(sizeClass.applyAsLong(bytes), pages.maxPageBytes);
+        Deque<Page> ready = idleBySize.get(size);
+        Page page;
+        if (ready == null) {
+            page = pages.allocate(this, element, bytes, size);
+        } else {
+            page = ready.getLast();
+            endIdleness(page);
+            forget(page);
         }
-        idleBytes -= size;
-        return ready.pop();
+        return new Block(page, 0, page.bytes);
     }
 
     @Override
-    public void give(Span span) {
-        if (span.bytes() > maxIdleBytes) {
-            pages.free(span.storage());
-            return;
-        }
-        // Pages of sizes that are no longer asked for must not keep out those that are.
-        if (idleBytes + span.bytes() > maxIdleBytes) {
-            trim();
-        }
-        idleBytes += span.bytes();
-        idle.computeIfAbsent(span.bytes(), _ -> new ArrayDeque<>()).push(span);
+    void give(Block block) {
+        idleBySize.computeIfAbsent(block.page.bytes, _ -> new ArrayDeque<>()).add(block.page);
+        keepIdle(block.page);
     }
 
     @Override
-    public void trim() {
-        idle.values().forEach(spans -> spans.forEach(span -> pages.free(span.storage())));
-        idle.clear();
-        idleBytes = 0;
+    void forget(Page page) {
+        Deque<Page> ready = requireNonNull(idleBySize.get(page.bytes));
+        // A page is reused from the end or freed from the start.
+        if (ready.getLast() == page) {
+            ready.removeLast();
+        } else {
+            ready.remove(page);
+        }
+        if (ready.isEmpty()) {
+            idleBySize.remove(page.bytes);
+        }
     }
 }

@@ -1,88 +1,157 @@
 package dev.sugarcube.runtime.memory;
 
+import dev.sugarcube.config.Config;
 import dev.sugarcube.config.Key;
 import dev.sugarcube.config.Log;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Limits;
 import dev.sugarcube.driver.Storage;
 import dev.sugarcube.ir.Element;
+import dev.sugarcube.runtime.events.HostEvents;
 import java.util.List;
+
+import static dev.sugarcube.runtime.memory.SizeClasses.MIB;
+
+import dev.sugarcube.runtime.memory.Pool.Purpose;
 
 /** A device's pools, which all its streams share. Calls come under the device's lock. */
 public final class Pools {
-    private static final long MIB = 1 << 20;
     private static final long MAX_SMALL_BYTES = 64 * 1024;
-    private static final long MAX_SHARING_BYTES = 256 * MIB;
-    private static final long MAX_IDLE_BYTES = 512 * MIB;
+    private static final long SMALL_PAGE_BYTES = 8 * MIB;
+    private static final long MAX_IDLE_STAGING_BYTES = 256 * MIB;
 
+    private final Capacity capacity;
     private final Pages pages;
     private final Pool small;
     private final Pool large;
     private final Pool huge;
+    private final Pool persistent;
     private final Pool uploads;
     private final Pool downloads;
     private final Pool pinned;
-    private final Pool internal;
+    private final Pool faultLogs;
     private final Pool counts;
+    private final List<Pool> ageing;
 
-    public Pools(Backend backend, Limits limits, Key.PoolLayout layout, Log log) {
-        pages = new Pages(backend, limits, log);
-        huge = new ExclusivePool(pages, Storage.Kind.DEVICE, 0);
-        pinned = new ExclusivePool(pages, Storage.Kind.PINNED, 0);
+    public Pools(Backend backend, Limits limits, Config config, Log log, HostEvents events) {
+        capacity = Capacity.of(limits, config);
+        pages = new Pages(backend, limits, capacity, log, events);
+        pinned = exact(Purpose.PINNED, 0);
         if (limits.typedStorage()) {
+            huge = exact(Purpose.ARRAYS, 0);
             small = huge;
             large = huge;
-            internal = huge;
+            persistent = huge;
             counts = huge;
+            faultLogs = exact(Purpose.FAULT_LOGS, 0);
         } else {
-            long idle = Math.min(MAX_IDLE_BYTES, limits.maxStorageBytes() / 2);
-            boolean shares = layout == Key.PoolLayout.SLICED;
-            small = shares ? new SlicedPool(pages, Storage.Kind.DEVICE, 8 * MIB, idle) : exclusive(idle);
-            large = shares ? new SlicedPool(pages, Storage.Kind.DEVICE, 32 * MIB, idle) : small;
-            internal = exclusive(MIB);
-            counts = new SlicedPool(pages, Storage.Kind.DEVICE, MAX_SMALL_BYTES, MIB);
+            long idle = capacity.bytes() == Long.MAX_VALUE ? 1024 * MIB : Math.max(512 * MIB, capacity.bytes() / 8);
+            boolean shares = config.get(Key.POOL_LAYOUT) == Key.PoolLayout.SLICED;
+            huge = exact(Purpose.ARRAYS, idle);
+            small = shares
+                    ? new SlicedPool(pages, Purpose.ARRAYS, SMALL_PAGE_BYTES, idle)
+                    : new ExclusivePool(pages, Purpose.ARRAYS, SizeClasses::coarse, idle);
+            large = shares ? new AdaptiveArena(pages, idle, huge) : small;
+            persistent = exact(Purpose.ARRAYS, Long.MAX_VALUE);
+            counts = new SlicedPool(pages, Purpose.ARRAYS, MAX_SMALL_BYTES, MIB);
+            faultLogs = new ExclusivePool(pages, Purpose.FAULT_LOGS, SizeClasses::fine, MIB);
         }
-        uploads = staging(Storage.Kind.UPLOAD, limits);
-        downloads = staging(Storage.Kind.DOWNLOAD, limits);
+        uploads = staging(Purpose.UPLOADS, limits);
+        downloads = staging(Purpose.DOWNLOADS, limits);
+        ageing = List.of(small, large, huge, counts, faultLogs, uploads, downloads);
     }
 
-    private Pool exclusive(long maxIdleBytes) {
-        return new ExclusivePool(pages, Storage.Kind.DEVICE, maxIdleBytes);
+    private Pool exact(Purpose purpose, long maxIdleBytes) {
+        return new ExclusivePool(pages, purpose, SizeClasses::exact, maxIdleBytes);
     }
 
-    private Pool staging(Storage.Kind kind, Limits limits) {
+    private Pool staging(Purpose purpose, Limits limits) {
         return limits.exclusiveStaging()
-                ? new ExclusivePool(pages, kind, MAX_IDLE_BYTES / 2)
-                : new SlicedPool(pages, kind, MIB, MAX_IDLE_BYTES / 2);
+                ? new ExclusivePool(pages, purpose, SizeClasses::fine, MAX_IDLE_STAGING_BYTES)
+                : new SlicedPool(pages, purpose, MIB, MAX_IDLE_STAGING_BYTES);
     }
 
-    public Block take(Storage.Kind kind, Element element, long bytes) {
+    /** Device memory that the usage report counts as an array. */
+    public Block takeArray(Element element, long bytes, boolean isPersistent) {
+        pages.allocations++;
+        Block block = (isPersistent ? persistent : poolFor(bytes)).take(element, Block.align(bytes));
+        pages.count(block, bytes);
+        return block;
+    }
+
+    private Pool poolFor(long bytes) {
+        return bytes <= MAX_SMALL_BYTES ? small : bytes <= SizeClasses.LARGEST ? large : huge;
+    }
+
+    /** Staging or pinned memory. */
+    public Block takeHost(Storage.Kind kind, long bytes) {
         Pool pool = switch (kind) {
-            case DEVICE -> bytes <= MAX_SMALL_BYTES ? small : bytes <= MAX_SHARING_BYTES ? large : huge;
             case UPLOAD -> uploads;
             case DOWNLOAD -> downloads;
             case PINNED -> pinned;
+            case DEVICE -> throw new IllegalArgumentException("Device memory is not the host's");
         };
-        return new Block(pool.take(element, Block.align(bytes)), pool);
+        return pool.take(Element.BYTE, Block.align(bytes));
     }
 
-    /** Ints of device memory for the runtime itself, in a storage that no user's array shares. */
-    public Block takeInternal(long bytes) {
-        return new Block(internal.take(Element.INT, Block.align(bytes)), internal);
+    /** Ints of device memory in a storage that no array shares. */
+    public Block takeFaultLog(long bytes) {
+        return faultLogs.take(Element.INT, Block.align(bytes));
     }
 
     /** Room for the group counts of an indirect launch, in a storage that no kernel's buffer shares. */
     public Block takeCounts() {
-        return new Block(counts.take(Element.INT, Block.ALIGNMENT), counts);
+        return counts.take(Element.INT, Block.ALIGNMENT);
     }
 
-    /** The bytes of device memory in pages. */
-    public long reserved() {
-        return pages.reserved();
+    public Capacity capacity() {
+        return capacity;
     }
 
+    public Usage usage() {
+        return pages.usage();
+    }
+
+    /** Whether the arena would have to grow for an array, and has too many page sizes to do so. */
+    public boolean lacksPageSizeFor(long bytes) {
+        return poolFor(bytes) instanceof AdaptiveArena arena && arena.lacksPageSizeFor(bytes);
+    }
+
+    /**
+     * Plans a relocation. It has moves unless nothing can or needs to move.
+     *
+     * @param pressed whether memory has run out, so that any gain is worth a copy
+     */
+    public Evacuation planEvacuation(boolean pressed) {
+        Evacuation plan = new Evacuation();
+        try {
+            for (Pool pool : List.of(large, small)) {
+                if (pool instanceof SlicedPool sliced) {
+                    plan.add(sliced, pressed ? 0 : SMALL_PAGE_BYTES);
+                }
+            }
+            return plan;
+        } catch (RuntimeException | Error e) {
+            plan.cancel();
+            throw e;
+        }
+    }
+
+    public void forgetGrowth() {
+        if (large instanceof AdaptiveArena arena) {
+            arena.forgetGrowth();
+        }
+    }
+
+    /** Frees the pages that have been empty for long. */
+    public void tidy() {
+        ageing.forEach(Pool::tidy);
+    }
+
+    /** Frees all empty pages. */
     public void trim() {
-        List.of(small, large, internal, counts, uploads, downloads).forEach(Pool::trim);
+        ageing.forEach(Pool::trim);
+        persistent.trim();
     }
 
     /** Frees every page, whatever it holds. */

@@ -1,21 +1,22 @@
 package dev.sugarcube.runtime.memory;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.sugarcube.driver.Span;
-import dev.sugarcube.driver.Storage;
 import dev.sugarcube.ir.Element;
-import java.util.HashMap;
-import java.util.List;
+import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+import static java.util.Objects.requireNonNull;
 
 /** Cuts blocks from shared pages, best fit first. Freed neighbours merge. */
-final class SlicedPool implements Pool {
-    private record Page(Storage storage, long number, long bytes, NavigableMap<Long, Gap> gaps) {}
-
+class SlicedPool extends Pool {
     private record Gap(long bytes, long pageNumber, long offset) implements Comparable<Gap> {
+        static Gap after(Block block) {
+            return new Gap(block.gap(), block.page.number, block.end());
+        }
+
         @Override
         public int compareTo(Gap other) {
             int order = Long.compare(bytes, other.bytes);
@@ -24,87 +25,112 @@ final class SlicedPool implements Pool {
         }
     }
 
-    private final Pages pages;
-    private final Storage.Kind kind;
-    private final long pageBytes;
-    private final long maxIdleBytes;
-    private final Map<Storage, Page> byStorage = new HashMap<>();
-    private final NavigableMap<Gap, Page> gaps = new TreeMap<>();
-    private long pageCount;
-    private long idleBytes;
+    final Set<Page> all = new LinkedHashSet<>();
 
-    /** A page has {@code pageBytes}, or the size of a larger request. Empty ones are kept up to {@code maxIdleBytes}. */
-    SlicedPool(Pages pages, Storage.Kind kind, long pageBytes, long maxIdleBytes) {
-        this.pages = pages;
-        this.kind = kind;
+    /** The size of a new page, unless the request is larger. */
+    long pageBytes;
+
+    /** The gaps of the pages that take blocks, each with the block before it. */
+    private final NavigableMap<Gap, Block> gaps = new TreeMap<>();
+
+    SlicedPool(Pages pages, Purpose purpose, long pageBytes, long maxIdleBytes) {
+        super(pages, purpose, maxIdleBytes);
         this.pageBytes = pageBytes;
-        this.maxIdleBytes = maxIdleBytes;
     }
 
     @Override
-    public Span take(Element element, long bytes) {
-        Map.Entry<Gap, Page> fit = gaps.ceilingEntry(new Gap(bytes, 0, 0));
-        if (fit == null) {
-            Span whole = pages.allocate(kind, element, bytes, pageBytes);
-            Page page = new Page(whole.storage(), ++pageCount, whole.bytes(), new TreeMap<>());
-            byStorage.put(page.storage(), page);
-            addGap(page, bytes, whole.bytes() - bytes);
-            return new Span(page.storage(), 0, bytes);
+    Block take(Element element, long bytes) {
+        Block block = fit(bytes);
+        return block != null ? block : cut(addPage(bytes, pageBytes).head, bytes);
+    }
+
+    /** A block from a page that exists already, or null. */
+    final @Nullable Block fit(long bytes) {
+        Map.Entry<Gap, Block> best = gaps.ceilingEntry(new Gap(bytes, 0, 0));
+        return best == null ? null : cut(best.getValue(), bytes);
+    }
+
+    /** The caller must cut a block from the page. */
+    final Page addPage(long needed, long wanted) {
+        Page page = pages.allocate(this, Element.BYTE, needed, wanted);
+        page.generation = pageBytes;
+        all.add(page);
+        return page;
+    }
+
+    /** A block from the start of the gap after another. */
+    final Block cut(Block before, long bytes) {
+        Page page = before.page;
+        if (page.usedBytes == 0) {
+            endIdleness(page);
         }
-        Gap gap = fit.getKey();
-        Page page = fit.getValue();
-        removeGap(page, gap);
-        addGap(page, gap.offset() + bytes, gap.bytes() - bytes);
-        return new Span(page.storage(), gap.offset(), bytes);
+        withdraw(before);
+        Block block = new Block(page, before.end(), bytes);
+        link(block, before.next);
+        link(before, block);
+        offer(block);
+        page.usedBytes += bytes;
+        return block;
     }
 
     @Override
-    public void give(Span span) {
-        Page page = requireNonNull(byStorage.get(span.storage()));
-        long start = span.offset();
-        long end = start + span.bytes();
-        Gap after = page.gaps().get(end);
-        if (after != null) {
-            removeGap(page, after);
-            end += after.bytes();
-        }
-        Map.Entry<Long, Gap> before = page.gaps().lowerEntry(start);
-        if (before != null && before.getKey() + before.getValue().bytes() == start) {
-            start = before.getKey();
-            removeGap(page, before.getValue());
-        }
-        addGap(page, start, end - start);
-        if (idleBytes > maxIdleBytes) {
-            freeIfEmpty(page);
+    final void give(Block block) {
+        Page page = block.page;
+        Block before = requireNonNull(block.previous);
+        withdraw(before);
+        withdraw(block);
+        link(before, block.next);
+        // A closed array that is still referred to must not keep a chain of others.
+        block.previous = null;
+        block.next = null;
+        offer(before);
+        page.usedBytes -= block.span().bytes();
+        if (page.usedBytes == 0 && page.takesBlocks()) {
+            keepIdle(page);
+        } else if (page.usedBytes == 0) {
+            free(page);
         }
     }
 
     @Override
-    public void trim() {
-        List.copyOf(byStorage.values()).forEach(this::freeIfEmpty);
+    final void forget(Page page) {
+        withdraw(page.head);
+        all.remove(page);
     }
 
-    private void freeIfEmpty(Page page) {
-        Gap first = page.gaps().get(0L);
-        if (first != null && first.bytes() == page.bytes()) {
-            removeGap(page, first);
-            byStorage.remove(page.storage());
-            pages.free(page.storage());
+    /** Makes a change that may open or close a page to new blocks. An empty page that it closes is freed. */
+    final void change(Page page, Runnable change) {
+        if (!all.contains(page)) {
+            return;
+        }
+        for (Block block = page.head; block != null; block = block.next) {
+            withdraw(block);
+        }
+        change.run();
+        for (Block block = page.head; block != null; block = block.next) {
+            offer(block);
+        }
+        if (page.usedBytes == 0 && !page.takesBlocks()) {
+            free(page);
         }
     }
 
-    private void addGap(Page page, long offset, long bytes) {
-        if (bytes > 0) {
-            Gap gap = new Gap(bytes, page.number(), offset);
-            page.gaps().put(offset, gap);
-            gaps.put(gap, page);
-            idleBytes += bytes == page.bytes() ? bytes : 0;
+    private static void link(Block first, @Nullable Block second) {
+        first.next = second;
+        if (second != null) {
+            second.previous = first;
         }
     }
 
-    private void removeGap(Page page, Gap gap) {
-        page.gaps().remove(gap.offset());
-        gaps.remove(gap);
-        idleBytes -= gap.bytes() == page.bytes() ? gap.bytes() : 0;
+    private void offer(Block block) {
+        if (block.gap() > 0 && block.page.takesBlocks()) {
+            gaps.put(Gap.after(block), block);
+        }
+    }
+
+    private void withdraw(Block block) {
+        if (block.gap() > 0) {
+            gaps.remove(Gap.after(block));
+        }
     }
 }

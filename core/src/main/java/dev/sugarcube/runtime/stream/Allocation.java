@@ -1,14 +1,17 @@
 package dev.sugarcube.runtime.stream;
 
+import dev.sugarcube.runtime.memory.Tenant;
+
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.runtime.memory.Block;
 import org.jspecify.annotations.Nullable;
 
 /** The memory behind an array and its slices, with all that the scheduler knows of it. Guarded by the device's lock. */
-public final class Allocation {
-    private final Span span;
-    private final @Nullable Block block;
+public final class Allocation implements Tenant {
+    private final long bytes;
+    private Span span;
+    private @Nullable Block block;
 
     /** The tasks that are queued, and the stream that they are on; null if they are on several. */
     final Footprint queued = new Footprint();
@@ -25,16 +28,29 @@ public final class Allocation {
     @Nullable
     Marks marks;
 
-    /** The unfinished tasks and native handles that keep the memory from being reused. */
+    /** The unfinished tasks, which keep the memory from being reused. */
     int pins;
+
+    /** The graphs and native handles, which also keep it in place. */
+    int holds;
+
+    /** The relocation that is copying it. */
+    @Nullable Task move;
 
     boolean closed;
 
     boolean missedWrite;
 
-    /** Memory from a pool, which goes back there once it is closed and nothing pins it. */
-    public Allocation(Block block, long bytes, boolean zeroed) {
+    /** Memory from a pool, which goes back there once it is closed and nothing needs it. The caller holds the lock. */
+    public static Allocation in(Block block, long bytes, boolean zeroed) {
+        Allocation allocation = new Allocation(block, bytes, zeroed);
+        block.letTo(allocation);
+        return allocation;
+    }
+
+    private Allocation(Block block, long bytes, boolean zeroed) {
         this.span = block.span().slice(0, bytes);
+        this.bytes = bytes;
         this.block = block;
         this.unclearedFrom = zeroed ? 0 : bytes;
     }
@@ -42,12 +58,34 @@ public final class Allocation {
     /** Memory that someone else owns. */
     public Allocation(Span span) {
         this.span = span;
+        this.bytes = span.bytes();
         this.block = null;
         this.unclearedFrom = span.bytes();
     }
 
+    public long bytes() {
+        return bytes;
+    }
+
+    /** Where the memory lies for now. That stays so while a task is being encoded, and while it is held. */
     public Span span() {
         return span;
+    }
+
+    @Override
+    public boolean canMove() {
+        return holds == 0;
+    }
+
+    @Override
+    public boolean isLeaving() {
+        return closed && holds == 0;
+    }
+
+    @Override
+    public void moveTo(Block next) {
+        block = next;
+        span = next.span().slice(0, bytes);
     }
 
     /** Whether the driver has ever refused work that would have written here. This is known before any mark is. */

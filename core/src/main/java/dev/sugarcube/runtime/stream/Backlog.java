@@ -12,6 +12,7 @@ final class Backlog {
     private final int maxStreams;
     private final boolean interleaves;
     private final List<TaskStream> streams = new ArrayList<>();
+    private boolean hasWatchedTask;
     private long epoch;
     private long startedAt;
 
@@ -53,11 +54,14 @@ final class Backlog {
             streams.add(stream);
         }
         stream.queued.add(task);
+        stream.queuedWeight += Math.max(1, task.launches());
+        hasWatchedTask |= task.watcher != null;
     }
 
     List<Task> drain() {
         List<Task> tasks = new ArrayList<>();
-        if (interleaves && streams.size() > 1) {
+        // A window's time must not take in what other streams have in the same batch.
+        if (interleaves && streams.size() > 1 && !hasWatchedTask) {
             for (int turn = 0, before = -1; tasks.size() > before; turn++) {
                 before = tasks.size();
                 for (TaskStream stream : streams) {
@@ -69,7 +73,11 @@ final class Backlog {
         } else {
             streams.forEach(stream -> tasks.addAll(stream.queued));
         }
-        streams.forEach(stream -> stream.queued.clear());
+        for (TaskStream stream : streams) {
+            stream.queued.clear();
+            stream.queuedWeight = 0;
+        }
+        hasWatchedTask = false;
         streams.clear();
         epoch++;
         return tasks;

@@ -18,6 +18,11 @@ final class Batch {
     @Nullable
     SugarcubeException failure;
 
+    /** A wait that failed while the batch was in flight, and was tried again. */
+    @Nullable SugarcubeException failedWait;
+
+    Tracer.@Nullable BatchTrace trace;
+
     boolean retired;
 
     Batch(List<Task> tasks) {

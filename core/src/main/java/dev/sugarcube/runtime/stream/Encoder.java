@@ -1,5 +1,10 @@
 package dev.sugarcube.runtime.stream;
 
+import dev.sugarcube.driver.Span;
+import org.jspecify.annotations.Nullable;
+
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.DeviceMemoryException;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Barrier;
@@ -16,12 +21,14 @@ final class Encoder {
     private static final int MAX_IDLE_FAULT_LOGS = 64;
 
     private final Pools pools;
+    private final @Nullable Tracer tracer;
     private final Deque<FaultLog> idleLogs = new ArrayDeque<>();
     private long epoch;
     private boolean barrierDue;
 
-    Encoder(Pools pools) {
+    Encoder(Pools pools, @Nullable Tracer tracer) {
         this.pools = pools;
+        this.tracer = tracer;
     }
 
     /** Starts the next submission with a barrier, because what came before it on the queue is not known. */
@@ -43,7 +50,7 @@ final class Encoder {
         List<Command> commands = new ArrayList<>(2 * batch.tasks.size());
         int faultable = 0;
         for (Task task : batch.tasks) {
-            faultable += task.canFault() ? 1 : 0;
+            faultable += task.faultRecords();
         }
         FaultLog log = faultable == 0 ? null : faultLog(faultable);
         batch.faults = log;
@@ -51,27 +58,57 @@ final class Encoder {
             commands.add(log.clear());
             barrier(commands);
         }
+        Tracer.BatchTrace trace = tracer == null ? null : tracer.begin();
+        batch.trace = trace;
         int records = 0;
+        Task previousWork = null;
         for (Task task : batch.tasks) {
+            if (task.work() != Work.NONE) {
+                changeWatcher(previousWork, task, commands);
+                previousWork = task;
+            }
             if (needsBarrier(task)) {
                 barrier(commands);
             }
             for (Use use : task.uses) {
                 use.allocation().unordered.add(epoch, use);
             }
-            task.encode(commands, log != null && task.canFault() ? log.record(records++) : null);
+            int count = task.faultRecords();
+            Span own = log == null || count == 0 ? null : log.records(records, count);
+            records += count;
+            if (trace == null || task.work() == Work.NONE || requireNonNull(task.stream).isInternal) {
+                task.encode(commands, own);
+            } else {
+                task.encode(commands, own, trace);
+            }
         }
+        changeWatcher(previousWork, null, commands);
         if (log != null) {
             log.clean = false;
             barrier(commands);
             commands.add(log.download(records));
         }
+        if (trace != null) {
+            trace.finish(commands);
+        }
         return commands;
+    }
+
+    private static void changeWatcher(@Nullable Task last, @Nullable Task next, List<Command> commands) {
+        if (last != null && next != null && last.watcher == next.watcher) {
+            return;
+        }
+        if (last != null && last.watcher != null) {
+            last.watcher.after(last, commands);
+        }
+        if (next != null && next.watcher != null) {
+            next.watcher.before(next, commands);
+        }
     }
 
     private boolean needsBarrier(Task task) {
         for (Use use : task.uses) {
-            if (barrierDue || use.allocation().unordered.conflicts(epoch, use)) {
+            if ((barrierDue && use.bytes() > 0) || use.allocation().unordered.conflicts(epoch, use)) {
                 return true;
             }
         }
@@ -108,5 +145,11 @@ final class Encoder {
         } else {
             log.release();
         }
+    }
+
+    /** Gives back the idle fault logs. */
+    void trim() {
+        idleLogs.forEach(FaultLog::release);
+        idleLogs.clear();
     }
 }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One {@link FaultRecord} for each launch of a batch that can fault, on the device and copied to the host. */
 final class FaultLog {
-    private static final int RECORD_BYTES = 4 * FaultRecord.INTS;
+    static final long RECORD_BYTES = 4 * FaultRecord.INTS;
 
     private final Block onDevice;
     private final Block onHost;
@@ -26,9 +26,9 @@ final class FaultLog {
 
     FaultLog(Pools pools, int capacity) {
         this.capacity = capacity;
-        this.onDevice = pools.takeInternal((long) capacity * RECORD_BYTES);
+        this.onDevice = pools.takeFaultLog(capacity * RECORD_BYTES);
         try {
-            this.onHost = pools.take(Storage.Kind.DOWNLOAD, Element.INT, (long) capacity * RECORD_BYTES);
+            this.onHost = pools.takeHost(Storage.Kind.DOWNLOAD, capacity * RECORD_BYTES);
         } catch (RuntimeException e) {
             onDevice.release();
             throw e;
@@ -39,12 +39,12 @@ final class FaultLog {
         return new Fill(onDevice.span(), 0);
     }
 
-    Span record(int index) {
-        return onDevice.span().slice((long) index * RECORD_BYTES, RECORD_BYTES);
+    Span records(int first, int count) {
+        return onDevice.span().slice(first * RECORD_BYTES, count * RECORD_BYTES);
     }
 
     Command download(int records) {
-        long bytes = (long) records * RECORD_BYTES;
+        long bytes = records * RECORD_BYTES;
         return new Copy(onDevice.span().slice(0, bytes), onHost.span().slice(0, bytes));
     }
 
@@ -54,7 +54,7 @@ final class FaultLog {
 
     /** A record's ints, or null if no item has claimed it. */
     static int @Nullable [] read(MemorySegment downloaded, int index) {
-        long start = (long) index * RECORD_BYTES;
+        long start = index * RECORD_BYTES;
         return downloaded.get(ValueLayout.JAVA_INT_UNALIGNED, start + 4L * FaultRecord.CLAIMED) == 0
                 ? null
                 : downloaded.asSlice(start, RECORD_BYTES).toArray(ValueLayout.JAVA_INT_UNALIGNED);

@@ -18,6 +18,10 @@ final class Marks {
         return last != null && last.getValue().end() > start ? last.getValue().cause() : null;
     }
 
+    boolean isEmpty() {
+        return byStart.isEmpty();
+    }
+
     void mark(long start, long end, SugarcubeException cause) {
         if (start < end) {
             clear(start, end);

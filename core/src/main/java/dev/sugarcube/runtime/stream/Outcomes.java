@@ -1,5 +1,7 @@
 package dev.sugarcube.runtime.stream;
 
+import java.util.List;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.DeviceLostException;
@@ -30,22 +32,60 @@ final class Outcomes {
         }
         int next = 0;
         for (Task task : batch.tasks) {
-            int[] record = records != null && task.canFault() ? FaultLog.read(records, next++) : null;
-            if (record != null) {
-                requireNonNull(log).clean = false;
+            List<Task> steps = task.steps();
+            if (steps == null) {
+                settle(task, requireNonNull(task.stream), batch, records, next);
+            } else if (batch.failure != null || hasMarks(task) || isAnyClaimed(records, next, task.faultRecords())) {
+                settleSteps(task, steps, batch, records, next);
             }
-            // A fault on garbage is only a symptom, so a marked input takes its place.
-            SugarcubeException inherited = batch.failure == null ? markOn(task.uses) : null;
-            SugarcubeException own = inherited != null || record == null ? batch.failure : task.describeFault(record);
-            task.outcome = own != null ? own : inherited;
-            task.failedItself = own != null;
-            if (own != null
-                    && !(own instanceof DeviceLostException)
-                    && task.uses.length + (task.canFault() ? 1 : 0) > 0) {
-                requireNonNull(task.stream).errors.add(own);
-            }
-            updateMarks(task);
+            next += task.faultRecords();
         }
+    }
+
+    private static void settleSteps(Task replay, List<Task> steps, Batch batch, @Nullable MemorySegment records, int first) {
+        int next = first;
+        for (Task step : steps) {
+            settle(step, requireNonNull(replay.stream), batch, records, next);
+            next += step.faultRecords();
+            if (step.outcome != null && !replay.failedItself) {
+                replay.outcome = step.outcome;
+                replay.failedItself = step.failedItself;
+            }
+        }
+    }
+
+    private static void settle(Task task, TaskStream stream, Batch batch, @Nullable MemorySegment records, int index) {
+        int[] record = records != null && task.faultRecords() > 0 ? FaultLog.read(records, index) : null;
+        if (record != null) {
+            requireNonNull(batch.faults).clean = false;
+        }
+        // A fault on garbage is only a symptom, so a marked input takes its place.
+        SugarcubeException inherited = batch.failure == null ? markOn(task.uses) : null;
+        SugarcubeException own = inherited != null || record == null ? batch.failure : task.describeFault(record);
+        task.outcome = own != null ? own : inherited;
+        task.failedItself = own != null;
+        if (own != null && !(own instanceof DeviceLostException) && task.uses.length + task.faultRecords() > 0) {
+            stream.errors.add(own);
+        }
+        updateMarks(task);
+    }
+
+    private static boolean hasMarks(Task task) {
+        for (Use use : task.uses) {
+            if (use.allocation().marks != null) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static boolean isAnyClaimed(@Nullable MemorySegment records, int first, int count) {
+        for (int i = first; records != null && i < first + count; i++) {
+            if (FaultLog.read(records, i) != null) {
+                return true;
+            }
+        }
+        return false;
     }
 
     static @Nullable SugarcubeException markOn(Use... uses) {
@@ -67,6 +107,7 @@ final class Outcomes {
                 allocation.marks.mark(use.start(), use.end(), task.outcome);
             } else if (use.overwrites() && allocation.marks != null) {
                 allocation.marks.clear(use.start(), use.end());
+                allocation.marks = allocation.marks.isEmpty() ? null : allocation.marks;
             }
         }
     }

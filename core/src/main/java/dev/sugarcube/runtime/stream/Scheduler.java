@@ -1,5 +1,9 @@
 package dev.sugarcube.runtime.stream;
 
+import dev.sugarcube.runtime.events.HostEvent;
+import dev.sugarcube.runtime.events.HostEvents;
+import dev.sugarcube.runtime.memory.Evacuation;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.DeviceLostException;
@@ -29,6 +33,9 @@ public final class Scheduler {
     /** The host gets at most about twice this many tasks ahead of the device. */
     private static final int THROTTLE_TASKS = 512;
 
+    /** A long replay counts as this many tasks at most, so that several can be in flight. */
+    private static final int MAX_THROTTLE_WEIGHT = 32;
+
     /** Threads that fail and end without a sync must not fill the heap. */
     private static final int MAX_FAILED_STREAMS = 16;
 
@@ -36,30 +43,34 @@ public final class Scheduler {
     private final Gate gate;
     private final ReentrantLock lock;
     private final Condition work;
+    private final Pools pools;
+    private final Lifetimes lifetimes = new Lifetimes();
     private final Backlog backlog;
     private final Encoder encoder;
     private final Timeline timeline;
     private final Log log;
+    private final HostEvents events;
     private final int batchSize;
     private int tasksSinceCheckpoint;
     private @Nullable Batch checkpoint;
     private @Nullable Batch previousCheckpoint;
-    private long closedButPinnedBytes;
     private boolean stopped;
 
-    private Scheduler(Gate gate, Backend backend, Pools pools, Config config, Log log) {
+    private Scheduler(Gate gate, Backend backend, Pools pools, Config config, Observers observers) {
         this.gate = gate;
         this.lock = gate.lock;
         this.work = lock.newCondition();
         this.backlog = new Backlog(config.get(Key.STREAMS), config.get(Key.SCHEDULING));
-        this.encoder = new Encoder(pools);
-        this.log = log;
+        this.encoder = new Encoder(pools, observers.tracer());
+        this.pools = pools;
+        this.log = observers.log();
+        this.events = observers.events();
         this.batchSize = config.get(Key.BATCH_SIZE);
-        this.timeline = new Timeline(gate, backend, encoder, this::retire, this::wakePoller);
+        this.timeline = new Timeline(gate, backend, encoder, observers, this::retire, this::wakePoller);
     }
 
-    public static Scheduler start(Gate gate, Backend backend, Pools pools, Config config, Log log) {
-        Scheduler scheduler = new Scheduler(gate, backend, pools, config, log);
+    public static Scheduler start(Gate gate, Backend backend, Pools pools, Config config, Observers observers) {
+        Scheduler scheduler = new Scheduler(gate, backend, pools, config, observers);
         Thread.ofPlatform()
                 .name("sugarcube-poller")
                 .daemon()
@@ -68,24 +79,68 @@ public final class Scheduler {
         return scheduler;
     }
 
-    /** Queues a task. If this throws, nothing was queued and the task will not retire. */
-    public void enqueue(TaskStream stream, Task task) {
+    /**
+     * Queues a task, or records it if the stream is capturing. If this throws, it did neither and the task will not
+     * retire.
+     *
+     * @return whether it was queued
+     */
+    public boolean enqueue(TaskStream stream, Task task) {
         lock.lock();
         try {
+            if (task.steps() == null) {
+                requireAtRest(task.uses);
+            }
             gate.requireOpen();
-            for (Use use : task.uses) {
-                if (use.allocation().closed) {
-                    throw Allocation.closedError();
-                }
+            Recorder recorder = stream.recorder;
+            if (recorder != null && task.isRecordable()) {
+                recorder.record(task);
+                return false;
+            } else if (recorder != null) {
+                refuseWhileRecording(stream, "The task \"" + task + "\"");
             }
             clearLazily(stream, task);
             add(stream, task);
             if (previousCheckpoint != null && !previousCheckpoint.retired) {
                 timeline.await(previousCheckpoint);
             }
+            return true;
         } finally {
             lock.unlock();
         }
+    }
+
+    /** Waits until no relocation is copying the allocations, and throws if the device or one of them is closed. */
+    private void requireAtRest(Use... uses) {
+        for (int i = 0; i < uses.length; i++) {
+            gate.requireOpen();
+            Allocation allocation = uses[i].allocation();
+            if (allocation.closed) {
+                throw Allocation.closedError();
+            }
+            if (allocation.move != null) {
+                timeline.await(requireNonNull(allocation.move.batch));
+                // The lock was free meanwhile.
+                i = -1;
+            }
+        }
+    }
+
+    /** If the stream is capturing, fails the capture and throws that what is named cannot be part of one. */
+    public void refuseWhileRecording(TaskStream stream, String what) {
+        if (stream.recorder != null) {
+            throw failCapture(stream, new SugarcubeException(what + " cannot be captured in a graph, whose work runs"
+                    + " only when it is replayed.\nFix: do that before the capture begins or after it ends."));
+        }
+    }
+
+    /** Fails the stream's capture, if it has one, and returns the cause. */
+    public RuntimeException failCapture(TaskStream stream, RuntimeException cause) {
+        Recorder recorder = stream.recorder;
+        if (recorder != null) {
+            gate.run(() -> recorder.fail(cause));
+        }
+        return cause;
     }
 
     /** Clears the zeros that the task would see. What it overwrites from the first uncleared byte on needs none. */
@@ -93,19 +148,11 @@ public final class Scheduler {
         for (Use use : task.uses) {
             Allocation allocation = use.allocation();
             long from = allocation.unclearedFrom;
-            long size = allocation.span().bytes();
+            long size = allocation.bytes();
             if (use.end() > from
                     && !(use.overwrites() && use.start() <= from && (use.end() == size || use.end() % 4 == 0))) {
                 allocation.unclearedFrom = size;
-                // A block is padded to its alignment, so the last word is this allocation's alone.
-                Span words = allocation.span().slice(from, Math.ceilDiv(size - from, 4) * 4);
-                add(
-                        stream,
-                        Task.of(
-                                "clear " + words.bytes() + " bytes",
-                                List.of(new Fill(words, 0)),
-                                _ -> {},
-                                Use.overwriting(allocation, from, size)));
+                add(stream, Transfer.clear(allocation, from));
             }
         }
         for (Use use : task.uses) {
@@ -121,9 +168,13 @@ public final class Scheduler {
             use.allocation().pins++;
         }
         task.stream = stream;
+        task.watcher = task.work() == Work.NONE ? null : stream.watcher;
+        if (task.watcher != null) {
+            task.watcher.queued(task);
+        }
         boolean first = backlog.isEmpty();
         backlog.add(stream, task);
-        if (stream.queued.size() >= batchSize) {
+        if (stream.queuedWeight >= batchSize) {
             submit();
             wakePoller();
         } else if (first) {
@@ -143,13 +194,60 @@ public final class Scheduler {
                     Log.Level.BASIC,
                     () -> "submitted " + batch.tasks.size() + " tasks" + (full ? ": " + batch.tasks : ""));
         }
-        tasksSinceCheckpoint += batch.tasks.size();
+        for (Task task : batch.tasks) {
+            tasksSinceCheckpoint += Math.clamp(task.launches(), 1, MAX_THROTTLE_WEIGHT);
+        }
         if (tasksSinceCheckpoint >= THROTTLE_TASKS) {
             tasksSinceCheckpoint = 0;
             previousCheckpoint = checkpoint;
             checkpoint = batch;
         }
+        pools.tidy();
         timeline.submit(batch);
+    }
+
+    /** Submits a task of the runtime's own by itself, after all that is queued. It never waits, and never throws. */
+    public void submitNow(Task task) {
+        gate.run(() -> {
+            submit();
+            add(new TaskStream(), task);
+            submit();
+            wakePoller();
+        });
+    }
+
+    /**
+     * Empties outdated and sparse pages, with one submission after all earlier work, and waits for it.
+     *
+     * @param pressed whether memory has run out
+     * @return whether anything has moved
+     */
+    public boolean relocate(boolean pressed) {
+        return gate.call(() -> {
+            gate.requireOpen();
+            Evacuation plan = pools.planEvacuation(pressed);
+            if (plan.moves().isEmpty()) {
+                plan.cancel();
+                return false;
+            }
+            HostEvent event = events.begin(HostEvent.Kind.RELOCATE);
+            Relocation task = new Relocation(plan, encoder::forgetOrder);
+            for (Use use : task.uses) {
+                use.allocation().move = task;
+            }
+            submitNow(task);
+            timeline.await(requireNonNull(task.batch));
+            requireNonNull(task.stream).errors.take(null);
+            task.report();
+            event.end("", task.bytes());
+            log.write(Log.Topic.MEMORY, Log.Level.BASIC, () -> "moved " + task.uses.length + " arrays, " + task.bytes() + " bytes");
+            return true;
+        });
+    }
+
+    /** Gives back the memory that is kept for later batches. */
+    public void trim() {
+        gate.run(encoder::trim);
     }
 
     /** Submits all that is queued, without waiting. */
@@ -228,33 +326,34 @@ public final class Scheduler {
         return gate.call(() -> Outcomes.markOn(use) != null);
     }
 
-    /** Pins an allocation for a user of its native handle, who may queue work on it that the scheduler cannot see. */
-    public void lend(Allocation allocation) {
-        gate.run(() -> allocation.pins++);
+    /** Keeps an open allocation alive and in place until {@link #letGo}. */
+    public void hold(Use use) {
+        gate.run(() -> {
+            requireAtRest(use);
+            use.allocation().holds++;
+        });
     }
 
+    public void letGo(Allocation allocation) {
+        gate.run(() -> lifetimes.letGo(allocation));
+    }
+
+    /** Ends the hold of a native handle, whose user may have queued work that the scheduler cannot see. */
     public void takeBack(Allocation allocation) {
         gate.run(() -> {
             encoder.forgetOrder();
-            unpin(allocation);
+            lifetimes.letGo(allocation);
         });
     }
 
-    /** Frees an allocation as soon as nothing pins it. Closing it again does nothing. */
+    /** Frees an allocation as soon as nothing needs it. Closing it again does nothing. */
     public void close(Allocation allocation) {
-        gate.run(() -> {
-            if (!allocation.closed) {
-                allocation.closed = true;
-                closedButPinnedBytes += allocation.span().bytes();
-                allocation.pins++;
-                unpin(allocation);
-            }
-        });
+        gate.run(() -> lifetimes.close(allocation));
     }
 
-    /** The memory that waiting for queued work would free. */
-    public long closedButPinnedBytes() {
-        return gate.call(() -> closedButPinnedBytes);
+    /** The memory that waiting for queued work would free. The caller holds the lock. */
+    public long awaitedBytes() {
+        return lifetimes.awaitedBytes();
     }
 
     /** Logs the failures that a closed device's streams still have, since a thread's stream can no longer throw them. */
@@ -281,16 +380,12 @@ public final class Scheduler {
                 failedStreams.add(requireNonNull(task.stream));
             }
         }
+        if (task.watcher != null) {
+            task.watcher.retired(task);
+        }
         task.retire();
         for (Use use : task.uses) {
-            unpin(use.allocation());
-        }
-    }
-
-    private void unpin(Allocation allocation) {
-        if (--allocation.pins == 0 && allocation.closed) {
-            closedButPinnedBytes -= allocation.span().bytes();
-            allocation.release();
+            lifetimes.unpin(use.allocation());
         }
     }
 

@@ -8,32 +8,30 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
+import static java.util.Objects.requireNonNull;
+
+
 /** A launch or a transfer, from the moment it is queued until it has retired. Guarded by the device's lock. */
 public abstract class Task {
     final Use[] uses;
+    private final Work work;
 
-    @Nullable
-    TaskStream stream;
-
-    @Nullable
-    Batch batch;
-
-    @Nullable
-    SugarcubeException outcome;
-
+    @Nullable TaskStream stream;
+    @Nullable Watcher watcher;
+    @Nullable Batch batch;
+    @Nullable SugarcubeException outcome;
     boolean failedItself;
 
-    protected Task(Use... uses) {
+    protected Task(Work work, Use... uses) {
+        this.work = work;
         this.uses = uses;
     }
 
-    /** A task of fixed commands, which may be none. The action runs under the lock when the task retires. */
-    public static Task of(String description, List<Command> commands, Consumer<Task> retired, Use... uses) {
-        return new Task(uses) {
+    /** A task without commands. The action runs under the lock when the task retires. */
+    public static Task marker(String description, Consumer<Task> retired, Use... uses) {
+        return new Task(Work.NONE, uses) {
             @Override
-            protected void encode(List<Command> out, @Nullable Span faultRecord) {
-                out.addAll(commands);
-            }
+            protected void encode(List<Command> out, @Nullable Span faultRecords) {}
 
             @Override
             protected void retire() {
@@ -47,15 +45,23 @@ public abstract class Task {
         };
     }
 
-    /** Appends the commands. One that {@link #canFault} gets a zeroed {@link FaultRecord}. */
-    protected abstract void encode(List<Command> out, @Nullable Span faultRecord);
+    /**
+     * Appends the commands, given as many zeroed {@link FaultRecord}s as the task asks for. Only here does it learn
+     * where its allocations lie, since they may move until it is queued.
+     */
+    protected abstract void encode(List<Command> out, @Nullable Span faultRecords);
+
+    /** Like {@link #encode}, with each step timed. */
+    void encode(List<Command> out, @Nullable Span faultRecords, Tracer.BatchTrace trace) {
+        trace.time(this, out, () -> encode(out, faultRecords));
+    }
 
     protected final Use lastUse() {
         return uses[uses.length - 1];
     }
 
-    protected boolean canFault() {
-        return false;
+    protected int faultRecords() {
+        return 0;
     }
 
     /** The failure that a claimed record tells of. */
@@ -66,8 +72,46 @@ public abstract class Task {
     /** Releases what the task holds. Called once, under the lock, when it has finished or failed. */
     protected abstract void retire();
 
+    /** The tasks that a replay stands for, whose memory its graph holds even if it is closed; else null. */
+    @Nullable
+    List<Task> steps() {
+        return null;
+    }
+
+    /** Whether the task needs nothing of the host, so that a graph can run it again. */
+    public boolean isRecordable() {
+        return work == Work.COPY || work == Work.CLEAR;
+    }
+
+    public final Work work() {
+        return work;
+    }
+
+    public int launches() {
+        return work == Work.LAUNCH ? 1 : 0;
+    }
+
+    /** How many bytes a transfer moves. */
+    public long bytes() {
+        return 0;
+    }
+
+    /** The kernel that the task runs, or whose plain array it transfers. */
+    public @Nullable StackTraceElement kernel() {
+        return null;
+    }
+
+    public final List<Use> uses() {
+        return List.of(uses);
+    }
+
     public final boolean isSubmitted() {
         return batch != null;
+    }
+
+    /** Once submitted: whether its commands never reached the device. */
+    public final boolean wasRefused() {
+        return requireNonNull(batch).failure != null;
     }
 
     public final boolean hasRetired() {
@@ -79,8 +123,13 @@ public abstract class Task {
         return outcome;
     }
 
+    /** Once retired: the outcome, unless a marked input is its only cause. */
+    public final @Nullable SugarcubeException failure() {
+        return failedItself ? outcome : null;
+    }
+
     /** Once retired: whether the task ran on good inputs, and one of its own items failed. */
     public final boolean faulted() {
-        return failedItself && outcome instanceof KernelFaultException;
+        return failure() instanceof KernelFaultException;
     }
 }

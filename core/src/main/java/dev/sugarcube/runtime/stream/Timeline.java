@@ -1,5 +1,7 @@
 package dev.sugarcube.runtime.stream;
 
+import dev.sugarcube.runtime.events.HostEvent;
+
 import dev.sugarcube.DeviceLostException;
 import dev.sugarcube.DeviceMemoryException;
 import dev.sugarcube.SugarcubeException;
@@ -26,6 +28,7 @@ final class Timeline {
     private final Gate gate;
     private final Backend backend;
     private final Encoder encoder;
+    private final Observers observers;
     private final Consumer<Task> retired;
     private final Condition progress;
     private final Runnable wakePoller;
@@ -36,10 +39,11 @@ final class Timeline {
     private int idleSlices;
     private int failedWaits;
 
-    Timeline(Gate gate, Backend backend, Encoder encoder, Consumer<Task> retired, Runnable wakePoller) {
+    Timeline(Gate gate, Backend backend, Encoder encoder, Observers observers, Consumer<Task> retired, Runnable wakePoller) {
         this.gate = gate;
         this.backend = backend;
         this.encoder = encoder;
+        this.observers = observers;
         this.retired = retired;
         this.progress = gate.lock.newCondition();
         this.wakePoller = wakePoller;
@@ -51,7 +55,9 @@ final class Timeline {
         try {
             List<Command> commands = batch.failure == null ? encoder.encode(batch) : List.of();
             if (!commands.isEmpty()) {
-                submittedTicket = backend.submit(commands);
+                HostEvent event = observers.events().begin(HostEvent.Kind.SUBMIT);
+                submittedTicket = observers.debugger().frame(() -> backend.submit(commands));
+                event.end("", batch.tasks.size());
             }
         } catch (RuntimeException | Error e) {
             batch.failure = failureOf(e);
@@ -89,6 +95,8 @@ final class Timeline {
 
     /** Waits until the batch has retired. It keeps an interrupt for the caller to find afterwards. */
     void await(Batch batch) {
+        int batches = inFlight.size();
+        HostEvent event = batch.retired ? null : observers.events().begin(HostEvent.Kind.WAIT);
         while (!batch.retired) {
             // A native wait would pin a virtual thread's carrier.
             if (needsPolling() && !Thread.currentThread().isVirtual()) {
@@ -99,6 +107,9 @@ final class Timeline {
             }
         }
         wakePoller.run();
+        if (event != null) {
+            event.end("", batches);
+        }
     }
 
     /** Waits until no thread is inside the driver's wait. */
@@ -138,10 +149,11 @@ final class Timeline {
 
     /** The work may still be running, so nothing retires; a device that cannot be waited for is as good as lost. */
     private void waitFailed(Throwable thrown) {
-        if (thrown instanceof SugarcubeException
+        if (thrown instanceof SugarcubeException failure
                 && !(thrown instanceof DeviceLostException)
                 && ++failedWaits < MAX_FAILED_WAITS) {
             LOGGER.log(System.Logger.Level.WARNING, "A wait for the device failed and is tried again", thrown);
+            inFlight.forEach(batch -> batch.failedWait = failure);
         } else {
             gate.lose(thrown instanceof SugarcubeException ? String.valueOf(thrown.getMessage()) : thrown.toString());
         }
@@ -168,6 +180,9 @@ final class Timeline {
             Outcomes.settle(batch, this::failureOf);
             if (batch.faults != null) {
                 encoder.recycle(batch.faults);
+            }
+            if (batch.trace != null) {
+                batch.trace.settle(batch.failure == null);
             }
             batch.retired = true;
             batch.tasks.forEach(retired);

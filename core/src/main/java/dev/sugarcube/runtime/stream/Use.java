@@ -16,7 +16,12 @@ public record Use(Allocation allocation, long start, long end, boolean reads, bo
         return new Use(allocation, start, end, false, true, true);
     }
 
+    public long bytes() {
+        return end - start;
+    }
+
+    /** See {@link Allocation#span}. */
     public Span span() {
-        return allocation.span().slice(start, end - start);
+        return allocation.span().slice(start, bytes());
     }
 }

@@ -1,5 +1,8 @@
 package dev.sugarcube.runtime.transfer;
 
+import dev.sugarcube.runtime.stream.Transfer;
+import dev.sugarcube.runtime.stream.Work;
+
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Copy;
 import dev.sugarcube.driver.Span;
@@ -48,16 +51,13 @@ final class Download {
     /** Queues the task. If this throws, nothing is held. */
     Task enqueue(Scheduler scheduler, TaskStream stream, Consumer<Task> retired) {
         try {
-            List<Command> copies = new ArrayList<>();
             long total = 0;
             for (Piece piece : pieces) {
-                Span from = piece.use().span();
-                staging.add(allocator.take(Storage.Kind.DOWNLOAD, Element.BYTE, from.bytes()));
-                copies.add(new Copy(from, staging.getLast().span().slice(0, from.bytes())));
-                total += from.bytes();
+                staging.add(allocator.takeHost(Storage.Kind.DOWNLOAD, piece.use().bytes()));
+                total += piece.use().bytes();
             }
             Use[] uses = pieces.stream().map(Piece::use).toArray(Use[]::new);
-            Task task = Task.of("read " + total + " bytes", copies, retired, uses);
+            Task task = new Transfer(Work.READ, total, this::encode, retired, uses);
             scheduler.enqueue(stream, task);
             return task;
         } catch (RuntimeException | Error e) {
@@ -66,12 +66,21 @@ final class Download {
         }
     }
 
+    private void encode(List<Command> out) {
+        for (int i = 0; i < pieces.size(); i++) {
+            out.add(new Copy(pieces.get(i).use().span(), stagingOf(i)));
+        }
+    }
+
+    private Span stagingOf(int piece) {
+        return staging.get(piece).span().slice(0, pieces.get(piece).use().bytes());
+    }
+
     /** Hands the bytes to the sinks, once the task has retired. */
     void deliver(Scheduler scheduler) {
         for (int i = 0; i < pieces.size(); i++) {
             Piece piece = pieces.get(i);
-            Span span = staging.get(i).span().slice(0, piece.use().span().bytes());
-            piece.sink().accept(scheduler.map(span), piece.offset());
+            piece.sink().accept(scheduler.map(stagingOf(i)), piece.offset());
         }
     }
 

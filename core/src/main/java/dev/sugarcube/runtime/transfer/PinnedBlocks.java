@@ -1,5 +1,7 @@
 package dev.sugarcube.runtime.transfer;
 
+import dev.sugarcube.runtime.memory.Block;
+
 import dev.sugarcube.driver.Storage;
 import dev.sugarcube.ir.Element;
 import dev.sugarcube.runtime.Allocator;
@@ -59,8 +61,8 @@ public final class PinnedBlocks {
     public Pinned allocate(long bytes) {
         gate.enter();
         try {
-            Allocation allocation =
-                    new Allocation(allocator.take(Storage.Kind.PINNED, Element.BYTE, bytes), bytes, false);
+            Block block = allocator.takeHost(Storage.Kind.PINNED, bytes);
+            Allocation allocation = gate.call(() -> Allocation.in(block, bytes, false));
             try {
                 Pinned pinned = new Pinned(allocation);
                 pinned.segment.fill((byte) 0);

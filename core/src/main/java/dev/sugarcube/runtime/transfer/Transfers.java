@@ -1,5 +1,8 @@
 package dev.sugarcube.runtime.transfer;
 
+import dev.sugarcube.runtime.stream.Transfer;
+import dev.sugarcube.runtime.stream.Work;
+
 import dev.sugarcube.KernelFaultException;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.driver.Command.Copy;
@@ -74,14 +77,14 @@ public final class Transfers {
 
     private void writeChunk(TaskStream stream, MemorySegment source, Use target) {
         long bytes = source.byteSize();
-        Block staging = allocator.take(Storage.Kind.UPLOAD, Element.BYTE, bytes);
+        Block staging = allocator.takeHost(Storage.Kind.UPLOAD, bytes);
         Span from = staging.span().slice(0, bytes);
         Consumer<Task> release = task -> {
             staging.release();
             writes.remove(task);
             stagedBytes -= bytes;
         };
-        Task task = Task.of("write " + bytes + " bytes", List.of(new Copy(from, target.span())), release, target);
+        Task task = new Transfer(Work.WRITE, bytes, out -> out.add(new Copy(from, target.span())), release, target);
         gate.run(() -> stagedBytes += bytes);
         try {
             HostCopy.copy(source, scheduler.map(from));
@@ -199,8 +202,8 @@ public final class Transfers {
     }
 
     /** Queues a copy between ranges of one size that are not empty, on the device or in its pinned memory. */
-    public Task copy(TaskStream stream, Span from, Span to, Use... uses) {
-        Task task = Task.of("copy " + from.bytes() + " bytes", List.of(new Copy(from, to)), _ -> {}, uses);
+    public Task copy(TaskStream stream, Work work, Use from, Use to) {
+        Task task = new Transfer(work, from.bytes(), out -> out.add(new Copy(from.span(), to.span())), _ -> {}, from, to);
         scheduler.enqueue(stream, task);
         return task;
     }

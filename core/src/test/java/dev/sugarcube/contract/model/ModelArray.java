@@ -17,6 +17,7 @@ final class ModelArray {
     private final int[] values = new int[LENGTH];
     private final BitSet spoilt = new BitSet();
     private IntArray actual;
+    private ModelGraph graph;
 
     /** Some elements of an array. */
     record Range(ModelArray array, int start, int length) {
@@ -54,12 +55,30 @@ final class ModelArray {
 
     /** Closes the array, whatever is queued on it, and goes on with another. */
     void replaceWith(IntArray zeros) {
-        close();
+        actual.close();
+        if (graph != null) {
+            graph.isOrphan = true;
+        }
         actual = zeros;
         whole().expect(_ -> 0, false);
     }
 
+    /** Closes the array's graph, whatever replays are queued, and goes on with another or none. */
+    void setGraph(ModelGraph next) {
+        if (graph != null) {
+            graph.close();
+        }
+        graph = next;
+    }
+
+    void replay(Step.Operands on) {
+        if (graph != null) {
+            graph.replay(on);
+        }
+    }
+
     void close() {
+        setGraph(null);
         actual.close();
     }
 }

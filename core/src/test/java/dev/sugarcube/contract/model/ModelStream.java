@@ -25,6 +25,8 @@ final class ModelStream {
     /** Held while a step is issued, since threads share the explicit streams. */
     final Lock lock = new ReentrantLock();
 
+    final ModelWindows windows;
+
     private final World world;
     private final Supplier<DeviceStream> actual;
     private final Set<Integer> unreported = new HashSet<>();
@@ -33,6 +35,7 @@ final class ModelStream {
     ModelStream(World world, Supplier<DeviceStream> actual) {
         this.world = world;
         this.actual = actual;
+        this.windows = new ModelWindows(world, this);
     }
 
     DeviceStream actual() {
@@ -41,6 +44,7 @@ final class ModelStream {
 
     void expectFault(int code) {
         unreported.add(code);
+        windows.expectFault();
     }
 
     /** Makes a call that waits and reports errors. It gives exactly the values, or null values stand for a failure. */

@@ -1,5 +1,7 @@
 package dev.sugarcube.contract.model;
 
+import java.util.Set;
+
 import static dev.sugarcube.testing.Waits.inBackground;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -34,13 +36,16 @@ class RandomProgramsTest {
     private static final int FIRST_SEED = Integer.getInteger("sugarcube.test.firstProgram", 0);
     private static final int[] BATCH_SIZES = {1, 3, 32, 200};
 
+    private static final Set<Call> RARE_CALLS = Set.of(Call.PREBUILD, Call.QUERIES);
+
     private static Settings settings(int seed) {
         SplittableRandom random = new SplittableRandom(seed);
         return Settings.of()
                 .with("scheduling", seed % 2 == 0 ? "interleaved" : "sequential")
                 .with("batchSize", BATCH_SIZES[(seed + seed / 4) % BATCH_SIZES.length])
                 .with("streams", random.nextInt(4) == 0 ? 2 : 64)
-                .with("poolLayout", random.nextInt(3) == 0 ? "exclusive" : "sliced");
+                .with("poolLayout", random.nextInt(3) == 0 ? "exclusive" : "sliced")
+                .with("queryBudget", random.nextInt(3) == 0 ? 2 : 28);
     }
 
     private static FakeDevice fake(int seed) {
@@ -51,6 +56,8 @@ class RandomProgramsTest {
                 .maxStorageBytes(1 << 16)
                 .typedStorage(random.nextInt(4) == 0)
                 .exclusiveStaging(random.nextBoolean())
+                .prebuilds(random.nextInt(4) > 0)
+                .clockNeedsIdleDevice(random.nextInt(4) == 0)
                 .start(settings(seed).with("maxPipelines", random.nextInt(8) == 0 ? 4 : 512));
     }
 
@@ -125,7 +132,7 @@ class RandomProgramsTest {
             World world = new World(fake.device(), () -> calls.failures() > 0);
             calls.fail(call, passing, 1, exception);
 
-            world.run(seed, 2, 16);
+            world.run(seed, 2, RARE_CALLS.contains(call) ? 80 : 24);
 
             calls.stopFailing();
             boolean reached = calls.failures() > 0;

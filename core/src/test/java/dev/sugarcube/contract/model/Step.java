@@ -1,5 +1,7 @@
 package dev.sugarcube.contract.model;
 
+import dev.sugarcube.PersistentScope;
+
 import dev.sugarcube.Device;
 import dev.sugarcube.Grid;
 import dev.sugarcube.IntArray;
@@ -20,6 +22,15 @@ enum Step {
     WRITE(5),
     COPY(4),
     RENEW(2),
+    RENEW_PERSISTENT(1),
+    LITTER(2),
+    CLEAN_UP(2),
+    CAPTURE(2),
+    REPLAY(5),
+    CLOSE_GRAPH(1),
+    START_PROFILE(2),
+    END_PROFILE(2),
+    ABANDON_PROFILE(1),
     READ(2),
     READ_ASYNC(3),
     READ_BY_KERNEL(1),
@@ -42,12 +53,24 @@ enum Step {
      * @param source as long as the target, which it may overlap
      * @param number one that no other step has
      */
-    record Operands(Device device, ModelStream stream, ModelArray.Range source, ModelArray.Range target, int number) {}
+    record Operands(World world, ModelStream stream, ModelArray.Range source, ModelArray.Range target, int number) {
+        Device device() {
+            return world.device();
+        }
+    }
 
     void take(Operands operands) {
         switch (this) {
             case MAP, ACCUMULATE, REVERSE, DIVIDE, FAULT, INDIRECT -> launch(operands);
-            case WRITE, COPY, RENEW -> overwrite(operands);
+            case WRITE, COPY, RENEW, RENEW_PERSISTENT -> overwrite(operands);
+            case LITTER -> operands.world().litter(operands.number());
+            case CLEAN_UP -> operands.device().cleanup();
+            case CAPTURE -> operands.target().array().setGraph(ModelGraph.capture(operands));
+            case REPLAY -> operands.target().array().replay(operands);
+            case CLOSE_GRAPH -> operands.target().array().setGraph(null);
+            case START_PROFILE -> operands.stream().windows.start();
+            case END_PROFILE -> operands.stream().windows.end(operands.number());
+            case ABANDON_PROFILE -> operands.stream().windows.abandon(operands.number());
             default -> observe(operands);
         }
     }
@@ -64,6 +87,8 @@ enum Step {
         int n = in.length;
         int k = on.number();
         boolean spoilt = on.source().isSpoilt();
+        // An indirect launch checks its counts with a launch of its own.
+        on.stream().windows.count(this == INDIRECT ? 2 : 1);
         switch (this) {
             case MAP -> {
                 device.forEach(n, i -> to.set(i, 3 * from.get(i) + k));
@@ -123,7 +148,12 @@ enum Step {
                 target.actual().copyFrom(on.source().actual());
                 target.expect(i -> in[i], on.source().isSpoilt());
             }
-            default -> target.array().replaceWith(on.device().ints(ModelArray.LENGTH));
+            case RENEW -> target.array().replaceWith(on.device().ints(ModelArray.LENGTH));
+            default -> {
+                try (PersistentScope _ = on.device().persistentScope()) {
+                    target.array().replaceWith(on.device().ints(ModelArray.LENGTH));
+                }
+            }
         }
     }
 
@@ -137,6 +167,7 @@ enum Step {
             case READ_BY_KERNEL ->
                 stream.check(expected, () -> {
                     int[] plain = new int[from.length()];
+                    stream.windows.count(expected == null ? 0 : 1);
                     on.device().forEach(plain.length, i -> plain[i] = from.get(i));
                     return plain;
                 });

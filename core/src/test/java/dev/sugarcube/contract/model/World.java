@@ -1,5 +1,7 @@
 package dev.sugarcube.contract.model;
 
+import dev.sugarcube.IntArray;
+
 import static dev.sugarcube.testing.Waits.inBackground;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,6 +15,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -20,6 +23,7 @@ import java.util.stream.IntStream;
 /** The arrays and streams that the threads of one random program share. The seed fixes each thread's steps. */
 final class World {
     private static final int ARRAYS = 5;
+    private static final int LITTER = 7;
     private static final int SHARED_STREAMS = 3;
     private static final List<Step> DECK = Arrays.stream(Step.values())
             .flatMap(step -> Collections.nCopies(step.weight, step).stream())
@@ -29,6 +33,7 @@ final class World {
     private final Supplier<Boolean> driverFailed;
     private final List<ModelArray> arrays = new ArrayList<>();
     private final List<ModelStream> sharedStreams = new ArrayList<>();
+    private final AtomicReferenceArray<IntArray> litter = new AtomicReferenceArray<>(LITTER);
     private final AtomicInteger numbers = new AtomicInteger();
 
     /** Once the driver has failed, any call may throw. One that returns must still be right. */
@@ -41,6 +46,30 @@ final class World {
         for (int i = 0; i < SHARED_STREAMS; i++) {
             DeviceStream stream = device.newStream();
             sharedStreams.add(new ModelStream(this, () -> stream));
+        }
+    }
+
+    Device device() {
+        return device;
+    }
+
+    /** Replaces an array that no other step uses, so that pages fill, thin out and are relocated. */
+    void litter(int number) {
+        int most = (int) Math.min(device.info().maxArrayBytes() / Integer.BYTES, 1 << 20);
+        IntArray next = device.ints(1 + new SplittableRandom(number).nextInt(number % 2 == 0 ? most : 1 << 14));
+        try {
+            next.set(0, next.length());
+        } finally {
+            discard(litter.getAndSet(number % LITTER, next));
+        }
+    }
+
+    private void discard(IntArray array) {
+        // Only a stream of its own has no errors that the model expects elsewhere.
+        try (array; DeviceStream own = device.newStream()) {
+            if (array != null && !hasDriverFailed()) {
+                own.run(() -> assertThat(array.get(0)).isEqualTo(array.length()));
+            }
         }
     }
 
@@ -75,6 +104,7 @@ final class World {
             assertThat(array.whole().actual().toArray()).isEqualTo(values);
             array.close();
         }
+        IntStream.range(0, LITTER).forEach(i -> discard(litter.getAndSet(i, null)));
     }
 
     private void work(SplittableRandom random, int steps) {
@@ -96,6 +126,7 @@ final class World {
         ModelArray.Range any = arrays.getFirst().whole();
         take(Step.SYNC, stream, any, any);
         stream.finishChecks();
+        stream.windows.abandonAll();
     }
 
     private void take(Step step, ModelStream stream, ModelArray.Range source, ModelArray.Range target) {
@@ -105,7 +136,7 @@ final class World {
                 .forEach(array -> locks.add(array.lock));
         locks.forEach(Lock::lock);
         try {
-            var operands = new Step.Operands(device, stream, source, target, numbers.incrementAndGet());
+            var operands = new Step.Operands(this, stream, source, target, numbers.incrementAndGet());
             stream.actual().run(() -> step.take(operands));
         } catch (SugarcubeException e) {
             if (!hasDriverFailed()) {

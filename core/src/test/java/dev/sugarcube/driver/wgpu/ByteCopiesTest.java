@@ -2,7 +2,7 @@ package dev.sugarcube.driver.wgpu;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sugarcube.driver.Command.Clear;
+import dev.sugarcube.driver.Command.Fill;
 import dev.sugarcube.driver.Command.Copy;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Storage;
@@ -63,15 +63,15 @@ class ByteCopiesTest {
     }
 
     @Test
-    void aClearLeavesItsNeighboursAlone() {
-        forEachRange((offset, length) -> {
+    void aFillLeavesItsNeighboursAlone() {
+        for (byte value : new byte[] {0, -7}) {
             byte[] expected = fill(page);
-            Arrays.fill(expected, offset, offset + length, (byte) 0);
+            Arrays.fill(expected, 4, 16, value);
 
-            rig.run(new Clear(page.slice(offset, length)));
+            rig.run(new Fill(page.slice(4, 12), Byte.toUnsignedInt(value) * 0x01010101));
 
-            assertThat(rig.read(page)).as("%d bytes at %d", length, offset).isEqualTo(expected);
-        });
+            assertThat(rig.read(page)).isEqualTo(expected);
+        }
     }
 
     @Test

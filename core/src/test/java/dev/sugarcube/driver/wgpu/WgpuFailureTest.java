@@ -10,7 +10,7 @@ import dev.sugarcube.DeviceMemoryException;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.config.Config;
 import dev.sugarcube.driver.Command;
-import dev.sugarcube.driver.Command.Clear;
+import dev.sugarcube.driver.Command.Fill;
 import dev.sugarcube.driver.Pipeline;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Storage;
@@ -67,7 +67,7 @@ class WgpuFailureTest {
             Pipeline add = rig.kernel(BinaryOp.ADD);
             Span sum = rig.ints(1);
 
-            for (Command invalid : List.of(new Clear(sum.slice(0, 1 << 20)), launch(add, sum, sum, 1, -1))) {
+            for (Command invalid : List.of(new Fill(sum.slice(0, 1 << 20), 0), launch(add, sum, sum, 1, -1))) {
                 assertThatThrownBy(() -> rig.run(launch(add, sum, sum, 5), invalid))
                         .isExactlyInstanceOf(SugarcubeException.class)
                         .hasMessageContaining("cannot encode the work");

@@ -1,0 +1,45 @@
+package dev.sugarcube.runtime.events;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** Starts the events of one device. With no listener this costs a few loads. */
+public final class HostEvents {
+    /** Takes an event on the thread that ends it. The times are those of {@link System#nanoTime}. */
+    public interface Listener {
+        void accept(HostEvent.Kind kind, String subject, long start, long end);
+    }
+
+    /** A runtime that was cut down with jlink may lack the module. */
+    private static final boolean HAS_FLIGHT_RECORDER = ModuleLayer.boot().findModule("jdk.jfr").isPresent();
+
+    private static final HostEvent UNHEARD = (_, _) -> {};
+
+    private final String device;
+    private final @Nullable Listener listener;
+
+    public HostEvents(String device, @Nullable Listener listener) {
+        this.device = device;
+        this.listener = listener;
+    }
+
+    public HostEvent begin(HostEvent.Kind kind) {
+        HostEvent recorded = HAS_FLIGHT_RECORDER && FlightEvents.mayBeRecording() ? FlightEvents.begin(kind, device) : UNHEARD;
+        Listener traced = listener;
+        if (traced == null) {
+            return recorded;
+        }
+        long start = System.nanoTime();
+        return (subject, amount) -> {
+            traced.accept(kind, subject.toString(), start, System.nanoTime());
+            recorded.end(subject, amount);
+        };
+    }
+
+    /** Tells Flight Recorder how long a window's work has taken. */
+    public void windowMeasured(Duration time, boolean onDeviceClock, long launches) {
+        if (HAS_FLIGHT_RECORDER && FlightEvents.mayBeRecording()) {
+            FlightEvents.window(device, time, onDeviceClock, launches);
+        }
+    }
+}

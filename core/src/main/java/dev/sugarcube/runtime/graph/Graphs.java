@@ -1,0 +1,124 @@
+package dev.sugarcube.runtime.graph;
+
+import dev.sugarcube.DeviceLostException;
+import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.driver.Backend;
+import dev.sugarcube.runtime.Allocator;
+import dev.sugarcube.runtime.events.HostEvents;
+import dev.sugarcube.runtime.memory.Pools;
+import dev.sugarcube.runtime.stream.Allocation;
+import dev.sugarcube.runtime.stream.Gate;
+import dev.sugarcube.runtime.stream.Scheduler;
+import dev.sugarcube.runtime.stream.Script;
+import dev.sugarcube.runtime.stream.TaskStream;
+import dev.sugarcube.runtime.stream.Use;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+import static java.util.Objects.requireNonNull;
+
+/** Takes a device's streams through the stages of a capture. A call that is out of order changes nothing. */
+public final class Graphs {
+    private final Gate gate;
+    private final Scheduler scheduler;
+    private final Allocator allocator;
+    private final Pools pools;
+    private final Backend backend;
+    private final HostEvents events;
+    private final Set<RecordedGraph> live = new HashSet<>();
+
+    public Graphs(Gate gate, Scheduler scheduler, Allocator allocator, Pools pools, Backend backend, HostEvents events) {
+        this.gate = gate;
+        this.scheduler = scheduler;
+        this.allocator = allocator;
+        this.pools = pools;
+        this.backend = backend;
+        this.events = events;
+    }
+
+    public void prepare(TaskStream stream) {
+        relocateAndThen(() -> requireStage(!isCapturing(stream), "prepare a capture: the stream has one under way"), () -> stream.isPrepared = true);
+    }
+
+    public void begin(TaskStream stream) {
+        relocateAndThen(() -> requireStage(stream.recorder == null, "begin a capture: the stream is recording one"), () -> {
+            stream.isPrepared = false;
+            stream.recorder = new Capture(scheduler);
+        });
+    }
+
+    /** A graph keeps its arrays in place, so this is their last chance to leave sparse pages. */
+    private void relocateAndThen(Runnable check, Runnable advance) {
+        gate.run(check);
+        allocator.relocate(false);
+        gate.run(() -> {
+            check.run();
+            advance.run();
+        });
+    }
+
+    /** Ends the capture, also if it has failed. */
+    public RecordedGraph end(TaskStream stream) {
+        return gate.call(() -> {
+            requireStage(stream.recorder != null, "end a capture: the stream has not begun one");
+            Capture capture = (Capture) requireNonNull(stream.recorder);
+            stream.recorder = null;
+            try {
+                return build(capture);
+            } catch (RuntimeException | Error e) {
+                capture.discard();
+                if (e instanceof DeviceLostException loss) {
+                    throw scheduler.lose(loss);
+                }
+                throw e;
+            }
+        });
+    }
+
+    private RecordedGraph build(Capture capture) {
+        gate.requireOpen();
+        if (capture.failure != null) {
+            throw new SugarcubeException("The capture has failed, and makes no graph: " + capture.failure.getMessage(), capture.failure);
+        }
+        List<Use> cells = capture.params.stream().flatMap(set -> set.uses().stream()).toList();
+        Script script = new Script(capture.steps, cells, pools, backend);
+        RecordedGraph graph = new RecordedGraph(gate, scheduler, events, capture, script, live::remove);
+        live.add(graph);
+        return graph;
+    }
+
+    /** Drops whatever capture the stream has under way. */
+    public void abandon(TaskStream stream) {
+        gate.run(() -> {
+            stream.isPrepared = false;
+            if (stream.recorder instanceof Capture capture) {
+                stream.recorder = null;
+                capture.discard();
+            }
+        });
+    }
+
+    /** Whether a capture has been prepared or has begun. */
+    public boolean isCapturing(TaskStream stream) {
+        return gate.call(() -> stream.isPrepared || stream.recorder != null);
+    }
+
+    /** Where the stream's capture keeps a parameter, if it does. */
+    public @Nullable Allocation cellOf(TaskStream stream, ParamCell param) {
+        return stream.recorder instanceof Capture capture ? gate.<@Nullable Allocation>call(() -> capture.cells.get(param)) : null;
+    }
+
+    private static void requireStage(boolean isRight, String refusal) {
+        if (!isRight) {
+            throw new SugarcubeException("Cannot " + refusal + ".\nFix: call prepareCapture (if at all), beginCapture"
+                    + " and endCapture in that order, once each.");
+        }
+    }
+
+    /** Called as the device closes, when nothing is in flight. */
+    public void close() {
+        gate.run(() -> List.copyOf(live).forEach(RecordedGraph::release));
+    }
+}

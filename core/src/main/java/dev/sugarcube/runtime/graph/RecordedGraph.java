@@ -1,0 +1,83 @@
+package dev.sugarcube.runtime.graph;
+
+import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.runtime.events.HostEvent;
+import dev.sugarcube.runtime.events.HostEvents;
+import dev.sugarcube.runtime.stream.Gate;
+import dev.sugarcube.runtime.stream.Scheduler;
+import dev.sugarcube.runtime.stream.Script;
+import dev.sugarcube.runtime.stream.Task;
+import dev.sugarcube.runtime.stream.TaskStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** A finished capture. It keeps its memory and its pipelines until it is closed and its replays have retired. */
+public final class RecordedGraph {
+    private final Gate gate;
+    private final Scheduler scheduler;
+    private final HostEvents events;
+    private final Capture capture;
+    private final Script script;
+    private final Consumer<RecordedGraph> released;
+    private int replays;
+    private boolean closed;
+    private boolean isReleased;
+
+    RecordedGraph(Gate gate, Scheduler scheduler, HostEvents events, Capture capture, Script script, Consumer<RecordedGraph> released) {
+        this.gate = gate;
+        this.scheduler = scheduler;
+        this.events = events;
+        this.capture = capture;
+        this.script = script;
+        this.released = released;
+    }
+
+    public void replay(TaskStream stream) {
+        HostEvent event = events.begin(HostEvent.Kind.REPLAY);
+        scheduler.refuseWhileRecording(stream, "A replay");
+        gate.run(() -> {
+            gate.requireOpen();
+            if (closed) {
+                throw new SugarcubeException("The graph is closed.\nFix: close a graph only after its last replay is queued.");
+            }
+            replays++;
+        });
+        List<Task> setParams = new ArrayList<>();
+        capture.params.forEach(set -> setParams.add(new SetParam(set.param, set.cell)));
+        Task task = script.replay(setParams, this::replayEnded);
+        try {
+            scheduler.enqueue(stream, task);
+        } catch (RuntimeException | Error e) {
+            gate.run(this::replayEnded);
+            throw e;
+        }
+        event.end("", task.launches());
+    }
+
+    private void replayEnded() {
+        if (--replays == 0 && closed) {
+            release();
+        }
+    }
+
+    /** Closing twice does nothing. */
+    public void close() {
+        gate.run(() -> {
+            closed = true;
+            if (replays == 0) {
+                release();
+            }
+        });
+    }
+
+    /** Called when no replay is in flight. */
+    void release() {
+        if (!isReleased) {
+            isReleased = true;
+            script.close();
+            capture.releaseMemory();
+            released.accept(this);
+        }
+    }
+}

@@ -1,0 +1,2 @@
+/** Capture and replay. */
+package dev.sugarcube.runtime.graph;

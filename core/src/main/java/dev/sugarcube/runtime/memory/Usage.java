@@ -1,0 +1,9 @@
+package dev.sugarcube.runtime.memory;
+
+/** What a device's arrays take up. */
+public record Usage(long arrays, long usedBytes, long paddedBytes, long reservedBytes) {
+    @Override
+    public String toString() {
+        return usedBytes + " bytes used by " + arrays + (arrays == 1 ? " array" : " arrays") + " and " + reservedBytes + " reserved";
+    }
+}

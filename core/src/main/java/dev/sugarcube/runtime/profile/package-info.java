@@ -1,0 +1,2 @@
+/** Device timestamps: windows, and the trace of a whole run. */
+package dev.sugarcube.runtime.profile;

@@ -1,0 +1,9 @@
+package dev.sugarcube.runtime.stream;
+
+import dev.sugarcube.config.Log;
+import dev.sugarcube.runtime.events.FrameDebugger;
+import dev.sugarcube.runtime.events.HostEvents;
+import org.jspecify.annotations.Nullable;
+
+/** All that is told of a device's submissions. */
+public record Observers(Log log, HostEvents events, FrameDebugger debugger, @Nullable Tracer tracer) {}

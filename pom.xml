@@ -230,6 +230,12 @@
           <version>1.5.1</version>
           <scope>test</scope>
         </dependency>
+        <dependency>
+          <groupId>com.google.code.gson</groupId>
+          <artifactId>gson</artifactId>
+          <version>2.13.2</version>
+          <scope>test</scope>
+        </dependency>
         <!-- ArchUnit logs through SLF4J, which complains when it has no back end. -->
         <dependency>
           <groupId>org.slf4j</groupId>

@@ -14,10 +14,35 @@ use_test_tools() {
         missing "the validation layer, so Vulkan calls are not validated (Debian: vulkan-validationlayers)"
     command -v spirv-val >/dev/null ||
         missing "spirv-val, so emitted SPIR-V is not validated (Debian: spirv-tools)"
+    use_renderdoc
     report_missing_test_tools
     if [ -n "$MISSING_TEST_TOOLS" ] && [ "${CI:-}" = true ]; then
         die "with CI=true no test may be skipped."
     fi
+}
+
+# Only Debian's packages have RenderDoc, so elsewhere its one test says that it is skipped, in CI too.
+use_renderdoc() {
+    local folder=$ROOT/.tools/renderdoc
+    if [ ! -d "$folder" ] && command -v apt-get >/dev/null; then
+        with_lock "$folder.lock" unpack_debs "$folder" librenderdoc libstb0 libxcb-keysyms1 libx11-6 libxcb1 libxau6 \
+            libxdmcp6 libbsd0 libmd0 || true
+    fi
+    [ ! -d "$folder" ] || export SUGARCUBE_TEST_RENDERDOC=$folder
+}
+
+# unpack_debs FOLDER PACKAGE...: needs no root, and installs nothing on the system.
+unpack_debs() {
+    local folder=$1 staging=$1.staging package
+    shift
+    [ ! -d "$folder" ] || return 0
+    rm -rf "$staging" && mkdir -p "$staging/lists/partial" && cd "$staging" || return
+    local apt=(apt-get -qq -o "Dir::State::Lists=$staging/lists" -o "Dir::Cache=$staging")
+    { "${apt[@]}" update && "${apt[@]}" download "$@"; } >"$folder.log" 2>&1 || return
+    for package in ./*.deb; do
+        dpkg --extract "$package" unpacked || return
+    done
+    mv unpacked "$folder" && rm -rf "$staging"
 }
 
 # Lets the wgpu driver find the library that the tests have installed. Nothing else of theirs is exposed.

@@ -1,11 +1,13 @@
 package dev.sugarcube.bench;
 
+import dev.sugarcube.Graph;
+
 import dev.sugarcube.Device;
 import dev.sugarcube.FloatArray;
 
 /** Tiny kernels that each depend on the last, so that their cost is all in the launch. Closed with its device. */
 final class Chain {
-    private static final int LENGTH = 64;
+    static final int LENGTH = 64;
 
     private final Device device;
     private final FloatArray a;
@@ -31,6 +33,16 @@ final class Chain {
                 addOne(b, a);
             }
         }
+    }
+
+    /** Captures an even number of kernels, and returns what replays them. */
+    Runnable capture(int count) {
+        Graph graph = device.capture(() -> launch(count));
+        launched -= count;
+        return () -> {
+            graph.replay();
+            launched += count;
+        };
     }
 
     /** Throws unless every kernel ran, in order. A float counts exactly up to 2^24, which bounds a chain's length. */

@@ -9,7 +9,7 @@ import java.util.OptionalDouble;
 /** The time per kernel of a {@link Chain} and one sync, end to end. */
 final class GpuLaunch extends GpuBenchmark {
     /** One whole chain to a round. The warm-up lets the JIT finish even what runs only once per batch. */
-    private static final Timing TIMING = new Timing(1, 300, 21);
+    static final Timing TIMING = new Timing(1, 300, 21);
 
     GpuLaunch(GpuDriver driver) {
         super(driver);
@@ -30,8 +30,8 @@ final class GpuLaunch extends GpuBenchmark {
         int launches = setup.sizes().chainLaunches();
         double ours = secondsPerChain(gpu, launches) / launches;
         return switch (driver) {
-            case VULKAN -> Row.ofLatency(work, ours, "PyTorch eager", eager(setup.pyTorch(), launches), 0.45);
-            case WGPU -> Row.ofLatency(work, ours, "wgpu from C", WgpuFloor.secondsPerLaunch(gpu.name()), 1.0);
+            case VULKAN -> Row.ofLatency(work, ours, "PyTorch eager", setup.pyTorch().secondsPerStep("chain", launches, launches, TIMING), 0.45);
+            case WGPU -> Row.ofLatency(work, ours, "wgpu from C", WgpuFloor.secondsPerLaunch(WgpuFloor.Mode.LAUNCH, gpu.name()), 1.0);
         };
     }
 
@@ -44,9 +44,4 @@ final class GpuLaunch extends GpuBenchmark {
         }
     }
 
-    private static OptionalDouble eager(PyTorch pyTorch, int launches) throws IOException, InterruptedException {
-        return pyTorch.secondsPerLaunch("chain", launches, TIMING).stream()
-                .map(seconds -> seconds / launches)
-                .findFirst();
-    }
 }

@@ -33,6 +33,11 @@ record Timing(int launches, int warmUpRounds, int rounds) {
         return Arrays.stream(seconds).mapToDouble(Timing::median).toArray();
     }
 
+    /** How often {@link #secondsPerLaunch} launches each work. */
+    int launchesInAll() {
+        return launches * (warmUpRounds + rounds);
+    }
+
     static double median(double[] values) {
         double[] sorted = Arrays.stream(values).sorted().toArray();
         return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;

@@ -1,5 +1,7 @@
 package dev.sugarcube.bench;
 
+import java.util.Locale;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -10,12 +12,17 @@ import java.util.regex.Pattern;
 /** Runs the {@code wgpu_floor} on the path: a C program that times a {@link Chain} on wgpu-native directly. */
 final class WgpuFloor {
     private static final Pattern GPU = Pattern.compile("(?m)^(.+) f16=");
-    private static final Pattern MICROSECONDS = Pattern.compile("batch 32, launch: (\\d+\\.\\d+) us/kernel");
+
+    /** Whether the program makes a bind group for each kernel, or has them ready. */
+    enum Mode {
+        LAUNCH,
+        REPLAY
+    }
 
     private WgpuFloor() {}
 
     /** Empty, with the reason on standard error, where there is no such program or it runs on another GPU. */
-    static OptionalDouble secondsPerLaunch(String gpuName) throws IOException, InterruptedException {
+    static OptionalDouble secondsPerLaunch(Mode mode, String gpuName) throws IOException, InterruptedException {
         Process peer;
         try {
             peer = new ProcessBuilder("wgpu_floor")
@@ -28,12 +35,12 @@ final class WgpuFloor {
         if (peer.waitFor() != 0) {
             throw new IOException("wgpu_floor ended with status " + peer.exitValue() + ":\n" + output);
         }
-        return parse(output, gpuName);
+        return parse(output, mode, gpuName);
     }
 
-    static OptionalDouble parse(String output, String gpuName) throws IOException {
+    static OptionalDouble parse(String output, Mode mode, String gpuName) throws IOException {
         Matcher gpu = GPU.matcher(output);
-        Matcher microseconds = MICROSECONDS.matcher(output);
+        Matcher microseconds = Pattern.compile("batch 32, " + mode.name().toLowerCase(Locale.ROOT) + ": (\\d+\\.\\d+) us/kernel").matcher(output);
         if (!gpu.find() || !microseconds.find()) {
             throw new IOException("wgpu_floor did not print its GPU and its time:\n" + output);
         }

@@ -4,11 +4,14 @@ It prints a line that names the peer, then answers each line of input with a lin
 A line of input is: operation, size, launches per round, warm-up rounds, rounds.
 """
 
+import random
 import sys
 import time
 
 UNAVAILABLE = 3
 CHAIN_LENGTH = 64
+MAX_EMPTY_LENGTH = 4096
+EMPTY_STEPS = 1000
 
 
 def unavailable(reason):
@@ -49,6 +52,28 @@ def chain(kernels):
     return launch
 
 
+def graph_chain(kernels):
+    launch = chain(kernels)
+    launch()
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        launch()
+    # The graph does not keep the chain's tensors alive.
+    return lambda tensors=launch: graph.replay()
+
+
+def empty(live):
+    device = torch.device("cuda")
+    lengths = [random.randint(1, MAX_EMPTY_LENGTH) for _ in range(EMPTY_STEPS)]
+    kept = [torch.empty(random.randint(1, MAX_EMPTY_LENGTH), device=device) for _ in range(2 * live)][1::2]
+
+    def launch(tensors=kept):
+        for length in lengths:
+            torch.empty(length, device=device)
+
+    return launch
+
+
 def transfer(length, pinned, up):
     host, device = floats(length, pin_memory=pinned), floats(length, device="cuda")
     return (lambda: device.copy_(host)) if up else (lambda: host.copy_(device))
@@ -58,6 +83,8 @@ OPERATIONS = {
     "saxpy": saxpy,
     "gelu": gelu,
     "chain": chain,
+    "graph-chain": graph_chain,
+    "empty": empty,
     "pageable-up": lambda length: transfer(length, pinned=False, up=True),
     "pageable-down": lambda length: transfer(length, pinned=False, up=False),
     "pinned-up": lambda length: transfer(length, pinned=True, up=True),

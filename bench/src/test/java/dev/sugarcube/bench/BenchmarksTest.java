@@ -42,7 +42,7 @@ class BenchmarksTest {
 
         Row row = benchmark.run(new Setup(standIn, standIn, SMALL, PYTORCH));
 
-        assertThat(row.ours()).matches("\\d+\\.\\d+ (GB/s|s|ms|us)|heap \\d+\\.\\d to .* MiB");
+        assertThat(row.ours()).matches("\\d+\\.\\d+ (GB/s|s|ms|us|MiB)|heap \\d+\\.\\d to .* MiB");
         assertThat(row.verdict()).isIn("met", "missed", "not measured", "RSS not measured");
     }
 

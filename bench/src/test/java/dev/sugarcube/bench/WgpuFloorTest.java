@@ -17,18 +17,19 @@ class WgpuFloorTest {
 
     @Test
     void takesTheTimeOfLaunchesInBatchesOf32() throws IOException {
-        assertThat(WgpuFloor.parse(OUTPUT, "Some GPU 80GB")).hasValue(8e-6);
+        assertThat(WgpuFloor.parse(OUTPUT, WgpuFloor.Mode.LAUNCH, "Some GPU 80GB")).hasValue(8e-6);
+        assertThat(WgpuFloor.parse(OUTPUT, WgpuFloor.Mode.REPLAY, "Some GPU 80GB")).hasValue(2e-6);
     }
 
     @Test
     void aTimeFromAnotherGpuDoesNotCount() throws IOException {
-        assertThat(WgpuFloor.parse(OUTPUT, "Some GPU")).isEmpty();
+        assertThat(WgpuFloor.parse(OUTPUT, WgpuFloor.Mode.LAUNCH, "Some GPU")).isEmpty();
     }
 
     @Test
     void outputWithoutATimeIsAnError() {
         assertThatIOException()
-                .isThrownBy(() -> WgpuFloor.parse("Some GPU f16=1\n", "Some GPU"))
+                .isThrownBy(() -> WgpuFloor.parse("Some GPU f16=1\n", WgpuFloor.Mode.LAUNCH, "Some GPU"))
                 .withMessage("wgpu_floor did not print its GPU and its time:\nSome GPU f16=1\n");
     }
 }

@@ -36,6 +36,27 @@ class RunCommandTest {
     }
 
     @Test
+    void profilesAProgramThatNeverClosesItsDevice() throws Exception {
+        Files.writeString(folder.resolve("Twice.java"), """
+                void main() {
+                    int[] values = new int[5];
+                    var device = dev.sugarcube.Sugarcube.open("cpu");
+                    for (int round = 0; round < 2; round++) {
+                        device.forEach(values.length, i -> values[i]++);
+                    }
+                    IO.println(values[4]);
+                }
+                """);
+
+        var result = Script.in(folder).run("run", "--profile", "Twice.java");
+
+        assertThat(result.status()).isZero();
+        assertThat(result.out()).isEqualTo("2\n");
+        assertThat(result.err()).containsPattern("(?m)^ +2 +[\\d.]+ [um]s .*\\(Twice.java:5\\)$");
+        assertThat(folder.resolve("sugarcube-trace.json")).content().contains("traceEvents", "Twice.java:5");
+    }
+
+    @Test
     void passesArgumentsInputAndExitStatusThrough() throws Exception {
         Files.writeString(folder.resolve("Echo.java"), """
                 void main(String[] args) {

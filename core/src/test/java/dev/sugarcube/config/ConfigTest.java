@@ -39,6 +39,12 @@ class ConfigTest {
         assertThat(environment(Map.of()).get(Key.BATCH_SIZE)).isEqualTo(4);
     }
 
+    @ParameterizedTest
+    @CsvSource({"4096, 4096", "512 MiB, 536870912", "1.5GB, 1500000000", "2g, 2147483648", "7 b, 7"})
+    void aSizeMayHaveAUnit(String text, long bytes) {
+        assertThat(load(folder, Map.of("maxMemory", text)).get(Key.MAX_MEMORY)).hasValue(bytes);
+    }
+
     @Test
     void theNearestFileWinsUnlessOneIsNamed() throws IOException {
         Path inner = Files.createDirectories(folder.resolve("a/b"));
@@ -98,6 +104,8 @@ class ConfigTest {
         "streams, 4097, a whole number from 1 to 4096",
         "streams, 1.024, a whole number from 1 to 4096",
         "strict, maybe, true or false",
+        "maxMemory, 0, 'a size above zero, such as 4096, 512 MiB or 1.5 GB'",
+        "maxMemory, 2 gigs, 'a size above zero, such as 4096, 512 MiB or 1.5 GB'",
         "poolLayout, paged, sliced or exclusive",
         "log.memory.level, debug, 'off, basic or full'"
     })

@@ -152,6 +152,8 @@ class DriverFailureTest {
             fake.calls().failNext(call, DeviceLostException::new);
 
             assertLost(catchThrowable(() -> {
+                device.capture(() -> Kernels.increment(device, array)).close();
+                device.startProfile().close();
                 Kernels.spoil(device, array, 1);
                 device.sync();
             }));

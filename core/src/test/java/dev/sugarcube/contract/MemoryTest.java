@@ -1,5 +1,10 @@
 package dev.sugarcube.contract;
 
+import dev.sugarcube.ByteArray;
+import dev.sugarcube.DeviceKind;
+import dev.sugarcube.Sugarcube;
+import java.util.Arrays;
+
 import static dev.sugarcube.testing.Diagnostics.assertFault;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -40,10 +45,10 @@ class MemoryTest {
 
             large.close();
             device.flush();
-            assertThat(fake.liveStorages(Storage.Kind.DEVICE)).isEqualTo(2);
+            assertThat(device.memory().usedBytes()).isGreaterThan(MIB);
 
             fake.queue().release();
-            Waits.until("it is freed unasked", () -> fake.liveStorages(Storage.Kind.DEVICE) == 1);
+            Waits.until("it is freed unasked", () -> device.memory().arrays() == 1);
             assertThat(output.toArray()).containsOnly(7);
         }
     }
@@ -70,20 +75,105 @@ class MemoryTest {
                 new FakeAdapter().memoryBytes(3 * MIB).start(Settings.of().with("poolLayout", layout))) {
             Device device = fake.device();
             List<IntArray> arrays = new ArrayList<>();
-            for (int i = 0; i < 6; i++) {
-                arrays.add(device.ints(MIB / 8));
+            for (int i = 0; i < 3; i++) {
+                arrays.add(device.ints(MIB / 4));
                 Kernels.set(device, arrays.getLast(), i);
             }
 
-            assertThatThrownBy(() -> device.ints(1)).isInstanceOf(DeviceMemoryException.class);
+            assertThatThrownBy(() -> device.ints(1))
+                    .isInstanceOf(DeviceMemoryException.class)
+                    .hasMessageContainingAll("allocate 4 bytes", "3145728 bytes used by 3 arrays and 3145728 reserved");
 
-            assertThat(arrays).map(array -> array.get(9)).containsExactly(0, 1, 2, 3, 4, 5);
-            Kernels.increment(device, arrays.getFirst());
+            assertThat(arrays).map(array -> array.get(9)).containsExactly(0, 1, 2);
+            // A launch that can fault needs memory for its record, which a full device must not deny it.
+            Kernels.spoil(device, arrays.getFirst().slice(0, 4), 1);
+            assertFault(device::sync, Kernels.FAILURE);
             arrays.forEach(IntArray::close);
             try (IntArray next = device.ints(MIB / 4)) {
                 assertThat(next.get(9)).isZero();
             }
             fake.assertNothingIsHeld();
+        }
+    }
+
+    @OnEveryDevice
+    void aSettingCapsTheMemoryAndRunningOutIsSurvivable(Device shared) {
+        try (Device device = Sugarcube.open(shared.info().id(), Settings.of().with("maxMemory", "40 MiB"))) {
+            IntArray older = device.ints(6 * MIB);
+            Kernels.set(device, older, 5);
+
+            assertThatThrownBy(() -> device.ints(5 * MIB))
+                    .isInstanceOf(DeviceMemoryException.class)
+                    .hasMessageContainingAll(20 * MIB + " bytes", 24 * MIB + " bytes used", "maxMemory", "Fix:");
+
+            IntArray fits = device.ints(3 * MIB);
+            Kernels.copy(device, older, fits);
+            assertThat(fits.get(3 * MIB - 1)).isEqualTo(5);
+            assertThat(device.memory().reservedBytes()).isLessThanOrEqualTo(40 * MIB);
+        }
+    }
+
+    @OnEveryDevice
+    void memoryComesBack(Device shared) {
+        // A software device would take minutes to write it all.
+        int length = (int) Math.min(64 * MIB, shared.info().maxArrayBytes() / 4);
+        int written = shared.info().isGpu() ? length : 4096;
+        int rounds = shared.info().driver().equals("cpu") ? 8 : 200;
+        try (Device device = Sugarcube.open(shared.info().id())) {
+            long most = 0;
+            for (int round = 0; round < rounds; round++) {
+                try (IntArray array = device.uninitializedInts(length)) {
+                    Kernels.set(device, array.slice(0, written), round);
+                    most = Math.max(most, device.memory().reservedBytes());
+                }
+            }
+            device.cleanup();
+
+            assertThat(most).isBetween(4L * length, 1032L * MIB);
+            assertThat(device.memory().reservedBytes()).isZero();
+        }
+    }
+
+    @OnEveryDevice
+    void recycledMemoryNeverShowsWhatAnotherArrayHeld(Device device) {
+        for (int length : new int[] {1, 3, 1001, 70_001, 3 * MIB + 2}) {
+            try (ByteArray secret = device.bytes(length)) {
+                secret.fill((byte) 77);
+            }
+            device.sync();
+
+            try (ByteArray next = device.bytes(length)) {
+                next.set(length / 2, (byte) 1);
+
+                byte[] expected = new byte[length];
+                expected[length / 2] = 1;
+                assertThat(Arrays.mismatch(next.toArray(), expected)).isEqualTo(-1);
+            }
+        }
+    }
+
+    @Test
+    void theDriversRefusalMakesTheRuntimeFreeItsEmptyPagesAndTryAgain() {
+        try (FakeDevice fake = new FakeAdapter().start()) {
+            fake.device().ints(4).close();
+            fake.calls().failNext(Call.ALLOCATE, DeviceMemoryException::new);
+
+            try (IntArray _ = fake.device().ints(MIB / 4)) {
+                assertThat(fake.pageSizes()).containsExactly((long) MIB);
+            }
+        }
+    }
+
+    @Test
+    void forgottenGraphsMakeRoomForNewArrays() {
+        try (FakeDevice fake = new FakeAdapter().memoryBytes(2 * MIB).start()) {
+            Device device = fake.device();
+            for (int i = 0; i < 6; i++) {
+                try (IntArray array = device.ints(MIB / 4)) {
+                    device.capture(() -> Kernels.increment(device, array)).replay();
+                    assertThat(array.get(i)).isOne();
+                }
+            }
         }
     }
 
@@ -105,19 +195,6 @@ class MemoryTest {
     }
 
     @Test
-    void emptyPagesMakeRoomForTheRecordOfALaunchsFaults() {
-        try (FakeDevice fake =
-                new FakeAdapter().memoryBytes(MIB).start(Settings.of().with("poolLayout", "exclusive"))) {
-            IntArray array = fake.device().ints(MIB / 8);
-            fake.device().ints(MIB / 8).close();
-
-            Kernels.spoil(fake.device(), array.slice(0, 4), 1);
-
-            assertFault(fake.device()::sync, Kernels.FAILURE);
-        }
-    }
-
-    @Test
     void forgottenArraysMakeRoomForNewOnes() {
         try (FakeDevice fake = new FakeAdapter().memoryBytes(2 * MIB).start()) {
             for (int i = 0; i < 6; i++) {
@@ -134,7 +211,7 @@ class MemoryTest {
 
             Waits.until("it is freed", () -> {
                 System.gc();
-                return fake.liveStorages(Storage.Kind.DEVICE) == 0;
+                return fake.device().memory().arrays() == 0;
             });
         }
     }

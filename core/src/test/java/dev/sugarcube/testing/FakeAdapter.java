@@ -44,6 +44,11 @@ public final class FakeAdapter implements Adapter {
         return this;
     }
 
+    /** Allows storage as large as a real device's, so that pages have their real sizes. */
+    public FakeAdapter roomy() {
+        return maxStorageBytes(1L << 32);
+    }
+
     public FakeAdapter maxGroups(int groups) {
         maxGroups = groups;
         return this;

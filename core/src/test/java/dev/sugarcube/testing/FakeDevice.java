@@ -50,6 +50,11 @@ public final class FakeDevice implements AutoCloseable {
         return backend.liveStorages(kind).size();
     }
 
+    /** The sizes of the device storages, smallest first. */
+    public List<Long> pageSizes() {
+        return backend.liveStorages(Storage.Kind.DEVICE).stream().map(storage -> storage.bytes.byteSize()).sorted().toList();
+    }
+
     public int livePipelines() {
         return backend.live(Pipeline.class);
     }

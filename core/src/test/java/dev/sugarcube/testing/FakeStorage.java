@@ -1,9 +1,12 @@
 package dev.sugarcube.testing;
 
+import org.jspecify.annotations.Nullable;
+
 import dev.sugarcube.driver.Storage;
 import dev.sugarcube.ir.Element;
 import dev.sugarcube.testing.DriverCalls.Call;
 import java.lang.foreign.Arena;
+import org.lwjgl.system.MemoryUtil;
 import java.lang.foreign.MemorySegment;
 
 /** Untyped bytes, which hold rubbish when they are new and once they are closed. */
@@ -11,16 +14,27 @@ final class FakeStorage extends FakeResource implements Storage {
     private static final byte FRESH = 0x5A;
     private static final byte FREED = 0x6B;
 
+    /** Larger storage is left untouched, so that it takes memory only where a test writes. */
+    private static final long MAX_SOLID_BYTES = 8 << 20;
+
     final Kind kind;
     final Element element;
     final MemorySegment bytes;
     private final long handle;
+    private final @Nullable Arena hollow;
 
+    @SuppressWarnings("restricted")
     FakeStorage(FakeBackend backend, Kind kind, Element element, long size, long handle) {
         super(backend, kind + " storage of " + size + " bytes");
         this.kind = kind;
         this.element = element;
         this.handle = handle;
+        this.hollow = size > MAX_SOLID_BYTES ? Arena.ofShared() : null;
+        if (hollow != null) {
+            this.bytes = MemorySegment.ofAddress(MemoryUtil.nmemAllocChecked(size))
+                    .reinterpret(size, hollow, segment -> MemoryUtil.nmemFree(segment.address()));
+            return;
+        }
         this.bytes = kind == Kind.PINNED
                 ? Arena.ofAuto().allocate(size, Long.BYTES)
                 : MemorySegment.ofArray(new long[Math.toIntExact(size / Long.BYTES)]);
@@ -47,6 +61,10 @@ final class FakeStorage extends FakeResource implements Storage {
     @Override
     public void close() {
         super.close();
-        bytes.fill(FREED);
+        if (hollow == null) {
+            bytes.fill(FREED);
+        } else {
+            hollow.close();
+        }
     }
 }

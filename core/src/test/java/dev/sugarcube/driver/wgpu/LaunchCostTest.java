@@ -1,5 +1,8 @@
 package dev.sugarcube.driver.wgpu;
 
+import dev.sugarcube.driver.Command;
+import dev.sugarcube.driver.Recording;
+
 import static dev.sugarcube.driver.wgpu.Rig.launch;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -64,6 +67,21 @@ class LaunchCostTest {
         assertThat(counters.pipelinesSet).isEqualTo(2);
         assertThat(counters.bindGroupsSet).isEqualTo(2);
         assertThat(rig.readInt(sum)).isEqualTo(36);
+    }
+
+    @Test
+    void aReplayMakesAndUploadsNothingEvenAfterTheCachesAreEmptied() {
+        List<Command> launches = List.of(launch(add, sum, sum, 3), launch(add, sum, sum, 4), launch(add, sum, sum, 4));
+        try (Recording recording = rig.backend.prebuild(launches)) {
+            rig.backend.trim();
+            List<Long> made = List.of(counters.bindGroupsCreated, counters.constantsMissed, counters.queueWrites);
+
+            rig.run(new Command.Replay(recording), new Command.Replay(recording));
+
+            assertThat(List.of(counters.bindGroupsCreated, counters.constantsMissed, counters.queueWrites)).isEqualTo(made);
+            assertThat(List.of(counters.passes, counters.pipelinesSet)).containsOnly(1L);
+            assertThat(rig.readInt(sum)).isEqualTo(22);
+        }
     }
 
     @Test

@@ -1,0 +1,46 @@
+package dev.sugarcube.bench;
+
+import dev.sugarcube.Device;
+import dev.sugarcube.DeviceInfo;
+import dev.sugarcube.FloatArray;
+import dev.sugarcube.Graph;
+import dev.sugarcube.Sugarcube;
+import java.io.IOException;
+import java.util.List;
+import java.util.OptionalDouble;
+import java.util.stream.IntStream;
+
+/** The time per kernel of a replay of tiny kernels that each have an array of their own, and one sync. */
+final class GpuIndependentReplay extends GpuBenchmark {
+    GpuIndependentReplay() {
+        super(GpuDriver.VULKAN);
+    }
+
+    @Override
+    public String name() {
+        return "replay-independent";
+    }
+
+    @Override
+    String work(Setup.Sizes sizes) {
+        return "replay, " + sizes.chainLaunches() + " independent";
+    }
+
+    @Override
+    Row measure(String work, DeviceInfo gpu, Setup setup) throws IOException, InterruptedException {
+        int launches = setup.sizes().chainLaunches();
+        Timing timing = GpuLaunch.TIMING;
+        double ours;
+        try (Device device = Sugarcube.open(gpu.id())) {
+            List<FloatArray> arrays = IntStream.range(0, launches).mapToObj(k -> new RandomFloats(k).toDevice(device, Chain.LENGTH)).toList();
+            Graph graph = device.capture(() -> arrays.forEach(array -> device.forEach(Chain.LENGTH, i -> array.set(i, array.get(i) + 1))));
+            ours = timing.secondsPerLaunch(new Timing.Work(graph::replay, device::sync))[0] / launches;
+            for (int k = 0; k < launches; k++) {
+                RandomFloats start = new RandomFloats(k);
+                new Expected(i -> start.at(i) + timing.launchesInAll(), 0.01).check(arrays.get(k));
+            }
+        }
+        OptionalDouble peer = setup.pyTorch().secondsPerStep("graph-chain", launches, launches, timing);
+        return Row.ofLatency(work, ours, "PyTorch CUDA graph chain", peer, 0.6);
+    }
+}

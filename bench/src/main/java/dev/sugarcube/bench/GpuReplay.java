@@ -1,0 +1,37 @@
+package dev.sugarcube.bench;
+
+import dev.sugarcube.Device;
+import dev.sugarcube.DeviceInfo;
+import dev.sugarcube.Sugarcube;
+import java.io.IOException;
+import java.util.OptionalDouble;
+
+/** The time per kernel of a replay of a {@link Chain} and one sync, end to end. */
+final class GpuReplay extends GpuBenchmark {
+    GpuReplay(GpuDriver driver) {
+        super(driver);
+    }
+
+    @Override
+    public String name() {
+        return "replay-" + driver.id();
+    }
+
+    @Override
+    String work(Setup.Sizes sizes) {
+        return "replay, chain of " + sizes.chainLaunches();
+    }
+
+    @Override
+    Row measure(String work, DeviceInfo gpu, Setup setup) throws IOException, InterruptedException {
+        int launches = setup.sizes().chainLaunches();
+        double ours;
+        try (Device device = Sugarcube.open(gpu.id())) {
+            var chain = new Chain(device);
+            ours = GpuLaunch.TIMING.secondsPerLaunch(new Timing.Work(chain.capture(launches), device::sync))[0] / launches;
+            chain.check();
+        }
+        OptionalDouble peer = WgpuFloor.secondsPerLaunch(WgpuFloor.Mode.REPLAY, gpu.name());
+        return Row.ofLatency(work, ours, "wgpu from C", peer, driver == GpuDriver.VULKAN ? 0.9 : 1.1);
+    }
+}

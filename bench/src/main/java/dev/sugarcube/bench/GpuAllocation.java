@@ -35,7 +35,11 @@ final class GpuAllocation extends GpuBenchmark {
     private static final int STEPS = 1000;
 
     private static final int MANY_TIMES_FEW = 100;
-    private static final Timing TIMING = new Timing(10, 30, 21);
+
+    /** The JVM warms up until its young generation has been used once, since memory that is new to it is slow. */
+    private static final Timing TIMING = new Timing(10, 600, 21);
+
+    private static final Timing PEER_TIMING = new Timing(10, 10, 21);
 
     private final Case which;
 
@@ -66,7 +70,7 @@ final class GpuAllocation extends GpuBenchmark {
             int few = live / MANY_TIMES_FEW;
             return Row.ofLatency(work, ours, String.format(Locale.ROOT, "with %,d live", few), OptionalDouble.of(secondsPerArray(gpu, few)), 1.25);
         }
-        return Row.ofLatency(work, ours, "torch.empty", setup.pyTorch().secondsPerStep("empty", live, STEPS, TIMING), 1.0);
+        return Row.ofLatency(work, ours, "torch.empty", setup.pyTorch().secondsPerStep("empty", live, STEPS, PEER_TIMING), 1.0);
     }
 
     private static double secondsPerArray(DeviceInfo gpu, int live) throws IOException {

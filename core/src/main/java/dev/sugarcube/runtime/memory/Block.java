@@ -17,6 +17,15 @@ public final class Block {
     @Nullable Block previous;
 
     @Nullable Block next;
+
+    /** The neighbours in a list of {@link Gaps}. */
+    @Nullable Block previousAlike;
+
+    @Nullable Block nextAlike;
+
+    /** Whether the gap after this block is in such a list. */
+    boolean isOffered;
+
     @Nullable Tenant tenant;
 
     /** The size of the array that the usage report counts for this block. */

@@ -9,7 +9,6 @@ final class Page {
     final Pool pool;
     final Storage storage;
     final long bytes;
-    final long number;
 
     /** Stands before the blocks of a shared page and takes no room, so that every gap follows a block. */
     final Block head;
@@ -25,11 +24,10 @@ final class Page {
     boolean outdated;
     boolean evacuating;
 
-    Page(Pool pool, Storage storage, long bytes, long number) {
+    Page(Pool pool, Storage storage, long bytes) {
         this.pool = pool;
         this.storage = storage;
         this.bytes = bytes;
-        this.number = number;
         this.head = new Block(this, 0, 0);
     }
 

@@ -20,7 +20,6 @@ final class Pages {
     private final Log log;
     private final HostEvents events;
     private final Set<Page> live = new HashSet<>();
-    private long pageCount;
     private long arrays;
     private long usedBytes;
     private long paddedBytes;
@@ -58,7 +57,7 @@ final class Pages {
         }
         Storage.Kind kind = pool.purpose.kind;
         HostEvent event = events.begin(HostEvent.Kind.RESERVE);
-        Page page = new Page(pool, backend.allocate(kind, element, bytes), bytes, ++pageCount);
+        Page page = new Page(pool, backend.allocate(kind, element, bytes), bytes);
         live.add(page);
         reservedBytes += counted;
         event.end(kind, bytes);

@@ -12,26 +12,13 @@ import static java.util.Objects.requireNonNull;
 
 /** Cuts blocks from shared pages, best fit first. Freed neighbours merge. */
 class SlicedPool extends Pool {
-    private record Gap(long bytes, long pageNumber, long offset) implements Comparable<Gap> {
-        static Gap after(Block block) {
-            return new Gap(block.gap(), block.page.number, block.end());
-        }
-
-        @Override
-        public int compareTo(Gap other) {
-            int order = Long.compare(bytes, other.bytes);
-            order = order != 0 ? order : Long.compare(pageNumber, other.pageNumber);
-            return order != 0 ? order : Long.compare(offset, other.offset);
-        }
-    }
-
     final Set<Page> all = new LinkedHashSet<>();
 
     /** The size of a new page, unless the request is larger. */
     long pageBytes;
 
-    /** The gaps of the pages that take blocks, each with the block before it. */
-    private final NavigableMap<Gap, Block> gaps = new TreeMap<>();
+    /** The gaps of the pages that take blocks. */
+    private final Gaps gaps = new Gaps();
 
     SlicedPool(Pages pages, Purpose purpose, long pageBytes, long maxIdleBytes) {
         super(pages, purpose, maxIdleBytes);
@@ -46,8 +33,8 @@ class SlicedPool extends Pool {
 
     /** A block from a page that exists already, or null. */
     final @Nullable Block fit(long bytes) {
-        Map.Entry<Gap, Block> best = gaps.ceilingEntry(new Gap(bytes, 0, 0));
-        return best == null ? null : cut(best.getValue(), bytes);
+        Block before = gaps.find(bytes);
+        return before == null ? null : cut(before, bytes);
     }
 
     /** The caller must cut a block from the page. */
@@ -124,13 +111,15 @@ class SlicedPool extends Pool {
 
     private void offer(Block block) {
         if (block.gap() > 0 && block.page.takesBlocks()) {
-            gaps.put(Gap.after(block), block);
+            block.isOffered = true;
+            gaps.add(block);
         }
     }
 
     private void withdraw(Block block) {
-        if (block.gap() > 0) {
-            gaps.remove(Gap.after(block));
+        if (block.isOffered) {
+            block.isOffered = false;
+            gaps.remove(block);
         }
     }
 }

@@ -1,5 +1,9 @@
 package dev.sugarcube.bench;
 
+import dev.sugarcube.DeviceInfo;
+import dev.sugarcube.Sugarcube;
+import java.util.stream.Stream;
+
 import dev.sugarcube.KernelCode;
 
 import dev.sugarcube.bench.GpuTransfer.Direction;
@@ -53,10 +57,14 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) throws InterruptedException {
+        if (List.of(args).equals(List.of(MathErrors.COMMAND))) {
+            printMathErrors();
+            return;
+        }
         List<Benchmark> selected = select(List.of(args));
         if (selected.isEmpty()) {
             System.err.println(
-                    "Usage: ./sugarcube bench [names], where each name is one of these or the start of some: "
+                    "Usage: ./sugarcube bench math | [names], where each name is one of these or the start of some: "
                             + String.join(
                                     " ",
                                     BENCHMARKS.stream().map(Benchmark::name).toList()));
@@ -72,6 +80,15 @@ public final class Main {
         }
         System.out.print(Table.of(rows));
         System.exit(rows.stream().anyMatch(row -> row.verdict().equals(FAILED)) ? 1 : 0);
+    }
+
+    /** On the first device of each driver, a software GPU too. */
+    private static void printMathErrors() {
+        List<DeviceInfo> devices = Stream.of("cpu", GpuDriver.VULKAN.id(), GpuDriver.WGPU.id())
+                .flatMap(driver -> Sugarcube.devices().stream().filter(info -> info.driver().equals(driver)).limit(1))
+                .toList();
+        System.out.println("Largest error in ulp over " + MathErrors.SAMPLES + " arguments, on " + devices + "; Java " + Runtime.version() + "\n");
+        System.out.print(Table.ofCells(MathErrors.measure(devices, MathErrors.SAMPLES)));
     }
 
     /** In the table's order. Empty if any prefix selects nothing, so that a misspelt name is not passed over. */

@@ -12,7 +12,13 @@ final class Table {
     static String of(List<Row> rows) {
         List<List<String>> lines = new ArrayList<>(List.of(HEADINGS));
         rows.forEach(row -> lines.add(row.cells()));
-        int[] widths = new int[HEADINGS.size()];
+        return ofCells(lines);
+    }
+
+    /** Takes the headings, then the other lines. */
+    static String ofCells(List<List<String>> cellsByLine) {
+        List<List<String>> lines = new ArrayList<>(cellsByLine);
+        int[] widths = new int[lines.getFirst().size()];
         List<String> rule = new ArrayList<>();
         for (int column = 0; column < widths.length; column++) {
             for (List<String> cells : lines) {

@@ -46,6 +46,9 @@ final class Calls {
                     && resolved.is(Modifier.PUBLIC)) {
                 return deviceArray(evaluation, path, resolved, bound);
             }
+            if (receiver instanceof Captured list && Lists.reads(list, resolved)) {
+                return Lists.read(evaluation, path, resolved, bound);
+            }
             JavaMethod selected = Linker.select(receiver.type(), resolved);
             return selected.is(Modifier.ABSTRACT)
                     ? LambdaCalls.invoke(evaluation, path, receiver, selected, bound.subList(1, bound.size()))
@@ -57,7 +60,7 @@ final class Calls {
     private static @Nullable JavaMethod commonTarget(Choice receiver, JavaMethod resolved) {
         Set<JavaMethod> targets = new HashSet<>();
         for (Ref option : receiver.options()) {
-            if (option instanceof Null) {
+            if (option instanceof Null || (option instanceof Captured list && Lists.reads(list, resolved))) {
                 return null;
             }
             targets.add(Linker.select(option.type(), resolved));

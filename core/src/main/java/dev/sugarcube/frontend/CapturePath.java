@@ -22,6 +22,9 @@ sealed interface CapturePath {
     /** An element of an array of references. */
     record OfArray(CapturePath owner, int index) implements CapturePath {}
 
+    /** An array of what a list holds. */
+    record Elements(CapturePath owner) implements CapturePath {}
+
     /** A number that the JDK gives out only by a method: a box's value or an enum constant's ordinal. */
     record Unwrapped(CapturePath owner) implements CapturePath {}
 
@@ -42,6 +45,7 @@ sealed interface CapturePath {
                     case OfField(var owner, var field) -> describe(owner, field, variables);
                     case OfArray(var owner, var index) -> owner.describe(variables) + "[" + index + "]";
                     case Unwrapped(var owner) -> owner.describe(variables);
+case Elements(var owner) -> owner.describe(variables);
                     case Length(var owner, var depth) -> owner.describe(variables) + "[0]".repeat(depth) + ".length";
                     case Same(var first, var second) -> first.describe(variables) + " == " + second.describe(variables);
                 };

@@ -41,6 +41,9 @@ public final class CapturePlan {
             if (path instanceof CapturePath.OfArray(var _, var index)) {
                 return from instanceof Object[] array && index < array.length ? array[index] : null;
             }
+            if (path instanceof CapturePath.Elements) {
+                return ((List<?>) requireNonNull(from)).toArray();
+            }
             return ((CapturePath.Named) path).object();
         }
 
@@ -226,6 +229,11 @@ public final class CapturePlan {
             }
         }
         return changed;
+    }
+
+    boolean expectsAnotherClass(Object kernel) {
+        long[] scalars = new long[Scalar.FIRST_CAPTURED + numberSteps.length];
+        return follow(kernel, new Object[objectSteps.length + 1], scalars) instanceof ObjectStep;
     }
 
     /** Says what keeps this plan's code from fitting a kernel object, or returns null if it does fit. */

@@ -84,6 +84,11 @@ final class Captures {
         return object(new CapturePath.OfArray(array.path(), index), false);
     }
 
+    /** An array of a list's elements, which each launch takes afresh. */
+    Operand elementsOf(Captured list) {
+        return object(new CapturePath.Elements(list.path()), false);
+    }
+
     private Operand field(@Nullable CapturePath owner, Field field) {
         CapturePath path = new CapturePath.OfField(owner, field);
         Operand operand = known.get(path);
@@ -196,8 +201,9 @@ final class Captures {
 
     /** Finds what a captured lambda calls, and adds what it has captured to the list. */
     Lambda lambda(Captured receiver, List<Operand> captured) {
-        Lambda lambda = Origins.identify(
-                objectOf(receiver), receiver.path() instanceof CapturePath.OfField(var _, var holder) ? holder : null);
+        Field holder = receiver.path() instanceof CapturePath.OfField(var _, var field) ? field : null;
+        CapturePath owner = receiver.path().owner();
+        Lambda lambda = Origins.identify(objectOf(receiver), holder, owner == null ? null : objectAt(owner));
         for (int i = 0; i < lambda.captured(); i++) {
             Field field = Linker.field(receiver.type(), "arg$" + (i + 1));
             captured.add(field(receiver.path(), field));
@@ -214,6 +220,9 @@ final class Captures {
     }
 
     String describeArray(Captured array) {
+        if (array.path() instanceof CapturePath.Elements(var list)) {
+            return variables.containsKey(list) ? "list " + variables.get(list) : "a captured list";
+        }
         String name = variables.get(array.path());
         return name == null ? "a captured " + array.type().getSimpleName() : "array " + name;
     }

@@ -62,6 +62,9 @@ final class Evaluation {
     /** Whether the kernel's floats may give up Java's bits for speed. */
     boolean fastMath;
 
+    /** That of the innermost loop round the code at hand. */
+    LoopMemory loopMemory = new LoopMemory();
+
     /** The first line that was evaluated. */
     @Nullable
     Site entry;

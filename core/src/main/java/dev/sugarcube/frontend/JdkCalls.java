@@ -39,6 +39,7 @@ final class JdkCalls {
             case "arrayLike" -> owner == JdkSubstitutes.class ? JdkCalls::arrayLike : null;
             case "copyOf", "copyOfRange" -> owner == Arrays.class && takesNoClass ? JdkCalls::substitute : null;
             case "checkIndex" -> owner == Objects.class && takesNoClass ? JdkCalls::substitute : null;
+            case "of" -> owner == List.class ? Lists::of : null;
             case "compareTo" -> owner == Enum.class ? JdkCalls::substitute : null;
             case "divideUnsigned", "remainderUnsigned" -> Boxes.isBox(owner) ? JdkCalls::divideUnsigned : null;
             case "bitCount", "reverse" -> owner == Long.class ? JdkCalls::substitute : null;

@@ -70,6 +70,26 @@ final class LoopHead {
      * must end in {@link #repeat} or leave the loop.
      */
     boolean evaluate(Consumer<State> body) {
+        LoopMemory outer = evaluation.loopMemory;
+        LoopMemory memory = outer.next(loop);
+        Map<State.Place, LoopMemory.FieldOf> fields = LoopMemory.fieldsIn(entry);
+        fields.forEach((place, field) -> {
+            if (memory.changed.contains(field)) {
+                varying.put(place, Set.of());
+            }
+        });
+        evaluation.loopMemory = memory;
+        boolean appended = guess(top -> {
+            memory.rewind();
+            body.accept(top);
+        });
+        evaluation.loopMemory = outer;
+        fields.keySet().retainAll(varying.keySet());
+        memory.changed.addAll(fields.values());
+        return appended;
+    }
+
+    private boolean guess(Consumer<State> body) {
         Site site = evaluation.ir.site();
         for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
             widened = false;

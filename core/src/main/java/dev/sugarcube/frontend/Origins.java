@@ -1,5 +1,8 @@
 package dev.sugarcube.frontend;
 
+import java.lang.classfile.instruction.ConstantInstruction;
+import java.lang.classfile.instruction.NewObjectInstruction;
+
 import dev.sugarcube.Comptime;
 import java.lang.classfile.Instruction;
 import java.lang.classfile.Opcode;
@@ -51,13 +54,16 @@ final class Origins {
 
     private Origins() {}
 
-    /** What a lambda calls. It was read from the given field, if from any. */
-    static Lambda identify(Object lambda, @Nullable Field holder) {
+    /** What a lambda calls. It was read from the given field of the given object, if from any. */
+    static Lambda identify(Object lambda, @Nullable Field holder, @Nullable Object owner) {
         Class<?> type = lambda.getClass();
         Lambda target = IDENTIFIED.get(type).get();
         target = target != null ? target : Lambda.ofSerializable(lambda);
         target = target != null || holder == null ? target : onlyTarget(assignedTo(holder));
         target = target != null ? target : onlyTarget(lookAlikes(type));
+        if (target == null && holder != null && owner instanceof Enum<?> constant && takesArgument(holder)) {
+            target = onlyTarget(argumentsOf(constant).stream().filter(lookAlikes(type)::contains).toList());
+        }
         if (target == null) {
             String implemented = type.getInterfaces().length == 0 ? "Object" : type.getInterfaces()[0].getName();
             throw new Refusal(
@@ -179,6 +185,48 @@ final class Origins {
             makers.add(new Point(store.method(), store.index() - 1));
         }
         return makers.stream().allMatch(Origins::makesLambda) ? makers : List.of();
+    }
+
+    /** Whether a final field of an enum gets only what the constant's declaration passes to the one constructor. */
+    private static boolean takesArgument(Field field) {
+        Class<?> type = field.getDeclaringClass();
+        return Modifier.isFinal(field.getModifiers())
+                && type.isEnum()
+                && Arrays.stream(type.getDeclaredConstructors()).filter(made -> !made.isSynthetic()).count() == 1
+                && points(type)
+                        .filter(store -> assigns(store, field))
+                        .allMatch(store -> operand(store, 1).anyMatch(Origins::loadsParameter));
+    }
+
+    private static boolean loadsParameter(Point load) {
+        Bytecode code = load.method().bytecode();
+        int slot = ((LoadInstruction) load.instruction()).slot();
+        return IntStream.range(0, code.size()).noneMatch(index -> Bytecode.assignedSlot(code.get(index)) == slot);
+    }
+
+    /** The instructions that make a constant's arguments; none unless they are all literals and lambdas. */
+    private static List<Point> argumentsOf(Enum<?> constant) {
+        Class<?> type = constant.getDeclaringClass();
+        Field field = Linker.field(type, constant.name());
+        List<Point> arguments = new ArrayList<>();
+        for (Point store : points(type).filter(point -> assigns(point, field)).toList()) {
+            // Before the store come: new, dup, the arguments, and the call of the constructor.
+            int index = store.index() - 2;
+            for (; index > 0; index--) {
+                Point point = new Point(store.method(), index);
+                if (!(point.instruction() instanceof ConstantInstruction || makesLambda(point))) {
+                    break;
+                }
+                arguments.add(point);
+            }
+            Bytecode code = store.method().bytecode();
+            if (index < 1
+                    || !(code.get(index - 1) instanceof NewObjectInstruction)
+                    || isEntered(code, index, store.index())) {
+                return List.of();
+            }
+        }
+        return arguments;
     }
 
     /** The number of sites that make a lambda's class. Other classes can make a local class, so that is not known. */

@@ -108,13 +108,22 @@ public final class Programs<T> {
         synchronized (this) {
             // Threads that start together must end up with one program, so that they share its pipelines.
             if (entries.stream().noneMatch(other -> other.read(kernel, shape) != null)) {
-                recompilations.get(kernel.getClass()).count(program.kernel().site(), () -> misfit(entries, kernel));
+                if (!servesAnotherClass(entries, kernel)) {
+                    recompilations.get(kernel.getClass()).count(program.kernel().site(), () -> misfit(entries, kernel));
+                }
                 entries.addFirst(entry);
             }
             if (entries.size() > MAX_VARIANTS) {
                 entries.removeLast();
             }
         }
+    }
+
+    /** A helper that is given many lambdas must compile each. That is no waste, as long as all are remembered. */
+    private boolean servesAnotherClass(List<Entry<T>> entries, Object kernel) {
+        return !entries.isEmpty()
+                && entries.size() < MAX_VARIANTS
+                && entries.stream().allMatch(entry -> entry.plan().expectsAnotherClass(kernel));
     }
 
     private String misfit(List<Entry<T>> entries, Object kernel) {

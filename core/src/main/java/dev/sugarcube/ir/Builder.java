@@ -27,9 +27,13 @@ import java.util.function.Consumer;
  * in scope is reused. Whatever is appended after a jump is dropped.
  */
 public final class Builder {
+    /** Routines for math can make a kernel a thousand times larger, and a driver would take hours over it. */
+    private static final int MAX_COMPUTED = 250_000;
+
     private final Available available = new Available();
     private List<Stmt> region = new ArrayList<>();
     private boolean reachable = true;
+    private int computed;
     private Site site = Site.GENERATED;
 
     /** Sets the site of the statements that follow. */
@@ -88,8 +92,19 @@ public final class Builder {
         Temp result = expr.isPure() ? available.tempFor(expr) : new Temp(expr);
         if (!expr.isPure() || available.size() > known) {
             add(new Let(result, expr, site));
+            requireRoom();
         }
         return result;
+    }
+
+    private void requireRoom() {
+        if (++computed > MAX_COMPUTED) {
+            throw new Diagnostic(
+                            "The kernel has over " + MAX_COMPUTED + " operations once its calls and its math are inlined",
+                            site,
+                            "replace repeated calls by loops, remove an @Unroll, or split the work into several launches.")
+                    .toRefusal();
+        }
     }
 
     public void when(Value test, Runnable then) {

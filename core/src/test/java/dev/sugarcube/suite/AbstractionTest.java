@@ -1,5 +1,9 @@
 package dev.sugarcube.suite;
 
+import dev.sugarcube.testing.Diagnostics;
+import java.util.ArrayList;
+import java.util.Collections;
+
 import static dev.sugarcube.testing.Diagnostics.assertFaultsLikeJava;
 import static dev.sugarcube.testing.PlainJava.assertSameAsJava;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -92,9 +96,9 @@ class AbstractionTest {
         SQUARE(7, x -> x * x);
 
         private final int weight;
-        private final Operation operation;
+        private final IntUnaryOperator operation;
 
-        Step(int weight, Operation operation) {
+        Step(int weight, IntUnaryOperator operation) {
             this.weight = weight;
             this.operation = operation;
         }
@@ -103,8 +107,6 @@ class AbstractionTest {
             return weight * operation.applyAsInt(x);
         }
     }
-
-    private interface Operation extends IntUnaryOperator, Serializable {}
 
     private static final class Tally implements Iterable<Integer> {
         private int total;
@@ -231,6 +233,43 @@ class AbstractionTest {
         assertSameAsJava(device, new float[xs.length], scale, xs);
         Arrays.fill(factors, 1, 2, null);
         assertFaultsLikeJava(device, 2, scale.apply(new float[2]), "null");
+    }
+
+    @SuppressWarnings("ImmutableEnumChecker") // Its lambdas capture nothing.
+    private enum Swapped {
+        FIRST(x -> x + 1, x -> x + 2);
+
+        private final IntUnaryOperator kept;
+
+        Swapped(IntUnaryOperator one, IntUnaryOperator other) {
+            this.kept = one.applyAsInt(0) > 5 ? one : other;
+        }
+    }
+
+    @Test
+    void aLambdaThatCannotBeTracedIsNotGuessed() {
+        Diagnostics.assertRefused(() -> KernelCode.of(1, i -> xs[i] = Swapped.FIRST.kept.applyAsInt(i)), "hides that lambda");
+    }
+
+    @OnEveryDevice
+    void capturedListsAreCurrent(Device device) {
+        List<Vec> points = new ArrayList<>(List.of(new Vec(1, 2), new Vec(3, -4)));
+        List<Integer> weights = List.of(5, 7, 11);
+        Function<float[], Kernel1D> kernel = out -> i -> {
+            for (Vec point : points) {
+                out[i] = 2 * out[i] + point.x() * weights.get(i % weights.size());
+            }
+            List.of(xs[i], weights.getLast()).forEach(term -> out[i] += term * points.getFirst().y());
+        };
+        assertSameAsJava(device, new float[xs.length], kernel, xs);
+        points.set(0, new Vec(9, 8));
+        assertSameAsJava(device, new float[xs.length], kernel, xs);
+        points.add(new Vec(-6, 1));
+        assertSameAsJava(device, new float[xs.length], kernel, xs);
+
+        Diagnostics.assertFault(() -> device.forEach(4, i -> xs[i] = weights.get(i)), "Index 3", "list weights");
+        points.addAll(Collections.nCopies(62, new Vec(0, 0)));
+        Diagnostics.assertRefused(() -> device.forEach(1, kernel.apply(new float[1])), "points", "length 65", "64");
     }
 
     @Test

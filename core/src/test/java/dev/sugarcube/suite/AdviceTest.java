@@ -30,7 +30,7 @@ class AdviceTest {
 
         assertAdvice(device, i -> out[i] = IntStream.range(0, i).sum(), "IntStream.range", "for loop");
         assertAdvice(device, i -> out[i] = Arrays.stream(out).sum(), "Arrays.stream", "for loop");
-        assertAdvice(device, i -> out[i] = list.get(i), "ArrayList.get", "not in a collection");
+        assertAdvice(device, i -> list.add(i), "ArrayList.add", "a short list that the kernel only reads");
     }
 
     @OnEveryDevice

@@ -194,6 +194,49 @@ class ComptimeTest {
         assertRefused(() -> KernelCode.of(4, i -> out[i] = power(i, -1)), "recursion that does not end", "power");
     }
 
+    private static boolean isEven(int n) {
+        return n == 0 || isOdd(n - 1);
+    }
+
+    private static boolean isOdd(int n) {
+        return n != 0 && isEven(n - 1);
+    }
+
+    @Test
+    void mutualRecursionShowsBothEndsOfItsCalls() {
+        String line = nextLine();
+        Kernel1D kernel = i -> out[i] = isEven(i) ? 1 : 0;
+        String message = assertRefused(() -> KernelCode.of(4, kernel), "recursion", "isOdd", "more places", line);
+        assertThat(message.lines()).hasSizeLessThan(40);
+    }
+
+    @Test
+    @Timeout(30)
+    void mathThatExplodesIsRefused() {
+        Kernel1D kernel = i -> {
+            double x = xs[i];
+            for (@Unroll int k = 0; k < 4000; k++) {
+                x = Math.sin(x);
+            }
+            out[i] = (int) x;
+        };
+        assertRefused(() -> KernelCode.of(4, kernel).bytes(KernelCode.Language.SPIRV), "250000 operations", "ComptimeTest.java");
+    }
+
+    private int nested(@Comptime int levels, Stride first) {
+        Stride[] carried = {first};
+        for (int k = 0; levels > 0 && k < xs.length; k++) {
+            carried[0] = new Stride(nested(levels - 1, carried[0]) + k);
+        }
+        return carried[0].step();
+    }
+
+    @Test
+    void loopsThatCarryObjectsNestDeeply() {
+        String code = KernelCode.of(4, i -> out[i] = nested(20, new Stride(i))).ir();
+        assertThat(code.lines().filter(line -> line.contains("= loop "))).hasSize(20);
+    }
+
     @OnEveryDevice
     void aMarkedArrayIsSmallAndNotWritten(Device device) {
         assertRefused(() -> device.forEach(4, byElement(out, new int[1025])), "array factors", "1024");
@@ -214,6 +257,21 @@ class ComptimeTest {
             assertThat(log.containing("has been compiled"))
                     .singleElement(InstanceOfAssertFactories.STRING)
                     .contains("warning: ", "16 times", "factor is a constant", "from 14 to 15", "ComptimeTest.java:");
+        }
+    }
+
+    @Test
+    void aSiteMayServeManyClassesWithoutAWarning() {
+        try (Device device = Sugarcube.open("cpu");
+                CapturedLog log = CapturedLog.start()) {
+            Object[] kinds = {1, 2L, 3f, 4.0, 'c'};
+            for (Object first : kinds) {
+                for (Object second : kinds) {
+                    device.forEach(4, i -> out[i] = first.hashCode() + second.hashCode());
+                    assertThat(out).containsOnly(first.hashCode() + second.hashCode());
+                }
+            }
+            assertThat(log.containing("has been compiled")).isEmpty();
         }
     }
 }

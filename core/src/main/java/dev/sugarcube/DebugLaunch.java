@@ -1,5 +1,7 @@
 package dev.sugarcube;
 
+import dev.sugarcube.ir.Extent;
+
 import dev.sugarcube.frontend.LongRange;
 import dev.sugarcube.ir.Diagnostic;
 import dev.sugarcube.ir.Shape;
@@ -29,14 +31,15 @@ final class DebugLaunch {
     private DebugLaunch() {}
 
     /** Takes a grid only with a {@link GridKernel}. */
-    static void run(DeviceRuntime runtime, Object kernel, Shape shape, int width, int height, @Nullable Grid grid) {
+    static void run(DeviceRuntime runtime, Object kernel, Shape shape, Extent extent, @Nullable Grid grid) {
+        int width = extent.width();
         try (var _ = DirectAccess.open(runtime)) {
             if (grid != null) {
-                HostGroups.run(grid, (GridKernel) kernel);
+                HostGroups.run(grid, shape, (GridKernel) kernel);
             } else if (shape.dimensions() == 1) {
                 forEach(width, ((Kernel1D) kernel)::run, index -> "item " + index);
             } else {
-                for (int row = 0; row < height && width > 0; row++) {
+                for (int row = 0; row < extent.height() && width > 0; row++) {
                     runRow((Kernel2D) kernel, width, row);
                 }
             }
@@ -54,7 +57,7 @@ final class DebugLaunch {
                         : "column " + column + ", row " + row);
     }
 
-    static void forEach(int count, IntConsumer item, IntFunction<String> name) {
+    private static void forEach(int count, IntConsumer item, IntFunction<String> name) {
         for (int index = 0; index < count; index++) {
             try {
                 item.accept(index);

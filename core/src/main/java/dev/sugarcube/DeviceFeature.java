@@ -10,6 +10,12 @@ public enum DeviceFeature {
     BYTE_ARRAYS,
     /** Arrays of {@code short} and {@code char} in kernels. */
     SHORT_ARRAYS,
+    /** {@link Atomics} on longs. */
+    LONG_ATOMICS,
+    /** {@link Subgroup#barrier()}. */
+    SUBGROUP_BARRIERS,
+    /** An instruction for {@link Atomics} to add floats in device arrays. Without it they retry, which is slow where items contend. */
+    NATIVE_FLOAT_ATOMICS,
     /** {@link Device#pinnedMemory}. */
     PINNED_MEMORY
 }

@@ -1,5 +1,7 @@
 package dev.sugarcube;
 
+import dev.sugarcube.lower.GroupLowering;
+
 import dev.sugarcube.driver.Adapter;
 import dev.sugarcube.ir.Buffer;
 import java.util.Collections;
@@ -7,16 +9,28 @@ import java.util.EnumSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A device's name, features and limits. Immutable. */
+/**
+ * A device's name, features and limits. Immutable. A kernel can call {@link #has}, {@link #subgroupSize()}, {@link
+ * #maxGroupSize()} and {@link #maxSharedBytes()}, and their results are constants to the compiler.
+ */
 public final class DeviceInfo {
     private final String driver;
     private final String id;
     private final Adapter adapter;
 
+    @Comptime private final int featureBits;
+    @Comptime private final int subgroupSize;
+    @Comptime private final int maxGroupSize;
+    @Comptime private final int maxSharedBytes;
+
     DeviceInfo(String driver, String id, Adapter adapter) {
         this.driver = driver;
         this.id = id;
         this.adapter = adapter;
+        this.featureBits = features().stream().mapToInt(DeviceInfo::bitOf).sum();
+        this.subgroupSize = adapter.limits().subgroupSize();
+        this.maxGroupSize = adapter.limits().maxGroupSize();
+        this.maxSharedBytes = GroupLowering.usableSharedBytes(adapter.limits().sharedBytes());
     }
 
     /** The name that {@link Sugarcube#open(String)} takes, such as {@code "vulkan:0"} or {@code "cpu"}. */
@@ -52,6 +66,16 @@ public final class DeviceInfo {
         return Collections.unmodifiableSet(features);
     }
 
+    /** Whether {@link #features()} holds the feature. */
+    public boolean has(DeviceFeature feature) {
+        return (featureBits & bitOf(feature)) != 0;
+    }
+
+    @SuppressWarnings("EnumOrdinal") // The bits never leave this object.
+    private static int bitOf(DeviceFeature feature) {
+        return 1 << feature.ordinal();
+    }
+
     /** The size that no array can pass, or {@link Long#MAX_VALUE} if only the memory that is free sets one. */
     public long maxArrayBytes() {
         return Math.min(adapter.limits().maxStorageBytes(), adapter.limits().memoryBytes());
@@ -59,10 +83,20 @@ public final class DeviceInfo {
 
     /** The most items in a group of a {@link Grid}. */
     public int maxGroupSize() {
-        return adapter.limits().maxGroupSize();
+        return maxGroupSize;
     }
 
-    /** The most groups along each axis of an {@linkplain Grid#indirect indirect} grid. */
+    /** The number of lanes of a {@link Subgroup}: a power of two from 1 to 32. */
+    public int subgroupSize() {
+        return subgroupSize;
+    }
+
+    /** The most that a kernel's {@linkplain Item#sharedInts shared arrays} can take together. */
+    public int maxSharedBytes() {
+        return maxSharedBytes;
+    }
+
+    /** The most groups along each axis of a {@link Grid} that is indirect, or has two or three dimensions. */
     public int maxGroupsPerAxis() {
         return adapter.limits().maxGroups();
     }

@@ -89,7 +89,7 @@ final class Drivers {
 
     private static List<DeviceInfo> candidates(String name, String family, Config config) {
         if (family.equals(DEBUG)) {
-            return List.of(new DeviceInfo(ALL.getLast().name(), DEBUG, CpuDriver.forDebugging()));
+            return List.of(new DeviceInfo(ALL.getLast().name(), DEBUG, CpuDriver.forDebugging(config)));
         }
         for (Driver driver : ALL) {
             if (driver.name().equals(family)) {

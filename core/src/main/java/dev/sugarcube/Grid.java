@@ -1,29 +1,82 @@
 package dev.sugarcube;
 
+import dev.sugarcube.driver.Limits;
+import dev.sugarcube.ir.Extent;
+import dev.sugarcube.ir.Shape;
+
 import org.jspecify.annotations.Nullable;
 
-/** How many groups a {@linkplain Launcher#launch launch} has, and how many items each. In all, at most 2^31 - 1 items. */
+/**
+ * How many groups a {@linkplain Launcher#launch launch} has, and how many items each, along one to three axes. In all, at
+ * most 2^31 - 1 items. With no groups along some axis, a launch does nothing. Immutable.
+ */
 public final class Grid {
-    final int groups;
-    final int groupSize;
+    final int groupsX;
+    final int groupsY;
+    final int groupsZ;
     final @Nullable IntArray counts;
+    private final int sizeX;
+    private final int sizeY;
+    private final int sizeZ;
+    private final Shape.Counts kind;
 
-    private Grid(int groups, int groupSize, @Nullable IntArray counts) {
-        if (groupSize < 1) {
-            throw new IllegalArgumentException("A group needs at least one item, not " + groupSize);
-        }
-        this.groups = groups;
-        this.groupSize = groupSize;
+    private Grid(Shape.Counts kind, @Nullable IntArray counts, int groupsX, int groupsY, int groupsZ, int sizeX, int sizeY, int sizeZ) {
+        this.kind = kind;
         this.counts = counts;
+        this.groupsX = groupsX;
+        this.groupsY = groupsY;
+        this.groupsZ = groupsZ;
+        this.sizeX = requireItems(sizeX);
+        this.sizeY = requireItems(sizeY);
+        this.sizeZ = requireItems(sizeZ);
+        double size = (double) sizeX * sizeY * sizeZ;
+        if (Math.min(groupsX, Math.min(groupsY, groupsZ)) < 0 || Math.max(size, size * groupsX * groupsY * groupsZ) > Integer.MAX_VALUE) {
+            throw new IllegalArgumentException("A grid has from 0 to " + Integer.MAX_VALUE + " items, not " + this);
+        }
     }
 
-    /** A grid whose size the host knows. With no groups, a launch does nothing. */
-    public static Grid of(int groups, int groupSize) {
-        if (groups < 0 || (long) groups * groupSize > Integer.MAX_VALUE) {
-            throw new IllegalArgumentException(
-                    "A grid has from 0 to " + Integer.MAX_VALUE + " items, not " + groups + " groups of " + groupSize);
+    private static int requireItems(int size) {
+        if (size < 1) {
+            throw new IllegalArgumentException("A group needs at least one item, not " + size);
         }
-        return new Grid(groups, groupSize, null);
+        return size;
+    }
+
+    /** A line of groups. It may be longer than {@link DeviceInfo#maxGroupsPerAxis()}. */
+    public static Grid of(int groups, int groupSize) {
+        return new Grid(Shape.Counts.LINE, null, groups, 1, 1, groupSize, 1, 1);
+    }
+
+    /** A plane of groups, with up to {@link DeviceInfo#maxGroupsPerAxis()} along each axis. */
+    public static Grid of(int groupsX, int groupsY, int sizeX, int sizeY) {
+        return of(groupsX, groupsY, 1, sizeX, sizeY, 1);
+    }
+
+    /** A box of groups, with up to {@link DeviceInfo#maxGroupsPerAxis()} along each axis. */
+    public static Grid of(int groupsX, int groupsY, int groupsZ, int sizeX, int sizeY, int sizeZ) {
+        return new Grid(Shape.Counts.AXES, null, groupsX, groupsY, groupsZ, sizeX, sizeY, sizeZ);
+    }
+
+    /** The fewest groups that have an item for each index below the count. The last may have items to spare. */
+    public static Grid covering(int count, int groupSize) {
+        return of(groupsFor(count, groupSize), groupSize);
+    }
+
+    /** Like {@link #covering(int, int)}, along two axes. */
+    public static Grid covering(int width, int height, int sizeX, int sizeY) {
+        return covering(width, height, 1, sizeX, sizeY, 1);
+    }
+
+    /** Like {@link #covering(int, int)}, along three axes. */
+    public static Grid covering(int width, int height, int depth, int sizeX, int sizeY, int sizeZ) {
+        return of(groupsFor(width, sizeX), groupsFor(height, sizeY), groupsFor(depth, sizeZ), sizeX, sizeY, sizeZ);
+    }
+
+    private static int groupsFor(int count, int size) {
+        if (count < 0) {
+            throw new IllegalArgumentException("A grid cannot cover a negative size: " + count);
+        }
+        return Math.ceilDiv(count, requireItems(size));
     }
 
     /**
@@ -32,11 +85,55 @@ public final class Grid {
      * {@link DeviceInfo#maxGroupsPerAxis()} is a {@link KernelFaultException}.
      */
     public static Grid indirect(IntArray counts, int groupSize) {
+        return indirect(counts, groupSize, 1, 1);
+    }
+
+    /** Like {@link #indirect(IntArray, int)}, with groups that have three axes too. */
+    public static Grid indirect(IntArray counts, int sizeX, int sizeY, int sizeZ) {
         if (counts.length() != 3) {
             throw new IllegalArgumentException(
                     "An indirect grid takes 3 group counts, not " + counts.length() + ": pass a slice of 3");
         }
-        return new Grid(0, groupSize, counts);
+        return new Grid(Shape.Counts.INDIRECT, counts, 0, 0, 0, sizeX, sizeY, sizeZ);
+    }
+
+    /** An indirect grid once the host has read its counts. */
+    Grid counted(int[] groups) {
+        return new Grid(kind, null, groups[0], groups[1], groups[2], sizeX, sizeY, sizeZ);
+    }
+
+    int groupSize() {
+        return sizeX * sizeY * sizeZ;
+    }
+
+    Shape shape(int subgroupSize) {
+        return new Shape(1, sizeX, sizeY, sizeZ, subgroupSize, kind);
+    }
+
+    Extent extent() {
+        return counts != null ? Extent.UNKNOWN : new Extent(groupsX * groupsY * groupsZ * groupSize(), 1, groupsX, groupsY);
+    }
+
+    void requireWithin(Limits limits, Object device) {
+        if (groupSize() > limits.maxGroupSize()) {
+            throw new SugarcubeException("A group of " + groupSize() + " items is over the limit of " + device
+                    + ", which is " + limits.maxGroupSize() + ".\nFix: use more and smaller groups.");
+        }
+        if (kind == Shape.Counts.AXES && Math.max(groupsX, Math.max(groupsY, groupsZ)) > limits.maxGroups()) {
+            throw new SugarcubeException("A grid of " + this + " is over the limit of " + device + ", which is "
+                    + limits.maxGroups() + " groups along an axis.\nFix: use larger groups, or a grid of one dimension,"
+                    + " which has no such limit.");
+        }
+    }
+
+    /** As in {@code "8 x 4 groups of 16 x 16"}. */
+    @Override
+    public String toString() {
+        return (counts != null ? "indirect" : describe(groupsX, groupsY, groupsZ)) + " groups of " + describe(sizeX, sizeY, sizeZ);
+    }
+
+    private static String describe(int x, int y, int z) {
+        return x + (y == 1 && z == 1 ? "" : " x " + y) + (z == 1 ? "" : " x " + z);
     }
 
     /** Copies an indirect grid's counts if the device can take them, since it may crash on others. */

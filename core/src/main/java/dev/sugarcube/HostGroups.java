@@ -1,10 +1,158 @@
 package dev.sugarcube;
 
-/** Runs a kernel on a grid as plain Java, for the {@code debug} device. */
-final class HostGroups {
-    private HostGroups() {}
+import dev.sugarcube.ir.Scope;
+import dev.sugarcube.ir.Shape;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-    static void run(Grid grid, GridKernel kernel) {
-        DebugLaunch.forEach(grid.groups * grid.groupSize, i -> kernel.run(new Item(i, grid.groupSize)), i -> "item " + i);
+import java.util.concurrent.Semaphore;
+
+/**
+ * Runs a kernel on a grid as plain Java, for the {@code debug} device. Each item has a virtual thread, but they take turns:
+ * one runs until it waits for others, and then hands over to the next. An instance is one group.
+ */
+final class HostGroups {
+    /** Unwinds an item whose group has failed. */
+    private static final class Abandoned extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        Abandoned() {
+            super(null, null, false, false);
+        }
+    }
+
+    private final Grid grid;
+    private final Shape shape;
+    private final GridKernel kernel;
+    private final int group;
+    private final List<Member> members = new ArrayList<>();
+    private final Deque<Member> ready = new ArrayDeque<>();
+
+    /** Released when no item can go on. */
+    private final Semaphore idle = new Semaphore(0);
+
+    private DebugLaunch.@Nullable Failed failure;
+
+    private HostGroups(Grid grid, Shape shape, GridKernel kernel, int group) {
+        this.grid = grid;
+        this.shape = shape;
+        this.kernel = kernel;
+        this.group = group;
+    }
+
+    static void run(Grid grid, Shape shape, GridKernel kernel) {
+        for (int group = 0; group < grid.extent().width() / shape.groupSize(); group++) {
+            new HostGroups(grid, shape, kernel, group).runItems();
+        }
+    }
+
+    private void runItems() {
+        IntStream.range(0, shape.groupSize()).mapToObj(Member::new).forEach(members::add);
+        resume(members);
+        List<Member> stuck = members.stream().filter(member -> member.waitsFor != null).toList();
+        if (!stuck.isEmpty()) {
+            stuck.forEach(member -> member.isAbandoned = true);
+            resume(stuck);
+        }
+        if (failure != null) {
+            throw failure;
+        }
+    }
+
+    private void resume(List<Member> some) {
+        ready.addAll(some);
+        handOver();
+        idle.acquireUninterruptibly();
+    }
+
+    private void handOver() {
+        Member next = ready.poll();
+        if (next == null) {
+            idle.release();
+        } else if (next.waitsFor == null && next.received == null) {
+            Thread.ofVirtual().name("sugarcube-item-" + next.index).start(next::run);
+        } else {
+            next.turn.release();
+        }
+    }
+
+    /** An item. Only the thread whose turn it is touches any of this. */
+    final class Member {
+        private final int index;
+        private final Semaphore turn = new Semaphore(0);
+        private @Nullable Scope waitsFor;
+        private Object offer = 0;
+        private @Nullable List<Object> received;
+        private boolean isAbandoned;
+
+        private Member(int index) {
+            this.index = index;
+        }
+
+        Grid grid() {
+            return grid;
+        }
+
+        Shape shape() {
+            return shape;
+        }
+
+        int group() {
+            return group;
+        }
+
+        int index() {
+            return index;
+        }
+
+        private void run() {
+            try {
+                kernel.run(new Item(this));
+            } catch (Abandoned _) {
+                // Another item's failure is the cause.
+            } catch (Throwable thrown) {
+                if (failure == null) {
+                    failure = new DebugLaunch.Failed(shape.describeItem(group * shape.groupSize() + index, grid.groupsX, grid.groupsY), thrown);
+                    ready.removeIf(member -> member.received == null && member.waitsFor == null);
+                }
+            }
+            handOver();
+        }
+
+        /** Waits for the other items of the scope, and returns what each has offered. */
+        List<Object> meet(Scope scope, Object own) {
+            offer = own;
+            waitsFor = scope;
+            int first = scope == Scope.GROUP ? 0 : index & -shape.subgroupSize();
+            int size = scope == Scope.GROUP ? members.size() : Math.min(shape.subgroupSize(), members.size() - first);
+            List<Member> team = members.subList(first, first + size);
+            // The last item is most often the last to come, and then the first look tells.
+            if (team.reversed().stream().allMatch(member -> member.waitsFor == scope)) {
+                List<Object> offers = team.stream().map(member -> member.offer).toList();
+                for (Member member : team) {
+                    member.waitsFor = null;
+                    member.received = offers;
+                }
+                ready.addAll(team);
+            }
+            handOver();
+            turn.acquireUninterruptibly();
+            if (isAbandoned) {
+                throw failure != null ? new Abandoned() : new IllegalStateException("only part of a group or a subgroup made this call");
+            }
+            return Objects.requireNonNull(received);
+        }
+
+        /** Gives every item of the group the one array that the first makes. */
+        @SuppressWarnings("unchecked") // All items make the same call.
+        <A> A share(Supplier<A> array) {
+            return (A) meet(Scope.GROUP, index == 0 ? array.get() : 0).getFirst();
+        }
     }
 }

@@ -1,33 +1,256 @@
 package dev.sugarcube;
 
-/** One item of a {@linkplain Launcher#launch launch on a grid}. It exists only inside the kernel, and costs nothing. */
-public final class Item {
-    // The front end makes instances itself, and fills the fields in this order.
-    private final int globalIndex;
-    private final int groupSize;
+import dev.sugarcube.ir.Scope;
+import dev.sugarcube.ir.Shape;
+import java.util.List;
+import java.util.stream.IntStream;
 
-    Item(int globalIndex, int groupSize) {
-        this.globalIndex = globalIndex;
-        this.groupSize = groupSize;
+/**
+ * One item of a {@linkplain Launcher#launch launch on a grid}. It exists only inside the kernel, and costs nothing.
+ *
+ * <p>Indices count from zero, along x first, then y, then z. All items of a group must call {@link #barrier()}, {@link
+ * #broadcast(int, int)} and the methods that make shared arrays together; a kernel in which they might not is refused.
+ */
+public final class Item {
+    // The compiler has an operation for each method that reads this field, and knows it by its name.
+    private final HostGroups.Member host;
+
+    Item(HostGroups.Member host) {
+        this.host = host;
     }
 
     /** The position among all items: {@code groupIndex() * groupSize() + localIndex()}. */
     public int globalIndex() {
-        return globalIndex;
+        return host.group() * groupSize() + host.index();
     }
 
-    /** The position within the group, from zero. */
+    /** The position within the group. */
     public int localIndex() {
-        return globalIndex % groupSize;
+        return host.index();
     }
 
-    /** The group's position among all groups, from zero. */
+    /** The group's position among all groups. */
     public int groupIndex() {
-        return globalIndex / groupSize;
+        return host.group();
     }
 
     /** The number of items in each group, which is a constant to the compiler. */
     public int groupSize() {
-        return groupSize;
+        return groupSizeX() * groupSizeY() * groupSizeZ();
+    }
+
+    /** The number of groups. */
+    public int groupCount() {
+        return groupCountX() * groupCountY() * groupCountZ();
+    }
+
+    /** The position in the whole grid along x: {@code groupX() * groupSizeX() + localX()}. */
+    public int globalX() {
+        return isOnLine() ? globalIndex() : groupX() * groupSizeX() + localX();
+    }
+
+    /** Like {@link #globalX()}. */
+    public int globalY() {
+        return groupY() * groupSizeY() + localY();
+    }
+
+    /** Like {@link #globalX()}. */
+    public int globalZ() {
+        return groupZ() * groupSizeZ() + localZ();
+    }
+
+    /** The position within the group along x. */
+    public int localX() {
+        return groupSizeX() == groupSize() ? localIndex() : localIndex() % groupSizeX();
+    }
+
+    /** Like {@link #localX()}. */
+    public int localY() {
+        return groupSizeY() == 1 ? 0 : groupSizeZ() == 1 ? localIndex() / groupSizeX() : localIndex() / groupSizeX() % groupSizeY();
+    }
+
+    /** Like {@link #localX()}. */
+    public int localZ() {
+        return groupSizeZ() == 1 ? 0 : localIndex() / (groupSizeX() * groupSizeY());
+    }
+
+    /** The group's position along x. */
+    public int groupX() {
+        return groupAlong(0);
+    }
+
+    /** Like {@link #groupX()}. */
+    public int groupY() {
+        return groupAlong(1);
+    }
+
+    /** Like {@link #groupX()}. */
+    public int groupZ() {
+        return groupAlong(2);
+    }
+
+    /** The number of items in a group along x, which is a constant to the compiler. */
+    public int groupSizeX() {
+        return sizeAlong(0);
+    }
+
+    /** Like {@link #groupSizeX()}. */
+    public int groupSizeY() {
+        return sizeAlong(1);
+    }
+
+    /** Like {@link #groupSizeX()}. */
+    public int groupSizeZ() {
+        return sizeAlong(2);
+    }
+
+    /** The number of groups along x. */
+    public int groupCountX() {
+        return groupCountAlong(0);
+    }
+
+    /** Like {@link #groupCountX()}. */
+    public int groupCountY() {
+        return groupCountAlong(1);
+    }
+
+    /** Like {@link #groupCountX()}. */
+    public int groupCountZ() {
+        return groupCountAlong(2);
+    }
+
+    /**
+     * A new array of zeros that the whole group shares. Its length must follow from constants, captured values and the
+     * group's size. All of a kernel's shared arrays together have {@link DeviceInfo#maxSharedBytes()}.
+     */
+    public int[] sharedInts(int length) {
+        return host.share(() -> new int[length]);
+    }
+
+    /** Like {@link #sharedInts}. */
+    public long[] sharedLongs(int length) {
+        return host.share(() -> new long[length]);
+    }
+
+    /** Like {@link #sharedInts}. */
+    public float[] sharedFloats(int length) {
+        return host.share(() -> new float[length]);
+    }
+
+    /** Like {@link #sharedInts}. */
+    public double[] sharedDoubles(int length) {
+        return host.share(() -> new double[length]);
+    }
+
+    /** Like {@link #sharedInts}, and each element takes four bytes. */
+    public short[] sharedShorts(int length) {
+        return host.share(() -> new short[length]);
+    }
+
+    /** Like {@link #sharedInts}, and each element takes four bytes. */
+    public char[] sharedChars(int length) {
+        return host.share(() -> new char[length]);
+    }
+
+    /** Like {@link #sharedInts}, and each element takes four bytes. */
+    public byte[] sharedBytes(int length) {
+        return host.share(() -> new byte[length]);
+    }
+
+    /** Like {@link #sharedInts}, and each element takes four bytes. */
+    public boolean[] sharedBooleans(int length) {
+        return host.share(() -> new boolean[length]);
+    }
+
+    /** Waits for the whole group. What its items stored before, in shared or device arrays, all of them see afterwards. */
+    public void barrier() {
+        host.meet(Scope.GROUP, 0);
+    }
+
+    /**
+     * Gives every item of the group the value that one of them passes. The result can decide whether they reach a barrier.
+     * The call itself does not take a barrier's place.
+     *
+     * @param source that item's {@link #localIndex()}, on which all must agree
+     */
+    public int broadcast(int value, int source) {
+        return broadcastWordInGroup(value, checkSource(source, groupSize()));
+    }
+
+    /** Like {@link #broadcast(int, int)}. */
+    public long broadcast(long value, int source) {
+        return Words.map(value, word -> broadcast(word, source));
+    }
+
+    /** Like {@link #broadcast(int, int)}. */
+    public float broadcast(float value, int source) {
+        return Words.map(value, word -> broadcast(word, source));
+    }
+
+    /** Like {@link #broadcast(int, int)}. */
+    public double broadcast(double value, int source) {
+        return Words.map(value, word -> broadcast(word, source));
+    }
+
+    /** The items that run in step with this one. */
+    public Subgroup subgroup() {
+        return new Subgroup(this);
+    }
+
+    static int checkSource(int source, int count) {
+        if (Integer.compareUnsigned(source, count) >= 0) {
+            throw new IndexOutOfBoundsException("cannot broadcast from item " + source + " of " + count);
+        }
+        // On a GPU, an item that has failed still takes part.
+        return Math.max(0, Math.min(source, count - 1));
+    }
+
+    private boolean isOnLine() {
+        return host.shape().counts() == Shape.Counts.LINE;
+    }
+
+    private int sizeAlong(int axis) {
+        return axis == 0 ? host.shape().sizeX() : axis == 1 ? host.shape().sizeY() : host.shape().sizeZ();
+    }
+
+    private int groupCountAlong(int axis) {
+        return axis == 0 ? host.grid().groupsX : axis == 1 ? host.grid().groupsY : host.grid().groupsZ;
+    }
+
+    private int groupAlong(int axis) {
+        int rest = host.group();
+        for (int inner = 0; inner < axis; inner++) {
+            rest /= groupCountAlong(inner);
+        }
+        return rest % groupCountAlong(axis);
+    }
+
+    private int broadcastWordInGroup(int word, int source) {
+        return (Integer) host.meet(Scope.GROUP, word).get(source);
+    }
+
+    int subgroupSize() {
+        return host.shape().subgroupSize();
+    }
+
+    int subgroupIndex() {
+        return host.index() / subgroupSize();
+    }
+
+    int shuffleWord(int word, int lane) {
+        return (Integer) host.meet(Scope.SUBGROUP, word).get(lane);
+    }
+
+    int broadcastWordInSubgroup(int word, int lane) {
+        return (Integer) host.meet(Scope.SUBGROUP, word).get(lane);
+    }
+
+    int ballot(boolean test) {
+        List<Object> tests = host.meet(Scope.SUBGROUP, test);
+        return IntStream.range(0, tests.size()).map(lane -> (Boolean) tests.get(lane) ? 1 << lane : 0).sum();
+    }
+
+    void subgroupBarrier() {
+        host.meet(Scope.SUBGROUP, 0);
     }
 }

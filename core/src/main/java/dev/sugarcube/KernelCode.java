@@ -1,5 +1,7 @@
 package dev.sugarcube;
 
+import dev.sugarcube.ir.Extent;
+
 import dev.sugarcube.emit.Target;
 import dev.sugarcube.emit.Targets;
 import dev.sugarcube.frontend.Programs;
@@ -37,32 +39,30 @@ public final class KernelCode {
 
     private final Variant variant;
 
-    private KernelCode(Object kernel, Shape shape, int width, int height) {
-        if (width < 1 || height < 1) {
-            throw new IllegalArgumentException(
-                    "A launch with no items has no code: give sizes of at least 1, not " + Math.min(width, height));
+    private KernelCode(Object kernel, Shape shape, Extent extent) {
+        int least = Math.min(extent.width(), extent.height());
+        if (least < 1) {
+            throw new IllegalArgumentException("A launch with no items has no code: give sizes of at least 1, not " + least);
         }
         Programs.Bound<Specializer> bound = new Programs<>(DeviceArray::viewOf, Specializer::new).bind(kernel, shape);
         long[] scalars = bound.arguments().scalars();
-        scalars[Scalar.WIDTH.index()] = width;
-        scalars[Scalar.HEIGHT.index()] = height;
+        extent.writeTo(scalars);
         this.variant = bound.program().select(scalars, true);
     }
 
     /** The code for {@link Launcher#forEach(int, Kernel1D)}. */
     public static KernelCode of(int count, Kernel1D kernel) {
-        return new KernelCode(kernel, Shape.LINE, count, 1);
+        return new KernelCode(kernel, Shape.LINE, Extent.of(count, 1));
     }
 
     /** The code for {@link Launcher#forEach(int, int, Kernel2D)}. */
     public static KernelCode of(int width, int height, Kernel2D kernel) {
-        return new KernelCode(kernel, Shape.PLANE, width, height);
+        return new KernelCode(kernel, Shape.PLANE, Extent.of(width, height));
     }
 
-    /** The code for {@link Launcher#launch}. */
+    /** The code for {@link Launcher#launch}, with subgroups of 32. */
     public static KernelCode of(Grid grid, GridKernel kernel) {
-        int items = grid.counts == null ? grid.groups * grid.groupSize : Integer.MAX_VALUE;
-        return new KernelCode(kernel, Shape.groupsOf(grid.groupSize), items, 1);
+        return new KernelCode(kernel, grid.shape(Shape.MAX_SUBGROUP_SIZE), grid.extent());
     }
 
     /** What one item does once calls are inlined, objects have dissolved and the checks that are proved are gone. */

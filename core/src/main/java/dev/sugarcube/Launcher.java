@@ -1,5 +1,7 @@
 package dev.sugarcube;
 
+import dev.sugarcube.ir.Extent;
+
 import org.jspecify.annotations.Nullable;
 
 import dev.sugarcube.driver.Limits;
@@ -40,7 +42,7 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
      */
     public final void forEach(int count, Kernel1D kernel) {
         requireSize("count", count);
-        launch(kernel, Shape.LINE, count, 1, null);
+        launch(kernel, Shape.LINE, Extent.of(count, 1), null);
     }
 
     /** Like {@link #forEach(int, Kernel1D)}, for up to 2^38 items. */
@@ -62,46 +64,44 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
     public final void forEach(int width, int height, Kernel2D kernel) {
         requireSize("width", width);
         requireSize("height", height);
-        launch(kernel, Shape.PLANE, width, height, null);
+        launch(kernel, Shape.PLANE, Extent.of(width, height), null);
     }
 
     /**
      * Runs the kernel for each item of each group of the grid.
      *
-     * @throws SugarcubeException if the group size is over {@link DeviceInfo#maxGroupSize()}
+     * @throws SugarcubeException if the group size is over {@link DeviceInfo#maxGroupSize()}, or the groups of a plane or a box are over {@link DeviceInfo#maxGroupsPerAxis()}
+     * @throws KernelCompileException if only some items may reach a barrier, or the shared arrays are over {@link DeviceInfo#maxSharedBytes()}
      */
     public final void launch(Grid grid, GridKernel kernel) {
         Limits limits = runtime.limits();
-        if (grid.groupSize > limits.maxGroupSize()) {
-            throw new SugarcubeException("A group of " + grid.groupSize + " items is over the limit of " + runtime
-                    + ", which is " + limits.maxGroupSize() + ".\nFix: use more and smaller groups.");
-        }
-        Shape shape = Shape.groupsOf(grid.groupSize);
+        grid.requireWithin(limits, runtime);
+        Shape shape = grid.shape(limits.subgroupSize());
         IntArray counts = grid.counts;
         if (counts == null) {
-            launch(kernel, shape, grid.groups * grid.groupSize, 1, grid);
+            launch(kernel, shape, grid.extent(), grid);
             return;
         }
         try (IntArray checked = new IntArray(counts.device, runtime.allocateCounts())) {
             // Whatever refuses the kernel must do so before anything is queued.
             runtime.launches()
                     .launchIndirect(target(), mode.asDry(), kernel, shape, checked.view);
-            forEach(1, Grid.checkCounts(counts, checked, limits.maxGroups(), Integer.MAX_VALUE / grid.groupSize));
+            forEach(1, Grid.checkCounts(counts, checked, limits.maxGroups(), Integer.MAX_VALUE / grid.groupSize()));
             if (callsLambdas()) {
-                int[] groups = checked.toArray();
-                launch(Grid.of(groups[0] * groups[1] * groups[2], grid.groupSize), kernel);
+                Grid counted = grid.counted(checked.toArray());
+                launch(kernel, shape, counted.extent(), counted);
             } else {
                 runtime.launches().launchIndirect(target(), mode, kernel, shape, checked.view);
             }
         }
     }
 
-    private void launch(Object kernel, Shape shape, int width, int height, @Nullable Grid grid) {
+    private void launch(Object kernel, Shape shape, Extent extent, @Nullable Grid grid) {
         boolean callsLambda = callsLambdas();
         // What another device would refuse is refused all the same.
-        runtime.launches().launch(target(), callsLambda ? mode.asDry() : mode, kernel, shape, width, height);
+        runtime.launches().launch(target(), callsLambda ? mode.asDry() : mode, kernel, shape, extent);
         if (callsLambda) {
-            runtime.runOn(target(), () -> DebugLaunch.run(runtime, kernel, shape, width, height, grid));
+            runtime.runOn(target(), () -> DebugLaunch.run(runtime, kernel, shape, extent, grid));
         }
     }
 

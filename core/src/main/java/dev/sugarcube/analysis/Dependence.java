@@ -1,5 +1,10 @@
 package dev.sugarcube.analysis;
 
+import dev.sugarcube.ir.Stmt.Allocate;
+import dev.sugarcube.ir.Expr.Atomic;
+import dev.sugarcube.ir.Stmt.Barrier;
+import dev.sugarcube.ir.Expr.Exchange;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.ir.Coordinate;
@@ -33,7 +38,7 @@ import java.util.Set;
 
 /** Finds what each value, and whether each store runs at all, may depend on. A value with no item bit is uniform. */
 final class Dependence {
-    /** Computed from the item's position. */
+    /** Computed from the item's position. With groups, its column is its place in the group, and its row is the group. */
     static final int COLUMN = 1;
 
     static final int ROW = 2;
@@ -49,15 +54,20 @@ final class Dependence {
     /** Changes from one pass of a loop to the next. */
     static final int LOOP = 32;
 
+    /** Comes from other items, through an atomic, an exchange or a shared array, so it may or may not differ between them. */
+    static final int TOLD = 64;
+
     static final int POSITION = COLUMN | ROW;
 
     private final Map<Object, Integer> masks = new HashMap<>();
     private final Map<Label, List<Temp>> targets = new HashMap<>();
     private final IdentityHashMap<Store, List<Value>> guards = new IdentityHashMap<>();
     private final Map<Label, Integer> guardsOutside = new HashMap<>();
+    private final boolean isGrouped;
     private boolean changed = true;
 
     Dependence(Kernel kernel) {
+        isGrouped = kernel.shape().isGrouped();
         while (changed) {
             changed = false;
             region(kernel.body(), new ArrayList<>());
@@ -127,7 +137,7 @@ final class Dependence {
             case Continue jump -> {
                 return jump(jump.label(), jump.values(), active);
             }
-            case Assign _, LoadWide _, StoreWide _, Fail _ -> {}
+            case Assign _, Barrier _, Allocate _, LoadWide _, StoreWide _, Fail _ -> {}
         }
         return Map.of();
     }
@@ -156,7 +166,14 @@ final class Dependence {
     private int of(Expr expr) {
         int operands = of(expr.operands());
         return switch (expr) {
-            case Position(var coordinate) -> coordinate == Coordinate.COLUMN ? COLUMN : ROW;
+            case Position(var coordinate) -> switch (coordinate) {
+                case COLUMN -> isGrouped ? POSITION : COLUMN;
+                case INDEX_IN_GROUP, SUBGROUP_INDEX, HARDWARE_LANE -> COLUMN;
+                case ROW, GROUP_INDEX, GROUP_X, GROUP_Y, GROUP_Z -> ROW;
+                case GROUP_COUNT_X, GROUP_COUNT_Y, GROUP_COUNT_Z -> 0;
+            };
+            case Atomic _, Exchange _ -> TOLD | OPAQUE;
+            case Load(LocalArray array, var _) when array.isShared() -> TOLD | OPAQUE;
             case Load(LocalArray array, var _) -> operands | masks.getOrDefault(array, 0) | OPAQUE;
             case Load _ -> (operands & ~POSITION) | (operands & POSITION) << 2 | OPAQUE;
             default ->

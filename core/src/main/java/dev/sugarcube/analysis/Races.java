@@ -1,5 +1,14 @@
 package dev.sugarcube.analysis;
 
+import dev.sugarcube.ir.Expr;
+import dev.sugarcube.ir.LocalArray;
+import dev.sugarcube.ir.Memory;
+import dev.sugarcube.ir.Shape;
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+import dev.sugarcube.ir.Expr.Load;
+
 import dev.sugarcube.ir.Access;
 import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.ir.Kernel;
@@ -34,26 +43,52 @@ public final class Races {
         for (Store store : Regions.all(kernel.body(), Store.class)) {
             // Items that test a flag before they raise it all store the same number.
             boolean updates = reads.contains(new Access(store.memory(), store.index(), true, false))
-                    && dependence.of(store.value()) != 0;
-            for (int axis = Dependence.COLUMN; axis <= kernel.dimensions(); axis++) {
-                if (store.memory() instanceof Buffer && isSuspect(store, updates, axis, dependence)) {
+                    && dependence.of(store.value()) != 0
+                    && (!kernel.shape().isGrouped() || buildsOnItself(store));
+            for (int axis = Dependence.COLUMN; axis <= axesOf(store.memory()); axis++) {
+                if (isSuspect(store, updates, axis, dependence)) {
                     suspects.add(new Suspect(store, axis));
                 }
             }
         }
     }
 
+    /** Along how many axes items share the memory. An indirect grid may well have only one group. */
+    private int axesOf(Memory memory) {
+        if (memory instanceof LocalArray array) {
+            return array.isShared() ? 1 : 0;
+        }
+        Shape shape = kernel.shape();
+        return shape.isGrouped() && shape.counts() != Shape.Counts.INDIRECT ? 2 : shape.dimensions();
+    }
+
+    /** A barrier may stand between a store and a read of its element, so with groups only a value made from that counts. */
+    private static boolean buildsOnItself(Store store) {
+        Set<Value> seen = new HashSet<>();
+        for (Deque<Value> unvisited = new ArrayDeque<>(List.of(store.value())); !unvisited.isEmpty(); ) {
+            Value value = unvisited.pop();
+            Expr definition = value.definition();
+            if (new Load(store.memory(), store.index()).equals(definition)) {
+                return true;
+            }
+            if (definition != null && definition.isPure() && seen.add(value)) {
+                unvisited.addAll(definition.operands());
+            }
+        }
+        return false;
+    }
+
     private static boolean isSuspect(Store store, boolean updates, int axis, Dependence dependence) {
         int varying = Dependence.along(axis);
         int index = dependence.of(store.index());
-        if ((index & varying) != 0) {
+        if ((index & (varying | Dependence.TOLD)) != 0) {
             return false;
         }
         int control = 0;
         for (Value guard : dependence.guardsOf(store)) {
             int mask = dependence.of(guard);
             // A test such as i == winner[0] may well pick one item, and no trial can tell.
-            if ((mask & axis) != 0 && (mask & (Dependence.OPAQUE | Dependence.LOOP)) != 0) {
+            if ((mask & Dependence.TOLD) != 0 || ((mask & axis) != 0 && (mask & (Dependence.OPAQUE | Dependence.LOOP)) != 0)) {
                 return false;
             }
             control |= mask & varying;
@@ -71,8 +106,10 @@ public final class Races {
 
     /** A store on which two items of this launch race, or null. */
     public @Nullable Store find(long[] scalars) {
-        int width = (int) scalars[Scalar.WIDTH.index()];
-        int height = (int) scalars[Scalar.HEIGHT.index()];
+        int width = Positions.columns(kernel.shape(), scalars);
+        int height = Positions.rows(kernel.shape(), scalars);
+        // A group's first item is the one that speaks for it.
+        int typicalColumn = kernel.shape().isGrouped() ? 0 : width / 2;
         for (Suspect suspect : suspects) {
             boolean alongColumns = suspect.axis() == Dependence.COLUMN;
             int items = alongColumns ? width : height;
@@ -80,7 +117,7 @@ public final class Races {
             for (int i = 0; i < Math.min(items, ITEMS_TRIED); i++) {
                 Ranges ranges = alongColumns
                         ? Ranges.ofItem(kernel, scalars, i, height / 2)
-                        : Ranges.ofItem(kernel, scalars, width / 2, i);
+                        : Ranges.ofItem(kernel, scalars, typicalColumn, i);
                 if (ranges.mayReach(suspect.store()) && ++reaching == 2) {
                     return suspect.store();
                 }

@@ -1,5 +1,8 @@
 package dev.sugarcube.analysis;
 
+import dev.sugarcube.ir.Stmt.Allocate;
+import dev.sugarcube.ir.Stmt.Barrier;
+
 import dev.sugarcube.ir.BinaryOp;
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.ConstantFolder;
@@ -51,8 +54,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Ranges {
     private final long[] scalars;
-    private final Interval columns;
-    private final Interval rows;
+    private final Positions positions;
     private final Map<Temp, Interval> known = new HashMap<>();
     private final List<Map.Entry<Temp, Interval>> beforeAssumptions = new ArrayList<>();
     private final Map<Label, Interval[]> arrivals = new HashMap<>();
@@ -60,24 +62,19 @@ public final class Ranges {
     private final Map<LocalArray, Interval> tables = new HashMap<>();
     private final Set<Stmt> reached = Collections.newSetFromMap(new IdentityHashMap<>());
 
-    private Ranges(Kernel kernel, long[] scalars, Interval columns, Interval rows) {
+    private Ranges(Kernel kernel, long[] scalars, Positions positions) {
         this.scalars = scalars;
-        this.columns = columns;
-        this.rows = rows;
+        this.positions = positions;
         region(kernel.body());
     }
 
     /** Analyses all items of a launch that is not empty. */
     public static Ranges ofLaunch(Kernel kernel, long[] scalars) {
-        return new Ranges(
-                kernel,
-                scalars,
-                new Interval(0, scalars[Scalar.WIDTH.index()] - 1),
-                new Interval(0, scalars[Scalar.HEIGHT.index()] - 1));
+        return new Ranges(kernel, scalars, Positions.all(kernel.shape(), scalars));
     }
 
     static Ranges ofItem(Kernel kernel, long[] scalars, int column, int row) {
-        return new Ranges(kernel, scalars, Interval.of(column), Interval.of(row));
+        return new Ranges(kernel, scalars, new Positions(kernel.shape(), scalars, Interval.of(column), Interval.of(row)));
     }
 
     /** Whether the store or failure may be reached. Only a false answer is a proof. */
@@ -114,7 +111,7 @@ public final class Ranges {
             case Break jump -> arrivals.merge(jump.label(), intervals(jump.values()), Ranges::join);
             case Continue jump -> arrivals.merge(jump.label(), intervals(jump.values()), Ranges::join);
             case Store _, Fail _ -> reached.add(stmt);
-            case Assign _, LoadWide _, StoreWide _ -> {}
+            case Assign _, Barrier _, Allocate _, LoadWide _, StoreWide _ -> {}
         }
         return !(stmt instanceof Loop) && Regions.completes(stmt);
     }
@@ -201,7 +198,7 @@ public final class Ranges {
             }
         }
         return switch (expr) {
-            case Position(var coordinate) -> coordinate == Coordinate.COLUMN ? columns : rows;
+            case Position(var coordinate) -> positions.of(coordinate);
             case Binary(var op, var left, var right) -> interval(left).apply(op, interval(right), type);
             case Unary(var op, var operand)
             when op == UnaryOp.NEGATE -> Interval.of(0).apply(BinaryOp.SUBTRACT, interval(operand), type);

@@ -6,6 +6,7 @@ import static dev.sugarcube.config.ValueType.SIZE;
 import static dev.sugarcube.config.ValueType.TEXT;
 import static dev.sugarcube.config.ValueType.oneOf;
 import static dev.sugarcube.config.ValueType.optional;
+import static dev.sugarcube.config.ValueType.powerOfTwo;
 import static dev.sugarcube.config.ValueType.range;
 
 import java.nio.file.Path;
@@ -56,6 +57,7 @@ public final class Key<T> {
     public static final Key<Integer> MAX_PIPELINES = define("maxPipelines", range(1, Integer.MAX_VALUE), 512);
     public static final Key<Integer> QUERY_BUDGET =
             define("queryBudget", range(0, Integer.MAX_VALUE), Integer.MAX_VALUE);
+    public static final Key<Integer> CPU_SUBGROUP_SIZE = define("cpuSubgroupSize", powerOfTwo(32), 32);
     public static final Key<Boolean> CACHE = define("cache", BOOLEAN, true);
     public static final Key<Path> CACHE_DIRECTORY = define("cacheDirectory", PATH, UserFolders.cache());
     public static final Key<Boolean> FORCE_CHECKS = define("forceChecks", BOOLEAN, false);

@@ -113,6 +113,22 @@ abstract class ValueType<T> {
         };
     }
 
+    static ValueType<Integer> powerOfTwo(int most) {
+        return new ValueType<>() {
+            @Override
+            @Nullable
+            Integer parse(String text, Source source) {
+                Integer value = range(1, most).parse(text, source);
+                return value != null && Integer.bitCount(value) == 1 ? value : null;
+            }
+
+            @Override
+            String allowed() {
+                return "a power of two from 1 to " + most;
+            }
+        };
+    }
+
     static <E extends Enum<E>> ValueType<E> oneOf(E[] constants) {
         return new ValueType<>() {
             @Override

@@ -7,6 +7,8 @@ package dev.sugarcube.driver;
  * @param maxStorageBytes the largest {@link Storage}
  * @param maxGroups the most groups along each axis of a dispatch
  * @param maxGroupSize the most invocations in a group
+ * @param subgroupSize a power of two, up to {@link Shape#MAX_SUBGROUP_SIZE}, that divides the width of every subgroup
+ * @param sharedBytes the memory that a group can share
  * @param maxBuffers the most buffers that one kernel may use, counting {@link Buffer#FAULTS}
  * @param typedStorage whether device storage holds only the element that it was allocated for
  * @param exclusiveStaging whether the host must keep out of a staging storage while the device uses any part of it
@@ -17,6 +19,8 @@ public record Limits(
         long maxStorageBytes,
         int maxGroups,
         int maxGroupSize,
+        int subgroupSize,
+        int sharedBytes,
         int maxBuffers,
         boolean typedStorage,
         boolean exclusiveStaging,

@@ -11,13 +11,14 @@ import java.util.stream.Stream;
  *
  * @param name for debuggers and profilers; it is the user's text, so never code or a file name as it stands
  * @param groupSize the number of invocations in a group, along the x axis
+ * @param isGrouped whether the user has set the groups; code that is not for a grid then runs one for each column
  */
-public record Signature(String name, List<Scalar> scalars, List<Buffer> buffers, int groupSize) {
+public record Signature(String name, List<Scalar> scalars, List<Buffer> buffers, int groupSize, boolean isGrouped) {
     public static Signature of(Kernel kernel, int groupSize) {
         // Lowering may bring in the zero.
         List<Scalar> scalars = Stream.concat(kernel.scalars().stream(), Stream.of(Scalar.ZERO))
                 .distinct()
                 .toList();
-        return new Signature(kernel.site().frame().toString(), scalars, kernel.buffers(), groupSize);
+        return new Signature(kernel.site().frame().toString(), scalars, kernel.buffers(), groupSize, kernel.shape().isGrouped());
     }
 }

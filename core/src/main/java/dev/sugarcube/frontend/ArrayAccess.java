@@ -1,5 +1,7 @@
 package dev.sugarcube.frontend;
 
+import java.util.function.BiFunction;
+
 import dev.sugarcube.frontend.Operand.Captured;
 import dev.sugarcube.frontend.Operand.Instance;
 import dev.sugarcube.frontend.Operand.Local;
@@ -50,6 +52,19 @@ final class ArrayAccess {
     /** Takes the array, the index and the value. */
     static @Nullable State store(Evaluation evaluation, State state, List<Operand> operands) {
         return access(evaluation, state, operands, operands.getLast());
+    }
+
+    /** Takes the array and the index, and pushes what the update gives for that element. */
+    static @Nullable State update(Evaluation evaluation, State state, List<Operand> operands, BiFunction<Memory, Value, Value> update) {
+        Value given = ((Primitive) operands.get(1)).value();
+        return evaluation.dereference(state, operands.getFirst(), (path, array) -> {
+            if (!checkIndex(evaluation, array, given)) {
+                return null;
+            }
+            Value index = evaluation.ir.convert(lengthOf(evaluation, array).type(), given);
+            path.push(update.apply(memoryOf(evaluation, array, true), MatrixRows.position(evaluation, path, array, index)));
+            return path;
+        });
     }
 
     private static @Nullable State access(
@@ -113,7 +128,7 @@ final class ArrayAccess {
         Ref named = row != null ? row.matrix() : array;
         String name = named instanceof Captured captured
                 ? (named.equals(array) ? "" : "a row of ") + evaluation.captures.describeArray(captured)
-                : "a local " + array.type().getSimpleName();
+                : (array instanceof Local local && local.array().isShared() ? "a shared " : "a local ") + array.type().getSimpleName();
         return evaluation.check(
                 whole.equals(Constant.of(0))
                         ? Constant.TRUE

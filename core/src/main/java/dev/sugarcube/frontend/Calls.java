@@ -75,6 +75,7 @@ final class Calls {
             return Throws.call(evaluation, state, method, arguments);
         }
         JdkCalls.Handler handler = JdkCalls.handlerOf(method);
+        handler = handler != null ? handler : GroupCalls.handlerOf(method);
         handler = handler != null ? handler : NumberCalls.handlerOf(evaluation, method);
         if (handler != null) {
             return handler.call(evaluation, state, method, arguments);

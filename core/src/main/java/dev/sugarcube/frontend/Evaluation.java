@@ -1,5 +1,7 @@
 package dev.sugarcube.frontend;
 
+import dev.sugarcube.ir.Shape;
+
 import dev.sugarcube.frontend.Operand.Captured;
 import dev.sugarcube.frontend.Operand.Choice;
 import dev.sugarcube.frontend.Operand.Instance;
@@ -64,6 +66,8 @@ final class Evaluation {
 
     /** That of the innermost loop round the code at hand. */
     LoopMemory loopMemory = new LoopMemory();
+
+    Shape shape = Shape.LINE;
 
     /** The first line that was evaluated. */
     @Nullable

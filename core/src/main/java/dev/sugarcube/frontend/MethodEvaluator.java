@@ -189,7 +189,7 @@ final class MethodEvaluator {
     }
 
     private void at(BasicBlock block, int index) {
-        if (!LongRange.class.isAssignableFrom(method.owner())) {
+        if (!LongRange.class.isAssignableFrom(method.owner()) && !GroupCalls.isBuiltIn(method.owner())) {
             evaluation.step(new Site(method.frame(code.line(block.start + index)), caller));
         }
         evaluation.throwing = callerThrows || block.onlyThrows;

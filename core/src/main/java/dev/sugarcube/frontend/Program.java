@@ -7,8 +7,8 @@ import dev.sugarcube.ir.Stmt.Store;
 
 /** A kernel object's code, for every launch whose captures fit the plan. It is the same for all devices. */
 public final class Program {
-    static final String RACE_FIX = "items run at once and in any order, so a shared total needs an atomic or a reduce;"
-            + " let each item write its own element, and combine those in a second launch or on the host.";
+    static final String RACE_FIX = "items run at once and in any order, so a shared total needs an atomic or a reduce:"
+            + " keep it in an array and call Atomics.add, or let each item write its own element and combine those.";
 
     private final Kernel kernel;
     private final CapturePlan plan;

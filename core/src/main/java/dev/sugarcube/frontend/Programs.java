@@ -39,7 +39,7 @@ public final class Programs<T> {
     private record Entry<T>(Shape shape, CapturePlan plan, T program) {
         @Nullable
         Arguments read(Object kernel, Shape wanted) {
-            return shape.dimensions() == wanted.dimensions() && shape.groupSize() == wanted.groupSize()
+            return (!wanted.isGrouped() ? shape.dimensions() == wanted.dimensions() && !shape.isGrouped() : shape.equals(wanted))
                     ? plan.read(kernel)
                     : null;
         }
@@ -167,13 +167,13 @@ public final class Programs<T> {
 
     private static Program evaluate(Evaluation evaluation, Object object, Shape shape) {
         Builder ir = evaluation.ir;
+        evaluation.shape = shape;
         List<Stmt> body = ir.region(() -> {
             State state = State.empty();
             Operand root = evaluation.captures.root(object);
             Operand column = new Primitive(ir.position(Coordinate.COLUMN));
             if (shape.isGrouped()) {
-                List<Operand> fields = List.of(column, new Primitive(Constant.of(shape.groupSize())));
-                Operand item = evaluation.instance(state, Item.class, fields.size(), fields);
+                Operand item = evaluation.instance(state, Item.class, 0, List.of());
                 String descriptor = "(" + Item.class.descriptorString() + ")V";
                 Calls.virtual(
                         evaluation, state, Linker.resolve(GridKernel.class, "run", descriptor), List.of(root, item));
@@ -197,7 +197,7 @@ public final class Programs<T> {
     private static void requireFewPrivateBytes(Kernel kernel) {
         long bytes = 0;
         for (LocalArray array : kernel.localArrays()) {
-            bytes += array.table().isEmpty()
+            bytes += array.isPrivate()
                     ? (long) array.length() * array.element().bytes()
                     : 0;
         }

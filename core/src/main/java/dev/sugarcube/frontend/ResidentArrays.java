@@ -126,7 +126,7 @@ final class ResidentArrays {
 
     private static List<Local> arraysIn(State state) {
         return state.collectGarbage().stream()
-                .filter(ref -> ref instanceof Local local && local.array().table().isEmpty())
+                .filter(ref -> ref instanceof Local local && local.array().isPrivate())
                 .map(Local.class::cast)
                 .toList();
     }

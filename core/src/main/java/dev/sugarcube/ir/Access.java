@@ -13,7 +13,7 @@ public record Access(Memory memory, Value index, boolean reads, boolean writes) 
     public static @Nullable Access of(Stmt stmt) {
         return switch (stmt) {
             case Let(var _, Load load, var _) -> new Access(load.memory(), load.index(), true, false);
-            case Let(var _, Atomic atomic, var _) -> new Access(atomic.buffer(), atomic.index(), true, true);
+            case Let(var _, Atomic atomic, var _) -> new Access(atomic.memory(), atomic.index(), true, true);
             case Store store -> new Access(store.memory(), store.index(), false, true);
             case LoadWide load -> new Access(load.buffer(), load.index(), true, false);
             case StoreWide store -> new Access(store.buffer(), store.index(), false, true);

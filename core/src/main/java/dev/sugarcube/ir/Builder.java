@@ -1,5 +1,9 @@
 package dev.sugarcube.ir;
 
+import dev.sugarcube.ir.Stmt.Assign;
+import dev.sugarcube.ir.Expr.Atomic;
+import dev.sugarcube.ir.Expr.Get;
+
 import dev.sugarcube.ir.Expr.Binary;
 import dev.sugarcube.ir.Expr.Bitcast;
 import dev.sugarcube.ir.Expr.Compare;
@@ -171,6 +175,15 @@ public final class Builder {
         return emit(new Load(memory, index));
     }
 
+    /** Does what the atomic does by a plain load and store, where no other item can come between them. */
+    public Value updateAlone(Atomic update) {
+        Value earlier = load(update.memory(), update.index());
+        if (update.op() != AtomicOp.GET) {
+            store(update.memory(), update.index(), update.op().apply(this, earlier, update.values()));
+        }
+        return earlier;
+    }
+
     public Value position(Coordinate coordinate) {
         return emit(new Position(coordinate));
     }
@@ -215,6 +228,18 @@ public final class Builder {
     /** The bits of a number, as an integer of its width. */
     public Value bitsOf(Value number) {
         return bitcast(number.type().asInteger(), number);
+    }
+
+    public Value sameBits(Value left, Value right) {
+        return compare(Relation.EQUAL, bitsOf(left), bitsOf(right));
+    }
+
+    public Value get(Variable variable) {
+        return emit(new Get(variable));
+    }
+
+    public void assign(Variable variable, Value value) {
+        add(new Assign(variable, value));
     }
 
     /** What is left of a value once it has been stored as the element and loaded again. */

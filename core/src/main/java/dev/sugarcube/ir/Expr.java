@@ -1,6 +1,7 @@
 package dev.sugarcube.ir;
 
 import java.util.ArrayList;
+import java.util.stream.Stream;
 
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -19,7 +20,7 @@ public sealed interface Expr {
 
     /** Whether the result depends on the operands alone. */
     default boolean isPure() {
-        return !(this instanceof Load || this instanceof Get || this instanceof Atomic);
+        return !(this instanceof Load || this instanceof Get || this instanceof Atomic || this instanceof Exchange);
     }
 
     record Unary(UnaryOp op, Value operand) implements Expr {
@@ -199,21 +200,38 @@ public sealed interface Expr {
         }
     }
 
-    /** Updates an int of a buffer indivisibly, without ordering other accesses, and gives its earlier value. */
-    record Atomic(AtomicOp op, Buffer buffer, Value index, Value operand) implements Expr {
+    /** Updates an int, a long or a float indivisibly, without ordering other accesses, and gives its earlier value. */
+    record Atomic(AtomicOp op, Memory memory, Value index, List<Value> values) implements Expr {
+        public Atomic(AtomicOp op, Memory memory, Value index, Value value) {
+            this(op, memory, index, List.of(value));
+        }
+
+        @Override
+        public Type type() {
+            return memory.element().type();
+        }
+
+        @Override
+        public List<Value> operands() {
+            return Stream.concat(Stream.of(index), values.stream()).toList();
+        }
+
+        @Override
+        public Expr map(UnaryOperator<Value> replace) {
+            return new Atomic(op, memory, replace.apply(index), values.stream().map(replace).toList());
+        }
+    }
+
+    /** An int that depends on the operands of other items. It is a {@link Meeting}. */
+    record Exchange(ExchangeOp op, List<Value> operands) implements Expr {
         @Override
         public Type type() {
             return Type.I32;
         }
 
         @Override
-        public List<Value> operands() {
-            return List.of(index, operand);
-        }
-
-        @Override
         public Expr map(UnaryOperator<Value> replace) {
-            return new Atomic(op, buffer, replace.apply(index), replace.apply(operand));
+            return new Exchange(op, operands.stream().map(replace).toList());
         }
     }
 }

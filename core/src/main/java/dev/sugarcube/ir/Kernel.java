@@ -1,5 +1,8 @@
 package dev.sugarcube.ir;
 
+import java.util.HashSet;
+import java.util.function.Predicate;
+
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -55,6 +58,20 @@ public record Kernel(Site site, Shape shape, boolean buffersOverlap, List<Stmt> 
             }
         }
         return List.copyOf(used);
+    }
+
+    /** The memories that an atomic touches. */
+    public Set<Memory> atomicMemories() {
+        Set<Memory> atomic = new HashSet<>();
+        accesses().stream().filter(access -> access.reads() && access.writes()).forEach(access -> atomic.add(access.memory()));
+        return atomic;
+    }
+
+    /** Whether anything that the kernel does may change what a buffer holds. */
+    public Predicate<Buffer> changingBuffers() {
+        Set<Memory> written = new HashSet<>();
+        accesses().stream().filter(Access::writes).forEach(access -> written.add(access.memory()));
+        return buffer -> buffersOverlap || written.contains(buffer);
     }
 
     /** Every access to memory, in order. */

@@ -2,24 +2,33 @@ package dev.sugarcube.ir;
 
 import java.util.List;
 
-/** An array of constant length, private to an item. Compared by identity. */
+/** An array of constant length, private to an item or shared by a group. Compared by identity. */
 public final class LocalArray implements Memory {
     private final Type type;
     private final int length;
     private final List<Constant> table;
+    private final boolean isShared;
 
-    /** An array whose contents are undefined until it is stored to. */
-    public LocalArray(Type type, int length) {
+    private LocalArray(Type type, int length, List<Constant> table, boolean isShared) {
         this.type = type;
         this.length = length;
-        this.table = List.of();
+        this.table = table;
+        this.isShared = isShared;
+    }
+
+    /** A private array whose contents are undefined until it is stored to. */
+    public LocalArray(Type type, int length) {
+        this(type, length, List.of(), false);
     }
 
     /** A constant table, which is never stored to. */
     public LocalArray(Type type, List<Constant> table) {
-        this.type = type;
-        this.length = table.size();
-        this.table = List.copyOf(table);
+        this(type, table.size(), List.copyOf(table), false);
+    }
+
+    /** An array of which each group has one. */
+    public static LocalArray shared(Type type, int length) {
+        return new LocalArray(type, length, List.of(), true);
     }
 
     @Override
@@ -34,5 +43,14 @@ public final class LocalArray implements Memory {
     /** The contents of a constant table; empty for any other array. */
     public List<Constant> table() {
         return table;
+    }
+
+    public boolean isShared() {
+        return isShared;
+    }
+
+    /** Whether each item has its own: it is neither shared nor a table. */
+    public boolean isPrivate() {
+        return !isShared && table.isEmpty();
     }
 }

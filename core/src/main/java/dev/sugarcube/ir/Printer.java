@@ -1,5 +1,9 @@
 package dev.sugarcube.ir;
 
+import dev.sugarcube.ir.Stmt.Allocate;
+import dev.sugarcube.ir.Stmt.Barrier;
+import dev.sugarcube.ir.Expr.Exchange;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.sugarcube.ir.Expr.Atomic;
@@ -71,7 +75,7 @@ public final class Printer {
                     .append("[]\n");
         }
         for (LocalArray array : kernel.localArrays()) {
-            text.append(name(array)).append(": ").append(lower(array.element()));
+            text.append(name(array)).append(array.isShared() ? ": shared " : ": ").append(lower(array.element()));
             text.append('[')
                     .append(array.length())
                     .append(']')
@@ -104,6 +108,8 @@ public final class Printer {
 
             case LoadWide(var results, var buffer, var index) -> declare(results) + element(buffer, index);
             case StoreWide(var buffer, var index, var values) -> element(buffer, index) + " = " + list(values);
+            case Barrier(var scope, var ordersBuffers, var _) -> lower(scope) + " barrier" + (ordersBuffers ? " with buffers" : "");
+            case Allocate allocate -> "allocate " + name(allocate.array());
             case If branch -> "if " + name(branch.test());
             case Block block -> declare(block.results()) + "block " + name(block.label());
             case Loop loop -> declare(loop.parameters()) + "loop " + name(loop.label()) + list(loop.initial());
@@ -128,7 +134,8 @@ public final class Printer {
             case Start(var buffer) -> "start " + name(buffer);
             case Load(var memory, var index) -> element(memory, index);
             case Get(var variable) -> name(variable);
-            case Atomic atomic -> "atomic_" + lower(atomic.op()) + " " + name(atomic.buffer()) + operands;
+            case Atomic atomic -> "atomic_" + lower(atomic.op()) + " " + name(atomic.memory()) + operands;
+            case Exchange exchange -> lower(exchange.op()) + operands;
         };
     }
 

@@ -1,5 +1,11 @@
 package dev.sugarcube.ir;
 
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+import dev.sugarcube.ir.Stmt.Block;
+
 import dev.sugarcube.ir.Stmt.Break;
 import dev.sugarcube.ir.Stmt.Continue;
 import dev.sugarcube.ir.Stmt.Fail;
@@ -65,6 +71,30 @@ public final class Regions {
             }
         }
         return size;
+    }
+
+    /** A copy in which each statement without regions of its own gives way to others. It defines the same temps. */
+    public static List<Stmt> replace(List<Stmt> region, Function<Stmt, List<Stmt>> replacement) {
+        List<Stmt> result = new ArrayList<>();
+        for (Stmt stmt : region) {
+            result.addAll(stmt.regions().isEmpty() ? replacement.apply(stmt) : List.of(map(stmt, inner -> replace(inner, replacement))));
+        }
+        return result;
+    }
+
+    /** The statement with other regions. */
+    public static Stmt map(Stmt stmt, UnaryOperator<List<Stmt>> change) {
+        return switch (stmt) {
+            case If(var test, var then, var otherwise) -> new If(test, change.apply(then), change.apply(otherwise));
+            case Block(var label, var results, var body) -> new Block(label, results, change.apply(body));
+            case Loop(var label, var parameters, var initial, var body) -> new Loop(label, parameters, initial, change.apply(body));
+            default -> stmt;
+        };
+    }
+
+    /** Where a break or a continue goes; null for any other statement. */
+    public static @Nullable Label target(Stmt stmt) {
+        return stmt instanceof Break jump ? jump.label() : stmt instanceof Continue next ? next.label() : null;
     }
 
     public static boolean breaksTo(List<Stmt> region, Label label) {

@@ -1,6 +1,8 @@
 package dev.sugarcube.ir;
 
 import java.util.function.UnaryOperator;
+import dev.sugarcube.ir.Stmt.Allocate;
+import dev.sugarcube.ir.Stmt.Barrier;
 
 import static java.util.Objects.requireNonNull;
 
@@ -80,6 +82,7 @@ public class Rewriter {
                 ir.add(new LoadWide(fresh(results), buffer, value(index)));
             case StoreWide(var buffer, var index, var stored) ->
                 ir.add(new StoreWide(buffer, value(index), values(stored)));
+            case Barrier _, Allocate _ -> ir.add(stmt);
             case If(var test, var then, var otherwise) ->
                 ir.branch(value(test), () -> append(then), () -> append(otherwise));
             case Block(var label, var results, var body) ->

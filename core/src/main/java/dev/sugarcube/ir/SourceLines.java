@@ -1,5 +1,7 @@
 package dev.sugarcube.ir;
 
+import dev.sugarcube.ir.Stmt.Barrier;
+
 import dev.sugarcube.ir.Stmt.Fail;
 import dev.sugarcube.ir.Stmt.Let;
 import dev.sugarcube.ir.Stmt.Store;
@@ -62,6 +64,7 @@ public final class SourceLines {
         Site site = switch (stmt) {
             case Let let -> let.site();
             case Store store -> store.site();
+case Barrier barrier -> barrier.site();
             case Fail fail -> fail.failure().site();
             default -> Site.GENERATED;
         };

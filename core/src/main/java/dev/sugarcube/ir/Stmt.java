@@ -19,7 +19,7 @@ public sealed interface Stmt {
             case Break jump -> jump.values();
             case Continue jump -> jump.values();
             case Fail fail -> fail.values();
-            case Block _ -> List.of();
+            case Block _, Barrier _, Allocate _ -> List.of();
         };
     }
 
@@ -54,6 +54,16 @@ public sealed interface Stmt {
 
     /** The counterpart of {@link LoadWide}. */
     record StoreWide(Buffer buffer, Value index, List<Value> values) implements Stmt {}
+
+    /**
+     * Waits for the other items of the scope, and makes what they stored to shared arrays visible.
+     *
+     * @param ordersBuffers whether it does that for buffers too
+     */
+    record Barrier(Scope scope, boolean ordersBuffers, Site site) implements Stmt {}
+
+    /** Fills a shared array with zeros, for the whole group. */
+    record Allocate(LocalArray array, Site site) implements Stmt {}
 
     record If(Value test, List<Stmt> then, List<Stmt> otherwise) implements Stmt {
         @Override

@@ -1,5 +1,9 @@
 package dev.sugarcube.ir;
 
+import dev.sugarcube.ir.Stmt.Allocate;
+import dev.sugarcube.ir.Stmt.Barrier;
+import dev.sugarcube.ir.Expr.Exchange;
+
 import dev.sugarcube.ir.Expr.Atomic;
 import dev.sugarcube.ir.Expr.Binary;
 import dev.sugarcube.ir.Expr.Bitcast;
@@ -104,7 +108,8 @@ public final class Verifier {
             case LoadWide(var results, var buffer, var index) -> fits(buffer, index, results);
             case StoreWide(var buffer, var index, var values) -> fits(buffer, index, values);
             case If branch -> branch.test().type() == Type.BOOL;
-            case Block _ -> true;
+            case Block _, Barrier _ -> true;
+            case Allocate allocate -> allocate.array().isShared();
             case Loop loop -> sameTypes(loop.parameters(), loop.initial());
             case Break(var label, var values) ->
                 enclosing.get(label) instanceof Block block
@@ -140,8 +145,9 @@ public final class Verifier {
                         && function.takes(operands.getFirst().type())
                         && operands.stream().map(Value::type).distinct().count() == 1;
             case Load(var memory, var index) -> fits(memory, index, List.of());
-            case Atomic(var _, var buffer, var index, var operand) ->
-                buffer.element() == Element.INT && fits(buffer, index, List.of(operand));
+            case Atomic(var op, var memory, var index, var values) ->
+                memory.element().bytes() >= Integer.BYTES && type != Type.F64 && values.size() == op.arity() && fits(memory, index, values);
+            case Exchange(var op, var operands) -> operands.stream().map(Value::type).toList().equals(op.operandTypes());
             case Position _, Start _, Get _ -> true;
         };
     }

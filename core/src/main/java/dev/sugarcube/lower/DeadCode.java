@@ -3,6 +3,8 @@ package dev.sugarcube.lower;
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Expr;
 import dev.sugarcube.ir.TempMap;
+import dev.sugarcube.ir.Stmt.Allocate;
+import dev.sugarcube.ir.Stmt.Barrier;
 
 import static java.util.Objects.requireNonNull;
 
@@ -90,7 +92,8 @@ public final class DeadCode {
     private void survey(Stmt stmt) {
         switch (stmt) {
             case Let(var result, var expr, var _) -> {
-                if (expr instanceof Atomic) {
+                if (expr instanceof Atomic atomic) {
+                    unvisited.add(atomic.memory());
                     unvisited.add(result);
                 }
             }
@@ -109,7 +112,7 @@ public final class DeadCode {
             case Break jump -> passes(jump.label(), jump.values());
             case Continue jump -> passes(jump.label(), jump.values());
             case Fail _ -> unvisited.addAll(keepsStores ? stmt.operands() : List.of());
-            case If _, LoadWide _, StoreWide _ -> unvisited.addAll(stmt.operands());
+            case If _, Barrier _, Allocate _, LoadWide _, StoreWide _ -> unvisited.addAll(stmt.operands());
         }
     }
 
@@ -141,7 +144,8 @@ public final class DeadCode {
                     new Loop(label, needed(label, parameters), needed(label, initial), sweep(body));
                 case Break(var label, var values) -> new Break(label, needed(label, values));
                 case Continue(var label, var values) -> new Continue(label, needed(label, values));
-                case Fail _, LoadWide _, StoreWide _ -> stmt;
+                case Allocate allocate -> live.contains(allocate.array()) ? stmt : null;
+case Fail _, Barrier _, LoadWide _, StoreWide _ -> stmt;
             };
             if (swept != null) {
                 kept.add(swept);

@@ -1,5 +1,10 @@
 package dev.sugarcube.lower;
 
+import dev.sugarcube.ir.Scope;
+
+import dev.sugarcube.ir.Expr.Atomic;
+import dev.sugarcube.ir.Stmt.Barrier;
+
 import dev.sugarcube.ir.Access;
 import dev.sugarcube.ir.Diagnostic;
 import dev.sugarcube.ir.Element;
@@ -14,17 +19,27 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** A type that some devices lack. */
+/** A type or an operation that some devices lack. */
 public enum Feature {
     LONG("long"),
     DOUBLE("double"),
     BYTE_ARRAYS("arrays of byte or boolean"),
-    SHORT_ARRAYS("arrays of short or char");
+    SHORT_ARRAYS("arrays of short or char"),
+    LONG_ATOMICS("atomics on longs", "count in ints, with a second one for the carry"),
+    SUBGROUP_BARRIERS("subgroup barriers", "use item.barrier() or a shuffle"),
+    /** Never missed: a loop of {@link LowerAtomics} takes its place. */
+    NATIVE_FLOAT_ATOMICS("an atomic addition of floats");
 
     private final String description;
+    private final String alternative;
 
     Feature(String description) {
+        this(description, "use int and float (1.0f, FloatMath)");
+    }
+
+    Feature(String description, String alternative) {
         this.description = description;
+        this.alternative = alternative;
     }
 
     /** Refuses a kernel at its first use of a feature that is not among those given. */
@@ -35,17 +50,24 @@ public enum Feature {
                     .forEach(value -> used.addAll(of(Element.of(value.type() == Type.BOOL ? Type.I32 : value.type()))));
             Access access = Access.of(stmt);
             used.addAll(access == null ? List.of() : of(access.memory().element()));
+            if (stmt instanceof Let(var _, Atomic atomic, var _) && atomic.type() == Type.I64) {
+                used.add(LONG_ATOMICS);
+            } else if (stmt instanceof Barrier barrier && barrier.scope() == Scope.SUBGROUP) {
+                used.add(SUBGROUP_BARRIERS);
+            }
             used.removeAll(available);
             if (!used.isEmpty()) {
-                Site site = stmt instanceof Let let ? let.site() : stmt instanceof Store store ? store.site() : null;
+                Feature missing = used.contains(DOUBLE) ? DOUBLE : used.iterator().next();
+                Site site = switch (stmt) {
+                    case Let let -> let.site();
+                    case Store store -> store.site();
+                    case Barrier barrier -> barrier.site();
+                    default -> Site.GENERATED;
+                };
                 throw new Diagnostic(
-                                "The kernel uses "
-                                        + (used.contains(DOUBLE)
-                                                        ? DOUBLE
-                                                        : used.iterator().next())
-                                                .description + ", which this device lacks",
-                                site == null || site.equals(Site.GENERATED) ? kernel.site() : site,
-                                "use int and float (1.0f, FloatMath), or open another device, such as \"cpu\".")
+                                "The kernel uses " + missing.description + ", which this device lacks",
+                                site.equals(Site.GENERATED) ? kernel.site() : site,
+                                missing.alternative + ", or open another device, such as \"cpu\".")
                         .toRefusal();
             }
         });

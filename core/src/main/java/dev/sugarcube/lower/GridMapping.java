@@ -59,11 +59,13 @@ public final class GridMapping {
     private static final Set<MathFunction> SHORT_ROUTINES =
             EnumSet.of(MathFunction.SQRT, MathFunction.FMA, MathFunction.EXP, MathFunction.LOG);
 
+    private final Shape shape;
     private final int dimensions;
     private final int groupSize;
     private final List<Effect> wide;
 
     private GridMapping(Shape shape, List<Effect> wide) {
+        this.shape = shape;
         this.dimensions = shape.dimensions();
         this.groupSize = shape.isGrouped() ? shape.groupSize() : GROUP_SIZE;
         this.wide = wide;
@@ -73,6 +75,7 @@ public final class GridMapping {
     public static GridMapping of(Kernel kernel, List<Effect> effects, Predicate<Element> hasWideAccess) {
         boolean widens = kernel.shape().equals(Shape.LINE)
                 && !kernel.buffersOverlap()
+                && kernel.atomicMemories().isEmpty()
                 && Regions.size(kernel.body()) <= MAX_WIDENED_STATEMENTS
                 && !Regions.any(kernel.body(), stmt -> stmt instanceof Loop || stmt instanceof Fail || callsLongRoutine(stmt))
                 && effects.stream()
@@ -114,6 +117,9 @@ public final class GridMapping {
     public long groups(long[] scalars, long wideItems) {
         long width = scalars[Scalar.WIDTH.index()];
         long height = scalars[Scalar.HEIGHT.index()];
+        if (shape.isGrouped()) {
+            return width / groupSize;
+        }
         if (dimensions == 1) {
             scalars[Scalar.GRID_FIRST.index()] = Math.min(width, wideItems) / itemsPerGroup() * itemsPerGroup();
             return Math.ceilDiv(width, itemsPerGroup());
@@ -142,7 +148,9 @@ public final class GridMapping {
                 return;
             }
             Value first = ir.binary(BinaryOp.MULTIPLY, group, itemsPerGroup());
-            if (wide.isEmpty()) {
+            if (shape.isGrouped()) {
+                inGroup(ir, kernel, group, first, local);
+            } else if (wide.isEmpty()) {
                 item(ir, kernel, ir.binary(BinaryOp.ADD, first, local));
             } else {
                 ir.branch(
@@ -152,6 +160,18 @@ public final class GridMapping {
                         () -> oneByOne(ir, kernel, ir.binary(BinaryOp.ADD, first, local)));
             }
         }));
+    }
+
+    /** Only a line that is folded has spare groups. Each leaves as a whole, so that no barrier waits for a part of it. */
+    private void inGroup(Builder ir, Kernel kernel, Value group, Value first, Value local) {
+        Map<Coordinate, Value> positions = Map.of(
+                Coordinate.COLUMN, ir.binary(BinaryOp.ADD, first, local),
+                Coordinate.ROW, Constant.of(0),
+                Coordinate.GROUP_INDEX, group,
+                Coordinate.SUBGROUP_INDEX, ir.binary(BinaryOp.SHIFT_RIGHT, local, shape.subgroupBits()));
+        ir.when(
+                shape.counts() == Shape.Counts.LINE ? below(ir, first, Scalar.WIDTH) : Constant.TRUE,
+                () -> new Item(ir, positions, Map.of()).append(kernel.body()));
     }
 
     private int itemsPerGroup() {
@@ -238,21 +258,23 @@ public final class GridMapping {
 
     /** One item's code, at a position, with its own elements of the wide buffers held in variables. */
     private static final class Item extends Rewriter {
-        private final Value column;
-        private final Value row;
+        private final Map<Coordinate, Value> positions;
         private final Map<Memory, Variable> held;
 
         Item(Builder ir, Value column, Value row, Map<Memory, Variable> held) {
+            this(ir, Map.of(Coordinate.COLUMN, column, Coordinate.ROW, row), held);
+        }
+
+        Item(Builder ir, Map<Coordinate, Value> positions, Map<Memory, Variable> held) {
             super(ir);
-            this.column = column;
-            this.row = row;
+            this.positions = positions;
             this.held = held;
         }
 
         @Override
         protected Value expr(Expr expr) {
-            if (expr instanceof Position(var coordinate)) {
-                return coordinate == Coordinate.COLUMN ? column : row;
+            if (expr instanceof Position(var coordinate) && positions.containsKey(coordinate)) {
+                return positions.get(coordinate);
             }
             Variable element = expr instanceof Load load ? held.get(load.memory()) : null;
             return ir.emit(element == null ? expr : new Get(element));

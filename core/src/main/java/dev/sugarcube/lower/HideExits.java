@@ -1,5 +1,7 @@
 package dev.sugarcube.lower;
 
+import dev.sugarcube.ir.Type;
+
 import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.ir.Builder;
 import dev.sugarcube.ir.Constant;
@@ -77,7 +79,7 @@ final class HideExits {
         if (write instanceof Store store) {
             ir.store(store.memory(), Scalar.ZERO, Constant.zero(store.value().type()));
         } else {
-            ir.emit(((Let) write).expr().map(_ -> Scalar.ZERO));
+            ir.emit(((Let) write).expr().map(operand -> operand.type() == Type.I32 ? Scalar.ZERO : Constant.zero(operand.type())));
         }
     }
 }

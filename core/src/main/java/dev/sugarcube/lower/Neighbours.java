@@ -43,7 +43,7 @@ final class Neighbours {
     private final boolean buffersOverlap;
     private final Function<Element, List<Integer>> widths;
     private final Kernel kernel;
-    private final Set<Memory> atomic = new HashSet<>();
+    private final Set<Memory> atomic;
     private @Nullable Multiples multiples;
 
     /** By displacement, in the order of the code. */
@@ -62,9 +62,7 @@ final class Neighbours {
         this.buffersOverlap = kernel.buffersOverlap();
         this.widths = widths;
         // WGSL cannot declare one buffer both as atomics and as vectors.
-        kernel.accesses().stream()
-                .filter(access -> access.reads() && access.writes())
-                .forEach(access -> atomic.add(access.memory()));
+        this.atomic = kernel.atomicMemories();
         region(kernel.body());
     }
 

@@ -2,6 +2,7 @@ package dev.sugarcube.lower;
 
 import dev.sugarcube.ir.Access;
 import dev.sugarcube.ir.Regions;
+import dev.sugarcube.ir.Expr.Atomic;
 
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Expr;
@@ -42,6 +43,7 @@ public final class ReplaceBadConstants extends Rewriter {
         return switch (expr) {
             case Binary binary when dividesByZero(binary) -> binary.left();
             case Load(LocalArray array, var index) -> ir.load(array, within(array, index));
+            case Atomic(var op, LocalArray array, var index, var values) -> ir.emit(new Atomic(op, array, within(array, index), values));
             default -> ir.emit(expr);
         };
     }

@@ -1,5 +1,7 @@
 package dev.sugarcube.lower;
 
+import dev.sugarcube.ir.Expr.Position;
+
 import dev.sugarcube.ir.AtomicOp;
 import dev.sugarcube.ir.BinaryOp;
 import dev.sugarcube.ir.Buffer;
@@ -26,35 +28,46 @@ import java.util.OptionalInt;
 import java.util.stream.Stream;
 
 /** Turns each failure into a jump past the rest of the item, to shared code that fills in the {@link FaultRecord}. */
-public final class ReportFaults extends Rewriter {
-    private final Label failed = new Label();
+public class ReportFaults extends Rewriter {
     private final List<Failure> failures = new ArrayList<>();
     private final int halves;
+    private Label failed = new Label();
 
-    private ReportFaults(int halves) {
-        this.halves = halves;
+    ReportFaults(Kernel kernel) {
+        int mostValues = Regions.all(kernel.body(), Fail.class).stream()
+                .mapToInt(fail -> fail.values().size())
+                .max()
+                .orElse(0);
+        this.halves = 2 * Math.min(mostValues, FaultRecord.MAX_VALUES);
     }
 
     /** A kernel without {@link Fail} statements, and the failures that its records refer to by position. */
     public record Result(Kernel kernel, List<Failure> failures) {}
 
     public static Result apply(Kernel kernel) {
-        OptionalInt mostValues = Regions.all(kernel.body(), Fail.class).stream()
-                .mapToInt(fail -> fail.values().size())
-                .max();
-        if (mostValues.isEmpty()) {
+        if (!canFail(kernel.body())) {
             return new Result(kernel, List.of());
         }
-        ReportFaults pass = new ReportFaults(2 * Math.min(mostValues.getAsInt(), FaultRecord.MAX_VALUES));
-        return new Result(kernel.withBody(pass.ir.region(() -> pass.item(kernel))), pass.failures);
+        ReportFaults pass = new ReportFaults(kernel);
+        return pass.result(kernel, () -> pass.catching(() -> pass.append(kernel.body()), () -> {}));
     }
 
-    private void item(Kernel kernel) {
+    static boolean canFail(List<Stmt> region) {
+        return Regions.any(region, Fail.class::isInstance);
+    }
+
+    final Result result(Kernel kernel, Runnable body) {
+        return new Result(kernel.withBody(ir.region(body)), failures);
+    }
+
+    /** Appends code whose failures end it, write the record and then run the handler. */
+    final void catching(Runnable code, Runnable handler) {
+        failed = new Label();
         ir.block(done -> {
             List<Temp> carried =
                     Stream.generate(() -> new Temp(Type.I32)).limit(1L + halves).toList();
             List<? extends Value> words = ir.block(failed, carried, ir.region(() -> {
-                append(kernel.body());
+                code.run();
                 ir.leave(done);
             }));
             ir.at(Site.GENERATED);
@@ -62,12 +75,13 @@ public final class ReportFaults extends Rewriter {
                     ir.emit(new Atomic(AtomicOp.OR, Buffer.FAULTS, Constant.of(FaultRecord.CLAIMED), Constant.of(1)));
             ir.when(ir.compare(Relation.EQUAL, earlier, Constant.of(0)), () -> {
                 write(FaultRecord.FAILURE, words.getFirst());
-                write(FaultRecord.COLUMN, ir.position(Coordinate.COLUMN));
-                write(FaultRecord.ROW, ir.position(Coordinate.ROW));
+                write(FaultRecord.COLUMN, expr(new Position(Coordinate.COLUMN)));
+                write(FaultRecord.ROW, expr(new Position(Coordinate.ROW)));
                 for (int i = 0; i < halves; i++) {
                     write(FaultRecord.VALUES + i, words.get(1 + i));
                 }
             });
+            handler.run();
         });
     }
 

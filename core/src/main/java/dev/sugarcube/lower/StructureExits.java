@@ -1,5 +1,7 @@
 package dev.sugarcube.lower;
 
+import dev.sugarcube.ir.Meeting;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.ir.BinaryOp;
@@ -100,7 +102,8 @@ public final class StructureExits {
 
     private Set<Label> block(Block block, Scope scope) {
         Label label = block.label();
-        if (jumpCounts.getOrDefault(label, 0) > MAX_GUARDED_JUMPS) {
+        // Items that leave a loop at different times would seem not to meet in it.
+        if (jumpCounts.getOrDefault(label, 0) > MAX_GUARDED_JUMPS && !Meeting.isIn(block.body())) {
             return loop(label, block.body(), scope);
         }
         ir.add(new Assign(flag(label), Constant.FALSE));

@@ -4,6 +4,7 @@ import dev.sugarcube.frontend.DeviceView;
 import dev.sugarcube.runtime.graph.ParamCell;
 import dev.sugarcube.runtime.graph.SetParam;
 import dev.sugarcube.runtime.stream.Transfer;
+import dev.sugarcube.ir.Shape;
 
 import static java.util.Objects.requireNonNull;
 
@@ -215,6 +216,12 @@ final class Launch {
     private Groups.@Nullable Counted groups(Executable executable) {
         if (counts != null) {
             return null;
+        }
+        Shape shape = variant.kernel().shape();
+        if (shape.counts() == Shape.Counts.AXES) {
+            int x = (int) scalars[Scalar.GRID_FIRST.index()];
+            int y = (int) scalars[Scalar.GRID_SECOND.index()];
+            return new Groups.Counted(x, y, (int) (items / shape.groupSize() / x / y));
         }
         long wideItems = Long.MAX_VALUE;
         for (Effect effect : executable.mapping().wide()) {

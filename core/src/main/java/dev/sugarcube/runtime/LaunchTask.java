@@ -97,7 +97,7 @@ final class LaunchTask extends Task {
                 values,
                 i -> Integer.toUnsignedLong(record[FaultRecord.VALUES + 2 * i])
                         | (long) record[FaultRecord.VALUES + 2 * i + 1] << 32);
-        String item = kernel.dimensions() == 1 || isLongRange
+        String item = kernel.shape().isGrouped() ? kernel.shape().describeItem(record[FaultRecord.COLUMN], (int) scalars[Scalar.GRID_FIRST.index()], (int) scalars[Scalar.GRID_SECOND.index()]) : kernel.dimensions() == 1 || isLongRange
                 ? "item "
                         + LongRange.Rows.indexAt(record[FaultRecord.COLUMN], isLongRange ? record[FaultRecord.ROW] : 0)
                 : "column " + record[FaultRecord.COLUMN] + ", row " + record[FaultRecord.ROW];

@@ -1,6 +1,7 @@
 package dev.sugarcube.runtime;
 
 import dev.sugarcube.runtime.events.HostEvent;
+import dev.sugarcube.ir.Extent;
 
 import dev.sugarcube.DeviceLostException;
 import dev.sugarcube.Kernel1D;
@@ -67,14 +68,14 @@ public final class Launches {
         this.launchesByName = log.isOn(Log.Topic.PROFILING, Log.Level.BASIC) ? new ConcurrentHashMap<>() : null;
     }
 
-    /** Launches a kernel object over columns and rows; in one dimension the height is one. */
-    public void launch(TaskStream stream, LaunchMode mode, Object kernel, Shape shape, int width, int height) {
-        launch(stream, mode, kernel, shape, width, height, null);
+    /** Launches a kernel object whose size the host knows. */
+    public void launch(TaskStream stream, LaunchMode mode, Object kernel, Shape shape, Extent extent) {
+        launch(stream, mode, kernel, shape, extent, null);
     }
 
     /** Launches as many groups as the three counts say, which are known to be within the limits. */
     public void launchIndirect(TaskStream stream, LaunchMode mode, Object kernel, Shape shape, ArrayView counts) {
-        launch(stream, mode, kernel, shape, Integer.MAX_VALUE, 1, counts);
+        launch(stream, mode, kernel, shape, Extent.UNKNOWN, counts);
     }
 
     private void launch(
@@ -82,11 +83,10 @@ public final class Launches {
             LaunchMode mode,
             Object kernel,
             Shape shape,
-            int width,
-            int height,
+            Extent extent,
             @Nullable ArrayView counts) {
         try {
-            queue(stream, mode, kernel, shape, width, height, counts);
+            queue(stream, mode, kernel, shape, extent, counts);
         } catch (RuntimeException e) {
             throw runtime.scheduler().failCapture(stream, e);
         }
@@ -97,13 +97,12 @@ public final class Launches {
             LaunchMode mode,
             Object kernel,
             Shape shape,
-            int width,
-            int height,
+            Extent extent,
             @Nullable ArrayView counts) {
         HostEvent event = runtime.events().begin(HostEvent.Kind.LAUNCH);
         runtime.gate().requireOpen();
-        Programs.Bound<Specializer> bound = bind(mode.fastMath() ? fastPrograms : programs, kernel, shape, width, height);
-        if (width == 0 || height == 0) {
+        Programs.Bound<Specializer> bound = bind(mode.fastMath() ? fastPrograms : programs, kernel, shape, extent);
+        if (extent.isEmpty()) {
             return;
         }
         Variant variant = bound.program().select(bound.arguments().scalars(), mode.checked() || forcesChecks);
@@ -125,7 +124,7 @@ public final class Launches {
         if (stream.recorder != null) {
             return;
         }
-        event.end(variant.kernel().site().frame(), counts == null ? (long) width * height : 0);
+        event.end(variant.kernel().site().frame(), counts == null ? (long) extent.width() * extent.height() : 0);
         if (launchesByName != null) {
             String name = variant.kernel().site().frame().toString();
             launchesByName.computeIfAbsent(name, _ -> new LongAdder()).increment();
@@ -138,10 +137,9 @@ public final class Launches {
         return isDry;
     }
 
-    private static Programs.Bound<Specializer> bind(Programs<Specializer> programs, Object kernel, Shape shape, int width, int height) {
+    private static Programs.Bound<Specializer> bind(Programs<Specializer> programs, Object kernel, Shape shape, Extent extent) {
         Programs.Bound<Specializer> bound = programs.bind(kernel, shape);
-        bound.arguments().scalars()[Scalar.WIDTH.index()] = width;
-        bound.arguments().scalars()[Scalar.HEIGHT.index()] = height;
+        extent.writeTo(bound.arguments().scalars());
         return bound;
     }
 
@@ -176,7 +174,7 @@ public final class Launches {
     }
 
     private void launchProbe(Kernel1D probe, int items) {
-        Programs.Bound<Specializer> bound = bind(programs, probe, Shape.LINE, items, 1);
+        Programs.Bound<Specializer> bound = bind(programs, probe, Shape.LINE, Extent.of(items, 1));
         Variant variant = bound.program().select(bound.arguments().scalars(), true);
         new Launch(runtime, TaskStream.internal(), variant, bound.arguments(), null, false)
                 .run(compile(variant, () -> Arithmetic.EXACT), null);

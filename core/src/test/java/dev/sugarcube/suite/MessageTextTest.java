@@ -67,8 +67,8 @@ class MessageTextTest {
         assertMessage(() -> device.forEach(3, kernel), """
                 Several items write the same array element, which is a race
                     at lambda%s
-                Fix: items run at once and in any order, so a shared total needs an atomic or a reduce; let each item \
-                write its own element, and combine those in a second launch or on the host.""".formatted(line));
+                Fix: items run at once and in any order, so a shared total needs an atomic or a reduce: keep it in an \
+                array and call Atomics.add, or let each item write its own element and combine those.""".formatted(line));
     }
 
     @OnEveryDevice

@@ -147,6 +147,8 @@ public final class FakeAdapter implements Adapter {
                 maxStorageBytes,
                 maxGroups,
                 256,
+                32,
+                16 << 10,
                 maxBuffers,
                 typedStorage,
                 exclusiveStaging,

@@ -1,5 +1,7 @@
 package dev.sugarcube.driver.cpu;
 
+import dev.sugarcube.ir.Extent;
+
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Barrier;
@@ -36,7 +38,7 @@ final class CpuBackend implements Backend {
 
     private static final long LARGE_ITEMS = 1 << 16;
 
-    private record CpuPipeline(JvmKernel kernel, List<Buffer> buffers, int groupSize) implements Pipeline {
+    private record CpuPipeline(JvmKernel kernel, List<Buffer> buffers, int groupSize, boolean isGrouped) implements Pipeline {
         @Override
         public void close() {}
     }
@@ -67,7 +69,7 @@ final class CpuBackend implements Backend {
 
     @Override
     public Pipeline load(byte[] code, Signature signature) {
-        return new CpuPipeline(JvmKernel.load(code), signature.buffers(), signature.groupSize());
+        return new CpuPipeline(JvmKernel.load(code), signature.buffers(), signature.groupSize(), signature.isGrouped());
     }
 
     @Override
@@ -110,15 +112,13 @@ final class CpuBackend implements Backend {
             arrays[buffer.index()] = ((HeapStorage) span.storage()).array();
             starts[buffer.index()] = (int) (span.offset() / buffer.element().bytes());
         }
-        long[] scalars = dispatch.scalars();
-        long width = dispatch.groups() instanceof Groups.Indirect(Span counts)
-                ? Arrays.stream(counts.host().toArray(ValueLayout.JAVA_INT))
-                        .asLongStream()
-                        .reduce(pipeline.groupSize(), (a, b) -> a * b)
-                : scalars[Scalar.WIDTH.index()];
-        long items = width * scalars[Scalar.HEIGHT.index()];
-        boolean isLarge = items >= LARGE_ITEMS;
-        workers.run(items, isLarge ? CHUNK_ITEMS : 1, isLarge, (from, to) -> {
+        long[] scalars = dispatch.groups() instanceof Groups.Indirect(Span counts)
+                ? withCounts(dispatch.scalars(), counts.host().toArray(ValueLayout.JAVA_INT), pipeline.groupSize())
+                : dispatch.scalars();
+        long height = scalars[Scalar.HEIGHT.index()];
+        boolean isLarge = scalars[Scalar.WIDTH.index()] * height >= LARGE_ITEMS;
+        long width = scalars[Scalar.WIDTH.index()] / (pipeline.isGrouped() ? pipeline.groupSize() : 1);
+        workers.run(width * height, isLarge && !pipeline.isGrouped() ? CHUNK_ITEMS : 1, isLarge, (from, to) -> {
             JvmKernel kernel = pipeline.kernel().fresh();
             for (long row = from / width; row * width < to; row++) {
                 long first = row * width;
@@ -131,6 +131,12 @@ final class CpuBackend implements Backend {
                         (int) row);
             }
         });
+    }
+
+    private static long[] withCounts(long[] scalars, int[] counts, int groupSize) {
+        long[] counted = scalars.clone();
+        new Extent(counts[0] * counts[1] * counts[2] * groupSize, 1, counts[0], counts[1]).writeTo(counted);
+        return counted;
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.sugarcube.driver.cpu;
 
+import dev.sugarcube.config.Key;
+
 import dev.sugarcube.DeviceKind;
 import dev.sugarcube.config.Config;
 import dev.sugarcube.driver.Adapter;
@@ -13,6 +15,9 @@ import java.util.Set;
 
 /** The JVM itself as a device: kernels become hidden classes, and device memory is Java arrays. */
 public final class CpuDriver implements Driver {
+    /** No less than any GPU has, and about what a core's second cache holds. */
+    private static final int SHARED_BYTES = 256 << 10;
+
     @Override
     public String name() {
         return "cpu";
@@ -20,15 +25,15 @@ public final class CpuDriver implements Driver {
 
     @Override
     public List<Adapter> adapters(Config config) {
-        return List.of(new CpuAdapter(Runtime.getRuntime().availableProcessors(), false));
+        return List.of(new CpuAdapter(Runtime.getRuntime().availableProcessors(), config.get(Key.CPU_SUBGROUP_SIZE), false));
     }
 
     /** The same memory, for kernels that run as plain Java. */
-    public static Adapter forDebugging() {
-        return new CpuAdapter(1, true);
+    public static Adapter forDebugging(Config config) {
+        return new CpuAdapter(1, config.get(Key.CPU_SUBGROUP_SIZE), true);
     }
 
-    private record CpuAdapter(int cores, boolean runsLambdas) implements Adapter {
+    private record CpuAdapter(int cores, int subgroupSize, boolean runsLambdas) implements Adapter {
         @Override
         public String name() {
             return runsLambdas ? "plain Java" : cores + (cores == 1 ? " core" : " cores") + ", " + System.getProperty("os.arch");
@@ -52,7 +57,7 @@ public final class CpuDriver implements Driver {
         @Override
         public Limits limits() {
             return new Limits(
-                    Long.MAX_VALUE, Long.MAX_VALUE, Integer.MAX_VALUE, 1024, Integer.MAX_VALUE, true, false, false);
+                    Long.MAX_VALUE, Long.MAX_VALUE, Integer.MAX_VALUE, 1024, subgroupSize, SHARED_BYTES, Integer.MAX_VALUE, true, false, false);
         }
 
         @Override

@@ -1,5 +1,8 @@
 package dev.sugarcube.driver.vulkan;
 
+import java.nio.ByteBuffer;
+import java.util.Collection;
+
 import static org.lwjgl.vulkan.VK12.VK_API_VERSION_1_2;
 import static org.lwjgl.vulkan.VK12.VK_PHYSICAL_DEVICE_TYPE_CPU;
 import static org.lwjgl.vulkan.VK12.VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
@@ -57,11 +60,12 @@ final class VulkanAdapter implements Adapter {
     private final String name;
     private final DeviceKind kind;
     private final String identity;
-    private final Set<Feature> features = EnumSet.of(Feature.LONG);
+    private final Set<Feature> features = EnumSet.of(Feature.LONG, Feature.SUBGROUP_BARRIERS);
     private final List<SpirvTarget.FloatMode> floatModes = new ArrayList<>();
     private final int pushConstantBytes;
     private final int queueFamily;
     private final Limits limits;
+    private GroupSupport groups = GroupSupport.NONE;
     private @Nullable String shortfall;
 
     VulkanAdapter(VulkanInstance instance, VkPhysicalDevice physical) {
@@ -99,6 +103,7 @@ final class VulkanAdapter implements Adapter {
                             .min()
                             .orElseThrow(),
                     Math.min(offered.maxComputeWorkGroupInvocations(), offered.maxComputeWorkGroupSize(0)),
+ groups.subgroupSize(), unsigned(offered.maxComputeSharedMemorySize()),
                     Integer.MAX_VALUE,
                     false,
                     false,
@@ -156,6 +161,13 @@ final class VulkanAdapter implements Adapter {
         }
         if (version11.storageBuffer16BitAccess()) {
             features.add(Feature.SHORT_ARRAYS);
+        }
+        if (version12.shaderBufferInt64Atomics() && version12.shaderSharedInt64Atomics()) {
+            features.add(Feature.LONG_ATOMICS);
+        }
+        groups = GroupSupport.of(physical, extensions(), stack);
+        if (groups.addsFloats()) {
+            features.add(Feature.NATIVE_FLOAT_ATOMICS);
         }
     }
 
@@ -216,13 +228,14 @@ final class VulkanAdapter implements Adapter {
 
     @Override
     public Backend open() {
+        Nesting nesting = Nesting.SPIRV.on(name);
         VkDevice device = createDevice();
         try {
             return new VulkanBackend(
                     instance,
                     device,
                     queueFamily,
-                    new SpirvTarget(features, floatModes, pushConstantBytes, Nesting.SPIRV.on(name)));
+                    new SpirvTarget(features, floatModes, pushConstantBytes, nesting, new SpirvTarget.Subgroups(groups.subgroupsReconverge(), nesting.equals(Nesting.LAVAPIPE))));
         } catch (RuntimeException e) {
             vkDestroyDevice(device, null);
             throw e;
@@ -236,7 +249,6 @@ final class VulkanAdapter implements Adapter {
             VkDeviceCreateInfo info = VkDeviceCreateInfo.calloc(stack)
                     .sType$Default()
                     .pQueueCreateInfos(queues)
-                    .ppEnabledExtensionNames(isPortable() ? stack.pointers(stack.UTF8(PORTABILITY_SUBSET)) : null)
                     .pEnabledFeatures(VkPhysicalDeviceFeatures.calloc(stack)
                             .shaderInt64(true)
                             .shaderFloat64(features.contains(Feature.DOUBLE)))
@@ -247,21 +259,26 @@ final class VulkanAdapter implements Adapter {
                             .sType$Default()
                             .bufferDeviceAddress(true)
                             .timelineSemaphore(true)
+.shaderBufferInt64Atomics(features.contains(Feature.LONG_ATOMICS))
+.shaderSharedInt64Atomics(features.contains(Feature.LONG_ATOMICS))
                             .storageBuffer8BitAccess(features.contains(Feature.BYTE_ARRAYS)));
+            // A layered driver such as MoltenVK must be told that we know it to be one.
+            List<String> wanted = new ArrayList<>(extensions().contains(PORTABILITY_SUBSET) ? List.of(PORTABILITY_SUBSET) : List.of());
+            groups.enable(info, wanted, stack);
+            info.ppEnabledExtensionNames(stack.pointers(wanted.stream().map(stack::UTF8).toArray(ByteBuffer[]::new)));
             PointerBuffer handle = stack.mallocPointer(1);
             Results.check(vkCreateDevice(physical, info, null, handle), "vkCreateDevice");
             return new VkDevice(handle.get(0), physical, info, VK_API_VERSION_1_2);
         }
     }
 
-    /** A layered driver such as MoltenVK must be told that we know it to be one. */
-    private boolean isPortable() {
+    private Collection<String> extensions() {
         int[] count = new int[1];
         Results.check(vkEnumerateDeviceExtensionProperties(physical, (String) null, count, null), "Listing extensions");
         try (VkExtensionProperties.Buffer found = VkExtensionProperties.calloc(count[0])) {
             Results.check(
                     vkEnumerateDeviceExtensionProperties(physical, (String) null, count, found), "Listing extensions");
-            return VulkanInstance.names(found, count[0]).contains(PORTABILITY_SUBSET);
+            return VulkanInstance.names(found, count[0]);
         }
     }
 }

@@ -17,6 +17,7 @@ enum Code {
     ADAPTER_TYPE_CPU("WGPUAdapterType_CPU", 3),
     BACKEND_TYPE_METAL("WGPUBackendType_Metal", 5),
     NATIVE_FEATURE_SHADER_F64("WGPUNativeFeature_ShaderF64", 0x3001D),
+    NATIVE_FEATURE_SUBGROUP("WGPUNativeFeature_Subgroup", 0x30021),
     NATIVE_FEATURE_SHADER_INT64("WGPUNativeFeature_ShaderInt64", 0x30026),
     CALLBACK_MODE_ALLOW_SPONTANEOUS("WGPUCallbackMode_AllowSpontaneous", 3),
     REQUEST_DEVICE_STATUS_SUCCESS("WGPURequestDeviceStatus_Success", 1),

@@ -22,6 +22,10 @@ final class WgpuAdapter implements Adapter {
     /** On Metal the constants and the buffers' lengths each take the place of a buffer. */
     private static final int METAL_RESERVED_BUFFERS = 2;
 
+    private static final long NVIDIA = 0x10DE;
+    private static final long AMD = 0x1002;
+    private static final long INTEL = 0x8086;
+
     private final long instance;
     private final long handle;
     private final long adoptedDevice;
@@ -47,6 +51,7 @@ final class WgpuAdapter implements Adapter {
         this.handle = handle;
         this.adoptedDevice = adoptedDevice;
         this.validation = validation;
+        int subgroupSize;
         try (Arena arena = Arena.ofConfined()) {
             Struct.Instance info = Structs.ADAPTER_INFO.allocate(arena);
             Wgpu.ADAPTER_GET_INFO.call(handle, info.address());
@@ -55,7 +60,12 @@ final class WgpuAdapter implements Adapter {
             identity = "wgpu " + WgpuLibrary.VERSION + " " + info.get("backendType") + " " + name + " "
                     + info.text("description.");
             isMetal = info.get("backendType") == Code.BACKEND_TYPE_METAL.value;
+            subgroupSize = has(Code.NATIVE_FEATURE_SUBGROUP) ? narrowestSubgroup(info.get("vendorID"), name) : 1;
             Wgpu.ADAPTER_INFO_FREE_MEMBERS.call(info.address());
+        }
+        // The subgroupBarrier of this wgpu orders no shared memory, and a subgroup of one needs none.
+        if (subgroupSize == 1) {
+            features.add(Feature.SUBGROUP_BARRIERS);
         }
         if (has(Code.NATIVE_FEATURE_SHADER_INT64)) {
             features.add(Feature.LONG);
@@ -75,12 +85,18 @@ final class WgpuAdapter implements Adapter {
                 Math.min(storageBytes / 256 * 256, MAX_STORAGE_BYTES),
                 limit("maxComputeWorkgroupsPerDimension"),
                 Math.min(limit("maxComputeInvocationsPerWorkgroup"), limit("maxComputeWorkgroupSizeX")),
+ subgroupSize, limit("maxComputeWorkgroupStorageSize"),
                 Math.min(
                         limit("maxStorageBuffersPerShaderStage") - (isMetal ? METAL_RESERVED_BUFFERS : 0),
                         limit("maxBindingsPerBindGroup") - 1),
                 false,
                 true,
                 false);
+    }
+
+    /** This wgpu does not say how wide subgroups are. WebGPU allows no fewer than four lanes, and some makers have more. */
+    private static int narrowestSubgroup(long vendor, String name) {
+        return vendor == NVIDIA || vendor == AMD || name.startsWith("Apple") ? 32 : vendor == INTEL ? 8 : 4;
     }
 
     private static DeviceKind kindOf(long type) {
@@ -150,7 +166,7 @@ final class WgpuAdapter implements Adapter {
         }
         CallbackTrap trap = new CallbackTrap();
         try (Arena arena = Arena.ofConfined()) {
-            int[] wanted = Stream.of(Code.FEATURE_TIMESTAMP_QUERY, Code.NATIVE_FEATURE_SHADER_INT64, Code.NATIVE_FEATURE_SHADER_F64)
+            int[] wanted = Stream.of(Code.FEATURE_TIMESTAMP_QUERY, Code.NATIVE_FEATURE_SUBGROUP, Code.NATIVE_FEATURE_SHADER_INT64, Code.NATIVE_FEATURE_SHADER_F64)
                     .filter(this::has)
                     .mapToInt(feature -> feature.value)
                     .toArray();

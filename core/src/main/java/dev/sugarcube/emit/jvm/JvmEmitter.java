@@ -1,5 +1,8 @@
 package dev.sugarcube.emit.jvm;
 
+import dev.sugarcube.ir.Stmt.Allocate;
+import dev.sugarcube.ir.Stmt.Barrier;
+
 import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.ir.Coordinate;
 import dev.sugarcube.ir.Expr.Position;
@@ -213,7 +216,7 @@ final class JvmEmitter {
             }
             case Break jump -> jump(jump, jump.label());
             case Continue jump -> jump(jump, jump.label());
-            case LoadWide _, StoreWide _, Fail _ ->
+            case Barrier _, Allocate _, LoadWide _, StoreWide _, Fail _ ->
                 throw new IllegalStateException(
                         "Lowering has left " + stmt.getClass().getSimpleName());
         }

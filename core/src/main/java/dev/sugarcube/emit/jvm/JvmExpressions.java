@@ -1,5 +1,9 @@
 package dev.sugarcube.emit.jvm;
 
+import java.util.stream.Stream;
+
+import dev.sugarcube.ir.Expr.Exchange;
+
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Expr;
 import dev.sugarcube.ir.Expr.Atomic;
@@ -108,20 +112,30 @@ final class JvmExpressions {
                 push(index);
                 code.arrayLoad(TypeKind.from(Slots.describe(memory.element())));
             }
-            case Atomic(var op, var buffer, var index, var operand) -> {
-                slots.load(buffer);
-                push(index);
-                push(operand);
-                String name = switch (op) {
-                    case AND -> "atomicAnd";
-                    case OR -> "atomicOr";
-                };
-                code.invokestatic(BASE, name, MethodTypeDesc.ofDescriptor("([III)I"));
-            }
+            case Atomic atomic -> atomic(atomic);
+            case Exchange _ -> throw new IllegalStateException("Lowering has left an exchange");
             case Get(var variable) -> slots.load(variable);
             case Position _, Start _ -> slots.load(expr);
             case Compare _ -> throw new IllegalStateException("A comparison is computed where it is used");
         }
+    }
+
+    private void atomic(Atomic atomic) {
+        code.getstatic(BASE, atomic.memory().element() + "S", ConstantDescs.CD_VarHandle);
+        slots.load(atomic.memory());
+        atomic.operands().forEach(this::push);
+        String name = switch (atomic.op()) {
+            case GET -> "getVolatile";
+            case EXCHANGE -> "getAndSet";
+            case ADD -> "getAndAdd";
+            case AND -> "getAndBitwiseAnd";
+            case OR -> "getAndBitwiseOr";
+            case XOR -> "getAndBitwiseXor";
+            case COMPARE_AND_EXCHANGE -> "compareAndExchange";
+            case MIN, MAX -> throw new IllegalStateException("Lowering has left an atomic " + atomic.op());
+        };
+        List<ClassDesc> parameters = Stream.concat(Stream.of(atomic.memory()), atomic.operands().stream()).map(Slots::typeOf).toList();
+        code.invokevirtual(ConstantDescs.CD_VarHandle, name, MethodTypeDesc.of(Slots.describe(atomic.type()), parameters));
     }
 
     /** Reads the top of the stack as the other type of its width. */

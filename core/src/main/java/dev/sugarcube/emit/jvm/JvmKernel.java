@@ -5,7 +5,10 @@ import java.lang.invoke.VarHandle;
 
 /** The superclass of the classes that {@link JvmTarget} emits. An instance serves one thread at a time. */
 public abstract class JvmKernel {
-    private static final VarHandle INTS = MethodHandles.arrayElementVarHandle(int[].class);
+    // Emitted atomics find these by the name of their element.
+    static final VarHandle INTS = MethodHandles.arrayElementVarHandle(int[].class);
+    static final VarHandle LONGS = MethodHandles.arrayElementVarHandle(long[].class);
+    static final VarHandle FLOATS = MethodHandles.arrayElementVarHandle(float[].class);
 
     /** Defines an emitted class, which is unloaded once nothing refers to it. */
     public static JvmKernel load(byte[] classFile) {
@@ -29,11 +32,4 @@ public abstract class JvmKernel {
      */
     public abstract void run(long[] scalars, Object[] arrays, int[] starts, int from, int to, int row);
 
-    static int atomicAnd(int[] array, int index, int operand) {
-        return (int) INTS.getAndBitwiseAnd(array, index, operand);
-    }
-
-    static int atomicOr(int[] array, int index, int operand) {
-        return (int) INTS.getAndBitwiseOr(array, index, operand);
-    }
 }

@@ -1,5 +1,8 @@
 package dev.sugarcube.emit.jvm;
 
+import dev.sugarcube.ir.AtomicOp;
+import dev.sugarcube.lower.LowerAtomics;
+
 import dev.sugarcube.emit.Signature;
 import dev.sugarcube.emit.Target;
 import dev.sugarcube.ir.BinaryOp;
@@ -63,7 +66,8 @@ public record JvmTarget() implements Target {
     }
 
     private byte[] compile(Kernel kernel, boolean withLines) {
-        VerifiedKernel lowered = Verifier.verify(LeaveSsa.apply(addStarts(kernel)));
+        Kernel retrying = LowerAtomics.apply(kernel, atomic -> atomic.op() == AtomicOp.ADD);
+        VerifiedKernel lowered = Verifier.verify(LeaveSsa.apply(addStarts(retrying)));
         try {
             return JvmEmitter.emit(lowered, withLines);
         } catch (IllegalArgumentException e) {

@@ -8,23 +8,33 @@ final class Spec {
     static final int CAPABILITY_SHADER = 1;
     static final int CAPABILITY_FLOAT64 = 10;
     static final int CAPABILITY_INT64 = 11;
+    static final int CAPABILITY_INT64_ATOMICS = 12;
+    static final int CAPABILITY_SUBGROUPS = 61;
+    static final int CAPABILITY_SUBGROUP_BALLOT = 64;
+    static final int CAPABILITY_SUBGROUP_SHUFFLE = 65;
     static final int CAPABILITY_STORAGE_16_BIT = 4433;
     static final int CAPABILITY_STORAGE_8_BIT = 4448;
     static final int CAPABILITY_DENORM_PRESERVE = 4464;
     static final int CAPABILITY_SIGNED_ZERO_INF_NAN_PRESERVE = 4466;
     static final int CAPABILITY_ROUNDING_MODE_RTE = 4467;
     static final int CAPABILITY_BUFFER_ADDRESSES = 5347;
+    static final int CAPABILITY_ATOMIC_FLOAT32_ADD = 6033;
+
+    static final String EXTENSION_ATOMIC_FLOAT_ADD = "SPV_EXT_shader_atomic_float_add";
+    static final String EXTENSION_SUBGROUP_CONTROL_FLOW = "SPV_KHR_subgroup_uniform_control_flow";
 
     static final int ADDRESSING_PHYSICAL_STORAGE_BUFFER = 5348;
     static final int MEMORY_MODEL_GLSL450 = 1;
     static final int EXECUTION_MODEL_COMPUTE = 5;
 
     static final int MODE_LOCAL_SIZE = 17;
+    static final int MODE_SUBGROUP_CONTROL_FLOW = 4421;
     static final int MODE_DENORM_PRESERVE = 4459;
     static final int MODE_SIGNED_ZERO_INF_NAN_PRESERVE = 4461;
     static final int MODE_ROUNDING_RTE = 4462;
 
     static final int STORAGE_INPUT = 1;
+    static final int STORAGE_WORKGROUP = 4;
     static final int STORAGE_PRIVATE = 6;
     static final int STORAGE_FUNCTION = 7;
     static final int STORAGE_PUSH_CONSTANT = 9;
@@ -38,10 +48,16 @@ final class Spec {
     static final int BUILT_IN_NUM_WORKGROUPS = 24;
     static final int BUILT_IN_WORKGROUP_ID = 26;
     static final int BUILT_IN_LOCAL_INVOCATION_ID = 27;
+    static final int BUILT_IN_SUBGROUP_LOCAL_INVOCATION_ID = 41;
 
     static final int ACCESS_ALIGNED = 2;
     static final int SCOPE_DEVICE = 1;
+    static final int SCOPE_WORKGROUP = 2;
+    static final int SCOPE_SUBGROUP = 3;
     static final int SEMANTICS_RELAXED = 0;
+    static final int SEMANTICS_ACQUIRE_RELEASE = 0x8;
+    static final int SEMANTICS_UNIFORM_MEMORY = 0x40;
+    static final int SEMANTICS_WORKGROUP_MEMORY = 0x100;
     static final int CONTROL_NONE = 0;
 
     static final int GLSL_ROUND_EVEN = 2;

@@ -1,6 +1,11 @@
 package dev.sugarcube.emit.spirv;
 
 import dev.sugarcube.ir.TempMap;
+import dev.sugarcube.ir.Kernel;
+
+import dev.sugarcube.ir.Stmt.Allocate;
+import dev.sugarcube.ir.Stmt.Barrier;
+import dev.sugarcube.ir.Expr.Exchange;
 
 import static java.util.Objects.requireNonNull;
 
@@ -51,22 +56,24 @@ final class SpirvEmitter {
     private final SpirvModule module = new SpirvModule();
     private final Section code = module.code;
     private final SpirvOperators operators = new SpirvOperators(module);
+    private final SpirvMeetings meetings;
     private final SpirvMemory memory;
     private final SourceLines lines;
     private final TempMap<Integer> temps = new TempMap<>();
     private final Map<Variable, Integer> variables = new HashMap<>();
     private final Map<Label, LoopLabels> loops = new HashMap<>();
 
-    private SpirvEmitter(ArgumentBlock arguments, boolean withLines) {
+    private SpirvEmitter(Kernel kernel, SpirvTarget target, ArgumentBlock arguments, boolean withLines) {
         this.lines = withLines ? SourceLines.all() : SourceLines.none();
-        this.memory = new SpirvMemory(module, arguments, this::id);
+        this.meetings = new SpirvMeetings(module, target.subgroups());
+        this.memory = new SpirvMemory(module, arguments, kernel.atomicMemories(), this::id);
     }
 
     static byte[] emit(VerifiedKernel kernel, Signature signature, SpirvTarget target, boolean withLines) {
-        SpirvEmitter emitter = new SpirvEmitter(target.arguments(signature), withLines);
+        SpirvEmitter emitter = new SpirvEmitter(kernel.kernel(), target, target.arguments(signature), withLines);
         kernel.kernel().body().forEach(emitter::stmt);
         emitter.code.add(Op.RETURN);
-        return emitter.module.assemble(signature.groupSize(), target.floatModes());
+        return emitter.module.assemble(signature.groupSize(), target);
     }
 
     private void stmt(Stmt stmt) {
@@ -86,13 +93,14 @@ final class SpirvEmitter {
                 int type = module.vector(module.type(buffer.element().type()), values.size());
                 memory.store(buffer, index, module.op(Op.COMPOSITE_CONSTRUCT, type, ids(values)), values.size());
             }
+            case Barrier barrier -> meetings.barrier(barrier);
             case If branch -> branch(branch);
             case Loop loop -> loop(loop);
             case Break jump ->
                 code.add(Op.BRANCH, requireNonNull(loops.get(jump.label())).merge());
             case Continue jump ->
                 code.add(Op.BRANCH, requireNonNull(loops.get(jump.label())).next());
-            case Block _, Fail _ ->
+            case Block _, Allocate _, Fail _ ->
                 throw SpirvOperators.notLowered(stmt.getClass().getSimpleName());
         }
     }
@@ -148,7 +156,8 @@ final class SpirvEmitter {
             case Position(var coordinate) -> memory.position(coordinate);
             case Load load -> memory.load(load.memory(), load.index(), 1);
             case Get(var variable) -> module.op(Op.LOAD, module.type(type), variable(variable));
-            case Atomic(var op, var buffer, var index, var _) -> memory.atomic(op, buffer, index, operands[1]);
+            case Atomic atomic -> memory.atomic(atomic);
+            case Exchange exchange -> meetings.exchange(exchange.op(), operands);
             case Start(var buffer) -> memory.start(buffer);
         };
     }

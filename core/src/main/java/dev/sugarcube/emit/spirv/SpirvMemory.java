@@ -1,5 +1,9 @@
 package dev.sugarcube.emit.spirv;
 
+import java.util.Set;
+
+import dev.sugarcube.ir.Expr.Atomic;
+
 import dev.sugarcube.ir.BinaryOp;
 
 import static java.util.Objects.requireNonNull;
@@ -23,14 +27,16 @@ import java.util.function.ToIntFunction;
 /** Arguments, built-ins, buffers and local arrays. Buffers are reached by 64-bit address, so they may pass 4 GiB. */
 final class SpirvMemory {
     private final SpirvModule module;
+    private final Set<Memory> atomic;
     private final ToIntFunction<Value> ids;
     private final Map<Object, Integer> arguments = new HashMap<>();
     private final Map<LocalArray, Integer> arrays = new HashMap<>();
     private final Map<Integer, Integer> builtIns = new HashMap<>();
 
     /** Appends the code that loads the arguments. */
-    SpirvMemory(SpirvModule module, ArgumentBlock block, ToIntFunction<Value> ids) {
+    SpirvMemory(SpirvModule module, ArgumentBlock block, Set<Memory> atomic, ToIntFunction<Value> ids) {
         this.module = module;
+        this.atomic = atomic;
         this.ids = ids;
         List<Object> members = block.members();
         List<Type> types = block.types();
@@ -80,28 +86,36 @@ final class SpirvMemory {
             case GROUP_COUNT_X -> builtIn(Spec.BUILT_IN_NUM_WORKGROUPS, 0);
             case GROUP_Z -> builtIn(Spec.BUILT_IN_WORKGROUP_ID, 2);
             case GROUP_COUNT_Y -> builtIn(Spec.BUILT_IN_NUM_WORKGROUPS, 1);
-            case COLUMN, ROW -> throw SpirvOperators.notLowered(coordinate);
+            case GROUP_COUNT_Z -> builtIn(Spec.BUILT_IN_NUM_WORKGROUPS, 2);
+            case HARDWARE_LANE -> {
+                module.require(Spec.CAPABILITY_SUBGROUPS);
+                yield input(Spec.BUILT_IN_SUBGROUP_LOCAL_INVOCATION_ID, module.type(Type.I32));
+            }
+            case COLUMN, ROW, GROUP_INDEX, SUBGROUP_INDEX -> throw SpirvOperators.notLowered(coordinate);
         };
     }
 
     private int builtIn(int builtIn, int axis) {
         int component = module.type(Type.I32);
-        int vector = module.vector(component, 3);
+        return module.op(Op.COMPOSITE_EXTRACT, component, input(builtIn, module.vector(component, 3)), axis);
+    }
+
+    private int input(int builtIn, int type) {
         int variable = builtIns.computeIfAbsent(builtIn, _ -> {
-            int id = module.variable(Spec.STORAGE_INPUT, vector);
+            int id = module.variable(Spec.STORAGE_INPUT, type);
             module.decorate(id, Spec.DECORATION_BUILT_IN, builtIn);
             return id;
         });
-        return module.op(Op.COMPOSITE_EXTRACT, component, module.op(Op.LOAD, vector, variable), axis);
+        return module.op(Op.LOAD, type, variable);
     }
 
     /** Loads one element, or a vector of several. */
     int load(Memory memory, Value index, int lanes) {
         Element element = memory.element();
         if (memory instanceof LocalArray array) {
-            return module.op(Op.LOAD, module.type(element), pointer(array, index));
+            return recast(module.op(Op.LOAD, module.type(declared(array)), pointer(array, index)), declared(array), element.type());
         }
-        int loaded = load(pointer((Buffer) memory, index, lanes), element, lanes);
+        int loaded = load(pointer((Buffer) memory, index, element, lanes), element, lanes);
         return element.bytes() >= 4
                 ? loaded
                 : module.op(
@@ -118,30 +132,62 @@ final class SpirvMemory {
     void store(Memory memory, Value index, int value, int lanes) {
         Element element = memory.element();
         if (memory instanceof LocalArray array) {
-            module.code.add(Op.STORE, pointer(array, index), value);
+            module.code.add(Op.STORE, pointer(array, index), recast(value, element.type(), declared(array)));
             return;
         }
         int stored = element.bytes() >= 4
                 ? value
                 : module.op(Op.U_CONVERT, module.vector(module.type(element), lanes), value);
         module.code.add(
-                Op.STORE, pointer((Buffer) memory, index, lanes), stored, Spec.ACCESS_ALIGNED, element.bytes() * lanes);
+                Op.STORE, pointer((Buffer) memory, index, element, lanes), stored, Spec.ACCESS_ALIGNED, element.bytes() * lanes);
     }
 
-    int atomic(AtomicOp op, Buffer buffer, Value index, int operand) {
-        return module.op(
-                switch (op) {
-                    case AND -> Op.ATOMIC_AND;
-                    case OR -> Op.ATOMIC_OR;
-                },
-                module.type(Type.I32),
-                pointer(buffer, index, 1),
-                module.constant(Constant.of(Spec.SCOPE_DEVICE)),
-                module.constant(Constant.of(Spec.SEMANTICS_RELAXED)),
-                operand);
+    /** Of the atomics on floats, only the sum does not work on their bits. */
+    int atomic(Atomic update) {
+        Type type = update.op() == AtomicOp.ADD ? update.type() : update.type().asInteger();
+        if (type == Type.I64) {
+            module.require(Spec.CAPABILITY_INT64_ATOMICS);
+        } else if (type == Type.F32) {
+            module.require(Spec.CAPABILITY_ATOMIC_FLOAT32_ADD);
+            module.require(Spec.EXTENSION_ATOMIC_FLOAT_ADD);
+        }
+        Op op = switch (update.op()) {
+            case GET -> Op.ATOMIC_LOAD;
+            case EXCHANGE -> Op.ATOMIC_EXCHANGE;
+            case ADD -> type.isFloat() ? Op.ATOMIC_F_ADD_EXT : Op.ATOMIC_I_ADD;
+            case MIN -> Op.ATOMIC_S_MIN;
+            case MAX -> Op.ATOMIC_S_MAX;
+            case AND -> Op.ATOMIC_AND;
+            case OR -> Op.ATOMIC_OR;
+            case XOR -> Op.ATOMIC_XOR;
+            case COMPARE_AND_EXCHANGE -> Op.ATOMIC_COMPARE_EXCHANGE;
+        };
+        int relaxed = module.constant(Constant.of(Spec.SEMANTICS_RELAXED));
+        int[] operands = switch (update.memory()) {
+            case Buffer buffer -> new int[] {pointer(buffer, update.index(), Element.of(type), 1), module.constant(Constant.of(Spec.SCOPE_DEVICE)), relaxed};
+            case LocalArray array -> new int[] {pointer(array, update.index()), module.constant(Constant.of(Spec.SCOPE_WORKGROUP)), relaxed};
+        };
+        if (op == Op.ATOMIC_COMPARE_EXCHANGE) {
+            operands = Section.concat(operands, relaxed);
+        }
+        // The new value comes before the expected one.
+        for (Value value : update.values().reversed()) {
+            operands = Section.concat(operands, recast(ids.applyAsInt(value), value.type(), type));
+        }
+        return recast(module.op(op, module.type(type), operands), type, update.type());
     }
 
-    private int pointer(Buffer buffer, Value index, int lanes) {
+    /** A pointer into an array has the array's type, so one that atomics touch holds integers. */
+    private Type declared(LocalArray array) {
+        Type type = array.element().type();
+        return atomic.contains(array) ? type.asInteger() : type;
+    }
+
+    private int recast(int value, Type from, Type to) {
+        return from == to ? value : module.op(Op.BITCAST, module.type(to), value);
+    }
+
+    private int pointer(Buffer buffer, Value index, Element pointee, int lanes) {
         int wide = module.type(Type.I64);
         int size = module.constant(Constant.of((long) buffer.element().bytes()));
         if (index.type() == Type.I32
@@ -152,12 +198,12 @@ final class SpirvMemory {
             int start = module.op(Op.I_MUL, wide, module.op(Op.S_CONVERT, wide, ids.applyAsInt(base)), size);
             int shared = module.op(Op.I_ADD, wide, requireNonNull(arguments.get(buffer)), start);
             int bytesAhead = module.constant(Constant.of(ahead.bits() * buffer.element().bytes()));
-            return pointer(shared, bytesAhead, buffer.element(), lanes);
+            return pointer(shared, bytesAhead, pointee, lanes);
         }
         int given = ids.applyAsInt(index);
         int elements = index.type() == Type.I64 ? given : module.op(Op.U_CONVERT, wide, given);
         int offset = module.op(Op.I_MUL, wide, elements, size);
-        return pointer(requireNonNull(arguments.get(buffer)), offset, buffer.element(), lanes);
+        return pointer(requireNonNull(arguments.get(buffer)), offset, pointee, lanes);
     }
 
     private int pointer(int address, int offset, Element element, int lanes) {
@@ -167,10 +213,10 @@ final class SpirvMemory {
 
     private int pointer(LocalArray array, Value index) {
         boolean isTable = !array.table().isEmpty();
-        int storage = isTable ? Spec.STORAGE_PRIVATE : Spec.STORAGE_FUNCTION;
-        int element = module.type(array.element());
+        int storage = isTable ? Spec.STORAGE_PRIVATE : array.isShared() ? Spec.STORAGE_WORKGROUP : Spec.STORAGE_FUNCTION;
+        int element = module.type(declared(array));
         int variable = arrays.computeIfAbsent(array, _ -> {
-            int type = module.array(element, array.length());
+            int type = module.array(element, Math.max(1, array.length()));
             return isTable
                     ? module.variable(storage, type, module.composite(type, array.table()))
                     : module.variable(storage, type);

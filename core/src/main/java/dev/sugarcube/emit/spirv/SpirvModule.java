@@ -25,6 +25,7 @@ final class SpirvModule {
 
     private final Set<Integer> capabilities =
             new TreeSet<>(List.of(Spec.CAPABILITY_SHADER, Spec.CAPABILITY_INT64, Spec.CAPABILITY_BUFFER_ADDRESSES));
+    private final Set<String> extensions = new TreeSet<>();
     private final Map<Declaration, Integer> declared = new HashMap<>();
     private final Map<Type, Integer> types = new EnumMap<>(Type.class);
     private final Map<Constant, Integer> constants = new HashMap<>();
@@ -42,6 +43,14 @@ final class SpirvModule {
 
     int newId() {
         return ++lastId;
+    }
+
+    void require(int capability) {
+        capabilities.add(capability);
+    }
+
+    void require(String extension) {
+        extensions.add(extension);
     }
 
     /** Appends an instruction that has a result. */
@@ -161,7 +170,7 @@ final class SpirvModule {
                 });
     }
 
-    byte[] assemble(int groupSize, List<SpirvTarget.FloatMode> floatModes) {
+    byte[] assemble(int groupSize, SpirvTarget target) {
         int main = newId();
         int none = declare(Op.TYPE_VOID, 0);
         Section start = new Section();
@@ -178,11 +187,16 @@ final class SpirvModule {
                 Section.concat(
                         named, globals.stream().mapToInt(Integer::intValue).toArray()));
         entry.add(Op.EXECUTION_MODE, main, Spec.MODE_LOCAL_SIZE, groupSize, 1, 1);
-        floatModes.forEach(mode -> entry.add(
+        if (target.subgroups().reconverge() && capabilities.contains(Spec.CAPABILITY_SUBGROUPS)) {
+            require(Spec.EXTENSION_SUBGROUP_CONTROL_FLOW);
+            entry.add(Op.EXECUTION_MODE, main, Spec.MODE_SUBGROUP_CONTROL_FLOW);
+        }
+        target.floatModes().forEach(mode -> entry.add(
                 Op.EXECUTION_MODE, main, enable(mode.kind()), mode.type().bits()));
 
         Section needs = new Section();
         capabilities.forEach(capability -> needs.add(Op.CAPABILITY, capability));
+        extensions.forEach(extension -> needs.add(Op.EXTENSION, Section.string(extension)));
         List<Section> sections = List.of(needs, entry, fileNames, decorations, declarations, start, locals, code);
         int words = HEADER_WORDS + sections.stream().mapToInt(Section::size).sum();
         ByteBuffer bytes = ByteBuffer.allocate(4 * words).order(ByteOrder.LITTLE_ENDIAN);

@@ -19,8 +19,16 @@ import java.util.Set;
  * @param floatModes the execution modes that the device supports
  * @param pushConstantBytes the most that can be passed as push constants
  */
-public record SpirvTarget(Set<Feature> features, List<FloatMode> floatModes, int pushConstantBytes, Nesting nesting)
+public record SpirvTarget(Set<Feature> features, List<FloatMode> floatModes, int pushConstantBytes, Nesting nesting, Subgroups subgroups)
         implements Target {
+    /**
+     * How a device runs subgroups.
+     *
+     * @param reconverge whether it can promise them what all devices promise groups: to meet where a branch ends
+     * @param needNoWait whether their lanes always run in step. Lavapipe's do, and it would make the whole group wait.
+     */
+    public record Subgroups(boolean reconverge, boolean needNoWait) {}
+
     /** A demand on floats of one width. Without these, a driver may assume that there are no NaNs or signed zeros. */
     public record FloatMode(Kind kind, Type type) {
         public enum Kind {

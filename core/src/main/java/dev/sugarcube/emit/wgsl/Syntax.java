@@ -1,5 +1,9 @@
 package dev.sugarcube.emit.wgsl;
 
+import dev.sugarcube.ir.ExchangeOp;
+
+import dev.sugarcube.ir.Stmt.Barrier;
+
 import dev.sugarcube.ir.BinaryOp;
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Coordinate;
@@ -155,8 +159,25 @@ final class Syntax {
                     case GROUP_Z -> "group.z";
                     case GROUP_COUNT_X -> "groups.x";
                     case GROUP_COUNT_Y -> "groups.y";
-                    case COLUMN, ROW -> throw notLowered(coordinate);
+                    case GROUP_COUNT_Z -> "groups.z";
+case HARDWARE_LANE -> "lane";
+case COLUMN, ROW, GROUP_INDEX, SUBGROUP_INDEX -> throw notLowered(coordinate);
                 });
+    }
+
+    static String barrier(Barrier barrier) {
+        return switch (barrier.scope()) {
+            case GROUP -> barrier.ordersBuffers() ? "storageBarrier(); workgroupBarrier();" : "workgroupBarrier();";
+            case SUBGROUP -> "subgroupBarrier();";
+        };
+    }
+
+    static String exchange(ExchangeOp op, String... operands) {
+        return switch (op) {
+            case HARDWARE_SHUFFLE -> call("subgroupShuffle", operands[0], call("u32", operands[1]));
+            case HARDWARE_BALLOT -> bitcast("i32", call("subgroupBallot", operands[0]) + "[" + operands[1] + "]");
+            case SHUFFLE, BROADCAST, BALLOT, GROUP_BROADCAST -> throw notLowered(op);
+        };
     }
 
     static IllegalStateException notLowered(Object operation) {

@@ -2,6 +2,11 @@ package dev.sugarcube.emit.wgsl;
 
 import dev.sugarcube.ir.TempMap;
 import java.util.Arrays;
+import dev.sugarcube.ir.Coordinate;
+
+import dev.sugarcube.ir.Stmt.Allocate;
+import dev.sugarcube.ir.Stmt.Barrier;
+import dev.sugarcube.ir.Expr.Exchange;
 
 import static java.util.Objects.requireNonNull;
 
@@ -57,6 +62,9 @@ final class WgslEmitter {
     private final TempMap<String> temps = new TempMap<>();
     private final Map<Variable, String> variables = new LinkedHashMap<>();
 
+    /** Only a device with subgroups lets a kernel ask for it. */
+    private boolean readsLane;
+
     private WgslEmitter(Kernel kernel, boolean withLines) {
         this.javaLines = withLines ? SourceLines.all() : SourceLines.none();
         this.memory = new WgslMemory(kernel);
@@ -79,11 +87,16 @@ final class WgslEmitter {
         }
         lines.add("@group(0) @binding(" + binding + ") var<uniform> constants: Constants;");
         lines.addAll(memory.tables());
+        lines.addAll(memory.shared());
+        lines.addAll(memory.functions());
         lines.add("@compute @workgroup_size(" + signature.groupSize() + ")");
         lines.add("fn main(");
         lines.add(INDENT + "@builtin(local_invocation_id) item: vec3<u32>,");
         lines.add(INDENT + "@builtin(workgroup_id) group: vec3<u32>,");
         lines.add(INDENT + "@builtin(num_workgroups) groups: vec3<u32>,");
+        if (readsLane) {
+            lines.add(INDENT + "@builtin(subgroup_invocation_id) lane: u32,");
+        }
         lines.add(") {");
         constants.keySet().forEach(name -> lines.add(INDENT + "let " + name + " = constants." + name + ";"));
         memory.locals().forEach(local -> lines.add(INDENT + local));
@@ -118,9 +131,10 @@ final class WgslEmitter {
                 open("loop", loop.body(), indent);
                 yield "}";
             }
-            case Break _ -> "break;";
+            case Barrier barrier -> Syntax.barrier(barrier);
+case Break _ -> "break;";
             case Continue _ -> "continue;";
-            case Block _, Fail _ -> throw Syntax.notLowered(stmt.getClass().getSimpleName());
+            case Block _, Allocate _, Fail _ -> throw Syntax.notLowered(stmt.getClass().getSimpleName());
         };
         text.append(rest).append('\n');
     }
@@ -143,11 +157,15 @@ final class WgslEmitter {
             case Convert convert -> Syntax.call(Syntax.type(convert.type()), operands);
             case Bitcast bitcast -> Syntax.bitcast(Syntax.type(bitcast.type()), operands[0]);
             case Call call -> Syntax.call(call.function(), operands);
-            case Position(var coordinate) -> Syntax.position(coordinate);
+            case Position(var coordinate) -> {
+                readsLane |= coordinate == Coordinate.HARDWARE_LANE;
+                yield Syntax.position(coordinate);
+            }
             case Start(var buffer) -> ConstantsBlock.startOf(buffer);
             case Load load -> memory.load(load.memory(), operands[0]);
             case Get(var variable) -> name(variable);
-            case Atomic(var op, var buffer, var _, var _) -> memory.atomic(op, buffer, operands[0], operands[1]);
+            case Atomic atomic -> memory.atomic(atomic.op(), atomic.memory(), operands);
+            case Exchange exchange -> Syntax.exchange(exchange.op(), operands);
         };
     }
 

@@ -1,5 +1,9 @@
 package dev.sugarcube.emit.wgsl;
 
+import dev.sugarcube.ir.Element;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -22,14 +26,16 @@ import java.util.Set;
 
 /** Buffers and local arrays. WGSL gives a buffer one type, so the way that some accesses go shapes all the others. */
 final class WgslMemory {
-    private final Set<Integer> atomic = new HashSet<>();
+    private final Set<Memory> atomic;
+    private final Set<Memory> exchanged = new LinkedHashSet<>();
     private final Set<Integer> vectors = new HashSet<>();
     private final Map<LocalArray, String> arrays = new LinkedHashMap<>();
 
     WgslMemory(Kernel kernel) {
+        this.atomic = kernel.atomicMemories();
         Regions.forEach(kernel.body(), stmt -> {
-            if (stmt instanceof Let(var _, Atomic update, var _)) {
-                atomic.add(update.buffer().index());
+            if (stmt instanceof Let(var _, Atomic update, var _) && update.op() == AtomicOp.COMPARE_AND_EXCHANGE) {
+                exchanged.add(update.memory());
             } else if (stmt instanceof LoadWide load) {
                 vectors.add(load.buffer().index());
             } else if (stmt instanceof StoreWide store) {
@@ -41,9 +47,40 @@ final class WgslMemory {
 
     /** Every buffer is writable, since one storage cannot be bound both ways and buffers share storages. */
     String declare(Buffer buffer) {
-        String type = Syntax.type(buffer.element().type());
-        String element = isAtomic(buffer) ? "atomic<" + type + ">" : isVectors(buffer) ? "vec4<" + type + ">" : type;
+        String element = isVectors(buffer) ? "vec4<" + elementType(buffer) + ">" : elementType(buffer);
         return "var<storage, read_write> " + name(buffer) + ": array<" + element + ">;";
+    }
+
+    /** Only integers can be atomic, so floats that are lie in memory as their bits. */
+    private String elementType(Memory memory) {
+        Type type = memory.element().type();
+        return isAtomic(memory) ? "atomic<" + Syntax.type(type.asInteger()) + ">" : Syntax.type(isTable(memory) ? type.asInteger() : type);
+    }
+
+    /** The declarations of the shared arrays. */
+    List<String> shared() {
+        return arrays.keySet().stream()
+                .filter(LocalArray::isShared)
+                .map(array -> "var<workgroup> " + name(array) + ": " + type(array) + ";")
+                .toList();
+    }
+
+    /** WGSL's own compare-and-exchange may fail for no reason, so each memory gets a function that tries again then. */
+    List<String> functions() {
+        return exchanged.stream()
+                .map(memory -> """
+                        fn exchange_%1$s(index: i32, expected: %2$s, value: %2$s) -> %2$s {
+                          var found: %2$s;
+                          loop {
+                            let outcome = atomicCompareExchangeWeak(&%1$s[index], expected, value);
+                            found = outcome.old_value;
+                            if outcome.exchanged || found != expected {
+                              break;
+                            }
+                          }
+                          return found;
+                        }""".formatted(name(memory), Syntax.type(memory.element().type().asInteger())))
+                .toList();
     }
 
     /** The declarations of the constant tables, which hold the bits of floats. */
@@ -51,42 +88,58 @@ final class WgslMemory {
         return arrays.keySet().stream()
                 .filter(WgslMemory::isTable)
                 .map(array -> "var<private> " + name(array) + " = "
-                        + type(array, array.element().type().asInteger())
+                        + type(array)
                         + array.table().stream().map(Syntax::bits).collect(joining(", ", "(", ");")))
                 .toList();
     }
 
-    /** The declarations of the other local arrays. */
+    /** The declarations of the private arrays. */
     List<String> locals() {
         return arrays.keySet().stream()
-                .filter(array -> !isTable(array))
+                .filter(LocalArray::isPrivate)
                 .map(array -> "var " + name(array) + ": "
-                        + type(array, array.element().type()) + ";")
+                        + type(array) + ";")
                 .toList();
     }
 
     String load(Memory memory, String index) {
-        Type type = memory.element().type();
-        if (isAtomic(memory)) {
-            return Syntax.call("atomicLoad", "&" + element(memory, index));
-        }
-        return isTable(memory) && type.isFloat()
-                ? Syntax.bitcast(Syntax.type(type), element(memory, index))
-                : element(memory, index);
+        return fromStored(memory, isAtomic(memory) ? Syntax.call("atomicLoad", "&" + element(memory, index)) : element(memory, index));
     }
 
     String store(Memory memory, String index, String value) {
         return isAtomic(memory)
-                ? Syntax.call("atomicStore", "&" + element(memory, index), value)
+                ? Syntax.call("atomicStore", "&" + element(memory, index), toStored(memory, value))
                 : element(memory, index) + " = " + value;
     }
 
-    String atomic(AtomicOp op, Buffer buffer, String index, String operand) {
+    /** Takes the index, then the values. */
+    String atomic(AtomicOp op, Memory memory, String... operands) {
         String function = switch (op) {
+            case GET -> "atomicLoad";
+            case EXCHANGE -> "atomicExchange";
+            case ADD -> "atomicAdd";
+            case MIN -> "atomicMin";
+            case MAX -> "atomicMax";
             case AND -> "atomicAnd";
             case OR -> "atomicOr";
+            case XOR -> "atomicXor";
+            case COMPARE_AND_EXCHANGE -> "exchange_" + name(memory);
         };
-        return Syntax.call(function, "&" + element(buffer, index), operand);
+        String[] arguments = Arrays.stream(operands).map(operand -> toStored(memory, operand)).toArray(String[]::new);
+        arguments[0] = op == AtomicOp.COMPARE_AND_EXCHANGE ? operands[0] : "&" + element(memory, operands[0]);
+        return fromStored(memory, Syntax.call(function, arguments));
+    }
+
+    private String toStored(Memory memory, String value) {
+        return holdsBits(memory) ? Syntax.bitcast(Syntax.type(memory.element().type().asInteger()), value) : value;
+    }
+
+    private String fromStored(Memory memory, String stored) {
+        return holdsBits(memory) ? Syntax.bitcast(Syntax.type(memory.element().type()), stored) : stored;
+    }
+
+    private boolean holdsBits(Memory memory) {
+        return memory.element().type().isFloat() && (isTable(memory) || isAtomic(memory));
     }
 
     /** The vector that an element lies in. */
@@ -103,12 +156,13 @@ final class WgslMemory {
     }
 
     /** WGSL has no empty arrays. */
-    private static String type(LocalArray array, Type element) {
-        return "array<" + Syntax.type(element) + ", " + Math.max(1, array.length()) + ">";
+    private String type(LocalArray array) {
+        return "array<" + elementType(array) + ", " + Math.max(1, array.length()) + ">";
     }
 
     private boolean isAtomic(Memory memory) {
-        return memory instanceof Buffer buffer && atomic.contains(buffer.index());
+        // A buffer of narrow elements is accessed as one of ints.
+        return atomic.contains(memory) || (memory instanceof Buffer buffer && buffer.element().bytes() < Integer.BYTES && atomic.contains(new Buffer(buffer.index(), Element.INT)));
     }
 
     private boolean isVectors(Memory memory) {

@@ -1,5 +1,7 @@
 package dev.sugarcube.runtime.cache;
 
+import dev.sugarcube.lower.GroupLowering;
+
 import dev.sugarcube.config.Config;
 import dev.sugarcube.config.Key;
 import dev.sugarcube.config.Log;
@@ -50,6 +52,7 @@ public final class Compiler {
     /** Compiles a variant. The device's arithmetic is asked for only if the code depends on it. */
     public Executable compile(Variant variant, Supplier<Arithmetic> measured) {
         long start = System.nanoTime();
+        GroupLowering.requireSharedMemory(variant.kernel(), adapter.limits().sharedBytes());
         Placed placed = Placed.of(variant, target);
         Kernel kernel = placed.kernel();
         Signature signature = placed.signature();

@@ -1,5 +1,7 @@
 package dev.sugarcube.runtime.cache;
 
+import dev.sugarcube.lower.GroupLowering;
+
 import dev.sugarcube.emit.Signature;
 import dev.sugarcube.emit.Target;
 import dev.sugarcube.ir.Failure;
@@ -15,9 +17,20 @@ import java.util.List;
 public record Placed(Kernel kernel, Signature signature, GridMapping mapping, List<Failure> failures) {
     public static Placed of(Variant variant, Target target) {
         GridMapping mapping = GridMapping.of(variant.kernel(), variant.effects(), target::hasWideAccess);
-        ReportFaults.Result reported = ReportFaults.apply(variant.kernel());
-        Kernel kernel = DeadCode.remove(target.isGrid() ? mapping.apply(reported.kernel()) : reported.kernel());
-        kernel = WidenAccesses.apply(kernel, target::wideLanes);
+        Kernel item = variant.kernel();
+        ReportFaults.Result reported;
+        Kernel kernel;
+        if (!item.shape().isGrouped()) {
+            reported = ReportFaults.apply(item);
+            kernel = DeadCode.remove(target.isGrid() ? mapping.apply(reported.kernel()) : reported.kernel());
+            kernel = WidenAccesses.apply(kernel, target::wideLanes);
+        } else if (target.isGrid()) {
+            reported = GroupLowering.forGpu(item, target::wideLanes);
+            kernel = DeadCode.remove(mapping.apply(reported.kernel()));
+        } else {
+            reported = GroupLowering.forOneThread(item);
+            kernel = DeadCode.remove(reported.kernel());
+        }
         return new Placed(kernel, Signature.of(kernel, mapping.groupSize()), mapping, reported.failures());
     }
 

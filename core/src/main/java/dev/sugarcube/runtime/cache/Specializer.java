@@ -1,5 +1,8 @@
 package dev.sugarcube.runtime.cache;
 
+import dev.sugarcube.ir.Shape;
+import dev.sugarcube.lower.GroupLowering;
+
 import dev.sugarcube.analysis.Ranges;
 import dev.sugarcube.frontend.Program;
 import dev.sugarcube.ir.Kernel;
@@ -42,10 +45,11 @@ public final class Specializer {
     private volatile @Nullable Variant unchecked;
 
     public Specializer(Program program) {
+        GroupLowering.requireUniformMeetings(program.kernel());
         this.program = program;
         this.checks = DeadCode.keepFailures(program.kernel());
         Stream<Scalar> used = (program.mayRace() ? program.kernel() : checks).scalars().stream();
-        this.relevant = Stream.concat(Stream.of(Scalar.WIDTH, Scalar.HEIGHT), used)
+        this.relevant = Stream.concat(program.kernel().shape().counts() == Shape.Counts.AXES ? Stream.of(Scalar.WIDTH, Scalar.GRID_FIRST, Scalar.GRID_SECOND) : Stream.of(Scalar.WIDTH, Scalar.HEIGHT), used)
                 .filter(scalar -> scalar.type().isInteger())
                 .mapToInt(Scalar::index)
                 .toArray();

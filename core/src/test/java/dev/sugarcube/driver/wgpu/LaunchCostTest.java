@@ -194,7 +194,7 @@ class LaunchCostTest {
                 "by hand",
                 List.of(new Scalar(Scalar.FIRST_CAPTURED, Type.I32)),
                 List.of(new Buffer(1, Element.INT), new Buffer(2, Element.INT)),
-                1);
+                1, false);
 
         try (Pipeline byHand = rig.backend.load(shader.getBytes(StandardCharsets.UTF_8), signature)) {
             rig.run(launch(byHand, in, sum, 4));

@@ -1,0 +1,216 @@
+package dev.sugarcube;
+
+import java.util.function.BinaryOperator;
+import java.util.function.IntUnaryOperator;
+
+/**
+ * An item's view of its subgroup, or warp: a run of items of one group, by {@link Item#localIndex()}, that pass values to
+ * each other without shared memory. It exists only inside the kernel, and costs nothing.
+ *
+ * <p>All items of a subgroup must make each call that passes values together; a kernel in which they might not is
+ * refused. If {@link #size()} does not divide the group's size, the last subgroup's missing lanes count for nothing.
+ * Floats are combined in an order that depends on the size alone, so devices of one size give the same bits.
+ */
+public final class Subgroup {
+    private interface Passing<T> {
+        T map(T value, IntUnaryOperator eachWord);
+    }
+
+    private final Item item;
+
+    Subgroup(Item item) {
+        this.item = item;
+    }
+
+    /** The number of lanes, which is {@link DeviceInfo#subgroupSize()} and a constant to the compiler. */
+    public int size() {
+        return item.subgroupSize();
+    }
+
+    /** How many of the lanes have an item. */
+    public int itemCount() {
+        return isAlwaysFull() ? size() : Math.min(size(), item.groupSize() - index() * size());
+    }
+
+    /** This item's position in the subgroup. */
+    public int lane() {
+        return item.localIndex() & (size() - 1);
+    }
+
+    /** The subgroup's position in the group. A branch on it keeps each subgroup whole. */
+    public int index() {
+        return item.subgroupIndex();
+    }
+
+    /** The number of subgroups in the group, which is a constant to the compiler. */
+    public int count() {
+        return (item.groupSize() + size() - 1) / size();
+    }
+
+    /** Like {@link Item#barrier()}, for the subgroup. It needs {@link DeviceFeature#SUBGROUP_BARRIERS}. */
+    public void barrier() {
+        item.subgroupBarrier();
+    }
+
+    /** A bit for each lane whose item passes true, the first lane's lowest. */
+    public int ballot(boolean test) {
+        return item.ballot(test);
+    }
+
+    /** Whether any item passes true. */
+    public boolean any(boolean test) {
+        return ballot(test) != 0;
+    }
+
+    /** Whether every item passes true. */
+    public boolean all(boolean test) {
+        return ballot(!test) == 0;
+    }
+
+    /** The value that the item at a lane passes, or this item's own if there is none. Each item may name another lane. */
+    public int shuffle(int value, int lane) {
+        return item.shuffleWord(value, Integer.compareUnsigned(lane, itemCount()) < 0 ? lane : lane());
+    }
+
+    /** Like {@link #shuffle(int, int)}. */
+    public long shuffle(long value, int lane) {
+        return Words.map(value, word -> shuffle(word, lane));
+    }
+
+    /** Like {@link #shuffle(int, int)}. */
+    public float shuffle(float value, int lane) {
+        return Words.map(value, word -> shuffle(word, lane));
+    }
+
+    /** Like {@link #shuffle(int, int)}. */
+    public double shuffle(double value, int lane) {
+        return Words.map(value, word -> shuffle(word, lane));
+    }
+
+    /**
+     * Gives every item the value that one of them passes. The result can decide whether they make another call here.
+     *
+     * @param lane below {@link #itemCount()}, and the same for all
+     */
+    public int broadcast(int value, int lane) {
+        return item.broadcastWordInSubgroup(value, Item.checkSource(lane, itemCount()));
+    }
+
+    /** Like {@link #broadcast(int, int)}. */
+    public long broadcast(long value, int lane) {
+        return Words.map(value, word -> broadcast(word, lane));
+    }
+
+    /** Like {@link #broadcast(int, int)}. */
+    public float broadcast(float value, int lane) {
+        return Words.map(value, word -> broadcast(word, lane));
+    }
+
+    /** Like {@link #broadcast(int, int)}. */
+    public double broadcast(double value, int lane) {
+        return Words.map(value, word -> broadcast(word, lane));
+    }
+
+    /** Gives every item the combination of all their values. */
+    public int reduce(Reduction op, int value) {
+        return this.<Integer>fold(value, op::apply, Words::map);
+    }
+
+    /** Like {@link #reduce(Reduction, int)}. */
+    public long reduce(Reduction op, long value) {
+        return this.<Long>fold(value, op::apply, Words::map);
+    }
+
+    /** Like {@link #reduce(Reduction, int)}. */
+    public float reduce(Reduction op, float value) {
+        return this.<Float>fold(value, op::apply, Words::map);
+    }
+
+    /** Like {@link #reduce(Reduction, int)}. */
+    public double reduce(Reduction op, double value) {
+        return this.<Double>fold(value, op::apply, Words::map);
+    }
+
+    /** The combination of the values up to this item's lane, and its own. */
+    public int inclusiveScan(Reduction op, int value) {
+        return this.<Integer>scan(value, op::apply, Words::map);
+    }
+
+    /** Like {@link #inclusiveScan(Reduction, int)}. */
+    public long inclusiveScan(Reduction op, long value) {
+        return this.<Long>scan(value, op::apply, Words::map);
+    }
+
+    /** Like {@link #inclusiveScan(Reduction, int)}. */
+    public float inclusiveScan(Reduction op, float value) {
+        return this.<Float>scan(value, op::apply, Words::map);
+    }
+
+    /** Like {@link #inclusiveScan(Reduction, int)}. */
+    public double inclusiveScan(Reduction op, double value) {
+        return this.<Double>scan(value, op::apply, Words::map);
+    }
+
+    /** The combination of the values before this item's lane. The first gets the identity, such as zero for a sum. */
+    public int exclusiveScan(Reduction op, int value) {
+        return this.<Integer>shiftUp(inclusiveScan(op, value), op.identity(0, 1, Integer.MIN_VALUE, Integer.MAX_VALUE, -1), Words::map);
+    }
+
+    /** Like {@link #exclusiveScan(Reduction, int)}. */
+    public long exclusiveScan(Reduction op, long value) {
+        return this.<Long>shiftUp(inclusiveScan(op, value), op.identity(0L, 1L, Long.MIN_VALUE, Long.MAX_VALUE, -1L), Words::map);
+    }
+
+    /** Like {@link #exclusiveScan(Reduction, int)}. */
+    public float exclusiveScan(Reduction op, float value) {
+        return this.<Float>shiftUp(inclusiveScan(op, value), op.identity(0f, 1f, Float.NEGATIVE_INFINITY, Float.POSITIVE_INFINITY, Float.NaN), Words::map);
+    }
+
+    /** Like {@link #exclusiveScan(Reduction, int)}. */
+    public double exclusiveScan(Reduction op, double value) {
+        return this.<Double>shiftUp(inclusiveScan(op, value), op.identity(0d, 1d, Double.NEGATIVE_INFINITY, Double.POSITIVE_INFINITY, Double.NaN), Words::map);
+    }
+
+    /** Folds the upper half of the lanes onto the lower, until the first has it all. */
+    private <T> T fold(T value, BinaryOperator<T> op, Passing<T> passing) {
+        T total = value;
+        for (@Unroll int distance = span() / 2; distance > 0; distance /= 2) {
+            // What the upper lanes compute is never used, so it is enough for them to name a lane that exists.
+            int partner = isAlwaysFull() ? lane() ^ distance : lane() + distance;
+            T other = from(isAlwaysFull() ? partner : Math.min(partner, itemCount() - 1), total, passing);
+            if (isAlwaysFull() || partner < itemCount()) {
+                total = op.apply(total, other);
+            }
+        }
+        return passing.map(total, word -> item.broadcastWordInSubgroup(word, 0));
+    }
+
+    private <T> T scan(T value, BinaryOperator<T> op, Passing<T> passing) {
+        T total = value;
+        for (@Unroll int distance = 1; distance < span(); distance *= 2) {
+            T earlier = from(Math.max(lane() - distance, 0), total, passing);
+            if (lane() >= distance) {
+                total = op.apply(earlier, total);
+            }
+        }
+        return total;
+    }
+
+    private <T> T shiftUp(T value, T first, Passing<T> passing) {
+        T previous = from(Math.max(lane() - 1, 0), value, passing);
+        return lane() == 0 ? first : previous;
+    }
+
+    private <T> T from(int lane, T value, Passing<T> passing) {
+        return passing.map(value, word -> item.shuffleWord(word, lane));
+    }
+
+    /** The least power of two that no lane with an item reaches. */
+    private int span() {
+        return Math.min(size(), Integer.highestOneBit(2 * item.groupSize() - 1));
+    }
+
+    private boolean isAlwaysFull() {
+        return item.groupSize() % size() == 0;
+    }
+}

@@ -1,0 +1,26 @@
+package dev.sugarcube.ir;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+import dev.sugarcube.ir.Stmt.Allocate;
+import dev.sugarcube.ir.Stmt.Barrier;
+import dev.sugarcube.ir.Expr.Exchange;
+import dev.sugarcube.ir.Stmt.Let;
+
+/** A statement that all items of a group or a subgroup must reach together. */
+public record Meeting(Scope scope, Site site) {
+    public static @Nullable Meeting of(Stmt stmt) {
+        return switch (stmt) {
+            case Barrier barrier -> new Meeting(barrier.scope(), barrier.site());
+            case Allocate allocate -> new Meeting(Scope.GROUP, allocate.site());
+            case Let(var _, Exchange exchange, var site) -> new Meeting(exchange.op().scope(), site);
+            default -> null;
+        };
+    }
+
+    /** Whether there is one at any depth. */
+    public static boolean isIn(List<Stmt> region) {
+        return Regions.any(region, stmt -> of(stmt) != null);
+    }
+}

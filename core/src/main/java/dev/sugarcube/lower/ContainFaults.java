@@ -1,0 +1,129 @@
+package dev.sugarcube.lower;
+
+import dev.sugarcube.ir.Constant;
+import dev.sugarcube.ir.ExchangeOp;
+import dev.sugarcube.ir.Kernel;
+import dev.sugarcube.ir.Label;
+import dev.sugarcube.ir.Meeting;
+import dev.sugarcube.ir.Regions;
+import dev.sugarcube.ir.Relation;
+import dev.sugarcube.ir.Scope;
+import dev.sugarcube.ir.Site;
+import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Temp;
+import dev.sugarcube.ir.Type;
+import dev.sugarcube.ir.Value;
+import dev.sugarcube.ir.Variable;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Optional;
+
+import dev.sugarcube.ir.Stmt.Assign;
+import dev.sugarcube.ir.Stmt.Barrier;
+import dev.sugarcube.ir.Stmt.Break;
+import dev.sugarcube.ir.Stmt.Continue;
+import dev.sugarcube.ir.Expr.Exchange;
+import dev.sugarcube.ir.Stmt.If;
+import dev.sugarcube.ir.Stmt.Loop;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Keeps a failed item from hanging its group on a GPU. The item skips its later phases, but follows the {@link Spine} to
+ * every meeting. Since it has skipped checks too, items vote at each pass of the spine's loops and before its loads and
+ * divisions: if one has failed, all count as failed, and leave that loop or that access out.
+ */
+final class ContainFaults extends Phases {
+    private final GroupScratch scratch;
+    private final Variable failed = new Variable(Type.BOOL);
+
+    /** For a barrier that carries a loop's vote, that loop. */
+    private final IdentityHashMap<Stmt, Label> voting = new IdentityHashMap<>();
+
+    private boolean mayHaveFailed;
+
+    private ContainFaults(Kernel kernel, GroupScratch scratch) {
+        super(kernel);
+        this.scratch = scratch;
+    }
+
+    static Result apply(Kernel structured, GroupScratch scratch) {
+        ContainFaults pass = new ContainFaults(structured, scratch);
+        return pass.result(structured, () -> {
+            // The spine may read a variable that only a failed path would have left unassigned.
+            variablesIn(structured.body()).forEach(variable -> pass.ir.assign(variable, Constant.zero(variable.type())));
+            pass.ir.assign(pass.failed, Constant.FALSE);
+            pass.split(structured.body());
+        });
+    }
+
+    @Override
+    boolean isTogether(Stmt stmt) {
+        return subgroupSpine.has(stmt);
+    }
+
+    @Override
+    void together(Stmt stmt, List<Stmt> nextPhase) {
+        switch (stmt) {
+            case If(var test, var then, var otherwise) -> ir.branch(value(test), () -> split(then), () -> split(otherwise));
+            case Loop loop -> loop(loop);
+            case Barrier barrier when voting.containsKey(barrier) -> ir.when(agree(scratch.vote(ir, ir.get(failed), barrier)), () -> leave(requireNonNull(voting.get(barrier))));
+            case Assign _, Break _, Continue _ -> stmt(stmt);
+            default -> {
+                if (mayHaveFailed && Meeting.of(stmt) == null) {
+                    vote(stmt);
+                    alone(List.of(stmt));
+                } else {
+                    stmt(stmt);
+                }
+            }
+        }
+    }
+
+    private void loop(Loop loop) {
+        mayHaveFailed |= canFail(loop.body());
+        Optional<Stmt> barrier = loop.body().stream()
+                .takeWhile(stmt -> !Regions.any(List.of(stmt), inner -> inner instanceof Continue next && next.label() == loop.label()))
+                .filter(stmt -> stmt instanceof Barrier found && found.scope() == Scope.GROUP)
+                .findFirst();
+        repeat(loop, () -> {
+            if (mayHaveFailed) {
+                barrier.ifPresentOrElse(carrier -> voting.put(carrier, loop.label()), () -> ir.when(vote(loop), () -> leave(loop.label())));
+            }
+            split(loop.body());
+        });
+    }
+
+    /** Finds whether any item has failed, among those whose way the statement decides. */
+    private Value vote(Stmt stmt) {
+        Value own = ir.get(failed);
+        return agree(groupSpine.has(stmt)
+                ? scratch.vote(ir, own, new Barrier(Scope.GROUP, false, Site.GENERATED))
+                : ir.compare(Relation.NOT_EQUAL, ir.emit(new Exchange(ExchangeOp.BALLOT, List.of(own))), Constant.of(0)));
+    }
+
+    private Value agree(Value anyFailed) {
+        ir.assign(failed, anyFailed);
+        return anyFailed;
+    }
+
+    @Override
+    void alone(List<Stmt> phase) {
+        boolean fails = canFail(phase);
+        if (!fails && (!mayHaveFailed || phase.stream().allMatch(Phases::isHarmless))) {
+            append(phase);
+            return;
+        }
+        List<Temp> results = resultsOf(phase);
+        List<Variable> carriers = results.stream().map(result -> new Variable(result.type())).toList();
+        carriers.forEach(carrier -> ir.assign(carrier, Constant.zero(carrier.type())));
+        Runnable code = () -> {
+            append(phase);
+            for (int i = 0; i < results.size() && ir.isReachable(); i++) {
+                ir.assign(carriers.get(i), value(results.get(i)));
+            }
+        };
+        ir.when(mayHaveFailed ? ir.not(ir.get(failed)) : Constant.TRUE, fails ? () -> catching(code, () -> ir.assign(failed, Constant.TRUE)) : code);
+        bind(results, carriers.stream().map(ir::get).toList());
+        mayHaveFailed = true;
+    }
+}

@@ -1,0 +1,61 @@
+package dev.sugarcube.lower;
+
+import dev.sugarcube.ir.BinaryOp;
+import dev.sugarcube.ir.Constant;
+import dev.sugarcube.ir.Coordinate;
+import dev.sugarcube.ir.ExchangeOp;
+import dev.sugarcube.ir.Expr;
+import dev.sugarcube.ir.Kernel;
+import dev.sugarcube.ir.Rewriter;
+import dev.sugarcube.ir.Scope;
+import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Value;
+import java.util.List;
+
+import dev.sugarcube.ir.Stmt.Barrier;
+import dev.sugarcube.ir.Expr.Exchange;
+
+/**
+ * Turns exchanges into a GPU's own. A driver may choose wider subgroups than the kernel's, even kernel by kernel, so each
+ * of the kernel's is an aligned run of lanes within one of those.
+ */
+final class LowerExchanges extends Rewriter {
+    private final int size;
+    private final GroupScratch scratch;
+
+    private LowerExchanges(int size, GroupScratch scratch) {
+        this.size = size;
+        this.scratch = scratch;
+    }
+
+    static Kernel apply(Kernel kernel, GroupScratch scratch) {
+        return new LowerExchanges(kernel.shape().subgroupSize(), scratch).rewrite(kernel);
+    }
+
+    @Override
+    protected Value expr(Expr expr) {
+        if (!(expr instanceof Exchange(var op, var operands))) {
+            return ir.emit(expr);
+        }
+        Value offer = operands.getFirst();
+        if (op == ExchangeOp.GROUP_BROADCAST) {
+            return scratch.broadcast(ir, offer, operands.getLast());
+        }
+        if (size == 1) {
+            return op == ExchangeOp.BALLOT ? ir.select(offer, Constant.of(1), Constant.of(0)) : offer;
+        }
+        Value firstLane = ir.binary(BinaryOp.AND, ir.position(Coordinate.HARDWARE_LANE), -size);
+        if (op != ExchangeOp.BALLOT) {
+            return ir.emit(new Exchange(ExchangeOp.HARDWARE_SHUFFLE, List.of(offer, ir.binary(BinaryOp.OR, firstLane, operands.getLast()))));
+        }
+        Value word = ir.emit(new Exchange(ExchangeOp.HARDWARE_BALLOT, List.of(offer, ir.binary(BinaryOp.DIVIDE_UNSIGNED, firstLane, Integer.SIZE))));
+        return size == Integer.SIZE ? word : ir.binary(BinaryOp.AND, ir.binary(BinaryOp.SHIFT_RIGHT, word, firstLane), (1L << size) - 1);
+    }
+
+    @Override
+    protected void stmt(Stmt stmt) {
+        if (!(size == 1 && stmt instanceof Barrier barrier && barrier.scope() == Scope.SUBGROUP)) {
+            super.stmt(stmt);
+        }
+    }
+}

@@ -1,0 +1,95 @@
+package dev.sugarcube.lower;
+
+import dev.sugarcube.ir.Expr;
+import dev.sugarcube.ir.Kernel;
+import dev.sugarcube.ir.LocalArray;
+import dev.sugarcube.ir.Meeting;
+import dev.sugarcube.ir.Scope;
+import dev.sugarcube.ir.Stmt;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+
+import dev.sugarcube.ir.Stmt.Assign;
+import dev.sugarcube.ir.Stmt.Break;
+import dev.sugarcube.ir.Stmt.Continue;
+import dev.sugarcube.ir.Expr.Exchange;
+import dev.sugarcube.ir.Expr.Get;
+import dev.sugarcube.ir.Stmt.If;
+import dev.sugarcube.ir.Stmt.Let;
+import dev.sugarcube.ir.Expr.Load;
+import dev.sugarcube.ir.Stmt.Loop;
+import dev.sugarcube.ir.Stmt.Store;
+
+/**
+ * The statements that take the items of a scope to their {@link Meeting}s: those, the branches and loops round them, and
+ * whatever steers these. By {@link Uniformity}, all items run them alike. The kernel has structured exits.
+ */
+final class Spine {
+    private final Scope scope;
+    private final Set<Stmt> members = Collections.newSetFromMap(new IdentityHashMap<>());
+
+    /** Temps, variables and arrays. */
+    private final Set<Object> steering = new HashSet<>();
+
+    /** The spine of subgroups includes that of the group. */
+    Spine(Kernel kernel, Scope scope) {
+        this.scope = scope;
+        for (int known = -1; known < members.size(); ) {
+            known = members.size();
+            mark(kernel.body(), false);
+        }
+    }
+
+    boolean has(Stmt stmt) {
+        return members.contains(stmt);
+    }
+
+    /** Whether the spine alone gives a temp, a variable or an array its value. */
+    boolean owns(Object storage) {
+        return steering.contains(storage);
+    }
+
+    private boolean mark(List<Stmt> region, boolean inSpineLoop) {
+        boolean hasAny = false;
+        for (Stmt stmt : region.reversed()) {
+            Meeting meeting = Meeting.of(stmt);
+            boolean belongs = switch (stmt) {
+                case If branch -> mark(branch.then(), inSpineLoop) | mark(branch.otherwise(), inSpineLoop);
+                case Loop loop -> mark(loop.body(), has(loop));
+                case Break _, Continue _ -> inSpineLoop;
+                case Assign assign -> owns(assign.variable());
+                case Store store -> owns(store.memory());
+                default -> meeting != null
+                        ? scope == Scope.SUBGROUP || meeting.scope() == Scope.GROUP
+                        : stmt.defined().stream().anyMatch(this::owns);
+            };
+            if (belongs && members.add(stmt)) {
+                steerBy(stmt);
+            }
+            hasAny |= belongs;
+        }
+        return hasAny;
+    }
+
+    private void steerBy(Stmt stmt) {
+        Expr expr = stmt instanceof Let let ? let.expr() : null;
+        if (expr instanceof Exchange(var op, var operands)) {
+            // The result is uniform whatever the items offer.
+            if (op.isBroadcast()) {
+                steering.addAll(stmt.defined());
+                steering.add(operands.getLast());
+            }
+            return;
+        }
+        steering.addAll(stmt.operands());
+        steering.addAll(stmt.defined());
+        if (expr instanceof Get(var variable)) {
+            steering.add(variable);
+        } else if (expr instanceof Load(LocalArray array, var _)) {
+            steering.add(array);
+        }
+    }
+}

@@ -1,7 +1,6 @@
 package dev.sugarcube;
 
 import java.util.Objects;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 import java.util.function.BinaryOperator;
@@ -104,6 +103,11 @@ record Lanes<T>(T first, @Nullable Lanes<T> rest) {
 
     @Override
     public String toString() {
-        return IntStream.range(0, length()).mapToObj(this::at).toList().toString();
+        return "[" + joined() + "]";
+    }
+
+    /** In the only way that a kernel can. */
+    private String joined() {
+        return rest == null ? String.valueOf(first) : first + ", " + rest.joined();
     }
 }

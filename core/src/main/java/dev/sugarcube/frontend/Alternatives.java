@@ -23,8 +23,8 @@ final class Alternatives {
             new Alternative(
                     "java\\.util\\.[\\w.$]*(List|Map|Set|Deque|Queue|Collections?)[\\w$]*\\..*",
                     "keep the data in an array of primitives, or in a short list that the kernel only reads."),
-            new Alternative("java\\.io\\.Print.*", "store the numbers in an array, and print them after the launch."),
-            new Alternative("java\\.lang\\.String\\.format.*", "build an exception's message with +, not with format."),
+            new Alternative("java\\.io\\.Print.*", "join the text with +, and pass it to print or println."),
+            new Alternative("java\\.lang\\.String\\.format.*", "join the text with +, not with format."),
             new Alternative("java\\.util\\.Arrays\\.sort", "write the sort out in the kernel, as an insertion sort."),
             new Alternative(".*\\.(equals|hashCode)", "write that method out, in terms of primitive fields."));
 

@@ -27,14 +27,16 @@ public final class Arguments {
     /** The plain Java array or the {@link DeviceView} behind a captured buffer. */
     public Object array(Buffer buffer) {
         Object array = arrays[buffer.index()];
-        return array instanceof Matrix matrix ? matrix.flat() : array;
+        return array instanceof Matrix matrix ? matrix.flat() : array instanceof PrintLog log ? log.words() : array;
     }
 
-    /** Ends a launch that has finished, failed or not: an array of arrays gets what was written to its stand-in. */
+    /** Ends a launch, failed or not: an array of arrays gets what was written to its stand-in, and prints appear. */
     public void storeRows() {
         for (int i = 0; hasPlainArray && i < arrays.length; i++) {
             if (arrays[i] instanceof Matrix matrix) {
                 matrix.storeChanges();
+            } else if (arrays[i] instanceof PrintLog log) {
+                log.print();
             }
         }
     }

@@ -15,7 +15,9 @@ final class CallSites {
                 Class<?> type = Linker.load(site.typeSymbol().returnType(), from);
                 state.push(evaluation.instance(state, type, Lambda.of(site, from), arguments));
             }
-            case "StringConcatFactory" -> state.push(Throws.concatenate(evaluation, state, site, arguments));
+            case "StringConcatFactory" -> {
+                return Texts.concatenate(evaluation, state, site, arguments);
+            }
             case "SwitchBootstraps" -> state.push(PatternSwitches.firstMatch(evaluation, state, site, from, arguments));
             case "ObjectMethods" -> {
                 return RecordMethods.invoke(evaluation, state, site.name().stringValue(), from, arguments);

@@ -10,6 +10,7 @@ import dev.sugarcube.frontend.Operand.Choice;
 import dev.sugarcube.frontend.Operand.Null;
 import dev.sugarcube.frontend.Operand.Ref;
 import dev.sugarcube.ir.Value;
+import java.io.PrintStream;
 import java.lang.classfile.Opcode;
 import java.lang.classfile.instruction.InvokeInstruction;
 import java.lang.reflect.Modifier;
@@ -49,6 +50,9 @@ final class Calls {
             if (receiver instanceof Captured list && Lists.reads(list, resolved)) {
                 return Lists.read(evaluation, path, resolved, bound);
             }
+            if (Prints.handles(resolved, receiver)) {
+                return Prints.call(evaluation, path, resolved, bound);
+            }
             JavaMethod selected = Linker.select(receiver.type(), resolved);
             return selected.is(Modifier.ABSTRACT)
                     ? LambdaCalls.invoke(evaluation, path, receiver, selected, bound.subList(1, bound.size()))
@@ -66,11 +70,14 @@ final class Calls {
             targets.add(Linker.select(option.type(), resolved));
         }
         JavaMethod target = targets.iterator().next();
-        boolean isBuiltIn = Throws.handles(target) || target.owner().getPackage() == Comptime.class.getPackage();
+        boolean isBuiltIn = Throws.handles(target) || Texts.handles(target) || resolved.owner() == PrintStream.class || target.owner().getPackage() == Comptime.class.getPackage();
         return targets.size() > 1 || isBuiltIn || target.is(Modifier.ABSTRACT) ? null : target;
     }
 
     static @Nullable State direct(Evaluation evaluation, State state, JavaMethod method, List<Operand> arguments) {
+        if (Texts.handles(method)) {
+            return Texts.call(evaluation, state, method, arguments);
+        }
         if (Throws.handles(method)) {
             return Throws.call(evaluation, state, method, arguments);
         }

@@ -146,6 +146,7 @@ public final class CapturePlan {
     private final Rule[] rules;
     private final BufferStep[] bufferSteps;
     private final Map<CapturePath, String> variables;
+    private final List<PrintLog.Call> prints;
     private final boolean hasPlainArray;
 
     CapturePlan(
@@ -153,7 +154,9 @@ public final class CapturePlan {
             List<ObjectStep> objectSteps,
             List<NumberStep> numberSteps,
             CapturedArrays arrays,
-            Map<CapturePath, String> variables) {
+            Map<CapturePath, String> variables,
+            List<PrintLog.Call> prints) {
+        this.prints = prints;
         this.views = views;
         this.objectSteps = objectSteps.toArray(ObjectStep[]::new);
         this.numberSteps = numberSteps.toArray(NumberStep[]::new);
@@ -191,7 +194,7 @@ public final class CapturePlan {
             DeviceView view = views.of(array);
             arrays[Buffer.FIRST_CAPTURED + i] = view != null
                     ? view
-                    : array instanceof Object[] ? new Matrix(array, bufferSteps[i].written()) : array;
+                    : array == Prints.LOG ? new PrintLog(prints, objects) : array instanceof Object[] ? new Matrix(array, bufferSteps[i].written()) : array;
         }
         return new Arguments(scalars, arrays, hasPlainArray);
     }

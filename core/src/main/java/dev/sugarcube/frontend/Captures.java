@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** Records what a kernel takes from the host as the evaluation meets it, to make the {@link CapturePlan}. */
 final class Captures {
     final CapturedArrays arrays;
+    final List<PrintLog.Call> prints = new ArrayList<>();
 
     private final DeviceViews views;
     private final Lessons lessons;
@@ -233,7 +234,7 @@ final class Captures {
     }
 
     CapturePlan plan() {
-        return new CapturePlan(views, objectSteps, numberSteps, arrays, variables);
+        return new CapturePlan(views, objectSteps, numberSteps, arrays, variables, prints);
     }
 
     int position(@Nullable CapturePath path) {

@@ -29,7 +29,7 @@ final class Copies {
         @Override
         protected Boolean computeValue(Class<?> type) {
             return !type.isArray()
-                    && !Throws.isText(type)
+                    && !Texts.isText(type)
                     && Linker.instanceFields(type).stream().allMatch(field -> Modifier.isFinal(field.getModifiers()));
         }
     };

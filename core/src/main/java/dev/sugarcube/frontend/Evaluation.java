@@ -58,7 +58,7 @@ final class Evaluation {
     private int instructions;
     private int callDepth;
 
-    /** Whether the code at hand can only end in a {@code throw}, and so may build that exception's message. */
+    /** Whether the code at hand can only end in a {@code throw}, so that what its text cannot show is a question mark. */
     boolean throwing;
 
     /** Whether the kernel's floats may give up Java's bits for speed. */

@@ -16,7 +16,7 @@ final class Fields {
     private Fields() {}
 
     static Instance allocate(Evaluation evaluation, State state, Class<?> type) {
-        if (Throws.isText(type) && !evaluation.throwing) {
+        if (Texts.isText(type) && type != StringBuilder.class) {
             throw Refusal.string();
         }
         List<Operand> fields = new ArrayList<>();

@@ -1,5 +1,9 @@
 package dev.sugarcube.frontend;
 
+import java.lang.constant.ClassDesc;
+import java.lang.constant.ConstantDescs;
+import java.util.ArrayList;
+
 import dev.sugarcube.frontend.Operand.Ref;
 import dev.sugarcube.ir.BinaryOp;
 import dev.sugarcube.ir.Builder;
@@ -12,7 +16,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The {@code equals} and {@code hashCode} that a record gets from {@link java.lang.runtime.ObjectMethods}. */
+/** The {@code equals}, {@code hashCode} and {@code toString} that a record gets from {@link java.lang.runtime.ObjectMethods}. */
 final class RecordMethods {
     private RecordMethods() {}
 
@@ -31,8 +35,22 @@ final class RecordMethods {
             case "hashCode" ->
                 evaluation.dereference(
                         state, arguments.getFirst(), (path, self) -> hash(evaluation, path, components, self));
-            default -> throw Refusal.string();
+            default ->
+                evaluation.dereference(
+                        state, arguments.getFirst(), (path, self) -> show(evaluation, path, components, self));
         };
+    }
+
+    private static @Nullable State show(Evaluation evaluation, State state, List<Field> components, Ref self) {
+        List<Texts.Piece> pieces = new ArrayList<>(List.of(Texts.literal(evaluation, state, self.type().getSimpleName() + "[")));
+        for (Field field : components) {
+            pieces.add(Texts.literal(evaluation, state, (pieces.size() > 1 ? ", " : "") + field.getName() + "="));
+            pieces.add(new Texts.Piece(
+                    Fields.read(evaluation, state, self, field),
+                    field.getType().isPrimitive() ? ClassDesc.ofDescriptor(field.getType().descriptorString()) : ConstantDescs.CD_Object));
+        }
+        pieces.add(Texts.literal(evaluation, state, "]"));
+        return Texts.pushJoined(evaluation, state, pieces);
     }
 
     private static @Nullable State compare(

@@ -28,7 +28,7 @@ final class Refusal extends RuntimeException {
 
     static Refusal string() {
         return new Refusal(
-                "A kernel cannot build or inspect a String, except as the message of an exception that it throws",
+                "A kernel cannot inspect a String: it can only join one with +, to print it or as an exception's message",
                 "store the numbers in an array, and make the text on the host.");
     }
 

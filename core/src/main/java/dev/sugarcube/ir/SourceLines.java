@@ -12,8 +12,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Follows the user's Java line through the statements that a printer visits, to mark where it changes. */
 public final class SourceLines {
+    /** The code that the user did not write. A lambda's own class has another name in every run. */
     private static final Pattern LIBRARY =
-            Pattern.compile("(java|jdk|sun|dev\\.sugarcube\\.math)\\..*|dev\\.sugarcube\\.[^.]+");
+            Pattern.compile("(java|jdk|sun|dev\\.sugarcube\\.(math|frontend))\\..*|dev\\.sugarcube\\.[^.]+|.*\\$\\$Lambda.*");
 
     private final boolean marks;
     private final @Nullable String onlyFile;

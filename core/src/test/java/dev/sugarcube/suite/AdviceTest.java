@@ -45,7 +45,7 @@ class AdviceTest {
     void onPrintingAndCounting(Device device) {
         AtomicInteger count = new AtomicInteger();
 
-        assertAdvice(device, i -> System.out.println(i), "println", "after the launch");
+        assertAdvice(device, i -> System.out.printf("%d", i), "printf", "print or println");
         assertAdvice(device, _ -> count.incrementAndGet(), "incrementAndGet", "its own element");
     }
 

@@ -92,9 +92,9 @@ class RefusalTest {
     }
 
     @OnEveryDevice
-    void printing(Device device) {
+    void formatting(Device device) {
         String line = nextLine();
-        Kernel1D kernel = i -> System.out.println(out[i]);
+        Kernel1D kernel = i -> System.out.printf("%d", out[i]);
 
         assertRefused(() -> device.forEach(4, kernel), line);
     }

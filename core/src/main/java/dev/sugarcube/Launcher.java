@@ -97,11 +97,11 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
     }
 
     private void launch(Object kernel, Shape shape, Extent extent, @Nullable Grid grid) {
-        boolean callsLambda = callsLambdas();
-        // What another device would refuse is refused all the same.
-        runtime.launches().launch(target(), callsLambda ? mode.asDry() : mode, kernel, shape, extent);
-        if (callsLambda) {
-            runtime.runOn(target(), () -> DebugLaunch.run(runtime, kernel, shape, extent, grid));
+        if (callsLambdas()) {
+            runtime.launches()
+                    .launchAsJava(target(), mode, kernel, shape, extent, () -> DebugLaunch.run(runtime, kernel, shape, extent, grid));
+        } else {
+            runtime.launches().launch(target(), mode, kernel, shape, extent);
         }
     }
 

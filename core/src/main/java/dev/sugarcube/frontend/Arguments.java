@@ -31,7 +31,7 @@ public final class Arguments {
     }
 
     /** Ends a launch, failed or not: an array of arrays gets what was written to its stand-in, and prints appear. */
-    public void storeRows() {
+    public void finish() {
         for (int i = 0; hasPlainArray && i < arrays.length; i++) {
             if (arrays[i] instanceof Matrix matrix) {
                 matrix.storeChanges();

@@ -157,9 +157,9 @@ final class Launch {
 
     private List<PlainArray> bindPlainArrays(List<Allocation> temporaries) {
         if (stream.recorder != null) {
-            throw new SugarcubeException("The launch of " + variant.kernel().site().frame() + " uses a plain Java array,"
+            throw new SugarcubeException("The launch of " + variant.kernel().site().frame() + " uses a plain Java array or prints,"
                     + " so it cannot be captured in a graph: a replay does not wait to copy the array in and out.\n"
-                    + "Fix: give the kernel device arrays only.");
+                    + "Fix: give the kernel device arrays only, and do not print from it.");
         }
         requireUnmarkedInputs();
         List<PlainArray> copies = new ArrayList<>();

@@ -70,12 +70,17 @@ public final class Launches {
 
     /** Launches a kernel object whose size the host knows. */
     public void launch(TaskStream stream, LaunchMode mode, Object kernel, Shape shape, Extent extent) {
-        launch(stream, mode, kernel, shape, extent, null);
+        launch(stream, mode, kernel, shape, extent, null, null);
+    }
+
+    /** Checks, compiles and counts a launch like any other, but has the action do its work. */
+    public void launchAsJava(TaskStream stream, LaunchMode mode, Object kernel, Shape shape, Extent extent, Runnable work) {
+        launch(stream, mode, kernel, shape, extent, null, work);
     }
 
     /** Launches as many groups as the three counts say, which are known to be within the limits. */
     public void launchIndirect(TaskStream stream, LaunchMode mode, Object kernel, Shape shape, ArrayView counts) {
-        launch(stream, mode, kernel, shape, Extent.UNKNOWN, counts);
+        launch(stream, mode, kernel, shape, Extent.UNKNOWN, counts, null);
     }
 
     private void launch(
@@ -84,9 +89,9 @@ public final class Launches {
             Object kernel,
             Shape shape,
             Extent extent,
-            @Nullable ArrayView counts) {
+            @Nullable ArrayView counts, @Nullable Runnable asJava) {
         try {
-            queue(stream, mode, kernel, shape, extent, counts);
+            queue(stream, mode, kernel, shape, extent, counts, asJava);
         } catch (RuntimeException e) {
             throw runtime.scheduler().failCapture(stream, e);
         }
@@ -98,7 +103,7 @@ public final class Launches {
             Object kernel,
             Shape shape,
             Extent extent,
-            @Nullable ArrayView counts) {
+            @Nullable ArrayView counts, @Nullable Runnable asJava) {
         HostEvent event = runtime.events().begin(HostEvent.Kind.LAUNCH);
         runtime.gate().requireOpen();
         Programs.Bound<Specializer> bound = bind(mode.fastMath() ? fastPrograms : programs, kernel, shape, extent);
@@ -116,10 +121,16 @@ public final class Launches {
             executable.release();
             return;
         }
-        try {
-            launch.run(executable, traces ? new Throwable("The kernel was launched here") : null);
-        } finally {
-            bound.arguments().storeRows();
+        if (asJava != null) {
+            executable.release();
+            runtime.scheduler().enqueue(stream, new JavaLaunchTask(variant.kernel().site().frame()));
+            runtime.runOn(stream, asJava);
+        } else {
+            try {
+                launch.run(executable, traces ? new Throwable("The kernel was launched here") : null);
+            } finally {
+                bound.arguments().finish();
+            }
         }
         if (stream.recorder != null) {
             return;

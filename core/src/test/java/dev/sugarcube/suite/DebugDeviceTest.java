@@ -1,5 +1,9 @@
 package dev.sugarcube.suite;
 
+import dev.sugarcube.Graph;
+import dev.sugarcube.IntParam;
+import dev.sugarcube.Profile;
+
 import dev.sugarcube.Device;
 import dev.sugarcube.Grid;
 import dev.sugarcube.GridKernel;
@@ -98,5 +102,28 @@ class DebugDeviceTest {
     void itIsNeverChosenUnasked() {
         assertThat(device.info().id()).isEqualTo("debug");
         assertThat(Sugarcube.devices()).doesNotContain(device.info());
+    }
+
+    @Test
+    void aProfileCountsAndTimesTheCallsAndAGraphReplays() {
+        IntArray counts = device.ints(20_000);
+        IntParam step = new IntParam(2);
+        long[] inside = new long[1];
+        Runnable launch = () -> device.forEach(counts.length(), i -> counts.set(i, counts.get(i) + step.get()));
+
+        Profile profile = device.profile(() -> {
+            long start = System.nanoTime();
+            launch.run();
+            launch.run();
+            inside[0] = System.nanoTime() - start;
+        });
+        try (Graph graph = device.capture(launch)) {
+            step.set(10);
+            graph.replay();
+        }
+
+        assertThat(profile.launches()).isEqualTo(2);
+        assertThat(profile.duration().orElseThrow().toNanos()).isGreaterThanOrEqualTo(inside[0]);
+        assertThat(counts.toArray()).containsOnly(14);
     }
 }

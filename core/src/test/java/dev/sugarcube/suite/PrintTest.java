@@ -1,5 +1,7 @@
 package dev.sugarcube.suite;
 
+import dev.sugarcube.GridKernel;
+
 import dev.sugarcube.Device;
 import dev.sugarcube.FloatVec;
 import dev.sugarcube.Grid;
@@ -15,6 +17,7 @@ import org.junit.jupiter.api.Test;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
@@ -78,6 +81,21 @@ class PrintTest {
                 .isEqualTo("0,0 1,0 0,1 1,1 ");
         assertThat(printedBy(() -> device.launch(Grid.of(2, 3), item -> System.out.print(item.localIndex()))))
                 .isEqualTo("012012");
+    }
+
+    @OnEveryDevice
+    void itemsPrintOnBothSidesOfABarrier(Device device) {
+        GridKernel kernel = item -> {
+            int[] shared = item.sharedInts(2);
+            shared[item.localIndex()] = item.globalIndex();
+            System.out.print(" " + item.globalIndex());
+            item.barrier();
+            System.out.print(">" + shared[1 - item.localIndex()]);
+        };
+
+        assertThat(printedBy(() -> device.launch(Grid.of(2, 2), kernel))).isEqualTo(" 0>1 1>0 2>3 3>2");
+        assertThatThrownBy(() -> device.capture(() -> device.launch(Grid.of(2, 2), kernel)))
+                .hasMessageContaining("do not print");
     }
 
     @OnEveryDevice

@@ -1,5 +1,7 @@
 package dev.sugarcube.driver.cpu;
 
+import org.jspecify.annotations.Nullable;
+
 import dev.sugarcube.ir.Extent;
 
 import dev.sugarcube.driver.Backend;
@@ -44,11 +46,14 @@ final class CpuBackend implements Backend {
     }
 
     private final Workers workers;
+    private final boolean hasTimestamps;
     private final Queue<List<Command>> submitted = new ConcurrentLinkedQueue<>();
     private long submittedTicket;
     private long completedTicket;
 
-    CpuBackend(Workers workers) {
+    /** Kernels that run as plain Java never come here, so then only the host's clock can time them. */
+    CpuBackend(Workers workers, boolean hasTimestamps) {
+        this.hasTimestamps = hasTimestamps;
         this.workers = workers;
     }
 
@@ -79,8 +84,8 @@ final class CpuBackend implements Backend {
     }
 
     @Override
-    public Timestamps timestamps() {
-        return new Timestamps(1, Integer.MAX_VALUE, false, HostQuerySet::new);
+    public @Nullable Timestamps timestamps() {
+        return hasTimestamps ? new Timestamps(1, Integer.MAX_VALUE, false, HostQuerySet::new) : null;
     }
 
     @Override

@@ -62,7 +62,7 @@ public final class CpuDriver implements Driver {
 
         @Override
         public Backend open() {
-            return new CpuBackend(new Workers(cores));
+            return new CpuBackend(new Workers(cores), !runsLambdas);
         }
     }
 }

@@ -81,7 +81,9 @@ abstract class ValueType<T> {
             if (!parts.matches()) {
                 return null;
             }
-            int power = parts.group(2) == null ? 0 : 1 + "kmgt".indexOf(parts.group(2).toLowerCase(Locale.ROOT));
+            int power = parts.group(2) == null
+                    ? 0
+                    : 1 + "kmgt".indexOf(parts.group(2).toLowerCase(Locale.ROOT));
             double base = "b".equalsIgnoreCase(parts.group(3)) ? 1000 : 1024;
             long bytes = Math.round(Double.parseDouble(parts.group(1)) * Math.pow(base, power));
             return bytes > 0 ? bytes : null;

@@ -98,7 +98,8 @@ public final class Allocator {
             try {
                 remedies.get(tried).run();
             } catch (SugarcubeException e) {
-                failedRemedies = Stream.concat(failedRemedies.stream(), Stream.of(e)).toList();
+                failedRemedies =
+                        Stream.concat(failedRemedies.stream(), Stream.of(e)).toList();
             }
             drainAndTrim();
         }

@@ -1,25 +1,23 @@
 package dev.sugarcube.runtime;
 
-import dev.sugarcube.runtime.stream.Allocation;
-import dev.sugarcube.runtime.stream.TaskStream;
-import dev.sugarcube.runtime.stream.Transfer;
-import dev.sugarcube.runtime.stream.Work;
-import java.util.function.Consumer;
-
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Copy;
 import dev.sugarcube.driver.HostArrays;
+import dev.sugarcube.runtime.stream.Allocation;
 import dev.sugarcube.runtime.stream.Scheduler;
 import dev.sugarcube.runtime.stream.Task;
+import dev.sugarcube.runtime.stream.TaskStream;
+import dev.sugarcube.runtime.stream.Transfer;
 import dev.sugarcube.runtime.stream.Use;
+import dev.sugarcube.runtime.stream.Work;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /** The copies to, from and between device arrays, on the calling thread's stream. */
 @SuppressWarnings("ReachabilityFenceUsage") // A call that throws has queued nothing more on its arrays.
@@ -64,7 +62,12 @@ public final class ArrayTransfers {
             runtime.transfers().write(own, source, Use.overwriting(snapshot, 0, snapshot.bytes()));
             runtime.scheduler().awaitAll();
             runtime.scheduler().report(own, null);
-            runtime.transfers().copy(runtime.stream(), Work.COPY, Use.reading(snapshot, 0, snapshot.bytes()), target.overwriting());
+            runtime.transfers()
+                    .copy(
+                            runtime.stream(),
+                            Work.COPY,
+                            Use.reading(snapshot, 0, snapshot.bytes()),
+                            target.overwriting());
         } finally {
             runtime.scheduler().close(snapshot);
         }
@@ -169,7 +172,10 @@ public final class ArrayTransfers {
                 }
             };
             long bytes = uses.size() / 2 * uses.getFirst().bytes();
-            runtime.scheduler().enqueue(runtime.stream(), new Transfer(Work.COPY, bytes, encoder, _ -> {}, uses.toArray(Use[]::new)));
+            runtime.scheduler()
+                    .enqueue(
+                            runtime.stream(),
+                            new Transfer(Work.COPY, bytes, encoder, _ -> {}, uses.toArray(Use[]::new)));
         }
         Reference.reachabilityFence(source);
         Reference.reachabilityFence(target);

@@ -1,11 +1,10 @@
 package dev.sugarcube.runtime;
 
-import dev.sugarcube.runtime.stream.Scheduler;
-
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.frontend.DeviceView;
 import dev.sugarcube.ir.Element;
 import dev.sugarcube.runtime.stream.Allocation;
+import dev.sugarcube.runtime.stream.Scheduler;
 import dev.sugarcube.runtime.stream.Use;
 import java.lang.ref.Cleaner;
 import java.util.Objects;

@@ -1,17 +1,5 @@
 package dev.sugarcube.runtime;
 
-import dev.sugarcube.runtime.events.FrameDebugger;
-import dev.sugarcube.runtime.events.HostEvents;
-import dev.sugarcube.runtime.graph.Graphs;
-import dev.sugarcube.runtime.memory.Usage;
-import dev.sugarcube.runtime.profile.Profiler;
-import dev.sugarcube.runtime.profile.QuerySets;
-import dev.sugarcube.runtime.profile.Windows;
-import dev.sugarcube.runtime.stream.Allocation;
-import dev.sugarcube.runtime.stream.Observers;
-import dev.sugarcube.runtime.stream.Tracer;
-import dev.sugarcube.runtime.stream.Transfer;
-
 import dev.sugarcube.DeviceMemoryException;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.config.Config;
@@ -24,12 +12,23 @@ import dev.sugarcube.frontend.Programs;
 import dev.sugarcube.ir.Element;
 import dev.sugarcube.runtime.cache.Compiler;
 import dev.sugarcube.runtime.cache.Specializer;
+import dev.sugarcube.runtime.events.FrameDebugger;
+import dev.sugarcube.runtime.events.HostEvents;
+import dev.sugarcube.runtime.graph.Graphs;
 import dev.sugarcube.runtime.memory.Pools;
+import dev.sugarcube.runtime.memory.Usage;
+import dev.sugarcube.runtime.profile.Profiler;
+import dev.sugarcube.runtime.profile.QuerySets;
+import dev.sugarcube.runtime.profile.Windows;
+import dev.sugarcube.runtime.stream.Allocation;
 import dev.sugarcube.runtime.stream.Gate;
+import dev.sugarcube.runtime.stream.Observers;
 import dev.sugarcube.runtime.stream.Promise;
 import dev.sugarcube.runtime.stream.Scheduler;
 import dev.sugarcube.runtime.stream.Task;
 import dev.sugarcube.runtime.stream.TaskStream;
+import dev.sugarcube.runtime.stream.Tracer;
+import dev.sugarcube.runtime.stream.Transfer;
 import dev.sugarcube.runtime.transfer.PinnedBlocks;
 import dev.sugarcube.runtime.transfer.Transfers;
 import java.util.List;
@@ -121,7 +120,8 @@ public final class DeviceRuntime {
             requireLength(element, length);
             boolean isRecording = stream.recorder != null;
             // A recorded write has not run yet, and until it does the array must not show what its memory held.
-            Allocation allocation = allocator.allocate(element, length, zeroed || isRecording, stream.persistentScopes.get() > 0);
+            Allocation allocation =
+                    allocator.allocate(element, length, zeroed || isRecording, stream.persistentScopes.get() > 0);
             ArrayView view = ArrayView.owning(this, allocation, element, length);
             if (isRecording && zeroed && length > 0) {
                 scheduler.enqueue(stream, Transfer.clear(allocation, 0));

@@ -40,7 +40,8 @@ public final class DirectAccess implements AutoCloseable {
     }
 
     private MemorySegment pin(Allocation allocation) {
-        ArrayTransfers.settleAndHold(runtime, Use.reading(allocation, 0, allocation.span().bytes()));
+        ArrayTransfers.settleAndHold(
+                runtime, Use.reading(allocation, 0, allocation.span().bytes()));
         return allocation.span().host();
     }
 

@@ -1,28 +1,25 @@
 package dev.sugarcube.runtime;
 
-import dev.sugarcube.frontend.DeviceView;
-import dev.sugarcube.runtime.graph.ParamCell;
-import dev.sugarcube.runtime.graph.SetParam;
-import dev.sugarcube.runtime.stream.Transfer;
-import dev.sugarcube.ir.Shape;
-
-import static java.util.Objects.requireNonNull;
-
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.analysis.Effect;
 import dev.sugarcube.driver.Command.Groups;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Storage;
 import dev.sugarcube.frontend.Arguments;
+import dev.sugarcube.frontend.DeviceView;
 import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.ir.Element;
 import dev.sugarcube.ir.Scalar;
+import dev.sugarcube.ir.Shape;
 import dev.sugarcube.lower.GridMapping;
 import dev.sugarcube.runtime.cache.Executable;
 import dev.sugarcube.runtime.cache.Variant;
+import dev.sugarcube.runtime.graph.ParamCell;
+import dev.sugarcube.runtime.graph.SetParam;
 import dev.sugarcube.runtime.stream.Allocation;
 import dev.sugarcube.runtime.stream.Task;
 import dev.sugarcube.runtime.stream.TaskStream;
+import dev.sugarcube.runtime.stream.Transfer;
 import dev.sugarcube.runtime.stream.Use;
 import dev.sugarcube.runtime.transfer.PlainArray;
 import java.lang.ref.Reference;
@@ -118,7 +115,8 @@ final class Launch {
                 if (hasParams) {
                     bindParams(temporaries);
                 }
-                task = new LaunchTask(variant, executable, scalars, groups(executable), uses, isLongRange, hasPlainArrays, trace);
+                task = new LaunchTask(
+                        variant, executable, scalars, groups(executable), uses, isLongRange, hasPlainArrays, trace);
                 if (!runtime.scheduler().enqueue(stream, task)) {
                     return;
                 }
@@ -157,9 +155,10 @@ final class Launch {
 
     private List<PlainArray> bindPlainArrays(List<Allocation> temporaries) {
         if (stream.recorder != null) {
-            throw new SugarcubeException("The launch of " + variant.kernel().site().frame() + " uses a plain Java array or prints,"
-                    + " so it cannot be captured in a graph: a replay does not wait to copy the array in and out.\n"
-                    + "Fix: give the kernel device arrays only, and do not print from it.");
+            throw new SugarcubeException(
+                    "The launch of " + variant.kernel().site().frame() + " uses a plain Java array or prints,"
+                            + " so it cannot be captured in a graph: a replay does not wait to copy the array in and out.\n"
+                            + "Fix: give the kernel device arrays only, and do not print from it.");
         }
         requireUnmarkedInputs();
         List<PlainArray> copies = new ArrayList<>();

@@ -1,11 +1,8 @@
 package dev.sugarcube.runtime;
 
-import dev.sugarcube.analysis.Effect;
-import dev.sugarcube.runtime.cache.Variant;
-import dev.sugarcube.runtime.stream.Work;
-
 import dev.sugarcube.KernelFaultException;
 import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.analysis.Effect;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Dispatch;
 import dev.sugarcube.driver.Command.Groups;
@@ -16,8 +13,10 @@ import dev.sugarcube.ir.FaultRecord;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Scalar;
 import dev.sugarcube.runtime.cache.Executable;
+import dev.sugarcube.runtime.cache.Variant;
 import dev.sugarcube.runtime.stream.Task;
 import dev.sugarcube.runtime.stream.Use;
+import dev.sugarcube.runtime.stream.Work;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -62,12 +61,20 @@ final class LaunchTask extends Task {
         if (groups == null && lastUse().allocation().hasMissedWrite()) {
             return;
         }
-        @Nullable Span[] buffers = new Span[effects.isEmpty() ? Buffer.FIRST_CAPTURED : effects.getLast().buffer().index() + 1];
+        @Nullable
+        Span[] buffers = new Span
+                [effects.isEmpty()
+                        ? Buffer.FIRST_CAPTURED
+                        : effects.getLast().buffer().index() + 1];
         buffers[Buffer.FAULTS.index()] = faultRecords;
         for (int i = 0; i < effects.size(); i++) {
             buffers[effects.get(i).buffer().index()] = arguments[i].span();
         }
-        out.add(new Dispatch(executable.pipeline(), scalars, buffers, groups != null ? groups : new Groups.Indirect(lastUse().span())));
+        out.add(new Dispatch(
+                executable.pipeline(),
+                scalars,
+                buffers,
+                groups != null ? groups : new Groups.Indirect(lastUse().span())));
     }
 
     @Override
@@ -97,10 +104,15 @@ final class LaunchTask extends Task {
                 values,
                 i -> Integer.toUnsignedLong(record[FaultRecord.VALUES + 2 * i])
                         | (long) record[FaultRecord.VALUES + 2 * i + 1] << 32);
-        String item = kernel.shape().isGrouped() ? kernel.shape().describeItem(record[FaultRecord.COLUMN], (int) scalars[Scalar.GRID_FIRST.index()], (int) scalars[Scalar.GRID_SECOND.index()]) : kernel.dimensions() == 1 || isLongRange
-                ? "item "
-                        + LongRange.Rows.indexAt(record[FaultRecord.COLUMN], isLongRange ? record[FaultRecord.ROW] : 0)
-                : "column " + record[FaultRecord.COLUMN] + ", row " + record[FaultRecord.ROW];
+        String item = kernel.shape().isGrouped()
+                ? kernel.shape()
+                        .describeItem(record[FaultRecord.COLUMN], (int) scalars[Scalar.GRID_FIRST.index()], (int)
+                                scalars[Scalar.GRID_SECOND.index()])
+                : kernel.dimensions() == 1 || isLongRange
+                        ? "item "
+                                + LongRange.Rows.indexAt(
+                                        record[FaultRecord.COLUMN], isLongRange ? record[FaultRecord.ROW] : 0)
+                        : "column " + record[FaultRecord.COLUMN] + ", row " + record[FaultRecord.ROW];
         KernelFaultException fault = new KernelFaultException(
                 executable.failures().get(position).describe(values, item).render());
         if (trace != null) {

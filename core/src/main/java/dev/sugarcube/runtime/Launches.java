@@ -1,8 +1,5 @@
 package dev.sugarcube.runtime;
 
-import dev.sugarcube.runtime.events.HostEvent;
-import dev.sugarcube.ir.Extent;
-
 import dev.sugarcube.DeviceLostException;
 import dev.sugarcube.Kernel1D;
 import dev.sugarcube.config.Config;
@@ -11,7 +8,7 @@ import dev.sugarcube.config.Log;
 import dev.sugarcube.emit.Target;
 import dev.sugarcube.frontend.LongRange;
 import dev.sugarcube.frontend.Programs;
-import dev.sugarcube.ir.Scalar;
+import dev.sugarcube.ir.Extent;
 import dev.sugarcube.ir.Shape;
 import dev.sugarcube.lower.Arithmetic;
 import dev.sugarcube.lower.Feature;
@@ -20,6 +17,7 @@ import dev.sugarcube.runtime.cache.Executable;
 import dev.sugarcube.runtime.cache.Executables;
 import dev.sugarcube.runtime.cache.Specializer;
 import dev.sugarcube.runtime.cache.Variant;
+import dev.sugarcube.runtime.events.HostEvent;
 import dev.sugarcube.runtime.stream.TaskStream;
 import java.util.Map;
 import java.util.Set;
@@ -74,7 +72,8 @@ public final class Launches {
     }
 
     /** Checks, compiles and counts a launch like any other, but has the action do its work. */
-    public void launchAsJava(TaskStream stream, LaunchMode mode, Object kernel, Shape shape, Extent extent, Runnable work) {
+    public void launchAsJava(
+            TaskStream stream, LaunchMode mode, Object kernel, Shape shape, Extent extent, Runnable work) {
         launch(stream, mode, kernel, shape, extent, null, work);
     }
 
@@ -89,7 +88,8 @@ public final class Launches {
             Object kernel,
             Shape shape,
             Extent extent,
-            @Nullable ArrayView counts, @Nullable Runnable asJava) {
+            @Nullable ArrayView counts,
+            @Nullable Runnable asJava) {
         try {
             queue(stream, mode, kernel, shape, extent, counts, asJava);
         } catch (RuntimeException e) {
@@ -103,7 +103,8 @@ public final class Launches {
             Object kernel,
             Shape shape,
             Extent extent,
-            @Nullable ArrayView counts, @Nullable Runnable asJava) {
+            @Nullable ArrayView counts,
+            @Nullable Runnable asJava) {
         HostEvent event = runtime.events().begin(HostEvent.Kind.LAUNCH);
         runtime.gate().requireOpen();
         Programs.Bound<Specializer> bound = bind(mode.fastMath() ? fastPrograms : programs, kernel, shape, extent);
@@ -123,7 +124,8 @@ public final class Launches {
         }
         if (asJava != null) {
             executable.release();
-            runtime.scheduler().enqueue(stream, new JavaLaunchTask(variant.kernel().site().frame()));
+            runtime.scheduler()
+                    .enqueue(stream, new JavaLaunchTask(variant.kernel().site().frame()));
             runtime.runOn(stream, asJava);
         } else {
             try {
@@ -148,7 +150,8 @@ public final class Launches {
         return isDry;
     }
 
-    private static Programs.Bound<Specializer> bind(Programs<Specializer> programs, Object kernel, Shape shape, Extent extent) {
+    private static Programs.Bound<Specializer> bind(
+            Programs<Specializer> programs, Object kernel, Shape shape, Extent extent) {
         Programs.Bound<Specializer> bound = programs.bind(kernel, shape);
         extent.writeTo(bound.arguments().scalars());
         return bound;

@@ -1,5 +1,8 @@
 package dev.sugarcube.contract;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import dev.sugarcube.Device;
 import dev.sugarcube.IntArray;
 import dev.sugarcube.Settings;
@@ -17,9 +20,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 class FrameCaptureTest {
     private static final int SUBMISSIONS = 3;
@@ -28,7 +28,8 @@ class FrameCaptureTest {
         private Program() {}
 
         public static void main(String[] args) {
-            try (Device device = Sugarcube.open("wgpu"); IntArray array = device.uninitializedInts(4)) {
+            try (Device device = Sugarcube.open("wgpu");
+                    IntArray array = device.uninitializedInts(4)) {
                 for (int i = 1; i < SUBMISSIONS; i++) {
                     Kernels.set(device, array, i);
                     device.sync();
@@ -53,7 +54,9 @@ class FrameCaptureTest {
         assumeTrue(unpacked != null, "RenderDoc is missing. ./sugarcube test fetches it where there is apt-get.");
         Prerequisites.requireWgpuDevice();
 
-        ProcessResult result = underRenderDoc(Path.of(unpacked), folder).property("sugarcube.frameCapture", String.valueOf(asked)).run();
+        ProcessResult result = underRenderDoc(Path.of(unpacked), folder)
+                .property("sugarcube.frameCapture", String.valueOf(asked))
+                .run();
 
         assertThat(result.status()).as(result.output()).isZero();
         assertThat(result.output()).contains("result " + (SUBMISSIONS - 1));
@@ -68,15 +71,20 @@ class FrameCaptureTest {
         Path layers = Files.createDirectories(folder.resolve("vulkan/implicit_layer.d"));
         Files.writeString(
                 layers.resolve("renderdoc.json"),
-                Files.readString(root.resolve("usr/share/vulkan/implicit_layer.d/renderdoc_capture.json")).replace("/usr/lib/librenderdoc.so", library.toString()));
+                Files.readString(root.resolve("usr/share/vulkan/implicit_layer.d/renderdoc_capture.json"))
+                        .replace("/usr/lib/librenderdoc.so", library.toString()));
         String folders;
         try (Stream<Path> all = Files.walk(root)) {
-            folders = all.filter(path -> path.toString().endsWith("-linux-gnu")).map(Path::toString).collect(Collectors.joining(":"));
+            folders = all.filter(path -> path.toString().endsWith("-linux-gnu"))
+                    .map(Path::toString)
+                    .collect(Collectors.joining(":"));
         }
         return ChildJvm.of(Program.class)
                 .property("sugarcube.strict", "false")
                 .environment("LD_PRELOAD", library.toString())
-                .environment("LD_LIBRARY_PATH", Objects.toString(System.getenv("LD_LIBRARY_PATH"), "/nonexistent") + ":" + folders)
+                .environment(
+                        "LD_LIBRARY_PATH",
+                        Objects.toString(System.getenv("LD_LIBRARY_PATH"), "/nonexistent") + ":" + folders)
                 .environment("XDG_DATA_HOME", folder.toString())
                 .environment("ENABLE_VULKAN_RENDERDOC_CAPTURE", "1")
                 .environment("RENDERDOC_CAPFILE", folder.resolve("frame").toString());

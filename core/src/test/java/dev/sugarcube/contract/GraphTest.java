@@ -1,5 +1,11 @@
 package dev.sugarcube.contract;
 
+import static dev.sugarcube.testing.Diagnostics.assertFault;
+import static dev.sugarcube.testing.Diagnostics.assertRefused;
+import static dev.sugarcube.testing.Waits.inBackground;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.sugarcube.ByteArray;
 import dev.sugarcube.Device;
 import dev.sugarcube.DeviceStream;
@@ -13,6 +19,10 @@ import dev.sugarcube.ProfileWindow;
 import dev.sugarcube.Settings;
 import dev.sugarcube.Sugarcube;
 import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.driver.Command.Barrier;
+import dev.sugarcube.driver.Command.Dispatch;
+import dev.sugarcube.driver.Command.Replay;
+import dev.sugarcube.testing.DriverCalls.Call;
 import dev.sugarcube.testing.FakeAdapter;
 import dev.sugarcube.testing.FakeDevice;
 import dev.sugarcube.testing.NeverHangs;
@@ -21,31 +31,16 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import static dev.sugarcube.testing.Diagnostics.assertFault;
-import static dev.sugarcube.testing.Diagnostics.assertRefused;
-import static dev.sugarcube.testing.Waits.inBackground;
-import static dev.sugarcube.testing.Waits.failureOf;
-import dev.sugarcube.testing.DriverCalls.Call;
-import dev.sugarcube.driver.Command.Barrier;
-import dev.sugarcube.driver.Command.Copy;
-import dev.sugarcube.driver.Command.Dispatch;
-import dev.sugarcube.driver.Command.Replay;
-import dev.sugarcube.driver.Command.Resolve;
-import dev.sugarcube.driver.Command.Stamp;
-import dev.sugarcube.testing.Waits.Background;
-
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Test;
 
 @NeverHangs
 class GraphTest {
     @OnEveryDevice
     void capturedLaunchesRunOnlyWhenReplayedAndSeeTheCurrentContents(Device device) {
         int[] bodyRuns = {0};
-        try (IntArray a = device.ints(new int[] {1, 2, 3}); IntArray b = device.ints(3);
+        try (IntArray a = device.ints(new int[] {1, 2, 3});
+                IntArray b = device.ints(3);
                 Graph graph = device.capture(() -> {
                     bodyRuns[0]++;
                     for (int i = 0; i < 150; i++) {
@@ -75,10 +70,11 @@ class GraphTest {
         Step step = new Step();
         IntParam index = new IntParam(0);
         FloatParam value = new FloatParam(0);
-        try (FloatArray out = device.floats(200); Graph graph = device.capture(() -> {
-            device.forEach(1, _ -> out.set(index.get(), value.get()));
-            device.forEach(1, _ -> out.set(index.get(), out.get(index.get()) + step.frozen));
-        })) {
+        try (FloatArray out = device.floats(200);
+                Graph graph = device.capture(() -> {
+                    device.forEach(1, _ -> out.set(index.get(), value.get()));
+                    device.forEach(1, _ -> out.set(index.get(), out.get(index.get()) + step.frozen));
+                })) {
             float[] expected = new float[200];
             step.frozen = -1;
             for (int i = 0; i < expected.length; i++) {
@@ -112,7 +108,8 @@ class GraphTest {
     @OnEveryDevice
     void aRecordedWriteKeepsTheBytesThatItWasGiven(Device device) {
         byte[] source = {1, 2, 3, 4, 5};
-        try (ByteArray array = device.bytes(8); Graph graph = device.capture(() -> array.slice(1, 5).copyFrom(source))) {
+        try (ByteArray array = device.bytes(8);
+                Graph graph = device.capture(() -> array.slice(1, 5).copyFrom(source))) {
             Arrays.fill(source, (byte) 0);
             assertThat(array.toArray()).containsOnly(0);
 
@@ -131,11 +128,13 @@ class GraphTest {
         }
         IntArray[] made = new IntArray[2];
         try (Graph graph = device.capture(() -> {
-            made[0] = device.ints(new int[] {4, 5});
-            made[1] = device.ints(2);
-            Kernels.increment(device, made[0]);
-            Kernels.increment(device, made[1]);
-        }); IntArray copied = made[0]; IntArray zeroed = made[1]) {
+                    made[0] = device.ints(new int[] {4, 5});
+                    made[1] = device.ints(2);
+                    Kernels.increment(device, made[0]);
+                    Kernels.increment(device, made[1]);
+                });
+                IntArray copied = made[0];
+                IntArray zeroed = made[1]) {
             assertThat(copied.toArray()).containsOnly(0);
 
             graph.replay();
@@ -148,8 +147,11 @@ class GraphTest {
 
     @OnEveryDevice
     void eachReplayReadsAndChecksItsIndirectCounts(Device device) {
-        try (IntArray counts = device.ints(3); IntArray out = device.ints(6);
-                Graph graph = device.capture(() -> device.launch(Grid.indirect(counts, 2), item -> out.set(item.globalIndex(), out.get(item.globalIndex()) + 1)))) {
+        try (IntArray counts = device.ints(3);
+                IntArray out = device.ints(6);
+                Graph graph = device.capture(() -> device.launch(
+                        Grid.indirect(counts, 2),
+                        item -> out.set(item.globalIndex(), out.get(item.globalIndex()) + 1)))) {
             for (int groups : new int[] {3, 0, 1}) {
                 counts.copyFrom(new int[] {groups, 1, 1});
                 graph.replay();
@@ -165,7 +167,9 @@ class GraphTest {
     @OnEveryDevice
     void aFaultInAReplaySpoilsOnlyWhatDependsOnItAndTheNextReplayIsClean(Device device) {
         IntParam divisor = new IntParam(0);
-        try (IntArray quotient = device.ints(4); IntArray derived = device.ints(4); IntArray apart = device.ints(4);
+        try (IntArray quotient = device.ints(4);
+                IntArray derived = device.ints(4);
+                IntArray apart = device.ints(4);
                 Graph graph = device.capture(() -> {
                     device.forEach(4, i -> quotient.set(i, 12 / divisor.get()));
                     Kernels.copy(device, quotient, derived);
@@ -232,7 +236,8 @@ class GraphTest {
 
     @Test
     void aCaptureGoesInStepsAndCallsOutOfOrderChangeNothing() {
-        try (FakeDevice fake = new FakeAdapter().start(); IntArray array = fake.device().ints(1)) {
+        try (FakeDevice fake = new FakeAdapter().start();
+                IntArray array = fake.device().ints(1)) {
             DeviceStream stream = fake.device().stream();
             assertThatThrownBy(stream::endCapture).hasMessageContaining("Cannot end a capture");
 
@@ -266,9 +271,10 @@ class GraphTest {
                 Kernels.increment(device, recorded);
                 Kernels.increment(device.newStream(), other);
                 inBackground(() -> {
-                    Kernels.increment(device, other);
-                    device.cleanup();
-                }).join();
+                            Kernels.increment(device, other);
+                            device.cleanup();
+                        })
+                        .join();
                 Kernels.increment(device, recorded);
             });
             assertThat(List.of(recorded.get(0), other.get(0))).containsExactly(0, 2);
@@ -281,7 +287,8 @@ class GraphTest {
 
     @Test
     void anyErrorWhileRecordingFailsTheCaptureByNameAndLeavesTheStreamUsable() {
-        try (FakeDevice fake = new FakeAdapter().start(); Device cpu = Sugarcube.open("cpu")) {
+        try (FakeDevice fake = new FakeAdapter().start();
+                Device cpu = Sugarcube.open("cpu")) {
             Device device = fake.device();
             IntArray array = device.ints(1);
             IntArray closed = device.ints(1);
@@ -310,7 +317,8 @@ class GraphTest {
                 Kernels.increment(device, array);
                 array.set(0, 50);
                 assertThatThrownBy(error.getValue()).hasMessageContaining(error.getKey());
-                assertThatThrownBy(device.stream()::endCapture).hasMessageContainingAll("capture has failed", error.getKey());
+                assertThatThrownBy(device.stream()::endCapture)
+                        .hasMessageContainingAll("capture has failed", error.getKey());
                 Kernels.increment(device, array);
             }
 
@@ -326,11 +334,13 @@ class GraphTest {
     void aBodyThatThrowsOrAStreamThatClosesLeavesNothingBehind() {
         try (FakeDevice fake = new FakeAdapter().start()) {
             Device device = fake.device();
-            try (IntArray array = device.ints(1); DeviceStream stream = device.newStream()) {
+            try (IntArray array = device.ints(1);
+                    DeviceStream stream = device.newStream()) {
                 assertThatThrownBy(() -> device.capture(() -> {
-                    Kernels.increment(device, array);
-                    throw new ArithmeticException();
-                })).isInstanceOf(ArithmeticException.class);
+                            Kernels.increment(device, array);
+                            throw new ArithmeticException();
+                        }))
+                        .isInstanceOf(ArithmeticException.class);
                 stream.beginCapture();
                 Kernels.increment(stream, array);
             }
@@ -341,15 +351,19 @@ class GraphTest {
 
     @Test
     void replaysAreAsynchronousAndBatchedAndMakeNothing() {
-        try (FakeDevice fake = new FakeAdapter().start(); IntArray array = fake.device().ints(new int[1]);
-                Graph graph = fake.device().capture(() -> IntStream.range(0, 8).forEach(_ -> Kernels.increment(fake.device(), array)))) {
+        try (FakeDevice fake = new FakeAdapter().start();
+                IntArray array = fake.device().ints(new int[1]);
+                Graph graph = fake.device()
+                        .capture(() -> IntStream.range(0, 8).forEach(_ -> Kernels.increment(fake.device(), array)))) {
             fake.occupy();
             List<Call> making = List.of(Call.ALLOCATE, Call.LOAD, Call.PREBUILD);
             List<Integer> before = making.stream().map(fake.calls()::count).toList();
 
             IntStream.range(0, 9).forEach(_ -> graph.replay());
 
-            assertThat(fake.queue().submissions()).as("submissions of 32 launches").hasSize(2);
+            assertThat(fake.queue().submissions())
+                    .as("submissions of 32 launches")
+                    .hasSize(2);
             assertThat(fake.queue().commands(Replay.class)).hasSize(8);
             assertThat(fake.queue().commands(Dispatch.class)).isEmpty();
             assertThat(making).map(fake.calls()::count).isEqualTo(before);
@@ -360,7 +374,8 @@ class GraphTest {
 
     @Test
     void aGraphHasBarriersOnlyBetweenLaunchesThatConflict() {
-        try (FakeDevice fake = new FakeAdapter().prebuilds(false).start(); IntArray array = fake.device().ints(new int[10]);
+        try (FakeDevice fake = new FakeAdapter().prebuilds(false).start();
+                IntArray array = fake.device().ints(new int[10]);
                 Graph graph = fake.device().capture(() -> {
                     IntStream.range(0, 10).forEach(i -> Kernels.set(fake.device(), array.slice(i, 1), i));
                     Kernels.increment(fake.device(), array);
@@ -371,7 +386,9 @@ class GraphTest {
             graph.replay();
             fake.device().sync();
 
-            assertThat(fake.queue().commands(Barrier.class)).as("before the graph and before its last launch").hasSize(2);
+            assertThat(fake.queue().commands(Barrier.class))
+                    .as("before the graph and before its last launch")
+                    .hasSize(2);
             assertThat(array.toArray()).isEqualTo(IntStream.rangeClosed(1, 10).toArray());
         }
     }

@@ -1,19 +1,16 @@
 package dev.sugarcube.contract;
 
-import dev.sugarcube.ByteArray;
-import dev.sugarcube.DeviceKind;
-import dev.sugarcube.Sugarcube;
-import java.util.Arrays;
-
 import static dev.sugarcube.testing.Diagnostics.assertFault;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.sugarcube.ByteArray;
 import dev.sugarcube.Device;
 import dev.sugarcube.DeviceMemoryException;
 import dev.sugarcube.IntArray;
 import dev.sugarcube.Settings;
+import dev.sugarcube.Sugarcube;
 import dev.sugarcube.driver.Storage;
 import dev.sugarcube.testing.DriverCalls.Call;
 import dev.sugarcube.testing.FakeAdapter;
@@ -22,6 +19,7 @@ import dev.sugarcube.testing.NeverHangs;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.Waits;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;

@@ -1,5 +1,8 @@
 package dev.sugarcube.contract;
 
+import static dev.sugarcube.testing.Waits.inBackground;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sugarcube.ByteArray;
 import dev.sugarcube.Device;
 import dev.sugarcube.DeviceArray;
@@ -10,6 +13,7 @@ import dev.sugarcube.PersistentScope;
 import dev.sugarcube.Settings;
 import dev.sugarcube.Sugarcube;
 import dev.sugarcube.driver.Storage;
+import dev.sugarcube.testing.DriverCalls.Call;
 import dev.sugarcube.testing.FakeAdapter;
 import dev.sugarcube.testing.FakeDevice;
 import dev.sugarcube.testing.NeverHangs;
@@ -25,21 +29,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static dev.sugarcube.testing.Diagnostics.assertFault;
-import static dev.sugarcube.testing.Diagnostics.assertRefused;
-import static dev.sugarcube.testing.Waits.inBackground;
-import static dev.sugarcube.testing.Waits.failureOf;
-import dev.sugarcube.testing.DriverCalls.Call;
-import dev.sugarcube.driver.Command.Barrier;
-import dev.sugarcube.driver.Command.Copy;
-import dev.sugarcube.driver.Command.Dispatch;
-import dev.sugarcube.driver.Command.Replay;
-import dev.sugarcube.driver.Command.Resolve;
-import dev.sugarcube.driver.Command.Stamp;
-import dev.sugarcube.testing.Waits.Background;
-
 
 @NeverHangs
 class PoolTest {
@@ -59,7 +48,9 @@ class PoolTest {
     @Test
     void freedNeighboursMergeAndAreReusedWithoutTheDriver() {
         try (FakeDevice fake = new FakeAdapter().start()) {
-            List<ByteArray> arrays = Stream.generate(() -> fake.device().uninitializedBytes(KIB)).limit(5).toList();
+            List<ByteArray> arrays = Stream.generate(() -> fake.device().uninitializedBytes(KIB))
+                    .limit(5)
+                    .toList();
             long start = offsetOf(arrays.get(1));
             List.of(1, 3, 2).forEach(i -> arrays.get(i).close());
 
@@ -73,7 +64,8 @@ class PoolTest {
     @ValueSource(strings = {"sliced", "exclusive"})
     void aWarmPoolMakesNoDriverCall(String layout) {
         try (FakeDevice fake = new FakeAdapter().roomy().start(Settings.of().with("poolLayout", layout))) {
-            Runnable round = () -> LongStream.of(1, 64 * KIB, 5 * MIB, MIB, 300 * MIB).forEach(bytes -> fake.device().bytes(bytes).close());
+            Runnable round = () -> LongStream.of(1, 64 * KIB, 5 * MIB, MIB, 300 * MIB)
+                    .forEach(bytes -> fake.device().bytes(bytes).close());
             round.run();
             int allocations = fake.calls().count(Call.ALLOCATE);
 
@@ -86,18 +78,31 @@ class PoolTest {
 
     @Test
     void stagingHasPoolsOfItsOwn() {
-        try (FakeDevice fake = new FakeAdapter().start(); IntArray array = fake.device().ints(new int[] {1})) {
+        try (FakeDevice fake = new FakeAdapter().start();
+                IntArray array = fake.device().ints(new int[] {1})) {
             assertThat(array.toArray()).containsExactly(1);
 
-            assertThat(List.of(Storage.Kind.DEVICE, Storage.Kind.UPLOAD, Storage.Kind.DOWNLOAD)).map(fake::liveStorages).containsOnly(1);
+            assertThat(List.of(Storage.Kind.DEVICE, Storage.Kind.UPLOAD, Storage.Kind.DOWNLOAD))
+                    .map(fake::liveStorages)
+                    .containsOnly(1);
             assertThat(fake.device().memory().reservedBytes()).isEqualTo(MIB);
         }
     }
 
     @ParameterizedTest
-    @CsvSource({"1, 8192", "65536, 8192", "65537, 2048", "2097152, 2048", "2097153, 4096", "5242880, 6144", "268435456, 263168", "268436480, 262145"})
+    @CsvSource({
+        "1, 8192",
+        "65536, 8192",
+        "65537, 2048",
+        "2097152, 2048",
+        "2097153, 4096",
+        "5242880, 6144",
+        "268435456, 263168",
+        "268436480, 262145"
+    })
     void aRequestsSizeDecidesItsPage(long bytes, long pageKib) {
-        try (FakeDevice fake = new FakeAdapter().roomy().start(); ByteArray _ = fake.device().bytes(bytes)) {
+        try (FakeDevice fake = new FakeAdapter().roomy().start();
+                ByteArray _ = fake.device().bytes(bytes)) {
             assertThat(fake.pageSizes()).containsExactly(pageKib * KIB);
         }
     }
@@ -133,11 +138,18 @@ class PoolTest {
                     }
                 }
                 // The arena's sizes are even numbers of MiB here, and those of pages of their own are odd.
-                assertThat(fake.pageSizes().stream().filter(size -> size % (2 * MIB) == 0).distinct()).hasSizeLessThanOrEqualTo(64);
+                assertThat(fake.pageSizes().stream()
+                                .filter(size -> size % (2 * MIB) == 0)
+                                .distinct())
+                        .hasSizeLessThanOrEqualTo(64);
             }
 
-            assertThat(fake.pageSizes().contains(4 * MIB)).as("the first page is left").isEqualTo(pinned);
-            assertThat(anchors).map(anchor -> anchor.get(7)).isEqualTo(IntStream.range(0, 70).boxed().toList());
+            assertThat(fake.pageSizes().contains(4 * MIB))
+                    .as("the first page is left")
+                    .isEqualTo(pinned);
+            assertThat(anchors)
+                    .map(anchor -> anchor.get(7))
+                    .isEqualTo(IntStream.range(0, 70).boxed().toList());
             pins.forEach(NativeBuffer::close);
         }
     }
@@ -160,7 +172,8 @@ class PoolTest {
 
     @Test
     void aSubmissionFreesPagesThatHaveBeenIdleFor5000Allocations() {
-        try (FakeDevice fake = exclusive(); IntArray used = fake.device().ints(4)) {
+        try (FakeDevice fake = exclusive();
+                IntArray used = fake.device().ints(4)) {
             Device device = fake.device();
             device.bytes(MIB).close();
             for (int allocations : new int[] {4900, 200}) {
@@ -176,14 +189,18 @@ class PoolTest {
 
     @Test
     void theReportCountsArraysUntilTheirQueuedWorkIsDone() {
-        try (FakeDevice fake = new FakeAdapter().start(); ByteArray kept = fake.device().bytes(300)) {
+        try (FakeDevice fake = new FakeAdapter().start();
+                ByteArray kept = fake.device().bytes(300)) {
             Device device = fake.device();
             fake.occupy();
-            try (IntArray closed = device.ints(10); ByteArray _ = kept.slice(0, 1)) {
+            try (IntArray closed = device.ints(10);
+                    ByteArray _ = kept.slice(0, 1)) {
                 Kernels.increment(device, closed);
             }
 
-            assertThat(figures(device)).as("with the array that occupies the device").containsExactly(3L, 344L, 1024L, MIB);
+            assertThat(figures(device))
+                    .as("with the array that occupies the device")
+                    .containsExactly(3L, 344L, 1024L, MIB);
             fake.queue().release();
             device.sync();
             assertThat(figures(device)).containsExactly(1L, 300L, 512L, MIB);

@@ -1,5 +1,11 @@
 package dev.sugarcube.contract;
 
+import static dev.sugarcube.testing.Diagnostics.assertFault;
+import static dev.sugarcube.testing.Waits.failureOf;
+import static dev.sugarcube.testing.Waits.inBackground;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.sugarcube.Device;
 import dev.sugarcube.DeviceStream;
 import dev.sugarcube.Graph;
@@ -10,13 +16,18 @@ import dev.sugarcube.ProfileWindow;
 import dev.sugarcube.Settings;
 import dev.sugarcube.Sugarcube;
 import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.driver.Command.Dispatch;
+import dev.sugarcube.driver.Command.Resolve;
+import dev.sugarcube.driver.Command.Stamp;
 import dev.sugarcube.testing.DriverCalls;
+import dev.sugarcube.testing.DriverCalls.Call;
 import dev.sugarcube.testing.FakeAdapter;
 import dev.sugarcube.testing.FakeDevice;
 import dev.sugarcube.testing.FakeQueue;
 import dev.sugarcube.testing.NeverHangs;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.Waits;
+import dev.sugarcube.testing.Waits.Background;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -30,22 +41,6 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import static dev.sugarcube.testing.Diagnostics.assertFault;
-import static dev.sugarcube.testing.Diagnostics.assertRefused;
-import static dev.sugarcube.testing.Waits.inBackground;
-import static dev.sugarcube.testing.Waits.failureOf;
-import dev.sugarcube.testing.DriverCalls.Call;
-import dev.sugarcube.driver.Command.Barrier;
-import dev.sugarcube.driver.Command.Copy;
-import dev.sugarcube.driver.Command.Dispatch;
-import dev.sugarcube.driver.Command.Replay;
-import dev.sugarcube.driver.Command.Resolve;
-import dev.sugarcube.driver.Command.Stamp;
-import dev.sugarcube.testing.Waits.Background;
-
 
 @NeverHangs
 class ProfileTest {
@@ -66,7 +61,8 @@ class ProfileTest {
     void timesAreAboveZeroAndBelowTheWallTimeAndCopiesCountTheirBytes(Device device) {
         int[] host = new int[1 << 20];
         try (IntArray array = device.ints(host.length)) {
-            List<Runnable> steps = List.of(() -> array.copyFrom(host), () -> Kernels.increment(device, array), () -> array.copyTo(host));
+            List<Runnable> steps = List.of(
+                    () -> array.copyFrom(host), () -> Kernels.increment(device, array), () -> array.copyTo(host));
             List<Profile> profiles = new ArrayList<>();
             for (Runnable step : steps) {
                 long start = System.nanoTime();
@@ -90,7 +86,10 @@ class ProfileTest {
                             x = x * x + (x >>> 7) + round;
                         }
                         array.set(i, x);
-                    })).duration().orElseThrow().toNanos();
+                    }))
+                    .duration()
+                    .orElseThrow()
+                    .toNanos();
 
             // Other programs only ever add to a time, so the least of many tries is the device's own.
             long[] least = {Long.MAX_VALUE, Long.MAX_VALUE};
@@ -104,7 +103,8 @@ class ProfileTest {
 
     @OnEveryDevice
     void windowsNestOnARealDeviceAndTimeReplays(Device device) {
-        try (IntArray array = device.ints(new int[1 << 16]); Graph graph = device.capture(() -> launch(device, array, 200));
+        try (IntArray array = device.ints(new int[1 << 16]);
+                Graph graph = device.capture(() -> launch(device, array, 200));
                 ProfileWindow outer = device.startProfile()) {
             launch(device, array, 40);
             Profile inner = device.profile(graph::replay);
@@ -112,7 +112,8 @@ class ProfileTest {
             Profile whole = outer.end();
 
             assertThat(List.of(inner.launches(), whole.launches())).containsExactly(200L, 280L);
-            assertThat(whole.duration().orElseThrow()).isGreaterThan(inner.duration().orElseThrow());
+            assertThat(whole.duration().orElseThrow())
+                    .isGreaterThan(inner.duration().orElseThrow());
             assertThat(device.profile(() -> {}).duration()).isEmpty();
         }
     }
@@ -149,7 +150,9 @@ class ProfileTest {
             IntArray array = device.ints(new int[1]);
             ProfileWindow first = device.startProfile();
             ProfileWindow twin = device.startProfile();
-            assertThat(fake.liveQuerySets()).as("sets for windows that start together").isOne();
+            assertThat(fake.liveQuerySets())
+                    .as("sets for windows that start together")
+                    .isOne();
             launch(device, array, 1);
             ProfileWindow overlapping = device.startProfile();
             launch(device, array, 2);
@@ -159,14 +162,17 @@ class ProfileTest {
             Profile ofOverlapping = overlapping.end();
             Profile ofTwin = twin.end();
 
-            assertThat(List.of(ofFirst, ofTwin, ofOverlapping, nested)).map(ProfileTest::commandsIn).containsExactly(43L, 47L, 46L, 40L);
+            assertThat(List.of(ofFirst, ofTwin, ofOverlapping, nested))
+                    .map(ProfileTest::commandsIn)
+                    .containsExactly(43L, 47L, 46L, 40L);
             assertThatThrownBy(first::end).hasMessageContaining("window is not open");
         }
     }
 
     @Test
     void endingSubmitsAndReturnsAFutureAndAnUnreadResultCostsNothingMore() {
-        try (FakeDevice fake = new FakeAdapter().start(); IntArray array = fake.device().ints(new int[1])) {
+        try (FakeDevice fake = new FakeAdapter().start();
+                IntArray array = fake.device().ints(new int[1])) {
             fake.occupy();
 
             Profile profile = fake.device().profile(() -> launch(fake.device(), array, 2));
@@ -199,14 +205,17 @@ class ProfileTest {
             assertThatThrownBy(window::end).hasMessageContaining("window is not open");
             fake.queue().release();
             assertThat(array.get(0)).isEqualTo(2);
-            assertThat(fake.queue().submissions().stream().flatMap(List::stream)).noneMatch(command -> command instanceof Stamp || command instanceof Resolve);
-            assertThat(commandsIn(device.profile(() -> launch(device, array, 1)))).isOne();
+            assertThat(fake.queue().submissions().stream().flatMap(List::stream))
+                    .noneMatch(command -> command instanceof Stamp || command instanceof Resolve);
+            assertThat(commandsIn(device.profile(() -> launch(device, array, 1))))
+                    .isOne();
         }
     }
 
     @Test
     void noWorkAZeroTimestampOrAnEndNotAfterItsStartIsNotMeasured() {
-        try (FakeDevice fake = new FakeAdapter().start(); FakeDevice clockless = new FakeAdapter().withoutClock().start()) {
+        try (FakeDevice fake = new FakeAdapter().start();
+                FakeDevice clockless = new FakeAdapter().withoutClock().start()) {
             Device device = fake.device();
             IntArray array = device.ints(new int[1]);
             assertThat(device.profile(device::sync).duration()).isEmpty();
@@ -216,7 +225,8 @@ class ProfileTest {
                 AtomicInteger next = new AtomicInteger();
                 fake.queue().distortClock(_ -> stamps[next.getAndIncrement()]);
 
-                assertThat(device.profile(() -> launch(device, array, 1)).duration()).isEmpty();
+                assertThat(device.profile(() -> launch(device, array, 1)).duration())
+                        .isEmpty();
             }
         }
     }
@@ -238,13 +248,15 @@ class ProfileTest {
             assertFault(inner::duration, Kernels.FAILURE);
             assertThat(failureOf(outer.end().durationAsync())).isInstanceOf(KernelFaultException.class);
             assertThat(elsewhere.end().duration()).isPresent();
-            assertThat(device.profile(() -> Kernels.set(device, array, 1)).duration()).isPresent();
+            assertThat(device.profile(() -> Kernels.set(device, array, 1)).duration())
+                    .isPresent();
         }
     }
 
     @Test
     void aRefusedSubmissionFailsTheWindowAndItsTimestampsAreNeverRead() {
-        try (FakeDevice fake = new FakeAdapter().start(); IntArray array = fake.device().ints(new int[1])) {
+        try (FakeDevice fake = new FakeAdapter().start();
+                IntArray array = fake.device().ints(new int[1])) {
             fake.device().sync();
             fake.calls().failNext(Call.SUBMIT, SugarcubeException::new);
 
@@ -271,20 +283,28 @@ class ProfileTest {
 
             List<Profile> profiles = windows.stream().map(ProfileWindow::end).toList();
 
-            assertThat(profiles.subList(27, 29)).allMatch(profile -> profile.clock() == Profile.Clock.HOST && profile.duration().isPresent());
+            assertThat(profiles.subList(27, 29))
+                    .allMatch(profile -> profile.clock() == Profile.Clock.HOST
+                            && profile.duration().isPresent());
             assertThat(profiles.subList(0, 27)).allMatch(profile -> profile.clock() == Profile.Clock.DEVICE);
-            assertThat(profiles.subList(0, 27).stream().map(profile -> profile.duration().orElseThrow()).toList())
-                    .as("times from starts that were not overwritten").isSortedAccordingTo(Comparator.reverseOrder()).doesNotHaveDuplicates();
+            assertThat(profiles.subList(0, 27).stream()
+                            .map(profile -> profile.duration().orElseThrow())
+                            .toList())
+                    .as("times from starts that were not overwritten")
+                    .isSortedAccordingTo(Comparator.reverseOrder())
+                    .doesNotHaveDuplicates();
         }
     }
 
     @Test
     void querySetsAreRecycled() {
-        try (FakeDevice fake = new FakeAdapter().start(); IntArray array = fake.device().ints(new int[1])) {
+        try (FakeDevice fake = new FakeAdapter().start();
+                IntArray array = fake.device().ints(new int[1])) {
             Device device = fake.device();
             try (ProfileWindow outer = device.startProfile()) {
                 for (int i = 1; i <= 100; i++) {
-                    assertThat(commandsIn(device.profile(() -> launch(device, array, 2)))).isEqualTo(2);
+                    assertThat(commandsIn(device.profile(() -> launch(device, array, 2))))
+                            .isEqualTo(2);
                 }
                 assertThat(commandsIn(outer.end())).isEqualTo(200);
             }
@@ -295,21 +315,27 @@ class ProfileTest {
 
     @Test
     void withoutTimestampsAWindowWaitsAtBothEndsAndNamesTheHostsClock() {
-        try (FakeDevice fake = new FakeAdapter().withoutClock().start(); IntArray array = fake.device().ints(new int[1])) {
+        try (FakeDevice fake = new FakeAdapter().withoutClock().start();
+                IntArray array = fake.device().ints(new int[1])) {
             Device device = fake.device();
             fake.occupy();
             AtomicReference<Profile> profile = new AtomicReference<>();
 
-            Background thread = inBackground(() -> profile.set(device.profile(() -> launch(device, array, 1)))).blockedOnDevice();
+            Background thread = inBackground(() -> profile.set(device.profile(() -> launch(device, array, 1))))
+                    .blockedOnDevice();
             long started = System.nanoTime();
             fake.queue().release(1);
-            Waits.until("the launch is submitted", () -> !fake.queue().commands(Dispatch.class).isEmpty());
+            Waits.until(
+                    "the launch is submitted",
+                    () -> !fake.queue().commands(Dispatch.class).isEmpty());
             thread.blockedOnDevice();
             fake.queue().release();
             thread.join();
 
             assertThat(profile.get().clock()).isEqualTo(Profile.Clock.HOST);
-            assertThat(profile.get().duration().orElseThrow()).isPositive().isLessThan(Duration.ofNanos(System.nanoTime() - started));
+            assertThat(profile.get().duration().orElseThrow())
+                    .isPositive()
+                    .isLessThan(Duration.ofNanos(System.nanoTime() - started));
         }
     }
 }

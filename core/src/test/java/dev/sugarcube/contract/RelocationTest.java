@@ -1,5 +1,10 @@
 package dev.sugarcube.contract;
 
+import static dev.sugarcube.testing.Diagnostics.assertFault;
+import static dev.sugarcube.testing.Waits.inBackground;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.sugarcube.ByteArray;
 import dev.sugarcube.Device;
 import dev.sugarcube.Graph;
@@ -8,12 +13,16 @@ import dev.sugarcube.MemoryUsage;
 import dev.sugarcube.NativeBuffer;
 import dev.sugarcube.Sugarcube;
 import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.driver.Command.Barrier;
+import dev.sugarcube.driver.Command.Copy;
 import dev.sugarcube.testing.CapturedLog;
 import dev.sugarcube.testing.DriverCalls;
+import dev.sugarcube.testing.DriverCalls.Call;
 import dev.sugarcube.testing.FakeAdapter;
 import dev.sugarcube.testing.FakeDevice;
 import dev.sugarcube.testing.NeverHangs;
 import dev.sugarcube.testing.OnEveryDevice;
+import dev.sugarcube.testing.Waits.Background;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -25,22 +34,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import static dev.sugarcube.testing.Diagnostics.assertFault;
-import static dev.sugarcube.testing.Diagnostics.assertRefused;
-import static dev.sugarcube.testing.Waits.inBackground;
-import static dev.sugarcube.testing.Waits.failureOf;
-import dev.sugarcube.testing.DriverCalls.Call;
-import dev.sugarcube.driver.Command.Barrier;
-import dev.sugarcube.driver.Command.Copy;
-import dev.sugarcube.driver.Command.Dispatch;
-import dev.sugarcube.driver.Command.Replay;
-import dev.sugarcube.driver.Command.Resolve;
-import dev.sugarcube.driver.Command.Stamp;
-import dev.sugarcube.testing.Waits.Background;
-
 
 @NeverHangs
 class RelocationTest {
@@ -49,7 +42,8 @@ class RelocationTest {
 
     /** Leaves one array in each of four pages of 1 MiB, a quarter of each. Array {@code i} holds {@code i}s. */
     private static List<IntArray> scatter(Device device) {
-        List<IntArray> all = Stream.generate(() -> device.ints(LENGTH)).limit(16).toList();
+        List<IntArray> all =
+                Stream.generate(() -> device.ints(LENGTH)).limit(16).toList();
         List<IntArray> kept = new ArrayList<>();
         for (int i = 0; i < all.size(); i++) {
             if (i % 4 == 1) {
@@ -92,7 +86,8 @@ class RelocationTest {
             MemoryUsage usage = device.memory();
             assertThat(usage.arrays()).isEqualTo(live.size());
             assertThat(usage.reservedBytes()).isLessThan(usage.usedBytes() * 8 / 7 + 8 * MIB);
-            live.forEach((array, values) -> assertThat(Arrays.mismatch(array.toArray(), values)).isEqualTo(-1));
+            live.forEach((array, values) ->
+                    assertThat(Arrays.mismatch(array.toArray(), values)).isEqualTo(-1));
         }
     }
 
@@ -119,7 +114,8 @@ class RelocationTest {
         try (FakeDevice fake = new FakeAdapter().start()) {
             Device device = fake.device();
             List<IntArray> arrays = scatter(device);
-            List<NativeBuffer> pins = arrays.stream().map(IntArray::nativeBuffer).toList();
+            List<NativeBuffer> pins =
+                    arrays.stream().map(IntArray::nativeBuffer).toList();
             try (Graph graph = device.capture(() -> Kernels.set(device, arrays.get(1), 1))) {
                 pins.subList(1, 4).forEach(NativeBuffer::close);
                 long handle = pins.getFirst().handle();
@@ -140,7 +136,8 @@ class RelocationTest {
         try (FakeDevice fake = new FakeAdapter().memoryBytes(4 * MIB).start()) {
             List<IntArray> arrays = scatter(fake.device());
 
-            List<IntArray> whole = Stream.generate(() -> fake.device().ints(MIB / 4)).limit(3).toList();
+            List<IntArray> whole =
+                    Stream.generate(() -> fake.device().ints(MIB / 4)).limit(3).toList();
 
             assertIntact(arrays);
             assertThat(whole).map(array -> array.get(0)).containsOnly(0);
@@ -150,7 +147,9 @@ class RelocationTest {
     @Test
     void underPressureOutdatedPagesTakeArraysAgain() {
         try (FakeDevice fake = new FakeAdapter().roomy().memoryBytes(6 * MIB).start()) {
-            List<ByteArray> arrays = IntStream.of(MIB / 2, 3 * MIB, MIB, MIB).mapToObj(fake.device()::bytes).toList();
+            List<ByteArray> arrays = IntStream.of(MIB / 2, 3 * MIB, MIB, MIB)
+                    .mapToObj(fake.device()::bytes)
+                    .toList();
 
             assertThat(arrays).map(array -> array.get(0)).containsOnly((byte) 0);
             assertThat(fake.pageSizes()).containsExactly(2L * MIB, 4L * MIB);
@@ -166,10 +165,14 @@ class RelocationTest {
             fake.occupy();
             Kernels.increment(device.newStream(), arrays.get(3));
 
-            Background capture = inBackground(() -> device.capture(() -> {}).close()).blockedOnDevice();
+            Background capture =
+                    inBackground(() -> device.capture(() -> {}).close()).blockedOnDevice();
 
             assertThat(fake.queue().submissions()).hasSize(2);
-            assertThat(fake.queue().submissions().getLast()).filteredOn(command -> !(command instanceof Barrier)).hasSize(4).allMatch(Copy.class::isInstance);
+            assertThat(fake.queue().submissions().getLast())
+                    .filteredOn(command -> !(command instanceof Barrier))
+                    .hasSize(4)
+                    .allMatch(Copy.class::isInstance);
             fake.queue().release();
             capture.join();
             assertIntact(arrays);
@@ -179,7 +182,8 @@ class RelocationTest {
     @Test
     void withNothingToCopyThereIsNoSubmission() {
         try (FakeDevice fake = new FakeAdapter().start()) {
-            List<IntArray> neverWritten = Stream.generate(() -> fake.device().ints(LENGTH)).limit(8).toList();
+            List<IntArray> neverWritten =
+                    Stream.generate(() -> fake.device().ints(LENGTH)).limit(8).toList();
             List.of(0, 1, 2, 4, 5, 6).forEach(i -> neverWritten.get(i).close());
 
             fake.device().cleanup();
@@ -194,12 +198,14 @@ class RelocationTest {
     @ParameterizedTest
     @EnumSource(names = {"SUBMIT", "AWAIT"})
     void afterARefusedCopyOrAFailedWaitEveryArrayStaysPut(Call call) {
-        try (CapturedLog _ = CapturedLog.start(); FakeDevice fake = new FakeAdapter().start()) {
+        try (CapturedLog _ = CapturedLog.start();
+                FakeDevice fake = new FakeAdapter().start()) {
             List<IntArray> arrays = scatter(fake.device());
             fake.device().sync();
             fake.calls().failNext(call, SugarcubeException::new);
 
-            assertThatThrownBy(fake.device()::cleanup).hasMessageContainingAll("intact where they were", DriverCalls.REASON);
+            assertThatThrownBy(fake.device()::cleanup)
+                    .hasMessageContainingAll("intact where they were", DriverCalls.REASON);
 
             assertThat(fake.pageSizes()).hasSize(4);
             assertIntact(arrays);
@@ -216,9 +222,11 @@ class RelocationTest {
             List<IntArray> arrays = scatter(device);
             IntArray still = device.ints(MIB / 4);
             fake.occupy();
-            Background relocation = inBackground(() -> device.stream().prepareCapture()).blockedOnDevice();
+            Background relocation =
+                    inBackground(() -> device.stream().prepareCapture()).blockedOnDevice();
 
-            Background user = inBackground(() -> Kernels.increment(device, arrays.getFirst())).blockedOnDevice();
+            Background user = inBackground(() -> Kernels.increment(device, arrays.getFirst()))
+                    .blockedOnDevice();
             Kernels.increment(device, still);
             device.flush();
             arrays.getLast().close();
@@ -228,7 +236,9 @@ class RelocationTest {
             user.join();
 
             fake.queue().release();
-            assertThat(List.of(arrays.getFirst(), still)).map(array -> array.get(9)).containsOnly(1);
+            assertThat(List.of(arrays.getFirst(), still))
+                    .map(array -> array.get(9))
+                    .containsOnly(1);
             assertThat(device.memory().arrays()).isEqualTo(4);
         }
     }

@@ -1,5 +1,13 @@
 package dev.sugarcube.contract;
 
+import static dev.sugarcube.testing.Waits.inBackground;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
 import dev.sugarcube.Device;
 import dev.sugarcube.Graph;
 import dev.sugarcube.IntArray;
@@ -13,6 +21,8 @@ import dev.sugarcube.testing.FakeQueue;
 import dev.sugarcube.testing.NeverHangs;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.Threads;
+import dev.sugarcube.testing.Waits.Background;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
@@ -20,34 +30,13 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import static dev.sugarcube.testing.Diagnostics.assertFault;
-import static dev.sugarcube.testing.Diagnostics.assertRefused;
-import static dev.sugarcube.testing.Waits.inBackground;
-import static dev.sugarcube.testing.Waits.failureOf;
-import dev.sugarcube.testing.DriverCalls.Call;
-import dev.sugarcube.driver.Command.Barrier;
-import dev.sugarcube.driver.Command.Copy;
-import dev.sugarcube.driver.Command.Dispatch;
-import dev.sugarcube.driver.Command.Replay;
-import dev.sugarcube.driver.Command.Resolve;
-import dev.sugarcube.driver.Command.Stamp;
-import dev.sugarcube.testing.Waits.Background;
-
-import com.google.gson.JsonElement;
-import com.google.gson.JsonObject;
-import com.google.gson.JsonParser;
 import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordingFile;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.concurrent.locks.LockSupport;
-import java.io.ByteArrayOutputStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 @NeverHangs
 class TraceTest {
@@ -72,17 +61,31 @@ class TraceTest {
         } finally {
             System.setErr(real);
         }
-        return printed.toString(UTF_8).lines().map(line -> line.strip().replaceAll(" +", " ")).toList();
+        return printed.toString(UTF_8)
+                .lines()
+                .map(line -> line.strip().replaceAll(" +", " "))
+                .toList();
     }
 
     private List<JsonObject> events(String file) throws IOException {
-        return JsonParser.parseString(Files.readString(folder.resolve(file))).getAsJsonObject().getAsJsonArray("traceEvents").asList().stream().map(JsonElement::getAsJsonObject).toList();
+        return JsonParser.parseString(Files.readString(folder.resolve(file)))
+                .getAsJsonObject()
+                .getAsJsonArray("traceEvents")
+                .asList()
+                .stream()
+                .map(JsonElement::getAsJsonObject)
+                .toList();
     }
 
     private List<Slice> slices() throws IOException {
         return events("trace.json").stream()
                 .filter(event -> event.get("ph").getAsString().equals("X"))
-                .map(event -> new Slice(event.get("name").getAsString(), event.get("cat").getAsString(), event.get("pid").getAsInt(), event.get("ts").getAsDouble(), event.get("ts").getAsDouble() + event.get("dur").getAsDouble()))
+                .map(event -> new Slice(
+                        event.get("name").getAsString(),
+                        event.get("cat").getAsString(),
+                        event.get("pid").getAsInt(),
+                        event.get("ts").getAsDouble(),
+                        event.get("ts").getAsDouble() + event.get("dur").getAsDouble()))
                 .toList();
     }
 
@@ -93,20 +96,24 @@ class TraceTest {
         IntArray array = device.ints(new int[3]);
         int[] plain = new int[5];
         device.forEach(5, i -> plain[i] += 2);
-        try (Graph graph = device.capture(() -> IntStream.range(0, 70).forEach(_ -> Kernels.increment(device, array)))) {
+        try (Graph graph =
+                device.capture(() -> IntStream.range(0, 70).forEach(_ -> Kernels.increment(device, array)))) {
             graph.replay();
             graph.replay();
         }
         assertThat(array.toArray()).containsOnly(140);
 
-        assertThat(reportOf(fake::close)).satisfiesExactly(
-                line -> assertThat(line).startsWith("Profile of fake"),
-                line -> assertThat(line).isEqualTo("calls time mean bytes in bytes out transfers kernel"),
-                line -> assertThat(line).matches("140 140.000 ms 1.000 ms .*increment.*\\(Kernels.java:\\d+\\)"),
-                line -> assertThat(line).isEqualTo("1 1.000 ms 1.000 ms 12 1.000 ms (device arrays: write)"),
-                line -> assertThat(line).matches("1 1.000 ms 1.000 ms 20 20 2.000 ms .*\\(TraceTest.java:\\d+\\)"),
-                line -> assertThat(line).isEqualTo("1 1.000 ms 1.000 ms 12 1.000 ms (device arrays: read)"),
-                line -> assertThat(line).contains("trace.json"));
+        assertThat(reportOf(fake::close))
+                .satisfiesExactly(
+                        line -> assertThat(line).startsWith("Profile of fake"),
+                        line -> assertThat(line).isEqualTo("calls time mean bytes in bytes out transfers kernel"),
+                        line -> assertThat(line)
+                                .matches("140 140.000 ms 1.000 ms .*increment.*\\(Kernels.java:\\d+\\)"),
+                        line -> assertThat(line).isEqualTo("1 1.000 ms 1.000 ms 12 1.000 ms (device arrays: write)"),
+                        line -> assertThat(line)
+                                .matches("1 1.000 ms 1.000 ms 20 20 2.000 ms .*\\(TraceTest.java:\\d+\\)"),
+                        line -> assertThat(line).isEqualTo("1 1.000 ms 1.000 ms 12 1.000 ms (device arrays: read)"),
+                        line -> assertThat(line).contains("trace.json"));
     }
 
     @Test
@@ -128,15 +135,21 @@ class TraceTest {
         }
         reportOf(device::close);
 
-        List<Slice> launches = slices().stream().filter(slice -> slice.category().equals("launch")).toList();
-        List<Slice> runs = launches.stream().filter(slice -> slice.process() == DEVICE).toList();
-        List<Slice> calls = launches.stream().filter(slice -> slice.process() != DEVICE).toList();
+        List<Slice> launches = slices().stream()
+                .filter(slice -> slice.category().equals("launch"))
+                .toList();
+        List<Slice> runs =
+                launches.stream().filter(slice -> slice.process() == DEVICE).toList();
+        List<Slice> calls =
+                launches.stream().filter(slice -> slice.process() != DEVICE).toList();
         assertThat(runs).hasSize(3).allMatch(slice -> slice.name().contains("Kernels.java"));
         // A calibration is as exact as a round trip is short, and a busy machine makes that long.
         double slackMicros = 30_000;
         for (int i = 0; i < 3; i++) {
             assertThat(runs.get(i).start()).isGreaterThan(calls.get(i).start() - slackMicros);
-            assertThat(runs.get(i).end()).isGreaterThan(runs.get(i).start()).isLessThan(i == 2 ? Double.MAX_VALUE : calls.get(i + 1).start() - 100_000 + slackMicros);
+            assertThat(runs.get(i).end())
+                    .isGreaterThan(runs.get(i).start())
+                    .isLessThan(i == 2 ? Double.MAX_VALUE : calls.get(i + 1).start() - 100_000 + slackMicros);
         }
         assertThat(slices()).extracting(Slice::category).contains("compile", "submit", "reserve");
     }
@@ -147,7 +160,8 @@ class TraceTest {
 
         Threads.race(8, _ -> {
             IntArray array = device.ints(64);
-            Profile profile = device.profile(() -> IntStream.range(0, 500).forEach(_ -> Kernels.increment(device, array)));
+            Profile profile =
+                    device.profile(() -> IntStream.range(0, 500).forEach(_ -> Kernels.increment(device, array)));
             assertThat(array.toArray()).containsOnly(500);
             assertThat(profile.launches()).isEqualTo(500);
             assertThat(profile.duration()).isPresent();
@@ -161,12 +175,16 @@ class TraceTest {
         String name = "\"},{\\ \n\u0000 \u00e9 \ud800";
         for (String file : List.of("trace.json", "trace-2.json")) {
             FakeDevice fake = new FakeAdapter().start(tracing());
-            inBackground(Thread.ofPlatform().name(name + file), () -> Kernels.set(fake.device(), fake.device().ints(1), 1)).join();
+            inBackground(
+                            Thread.ofPlatform().name(name + file),
+                            () -> Kernels.set(fake.device(), fake.device().ints(1), 1))
+                    .join();
             reportOf(fake::close);
         }
 
         for (String file : List.of("trace.json", "trace-2.json")) {
-            assertThat(events(file).stream().filter(event -> event.get("name").getAsString().equals("thread_name")))
+            assertThat(events(file).stream()
+                            .filter(event -> event.get("name").getAsString().equals("thread_name")))
                     .map(event -> event.getAsJsonObject("args").get("name").getAsString())
                     .contains(name + file);
         }
@@ -174,15 +192,19 @@ class TraceTest {
 
     @Test
     void aFileThatCannotBeWrittenIsRefusedBeforeTheRun() {
-        Settings settings = Settings.of().with("profile", folder.resolve("missing/trace.json").toString());
+        Settings settings = Settings.of()
+                .with("profile", folder.resolve("missing/trace.json").toString());
 
-        assertThatThrownBy(() -> Sugarcube.open("cpu", settings)).isInstanceOf(SugarcubeException.class).hasMessageContainingAll("profile", "cannot be written", "Fix:");
+        assertThatThrownBy(() -> Sugarcube.open("cpu", settings))
+                .isInstanceOf(SugarcubeException.class)
+                .hasMessageContainingAll("profile", "cannot be written", "Fix:");
     }
 
     @Test
     void flightRecorderGetsEventsWithoutAnySetting() throws IOException {
         Path file = folder.resolve("events.jfr");
-        try (Recording recording = new Recording(); FakeDevice fake = new FakeAdapter().start()) {
+        try (Recording recording = new Recording();
+                FakeDevice fake = new FakeAdapter().start()) {
             recording.start();
             Device device = fake.device();
             IntArray array = device.ints(new int[7]);
@@ -199,7 +221,8 @@ class TraceTest {
         }
 
         Map<String, RecordedEvent> events = new HashMap<>();
-        RecordingFile.readAllEvents(file).forEach(event -> events.put(event.getEventType().getName().replace("dev.sugarcube.", ""), event));
+        RecordingFile.readAllEvents(file)
+                .forEach(event -> events.put(event.getEventType().getName().replace("dev.sugarcube.", ""), event));
         assertThat(events).containsKeys("Launch", "Compile", "Replay", "Submit", "Wait", "Reserve", "Window");
         assertThat(events.get("Launch").getString("kernel")).contains("Kernels.java");
         assertThat(events.get("Launch").getString("device")).startsWith("fake");

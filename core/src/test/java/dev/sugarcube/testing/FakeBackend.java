@@ -160,7 +160,9 @@ final class FakeBackend implements Backend {
             calls.begin(Call.QUERIES);
             return new FakeQuerySet(this);
         });
-        return hasClock ? new Timestamps(FakeQueue.NANOS_PER_TICK, Integer.MAX_VALUE, clockNeedsIdleDevice, newSet) : null;
+        return hasClock
+                ? new Timestamps(FakeQueue.NANOS_PER_TICK, Integer.MAX_VALUE, clockNeedsIdleDevice, newSet)
+                : null;
     }
 
     private void check(Command command, List<FakeResource> used) {

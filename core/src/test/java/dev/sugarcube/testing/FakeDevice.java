@@ -1,11 +1,9 @@
 package dev.sugarcube.testing;
 
-import dev.sugarcube.MemoryUsage;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sugarcube.Device;
-import dev.sugarcube.DeviceMemoryException;
+import dev.sugarcube.MemoryUsage;
 import dev.sugarcube.driver.Pipeline;
 import dev.sugarcube.driver.QuerySet;
 import dev.sugarcube.driver.Recording;
@@ -52,7 +50,10 @@ public final class FakeDevice implements AutoCloseable {
 
     /** The sizes of the device storages, smallest first. */
     public List<Long> pageSizes() {
-        return backend.liveStorages(Storage.Kind.DEVICE).stream().map(storage -> storage.bytes.byteSize()).sorted().toList();
+        return backend.liveStorages(Storage.Kind.DEVICE).stream()
+                .map(storage -> storage.bytes.byteSize())
+                .sorted()
+                .toList();
     }
 
     public int livePipelines() {
@@ -77,7 +78,13 @@ public final class FakeDevice implements AutoCloseable {
         device.sync();
         device.cleanup();
         assertThat(backend.live).as("what the driver has made").allMatch(Pipeline.class::isInstance);
-        assertThat(device.memory()).extracting(MemoryUsage::arrays, MemoryUsage::usedBytes, MemoryUsage::paddedBytes, MemoryUsage::reservedBytes).containsOnly(0L);
+        assertThat(device.memory())
+                .extracting(
+                        MemoryUsage::arrays,
+                        MemoryUsage::usedBytes,
+                        MemoryUsage::paddedBytes,
+                        MemoryUsage::reservedBytes)
+                .containsOnly(0L);
     }
 
     @Override

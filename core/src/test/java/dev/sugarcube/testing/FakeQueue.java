@@ -149,11 +149,12 @@ public final class FakeQueue {
         List<Command> commands = new ArrayList<>();
         for (; ran < Math.min(submitted, heldAfter); ran++) {
             for (Command command : pending.remove()) {
-                commands.addAll(switch (command) {
-                    case Replay(FakeRecording recording) -> recording.commands;
-                    case Stamp _ -> List.of(new Barrier(), command, new Barrier());
-                    default -> List.of(command);
-                });
+                commands.addAll(
+                        switch (command) {
+                            case Replay(FakeRecording recording) -> recording.commands;
+                            case Stamp _ -> List.of(new Barrier(), command, new Barrier());
+                            default -> List.of(command);
+                        });
             }
         }
         return commands;
@@ -173,7 +174,9 @@ public final class FakeQueue {
                 case Fill(var span, var word) -> HostArrays.fill(FakePipeline.bytesOf(span), word);
                 case Stamp(var set, var slot) -> ((FakeQuerySet) set).ticks[slot] = clockFault.applyAsLong(ticks);
                 case Resolve(var set, var first, var to) ->
-                    FakePipeline.bytesOf(to).copyFrom(MemorySegment.ofArray(((FakeQuerySet) set).ticks).asSlice(8L * first, to.bytes()));
+                    FakePipeline.bytesOf(to)
+                            .copyFrom(MemorySegment.ofArray(((FakeQuerySet) set).ticks)
+                                    .asSlice(8L * first, to.bytes()));
                 case Barrier _, Replay _ -> {}
             }
             if (command instanceof Dispatch || command instanceof Copy) {

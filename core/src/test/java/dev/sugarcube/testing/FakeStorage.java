@@ -1,13 +1,12 @@
 package dev.sugarcube.testing;
 
-import org.jspecify.annotations.Nullable;
-
 import dev.sugarcube.driver.Storage;
 import dev.sugarcube.ir.Element;
 import dev.sugarcube.testing.DriverCalls.Call;
 import java.lang.foreign.Arena;
-import org.lwjgl.system.MemoryUtil;
 import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+import org.lwjgl.system.MemoryUtil;
 
 /** Untyped bytes, which hold rubbish when they are new and once they are closed. */
 final class FakeStorage extends FakeResource implements Storage {

@@ -1,9 +1,5 @@
 package dev.sugarcube.driver.cpu;
 
-import org.jspecify.annotations.Nullable;
-
-import dev.sugarcube.ir.Extent;
-
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Barrier;
@@ -25,13 +21,14 @@ import dev.sugarcube.emit.jvm.JvmKernel;
 import dev.sugarcube.emit.jvm.JvmTarget;
 import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.ir.Element;
+import dev.sugarcube.ir.Extent;
 import dev.sugarcube.ir.Scalar;
 import java.lang.foreign.ValueLayout;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
 
 /** Runs submissions one command at a time, on the thread that waits for them. The runtime sees to it that one does. */
 final class CpuBackend implements Backend {
@@ -40,7 +37,8 @@ final class CpuBackend implements Backend {
 
     private static final long LARGE_ITEMS = 1 << 16;
 
-    private record CpuPipeline(JvmKernel kernel, List<Buffer> buffers, int groupSize, boolean isGrouped) implements Pipeline {
+    private record CpuPipeline(JvmKernel kernel, List<Buffer> buffers, int groupSize, boolean isGrouped)
+            implements Pipeline {
         @Override
         public void close() {}
     }
@@ -97,7 +95,12 @@ final class CpuBackend implements Backend {
                     case Copy(var from, var to) -> to.host().copyFrom(from.host());
                     case Fill(var span, var word) -> HostArrays.fill(span.host(), word);
                     case Stamp(var set, var slot) -> ((HostQuerySet) set).stamp(slot);
-                    case Resolve resolve -> ((HostQuerySet) resolve.set()).resolve(resolve.first(), resolve.count(), resolve.to().host());
+                    case Resolve resolve ->
+                        ((HostQuerySet) resolve.set())
+                                .resolve(
+                                        resolve.first(),
+                                        resolve.count(),
+                                        resolve.to().host());
                     case Replay _ -> throw new IllegalArgumentException("The cpu driver makes no recordings");
                     case Barrier _ -> {}
                 }

@@ -62,7 +62,7 @@ final class VulkanBackend implements Backend {
     private final CommandBuffers commandBuffers;
     private final long timeline;
     private final Recorder recorder;
-    
+
     private long submittedTicket;
     private volatile long completedTicket;
 
@@ -94,7 +94,8 @@ final class VulkanBackend implements Backend {
             Results.check(vkCreateSemaphore(device, semaphoreInfo, null, handle), "vkCreateSemaphore");
             timeline = handle.get(0);
         }
-        commandBuffers = new CommandBuffers(device, queueFamily, bytes -> allocate(Storage.Kind.UPLOAD, Element.BYTE, bytes));
+        commandBuffers =
+                new CommandBuffers(device, queueFamily, bytes -> allocate(Storage.Kind.UPLOAD, Element.BYTE, bytes));
         recorder = new Recorder(layout, target.pushConstantBytes(), VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
     }
 
@@ -171,7 +172,8 @@ final class VulkanBackend implements Backend {
     @Override
     public Recording prebuild(List<Command> commands) {
         CommandBuffers.Slot slot = commandBuffers.take(completedTicket);
-        try (Recorder own = new Recorder(layout, target.pushConstantBytes(), VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT)) {
+        try (Recorder own =
+                new Recorder(layout, target.pushConstantBytes(), VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT)) {
             own.record(slot, commands, Set.of());
             return new VulkanRecording(slot, own.stagesUsed());
         } catch (RuntimeException e) {
@@ -230,7 +232,7 @@ final class VulkanBackend implements Backend {
         commandBuffers.close();
         recorder.close();
         vkDestroySemaphore(device, timeline, null);
-        
+
         vkDestroyPipelineLayout(device, layout, null);
         vkDestroyDevice(device, null);
     }

@@ -35,7 +35,8 @@ record VulkanQuerySet(VkDevice device, long handle) implements QuerySet {
             vkGetPhysicalDeviceProperties(device.getPhysicalDevice(), properties);
             return families.get(queueFamily).timestampValidBits() == 0
                     ? null
-                    : new Timestamps(properties.limits().timestampPeriod(), Integer.MAX_VALUE, false, () -> create(device));
+                    : new Timestamps(
+                            properties.limits().timestampPeriod(), Integer.MAX_VALUE, false, () -> create(device));
         }
     }
 

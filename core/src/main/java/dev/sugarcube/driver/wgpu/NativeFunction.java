@@ -33,7 +33,8 @@ record NativeFunction(MethodHandle handle) {
             }
         }
         if (ValueLayout.JAVA_FLOAT.equals(result)) {
-            handle = MethodHandles.filterReturnValue(handle, find(Float.class, "floatToRawIntBits", int.class, float.class));
+            handle = MethodHandles.filterReturnValue(
+                    handle, find(Float.class, "floatToRawIntBits", int.class, float.class));
         }
         List<Class<?>> longs = Collections.nCopies(ARITY, long.class);
         handle = MethodHandles.dropArguments(handle, parameters.length, longs.subList(parameters.length, ARITY));

@@ -128,7 +128,12 @@ final class Recorder {
                 WgpuStorage.of(from).unmap();
                 WgpuStorage.of(to).unmap();
                 Wgpu.ENCODER_COPY.call(
-                        encoder, from.storage().handle(), from.offset(), to.storage().handle(), to.offset(), from.bytes());
+                        encoder,
+                        from.storage().handle(),
+                        from.offset(),
+                        to.storage().handle(),
+                        to.offset(),
+                        from.bytes());
             }
             case Fill(var span, var _) ->
                 Wgpu.ENCODER_CLEAR_BUFFER.call(encoder, span.storage().handle(), span.offset(), span.bytes());
@@ -136,9 +141,15 @@ final class Recorder {
                 Span to = WgpuQuerySet.resultsOf(resolve);
                 long set = WgpuQuerySet.of(resolve.set()).handle();
                 Wgpu.ENCODER_RESOLVE_QUERY_SET.call(
-                        encoder, set, resolve.first(), resolve.count(), to.storage().handle(), to.offset());
+                        encoder,
+                        set,
+                        resolve.first(),
+                        resolve.count(),
+                        to.storage().handle(),
+                        to.offset());
             }
-            case Dispatch _, Stamp _, Barrier _, Replay _ -> throw new IllegalArgumentException("No transfer: " + command);
+            case Dispatch _, Stamp _, Barrier _, Replay _ ->
+                throw new IllegalArgumentException("No transfer: " + command);
         }
     }
 

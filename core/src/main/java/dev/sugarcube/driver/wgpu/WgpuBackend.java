@@ -31,7 +31,13 @@ final class WgpuBackend implements Backend {
     private final boolean isMetal;
     private final Submissions submissions;
 
-    WgpuBackend(WgpuDevice device, WgslTarget target, DeviceKind kind, boolean isMetal, int constantsAlignment, Messages validation) {
+    WgpuBackend(
+            WgpuDevice device,
+            WgslTarget target,
+            DeviceKind kind,
+            boolean isMetal,
+            int constantsAlignment,
+            Messages validation) {
         this.isMetal = isMetal;
         this.device = device;
         this.target = target;

@@ -49,7 +49,10 @@ record WgpuQuerySet(long handle, WgpuStorage resolved) implements QuerySet {
 
     /** Where wgpu is told to put the results. */
     static Span resultsOf(Resolve resolve) {
-        return new Span(of(resolve.set()).resolved, resolve.first() * RESOLVE_ALIGNMENT, resolve.to().bytes());
+        return new Span(
+                of(resolve.set()).resolved,
+                resolve.first() * RESOLVE_ALIGNMENT,
+                resolve.to().bytes());
     }
 
     @Override

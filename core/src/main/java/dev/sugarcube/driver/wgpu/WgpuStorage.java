@@ -28,7 +28,8 @@ final class WgpuStorage implements Storage {
             case DEVICE ->
                 Code.flags(
                         Code.BUFFER_USAGE_STORAGE,
-                        Code.BUFFER_USAGE_INDIRECT, Code.BUFFER_USAGE_QUERY_RESOLVE,
+                        Code.BUFFER_USAGE_INDIRECT,
+                        Code.BUFFER_USAGE_QUERY_RESOLVE,
                         Code.BUFFER_USAGE_COPY_SRC,
                         Code.BUFFER_USAGE_COPY_DST);
             case UPLOAD -> Code.flags(Code.BUFFER_USAGE_MAP_WRITE, Code.BUFFER_USAGE_COPY_SRC);

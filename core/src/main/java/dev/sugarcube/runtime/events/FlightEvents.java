@@ -1,7 +1,6 @@
 package dev.sugarcube.runtime.events;
 
 import java.time.Duration;
-
 import jdk.jfr.Category;
 import jdk.jfr.DataAmount;
 import jdk.jfr.Description;

@@ -1,9 +1,5 @@
 package dev.sugarcube.runtime.events;
 
-import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.LongSupplier;
-import org.jspecify.annotations.Nullable;
-
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
@@ -13,6 +9,9 @@ import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Makes each submission a frame for RenderDoc, which otherwise waits for a window to be drawn. */
 @SuppressWarnings("restricted")
@@ -44,13 +43,21 @@ public final class FrameDebugger {
             MemorySegment getApi = findEntryPoint(arena);
             MemorySegment table = arena.allocate(ADDRESS);
             if (getApi.address() == 0
-                    || (int) call(link(getApi, FunctionDescriptor.of(JAVA_INT, JAVA_INT, ADDRESS)), VERSION_1_1_2, table) != 1) {
+                    || (int) call(
+                                    link(getApi, FunctionDescriptor.of(JAVA_INT, JAVA_INT, ADDRESS)),
+                                    VERSION_1_1_2,
+                                    table)
+                            != 1) {
                 return NONE;
             }
             MemorySegment functions = table.get(ADDRESS, 0).reinterpret((END_FRAME_CAPTURE + 1) * ADDRESS.byteSize());
             return new FrameDebugger(new Api(
-                    link(functions.getAtIndex(ADDRESS, START_FRAME_CAPTURE), FunctionDescriptor.ofVoid(ADDRESS, ADDRESS)),
-                    link(functions.getAtIndex(ADDRESS, END_FRAME_CAPTURE), FunctionDescriptor.of(JAVA_INT, ADDRESS, ADDRESS))));
+                    link(
+                            functions.getAtIndex(ADDRESS, START_FRAME_CAPTURE),
+                            FunctionDescriptor.ofVoid(ADDRESS, ADDRESS)),
+                    link(
+                            functions.getAtIndex(ADDRESS, END_FRAME_CAPTURE),
+                            FunctionDescriptor.of(JAVA_INT, ADDRESS, ADDRESS))));
         }
     }
 
@@ -60,12 +67,24 @@ public final class FrameDebugger {
         if (!isWindows && !system.equals("Linux")) {
             return MemorySegment.NULL;
         }
-        SymbolLookup loader = isWindows ? SymbolLookup.libraryLookup("kernel32", arena) : Linker.nativeLinker().defaultLookup();
-        MemorySegment library = (MemorySegment) (isWindows
-                ? call(link(loader.findOrThrow("GetModuleHandleA"), FunctionDescriptor.of(ADDRESS, ADDRESS)), arena.allocateFrom("renderdoc.dll"))
-                : call(link(loader.findOrThrow("dlopen"), FunctionDescriptor.of(ADDRESS, ADDRESS, JAVA_INT)), arena.allocateFrom("librenderdoc.so"), RTLD_NOW | RTLD_NOLOAD));
-        MethodHandle find = link(loader.findOrThrow(isWindows ? "GetProcAddress" : "dlsym"), FunctionDescriptor.of(ADDRESS, ADDRESS, ADDRESS));
-        return library.address() == 0 ? library : (MemorySegment) call(find, library, arena.allocateFrom("RENDERDOC_GetAPI"));
+        SymbolLookup loader = isWindows
+                ? SymbolLookup.libraryLookup("kernel32", arena)
+                : Linker.nativeLinker().defaultLookup();
+        MemorySegment library = (MemorySegment)
+                (isWindows
+                        ? call(
+                                link(loader.findOrThrow("GetModuleHandleA"), FunctionDescriptor.of(ADDRESS, ADDRESS)),
+                                arena.allocateFrom("renderdoc.dll"))
+                        : call(
+                                link(loader.findOrThrow("dlopen"), FunctionDescriptor.of(ADDRESS, ADDRESS, JAVA_INT)),
+                                arena.allocateFrom("librenderdoc.so"),
+                                RTLD_NOW | RTLD_NOLOAD));
+        MethodHandle find = link(
+                loader.findOrThrow(isWindows ? "GetProcAddress" : "dlsym"),
+                FunctionDescriptor.of(ADDRESS, ADDRESS, ADDRESS));
+        return library.address() == 0
+                ? library
+                : (MemorySegment) call(find, library, arena.allocateFrom("RENDERDOC_GetAPI"));
     }
 
     private static MethodHandle link(MemorySegment function, FunctionDescriptor descriptor) {

@@ -11,7 +11,8 @@ public final class HostEvents {
     }
 
     /** A runtime that was cut down with jlink may lack the module. */
-    private static final boolean HAS_FLIGHT_RECORDER = ModuleLayer.boot().findModule("jdk.jfr").isPresent();
+    private static final boolean HAS_FLIGHT_RECORDER =
+            ModuleLayer.boot().findModule("jdk.jfr").isPresent();
 
     private static final HostEvent UNHEARD = (_, _) -> {};
 
@@ -24,7 +25,8 @@ public final class HostEvents {
     }
 
     public HostEvent begin(HostEvent.Kind kind) {
-        HostEvent recorded = HAS_FLIGHT_RECORDER && FlightEvents.mayBeRecording() ? FlightEvents.begin(kind, device) : UNHEARD;
+        HostEvent recorded =
+                HAS_FLIGHT_RECORDER && FlightEvents.mayBeRecording() ? FlightEvents.begin(kind, device) : UNHEARD;
         Listener traced = listener;
         if (traced == null) {
             return recorded;

@@ -19,7 +19,9 @@ final class Capture implements Recorder {
     final List<Task> steps = new ArrayList<>();
     final List<SetParam> params = new ArrayList<>();
     final Map<ParamCell, Allocation> cells = new HashMap<>();
-    @Nullable RuntimeException failure;
+
+    @Nullable
+    RuntimeException failure;
 
     private final Scheduler scheduler;
     private final Set<Allocation> held = new HashSet<>();

@@ -1,5 +1,7 @@
 package dev.sugarcube.runtime.graph;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.DeviceLostException;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.driver.Backend;
@@ -17,8 +19,6 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-import static java.util.Objects.requireNonNull;
-
 /** Takes a device's streams through the stages of a capture. A call that is out of order changes nothing. */
 public final class Graphs {
     private final Gate gate;
@@ -29,7 +29,8 @@ public final class Graphs {
     private final HostEvents events;
     private final Set<RecordedGraph> live = new HashSet<>();
 
-    public Graphs(Gate gate, Scheduler scheduler, Allocator allocator, Pools pools, Backend backend, HostEvents events) {
+    public Graphs(
+            Gate gate, Scheduler scheduler, Allocator allocator, Pools pools, Backend backend, HostEvents events) {
         this.gate = gate;
         this.scheduler = scheduler;
         this.allocator = allocator;
@@ -39,14 +40,17 @@ public final class Graphs {
     }
 
     public void prepare(TaskStream stream) {
-        relocateAndThen(() -> requireStage(!isCapturing(stream), "prepare a capture: the stream has one under way"), () -> stream.isPrepared = true);
+        relocateAndThen(
+                () -> requireStage(!isCapturing(stream), "prepare a capture: the stream has one under way"),
+                () -> stream.isPrepared = true);
     }
 
     public void begin(TaskStream stream) {
-        relocateAndThen(() -> requireStage(stream.recorder == null, "begin a capture: the stream is recording one"), () -> {
-            stream.isPrepared = false;
-            stream.recorder = new Capture(scheduler);
-        });
+        relocateAndThen(
+                () -> requireStage(stream.recorder == null, "begin a capture: the stream is recording one"), () -> {
+                    stream.isPrepared = false;
+                    stream.recorder = new Capture(scheduler);
+                });
     }
 
     /** A graph keeps its arrays in place, so this is their last chance to leave sparse pages. */
@@ -80,9 +84,11 @@ public final class Graphs {
     private RecordedGraph build(Capture capture) {
         gate.requireOpen();
         if (capture.failure != null) {
-            throw new SugarcubeException("The capture has failed, and makes no graph: " + capture.failure.getMessage(), capture.failure);
+            throw new SugarcubeException(
+                    "The capture has failed, and makes no graph: " + capture.failure.getMessage(), capture.failure);
         }
-        List<Use> cells = capture.params.stream().flatMap(set -> set.uses().stream()).toList();
+        List<Use> cells =
+                capture.params.stream().flatMap(set -> set.uses().stream()).toList();
         Script script = new Script(capture.steps, cells, pools, backend);
         RecordedGraph graph = new RecordedGraph(gate, scheduler, events, capture, script, live::remove);
         live.add(graph);
@@ -107,7 +113,9 @@ public final class Graphs {
 
     /** Where the stream's capture keeps a parameter, if it does. */
     public @Nullable Allocation cellOf(TaskStream stream, ParamCell param) {
-        return stream.recorder instanceof Capture capture ? gate.<@Nullable Allocation>call(() -> capture.cells.get(param)) : null;
+        return stream.recorder instanceof Capture capture
+                ? gate.<@Nullable Allocation>call(() -> capture.cells.get(param))
+                : null;
     }
 
     private static void requireStage(boolean isRight, String refusal) {

@@ -24,7 +24,13 @@ public final class RecordedGraph {
     private boolean closed;
     private boolean isReleased;
 
-    RecordedGraph(Gate gate, Scheduler scheduler, HostEvents events, Capture capture, Script script, Consumer<RecordedGraph> released) {
+    RecordedGraph(
+            Gate gate,
+            Scheduler scheduler,
+            HostEvents events,
+            Capture capture,
+            Script script,
+            Consumer<RecordedGraph> released) {
         this.gate = gate;
         this.scheduler = scheduler;
         this.events = events;
@@ -39,7 +45,8 @@ public final class RecordedGraph {
         gate.run(() -> {
             gate.requireOpen();
             if (closed) {
-                throw new SugarcubeException("The graph is closed.\nFix: close a graph only after its last replay is queued.");
+                throw new SugarcubeException(
+                        "The graph is closed.\nFix: close a graph only after its last replay is queued.");
             }
             replays++;
         });

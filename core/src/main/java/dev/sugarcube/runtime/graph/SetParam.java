@@ -1,6 +1,7 @@
 package dev.sugarcube.runtime.graph;
 
 import dev.sugarcube.driver.Command;
+import dev.sugarcube.driver.Command.Fill;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.runtime.stream.Allocation;
 import dev.sugarcube.runtime.stream.Task;
@@ -8,8 +9,6 @@ import dev.sugarcube.runtime.stream.Use;
 import dev.sugarcube.runtime.stream.Work;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-
-import dev.sugarcube.driver.Command.Fill;
 
 /** Puts the value that a parameter has now on the device. A graph makes such a task anew for each replay. */
 public final class SetParam extends Task {

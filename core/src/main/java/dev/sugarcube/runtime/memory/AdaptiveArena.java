@@ -1,9 +1,9 @@
 package dev.sugarcube.runtime.memory;
 
+import static dev.sugarcube.runtime.memory.SizeClasses.MIB;
+
 import dev.sugarcube.ir.Element;
 import java.util.List;
-
-import static dev.sugarcube.runtime.memory.SizeClasses.MIB;
 
 /** Shared pages whose size grows with the largest request. Growth outdates the smaller pages. */
 final class AdaptiveArena extends SlicedPool {
@@ -43,7 +43,8 @@ final class AdaptiveArena extends SlicedPool {
     }
 
     boolean lacksPageSizeFor(long bytes) {
-        return bytes > pageBytes && all.stream().mapToLong(page -> page.generation).distinct().count() >= MAX_PAGE_SIZES;
+        return bytes > pageBytes
+                && all.stream().mapToLong(page -> page.generation).distinct().count() >= MAX_PAGE_SIZES;
     }
 
     /** Starts again from small pages, and lets outdated ones take blocks. */

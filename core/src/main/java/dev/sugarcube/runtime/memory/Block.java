@@ -14,19 +14,24 @@ public final class Block {
     private final Span span;
 
     /** The neighbours in a shared page. */
-    @Nullable Block previous;
+    @Nullable
+    Block previous;
 
-    @Nullable Block next;
+    @Nullable
+    Block next;
 
     /** The neighbours in a list of {@link Gaps}. */
-    @Nullable Block previousAlike;
+    @Nullable
+    Block previousAlike;
 
-    @Nullable Block nextAlike;
+    @Nullable
+    Block nextAlike;
 
     /** Whether the gap after this block is in such a list. */
     boolean isOffered;
 
-    @Nullable Tenant tenant;
+    @Nullable
+    Tenant tenant;
 
     /** The size of the array that the usage report counts for this block. */
     long arrayBytes = NO_ARRAY;

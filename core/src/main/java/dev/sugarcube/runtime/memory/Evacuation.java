@@ -1,11 +1,11 @@
 package dev.sugarcube.runtime.memory;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.DeviceMemoryException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-
-import static java.util.Objects.requireNonNull;
 
 /** A plan that empties outdated and sparse pages. It holds its new blocks until it is committed or cancelled. */
 public final class Evacuation {
@@ -35,7 +35,8 @@ public final class Evacuation {
         List<Page> victims = pool.all.stream()
                 .filter(page -> page.outdated || page.bytes - page.usedBytes > page.bytes / SPARSE_DIVISOR)
                 .filter(page -> page.usedBytes > 0 && !page.evacuating)
-                .filter(page -> page.blocks().stream().allMatch(block -> block.tenant != null && block.tenant.canMove()))
+                .filter(page ->
+                        page.blocks().stream().allMatch(block -> block.tenant != null && block.tenant.canMove()))
                 .sorted(Comparator.comparingDouble(page -> (double) page.usedBytes / page.bytes))
                 .toList();
         if (victims.size() == 1 && !victims.getFirst().outdated && victims.getFirst().bytes <= spareBytes) {
@@ -85,7 +86,9 @@ public final class Evacuation {
         long most = Math.min(Math.max(pool.pageBytes, PACKED_PAGE_BYTES), pool.pages.maxPageBytes);
         for (int start = 0, end; start < blocks.size(); start = end) {
             long bytes = blocks.get(start).span().bytes();
-            for (end = start + 1; end < blocks.size() && bytes + blocks.get(end).span().bytes() <= most; end++) {
+            for (end = start + 1;
+                    end < blocks.size() && bytes + blocks.get(end).span().bytes() <= most;
+                    end++) {
                 bytes += blocks.get(end).span().bytes();
             }
             Block last = pool.addPage(bytes, bytes).head;

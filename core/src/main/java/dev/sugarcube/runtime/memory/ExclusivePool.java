@@ -1,13 +1,13 @@
 package dev.sugarcube.runtime.memory;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.ir.Element;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.LongUnaryOperator;
-
-import static java.util.Objects.requireNonNull;
 
 /** Gives each block a page of its own, and reuses the page for a later block of the same size class. */
 final class ExclusivePool extends Pool {

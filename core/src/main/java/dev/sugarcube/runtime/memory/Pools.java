@@ -1,5 +1,7 @@
 package dev.sugarcube.runtime.memory;
 
+import static dev.sugarcube.runtime.memory.SizeClasses.MIB;
+
 import dev.sugarcube.config.Config;
 import dev.sugarcube.config.Key;
 import dev.sugarcube.config.Log;
@@ -8,11 +10,8 @@ import dev.sugarcube.driver.Limits;
 import dev.sugarcube.driver.Storage;
 import dev.sugarcube.ir.Element;
 import dev.sugarcube.runtime.events.HostEvents;
-import java.util.List;
-
-import static dev.sugarcube.runtime.memory.SizeClasses.MIB;
-
 import dev.sugarcube.runtime.memory.Pool.Purpose;
+import java.util.List;
 
 /** A device's pools, which all its streams share. Calls come under the device's lock. */
 public final class Pools {

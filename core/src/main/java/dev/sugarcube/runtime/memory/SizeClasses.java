@@ -12,7 +12,8 @@ final class SizeClasses {
     private static final int COUNT = 24;
 
     private static final long[] GEOMETRIC = IntStream.range(0, COUNT)
-            .mapToLong(i -> Block.align(Math.round(SMALLEST * StrictMath.pow((double) LARGEST / SMALLEST, i / (COUNT - 1.0)))))
+            .mapToLong(i ->
+                    Block.align(Math.round(SMALLEST * StrictMath.pow((double) LARGEST / SMALLEST, i / (COUNT - 1.0)))))
             .toArray();
 
     private SizeClasses() {}

@@ -1,14 +1,11 @@
 package dev.sugarcube.runtime.memory;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.ir.Element;
 import java.util.LinkedHashSet;
-import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Set;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
-
-import static java.util.Objects.requireNonNull;
 
 /** Cuts blocks from shared pages, best fit first. Freed neighbours merge. */
 class SlicedPool extends Pool {

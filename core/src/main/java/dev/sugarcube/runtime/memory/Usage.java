@@ -4,6 +4,7 @@ package dev.sugarcube.runtime.memory;
 public record Usage(long arrays, long usedBytes, long paddedBytes, long reservedBytes) {
     @Override
     public String toString() {
-        return usedBytes + " bytes used by " + arrays + (arrays == 1 ? " array" : " arrays") + " and " + reservedBytes + " reserved";
+        return usedBytes + " bytes used by " + arrays + (arrays == 1 ? " array" : " arrays") + " and " + reservedBytes
+                + " reserved";
     }
 }

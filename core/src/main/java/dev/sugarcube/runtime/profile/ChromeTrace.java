@@ -2,12 +2,11 @@ package dev.sugarcube.runtime.profile;
 
 import java.io.IOException;
 import java.io.Writer;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-
 import java.math.BigDecimal;
 import java.util.HexFormat;
+import java.util.Locale;
 import java.util.function.LongUnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Writes a trace in the JSON format that Perfetto and Chrome open. */
 final class ChromeTrace {
@@ -24,7 +23,8 @@ final class ChromeTrace {
     }
 
     /** The origin, and what the function makes of a tick, are times of {@link System#nanoTime}. */
-    static void write(Writer out, String device, Trace trace, long origin, @Nullable LongUnaryOperator hostTimeOf) throws IOException {
+    static void write(Writer out, String device, Trace trace, long origin, @Nullable LongUnaryOperator hostTimeOf)
+            throws IOException {
         ChromeTrace json = new ChromeTrace(out, origin);
         out.write("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
         json.name("process", HOST, 0, "host");
@@ -35,11 +35,25 @@ final class ChromeTrace {
         }
         for (Trace.HostSlice slice : trace.onHost) {
             String kind = slice.kind().name().toLowerCase(Locale.ROOT);
-            json.slice((kind + " " + slice.subject()).strip(), kind, HOST, slice.thread(), slice.start(), slice.start() + slice.nanos(), 0);
+            json.slice(
+                    (kind + " " + slice.subject()).strip(),
+                    kind,
+                    HOST,
+                    slice.thread(),
+                    slice.start(),
+                    slice.start() + slice.nanos(),
+                    0);
         }
         for (int i = 0; hostTimeOf != null && i < trace.onDevice.size(); i++) {
             Trace.DeviceSlice slice = trace.onDevice.get(i);
-            json.slice(slice.name(), slice.work().toString(), DEVICE, 0, hostTimeOf.applyAsLong(slice.start()), hostTimeOf.applyAsLong(slice.end()), slice.bytes());
+            json.slice(
+                    slice.name(),
+                    slice.work().toString(),
+                    DEVICE,
+                    0,
+                    hostTimeOf.applyAsLong(slice.start()),
+                    hostTimeOf.applyAsLong(slice.end()),
+                    slice.bytes());
         }
         out.write("\n]}\n");
     }
@@ -48,14 +62,20 @@ final class ChromeTrace {
         event("M", what + "_name", process, thread, "\"args\":{\"name\":" + quote(name) + "}");
     }
 
-    private void slice(String name, String category, int process, long thread, long start, long end, long bytes) throws IOException {
-        event("X", name, process, thread,
+    private void slice(String name, String category, int process, long thread, long start, long end, long bytes)
+            throws IOException {
+        event(
+                "X",
+                name,
+                process,
+                thread,
                 "\"cat\":" + quote(category) + ",\"ts\":" + micros(start - origin) + ",\"dur\":" + micros(end - start)
                         + (bytes == 0 ? "" : ",\"args\":{\"bytes\":" + bytes + "}"));
     }
 
     private void event(String phase, String name, int process, long thread, String rest) throws IOException {
-        out.write(separator + "\n{\"ph\":\"" + phase + "\",\"name\":" + quote(name) + ",\"pid\":" + process + ",\"tid\":" + thread + "," + rest + "}");
+        out.write(separator + "\n{\"ph\":\"" + phase + "\",\"name\":" + quote(name) + ",\"pid\":" + process
+                + ",\"tid\":" + thread + "," + rest + "}");
         separator = ",";
     }
 

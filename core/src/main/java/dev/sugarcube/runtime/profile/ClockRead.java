@@ -2,18 +2,17 @@ package dev.sugarcube.runtime.profile;
 
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.driver.Command;
+import dev.sugarcube.driver.Command.Resolve;
+import dev.sugarcube.driver.Command.Stamp;
 import dev.sugarcube.driver.QuerySet;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.runtime.memory.Block;
 import dev.sugarcube.runtime.stream.Task;
 import dev.sugarcube.runtime.stream.Work;
+import java.lang.foreign.ValueLayout;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-
-import dev.sugarcube.driver.Command.Resolve;
-import dev.sugarcube.driver.Command.Stamp;
-import java.lang.foreign.ValueLayout;
 
 /** A task that brings some timestamps to the host. It owns its staging block. */
 final class ClockRead extends Task {

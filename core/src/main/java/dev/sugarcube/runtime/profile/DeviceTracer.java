@@ -2,6 +2,8 @@ package dev.sugarcube.runtime.profile;
 
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.driver.Command;
+import dev.sugarcube.driver.Command.Resolve;
+import dev.sugarcube.driver.Command.Stamp;
 import dev.sugarcube.driver.QuerySet;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Storage;
@@ -9,15 +11,11 @@ import dev.sugarcube.runtime.memory.Block;
 import dev.sugarcube.runtime.memory.Pools;
 import dev.sugarcube.runtime.stream.Task;
 import dev.sugarcube.runtime.stream.Tracer;
+import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
-
-import dev.sugarcube.driver.Command.Resolve;
-import dev.sugarcube.driver.Command.Stamp;
-import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 
 /** Puts a timestamp on either side of every task. Neighbours share one, and no two tasks overlap. */
 final class DeviceTracer implements Tracer {
@@ -87,7 +85,12 @@ final class DeviceTracer implements Tracer {
         QuerySets.Lease lease = null;
         try {
             lease = sets.take();
-            return lease == null ? null : new Run(lease, pools.takeHost(Storage.Kind.DOWNLOAD, QuerySet.SLOTS * Long.BYTES), new ArrayList<>());
+            return lease == null
+                    ? null
+                    : new Run(
+                            lease,
+                            pools.takeHost(Storage.Kind.DOWNLOAD, QuerySet.SLOTS * Long.BYTES),
+                            new ArrayList<>());
         } catch (SugarcubeException _) {
             if (lease != null) {
                 lease.release();

@@ -29,7 +29,7 @@ final class KernelTable {
         }
 
         String time() {
-            return count == 0 ? "" : measured == 0 ? NOT_MEASURED : (measured < count ? "> " : "") + format(nanos);
+            return count == 0 ? "" : measured == 0 ? NOT_MEASURED : (measured < count ? "> " : "") + format((double) nanos);
         }
     }
 
@@ -80,14 +80,21 @@ final class KernelTable {
     public String toString() {
         List<List<String>> lines = new ArrayList<>();
         lines.add(List.of("calls", "time", "mean", "bytes in", "bytes out", "transfers", "kernel"));
-        rows.values().stream().sorted(Comparator.comparingLong(row -> -row.own().nanos)).forEach(row -> lines.add(row.cells()));
+        rows.values().stream()
+                .sorted(Comparator.comparingLong(row -> -row.own().nanos))
+                .forEach(row -> lines.add(row.cells()));
         int[] widths = IntStream.range(0, lines.getFirst().size() - 1)
-                .map(column -> lines.stream().mapToInt(line -> line.get(column).length()).max().orElseThrow())
+                .map(column -> lines.stream()
+                        .mapToInt(line -> line.get(column).length())
+                        .max()
+                        .orElseThrow())
                 .toArray();
         StringBuilder text = new StringBuilder();
         for (List<String> line : lines) {
             for (int column = 0; column < widths.length; column++) {
-                text.repeat(' ', widths[column] - line.get(column).length()).append(line.get(column)).append("  ");
+                text.repeat(' ', widths[column] - line.get(column).length())
+                        .append(line.get(column))
+                        .append("  ");
             }
             text.append(line.getLast()).append('\n');
         }

@@ -18,7 +18,8 @@ public final class Measurement {
     /** It completes under the device's lock, so no user's callback may depend on it directly. */
     final CompletableFuture<Optional<Duration>> time = new CompletableFuture<>();
 
-    @Nullable Task last;
+    @Nullable
+    Task last;
 
     Measurement(Window window, Scheduler scheduler) {
         this.window = window;

@@ -1,16 +1,15 @@
 package dev.sugarcube.runtime.profile;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.driver.Command;
+import dev.sugarcube.driver.Command.Stamp;
 import dev.sugarcube.runtime.stream.Task;
 import dev.sugarcube.runtime.stream.TaskStream;
 import dev.sugarcube.runtime.stream.Watcher;
 import dev.sugarcube.runtime.stream.Work;
 import java.util.List;
 import java.util.stream.Stream;
-
-import static java.util.Objects.requireNonNull;
-
-import dev.sugarcube.driver.Command.Stamp;
 
 /** The windows that were open on a stream when a task was queued, the oldest first. They share one end stamp. */
 final class OpenWindows implements Watcher {
@@ -25,12 +24,16 @@ final class OpenWindows implements Watcher {
     }
 
     static void open(Window window) {
-        set(window.stream, Stream.concat(of(window.stream).stream(), Stream.of(window)).toList());
+        set(
+                window.stream,
+                Stream.concat(of(window.stream).stream(), Stream.of(window)).toList());
     }
 
     static void close(Window window) {
         window.isOpen = false;
-        set(window.stream, of(window.stream).stream().filter(other -> other.isOpen).toList());
+        set(
+                window.stream,
+                of(window.stream).stream().filter(other -> other.isOpen).toList());
     }
 
     private static void set(TaskStream stream, List<Window> windows) {
@@ -62,7 +65,9 @@ final class OpenWindows implements Watcher {
 
     @Override
     public void after(Task last, List<Command> out) {
-        List<Window> timed = windows.stream().filter(window -> window.isOpen && window.isOnDeviceClock()).toList();
+        List<Window> timed = windows.stream()
+                .filter(window -> window.isOpen && window.isOnDeviceClock())
+                .toList();
         if (!timed.isEmpty()) {
             QuerySets.Lease lease = requireNonNull(timed.getLast().start);
             out.add(new Stamp(lease.usedBy(last), Window.END));

@@ -14,17 +14,16 @@ import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongUnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-
-import java.nio.file.StandardOpenOption;
-import java.util.function.LongUnaryOperator;
 
 /** What the {@code profile} setting turns on: it traces a device from its opening, and reports when it closes. */
 public final class Profiler {
@@ -50,17 +49,26 @@ public final class Profiler {
 
     /** Null if the setting is off. A file that cannot be written is refused now, before there is a run to lose. */
     public static @Nullable Profiler open(String device, Config config) {
-        Path wanted = config.get(Key.PROFILE).map(path -> path.toAbsolutePath().normalize()).orElse(null);
+        Path wanted = config.get(Key.PROFILE)
+                .map(path -> path.toAbsolutePath().normalize())
+                .orElse(null);
         if (wanted == null) {
             return null;
         }
         int number = TIMES_CLAIMED.merge(wanted, 1, Integer::sum);
-        Path file = number == 1 ? wanted : wanted.resolveSibling(String.valueOf(wanted.getFileName()).replaceFirst("(\\.[^.]*)?$", "-" + number + "$1"));
+        Path file = number == 1
+                ? wanted
+                : wanted.resolveSibling(
+                        String.valueOf(wanted.getFileName()).replaceFirst("(\\.[^.]*)?$", "-" + number + "$1"));
         try {
-            Files.newOutputStream(file, StandardOpenOption.CREATE, StandardOpenOption.APPEND).close();
+            Files.newOutputStream(file, StandardOpenOption.CREATE, StandardOpenOption.APPEND)
+                    .close();
         } catch (IOException e) {
             TIMES_CLAIMED.remove(wanted, number);
-            throw config.problem(Key.PROFILE, "names a file that cannot be written: " + e.getMessage(), "name a file in a folder that exists and that you can write to");
+            throw config.problem(
+                    Key.PROFILE,
+                    "names a file that cannot be written: " + e.getMessage(),
+                    "name a file in a folder that exists and that you can write to");
         }
         return new Profiler(device, file);
     }
@@ -87,7 +95,8 @@ public final class Profiler {
                     .min(Comparator.comparingLong(Calibration::roundTrip))
                     .ifPresent(calibrations::add);
         } catch (SugarcubeException e) {
-            System.getLogger("dev.sugarcube").log(System.Logger.Level.WARNING, "The device's clock could not be read", e);
+            System.getLogger("dev.sugarcube")
+                    .log(System.Logger.Level.WARNING, "The device's clock could not be read", e);
         } finally {
             calibrating = null;
         }
@@ -105,7 +114,9 @@ public final class Profiler {
             scheduler.submitNow(read);
             scheduler.await(read);
             long roundTrip = System.nanoTime() - before;
-            return read.ticks(0) == 0 ? Optional.empty() : Optional.of(new Calibration(read.ticks(0), before + roundTrip / 2, roundTrip));
+            return read.ticks(0) == 0
+                    ? Optional.empty()
+                    : Optional.of(new Calibration(read.ticks(0), before + roundTrip / 2, roundTrip));
         } finally {
             gate.run(lease::release);
         }
@@ -133,7 +144,9 @@ public final class Profiler {
                 outcome = "The trace could not be written to " + file + ": " + e.getMessage();
             }
             System.err.println("Profile of " + device + "\n" + trace.table + outcome
-                    + (trace.dropped == 0 ? "" : "\nIt has the first " + Trace.MAX_SLICES + " slices, and lacks " + trace.dropped + "."));
+                    + (trace.dropped == 0
+                            ? ""
+                            : "\nIt has the first " + Trace.MAX_SLICES + " slices, and lacks " + trace.dropped + "."));
         }
     }
 }

@@ -1,5 +1,7 @@
 package dev.sugarcube.runtime.profile;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.config.Config;
 import dev.sugarcube.config.Key;
 import dev.sugarcube.driver.QuerySet;
@@ -12,8 +14,6 @@ import java.util.List;
 import java.util.OptionalLong;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-
-import static java.util.Objects.requireNonNull;
 
 /** A device's query sets, which are reused and stay within one budget. Guarded by the device's lock. */
 public final class QuerySets {

@@ -34,7 +34,9 @@ final class Trace {
         String kernel = frame == null ? null : kernelNames.computeIfAbsent(frame, StackTraceElement::toString);
         table.add(kernel, task.work(), task.bytes(), nanos);
         if (nanos.isPresent() && hasRoom()) {
-            String name = kernel != null && task.work() == Work.LAUNCH ? kernel : task.work().toString();
+            String name = kernel != null && task.work() == Work.LAUNCH
+                    ? kernel
+                    : task.work().toString();
             onDevice.add(new DeviceSlice(name, task.work(), start, end, task.bytes()));
         }
     }

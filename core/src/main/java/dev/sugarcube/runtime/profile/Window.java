@@ -21,16 +21,21 @@ public final class Window {
     final long hostStart = System.nanoTime();
 
     /** The tasks whose submissions have carried the two stamps. */
-    @Nullable Task startedBy;
+    @Nullable
+    Task startedBy;
 
-    @Nullable Task endedBy;
+    @Nullable
+    Task endedBy;
+
     QuerySets.@Nullable Lease end;
 
     boolean isOpen = true;
     boolean hasWork;
     long launches;
     long transferredBytes;
-    @Nullable SugarcubeException failure;
+
+    @Nullable
+    SugarcubeException failure;
 
     Window(TaskStream stream, QuerySets.@Nullable Lease start) {
         this.stream = stream;
@@ -52,7 +57,12 @@ public final class Window {
 
     /** The two stamps, or none if one has not reached the device. Waiting for such a one would never end. */
     List<ClockRead.Slot> stamps() {
-        return start == null || end == null || startedBy == null || endedBy == null || startedBy.wasRefused() || endedBy.wasRefused()
+        return start == null
+                        || end == null
+                        || startedBy == null
+                        || endedBy == null
+                        || startedBy.wasRefused()
+                        || endedBy.wasRefused()
                 ? List.of()
                 : List.of(new ClockRead.Slot(start, START), new ClockRead.Slot(end, END));
     }

@@ -101,9 +101,15 @@ public final class Windows {
             scheduler.flush();
             OpenWindows.close(window);
             List<ClockRead.Slot> stamps = window.stamps();
-            measurement.last = new ClockRead(staging, stamps, false, read -> settle(
-                    window, measurement, read.unreadable(),
-                    stamps.isEmpty() ? OptionalLong.empty() : sets.nanosBetween(read.ticks(0), read.ticks(1))));
+            measurement.last = new ClockRead(
+                    staging,
+                    stamps,
+                    false,
+                    read -> settle(
+                            window,
+                            measurement,
+                            read.unreadable(),
+                            stamps.isEmpty() ? OptionalLong.empty() : sets.nanosBetween(read.ticks(0), read.ticks(1))));
             scheduler.submitNow(measurement.last);
             // Whoever writes the slots next does so after this submission has read them.
             window.releaseQueries();
@@ -119,7 +125,8 @@ public final class Windows {
         scheduler.refuseWhileRecording(window.stream, "Profiling");
     }
 
-    private void settle(Window window, Measurement measurement, @Nullable SugarcubeException unreadable, OptionalLong nanos) {
+    private void settle(
+            Window window, Measurement measurement, @Nullable SugarcubeException unreadable, OptionalLong nanos) {
         SugarcubeException failure = window.failure != null ? window.failure : unreadable;
         if (failure != null) {
             measurement.time.completeExceptionally(failure);

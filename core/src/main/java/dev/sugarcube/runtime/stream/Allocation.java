@@ -1,10 +1,9 @@
 package dev.sugarcube.runtime.stream;
 
-import dev.sugarcube.runtime.memory.Tenant;
-
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.runtime.memory.Block;
+import dev.sugarcube.runtime.memory.Tenant;
 import org.jspecify.annotations.Nullable;
 
 /** The memory behind an array and its slices, with all that the scheduler knows of it. Guarded by the device's lock. */
@@ -35,7 +34,8 @@ public final class Allocation implements Tenant {
     int holds;
 
     /** The relocation that is copying it. */
-    @Nullable Task move;
+    @Nullable
+    Task move;
 
     boolean closed;
 

@@ -19,7 +19,8 @@ final class Batch {
     SugarcubeException failure;
 
     /** A wait that failed while the batch was in flight, and was tried again. */
-    @Nullable SugarcubeException failedWait;
+    @Nullable
+    SugarcubeException failedWait;
 
     Tracer.@Nullable BatchTrace trace;
 

@@ -1,18 +1,17 @@
 package dev.sugarcube.runtime.stream;
 
-import dev.sugarcube.driver.Span;
-import org.jspecify.annotations.Nullable;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.DeviceMemoryException;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Barrier;
+import dev.sugarcube.driver.Span;
 import dev.sugarcube.runtime.memory.Pools;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Turns batches into commands, with a barrier only where a task conflicts with one since the last barrier. */
 final class Encoder {

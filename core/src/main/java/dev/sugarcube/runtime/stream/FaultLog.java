@@ -5,7 +5,6 @@ import dev.sugarcube.driver.Command.Copy;
 import dev.sugarcube.driver.Command.Fill;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Storage;
-import dev.sugarcube.ir.Element;
 import dev.sugarcube.ir.FaultRecord;
 import dev.sugarcube.runtime.memory.Block;
 import dev.sugarcube.runtime.memory.Pools;

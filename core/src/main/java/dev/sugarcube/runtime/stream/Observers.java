@@ -6,4 +6,8 @@ import dev.sugarcube.runtime.events.HostEvents;
 import org.jspecify.annotations.Nullable;
 
 /** All that is told of a device's submissions. */
-public record Observers(Log log, HostEvents events, FrameDebugger debugger, @Nullable Tracer tracer) {}
+public record Observers(
+        Log log,
+        HostEvents events,
+        FrameDebugger debugger,
+        @Nullable Tracer tracer) {}

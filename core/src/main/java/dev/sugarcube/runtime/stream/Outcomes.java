@@ -1,12 +1,11 @@
 package dev.sugarcube.runtime.stream;
 
-import java.util.List;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.DeviceLostException;
 import dev.sugarcube.SugarcubeException;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +41,8 @@ final class Outcomes {
         }
     }
 
-    private static void settleSteps(Task replay, List<Task> steps, Batch batch, @Nullable MemorySegment records, int first) {
+    private static void settleSteps(
+            Task replay, List<Task> steps, Batch batch, @Nullable MemorySegment records, int first) {
         int next = first;
         for (Task step : steps) {
             settle(step, requireNonNull(replay.stream), batch, records, next);

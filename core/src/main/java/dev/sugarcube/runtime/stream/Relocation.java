@@ -1,18 +1,17 @@
 package dev.sugarcube.runtime.stream;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.DeviceLostException;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.driver.Command;
+import dev.sugarcube.driver.Command.Copy;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.runtime.memory.Evacuation;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-
-import static java.util.Objects.requireNonNull;
-
-import dev.sugarcube.driver.Command.Copy;
 
 /** The copies of an evacuation, which it commits once they are known to have run. */
 final class Relocation extends Task {
@@ -40,7 +39,8 @@ final class Relocation extends Task {
             // Drivers copy whole words fastest, and blocks are padded.
             long bytes = Math.ceilDiv(uses[i].bytes(), Integer.BYTES) * Integer.BYTES;
             if (bytes > 0) {
-                out.add(new Copy(move.from().span().slice(0, bytes), move.to().span().slice(0, bytes)));
+                out.add(new Copy(
+                        move.from().span().slice(0, bytes), move.to().span().slice(0, bytes)));
             }
         }
     }
@@ -69,7 +69,10 @@ final class Relocation extends Task {
             Throwable reason = Objects.requireNonNullElse(cause.getCause(), cause);
             throw new SugarcubeException(
                     "Arrays could not be moved to free memory, and are intact where they were: "
-                            + String.valueOf(reason.getMessage()).lines().findFirst().orElse("") + "\nFix: try again.",
+                            + String.valueOf(reason.getMessage())
+                                    .lines()
+                                    .findFirst()
+                                    .orElse("") + "\nFix: try again.",
                     cause);
         }
     }

@@ -1,9 +1,5 @@
 package dev.sugarcube.runtime.stream;
 
-import dev.sugarcube.runtime.events.HostEvent;
-import dev.sugarcube.runtime.events.HostEvents;
-import dev.sugarcube.runtime.memory.Evacuation;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.DeviceLostException;
@@ -12,8 +8,10 @@ import dev.sugarcube.config.Config;
 import dev.sugarcube.config.Key;
 import dev.sugarcube.config.Log;
 import dev.sugarcube.driver.Backend;
-import dev.sugarcube.driver.Command.Fill;
 import dev.sugarcube.driver.Span;
+import dev.sugarcube.runtime.events.HostEvent;
+import dev.sugarcube.runtime.events.HostEvents;
+import dev.sugarcube.runtime.memory.Evacuation;
 import dev.sugarcube.runtime.memory.Pools;
 import java.lang.foreign.MemorySegment;
 import java.util.LinkedHashSet;
@@ -129,8 +127,10 @@ public final class Scheduler {
     /** If the stream is capturing, fails the capture and throws that what is named cannot be part of one. */
     public void refuseWhileRecording(TaskStream stream, String what) {
         if (stream.recorder != null) {
-            throw failCapture(stream, new SugarcubeException(what + " cannot be captured in a graph, whose work runs"
-                    + " only when it is replayed.\nFix: do that before the capture begins or after it ends."));
+            throw failCapture(
+                    stream,
+                    new SugarcubeException(what + " cannot be captured in a graph, whose work runs"
+                            + " only when it is replayed.\nFix: do that before the capture begins or after it ends."));
         }
     }
 
@@ -240,7 +240,10 @@ public final class Scheduler {
             requireNonNull(task.stream).errors.take(null);
             task.report();
             event.end("", task.bytes());
-            log.write(Log.Topic.MEMORY, Log.Level.BASIC, () -> "moved " + task.uses.length + " arrays, " + task.bytes() + " bytes");
+            log.write(
+                    Log.Topic.MEMORY,
+                    Log.Level.BASIC,
+                    () -> "moved " + task.uses.length + " arrays, " + task.bytes() + " bytes");
             return true;
         });
     }

@@ -1,11 +1,17 @@
 package dev.sugarcube.runtime.stream;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Command;
+import dev.sugarcube.driver.Command.Barrier;
+import dev.sugarcube.driver.Command.Copy;
+import dev.sugarcube.driver.Command.Fill;
 import dev.sugarcube.driver.Recording;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.runtime.memory.Block;
 import dev.sugarcube.runtime.memory.Pools;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -15,13 +21,6 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-
-import static java.util.Objects.requireNonNull;
-
-import dev.sugarcube.driver.Command.Barrier;
-import dev.sugarcube.driver.Command.Copy;
-import dev.sugarcube.driver.Command.Fill;
-import java.util.AbstractList;
 
 /**
  * Recorded tasks, encoded once with the barriers that they need among themselves. Their allocations must be held for as
@@ -68,9 +67,16 @@ public final class Script {
     /** One use for each allocation, so that ordering a replay costs no more for a longer graph. */
     private static Use[] hulls(Stream<Use> uses) {
         Map<Allocation, Use> hulls = new LinkedHashMap<>();
-        uses.forEach(use -> hulls.merge(use.allocation(), use, (a, b) -> new Use(
-                a.allocation(), Math.min(a.start(), b.start()), Math.max(a.end(), b.end()),
-                a.reads() || b.reads(), a.writes() || b.writes(), false)));
+        uses.forEach(use -> hulls.merge(
+                use.allocation(),
+                use,
+                (a, b) -> new Use(
+                        a.allocation(),
+                        Math.min(a.start(), b.start()),
+                        Math.max(a.end(), b.end()),
+                        a.reads() || b.reads(),
+                        a.writes() || b.writes(),
+                        false)));
         return hulls.values().toArray(Use[]::new);
     }
 

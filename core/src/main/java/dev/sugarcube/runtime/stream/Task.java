@@ -1,5 +1,7 @@
 package dev.sugarcube.runtime.stream;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.KernelFaultException;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.driver.Command;
@@ -8,18 +10,23 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-import static java.util.Objects.requireNonNull;
-
-
 /** A launch or a transfer, from the moment it is queued until it has retired. Guarded by the device's lock. */
 public abstract class Task {
     final Use[] uses;
     private final Work work;
 
-    @Nullable TaskStream stream;
-    @Nullable Watcher watcher;
-    @Nullable Batch batch;
-    @Nullable SugarcubeException outcome;
+    @Nullable
+    TaskStream stream;
+
+    @Nullable
+    Watcher watcher;
+
+    @Nullable
+    Batch batch;
+
+    @Nullable
+    SugarcubeException outcome;
+
     boolean failedItself;
 
     protected Task(Work work, Use... uses) {

@@ -1,12 +1,11 @@
 package dev.sugarcube.runtime.stream;
 
-import dev.sugarcube.runtime.events.HostEvent;
-
 import dev.sugarcube.DeviceLostException;
 import dev.sugarcube.DeviceMemoryException;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Command;
+import dev.sugarcube.runtime.events.HostEvent;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -39,7 +38,13 @@ final class Timeline {
     private int idleSlices;
     private int failedWaits;
 
-    Timeline(Gate gate, Backend backend, Encoder encoder, Observers observers, Consumer<Task> retired, Runnable wakePoller) {
+    Timeline(
+            Gate gate,
+            Backend backend,
+            Encoder encoder,
+            Observers observers,
+            Consumer<Task> retired,
+            Runnable wakePoller) {
         this.gate = gate;
         this.backend = backend;
         this.encoder = encoder;

@@ -1,12 +1,11 @@
 package dev.sugarcube.runtime.stream;
 
 import dev.sugarcube.driver.Command;
+import dev.sugarcube.driver.Command.Fill;
 import dev.sugarcube.driver.Span;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-
-import dev.sugarcube.driver.Command.Fill;
 
 /** A task of copies or fills. */
 public final class Transfer extends Task {

@@ -1,19 +1,17 @@
 package dev.sugarcube.runtime.transfer;
 
-import dev.sugarcube.runtime.stream.Transfer;
-import dev.sugarcube.runtime.stream.Work;
-
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Copy;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Storage;
-import dev.sugarcube.ir.Element;
 import dev.sugarcube.runtime.Allocator;
 import dev.sugarcube.runtime.memory.Block;
 import dev.sugarcube.runtime.stream.Scheduler;
 import dev.sugarcube.runtime.stream.Task;
 import dev.sugarcube.runtime.stream.TaskStream;
+import dev.sugarcube.runtime.stream.Transfer;
 import dev.sugarcube.runtime.stream.Use;
+import dev.sugarcube.runtime.stream.Work;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,7 +51,8 @@ final class Download {
         try {
             long total = 0;
             for (Piece piece : pieces) {
-                staging.add(allocator.takeHost(Storage.Kind.DOWNLOAD, piece.use().bytes()));
+                staging.add(
+                        allocator.takeHost(Storage.Kind.DOWNLOAD, piece.use().bytes()));
                 total += piece.use().bytes();
             }
             Use[] uses = pieces.stream().map(Piece::use).toArray(Use[]::new);

@@ -1,10 +1,8 @@
 package dev.sugarcube.runtime.transfer;
 
-import dev.sugarcube.runtime.memory.Block;
-
 import dev.sugarcube.driver.Storage;
-import dev.sugarcube.ir.Element;
 import dev.sugarcube.runtime.Allocator;
+import dev.sugarcube.runtime.memory.Block;
 import dev.sugarcube.runtime.stream.Allocation;
 import dev.sugarcube.runtime.stream.Gate;
 import dev.sugarcube.runtime.stream.Scheduler;

@@ -1,14 +1,10 @@
 package dev.sugarcube.runtime.transfer;
 
-import dev.sugarcube.runtime.stream.Transfer;
-import dev.sugarcube.runtime.stream.Work;
-
 import dev.sugarcube.KernelFaultException;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.driver.Command.Copy;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Storage;
-import dev.sugarcube.ir.Element;
 import dev.sugarcube.runtime.Allocator;
 import dev.sugarcube.runtime.memory.Block;
 import dev.sugarcube.runtime.stream.Gate;
@@ -16,7 +12,9 @@ import dev.sugarcube.runtime.stream.Promise;
 import dev.sugarcube.runtime.stream.Scheduler;
 import dev.sugarcube.runtime.stream.Task;
 import dev.sugarcube.runtime.stream.TaskStream;
+import dev.sugarcube.runtime.stream.Transfer;
 import dev.sugarcube.runtime.stream.Use;
+import dev.sugarcube.runtime.stream.Work;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -203,7 +201,8 @@ public final class Transfers {
 
     /** Queues a copy between ranges of one size that are not empty, on the device or in its pinned memory. */
     public Task copy(TaskStream stream, Work work, Use from, Use to) {
-        Task task = new Transfer(work, from.bytes(), out -> out.add(new Copy(from.span(), to.span())), _ -> {}, from, to);
+        Task task =
+                new Transfer(work, from.bytes(), out -> out.add(new Copy(from.span(), to.span())), _ -> {}, from, to);
         scheduler.enqueue(stream, task);
         return task;
     }

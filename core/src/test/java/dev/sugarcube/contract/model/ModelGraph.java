@@ -25,7 +25,8 @@ final class ModelGraph {
         int n = range.length();
         int[] written = IntStream.range(0, n).map(i -> frozen - i).toArray();
         actual = device.capture(() -> {
-            try (IntArray sum = device.ints(n); IntArray added = device.ints(written)) {
+            try (IntArray sum = device.ints(n);
+                    IntArray added = device.ints(written)) {
                 device.forEach(n, i -> sum.set(i, sum.get(i) + 7 * array.get(n - 1 - i) + added.get(i)));
                 device.forEach(n, i -> {
                     if (divisor.get() == 0 && i == 0) {

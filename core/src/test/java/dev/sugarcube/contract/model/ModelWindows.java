@@ -1,13 +1,14 @@
 package dev.sugarcube.contract.model;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
 import dev.sugarcube.KernelFaultException;
 import dev.sugarcube.Profile;
 import dev.sugarcube.ProfileWindow;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 /** A stream's open profile windows, beside what each must find. */
 final class ModelWindows {

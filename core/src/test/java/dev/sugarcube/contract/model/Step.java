@@ -1,10 +1,9 @@
 package dev.sugarcube.contract.model;
 
-import dev.sugarcube.PersistentScope;
-
 import dev.sugarcube.Device;
 import dev.sugarcube.Grid;
 import dev.sugarcube.IntArray;
+import dev.sugarcube.PersistentScope;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 

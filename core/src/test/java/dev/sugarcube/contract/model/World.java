@@ -1,12 +1,11 @@
 package dev.sugarcube.contract.model;
 
-import dev.sugarcube.IntArray;
-
 import static dev.sugarcube.testing.Waits.inBackground;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sugarcube.Device;
 import dev.sugarcube.DeviceStream;
+import dev.sugarcube.IntArray;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.testing.Waits.Background;
 import java.util.ArrayList;
@@ -66,7 +65,8 @@ final class World {
 
     private void discard(IntArray array) {
         // Only a stream of its own has no errors that the model expects elsewhere.
-        try (array; DeviceStream own = device.newStream()) {
+        try (array;
+                DeviceStream own = device.newStream()) {
             if (array != null && !hasDriverFailed()) {
                 own.run(() -> assertThat(array.get(0)).isEqualTo(array.length()));
             }

@@ -2,8 +2,8 @@ package dev.sugarcube.driver.wgpu;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sugarcube.driver.Command.Fill;
 import dev.sugarcube.driver.Command.Copy;
+import dev.sugarcube.driver.Command.Fill;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Storage;
 import java.lang.foreign.ValueLayout;

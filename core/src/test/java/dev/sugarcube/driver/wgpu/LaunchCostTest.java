@@ -1,15 +1,14 @@
 package dev.sugarcube.driver.wgpu;
 
-import dev.sugarcube.driver.Command;
-import dev.sugarcube.driver.Recording;
-
 import static dev.sugarcube.driver.wgpu.Rig.launch;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Barrier;
 import dev.sugarcube.driver.Command.Copy;
 import dev.sugarcube.driver.Command.Dispatch;
 import dev.sugarcube.driver.Pipeline;
+import dev.sugarcube.driver.Recording;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.emit.Signature;
 import dev.sugarcube.ir.BinaryOp;
@@ -78,7 +77,8 @@ class LaunchCostTest {
 
             rig.run(new Command.Replay(recording), new Command.Replay(recording));
 
-            assertThat(List.of(counters.bindGroupsCreated, counters.constantsMissed, counters.queueWrites)).isEqualTo(made);
+            assertThat(List.of(counters.bindGroupsCreated, counters.constantsMissed, counters.queueWrites))
+                    .isEqualTo(made);
             assertThat(List.of(counters.passes, counters.pipelinesSet)).containsOnly(1L);
             assertThat(rig.readInt(sum)).isEqualTo(22);
         }
@@ -194,7 +194,8 @@ class LaunchCostTest {
                 "by hand",
                 List.of(new Scalar(Scalar.FIRST_CAPTURED, Type.I32)),
                 List.of(new Buffer(1, Element.INT), new Buffer(2, Element.INT)),
-                1, false);
+                1,
+                false);
 
         try (Pipeline byHand = rig.backend.load(shader.getBytes(StandardCharsets.UTF_8), signature)) {
             rig.run(launch(byHand, in, sum, 4));

@@ -54,7 +54,8 @@ class WgpuFailureTest {
         try (Rig rig = rig(adopted)) {
             byte[] code = "fn main( {".getBytes(StandardCharsets.UTF_8);
 
-            assertThatThrownBy(() -> rig.backend.load(code, new Signature("Blur.java:7\0", List.of(), List.of(), 1, false)))
+            assertThatThrownBy(() ->
+                            rig.backend.load(code, new Signature("Blur.java:7\0", List.of(), List.of(), 1, false)))
                     .isExactlyInstanceOf(SugarcubeException.class)
                     .hasMessageContainingAll("cannot compile Blur.java:7", "expected", "Fix:");
         }

@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.Locale;
 import java.util.stream.IntStream;
 
+import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 
@@ -21,7 +22,11 @@ final class CompileTime implements Benchmark {
     private static final double LIMIT_GROWTH = 15;
     private static final int SCALE = 10;
     private static final int ITEMS = 256;
-    private static final int ROUNDS = 45;
+    private static final int ROUNDS = 11;
+    private static final int MAX_BATCHES = 15;
+
+    /** The JVM is warm once its JIT compilers work for less than this during a batch of rounds. */
+    private static final int WARM_JIT_MILLISECONDS = 300;
 
     private final KernelCode.Language language;
 
@@ -39,7 +44,18 @@ final class CompileTime implements Benchmark {
         ParticleClasses small = ParticleClasses.ofHundredsOfLines(1);
         ParticleClasses large = ParticleClasses.ofHundredsOfLines(SCALE);
         check(small);
-        int rounds = setup.sizes().equals(Setup.Sizes.FULL) ? ROUNDS : 1;
+        boolean isFull = setup.sizes().equals(Setup.Sizes.FULL);
+        CompilationMXBean jit = ManagementFactory.getCompilationMXBean();
+        for (int batch = 1; ; batch++) {
+            long jitBefore = jit.getTotalCompilationTime();
+            Row row = measure(small, large, isFull ? ROUNDS : 1);
+            if (!isFull || batch == MAX_BATCHES || jit.getTotalCompilationTime() - jitBefore < WARM_JIT_MILLISECONDS) {
+                return row;
+            }
+        }
+    }
+
+    private Row measure(ParticleClasses small, ParticleClasses large, int rounds) {
         double[] smallSeconds = new double[SCALE * rounds];
         double[] largeSeconds = new double[rounds];
         for (int round = 0; round < rounds; round++) {
@@ -50,14 +66,10 @@ final class CompileTime implements Benchmark {
         }
         return Row.ofScaling(
                 "100 lines of bytecode to " + language,
-                warmMedian(smallSeconds),
-                warmMedian(largeSeconds),
+                Timing.median(smallSeconds),
+                Timing.median(largeSeconds),
                 LIMIT_SECONDS,
                 LIMIT_GROWTH);
-    }
-
-    private static double warmMedian(double[] seconds) {
-        return Timing.median(Arrays.copyOfRange(seconds, 2 * seconds.length / 3, seconds.length));
     }
 
     /** The thread's own time, which other work on the machine does not lengthen. */

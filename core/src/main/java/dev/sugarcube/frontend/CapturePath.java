@@ -45,7 +45,7 @@ sealed interface CapturePath {
                     case OfField(var owner, var field) -> describe(owner, field, variables);
                     case OfArray(var owner, var index) -> owner.describe(variables) + "[" + index + "]";
                     case Unwrapped(var owner) -> owner.describe(variables);
-case Elements(var owner) -> owner.describe(variables);
+                    case Elements(var owner) -> owner.describe(variables);
                     case Length(var owner, var depth) -> owner.describe(variables) + "[0]".repeat(depth) + ".length";
                     case Same(var first, var second) -> first.describe(variables) + " == " + second.describe(variables);
                 };

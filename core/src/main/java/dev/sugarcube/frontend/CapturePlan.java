@@ -194,7 +194,9 @@ public final class CapturePlan {
             DeviceView view = views.of(array);
             arrays[Buffer.FIRST_CAPTURED + i] = view != null
                     ? view
-                    : array == Prints.LOG ? new PrintLog(prints, objects) : array instanceof Object[] ? new Matrix(array, bufferSteps[i].written()) : array;
+                    : array == Prints.LOG
+                            ? new PrintLog(prints, objects)
+                            : array instanceof Object[] ? new Matrix(array, bufferSteps[i].written()) : array;
         }
         return new Arguments(scalars, arrays, hasPlainArray);
     }

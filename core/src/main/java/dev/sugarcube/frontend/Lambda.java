@@ -1,16 +1,15 @@
 package dev.sugarcube.frontend;
 
-import java.lang.invoke.LambdaMetafactory;
 import java.io.Serializable;
-import java.lang.constant.ConstantDesc;
-import java.util.ArrayList;
-import java.util.List;
-
 import java.lang.classfile.instruction.InvokeDynamicInstruction;
 import java.lang.constant.ClassDesc;
+import java.lang.constant.ConstantDesc;
 import java.lang.constant.DirectMethodHandleDesc;
+import java.lang.invoke.LambdaMetafactory;
 import java.lang.invoke.MethodHandleInfo;
 import java.lang.invoke.SerializedLambda;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +29,8 @@ record Lambda(int kind, Class<?> owner, String name, String descriptor, int capt
                         Linker.load(ClassDesc.ofInternalName(form.getImplClass()), type),
                         form.getImplMethodName(),
                         form.getImplMethodSignature(),
-                        form.getCapturedArgCount(), List.of());
+                        form.getCapturedArgCount(),
+                        List.of());
             }
         } catch (ReflectiveOperationException _) {
             // It has no such method.
@@ -47,7 +47,8 @@ record Lambda(int kind, Class<?> owner, String name, String descriptor, int capt
                 Linker.load(target.owner(), from),
                 target.methodName(),
                 target.lookupDescriptor(),
-                site.typeSymbol().parameterCount(), markersOf(site, from));
+                site.typeSymbol().parameterCount(),
+                markersOf(site, from));
     }
 
     private static List<Class<?>> markersOf(InvokeDynamicInstruction site, Class<?> from) {

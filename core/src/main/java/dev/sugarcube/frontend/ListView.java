@@ -1,10 +1,9 @@
 package dev.sugarcube.frontend;
 
-import java.util.Iterator;
-import java.util.Objects;
-
 import java.util.AbstractList;
+import java.util.Iterator;
 import java.util.NoSuchElementException;
+import java.util.Objects;
 import java.util.RandomAccess;
 
 /** What a kernel runs in place of the JDK's lists, whose fields are closed to it. It is only ever read as bytecode. */

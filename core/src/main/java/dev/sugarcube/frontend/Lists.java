@@ -1,10 +1,9 @@
 package dev.sugarcube.frontend;
 
+import dev.sugarcube.frontend.Operand.Captured;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-
-import dev.sugarcube.frontend.Operand.Captured;
 
 /** Reads the JDK's lists as arrays of references, through a {@link ListView}. */
 final class Lists {
@@ -34,12 +33,15 @@ final class Lists {
 
     /** Stands for {@link List#of}. */
     static @Nullable State of(Evaluation evaluation, State state, JavaMethod method, List<Operand> arguments) {
-        boolean takesArray = arguments.size() == 1 && method.type().parameterType(0).isArray();
+        boolean takesArray =
+                arguments.size() == 1 && method.type().parameterType(0).isArray();
         return view(
                 evaluation,
                 state,
                 "copyOf",
-                takesArray ? arguments.getFirst() : evaluation.instance(state, Object[].class, arguments.size(), arguments));
+                takesArray
+                        ? arguments.getFirst()
+                        : evaluation.instance(state, Object[].class, arguments.size(), arguments));
     }
 
     private static @Nullable State view(Evaluation evaluation, State state, String factory, Operand elements) {

@@ -1,12 +1,11 @@
 package dev.sugarcube.frontend;
 
+import dev.sugarcube.frontend.Operand.Instance;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
-
-import dev.sugarcube.frontend.Operand.Instance;
 
 /**
  * Which fields a loop changed when it was last evaluated. The loops round it evaluate it again for each of their own

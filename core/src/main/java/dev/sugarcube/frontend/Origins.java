@@ -1,16 +1,15 @@
 package dev.sugarcube.frontend;
 
-import java.lang.classfile.instruction.ConstantInstruction;
-import java.lang.classfile.instruction.NewObjectInstruction;
-
 import dev.sugarcube.Comptime;
 import java.lang.classfile.Instruction;
 import java.lang.classfile.Opcode;
 import java.lang.classfile.constantpool.ClassEntry;
+import java.lang.classfile.instruction.ConstantInstruction;
 import java.lang.classfile.instruction.FieldInstruction;
 import java.lang.classfile.instruction.InvokeDynamicInstruction;
 import java.lang.classfile.instruction.InvokeInstruction;
 import java.lang.classfile.instruction.LoadInstruction;
+import java.lang.classfile.instruction.NewObjectInstruction;
 import java.lang.constant.ClassDesc;
 import java.lang.invoke.SerializedLambda;
 import java.lang.reflect.Field;
@@ -62,7 +61,9 @@ final class Origins {
         target = target != null || holder == null ? target : onlyTarget(assignedTo(holder));
         target = target != null ? target : onlyTarget(lookAlikes(type));
         if (target == null && holder != null && owner instanceof Enum<?> constant && takesArgument(holder)) {
-            target = onlyTarget(argumentsOf(constant).stream().filter(lookAlikes(type)::contains).toList());
+            target = onlyTarget(argumentsOf(constant).stream()
+                    .filter(lookAlikes(type)::contains)
+                    .toList());
         }
         if (target == null) {
             String implemented = type.getInterfaces().length == 0 ? "Object" : type.getInterfaces()[0].getName();
@@ -192,7 +193,10 @@ final class Origins {
         Class<?> type = field.getDeclaringClass();
         return Modifier.isFinal(field.getModifiers())
                 && type.isEnum()
-                && Arrays.stream(type.getDeclaredConstructors()).filter(made -> !made.isSynthetic()).count() == 1
+                && Arrays.stream(type.getDeclaredConstructors())
+                                .filter(made -> !made.isSynthetic())
+                                .count()
+                        == 1
                 && points(type)
                         .filter(store -> assigns(store, field))
                         .allMatch(store -> operand(store, 1).anyMatch(Origins::loadsParameter));
@@ -321,7 +325,9 @@ final class Origins {
 
     private static Lambda lambdaAt(Point site) {
         return Lambda.of(
-                (InvokeDynamicInstruction) site.instruction(), site.method().owner()).withoutMarkers();
+                        (InvokeDynamicInstruction) site.instruction(),
+                        site.method().owner())
+                .withoutMarkers();
     }
 
     private static boolean assigns(Point point, Field field) {

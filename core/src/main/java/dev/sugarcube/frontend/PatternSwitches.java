@@ -1,8 +1,5 @@
 package dev.sugarcube.frontend;
 
-import java.lang.constant.ConstantDescs;
-import java.util.function.Function;
-
 import dev.sugarcube.frontend.Operand.Captured;
 import dev.sugarcube.frontend.Operand.Null;
 import dev.sugarcube.frontend.Operand.Primitive;
@@ -16,9 +13,11 @@ import java.lang.classfile.Instruction;
 import java.lang.classfile.instruction.InvokeDynamicInstruction;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.ConstantDesc;
+import java.lang.constant.ConstantDescs;
 import java.lang.constant.DynamicConstantDesc;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 
 /** Chooses the case of a {@code switch} on patterns, as {@link java.lang.runtime.SwitchBootstraps} would. */
 final class PatternSwitches {

@@ -1,5 +1,8 @@
 package dev.sugarcube.frontend;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.sugarcube.frontend.Operand.Local;
 import dev.sugarcube.ir.BinaryOp;
 import dev.sugarcube.ir.Builder;
 import dev.sugarcube.ir.Constant;
@@ -10,9 +13,6 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-
-import dev.sugarcube.frontend.Operand.Local;
-import static java.util.Objects.requireNonNull;
 
 /**
  * The arrays of primitives among a loop's {@link Residents}. To move an array is to copy it, so only those that a pass

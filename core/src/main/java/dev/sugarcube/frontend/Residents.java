@@ -3,7 +3,6 @@ package dev.sugarcube.frontend;
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.frontend.Operand.Instance;
-import dev.sugarcube.frontend.Operand.Local;
 import dev.sugarcube.frontend.Operand.Null;
 import dev.sugarcube.frontend.Operand.Primitive;
 import dev.sugarcube.frontend.Operand.Ref;
@@ -22,7 +21,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**

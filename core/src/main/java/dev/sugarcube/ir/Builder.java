@@ -1,17 +1,16 @@
 package dev.sugarcube.ir;
 
-import dev.sugarcube.ir.Stmt.Assign;
 import dev.sugarcube.ir.Expr.Atomic;
-import dev.sugarcube.ir.Expr.Get;
-
 import dev.sugarcube.ir.Expr.Binary;
 import dev.sugarcube.ir.Expr.Bitcast;
 import dev.sugarcube.ir.Expr.Compare;
 import dev.sugarcube.ir.Expr.Convert;
+import dev.sugarcube.ir.Expr.Get;
 import dev.sugarcube.ir.Expr.Load;
 import dev.sugarcube.ir.Expr.Position;
 import dev.sugarcube.ir.Expr.Select;
 import dev.sugarcube.ir.Expr.Unary;
+import dev.sugarcube.ir.Stmt.Assign;
 import dev.sugarcube.ir.Stmt.Block;
 import dev.sugarcube.ir.Stmt.Break;
 import dev.sugarcube.ir.Stmt.Continue;
@@ -21,9 +20,7 @@ import dev.sugarcube.ir.Stmt.Loop;
 import dev.sugarcube.ir.Stmt.Store;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 
 /**
@@ -104,7 +101,8 @@ public final class Builder {
     private void requireRoom() {
         if (++computed > MAX_COMPUTED) {
             throw new Diagnostic(
-                            "The kernel has over " + MAX_COMPUTED + " operations once its calls and its math are inlined",
+                            "The kernel has over " + MAX_COMPUTED
+                                    + " operations once its calls and its math are inlined",
                             site,
                             "replace repeated calls by loops, remove an @Unroll, or split the work into several launches.")
                     .toRefusal();

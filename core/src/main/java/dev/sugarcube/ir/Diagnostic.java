@@ -1,8 +1,7 @@
 package dev.sugarcube.ir;
 
-import java.util.ArrayList;
-
 import dev.sugarcube.KernelCompileException;
+import java.util.ArrayList;
 import java.util.List;
 
 /** What the user reads when a kernel is refused or fails: the problem, the Java call chain and the fix. */

@@ -1,11 +1,6 @@
 package dev.sugarcube.ir;
 
-import java.util.function.Function;
-import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
-
 import dev.sugarcube.ir.Stmt.Block;
-
 import dev.sugarcube.ir.Stmt.Break;
 import dev.sugarcube.ir.Stmt.Continue;
 import dev.sugarcube.ir.Stmt.Fail;
@@ -14,7 +9,10 @@ import dev.sugarcube.ir.Stmt.Loop;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Questions about a region's statements. */
 public final class Regions {
@@ -77,7 +75,10 @@ public final class Regions {
     public static List<Stmt> replace(List<Stmt> region, Function<Stmt, List<Stmt>> replacement) {
         List<Stmt> result = new ArrayList<>();
         for (Stmt stmt : region) {
-            result.addAll(stmt.regions().isEmpty() ? replacement.apply(stmt) : List.of(map(stmt, inner -> replace(inner, replacement))));
+            result.addAll(
+                    stmt.regions().isEmpty()
+                            ? replacement.apply(stmt)
+                            : List.of(map(stmt, inner -> replace(inner, replacement))));
         }
         return result;
     }
@@ -87,7 +88,8 @@ public final class Regions {
         return switch (stmt) {
             case If(var test, var then, var otherwise) -> new If(test, change.apply(then), change.apply(otherwise));
             case Block(var label, var results, var body) -> new Block(label, results, change.apply(body));
-            case Loop(var label, var parameters, var initial, var body) -> new Loop(label, parameters, initial, change.apply(body));
+            case Loop(var label, var parameters, var initial, var body) ->
+                new Loop(label, parameters, initial, change.apply(body));
             default -> stmt;
         };
     }

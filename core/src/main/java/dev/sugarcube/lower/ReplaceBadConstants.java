@@ -1,15 +1,14 @@
 package dev.sugarcube.lower;
 
 import dev.sugarcube.ir.Access;
-import dev.sugarcube.ir.Regions;
-import dev.sugarcube.ir.Expr.Atomic;
-
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Expr;
+import dev.sugarcube.ir.Expr.Atomic;
 import dev.sugarcube.ir.Expr.Binary;
 import dev.sugarcube.ir.Expr.Load;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.LocalArray;
+import dev.sugarcube.ir.Regions;
 import dev.sugarcube.ir.Rewriter;
 import dev.sugarcube.ir.Stmt;
 import dev.sugarcube.ir.Stmt.Store;
@@ -23,7 +22,9 @@ public final class ReplaceBadConstants extends Rewriter {
     private ReplaceBadConstants() {}
 
     public static Kernel apply(Kernel kernel) {
-        return Regions.any(kernel.body(), ReplaceBadConstants::isBad) ? new ReplaceBadConstants().rewrite(kernel) : kernel;
+        return Regions.any(kernel.body(), ReplaceBadConstants::isBad)
+                ? new ReplaceBadConstants().rewrite(kernel)
+                : kernel;
     }
 
     private static boolean isBad(Stmt stmt) {
@@ -31,11 +32,16 @@ public final class ReplaceBadConstants extends Rewriter {
             return dividesByZero(binary);
         }
         Access access = Access.of(stmt);
-        return access != null && access.memory() instanceof LocalArray array && !within(array, access.index()).equals(access.index());
+        return access != null
+                && access.memory() instanceof LocalArray array
+                && !within(array, access.index()).equals(access.index());
     }
 
     private static boolean dividesByZero(Binary binary) {
-        return binary.op().isDivision() && binary.right() instanceof Constant right && right.type().isInteger() && right.bits() == 0;
+        return binary.op().isDivision()
+                && binary.right() instanceof Constant right
+                && right.type().isInteger()
+                && right.bits() == 0;
     }
 
     @Override
@@ -43,7 +49,8 @@ public final class ReplaceBadConstants extends Rewriter {
         return switch (expr) {
             case Binary binary when dividesByZero(binary) -> binary.left();
             case Load(LocalArray array, var index) -> ir.load(array, within(array, index));
-            case Atomic(var op, LocalArray array, var index, var values) -> ir.emit(new Atomic(op, array, within(array, index), values));
+            case Atomic(var op, LocalArray array, var index, var values) ->
+                ir.emit(new Atomic(op, array, within(array, index), values));
             default -> ir.emit(expr);
         };
     }

@@ -1,22 +1,20 @@
 package dev.sugarcube.lower;
 
-import dev.sugarcube.ir.Label;
-import dev.sugarcube.ir.Regions;
-import java.util.stream.IntStream;
-
 import dev.sugarcube.ir.BinaryOp;
 import dev.sugarcube.ir.Builder;
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Element;
 import dev.sugarcube.ir.Expr.Start;
 import dev.sugarcube.ir.Kernel;
+import dev.sugarcube.ir.Label;
+import dev.sugarcube.ir.Regions;
 import dev.sugarcube.ir.Relation;
 import dev.sugarcube.ir.Rewriter;
 import dev.sugarcube.ir.Stmt;
-import dev.sugarcube.ir.Stmt.Let;
-import dev.sugarcube.ir.Stmt.Loop;
 import dev.sugarcube.ir.Stmt.Break;
+import dev.sugarcube.ir.Stmt.Let;
 import dev.sugarcube.ir.Stmt.LoadWide;
+import dev.sugarcube.ir.Stmt.Loop;
 import dev.sugarcube.ir.Stmt.Store;
 import dev.sugarcube.ir.Stmt.StoreWide;
 import dev.sugarcube.ir.Temp;
@@ -26,6 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /**
  * Makes one wide access of each run of {@link Neighbours}. Only the launch shows whether they are aligned, so the kernel
@@ -108,14 +107,17 @@ public final class WidenAccesses extends Rewriter {
     @Override
     protected void stmt(Stmt stmt) {
         Neighbours.Run run = aligned.equals(Constant.FALSE) ? null : runs.get(stmt);
-        if (stmt instanceof Loop loop && !(aligned instanceof Constant) && Regions.any(loop.body(), runs::containsKey)) {
+        if (stmt instanceof Loop loop
+                && !(aligned instanceof Constant)
+                && Regions.any(loop.body(), runs::containsKey)) {
             bothWays(() -> super.stmt(loop));
         } else if (run == null) {
             super.stmt(stmt);
         } else if (isAnchor(stmt) && stmt instanceof Store) {
             bothWays(() -> store(run));
         } else if (isAnchor(stmt)) {
-            List<Temp> results = run.lanes().stream().map(lane -> ((Let) lane).result()).toList();
+            List<Temp> results =
+                    run.lanes().stream().map(lane -> ((Let) lane).result()).toList();
             Label done = new Label();
             List<Stmt> body = ir.region(() -> bothWays(() -> {
                 load(run, results);
@@ -126,7 +128,8 @@ public final class WidenAccesses extends Rewriter {
     }
 
     private void store(Neighbours.Run run) {
-        List<Value> stored = run.lanes().stream().map(lane -> value(((Store) lane).value())).toList();
+        List<Value> stored =
+                run.lanes().stream().map(lane -> value(((Store) lane).value())).toList();
         if (aligned.equals(Constant.TRUE)) {
             ir.add(new StoreWide(run.buffer(), indexOf(run, 0), stored));
         } else {
@@ -140,7 +143,11 @@ public final class WidenAccesses extends Rewriter {
         if (aligned.equals(Constant.TRUE)) {
             ir.add(new LoadWide(fresh(results), run.buffer(), indexOf(run, 0)));
         } else {
-            bind(results, IntStream.range(0, results.size()).mapToObj(lane -> ir.load(run.buffer(), indexOf(run, lane))).toList());
+            bind(
+                    results,
+                    IntStream.range(0, results.size())
+                            .mapToObj(lane -> ir.load(run.buffer(), indexOf(run, lane)))
+                            .toList());
         }
     }
 

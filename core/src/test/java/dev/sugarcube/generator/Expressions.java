@@ -79,7 +79,9 @@ final class Expressions {
                         targets.isEmpty() ? 0 : 3,
                         () -> "(" + assignment(dice.pick(targets).name(), type, scope, depth) + ")"),
                 choice(scope.inLambda || !scope.arrays(type).isEmpty() ? 6 : 0, () -> draft.accesses.read(type, scope)),
-                choice(type == Primitive.INT && !scope.references.isEmpty() ? 12 : 0, () -> draft.references.number(scope)),
+                choice(
+                        type == Primitive.INT && !scope.references.isEmpty() ? 12 : 0,
+                        () -> draft.references.number(scope)),
                 choice(2 * ifRoom, () -> draft.helpers.call(type, scope)),
                 choice(ifRoom, () -> draft.switches.expression(type, scope)));
     }

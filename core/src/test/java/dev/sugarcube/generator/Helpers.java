@@ -1,11 +1,10 @@
 package dev.sugarcube.generator;
 
-import java.util.function.Function;
-
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Writes helper methods and calls to them. A helper can be called only once it is finished, so none recurses. */
@@ -35,10 +34,10 @@ final class Helpers {
     String call(Enum<?> result, Scope scope) {
         // A call is inlined, so it costs as much as statements do.
         draft.spendStatement();
-        List<Helper> known =
-                finished.stream().filter(helper -> helper.result().equals(result)).toList();
-        Helper helper =
-                !known.isEmpty() && draft.dice.percent(60) ? draft.dice.pick(known) : define(result, scope);
+        List<Helper> known = finished.stream()
+                .filter(helper -> helper.result().equals(result))
+                .toList();
+        Helper helper = !known.isEmpty() && draft.dice.percent(60) ? draft.dice.pick(known) : define(result, scope);
         List<String> arguments = new ArrayList<>();
         helper.scalars().forEach(scalar -> arguments.add(draft.expressions.of(scalar.type(), scope, 0)));
         helper.arrays().forEach(array -> arguments.add(arrayArgument(array, scope)));
@@ -89,7 +88,9 @@ final class Helpers {
                 .collect(joining(", "));
         Scope.Jump exit = from -> Statements.mixAll(scalars)
                 + References.mixAll(references)
-                + (result instanceof ReferenceType type ? returnStatement(type, from) : returnStatement(favoured, from));
+                + (result instanceof ReferenceType type
+                        ? returnStatement(type, from)
+                        : returnStatement(favoured, from));
         scope.jumps.add(exit);
         String body = "int hash = 0;\n" + draft.statements.body(scope) + exit.apply(scope);
         String name = draft.freshName("helper");
@@ -97,7 +98,8 @@ final class Helpers {
                 name,
                 result,
                 scalars,
-                arrays, references,
+                arrays,
+                references,
                 "%s %s(%s) %s".formatted(result, name, parameters, Statements.braces(body)));
         finished.add(helper);
         return helper;

@@ -14,7 +14,10 @@ record JavaRun(Map<String, Object> captures, NavigableMap<Integer, RuntimeExcept
         for (int item = 0; item < items; item++) {
             try {
                 lambda.run(item);
-            } catch (ArithmeticException | ArrayIndexOutOfBoundsException | IllegalStateException | NullPointerException fault) {
+            } catch (ArithmeticException
+                    | ArrayIndexOutOfBoundsException
+                    | IllegalStateException
+                    | NullPointerException fault) {
                 run.faults().put(item, fault);
             }
         }

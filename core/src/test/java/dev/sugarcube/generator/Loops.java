@@ -20,7 +20,7 @@ final class Loops {
                 : "(%s >>> 1) %% %d".formatted(draft.expressions.of(Primitive.INT, scope, 0), trips + 1);
         String also = dice.percent(25) ? " && " + draft.expressions.condition(scope) : "";
 
-        Form form = dice.pick(FORMS);
+        Form form = trips <= 3 && bound.equals(String.valueOf(trips)) && dice.percent(40) ? UNROLLED : dice.pick(FORMS);
         Scope inner = scope.nested();
         inner.addCounter(counter, form.reachesBound() ? trips : trips - 1);
         inner.jumps.add(_ -> "break " + label + ";\n");
@@ -31,6 +31,9 @@ final class Loops {
 
     /** In the template, 1 is the label, 2 the counter, 3 the bound, 4 a further condition and 5 the body. */
     private record Form(boolean reachesBound, String template) {}
+
+    private static final Form UNROLLED =
+            new Form(false, "%1$s: for (@dev.sugarcube.Unroll int %2$s = 0; %2$s < %3$s%4$s; %2$s++) {\n%5$s}\n");
 
     private static final List<Form> FORMS = List.of(
             new Form(false, "%1$s: for (int %2$s = 0; %2$s < %3$s%4$s; %2$s++) {\n%5$s}\n"),

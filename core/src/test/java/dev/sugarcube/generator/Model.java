@@ -1,11 +1,19 @@
 package dev.sugarcube.generator;
 
-import org.jspecify.annotations.Nullable;
-
+import java.util.List;
 import java.util.function.IntUnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** The classes that random kernels make objects of. None leads back to itself, so no loop can grow a chain of them. */
 public final class Model {
+    /** Objects of the host, which meet the kernel's own in the same variables. */
+    public static final Point ORIGIN = new Point(0, 1);
+
+    @SuppressWarnings("MutablePublicArray") // Kernels only read it.
+    public static final Point[] CORNERS = {new Point(-3, 4), new Point(5, 1L << 40)};
+
+    public static final List<Shape> SHAPES = List.of(new Dot(4), new Segment(ORIGIN, new Point(2, 2)));
+
     private Model() {}
 
     public record Point(int x, long y) {

@@ -29,7 +29,18 @@ class RandomKernelTest {
         assertThat(KERNELS.stream().map(RandomKernel::source).collect(joining()))
                 .contains("continue loop", "break loop", "break block", "do {", "while (true)", "switch (", "yield ")
                 .contains("return;", "helper", "&&", "||", ">>>=", "%", "Math.sqrt", "new int[", "Scalar", "[i - 1]")
-                .contains("new Point(", "new CountingCell(", "::add", "x -> x * c", " when ", "Mark.values()", "(Integer) null", "Cell[] o", ".clone()");
+                .contains(
+                        "new Point(",
+                        "new CountingCell(",
+                        "::add",
+                        "x -> x * c",
+                        " when ",
+                        "Mark.values()",
+                        "(Integer) null",
+                        "Cell[] o",
+                        ".clone()",
+                        "Unroll",
+                        "Model.ORIGIN");
     }
 
     @Test

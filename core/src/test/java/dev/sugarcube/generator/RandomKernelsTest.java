@@ -1,9 +1,5 @@
 package dev.sugarcube.generator;
 
-import dev.sugarcube.testing.Toolchain;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,6 +7,8 @@ import dev.sugarcube.Device;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.Subnormals;
 import dev.sugarcube.testing.Threads;
+import dev.sugarcube.testing.Toolchain;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -18,6 +16,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -71,16 +70,21 @@ class RandomKernelsTest {
         Function<RandomKernel, BitSet> leftOut =
                 flushed.isEmpty() ? _ -> new BitSet() : SubnormalWatch.affectedItems(kernels, flushed);
         List<Trial> trials = new ArrayList<>();
-        kernels.stream().collect(Collectors.groupingBy(RandomKernelsTest::toolchainOf)).forEach((toolchain, group) -> {
-            var compiled = new CompiledBatch(toolchain, group, RandomKernel::source);
-            group.forEach(kernel -> trials.add(new Trial(kernel, compiled.factory(kernel), leftOut.apply(kernel))));
-        });
+        kernels.stream()
+                .collect(Collectors.groupingBy(RandomKernelsTest::toolchainOf))
+                .forEach((toolchain, group) -> {
+                    var compiled = new CompiledBatch(toolchain, group, RandomKernel::source);
+                    group.forEach(
+                            kernel -> trials.add(new Trial(kernel, compiled.factory(kernel), leftOut.apply(kernel))));
+                });
         return trials;
     }
 
     /** ECJ makes classes that do not verify from a switch expression with statements in it. */
     private static Toolchain toolchainOf(RandomKernel kernel) {
         Toolchain toolchain = TOOLCHAINS.get(Math.floorMod((kernel.seed() - 1) / BATCH_SIZE, TOOLCHAINS.size()));
-        return toolchain.compiler() == Toolchain.Compiler.ECJ && kernel.source().contains("yield") ? Toolchain.USUAL : toolchain;
+        return toolchain.compiler() == Toolchain.Compiler.ECJ && kernel.source().contains("yield")
+                ? Toolchain.USUAL
+                : toolchain;
     }
 }

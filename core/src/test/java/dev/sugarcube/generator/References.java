@@ -1,7 +1,5 @@
 package dev.sugarcube.generator;
 
-import java.util.List;
-
 import static dev.sugarcube.generator.Dice.choice;
 import static dev.sugarcube.generator.ReferenceType.BOX;
 import static dev.sugarcube.generator.ReferenceType.CELL;
@@ -11,6 +9,8 @@ import static dev.sugarcube.generator.ReferenceType.OPERATOR;
 import static dev.sugarcube.generator.ReferenceType.POINT;
 import static dev.sugarcube.generator.ReferenceType.SHAPE;
 import static java.util.stream.Collectors.joining;
+
+import java.util.List;
 
 /**
  * Writes code that makes, shares, changes and tests objects. Variables are assigned inside loops and branches, often
@@ -80,7 +80,8 @@ final class References {
             case POINT -> draft.dice.pick(name + ".x()", "((int) " + name + ".y())", name + ".hashCode()");
             case CELL -> draft.dice.percent(50) ? name + ".count" : name + ".add(" + anInt(scope) + ")";
             case SHAPE -> name + ".size()";
-            case OPERATOR -> draft.dice.pick("%s.applyAsInt(%s)", "Model.twice(%s, %s)").formatted(name, anInt(scope));
+            case OPERATOR ->
+                draft.dice.pick("%s.applyAsInt(%s)", "Model.twice(%s, %s)").formatted(name, anInt(scope));
             case BOX -> draft.takeHazard(50) ? name + ".intValue()" : "(" + BOX.digest(name) + " + 1)";
             case INTS -> element(name, scope);
             case CELLS -> element(name, scope) + ".add(" + anInt(scope) + ")";
@@ -91,7 +92,8 @@ final class References {
     String test(Scope scope) {
         Scope.Reference variable = draft.dice.pick(scope.references);
         String name = variable.name();
-        String same = "(" + name + " == " + draft.dice.pick(scope.references(variable.type())).name() + ")";
+        String same = "(" + name + " == "
+                + draft.dice.pick(scope.references(variable.type())).name() + ")";
         return switch (variable.type()) {
             case POINT -> draft.dice.percent(30) ? same : name + ".equals(" + of(POINT, scope, 0) + ")";
             case CELL -> draft.dice.percent(70) ? same : "(" + name + " instanceof CountingCell)";
@@ -108,42 +110,63 @@ final class References {
         List<Scope.Reference> variables = scope.references(type);
         int ifRoom = depth > 0 && scope.room > 0 && draft.hasStatementsLeft() ? 1 : 0;
         return draft.dice.choose(
-                choice(variables.isEmpty() ? 0 : 8 - 3 * depth, () -> draft.dice.pick(variables).name()),
+                choice(
+                        variables.isEmpty() ? 0 : 8 - 3 * depth,
+                        () -> draft.dice.pick(variables).name()),
                 choice(4, () -> created(type, scope)),
                 choice(4 * depth, () -> derived(type, scope)),
-                choice(3 * depth, () -> draft.dice.pick("(%s ? %s : %s)", "Model.pick(%s, %s, %s)")
-                        .formatted(draft.expressions.condition(scope), of(type, scope, 0), of(type, scope, 0))),
+                choice(
+                        3 * depth,
+                        () -> draft.dice
+                                .pick("(%s ? %s : %s)", "Model.pick(%s, %s, %s)")
+                                .formatted(draft.expressions.condition(scope), of(type, scope, 0), of(type, scope, 0))),
                 choice(2 * ifRoom, () -> draft.helpers.call(type, scope)));
     }
 
     private String created(ReferenceType type, Scope scope) {
         return switch (type) {
-            case POINT -> "new Point(%s, %s)".formatted(anInt(scope), draft.expressions.of(Primitive.LONG, scope, 0));
-            case CELL -> draft.dice.pick("new Cell(%s, %s)", "new Cell(%s, %s)", "((Cell) new CountingCell(%s, %s))")
-                    .formatted(anInt(scope), of(POINT, scope, 0));
-            case SHAPE -> "((Shape) %s)".formatted(draft.dice.choose(
-                    choice(2, () -> "new Dot(" + anInt(scope) + ")"),
-                    choice(1, () -> "new Segment(%s, %s)".formatted(of(POINT, scope, 0), of(POINT, scope, 0))),
-                    choice(1, () -> "new Owner(" + of(CELL, scope, 0) + ")"),
-                    choice(1, () -> draft.dice.pick("Mark.CROSS", "Mark.RING", "Mark.STAR")),
-                    choice(1, () -> "Mark.values()[" + anInt(scope) + " & 1]")));
-            case OPERATOR -> "((IntUnaryOperator) %s)".formatted(draft.dice.choose(
-                    choice(1, () -> draft.dice.pick("Math::abs", "Integer::bitCount", "x -> x * 5 + 1")),
-                    choice(1, () -> of(CELL, scope, 0) + "::add")));
+            case POINT ->
+                draft.dice.percent(15)
+                        ? draft.dice.pick("Model.ORIGIN", element("Model.CORNERS", scope))
+                        : "new Point(%s, %s)".formatted(anInt(scope), draft.expressions.of(Primitive.LONG, scope, 0));
+            case CELL ->
+                draft.dice
+                        .pick("new Cell(%s, %s)", "new Cell(%s, %s)", "((Cell) new CountingCell(%s, %s))")
+                        .formatted(anInt(scope), of(POINT, scope, 0));
+            case SHAPE ->
+                "((Shape) %s)"
+                        .formatted(draft.dice.choose(
+                                choice(2, () -> "new Dot(" + anInt(scope) + ")"),
+                                choice(
+                                        1,
+                                        () -> "new Segment(%s, %s)"
+                                                .formatted(of(POINT, scope, 0), of(POINT, scope, 0))),
+                                choice(1, () -> "new Owner(" + of(CELL, scope, 0) + ")"),
+                                choice(1, () -> draft.dice.pick("Mark.CROSS", "Mark.RING", "Mark.STAR")),
+                                choice(1, () -> "Model.SHAPES.get(" + anInt(scope) + " & 1)"),
+                                choice(1, () -> "Mark.values()[" + anInt(scope) + " & 1]")));
+            case OPERATOR ->
+                "((IntUnaryOperator) %s)"
+                        .formatted(draft.dice.choose(
+                                choice(1, () -> draft.dice.pick("Math::abs", "Integer::bitCount", "x -> x * 5 + 1")),
+                                choice(1, () -> of(CELL, scope, 0) + "::add")));
             case BOX -> draft.dice.percent(25) ? "((Integer) null)" : "((Integer) " + anInt(scope) + ")";
-            case INTS -> draft.dice.percent(30) ? "(new int[2])" : "(new int[] {%s, %s})".formatted(anInt(scope), anInt(scope));
+            case INTS ->
+                draft.dice.percent(30) ? "(new int[2])" : "(new int[] {%s, %s})".formatted(anInt(scope), anInt(scope));
             case CELLS -> "(new Cell[] {%s, %s})".formatted(of(CELL, scope, 0), of(CELL, scope, 0));
         };
     }
 
     private String derived(ReferenceType type, Scope scope) {
         return switch (type) {
-            case POINT -> draft.dice.percent(40)
-                    ? of(CELL, scope, 0) + ".at"
-                    : of(POINT, scope, 0) + draft.dice.pick(".plus(", ".nearer(") + of(POINT, scope, 0) + ")";
-            case CELL -> draft.dice.percent(40)
-                    ? element(of(CELLS, scope, 0), scope)
-                    : of(CELL, scope, 0) + ".swap(" + of(CELL, scope, 0) + ")";
+            case POINT ->
+                draft.dice.percent(40)
+                        ? of(CELL, scope, 0) + ".at"
+                        : of(POINT, scope, 0) + draft.dice.pick(".plus(", ".nearer(") + of(POINT, scope, 0) + ")";
+            case CELL ->
+                draft.dice.percent(40)
+                        ? element(of(CELLS, scope, 0), scope)
+                        : of(CELL, scope, 0) + ".swap(" + of(CELL, scope, 0) + ")";
             case BOX -> of(CELL, scope, 0) + ".limit";
             case INTS, CELLS -> of(type, scope, 0) + ".clone()";
             case SHAPE, OPERATOR -> created(type, scope);
@@ -169,7 +192,8 @@ final class References {
         String object = draft.freshName("c");
         String number = draft.freshName("c");
         return Statements.braces("%s %s = %s;\nint %s = %s;\n%s = x -> x * %s + %s;\n"
-                .formatted(type, object, of(type, scope, 0), number, anInt(scope), operator, number, type.digest(object)));
+                .formatted(
+                        type, object, of(type, scope, 0), number, anInt(scope), operator, number, type.digest(object)));
     }
 
     private String patternSwitch(String shape, Scope scope) {

@@ -1,9 +1,5 @@
 package dev.sugarcube.suite;
 
-import dev.sugarcube.testing.Diagnostics;
-import java.util.ArrayList;
-import java.util.Collections;
-
 import static dev.sugarcube.testing.Diagnostics.assertFaultsLikeJava;
 import static dev.sugarcube.testing.PlainJava.assertSameAsJava;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -11,9 +7,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sugarcube.Device;
 import dev.sugarcube.Kernel1D;
 import dev.sugarcube.KernelCode;
+import dev.sugarcube.testing.Diagnostics;
 import dev.sugarcube.testing.OnEveryDevice;
-import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
@@ -248,7 +246,8 @@ class AbstractionTest {
 
     @Test
     void aLambdaThatCannotBeTracedIsNotGuessed() {
-        Diagnostics.assertRefused(() -> KernelCode.of(1, i -> xs[i] = Swapped.FIRST.kept.applyAsInt(i)), "hides that lambda");
+        Diagnostics.assertRefused(
+                () -> KernelCode.of(1, i -> xs[i] = Swapped.FIRST.kept.applyAsInt(i)), "hides that lambda");
     }
 
     @OnEveryDevice
@@ -259,7 +258,8 @@ class AbstractionTest {
             for (Vec point : points) {
                 out[i] = 2 * out[i] + point.x() * weights.get(i % weights.size());
             }
-            List.of(xs[i], weights.getLast()).forEach(term -> out[i] += term * points.getFirst().y());
+            List.of(xs[i], weights.getLast())
+                    .forEach(term -> out[i] += term * points.getFirst().y());
         };
         assertSameAsJava(device, new float[xs.length], kernel, xs);
         points.set(0, new Vec(9, 8));

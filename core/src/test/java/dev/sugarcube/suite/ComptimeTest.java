@@ -220,7 +220,10 @@ class ComptimeTest {
             }
             out[i] = (int) x;
         };
-        assertRefused(() -> KernelCode.of(4, kernel).bytes(KernelCode.Language.SPIRV), "250000 operations", "ComptimeTest.java");
+        assertRefused(
+                () -> KernelCode.of(4, kernel).bytes(KernelCode.Language.SPIRV),
+                "250000 operations",
+                "ComptimeTest.java");
     }
 
     private int nested(@Comptime int levels, Stride first) {

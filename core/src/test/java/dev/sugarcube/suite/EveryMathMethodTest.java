@@ -1,5 +1,10 @@
 package dev.sugarcube.suite;
 
+import static dev.sugarcube.testing.Diagnostics.assertFault;
+import static dev.sugarcube.testing.Diagnostics.assertRefused;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sugarcube.Device;
 import dev.sugarcube.Kernel1D;
 import dev.sugarcube.KernelCode;
@@ -7,6 +12,10 @@ import dev.sugarcube.testing.EdgeValues;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.Subnormals;
 import dev.sugarcube.testing.Toolchain;
+import java.lang.reflect.Array;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -18,15 +27,6 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static dev.sugarcube.testing.Diagnostics.assertFault;
-import static dev.sugarcube.testing.Diagnostics.assertRefused;
-import java.lang.reflect.Array;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
-import static java.util.stream.Collectors.joining;
 
 /** Walks the JDK's static methods on numbers by reflection, so that none is missed and a new one is tested too. */
 class EveryMathMethodTest {
@@ -37,7 +37,14 @@ class EveryMathMethodTest {
     private static final int MAX_ARITY = 3;
 
     private static final List<Method> METHODS = Stream.of(
-                    Math.class, StrictMath.class, Integer.class, Long.class, Short.class, Byte.class, Float.class, Double.class)
+                    Math.class,
+                    StrictMath.class,
+                    Integer.class,
+                    Long.class,
+                    Short.class,
+                    Byte.class,
+                    Float.class,
+                    Double.class)
             .flatMap(owner -> Stream.of(owner.getMethods()))
             .filter(method -> Modifier.isStatic(method.getModifiers())
                     && method.getParameterCount() > 0
@@ -69,7 +76,8 @@ class EveryMathMethodTest {
                         return i -> out[i] = switch (methods[i]) {
                     %s default -> 0; };
                     }
-                    """.formatted(first, numbersFrom(first).mapToObj(EveryMathMethodTest::arm).collect(joining())));
+                    """.formatted(
+                    first, numbersFrom(first).mapToObj(EveryMathMethodTest::arm).collect(joining())));
         }
         return source.append('}').toString();
     }
@@ -89,13 +97,12 @@ class EveryMathMethodTest {
                         .formatted("in[" + MAX_ARITY + " * i + " + at + "]"))
                 .collect(joining(", "));
         String call = method.getDeclaringClass().getSimpleName() + "." + method.getName() + "(" + arguments + ")";
-        String result =
-                switch (method.getReturnType().getName()) {
-                    case "float" -> "Float.floatToIntBits(" + call + ")";
-                    case "double" -> "Double.doubleToLongBits(" + call + ")";
-                    case "boolean" -> call + " ? 1 : 0";
-                    default -> call;
-                };
+        String result = switch (method.getReturnType().getName()) {
+            case "float" -> "Float.floatToIntBits(" + call + ")";
+            case "double" -> "Double.doubleToLongBits(" + call + ")";
+            case "boolean" -> call + " ? 1 : 0";
+            default -> call;
+        };
         return "case " + number + " -> " + result + ";\n";
     }
 
@@ -110,12 +117,16 @@ class EveryMathMethodTest {
 
     private static Object argument(Class<?> type, SplittableRandom random) {
         int kind = random.nextInt(3);
-        double ordinary = kind == 1 ? random.nextInt(-9, 70) : Math.scalb(random.nextDouble(-1, 1), random.nextInt(-8, 34));
+        double ordinary =
+                kind == 1 ? random.nextInt(-9, 70) : Math.scalb(random.nextDouble(-1, 1), random.nextInt(-8, 34));
         return switch (type.getName()) {
             case "byte" -> (byte) random.nextInt();
             case "short" -> (short) random.nextInt();
             case "int" -> kind == 0 ? pick(EdgeValues.ints(), random) : (Object) (int) ordinary;
-            case "long" -> kind == 0 ? pick(EdgeValues.longs(), random) : (Object) (kind == 1 ? (long) ordinary : random.nextLong() >> random.nextInt(64));
+            case "long" ->
+                kind == 0
+                        ? pick(EdgeValues.longs(), random)
+                        : (Object) (kind == 1 ? (long) ordinary : random.nextLong() >> random.nextInt(64));
             case "float" -> kind == 0 ? pick(EdgeValues.floats(), random) : (Object) (float) ordinary;
             default -> kind == 0 ? pick(EdgeValues.doubles(), random) : (Object) ordinary;
         };
@@ -130,7 +141,9 @@ class EveryMathMethodTest {
     private static Stream<Case> casesOf(int number) {
         Method method = METHODS.get(number);
         var random = new SplittableRandom(number);
-        return Stream.generate(() -> Stream.of(method.getParameterTypes()).map(type -> argument(type, random)).toList())
+        return Stream.generate(() -> Stream.of(method.getParameterTypes())
+                        .map(type -> argument(type, random))
+                        .toList())
                 .limit(CASES_PER_METHOD)
                 .map(arguments -> new Case(number, arguments, outcome(method, arguments)));
     }
@@ -164,7 +177,10 @@ class EveryMathMethodTest {
         Method method = call.method();
         return actual == bits(call.outcome())
                 || (method.getDeclaringClass() == Math.class
-                        && actual == bits(outcome(StrictMath.class.getMethod(method.getName(), method.getParameterTypes()), call.arguments())));
+                        && actual
+                                == bits(outcome(
+                                        StrictMath.class.getMethod(method.getName(), method.getParameterTypes()),
+                                        call.arguments())));
     }
 
     private static boolean meetsFlushedSubnormal(Case call, boolean floats, boolean doubles) {
@@ -183,22 +199,32 @@ class EveryMathMethodTest {
             Map<Boolean, List<Case>> byThrowing = numbersFrom(first)
                     .boxed()
                     .flatMap(EveryMathMethodTest::casesOf)
-                    .filter(call -> !meetsFlushedSubnormal(call, floats || (call.method().getName().equals("fma") && device.info().isGpu()), doubles))
+                    .filter(call -> !meetsFlushedSubnormal(
+                            call,
+                            floats
+                                    || (call.method().getName().equals("fma")
+                                            && device.info().isGpu()),
+                            doubles))
                     .collect(Collectors.partitioningBy(call -> call.outcome() instanceof Throwable));
             List<Case> returning = byThrowing.get(false);
-            assertThat(returning.stream().map(Case::number).distinct()).hasSize((int) numbersFrom(first).count());
+            assertThat(returning.stream().map(Case::number).distinct())
+                    .hasSize((int) numbersFrom(first).count());
             long[] results = run(device, first, returning);
             for (int i = 0; i < results.length; i++) {
                 Case call = returning.get(i);
                 if (!isRight(call, results[i])) {
-                    wrong.putIfAbsent(call.method(), "%s has the bits %x, but Java gives %x, %s".formatted(call, results[i], bits(call.outcome()), call.outcome()));
+                    wrong.putIfAbsent(
+                            call.method(),
+                            "%s has the bits %x, but Java gives %x, %s"
+                                    .formatted(call, results[i], bits(call.outcome()), call.outcome()));
                 }
             }
             Set<String> seen = new HashSet<>();
             for (Case call : byThrowing.get(true)) {
                 String thrown = call.outcome().toString();
                 if (seen.add(call.number() + thrown.replaceAll("[^a-z/]", ""))) {
-                    assertFault(() -> run(device, first, List.of(call)), thrown.endsWith("/ by zero") ? "by zero" : thrown);
+                    assertFault(
+                            () -> run(device, first, List.of(call)), thrown.endsWith("/ by zero") ? "by zero" : thrown);
                 }
             }
         }

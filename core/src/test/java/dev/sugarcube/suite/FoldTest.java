@@ -1,12 +1,12 @@
 package dev.sugarcube.suite;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sugarcube.Device;
 import dev.sugarcube.FloatArray;
 import dev.sugarcube.testing.OnEveryDevice;
-import java.util.Map;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.io.Serializable;
+import java.util.Map;
 
 /** Reductions written without groups: by one item's loop, and by launches that halve an array. */
 class FoldTest {

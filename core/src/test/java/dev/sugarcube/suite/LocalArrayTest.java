@@ -206,6 +206,7 @@ class LocalArrayTest {
         }
     }
 
+    @SuppressWarnings("ArrayRecordComponent") // The array is to be reached through an object.
     private record Samples(int[] values) {}
 
     @OnEveryDevice

@@ -1,12 +1,22 @@
 package dev.sugarcube.suite;
 
+import static dev.sugarcube.testing.Diagnostics.assertFault;
+import static dev.sugarcube.testing.PlainJava.assertSameAsJava;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.junit.jupiter.api.Assertions.assertAll;
+
 import dev.sugarcube.Device;
 import dev.sugarcube.Kernel1D;
 import dev.sugarcube.Sugarcube;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.Toolchain;
+import dev.sugarcube.testing.Toolchain.Compiler;
+import dev.sugarcube.testing.Toolchain.Coverage;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,16 +27,6 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
-
-import static dev.sugarcube.testing.Diagnostics.assertFault;
-import static dev.sugarcube.testing.PlainJava.assertSameAsJava;
-import static org.junit.jupiter.api.Assertions.assertAll;
-import dev.sugarcube.testing.Toolchain.Compiler;
-import dev.sugarcube.testing.Toolchain.Coverage;
-import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
 
 /** Kernels mean the same whichever compiler, release and coverage tool made their classes. */
 class ToolchainTest {

@@ -1,20 +1,19 @@
 package dev.sugarcube.suite;
 
-import dev.sugarcube.Unroll;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sugarcube.Device;
 import dev.sugarcube.IntArray;
 import dev.sugarcube.IntVec;
 import dev.sugarcube.Kernel1D;
 import dev.sugarcube.KernelCode;
+import dev.sugarcube.Unroll;
 import dev.sugarcube.testing.Diagnostics;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.PlainJava;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Neighbouring accesses become wide ones, and checks that others imply go, without a change in what a kernel does. */
 class WideAccessTest {
@@ -61,7 +60,9 @@ class WideAccessTest {
                 for (int k = 0; k < 4 * ITEMS; k++) {
                     expected[to + k / 4 * pitch + k % 4] = values[from + k / 4 * pitch + 3 - k % 4];
                 }
-                assertThat(out.toArray()).as("from %d to %d by %d", from, to, pitch).isEqualTo(expected);
+                assertThat(out.toArray())
+                        .as("from %d to %d by %d", from, to, pitch)
+                        .isEqualTo(expected);
             }
         }
     }
@@ -82,13 +83,17 @@ class WideAccessTest {
                     sum.times(scrambled(i)).store(to, 4 * i);
                 };
                 assertThat(wideAccesses(kernel)).isEqualTo(3);
-                assertThat(KernelCode.of(ITEMS, kernel).text(KernelCode.Language.WGSL)).containsOnlyOnce("7654321");
+                assertThat(KernelCode.of(ITEMS, kernel).text(KernelCode.Language.WGSL))
+                        .containsOnlyOnce("7654321");
 
                 device.forEach(ITEMS, kernel);
                 int first = offset;
                 assertThat(to.toArray())
                         .isEqualTo(IntStream.range(0, 4 * ITEMS)
-                                .map(at -> scrambled(at / 4) * IntStream.rangeClosed(0, at / 4).map(k -> values[first + 4 * k + at % 4]).sum())
+                                .map(at -> scrambled(at / 4)
+                                        * IntStream.rangeClosed(0, at / 4)
+                                                .map(k -> values[first + 4 * k + at % 4])
+                                                .sum())
                                 .toArray());
             }
         }
@@ -158,7 +163,8 @@ class WideAccessTest {
                     }
                 }))
                 .isZero();
-        assertThat(wideAccesses(i -> out[i] = IntVec.load(in, 4 * i + 1, 4).get(in[i] & 3))).isZero();
+        assertThat(wideAccesses(i -> out[i] = IntVec.load(in, 4 * i + 1, 4).get(in[i] & 3)))
+                .isZero();
     }
 
     @OnEveryDevice

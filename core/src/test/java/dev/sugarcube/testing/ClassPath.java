@@ -1,7 +1,5 @@
 package dev.sugarcube.testing;
 
-import java.util.stream.Stream;
-
 import static java.util.stream.Collectors.joining;
 
 import java.io.File;
@@ -11,6 +9,7 @@ import java.net.URLClassLoader;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The class path of the running tests, however they were launched. */
 public final class ClassPath {

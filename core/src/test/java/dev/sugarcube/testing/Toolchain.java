@@ -1,8 +1,11 @@
 package dev.sugarcube.testing;
-import java.io.ByteArrayInputStream;
 
 import dev.sugarcube.Kernel1D;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.io.InputStream;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -10,17 +13,13 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-
-import org.eclipse.jdt.core.compiler.batch.BatchCompiler;
 import java.util.spi.ToolProvider;
-import java.io.PrintWriter;
-import java.io.StringWriter;
-import java.io.IOException;
+import java.util.stream.Stream;
+import org.eclipse.jdt.core.compiler.batch.BatchCompiler;
 import org.jacoco.core.instr.Instrumenter;
 import org.jacoco.core.runtime.LoggerRuntime;
 import org.jacoco.core.runtime.RuntimeData;
+import org.jspecify.annotations.Nullable;
 
 /** One of the ways in which a user's sources become loaded classes. */
 public record Toolchain(Compiler compiler, int release, boolean debugInformation, Coverage coverage) {
@@ -59,7 +58,8 @@ public record Toolchain(Compiler compiler, int release, boolean debugInformation
             arguments.addAll(List.of("--release", String.valueOf(release), debugInformation ? "-g" : "-g:none"));
             arguments.addAll(List.of("-classpath", ClassPath.of(Kernel1D.class, Toolchain.class)));
             for (var source : sources.entrySet()) {
-                arguments.add(Files.writeString(folder.resolve(source.getKey() + ".java"), source.getValue()).toString());
+                arguments.add(Files.writeString(folder.resolve(source.getKey() + ".java"), source.getValue())
+                        .toString());
             }
             run(arguments.toArray(String[]::new));
             Map<String, byte[]> classFiles = new HashMap<>();
@@ -80,11 +80,10 @@ public record Toolchain(Compiler compiler, int release, boolean debugInformation
     private void run(String[] arguments) {
         var log = new StringWriter();
         var out = new PrintWriter(log, true);
-        boolean succeeded =
-                switch (compiler) {
-                    case JAVAC -> ToolProvider.findFirst("javac").orElseThrow().run(out, out, arguments) == 0;
-                    case ECJ -> BatchCompiler.compile(arguments, out, out, null);
-                };
+        boolean succeeded = switch (compiler) {
+            case JAVAC -> ToolProvider.findFirst("javac").orElseThrow().run(out, out, arguments) == 0;
+            case ECJ -> BatchCompiler.compile(arguments, out, out, null);
+        };
         if (!succeeded) {
             throw new AssertionError(this + " rejects the sources:\n" + log);
         }

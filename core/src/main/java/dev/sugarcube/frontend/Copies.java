@@ -1,5 +1,13 @@
 package dev.sugarcube.frontend;
 
+import dev.sugarcube.Comptime;
+import dev.sugarcube.DoubleVec;
+import dev.sugarcube.FloatVec;
+import dev.sugarcube.IntVec;
+import dev.sugarcube.Layout;
+import dev.sugarcube.LongVec;
+import dev.sugarcube.Tensor;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.frontend.Operand.Instance;
@@ -33,6 +41,10 @@ final class Copies {
                     && Linker.instanceFields(type).stream().allMatch(field -> Modifier.isFinal(field.getModifiers()));
         }
     };
+
+    /** These would be records, if that did not export their fields. */
+    private static final Set<Class<?>> API_VALUES =
+            Set.of(FloatVec.class, IntVec.class, LongVec.class, DoubleVec.class, Tensor.class, Layout.class);
 
     private final Evaluation evaluation;
     private final Set<Class<?>> withIdentity;
@@ -76,16 +88,16 @@ final class Copies {
         }
         boolean isReadable = type.isRecord()
                 ? Linker.instanceFields(type).stream().allMatch(Field::trySetAccessible)
-                : Boxes.isBox(type) && type != Boolean.class;
+                : API_VALUES.contains(type) || (Boxes.isBox(type) && type != Boolean.class);
         return isReadable ? new Kind(type, Linker.instanceFields(type).size()) : null;
     }
 
-    /** The objects that can be copied, by kind. A linked structure is copied only down to its next link. */
+    /** The objects that can be copied, by kind. A linked structure is copied only down to its next link, unless it is one of the API's own short chains, which stand for a vector's lanes and a tensor's axes. */
     private Map<Kind, Set<Ref>> byKind(Collection<Ref> options, Set<Kind> outer) {
         Map<Kind, Set<Ref>> kinds = new LinkedHashMap<>();
         for (Ref option : options) {
             Kind kind = kindOf(option);
-            if (kind != null && !outer.contains(kind)) {
+            if (kind != null && (!outer.contains(kind) || kind.type().getPackage() == Comptime.class.getPackage())) {
                 kinds.computeIfAbsent(kind, _ -> new LinkedHashSet<>()).add(option);
             }
         }

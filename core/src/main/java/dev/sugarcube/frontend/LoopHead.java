@@ -138,8 +138,9 @@ final class LoopHead {
             Operand first = requireNonNull(entry.get(place));
             Operand next = state.get(place);
             Set<Ref> options = varying.get(place);
-            if (next != null && (options == null ? !next.equals(first) : !options.containsAll(next.options()))) {
-                Set<Ref> wider = new LinkedHashSet<>(options == null ? first.options() : options);
+            boolean isBlank = first instanceof Ref && residents.startsVacant(place);
+            if (next != null && (options == null ? isBlank || !next.equals(first) : !options.containsAll(next.options()))) {
+                Set<Ref> wider = new LinkedHashSet<>(options != null ? options : isBlank ? List.of() : first.options());
                 wider.addAll(next.options());
                 varying.put(place, wider);
                 widened = true;

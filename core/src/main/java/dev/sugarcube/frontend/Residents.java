@@ -41,6 +41,8 @@ final class Residents {
     /** Where the object goes that a place refers to. No two addresses have the same home. */
     private final Map<Address, Instance> homes = new HashMap<>();
 
+    private final Set<Instance> vacant = new HashSet<>();
+
     private final ResidentArrays arrays;
 
     /** Starts with what exists before the loop, and adds each later resident to that state. */
@@ -125,9 +127,16 @@ final class Residents {
                             ? new Primitive(Constant.zero(value.type()))
                             : (Operand) new Null())
                     .toList();
-            return evaluation.instance(
+            Instance home = evaluation.instance(
                     entry, address.kind().type(), address.kind().shape(), blank);
+            vacant.add(home);
+            return home;
         });
+    }
+
+    /** Whether a place is in a home that nothing refers to before the loop, so that what it starts with is never read. */
+    boolean startsVacant(State.Place place) {
+        return vacant.contains(place.owner());
     }
 
     /** The fields of whichever object the reference turns out to be. */

@@ -1,10 +1,13 @@
 package dev.sugarcube.suite;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static dev.sugarcube.testing.Diagnostics.assertFault;
 import static dev.sugarcube.testing.Diagnostics.assertRefused;
 import static dev.sugarcube.testing.PlainJava.assertSameAsJava;
 
 import dev.sugarcube.Device;
+import dev.sugarcube.KernelCode;
+import org.junit.jupiter.api.Test;
 import dev.sugarcube.Kernel1D;
 import dev.sugarcube.testing.OnEveryDevice;
 import java.io.Serializable;
@@ -236,5 +239,32 @@ class ObjectTest {
         };
 
         assertRefused(() -> device.forEach(4, kernel), "growing number of objects");
+    }
+
+    private record Weighted(float value, float weight) {}
+
+    private static final class Holder {
+        final Weighted weighted;
+
+        Holder(Weighted weighted) {
+            this.weighted = weighted;
+        }
+    }
+
+    @Test
+    void anObjectThatALoopMakesHasNoNullsThatItWasNotGiven() {
+        Holder first = new Holder(new Weighted(1, 2));
+        float[] out = new float[4];
+
+        String ir = KernelCode.of(4, i -> {
+                    Holder holder = first;
+                    for (int k = 0; k < i; k++) {
+                        holder = new Holder(new Weighted(holder.weighted.value() * holder.weighted.weight(), k));
+                    }
+                    out[i] = holder.weighted.value();
+                })
+                .ir();
+
+        assertThat(ir).contains("loop").doesNotContain("fail");
     }
 }

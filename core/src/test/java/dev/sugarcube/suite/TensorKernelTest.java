@@ -119,4 +119,20 @@ class TensorKernelTest {
             grid.slice(0, 4, 0).slice(1, 3, 0).copyTo(MemorySegment.ofArray(new int[0]));
         }
     }
+
+    @OnEveryDevice
+    void aViewGoesRoundALoop(Device device) {
+        Tensor<IntArray> grid = counting(device, Layout.of(5, 4));
+        int[] out = new int[4];
+
+        device.forEach(4, i -> {
+            Tensor<IntArray> rest = grid;
+            for (int k = 0; k < i; k++) {
+                rest = rest.slice(0, 1, rest.layout().size(0) - 1).transposed(0, 1);
+            }
+            out[i] = rest.at(0, 1).getInt();
+        });
+
+        assertThat(out).containsExactly(1, 8, 6, 13);
+    }
 }

@@ -158,4 +158,33 @@ class VectorTest {
         assertThat(code.text(KernelCode.Language.SPIRV).lines().filter(line -> line.endsWith("Aligned 16")))
                 .hasSize(8);
     }
+
+    @Test
+    void aVectorKeepsItsLengthAndCostsNothingWhereverItComesFrom() {
+        float[] in = new float[64];
+        float[] out = new float[64];
+        FloatVec captured = FloatVec.filled(16, 1);
+
+        String shared = KernelCode.of(4, i -> {
+                    FloatVec loaded = FloatVec.load(in, 16 * i, 16);
+                    FloatVec sum = loaded;
+                    for (int k = 0; k < i; k++) {
+                        sum = in[k] > 0 ? sum.fma(loaded, loaded) : sum.times(2);
+                    }
+                    sum.store(out, 16 * i);
+                })
+                .ir();
+        String fromHost = KernelCode.of(4, i -> {
+                    FloatVec sum = captured;
+                    for (int k = 0; k < i; k++) {
+                        sum = sum.fma(sum, captured);
+                    }
+                    sum.store(out, 16 * i);
+                })
+                .ir();
+
+        assertThat(shared).doesNotContain("select", "fail");
+        assertThat(fromHost).doesNotContain("select", "fail");
+        assertThat(fromHost.lines().filter(line -> line.contains("fma("))).hasSize(16);
+    }
 }

@@ -5,13 +5,11 @@ import dev.sugarcube.Kernel1D;
 import dev.sugarcube.KernelCode;
 import dev.sugarcube.Sugarcube;
 import java.io.IOException;
-import java.util.Arrays;
-import java.util.Locale;
-import java.util.stream.IntStream;
-
 import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
+import java.util.Locale;
+import java.util.stream.IntStream;
 
 /**
  * The time from a kernel's class files to a target's code in a warm JVM, for 100 lines and for 1,000. Every round loads

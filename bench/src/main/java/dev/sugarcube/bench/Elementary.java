@@ -1,15 +1,14 @@
 package dev.sugarcube.bench;
 
+import java.io.Serializable;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.BinaryOperator;
+import java.util.function.DoubleBinaryOperator;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-
-import java.math.BigDecimal;
-import java.io.Serializable;
-import java.util.function.BinaryOperator;
-import java.util.function.DoubleBinaryOperator;
 
 /** A function of {@code Math} that is not exact, with its true value and the arguments that it is measured on. */
 record Elementary(String name, Formula formula, BinaryOperator<Precise> truth, Range first, Range second) {
@@ -27,10 +26,12 @@ record Elementary(String name, Formula formula, BinaryOperator<Precise> truth, R
             of("log", (x, _) -> Math.log(x), Precise::log, POSITIVE),
             of("log10", (x, _) -> Math.log10(x), x -> x.log().over(LN_10), POSITIVE),
             of("log1p", (x, _) -> Math.log1p(x), Precise::log1p, new Range(-0.999, 1e30)),
-            new Elementary("pow", Math::pow, (x, y) -> x.log().times(y).exp(), new Range(0.01, 100), new Range(-18, 18)),
+            new Elementary(
+                    "pow", Math::pow, (x, y) -> x.log().times(y).exp(), new Range(0.01, 100), new Range(-18, 18)),
             of("sqrt", (x, _) -> Math.sqrt(x), Precise::sqrt, POSITIVE),
             of("cbrt", (x, _) -> Math.cbrt(x), Precise::cbrt, WIDE),
-            new Elementary("hypot", Math::hypot, (x, y) -> x.times(x).plus(y.times(y)).sqrt(), WIDE, WIDE),
+            new Elementary(
+                    "hypot", Math::hypot, (x, y) -> x.times(x).plus(y.times(y)).sqrt(), WIDE, WIDE),
             of("sin", (x, _) -> Math.sin(x), Precise::sin, ANGLES),
             of("cos", (x, _) -> Math.cos(x), Precise::cos, ANGLES),
             of("tan", (x, _) -> Math.tan(x), x -> x.sin().over(x.cos()), ANGLES),
@@ -50,12 +51,11 @@ record Elementary(String name, Formula formula, BinaryOperator<Precise> truth, R
         /** A third are spread evenly, a third over the orders of magnitude, and a third where most arguments lie. */
         double sample(SplittableRandom random) {
             double magnitude = Math.exp(random.nextDouble(Math.log(SMALLEST), Math.log(most)));
-            double value =
-                    switch (random.nextInt(3)) {
-                        case 0 -> least + (most - least) * random.nextDouble();
-                        case 1 -> random.nextBoolean() ? magnitude : -magnitude;
-                        default -> random.nextDouble(-4, 4);
-                    };
+            double value = switch (random.nextInt(3)) {
+                case 0 -> least + (most - least) * random.nextDouble();
+                case 1 -> random.nextBoolean() ? magnitude : -magnitude;
+                default -> random.nextDouble(-4, 4);
+            };
             return least <= value && value <= most ? value : sample(random);
         }
 

@@ -1,16 +1,14 @@
 package dev.sugarcube.bench;
 
 import dev.sugarcube.DeviceInfo;
-import dev.sugarcube.Sugarcube;
-import java.util.stream.Stream;
-
 import dev.sugarcube.KernelCode;
-
+import dev.sugarcube.Sugarcube;
 import dev.sugarcube.bench.GpuTransfer.Direction;
 import dev.sugarcube.bench.GpuTransfer.Host;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Runs the benchmarks whose names start with an argument, or all, and prints one table. A missed target is no error. */
 public final class Main {
@@ -85,9 +83,12 @@ public final class Main {
     /** On the first device of each driver, a software GPU too. */
     private static void printMathErrors() {
         List<DeviceInfo> devices = Stream.of("cpu", GpuDriver.VULKAN.id(), GpuDriver.WGPU.id())
-                .flatMap(driver -> Sugarcube.devices().stream().filter(info -> info.driver().equals(driver)).limit(1))
+                .flatMap(driver -> Sugarcube.devices().stream()
+                        .filter(info -> info.driver().equals(driver))
+                        .limit(1))
                 .toList();
-        System.out.println("Largest error in ulp over " + MathErrors.SAMPLES + " arguments, on " + devices + "; Java " + Runtime.version() + "\n");
+        System.out.println("Largest error in ulp over " + MathErrors.SAMPLES + " arguments, on " + devices + "; Java "
+                + Runtime.version() + "\n");
         System.out.print(Table.ofCells(MathErrors.measure(devices, MathErrors.SAMPLES)));
     }
 

@@ -22,6 +22,7 @@ final class MathErrors {
     private static final int DOUBLE_FRACTION_BITS = 52;
 
     /** A function's arguments, and its true value for each pair. */
+    @SuppressWarnings("ArrayRecordComponent") // Kernels take these arrays.
     private record Trial(double[] xs, double[] ys, Precise[] truths) {
         static Trial of(Elementary function, int samples, boolean floats) {
             var random = new SplittableRandom(1);
@@ -37,7 +38,8 @@ final class MathErrors {
             return new Trial(xs, ys, truths);
         }
 
-        private static double[] arguments(Elementary.Range range, int samples, boolean floats, SplittableRandom random) {
+        private static double[] arguments(
+                Elementary.Range range, int samples, boolean floats, SplittableRandom random) {
             return DoubleStream.generate(() -> range.sample(random))
                     .map(value -> floats ? (float) value : value)
                     .limit(samples)
@@ -48,8 +50,10 @@ final class MathErrors {
         double largestError(IntToDoubleFunction results, int fractionBits) {
             double largest = 0;
             for (int i = 0; i < truths.length; i++) {
-                double error = Precise.of(results.applyAsDouble(i)).minus(truths[i]).high();
-                largest = Math.max(largest, Math.abs(Math.scalb(error, fractionBits - Math.getExponent(truths[i].high()))));
+                double error =
+                        Precise.of(results.applyAsDouble(i)).minus(truths[i]).high();
+                largest = Math.max(
+                        largest, Math.abs(Math.scalb(error, fractionBits - Math.getExponent(truths[i].high()))));
             }
             return largest;
         }
@@ -59,13 +63,15 @@ final class MathErrors {
 
     /** The headings, then a line for each function. */
     static List<List<String>> measure(List<DeviceInfo> infos, int samples) {
-        List<Device> devices = infos.stream().map(info -> Sugarcube.open(info.id())).toList();
+        List<Device> devices =
+                infos.stream().map(info -> Sugarcube.open(info.id())).toList();
         try {
             List<String> headings = new ArrayList<>(List.of("Function", "Arguments"));
             infos.forEach(info -> headings.add("float, " + info.id()));
             infos.forEach(info -> headings.add("double, " + info.id()));
             // A GPU's driver takes longer to compile these kernels than to run them, and compiles several at once.
-            Stream<List<String>> lines = Elementary.ALL.parallelStream().map(function -> line(function, devices, samples));
+            Stream<List<String>> lines =
+                    Elementary.ALL.parallelStream().map(function -> line(function, devices, samples));
             return Stream.concat(Stream.of(headings), lines).toList();
         } finally {
             devices.forEach(Device::close);

@@ -1,21 +1,20 @@
 package dev.sugarcube.bench;
 
 import dev.sugarcube.Kernel1D;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.spi.ToolProvider;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.io.InputStream;
-import java.net.URI;
-import java.util.spi.ToolProvider;
 
 /** The class files of a kernel of any length, which javac makes from a resource. */
 record ParticleClasses(Map<String, byte[]> files) {
@@ -24,7 +23,11 @@ record ParticleClasses(Map<String, byte[]> files) {
     static ParticleClasses ofHundredsOfLines(int hundreds) throws IOException {
         Path folder = Files.createTempDirectory("sugarcube-bench");
         Path source = Files.writeString(folder.resolve(NAME + ".java"), source(hundreds));
-        Path library = Path.of(URI.create(Kernel1D.class.getProtectionDomain().getCodeSource().getLocation().toString()));
+        Path library = Path.of(URI.create(Kernel1D.class
+                .getProtectionDomain()
+                .getCodeSource()
+                .getLocation()
+                .toString()));
         int status = ToolProvider.findFirst("javac")
                 .orElseThrow(() -> new IOException("This Java has no javac"))
                 .run(System.err, System.err, "-proc:none", "-g", "-cp", library.toString(), source.toString());

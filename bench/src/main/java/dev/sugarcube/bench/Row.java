@@ -68,13 +68,25 @@ record Row(String work, String ours, String peer, String ratio, String target, S
     /** Memory that is reserved, which should be at most {@code target} times what is live. */
     static Row ofOverhead(String work, long reserved, long live, double target) {
         double ratio = (double) reserved / live;
-        return new Row(work, format("%.1f MiB", reserved / 0x1p20), format("%.1f MiB live", live / 0x1p20), format("%.3fx", ratio), format("<= %.2fx", target), verdict(ratio <= target));
+        return new Row(
+                work,
+                format("%.1f MiB", reserved / 0x1p20),
+                format("%.1f MiB live", live / 0x1p20),
+                format("%.3fx", ratio),
+                format("<= %.2fx", target),
+                verdict(ratio <= target));
     }
 
     /** A time that should differ from another by at most a share of that. */
     static Row ofAgreement(String work, double seconds, String otherName, double otherSeconds, double tolerance) {
         double ratio = seconds / otherSeconds;
-        return new Row(work, microseconds(seconds), microseconds(otherSeconds) + " " + otherName, format("%.3fx", ratio), format("within %.0f%%", 100 * tolerance), verdict(Math.abs(ratio - 1) <= tolerance));
+        return new Row(
+                work,
+                microseconds(seconds),
+                microseconds(otherSeconds) + " " + otherName,
+                format("%.3fx", ratio),
+                format("within %.0f%%", 100 * tolerance),
+                verdict(Math.abs(ratio - 1) <= tolerance));
     }
 
     /** Work that should take at most {@code limit} seconds. */

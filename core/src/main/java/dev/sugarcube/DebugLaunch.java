@@ -1,9 +1,8 @@
 package dev.sugarcube;
 
-import dev.sugarcube.ir.Extent;
-
 import dev.sugarcube.frontend.LongRange;
 import dev.sugarcube.ir.Diagnostic;
+import dev.sugarcube.ir.Extent;
 import dev.sugarcube.ir.Shape;
 import dev.sugarcube.ir.Site;
 import dev.sugarcube.runtime.DeviceRuntime;
@@ -11,11 +10,10 @@ import dev.sugarcube.runtime.DirectAccess;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-
 import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A launch on the {@code debug} device: the lambda itself, item after item, on the caller's thread. */
 final class DebugLaunch {

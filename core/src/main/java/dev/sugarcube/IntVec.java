@@ -1,10 +1,9 @@
 package dev.sugarcube;
 
-import org.jspecify.annotations.Nullable;
-
 import java.util.function.BinaryOperator;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** From 2 to 16 ints, in all else like a {@link FloatVec}. */
 public final class IntVec {

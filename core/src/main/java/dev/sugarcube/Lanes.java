@@ -1,11 +1,10 @@
 package dev.sugarcube;
 
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
-
 import java.util.function.BinaryOperator;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The first lane of a vector, and through it the rest. In a kernel the chain and its boxes dissolve, so each lane is a
@@ -88,7 +87,8 @@ record Lanes<T>(T first, @Nullable Lanes<T> rest) {
 
     void requireLengthOf(Lanes<T> other) {
         if (length() != other.length()) {
-            throw new IllegalArgumentException("Cannot combine vectors of " + length() + " and " + other.length() + " lanes");
+            throw new IllegalArgumentException(
+                    "Cannot combine vectors of " + length() + " and " + other.length() + " lanes");
         }
     }
 

@@ -168,9 +168,7 @@ public final class Layout {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Layout layout
-                && offset == layout.offset
-                && Objects.equals(axes, layout.axes);
+        return other instanceof Layout layout && offset == layout.offset && Objects.equals(axes, layout.axes);
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.sugarcube.frontend;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.Comptime;
 import dev.sugarcube.DoubleVec;
 import dev.sugarcube.FloatVec;
@@ -7,9 +9,6 @@ import dev.sugarcube.IntVec;
 import dev.sugarcube.Layout;
 import dev.sugarcube.LongVec;
 import dev.sugarcube.Tensor;
-
-import static java.util.Objects.requireNonNull;
-
 import dev.sugarcube.frontend.Operand.Instance;
 import dev.sugarcube.frontend.Operand.Primitive;
 import dev.sugarcube.frontend.Operand.Ref;

@@ -139,7 +139,8 @@ final class LoopHead {
             Operand next = state.get(place);
             Set<Ref> options = varying.get(place);
             boolean isBlank = first instanceof Ref && residents.startsVacant(place);
-            if (next != null && (options == null ? isBlank || !next.equals(first) : !options.containsAll(next.options()))) {
+            if (next != null
+                    && (options == null ? isBlank || !next.equals(first) : !options.containsAll(next.options()))) {
                 Set<Ref> wider = new LinkedHashSet<>(options != null ? options : isBlank ? List.of() : first.options());
                 wider.addAll(next.options());
                 varying.put(place, wider);

@@ -41,7 +41,8 @@ final class NumberCalls {
             return calling(MathFunction.HARDWARE_INVERSE_SQRT);
         }
         return Arrays.stream(MathFunction.values())
-                .filter(function -> !function.isHardware() && function.javaName().equals(name))
+                .filter(function ->
+                        !function.isHardware() && function.javaName().equals(name))
                 .findFirst()
                 .map(NumberCalls::calling)
                 .orElse(null);
@@ -50,7 +51,8 @@ final class NumberCalls {
     private static JdkCalls.Handler calling(MathFunction function) {
         return (evaluation, state, _, arguments) -> {
             Value result = evaluation.ir.emit(new Call(
-                    function, arguments.stream().map(Evaluation::valueOrSelector).toList()));
+                    function,
+                    arguments.stream().map(Evaluation::valueOrSelector).toList()));
             state.push(function == MathFunction.TO_HALF ? evaluation.ir.narrow(Element.SHORT, result) : result);
             return state;
         };

@@ -1,16 +1,15 @@
 package dev.sugarcube.frontend;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.sugarcube.frontend.Operand.Captured;
+import java.io.PrintStream;
 import java.nio.IntBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-
-import static java.util.Objects.requireNonNull;
-
-import dev.sugarcube.frontend.Operand.Captured;
-import java.io.PrintStream;
 
 /**
  * What the items of one launch print. To the runtime it is one more plain array. A record is the number of the call from
@@ -74,8 +73,11 @@ final class PrintLog {
             text.append(
                     switch (part) {
                         case Template.Literal(var literal) -> literal;
-                        case Template.Shown(var object) -> String.valueOf(objects[requireNonNull(call.positions().get(object))]);
-                        case Template.Gap(var format) -> format.format(format.bytes() == Long.BYTES ? nextLong(log) : log.get());
+                        case Template.Shown(var object) ->
+                            String.valueOf(
+                                    objects[requireNonNull(call.positions().get(object))]);
+                        case Template.Gap(var format) ->
+                            format.format(format.bytes() == Long.BYTES ? nextLong(log) : log.get());
                     });
         }
         return text.toString();

@@ -1,14 +1,17 @@
 package dev.sugarcube.frontend;
 
+import dev.sugarcube.frontend.Operand.Captured;
 import dev.sugarcube.ir.AtomicOp;
 import dev.sugarcube.ir.BinaryOp;
 import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.ir.Builder;
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Coordinate;
+import dev.sugarcube.ir.Expr.Atomic;
 import dev.sugarcube.ir.Relation;
 import dev.sugarcube.ir.Type;
 import dev.sugarcube.ir.Value;
+import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -16,10 +19,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-
-import dev.sugarcube.frontend.Operand.Captured;
-import dev.sugarcube.ir.Expr.Atomic;
-import java.io.PrintStream;
 
 /** Turns a kernel's {@code print} and {@code println} into records in a {@link PrintLog}. */
 final class Prints {
@@ -50,15 +49,16 @@ final class Prints {
                 }
             }
             int stream = captures.position(((Captured) arguments.getFirst()).path());
-            captures.prints.add(new PrintLog.Call(stream, text.template(), positions, method.name().equals("println")));
+            captures.prints.add(new PrintLog.Call(
+                    stream, text.template(), positions, method.name().equals("println")));
             append(evaluation.ir, captures.buffer(captures.named(LOG)), captures.prints.size(), text.values());
             return path;
         });
     }
 
     private static void append(Builder ir, Buffer log, int call, List<Value> numbers) {
-        List<Value> words =
-                new ArrayList<>(List.of(Constant.of(call), ir.position(Coordinate.COLUMN), ir.position(Coordinate.ROW)));
+        List<Value> words = new ArrayList<>(
+                List.of(Constant.of(call), ir.position(Coordinate.COLUMN), ir.position(Coordinate.ROW)));
         for (Value number : numbers) {
             Value bits = ir.bitsOf(number);
             words.add(ir.convert(Type.I32, bits));

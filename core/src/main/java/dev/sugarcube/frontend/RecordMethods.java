@@ -1,16 +1,15 @@
 package dev.sugarcube.frontend;
 
-import java.lang.constant.ClassDesc;
-import java.lang.constant.ConstantDescs;
-import java.util.ArrayList;
-
 import dev.sugarcube.frontend.Operand.Ref;
 import dev.sugarcube.ir.BinaryOp;
 import dev.sugarcube.ir.Builder;
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Relation;
 import dev.sugarcube.ir.Value;
+import java.lang.constant.ClassDesc;
+import java.lang.constant.ConstantDescs;
 import java.lang.reflect.Field;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -42,12 +41,15 @@ final class RecordMethods {
     }
 
     private static @Nullable State show(Evaluation evaluation, State state, List<Field> components, Ref self) {
-        List<Texts.Piece> pieces = new ArrayList<>(List.of(Texts.literal(evaluation, state, self.type().getSimpleName() + "[")));
+        List<Texts.Piece> pieces = new ArrayList<>(
+                List.of(Texts.literal(evaluation, state, self.type().getSimpleName() + "[")));
         for (Field field : components) {
             pieces.add(Texts.literal(evaluation, state, (pieces.size() > 1 ? ", " : "") + field.getName() + "="));
             pieces.add(new Texts.Piece(
                     Fields.read(evaluation, state, self, field),
-                    field.getType().isPrimitive() ? ClassDesc.ofDescriptor(field.getType().descriptorString()) : ConstantDescs.CD_Object));
+                    field.getType().isPrimitive()
+                            ? ClassDesc.ofDescriptor(field.getType().descriptorString())
+                            : ConstantDescs.CD_Object));
         }
         pieces.add(Texts.literal(evaluation, state, "]"));
         return Texts.pushJoined(evaluation, state, pieces);

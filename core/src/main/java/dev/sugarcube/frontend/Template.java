@@ -1,11 +1,10 @@
 package dev.sugarcube.frontend;
 
+import dev.sugarcube.frontend.Operand.Captured;
 import dev.sugarcube.ir.Element;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
-
-import dev.sugarcube.frontend.Operand.Captured;
 
 /** A string with gaps for what is known only at a launch, or as the kernel runs. */
 record Template(List<Part> parts) {

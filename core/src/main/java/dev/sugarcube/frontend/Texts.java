@@ -1,15 +1,5 @@
 package dev.sugarcube.frontend;
 
-import dev.sugarcube.ir.Element;
-import dev.sugarcube.ir.Value;
-import java.lang.classfile.TypeKind;
-import java.util.ArrayList;
-import java.util.Iterator;
-import java.util.List;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.frontend.Operand.Captured;
@@ -17,11 +7,20 @@ import dev.sugarcube.frontend.Operand.Instance;
 import dev.sugarcube.frontend.Operand.Null;
 import dev.sugarcube.frontend.Operand.Primitive;
 import dev.sugarcube.frontend.Operand.Ref;
+import dev.sugarcube.ir.Element;
+import dev.sugarcube.ir.Value;
+import java.lang.classfile.TypeKind;
 import java.lang.classfile.instruction.InvokeDynamicInstruction;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.ConstantDesc;
 import java.lang.constant.ConstantDescs;
 import java.lang.reflect.Field;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The strings that a kernel builds, to print them or to throw them. A string is an instance whose shape is a
@@ -48,7 +47,9 @@ final class Texts {
         }
 
         Text then(Text next) {
-            return new Text(template.then(next.template), Stream.concat(numbers.stream(), next.numbers.stream()).toList());
+            return new Text(
+                    template.then(next.template),
+                    Stream.concat(numbers.stream(), next.numbers.stream()).toList());
         }
 
         List<Value> values() {
@@ -76,7 +77,11 @@ final class Texts {
         return method.type().parameterCount() == 1
                 && (method.owner() == String.class
                         ? method.name().equals("valueOf")
-                        : Boxes.isBox(method.owner()) && method.name().equals("toString") && !method.type().parameterType(0).isClassOrInterface() && (method.owner() != Character.class || method.type().parameterType(0).equals(ConstantDescs.CD_char)));
+                        : Boxes.isBox(method.owner())
+                                && method.name().equals("toString")
+                                && !method.type().parameterType(0).isClassOrInterface()
+                                && (method.owner() != Character.class
+                                        || method.type().parameterType(0).equals(ConstantDescs.CD_char)));
     }
 
     static Piece literal(Evaluation evaluation, State state, String text) {
@@ -85,7 +90,10 @@ final class Texts {
 
     static @Nullable State call(Evaluation evaluation, State state, JavaMethod method, List<Operand> arguments) {
         if (formats(method)) {
-            return pushJoined(evaluation, state, List.of(new Piece(arguments.getFirst(), method.type().parameterType(0))));
+            return pushJoined(
+                    evaluation,
+                    state,
+                    List.of(new Piece(arguments.getFirst(), method.type().parameterType(0))));
         }
         int arity = method.type().parameterCount();
         if (method.name().equals("toString") && arity == 0) {
@@ -94,9 +102,11 @@ final class Texts {
         if (method.owner() != StringBuilder.class || arity > 1 || !(arguments.getFirst() instanceof Instance builder)) {
             throw Refusal.string();
         }
-        Piece last = arity == 0 ? null : new Piece(arguments.getLast(), method.type().parameterType(0));
+        Piece last =
+                arity == 0 ? null : new Piece(arguments.getLast(), method.type().parameterType(0));
         if (method.name().equals(ConstantDescs.INIT_NAME)) {
-            return assign(evaluation, state, builder, last == null || last.type().isPrimitive() ? List.of() : List.of(last));
+            return assign(
+                    evaluation, state, builder, last == null || last.type().isPrimitive() ? List.of() : List.of(last));
         }
         if (!method.name().equals("append") || last == null) {
             throw Refusal.string();
@@ -109,7 +119,9 @@ final class Texts {
     static @Nullable State assign(Evaluation evaluation, State state, Instance holder, List<Piece> pieces) {
         state.push(holder);
         return join(evaluation, state, pieces, (path, text) -> {
-            path.set(textOf((Instance) path.pop()), evaluation.instance(path, String.class, text.template(), text.numbers()));
+            path.set(
+                    textOf((Instance) path.pop()),
+                    evaluation.instance(path, String.class, text.template(), text.numbers()));
             return path;
         });
     }
@@ -187,7 +199,9 @@ final class Texts {
             return state;
         }
         JavaMethod method = Linker.resolve(Object.class, "toString", "()Ljava/lang/String;");
-        if (ref.type().isArray() || ref.type().isInterface() || Linker.select(ref.type(), method).owner() == Object.class) {
+        if (ref.type().isArray()
+                || ref.type().isInterface()
+                || Linker.select(ref.type(), method).owner() == Object.class) {
             throw unprintable(ref.type().getSimpleName());
         }
         return Calls.virtual(evaluation, state, method, List.of(ref));
@@ -206,13 +220,17 @@ final class Texts {
             if (options > 1 && options <= alternatives) {
                 Text sofar = text;
                 List<Piece> rest = pieces.subList(i + 1, pieces.size());
-                return evaluation.forEachOption(state, operand, (path, ref) -> joinFrom(
-                        evaluation,
-                        path,
-                        sofar,
-                        Stream.concat(Stream.of(new Piece(ref, piece.type())), rest.stream()).toList(),
-                        alternatives / options,
-                        use));
+                return evaluation.forEachOption(
+                        state,
+                        operand,
+                        (path, ref) -> joinFrom(
+                                evaluation,
+                                path,
+                                sofar,
+                                Stream.concat(Stream.of(new Piece(ref, piece.type())), rest.stream())
+                                        .toList(),
+                                alternatives / options,
+                                use));
             }
             text = text.then(show(evaluation, state, operand, piece.type()));
         }
@@ -223,14 +241,17 @@ final class Texts {
         Text text = switch (operand) {
             case Primitive _ -> new Text(Template.gap(Operators.element(TypeKind.from(type))), List.of(operand));
             case Null _ -> Text.of("null");
-            case Ref box when Boxes.isBox(box.type()) ->
+            case Ref box
+            when Boxes.isBox(box.type()) ->
                 new Text(
-                        Template.gap(Element.of(Linker.field(box.type(), "value").getType())),
+                        Template.gap(
+                                Element.of(Linker.field(box.type(), "value").getType())),
                         List.of(new Primitive(Boxes.valueOf(evaluation, state, box))));
-            case Instance string when string.shape() instanceof Template template ->
-                new Text(template, state.fields(string));
+            case Instance string
+            when string.shape() instanceof Template template -> new Text(template, state.fields(string));
             case Captured(var _, var _, CapturePath.Named(var constant)) -> Text.of(constant.toString());
-            case Captured object when object.type() != char[].class ->
+            case Captured object
+            when object.type() != char[].class ->
                 new Text(new Template(List.of(new Template.Shown(object))), List.of());
             default -> null;
         };

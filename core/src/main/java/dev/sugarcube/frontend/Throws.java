@@ -1,12 +1,11 @@
 package dev.sugarcube.frontend;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.frontend.Operand.Instance;
 import java.lang.constant.ConstantDescs;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Turns {@code throw} into a failure, with the exception's message as one of the {@link Texts}. */
 final class Throws {
@@ -38,11 +37,16 @@ final class Throws {
             List<Texts.Piece> message = thrown instanceof Instance exception
                     ? List.of(new Texts.Piece(requireNonNull(path.get(Texts.textOf(exception)))))
                     : List.of();
-            return Texts.join(evaluation, path, message, (_, text) -> evaluation.fail(
-                    Template.of("The kernel threw " + thrown.type().getName() + (text.template().parts().isEmpty() ? "" : ": "))
-                            .then(text.template()),
-                    text.values(),
-                    "correct the input that leads there."));
+            return Texts.join(
+                    evaluation,
+                    path,
+                    message,
+                    (_, text) -> evaluation.fail(
+                            Template.of("The kernel threw " + thrown.type().getName()
+                                            + (text.template().parts().isEmpty() ? "" : ": "))
+                                    .then(text.template()),
+                            text.values(),
+                            "correct the input that leads there."));
         });
     }
 }

@@ -1,7 +1,6 @@
 package dev.sugarcube.ir;
 
 import dev.sugarcube.ir.Stmt.Barrier;
-
 import dev.sugarcube.ir.Stmt.Fail;
 import dev.sugarcube.ir.Stmt.Let;
 import dev.sugarcube.ir.Stmt.Store;
@@ -13,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 /** Follows the user's Java line through the statements that a printer visits, to mark where it changes. */
 public final class SourceLines {
     /** The code that the user did not write. A lambda's own class has another name in every run. */
-    private static final Pattern LIBRARY =
-            Pattern.compile("(java|jdk|sun|dev\\.sugarcube\\.(math|frontend))\\..*|dev\\.sugarcube\\.[^.]+|.*\\$\\$Lambda.*");
+    private static final Pattern LIBRARY = Pattern.compile(
+            "(java|jdk|sun|dev\\.sugarcube\\.(math|frontend))\\..*|dev\\.sugarcube\\.[^.]+|.*\\$\\$Lambda.*");
 
     private final boolean marks;
     private final @Nullable String onlyFile;
@@ -65,7 +64,7 @@ public final class SourceLines {
         Site site = switch (stmt) {
             case Let let -> let.site();
             case Store store -> store.site();
-case Barrier barrier -> barrier.site();
+            case Barrier barrier -> barrier.site();
             case Fail fail -> fail.failure().site();
             default -> Site.GENERATED;
         };

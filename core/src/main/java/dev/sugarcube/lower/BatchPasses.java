@@ -3,12 +3,18 @@ package dev.sugarcube.lower;
 import dev.sugarcube.ir.BinaryOp;
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Expr;
+import dev.sugarcube.ir.Expr.Binary;
+import dev.sugarcube.ir.Expr.Get;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Label;
 import dev.sugarcube.ir.Regions;
 import dev.sugarcube.ir.Relation;
 import dev.sugarcube.ir.Rewriter;
 import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Stmt.Assign;
+import dev.sugarcube.ir.Stmt.Continue;
+import dev.sugarcube.ir.Stmt.Let;
+import dev.sugarcube.ir.Stmt.Loop;
 import dev.sugarcube.ir.Temp;
 import dev.sugarcube.ir.Type;
 import dev.sugarcube.ir.Value;
@@ -16,13 +22,6 @@ import dev.sugarcube.ir.Variable;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-
-import dev.sugarcube.ir.Expr.Binary;
-import dev.sugarcube.ir.Expr.Get;
-import dev.sugarcube.ir.Stmt.Assign;
-import dev.sugarcube.ir.Stmt.Continue;
-import dev.sugarcube.ir.Stmt.Let;
-import dev.sugarcube.ir.Stmt.Loop;
 
 /**
  * Unrolls a {@link CountedLoop} that divides or takes roots, which a driver will not do once {@link FuseDivisions} has
@@ -52,7 +51,8 @@ final class BatchPasses extends Rewriter {
         CountedLoop counted = stmt instanceof Loop loop ? CountedLoop.of(loop) : null;
         return counted != null
                         && Regions.size(counted.pass()) <= MAX_STATEMENTS
-                        && Regions.any(counted.pass(), inner -> inner instanceof Let let && FuseDivisions.concerns(let.expr()))
+                        && Regions.any(
+                                counted.pass(), inner -> inner instanceof Let let && FuseDivisions.concerns(let.expr()))
                         && !counted.steersLoads(FuseDivisions::concerns)
                 ? counted
                 : null;
@@ -103,12 +103,15 @@ final class BatchPasses extends Rewriter {
         Loop loop = counted.loop();
         Label passes = fresh(loop.label());
         Temp done = new Temp(Type.I32);
-        ir.add(new Loop(passes, with(fresh(loop.parameters()), done), with(start, (Value) Constant.of(0)), ir.region(() -> {
-            append(loop.body().subList(0, loop.body().size() - 1));
-            List<Value> next = values(counted.next());
-            ir.when(ir.compare(Relation.EQUAL, done, Constant.of(PASSES - 1)), () -> ir.add(new Continue(batches, next)));
-            ir.add(new Continue(passes, with(next, ir.plus(done, 1))));
-        })));
+        ir.add(new Loop(
+                passes, with(fresh(loop.parameters()), done), with(start, (Value) Constant.of(0)), ir.region(() -> {
+                    append(loop.body().subList(0, loop.body().size() - 1));
+                    List<Value> next = values(counted.next());
+                    ir.when(
+                            ir.compare(Relation.EQUAL, done, Constant.of(PASSES - 1)),
+                            () -> ir.add(new Continue(batches, next)));
+                    ir.add(new Continue(passes, with(next, ir.plus(done, 1))));
+                })));
     }
 
     private static <T> List<T> with(List<? extends T> list, T last) {

@@ -3,10 +3,19 @@ package dev.sugarcube.lower;
 import dev.sugarcube.analysis.Displaced;
 import dev.sugarcube.ir.Access;
 import dev.sugarcube.ir.Expr;
+import dev.sugarcube.ir.Expr.Compare;
+import dev.sugarcube.ir.Expr.Load;
 import dev.sugarcube.ir.Label;
 import dev.sugarcube.ir.Regions;
 import dev.sugarcube.ir.Relation;
 import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Stmt.Block;
+import dev.sugarcube.ir.Stmt.Break;
+import dev.sugarcube.ir.Stmt.Continue;
+import dev.sugarcube.ir.Stmt.If;
+import dev.sugarcube.ir.Stmt.Let;
+import dev.sugarcube.ir.Stmt.LoadWide;
+import dev.sugarcube.ir.Stmt.Loop;
 import dev.sugarcube.ir.Temp;
 import dev.sugarcube.ir.Type;
 import dev.sugarcube.ir.Value;
@@ -18,16 +27,6 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-
-import dev.sugarcube.ir.Expr.Compare;
-import dev.sugarcube.ir.Expr.Load;
-import dev.sugarcube.ir.Stmt.Block;
-import dev.sugarcube.ir.Stmt.Break;
-import dev.sugarcube.ir.Stmt.Continue;
-import dev.sugarcube.ir.Stmt.If;
-import dev.sugarcube.ir.Stmt.Let;
-import dev.sugarcube.ir.Stmt.LoadWide;
-import dev.sugarcube.ir.Stmt.Loop;
 
 /**
  * A loop that counts up to a fixed end, has no other way out and only computes, so that its passes can be tried ahead
@@ -57,20 +56,27 @@ record CountedLoop(Loop loop, Temp counter, Value end, int step, List<Stmt> pass
         }
         Displaced stepped = Displaced.of(next.get(loop.parameters().indexOf(counter)));
         List<Stmt> pass = body.subList(2, body.size() - 1);
-        boolean counts = stepped.base().equals(counter) && stepped.displacement() > 0 && stepped.displacement() <= MAX_STEP;
-        return counts && onlyComputes(pass) && !Regions.any(pass, stmt -> stmt.operands().contains(isDone)) && !next.contains(isDone)
+        boolean counts =
+                stepped.base().equals(counter) && stepped.displacement() > 0 && stepped.displacement() <= MAX_STEP;
+        return counts
+                        && onlyComputes(pass)
+                        && !Regions.any(pass, stmt -> stmt.operands().contains(isDone))
+                        && !next.contains(isDone)
                 ? new CountedLoop(loop, counter, end, (int) stepped.displacement(), pass, next)
                 : null;
     }
 
     private static boolean onlyComputes(List<Stmt> pass) {
-        Set<Label> inner = Regions.all(pass, Block.class).stream().map(Block::label).collect(Collectors.toSet());
-        return !Regions.any(pass, stmt -> !switch (stmt) {
-            case Let let -> let.expr().isPure() || let.expr() instanceof Load;
-            case Break jump -> inner.contains(jump.label());
-            case If _, Block _, LoadWide _ -> true;
-            default -> false;
-        });
+        Set<Label> inner =
+                Regions.all(pass, Block.class).stream().map(Block::label).collect(Collectors.toSet());
+        return !Regions.any(
+                pass,
+                stmt -> !switch (stmt) {
+                    case Let let -> let.expr().isPure() || let.expr() instanceof Load;
+                    case Break jump -> inner.contains(jump.label());
+                    case If _, Block _, LoadWide _ -> true;
+                    default -> false;
+                });
     }
 
     /** Whether the results of the given expressions may decide where, or whether, a later load reads. */

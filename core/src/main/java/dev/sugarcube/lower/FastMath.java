@@ -25,8 +25,8 @@ import java.util.function.UnaryOperator;
 
 /** Gives up Java's bits for speed in operations on floats: fuses them, and takes the GPU's approximate instructions. */
 public final class FastMath extends Rewriter {
-    private static final Map<MathFunction, MathFunction> INSTRUCTIONS = Map.of(
-            MathFunction.SQRT, MathFunction.HARDWARE_SQRT, MathFunction.FMA, MathFunction.HARDWARE_MULTIPLY_ADD);
+    private static final Map<MathFunction, MathFunction> INSTRUCTIONS =
+            Map.of(MathFunction.SQRT, MathFunction.HARDWARE_SQRT, MathFunction.FMA, MathFunction.HARDWARE_MULTIPLY_ADD);
     private static final Set<MathFunction> APPROXIMATED = EnumSet.of(
             MathFunction.EXP,
             MathFunction.LOG,
@@ -97,7 +97,8 @@ public final class FastMath extends Rewriter {
     }
 
     private Value divide(Value dividend, Value divisor) {
-        if (divisor.definition() instanceof Call(var function, var operands) && function == MathFunction.HARDWARE_SQRT) {
+        if (divisor.definition() instanceof Call(var function, var operands)
+                && function == MathFunction.HARDWARE_SQRT) {
             Value inverse = call(MathFunction.HARDWARE_INVERSE_SQRT, operands.getFirst());
             return dividend.equals(Constant.of(1f)) ? inverse : ir.binary(BinaryOp.MULTIPLY, dividend, inverse);
         }

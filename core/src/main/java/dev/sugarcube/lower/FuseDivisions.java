@@ -1,9 +1,8 @@
 package dev.sugarcube.lower;
 
-import dev.sugarcube.ir.Builder;
-
 import dev.sugarcube.frontend.Routines;
 import dev.sugarcube.ir.BinaryOp;
+import dev.sugarcube.ir.Builder;
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Expr;
 import dev.sugarcube.ir.Expr.Binary;

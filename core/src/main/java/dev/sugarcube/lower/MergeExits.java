@@ -1,19 +1,18 @@
 package dev.sugarcube.lower;
 
 import dev.sugarcube.ir.BinaryOp;
+import dev.sugarcube.ir.Expr.Binary;
+import dev.sugarcube.ir.Expr.Call;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Regions;
 import dev.sugarcube.ir.Rewriter;
 import dev.sugarcube.ir.Stmt;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-
-import dev.sugarcube.ir.Expr.Binary;
-import dev.sugarcube.ir.Expr.Call;
 import dev.sugarcube.ir.Stmt.Break;
 import dev.sugarcube.ir.Stmt.If;
 import dev.sugarcube.ir.Stmt.Let;
 import dev.sugarcube.ir.Stmt.Loop;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Gives {@code while (a && b)} one branch where {@code b} is cheap: on a GPU a branch costs as much as a product. */
 final class MergeExits extends Rewriter {
@@ -34,19 +33,32 @@ final class MergeExits extends Rewriter {
     /** The position of an exit that soon follows the body's first and does the same, or -1. */
     private static int secondExit(List<Stmt> body) {
         int first = firstExit(body);
-        int second = first + 1 + (int) body.stream().skip(first + 1L).limit(MAX_STATEMENTS_BETWEEN).takeWhile(MergeExits::isCheap).count();
-        return second < body.size() && jumpOf(body.get(first)) instanceof Break jump && jump.equals(jumpOf(body.get(second))) ? second : -1;
+        int second = first
+                + 1
+                + (int) body.stream()
+                        .skip(first + 1L)
+                        .limit(MAX_STATEMENTS_BETWEEN)
+                        .takeWhile(MergeExits::isCheap)
+                        .count();
+        return second < body.size()
+                        && jumpOf(body.get(first)) instanceof Break jump
+                        && jump.equals(jumpOf(body.get(second)))
+                ? second
+                : -1;
     }
 
     private static @Nullable Stmt jumpOf(Stmt stmt) {
-        return stmt instanceof If(var _, var then, var otherwise) && then.size() == 1 && otherwise.isEmpty() ? then.getFirst() : null;
+        return stmt instanceof If(var _, var then, var otherwise) && then.size() == 1 && otherwise.isEmpty()
+                ? then.getFirst()
+                : null;
     }
 
     private static boolean isCheap(Stmt stmt) {
         return stmt instanceof Let(var _, var expr, var _)
                 && expr.isPure()
                 && !(expr instanceof Call)
-                && !(expr instanceof Binary binary && (binary.op().isDivision() || binary.op().isUnsignedDivision()));
+                && !(expr instanceof Binary binary
+                        && (binary.op().isDivision() || binary.op().isUnsignedDivision()));
     }
 
     @Override
@@ -61,7 +73,9 @@ final class MergeExits extends Rewriter {
             append(body.subList(0, first));
             append(body.subList(first + 1, second));
             If exit = (If) body.get(second);
-            ir.when(ir.binary(BinaryOp.OR, value(((If) body.get(first)).test()), value(exit.test())), () -> append(exit.then()));
+            ir.when(
+                    ir.binary(BinaryOp.OR, value(((If) body.get(first)).test()), value(exit.test())),
+                    () -> append(exit.then()));
             append(body.subList(second + 1, body.size()));
         })));
     }

@@ -1,5 +1,7 @@
 package dev.sugarcube.suite;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sugarcube.Device;
 import dev.sugarcube.FloatMath;
 import dev.sugarcube.Kernel1D;
@@ -9,8 +11,6 @@ import dev.sugarcube.testing.PlainJava;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Loops that divide or take roots run several passes ahead on a GPU, and must give Java's bits all the same. */
 class BatchedLoopTest {
@@ -28,7 +28,9 @@ class BatchedLoopTest {
     }
 
     private static long roots(Kernel1D kernel) {
-        return KernelCode.of(ITEMS, kernel).text(KernelCode.Language.SPIRV).lines()
+        return KernelCode.of(ITEMS, kernel)
+                .text(KernelCode.Language.SPIRV)
+                .lines()
                 .filter(line -> line.contains("InverseSqrt"))
                 .count();
     }
@@ -61,7 +63,9 @@ class BatchedLoopTest {
     @OnEveryDevice
     void countersAtTheEndsOfTheIntsDoNotWrap(Device device) {
         int[] starts = {Integer.MIN_VALUE, Integer.MIN_VALUE, Integer.MAX_VALUE - 21, Integer.MAX_VALUE, -7, 5};
-        int[] ends = {Integer.MIN_VALUE + 1, Integer.MIN_VALUE + 10, Integer.MAX_VALUE - 2, Integer.MIN_VALUE + 20, 20, 14};
+        int[] ends = {
+            Integer.MIN_VALUE + 1, Integer.MIN_VALUE + 10, Integer.MAX_VALUE - 2, Integer.MIN_VALUE + 20, 20, 14
+        };
 
         PlainJava.assertSameAsJava(
                 device,

@@ -1,23 +1,22 @@
 package dev.sugarcube.suite;
 
-import dev.sugarcube.Graph;
-import dev.sugarcube.IntParam;
-import dev.sugarcube.Profile;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sugarcube.Device;
+import dev.sugarcube.Graph;
 import dev.sugarcube.Grid;
 import dev.sugarcube.GridKernel;
 import dev.sugarcube.HalfArray;
 import dev.sugarcube.IntArray;
+import dev.sugarcube.IntParam;
 import dev.sugarcube.Kernel2D;
+import dev.sugarcube.Profile;
 import dev.sugarcube.Sugarcube;
 import dev.sugarcube.testing.Diagnostics;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** The {@code debug} device runs the lambda's own bytecode, which is what a breakpoint needs. */
 class DebugDeviceTest {
@@ -34,7 +33,8 @@ class DebugDeviceTest {
         String line = Diagnostics.nextLine();
         Kernel2D kernel = (column, row) -> out[3 * row + column] = 12 / (4 - 3 * row - column);
 
-        String message = Diagnostics.assertFault(() -> device.forEach(3, 2, kernel), "/ by zero (column 1, row 1)", line);
+        String message =
+                Diagnostics.assertFault(() -> device.forEach(3, 2, kernel), "/ by zero (column 1, row 1)", line);
 
         assertThat(message).doesNotContain("DebugLaunch");
         assertThat(out).containsExactly(3, 4, 6, 12, 0, 0);
@@ -93,7 +93,8 @@ class DebugDeviceTest {
         closed.close();
 
         Diagnostics.assertRefused(() -> device.forEach(4, i -> sum[0] += i), "race");
-        assertThatThrownBy(() -> device.forEach(1, i -> closed.set(i, 1))).hasMessageStartingWith("The array is closed");
+        assertThatThrownBy(() -> device.forEach(1, i -> closed.set(i, 1)))
+                .hasMessageStartingWith("The array is closed");
 
         assertThat(sum).containsOnly(0);
     }

@@ -24,7 +24,8 @@ class HalfTest {
             float tie = (float) (((double) value + valueOf.apply(bits + 1)) / 2);
             System.arraycopy(new float[] {value, tie, Math.nextUp(tie), Math.nextDown(tie)}, 0, values, 4 * bits, 4);
         }
-        System.arraycopy(new float[] {65520, 65519.996f, Float.MAX_VALUE, -Float.MIN_VALUE}, 0, values, 4 * PATTERNS, 4);
+        System.arraycopy(
+                new float[] {65520, 65519.996f, Float.MAX_VALUE, -Float.MIN_VALUE}, 0, values, 4 * PATTERNS, 4);
         return values;
     }
 

@@ -57,7 +57,9 @@ class KernelCodeTest {
         Stream.concat(
                         Stream.of(code.ir()),
                         Stream.of(KernelCode.Language.values()).map(code::text))
-                .forEach(text -> assertThat(text).containsSubsequence(lines).doesNotContain("Exponentials", "Exact", "$$Lambda"));
+                .forEach(text -> assertThat(text)
+                        .containsSubsequence(lines)
+                        .doesNotContain("Exponentials", "Exact", "$$Lambda"));
         assertThatNoException().isThrownBy(() -> JvmKernel.load(code.bytes(KernelCode.Language.JVM)));
         assertThat(out).containsOnly(0);
     }

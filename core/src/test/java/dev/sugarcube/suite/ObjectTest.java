@@ -1,20 +1,20 @@
 package dev.sugarcube.suite;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.sugarcube.testing.Diagnostics.assertFault;
 import static dev.sugarcube.testing.Diagnostics.assertRefused;
 import static dev.sugarcube.testing.PlainJava.assertSameAsJava;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sugarcube.Device;
-import dev.sugarcube.KernelCode;
-import org.junit.jupiter.api.Test;
 import dev.sugarcube.Kernel1D;
+import dev.sugarcube.KernelCode;
 import dev.sugarcube.testing.OnEveryDevice;
 import java.io.Serializable;
 import java.util.function.IntUnaryOperator;
 import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
 
 /** Objects that a kernel makes dissolve, wherever branches and loops carry them. */
 class ObjectTest {

@@ -1,26 +1,24 @@
 package dev.sugarcube.suite;
 
-import dev.sugarcube.GridKernel;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sugarcube.Device;
 import dev.sugarcube.FloatVec;
 import dev.sugarcube.Grid;
+import dev.sugarcube.GridKernel;
 import dev.sugarcube.IntArray;
 import dev.sugarcube.Kernel1D;
 import dev.sugarcube.KernelCode;
 import dev.sugarcube.testing.CapturedLog;
 import dev.sugarcube.testing.Diagnostics;
 import dev.sugarcube.testing.OnEveryDevice;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import java.io.ByteArrayOutputStream;
-import java.io.PrintStream;
 
 /** A launch prints what a plain loop over its items would. */
 class PrintTest {
@@ -56,7 +54,7 @@ class PrintTest {
 
         assertPrintsAsJava(device, values.length, i -> {
             double value = values[i];
-            System.out.println("\"%d\\ \u0001 \u00e9 */\n");
+            System.out.println("\"{}\\ \u0001 \u00e9 */\n");
             System.out.println(value);
             System.out.println((float) value);
             System.out.println(value > 0);
@@ -138,7 +136,9 @@ class PrintTest {
                 out[i] = i;
             }));
 
-            assertThat(printed.lines().mapToInt(Integer::parseInt).toArray()).hasSize(65_535).isSorted();
+            assertThat(printed.lines().mapToInt(Integer::parseInt).toArray())
+                    .hasSize(65_535)
+                    .isSorted();
             assertThat(log.containing("only 65535 of its calls")).hasSize(1);
             assertThat(out).isEqualTo(IntStream.range(0, out.length).toArray());
         }
@@ -155,6 +155,7 @@ class PrintTest {
     }
 
     @Test
+    @SuppressWarnings("ArrayToString")
     void whatCannotBeShownIsRefused() {
         Diagnostics.assertRefused(
                 () -> KernelCode.of(9, i -> {

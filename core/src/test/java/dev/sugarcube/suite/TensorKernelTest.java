@@ -40,7 +40,7 @@ class TensorKernelTest {
     void oneKernelServesAnyShapeAndStrides(Device device) {
         Tensor<IntArray> big = counting(device, Layout.of(5, 6).withPaddedRows(8));
         for (int size = 2; size <= 3; size++) {
-            Tensor<FloatArray> product = Tensor.of(device.floats(size * 4), Layout.of(size, 4));
+            Tensor<FloatArray> product = Tensor.of(device.floats(size * 4L), Layout.of(size, 4));
 
             multiply(device, big.slice(0, 1, size), big.transposed(0, 1).slice(1, 0, 4), product);
 
@@ -94,7 +94,10 @@ class TensorKernelTest {
             Tensor<IntArray> in = counting(device, Layout.of(4, 3));
             Tensor<IntArray> out = counting(device, Layout.of(3, 4));
 
-            assertThat(KernelCode.of(4, 3, (x, y) -> out.at(y, x).setInt(in.at(x, y).getInt()))
+            assertThat(KernelCode.of(
+                                    4,
+                                    3,
+                                    (x, y) -> out.at(y, x).setInt(in.at(x, y).getInt()))
                             .ir())
                     .doesNotContain("fail", "if ", "array1", "i64");
         }

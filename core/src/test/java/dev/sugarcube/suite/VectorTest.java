@@ -1,5 +1,9 @@
 package dev.sugarcube.suite;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatIndexOutOfBoundsException;
+
 import dev.sugarcube.BFloat16Array;
 import dev.sugarcube.ByteArray;
 import dev.sugarcube.Device;
@@ -18,10 +22,6 @@ import dev.sugarcube.testing.PlainJava;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
-import static org.assertj.core.api.Assertions.assertThatIndexOutOfBoundsException;
 
 class VectorTest {
     private static final int ITEMS = 37;
@@ -44,7 +44,10 @@ class VectorTest {
                     FloatArray y = device.floats(in.length)) {
                 device.forEach(ITEMS, i -> {
                     FloatVec v = FloatVec.load(x, length * i, length);
-                    v.times(3).minus(1).fma(v, FloatVec.generate(length, lane -> (float) lane)).store(y, length * i);
+                    v.times(3)
+                            .minus(1)
+                            .fma(v, FloatVec.generate(length, lane -> (float) lane))
+                            .store(y, length * i);
                 });
 
                 assertThat(y.toArray()).as("length " + length).isEqualTo(expected);
@@ -104,7 +107,8 @@ class VectorTest {
                     IntVec w = v.dividedBy(7).times(v).map(Integer::reverse).plus(IntVec.of(i, 1, 2, 3));
                     LongVec.load(longs, 2 * i, 2).times(w.sum()).store(out, 4 * i);
                     DoubleVec d = DoubleVec.load(doubles, 4 * i, 4);
-                    LongVec.of(Double.doubleToRawLongBits(d.dot(d.minus(0.1))), w.get(i & 3)).store(out, 4 * i + 2);
+                    LongVec.of(Double.doubleToRawLongBits(d.dot(d.minus(0.1))), w.get(i & 3))
+                            .store(out, 4 * i + 2);
                 },
                 new int[ITEMS]);
     }
@@ -142,7 +146,8 @@ class VectorTest {
         Diagnostics.assertFault(
                 () -> device.forEach(1, i -> out[i] = IntVec.of(1, 2).dot(IntVec.of(1, 2, 3))),
                 "Cannot combine vectors of 2 and 3 lanes");
-        Diagnostics.assertRefused(() -> device.forEach(3, i -> out[i] = IntVec.filled(i, 1).sum()), "@Comptime");
+        Diagnostics.assertRefused(
+                () -> device.forEach(3, i -> out[i] = IntVec.filled(i, 1).sum()), "@Comptime");
     }
 
     @Test
@@ -151,7 +156,8 @@ class VectorTest {
         float[] out = new float[64];
         int[] rows = new int[4];
 
-        KernelCode code = KernelCode.of(4, i -> FloatVec.load(in, 16 * rows[i], 16).times(2).store(out, 16 * i));
+        KernelCode code = KernelCode.of(
+                4, i -> FloatVec.load(in, 16 * rows[i], 16).times(2).store(out, 16 * i));
 
         assertThat(code.ir().lines().filter(line -> line.contains("fail "))).hasSize(2);
         assertThat(code.ir()).doesNotContain("block", "loop", "array1");

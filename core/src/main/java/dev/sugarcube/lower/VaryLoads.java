@@ -1,5 +1,7 @@
 package dev.sugarcube.lower;
 
+import dev.sugarcube.ir.Shape;
+
 import dev.sugarcube.ir.BinaryOp;
 import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.ir.Coordinate;
@@ -17,10 +19,15 @@ import dev.sugarcube.ir.Value;
  * only the loads whose address may differ between items, so every index passes through a zero that seems to.
  */
 final class VaryLoads extends Rewriter {
-    private VaryLoads() {}
+    private final Coordinate place;
+
+    private VaryLoads(Shape shape) {
+        // It knows where the item of a group of one is, but not in which lane.
+        this.place = shape.groupSize() == 1 && shape.subgroupSize() > 1 ? Coordinate.HARDWARE_LANE : Coordinate.INDEX_IN_GROUP;
+    }
 
     static Kernel apply(Kernel kernel) {
-        return new VaryLoads().rewrite(kernel);
+        return new VaryLoads(kernel.shape()).rewrite(kernel);
     }
 
     @Override
@@ -38,7 +45,7 @@ final class VaryLoads extends Rewriter {
     }
 
     private Value varying(Value index) {
-        Value zero = ir.binary(BinaryOp.AND, ir.position(Coordinate.INDEX_IN_GROUP), Scalar.ZERO);
+        Value zero = ir.binary(BinaryOp.AND, ir.position(place), Scalar.ZERO);
         return ir.binary(BinaryOp.XOR, index, ir.convert(index.type(), zero));
     }
 }

@@ -1,5 +1,7 @@
 package dev.sugarcube.lower;
 
+import java.util.Collections;
+
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Label;
 import dev.sugarcube.ir.Meeting;
@@ -89,26 +91,31 @@ final class Reconverge {
         };
     }
 
-    /** Funnels the longest ending whose jumps all go to one place: first the part after its last meeting, then the rest. */
+    /**
+     * Funnels the longest ending whose jumps all go to one place. It works backwards, in steps that end at meetings and at
+     * the values that are passed, so that a jump which follows one shares no block with a jump that may skip it.
+     */
     private static List<Stmt> funnelEnding(List<Stmt> region) {
-        Set<Label> targets = new HashSet<>();
+        List<Stmt> result = region;
+        Label target = null;
         int from = region.size();
-        int afterMeeting = 0;
         for (; from > 0; from--) {
             List<Stmt> stmt = region.subList(from - 1, from);
-            Set<Label> more = exits(stmt);
-            more.addAll(targets);
-            if (more.size() > 1) {
+            Set<Label> targets = exits(stmt);
+            if (target != null) {
+                targets.add(target);
+            }
+            if (targets.size() > 1) {
                 break;
             }
-            targets = more;
-            afterMeeting = afterMeeting == 0 && Meeting.isIn(stmt) ? from : afterMeeting;
+            target = targets.stream().findAny().orElse(null);
+            if (target != null && Meeting.isIn(stmt)) {
+                result = funnel(funnel(result, from, target), from - 1, target);
+            } else if (target != null && !Collections.disjoint(stmt.getFirst().defined(), result.getLast().operands())) {
+                result = funnel(result, from, target);
+            }
         }
-        if (targets.isEmpty()) {
-            return region;
-        }
-        Label target = targets.iterator().next();
-        return funnel(funnel(region, Math.max(from, afterMeeting), target), from, target);
+        return target == null ? result : funnel(result, from, target);
     }
 
     /** Makes the jumps to the target, from a position on, end a block that one such jump follows. */

@@ -177,6 +177,23 @@ class UniformityTest {
         });
     }
 
+    @OnEveryDevice
+    void aLateWayOutDoesNotSpoilAnEarlyOne(Device device) {
+        assertSameAsJava(device, GRID, written, out -> item -> {
+            int value = item.globalIndex();
+            if (item.groupIndex() != 0 || rounds == 99) {
+                value = mirror(item, value);
+                if (item.subgroup().index() == 1) {
+                    out[item.globalIndex()] = item.subgroup().reduce(Reduction.SUM, value);
+                } else {
+                    out[item.globalIndex()] = item.subgroup().ballot(value % 3 == 0);
+                }
+            } else {
+                out[item.globalIndex()] = -1;
+            }
+        });
+    }
+
     private int search(int value) {
         for (int i = 0; i < data.length; i++) {
             for (int j = 0; j < data[i]; j++) {

@@ -1,5 +1,9 @@
 package dev.sugarcube.suite;
 
+import dev.sugarcube.KernelCode;
+import java.util.function.IntFunction;
+import org.junit.jupiter.api.Test;
+
 import dev.sugarcube.Atomics;
 import dev.sugarcube.Device;
 import dev.sugarcube.Grid;
@@ -275,5 +279,22 @@ class SharedMemoryTest {
         assertFault(() -> device.launch(grid, past), "Index 7 out of bounds for length 7 in a shared int[] (item 7)", line);
         assertFault(() -> device.launch(grid, item -> out[0] = item.sharedInts(0)[0]), "for length 0");
         assertFault(() -> device.launch(grid, item -> out[0] = item.broadcast(1, minus)), "cannot broadcast from item -2 of 8");
+    }
+
+    @Test
+    void anArrayThatIsFilledFirstCostsNoZerosAndNoBarrier() {
+        int[] out = new int[64];
+        IntFunction<Long> barriers = length -> KernelCode.of(Grid.of(1, 64), item -> {
+                    int[] tile = item.sharedInts(length);
+                    tile[item.localIndex()] = item.globalIndex();
+                    item.barrier();
+                    out[item.localIndex()] = tile[length - 1 - item.localIndex()];
+                })
+                .text(KernelCode.Language.WGSL)
+                .lines()
+                .filter(line -> line.strip().equals("workgroupBarrier();"))
+                .count();
+        assertThat(barriers.apply(64)).isEqualTo(1);
+        assertThat(barriers.apply(65)).isEqualTo(2);
     }
 }

@@ -1,5 +1,12 @@
 package dev.sugarcube.suite;
 
+import dev.sugarcube.KernelCode;
+import dev.sugarcube.testing.SpirvTools;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.io.TempDir;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import dev.sugarcube.Atomics;
 import dev.sugarcube.Device;
 import dev.sugarcube.DeviceFeature;
@@ -229,5 +236,21 @@ class SubgroupTest {
             }
             out[item.globalIndex()] = value;
         });
+    }
+
+    @Test
+    void theSpirvOfEveryOperationIsValidAndItsTextAssemblesToIt(@TempDir Path folder) throws IOException {
+        assumeTrue(SpirvTools.areInstalled());
+        float[] floats = new float[1];
+        long[] longs = new long[2];
+        KernelCode code = KernelCode.of(Grid.of(2, 2, 8, 8), item -> {
+            Subgroup subgroup = item.subgroup();
+            float[] most = item.sharedFloats(1);
+            Atomics.max(most, 0, subgroup.shuffle(1f, item.localX()));
+            subgroup.barrier();
+            Atomics.add(floats, 0, item.broadcast(most[0], 0));
+            Atomics.min(longs, 0, Atomics.exchange(longs, 1, subgroup.ballot(item.groupCountZ() == item.localY())));
+        });
+        SpirvTools.assertTextIsTheModule(code, folder);
     }
 }

@@ -46,79 +46,79 @@ public final class Atomics {
     /** Sets the element. */
     public static synchronized int exchange(int[] array, int index, int value) {
         int earlier = array[index];
-array[index] = value;
-return earlier;
+        array[index] = value;
+        return earlier;
     }
 
     /** Like {@link #exchange(int[], int, int)}. */
     public static synchronized int exchange(IntArray array, long index, int value) {
         int earlier = array.get(index);
-array.set(index, value);
-return earlier;
+        array.set(index, value);
+        return earlier;
     }
 
     /** Like {@link #exchange(int[], int, int)}. */
     public static synchronized long exchange(long[] array, int index, long value) {
         long earlier = array[index];
-array[index] = value;
-return earlier;
+        array[index] = value;
+        return earlier;
     }
 
     /** Like {@link #exchange(int[], int, int)}. */
     public static synchronized long exchange(LongArray array, long index, long value) {
         long earlier = array.get(index);
-array.set(index, value);
-return earlier;
+        array.set(index, value);
+        return earlier;
     }
 
     /** Like {@link #exchange(int[], int, int)}. */
     public static synchronized float exchange(float[] array, int index, float value) {
         float earlier = array[index];
-array[index] = value;
-return earlier;
+        array[index] = value;
+        return earlier;
     }
 
     /** Like {@link #exchange(int[], int, int)}. */
     public static synchronized float exchange(FloatArray array, long index, float value) {
         float earlier = array.get(index);
-array.set(index, value);
-return earlier;
+        array.set(index, value);
+        return earlier;
     }
 
     /** Sets the element if it has the expected bits, which the result then has too. */
     public static synchronized int compareAndExchange(int[] array, int index, int expected, int value) {
         int earlier = array[index];
-return earlier == expected ? exchange(array, index, value) : earlier;
+        return earlier == expected ? exchange(array, index, value) : earlier;
     }
 
     /** Like {@link #compareAndExchange(int[], int, int, int)}. */
     public static synchronized int compareAndExchange(IntArray array, long index, int expected, int value) {
         int earlier = array.get(index);
-return earlier == expected ? exchange(array, index, value) : earlier;
+        return earlier == expected ? exchange(array, index, value) : earlier;
     }
 
     /** Like {@link #compareAndExchange(int[], int, int, int)}. */
     public static synchronized long compareAndExchange(long[] array, int index, long expected, long value) {
         long earlier = array[index];
-return earlier == expected ? exchange(array, index, value) : earlier;
+        return earlier == expected ? exchange(array, index, value) : earlier;
     }
 
     /** Like {@link #compareAndExchange(int[], int, int, int)}. */
     public static synchronized long compareAndExchange(LongArray array, long index, long expected, long value) {
         long earlier = array.get(index);
-return earlier == expected ? exchange(array, index, value) : earlier;
+        return earlier == expected ? exchange(array, index, value) : earlier;
     }
 
     /** Like {@link #compareAndExchange(int[], int, int, int)}. */
     public static synchronized float compareAndExchange(float[] array, int index, float expected, float value) {
         float earlier = array[index];
-return sameBits(earlier, expected) ? exchange(array, index, value) : earlier;
+        return sameBits(earlier, expected) ? exchange(array, index, value) : earlier;
     }
 
     /** Like {@link #compareAndExchange(int[], int, int, int)}. */
     public static synchronized float compareAndExchange(FloatArray array, long index, float expected, float value) {
         float earlier = array.get(index);
-return sameBits(earlier, expected) ? exchange(array, index, value) : earlier;
+        return sameBits(earlier, expected) ? exchange(array, index, value) : earlier;
     }
 
     /** Adds to the element. */

@@ -1,9 +1,8 @@
 package dev.sugarcube;
 
-import dev.sugarcube.lower.GroupLowering;
-
 import dev.sugarcube.driver.Adapter;
 import dev.sugarcube.ir.Buffer;
+import dev.sugarcube.lower.GroupLowering;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Set;
@@ -18,10 +17,17 @@ public final class DeviceInfo {
     private final String id;
     private final Adapter adapter;
 
-    @Comptime private final int featureBits;
-    @Comptime private final int subgroupSize;
-    @Comptime private final int maxGroupSize;
-    @Comptime private final int maxSharedBytes;
+    @Comptime
+    private final int featureBits;
+
+    @Comptime
+    private final int subgroupSize;
+
+    @Comptime
+    private final int maxGroupSize;
+
+    @Comptime
+    private final int maxSharedBytes;
 
     DeviceInfo(String driver, String id, Adapter adapter) {
         this.driver = driver;

@@ -3,7 +3,6 @@ package dev.sugarcube;
 import dev.sugarcube.driver.Limits;
 import dev.sugarcube.ir.Extent;
 import dev.sugarcube.ir.Shape;
-
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +19,15 @@ public final class Grid {
     private final int sizeZ;
     private final Shape.Counts kind;
 
-    private Grid(Shape.Counts kind, @Nullable IntArray counts, int groupsX, int groupsY, int groupsZ, int sizeX, int sizeY, int sizeZ) {
+    private Grid(
+            Shape.Counts kind,
+            @Nullable IntArray counts,
+            int groupsX,
+            int groupsY,
+            int groupsZ,
+            int sizeX,
+            int sizeY,
+            int sizeZ) {
         this.kind = kind;
         this.counts = counts;
         this.groupsX = groupsX;
@@ -30,7 +37,8 @@ public final class Grid {
         this.sizeY = requireItems(sizeY);
         this.sizeZ = requireItems(sizeZ);
         double size = (double) sizeX * sizeY * sizeZ;
-        if (Math.min(groupsX, Math.min(groupsY, groupsZ)) < 0 || Math.max(size, size * groupsX * groupsY * groupsZ) > Integer.MAX_VALUE) {
+        if (Math.min(groupsX, Math.min(groupsY, groupsZ)) < 0
+                || Math.max(size, size * groupsX * groupsY * groupsZ) > Integer.MAX_VALUE) {
             throw new IllegalArgumentException("A grid has from 0 to " + Integer.MAX_VALUE + " items, not " + this);
         }
     }
@@ -111,7 +119,9 @@ public final class Grid {
     }
 
     Extent extent() {
-        return counts != null ? Extent.UNKNOWN : new Extent(groupsX * groupsY * groupsZ * groupSize(), 1, groupsX, groupsY);
+        return counts != null
+                ? Extent.UNKNOWN
+                : new Extent(groupsX * groupsY * groupsZ * groupSize(), 1, groupsX, groupsY);
     }
 
     void requireWithin(Limits limits, Object device) {
@@ -129,7 +139,8 @@ public final class Grid {
     /** As in {@code "8 x 4 groups of 16 x 16"}. */
     @Override
     public String toString() {
-        return (counts != null ? "indirect" : describe(groupsX, groupsY, groupsZ)) + " groups of " + describe(sizeX, sizeY, sizeZ);
+        return (counts != null ? "indirect" : describe(groupsX, groupsY, groupsZ)) + " groups of "
+                + describe(sizeX, sizeY, sizeZ);
     }
 
     private static String describe(int x, int y, int z) {

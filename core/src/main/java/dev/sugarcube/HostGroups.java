@@ -7,11 +7,10 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-
-import java.util.concurrent.Semaphore;
 
 /**
  * Runs a kernel on a grid as plain Java, for the {@code debug} device. Each item has a virtual thread, but they take turns:
@@ -55,7 +54,8 @@ final class HostGroups {
     private void runItems() {
         IntStream.range(0, shape.groupSize()).mapToObj(Member::new).forEach(members::add);
         resume(members);
-        List<Member> stuck = members.stream().filter(member -> member.waitsFor != null).toList();
+        List<Member> stuck =
+                members.stream().filter(member -> member.waitsFor != null).toList();
         if (!stuck.isEmpty()) {
             stuck.forEach(member -> member.isAbandoned = true);
             resume(stuck);
@@ -118,7 +118,8 @@ final class HostGroups {
                 // Another item's failure is the cause.
             } catch (Throwable thrown) {
                 if (failure == null) {
-                    failure = new DebugLaunch.Failed(shape.describeItem(group * shape.groupSize() + index, grid.groupsX, grid.groupsY), thrown);
+                    failure = new DebugLaunch.Failed(
+                            shape.describeItem(group * shape.groupSize() + index, grid.groupsX, grid.groupsY), thrown);
                     ready.removeIf(member -> member.received == null && member.waitsFor == null);
                 }
             }
@@ -144,7 +145,9 @@ final class HostGroups {
             handOver();
             turn.acquireUninterruptibly();
             if (isAbandoned) {
-                throw failure != null ? new Abandoned() : new IllegalStateException("only part of a group or a subgroup made this call");
+                throw failure != null
+                        ? new Abandoned()
+                        : new IllegalStateException("only part of a group or a subgroup made this call");
             }
             return Objects.requireNonNull(received);
         }

@@ -66,7 +66,9 @@ public final class Item {
 
     /** Like {@link #localX()}. */
     public int localY() {
-        return groupSizeY() == 1 ? 0 : groupSizeZ() == 1 ? localIndex() / groupSizeX() : localIndex() / groupSizeX() % groupSizeY();
+        return groupSizeY() == 1
+                ? 0
+                : groupSizeZ() == 1 ? localIndex() / groupSizeX() : localIndex() / groupSizeX() % groupSizeY();
     }
 
     /** Like {@link #localX()}. */
@@ -210,7 +212,9 @@ public final class Item {
     }
 
     private int sizeAlong(int axis) {
-        return axis == 0 ? host.shape().sizeX() : axis == 1 ? host.shape().sizeY() : host.shape().sizeZ();
+        return axis == 0
+                ? host.shape().sizeX()
+                : axis == 1 ? host.shape().sizeY() : host.shape().sizeZ();
     }
 
     private int groupCountAlong(int axis) {
@@ -247,7 +251,9 @@ public final class Item {
 
     int ballot(boolean test) {
         List<Object> tests = host.meet(Scope.SUBGROUP, test);
-        return IntStream.range(0, tests.size()).map(lane -> (Boolean) tests.get(lane) ? 1 << lane : 0).sum();
+        return IntStream.range(0, tests.size())
+                .map(lane -> (Boolean) tests.get(lane) ? 1 << lane : 0)
+                .sum();
     }
 
     void subgroupBarrier() {

@@ -1,12 +1,10 @@
 package dev.sugarcube;
 
-import dev.sugarcube.ir.Extent;
-
 import dev.sugarcube.emit.Target;
 import dev.sugarcube.emit.Targets;
 import dev.sugarcube.frontend.Programs;
+import dev.sugarcube.ir.Extent;
 import dev.sugarcube.ir.Printer;
-import dev.sugarcube.ir.Scalar;
 import dev.sugarcube.ir.Shape;
 import dev.sugarcube.runtime.cache.Placed;
 import dev.sugarcube.runtime.cache.Specializer;
@@ -42,7 +40,8 @@ public final class KernelCode {
     private KernelCode(Object kernel, Shape shape, Extent extent) {
         int least = Math.min(extent.width(), extent.height());
         if (least < 1) {
-            throw new IllegalArgumentException("A launch with no items has no code: give sizes of at least 1, not " + least);
+            throw new IllegalArgumentException(
+                    "A launch with no items has no code: give sizes of at least 1, not " + least);
         }
         Programs.Bound<Specializer> bound = new Programs<>(DeviceArray::viewOf, Specializer::new).bind(kernel, shape);
         long[] scalars = bound.arguments().scalars();

@@ -1,16 +1,14 @@
 package dev.sugarcube;
 
-import dev.sugarcube.ir.Extent;
-
-import org.jspecify.annotations.Nullable;
-
 import dev.sugarcube.driver.Limits;
 import dev.sugarcube.frontend.LongRange;
+import dev.sugarcube.ir.Extent;
 import dev.sugarcube.ir.Shape;
 import dev.sugarcube.runtime.DeviceRuntime;
 import dev.sugarcube.runtime.LaunchMode;
 import dev.sugarcube.runtime.stream.TaskStream;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Something that runs kernels: a {@link Device}, a {@link DeviceStream}, or a view of one. Safe for use by any thread.
@@ -84,8 +82,7 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
         }
         try (IntArray checked = new IntArray(counts.device, runtime.allocateCounts())) {
             // Whatever refuses the kernel must do so before anything is queued.
-            runtime.launches()
-                    .launchIndirect(target(), mode.asDry(), kernel, shape, checked.view);
+            runtime.launches().launchIndirect(target(), mode.asDry(), kernel, shape, checked.view);
             forEach(1, Grid.checkCounts(counts, checked, limits.maxGroups(), Integer.MAX_VALUE / grid.groupSize()));
             if (callsLambdas()) {
                 Grid counted = grid.counted(checked.toArray());
@@ -99,7 +96,13 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
     private void launch(Object kernel, Shape shape, Extent extent, @Nullable Grid grid) {
         if (callsLambdas()) {
             runtime.launches()
-                    .launchAsJava(target(), mode, kernel, shape, extent, () -> DebugLaunch.run(runtime, kernel, shape, extent, grid));
+                    .launchAsJava(
+                            target(),
+                            mode,
+                            kernel,
+                            shape,
+                            extent,
+                            () -> DebugLaunch.run(runtime, kernel, shape, extent, grid));
         } else {
             runtime.launches().launch(target(), mode, kernel, shape, extent);
         }

@@ -19,7 +19,9 @@ public enum Reduction {
             case PRODUCT -> a * b;
             case MIN -> Math.min(a, b);
             case MAX -> Math.max(a, b);
-            case AND -> a & b; case OR -> a | b; case XOR -> a ^ b;
+            case AND -> a & b;
+            case OR -> a | b;
+            case XOR -> a ^ b;
         };
     }
 
@@ -29,7 +31,9 @@ public enum Reduction {
             case PRODUCT -> a * b;
             case MIN -> Math.min(a, b);
             case MAX -> Math.max(a, b);
-            case AND -> a & b; case OR -> a | b; case XOR -> a ^ b;
+            case AND -> a & b;
+            case OR -> a | b;
+            case XOR -> a ^ b;
         };
     }
 

@@ -153,22 +153,30 @@ public final class Subgroup {
 
     /** The combination of the values before this item's lane. The first gets the identity, such as zero for a sum. */
     public int exclusiveScan(Reduction op, int value) {
-        return this.<Integer>shiftUp(inclusiveScan(op, value), op.identity(0, 1, Integer.MIN_VALUE, Integer.MAX_VALUE, -1), Words::map);
+        return this.<Integer>shiftUp(
+                inclusiveScan(op, value), op.identity(0, 1, Integer.MIN_VALUE, Integer.MAX_VALUE, -1), Words::map);
     }
 
     /** Like {@link #exclusiveScan(Reduction, int)}. */
     public long exclusiveScan(Reduction op, long value) {
-        return this.<Long>shiftUp(inclusiveScan(op, value), op.identity(0L, 1L, Long.MIN_VALUE, Long.MAX_VALUE, -1L), Words::map);
+        return this.<Long>shiftUp(
+                inclusiveScan(op, value), op.identity(0L, 1L, Long.MIN_VALUE, Long.MAX_VALUE, -1L), Words::map);
     }
 
     /** Like {@link #exclusiveScan(Reduction, int)}. */
     public float exclusiveScan(Reduction op, float value) {
-        return this.<Float>shiftUp(inclusiveScan(op, value), op.identity(0f, 1f, Float.NEGATIVE_INFINITY, Float.POSITIVE_INFINITY, Float.NaN), Words::map);
+        return this.<Float>shiftUp(
+                inclusiveScan(op, value),
+                op.identity(0f, 1f, Float.NEGATIVE_INFINITY, Float.POSITIVE_INFINITY, Float.NaN),
+                Words::map);
     }
 
     /** Like {@link #exclusiveScan(Reduction, int)}. */
     public double exclusiveScan(Reduction op, double value) {
-        return this.<Double>shiftUp(inclusiveScan(op, value), op.identity(0d, 1d, Double.NEGATIVE_INFINITY, Double.POSITIVE_INFINITY, Double.NaN), Words::map);
+        return this.<Double>shiftUp(
+                inclusiveScan(op, value),
+                op.identity(0d, 1d, Double.NEGATIVE_INFINITY, Double.POSITIVE_INFINITY, Double.NaN),
+                Words::map);
     }
 
     /** Folds the upper half of the lanes onto the lower, until the first has it all. */

@@ -11,7 +11,8 @@ final class Words {
     }
 
     static long map(long value, IntUnaryOperator pass) {
-        return Integer.toUnsignedLong(pass.applyAsInt((int) value)) | (long) pass.applyAsInt((int) (value >>> 32)) << 32;
+        return Integer.toUnsignedLong(pass.applyAsInt((int) value))
+                | (long) pass.applyAsInt((int) (value >>> 32)) << 32;
     }
 
     static float map(float value, IntUnaryOperator pass) {

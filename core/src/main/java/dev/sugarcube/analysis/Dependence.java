@@ -1,21 +1,19 @@
 package dev.sugarcube.analysis;
 
-import dev.sugarcube.ir.Stmt.Allocate;
-import dev.sugarcube.ir.Expr.Atomic;
-import dev.sugarcube.ir.Stmt.Barrier;
-import dev.sugarcube.ir.Expr.Exchange;
-
 import static java.util.Objects.requireNonNull;
 
-import dev.sugarcube.ir.Coordinate;
 import dev.sugarcube.ir.Expr;
+import dev.sugarcube.ir.Expr.Atomic;
+import dev.sugarcube.ir.Expr.Exchange;
 import dev.sugarcube.ir.Expr.Load;
 import dev.sugarcube.ir.Expr.Position;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Label;
 import dev.sugarcube.ir.LocalArray;
 import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Stmt.Allocate;
 import dev.sugarcube.ir.Stmt.Assign;
+import dev.sugarcube.ir.Stmt.Barrier;
 import dev.sugarcube.ir.Stmt.Block;
 import dev.sugarcube.ir.Stmt.Break;
 import dev.sugarcube.ir.Stmt.Continue;
@@ -166,12 +164,13 @@ final class Dependence {
     private int of(Expr expr) {
         int operands = of(expr.operands());
         return switch (expr) {
-            case Position(var coordinate) -> switch (coordinate) {
-                case COLUMN -> isGrouped ? POSITION : COLUMN;
-                case INDEX_IN_GROUP, SUBGROUP_INDEX, HARDWARE_LANE -> COLUMN;
-                case ROW, GROUP_INDEX, GROUP_X, GROUP_Y, GROUP_Z -> ROW;
-                case GROUP_COUNT_X, GROUP_COUNT_Y, GROUP_COUNT_Z -> 0;
-            };
+            case Position(var coordinate) ->
+                switch (coordinate) {
+                    case COLUMN -> isGrouped ? POSITION : COLUMN;
+                    case INDEX_IN_GROUP, SUBGROUP_INDEX, HARDWARE_LANE -> COLUMN;
+                    case ROW, GROUP_INDEX, GROUP_X, GROUP_Y, GROUP_Z -> ROW;
+                    case GROUP_COUNT_X, GROUP_COUNT_Y, GROUP_COUNT_Z -> 0;
+                };
             case Atomic _, Exchange _ -> TOLD | OPAQUE;
             case Load(LocalArray array, var _) when array.isShared() -> TOLD | OPAQUE;
             case Load(LocalArray array, var _) -> operands | masks.getOrDefault(array, 0) | OPAQUE;

@@ -28,16 +28,23 @@ final class Positions {
     }
 
     static int rows(Shape shape, long[] scalars) {
-        return (int) (shape.isGrouped() ? scalars[Scalar.WIDTH.index()] / shape.groupSize() : scalars[Scalar.HEIGHT.index()]);
+        return (int)
+                (shape.isGrouped()
+                        ? scalars[Scalar.WIDTH.index()] / shape.groupSize()
+                        : scalars[Scalar.HEIGHT.index()]);
     }
 
     Interval of(Coordinate coordinate) {
         int size = shape.groupSize();
         return switch (coordinate) {
-            case COLUMN -> shape.isGrouped() ? new Interval(rows.low() * size + columns.low(), rows.high() * size + columns.high()) : columns;
+            case COLUMN ->
+                shape.isGrouped()
+                        ? new Interval(rows.low() * size + columns.low(), rows.high() * size + columns.high())
+                        : columns;
             case INDEX_IN_GROUP -> columns;
             case ROW, GROUP_INDEX -> rows;
-            case SUBGROUP_INDEX -> new Interval(columns.low() >> shape.subgroupBits(), columns.high() >> shape.subgroupBits());
+            case SUBGROUP_INDEX ->
+                new Interval(columns.low() >> shape.subgroupBits(), columns.high() >> shape.subgroupBits());
             case HARDWARE_LANE -> Interval.all(Type.I32);
             case GROUP_X -> groupAlong(0);
             case GROUP_Y -> groupAlong(1);

@@ -1,22 +1,18 @@
 package dev.sugarcube.analysis;
 
+import dev.sugarcube.ir.Access;
 import dev.sugarcube.ir.Expr;
+import dev.sugarcube.ir.Expr.Load;
+import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.LocalArray;
 import dev.sugarcube.ir.Memory;
-import dev.sugarcube.ir.Shape;
-import java.util.ArrayDeque;
-import java.util.Deque;
-
-import dev.sugarcube.ir.Expr.Load;
-
-import dev.sugarcube.ir.Access;
-import dev.sugarcube.ir.Buffer;
-import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Regions;
-import dev.sugarcube.ir.Scalar;
+import dev.sugarcube.ir.Shape;
 import dev.sugarcube.ir.Stmt.Store;
 import dev.sugarcube.ir.Value;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -88,7 +84,8 @@ public final class Races {
         for (Value guard : dependence.guardsOf(store)) {
             int mask = dependence.of(guard);
             // A test such as i == winner[0] may well pick one item, and no trial can tell.
-            if ((mask & Dependence.TOLD) != 0 || ((mask & axis) != 0 && (mask & (Dependence.OPAQUE | Dependence.LOOP)) != 0)) {
+            if ((mask & Dependence.TOLD) != 0
+                    || ((mask & axis) != 0 && (mask & (Dependence.OPAQUE | Dependence.LOOP)) != 0)) {
                 return false;
             }
             control |= mask & varying;

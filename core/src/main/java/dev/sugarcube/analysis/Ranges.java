@@ -1,12 +1,8 @@
 package dev.sugarcube.analysis;
 
-import dev.sugarcube.ir.Stmt.Allocate;
-import dev.sugarcube.ir.Stmt.Barrier;
-
 import dev.sugarcube.ir.BinaryOp;
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.ConstantFolder;
-import dev.sugarcube.ir.Coordinate;
 import dev.sugarcube.ir.Expr;
 import dev.sugarcube.ir.Expr.Binary;
 import dev.sugarcube.ir.Expr.Compare;
@@ -22,7 +18,9 @@ import dev.sugarcube.ir.Regions;
 import dev.sugarcube.ir.Relation;
 import dev.sugarcube.ir.Scalar;
 import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Stmt.Allocate;
 import dev.sugarcube.ir.Stmt.Assign;
+import dev.sugarcube.ir.Stmt.Barrier;
 import dev.sugarcube.ir.Stmt.Block;
 import dev.sugarcube.ir.Stmt.Break;
 import dev.sugarcube.ir.Stmt.Continue;
@@ -74,7 +72,8 @@ public final class Ranges {
     }
 
     static Ranges ofItem(Kernel kernel, long[] scalars, int column, int row) {
-        return new Ranges(kernel, scalars, new Positions(kernel.shape(), scalars, Interval.of(column), Interval.of(row)));
+        return new Ranges(
+                kernel, scalars, new Positions(kernel.shape(), scalars, Interval.of(column), Interval.of(row)));
     }
 
     /** Whether the store or failure may be reached. Only a false answer is a proof. */

@@ -3,6 +3,11 @@ package dev.sugarcube.analysis;
 import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.ir.Diagnostic;
 import dev.sugarcube.ir.Expr;
+import dev.sugarcube.ir.Expr.Atomic;
+import dev.sugarcube.ir.Expr.Exchange;
+import dev.sugarcube.ir.Expr.Get;
+import dev.sugarcube.ir.Expr.Load;
+import dev.sugarcube.ir.Expr.Position;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.LocalArray;
 import dev.sugarcube.ir.Meeting;
@@ -11,6 +16,16 @@ import dev.sugarcube.ir.Scope;
 import dev.sugarcube.ir.Site;
 import dev.sugarcube.ir.SourceLines;
 import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Stmt.Allocate;
+import dev.sugarcube.ir.Stmt.Assign;
+import dev.sugarcube.ir.Stmt.Barrier;
+import dev.sugarcube.ir.Stmt.Break;
+import dev.sugarcube.ir.Stmt.Continue;
+import dev.sugarcube.ir.Stmt.If;
+import dev.sugarcube.ir.Stmt.Let;
+import dev.sugarcube.ir.Stmt.LoadWide;
+import dev.sugarcube.ir.Stmt.Loop;
+import dev.sugarcube.ir.Stmt.Store;
 import dev.sugarcube.ir.Type;
 import dev.sugarcube.ir.Value;
 import java.util.HashMap;
@@ -18,22 +33,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-
-import dev.sugarcube.ir.Stmt.Allocate;
-import dev.sugarcube.ir.Stmt.Assign;
-import dev.sugarcube.ir.Expr.Atomic;
-import dev.sugarcube.ir.Stmt.Barrier;
-import dev.sugarcube.ir.Stmt.Break;
-import dev.sugarcube.ir.Stmt.Continue;
-import dev.sugarcube.ir.Expr.Exchange;
-import dev.sugarcube.ir.Expr.Get;
-import dev.sugarcube.ir.Stmt.If;
-import dev.sugarcube.ir.Stmt.Let;
-import dev.sugarcube.ir.Expr.Load;
-import dev.sugarcube.ir.Stmt.LoadWide;
-import dev.sugarcube.ir.Stmt.Loop;
-import dev.sugarcube.ir.Expr.Position;
-import dev.sugarcube.ir.Stmt.Store;
 
 /**
  * Shows that whole groups and subgroups reach their {@link Meeting}s together. It takes a kernel with structured exits,
@@ -99,7 +98,8 @@ public final class Uniformity {
                 }
                 case LoadWide load -> load.results().forEach(lane -> lower(lane, loaded(load.buffer(), load.index())));
                 case Assign(var variable, var value) -> lower(variable, control.and(of(value)));
-                case Store(LocalArray array, var index, var value, var _) -> lower(array, control.and(of(index)).and(of(value)));
+                case Store(LocalArray array, var index, var value, var _) ->
+                    lower(array, control.and(of(index)).and(of(value)));
                 case If branch -> {
                     Agreement test = of(branch.test());
                     Site cause = test.branch() != null ? test.branch() : sites.get(branch.test());
@@ -116,20 +116,32 @@ public final class Uniformity {
 
     private Agreement of(Expr expr) {
         return switch (expr) {
-            case Position(var coordinate) -> at(switch (coordinate) {
-                case COLUMN, INDEX_IN_GROUP, HARDWARE_LANE -> Level.ITEM;
-                case SUBGROUP_INDEX -> Level.SUBGROUP;
-                case ROW, GROUP_INDEX, GROUP_X, GROUP_Y, GROUP_Z, GROUP_COUNT_X, GROUP_COUNT_Y, GROUP_COUNT_Z -> Level.GROUP;
-            });
-            case Exchange exchange -> at(switch (exchange.op()) {
-                case GROUP_BROADCAST -> Level.GROUP;
-                case BROADCAST, BALLOT -> Level.SUBGROUP;
-                case SHUFFLE, HARDWARE_SHUFFLE, HARDWARE_BALLOT -> Level.ITEM;
-            });
+            case Position(var coordinate) ->
+                at(
+                        switch (coordinate) {
+                            case COLUMN, INDEX_IN_GROUP, HARDWARE_LANE -> Level.ITEM;
+                            case SUBGROUP_INDEX -> Level.SUBGROUP;
+                            case ROW,
+                                    GROUP_INDEX,
+                                    GROUP_X,
+                                    GROUP_Y,
+                                    GROUP_Z,
+                                    GROUP_COUNT_X,
+                                    GROUP_COUNT_Y,
+                                    GROUP_COUNT_Z -> Level.GROUP;
+                        });
+            case Exchange exchange ->
+                at(
+                        switch (exchange.op()) {
+                            case GROUP_BROADCAST -> Level.GROUP;
+                            case BROADCAST, BALLOT -> Level.SUBGROUP;
+                            case SHUFFLE, HARDWARE_SHUFFLE, HARDWARE_BALLOT -> Level.ITEM;
+                        });
             case Atomic _ -> at(Level.ITEM);
             case Load(var memory, var index) -> loaded(memory, index);
             // A flag stands for the jump that set it, so it passes the blame on.
-            case Get(var variable) -> variable.type() == Type.BOOL ? of(variable) : at(of(variable).level());
+            case Get(var variable) ->
+                variable.type() == Type.BOOL ? of(variable) : at(of(variable).level());
             default -> expr.operands().stream().map(this::of).reduce(Agreement.FULL, Agreement::and);
         };
     }
@@ -165,7 +177,8 @@ public final class Uniformity {
                                     + " can differ between its items",
                             meeting.site(),
                             "let every item make the call, and guard only the loads and stores round it. If the items do"
-                                    + " agree on a value, as on one from a shared array, pass it through " + (meeting.scope() == Scope.GROUP ? "item" : "subgroup") + ".broadcast.")
+                                    + " agree on a value, as on one from a shared array, pass it through "
+                                    + (meeting.scope() == Scope.GROUP ? "item" : "subgroup") + ".broadcast.")
                     .toRefusal();
         }
         if (stmt instanceof Let(var _, Exchange(var op, var operands), var _)

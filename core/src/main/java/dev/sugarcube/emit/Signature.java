@@ -19,6 +19,11 @@ public record Signature(String name, List<Scalar> scalars, List<Buffer> buffers,
         List<Scalar> scalars = Stream.concat(kernel.scalars().stream(), Stream.of(Scalar.ZERO))
                 .distinct()
                 .toList();
-        return new Signature(kernel.site().frame().toString(), scalars, kernel.buffers(), groupSize, kernel.shape().isGrouped());
+        return new Signature(
+                kernel.site().frame().toString(),
+                scalars,
+                kernel.buffers(),
+                groupSize,
+                kernel.shape().isGrouped());
     }
 }

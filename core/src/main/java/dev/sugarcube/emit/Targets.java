@@ -20,7 +20,8 @@ public final class Targets {
             ALL_FEATURES,
             List.of(new SpirvTarget.FloatMode(SpirvTarget.FloatMode.Kind.KEEP_SPECIAL_VALUES, Type.F32)),
             128,
-            Nesting.SPIRV, new SpirvTarget.Subgroups(true, false));
+            Nesting.SPIRV,
+            new SpirvTarget.Subgroups(true, false));
     public static final Target WGSL = new WgslTarget(ALL_FEATURES, true, Nesting.WGSL);
     public static final Target JVM = new JvmTarget();
     public static final List<Target> ALL = List.of(SPIRV, WGSL, JVM);

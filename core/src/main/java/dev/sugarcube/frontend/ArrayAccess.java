@@ -1,7 +1,5 @@
 package dev.sugarcube.frontend;
 
-import java.util.function.BiFunction;
-
 import dev.sugarcube.frontend.Operand.Captured;
 import dev.sugarcube.frontend.Operand.Instance;
 import dev.sugarcube.frontend.Operand.Local;
@@ -18,6 +16,7 @@ import dev.sugarcube.ir.Relation;
 import dev.sugarcube.ir.Type;
 import dev.sugarcube.ir.Value;
 import java.util.List;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Lengths, loads and stores of every kind of array, with Java's checks. */
@@ -55,14 +54,16 @@ final class ArrayAccess {
     }
 
     /** Takes the array and the index, and pushes what the update gives for that element. */
-    static @Nullable State update(Evaluation evaluation, State state, List<Operand> operands, BiFunction<Memory, Value, Value> update) {
+    static @Nullable State update(
+            Evaluation evaluation, State state, List<Operand> operands, BiFunction<Memory, Value, Value> update) {
         Value given = ((Primitive) operands.get(1)).value();
         return evaluation.dereference(state, operands.getFirst(), (path, array) -> {
             if (!checkIndex(evaluation, array, given)) {
                 return null;
             }
             Value index = evaluation.ir.convert(lengthOf(evaluation, array).type(), given);
-            path.push(update.apply(memoryOf(evaluation, array, true), MatrixRows.position(evaluation, path, array, index)));
+            path.push(update.apply(
+                    memoryOf(evaluation, array, true), MatrixRows.position(evaluation, path, array, index)));
             return path;
         });
     }
@@ -128,7 +129,8 @@ final class ArrayAccess {
         Ref named = row != null ? row.matrix() : array;
         String name = named instanceof Captured captured
                 ? (named.equals(array) ? "" : "a row of ") + evaluation.captures.describeArray(captured)
-                : (array instanceof Local local && local.array().isShared() ? "a shared " : "a local ") + array.type().getSimpleName();
+                : (array instanceof Local local && local.array().isShared() ? "a shared " : "a local ")
+                        + array.type().getSimpleName();
         return evaluation.check(
                 whole.equals(Constant.of(0))
                         ? Constant.TRUE

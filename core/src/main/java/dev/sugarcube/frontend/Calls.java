@@ -1,14 +1,13 @@
 package dev.sugarcube.frontend;
 
+import dev.sugarcube.Comptime;
 import dev.sugarcube.FloatParam;
 import dev.sugarcube.IntParam;
-import dev.sugarcube.ir.Constant;
-
-import dev.sugarcube.Comptime;
 import dev.sugarcube.frontend.Operand.Captured;
 import dev.sugarcube.frontend.Operand.Choice;
 import dev.sugarcube.frontend.Operand.Null;
 import dev.sugarcube.frontend.Operand.Ref;
+import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Value;
 import java.io.PrintStream;
 import java.lang.classfile.Opcode;
@@ -70,7 +69,10 @@ final class Calls {
             targets.add(Linker.select(option.type(), resolved));
         }
         JavaMethod target = targets.iterator().next();
-        boolean isBuiltIn = Throws.handles(target) || Texts.handles(target) || resolved.owner() == PrintStream.class || target.owner().getPackage() == Comptime.class.getPackage();
+        boolean isBuiltIn = Throws.handles(target)
+                || Texts.handles(target)
+                || resolved.owner() == PrintStream.class
+                || target.owner().getPackage() == Comptime.class.getPackage();
         return targets.size() > 1 || isBuiltIn || target.is(Modifier.ABSTRACT) ? null : target;
     }
 

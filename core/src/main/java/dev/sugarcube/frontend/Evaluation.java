@@ -1,7 +1,5 @@
 package dev.sugarcube.frontend;
 
-import dev.sugarcube.ir.Shape;
-
 import dev.sugarcube.frontend.Operand.Captured;
 import dev.sugarcube.frontend.Operand.Choice;
 import dev.sugarcube.frontend.Operand.Instance;
@@ -16,6 +14,7 @@ import dev.sugarcube.ir.Failure;
 import dev.sugarcube.ir.Regions;
 import dev.sugarcube.ir.Relation;
 import dev.sugarcube.ir.Scalar;
+import dev.sugarcube.ir.Shape;
 import dev.sugarcube.ir.Site;
 import dev.sugarcube.ir.Stmt;
 import dev.sugarcube.ir.Stmt.Fail;
@@ -89,7 +88,8 @@ final class Evaluation {
         ir.at(site);
         if (++instructions > MAX_INSTRUCTIONS) {
             throw Refusal.tooLarge(
-                    "The kernel has over " + MAX_INSTRUCTIONS + " instructions once its calls are inlined and its loops unrolled",
+                    "The kernel has over " + MAX_INSTRUCTIONS
+                            + " instructions once its calls are inlined and its loops unrolled",
                     "replace recursion and repeated calls by loops, remove an @Unroll, or split the work into several launches.");
         }
     }

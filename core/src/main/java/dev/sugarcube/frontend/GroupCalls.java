@@ -4,6 +4,7 @@ import dev.sugarcube.Atomics;
 import dev.sugarcube.Item;
 import dev.sugarcube.Reduction;
 import dev.sugarcube.Subgroup;
+import dev.sugarcube.frontend.Operand.Local;
 import dev.sugarcube.ir.AtomicOp;
 import dev.sugarcube.ir.BinaryOp;
 import dev.sugarcube.ir.Builder;
@@ -11,28 +12,26 @@ import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Coordinate;
 import dev.sugarcube.ir.Element;
 import dev.sugarcube.ir.ExchangeOp;
+import dev.sugarcube.ir.Expr.Atomic;
+import dev.sugarcube.ir.Expr.Exchange;
 import dev.sugarcube.ir.LocalArray;
 import dev.sugarcube.ir.Relation;
 import dev.sugarcube.ir.Scalar;
 import dev.sugarcube.ir.Scope;
 import dev.sugarcube.ir.Shape;
+import dev.sugarcube.ir.Stmt.Allocate;
+import dev.sugarcube.ir.Stmt.Barrier;
 import dev.sugarcube.ir.Value;
 import java.lang.constant.ClassDesc;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.logging.Handler;
 import org.jspecify.annotations.Nullable;
-
-import dev.sugarcube.ir.Stmt.Allocate;
-import dev.sugarcube.ir.Expr.Atomic;
-import dev.sugarcube.ir.Stmt.Barrier;
-import dev.sugarcube.ir.Expr.Exchange;
-import dev.sugarcube.frontend.Operand.Local;
 
 /** The methods of {@link Item} and {@link Atomics} that are operations of the IR. The rest are written in terms of them. */
 final class GroupCalls {
-    private static final Set<Class<?>> API = Set.of(Item.class, Subgroup.class, Reduction.class, Linker.load(ClassDesc.of("dev.sugarcube.Words"), Item.class));
+    private static final Set<Class<?>> API = Set.of(
+            Item.class, Subgroup.class, Reduction.class, Linker.load(ClassDesc.of("dev.sugarcube.Words"), Item.class));
 
     private GroupCalls() {}
 
@@ -56,13 +55,17 @@ final class GroupCalls {
             case "subgroupIndex" -> position(Coordinate.SUBGROUP_INDEX);
             case "subgroupSize" -> giving((_, shape, _) -> Constant.of(shape.subgroupSize()));
             case "isOnLine" -> giving((_, shape, _) -> Constant.of(shape.counts() == Shape.Counts.LINE ? 1 : 0));
-            case "sizeAlong" -> giving((_, shape, axis) -> Constant.of(List.of(shape.sizeX(), shape.sizeY(), shape.sizeZ()).get(known(axis))));
+            case "sizeAlong" ->
+                giving((_, shape, axis) -> Constant.of(
+                        List.of(shape.sizeX(), shape.sizeY(), shape.sizeZ()).get(known(axis))));
             case "groupAlong" -> giving((ir, shape, axis) -> groupAlong(ir, shape, known(axis)));
             case "groupCountAlong" -> giving((ir, shape, axis) -> groupCountAlong(ir, shape, known(axis)));
             case "shuffleWord" -> exchange(ExchangeOp.SHUFFLE);
             case "broadcastWordInSubgroup" -> exchange(ExchangeOp.BROADCAST);
             case "broadcastWordInGroup" -> exchange(ExchangeOp.GROUP_BROADCAST);
-            case "ballot" -> giving((ir, _, test) -> ir.emit(new Exchange(ExchangeOp.BALLOT, List.of(ir.compare(Relation.NOT_EQUAL, test.getFirst(), Constant.of(0))))));
+            case "ballot" ->
+                giving((ir, _, test) -> ir.emit(new Exchange(
+                        ExchangeOp.BALLOT, List.of(ir.compare(Relation.NOT_EQUAL, test.getFirst(), Constant.of(0))))));
             case "barrier" -> barrier(Scope.GROUP);
             case "subgroupBarrier" -> barrier(Scope.SUBGROUP);
             default -> method.name().startsWith("shared") ? GroupCalls::allocate : null;
@@ -75,7 +78,8 @@ final class GroupCalls {
 
     private static JdkCalls.Handler giving(Computation computation) {
         return (evaluation, state, _, arguments) -> {
-            List<Value> values = arguments.stream().skip(1).map(Evaluation::valueOrSelector).toList();
+            List<Value> values =
+                    arguments.stream().skip(1).map(Evaluation::valueOrSelector).toList();
             state.push(computation.of(evaluation.ir, shapeOf(evaluation), values));
             return state;
         };
@@ -83,7 +87,8 @@ final class GroupCalls {
 
     private static Shape shapeOf(Evaluation evaluation) {
         if (!evaluation.shape.isGrouped()) {
-            throw new Refusal("An Item means nothing outside its own launch", "use launch, and the item that it passes.");
+            throw new Refusal(
+                    "An Item means nothing outside its own launch", "use launch, and the item that it passes.");
         }
         return evaluation.shape;
     }
@@ -127,7 +132,10 @@ final class GroupCalls {
         Constant length = evaluation.demandConstant(Evaluation.valueOrSelector(arguments.getLast()));
         if (length == null || length.bits() < 0) {
             throw new Refusal(
-                    "A shared array's length " + (length == null ? "cannot be known only as the kernel runs" : "cannot be negative: " + length),
+                    "A shared array's length "
+                            + (length == null
+                                    ? "cannot be known only as the kernel runs"
+                                    : "cannot be negative: " + length),
                     "compute the length from constants, captured values and the group's size.");
         }
         Class<?> type = Linker.load(method.type().returnType(), method.owner());
@@ -138,12 +146,16 @@ final class GroupCalls {
     }
 
     /** Takes the array, the index and the values. */
-    private static @Nullable State atomic(Evaluation evaluation, State state, JavaMethod method, List<Operand> arguments) {
+    private static @Nullable State atomic(
+            Evaluation evaluation, State state, JavaMethod method, List<Operand> arguments) {
         AtomicOp op = AtomicOp.valueOf(method.name().replaceAll("[A-Z]", "_$0").toUpperCase(Locale.ROOT));
-        List<Value> values = arguments.stream().skip(2).map(Evaluation::valueOrSelector).toList();
+        List<Value> values =
+                arguments.stream().skip(2).map(Evaluation::valueOrSelector).toList();
         return ArrayAccess.update(evaluation, state, arguments, (memory, index) -> {
             Atomic atomic = new Atomic(op, memory, index, values);
-            return memory instanceof LocalArray array && !array.isShared() ? evaluation.ir.updateAlone(atomic) : evaluation.ir.emit(atomic);
+            return memory instanceof LocalArray array && !array.isShared()
+                    ? evaluation.ir.updateAlone(atomic)
+                    : evaluation.ir.emit(atomic);
         });
     }
 }

@@ -9,7 +9,6 @@ import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.analysis.Effect;
 import dev.sugarcube.frontend.Operand.Primitive;
 import dev.sugarcube.ir.Builder;
-import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Coordinate;
 import dev.sugarcube.ir.Diagnostic;
 import dev.sugarcube.ir.Kernel;
@@ -39,7 +38,9 @@ public final class Programs<T> {
     private record Entry<T>(Shape shape, CapturePlan plan, T program) {
         @Nullable
         Arguments read(Object kernel, Shape wanted) {
-            return (!wanted.isGrouped() ? shape.dimensions() == wanted.dimensions() && !shape.isGrouped() : shape.equals(wanted))
+            return (!wanted.isGrouped()
+                            ? shape.dimensions() == wanted.dimensions() && !shape.isGrouped()
+                            : shape.equals(wanted))
                     ? plan.read(kernel)
                     : null;
         }
@@ -197,9 +198,7 @@ public final class Programs<T> {
     private static void requireFewPrivateBytes(Kernel kernel) {
         long bytes = 0;
         for (LocalArray array : kernel.localArrays()) {
-            bytes += array.isPrivate()
-                    ? (long) array.length() * array.element().bytes()
-                    : 0;
+            bytes += array.isPrivate() ? (long) array.length() * array.element().bytes() : 0;
         }
         if (bytes > LocalArrays.MAX_BYTES) {
             throw Refusal.tooLarge(

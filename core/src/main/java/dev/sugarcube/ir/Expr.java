@@ -1,10 +1,9 @@
 package dev.sugarcube.ir;
 
 import java.util.ArrayList;
-import java.util.stream.Stream;
-
 import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * Computes one value, with Java's semantics. Where a target's instruction differs from Java for some operands, lowering
@@ -218,7 +217,11 @@ public sealed interface Expr {
 
         @Override
         public Expr map(UnaryOperator<Value> replace) {
-            return new Atomic(op, memory, replace.apply(index), values.stream().map(replace).toList());
+            return new Atomic(
+                    op,
+                    memory,
+                    replace.apply(index),
+                    values.stream().map(replace).toList());
         }
     }
 

@@ -1,14 +1,13 @@
 package dev.sugarcube.ir;
 
-import java.util.HashSet;
-import java.util.function.Predicate;
-
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 
 /**
  * What one item of a launch does.
@@ -63,7 +62,9 @@ public record Kernel(Site site, Shape shape, boolean buffersOverlap, List<Stmt> 
     /** The memories that an atomic touches. */
     public Set<Memory> atomicMemories() {
         Set<Memory> atomic = new HashSet<>();
-        accesses().stream().filter(access -> access.reads() && access.writes()).forEach(access -> atomic.add(access.memory()));
+        accesses().stream()
+                .filter(access -> access.reads() && access.writes())
+                .forEach(access -> atomic.add(access.memory()));
         return atomic;
     }
 

@@ -1,12 +1,11 @@
 package dev.sugarcube.ir;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-
+import dev.sugarcube.ir.Expr.Exchange;
 import dev.sugarcube.ir.Stmt.Allocate;
 import dev.sugarcube.ir.Stmt.Barrier;
-import dev.sugarcube.ir.Expr.Exchange;
 import dev.sugarcube.ir.Stmt.Let;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A statement that all items of a group or a subgroup must reach together. */
 public record Meeting(Scope scope, Site site) {
@@ -14,7 +13,8 @@ public record Meeting(Scope scope, Site site) {
         return switch (stmt) {
             case Barrier barrier -> new Meeting(barrier.scope(), barrier.site());
             case Allocate allocate -> new Meeting(Scope.GROUP, allocate.site());
-            case Let(var _, Exchange exchange, var site) -> new Meeting(exchange.op().scope(), site);
+            case Let(var _, Exchange exchange, var site) ->
+                new Meeting(exchange.op().scope(), site);
             default -> null;
         };
     }

@@ -1,9 +1,5 @@
 package dev.sugarcube.ir;
 
-import dev.sugarcube.ir.Stmt.Allocate;
-import dev.sugarcube.ir.Stmt.Barrier;
-import dev.sugarcube.ir.Expr.Exchange;
-
 import static java.util.stream.Collectors.joining;
 
 import dev.sugarcube.ir.Expr.Atomic;
@@ -12,13 +8,16 @@ import dev.sugarcube.ir.Expr.Bitcast;
 import dev.sugarcube.ir.Expr.Call;
 import dev.sugarcube.ir.Expr.Compare;
 import dev.sugarcube.ir.Expr.Convert;
+import dev.sugarcube.ir.Expr.Exchange;
 import dev.sugarcube.ir.Expr.Get;
 import dev.sugarcube.ir.Expr.Load;
 import dev.sugarcube.ir.Expr.Position;
 import dev.sugarcube.ir.Expr.Select;
 import dev.sugarcube.ir.Expr.Start;
 import dev.sugarcube.ir.Expr.Unary;
+import dev.sugarcube.ir.Stmt.Allocate;
 import dev.sugarcube.ir.Stmt.Assign;
+import dev.sugarcube.ir.Stmt.Barrier;
 import dev.sugarcube.ir.Stmt.Block;
 import dev.sugarcube.ir.Stmt.Break;
 import dev.sugarcube.ir.Stmt.Continue;
@@ -75,7 +74,9 @@ public final class Printer {
                     .append("[]\n");
         }
         for (LocalArray array : kernel.localArrays()) {
-            text.append(name(array)).append(array.isShared() ? ": shared " : ": ").append(lower(array.element()));
+            text.append(name(array))
+                    .append(array.isShared() ? ": shared " : ": ")
+                    .append(lower(array.element()));
             text.append('[')
                     .append(array.length())
                     .append(']')
@@ -108,7 +109,8 @@ public final class Printer {
 
             case LoadWide(var results, var buffer, var index) -> declare(results) + element(buffer, index);
             case StoreWide(var buffer, var index, var values) -> element(buffer, index) + " = " + list(values);
-            case Barrier(var scope, var ordersBuffers, var _) -> lower(scope) + " barrier" + (ordersBuffers ? " with buffers" : "");
+            case Barrier(var scope, var ordersBuffers, var _) ->
+                lower(scope) + " barrier" + (ordersBuffers ? " with buffers" : "");
             case Allocate allocate -> "allocate " + name(allocate.array());
             case If branch -> "if " + name(branch.test());
             case Block block -> declare(block.results()) + "block " + name(block.label());

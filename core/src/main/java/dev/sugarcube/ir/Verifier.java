@@ -1,22 +1,21 @@
 package dev.sugarcube.ir;
 
-import dev.sugarcube.ir.Stmt.Allocate;
-import dev.sugarcube.ir.Stmt.Barrier;
-import dev.sugarcube.ir.Expr.Exchange;
-
 import dev.sugarcube.ir.Expr.Atomic;
 import dev.sugarcube.ir.Expr.Binary;
 import dev.sugarcube.ir.Expr.Bitcast;
 import dev.sugarcube.ir.Expr.Call;
 import dev.sugarcube.ir.Expr.Compare;
 import dev.sugarcube.ir.Expr.Convert;
+import dev.sugarcube.ir.Expr.Exchange;
 import dev.sugarcube.ir.Expr.Get;
 import dev.sugarcube.ir.Expr.Load;
 import dev.sugarcube.ir.Expr.Position;
 import dev.sugarcube.ir.Expr.Select;
 import dev.sugarcube.ir.Expr.Start;
 import dev.sugarcube.ir.Expr.Unary;
+import dev.sugarcube.ir.Stmt.Allocate;
 import dev.sugarcube.ir.Stmt.Assign;
+import dev.sugarcube.ir.Stmt.Barrier;
 import dev.sugarcube.ir.Stmt.Block;
 import dev.sugarcube.ir.Stmt.Break;
 import dev.sugarcube.ir.Stmt.Continue;
@@ -29,10 +28,8 @@ import dev.sugarcube.ir.Stmt.Store;
 import dev.sugarcube.ir.Stmt.StoreWide;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /** Checks types, scopes and jumps, so that a fault of the compiler stops here and never reaches a driver. */
 public final class Verifier {
@@ -55,7 +52,10 @@ public final class Verifier {
         for (int i = 0; i < region.size(); i++) {
             Stmt stmt = region.get(i);
             for (Value operand : stmt.operands()) {
-                require(!(operand instanceof Temp temp) || Boolean.TRUE.equals(inScope.get(temp)), "an operand is out of scope", stmt);
+                require(
+                        !(operand instanceof Temp temp) || Boolean.TRUE.equals(inScope.get(temp)),
+                        "an operand is out of scope",
+                        stmt);
             }
             require(isWellTyped(stmt), "types do not match", stmt);
             require(i == region.size() - 1 || Regions.completes(stmt), "code follows a jump", stmt);
@@ -146,8 +146,12 @@ public final class Verifier {
                         && operands.stream().map(Value::type).distinct().count() == 1;
             case Load(var memory, var index) -> fits(memory, index, List.of());
             case Atomic(var op, var memory, var index, var values) ->
-                memory.element().bytes() >= Integer.BYTES && type != Type.F64 && values.size() == op.arity() && fits(memory, index, values);
-            case Exchange(var op, var operands) -> operands.stream().map(Value::type).toList().equals(op.operandTypes());
+                memory.element().bytes() >= Integer.BYTES
+                        && type != Type.F64
+                        && values.size() == op.arity()
+                        && fits(memory, index, values);
+            case Exchange(var op, var operands) ->
+                operands.stream().map(Value::type).toList().equals(op.operandTypes());
             case Position _, Start _, Get _ -> true;
         };
     }

@@ -29,8 +29,9 @@ public final class AddStarts extends Rewriter {
         return ir.emit(
                 switch (expr) {
                     case Load(Buffer buffer, var index) -> new Load(buffer, offset(buffer, index));
-                    case Atomic(var op, Buffer buffer, var index, var values) -> new Atomic(op, buffer, offset(buffer, index), values);
-default -> expr;
+                    case Atomic(var op, Buffer buffer, var index, var values) ->
+                        new Atomic(op, buffer, offset(buffer, index), values);
+                    default -> expr;
                 });
     }
 

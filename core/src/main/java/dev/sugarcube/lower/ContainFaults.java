@@ -1,7 +1,10 @@
 package dev.sugarcube.lower;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.ExchangeOp;
+import dev.sugarcube.ir.Expr.Exchange;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Label;
 import dev.sugarcube.ir.Meeting;
@@ -10,6 +13,12 @@ import dev.sugarcube.ir.Relation;
 import dev.sugarcube.ir.Scope;
 import dev.sugarcube.ir.Site;
 import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Stmt.Assign;
+import dev.sugarcube.ir.Stmt.Barrier;
+import dev.sugarcube.ir.Stmt.Break;
+import dev.sugarcube.ir.Stmt.Continue;
+import dev.sugarcube.ir.Stmt.If;
+import dev.sugarcube.ir.Stmt.Loop;
 import dev.sugarcube.ir.Temp;
 import dev.sugarcube.ir.Type;
 import dev.sugarcube.ir.Value;
@@ -17,15 +26,6 @@ import dev.sugarcube.ir.Variable;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
-
-import dev.sugarcube.ir.Stmt.Assign;
-import dev.sugarcube.ir.Stmt.Barrier;
-import dev.sugarcube.ir.Stmt.Break;
-import dev.sugarcube.ir.Stmt.Continue;
-import dev.sugarcube.ir.Expr.Exchange;
-import dev.sugarcube.ir.Stmt.If;
-import dev.sugarcube.ir.Stmt.Loop;
-import static java.util.Objects.requireNonNull;
 
 /**
  * Keeps a failed item from hanging its group on a GPU. The item skips its later phases, but follows the {@link Spine} to
@@ -50,7 +50,8 @@ final class ContainFaults extends Phases {
         ContainFaults pass = new ContainFaults(structured, scratch);
         return pass.result(structured, () -> {
             // The spine may read a variable that only a failed path would have left unassigned.
-            variablesIn(structured.body()).forEach(variable -> pass.ir.assign(variable, Constant.zero(variable.type())));
+            variablesIn(structured.body())
+                    .forEach(variable -> pass.ir.assign(variable, Constant.zero(variable.type())));
             pass.ir.assign(pass.failed, Constant.FALSE);
             pass.split(structured.body());
         });
@@ -64,9 +65,14 @@ final class ContainFaults extends Phases {
     @Override
     void together(Stmt stmt, List<Stmt> nextPhase) {
         switch (stmt) {
-            case If(var test, var then, var otherwise) -> ir.branch(value(test), () -> split(then), () -> split(otherwise));
+            case If(var test, var then, var otherwise) ->
+                ir.branch(value(test), () -> split(then), () -> split(otherwise));
             case Loop loop -> loop(loop);
-            case Barrier barrier when voting.containsKey(barrier) -> ir.when(agree(scratch.vote(ir, ir.get(failed), barrier)), () -> leave(requireNonNull(voting.get(barrier))));
+            case Barrier barrier
+            when voting.containsKey(barrier) ->
+                ir.when(
+                        agree(scratch.vote(ir, ir.get(failed), barrier)),
+                        () -> leave(requireNonNull(voting.get(barrier))));
             case Assign _, Break _, Continue _ -> stmt(stmt);
             default -> {
                 if (mayHaveFailed && Meeting.of(stmt) == null) {
@@ -82,12 +88,15 @@ final class ContainFaults extends Phases {
     private void loop(Loop loop) {
         mayHaveFailed |= canFail(loop.body());
         Optional<Stmt> barrier = loop.body().stream()
-                .takeWhile(stmt -> !Regions.any(List.of(stmt), inner -> inner instanceof Continue next && next.label() == loop.label()))
+                .takeWhile(stmt -> !Regions.any(
+                        List.of(stmt), inner -> inner instanceof Continue next && next.label() == loop.label()))
                 .filter(stmt -> stmt instanceof Barrier found && found.scope() == Scope.GROUP)
                 .findFirst();
         repeat(loop, () -> {
             if (mayHaveFailed) {
-                barrier.ifPresentOrElse(carrier -> voting.put(carrier, loop.label()), () -> ir.when(vote(loop), () -> leave(loop.label())));
+                barrier.ifPresentOrElse(
+                        carrier -> voting.put(carrier, loop.label()),
+                        () -> ir.when(vote(loop), () -> leave(loop.label())));
             }
             split(loop.body());
         });
@@ -96,9 +105,13 @@ final class ContainFaults extends Phases {
     /** Finds whether any item has failed, among those whose way the statement decides. */
     private Value vote(Stmt stmt) {
         Value own = ir.get(failed);
-        return agree(groupSpine.has(stmt)
-                ? scratch.vote(ir, own, new Barrier(Scope.GROUP, false, Site.GENERATED))
-                : ir.compare(Relation.NOT_EQUAL, ir.emit(new Exchange(ExchangeOp.BALLOT, List.of(own))), Constant.of(0)));
+        return agree(
+                groupSpine.has(stmt)
+                        ? scratch.vote(ir, own, new Barrier(Scope.GROUP, false, Site.GENERATED))
+                        : ir.compare(
+                                Relation.NOT_EQUAL,
+                                ir.emit(new Exchange(ExchangeOp.BALLOT, List.of(own))),
+                                Constant.of(0)));
     }
 
     private Value agree(Value anyFailed) {
@@ -114,7 +127,8 @@ final class ContainFaults extends Phases {
             return;
         }
         List<Temp> results = resultsOf(phase);
-        List<Variable> carriers = results.stream().map(result -> new Variable(result.type())).toList();
+        List<Variable> carriers =
+                results.stream().map(result -> new Variable(result.type())).toList();
         carriers.forEach(carrier -> ir.assign(carrier, Constant.zero(carrier.type())));
         Runnable code = () -> {
             append(phase);
@@ -122,7 +136,9 @@ final class ContainFaults extends Phases {
                 ir.assign(carriers.get(i), value(results.get(i)));
             }
         };
-        ir.when(mayHaveFailed ? ir.not(ir.get(failed)) : Constant.TRUE, fails ? () -> catching(code, () -> ir.assign(failed, Constant.TRUE)) : code);
+        ir.when(
+                mayHaveFailed ? ir.not(ir.get(failed)) : Constant.TRUE,
+                fails ? () -> catching(code, () -> ir.assign(failed, Constant.TRUE)) : code);
         bind(results, carriers.stream().map(ir::get).toList());
         mayHaveFailed = true;
     }

@@ -1,14 +1,10 @@
 package dev.sugarcube.lower;
 
-import dev.sugarcube.ir.Constant;
-import dev.sugarcube.ir.Expr;
-import dev.sugarcube.ir.TempMap;
-import dev.sugarcube.ir.Stmt.Allocate;
-import dev.sugarcube.ir.Stmt.Barrier;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.ir.Buffer;
+import dev.sugarcube.ir.Constant;
+import dev.sugarcube.ir.Expr;
 import dev.sugarcube.ir.Expr.Atomic;
 import dev.sugarcube.ir.Expr.Get;
 import dev.sugarcube.ir.Expr.Load;
@@ -17,7 +13,9 @@ import dev.sugarcube.ir.Label;
 import dev.sugarcube.ir.LocalArray;
 import dev.sugarcube.ir.Regions;
 import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Stmt.Allocate;
 import dev.sugarcube.ir.Stmt.Assign;
+import dev.sugarcube.ir.Stmt.Barrier;
 import dev.sugarcube.ir.Stmt.Block;
 import dev.sugarcube.ir.Stmt.Break;
 import dev.sugarcube.ir.Stmt.Continue;
@@ -29,6 +27,7 @@ import dev.sugarcube.ir.Stmt.Loop;
 import dev.sugarcube.ir.Stmt.Store;
 import dev.sugarcube.ir.Stmt.StoreWide;
 import dev.sugarcube.ir.Temp;
+import dev.sugarcube.ir.TempMap;
 import dev.sugarcube.ir.Value;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -145,7 +144,7 @@ public final class DeadCode {
                 case Break(var label, var values) -> new Break(label, needed(label, values));
                 case Continue(var label, var values) -> new Continue(label, needed(label, values));
                 case Allocate allocate -> live.contains(allocate.array()) ? stmt : null;
-case Fail _, Barrier _, LoadWide _, StoreWide _ -> stmt;
+                case Fail _, Barrier _, LoadWide _, StoreWide _ -> stmt;
             };
             if (swept != null) {
                 kept.add(swept);

@@ -1,16 +1,14 @@
 package dev.sugarcube.lower;
 
-import dev.sugarcube.ir.Scope;
-
-import dev.sugarcube.ir.Expr.Atomic;
-import dev.sugarcube.ir.Stmt.Barrier;
-
 import dev.sugarcube.ir.Access;
 import dev.sugarcube.ir.Diagnostic;
 import dev.sugarcube.ir.Element;
+import dev.sugarcube.ir.Expr.Atomic;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Regions;
+import dev.sugarcube.ir.Scope;
 import dev.sugarcube.ir.Site;
+import dev.sugarcube.ir.Stmt.Barrier;
 import dev.sugarcube.ir.Stmt.Let;
 import dev.sugarcube.ir.Stmt.Store;
 import dev.sugarcube.ir.Type;
@@ -57,7 +55,8 @@ public enum Feature {
             }
             used.removeAll(available);
             if (!used.isEmpty()) {
-                Feature missing = used.contains(DOUBLE) ? DOUBLE : used.iterator().next();
+                Feature missing =
+                        used.contains(DOUBLE) ? DOUBLE : used.iterator().next();
                 Site site = switch (stmt) {
                     case Let let -> let.site();
                     case Store store -> store.site();

@@ -2,9 +2,7 @@ package dev.sugarcube.lower;
 
 import dev.sugarcube.ir.AtomicOp;
 import dev.sugarcube.ir.Buffer;
-
 import dev.sugarcube.ir.Expr.Atomic;
-
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.VerifiedKernel;
 import dev.sugarcube.ir.Verifier;
@@ -22,8 +20,8 @@ public final class GpuLowering {
         }
         live = LowerAtomics.apply(live, atomic -> isInstruction(atomic, features));
         boolean hasDoubles = features.contains(Feature.DOUBLE) && features.contains(Feature.LONG);
-        Kernel inlined =
-                InlineMath.apply(SeeSubnormals.apply(HideLengths.apply(MergeExits.apply(live)), arithmetic), arithmetic, hasDoubles);
+        Kernel inlined = InlineMath.apply(
+                SeeSubnormals.apply(HideLengths.apply(MergeExits.apply(live)), arithmetic), arithmetic, hasDoubles);
         inlined = ConvertHalves.apply(inlined, arithmetic);
         return HideNegations.apply(JavaSemantics.apply(inlined));
     }
@@ -31,7 +29,9 @@ public final class GpuLowering {
     /** A GPU's own minimum and maximum of floats, where it has them, treat NaNs otherwise than Java. */
     private static boolean isInstruction(Atomic atomic, Set<Feature> features) {
         return atomic.type().isInteger()
-                || (atomic.op() == AtomicOp.ADD && atomic.memory() instanceof Buffer && features.contains(Feature.NATIVE_FLOAT_ATOMICS));
+                || (atomic.op() == AtomicOp.ADD
+                        && atomic.memory() instanceof Buffer
+                        && features.contains(Feature.NATIVE_FLOAT_ATOMICS));
     }
 
     /** Leaves only variables, branches, and loops with plain {@code break} and {@code continue}. */

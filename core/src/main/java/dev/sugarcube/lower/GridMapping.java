@@ -1,9 +1,5 @@
 package dev.sugarcube.lower;
 
-import dev.sugarcube.ir.MathFunction;
-import java.util.EnumSet;
-import java.util.Set;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.analysis.Effect;
@@ -17,6 +13,7 @@ import dev.sugarcube.ir.Expr.Get;
 import dev.sugarcube.ir.Expr.Load;
 import dev.sugarcube.ir.Expr.Position;
 import dev.sugarcube.ir.Kernel;
+import dev.sugarcube.ir.MathFunction;
 import dev.sugarcube.ir.Memory;
 import dev.sugarcube.ir.Regions;
 import dev.sugarcube.ir.Relation;
@@ -34,9 +31,11 @@ import dev.sugarcube.ir.Temp;
 import dev.sugarcube.ir.Type;
 import dev.sugarcube.ir.Value;
 import dev.sugarcube.ir.Variable;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -77,7 +76,8 @@ public final class GridMapping {
                 && !kernel.buffersOverlap()
                 && kernel.atomicMemories().isEmpty()
                 && Regions.size(kernel.body()) <= MAX_WIDENED_STATEMENTS
-                && !Regions.any(kernel.body(), stmt -> stmt instanceof Loop || stmt instanceof Fail || callsLongRoutine(stmt))
+                && !Regions.any(
+                        kernel.body(), stmt -> stmt instanceof Loop || stmt instanceof Fail || callsLongRoutine(stmt))
                 && effects.stream()
                         .allMatch(effect -> !effect.writes()
                                 || (effect.alwaysWritten()

@@ -1,18 +1,16 @@
 package dev.sugarcube.lower;
 
-import dev.sugarcube.ir.Element;
-import java.util.function.Function;
-
 import dev.sugarcube.analysis.Uniformity;
 import dev.sugarcube.ir.Diagnostic;
+import dev.sugarcube.ir.Element;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Meeting;
 import dev.sugarcube.ir.Regions;
 import dev.sugarcube.ir.Site;
+import dev.sugarcube.ir.Stmt.Allocate;
 import java.util.LinkedHashSet;
 import java.util.List;
-
-import dev.sugarcube.ir.Stmt.Allocate;
+import java.util.function.Function;
 
 /** The checks and rewrites of a kernel whose items work in groups. */
 public final class GroupLowering {
@@ -39,7 +37,8 @@ public final class GroupLowering {
         long bytes = 0;
         Site culprit = null;
         for (Allocate allocate : new LinkedHashSet<>(Regions.all(kernel.body(), Allocate.class))) {
-            long own = (long) Math.max(1, allocate.array().length()) * allocate.array().element().bytes();
+            long own = (long) Math.max(1, allocate.array().length())
+                    * allocate.array().element().bytes();
             bytes += Math.ceilDiv(own, SHARED_GRANULE) * SHARED_GRANULE;
             culprit = culprit == null && bytes > limit ? allocate.site() : culprit;
         }
@@ -58,12 +57,14 @@ public final class GroupLowering {
             return ReportFaults.apply(WidenAccesses.apply(kernel, widths));
         }
         // Alignments can be shown only in SSA.
-        Kernel wide = WidenAccesses.apply(LightenBarriers.apply(ZeroSharedArrays.apply(Reconverge.apply(kernel))), widths);
+        Kernel wide =
+                WidenAccesses.apply(LightenBarriers.apply(ZeroSharedArrays.apply(Reconverge.apply(kernel))), widths);
         GroupScratch scratch = new GroupScratch();
         ReportFaults.Result contained = ReportFaults.canFail(wide.body())
                 ? ContainFaults.apply(structure(wide), scratch)
                 : new ReportFaults.Result(wide, List.of());
-        return new ReportFaults.Result(scratch.prepare(LowerExchanges.apply(contained.kernel(), scratch)), contained.failures());
+        return new ReportFaults.Result(
+                scratch.prepare(LowerExchanges.apply(contained.kernel(), scratch)), contained.failures());
     }
 
     /** Leaves code that does a whole group's work on one thread, and no failure. */

@@ -9,11 +9,10 @@ import dev.sugarcube.ir.LocalArray;
 import dev.sugarcube.ir.Relation;
 import dev.sugarcube.ir.Scope;
 import dev.sugarcube.ir.Site;
+import dev.sugarcube.ir.Stmt.Barrier;
 import dev.sugarcube.ir.Type;
 import dev.sugarcube.ir.Value;
 import dev.sugarcube.ir.Variable;
-
-import dev.sugarcube.ir.Stmt.Barrier;
 
 /**
  * The few shared ints through which a GPU's group votes and broadcasts. Each of the two takes turns between two of them,

@@ -1,7 +1,5 @@
 package dev.sugarcube.lower;
 
-import dev.sugarcube.ir.Type;
-
 import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.ir.Builder;
 import dev.sugarcube.ir.Constant;
@@ -15,6 +13,7 @@ import dev.sugarcube.ir.Stmt.If;
 import dev.sugarcube.ir.Stmt.Let;
 import dev.sugarcube.ir.Stmt.Loop;
 import dev.sugarcube.ir.Stmt.Store;
+import dev.sugarcube.ir.Type;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -79,7 +78,9 @@ final class HideExits {
         if (write instanceof Store store) {
             ir.store(store.memory(), Scalar.ZERO, Constant.zero(store.value().type()));
         } else {
-            ir.emit(((Let) write).expr().map(operand -> operand.type() == Type.I32 ? Scalar.ZERO : Constant.zero(operand.type())));
+            ir.emit(((Let) write)
+                    .expr()
+                    .map(operand -> operand.type() == Type.I32 ? Scalar.ZERO : Constant.zero(operand.type())));
         }
     }
 }

@@ -6,10 +6,9 @@ import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Regions;
 import dev.sugarcube.ir.Rewriter;
 import dev.sugarcube.ir.Stmt;
-import java.util.function.Predicate;
-
 import dev.sugarcube.ir.Stmt.Barrier;
 import dev.sugarcube.ir.Stmt.Loop;
+import java.util.function.Predicate;
 
 /** Lets a barrier leave buffers unordered if nothing before it can have touched one that changes. That saves a fence. */
 final class LightenBarriers extends Rewriter {
@@ -27,7 +26,10 @@ final class LightenBarriers extends Rewriter {
     @Override
     protected void stmt(Stmt stmt) {
         touched = touched || (stmt instanceof Loop loop ? Regions.any(loop.body(), this::touches) : touches(stmt));
-        super.stmt(stmt instanceof Barrier barrier && !touched ? new Barrier(barrier.scope(), false, barrier.site()) : stmt);
+        super.stmt(
+                stmt instanceof Barrier barrier && !touched
+                        ? new Barrier(barrier.scope(), false, barrier.site())
+                        : stmt);
     }
 
     private boolean touches(Stmt stmt) {

@@ -1,12 +1,17 @@
 package dev.sugarcube.lower;
 
-import dev.sugarcube.ir.Expr.Get;
+import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.ir.BinaryOp;
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Coordinate;
 import dev.sugarcube.ir.ExchangeOp;
 import dev.sugarcube.ir.Expr;
+import dev.sugarcube.ir.Expr.Atomic;
+import dev.sugarcube.ir.Expr.Exchange;
+import dev.sugarcube.ir.Expr.Get;
+import dev.sugarcube.ir.Expr.Load;
+import dev.sugarcube.ir.Expr.Position;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Label;
 import dev.sugarcube.ir.LocalArray;
@@ -17,6 +22,12 @@ import dev.sugarcube.ir.Scalar;
 import dev.sugarcube.ir.Shape;
 import dev.sugarcube.ir.Site;
 import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Stmt.Assign;
+import dev.sugarcube.ir.Stmt.Barrier;
+import dev.sugarcube.ir.Stmt.If;
+import dev.sugarcube.ir.Stmt.Let;
+import dev.sugarcube.ir.Stmt.Loop;
+import dev.sugarcube.ir.Stmt.Store;
 import dev.sugarcube.ir.Temp;
 import dev.sugarcube.ir.Type;
 import dev.sugarcube.ir.Value;
@@ -26,18 +37,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-
-import dev.sugarcube.ir.Stmt.Assign;
-import dev.sugarcube.ir.Expr.Atomic;
-import dev.sugarcube.ir.Stmt.Barrier;
-import dev.sugarcube.ir.Expr.Exchange;
-import dev.sugarcube.ir.Stmt.If;
-import dev.sugarcube.ir.Stmt.Let;
-import dev.sugarcube.ir.Expr.Load;
-import dev.sugarcube.ir.Stmt.Loop;
-import dev.sugarcube.ir.Expr.Position;
-import dev.sugarcube.ir.Stmt.Store;
-import static java.util.Objects.requireNonNull;
 
 /**
  * Turns an item's code into that of a whole group on one thread: the group's {@link Spine} runs once, and each phase in
@@ -89,7 +88,9 @@ final class LoopOverItems extends Phases {
                 position(Coordinate.groupAlong(axis), item);
             }
             // The JVM's verifier cannot see that flags keep unassigned variables from being read.
-            variablesIn(body).stream().filter(groupSpine::owns).forEach(variable -> ir.assign(variable, Constant.zero(variable.type())));
+            variablesIn(body).stream()
+                    .filter(groupSpine::owns)
+                    .forEach(variable -> ir.assign(variable, Constant.zero(variable.type())));
             split(body);
             ir.leave(groupDone);
         }));
@@ -108,14 +109,16 @@ final class LoopOverItems extends Phases {
             return;
         }
         switch (stmt) {
-            case If(var test, var then, var otherwise) -> ir.branch(valueIn(first, test), () -> split(then), () -> split(otherwise));
+            case If(var test, var then, var otherwise) ->
+                ir.branch(valueIn(first, test), () -> split(then), () -> split(otherwise));
             case Loop loop -> {
                 loopDepth++;
                 repeat(loop, () -> split(loop.body()));
                 loopDepth--;
             }
             case Barrier _ -> {}
-            case Let(var result, Exchange(var op, var operands), var _) when op == ExchangeOp.GROUP_BROADCAST ->
+            case Let(var result, Exchange(var op, var operands), var _)
+            when op == ExchangeOp.GROUP_BROADCAST ->
                 bind(List.of(result), List.of(valueIn(value(operands.getLast()), operands.getFirst())));
             case Let(var _, Exchange exchange, var _) -> {
                 if (exchange.op() == ExchangeOp.BALLOT) {
@@ -149,8 +152,12 @@ final class LoopOverItems extends Phases {
         ir.count(first, end, voter -> {
             Value subgroup = position(Coordinate.SUBGROUP_INDEX, voter);
             Value lane = ir.binary(BinaryOp.AND, voter, shape.subgroupSize() - 1);
-            Value bit = ir.binary(BinaryOp.SHIFT_LEFT, asNumber(valueIn(voter, ballot.operands().getFirst())), lane);
-            Value earlier = ir.select(ir.compare(Relation.EQUAL, lane, Constant.of(0)), Constant.of(0), ir.load(masks, subgroup));
+            Value bit = ir.binary(
+                    BinaryOp.SHIFT_LEFT,
+                    asNumber(valueIn(voter, ballot.operands().getFirst())),
+                    lane);
+            Value earlier = ir.select(
+                    ir.compare(Relation.EQUAL, lane, Constant.of(0)), Constant.of(0), ir.load(masks, subgroup));
             ir.store(masks, subgroup, ir.binary(BinaryOp.OR, earlier, bit));
         });
     }
@@ -162,11 +169,15 @@ final class LoopOverItems extends Phases {
         // Even an array that only this phase touches may carry values to the loop's next pass.
         for (Object storage : loopDepth > 0 ? mentionsIn(phase).keySet() : shared) {
             if (storage instanceof LocalArray array && array.isPrivate() && !groupSpine.owns(array)) {
-                spills.computeIfAbsent(array, _ -> new LocalArray(array.element().type(), array.length() * shape.groupSize()));
+                spills.computeIfAbsent(
+                        array, _ -> new LocalArray(array.element().type(), array.length() * shape.groupSize()));
             }
         }
-        List<Variable> variables = variablesIn(phase).stream().filter(variable -> !groupSpine.owns(variable)).toList();
-        Set<Variable> assigned = Regions.all(phase, Assign.class).stream().map(Assign::variable).collect(Collectors.toSet());
+        List<Variable> variables = variablesIn(phase).stream()
+                .filter(variable -> !groupSpine.owns(variable))
+                .toList();
+        Set<Variable> assigned =
+                Regions.all(phase, Assign.class).stream().map(Assign::variable).collect(Collectors.toSet());
         Runnable code = () -> {
             for (Object storage : shared) {
                 if (storage instanceof Temp temp && !results.contains(temp)) {
@@ -176,12 +187,17 @@ final class LoopOverItems extends Phases {
             for (Variable variable : variables) {
                 Type type = variable.type();
                 copies.put(variable, new Variable(type));
-                ir.assign(copyOf(variable), shared.contains(variable) ? restore(variable, type, item) : Constant.zero(type));
+                ir.assign(
+                        copyOf(variable),
+                        shared.contains(variable) ? restore(variable, type, item) : Constant.zero(type));
             }
             append(phase);
             if (ir.isReachable()) {
                 results.stream().filter(result -> !isRecomputed(result)).forEach(result -> save(result, value(result)));
-                variables.stream().filter(assigned::contains).filter(shared::contains).forEach(variable -> save(variable, ir.get(copyOf(variable))));
+                variables.stream()
+                        .filter(assigned::contains)
+                        .filter(shared::contains)
+                        .forEach(variable -> save(variable, ir.get(copyOf(variable))));
             }
         };
         ir.count(first, end, next -> {
@@ -221,9 +237,16 @@ final class LoopOverItems extends Phases {
         Integer known = depths.get(temp);
         if (known == null) {
             Expr definition = temp.definition();
-            boolean isCheap = definition != null && definition.isPure() && !temp.type().isFloat() && isHarmless(new Let(temp, definition, Site.GENERATED));
+            boolean isCheap = definition != null
+                    && definition.isPure()
+                    && !temp.type().isFloat()
+                    && isHarmless(new Let(temp, definition, Site.GENERATED));
             known = definition != null && isCheap
-                    ? 1 + definition.operands().stream().mapToInt(this::depth).max().orElse(0)
+                    ? 1
+                            + definition.operands().stream()
+                                    .mapToInt(this::depth)
+                                    .max()
+                                    .orElse(0)
                     : MAX_RECOMPUTED_DEPTH + 1;
             depths.put(temp, known);
         }
@@ -240,7 +263,8 @@ final class LoopOverItems extends Phases {
     }
 
     private LocalArray spillOf(Object storage, Type type) {
-        return spills.computeIfAbsent(storage, _ -> new LocalArray(type == Type.BOOL ? Type.I32 : type, shape.groupSize()));
+        return spills.computeIfAbsent(
+                storage, _ -> new LocalArray(type == Type.BOOL ? Type.I32 : type, shape.groupSize()));
     }
 
     private Value asNumber(Value value) {
@@ -256,7 +280,8 @@ final class LoopOverItems extends Phases {
             case SUBGROUP_INDEX -> ir.binary(BinaryOp.SHIFT_RIGHT, owner, shape.subgroupBits());
             case GROUP_INDEX -> group;
             case GROUP_X -> ir.binary(BinaryOp.REMAINDER, group, Scalar.GRID_FIRST);
-            case GROUP_Y -> ir.binary(BinaryOp.REMAINDER, ir.binary(BinaryOp.DIVIDE, group, Scalar.GRID_FIRST), Scalar.GRID_SECOND);
+            case GROUP_Y ->
+                ir.binary(BinaryOp.REMAINDER, ir.binary(BinaryOp.DIVIDE, group, Scalar.GRID_FIRST), Scalar.GRID_SECOND);
             case GROUP_Z -> layerOf(group);
             case GROUP_COUNT_X -> Scalar.GRID_FIRST;
             case GROUP_COUNT_Y -> Scalar.GRID_SECOND;
@@ -273,7 +298,8 @@ final class LoopOverItems extends Phases {
     protected Value expr(Expr expr) {
         return switch (expr) {
             case Position(var coordinate) -> position(coordinate, item);
-            case Load(LocalArray array, var index) when spills.containsKey(array) -> ir.load(spills.get(array), ownElement(array, index));
+            case Load(LocalArray array, var index)
+            when spills.containsKey(array) -> ir.load(spills.get(array), ownElement(array, index));
             case Get(var variable) -> ir.get(copyOf(variable));
             case Atomic atomic when atomic.memory() instanceof LocalArray -> ir.updateAlone(atomic);
             default -> ir.emit(expr);
@@ -283,7 +309,8 @@ final class LoopOverItems extends Phases {
     @Override
     protected void stmt(Stmt stmt) {
         switch (stmt) {
-            case Store(LocalArray array, var index, var value, var site) when spills.containsKey(array) ->
+            case Store(LocalArray array, var index, var value, var site)
+            when spills.containsKey(array) ->
                 ir.add(new Store(spills.get(array), ownElement(array, value(index)), value(value), site));
             case Assign(var variable, var value) -> ir.assign(copyOf(variable), value(value));
             case Let(var result, Exchange exchange, var _) -> bind(List.of(result), List.of(receive(exchange)));
@@ -296,7 +323,9 @@ final class LoopOverItems extends Phases {
             return ir.load(requireNonNull(ballots.get(exchange)), position(Coordinate.SUBGROUP_INDEX, item));
         }
         Value firstLane = ir.binary(BinaryOp.AND, item, -shape.subgroupSize());
-        return valueIn(ir.binary(BinaryOp.ADD, firstLane, value(exchange.operands().getLast())), exchange.operands().getFirst());
+        return valueIn(
+                ir.binary(BinaryOp.ADD, firstLane, value(exchange.operands().getLast())),
+                exchange.operands().getFirst());
     }
 
     private Variable copyOf(Variable variable) {

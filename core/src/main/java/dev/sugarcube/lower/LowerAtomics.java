@@ -2,23 +2,22 @@ package dev.sugarcube.lower;
 
 import dev.sugarcube.ir.AtomicOp;
 import dev.sugarcube.ir.Expr;
+import dev.sugarcube.ir.Expr.Atomic;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Label;
 import dev.sugarcube.ir.Regions;
 import dev.sugarcube.ir.Rewriter;
 import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Stmt.Break;
+import dev.sugarcube.ir.Stmt.Continue;
+import dev.sugarcube.ir.Stmt.Let;
+import dev.sugarcube.ir.Stmt.Loop;
 import dev.sugarcube.ir.Temp;
 import dev.sugarcube.ir.Value;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
-
-import dev.sugarcube.ir.Expr.Atomic;
-import dev.sugarcube.ir.Stmt.Break;
-import dev.sugarcube.ir.Stmt.Continue;
-import dev.sugarcube.ir.Stmt.Let;
-import dev.sugarcube.ir.Stmt.Loop;
 
 /** Turns the atomic arithmetic that a target lacks into loops that compare and exchange. */
 public final class LowerAtomics extends Rewriter {
@@ -33,7 +32,8 @@ public final class LowerAtomics extends Rewriter {
     /** Takes a test of whether the target has a sum, a minimum or a maximum. Every target has the other atomics. */
     public static Kernel apply(Kernel kernel, Predicate<Atomic> isInstruction) {
         Predicate<Atomic> lacks = atomic -> ARITHMETIC.contains(atomic.op()) && !isInstruction.test(atomic);
-        boolean hasAny = Regions.any(kernel.body(), stmt -> stmt instanceof Let(var _, Atomic atomic, var _) && lacks.test(atomic));
+        boolean hasAny = Regions.any(
+                kernel.body(), stmt -> stmt instanceof Let(var _, Atomic atomic, var _) && lacks.test(atomic));
         return hasAny ? new LowerAtomics(lacks).rewrite(kernel) : kernel;
     }
 
@@ -52,7 +52,8 @@ public final class LowerAtomics extends Rewriter {
             Value wanted = atomic.op().apply(ir, seen, atomic.values());
             // Most candidates for a minimum or a maximum change nothing, and so need not contend.
             ir.when(ir.sameBits(wanted, seen), finish);
-            Value found = ir.emit(new Atomic(AtomicOp.COMPARE_AND_EXCHANGE, atomic.memory(), atomic.index(), List.of(seen, wanted)));
+            Value found = ir.emit(
+                    new Atomic(AtomicOp.COMPARE_AND_EXCHANGE, atomic.memory(), atomic.index(), List.of(seen, wanted)));
             ir.when(ir.sameBits(found, seen), finish);
             ir.add(new Continue(again, List.of(found)));
         });

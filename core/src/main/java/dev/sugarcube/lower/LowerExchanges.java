@@ -5,15 +5,14 @@ import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Coordinate;
 import dev.sugarcube.ir.ExchangeOp;
 import dev.sugarcube.ir.Expr;
+import dev.sugarcube.ir.Expr.Exchange;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Rewriter;
 import dev.sugarcube.ir.Scope;
 import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Stmt.Barrier;
 import dev.sugarcube.ir.Value;
 import java.util.List;
-
-import dev.sugarcube.ir.Stmt.Barrier;
-import dev.sugarcube.ir.Expr.Exchange;
 
 /**
  * Turns exchanges into a GPU's own. A driver may choose wider subgroups than the kernel's, even kernel by kernel, so each
@@ -46,10 +45,16 @@ final class LowerExchanges extends Rewriter {
         }
         Value firstLane = ir.binary(BinaryOp.AND, ir.position(Coordinate.HARDWARE_LANE), -size);
         if (op != ExchangeOp.BALLOT) {
-            return ir.emit(new Exchange(ExchangeOp.HARDWARE_SHUFFLE, List.of(offer, ir.binary(BinaryOp.OR, firstLane, operands.getLast()))));
+            return ir.emit(new Exchange(
+                    ExchangeOp.HARDWARE_SHUFFLE,
+                    List.of(offer, ir.binary(BinaryOp.OR, firstLane, operands.getLast()))));
         }
-        Value word = ir.emit(new Exchange(ExchangeOp.HARDWARE_BALLOT, List.of(offer, ir.binary(BinaryOp.DIVIDE_UNSIGNED, firstLane, Integer.SIZE))));
-        return size == Integer.SIZE ? word : ir.binary(BinaryOp.AND, ir.binary(BinaryOp.SHIFT_RIGHT, word, firstLane), (1L << size) - 1);
+        Value word = ir.emit(new Exchange(
+                ExchangeOp.HARDWARE_BALLOT,
+                List.of(offer, ir.binary(BinaryOp.DIVIDE_UNSIGNED, firstLane, Integer.SIZE))));
+        return size == Integer.SIZE
+                ? word
+                : ir.binary(BinaryOp.AND, ir.binary(BinaryOp.SHIFT_RIGHT, word, firstLane), (1L << size) - 1);
     }
 
     @Override

@@ -15,7 +15,6 @@ import dev.sugarcube.ir.Stmt.Assign;
 import dev.sugarcube.ir.Stmt.Let;
 import dev.sugarcube.ir.Stmt.Store;
 import dev.sugarcube.ir.Value;
-import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;

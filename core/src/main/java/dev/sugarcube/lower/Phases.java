@@ -1,16 +1,25 @@
 package dev.sugarcube.lower;
 
-import dev.sugarcube.ir.Variable;
+import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.ir.Access;
 import dev.sugarcube.ir.Constant;
+import dev.sugarcube.ir.Expr.Binary;
+import dev.sugarcube.ir.Expr.Get;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Label;
 import dev.sugarcube.ir.LocalArray;
 import dev.sugarcube.ir.Regions;
 import dev.sugarcube.ir.Scope;
 import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Stmt.Assign;
+import dev.sugarcube.ir.Stmt.Break;
+import dev.sugarcube.ir.Stmt.Continue;
+import dev.sugarcube.ir.Stmt.If;
+import dev.sugarcube.ir.Stmt.Let;
+import dev.sugarcube.ir.Stmt.Loop;
 import dev.sugarcube.ir.Temp;
+import dev.sugarcube.ir.Variable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -19,16 +28,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-
-import dev.sugarcube.ir.Stmt.Assign;
-import dev.sugarcube.ir.Expr.Binary;
-import dev.sugarcube.ir.Stmt.Break;
-import dev.sugarcube.ir.Stmt.Continue;
-import dev.sugarcube.ir.Expr.Get;
-import dev.sugarcube.ir.Stmt.If;
-import dev.sugarcube.ir.Stmt.Let;
-import dev.sugarcube.ir.Stmt.Loop;
-import static java.util.Objects.requireNonNull;
 
 /**
  * Cuts a kernel with structured exits into what its items do together, and the phases in between, which each does alone
@@ -80,7 +79,8 @@ abstract class Phases extends ReportFaults {
     /** Whether the statement ends and touches no memory, whatever its operands are. */
     static boolean isHarmless(Stmt stmt) {
         return switch (stmt) {
-            case Let(var _, Binary(var op, var _, var right), var _) when op.isDivision() && right.type().isInteger() ->
+            case Let(var _, Binary(var op, var _, var right), var _)
+            when op.isDivision() && right.type().isInteger() ->
                 right instanceof Constant divisor && divisor.bits() != 0;
             case Let let -> let.expr().isPure() || let.expr() instanceof Get;
             case If branch -> branch.regions().stream().flatMap(List::stream).allMatch(Phases::isHarmless);
@@ -91,17 +91,25 @@ abstract class Phases extends ReportFaults {
     /** The temps, variables and local arrays that the phase has in common with other code. */
     final List<Object> sharedWithOthers(List<Stmt> phase) {
         Map<Object, Integer> own = mentionsIn(phase);
-        return own.keySet().stream().filter(storage -> !requireNonNull(own.get(storage)).equals(mentions.get(storage))).toList();
+        return own.keySet().stream()
+                .filter(storage -> !requireNonNull(own.get(storage)).equals(mentions.get(storage)))
+                .toList();
     }
 
     /** The temps that the phase defines for later code. */
     final List<Temp> resultsOf(List<Stmt> phase) {
         Set<Object> shared = new HashSet<>(sharedWithOthers(phase));
-        return phase.stream().flatMap(stmt -> stmt.defined().stream()).filter(shared::contains).toList();
+        return phase.stream()
+                .flatMap(stmt -> stmt.defined().stream())
+                .filter(shared::contains)
+                .toList();
     }
 
     static List<Variable> variablesIn(List<Stmt> region) {
-        return mentionsIn(region).keySet().stream().filter(Variable.class::isInstance).map(Variable.class::cast).toList();
+        return mentionsIn(region).keySet().stream()
+                .filter(Variable.class::isInstance)
+                .map(Variable.class::cast)
+                .toList();
     }
 
     static Map<Object, Integer> mentionsIn(List<Stmt> region) {

@@ -1,28 +1,26 @@
 package dev.sugarcube.lower;
 
-import java.util.Collections;
-
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Label;
 import dev.sugarcube.ir.Meeting;
 import dev.sugarcube.ir.Regions;
 import dev.sugarcube.ir.Rewriter;
 import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Stmt.Block;
+import dev.sugarcube.ir.Stmt.Break;
+import dev.sugarcube.ir.Stmt.Continue;
+import dev.sugarcube.ir.Stmt.If;
+import dev.sugarcube.ir.Stmt.Loop;
 import dev.sugarcube.ir.Temp;
 import dev.sugarcube.ir.Value;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-
-import dev.sugarcube.ir.Stmt.Block;
-import dev.sugarcube.ir.Stmt.Break;
-import dev.sugarcube.ir.Stmt.Continue;
-import dev.sugarcube.ir.Stmt.If;
-import dev.sugarcube.ir.Stmt.Loop;
 
 /**
  * Makes items that have parted meet again as early as they can: those on their way to one place get there by one jump.
@@ -48,11 +46,13 @@ final class Reconverge {
         for (Stmt original : region) {
             Stmt stmt = Regions.map(original, Reconverge::region);
             switch (stmt) {
-                case If(var test, var then, var otherwise) when isDoomed(then) -> {
+                case If(var test, var then, var otherwise)
+                when isDoomed(then) -> {
                     result.add(new If(test, then, List.of()));
                     result.addAll(otherwise);
                 }
-                case If(var test, var then, var otherwise) when isDoomed(otherwise) -> {
+                case If(var test, var then, var otherwise)
+                when isDoomed(otherwise) -> {
                     result.add(new If(test, List.of(), otherwise));
                     result.addAll(then);
                 }
@@ -77,16 +77,26 @@ final class Reconverge {
         if (last < 0 || !isDoomed(region.subList(last, last + 1))) {
             return null;
         }
-        while (!Meeting.isIn(region.subList(last, last + 1)) && exits(region.subList(last, last + 1)).isEmpty()) {
+        while (!Meeting.isIn(region.subList(last, last + 1))
+                && exits(region.subList(last, last + 1)).isEmpty()) {
             last--;
         }
         List<Stmt> ending = region.subList(last + 1, region.size());
         return switch (region.get(last)) {
-            case If branch -> concat(region.subList(0, last), List.of(Regions.map(branch, arm -> Regions.completes(arm) ? concat(arm, ending) : arm)));
-            case Block block -> concat(region.subList(0, last), Regions.replace(block.body(), stmt ->
-                    Regions.target(stmt) == block.label()
-                            ? concat(List.of(new Block(block.label(), block.results(), List.of(stmt))), ending)
-                            : List.of(stmt)));
+            case If branch ->
+                concat(
+                        region.subList(0, last),
+                        List.of(Regions.map(branch, arm -> Regions.completes(arm) ? concat(arm, ending) : arm)));
+            case Block block ->
+                concat(
+                        region.subList(0, last),
+                        Regions.replace(
+                                block.body(),
+                                stmt -> Regions.target(stmt) == block.label()
+                                        ? concat(
+                                                List.of(new Block(block.label(), block.results(), List.of(stmt))),
+                                                ending)
+                                        : List.of(stmt)));
             default -> null;
         };
     }
@@ -111,7 +121,9 @@ final class Reconverge {
             target = targets.stream().findAny().orElse(null);
             if (target != null && Meeting.isIn(stmt)) {
                 result = funnel(funnel(result, from, target), from - 1, target);
-            } else if (target != null && !Collections.disjoint(stmt.getFirst().defined(), result.getLast().operands())) {
+            } else if (target != null
+                    && !Collections.disjoint(
+                            stmt.getFirst().defined(), result.getLast().operands())) {
                 result = funnel(result, from, target);
             }
         }
@@ -128,14 +140,18 @@ final class Reconverge {
             return region;
         }
         List<Stmt> wrapped = region.subList(first, region.size());
-        List<Stmt> jumps = Regions.all(wrapped, Stmt.class).stream().filter(stmt -> Regions.target(stmt) == target).toList();
+        List<Stmt> jumps = Regions.all(wrapped, Stmt.class).stream()
+                .filter(stmt -> Regions.target(stmt) == target)
+                .toList();
         Set<Value> inside = new HashSet<>();
         Regions.forEach(wrapped, stmt -> inside.addAll(stmt.defined()));
 
         // What every jump passes alike goes round the block, and so stays as uniform as it was.
         List<Value> passed = new ArrayList<>(jumps.getFirst().operands());
         List<Integer> differing = IntStream.range(0, passed.size())
-                .filter(i -> inside.contains(passed.get(i)) || jumps.stream().anyMatch(jump -> !jump.operands().get(i).equals(passed.get(i))))
+                .filter(i -> inside.contains(passed.get(i))
+                        || jumps.stream()
+                                .anyMatch(jump -> !jump.operands().get(i).equals(passed.get(i))))
                 .boxed()
                 .toList();
         List<Temp> results = new ArrayList<>();
@@ -144,9 +160,16 @@ final class Reconverge {
             passed.set(i, results.getLast());
         }
         Label met = new Label();
-        List<Stmt> body = Regions.replace(wrapped, stmt -> List.of(Regions.target(stmt) == target
-                ? new Break(met, differing.stream().map(stmt.operands()::get).toList())
-                : stmt));
+        List<Stmt> body = Regions.replace(
+                wrapped,
+                stmt -> List.of(
+                        Regions.target(stmt) == target
+                                ? new Break(
+                                        met,
+                                        differing.stream()
+                                                .map(stmt.operands()::get)
+                                                .toList())
+                                : stmt));
         Stmt onward = jumps.getFirst() instanceof Break ? new Break(target, passed) : new Continue(target, passed);
         return concat(region.subList(0, first), List.of(new Block(met, results, body), onward));
     }

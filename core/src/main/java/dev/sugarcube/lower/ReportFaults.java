@@ -1,13 +1,12 @@
 package dev.sugarcube.lower;
 
-import dev.sugarcube.ir.Expr.Position;
-
 import dev.sugarcube.ir.AtomicOp;
 import dev.sugarcube.ir.BinaryOp;
 import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Coordinate;
 import dev.sugarcube.ir.Expr.Atomic;
+import dev.sugarcube.ir.Expr.Position;
 import dev.sugarcube.ir.Failure;
 import dev.sugarcube.ir.FaultRecord;
 import dev.sugarcube.ir.Kernel;
@@ -24,7 +23,6 @@ import dev.sugarcube.ir.Type;
 import dev.sugarcube.ir.Value;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.OptionalInt;
 import java.util.stream.Stream;
 
 /** Turns each failure into a jump past the rest of the item, to shared code that fills in the {@link FaultRecord}. */

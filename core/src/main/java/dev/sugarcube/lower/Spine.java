@@ -1,27 +1,26 @@
 package dev.sugarcube.lower;
 
 import dev.sugarcube.ir.Expr;
+import dev.sugarcube.ir.Expr.Exchange;
+import dev.sugarcube.ir.Expr.Get;
+import dev.sugarcube.ir.Expr.Load;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.LocalArray;
 import dev.sugarcube.ir.Meeting;
 import dev.sugarcube.ir.Scope;
 import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Stmt.Assign;
+import dev.sugarcube.ir.Stmt.Break;
+import dev.sugarcube.ir.Stmt.Continue;
+import dev.sugarcube.ir.Stmt.If;
+import dev.sugarcube.ir.Stmt.Let;
+import dev.sugarcube.ir.Stmt.Loop;
+import dev.sugarcube.ir.Stmt.Store;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
-
-import dev.sugarcube.ir.Stmt.Assign;
-import dev.sugarcube.ir.Stmt.Break;
-import dev.sugarcube.ir.Stmt.Continue;
-import dev.sugarcube.ir.Expr.Exchange;
-import dev.sugarcube.ir.Expr.Get;
-import dev.sugarcube.ir.Stmt.If;
-import dev.sugarcube.ir.Stmt.Let;
-import dev.sugarcube.ir.Expr.Load;
-import dev.sugarcube.ir.Stmt.Loop;
-import dev.sugarcube.ir.Stmt.Store;
 
 /**
  * The statements that take the items of a scope to their {@link Meeting}s: those, the branches and loops round them, and
@@ -57,14 +56,18 @@ final class Spine {
         for (Stmt stmt : region.reversed()) {
             Meeting meeting = Meeting.of(stmt);
             boolean belongs = switch (stmt) {
-                case If branch -> mark(branch.then(), inSpineLoop) | mark(branch.otherwise(), inSpineLoop);
+                case If branch -> {
+                    boolean inThen = mark(branch.then(), inSpineLoop);
+                    yield mark(branch.otherwise(), inSpineLoop) || inThen;
+                }
                 case Loop loop -> mark(loop.body(), has(loop));
                 case Break _, Continue _ -> inSpineLoop;
                 case Assign assign -> owns(assign.variable());
                 case Store store -> owns(store.memory());
-                default -> meeting != null
-                        ? scope == Scope.SUBGROUP || meeting.scope() == Scope.GROUP
-                        : stmt.defined().stream().anyMatch(this::owns);
+                default ->
+                    meeting != null
+                            ? scope == Scope.SUBGROUP || meeting.scope() == Scope.GROUP
+                            : stmt.defined().stream().anyMatch(this::owns);
             };
             if (belongs && members.add(stmt)) {
                 steerBy(stmt);

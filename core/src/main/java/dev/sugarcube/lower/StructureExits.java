@@ -1,7 +1,5 @@
 package dev.sugarcube.lower;
 
-import dev.sugarcube.ir.Meeting;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.ir.BinaryOp;
@@ -10,6 +8,7 @@ import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Expr.Get;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Label;
+import dev.sugarcube.ir.Meeting;
 import dev.sugarcube.ir.Regions;
 import dev.sugarcube.ir.Stmt;
 import dev.sugarcube.ir.Stmt.Assign;

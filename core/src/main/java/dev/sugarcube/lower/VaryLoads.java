@@ -1,7 +1,5 @@
 package dev.sugarcube.lower;
 
-import dev.sugarcube.ir.Shape;
-
 import dev.sugarcube.ir.BinaryOp;
 import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.ir.Coordinate;
@@ -10,6 +8,7 @@ import dev.sugarcube.ir.Expr.Load;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Rewriter;
 import dev.sugarcube.ir.Scalar;
+import dev.sugarcube.ir.Shape;
 import dev.sugarcube.ir.Stmt;
 import dev.sugarcube.ir.Stmt.LoadWide;
 import dev.sugarcube.ir.Value;
@@ -23,7 +22,9 @@ final class VaryLoads extends Rewriter {
 
     private VaryLoads(Shape shape) {
         // It knows where the item of a group of one is, but not in which lane.
-        this.place = shape.groupSize() == 1 && shape.subgroupSize() > 1 ? Coordinate.HARDWARE_LANE : Coordinate.INDEX_IN_GROUP;
+        this.place = shape.groupSize() == 1 && shape.subgroupSize() > 1
+                ? Coordinate.HARDWARE_LANE
+                : Coordinate.INDEX_IN_GROUP;
     }
 
     static Kernel apply(Kernel kernel) {

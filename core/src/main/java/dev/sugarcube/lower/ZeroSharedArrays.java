@@ -7,6 +7,7 @@ import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.ConstantFolder;
 import dev.sugarcube.ir.Coordinate;
 import dev.sugarcube.ir.Expr;
+import dev.sugarcube.ir.Expr.Position;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.LocalArray;
 import dev.sugarcube.ir.Regions;
@@ -14,6 +15,10 @@ import dev.sugarcube.ir.Relation;
 import dev.sugarcube.ir.Scope;
 import dev.sugarcube.ir.Site;
 import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Stmt.Allocate;
+import dev.sugarcube.ir.Stmt.Barrier;
+import dev.sugarcube.ir.Stmt.Loop;
+import dev.sugarcube.ir.Stmt.Store;
 import dev.sugarcube.ir.Value;
 import java.util.BitSet;
 import java.util.HashSet;
@@ -22,12 +27,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
-
-import dev.sugarcube.ir.Stmt.Allocate;
-import dev.sugarcube.ir.Stmt.Barrier;
-import dev.sugarcube.ir.Stmt.Loop;
-import dev.sugarcube.ir.Expr.Position;
-import dev.sugarcube.ir.Stmt.Store;
 
 /** Turns each {@link Allocate} into stores of zeros. Those outside loops happen at the start, and share one barrier. */
 final class ZeroSharedArrays {
@@ -56,9 +55,11 @@ final class ZeroSharedArrays {
                 .filter(array -> !isOverwritten(array, body))
                 .toList();
         // The zeros go in regions of their own, so that the builder reuses no temp across them.
-        List<Stmt> rest = Regions.replace(body, stmt -> stmt instanceof Allocate allocate
-                ? repeated.contains(allocate) ? ir.region(() -> again(allocate)) : List.of()
-                : List.of(stmt));
+        List<Stmt> rest = Regions.replace(
+                body,
+                stmt -> stmt instanceof Allocate allocate
+                        ? repeated.contains(allocate) ? ir.region(() -> again(allocate)) : List.of()
+                        : List.of(stmt));
         once.forEach(this::zero);
         if (!once.isEmpty()) {
             ir.add(new Barrier(Scope.GROUP, false, Site.GENERATED));
@@ -77,7 +78,8 @@ final class ZeroSharedArrays {
         Value local = ir.position(Coordinate.INDEX_IN_GROUP);
         Constant zero = Constant.zero(array.element().type());
         int rounds = array.length() / groupSize;
-        Consumer<Value> store = round -> ir.store(array, ir.binary(BinaryOp.ADD, local, ir.binary(BinaryOp.MULTIPLY, round, groupSize)), zero);
+        Consumer<Value> store = round ->
+                ir.store(array, ir.binary(BinaryOp.ADD, local, ir.binary(BinaryOp.MULTIPLY, round, groupSize)), zero);
         if (rounds > MAX_UNROLLED_STORES) {
             ir.count(Constant.of(0), Constant.of(rounds), store);
         } else {
@@ -95,15 +97,24 @@ final class ZeroSharedArrays {
         for (Stmt stmt : body) {
             if (stmt instanceof Store store && store.memory().equals(array)) {
                 for (int item = 0; item < groupSize; item++) {
-                    if (at(store.index(), item, 0) instanceof Constant index && index.bits() >= 0 && index.bits() < array.length()) {
+                    if (at(store.index(), item, 0) instanceof Constant index
+                            && index.bits() >= 0
+                            && index.bits() < array.length()) {
                         written.set((int) index.bits());
                     }
                 }
-            } else if (Regions.any(List.of(stmt), inner -> Access.of(inner) instanceof Access access && access.reads() && access.memory().equals(array))) {
+            } else if (Regions.any(
+                    List.of(stmt),
+                    inner -> reads(inner, array))) {
                 break;
             }
         }
         return written.cardinality() == array.length();
+    }
+
+    private static boolean reads(Stmt stmt, LocalArray array) {
+        Access access = Access.of(stmt);
+        return access != null && access.reads() && access.memory().equals(array);
     }
 
     /** A constant if the item's place decides the value, else the value itself. */
@@ -114,6 +125,7 @@ final class ZeroSharedArrays {
         }
         return definition == null || !definition.isPure() || depth == MAX_INDEX_DEPTH
                 ? value
-                : Objects.requireNonNullElse(ConstantFolder.fold(definition.map(operand -> at(operand, item, depth + 1))), value);
+                : Objects.requireNonNullElse(
+                        ConstantFolder.fold(definition.map(operand -> at(operand, item, depth + 1))), value);
     }
 }

@@ -34,7 +34,9 @@ class LimitsTest {
         try (FakeDevice fake = adapter.start()) {
             DeviceInfo info = fake.device().info();
 
-            assertThat(info.features()).contains(DeviceFeature.LONG, DeviceFeature.SHORT_ARRAYS).doesNotContain(DeviceFeature.DOUBLE, DeviceFeature.BYTE_ARRAYS, DeviceFeature.PINNED_MEMORY);
+            assertThat(info.features())
+                    .contains(DeviceFeature.LONG, DeviceFeature.SHORT_ARRAYS)
+                    .doesNotContain(DeviceFeature.DOUBLE, DeviceFeature.BYTE_ARRAYS, DeviceFeature.PINNED_MEMORY);
             assertThat(info.maxArrayBytes()).isEqualTo(4096);
             assertThat(info.maxGroupsPerAxis()).isEqualTo(9);
             assertThat(info.maxArraysPerKernel()).isEqualTo(3);

@@ -93,13 +93,22 @@ final class RandomGroupKernel {
 
     private String statement(Reach control) {
         int nests = --statementsLeft > 0 && loops.size() < 3 ? 1 : 0;
-        List<Loop> leavable = loops.stream().filter(loop -> loop.reach() == control).toList();
+        List<Loop> leavable =
+                loops.stream().filter(loop -> loop.reach() == control).toList();
         return dice.choose(
                 Dice.choice(4, () -> assignment(control)),
                 Dice.choice(3 * nests, () -> branch(control)),
                 Dice.choice(5 * nests, () -> loop(within(control))),
-                Dice.choice(leavable.isEmpty() ? 0 : 3, () -> "if (%s) %s %s;\n".formatted(test(control), dice.pick("break", "continue"), dice.pick(leavable).label())),
-                Dice.choice(control == Reach.GROUP && dice.percent(30) ? 1 : 0, () -> "if (%s) break work;\n".formatted(test(control))),
+                Dice.choice(
+                        leavable.isEmpty() ? 0 : 3,
+                        () -> "if (%s) %s %s;\n"
+                                .formatted(
+                                        test(control),
+                                        dice.pick("break", "continue"),
+                                        dice.pick(leavable).label())),
+                Dice.choice(
+                        control == Reach.GROUP && dice.percent(30) ? 1 : 0,
+                        () -> "if (%s) break work;\n".formatted(test(control))),
                 Dice.choice(control == Reach.GROUP ? 5 : 0, () -> afterParting(this::groupMeeting)),
                 Dice.choice(control == Reach.ITEM ? 0 : 5, () -> afterParting(this::subgroupMeeting)),
                 Dice.choice(1, () -> "Atomics.add(out, 0, %s);\n".formatted(value(Reach.ITEM))),
@@ -108,7 +117,8 @@ final class RandomGroupKernel {
 
     private String assignment(Reach control) {
         Reach reach = within(control);
-        String target = reach == Reach.ITEM && dice.percent(25) ? "mine[%s & 3]".formatted(variable(reach)) : variable(reach);
+        String target =
+                reach == Reach.ITEM && dice.percent(25) ? "mine[%s & 3]".formatted(variable(reach)) : variable(reach);
         return "%s %s %s;\n".formatted(target, dice.pick("=", "+=", "^="), value(reach));
     }
 
@@ -143,9 +153,26 @@ final class RandomGroupKernel {
     private String groupMeeting() {
         String index = "Math.floorMod(%s, tile.length)";
         return dice.choose(
-                Dice.choice(3, () -> "tile[own] = %s;\nitem.barrier();\n%s += tile[%s];\nitem.barrier();\n".formatted(value(Reach.ITEM), variable(Reach.ITEM), index.formatted(value(Reach.ITEM)))),
-                Dice.choice(1, () -> "Atomics.%s(tile, %s, %s);\nitem.barrier();\n%s ^= tile[own];\nitem.barrier();\n".formatted(dice.pick("add", "max", "xor"), index.formatted(value(Reach.ITEM)), value(Reach.ITEM), variable(Reach.ITEM))),
-                Dice.choice(2, () -> "%s += item.broadcast(%s, %s);\n".formatted(variable(Reach.GROUP), value(Reach.ITEM), index.formatted(value(Reach.GROUP)))));
+                Dice.choice(
+                        3,
+                        () -> "tile[own] = %s;\nitem.barrier();\n%s += tile[%s];\nitem.barrier();\n"
+                                .formatted(
+                                        value(Reach.ITEM), variable(Reach.ITEM), index.formatted(value(Reach.ITEM)))),
+                Dice.choice(
+                        1,
+                        () -> "Atomics.%s(tile, %s, %s);\nitem.barrier();\n%s ^= tile[own];\nitem.barrier();\n"
+                                .formatted(
+                                        dice.pick("add", "max", "xor"),
+                                        index.formatted(value(Reach.ITEM)),
+                                        value(Reach.ITEM),
+                                        variable(Reach.ITEM))),
+                Dice.choice(
+                        2,
+                        () -> "%s += item.broadcast(%s, %s);\n"
+                                .formatted(
+                                        variable(Reach.GROUP),
+                                        value(Reach.ITEM),
+                                        index.formatted(value(Reach.GROUP)))));
     }
 
     private String subgroupMeeting() {
@@ -154,10 +181,22 @@ final class RandomGroupKernel {
         return dice.choose(
                 Dice.choice(2, () -> "%s += sub.reduce(%s, %s);\n".formatted(variable(Reach.SUBGROUP), op, offer)),
                 Dice.choice(2, () -> "%s += sub.ballot(%s);\n".formatted(variable(Reach.SUBGROUP), test(Reach.ITEM))),
-                Dice.choice(1, () -> "%s += sub.%s(%s) ? 1 : 2;\n".formatted(variable(Reach.SUBGROUP), dice.pick("any", "all"), test(Reach.ITEM))),
-                Dice.choice(1, () -> "%s += sub.broadcast(%s, Math.floorMod(%s, sub.itemCount()));\n".formatted(variable(Reach.SUBGROUP), offer, value(Reach.SUBGROUP))),
-                Dice.choice(1, () -> "%s += sub.%sScan(%s, %s);\n".formatted(variable(Reach.ITEM), dice.pick("inclusive", "exclusive"), op, offer)),
-                Dice.choice(2, () -> "%s += sub.shuffle(%s, %s & 15);\n".formatted(variable(Reach.ITEM), offer, value(Reach.ITEM))));
+                Dice.choice(
+                        1,
+                        () -> "%s += sub.%s(%s) ? 1 : 2;\n"
+                                .formatted(variable(Reach.SUBGROUP), dice.pick("any", "all"), test(Reach.ITEM))),
+                Dice.choice(
+                        1,
+                        () -> "%s += sub.broadcast(%s, Math.floorMod(%s, sub.itemCount()));\n"
+                                .formatted(variable(Reach.SUBGROUP), offer, value(Reach.SUBGROUP))),
+                Dice.choice(
+                        1,
+                        () -> "%s += sub.%sScan(%s, %s);\n"
+                                .formatted(variable(Reach.ITEM), dice.pick("inclusive", "exclusive"), op, offer)),
+                Dice.choice(
+                        2,
+                        () -> "%s += sub.shuffle(%s, %s & 15);\n"
+                                .formatted(variable(Reach.ITEM), offer, value(Reach.ITEM))));
     }
 
     /** The first of a kernel that is to fail may do so. No input is negative, so the others pass. */
@@ -165,11 +204,15 @@ final class RandomGroupKernel {
         Reach reach = within(Reach.GROUP);
         String fails = isToFail ? test(reach) : "in[%s & 63] < 0".formatted(value(reach));
         isToFail = false;
-        return "if (%s%s) throw new IllegalStateException(\"%s\");\n".formatted(fails, dice.pick("", " || n < 0", " && " + test(Reach.ITEM)), FAILURE);
+        return "if (%s%s) throw new IllegalStateException(\"%s\");\n"
+                .formatted(fails, dice.pick("", " || n < 0", " && " + test(Reach.ITEM)), FAILURE);
     }
 
     private Reach within(Reach control) {
-        return dice.percent(40) ? control : dice.pick(Arrays.stream(Reach.values()).filter(control::covers).toList());
+        return dice.percent(40)
+                ? control
+                : dice.pick(
+                        Arrays.stream(Reach.values()).filter(control::covers).toList());
     }
 
     private String variable(Reach reach) {
@@ -181,10 +224,13 @@ final class RandomGroupKernel {
     }
 
     private String value(Reach reach) {
-        Reach wider = dice.pick(Arrays.stream(Reach.values()).filter(other -> other.covers(reach)).toList());
+        Reach wider = dice.pick(Arrays.stream(Reach.values())
+                .filter(other -> other.covers(reach))
+                .toList());
         return dice.choose(
                 Dice.choice(5, () -> variable(reach)),
-                Dice.choice(3, () -> "(%s %s %s)".formatted(value(reach), dice.pick("+", "-", "^", "* 3 +"), value(wider))),
+                Dice.choice(
+                        3, () -> "(%s %s %s)".formatted(value(reach), dice.pick("+", "-", "^", "* 3 +"), value(wider))),
                 Dice.choice(1, () -> "(%s >> %d)".formatted(value(reach), dice.between(1, 4))),
                 Dice.choice(1, () -> "(%s ? %s : %d)".formatted(test(reach), variable(wider), dice.below(9))),
                 // Only the data shows that the inner element is an index.

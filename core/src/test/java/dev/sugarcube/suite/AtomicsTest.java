@@ -1,5 +1,11 @@
 package dev.sugarcube.suite;
 
+import static dev.sugarcube.testing.Diagnostics.assertFault;
+import static dev.sugarcube.testing.Diagnostics.assertRefused;
+import static dev.sugarcube.testing.Diagnostics.nextLine;
+import static dev.sugarcube.testing.PlainGroups.assertSameAsJava;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sugarcube.Atomics;
 import dev.sugarcube.Device;
 import dev.sugarcube.DeviceFeature;
@@ -14,12 +20,6 @@ import dev.sugarcube.testing.PlainJava;
 import java.util.Arrays;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static dev.sugarcube.testing.Diagnostics.assertFault;
-import static dev.sugarcube.testing.Diagnostics.assertRefused;
-import static dev.sugarcube.testing.Diagnostics.nextLine;
-import static dev.sugarcube.testing.PlainGroups.assertSameAsJava;
 
 @NeverHangs
 class AtomicsTest {
@@ -48,7 +48,8 @@ class AtomicsTest {
         IntStream.range(0, ITEMS).forEach(kernel.apply(expected)::run);
         device.forEach(ITEMS, kernel.apply(start));
         assertThat(start).isEqualTo(expected);
-        assertThat(start[0]).isEqualTo(IntStream.range(0, ITEMS).map(AtomicsTest::scatter).sum());
+        assertThat(start[0])
+                .isEqualTo(IntStream.range(0, ITEMS).map(AtomicsTest::scatter).sum());
         assertThat(start[4]).isEqualTo((1 << 29) - 1);
     }
 
@@ -70,7 +71,11 @@ class AtomicsTest {
             Arrays.sort(replaced);
             assertThat(owners).isEqualTo(IntStream.range(0, ITEMS).toArray());
             assertThat(replaced).isEqualTo(IntStream.rangeClosed(0, ITEMS).toArray());
-            assertThat(IntStream.range(0, ITEMS).map(i -> (int) totals[i]).sorted().toArray()).isEqualTo(owners);
+            assertThat(IntStream.range(0, ITEMS)
+                            .map(i -> (int) totals[i])
+                            .sorted()
+                            .toArray())
+                    .isEqualTo(owners);
             assertThat(whole.toArray()).startsWith(9, ITEMS).endsWith(9);
             assertThat(floats.toArray()).containsExactly(0, ITEMS);
         }
@@ -80,16 +85,20 @@ class AtomicsTest {
     void floatsKeepJavasRulesForZerosAndNaNs(Device device) {
         float[] values = {0f, -0f, 1.5f, -2.5f, Float.NaN, Float.NEGATIVE_INFINITY, Float.MAX_VALUE};
         int pairs = values.length * values.length;
-        PlainJava.assertSameAsJava(device, new float[10 * pairs], cells -> i -> {
-            float second = values[i % values.length];
-            int at = 10 * i;
-            Arrays.fill(cells, at, at + 5, values[i / values.length]);
-            cells[at + 5] = Atomics.min(cells, at, second);
-            cells[at + 6] = Atomics.max(cells, at + 1, second);
-            cells[at + 7] = Atomics.add(cells, at + 2, second);
-            cells[at + 8] = Atomics.compareAndExchange(cells, at + 3, second, 7f);
-            cells[at + 9] = Atomics.exchange(cells, at + 4, second) - Atomics.get(cells, at + 4);
-        }, new int[pairs]);
+        PlainJava.assertSameAsJava(
+                device,
+                new float[10 * pairs],
+                cells -> i -> {
+                    float second = values[i % values.length];
+                    int at = 10 * i;
+                    Arrays.fill(cells, at, at + 5, values[i / values.length]);
+                    cells[at + 5] = Atomics.min(cells, at, second);
+                    cells[at + 6] = Atomics.max(cells, at + 1, second);
+                    cells[at + 7] = Atomics.add(cells, at + 2, second);
+                    cells[at + 8] = Atomics.compareAndExchange(cells, at + 3, second, 7f);
+                    cells[at + 9] = Atomics.exchange(cells, at + 4, second) - Atomics.get(cells, at + 4);
+                },
+                new int[pairs]);
     }
 
     @OnEveryDevice
@@ -136,7 +145,10 @@ class AtomicsTest {
         if (device.info().has(DeviceFeature.LONG_ATOMICS)) {
             assertSameAsJava(device, grid, cells, kernel);
         } else {
-            assertRefused(() -> device.launch(grid, kernel.apply(cells)), "atomics on longs, which this device lacks", "AtomicsTest.java");
+            assertRefused(
+                    () -> device.launch(grid, kernel.apply(cells)),
+                    "atomics on longs, which this device lacks",
+                    "AtomicsTest.java");
         }
     }
 

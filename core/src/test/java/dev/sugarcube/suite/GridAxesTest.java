@@ -1,5 +1,11 @@
 package dev.sugarcube.suite;
 
+import static dev.sugarcube.testing.Diagnostics.assertFault;
+import static dev.sugarcube.testing.Diagnostics.assertRefused;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.sugarcube.Atomics;
 import dev.sugarcube.Comptime;
 import dev.sugarcube.Device;
@@ -20,12 +26,6 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import static dev.sugarcube.testing.Diagnostics.assertFault;
-import static dev.sugarcube.testing.Diagnostics.assertRefused;
 
 /** Grids of two and three dimensions, and what a kernel knows of its device. */
 @NeverHangs
@@ -50,8 +50,11 @@ class GridAxesTest {
                 .flatMap(i -> {
                     int[] group = place(i / items, groups);
                     int[] local = place(i % items, size);
-                    int[] global = IntStream.range(0, 3).map(axis -> group[axis] * size[axis] + local[axis]).toArray();
-                    return Stream.of(global, local, group, groups, size, new int[] {count, items}).flatMapToInt(Arrays::stream);
+                    int[] global = IntStream.range(0, 3)
+                            .map(axis -> group[axis] * size[axis] + local[axis])
+                            .toArray();
+                    return Stream.of(global, local, group, groups, size, new int[] {count, items})
+                            .flatMapToInt(Arrays::stream);
                 })
                 .toArray();
     }
@@ -90,7 +93,11 @@ class GridAxesTest {
         };
         device.launch(Grid.of(3, 4, 4, 2), kernel);
         assertThat(row).containsOnly(1);
-        assertFault(() -> device.launch(Grid.of(4, 3, 4, 2), kernel), "out of bounds for length 12", "(item at x 1", ", y 1)");
+        assertFault(
+                () -> device.launch(Grid.of(4, 3, 4, 2), kernel),
+                "out of bounds for length 12",
+                "(item at x 1",
+                ", y 1)");
     }
 
     @OnEveryDevice
@@ -111,13 +118,16 @@ class GridAxesTest {
         if (most < Integer.MAX_VALUE) {
             assertThatThrownBy(() -> device.launch(Grid.of(1, most + 1, 1, 1), _ -> {}))
                     .isInstanceOf(SugarcubeException.class)
-                    .hasMessageContainingAll("1 x " + (most + 1) + " groups", "which is " + most + " groups along an axis");
+                    .hasMessageContainingAll(
+                            "1 x " + (most + 1) + " groups", "which is " + most + " groups along an axis");
         }
     }
 
     @Test
     void impossibleGridsAreRefused() {
-        assertThatIllegalArgumentException().isThrownBy(() -> Grid.of(1 << 16, 1 << 16, 1, 1)).withMessageContaining("65536 x 65536 groups of 1");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Grid.of(1 << 16, 1 << 16, 1, 1))
+                .withMessageContaining("65536 x 65536 groups of 1");
         assertThatIllegalArgumentException().isThrownBy(() -> Grid.of(0, 0, 1 << 16, 1 << 16));
         assertThatIllegalArgumentException().isThrownBy(() -> Grid.of(-1, -1, 1, 1));
         assertThatIllegalArgumentException().isThrownBy(() -> Grid.of(1, 1, 1, 1, 1, 0));
@@ -150,7 +160,8 @@ class GridAxesTest {
     void racesWithinAndBetweenGroupsAreRefused(Device device) {
         int[] out = new int[64];
         Grid grid = Grid.of(4, 16);
-        assertRefused(() -> device.launch(grid, item -> out[item.groupIndex()] += item.localIndex()), "race", "Atomics.add");
+        assertRefused(
+                () -> device.launch(grid, item -> out[item.groupIndex()] += item.localIndex()), "race", "Atomics.add");
         assertRefused(() -> device.launch(grid, item -> item.sharedInts(1)[0]++), "race");
         GridKernel summing = item -> {
             int sum = item.subgroup().reduce(Reduction.SUM, 1);

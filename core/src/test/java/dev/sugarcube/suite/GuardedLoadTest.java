@@ -1,12 +1,11 @@
 package dev.sugarcube.suite;
 
-import dev.sugarcube.Grid;
-import dev.sugarcube.testing.PlainGroups;
-
 import static dev.sugarcube.testing.PlainJava.assertSameAsJava;
 
 import dev.sugarcube.Device;
+import dev.sugarcube.Grid;
 import dev.sugarcube.testing.OnEveryDevice;
+import dev.sugarcube.testing.PlainGroups;
 
 /** A load that its guard rules out touches no memory, also where a driver sees that all items would share it. */
 class GuardedLoadTest {

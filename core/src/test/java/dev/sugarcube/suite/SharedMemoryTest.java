@@ -1,26 +1,25 @@
 package dev.sugarcube.suite;
 
-import dev.sugarcube.KernelCode;
-import java.util.function.IntFunction;
-import org.junit.jupiter.api.Test;
+import static dev.sugarcube.testing.Diagnostics.assertFault;
+import static dev.sugarcube.testing.Diagnostics.assertRefused;
+import static dev.sugarcube.testing.Diagnostics.nextLine;
+import static dev.sugarcube.testing.PlainGroups.assertSameAsJava;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sugarcube.Atomics;
 import dev.sugarcube.Device;
 import dev.sugarcube.Grid;
 import dev.sugarcube.GridKernel;
 import dev.sugarcube.Item;
+import dev.sugarcube.KernelCode;
 import dev.sugarcube.testing.NeverHangs;
 import dev.sugarcube.testing.OnEveryDevice;
 import java.util.Arrays;
 import java.util.SplittableRandom;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static dev.sugarcube.testing.Diagnostics.assertFault;
-import static dev.sugarcube.testing.Diagnostics.assertRefused;
-import static dev.sugarcube.testing.Diagnostics.nextLine;
-import static dev.sugarcube.testing.PlainGroups.assertSameAsJava;
+import org.junit.jupiter.api.Test;
 
 @NeverHangs
 class SharedMemoryTest {
@@ -62,7 +61,10 @@ class SharedMemoryTest {
             tickets[item.globalIndex()] = ticket[0];
         });
         assertThat(counter).containsExactly(8);
-        assertThat(tickets).isEqualTo(IntStream.range(0, tickets.length).map(i -> tickets[i / 64 * 64]).toArray());
+        assertThat(tickets)
+                .isEqualTo(IntStream.range(0, tickets.length)
+                        .map(i -> tickets[i / 64 * 64])
+                        .toArray());
         assertThat(Arrays.stream(tickets).distinct()).containsExactlyInAnyOrder(0, 1, 2, 3, 4, 5, 6, 7);
     }
 
@@ -83,7 +85,10 @@ class SharedMemoryTest {
                     counts[3 * item.groupIndex() + lane] = bins[lane];
                 }
             });
-            assertThat(counts).isEqualTo(IntStream.range(0, counts.length).map(i -> i % 3 == 0 ? 22 : 21).toArray());
+            assertThat(counts)
+                    .isEqualTo(IntStream.range(0, counts.length)
+                            .map(i -> i % 3 == 0 ? 22 : 21)
+                            .toArray());
         }
     }
 
@@ -95,7 +100,8 @@ class SharedMemoryTest {
         float[] a = new float[rows * inner];
         float[] b = new float[inner * columns];
         SplittableRandom random = new SplittableRandom(1);
-        Stream.of(a, b).forEach(matrix -> IntStream.range(0, matrix.length).forEach(i -> matrix[i] = random.nextFloat()));
+        Stream.of(a, b)
+                .forEach(matrix -> IntStream.range(0, matrix.length).forEach(i -> matrix[i] = random.nextFloat()));
         float[] expected = new float[rows * columns];
         for (int i = 0; i < expected.length * inner; i++) {
             int cell = i / inner;
@@ -151,7 +157,9 @@ class SharedMemoryTest {
             doubles[own] = seed * 0.1;
             item.barrier();
             int i = 49 - own;
-            double[] seen = {booleans[i] ? 1 : 0, bytes[i], shorts[i], chars[i], ints[i], (double) longs[i], floats[i], doubles[i]};
+            double[] seen = {
+                booleans[i] ? 1 : 0, bytes[i], shorts[i], chars[i], ints[i], (double) longs[i], floats[i], doubles[i]
+            };
             System.arraycopy(seen, 0, out, 8 * item.globalIndex(), 8);
         });
     }
@@ -216,7 +224,10 @@ class SharedMemoryTest {
                 item.barrier();
             }
         });
-        assertThat(ring).isEqualTo(IntStream.range(0, ring.length).map(i -> i / size * size + (i + 37 * rounds) % size).toArray());
+        assertThat(ring)
+                .isEqualTo(IntStream.range(0, ring.length)
+                        .map(i -> i / size * size + (i + 37 * rounds) % size)
+                        .toArray());
     }
 
     @OnEveryDevice
@@ -235,14 +246,19 @@ class SharedMemoryTest {
                 }
             }
         });
-        assertThat(sums).isEqualTo(IntStream.range(0, 300).map(job -> 96 * job + 95 * 48).toArray());
+        assertThat(sums)
+                .isEqualTo(
+                        IntStream.range(0, 300).map(job -> 96 * job + 95 * 48).toArray());
     }
 
     @OnEveryDevice
     void broadcastsOfEveryTypeFollowEachOther(Device device) {
         assertSameAsJava(device, Grid.of(5, 200), new double[1000], out -> item -> {
             int own = item.globalIndex();
-            out[own] = item.broadcast(own * 0.1, 199) + item.broadcast(own * 0.3f, item.groupIndex()) + (double) item.broadcast(-own * 0x1_0000_0003L, 33) + item.broadcast(own, 64);
+            out[own] = item.broadcast(own * 0.1, 199)
+                    + item.broadcast(own * 0.3f, item.groupIndex())
+                    + (double) item.broadcast(-own * 0x1_0000_0003L, 33)
+                    + item.broadcast(own, 64);
         });
     }
 
@@ -263,7 +279,8 @@ class SharedMemoryTest {
         for (int length : new int[] {most + 1, Integer.MAX_VALUE}) {
             String line = nextLine();
             GridKernel greedy = item -> out[0] = item.sharedInts(length)[0];
-            assertRefused(() -> device.launch(Grid.of(1, 1), greedy), "shared arrays take", "limit is " + 4 * most, line);
+            assertRefused(
+                    () -> device.launch(Grid.of(1, 1), greedy), "shared arrays take", "limit is " + 4 * most, line);
         }
     }
 
@@ -272,13 +289,18 @@ class SharedMemoryTest {
         int[] out = new int[8];
         Grid grid = Grid.of(1, 8);
         int minus = -2;
-        assertRefused(() -> device.launch(grid, item -> out[0] = item.sharedInts(item.localIndex())[0]), "known only as the kernel runs");
+        assertRefused(
+                () -> device.launch(grid, item -> out[0] = item.sharedInts(item.localIndex())[0]),
+                "known only as the kernel runs");
         assertRefused(() -> device.launch(grid, item -> out[0] = item.sharedInts(minus)[0]), "negative: -2");
         String line = nextLine();
         GridKernel past = item -> out[item.localIndex()] = item.sharedInts(7)[item.localIndex()];
-        assertFault(() -> device.launch(grid, past), "Index 7 out of bounds for length 7 in a shared int[] (item 7)", line);
+        assertFault(
+                () -> device.launch(grid, past), "Index 7 out of bounds for length 7 in a shared int[] (item 7)", line);
         assertFault(() -> device.launch(grid, item -> out[0] = item.sharedInts(0)[0]), "for length 0");
-        assertFault(() -> device.launch(grid, item -> out[0] = item.broadcast(1, minus)), "cannot broadcast from item -2 of 8");
+        assertFault(
+                () -> device.launch(grid, item -> out[0] = item.broadcast(1, minus)),
+                "cannot broadcast from item -2 of 8");
     }
 
     @Test

@@ -1,34 +1,33 @@
 package dev.sugarcube.suite;
 
-import dev.sugarcube.KernelCode;
-import dev.sugarcube.testing.SpirvTools;
-import java.io.IOException;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
+import static dev.sugarcube.testing.Diagnostics.assertFault;
+import static dev.sugarcube.testing.Diagnostics.assertRefused;
+import static dev.sugarcube.testing.PlainGroups.assertSameAsJava;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.sugarcube.Atomics;
 import dev.sugarcube.Device;
 import dev.sugarcube.DeviceFeature;
 import dev.sugarcube.Grid;
+import dev.sugarcube.KernelCode;
 import dev.sugarcube.Reduction;
 import dev.sugarcube.Settings;
 import dev.sugarcube.Subgroup;
 import dev.sugarcube.Sugarcube;
 import dev.sugarcube.testing.NeverHangs;
 import dev.sugarcube.testing.OnEveryDevice;
+import dev.sugarcube.testing.SpirvTools;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import static dev.sugarcube.testing.Diagnostics.assertFault;
-import static dev.sugarcube.testing.PlainGroups.assertSameAsJava;
-import static dev.sugarcube.testing.Diagnostics.assertRefused;
-import java.util.function.IntUnaryOperator;
+import org.junit.jupiter.api.io.TempDir;
 
 @NeverHangs
 class SubgroupTest {
@@ -63,10 +62,14 @@ class SubgroupTest {
                     .flatMap(at -> {
                         int first = at - at % groupSize % size;
                         int end = Math.min(first + size, at - at % groupSize + groupSize);
-                        return IntStream.of(end, at + 1, at).map(to -> Arrays.stream(DATA, first, to).reduce(identity, (a, b) -> combine(op, a, b | 1)));
+                        return IntStream.of(end, at + 1, at)
+                                .map(to -> Arrays.stream(DATA, first, to)
+                                        .reduce(identity, (a, b) -> combine(op, a, b | 1)));
                     })
                     .toArray();
-            assertThat(actual).as("%s in groups of %d, subgroups of %d", op, groupSize, size).isEqualTo(expected);
+            assertThat(actual)
+                    .as("%s in groups of %d, subgroups of %d", op, groupSize, size)
+                    .isEqualTo(expected);
         }
     }
 
@@ -86,7 +89,8 @@ class SubgroupTest {
                 }
             }
         }
-        assertThatThrownBy(() -> Settings.of().with("cpuSubgroupSize", 12)).hasMessageContaining("a power of two from 1 to 32");
+        assertThatThrownBy(() -> Settings.of().with("cpuSubgroupSize", 12))
+                .hasMessageContaining("a power of two from 1 to 32");
     }
 
     @OnEveryDevice
@@ -115,10 +119,21 @@ class SubgroupTest {
                 int own = DATA[at];
                 IntUnaryOperator shuffle = lane -> lane >= 0 && lane < lanes.length ? lanes[lane] : own;
                 int any = Arrays.stream(lanes).anyMatch(value -> value % 16 == 0) ? 1 : 0;
-                assertThat(actual[at]).as("item %d of %d", at, groupSize).containsExactly(
-                        at % size, at / size, Math.ceilDiv(groupSize, size), lanes.length,
-                        IntStream.range(0, lanes.length).map(lane -> lanes[lane] >>> 31 << lane).sum(),
-                        any, 1 - any, shuffle.applyAsInt(at % size + 1), shuffle.applyAsInt(own % 40), lanes[lanes.length - 1]);
+                assertThat(actual[at])
+                        .as("item %d of %d", at, groupSize)
+                        .containsExactly(
+                                at % size,
+                                at / size,
+                                Math.ceilDiv(groupSize, size),
+                                lanes.length,
+                                IntStream.range(0, lanes.length)
+                                        .map(lane -> lanes[lane] >>> 31 << lane)
+                                        .sum(),
+                                any,
+                                1 - any,
+                                shuffle.applyAsInt(at % size + 1),
+                                shuffle.applyAsInt(own % 40),
+                                lanes[lanes.length - 1]);
             }
         }
     }
@@ -126,7 +141,9 @@ class SubgroupTest {
     @OnEveryDevice
     void floatsAndWideNumbersGiveJavasBits(Device device) {
         float[] floats = new float[150];
-        IntStream.range(0, floats.length).forEach(i -> floats[i] = i == 40 ? Float.NaN : i >= 75 && i < 107 ? (i % 3 == 0 ? -0f : 0f) : DATA[i] * 1e-7f);
+        IntStream.range(0, floats.length)
+                .forEach(i -> floats[i] =
+                        i == 40 ? Float.NaN : i >= 75 && i < 107 ? (i % 3 == 0 ? -0f : 0f) : DATA[i] * 1e-7f);
         assertSameAsJava(device, Grid.of(2, 75), new double[8 * 150], out -> item -> {
             Subgroup subgroup = item.subgroup();
             float value = floats[item.globalIndex()];
@@ -141,7 +158,10 @@ class SubgroupTest {
             out[at + 6] = subgroup.shuffle(value * 0.1, subgroup.lane() ^ 1) + subgroup.broadcast(value, 0);
             out[at + 7] = (double) (subgroup.shuffle(wide, 2) - subgroup.broadcast(wide, 0));
         });
-        assertFault(() -> device.launch(Grid.of(1, 8), item -> floats[0] = item.subgroup().reduce(Reduction.AND, 1f)), "only ints and longs");
+        assertFault(
+                () -> device.launch(
+                        Grid.of(1, 8), item -> floats[0] = item.subgroup().reduce(Reduction.AND, 1f)),
+                "only ints and longs");
     }
 
     @OnEveryDevice
@@ -215,13 +235,20 @@ class SubgroupTest {
                 sums[item.groupIndex()] = subgroup.reduce(Reduction.SUM, sum);
             }
         });
-        assertThat(sums).isEqualTo(IntStream.range(0, 8).map(group -> Arrays.stream(DATA, 256 * group, 256 * group + 256).sum()).toArray());
+        assertThat(sums)
+                .isEqualTo(IntStream.range(0, 8)
+                        .map(group -> Arrays.stream(DATA, 256 * group, 256 * group + 256)
+                                .sum())
+                        .toArray());
     }
 
     @OnEveryDevice
     void aSubgroupBarrierOrdersSharedMemory(Device device) {
         if (!device.info().has(DeviceFeature.SUBGROUP_BARRIERS)) {
-            assertRefused(() -> device.launch(Grid.of(1, 1), item -> item.subgroup().barrier()), "subgroup barriers, which this device lacks", "item.barrier()");
+            assertRefused(
+                    () -> device.launch(Grid.of(1, 1), item -> item.subgroup().barrier()),
+                    "subgroup barriers, which this device lacks",
+                    "item.barrier()");
             return;
         }
         assertSameAsJava(device, Grid.of(3, 128), new int[384], out -> item -> {

@@ -1,5 +1,10 @@
 package dev.sugarcube.suite;
 
+import static dev.sugarcube.testing.Diagnostics.assertRefused;
+import static dev.sugarcube.testing.Diagnostics.nextLine;
+import static dev.sugarcube.testing.PlainGroups.assertSameAsJava;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sugarcube.Atomics;
 import dev.sugarcube.Device;
 import dev.sugarcube.Grid;
@@ -9,17 +14,11 @@ import dev.sugarcube.KernelCode;
 import dev.sugarcube.Reduction;
 import dev.sugarcube.testing.NeverHangs;
 import dev.sugarcube.testing.OnEveryDevice;
+import java.io.Serializable;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static dev.sugarcube.testing.Diagnostics.assertRefused;
-import static dev.sugarcube.testing.Diagnostics.nextLine;
-import static dev.sugarcube.testing.PlainGroups.assertSameAsJava;
-
-import java.io.Serializable;
 
 /** Which barriers and subgroup operations are refused, and that those after items have parted and met again are not. */
 @NeverHangs
@@ -52,36 +51,44 @@ class UniformityTest {
             item.barrier();
         };
         String message = assertRefused(() -> device.launch(GRID, kernel));
-        assertThat(message.replaceAll("lambda\\$[\\w$]+", "lambda")).endsWith("""
+        assertThat(message.replaceAll("lambda\\$[\\w$]+", "lambda"))
+                .endsWith("""
                         UniformityTest.lambda(UniformityTest.java:%d)
                         Fix: let every item make the call, and guard only the loads and stores round it. If the items do \
                         agree on a value, as on one from a shared array, pass it through item.broadcast.""".formatted(line + 4))
-                .startsWith("Only part of a group may reach this barrier: the condition at UniformityTest.java:" + (line + 1) + " can differ between its items\n");
+                .startsWith("Only part of a group may reach this barrier: the condition at UniformityTest.java:"
+                        + (line + 1) + " can differ between its items\n");
     }
 
     @Test
     void loopsThatItemsLeaveAtDifferentTimesAreRefused() {
-        assertParts(item -> {
-            for (int i = item.localIndex(); i < 100; i += item.groupSize()) {
-                item.barrier();
-            }
-        }, "this barrier");
-        assertParts(item -> {
-            for (int i = 0; i < rounds; i++) {
-                item.barrier();
-                if (data[item.localIndex()] == i) {
-                    break;
-                }
-            }
-        }, "this barrier");
-        assertParts(item -> {
-            for (int i = 0; i < rounds; i++) {
-                if (data[item.localIndex()] == i) {
-                    continue;
-                }
-                item.barrier();
-            }
-        }, "this barrier");
+        assertParts(
+                item -> {
+                    for (int i = item.localIndex(); i < 100; i += item.groupSize()) {
+                        item.barrier();
+                    }
+                },
+                "this barrier");
+        assertParts(
+                item -> {
+                    for (int i = 0; i < rounds; i++) {
+                        item.barrier();
+                        if (data[item.localIndex()] == i) {
+                            break;
+                        }
+                    }
+                },
+                "this barrier");
+        assertParts(
+                item -> {
+                    for (int i = 0; i < rounds; i++) {
+                        if (data[item.localIndex()] == i) {
+                            continue;
+                        }
+                        item.barrier();
+                    }
+                },
+                "this barrier");
     }
 
     private static GridKernel meetingIf(Predicate<Item> test) {
@@ -128,13 +135,24 @@ class UniformityTest {
 
     @Test
     void everyKindOfMeetingIsChecked() {
-        assertParts(item -> written[0] = item.localIndex() < 3 ? item.broadcast(1, 0) : 1, "group may reach this broadcast");
-        assertParts(item -> written[0] = item.localIndex() < 3 ? item.sharedInts(1)[0] : 0, "allocation of a shared array");
+        assertParts(
+                item -> written[0] = item.localIndex() < 3 ? item.broadcast(1, 0) : 1,
+                "group may reach this broadcast");
+        assertParts(
+                item -> written[0] = item.localIndex() < 3 ? item.sharedInts(1)[0] : 0, "allocation of a shared array");
         String line = nextLine();
-        GridKernel partial = item -> written[0] = item.localIndex() < 3 ? item.subgroup().reduce(Reduction.OR, 1) : 1;
+        GridKernel vote = item -> written[0] = item.subgroup().ballot(true);
+        GridKernel partial = item -> {
+            if (item.localIndex() < 3) {
+                vote.run(item);
+            }
+        };
         assertParts(partial, "Only part of a subgroup may reach this subgroup operation", line, "subgroup.broadcast");
-        assertParts(item -> written[0] = item.broadcast(1, item.subgroup().index()), "group may name different sources");
-        assertParts(item -> written[0] = item.subgroup().broadcast(1, item.localIndex() & 1), "subgroup may name different sources");
+        assertParts(
+                item -> written[0] = item.broadcast(1, item.subgroup().index()), "group may name different sources");
+        assertParts(
+                item -> written[0] = item.subgroup().broadcast(1, item.localIndex() & 1),
+                "subgroup may name different sources");
     }
 
     @OnEveryDevice

@@ -1,5 +1,7 @@
 package dev.sugarcube.testing;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sugarcube.Device;
 import dev.sugarcube.Grid;
 import dev.sugarcube.GridKernel;
@@ -9,7 +11,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The oracle for kernels on grids: the {@code debug} device, where each item is a thread of plain Java. */
 public final class PlainGroups {
@@ -19,7 +20,9 @@ public final class PlainGroups {
 
     /** One with the same subgroups as the device. It stays open. */
     public static Device like(Device device) {
-        return BY_SUBGROUP_SIZE.computeIfAbsent(device.info().subgroupSize(), size -> Sugarcube.open("debug", Settings.of().with("cpuSubgroupSize", size)));
+        return BY_SUBGROUP_SIZE.computeIfAbsent(
+                device.info().subgroupSize(),
+                size -> Sugarcube.open("debug", Settings.of().with("cpuSubgroupSize", size)));
     }
 
     /**
@@ -31,7 +34,9 @@ public final class PlainGroups {
     public static <A> void assertSameAsJava(Device device, Grid grid, A output, Function<A, GridKernel> kernel) {
         A expected = PlainJava.copy(output);
         like(device).launch(grid, kernel.apply(expected));
-        assertThat(Objects.deepEquals(expected, output)).as("the kernel leaves its output as it was").isFalse();
+        assertThat(Objects.deepEquals(expected, output))
+                .as("the kernel leaves its output as it was")
+                .isFalse();
         A actual = PlainJava.copy(output);
         device.launch(grid, kernel.apply(actual));
         assertThat(actual).as("%s on %s", grid, device).isEqualTo(expected);

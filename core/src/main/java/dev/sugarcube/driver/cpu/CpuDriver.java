@@ -1,9 +1,8 @@
 package dev.sugarcube.driver.cpu;
 
-import dev.sugarcube.config.Key;
-
 import dev.sugarcube.DeviceKind;
 import dev.sugarcube.config.Config;
+import dev.sugarcube.config.Key;
 import dev.sugarcube.driver.Adapter;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Driver;
@@ -25,7 +24,8 @@ public final class CpuDriver implements Driver {
 
     @Override
     public List<Adapter> adapters(Config config) {
-        return List.of(new CpuAdapter(Runtime.getRuntime().availableProcessors(), config.get(Key.CPU_SUBGROUP_SIZE), false));
+        return List.of(
+                new CpuAdapter(Runtime.getRuntime().availableProcessors(), config.get(Key.CPU_SUBGROUP_SIZE), false));
     }
 
     /** The same memory, for kernels that run as plain Java. */
@@ -36,7 +36,9 @@ public final class CpuDriver implements Driver {
     private record CpuAdapter(int cores, int subgroupSize, boolean runsLambdas) implements Adapter {
         @Override
         public String name() {
-            return runsLambdas ? "plain Java" : cores + (cores == 1 ? " core" : " cores") + ", " + System.getProperty("os.arch");
+            return runsLambdas
+                    ? "plain Java"
+                    : cores + (cores == 1 ? " core" : " cores") + ", " + System.getProperty("os.arch");
         }
 
         @Override
@@ -57,7 +59,16 @@ public final class CpuDriver implements Driver {
         @Override
         public Limits limits() {
             return new Limits(
-                    Long.MAX_VALUE, Long.MAX_VALUE, Integer.MAX_VALUE, 1024, subgroupSize, SHARED_BYTES, Integer.MAX_VALUE, true, false, false);
+                    Long.MAX_VALUE,
+                    Long.MAX_VALUE,
+                    Integer.MAX_VALUE,
+                    1024,
+                    subgroupSize,
+                    SHARED_BYTES,
+                    Integer.MAX_VALUE,
+                    true,
+                    false,
+                    false);
         }
 
         @Override

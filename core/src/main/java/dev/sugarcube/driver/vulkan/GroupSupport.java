@@ -1,15 +1,5 @@
 package dev.sugarcube.driver.vulkan;
 
-import dev.sugarcube.ir.Shape;
-import java.util.Collection;
-import java.util.List;
-import org.lwjgl.system.MemoryStack;
-import org.lwjgl.vulkan.VkDeviceCreateInfo;
-import org.lwjgl.vulkan.VkPhysicalDevice;
-import org.lwjgl.vulkan.VkPhysicalDeviceFeatures2;
-import org.lwjgl.vulkan.VkPhysicalDeviceProperties2;
-import org.lwjgl.vulkan.VkPhysicalDeviceVulkan11Properties;
-
 import static org.lwjgl.vulkan.EXTShaderAtomicFloat.VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME;
 import static org.lwjgl.vulkan.EXTSubgroupSizeControl.VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME;
 import static org.lwjgl.vulkan.KHRShaderSubgroupUniformControlFlow.VK_KHR_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_EXTENSION_NAME;
@@ -20,9 +10,18 @@ import static org.lwjgl.vulkan.VK11.VK_SUBGROUP_FEATURE_SHUFFLE_BIT;
 import static org.lwjgl.vulkan.VK11.vkGetPhysicalDeviceFeatures2;
 import static org.lwjgl.vulkan.VK11.vkGetPhysicalDeviceProperties2;
 
+import dev.sugarcube.ir.Shape;
+import java.util.Collection;
+import java.util.List;
+import org.lwjgl.system.MemoryStack;
+import org.lwjgl.vulkan.VkDeviceCreateInfo;
+import org.lwjgl.vulkan.VkPhysicalDevice;
+import org.lwjgl.vulkan.VkPhysicalDeviceFeatures2;
+import org.lwjgl.vulkan.VkPhysicalDeviceProperties2;
 import org.lwjgl.vulkan.VkPhysicalDeviceShaderAtomicFloatFeaturesEXT;
 import org.lwjgl.vulkan.VkPhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR;
 import org.lwjgl.vulkan.VkPhysicalDeviceSubgroupSizeControlProperties;
+import org.lwjgl.vulkan.VkPhysicalDeviceVulkan11Properties;
 
 /**
  * What a physical device offers in subgroups and atomics on floats.
@@ -32,11 +31,13 @@ import org.lwjgl.vulkan.VkPhysicalDeviceSubgroupSizeControlProperties;
 record GroupSupport(int subgroupSize, boolean subgroupsReconverge, boolean addsFloats) {
     static final GroupSupport NONE = new GroupSupport(1, false, false);
 
-    private static final int OPERATIONS = VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT;
+    private static final int OPERATIONS =
+            VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT;
 
     static GroupSupport of(VkPhysicalDevice physical, Collection<String> extensions, MemoryStack stack) {
         var floats = VkPhysicalDeviceShaderAtomicFloatFeaturesEXT.calloc(stack).sType$Default();
-        var flow = VkPhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR.calloc(stack).sType$Default();
+        var flow = VkPhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR.calloc(stack)
+                .sType$Default();
         var features = VkPhysicalDeviceFeatures2.calloc(stack).sType$Default();
         if (extensions.contains(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME)) {
             features.pNext(floats);
@@ -45,30 +46,40 @@ record GroupSupport(int subgroupSize, boolean subgroupsReconverge, boolean addsF
             features.pNext(flow);
         }
         vkGetPhysicalDeviceFeatures2(physical, features);
-        return new GroupSupport(subgroupSize(physical, extensions, stack), flow.shaderSubgroupUniformControlFlow(), floats.shaderBufferFloat32AtomicAdd());
+        return new GroupSupport(
+                subgroupSize(physical, extensions, stack),
+                flow.shaderSubgroupUniformControlFlow(),
+                floats.shaderBufferFloat32AtomicAdd());
     }
 
     /** A driver that has several widths may run a kernel at any, whichever it names as its size. */
     private static int subgroupSize(VkPhysicalDevice physical, Collection<String> extensions, MemoryStack stack) {
         var version11 = VkPhysicalDeviceVulkan11Properties.calloc(stack).sType$Default();
         var widths = VkPhysicalDeviceSubgroupSizeControlProperties.calloc(stack).sType$Default();
-        var properties = VkPhysicalDeviceProperties2.calloc(stack).sType$Default().pNext(version11);
+        var properties =
+                VkPhysicalDeviceProperties2.calloc(stack).sType$Default().pNext(version11);
         boolean varies = extensions.contains(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME);
         vkGetPhysicalDeviceProperties2(physical, varies ? properties.pNext(widths) : properties);
         boolean isUsable = (version11.subgroupSupportedStages() & VK_SHADER_STAGE_COMPUTE_BIT) != 0
                 && (version11.subgroupSupportedOperations() & OPERATIONS) == OPERATIONS;
-        return isUsable ? Math.clamp(varies ? widths.minSubgroupSize() : version11.subgroupSize(), 1, Shape.MAX_SUBGROUP_SIZE) : 1;
+        return isUsable
+                ? Math.clamp(varies ? widths.minSubgroupSize() : version11.subgroupSize(), 1, Shape.MAX_SUBGROUP_SIZE)
+                : 1;
     }
 
     /** Asks a new device for the features, and adds their extensions to the list. */
     void enable(VkDeviceCreateInfo info, List<String> extensions, MemoryStack stack) {
         if (addsFloats) {
             extensions.add(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME);
-            info.pNext(VkPhysicalDeviceShaderAtomicFloatFeaturesEXT.calloc(stack).sType$Default().shaderBufferFloat32AtomicAdd(true));
+            info.pNext(VkPhysicalDeviceShaderAtomicFloatFeaturesEXT.calloc(stack)
+                    .sType$Default()
+                    .shaderBufferFloat32AtomicAdd(true));
         }
         if (subgroupsReconverge) {
             extensions.add(VK_KHR_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_EXTENSION_NAME);
-            info.pNext(VkPhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR.calloc(stack).sType$Default().shaderSubgroupUniformControlFlow(true));
+            info.pNext(VkPhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR.calloc(stack)
+                    .sType$Default()
+                    .shaderSubgroupUniformControlFlow(true));
         }
     }
 }

@@ -1,8 +1,5 @@
 package dev.sugarcube.driver.vulkan;
 
-import java.nio.ByteBuffer;
-import java.util.Collection;
-
 import static org.lwjgl.vulkan.VK12.VK_API_VERSION_1_2;
 import static org.lwjgl.vulkan.VK12.VK_PHYSICAL_DEVICE_TYPE_CPU;
 import static org.lwjgl.vulkan.VK12.VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
@@ -25,8 +22,10 @@ import dev.sugarcube.ir.Type;
 import dev.sugarcube.lower.Feature;
 import dev.sugarcube.lower.GridMapping;
 import dev.sugarcube.lower.Nesting;
+import java.nio.ByteBuffer;
 import java.nio.IntBuffer;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -103,7 +102,8 @@ final class VulkanAdapter implements Adapter {
                             .min()
                             .orElseThrow(),
                     Math.min(offered.maxComputeWorkGroupInvocations(), offered.maxComputeWorkGroupSize(0)),
- groups.subgroupSize(), unsigned(offered.maxComputeSharedMemorySize()),
+                    groups.subgroupSize(),
+                    unsigned(offered.maxComputeSharedMemorySize()),
                     Integer.MAX_VALUE,
                     false,
                     false,
@@ -235,7 +235,12 @@ final class VulkanAdapter implements Adapter {
                     instance,
                     device,
                     queueFamily,
-                    new SpirvTarget(features, floatModes, pushConstantBytes, nesting, new SpirvTarget.Subgroups(groups.subgroupsReconverge(), nesting.equals(Nesting.LAVAPIPE))));
+                    new SpirvTarget(
+                            features,
+                            floatModes,
+                            pushConstantBytes,
+                            nesting,
+                            new SpirvTarget.Subgroups(groups.subgroupsReconverge(), nesting.equals(Nesting.LAVAPIPE))));
         } catch (RuntimeException e) {
             vkDestroyDevice(device, null);
             throw e;
@@ -259,13 +264,15 @@ final class VulkanAdapter implements Adapter {
                             .sType$Default()
                             .bufferDeviceAddress(true)
                             .timelineSemaphore(true)
-.shaderBufferInt64Atomics(features.contains(Feature.LONG_ATOMICS))
-.shaderSharedInt64Atomics(features.contains(Feature.LONG_ATOMICS))
+                            .shaderBufferInt64Atomics(features.contains(Feature.LONG_ATOMICS))
+                            .shaderSharedInt64Atomics(features.contains(Feature.LONG_ATOMICS))
                             .storageBuffer8BitAccess(features.contains(Feature.BYTE_ARRAYS)));
             // A layered driver such as MoltenVK must be told that we know it to be one.
-            List<String> wanted = new ArrayList<>(extensions().contains(PORTABILITY_SUBSET) ? List.of(PORTABILITY_SUBSET) : List.of());
+            List<String> wanted = new ArrayList<>(
+                    extensions().contains(PORTABILITY_SUBSET) ? List.of(PORTABILITY_SUBSET) : List.of());
             groups.enable(info, wanted, stack);
-            info.ppEnabledExtensionNames(stack.pointers(wanted.stream().map(stack::UTF8).toArray(ByteBuffer[]::new)));
+            info.ppEnabledExtensionNames(
+                    stack.pointers(wanted.stream().map(stack::UTF8).toArray(ByteBuffer[]::new)));
             PointerBuffer handle = stack.mallocPointer(1);
             Results.check(vkCreateDevice(physical, info, null, handle), "vkCreateDevice");
             return new VkDevice(handle.get(0), physical, info, VK_API_VERSION_1_2);

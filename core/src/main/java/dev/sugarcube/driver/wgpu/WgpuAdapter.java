@@ -85,7 +85,8 @@ final class WgpuAdapter implements Adapter {
                 Math.min(storageBytes / 256 * 256, MAX_STORAGE_BYTES),
                 limit("maxComputeWorkgroupsPerDimension"),
                 Math.min(limit("maxComputeInvocationsPerWorkgroup"), limit("maxComputeWorkgroupSizeX")),
- subgroupSize, limit("maxComputeWorkgroupStorageSize"),
+                subgroupSize,
+                limit("maxComputeWorkgroupStorageSize"),
                 Math.min(
                         limit("maxStorageBuffersPerShaderStage") - (isMetal ? METAL_RESERVED_BUFFERS : 0),
                         limit("maxBindingsPerBindGroup") - 1),
@@ -156,7 +157,8 @@ final class WgpuAdapter implements Adapter {
     public WgpuBackend open() {
         // Metal may store a whole vector to change one component, which would undo a neighbour's store.
         WgslTarget target = new WgslTarget(features, !isMetal, Nesting.WGSL.on(name()));
-        return new WgpuBackend(openDevice(), target, kind, isMetal, limit("minUniformBufferOffsetAlignment"), validation);
+        return new WgpuBackend(
+                openDevice(), target, kind, isMetal, limit("minUniformBufferOffsetAlignment"), validation);
     }
 
     private WgpuDevice openDevice() {
@@ -166,7 +168,11 @@ final class WgpuAdapter implements Adapter {
         }
         CallbackTrap trap = new CallbackTrap();
         try (Arena arena = Arena.ofConfined()) {
-            int[] wanted = Stream.of(Code.FEATURE_TIMESTAMP_QUERY, Code.NATIVE_FEATURE_SUBGROUP, Code.NATIVE_FEATURE_SHADER_INT64, Code.NATIVE_FEATURE_SHADER_F64)
+            int[] wanted = Stream.of(
+                            Code.FEATURE_TIMESTAMP_QUERY,
+                            Code.NATIVE_FEATURE_SUBGROUP,
+                            Code.NATIVE_FEATURE_SHADER_INT64,
+                            Code.NATIVE_FEATURE_SHADER_F64)
                     .filter(this::has)
                     .mapToInt(feature -> feature.value)
                     .toArray();

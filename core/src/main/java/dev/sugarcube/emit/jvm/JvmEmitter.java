@@ -1,8 +1,5 @@
 package dev.sugarcube.emit.jvm;
 
-import dev.sugarcube.ir.Stmt.Allocate;
-import dev.sugarcube.ir.Stmt.Barrier;
-
 import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.ir.Coordinate;
 import dev.sugarcube.ir.Expr.Position;
@@ -13,7 +10,9 @@ import dev.sugarcube.ir.Regions;
 import dev.sugarcube.ir.Scalar;
 import dev.sugarcube.ir.SourceLines;
 import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Stmt.Allocate;
 import dev.sugarcube.ir.Stmt.Assign;
+import dev.sugarcube.ir.Stmt.Barrier;
 import dev.sugarcube.ir.Stmt.Block;
 import dev.sugarcube.ir.Stmt.Break;
 import dev.sugarcube.ir.Stmt.Continue;

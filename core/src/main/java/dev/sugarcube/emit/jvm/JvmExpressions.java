@@ -1,9 +1,5 @@
 package dev.sugarcube.emit.jvm;
 
-import java.util.stream.Stream;
-
-import dev.sugarcube.ir.Expr.Exchange;
-
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Expr;
 import dev.sugarcube.ir.Expr.Atomic;
@@ -12,6 +8,7 @@ import dev.sugarcube.ir.Expr.Bitcast;
 import dev.sugarcube.ir.Expr.Call;
 import dev.sugarcube.ir.Expr.Compare;
 import dev.sugarcube.ir.Expr.Convert;
+import dev.sugarcube.ir.Expr.Exchange;
 import dev.sugarcube.ir.Expr.Get;
 import dev.sugarcube.ir.Expr.Load;
 import dev.sugarcube.ir.Expr.Position;
@@ -32,6 +29,7 @@ import java.lang.constant.ConstantDescs;
 import java.lang.constant.MethodTypeDesc;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Pushes values and tests conditions. The IR has Java's semantics, so each operation is its own instruction. */
 final class JvmExpressions {
@@ -134,8 +132,11 @@ final class JvmExpressions {
             case COMPARE_AND_EXCHANGE -> "compareAndExchange";
             case MIN, MAX -> throw new IllegalStateException("Lowering has left an atomic " + atomic.op());
         };
-        List<ClassDesc> parameters = Stream.concat(Stream.of(atomic.memory()), atomic.operands().stream()).map(Slots::typeOf).toList();
-        code.invokevirtual(ConstantDescs.CD_VarHandle, name, MethodTypeDesc.of(Slots.describe(atomic.type()), parameters));
+        List<ClassDesc> parameters = Stream.concat(Stream.of(atomic.memory()), atomic.operands().stream())
+                .map(Slots::typeOf)
+                .toList();
+        code.invokevirtual(
+                ConstantDescs.CD_VarHandle, name, MethodTypeDesc.of(Slots.describe(atomic.type()), parameters));
     }
 
     /** Reads the top of the stack as the other type of its width. */

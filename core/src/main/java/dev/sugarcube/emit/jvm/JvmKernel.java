@@ -31,5 +31,4 @@ public abstract class JvmKernel {
      * @param starts likewise, where in that array the buffer starts
      */
     public abstract void run(long[] scalars, Object[] arrays, int[] starts, int from, int to, int row);
-
 }

@@ -1,10 +1,8 @@
 package dev.sugarcube.emit.jvm;
 
-import dev.sugarcube.ir.AtomicOp;
-import dev.sugarcube.lower.LowerAtomics;
-
 import dev.sugarcube.emit.Signature;
 import dev.sugarcube.emit.Target;
+import dev.sugarcube.ir.AtomicOp;
 import dev.sugarcube.ir.BinaryOp;
 import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.ir.Builder;
@@ -22,6 +20,7 @@ import dev.sugarcube.lower.AddStarts;
 import dev.sugarcube.lower.Arithmetic;
 import dev.sugarcube.lower.Feature;
 import dev.sugarcube.lower.LeaveSsa;
+import dev.sugarcube.lower.LowerAtomics;
 import java.util.EnumSet;
 import java.util.Set;
 

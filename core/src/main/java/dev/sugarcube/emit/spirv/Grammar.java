@@ -17,9 +17,11 @@ final class Grammar {
                     names("1 Shader 10 Float64 11 Int64 4433 StorageBuffer16BitAccess 4448 StorageBuffer8BitAccess"
                             + " 4464 DenormPreserve 4466 SignedZeroInfNanPreserve 4467 RoundingModeRTE"
                             + " 5347 PhysicalStorageBufferAddresses 12 Int64Atomics 61 GroupNonUniform"
- + " 64 GroupNonUniformBallot 65 GroupNonUniformShuffle 6033 AtomicFloat32AddEXT"),
+                            + " 64 GroupNonUniformBallot 65 GroupNonUniformShuffle 6033 AtomicFloat32AddEXT"),
             'M', names("1 GLSL450 5 GLCompute 5348 PhysicalStorageBuffer64"),
-            'X', names("17 LocalSize 4421 SubgroupUniformControlFlowKHR" + " 4459 DenormPreserve 4461 SignedZeroInfNanPreserve 4462 RoundingModeRTE"),
+            'X',
+                    names("17 LocalSize 4421 SubgroupUniformControlFlowKHR"
+                            + " 4459 DenormPreserve 4461 SignedZeroInfNanPreserve 4462 RoundingModeRTE"),
             'S', names("1 Input 4 Workgroup 6 Private 7 Function 9 PushConstant 5349 PhysicalStorageBuffer"),
             'D', names("2 Block 11 BuiltIn 35 Offset 42 NoContraction"),
             'B', names("24 NumWorkgroups 26 WorkgroupId 27 LocalInvocationId 41 SubgroupLocalInvocationId"),
@@ -73,7 +75,7 @@ final class Grammar {
         return Arrays.stream(op.name().split("_"))
                 .map(word -> word.charAt(0) + word.substring(1).toLowerCase(Locale.ROOT))
                 .collect(joining("", "Op", ""))
-.replaceFirst("Ext$", "EXT");
+                .replaceFirst("Ext$", "EXT");
     }
 
     private static Map<Integer, String> names(String pairs) {

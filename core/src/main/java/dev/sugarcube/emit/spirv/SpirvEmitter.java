@@ -1,12 +1,5 @@
 package dev.sugarcube.emit.spirv;
 
-import dev.sugarcube.ir.TempMap;
-import dev.sugarcube.ir.Kernel;
-
-import dev.sugarcube.ir.Stmt.Allocate;
-import dev.sugarcube.ir.Stmt.Barrier;
-import dev.sugarcube.ir.Expr.Exchange;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.emit.Signature;
@@ -18,17 +11,21 @@ import dev.sugarcube.ir.Expr.Bitcast;
 import dev.sugarcube.ir.Expr.Call;
 import dev.sugarcube.ir.Expr.Compare;
 import dev.sugarcube.ir.Expr.Convert;
+import dev.sugarcube.ir.Expr.Exchange;
 import dev.sugarcube.ir.Expr.Get;
 import dev.sugarcube.ir.Expr.Load;
 import dev.sugarcube.ir.Expr.Position;
 import dev.sugarcube.ir.Expr.Select;
 import dev.sugarcube.ir.Expr.Start;
 import dev.sugarcube.ir.Expr.Unary;
+import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Label;
 import dev.sugarcube.ir.Scalar;
 import dev.sugarcube.ir.SourceLines;
 import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Stmt.Allocate;
 import dev.sugarcube.ir.Stmt.Assign;
+import dev.sugarcube.ir.Stmt.Barrier;
 import dev.sugarcube.ir.Stmt.Block;
 import dev.sugarcube.ir.Stmt.Break;
 import dev.sugarcube.ir.Stmt.Continue;
@@ -40,6 +37,7 @@ import dev.sugarcube.ir.Stmt.Loop;
 import dev.sugarcube.ir.Stmt.Store;
 import dev.sugarcube.ir.Stmt.StoreWide;
 import dev.sugarcube.ir.Temp;
+import dev.sugarcube.ir.TempMap;
 import dev.sugarcube.ir.Type;
 import dev.sugarcube.ir.Value;
 import dev.sugarcube.ir.Variable;

@@ -3,9 +3,8 @@ package dev.sugarcube.emit.spirv;
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.ExchangeOp;
 import dev.sugarcube.ir.Scope;
-import dev.sugarcube.ir.Type;
-
 import dev.sugarcube.ir.Stmt.Barrier;
+import dev.sugarcube.ir.Type;
 
 /** Barriers and subgroup operations. */
 final class SpirvMeetings {
@@ -19,7 +18,9 @@ final class SpirvMeetings {
 
     void barrier(Barrier barrier) {
         int scope = scope(barrier.scope());
-        int semantics = Spec.SEMANTICS_ACQUIRE_RELEASE | Spec.SEMANTICS_WORKGROUP_MEMORY | (barrier.ordersBuffers() ? Spec.SEMANTICS_UNIFORM_MEMORY : 0);
+        int semantics = Spec.SEMANTICS_ACQUIRE_RELEASE
+                | Spec.SEMANTICS_WORKGROUP_MEMORY
+                | (barrier.ordersBuffers() ? Spec.SEMANTICS_UNIFORM_MEMORY : 0);
         if (barrier.scope() == Scope.SUBGROUP && subgroups.needNoWait()) {
             module.code.add(Op.MEMORY_BARRIER, scope, module.constant(Constant.of(semantics)));
         } else {
@@ -36,7 +37,8 @@ final class SpirvMeetings {
             }
             case HARDWARE_BALLOT -> {
                 module.require(Spec.CAPABILITY_SUBGROUP_BALLOT);
-                int words = module.op(Op.GROUP_NON_UNIFORM_BALLOT, module.vector(word, 4), scope(Scope.SUBGROUP), operands[0]);
+                int words = module.op(
+                        Op.GROUP_NON_UNIFORM_BALLOT, module.vector(word, 4), scope(Scope.SUBGROUP), operands[0]);
                 yield module.op(Op.VECTOR_EXTRACT_DYNAMIC, word, words, operands[1]);
             }
             case SHUFFLE, BROADCAST, BALLOT, GROUP_BROADCAST -> throw SpirvOperators.notLowered(op);

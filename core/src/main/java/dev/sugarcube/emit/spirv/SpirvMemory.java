@@ -1,18 +1,14 @@
 package dev.sugarcube.emit.spirv;
 
-import java.util.Set;
-
-import dev.sugarcube.ir.Expr.Atomic;
-
-import dev.sugarcube.ir.BinaryOp;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.ir.AtomicOp;
+import dev.sugarcube.ir.BinaryOp;
 import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Coordinate;
 import dev.sugarcube.ir.Element;
+import dev.sugarcube.ir.Expr.Atomic;
 import dev.sugarcube.ir.Expr.Binary;
 import dev.sugarcube.ir.LocalArray;
 import dev.sugarcube.ir.Memory;
@@ -22,6 +18,7 @@ import dev.sugarcube.ir.Value;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.ToIntFunction;
 
 /** Arguments, built-ins, buffers and local arrays. Buffers are reached by 64-bit address, so they may pass 4 GiB. */
@@ -113,7 +110,10 @@ final class SpirvMemory {
     int load(Memory memory, Value index, int lanes) {
         Element element = memory.element();
         if (memory instanceof LocalArray array) {
-            return recast(module.op(Op.LOAD, module.type(declared(array)), pointer(array, index)), declared(array), element.type());
+            return recast(
+                    module.op(Op.LOAD, module.type(declared(array)), pointer(array, index)),
+                    declared(array),
+                    element.type());
         }
         int loaded = load(pointer((Buffer) memory, index, element, lanes), element, lanes);
         return element.bytes() >= 4
@@ -139,7 +139,11 @@ final class SpirvMemory {
                 ? value
                 : module.op(Op.U_CONVERT, module.vector(module.type(element), lanes), value);
         module.code.add(
-                Op.STORE, pointer((Buffer) memory, index, element, lanes), stored, Spec.ACCESS_ALIGNED, element.bytes() * lanes);
+                Op.STORE,
+                pointer((Buffer) memory, index, element, lanes),
+                stored,
+                Spec.ACCESS_ALIGNED,
+                element.bytes() * lanes);
     }
 
     /** Of the atomics on floats, only the sum does not work on their bits. */
@@ -164,8 +168,14 @@ final class SpirvMemory {
         };
         int relaxed = module.constant(Constant.of(Spec.SEMANTICS_RELAXED));
         int[] operands = switch (update.memory()) {
-            case Buffer buffer -> new int[] {pointer(buffer, update.index(), Element.of(type), 1), module.constant(Constant.of(Spec.SCOPE_DEVICE)), relaxed};
-            case LocalArray array -> new int[] {pointer(array, update.index()), module.constant(Constant.of(Spec.SCOPE_WORKGROUP)), relaxed};
+            case Buffer buffer ->
+                new int[] {
+                    pointer(buffer, update.index(), Element.of(type), 1),
+                    module.constant(Constant.of(Spec.SCOPE_DEVICE)),
+                    relaxed
+                };
+            case LocalArray array ->
+                new int[] {pointer(array, update.index()), module.constant(Constant.of(Spec.SCOPE_WORKGROUP)), relaxed};
         };
         if (op == Op.ATOMIC_COMPARE_EXCHANGE) {
             operands = Section.concat(operands, relaxed);
@@ -197,7 +207,8 @@ final class SpirvMemory {
             // Neighbours then share an address. The index is not negative, so a signed base has not wrapped.
             int start = module.op(Op.I_MUL, wide, module.op(Op.S_CONVERT, wide, ids.applyAsInt(base)), size);
             int shared = module.op(Op.I_ADD, wide, requireNonNull(arguments.get(buffer)), start);
-            int bytesAhead = module.constant(Constant.of(ahead.bits() * buffer.element().bytes()));
+            int bytesAhead =
+                    module.constant(Constant.of(ahead.bits() * buffer.element().bytes()));
             return pointer(shared, bytesAhead, pointee, lanes);
         }
         int given = ids.applyAsInt(index);
@@ -213,7 +224,8 @@ final class SpirvMemory {
 
     private int pointer(LocalArray array, Value index) {
         boolean isTable = !array.table().isEmpty();
-        int storage = isTable ? Spec.STORAGE_PRIVATE : array.isShared() ? Spec.STORAGE_WORKGROUP : Spec.STORAGE_FUNCTION;
+        int storage =
+                isTable ? Spec.STORAGE_PRIVATE : array.isShared() ? Spec.STORAGE_WORKGROUP : Spec.STORAGE_FUNCTION;
         int element = module.type(declared(array));
         int variable = arrays.computeIfAbsent(array, _ -> {
             int type = module.array(element, Math.max(1, array.length()));

@@ -1,7 +1,5 @@
 package dev.sugarcube.emit.spirv;
 
-import java.util.EnumMap;
-
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Element;
 import dev.sugarcube.ir.SourceLines;
@@ -11,6 +9,7 @@ import java.nio.ByteOrder;
 import java.nio.IntBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -191,8 +190,12 @@ final class SpirvModule {
             require(Spec.EXTENSION_SUBGROUP_CONTROL_FLOW);
             entry.add(Op.EXECUTION_MODE, main, Spec.MODE_SUBGROUP_CONTROL_FLOW);
         }
-        target.floatModes().forEach(mode -> entry.add(
-                Op.EXECUTION_MODE, main, enable(mode.kind()), mode.type().bits()));
+        target.floatModes()
+                .forEach(mode -> entry.add(
+                        Op.EXECUTION_MODE,
+                        main,
+                        enable(mode.kind()),
+                        mode.type().bits()));
 
         Section needs = new Section();
         capabilities.forEach(capability -> needs.add(Op.CAPABILITY, capability));

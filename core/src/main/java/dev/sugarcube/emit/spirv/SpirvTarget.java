@@ -19,7 +19,8 @@ import java.util.Set;
  * @param floatModes the execution modes that the device supports
  * @param pushConstantBytes the most that can be passed as push constants
  */
-public record SpirvTarget(Set<Feature> features, List<FloatMode> floatModes, int pushConstantBytes, Nesting nesting, Subgroups subgroups)
+public record SpirvTarget(
+        Set<Feature> features, List<FloatMode> floatModes, int pushConstantBytes, Nesting nesting, Subgroups subgroups)
         implements Target {
     /**
      * How a device runs subgroups.

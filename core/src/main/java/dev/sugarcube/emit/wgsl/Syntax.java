@@ -1,14 +1,12 @@
 package dev.sugarcube.emit.wgsl;
 
-import dev.sugarcube.ir.ExchangeOp;
-
-import dev.sugarcube.ir.Stmt.Barrier;
-
 import dev.sugarcube.ir.BinaryOp;
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Coordinate;
+import dev.sugarcube.ir.ExchangeOp;
 import dev.sugarcube.ir.MathFunction;
 import dev.sugarcube.ir.Relation;
+import dev.sugarcube.ir.Stmt.Barrier;
 import dev.sugarcube.ir.Type;
 import dev.sugarcube.ir.UnaryOp;
 
@@ -160,8 +158,8 @@ final class Syntax {
                     case GROUP_COUNT_X -> "groups.x";
                     case GROUP_COUNT_Y -> "groups.y";
                     case GROUP_COUNT_Z -> "groups.z";
-case HARDWARE_LANE -> "lane";
-case COLUMN, ROW, GROUP_INDEX, SUBGROUP_INDEX -> throw notLowered(coordinate);
+                    case HARDWARE_LANE -> "lane";
+                    case COLUMN, ROW, GROUP_INDEX, SUBGROUP_INDEX -> throw notLowered(coordinate);
                 });
     }
 

@@ -1,18 +1,11 @@
 package dev.sugarcube.emit.wgsl;
 
-import dev.sugarcube.ir.TempMap;
-import java.util.Arrays;
-import dev.sugarcube.ir.Coordinate;
-
-import dev.sugarcube.ir.Stmt.Allocate;
-import dev.sugarcube.ir.Stmt.Barrier;
-import dev.sugarcube.ir.Expr.Exchange;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.emit.Signature;
 import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.ir.Constant;
+import dev.sugarcube.ir.Coordinate;
 import dev.sugarcube.ir.Expr;
 import dev.sugarcube.ir.Expr.Atomic;
 import dev.sugarcube.ir.Expr.Binary;
@@ -20,6 +13,7 @@ import dev.sugarcube.ir.Expr.Bitcast;
 import dev.sugarcube.ir.Expr.Call;
 import dev.sugarcube.ir.Expr.Compare;
 import dev.sugarcube.ir.Expr.Convert;
+import dev.sugarcube.ir.Expr.Exchange;
 import dev.sugarcube.ir.Expr.Get;
 import dev.sugarcube.ir.Expr.Load;
 import dev.sugarcube.ir.Expr.Position;
@@ -30,7 +24,9 @@ import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Scalar;
 import dev.sugarcube.ir.SourceLines;
 import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Stmt.Allocate;
 import dev.sugarcube.ir.Stmt.Assign;
+import dev.sugarcube.ir.Stmt.Barrier;
 import dev.sugarcube.ir.Stmt.Block;
 import dev.sugarcube.ir.Stmt.Break;
 import dev.sugarcube.ir.Stmt.Continue;
@@ -42,12 +38,13 @@ import dev.sugarcube.ir.Stmt.Loop;
 import dev.sugarcube.ir.Stmt.Store;
 import dev.sugarcube.ir.Stmt.StoreWide;
 import dev.sugarcube.ir.Temp;
+import dev.sugarcube.ir.TempMap;
 import dev.sugarcube.ir.Type;
 import dev.sugarcube.ir.Value;
 import dev.sugarcube.ir.Variable;
 import dev.sugarcube.ir.VerifiedKernel;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -132,9 +129,10 @@ final class WgslEmitter {
                 yield "}";
             }
             case Barrier barrier -> Syntax.barrier(barrier);
-case Break _ -> "break;";
+            case Break _ -> "break;";
             case Continue _ -> "continue;";
-            case Block _, Allocate _, Fail _ -> throw Syntax.notLowered(stmt.getClass().getSimpleName());
+            case Block _, Allocate _, Fail _ ->
+                throw Syntax.notLowered(stmt.getClass().getSimpleName());
         };
         text.append(rest).append('\n');
     }

@@ -1,14 +1,11 @@
 package dev.sugarcube.emit.wgsl;
 
-import dev.sugarcube.ir.Element;
-import java.util.Arrays;
-import java.util.LinkedHashSet;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.sugarcube.ir.AtomicOp;
 import dev.sugarcube.ir.Buffer;
+import dev.sugarcube.ir.Element;
 import dev.sugarcube.ir.Expr.Atomic;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.LocalArray;
@@ -18,8 +15,10 @@ import dev.sugarcube.ir.Stmt.Let;
 import dev.sugarcube.ir.Stmt.LoadWide;
 import dev.sugarcube.ir.Stmt.StoreWide;
 import dev.sugarcube.ir.Type;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -54,7 +53,9 @@ final class WgslMemory {
     /** Only integers can be atomic, so floats that are lie in memory as their bits. */
     private String elementType(Memory memory) {
         Type type = memory.element().type();
-        return isAtomic(memory) ? "atomic<" + Syntax.type(type.asInteger()) + ">" : Syntax.type(isTable(memory) ? type.asInteger() : type);
+        return isAtomic(memory)
+                ? "atomic<" + Syntax.type(type.asInteger()) + ">"
+                : Syntax.type(isTable(memory) ? type.asInteger() : type);
     }
 
     /** The declarations of the shared arrays. */
@@ -79,7 +80,8 @@ final class WgslMemory {
                             }
                           }
                           return found;
-                        }""".formatted(name(memory), Syntax.type(memory.element().type().asInteger())))
+                        }""".formatted(
+                        name(memory), Syntax.type(memory.element().type().asInteger())))
                 .toList();
     }
 
@@ -97,13 +99,14 @@ final class WgslMemory {
     List<String> locals() {
         return arrays.keySet().stream()
                 .filter(LocalArray::isPrivate)
-                .map(array -> "var " + name(array) + ": "
-                        + type(array) + ";")
+                .map(array -> "var " + name(array) + ": " + type(array) + ";")
                 .toList();
     }
 
     String load(Memory memory, String index) {
-        return fromStored(memory, isAtomic(memory) ? Syntax.call("atomicLoad", "&" + element(memory, index)) : element(memory, index));
+        return fromStored(
+                memory,
+                isAtomic(memory) ? Syntax.call("atomicLoad", "&" + element(memory, index)) : element(memory, index));
     }
 
     String store(Memory memory, String index, String value) {
@@ -125,13 +128,17 @@ final class WgslMemory {
             case XOR -> "atomicXor";
             case COMPARE_AND_EXCHANGE -> "exchange_" + name(memory);
         };
-        String[] arguments = Arrays.stream(operands).map(operand -> toStored(memory, operand)).toArray(String[]::new);
+        String[] arguments = Arrays.stream(operands)
+                .map(operand -> toStored(memory, operand))
+                .toArray(String[]::new);
         arguments[0] = op == AtomicOp.COMPARE_AND_EXCHANGE ? operands[0] : "&" + element(memory, operands[0]);
         return fromStored(memory, Syntax.call(function, arguments));
     }
 
     private String toStored(Memory memory, String value) {
-        return holdsBits(memory) ? Syntax.bitcast(Syntax.type(memory.element().type().asInteger()), value) : value;
+        return holdsBits(memory)
+                ? Syntax.bitcast(Syntax.type(memory.element().type().asInteger()), value)
+                : value;
     }
 
     private String fromStored(Memory memory, String stored) {
@@ -162,7 +169,10 @@ final class WgslMemory {
 
     private boolean isAtomic(Memory memory) {
         // A buffer of narrow elements is accessed as one of ints.
-        return atomic.contains(memory) || (memory instanceof Buffer buffer && buffer.element().bytes() < Integer.BYTES && atomic.contains(new Buffer(buffer.index(), Element.INT)));
+        return atomic.contains(memory)
+                || (memory instanceof Buffer buffer
+                        && buffer.element().bytes() < Integer.BYTES
+                        && atomic.contains(new Buffer(buffer.index(), Element.INT)));
     }
 
     private boolean isVectors(Memory memory) {

@@ -1,7 +1,5 @@
 package dev.sugarcube.runtime.cache;
 
-import dev.sugarcube.lower.GroupLowering;
-
 import dev.sugarcube.config.Config;
 import dev.sugarcube.config.Key;
 import dev.sugarcube.config.Log;
@@ -15,6 +13,7 @@ import dev.sugarcube.ir.Diagnostic;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Printer;
 import dev.sugarcube.lower.Arithmetic;
+import dev.sugarcube.lower.GroupLowering;
 import dev.sugarcube.runtime.stream.Gate;
 import java.nio.charset.StandardCharsets;
 import java.util.Collections;
@@ -57,7 +56,8 @@ public final class Compiler {
         Kernel kernel = placed.kernel();
         Signature signature = placed.signature();
         requireFewBuffers(kernel, signature);
-        Arithmetic arithmetic = variant.assuming(target.isGrid() && Arithmetic.matters(kernel) ? measured.get() : Arithmetic.EXACT);
+        Arithmetic arithmetic =
+                variant.assuming(target.isGrid() && Arithmetic.matters(kernel) ? measured.get() : Arithmetic.EXACT);
         byte[] code = code(kernel, signature, arithmetic);
         if (dump != null) {
             dump.write(variant, arithmetic, code);

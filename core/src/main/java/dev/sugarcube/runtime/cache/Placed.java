@@ -1,7 +1,5 @@
 package dev.sugarcube.runtime.cache;
 
-import dev.sugarcube.lower.GroupLowering;
-
 import dev.sugarcube.emit.Signature;
 import dev.sugarcube.emit.Target;
 import dev.sugarcube.ir.Failure;
@@ -9,6 +7,7 @@ import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.lower.Arithmetic;
 import dev.sugarcube.lower.DeadCode;
 import dev.sugarcube.lower.GridMapping;
+import dev.sugarcube.lower.GroupLowering;
 import dev.sugarcube.lower.ReportFaults;
 import dev.sugarcube.lower.WidenAccesses;
 import java.util.List;

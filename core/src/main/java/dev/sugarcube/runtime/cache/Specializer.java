@@ -1,15 +1,14 @@
 package dev.sugarcube.runtime.cache;
 
-import dev.sugarcube.ir.Shape;
-import dev.sugarcube.lower.GroupLowering;
-
 import dev.sugarcube.analysis.Ranges;
 import dev.sugarcube.frontend.Program;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Regions;
 import dev.sugarcube.ir.Scalar;
+import dev.sugarcube.ir.Shape;
 import dev.sugarcube.ir.Stmt.Fail;
 import dev.sugarcube.lower.DeadCode;
+import dev.sugarcube.lower.GroupLowering;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -49,7 +48,11 @@ public final class Specializer {
         this.program = program;
         this.checks = DeadCode.keepFailures(program.kernel());
         Stream<Scalar> used = (program.mayRace() ? program.kernel() : checks).scalars().stream();
-        this.relevant = Stream.concat(program.kernel().shape().counts() == Shape.Counts.AXES ? Stream.of(Scalar.WIDTH, Scalar.GRID_FIRST, Scalar.GRID_SECOND) : Stream.of(Scalar.WIDTH, Scalar.HEIGHT), used)
+        this.relevant = Stream.concat(
+                        program.kernel().shape().counts() == Shape.Counts.AXES
+                                ? Stream.of(Scalar.WIDTH, Scalar.GRID_FIRST, Scalar.GRID_SECOND)
+                                : Stream.of(Scalar.WIDTH, Scalar.HEIGHT),
+                        used)
                 .filter(scalar -> scalar.type().isInteger())
                 .mapToInt(Scalar::index)
                 .toArray();

@@ -36,9 +36,7 @@ final class GpuAllocation extends GpuBenchmark {
 
     private static final int MANY_TIMES_FEW = 100;
 
-    /** The JVM warms up until its young generation has been used once, since memory that is new to it is slow. */
-    private static final Timing TIMING = new Timing(10, 600, 21);
-
+    private static final Timing TIMING = new Timing(10, 100, 21);
     private static final Timing PEER_TIMING = new Timing(10, 10, 21);
 
     private final Case which;
@@ -65,40 +63,59 @@ final class GpuAllocation extends GpuBenchmark {
     @Override
     Row measure(String work, DeviceInfo gpu, Setup setup) throws IOException, InterruptedException {
         int live = liveArrays(setup.sizes());
-        double ours = secondsPerArray(gpu, live);
         if (which == Case.MANY_AGAINST_FEW) {
             int few = live / MANY_TIMES_FEW;
-            return Row.ofLatency(work, ours, String.format(Locale.ROOT, "with %,d live", few), OptionalDouble.of(secondsPerArray(gpu, few)), 1.25);
+            try (WarmPool large = new WarmPool(gpu, live); WarmPool small = new WarmPool(gpu, few)) {
+                double[] seconds = TIMING.secondsPerLaunch(large.work(), small.work());
+                String peer = String.format(Locale.ROOT, "with %,d live", few);
+                return Row.ofLatency(work, seconds[0] / STEPS, peer, OptionalDouble.of(seconds[1] / STEPS), 1.25);
+            }
+        }
+        double ours;
+        try (WarmPool pool = new WarmPool(gpu, live)) {
+            ours = TIMING.secondsPerLaunch(pool.work())[0] / STEPS;
         }
         return Row.ofLatency(work, ours, "torch.empty", setup.pyTorch().secondsPerStep("empty", live, STEPS, PEER_TIMING), 1.0);
     }
 
-    private static double secondsPerArray(DeviceInfo gpu, int live) throws IOException {
-        Path log = Files.createTempFile("sugarcube-pages", ".log");
-        // The cpu device has no pool, and would log every array.
-        Settings settings = Settings.of().with("log.memory.level", gpu.isGpu() ? "basic" : "off").with("log.memory.sink", "file:" + log);
-        try (Device device = Sugarcube.open(gpu.id(), settings)) {
+    /** A device with live arrays. Closing it throws if it has reserved or freed a page since it was warm. */
+    private static final class WarmPool implements AutoCloseable {
+        private final Path log = Files.createTempFile("sugarcube-pages", ".log");
+        private final Device device;
+        private final List<FloatArray> arrays;
+        private final int[] lengths;
+        private final long logged;
+
+        WarmPool(DeviceInfo gpu, int live) throws IOException {
+            // The cpu device has no pool, and would log every array.
+            device = Sugarcube.open(gpu.id(), Settings.of().with("log.memory.level", gpu.isGpu() ? "basic" : "off").with("log.memory.sink", "file:" + log));
             SplittableRandom random = new SplittableRandom(1);
-            List<FloatArray> arrays = random.ints(2L * live, 1, MAX_LENGTH + 1).mapToObj(device::uninitializedFloats).toList();
+            arrays = random.ints(2L * live, 1, MAX_LENGTH + 1).mapToObj(device::uninitializedFloats).toList();
             IntStream.range(0, live).forEach(i -> arrays.get(2 * i).close());
-            int[] lengths = random.ints(STEPS, 1, MAX_LENGTH + 1).toArray();
-            Runnable steps = () -> {
-                for (int length : lengths) {
-                    device.uninitializedFloats(length).close();
-                }
-            };
-            steps.run();
-            long logged = Files.size(log);
+            lengths = random.ints(STEPS, 1, MAX_LENGTH + 1).toArray();
+            allocateAndClose();
+            logged = Files.size(log);
+        }
 
-            double seconds = TIMING.secondsPerLaunch(new Timing.Work(steps, () -> {}))[0] / STEPS;
+        Timing.Work work() {
+            return new Timing.Work(this::allocateAndClose, () -> {});
+        }
 
-            if (Files.size(log) != logged || device.memory().arrays() != live) {
-                throw new IllegalStateException("the warm pool has called the driver or lost count: " + device.memory());
+        private void allocateAndClose() {
+            for (int length : lengths) {
+                device.uninitializedFloats(length).close();
             }
-            Reference.reachabilityFence(arrays);
-            return seconds;
-        } finally {
-            Files.delete(log);
+        }
+
+        @Override
+        public void close() throws IOException {
+            try (device) {
+                if (Files.size(log) != logged || device.memory().arrays() != arrays.size() / 2) {
+                    throw new IllegalStateException("the warm pool has called the driver or lost count: " + device.memory());
+                }
+            } finally {
+                Files.delete(log);
+            }
         }
     }
 }

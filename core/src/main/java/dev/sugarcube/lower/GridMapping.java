@@ -131,6 +131,22 @@ public final class GridMapping {
         return tilesAcross * Math.ceilDiv(height, GROUP_SIZE >> tileBits);
     }
 
+    /**
+     * Folds a line of groups into rows, and returns how many each has. The kernel gets that as a scalar where it can: on
+     * NVIDIA, asking for the grid's size adds a tenth to the time of a tiny kernel.
+     */
+    public int columns(long[] scalars, long groups, long rows) {
+        int columns = (int) Math.ceilDiv(groups, rows);
+        if (isPlainLine()) {
+            scalars[Scalar.GRID_SECOND.index()] = columns;
+        }
+        return columns;
+    }
+
+    private boolean isPlainLine() {
+        return dimensions == 1 && !shape.isGrouped();
+    }
+
     private static int bitsFor(long count) {
         return Long.SIZE - Long.numberOfLeadingZeros(count - 1);
     }
@@ -140,8 +156,9 @@ public final class GridMapping {
         Builder ir = new Builder();
         return kernel.withBody(ir.region(() -> {
             Value layer = kernel.shape().isGrouped() ? ir.position(Coordinate.GROUP_Z) : Constant.of(0);
-            Value line = next(ir, layer, Coordinate.GROUP_COUNT_Y, Coordinate.GROUP_Y);
-            Value group = next(ir, line, Coordinate.GROUP_COUNT_X, Coordinate.GROUP_X);
+            Value line = next(ir, layer, ir.position(Coordinate.GROUP_COUNT_Y), Coordinate.GROUP_Y);
+            Value columns = isPlainLine() ? Scalar.GRID_SECOND : ir.position(Coordinate.GROUP_COUNT_X);
+            Value group = next(ir, line, columns, Coordinate.GROUP_X);
             Value local = ir.position(Coordinate.INDEX_IN_GROUP);
             if (dimensions == 2) {
                 tile(ir, kernel, group, local);
@@ -178,8 +195,8 @@ public final class GridMapping {
         return wide.isEmpty() ? groupSize : groupSize * LANES;
     }
 
-    private static Value next(Builder ir, Value outer, Coordinate count, Coordinate position) {
-        return ir.binary(BinaryOp.ADD, ir.binary(BinaryOp.MULTIPLY, outer, ir.position(count)), ir.position(position));
+    private static Value next(Builder ir, Value outer, Value count, Coordinate position) {
+        return ir.binary(BinaryOp.ADD, ir.binary(BinaryOp.MULTIPLY, outer, count), ir.position(position));
     }
 
     private static void tile(Builder ir, Kernel kernel, Value group, Value local) {

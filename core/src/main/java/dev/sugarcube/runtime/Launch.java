@@ -239,7 +239,7 @@ final class Launch {
                     + " groups: the limit is " + Math.min((long) most * most, Integer.MAX_VALUE - rows)
                     + ".\nFix: split it into several launches.");
         }
-        return new Groups.Counted((int) Math.ceilDiv(groups, rows), (int) rows, 1);
+        return new Groups.Counted(executable.mapping().columns(scalars, groups, rows), (int) rows, 1);
     }
 
     private Use useOf(Buffer buffer) {

@@ -235,6 +235,7 @@ final class VulkanAdapter implements Adapter {
                     instance,
                     device,
                     queueFamily,
+                    kind(),
                     new SpirvTarget(
                             features,
                             floatModes,

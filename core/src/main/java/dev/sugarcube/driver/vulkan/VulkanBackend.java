@@ -1,5 +1,7 @@
 package dev.sugarcube.driver.vulkan;
 
+import dev.sugarcube.DeviceKind;
+
 import static org.lwjgl.vulkan.VK10.VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT;
 import static org.lwjgl.vulkan.VK10.VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
 import static org.lwjgl.vulkan.VK12.VK_NULL_HANDLE;
@@ -52,6 +54,10 @@ import org.lwjgl.vulkan.VkTimelineSemaphoreSubmitInfo;
 
 /** A logical device with one queue. Tickets are the values of a timeline semaphore. */
 final class VulkanBackend implements Backend {
+    /** A thread that sleeps in NVIDIA's wait wakes 0.1 to 0.5 ms late, which only a longer wait can afford. */
+    private static final long GPU_SPIN_NANOS = 5_000_000;
+
+    private final long spinNanos;
     private final VulkanInstance instance;
     private final VkDevice device;
     private final SpirvTarget target;
@@ -66,7 +72,8 @@ final class VulkanBackend implements Backend {
     private long submittedTicket;
     private volatile long completedTicket;
 
-    VulkanBackend(VulkanInstance instance, VkDevice device, int queueFamily, SpirvTarget target) {
+    VulkanBackend(VulkanInstance instance, VkDevice device, int queueFamily, DeviceKind kind, SpirvTarget target) {
+        this.spinNanos = kind == DeviceKind.SOFTWARE ? 0 : GPU_SPIN_NANOS;
         this.instance = instance;
         this.device = device;
         this.target = target;
@@ -200,7 +207,14 @@ final class VulkanBackend implements Backend {
                     .semaphoreCount(1)
                     .pSemaphores(stack.longs(timeline))
                     .pValues(stack.longs(ticket));
-            int result = vkWaitSemaphores(device, info, timeout.toNanos());
+            long spinEnd = System.nanoTime() + Math.min(spinNanos, timeout.toNanos());
+            int result = VK_TIMEOUT;
+            while (result == VK_TIMEOUT && System.nanoTime() - spinEnd < 0) {
+                result = vkWaitSemaphores(device, info, 0);
+            }
+            if (result == VK_TIMEOUT) {
+                result = vkWaitSemaphores(device, info, Math.max(0, timeout.toNanos() - spinNanos));
+            }
             if (result == VK_TIMEOUT) {
                 return false;
             }

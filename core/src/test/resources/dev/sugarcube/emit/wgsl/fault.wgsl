@@ -1,5 +1,6 @@
 struct Constants {
   s0: i32,
+  s3: i32,
   s4: i32,
   start0: i32,
   start1: i32,
@@ -17,6 +18,7 @@ fn main(
   @builtin(num_workgroups) groups: vec3<u32>,
 ) {
   let s0 = constants.s0;
+  let s3 = constants.s3;
   let s4 = constants.s4;
   let start0 = constants.start0;
   let start1 = constants.start1;
@@ -28,62 +30,61 @@ fn main(
   var v2: i32;
   var v3: i32;
   let t0 = i32(group.y);
-  let t1 = i32(groups.x);
-  let t2 = t0 * t1;
-  let t3 = i32(group.x);
-  let t4 = t2 + t3;
-  let t5 = i32(item.x);
-  let t6 = t4 * 256i;
-  let t7 = t6 + t5;
-  let t8 = bitcast<u32>(t7) < bitcast<u32>(s0);
-  if t8 {
+  let t1 = t0 * s3;
+  let t2 = i32(group.x);
+  let t3 = t1 + t2;
+  let t4 = i32(item.x);
+  let t5 = t3 * 256i;
+  let t6 = t5 + t4;
+  let t7 = bitcast<u32>(t6) < bitcast<u32>(s0);
+  if t7 {
     v0 = false;
     v1 = false;
     v2 = 0i;
     loop {
-      let t9 = v2;
-      let t10 = t9 >= t7;
-      if t10 {
+      let t8 = v2;
+      let t9 = t8 >= t6;
+      if t9 {
         break;
       }
-      let t11 = start1;
-      let t12 = t7 + t11;
-      let t13 = t5 & s4;
-      let t14 = t12 ^ t13;
-      let t15 = b1[t14];
-      let t16 = t15 == i64(-9223372036854775807 - 1);
-      if t16 {
+      let t10 = start1;
+      let t11 = t6 + t10;
+      let t12 = t4 & s4;
+      let t13 = t11 ^ t12;
+      let t14 = b1[t13];
+      let t15 = t14 == i64(-9223372036854775807 - 1);
+      if t15 {
         v3 = 0i;
         v1 = true;
         break;
       }
-      let t17 = b1[t14];
-      let t18 = i64(t9);
-      let t19 = t17 + t18;
-      b1[t12] = t19;
-      let t20 = t9 + 1i;
-      v2 = t20;
+      let t16 = b1[t13];
+      let t17 = i64(t8);
+      let t18 = t16 + t17;
+      b1[t11] = t18;
+      let t19 = t8 + 1i;
+      v2 = t19;
       continue;
     }
-    let t21 = v1;
-    let t22 = !t21;
-    if t22 {
+    let t20 = v1;
+    let t21 = !t20;
+    if t21 {
       v0 = true;
     }
-    let t23 = v0;
-    let t24 = !t23;
-    if t24 {
-      let t25 = v3;
-      let t26 = start0;
-      let t27 = atomicOr(&b0[t26], 1i);
-      let t28 = t27 == 0i;
-      if t28 {
-        let t29 = t26 + 1i;
-        atomicStore(&b0[t29], t25);
-        let t30 = t26 + 2i;
-        atomicStore(&b0[t30], t7);
-        let t31 = t26 + 3i;
-        atomicStore(&b0[t31], 0i);
+    let t22 = v0;
+    let t23 = !t22;
+    if t23 {
+      let t24 = v3;
+      let t25 = start0;
+      let t26 = atomicOr(&b0[t25], 1i);
+      let t27 = t26 == 0i;
+      if t27 {
+        let t28 = t25 + 1i;
+        atomicStore(&b0[t28], t24);
+        let t29 = t25 + 2i;
+        atomicStore(&b0[t29], t6);
+        let t30 = t25 + 3i;
+        atomicStore(&b0[t30], 0i);
       }
       v0 = true;
     }

@@ -14,7 +14,7 @@ import dev.sugarcube.runtime.stream.Allocation;
 import dev.sugarcube.runtime.stream.Gate;
 import dev.sugarcube.runtime.stream.Scheduler;
 import java.util.List;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Takes memory from the pools, and when there is none, frees what it can and tries again. */
@@ -52,18 +52,18 @@ public final class Allocator {
         if (!isPersistent && gate.call(() -> pools.lacksPageSizeFor(bytes))) {
             relocate(false);
         }
-        return take(bytes, () -> Allocation.in(pools.takeArray(element, bytes, isPersistent), bytes, zeroed));
+        return take(bytes, pressed -> Allocation.in(pools.takeArray(element, bytes, isPersistent, pressed), bytes, zeroed));
     }
 
     /** Staging or pinned memory. */
     public Block takeHost(Storage.Kind kind, long bytes) {
         requireWithinLimit(bytes);
-        return take(bytes, () -> pools.takeHost(kind, bytes));
+        return take(bytes, _ -> pools.takeHost(kind, bytes));
     }
 
     Allocation allocateCounts() {
         int bytes = 3 * Integer.BYTES;
-        return take(bytes, () -> Allocation.in(pools.takeCounts(), bytes, false));
+        return take(bytes, _ -> Allocation.in(pools.takeCounts(), bytes, false));
     }
 
     public void release(Block block) {
@@ -78,13 +78,15 @@ public final class Allocator {
         }
     }
 
-    private <T> T take(long bytes, Supplier<T> fromPool) {
+    /** The function is told whether an earlier try has failed. */
+    private <T> T take(long bytes, Function<Boolean, T> fromPool) {
         List<SugarcubeException> failedRemedies = List.of();
         for (int tried = 0; ; tried++) {
+            boolean pressed = tried > 0;
             try {
                 return gate.call(() -> {
                     gate.requireOpen();
-                    return fromPool.get();
+                    return fromPool.apply(pressed);
                 });
             } catch (DeviceLostException e) {
                 throw scheduler.lose(e);

@@ -192,6 +192,21 @@ class MemoryTest {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource({"1, 100000", "7000000, 1"})
+    void onAFullDeviceAnArrayTakesRoomInAPageForOtherSizes(int first, int second) {
+        try (FakeDevice fake = new FakeAdapter().roomy().memoryBytes(8 * MIB).start()) {
+            try (ByteArray older = fake.device().bytes(first);
+                    ByteArray newer = fake.device().bytes(second)) {
+                older.set(first - 1, (byte) 1);
+                newer.set(0, (byte) 2);
+                assertThat(List.of(older.get(first - 1), newer.get(0))).containsExactly((byte) 1, (byte) 2);
+                assertThat(fake.device().memory().usedBytes()).isEqualTo(first + second);
+            }
+            fake.assertNothingIsHeld();
+        }
+    }
+
     @Test
     void forgottenArraysMakeRoomForNewOnes() {
         try (FakeDevice fake = new FakeAdapter().memoryBytes(2 * MIB).start()) {

@@ -1,5 +1,8 @@
 package dev.sugarcube.runtime.memory;
 
+import dev.sugarcube.DeviceMemoryException;
+import org.jspecify.annotations.Nullable;
+
 import static dev.sugarcube.runtime.memory.SizeClasses.MIB;
 
 import dev.sugarcube.config.Config;
@@ -70,12 +73,34 @@ public final class Pools {
                 : new SlicedPool(pages, purpose, MIB, MAX_IDLE_STAGING_BYTES);
     }
 
-    /** Device memory that the usage report counts as an array. */
-    public Block takeArray(Element element, long bytes, boolean isPersistent) {
+    /**
+     * Device memory that the usage report counts as an array.
+     *
+     * @param pressed whether memory has run out, so that a page for arrays of other sizes will do
+     */
+    public Block takeArray(Element element, long bytes, boolean isPersistent, boolean pressed) {
         pages.allocations++;
-        Block block = (isPersistent ? persistent : poolFor(bytes)).take(element, Block.align(bytes));
+        Block block;
+        try {
+            block = (isPersistent ? persistent : poolFor(bytes)).take(element, Block.align(bytes));
+        } catch (DeviceMemoryException e) {
+            block = pressed && !isPersistent ? anyGap(Block.align(bytes)) : null;
+            if (block == null) {
+                throw e;
+            }
+        }
         pages.count(block, bytes);
         return block;
+    }
+
+    private @Nullable Block anyGap(long bytes) {
+        for (Pool pool : List.of(small, large)) {
+            Block block = pool instanceof SlicedPool sliced ? sliced.fit(bytes) : null;
+            if (block != null) {
+                return block;
+            }
+        }
+        return null;
     }
 
     private Pool poolFor(long bytes) {

@@ -97,7 +97,7 @@ public final class DeviceStream extends Launcher implements AutoCloseable {
         }
     }
 
-    /** Starts to time this stream's work. */
+    /** Starts to time this stream's work, unless it has errors that are known by now, which this throws. */
     public ProfileWindow startProfile() {
         return new ProfileWindow(runtime, target());
     }

@@ -253,6 +253,22 @@ class ProfileTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {0, 28})
+    void startingAWindowThrowsTheErrorsThatAreKnownOnceAndOpensNothing(int budget) {
+        try (FakeDevice fake = new FakeAdapter().start(Settings.of().with("queryBudget", budget))) {
+            Device device = fake.device();
+            try (IntArray array = device.ints(1)) {
+                Kernels.spoil(device, array, 1);
+                device.newStream().sync();
+                assertFault(device::startProfile, Kernels.FAILURE);
+                assertThat(device.profile(() -> Kernels.set(device, array, 1)).duration())
+                        .isPresent();
+            }
+            fake.assertNothingIsHeld();
+        }
+    }
+
     @Test
     void aRefusedSubmissionFailsTheWindowAndItsTimestampsAreNeverRead() {
         try (FakeDevice fake = new FakeAdapter().start();

@@ -40,6 +40,7 @@ public final class Windows {
             Window onDevice = gate.<@Nullable Window>call(() -> {
                 gate.requireOpen();
                 scheduler.flush();
+                scheduler.report(stream, null);
                 QuerySets.Lease start = startFor(stream);
                 return start == null ? null : open(stream, start);
             });
@@ -50,6 +51,7 @@ public final class Windows {
             throw scheduler.lose(e);
         }
         scheduler.awaitAll();
+        scheduler.report(stream, null);
         return gate.call(() -> open(stream, null));
     }
 

@@ -69,12 +69,12 @@ final class ModelStream {
         pendingChecks.clear();
     }
 
-    /** A flush reports whichever faults happen to be known. */
-    void flush() {
+    /** Makes a call that reports whichever faults happen to be known. */
+    void mayReport(Runnable call) {
         // It could otherwise take those that a pending future is expected to report.
         finishChecks();
         try {
-            actual().flush();
+            call.run();
         } catch (KernelFaultException e) {
             Set<Integer> reported = codesIn(e);
             if (!world.hasDriverFailed()) {

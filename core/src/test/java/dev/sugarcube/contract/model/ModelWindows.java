@@ -32,7 +32,7 @@ final class ModelWindows {
     }
 
     void start() {
-        open.add(new Open(stream.actual().startProfile()));
+        stream.mayReport(() -> open.add(new Open(stream.actual().startProfile())));
     }
 
     void count(int launches) {

@@ -170,7 +170,7 @@ enum Step {
                     on.device().forEach(plain.length, i -> plain[i] = from.get(i));
                     return plain;
                 });
-            case FLUSH -> stream.flush();
+            case FLUSH -> stream.mayReport(stream.actual()::flush);
             case SYNC ->
                 stream.check(NOTHING, () -> {
                     on.device().sync();

@@ -72,6 +72,14 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
      * @throws KernelCompileException if only some items may reach a barrier, or the shared arrays are over {@link DeviceInfo#maxSharedBytes()}
      */
     public final void launch(Grid grid, GridKernel kernel) {
+        try {
+            launchGrid(grid, kernel);
+        } catch (SugarcubeException e) {
+            throw runtime.scheduler().failCapture(target(), e);
+        }
+    }
+
+    private void launchGrid(Grid grid, GridKernel kernel) {
         Limits limits = runtime.limits();
         grid.requireWithin(limits, runtime);
         Shape shape = grid.shape(limits.subgroupSize());
@@ -80,7 +88,7 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
             launch(kernel, shape, grid.extent(), grid);
             return;
         }
-        try (IntArray checked = new IntArray(counts.device, runtime.allocateCounts())) {
+        try (IntArray checked = new IntArray(counts.device, runtime.allocateCounts(target()))) {
             // Whatever refuses the kernel must do so before anything is queued.
             runtime.launches().launchIndirect(target(), mode.asDry(), kernel, shape, checked.view);
             forEach(1, Grid.checkCounts(counts, checked, limits.maxGroups(), Integer.MAX_VALUE / grid.groupSize()));

@@ -48,7 +48,7 @@ public final class ArrayView implements DeviceView {
 
     public ArrayView slice(long from, long count) {
         Objects.checkFromIndexSize(from, count, length);
-        requireUsableOn(runtime);
+        requireUsable();
         return new ArrayView(runtime, allocation, element, offset + from, count, parent == null ? this : parent);
     }
 
@@ -64,6 +64,15 @@ public final class ArrayView implements DeviceView {
 
     public Use overwriting() {
         return use(length, false, true, true);
+    }
+
+    /** For a call on the calling thread's stream, whose capture a refusal fails. */
+    public void requireUsable() {
+        try {
+            requireUsableOn(runtime);
+        } catch (SugarcubeException e) {
+            throw runtime.scheduler().failCapture(runtime.stream(), e);
+        }
     }
 
     public void requireUsableOn(DeviceRuntime user) {

@@ -125,6 +125,8 @@ public final class DeviceRuntime {
             ArrayView view = ArrayView.owning(this, allocation, element, length);
             if (isRecording && zeroed && length > 0) {
                 scheduler.enqueue(stream, Transfer.clear(allocation, 0));
+            } else if (isRecording) {
+                graphs.madeUninitialized(stream, allocation);
             }
             return view;
         } catch (RuntimeException e) {
@@ -149,8 +151,10 @@ public final class DeviceRuntime {
     }
 
     /** Three ints for the group counts of an indirect launch. */
-    public ArrayView allocateCounts() {
-        return ArrayView.owning(this, allocator.allocateCounts(), Element.INT, 3);
+    public ArrayView allocateCounts(TaskStream stream) {
+        Allocation counts = allocator.allocateCounts();
+        graphs.madeUninitialized(stream, counts);
+        return ArrayView.owning(this, counts, Element.INT, 3);
     }
 
     public Usage usage() {

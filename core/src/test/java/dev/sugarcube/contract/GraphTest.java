@@ -161,6 +161,39 @@ class GraphTest {
             counts.set(0, -1);
             graph.replay();
             assertFault(device::sync, "-1 x 1 x 1 groups");
+
+            counts.set(0, 1);
+            out.fill(0);
+            graph.replay();
+            assertThat(out.toArray()).containsExactly(1, 1, 0, 0, 0, 0);
+        }
+    }
+
+    @OnEveryDevice
+    void aFaultDoesNotOutlastItsReplayInTheBodysTemporariesButDoesInOtherArrays(Device device) {
+        IntParam divisor = new IntParam(0);
+        IntArray older = device.ints(2);
+        IntArray[] kept = new IntArray[1];
+        try (IntArray out = device.ints(3);
+                Graph graph = device.capture(() -> {
+                    kept[0] = device.uninitializedInts(2);
+                    for (int i = 0; i < 3; i++) {
+                        IntArray through = i == 0 ? device.uninitializedInts(2) : i == 1 ? kept[0] : older;
+                        device.forEach(1, _ -> through.set(1, 12 / divisor.get()));
+                        out.slice(i, 1).copyFrom(through.slice(1, 1));
+                        if (through != kept[0]) {
+                            through.close();
+                        }
+                    }
+                });
+                IntArray _ = kept[0]) {
+            graph.replay();
+            assertFault(device::sync, "zero");
+            divisor.set(4);
+            graph.replay();
+            assertThat(out.get(0)).isEqualTo(3);
+            assertFault(() -> out.get(1), "zero");
+            assertFault(() -> out.get(2), "zero");
         }
     }
 
@@ -308,6 +341,9 @@ class GraphTest {
                     Map.entry("A copy between devices", () -> array.copyFrom(cpu.ints(1))),
                     Map.entry("array is closed", () -> Kernels.increment(device, closed)),
                     Map.entry("array is closed", () -> array.copyFrom(closed)),
+                    Map.entry("array is closed", () -> closed.fill(1)),
+                    Map.entry("array is closed", () -> closed.set(0, 1)),
+                    Map.entry("limit", () -> device.launch(Grid.of(1, 1 << 20), _ -> array.set(0, 1))),
                     Map.entry("slice the longer one", () -> array.copyFrom(new int[2])),
                     Map.entry("Cannot allocate", () -> device.ints(1 << 30)),
                     Map.entry("String", () -> device.forEach(1, i -> array.set(i, ("" + i).length()))));

@@ -20,6 +20,9 @@ final class Capture implements Recorder {
     final List<SetParam> params = new ArrayList<>();
     final Map<ParamCell, Allocation> cells = new HashMap<>();
 
+    /** The allocations that were made meanwhile, with no first contents. */
+    final List<Allocation> uninitialized = new ArrayList<>();
+
     @Nullable
     RuntimeException failure;
 
@@ -48,6 +51,18 @@ final class Capture implements Recorder {
     @Override
     public void fail(RuntimeException cause) {
         failure = failure == null ? cause : failure;
+    }
+
+    /** Nobody can overwrite a closed temporary, so one replay's fault would otherwise spoil all later replays. */
+    void renewTemporaries() {
+        Use[] temporaries = uninitialized.stream()
+                .filter(allocation -> allocation.isClosed() && held.contains(allocation))
+                .map(Use::discarding)
+                .toArray(Use[]::new);
+        uninitialized.clear();
+        if (temporaries.length > 0) {
+            steps.addFirst(Task.marker("renew the temporaries", _ -> {}, temporaries));
+        }
     }
 
     void releaseMemory() {

@@ -87,6 +87,7 @@ public final class Graphs {
             throw new SugarcubeException(
                     "The capture has failed, and makes no graph: " + capture.failure.getMessage(), capture.failure);
         }
+        capture.renewTemporaries();
         List<Use> cells =
                 capture.params.stream().flatMap(set -> set.uses().stream()).toList();
         Script script = new Script(capture.steps, cells, pools, backend);
@@ -116,6 +117,13 @@ public final class Graphs {
         return stream.recorder instanceof Capture capture
                 ? gate.<@Nullable Allocation>call(() -> capture.cells.get(param))
                 : null;
+    }
+
+    /** Tells the stream's capture, if it has one, of a new allocation that may hold anything. */
+    public void madeUninitialized(TaskStream stream, Allocation allocation) {
+        if (stream.recorder instanceof Capture capture) {
+            gate.run(() -> capture.uninitialized.add(allocation));
+        }
     }
 
     private static void requireStage(boolean isRight, String refusal) {

@@ -88,6 +88,10 @@ public final class Allocation implements Tenant {
         span = next.span().slice(0, bytes);
     }
 
+    public boolean isClosed() {
+        return closed;
+    }
+
     /** Whether the driver has ever refused work that would have written here. This is known before any mark is. */
     public boolean hasMissedWrite() {
         return missedWrite;

@@ -150,8 +150,10 @@ public final class Script {
             begin(out);
             for (int i = 0; i < steps.size(); i++) {
                 List<Command> commands = commandsByStep.get(i);
-                out.add(BARRIER);
-                trace.time(steps.get(i), out, () -> out.addAll(commands));
+                if (steps.get(i).work() != Work.NONE) {
+                    out.add(BARRIER);
+                    trace.time(steps.get(i), out, () -> out.addAll(commands));
+                }
             }
             end(out, batchRecords);
         }

@@ -16,6 +16,11 @@ public record Use(Allocation allocation, long start, long end, boolean reads, bo
         return new Use(allocation, start, end, false, true, true);
     }
 
+    /** Touches nothing, but declares the contents to be of no interest, which clears their marks. */
+    public static Use discarding(Allocation allocation) {
+        return new Use(allocation, 0, allocation.bytes(), false, false, true);
+    }
+
     public long bytes() {
         return end - start;
     }

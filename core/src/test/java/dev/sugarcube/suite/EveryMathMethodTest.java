@@ -21,6 +21,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
@@ -221,10 +222,12 @@ class EveryMathMethodTest {
             }
             Set<String> seen = new HashSet<>();
             for (Case call : byThrowing.get(true)) {
-                String thrown = call.outcome().toString();
-                if (seen.add(call.number() + thrown.replaceAll("[^a-z/]", ""))) {
-                    assertFault(
-                            () -> run(device, first, List.of(call)), thrown.endsWith("/ by zero") ? "by zero" : thrown);
+                // HotSpot drops the message of a division that has often failed.
+                String message = Objects.requireNonNullElse(((Throwable) call.outcome()).getMessage(), "/ by zero");
+                String thrown =
+                        message.equals("/ by zero") ? "by zero" : call.outcome().toString();
+                if (seen.add(call.number() + thrown.replaceAll("[^a-z]", ""))) {
+                    assertFault(() -> run(device, first, List.of(call)), thrown);
                 }
             }
         }

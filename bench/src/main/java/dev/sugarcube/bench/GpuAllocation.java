@@ -94,6 +94,8 @@ final class GpuAllocation extends GpuBenchmark {
             IntStream.range(0, live).forEach(i -> arrays.get(2 * i).close());
             lengths = random.ints(STEPS, 1, MAX_LENGTH + 1).toArray();
             allocateAndClose();
+            // A pool that has lived long is in the old generation, where each link costs the collector's barrier.
+            System.gc();
             logged = Files.size(log);
         }
 

@@ -92,7 +92,8 @@
           <version>3.5.6</version>
           <configuration>
             <useModulePath>false</useModulePath>
-            <argLine>--enable-native-access=ALL-UNNAMED @{argLine}</argLine>
+            <!-- Plain Java is the oracle, so even its hot exceptions must have their messages and lines. -->
+            <argLine>--enable-native-access=ALL-UNNAMED -XX:-OmitStackTraceInFastThrow @{argLine}</argLine>
             <environmentVariables>
               <!-- Keeps test kernels out of the user's own cache. -->
               <XDG_CACHE_HOME>${project.build.directory}/cache</XDG_CACHE_HOME>

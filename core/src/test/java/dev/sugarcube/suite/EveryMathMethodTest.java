@@ -176,6 +176,10 @@ class EveryMathMethodTest {
     /** Where Java lets {@code Math} differ from {@code StrictMath}, a GPU gives the latter's result. */
     private static boolean isRight(Case call, long actual) throws NoSuchMethodException {
         Method method = call.method();
+        if (method.getName().equals("floatToFloat16")) {
+            // All NaNs count as one value, among halves too.
+            return Float.compare(Float.float16ToFloat((short) actual), Float.float16ToFloat((Short) call.outcome())) == 0;
+        }
         return actual == bits(call.outcome())
                 || (method.getDeclaringClass() == Math.class
                         && actual

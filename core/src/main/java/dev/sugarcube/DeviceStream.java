@@ -63,7 +63,7 @@ public final class DeviceStream extends Launcher implements AutoCloseable {
         beginCapture();
         try {
             run(body);
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             runtime.graphs().abandon(stream);
             throw e;
         }

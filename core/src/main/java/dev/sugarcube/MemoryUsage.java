@@ -4,7 +4,7 @@ import dev.sugarcube.runtime.memory.Usage;
 
 /**
  * What a device's arrays take up at one moment. An array counts until it is closed and no queued work, graph or native
- * buffer needs it. Staging memory and the few kilobytes of fault records are left out.
+ * buffer needs it. Staging memory and the few kilobytes of fault records and indirect counts are left out.
  */
 public final class MemoryUsage {
     private final Usage usage;

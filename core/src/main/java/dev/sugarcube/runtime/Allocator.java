@@ -52,7 +52,8 @@ public final class Allocator {
         if (!isPersistent && gate.call(() -> pools.lacksPageSizeFor(bytes))) {
             relocate(false);
         }
-        return take(bytes, pressed -> Allocation.in(pools.takeArray(element, bytes, isPersistent, pressed), bytes, zeroed));
+        return take(
+                bytes, pressed -> Allocation.in(pools.takeArray(element, bytes, isPersistent, pressed), bytes, zeroed));
     }
 
     /** Staging or pinned memory. */

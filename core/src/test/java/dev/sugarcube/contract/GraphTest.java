@@ -27,6 +27,7 @@ import dev.sugarcube.testing.FakeAdapter;
 import dev.sugarcube.testing.FakeDevice;
 import dev.sugarcube.testing.NeverHangs;
 import dev.sugarcube.testing.OnEveryDevice;
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -377,12 +378,20 @@ class GraphTest {
                             throw new ArithmeticException();
                         }))
                         .isInstanceOf(ArithmeticException.class);
+                assertThatThrownBy(() -> device.capture(() -> throwUndeclared(new IOException())))
+                        .isInstanceOf(IOException.class);
                 stream.beginCapture();
                 Kernels.increment(stream, array);
             }
 
             fake.assertNothingIsHeld();
         }
+    }
+
+    /** As code in other JVM languages does. */
+    @SuppressWarnings("unchecked")
+    private static <T extends Throwable> void throwUndeclared(Throwable thrown) throws T {
+        throw (T) thrown;
     }
 
     @Test

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.sugarcube.ByteArray;
 import dev.sugarcube.Device;
 import dev.sugarcube.DeviceMemoryException;
+import dev.sugarcube.Grid;
 import dev.sugarcube.IntArray;
 import dev.sugarcube.Settings;
 import dev.sugarcube.Sugarcube;
@@ -86,6 +87,10 @@ class MemoryTest {
             // A launch that can fault needs memory for its record, which a full device must not deny it.
             Kernels.spoil(device, arrays.getFirst().slice(0, 4), 1);
             assertFault(device::sync, Kernels.FAILURE);
+            // Nor must it deny an indirect launch the copy of its counts.
+            IntArray last = arrays.getLast();
+            device.launch(Grid.indirect(arrays.get(1).slice(0, 3), 1), _ -> last.set(0, 7));
+            assertThat(last.get(0)).isEqualTo(7);
             arrays.forEach(IntArray::close);
             try (IntArray next = device.ints(MIB / 4)) {
                 assertThat(next.get(9)).isZero();

@@ -330,6 +330,28 @@ class ProfileTest {
     }
 
     @Test
+    void aClockThatNeedsAnIdleDeviceIsStartedAndReadOnlyOnOne() {
+        try (FakeDevice fake = new FakeAdapter().clockNeedsIdleDevice(true).start();
+                IntArray array = fake.device().ints(new int[1])) {
+            Device device = fake.device();
+            fake.occupy();
+            AtomicReference<Profile> profile = new AtomicReference<>();
+            Background thread = inBackground(() -> profile.set(device.profile(() -> launch(device, array, 2))))
+                    .blockedOnDevice();
+            assertThat(fake.queue().commands(Stamp.class)).isEmpty();
+            fake.queue().release(1);
+            Waits.until(
+                    "the launches are submitted",
+                    () -> fake.queue().commands(Dispatch.class).size() == 2);
+            thread.blockedOnDevice();
+            assertThat(fake.queue().commands(Resolve.class)).isEmpty();
+            fake.queue().release();
+            thread.join();
+            assertThat(commandsIn(profile.get())).isEqualTo(2);
+        }
+    }
+
+    @Test
     void withoutTimestampsAWindowWaitsAtBothEndsAndNamesTheHostsClock() {
         try (FakeDevice fake = new FakeAdapter().withoutClock().start();
                 IntArray array = fake.device().ints(new int[1])) {

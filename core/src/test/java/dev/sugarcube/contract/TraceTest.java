@@ -96,12 +96,15 @@ class TraceTest {
         IntArray array = device.ints(new int[3]);
         int[] plain = new int[5];
         device.forEach(5, i -> plain[i] += 2);
-        try (Graph graph =
-                device.capture(() -> IntStream.range(0, 70).forEach(_ -> Kernels.increment(device, array)))) {
+        try (Graph graph = device.capture(() -> {
+            try (IntArray temporary = device.uninitializedInts(3)) {
+                IntStream.range(0, 70).forEach(i -> Kernels.increment(device, i == 0 ? temporary : array));
+            }
+        })) {
             graph.replay();
             graph.replay();
         }
-        assertThat(array.toArray()).containsOnly(140);
+        assertThat(array.toArray()).containsOnly(138);
 
         assertThat(reportOf(fake::close))
                 .satisfiesExactly(
@@ -113,6 +116,7 @@ class TraceTest {
                         line -> assertThat(line)
                                 .matches("1 1.000 ms 1.000 ms 20 20 2.000 ms .*\\(TraceTest.java:\\d+\\)"),
                         line -> assertThat(line).isEqualTo("1 1.000 ms 1.000 ms 12 1.000 ms (device arrays: read)"),
+                        line -> assertThat(line).startsWith("1 ").endsWith("(device arrays: clear)"),
                         line -> assertThat(line).contains("trace.json"));
     }
 
@@ -216,6 +220,10 @@ class TraceTest {
             Background waiter = inBackground(device::sync).blockedOnDevice();
             fake.queue().release();
             waiter.join();
+            IntArray first = device.ints(new int[150_000]);
+            IntArray second = device.ints(new int[150_000]);
+            device.cleanup();
+            List.of(array, first, second).forEach(IntArray::close);
             recording.stop();
             recording.dump(file);
         }
@@ -227,6 +235,7 @@ class TraceTest {
         assertThat(events.get("Launch").getString("kernel")).contains("Kernels.java");
         assertThat(events.get("Launch").getString("device")).startsWith("fake");
         assertThat(events.get("Launch").getLong("items")).isEqualTo(7);
+        assertThat(events.get("Relocate").getLong("bytes")).isEqualTo(2 * 4 * 150_000);
         assertThat(events.get("Window").getDuration("time")).isEqualTo(FakeQueue.COMMAND_TIME);
     }
 }

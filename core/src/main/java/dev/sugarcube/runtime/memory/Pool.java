@@ -8,8 +8,8 @@ import java.util.LinkedHashSet;
 abstract class Pool {
     enum Purpose {
         ARRAYS(Storage.Kind.DEVICE, true),
-        /** Outside the report and the cap, since a full device must still be able to launch. */
-        FAULT_LOGS(Storage.Kind.DEVICE, false),
+        /** Fault logs and indirect counts lie outside the report and the cap, so that a full device can launch. */
+        LAUNCHES(Storage.Kind.DEVICE, false),
         UPLOADS(Storage.Kind.UPLOAD, false),
         DOWNLOADS(Storage.Kind.DOWNLOAD, false),
         PINNED(Storage.Kind.PINNED, false);

@@ -1,10 +1,8 @@
 package dev.sugarcube.runtime.memory;
 
-import dev.sugarcube.DeviceMemoryException;
-import org.jspecify.annotations.Nullable;
-
 import static dev.sugarcube.runtime.memory.SizeClasses.MIB;
 
+import dev.sugarcube.DeviceMemoryException;
 import dev.sugarcube.config.Config;
 import dev.sugarcube.config.Key;
 import dev.sugarcube.config.Log;
@@ -15,6 +13,7 @@ import dev.sugarcube.ir.Element;
 import dev.sugarcube.runtime.events.HostEvents;
 import dev.sugarcube.runtime.memory.Pool.Purpose;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A device's pools, which all its streams share. Calls come under the device's lock. */
 public final class Pools {
@@ -44,8 +43,8 @@ public final class Pools {
             small = huge;
             large = huge;
             persistent = huge;
-            counts = huge;
-            faultLogs = exact(Purpose.FAULT_LOGS, 0);
+            counts = exact(Purpose.LAUNCHES, 0);
+            faultLogs = exact(Purpose.LAUNCHES, 0);
         } else {
             long idle = capacity.bytes() == Long.MAX_VALUE ? 1024 * MIB : Math.max(512 * MIB, capacity.bytes() / 8);
             boolean shares = config.get(Key.POOL_LAYOUT) == Key.PoolLayout.SLICED;
@@ -55,8 +54,8 @@ public final class Pools {
                     : new ExclusivePool(pages, Purpose.ARRAYS, SizeClasses::coarse, idle);
             large = shares ? new AdaptiveArena(pages, idle, huge) : small;
             persistent = exact(Purpose.ARRAYS, Long.MAX_VALUE);
-            counts = new SlicedPool(pages, Purpose.ARRAYS, MAX_SMALL_BYTES, MIB);
-            faultLogs = new ExclusivePool(pages, Purpose.FAULT_LOGS, SizeClasses::fine, MIB);
+            counts = new SlicedPool(pages, Purpose.LAUNCHES, MAX_SMALL_BYTES, MIB);
+            faultLogs = new ExclusivePool(pages, Purpose.LAUNCHES, SizeClasses::fine, MIB);
         }
         uploads = staging(Purpose.UPLOADS, limits);
         downloads = staging(Purpose.DOWNLOADS, limits);

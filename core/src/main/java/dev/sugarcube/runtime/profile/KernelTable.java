@@ -29,7 +29,9 @@ final class KernelTable {
         }
 
         String time() {
-            return count == 0 ? "" : measured == 0 ? NOT_MEASURED : (measured < count ? "> " : "") + format((double) nanos);
+            return count == 0
+                    ? ""
+                    : measured == 0 ? NOT_MEASURED : (measured < count ? "> " : "") + format((double) nanos);
         }
     }
 

@@ -14,9 +14,10 @@ import dev.sugarcube.ir.Stmt.Loop;
 import dev.sugarcube.ir.Temp;
 import dev.sugarcube.ir.Value;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -102,32 +103,33 @@ final class Reconverge {
     }
 
     /**
-     * Funnels the longest ending whose jumps all go to one place. It works backwards, in steps that end at meetings and at
-     * the values that are passed, so that a jump which follows one shares no block with a jump that may skip it.
+     * Funnels the longest ending whose jumps all go to one place. It works backwards in steps, so that jumps which follow a
+     * meeting, or which agree on a value, share no block with a jump that does not.
      */
     private static List<Stmt> funnelEnding(List<Stmt> region) {
-        List<Stmt> result = region;
-        Label target = null;
-        int from = region.size();
-        for (; from > 0; from--) {
-            List<Stmt> stmt = region.subList(from - 1, from);
-            Set<Label> targets = exits(stmt);
-            if (target != null) {
-                targets.add(target);
-            }
-            if (targets.size() > 1) {
-                break;
-            }
-            target = targets.stream().findAny().orElse(null);
-            if (target != null && Meeting.isIn(stmt)) {
-                result = funnel(funnel(result, from, target), from - 1, target);
-            } else if (target != null
-                    && !Collections.disjoint(
-                            stmt.getFirst().defined(), result.getLast().operands())) {
-                result = funnel(result, from, target);
-            }
+        Set<Label> last = exits(region.subList(region.size() - 1, region.size()));
+        if (last.size() != 1) {
+            return region;
         }
-        return target == null ? result : funnel(result, from, target);
+        Label target = last.iterator().next();
+        Map<Integer, Value> agreed = new HashMap<>();
+        List<Value> passed = jumpsTo(target, region).getLast().operands();
+        IntStream.range(0, passed.size()).forEach(i -> agreed.put(i, passed.get(i)));
+        List<Stmt> result = region;
+        int from = region.size();
+        for (; from > 0 && last.containsAll(exits(region.subList(from - 1, from))); from--) {
+            List<Stmt> stmt = region.subList(from - 1, from);
+            List<Stmt> jumps = jumpsTo(target, stmt);
+            boolean disagrees = agreed.entrySet()
+                    .removeIf(value -> stmt.getFirst().defined().contains(value.getValue())
+                            || jumps.stream()
+                                    .anyMatch(jump ->
+                                            !jump.operands().get(value.getKey()).equals(value.getValue())));
+            boolean meets = Meeting.isIn(stmt);
+            result = disagrees || meets ? funnel(result, from, target) : result;
+            result = meets ? funnel(result, from - 1, target) : result;
+        }
+        return funnel(result, from, target);
     }
 
     /** Makes the jumps to the target, from a position on, end a block that one such jump follows. */
@@ -140,9 +142,7 @@ final class Reconverge {
             return region;
         }
         List<Stmt> wrapped = region.subList(first, region.size());
-        List<Stmt> jumps = Regions.all(wrapped, Stmt.class).stream()
-                .filter(stmt -> Regions.target(stmt) == target)
-                .toList();
+        List<Stmt> jumps = jumpsTo(target, wrapped);
         Set<Value> inside = new HashSet<>();
         Regions.forEach(wrapped, stmt -> inside.addAll(stmt.defined()));
 
@@ -172,6 +172,12 @@ final class Reconverge {
                                 : stmt));
         Stmt onward = jumps.getFirst() instanceof Break ? new Break(target, passed) : new Continue(target, passed);
         return concat(region.subList(0, first), List.of(new Block(met, results, body), onward));
+    }
+
+    private static List<Stmt> jumpsTo(Label target, List<Stmt> stmts) {
+        return Regions.all(stmts, Stmt.class).stream()
+                .filter(stmt -> Regions.target(stmt) == target)
+                .toList();
     }
 
     /** The labels outside the statements that they jump to. */

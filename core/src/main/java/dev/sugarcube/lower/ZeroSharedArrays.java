@@ -103,9 +103,7 @@ final class ZeroSharedArrays {
                         written.set((int) index.bits());
                     }
                 }
-            } else if (Regions.any(
-                    List.of(stmt),
-                    inner -> reads(inner, array))) {
+            } else if (Regions.any(List.of(stmt), inner -> reads(inner, array))) {
                 break;
             }
         }

@@ -212,6 +212,27 @@ class UniformityTest {
         });
     }
 
+    @OnEveryDevice
+    void aValueStaysUniformPastBranchesThatLeaveItAlone(Device device) {
+        assertSameAsJava(device, GRID, written, out -> item -> {
+            int passes = 1;
+            int value = item.globalIndex();
+            if (item.groupIndex() == 1) {
+                passes = rounds;
+            } else if (value % 2 == 0) {
+                value = search(value);
+            } else {
+                while (value % 7 != 0 && value % 5 != 0) {
+                    value++;
+                }
+            }
+            for (int pass = 0; pass < passes; pass++) {
+                value += mirror(item, value);
+            }
+            out[item.globalIndex()] = value;
+        });
+    }
+
     private int search(int value) {
         for (int i = 0; i < data.length; i++) {
             for (int j = 0; j < data[i]; j++) {

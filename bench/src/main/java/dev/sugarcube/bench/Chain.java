@@ -1,9 +1,8 @@
 package dev.sugarcube.bench;
 
-import dev.sugarcube.Graph;
-
 import dev.sugarcube.Device;
 import dev.sugarcube.FloatArray;
+import dev.sugarcube.Graph;
 
 /** Tiny kernels that each depend on the last, so that their cost is all in the launch. Closed with its device. */
 final class Chain {

@@ -6,7 +6,6 @@ import dev.sugarcube.FloatArray;
 import dev.sugarcube.Settings;
 import dev.sugarcube.Sugarcube;
 import java.io.IOException;
-import java.lang.ref.Reference;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -65,7 +64,8 @@ final class GpuAllocation extends GpuBenchmark {
         int live = liveArrays(setup.sizes());
         if (which == Case.MANY_AGAINST_FEW) {
             int few = live / MANY_TIMES_FEW;
-            try (WarmPool large = new WarmPool(gpu, live); WarmPool small = new WarmPool(gpu, few)) {
+            try (WarmPool large = new WarmPool(gpu, live);
+                    WarmPool small = new WarmPool(gpu, few)) {
                 double[] seconds = TIMING.secondsPerLaunch(large.work(), small.work());
                 String peer = String.format(Locale.ROOT, "with %,d live", few);
                 return Row.ofLatency(work, seconds[0] / STEPS, peer, OptionalDouble.of(seconds[1] / STEPS), 1.25);
@@ -75,7 +75,8 @@ final class GpuAllocation extends GpuBenchmark {
         try (WarmPool pool = new WarmPool(gpu, live)) {
             ours = TIMING.secondsPerLaunch(pool.work())[0] / STEPS;
         }
-        return Row.ofLatency(work, ours, "torch.empty", setup.pyTorch().secondsPerStep("empty", live, STEPS, PEER_TIMING), 1.0);
+        return Row.ofLatency(
+                work, ours, "torch.empty", setup.pyTorch().secondsPerStep("empty", live, STEPS, PEER_TIMING), 1.0);
     }
 
     /** A device with live arrays. Closing it throws if it has reserved or freed a page since it was warm. */
@@ -88,9 +89,15 @@ final class GpuAllocation extends GpuBenchmark {
 
         WarmPool(DeviceInfo gpu, int live) throws IOException {
             // The cpu device has no pool, and would log every array.
-            device = Sugarcube.open(gpu.id(), Settings.of().with("log.memory.level", gpu.isGpu() ? "basic" : "off").with("log.memory.sink", "file:" + log));
+            device = Sugarcube.open(
+                    gpu.id(),
+                    Settings.of()
+                            .with("log.memory.level", gpu.isGpu() ? "basic" : "off")
+                            .with("log.memory.sink", "file:" + log));
             SplittableRandom random = new SplittableRandom(1);
-            arrays = random.ints(2L * live, 1, MAX_LENGTH + 1).mapToObj(device::uninitializedFloats).toList();
+            arrays = random.ints(2L * live, 1, MAX_LENGTH + 1)
+                    .mapToObj(device::uninitializedFloats)
+                    .toList();
             IntStream.range(0, live).forEach(i -> arrays.get(2 * i).close());
             lengths = random.ints(STEPS, 1, MAX_LENGTH + 1).toArray();
             allocateAndClose();
@@ -113,7 +120,8 @@ final class GpuAllocation extends GpuBenchmark {
         public void close() throws IOException {
             try (device) {
                 if (Files.size(log) != logged || device.memory().arrays() != arrays.size() / 2) {
-                    throw new IllegalStateException("the warm pool has called the driver or lost count: " + device.memory());
+                    throw new IllegalStateException(
+                            "the warm pool has called the driver or lost count: " + device.memory());
                 }
             } finally {
                 Files.delete(log);

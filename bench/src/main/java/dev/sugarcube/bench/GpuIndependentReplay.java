@@ -32,8 +32,11 @@ final class GpuIndependentReplay extends GpuBenchmark {
         Timing timing = GpuLaunch.TIMING;
         double ours;
         try (Device device = Sugarcube.open(gpu.id())) {
-            List<FloatArray> arrays = IntStream.range(0, launches).mapToObj(k -> new RandomFloats(k).toDevice(device, Chain.LENGTH)).toList();
-            Graph graph = device.capture(() -> arrays.forEach(array -> device.forEach(Chain.LENGTH, i -> array.set(i, array.get(i) + 1))));
+            List<FloatArray> arrays = IntStream.range(0, launches)
+                    .mapToObj(k -> new RandomFloats(k).toDevice(device, Chain.LENGTH))
+                    .toList();
+            Graph graph = device.capture(() ->
+                    arrays.forEach(array -> device.forEach(Chain.LENGTH, i -> array.set(i, array.get(i) + 1))));
             ours = timing.secondsPerLaunch(new Timing.Work(graph::replay, device::sync))[0] / launches;
             for (int k = 0; k < launches; k++) {
                 RandomFloats start = new RandomFloats(k);

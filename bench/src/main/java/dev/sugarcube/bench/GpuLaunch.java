@@ -4,7 +4,6 @@ import dev.sugarcube.Device;
 import dev.sugarcube.DeviceInfo;
 import dev.sugarcube.Sugarcube;
 import java.io.IOException;
-import java.util.OptionalDouble;
 
 /** The time per kernel of a {@link Chain} and one sync, end to end. */
 final class GpuLaunch extends GpuBenchmark {
@@ -30,8 +29,16 @@ final class GpuLaunch extends GpuBenchmark {
         int launches = setup.sizes().chainLaunches();
         double ours = secondsPerChain(gpu, launches) / launches;
         return switch (driver) {
-            case VULKAN -> Row.ofLatency(work, ours, "PyTorch eager", setup.pyTorch().secondsPerStep("chain", launches, launches, TIMING), 0.45);
-            case WGPU -> Row.ofLatency(work, ours, "wgpu from C", WgpuFloor.secondsPerLaunch(WgpuFloor.Mode.LAUNCH, gpu.name()), 1.0);
+            case VULKAN ->
+                Row.ofLatency(
+                        work,
+                        ours,
+                        "PyTorch eager",
+                        setup.pyTorch().secondsPerStep("chain", launches, launches, TIMING),
+                        0.45);
+            case WGPU ->
+                Row.ofLatency(
+                        work, ours, "wgpu from C", WgpuFloor.secondsPerLaunch(WgpuFloor.Mode.LAUNCH, gpu.name()), 1.0);
         };
     }
 
@@ -43,5 +50,4 @@ final class GpuLaunch extends GpuBenchmark {
             return seconds;
         }
     }
-
 }

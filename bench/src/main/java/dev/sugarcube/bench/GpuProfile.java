@@ -37,7 +37,9 @@ final class GpuProfile extends GpuBenchmark {
             saxpy.expected().check(y);
             double wall = LONG_RUN.secondsPerLaunch(new Timing.Work(launch, device::sync))[0];
             double[] profiled = new double[WINDOWS];
-            Arrays.setAll(profiled, _ -> device.profile(launch).duration().orElseThrow().toNanos() / 1e9);
+            Arrays.setAll(
+                    profiled,
+                    _ -> device.profile(launch).duration().orElseThrow().toNanos() / 1e9);
             return Row.ofAgreement(work, Timing.median(profiled), "wall", wall, 0.05);
         }
     }

@@ -28,7 +28,8 @@ final class GpuReplay extends GpuBenchmark {
         double ours;
         try (Device device = Sugarcube.open(gpu.id())) {
             var chain = new Chain(device);
-            ours = GpuLaunch.TIMING.secondsPerLaunch(new Timing.Work(chain.capture(launches), device::sync))[0] / launches;
+            ours = GpuLaunch.TIMING.secondsPerLaunch(new Timing.Work(chain.capture(launches), device::sync))[0]
+                    / launches;
             chain.check();
         }
         OptionalDouble peer = WgpuFloor.secondsPerLaunch(WgpuFloor.Mode.REPLAY, gpu.name());

@@ -52,8 +52,11 @@ final class PyTorch implements AutoCloseable {
     }
 
     /** Like {@link #secondsPerLaunch}, for an operation that takes so many steps in each launch. */
-    OptionalDouble secondsPerStep(String operation, int size, int steps, Timing timing) throws IOException, InterruptedException {
-        return secondsPerLaunch(operation, size, timing).stream().map(seconds -> seconds / steps).findFirst();
+    OptionalDouble secondsPerStep(String operation, int size, int steps, Timing timing)
+            throws IOException, InterruptedException {
+        return secondsPerLaunch(operation, size, timing).stream()
+                .map(seconds -> seconds / steps)
+                .findFirst();
     }
 
     @Override

@@ -1,10 +1,9 @@
 package dev.sugarcube.bench;
 
-import java.util.Locale;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.util.Locale;
 import java.util.OptionalDouble;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -40,7 +39,9 @@ final class WgpuFloor {
 
     static OptionalDouble parse(String output, Mode mode, String gpuName) throws IOException {
         Matcher gpu = GPU.matcher(output);
-        Matcher microseconds = Pattern.compile("batch 32, " + mode.name().toLowerCase(Locale.ROOT) + ": (\\d+\\.\\d+) us/kernel").matcher(output);
+        Matcher microseconds = Pattern.compile(
+                        "batch 32, " + mode.name().toLowerCase(Locale.ROOT) + ": (\\d+\\.\\d+) us/kernel")
+                .matcher(output);
         if (!gpu.find() || !microseconds.find()) {
             throw new IOException("wgpu_floor did not print its GPU and its time:\n" + output);
         }

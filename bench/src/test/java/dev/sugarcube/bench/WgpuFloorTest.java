@@ -17,8 +17,10 @@ class WgpuFloorTest {
 
     @Test
     void takesTheTimeOfLaunchesInBatchesOf32() throws IOException {
-        assertThat(WgpuFloor.parse(OUTPUT, WgpuFloor.Mode.LAUNCH, "Some GPU 80GB")).hasValue(8e-6);
-        assertThat(WgpuFloor.parse(OUTPUT, WgpuFloor.Mode.REPLAY, "Some GPU 80GB")).hasValue(2e-6);
+        assertThat(WgpuFloor.parse(OUTPUT, WgpuFloor.Mode.LAUNCH, "Some GPU 80GB"))
+                .hasValue(8e-6);
+        assertThat(WgpuFloor.parse(OUTPUT, WgpuFloor.Mode.REPLAY, "Some GPU 80GB"))
+                .hasValue(2e-6);
     }
 
     @Test

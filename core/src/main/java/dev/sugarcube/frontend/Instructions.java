@@ -143,8 +143,7 @@ final class Instructions {
         Class<?> type = load(check.type().asSymbol());
         Operand reference = state.pop();
         if (check.opcode() == Opcode.INSTANCEOF) {
-            Value passes = evaluation.ask(
-                    reference, ref -> Constant.of(ref.isInstanceOf(type)));
+            Value passes = evaluation.ask(reference, ref -> Constant.of(ref.isInstanceOf(type)));
             state.push(ir.select(passes, Constant.of(1), Constant.of(0)));
             return state;
         }

@@ -73,8 +73,8 @@ final class ReferenceArrays {
                     "store numbers in arrays of primitives, and make the objects or rows on the host.");
         }
         Class<?> component = array.type().getComponentType();
-        Value misfits = evaluation.ask(
-                stored, ref -> Constant.of(!(ref instanceof Null) && !ref.isInstanceOf(component)));
+        Value misfits =
+                evaluation.ask(stored, ref -> Constant.of(!(ref instanceof Null) && !ref.isInstanceOf(component)));
         String message = "The object cannot be stored in a " + array.type().getTypeName();
         if (!evaluation.failWhen(misfits, message, "create the array with a wider type.")) {
             return null;

@@ -31,7 +31,14 @@ public record Arithmetic(
     /** The same device, for a kernel that lets subnormal floats be taken for zeros. */
     public Arithmetic underFastMath() {
         return new Arithmetic(
-                fusesFloats, goodEstimates, fusesDoubles, exactDoubleDivision, true, keepsSubnormalDoubles, exactHalves, true);
+                fusesFloats,
+                goodEstimates,
+                fusesDoubles,
+                exactDoubleDivision,
+                true,
+                keepsSubnormalDoubles,
+                exactHalves,
+                true);
     }
 
     /** Whether the code for a kernel depends on any of this. */

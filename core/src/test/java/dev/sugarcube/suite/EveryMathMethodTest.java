@@ -178,7 +178,8 @@ class EveryMathMethodTest {
         Method method = call.method();
         if (method.getName().equals("floatToFloat16")) {
             // All NaNs count as one value, among halves too.
-            return Float.compare(Float.float16ToFloat((short) actual), Float.float16ToFloat((Short) call.outcome())) == 0;
+            return Float.compare(Float.float16ToFloat((short) actual), Float.float16ToFloat((Short) call.outcome()))
+                    == 0;
         }
         return actual == bits(call.outcome())
                 || (method.getDeclaringClass() == Math.class

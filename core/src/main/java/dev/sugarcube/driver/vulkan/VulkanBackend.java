@@ -1,7 +1,5 @@
 package dev.sugarcube.driver.vulkan;
 
-import dev.sugarcube.DeviceKind;
-
 import static org.lwjgl.vulkan.VK10.VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT;
 import static org.lwjgl.vulkan.VK10.VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
 import static org.lwjgl.vulkan.VK12.VK_NULL_HANDLE;
@@ -20,6 +18,7 @@ import static org.lwjgl.vulkan.VK12.vkGetDeviceQueue;
 import static org.lwjgl.vulkan.VK12.vkQueueSubmit;
 import static org.lwjgl.vulkan.VK12.vkWaitSemaphores;
 
+import dev.sugarcube.DeviceKind;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Replay;

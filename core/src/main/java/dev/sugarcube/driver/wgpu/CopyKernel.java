@@ -105,7 +105,8 @@ final class CopyKernel implements AutoCloseable {
         long groups = mapping.groups(scalars, 0);
         int rows = (int) Math.ceilDiv(groups, MAX_GROUPS);
         @Nullable Span[] buffers = {null, source, target};
-        return new Dispatch(pipeline, scalars, buffers, new Groups.Counted(mapping.columns(scalars, groups, rows), rows, 1));
+        return new Dispatch(
+                pipeline, scalars, buffers, new Groups.Counted(mapping.columns(scalars, groups, rows), rows, 1));
     }
 
     /** The words that a span has bytes in. */

@@ -68,7 +68,9 @@ public record WgslTarget(Set<Feature> features, boolean hasVectors, Nesting nest
                 .rewrite(GpuLowering.toInstructions(kernel, features, arithmetic));
         Kernel structured = GpuLowering.toStructured(PackNarrowElements.apply(placed), nesting)
                 .kernel();
-        Kernel hidden = arithmetic.fastMath() && FastMath.coversAll(kernel) ? structured : HideFloats.apply(structured, ConstantsBlock.OPERAND_ZERO, ConstantsBlock.OTHER_OPERAND_ZERO);
+        Kernel hidden = arithmetic.fastMath() && FastMath.coversAll(kernel)
+                ? structured
+                : HideFloats.apply(structured, ConstantsBlock.OPERAND_ZERO, ConstantsBlock.OTHER_OPERAND_ZERO);
         Kernel lowered = DeadCode.remove(ReplaceBadConstants.apply(hidden));
         return WgslEmitter.emit(Verifier.verify(lowered), signature, withLines).getBytes(StandardCharsets.UTF_8);
     }

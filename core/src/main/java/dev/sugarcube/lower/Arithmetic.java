@@ -10,7 +10,7 @@ import dev.sugarcube.ir.Stmt.Let;
 /**
  * Which of a GPU's instructions give Java's answer. The specifications promise none of these, so they are measured.
  *
- * @param goodEstimates whether the short forms of {@link FusedFloat} are exact
+ * @param goodEstimates whether {@link FusedFloat#sqrtShort} is exact
  * @param exactDoubleDivision whether division and square root of doubles round correctly
  * @param keepsSubnormalFloats whether every instruction does; NVIDIA's sums and products do, but not its comparisons
  * @param exactHalves whether conversions to and from halves round and keep subnormals as Java's do

@@ -49,6 +49,15 @@ public final class FastMath extends Rewriter {
         return !Regions.any(kernel.body(), stmt -> stmt instanceof Let let && staysExact(let.expr()));
     }
 
+    /** Whether, beyond that, nothing relies on how the device was measured to round. */
+    public static boolean takesAnyRounding(Kernel kernel) {
+        return coversAll(kernel)
+                && !Regions.any(
+                        kernel.body(),
+                        stmt -> stmt instanceof Let(var _, Call call, var _)
+                                && call.function().convertsHalves());
+    }
+
     private static boolean staysExact(Expr expr) {
         if (expr.type() == Type.F64 || expr.operands().stream().anyMatch(operand -> operand.type() == Type.F64)) {
             return true;

@@ -130,7 +130,7 @@ final class FuseDivisions extends Rewriter {
     }
 
     static Value assumingOrdinary(Builder ir, Expr expr, Arithmetic arithmetic) {
-        return call(ir, FusedFloat.class, arithmetic.goodEstimates() ? "Short" : "", expr);
+        return call(ir, FusedFloat.class, arithmetic.goodEstimates() && expr instanceof Call ? "Short" : "", expr);
     }
 
     private static Value call(Builder ir, Class<?> owner, String ending, Expr expr) {

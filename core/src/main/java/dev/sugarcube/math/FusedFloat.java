@@ -4,7 +4,7 @@ package dev.sugarcube.math;
  * Correctly rounded division and square root in a few instructions, on a GPU whose {@link Math#fma} is truly fused.
  * They take only operands of ordinary size, for which no step overflows or becomes subnormal.
  *
- * <p>The short forms are exact only if the GPU's estimates happen to be good enough for a few operands, all of which are
+ * <p>The short root is exact only if the GPU's estimates happen to be good enough for a few operands, all of which are
  * among the hard cases here. NVIDIA's are.
  */
 public final class FusedFloat {
@@ -19,18 +19,11 @@ public final class FusedFloat {
     private FusedFloat() {}
 
     public static float divide(float a, float b) {
+        // As good as Hardware.divide promises. Asked to round to even, NVIDIA makes that a whole division, with branches.
+        float estimate = Math.copySign(Hardware.inverseSqrt(b * b), b);
         // Newton's step always falls short. That matters only for divisors just below a power of two, whose
         // reciprocals lie just above a midpoint and must round up for the last step to be exact; hence the nudge.
-        float estimate = Hardware.divide(1, b);
-        return quotient(a, b, Math.fma(estimate, Math.fma(Hardware.negate(b), estimate, 1) + 0x1p-41f, estimate));
-    }
-
-    public static float divideShort(float a, float b) {
-        float estimate = Hardware.divide(1, b);
-        return quotient(a, b, Math.fma(estimate, Math.fma(Hardware.negate(b), estimate, 1), estimate));
-    }
-
-    private static float quotient(float a, float b, float reciprocal) {
+        float reciprocal = Math.fma(estimate, Math.fma(Hardware.negate(b), estimate, 1) + 0x1p-41f, estimate);
         float quotient = a * reciprocal;
         return Math.fma(Math.fma(Hardware.negate(b), quotient, a), reciprocal, quotient);
     }
@@ -50,21 +43,6 @@ public final class FusedFloat {
 
     private static float root(float a, float root, float halfInverse) {
         return Math.fma(Math.fma(Hardware.negate(root), root, a), halfInverse, root);
-    }
-
-    /** The odd divisors just below 2^24. */
-    public static float hardDivisor(int index) {
-        return (float) ((1 << 24) - 1 - 2 * index);
-    }
-
-    /** The dividend that brings the quotient nearest to a midpoint, from above. */
-    public static float hardDividend(int index) {
-        long divisor = (long) hardDivisor(index);
-        long midpoint = 1;
-        for (int bit = 1; bit < 24; bit++) {
-            midpoint |= (divisor * midpoint + 1) & (1L << bit);
-        }
-        return (float) (divisor * (midpoint | 1 << 24));
     }
 
     /** The floats that are less than 1,024 from the square of a 25-bit midpoint, and some others. */

@@ -21,8 +21,8 @@ final class ArithmeticProbe {
     private final float[] floatErrors = new float[CASES];
     private final double[] doubleErrors = new double[CASES];
 
-    /** A dividend, a divisor and a radicand for each case; the quotient and the root replace the first and the last. */
-    private final float[] hardFloats = new float[3 * CASES];
+    /** Radicands, which their roots replace. */
+    private final float[] hardFloats = new float[CASES];
 
     private final float[] tinyFloats = new float[CASES];
     private final double[] tinyDoubles = new double[CASES];
@@ -34,9 +34,7 @@ final class ArithmeticProbe {
         SplittableRandom random = new SplittableRandom(1);
         for (int i = 0; i < CASES; i++) {
             factors[i] = random.nextFloat(1, 2);
-            hardFloats[3 * i] = FusedFloat.hardDividend(i);
-            hardFloats[3 * i + 1] = FusedFloat.hardDivisor(i);
-            hardFloats[3 * i + 2] = FusedFloat.hardRadicand(i);
+            hardFloats[i] = FusedFloat.hardRadicand(i);
             halves[i] = nearTieOfHalves(i);
             tinyFloats[i] = i * Float.MIN_VALUE;
             tinyDoubles[i] = i * Double.MIN_VALUE;
@@ -70,8 +68,7 @@ final class ArithmeticProbe {
 
     private void tryFloats(int i) {
         // The host's estimates are correctly rounded, which is good enough.
-        hardFloats[3 * i] = FusedFloat.divideShort(hardFloats[3 * i], hardFloats[3 * i + 1]);
-        hardFloats[3 * i + 2] = FusedFloat.sqrtShort(hardFloats[3 * i + 2]);
+        hardFloats[i] = FusedFloat.sqrtShort(hardFloats[i]);
         halves[i] = Float.float16ToFloat(Float.floatToFloat16(halves[i]));
         float tiny = tinyFloats[i];
         tinyFloats[i] = i % 3 == 0 ? tiny * factors[i] : i % 3 == 1 ? -tiny : tiny > 0 ? factors[i] : 0;

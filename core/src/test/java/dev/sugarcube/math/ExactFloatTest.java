@@ -16,9 +16,6 @@ import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ExactFloatTest {
-    private static final List<List<Float>> HARD_QUOTIENTS = IntStream.range(0, FusedFloat.HARD_CASES)
-            .mapToObj(i -> List.of(reduced(FusedFloat.hardDividend(i), 1), reduced(FusedFloat.hardDivisor(i), 1)))
-            .toList();
     private static final List<Float> HARD_RADICANDS = IntStream.range(0, FusedFloat.HARD_CASES)
             .mapToObj(i -> reduced(FusedFloat.hardRadicand(i), 2))
             .toList();
@@ -36,12 +33,9 @@ class ExactFloatTest {
 
     /** The probe takes the host's results for the right ones, and a driver may fold constants as the host does. */
     @Test
-    void theShortFormsAreExactWithCorrectlyRoundedEstimates() {
+    void theShortRootIsExactWithCorrectlyRoundedEstimates() {
         for (int i = 0; i < FusedFloat.HARD_CASES; i++) {
-            float a = FusedFloat.hardDividend(i);
-            float b = FusedFloat.hardDivisor(i);
             float square = FusedFloat.hardRadicand(i);
-            assertSame(FusedFloat.divideShort(a, b), a / b, "divideShort", a, b);
             assertSame(FusedFloat.sqrtShort(square), (float) Math.sqrt(square), "sqrtShort", square);
         }
     }
@@ -54,7 +48,6 @@ class ExactFloatTest {
         private final MethodHandle divideFused;
         private final MethodHandle sqrt;
         private final MethodHandle sqrtFused;
-        private final MethodHandle divideShort;
         private final MethodHandle sqrtShort;
 
         WithSloppyHardware(int ulps) throws ReflectiveOperationException {
@@ -65,8 +58,14 @@ class ExactFloatTest {
             var fused = new SloppyHardware(FusedFloat.class, ulps);
             divideFused = fused.routine("divide", float.class, 2);
             sqrtFused = fused.routine("sqrt", float.class, 1);
-            divideShort = fused.routine("divideShort", float.class, 2);
             sqrtShort = fused.routine("sqrtShort", float.class, 1);
+        }
+
+        @Test
+        void dividesTheHardCases() throws Throwable {
+            for (int i = 0; i < FusedFloat.HARD_CASES; i++) {
+                assertQuotient(HardQuotients.dividend(i), HardQuotients.divisor(i));
+            }
         }
 
         @Test
@@ -135,9 +134,6 @@ class ExactFloatTest {
             assertSame((float) divide.invokeExact(a, b), a / b, "divide", a, b);
             if (isOrdinary(a) && isOrdinary(b)) {
                 assertSame((float) divideFused.invokeExact(a, b), a / b, "divideFused", a, b);
-                if ((float) divideShort.invokeExact(a, b) != a / b) {
-                    assertThat(HARD_QUOTIENTS).contains(List.of(reduced(a, 1), reduced(b, 1)));
-                }
             }
         }
 

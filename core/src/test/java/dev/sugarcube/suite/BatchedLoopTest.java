@@ -107,4 +107,22 @@ class BatchedLoopTest {
         assertThat(steering).isEqualTo(plain / 5);
         assertThat(batched).isEqualTo(steering + 4);
     }
+
+    /** In a module that rounds to even, NVIDIA's division is a whole routine with branches, and no quick estimate. */
+    @Test
+    void aBatchHasNoDivisionInstruction() {
+        float[] in = rows();
+        float[] out = new float[ITEMS];
+
+        String code = KernelCode.of(ITEMS, i -> {
+                    float sum = 0;
+                    for (int j = 0; j < i; j++) {
+                        sum += 3 / in[j];
+                    }
+                    out[i] = sum;
+                })
+                .text(KernelCode.Language.SPIRV);
+
+        assertThat(code.split("OpLoopMerge", -1)[1]).contains("Fma").doesNotContain("OpFDiv");
+    }
 }

@@ -1,5 +1,7 @@
 package dev.sugarcube.suite;
 
+import dev.sugarcube.math.HardQuotients;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sugarcube.Device;
@@ -43,8 +45,8 @@ class DivisionTest {
         float[] c = new float[count];
         for (int i = 0; i < count; i++) {
             boolean hard = i < FusedFloat.HARD_CASES;
-            a[i] = hard ? FusedFloat.hardDividend(i) : unusual[i % unusual.length];
-            b[i] = hard ? FusedFloat.hardDivisor(i) : unusual[i / unusual.length % unusual.length];
+            a[i] = hard ? HardQuotients.dividend(i) : unusual[i % unusual.length];
+            b[i] = hard ? HardQuotients.divisor(i) : unusual[i / unusual.length % unusual.length];
             c[i] = hard ? FusedFloat.hardRadicand(i) : unusual[i / unusual.length / unusual.length % unusual.length];
         }
 

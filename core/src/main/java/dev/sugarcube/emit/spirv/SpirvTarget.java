@@ -1,5 +1,7 @@
 package dev.sugarcube.emit.spirv;
 
+import dev.sugarcube.lower.FastMath;
+
 import dev.sugarcube.emit.Signature;
 import dev.sugarcube.emit.Target;
 import dev.sugarcube.ir.Element;
@@ -82,7 +84,16 @@ public record SpirvTarget(
     private byte[] compile(Kernel kernel, Signature signature, Arithmetic arithmetic, boolean withLines) {
         VerifiedKernel lowered =
                 GpuLowering.toStructured(GpuLowering.toInstructions(kernel, features, arithmetic), nesting);
-        return SpirvEmitter.emit(lowered, signature, this, withLines);
+        boolean isRough = arithmetic.fastMath() && FastMath.takesAnyRounding(kernel);
+        return SpirvEmitter.emit(lowered, signature, isRough ? withAnyRounding() : this, withLines);
+    }
+
+    /** NVIDIA has its quick division only in a module that does not ask to round to even. */
+    private SpirvTarget withAnyRounding() {
+        List<FloatMode> others = floatModes.stream()
+                .filter(mode -> mode.kind() != FloatMode.Kind.ROUND_TO_EVEN)
+                .toList();
+        return new SpirvTarget(features, others, pushConstantBytes, nesting, subgroups);
     }
 
     public ArgumentBlock arguments(Signature signature) {

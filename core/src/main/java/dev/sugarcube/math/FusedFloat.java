@@ -19,7 +19,8 @@ public final class FusedFloat {
     private FusedFloat() {}
 
     public static float divide(float a, float b) {
-        // As good as Hardware.divide promises. Asked to round to even, NVIDIA makes that a whole division, with branches.
+        // As good as Hardware.divide promises. Asked to round to even, NVIDIA makes that a whole division, with
+        // branches.
         float estimate = Math.copySign(Hardware.inverseSqrt(b * b), b);
         // Newton's step always falls short. That matters only for divisors just below a power of two, whose
         // reciprocals lie just above a midpoint and must round up for the last step to be exact; hence the nudge.

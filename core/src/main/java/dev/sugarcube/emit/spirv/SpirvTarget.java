@@ -1,7 +1,5 @@
 package dev.sugarcube.emit.spirv;
 
-import dev.sugarcube.lower.FastMath;
-
 import dev.sugarcube.emit.Signature;
 import dev.sugarcube.emit.Target;
 import dev.sugarcube.ir.Element;
@@ -9,6 +7,7 @@ import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Type;
 import dev.sugarcube.ir.VerifiedKernel;
 import dev.sugarcube.lower.Arithmetic;
+import dev.sugarcube.lower.FastMath;
 import dev.sugarcube.lower.Feature;
 import dev.sugarcube.lower.GpuLowering;
 import dev.sugarcube.lower.Nesting;

@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 /** Dependencies point one way. The API's exceptions and kernel interfaces are everyone's to use. */
 class ArchitectureTest {
     private static final JavaClasses PRODUCT = new ClassFileImporter()
-            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .withImportOption(location -> !location.contains("/test-classes/"))
             .importPackages("dev.sugarcube");
 
     @Test

@@ -25,11 +25,7 @@ public final class JavaSemantics extends Rewriter {
     protected Value expr(Expr expr) {
         boolean isFloat = expr.type().isFloat();
         return switch (expr) {
-            case Binary division
-            when division.op().isUnsignedDivision() ->
-                division.type() == Type.I64 && !Boolean.getBoolean("sugarcubeProbeRaw")
-                        ? divideUnsignedLongs(division)
-                        : ir.emit(division);
+            case Binary division when division.op().isUnsignedDivision() -> ir.emit(division);
             case Binary shift when shift.op().isShift() -> maskShiftDistance(shift);
             case Binary(var op, var left, var right)
             when op.isDivision() && !isFloat -> op == BinaryOp.DIVIDE ? divide(left, right) : remainder(left, right);
@@ -53,23 +49,6 @@ public final class JavaSemantics extends Rewriter {
         Value negates = ir.compare(Relation.EQUAL, right, new Constant(right.type(), -1));
         Value quotient = ir.binary(BinaryOp.DIVIDE, left, ir.select(negates, new Constant(right.type(), 1), right));
         return ir.select(negates, ir.unary(UnaryOp.NEGATE, left), quotient);
-    }
-
-    /**
-     * NVIDIA's compiler rejects a kernel that takes the unsigned quotient and remainder of longs. Half of the dividend is
-     * not negative, so a signed division comes within one of the quotient.
-     */
-    private Value divideUnsignedLongs(Binary division) {
-        Value left = division.left();
-        Value right = division.right();
-        Value isHuge = ir.compare(Relation.LESS, right, Constant.of(0L));
-        Value half = ir.binary(BinaryOp.DIVIDE, ir.binary(BinaryOp.SHIFT_RIGHT_UNSIGNED, left, 1), right);
-        Value estimate = ir.select(isHuge, Constant.of(0L), ir.binary(BinaryOp.SHIFT_LEFT, half, 1));
-        Value rest = ir.binary(BinaryOp.SUBTRACT, left, ir.binary(BinaryOp.MULTIPLY, estimate, right));
-        Value isExact = ir.compare(Relation.UNSIGNED_LESS, rest, right);
-        return division.op() == BinaryOp.DIVIDE_UNSIGNED
-                ? ir.select(isExact, estimate, ir.plus(estimate, 1))
-                : ir.select(isExact, rest, ir.binary(BinaryOp.SUBTRACT, rest, right));
     }
 
     /** Vulkan promises nothing for a divisor of zero, and lavapipe gives garbage when it can see one. */

@@ -266,6 +266,23 @@ class JdkFunctionTest {
     }
 
     @OnEveryDevice
+    void anUnsignedOrderOfIntsBesideADivisionOfLongs(Device device) {
+        long[] xs = lefts(EdgeValues.longs());
+        long[] ys = rights(EdgeValues.longs());
+
+        assertSameAsJava(
+                device,
+                new long[3 * xs.length],
+                out -> i -> {
+                    out[3 * i] = Integer.compareUnsigned((int) xs[i], (int) ys[i]);
+                    out[3 * i + 1] = ys[i] == 0 ? 0 : Long.divideUnsigned(xs[i], ys[i]);
+                    out[3 * i + 2] = ys[i] == 0 ? 0 : Long.remainderUnsigned(xs[i], ys[i]);
+                },
+                xs,
+                ys);
+    }
+
+    @OnEveryDevice
     void floatsAreClassifiedAndOrdered(Device device) {
         float[] xs = lefts(EdgeValues.floats());
         float[] ys = rights(EdgeValues.floats());

@@ -51,7 +51,7 @@ final class Intrinsics {
 
     /** The JDK's methods for longs call those for ints, which are all that GPUs have. */
     private static @Nullable Value bits(Builder ir, String name, Value first, Value last) {
-        // NVIDIA's compiler rejects these selects on longs in a kernel that also divides, and takes the JDK's branches.
+        // A test of the sign then becomes one comparison. For longs, the JDK's own code serves.
         if (name.equals("compareUnsigned") && first.type() == Type.I32) {
             Value unlessLess = ir.select(ir.compare(Relation.EQUAL, first, last), Constant.of(0), Constant.of(1));
             return ir.select(ir.compare(Relation.UNSIGNED_LESS, first, last), Constant.of(-1), unlessLess);

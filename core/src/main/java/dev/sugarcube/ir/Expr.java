@@ -74,6 +74,17 @@ public sealed interface Expr {
     }
 
     record Select(Value test, Value ifTrue, Value ifFalse) implements Expr {
+        /** Whether this is what {@code compareUnsigned} returns: one constant if less, else another unless equal. */
+        public boolean isUnsignedOrder() {
+            return test.definition() instanceof Compare less
+                    && less.relation() == Relation.UNSIGNED_LESS
+                    && ifTrue.equals(Constant.of(-1))
+                    && ifFalse.definition() instanceof Select(var isEqual, Constant zero, Constant one)
+                    && new Compare(Relation.EQUAL, less.left(), less.right()).equals(isEqual.definition())
+                    && zero.bits() == 0
+                    && one.bits() == 1;
+        }
+
         @Override
         public Type type() {
             return ifTrue.type();

@@ -27,7 +27,7 @@ final class Simplifier {
             case Unary unary -> unary(unary, ir);
             case Binary binary -> binary.type().isFloat() ? floats(binary, ir) : integers(binary, ir);
             case Compare(var relation, var left, Constant right)
-            when left.definition() instanceof Select order && isUnsignedOrder(order) ->
+            when left.definition() instanceof Select order && order.isUnsignedOrder() ->
                 sign(relation, order, right, ir);
             case Compare(var relation, var left, var right) -> {
                 Value a = asFloat(left);
@@ -41,17 +41,6 @@ final class Simplifier {
             when operand.definition() instanceof Bitcast inner -> ir.bitcast(type, inner.operand());
             default -> null;
         };
-    }
-
-    /** Whether this is what {@code compareUnsigned} returns: one constant if less, else another unless equal. */
-    private static boolean isUnsignedOrder(Select select) {
-        return select.test().definition() instanceof Compare less
-                && less.relation() == Relation.UNSIGNED_LESS
-                && select.ifTrue().equals(Constant.of(-1))
-                && select.ifFalse().definition() instanceof Select(var test, Constant zero, Constant one)
-                && new Compare(Relation.EQUAL, less.left(), less.right()).equals(test.definition())
-                && zero.bits() == 0
-                && one.bits() == 1;
     }
 
     /** Tests the result of {@code compareUnsigned} by one comparison of its operands. */

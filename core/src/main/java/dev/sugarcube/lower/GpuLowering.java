@@ -23,7 +23,7 @@ public final class GpuLowering {
         Kernel inlined = InlineMath.apply(
                 SeeSubnormals.apply(HideLengths.apply(MergeExits.apply(live)), arithmetic), arithmetic, hasDoubles);
         inlined = ConvertHalves.apply(inlined, arithmetic);
-        return HideNegations.apply(JavaSemantics.apply(inlined));
+        return HideNegations.apply(JavaSemantics.apply(UnrollStrides.apply(inlined)));
     }
 
     /** A GPU's own minimum and maximum of floats, where it has them, treat NaNs otherwise than Java. */

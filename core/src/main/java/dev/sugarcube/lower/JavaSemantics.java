@@ -1,5 +1,14 @@
 package dev.sugarcube.lower;
 
+import dev.sugarcube.ir.Label;
+import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Temp;
+import java.util.List;
+
+import dev.sugarcube.ir.Stmt.Break;
+import dev.sugarcube.ir.Expr.Compare;
+import dev.sugarcube.ir.Expr.Select;
+import static java.util.Objects.requireNonNull;
 import dev.sugarcube.ir.BinaryOp;
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Expr;
@@ -34,8 +43,25 @@ public final class JavaSemantics extends Rewriter {
             when isFloat && (extremum.op() == BinaryOp.MIN || extremum.op() == BinaryOp.MAX) -> extremum(extremum);
             case Unary sign when isFloat && (sign.op() == UnaryOp.NEGATE || sign.op() == UnaryOp.ABS) -> signBit(sign);
             case Convert(var type, var operand) when !isFloat && operand.type().isFloat() -> saturate(type, operand);
+            case Select order when order.isUnsignedOrder() -> orderByBranches((Compare) requireNonNull(order.test().definition()));
             default -> ir.emit(expr);
         };
+    }
+
+    /**
+     * NVIDIA's compiler rejects the selects of {@code compareUnsigned} in a kernel that also divides longs. It takes what
+     * the JDK does, which is to branch on signed comparisons.
+     */
+    private Value orderByBranches(Compare less) {
+        Value left = ir.plus(less.left(), Integer.MIN_VALUE);
+        Value right = ir.plus(less.right(), Integer.MIN_VALUE);
+        Label done = new Label();
+        List<Stmt> body = ir.region(() -> {
+            ir.when(ir.compare(Relation.LESS, left, right), () -> ir.add(new Break(done, List.of(Constant.of(-1)))));
+            ir.when(ir.compare(Relation.EQUAL, left, right), () -> ir.add(new Break(done, List.of(Constant.of(0)))));
+            ir.add(new Break(done, List.of(Constant.of(1))));
+        });
+        return ir.block(done, List.of(new Temp(Type.I32)), body).getFirst();
     }
 
     /** Java wraps a shift distance to the operand's width; PTX clamps it and SPIR-V leaves it undefined. */

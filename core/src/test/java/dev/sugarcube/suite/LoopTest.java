@@ -1,5 +1,9 @@
 package dev.sugarcube.suite;
 
+import dev.sugarcube.Kernel1D;
+import dev.sugarcube.KernelCode;
+import org.junit.jupiter.api.Test;
+
 import static dev.sugarcube.testing.PlainJava.assertSameAsJava;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,6 +13,45 @@ import java.util.stream.IntStream;
 
 class LoopTest {
     private final int[] inputs = IntStream.rangeClosed(-3, 40).toArray();
+
+    private Kernel1D strided(int[] out) {
+        int[] in = inputs;
+        return i -> {
+            int hash = i;
+            int last = -7;
+            for (int k = 1; k <= 5; k += 2) {
+                last = in[i];
+                if ((in[i] & 1) == 0) {
+                    continue;
+                }
+                hash = hash * 31 + 1 + (byte) in[6];
+            }
+            rows:
+            for (long row = 9; row > 0; row -= 3) {
+                for (int k = Integer.MAX_VALUE - 8; k > 0; k += 4) {
+                    hash = hash * 31 + k + (int) row;
+                    if (in[i] == 10 + row) {
+                        break rows;
+                    }
+                }
+            }
+            out[i] = hash * 31 + last;
+        };
+    }
+
+    @OnEveryDevice
+    void shortLoopsWithLongStepsMakeEveryPass(Device device) {
+        assertSameAsJava(device, new int[inputs.length], this::strided, inputs);
+    }
+
+    @Test
+    void suchLoopsAreNotLeftToAGpusCompiler() {
+        int[] out = new int[inputs.length];
+
+        String code = KernelCode.of(out.length, strided(out)).text(KernelCode.Language.SPIRV);
+
+        assertThat(code).doesNotContain("OpLoopMerge");
+    }
 
     @OnEveryDevice
     void aLoopHasTwoWaysOut(Device device) {

@@ -1,26 +1,26 @@
 package dev.sugarcube.lower;
 
-import dev.sugarcube.ir.Label;
-import dev.sugarcube.ir.Stmt;
-import dev.sugarcube.ir.Temp;
-import java.util.List;
-
-import dev.sugarcube.ir.Stmt.Break;
-import dev.sugarcube.ir.Expr.Compare;
-import dev.sugarcube.ir.Expr.Select;
 import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.ir.BinaryOp;
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Expr;
 import dev.sugarcube.ir.Expr.Binary;
+import dev.sugarcube.ir.Expr.Compare;
 import dev.sugarcube.ir.Expr.Convert;
+import dev.sugarcube.ir.Expr.Select;
 import dev.sugarcube.ir.Expr.Unary;
 import dev.sugarcube.ir.Kernel;
+import dev.sugarcube.ir.Label;
 import dev.sugarcube.ir.Relation;
 import dev.sugarcube.ir.Rewriter;
+import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Stmt.Break;
+import dev.sugarcube.ir.Temp;
 import dev.sugarcube.ir.Type;
 import dev.sugarcube.ir.UnaryOp;
 import dev.sugarcube.ir.Value;
+import java.util.List;
 
 /** Rewrites for the operands on which a GPU's instructions are undefined or differ from Java. */
 public final class JavaSemantics extends Rewriter {
@@ -43,7 +43,9 @@ public final class JavaSemantics extends Rewriter {
             when isFloat && (extremum.op() == BinaryOp.MIN || extremum.op() == BinaryOp.MAX) -> extremum(extremum);
             case Unary sign when isFloat && (sign.op() == UnaryOp.NEGATE || sign.op() == UnaryOp.ABS) -> signBit(sign);
             case Convert(var type, var operand) when !isFloat && operand.type().isFloat() -> saturate(type, operand);
-            case Select order when order.isUnsignedOrder() -> orderByBranches((Compare) requireNonNull(order.test().definition()));
+            case Select order
+            when order.isUnsignedOrder() ->
+                orderByBranches((Compare) requireNonNull(order.test().definition()));
             default -> ir.emit(expr);
         };
     }

@@ -2,20 +2,19 @@ package dev.sugarcube.lower;
 
 import dev.sugarcube.analysis.Displaced;
 import dev.sugarcube.ir.Constant;
+import dev.sugarcube.ir.Expr.Compare;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Regions;
 import dev.sugarcube.ir.Rewriter;
 import dev.sugarcube.ir.Stmt;
-import dev.sugarcube.ir.Temp;
-import dev.sugarcube.ir.Type;
-import dev.sugarcube.ir.Value;
-import java.util.List;
-
-import dev.sugarcube.ir.Expr.Compare;
 import dev.sugarcube.ir.Stmt.Continue;
 import dev.sugarcube.ir.Stmt.If;
 import dev.sugarcube.ir.Stmt.Let;
 import dev.sugarcube.ir.Stmt.Loop;
+import dev.sugarcube.ir.Temp;
+import dev.sugarcube.ir.Type;
+import dev.sugarcube.ir.Value;
+import java.util.List;
 
 /**
  * Unrolls short loops of constant length whose step is more than one, and loops that never repeat. NVIDIA's compiler has given the result of only two

@@ -1,15 +1,14 @@
 package dev.sugarcube.suite;
 
-import dev.sugarcube.Kernel1D;
-import dev.sugarcube.KernelCode;
-import org.junit.jupiter.api.Test;
-
 import static dev.sugarcube.testing.PlainJava.assertSameAsJava;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sugarcube.Device;
+import dev.sugarcube.Kernel1D;
+import dev.sugarcube.KernelCode;
 import dev.sugarcube.testing.OnEveryDevice;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 class LoopTest {
     private final int[] inputs = IntStream.rangeClosed(-3, 40).toArray();

@@ -59,7 +59,8 @@ class AdoptionTest {
             long[] longs = new long[1];
 
             assertThat(adopted.info().features())
-                    .containsExactly(DeviceFeature.BYTE_ARRAYS, DeviceFeature.SHORT_ARRAYS, DeviceFeature.SUBGROUP_BARRIERS);
+                    .containsExactly(
+                            DeviceFeature.BYTE_ARRAYS, DeviceFeature.SHORT_ARRAYS, DeviceFeature.SUBGROUP_BARRIERS);
             assertThat(adopted.info().subgroupSize()).isOne();
             assertThat(adopted.info().maxGroupSize()).isEqualTo(256);
             assertThat(adopted.info().maxArraysPerKernel()).isLessThan(8);

@@ -14,6 +14,7 @@ import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Label;
 import dev.sugarcube.ir.Relation;
 import dev.sugarcube.ir.Rewriter;
+import dev.sugarcube.ir.Scalar;
 import dev.sugarcube.ir.Stmt;
 import dev.sugarcube.ir.Stmt.Break;
 import dev.sugarcube.ir.Temp;
@@ -92,7 +93,13 @@ public final class JavaSemantics extends Rewriter {
         return ir.select(
                 ir.compare(Relation.EQUAL, right, Constant.zero(type)),
                 ir.binary(BinaryOp.MULTIPLY, left, reciprocalOfZero),
-                ir.binary(BinaryOp.DIVIDE, left, right));
+                ir.binary(BinaryOp.DIVIDE, type == Type.F64 ? hidden(left) : left, right));
+    }
+
+    /** Lavapipe takes the quotient of a zero that it can see for that zero. Exact floats are divided by a routine. */
+    private Value hidden(Value dividend) {
+        Value zero = ir.convert(Type.I64, Scalar.ZERO);
+        return ir.bitcast(Type.F64, ir.binary(BinaryOp.XOR, ir.bitsOf(dividend), zero));
     }
 
     /** Vulkan leaves the remainder of a negative operand undefined. */

@@ -69,4 +69,22 @@ class DivisionTest {
                 b,
                 c);
     }
+
+    @OnEveryDevice
+    void aDividendThatIsKnownToBeZeroGivesJavasZeroOrNaN(Device device) {
+        double[] divisors = {-2.5, 2.5, Double.NaN, 0.0, -0.0, Double.NEGATIVE_INFINITY};
+
+        PlainJava.assertSameAsJava(
+                device,
+                new double[4 * divisors.length],
+                out -> i -> {
+                    double[] zeros = new double[4];
+                    zeros[i & 3] /= divisors[i];
+                    out[4 * i] = 0.0 / divisors[i];
+                    out[4 * i + 1] = -0.0 / divisors[i];
+                    out[4 * i + 2] = zeros[i & 3];
+                    out[4 * i + 3] = 0f / (float) divisors[i];
+                },
+                divisors);
+    }
 }

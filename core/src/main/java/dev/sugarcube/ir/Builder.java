@@ -207,6 +207,11 @@ public final class Builder {
         return binary(BinaryOp.ADD, integer, addend);
     }
 
+    /** The same integer, passed through {@link Scalar#ZERO} so that a driver's compiler knows nothing of it. */
+    public Value hide(Value integer) {
+        return binary(BinaryOp.XOR, integer, convert(integer.type(), Scalar.ZERO));
+    }
+
     public Value compare(Relation relation, Value left, Value right) {
         return emit(new Compare(relation, left, right));
     }

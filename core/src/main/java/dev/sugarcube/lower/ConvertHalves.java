@@ -1,7 +1,6 @@
 package dev.sugarcube.lower;
 
 import dev.sugarcube.frontend.Routines;
-import dev.sugarcube.ir.BinaryOp;
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Expr;
 import dev.sugarcube.ir.Expr.Call;
@@ -9,7 +8,6 @@ import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Regions;
 import dev.sugarcube.ir.Rewriter;
 import dev.sugarcube.ir.Routine;
-import dev.sugarcube.ir.Scalar;
 import dev.sugarcube.ir.Stmt.Let;
 import dev.sugarcube.ir.Type;
 import dev.sugarcube.ir.Value;
@@ -42,7 +40,7 @@ final class ConvertHalves extends Rewriter {
         Value operand = operands.getFirst();
         if (isNative) {
             // A driver that saw the operand could fold it by other rules, or take a round trip for nothing.
-            Value hidden = ir.binary(BinaryOp.XOR, ir.bitsOf(operand), Scalar.ZERO);
+            Value hidden = ir.hide(ir.bitsOf(operand));
             return ir.emit(new Call(function, List.of(ir.bitcast(operand.type(), hidden))));
         }
         Routine routine = Routines.of(Halves.class, function.javaName(), Type.I32, 1);

@@ -1,9 +1,7 @@
 package dev.sugarcube.lower;
 
-import dev.sugarcube.analysis.Displaced;
 import dev.sugarcube.ir.Access;
 import dev.sugarcube.ir.Expr;
-import dev.sugarcube.ir.Expr.Compare;
 import dev.sugarcube.ir.Expr.Load;
 import dev.sugarcube.ir.Label;
 import dev.sugarcube.ir.Regions;
@@ -11,7 +9,6 @@ import dev.sugarcube.ir.Relation;
 import dev.sugarcube.ir.Stmt;
 import dev.sugarcube.ir.Stmt.Block;
 import dev.sugarcube.ir.Stmt.Break;
-import dev.sugarcube.ir.Stmt.Continue;
 import dev.sugarcube.ir.Stmt.If;
 import dev.sugarcube.ir.Stmt.Let;
 import dev.sugarcube.ir.Stmt.LoadWide;
@@ -39,30 +36,22 @@ record CountedLoop(Loop loop, Temp counter, Value end, int step, List<Stmt> pass
     private static final int MAX_STEP = 1 << 20;
 
     static @Nullable CountedLoop of(Loop loop) {
-        List<Stmt> body = loop.body();
-        if (body.size() < 3
-                || !(body.get(0) instanceof Let(var isDone, Compare(var relation, Temp counter, var end), var _))
-                || !(body.get(1) instanceof If(var test, var exit, var otherwise))
-                || !(body.getLast() instanceof Continue(var label, var next))
-                || label != loop.label()
+        if (!(LoopCounter.of(loop)
+                        instanceof
+                        LoopCounter(var counter, var _, var relation, var end, long step, var exit, var next))
                 || relation != Relation.GREATER_OR_EQUAL
                 || counter.type() != Type.I32
-                || !loop.parameters().contains(counter)
                 || loop.parameters().contains(end)
-                || !test.equals(isDone)
-                || Regions.completes(exit)
-                || !otherwise.isEmpty()) {
+                || !exit.otherwise().isEmpty()
+                || step <= 0
+                || step > MAX_STEP) {
             return null;
         }
-        Displaced stepped = Displaced.of(next.get(loop.parameters().indexOf(counter)));
-        List<Stmt> pass = body.subList(2, body.size() - 1);
-        boolean counts =
-                stepped.base().equals(counter) && stepped.displacement() > 0 && stepped.displacement() <= MAX_STEP;
-        return counts
-                        && onlyComputes(pass)
-                        && !Regions.any(pass, stmt -> stmt.operands().contains(isDone))
-                        && !next.contains(isDone)
-                ? new CountedLoop(loop, counter, end, (int) stepped.displacement(), pass, next)
+        List<Stmt> pass = loop.body().subList(2, loop.body().size() - 1);
+        return onlyComputes(pass)
+                        && !Regions.any(pass, stmt -> stmt.operands().contains(exit.test()))
+                        && !next.contains(exit.test())
+                ? new CountedLoop(loop, counter, end, (int) step, pass, next)
                 : null;
     }
 

@@ -1,13 +1,11 @@
 package dev.sugarcube.lower;
 
-import dev.sugarcube.ir.BinaryOp;
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Expr;
 import dev.sugarcube.ir.Expr.Compare;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Relation;
 import dev.sugarcube.ir.Rewriter;
-import dev.sugarcube.ir.Scalar;
 import dev.sugarcube.ir.Value;
 
 /**
@@ -27,7 +25,7 @@ final class HideLengths extends Rewriter {
         return expr instanceof Compare(var relation, var index, var length)
                         && relation == Relation.UNSIGNED_GREATER_OR_EQUAL
                         && !(index instanceof Constant constant && constant.bits() >= 0)
-                ? ir.compare(relation, index, ir.binary(BinaryOp.XOR, length, ir.convert(length.type(), Scalar.ZERO)))
+                ? ir.compare(relation, index, ir.hide(length))
                 : ir.emit(expr);
     }
 }

@@ -7,7 +7,6 @@ import dev.sugarcube.ir.Expr.Binary;
 import dev.sugarcube.ir.Expr.Unary;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Rewriter;
-import dev.sugarcube.ir.Scalar;
 import dev.sugarcube.ir.Type;
 import dev.sugarcube.ir.Value;
 import org.jspecify.annotations.Nullable;
@@ -31,10 +30,10 @@ final class HideNegations extends Rewriter {
         }
         if (expr instanceof Binary(var op, var _, var _) && (op == BinaryOp.MIN || op == BinaryOp.MAX)) {
             // A difference becomes a negation where an unrolled loop makes its left side zero.
-            return ir.emit(expr.map(operand -> isDifference(operand) ? hide(operand) : operand));
+            return ir.emit(expr.map(operand -> isDifference(operand) ? ir.hide(operand) : operand));
         }
         Value result = ir.emit(expr);
-        return isNegation(result.definition()) ? hide(result) : result;
+        return isNegation(result.definition()) ? ir.hide(result) : result;
     }
 
     private static boolean isDifference(Value value) {
@@ -48,9 +47,5 @@ final class HideNegations extends Rewriter {
                 || (expr instanceof Binary(var op, var left, var right)
                         && ((op == BinaryOp.SUBTRACT && left.equals(Constant.of(0)))
                                 || (op == BinaryOp.MULTIPLY && right.equals(Constant.of(-1)))));
-    }
-
-    private Value hide(Value value) {
-        return ir.binary(BinaryOp.XOR, value, Scalar.ZERO);
     }
 }

@@ -14,7 +14,6 @@ import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Label;
 import dev.sugarcube.ir.Relation;
 import dev.sugarcube.ir.Rewriter;
-import dev.sugarcube.ir.Scalar;
 import dev.sugarcube.ir.Stmt;
 import dev.sugarcube.ir.Stmt.Break;
 import dev.sugarcube.ir.Temp;
@@ -98,8 +97,7 @@ public final class JavaSemantics extends Rewriter {
 
     /** Lavapipe takes the quotient of a zero that it can see for that zero. Exact floats are divided by a routine. */
     private Value hidden(Value dividend) {
-        Value zero = ir.convert(Type.I64, Scalar.ZERO);
-        return ir.bitcast(Type.F64, ir.binary(BinaryOp.XOR, ir.bitsOf(dividend), zero));
+        return ir.bitcast(Type.F64, ir.hide(ir.bitsOf(dividend)));
     }
 
     /** Vulkan leaves the remainder of a negative operand undefined. */

@@ -1,17 +1,12 @@
 package dev.sugarcube.lower;
 
-import dev.sugarcube.analysis.Displaced;
 import dev.sugarcube.ir.Constant;
-import dev.sugarcube.ir.Expr.Compare;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Regions;
 import dev.sugarcube.ir.Rewriter;
 import dev.sugarcube.ir.Stmt;
 import dev.sugarcube.ir.Stmt.Continue;
-import dev.sugarcube.ir.Stmt.If;
-import dev.sugarcube.ir.Stmt.Let;
 import dev.sugarcube.ir.Stmt.Loop;
-import dev.sugarcube.ir.Temp;
 import dev.sugarcube.ir.Type;
 import dev.sugarcube.ir.Value;
 import java.util.List;
@@ -41,28 +36,15 @@ final class UnrollStrides extends Rewriter {
 
     /** The most passes that the loop makes, or zero if it is not to be unrolled. */
     private static int passesOf(Loop loop) {
-        List<Stmt> body = loop.body();
-        if (body.size() < 3
-                || !(body.get(0) instanceof Let(var isDone, Compare(var relation, Temp counter, Constant end), var _))
-                || !(body.get(1) instanceof If(var test, var exit, var _))
-                || !(body.getLast() instanceof Continue(var label, var next))
-                || label != loop.label()
-                || !test.equals(isDone)
-                || Regions.completes(exit)
-                || counter.type().isFloat()
-                || !loop.parameters().contains(counter)) {
-            return 0;
-        }
-        int position = loop.parameters().indexOf(counter);
-        Displaced stepped = Displaced.of(next.get(position));
-        if (!(loop.initial().get(position) instanceof Constant start)
-                || !stepped.base().equals(counter)
-                || Math.abs(stepped.displacement()) < 2
-                || Regions.any(passOf(loop), stmt -> Regions.target(stmt) == label)) {
+        if (!(LoopCounter.of(loop)
+                        instanceof
+                        LoopCounter(var counter, Constant start, var relation, Constant end, long step, var _, var _))
+                || Math.abs(step) < 2
+                || Regions.any(passOf(loop), stmt -> Regions.target(stmt) == loop.label())) {
             return 0;
         }
         for (int passes = 0; passes <= MAX_PASSES; passes++) {
-            long value = start.bits() + passes * stepped.displacement();
+            long value = start.bits() + passes * step;
             if (relation.holds(counter.type() == Type.I32 ? (int) value : value, end.bits())) {
                 return passes;
             }

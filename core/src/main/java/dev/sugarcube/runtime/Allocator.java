@@ -13,9 +13,9 @@ import dev.sugarcube.runtime.memory.Usage;
 import dev.sugarcube.runtime.stream.Allocation;
 import dev.sugarcube.runtime.stream.Gate;
 import dev.sugarcube.runtime.stream.Scheduler;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** Takes memory from the pools, and when there is none, frees what it can and tries again. */
 public final class Allocator {
@@ -81,7 +81,7 @@ public final class Allocator {
 
     /** The function is told whether an earlier try has failed. */
     private <T> T take(long bytes, Function<Boolean, T> fromPool) {
-        List<SugarcubeException> failedRemedies = List.of();
+        List<SugarcubeException> failedRemedies = new ArrayList<>();
         for (int tried = 0; ; tried++) {
             boolean pressed = tried > 0;
             try {
@@ -101,8 +101,7 @@ public final class Allocator {
             try {
                 remedies.get(tried).run();
             } catch (SugarcubeException e) {
-                failedRemedies =
-                        Stream.concat(failedRemedies.stream(), Stream.of(e)).toList();
+                failedRemedies.add(e);
             }
             drainAndTrim();
         }

@@ -28,7 +28,6 @@ final class LaunchTask extends Task {
     private final Executable executable;
     private final long[] scalars;
     private final Groups.@Nullable Counted groups;
-    private final Use[] arguments;
     private final boolean isLongRange;
     private final boolean hasPlainArrays;
     private final @Nullable Throwable trace;
@@ -49,7 +48,6 @@ final class LaunchTask extends Task {
         this.executable = executable;
         this.scalars = scalars;
         this.groups = groups;
-        this.arguments = uses;
         this.isLongRange = isLongRange;
         this.hasPlainArrays = hasPlainArrays;
         this.trace = trace;
@@ -68,7 +66,7 @@ final class LaunchTask extends Task {
                         : effects.getLast().buffer().index() + 1];
         buffers[Buffer.FAULTS.index()] = faultRecords;
         for (int i = 0; i < effects.size(); i++) {
-            buffers[effects.get(i).buffer().index()] = arguments[i].span();
+            buffers[effects.get(i).buffer().index()] = use(i).span();
         }
         out.add(new Dispatch(
                 executable.pipeline(),

@@ -39,7 +39,11 @@ final class FaultLog {
     }
 
     Span records(int first, int count) {
-        return onDevice.span().slice(first * RECORD_BYTES, count * RECORD_BYTES);
+        return recordsIn(onDevice, first, count);
+    }
+
+    static Span recordsIn(Block log, int first, int count) {
+        return log.span().slice(first * RECORD_BYTES, count * RECORD_BYTES);
     }
 
     Command download(int records) {

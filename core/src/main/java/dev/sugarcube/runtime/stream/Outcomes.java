@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.sugarcube.DeviceLostException;
 import dev.sugarcube.SugarcubeException;
 import java.lang.foreign.MemorySegment;
-import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -31,20 +30,18 @@ final class Outcomes {
         }
         int next = 0;
         for (Task task : batch.tasks) {
-            List<Task> steps = task.steps();
-            if (steps == null) {
+            if (!task.isReplay()) {
                 settle(task, requireNonNull(task.stream), batch, records, next);
             } else if (batch.failure != null || hasMarks(task) || isAnyClaimed(records, next, task.faultRecords())) {
-                settleSteps(task, steps, batch, records, next);
+                settleSteps(task, batch, records, next);
             }
             next += task.faultRecords();
         }
     }
 
-    private static void settleSteps(
-            Task replay, List<Task> steps, Batch batch, @Nullable MemorySegment records, int first) {
+    private static void settleSteps(Task replay, Batch batch, @Nullable MemorySegment records, int first) {
         int next = first;
-        for (Task step : steps) {
+        for (Task step : replay.steps()) {
             settle(step, requireNonNull(replay.stream), batch, records, next);
             next += step.faultRecords();
             if (step.outcome != null && !replay.failedItself) {

@@ -86,7 +86,7 @@ public final class Scheduler {
     public boolean enqueue(TaskStream stream, Task task) {
         lock.lock();
         try {
-            if (task.steps() == null) {
+            if (!task.isReplay()) {
                 requireAtRest(task.uses);
             }
             gate.requireOpen();

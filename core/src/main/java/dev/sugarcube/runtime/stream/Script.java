@@ -11,7 +11,6 @@ import dev.sugarcube.driver.Recording;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.runtime.memory.Block;
 import dev.sugarcube.runtime.memory.Pools;
-import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -104,7 +103,7 @@ public final class Script {
     }
 
     private Span records(int first, int count) {
-        return requireNonNull(faultLog).span().slice(first * FaultLog.RECORD_BYTES, count * FaultLog.RECORD_BYTES);
+        return FaultLog.recordsIn(requireNonNull(faultLog), first, count);
     }
 
     /** A task that runs the tasks that write the inputs, and then the steps. The action runs when it retires. */
@@ -183,18 +182,13 @@ public final class Script {
         }
 
         @Override
-        List<Task> steps() {
-            return new AbstractList<>() {
-                @Override
-                public Task get(int index) {
-                    return index < setInputs.size() ? setInputs.get(index) : steps.get(index - setInputs.size());
-                }
+        boolean isReplay() {
+            return true;
+        }
 
-                @Override
-                public int size() {
-                    return setInputs.size() + steps.size();
-                }
-            };
+        @Override
+        List<Task> steps() {
+            return Stream.concat(setInputs.stream(), steps.stream()).toList();
         }
 
         @Override

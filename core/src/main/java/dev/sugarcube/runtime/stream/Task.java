@@ -63,6 +63,10 @@ public abstract class Task {
         trace.time(this, out, () -> encode(out, faultRecords));
     }
 
+    protected final Use use(int position) {
+        return uses[position];
+    }
+
     protected final Use lastUse() {
         return uses[uses.length - 1];
     }
@@ -79,10 +83,14 @@ public abstract class Task {
     /** Releases what the task holds. Called once, under the lock, when it has finished or failed. */
     protected abstract void retire();
 
-    /** The tasks that a replay stands for, whose memory its graph holds even if it is closed; else null. */
-    @Nullable
+    /** Whether the task stands for a graph, which holds its memory even if that is closed. */
+    boolean isReplay() {
+        return false;
+    }
+
+    /** The tasks that this one runs, in order. */
     List<Task> steps() {
-        return null;
+        return List.of(this);
     }
 
     /** Whether the task needs nothing of the host, so that a graph can run it again. */

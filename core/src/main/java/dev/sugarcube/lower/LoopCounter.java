@@ -1,0 +1,45 @@
+package dev.sugarcube.lower;
+
+import dev.sugarcube.analysis.Displaced;
+import dev.sugarcube.ir.Expr.Compare;
+import dev.sugarcube.ir.Regions;
+import dev.sugarcube.ir.Relation;
+import dev.sugarcube.ir.Stmt;
+import dev.sugarcube.ir.Stmt.Continue;
+import dev.sugarcube.ir.Stmt.If;
+import dev.sugarcube.ir.Stmt.Let;
+import dev.sugarcube.ir.Stmt.Loop;
+import dev.sugarcube.ir.Temp;
+import dev.sugarcube.ir.Value;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An integer that a loop tests first in each pass, and to which its last jump adds a constant.
+ *
+ * @param relation what holds between the counter and the end when the loop is left
+ * @param exit the branch on that test
+ * @param next the parameters of the next pass
+ */
+record LoopCounter(Temp counter, Value start, Relation relation, Value end, long step, If exit, List<Value> next) {
+    static @Nullable LoopCounter of(Loop loop) {
+        List<Stmt> body = loop.body();
+        if (body.size() < 3
+                || !(body.get(0) instanceof Let(var isDone, Compare(var relation, Temp counter, var end), var _))
+                || !(body.get(1) instanceof If exit)
+                || !(body.getLast() instanceof Continue(var label, var next))
+                || label != loop.label()
+                || !exit.test().equals(isDone)
+                || Regions.completes(exit.then())
+                || counter.type().isFloat()
+                || !loop.parameters().contains(counter)) {
+            return null;
+        }
+        int position = loop.parameters().indexOf(counter);
+        Displaced stepped = Displaced.of(next.get(position));
+        return stepped.base().equals(counter)
+                ? new LoopCounter(
+                        counter, loop.initial().get(position), relation, end, stepped.displacement(), exit, next)
+                : null;
+    }
+}

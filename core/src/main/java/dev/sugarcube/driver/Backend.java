@@ -53,6 +53,11 @@ public interface Backend extends AutoCloseable {
      */
     long submit(List<Command> commands);
 
+    /** Whether the device stands idle for a moment between submissions, so that long kernels too gain from batches. */
+    default boolean pausesBetweenSubmissions() {
+        return true;
+    }
+
     /**
      * Makes barriers, dispatches, fills and copies within device storage ready for {@link Command.Replay}. Null means
      * that the driver has nothing to gain, and is given the commands themselves each time.

@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One launch on its way from the call to the queue: its variant, its arguments and the memory that they stand for. */
 final class Launch {
-    /** Such a launch takes longer than a submission does, so it has nothing to gain from waiting for a batch. */
+    /** Such a launch takes longer than a submission does, so a device should not stand idle while it waits for a batch. */
     private static final long LARGE_ITEMS = 1 << 24;
 
     /** The same goes for fewer items that loop over large arrays. */
@@ -125,7 +125,15 @@ final class Launch {
                     bindParams(temporaries);
                 }
                 task = new LaunchTask(
-                        variant, executable, scalars, groups(executable), uses, isLongRange, hasPlainArrays, trace);
+                        variant,
+                        executable,
+                        scalars,
+                        groups(executable),
+                        uses,
+                        isLongRange,
+                        hasPlainArrays,
+                        isLarge(),
+                        trace);
                 if (!runtime.scheduler().enqueue(stream, task)) {
                     return;
                 }
@@ -136,8 +144,6 @@ final class Launch {
             // A plain array that is null is no argument, yet its caller expects the fault here.
             if (hasPlainArrays || (uses.length == 0 && variant.canFail())) {
                 finish(task, copies);
-            } else if (counts == null && isLarge()) {
-                runtime.scheduler().flush();
             }
         } finally {
             temporaries.forEach(runtime.scheduler()::close);
@@ -146,7 +152,7 @@ final class Launch {
     }
 
     private boolean isLarge() {
-        if (items < LOOPING_ITEMS) {
+        if (counts != null || items < LOOPING_ITEMS) {
             return false;
         }
         long bytes = 0;

@@ -30,6 +30,7 @@ final class LaunchTask extends Task {
     private final Groups.@Nullable Counted groups;
     private final boolean isLongRange;
     private final boolean hasPlainArrays;
+    private final boolean isLarge;
     private final @Nullable Throwable trace;
 
     /** The uses are in the order of the variant's effects. */
@@ -41,6 +42,7 @@ final class LaunchTask extends Task {
             Use[] uses,
             boolean isLongRange,
             boolean hasPlainArrays,
+            boolean isLarge,
             @Nullable Throwable trace) {
         super(Work.LAUNCH, uses);
         this.kernel = variant.kernel();
@@ -50,6 +52,7 @@ final class LaunchTask extends Task {
         this.groups = groups;
         this.isLongRange = isLongRange;
         this.hasPlainArrays = hasPlainArrays;
+        this.isLarge = isLarge;
         this.trace = trace;
     }
 
@@ -82,6 +85,11 @@ final class LaunchTask extends Task {
     @Override
     protected int faultRecords() {
         return executable.failures().isEmpty() ? 0 : 1;
+    }
+
+    @Override
+    protected boolean isLarge() {
+        return isLarge;
     }
 
     @Override

@@ -114,6 +114,75 @@ class BatchingTest {
     }
 
     @Test
+    void largeLaunchesGatherBehindTwoAndFollowOnceTheFirstIsDone() {
+        try (FakeDevice fake = new FakeAdapter().start()) {
+            IntArray array = holdWithArray(fake);
+
+            for (int i = 0; i < 5; i++) {
+                incrementInLargeLaunch(fake.device(), array);
+            }
+
+            assertThat(fake.queue().submissions()).hasSize(2);
+            fake.queue().release(1);
+            Waits.until("the rest follow", () -> fake.queue().submissions().size() == 3);
+            assertThat(fake.queue().commands(Dispatch.class)).hasSize(5);
+            fake.queue().release();
+            assertThat(array.toArray()).containsOnly(5);
+        }
+    }
+
+    @Test
+    void aThreadThatWaitsSubmitsTheLargeLaunchesOfOthers() {
+        try (FakeDevice fake = new FakeAdapter().start()) {
+            IntArray array = holdWithArray(fake);
+            incrementInLargeLaunch(fake.device(), array);
+            incrementInLargeLaunch(fake.device(), array);
+            Background waiter = inBackground(fake.device()::sync);
+            waiter.blockedOnDevice();
+            incrementInLargeLaunch(fake.device(), array);
+
+            fake.queue().release(1);
+
+            Waits.until(
+                    "it is submitted",
+                    () -> fake.queue().commands(Dispatch.class).size() == 3);
+            fake.queue().release();
+            waiter.join();
+        }
+    }
+
+    @Test
+    void smallBatchesInFlightDoNotHoldBackALargeLaunch() {
+        try (FakeDevice fake = new FakeAdapter().start()) {
+            IntArray array = holdWithArray(fake);
+            for (int i = 0; i < 3; i++) {
+                Kernels.increment(fake.device(), array);
+                fake.device().flush();
+            }
+
+            incrementInLargeLaunch(fake.device(), array);
+
+            assertThat(fake.queue().commands(Dispatch.class)).hasSize(4);
+        }
+    }
+
+    private static IntArray holdWithArray(FakeDevice fake) {
+        IntArray array = fake.device().ints(new int[4]);
+        fake.device().sync();
+        fake.queue().hold();
+        fake.queue().forget();
+        return array;
+    }
+
+    private static void incrementInLargeLaunch(Device device, IntArray array) {
+        device.forEach(1 << 24, i -> {
+            if (i < array.length()) {
+                array.set(i, array.get(i) + 1);
+            }
+        });
+    }
+
+    @Test
     void withNothingQueuedNeitherAFlushNorASyncSubmits() {
         try (FakeDevice fake = new FakeAdapter().start()) {
             fake.device().flush();

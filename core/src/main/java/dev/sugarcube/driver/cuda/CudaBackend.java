@@ -105,6 +105,11 @@ final class CudaBackend implements Backend, Assembler {
     }
 
     @Override
+    public boolean pausesBetweenSubmissions() {
+        return false;
+    }
+
+    @Override
     public void followForeignWork() {
         submissions.followForeignWork();
     }

@@ -13,6 +13,7 @@ final class Backlog {
     private final boolean interleaves;
     private final List<TaskStream> streams = new ArrayList<>();
     private boolean hasWatchedTask;
+    private boolean hasLargeTask;
     private long epoch;
     private long startedAt;
 
@@ -23,6 +24,10 @@ final class Backlog {
 
     boolean isEmpty() {
         return streams.isEmpty();
+    }
+
+    boolean hasLargeTask() {
+        return hasLargeTask;
     }
 
     /** The {@link System#nanoTime} of the oldest task. */
@@ -56,6 +61,7 @@ final class Backlog {
         stream.queued.add(task);
         stream.queuedWeight += Math.max(1, task.launches());
         hasWatchedTask |= task.watcher != null;
+        hasLargeTask |= task.isLarge();
     }
 
     List<Task> drain() {
@@ -78,6 +84,7 @@ final class Backlog {
             stream.queuedWeight = 0;
         }
         hasWatchedTask = false;
+        hasLargeTask = false;
         streams.clear();
         epoch++;
         return tasks;

@@ -24,12 +24,14 @@ final class Batch {
 
     Tracer.@Nullable BatchTrace trace;
 
+    boolean hasLargeTask;
     boolean retired;
 
     Batch(List<Task> tasks) {
         this.tasks = tasks;
         for (Task task : tasks) {
             task.batch = this;
+            hasLargeTask |= task.isLarge();
         }
     }
 }

@@ -34,6 +34,12 @@ public final class Scheduler {
     /** A long replay counts as this many tasks at most, so that several can be in flight. */
     private static final int MAX_THROTTLE_WEIGHT = 32;
 
+    /**
+     * Large tasks are submitted at once until so many batches of them are in flight: one that runs, and one that covers
+     * the next submission. Then they gather, if the device pauses between submissions.
+     */
+    private static final int LARGE_BATCHES_AHEAD = 2;
+
     /** Threads that fail and end without a sync must not fill the heap. */
     private static final int MAX_FAILED_STREAMS = 16;
 
@@ -66,7 +72,8 @@ public final class Scheduler {
         this.log = observers.log();
         this.events = observers.events();
         this.batchSize = config.get(Key.BATCH_SIZE);
-        this.timeline = new Timeline(gate, backend, encoder, observers, this::retire, this::wakePoller);
+        this.timeline =
+                new Timeline(gate, backend, encoder, observers, this::retire, this::wakePoller, this::feedDevice);
     }
 
     public static Scheduler start(Gate gate, Backend backend, Pools pools, Config config, Observers observers) {
@@ -176,11 +183,22 @@ public final class Scheduler {
         }
         boolean first = backlog.isEmpty();
         backlog.add(stream, task);
-        if (stream.queuedWeight >= batchSize) {
+        if (stream.queuedWeight >= batchSize || isDeviceHungry()) {
             submit();
             wakePoller();
         } else if (first) {
             wakePoller();
+        }
+    }
+
+    private boolean isDeviceHungry() {
+        return backlog.hasLargeTask()
+                && (timeline.largeBatches() < LARGE_BATCHES_AHEAD || !backend.pausesBetweenSubmissions());
+    }
+
+    private void feedDevice() {
+        if (isDeviceHungry()) {
+            submit();
         }
     }
 

@@ -88,6 +88,11 @@ public abstract class Task {
         return false;
     }
 
+    /** Whether the task takes the device longer than a submission takes the host. */
+    protected boolean isLarge() {
+        return false;
+    }
+
     /** The tasks that this one runs, in order. */
     List<Task> steps() {
         return List.of(this);

@@ -31,7 +31,9 @@ final class Timeline {
     private final Consumer<Task> retired;
     private final Condition progress;
     private final Runnable wakePoller;
+    private final Runnable polled;
     private final Deque<Batch> inFlight = new ArrayDeque<>();
+    private int largeBatches;
     private long submittedTicket;
     private long completedTicket;
     private boolean waitingOnDriver;
@@ -44,7 +46,8 @@ final class Timeline {
             Encoder encoder,
             Observers observers,
             Consumer<Task> retired,
-            Runnable wakePoller) {
+            Runnable wakePoller,
+            Runnable polled) {
         this.gate = gate;
         this.backend = backend;
         this.encoder = encoder;
@@ -52,6 +55,7 @@ final class Timeline {
         this.retired = retired;
         this.progress = gate.lock.newCondition();
         this.wakePoller = wakePoller;
+        this.polled = polled;
     }
 
     /** Never throws: a failure becomes the outcome of the batch's tasks. */
@@ -70,6 +74,7 @@ final class Timeline {
         }
         batch.ticket = submittedTicket;
         inFlight.add(batch);
+        largeBatches += batch.hasLargeTask ? 1 : 0;
         retireCompleted();
     }
 
@@ -86,6 +91,11 @@ final class Timeline {
 
     boolean isIdle() {
         return inFlight.isEmpty();
+    }
+
+    /** How many of the batches in flight have a large task. */
+    int largeBatches() {
+        return largeBatches;
     }
 
     /** Whether there is something to wait for on the driver, and nobody does. */
@@ -150,6 +160,7 @@ final class Timeline {
         }
         retireCompleted();
         progress.signalAll();
+        polled.run();
     }
 
     /** The work may still be running, so nothing retires; a device that cannot be waited for is as good as lost. */
@@ -181,6 +192,7 @@ final class Timeline {
         while (!inFlight.isEmpty()
                 && (inFlight.getFirst().ticket <= completedTicket || (gate.loss() != null && !waitingOnDriver))) {
             Batch batch = inFlight.removeFirst();
+            largeBatches -= batch.hasLargeTask ? 1 : 0;
             batch.failure = gate.loss() != null ? gate.loss() : batch.failure;
             Outcomes.settle(batch, this::failureOf);
             if (batch.faults != null) {

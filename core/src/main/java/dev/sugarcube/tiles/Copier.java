@@ -73,7 +73,13 @@ public abstract sealed class Copier permits WordCopier, RegisterCopier, AsyncCop
     /** Gives up the earlier tiles, and returns once the next is there. */
     abstract void bring();
 
-    void finishReads() {}
+    /** Follows reads of the latest tile, and tells whether the caller must hold a barrier now. */
+    boolean finishReads() {
+        return false;
+    }
+
+    /** Follows each barrier that the copier has demanded. */
+    void afterBarrier() {}
 
     final int turn() {
         return turn;

@@ -1,6 +1,7 @@
 package dev.sugarcube.tiles;
 
 import dev.sugarcube.Item;
+import dev.sugarcube.Subgroup;
 import dev.sugarcube.Unroll;
 
 /**
@@ -116,6 +117,45 @@ final class Fragments {
             move(sums, false);
         }
         isPacked = false;
+    }
+
+    boolean isPacked() {
+        return isPacked;
+    }
+
+    /** Takes the bits of neighbours in a row, and the place of the first. */
+    interface RunAction {
+        void accept(int[] bits, int row, int column);
+    }
+
+    /**
+     * Hands on the packed values in runs of one or two chunks. Each subgroup passes its fragments through its own part of
+     * the shared memory, so that it waits for no other.
+     */
+    void forEachRun(int length, RunAction action) {
+        Subgroup subgroup = item.subgroup();
+        int columns = TileHardware.fragmentColumns();
+        int words = TileHardware.fragmentRows() * columns;
+        int start = subgroup.index() * words;
+        int[] bits = TileHardware.ownWords(length);
+        TileHardware.barrier(item);
+        for (@Unroll int i = 0; i < fragments.length; i++) {
+            TileHardware.storeFragment(staging, fragments, i, chunks(start), chunks(columns));
+            subgroup.barrier();
+            for (@Unroll int first = 0; first < words; first += subgroup.size() * length) {
+                int word = first + subgroup.lane() * length;
+                if (first + subgroup.size() * length <= words || word < words) {
+                    for (@Unroll int next = 0; next < length; next += TileHardware.CHUNK_WORDS) {
+                        TileHardware.loadWords(bits, staging, next, start + word + next);
+                    }
+                    action.accept(
+                            bits,
+                            rowOf(i / across) + Words.over(word, columns),
+                            columnOf(i % across) + Words.within(word, columns));
+                }
+            }
+            subgroup.barrier();
+        }
     }
 
     private void move(Sums sums, boolean packs) {

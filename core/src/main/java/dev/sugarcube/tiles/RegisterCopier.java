@@ -13,23 +13,17 @@ final class RegisterCopier extends Copier {
         super(plan, stages);
         this.looksAhead = looksAhead;
         this.held = TileHardware.ownWords(WORDS * chunksPerItem());
-        if (looksAhead) {
-            load(0);
-        }
-        if (stages > 1) {
-            // In a loop, items may still be reading what the last pass's pipeline left here.
-            TileHardware.barrier(item);
-        }
+        load();
+        // In a loop, items may still be reading what the last pass left here.
+        TileHardware.barrier(item);
     }
 
     @Override
     void bring() {
-        if (!looksAhead) {
-            load(0);
-        }
         // With two stages, all items were done with the older one when they met to read the newer.
-        if (claimBarrier() || stages == 1) {
+        if (claimBarrier()) {
             TileHardware.barrier(item);
+            afterBarrier();
         }
         int start = startAhead(0);
         forOwnChunks((own, line, linesAhead, word) -> TileHardware.storeWords(
@@ -41,13 +35,24 @@ final class RegisterCopier extends Copier {
                 held[WORDS * own + 2],
                 held[WORDS * own + 3]));
         demandBarrier();
+    }
+
+    /** Past the barrier, the units multiply while the next addresses are worked out. */
+    @Override
+    void afterBarrier() {
         if (looksAhead) {
-            load(1);
+            load();
         }
     }
 
-    private void load(int ahead) {
-        Source.Window window = windowAhead(ahead);
+    /** Meeting after the reads, and not before the next stores, lets both operands of a product share the barrier. */
+    @Override
+    boolean finishReads() {
+        return stages == 1;
+    }
+
+    private void load() {
+        Source.Window window = windowAhead(0);
         forOwnChunks((own, line, linesAhead, word) -> {
             int element = word * layout.format().perWord();
             for (@Unroll int i = 0; i < WORDS; i++) {

@@ -71,6 +71,8 @@ public final class SharedTile {
         if (leftWaits || rightWaits) {
             TileHardware.barrier(item);
         }
+        left.afterBarrier(leftWaits);
+        right.afterBarrier(rightWaits);
     }
 
     /** Whether a barrier must come before it is read. The caller sees to that. */
@@ -84,10 +86,22 @@ public final class SharedTile {
         return copier.claimBarrier();
     }
 
-    /** Follows reads by anything but {@code wgmma}. */
-    void finishReads() {
-        if (copier != null) {
-            copier.finishReads();
+    private void afterBarrier(boolean wasClaimed) {
+        if (wasClaimed && copier != null) {
+            copier.afterBarrier();
         }
+    }
+
+    /** Follows reads of both tiles by anything but {@code wgmma}, with one barrier at most. */
+    static void finishReads(Item item, SharedTile left, SharedTile right) {
+        boolean leftWaits = left.finishReads();
+        boolean rightWaits = right.copier != left.copier && right.finishReads();
+        if (leftWaits || rightWaits) {
+            TileHardware.barrier(item);
+        }
+    }
+
+    private boolean finishReads() {
+        return copier != null && copier.finishReads();
     }
 }

@@ -48,6 +48,10 @@ final class SumStores {
             });
             return;
         }
+        if (sums.fragments != null && sums.fragments.isPacked()) {
+            storeFragments(sums.fragments, target, window);
+            return;
+        }
         sums.settle();
         int strips = sums.columns() / Sums.STRIP;
         int inChunks = target.format().isNarrow() ? strips - strips % Sums.QUAD : 0;
@@ -59,6 +63,29 @@ final class SumStores {
                 storePair(sums, target, window, own, strip);
             }
         }
+    }
+
+    private static void storeFragments(Fragments fragments, Source target, Source.Window window) {
+        MatrixFormat format = target.format();
+        fragments.forEachRun(TileHardware.CHUNK_WORDS * format.perWord(), (bits, row, column) -> {
+            if (target.has(window, row, column)) {
+                TileHardware.storeWords(
+                        target.array,
+                        target.indexOf(window, row, column),
+                        TileHardware.CHUNK_WORDS,
+                        rounded(format, bits, 0),
+                        rounded(format, bits, 1),
+                        rounded(format, bits, 2),
+                        rounded(format, bits, 3));
+            }
+        });
+    }
+
+    /** A word of a format, from the bits of floats. */
+    private static int rounded(MatrixFormat format, int[] bits, int word) {
+        return format.isNarrow()
+                ? Words.pack(format, Float.intBitsToFloat(bits[2 * word]), Float.intBitsToFloat(bits[2 * word + 1]))
+                : bits[word];
     }
 
     private static void storePair(Sums sums, Source target, Source.Window window, int ownRow, int strip) {

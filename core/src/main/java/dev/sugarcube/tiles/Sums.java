@@ -33,7 +33,7 @@ public final class Sums {
 
     private final int rows;
     private final int columns;
-    private final @Nullable Fragments fragments;
+    final @Nullable Fragments fragments;
     private final Quad quad;
 
     public Sums(Item item, int rows, int columns) {
@@ -195,8 +195,7 @@ public final class Sums {
         } else {
             WarpProduct.multiplyAdd(this, left, right);
         }
-        left.finishReads();
-        right.finishReads();
+        SharedTile.finishReads(item, left, right);
     }
 
     /** Adds the product of other sums, rounded to the tile's format, and the tile. */
@@ -219,7 +218,7 @@ public final class Sums {
             WarpgroupProduct.multiplyAdd(this, words, right);
         } else {
             WarpProduct.multiplyAdd(this, words, right);
-            right.finishReads();
+            SharedTile.finishReads(item, right, right);
         }
     }
 

@@ -41,9 +41,10 @@ final class TensorCopier extends Copier {
     }
 
     @Override
-    void finishReads() {
+    boolean finishReads() {
         TileHardware.fenceCopies();
         item.subgroup().barrier();
+        return false;
     }
 
     private void start(int ahead, Source.Window window) {

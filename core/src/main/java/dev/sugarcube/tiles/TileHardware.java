@@ -98,6 +98,11 @@ public final class TileHardware {
         throw missing();
     }
 
+    /** Loads the chunk that starts at a word. */
+    static void loadWords(int[] own, int[] shared, @Comptime int first, int index) {
+        throw missing();
+    }
+
     /** Stores the first 1, 2 or 4 words at an element whose address is a multiple of their size. */
     static void storeWords(DeviceArray array, int index, @Comptime int count, int a, int b, int c, int d) {
         throw missing();

@@ -274,6 +274,45 @@ class TileTest {
     }
 
     @OnEveryDevice
+    void tilesMayBeSkippedOrUsedTwice(Device device) {
+        checkUnevenUse(device, 1);
+        if (device.info().isGpu()) {
+            forEachUse(device, gpu -> IntStream.rangeClosed(1, 4).forEach(stages -> checkUnevenUse(gpu, stages)));
+        }
+    }
+
+    /** Each tile is used as often as its step leaves when divided by three. */
+    private void checkUnevenUse(Device device, int stages) {
+        TileSample a = sample(device, Format.HALF, Order.ROWS, 29, 128);
+        TileSample b = sample(device, Format.HALF, Order.ROWS, 128, 24);
+        TileSample out = sample(device, Format.FLOAT, Order.ROWS, 29, 24);
+        TiledMatrix left = a.matrix;
+        TiledMatrix right = b.matrix;
+        TiledMatrix result = out.matrix;
+        device.launch(Grid.of(4, 64), item -> {
+            int batch = item.groupIndex();
+            TilePipeline lefts =
+                    TilePipeline.of(item, left, 32, 16, stages, 8, step -> TilePosition.of(batch, 0, step));
+            TilePipeline rights =
+                    TilePipeline.of(item, right, 16, 32, stages, 8, step -> TilePosition.of(batch, step, 0));
+            Accumulator sums = Accumulator.zeros(item, 32, 32);
+            for (int step = 0; step < left.columns() / 16; step++) {
+                Tile first = lefts.next();
+                Tile second = rights.next();
+                for (int use = 0; use < step % 3; use++) {
+                    sums.multiplyAdd(first, second);
+                }
+            }
+            sums.store(result, TilePosition.of(batch, 0, 0));
+        });
+        out.assertHolds(
+                (batch, row, column) -> (float) IntStream.range(0, 128)
+                        .mapToDouble(k -> k / 16 % 3 * a.at(batch, row, k) * b.at(batch, k, column))
+                        .sum(),
+                stages + " stages");
+    }
+
+    @OnEveryDevice
     void aFaultAmidPipelinesEndsTheLaunch(Device device) {
         int groupSize = device.info().isGpu() ? 256 : 32;
         forEachUse(device, gpu -> {

@@ -69,8 +69,15 @@ final class SpirvTiles {
     }
 
     private void loadWords(TileStep step) {
-        int words = memory.loadWords(
-                (Buffer) step.memories().getLast(), step.operands().getLast(), SpirvMemory.CHUNK_WORDS);
+        Value index = step.operands().getLast();
+        int words = switch (step.memories().getLast()) {
+            case Buffer buffer -> memory.loadWords(buffer, index, SpirvMemory.CHUNK_WORDS);
+            case LocalArray tile ->
+                module.op(
+                        Op.LOAD,
+                        module.vector(module.type(Type.I32), SpirvMemory.CHUNK_WORDS),
+                        memory.withAccess(tile, memory.chunkPointer(tile, memory.chunkOf(index))));
+        };
         for (int i = 0; i < SpirvMemory.CHUNK_WORDS; i++) {
             int word = module.op(Op.COMPOSITE_EXTRACT, module.type(Type.I32), words, i);
             memory.store(step.array(0), Constant.of(step.known(0) + i), word, 1);

@@ -23,28 +23,30 @@ record ReduceKernel<T>(
         void accept(int number, T result);
     }
 
-    /** Lines are split until there are about so many items, which keeps a large GPU busy to the end. */
-    private static final int ITEMS = 1 << 21;
+    /** Lines are split until there are about so many groups, which keeps a large GPU busy to the end. */
+    private static final int GROUPS = 1 << 13;
 
     private static final int RUNS = 4;
 
-    /** A whole group on a long line needs more loads in flight to reach the memory's speed. */
-    private static final int LONG_RUNS = 8;
-
+    /** Such a line gets the largest groups. Each is then done sooner, so less of the GPU idles at the end. */
     private static final int LONG_LINE = 1 << 20;
 
     private static final int MIN_TILES_PER_PART = 4;
+    private static final int MIN_TILES_PER_LONG_PART = 2;
     private static final int SMALL_TEAM = 16;
 
     /** Gives the sink one result for each line. They depend on the shape and the subgroup size, and never on timing. */
     static <T> void reduce(Launcher on, Monoid<T> monoid, Lines lines, Line.Source<T> source, Sink<T> sink) {
-        int groupSize = GroupSizes.usual(on);
+        boolean isLong = lines.length() >= LONG_LINE && !lines.lieSideBySide();
+        int groupSize = isLong ? GroupSizes.largest(on) : GroupSizes.usual(on);
         Striping striping = stripingFor(lines, groupSize);
         int tiles = Math.max(1, Math.ceilDiv(lines.length(), striping.tileLength()));
-        int wantedParts = Math.max(1, ITEMS / striping.members() / lines.count());
-        int tilesPerPart = Math.max(MIN_TILES_PER_PART, Math.ceilDiv(tiles, wantedParts));
+        int teams = groupSize / striping.members();
+        int wantedParts = Math.max(1, GROUPS * teams / lines.count());
+        int tilesPerPart =
+                Math.max(isLong ? MIN_TILES_PER_LONG_PART : MIN_TILES_PER_PART, Math.ceilDiv(tiles, wantedParts));
         int parts = Math.ceilDiv(tiles, tilesPerPart);
-        Grid grid = Grid.of(Math.ceilDiv(lines.count(), groupSize / striping.members()) * parts, groupSize);
+        Grid grid = Grid.of(Math.ceilDiv(lines.count(), teams) * parts, groupSize);
         if (parts == 1) {
             on.launch(grid, new ReduceKernel<>(monoid, lines, source, striping, parts, tilesPerPart, sink));
             return;
@@ -67,7 +69,7 @@ record ReduceKernel<T>(
     private static Striping stripingFor(Lines lines, int groupSize) {
         int mostMembers = lines.lieSideBySide() ? 1 : lines.length() / (RUNS * Striping.WIDE);
         int members = mostMembers >= groupSize ? groupSize : mostMembers >= SMALL_TEAM ? SMALL_TEAM : 1;
-        return new Striping(members, members > 1 && lines.length() >= LONG_LINE ? LONG_RUNS : RUNS, Striping.WIDE);
+        return new Striping(members, RUNS, Striping.WIDE);
     }
 
     @Override

@@ -128,6 +128,19 @@ class ReduceTest {
         }
     }
 
+    /** These take the largest groups, and the place of a double needs the most shared memory. */
+    @OnEveryDevice
+    void reducesLinesOfMillions(Device gpu) {
+        int length = (1 << 20) + 4099;
+        checkSums(gpu, Layout.of(2, length), 1);
+        if (Trials.isThorough(gpu)) {
+            checkSums(gpu, Layout.of(length, 3), 0);
+            for (Kind kind : Trials.some(gpu, Kind.FLOAT, Kind.DOUBLE)) {
+                checkExtremes(gpu, kind, kind.random(random, length, 4));
+            }
+        }
+    }
+
     private static void checkExtremes(Device gpu, Kind kind, double[] values) {
         double min = Arrays.stream(values).min().orElseThrow();
         double max = Arrays.stream(values).max().orElseThrow();

@@ -130,7 +130,8 @@ final class Fragments {
 
     /**
      * Hands on the packed values in runs of one or two chunks. Each subgroup passes its fragments through its own part of
-     * the shared memory, so that it waits for no other.
+     * the shared memory, so that it waits for no other. An item gets other elements here than it holds in {@link Sums}, so
+     * the group meets before and after, which keeps stores to one place in order.
      */
     void forEachRun(int length, RunAction action) {
         Subgroup subgroup = item.subgroup();
@@ -138,7 +139,7 @@ final class Fragments {
         int words = TileHardware.fragmentRows() * columns;
         int start = subgroup.index() * words;
         int[] bits = TileHardware.ownWords(length);
-        TileHardware.barrier(item);
+        item.barrier();
         for (@Unroll int i = 0; i < fragments.length; i++) {
             TileHardware.storeFragment(staging, fragments, i, chunks(start), chunks(columns));
             subgroup.barrier();
@@ -156,6 +157,7 @@ final class Fragments {
             }
             subgroup.barrier();
         }
+        item.barrier();
     }
 
     private void move(Sums sums, boolean packs) {

@@ -313,6 +313,27 @@ class TileTest {
     }
 
     @OnEveryDevice
+    void theLastStoreToAPlaceWins(Device device) {
+        TileSample updatedLast = sample(device, Format.FLOAT, Order.ROWS, 32, 32);
+        TileSample filledLast = sample(device, Format.FLOAT, Order.ROWS, 32, 32);
+        TiledMatrix first = updatedLast.matrix;
+        TiledMatrix second = filledLast.matrix;
+        device.launch(Grid.of(4, 64), item -> {
+            TilePosition corner = TilePosition.of(item.groupIndex(), 0, 0);
+            Accumulator updated = Accumulator.zeros(item, 32, 32);
+            updated.update((row, column, _) -> row - 2 * column);
+            Accumulator filled = Accumulator.zeros(item, 32, 32);
+            filled.fill(7);
+            updated.store(second, corner);
+            filled.store(second, corner);
+            filled.store(first, corner);
+            updated.store(first, corner);
+        });
+        updatedLast.assertHolds((_, row, column) -> row - 2 * column, "updated sums");
+        filledLast.assertHolds((_, _, _) -> 7, "filled sums");
+    }
+
+    @OnEveryDevice
     void aFaultAmidPipelinesEndsTheLaunch(Device device) {
         int groupSize = device.info().isGpu() ? 256 : 32;
         forEachUse(device, gpu -> {

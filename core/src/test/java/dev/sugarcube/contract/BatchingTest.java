@@ -132,6 +132,20 @@ class BatchingTest {
     }
 
     @Test
+    void atMostFourLargeLaunchesShareASubmission() {
+        try (FakeDevice fake = new FakeAdapter().start()) {
+            IntArray array = holdWithArray(fake);
+
+            for (int i = 0; i < 2 + 4 + 3; i++) {
+                incrementInLargeLaunch(fake.device(), array);
+            }
+
+            assertThat(fake.queue().submissions()).hasSize(3);
+            assertThat(fake.queue().commands(Dispatch.class)).hasSize(2 + 4);
+        }
+    }
+
+    @Test
     void aThreadThatWaitsSubmitsTheLargeLaunchesOfOthers() {
         try (FakeDevice fake = new FakeAdapter().start()) {
             IntArray array = holdWithArray(fake);

@@ -13,7 +13,7 @@ final class Backlog {
     private final boolean interleaves;
     private final List<TaskStream> streams = new ArrayList<>();
     private boolean hasWatchedTask;
-    private boolean hasLargeTask;
+    private int largeTasks;
     private long epoch;
     private long startedAt;
 
@@ -26,8 +26,8 @@ final class Backlog {
         return streams.isEmpty();
     }
 
-    boolean hasLargeTask() {
-        return hasLargeTask;
+    int largeTasks() {
+        return largeTasks;
     }
 
     /** The {@link System#nanoTime} of the oldest task. */
@@ -61,7 +61,7 @@ final class Backlog {
         stream.queued.add(task);
         stream.queuedWeight += Math.max(1, task.launches());
         hasWatchedTask |= task.watcher != null;
-        hasLargeTask |= task.isLarge();
+        largeTasks += task.isLarge() ? 1 : 0;
     }
 
     List<Task> drain() {
@@ -84,7 +84,7 @@ final class Backlog {
             stream.queuedWeight = 0;
         }
         hasWatchedTask = false;
-        hasLargeTask = false;
+        largeTasks = 0;
         streams.clear();
         epoch++;
         return tasks;

@@ -40,6 +40,9 @@ public final class Scheduler {
      */
     private static final int LARGE_BATCHES_AHEAD = 2;
 
+    /** Few, because a system's watchdog may time a whole submission, and a read waits for all of one. */
+    private static final int MAX_LARGE_TASKS = 4;
+
     /** Threads that fail and end without a sync must not fill the heap. */
     private static final int MAX_FAILED_STREAMS = 16;
 
@@ -73,7 +76,7 @@ public final class Scheduler {
         this.events = observers.events();
         this.batchSize = config.get(Key.BATCH_SIZE);
         this.timeline =
-                new Timeline(gate, backend, encoder, observers, this::retire, this::wakePoller, this::feedDevice);
+                new Timeline(gate, backend, encoder, observers, this::retire, this::wakePoller, this::submitLargeWork);
     }
 
     public static Scheduler start(Gate gate, Backend backend, Pools pools, Config config, Observers observers) {
@@ -183,7 +186,7 @@ public final class Scheduler {
         }
         boolean first = backlog.isEmpty();
         backlog.add(stream, task);
-        if (stream.queuedWeight >= batchSize || isDeviceHungry()) {
+        if (stream.queuedWeight >= batchSize || isLargeWorkDue()) {
             submit();
             wakePoller();
         } else if (first) {
@@ -191,13 +194,13 @@ public final class Scheduler {
         }
     }
 
-    private boolean isDeviceHungry() {
-        return backlog.hasLargeTask()
-                && (timeline.largeBatches() < LARGE_BATCHES_AHEAD || !backend.pausesBetweenSubmissions());
+    private boolean isLargeWorkDue() {
+        boolean gathers = backend.pausesBetweenSubmissions() && timeline.largeBatches() >= LARGE_BATCHES_AHEAD;
+        return backlog.largeTasks() >= (gathers ? MAX_LARGE_TASKS : 1);
     }
 
-    private void feedDevice() {
-        if (isDeviceHungry()) {
+    private void submitLargeWork() {
+        if (isLargeWorkDue()) {
             submit();
         }
     }

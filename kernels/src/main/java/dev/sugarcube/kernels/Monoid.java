@@ -27,6 +27,19 @@ record Monoid<T>(Packing<T> packing, T identity, Combiner<T> combiner) {
      * power of two.
      */
     T acrossTeam(Item item, int teamSize, T value) {
+        return acrossTeam(item, teamSize, value, true);
+    }
+
+    /** Like {@link #acrossTeam(Item, int, Object)} for the team's first item. Where subgroups are narrow, it is much less work. */
+    T forFirstOfTeam(Item item, int teamSize, T value) {
+        return acrossTeam(
+                item,
+                teamSize,
+                value,
+                (item.localIndex() & (teamSize - 1)) < item.subgroup().size());
+    }
+
+    private T acrossTeam(Item item, int teamSize, T value, boolean subgroupGathers) {
         Subgroup subgroup = item.subgroup();
         T total = value;
         if (teamSize > subgroup.size()) {
@@ -36,8 +49,10 @@ record Monoid<T>(Packing<T> packing, T identity, Combiner<T> combiner) {
             item.barrier();
             int first = item.localIndex() / teamSize * teamSize + subgroup.lane();
             total = shared.get(first);
-            for (int other = 1; other < teamSize / subgroup.size(); other++) {
-                total = combine(total, shared.get(first + other * subgroup.size()));
+            if (subgroupGathers) {
+                for (int other = 1; other < teamSize / subgroup.size(); other++) {
+                    total = combine(total, shared.get(first + other * subgroup.size()));
+                }
             }
         }
         for (@Unroll int distance = Math.min(teamSize, subgroup.size()) / 2; distance > 0; distance /= 2) {

@@ -89,7 +89,7 @@ record ReduceKernel<T>(
                     own,
                     (total, values) -> monoid.combine(total, values.fold(monoid.combiner())));
         }
-        T total = monoid.acrossTeam(item, members, own);
+        T total = monoid.forFirstOfTeam(item, members, own);
         if (member == 0 && number < lines.count()) {
             sink.accept(number * parts + part, total);
         }

@@ -13,11 +13,6 @@ final class LibraryBenchmarks {
     private static final Map<String, Double> ATTENTION_TARGETS = Map.of("cuda", 0.6);
     private static final Map<String, Double> REPORTED = Map.of();
 
-    private static final List<GpuDriver> EVERY_DRIVER = List.of(GpuDriver.values());
-    /** On wgpu every type takes the kernel for floats, so a few rows say it all. */
-    private static final List<GpuDriver> NATIVE_DRIVERS =
-            EVERY_DRIVER.stream().filter(driver -> driver != GpuDriver.WGPU).toList();
-
     static final List<Benchmark> ALL = Stream.of(
                     onEveryDriver(driver -> new GpuSums(false, driver, targets(1.0, 0.95))),
                     onEveryDriver(driver -> new GpuSums(true, driver, targets(1.1, 0.85))),
@@ -26,22 +21,22 @@ final class LibraryBenchmarks {
                     onEveryDriver(driver -> new GpuTranspose(driver, targets(2.7, 2.5))),
                     onEveryDriver(driver -> new GpuHistogram(driver, targets(4, 4))),
                     onEveryDriver(driver -> new GpuSort(driver, targets(1.0, 0.7))),
-                    cube(EVERY_DRIVER, Format.F32, 4096, FLOAT_TARGETS),
-                    cube(NATIVE_DRIVERS, Format.F32, 8192, FLOAT_TARGETS),
-                    cube(EVERY_DRIVER, Format.F16, 4096, HALF_TARGETS),
-                    cube(NATIVE_DRIVERS, Format.F16, 8192, HALF_TARGETS),
-                    cube(NATIVE_DRIVERS, Format.BF16, 4096, REPORTED),
-                    cube(NATIVE_DRIVERS, Format.TF32, 4096, REPORTED),
-                    cube(NATIVE_DRIVERS, Format.F64, 4096, REPORTED),
-                    cube(NATIVE_DRIVERS, Format.F32, 1024, REPORTED),
-                    cube(NATIVE_DRIVERS, Format.F16, 1024, REPORTED),
-                    product(NATIVE_DRIVERS, Format.F32, 4097, 1000, 3001, REPORTED),
-                    product(NATIVE_DRIVERS, Format.F16, 4097, 1000, 3001, REPORTED),
-                    product(EVERY_DRIVER, Format.F16, 16384, 8192, 1, REPORTED),
-                    product(NATIVE_DRIVERS, Format.F16, 1, 8192, 16384, REPORTED),
-                    attention(EVERY_DRIVER, GpuAttention.Kind.FULL, ATTENTION_TARGETS),
-                    attention(NATIVE_DRIVERS, GpuAttention.Kind.CAUSAL, REPORTED),
-                    attention(NATIVE_DRIVERS, GpuAttention.Kind.DECODE, REPORTED))
+                    cube(Format.F32, 4096, FLOAT_TARGETS),
+                    cube(Format.F32, 8192, FLOAT_TARGETS),
+                    cube(Format.F16, 4096, HALF_TARGETS),
+                    cube(Format.F16, 8192, HALF_TARGETS),
+                    cube(Format.BF16, 4096, REPORTED),
+                    cube(Format.TF32, 4096, REPORTED),
+                    cube(Format.F64, 4096, REPORTED),
+                    cube(Format.F32, 1024, REPORTED),
+                    cube(Format.F16, 1024, REPORTED),
+                    product(Format.F32, 4097, 1000, 3001, REPORTED),
+                    product(Format.F16, 4097, 1000, 3001, REPORTED),
+                    product(Format.F16, 16384, 8192, 1, REPORTED),
+                    product(Format.F16, 1, 8192, 16384, REPORTED),
+                    attention(GpuAttention.Kind.FULL, ATTENTION_TARGETS),
+                    attention(GpuAttention.Kind.CAUSAL, REPORTED),
+                    attention(GpuAttention.Kind.DECODE, REPORTED))
             .flatMap(rows -> rows)
             .toList();
 
@@ -52,21 +47,19 @@ final class LibraryBenchmarks {
     }
 
     private static Stream<Benchmark> onEveryDriver(Function<GpuDriver, Benchmark> benchmark) {
-        return EVERY_DRIVER.stream().map(benchmark);
+        return Stream.of(GpuDriver.values()).map(benchmark);
     }
 
-    private static Stream<Benchmark> cube(
-            List<GpuDriver> drivers, Format format, int side, Map<String, Double> targets) {
-        return product(drivers, format, side, side, side, targets);
+    private static Stream<Benchmark> cube(Format format, int side, Map<String, Double> targets) {
+        return product(format, side, side, side, targets);
     }
 
     private static Stream<Benchmark> product(
-            List<GpuDriver> drivers, Format format, int rows, int depth, int columns, Map<String, Double> targets) {
-        return drivers.stream().map(driver -> new GpuProduct(format, rows, depth, columns, driver, targets));
+            Format format, int rows, int depth, int columns, Map<String, Double> targets) {
+        return onEveryDriver(driver -> new GpuProduct(format, rows, depth, columns, driver, targets));
     }
 
-    private static Stream<Benchmark> attention(
-            List<GpuDriver> drivers, GpuAttention.Kind kind, Map<String, Double> targets) {
-        return drivers.stream().map(driver -> new GpuAttention(kind, driver, targets));
+    private static Stream<Benchmark> attention(GpuAttention.Kind kind, Map<String, Double> targets) {
+        return onEveryDriver(driver -> new GpuAttention(kind, driver, targets));
     }
 }

@@ -15,7 +15,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The JVM exits cleanly with arrays open and work queued. {@code -Dsugarcube.test.exits} says how often to try. */
 class ExitTest {
-    private static final int EXITS = Integer.getInteger("sugarcube.test.exits", 50);
     private static final int AT_ONCE = Math.min(4, Runtime.getRuntime().availableProcessors());
     private static final String QUEUED = "work is queued";
 
@@ -51,8 +50,13 @@ class ExitTest {
     private static void assertCleanExits(Device device, String way) {
         Threads.share(
                 AT_ONCE,
-                Math.max(1, Math.ceilDiv(EXITS, 2)),
+                Math.max(1, Math.ceilDiv(exits(device), 2)),
                 _ -> assertClean(ChildJvm.of(Abandon.class).run(device.info().id(), way)));
+    }
+
+    /** Each try costs a JVM, and the known crash at exit is in a vendor's driver, so real GPUs get most of them. */
+    private static int exits(Device device) {
+        return Integer.getInteger("sugarcube.test.exits", device.info().isGpu() ? 50 : 8);
     }
 
     private static void assertClean(ProcessResult result) {

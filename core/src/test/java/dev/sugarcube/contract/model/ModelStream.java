@@ -76,10 +76,12 @@ final class ModelStream {
         try {
             call.run();
         } catch (KernelFaultException e) {
-            Set<Integer> reported = codesIn(e);
-            if (!world.hasDriverFailed()) {
-                assertThat(unreported).containsAll(reported);
+            if (world.hasDriverFailed()) {
+                // The driver's failure may be among the suppressed ones, and has no code.
+                return;
             }
+            Set<Integer> reported = codesIn(e);
+            assertThat(unreported).containsAll(reported);
             unreported.removeAll(reported);
         }
     }
@@ -118,7 +120,10 @@ final class ModelStream {
                         FAULT_CODE.matcher(error.getMessage()).results().limit(1))
                 .map(match -> Integer.valueOf(match.group(1)))
                 .toList();
-        assertThat(codes).hasSize(1 + thrown.getSuppressed().length).doesNotHaveDuplicates();
+        assertThat(codes)
+                .as("the faults in %s with %s", thrown, List.of(thrown.getSuppressed()))
+                .hasSize(1 + thrown.getSuppressed().length)
+                .doesNotHaveDuplicates();
         return Set.copyOf(codes);
     }
 }

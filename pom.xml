@@ -143,6 +143,8 @@
             <environmentVariables>
               <!-- Keeps test kernels out of the user's own cache. -->
               <XDG_CACHE_HOME>${project.build.directory}/cache</XDG_CACHE_HOME>
+              <!-- Most test kernels run once, so LLVM's optimiser costs lavapipe more than it saves. -->
+              <GALLIVM_PERF>nopt</GALLIVM_PERF>
             </environmentVariables>
           </configuration>
         </plugin>

@@ -16,7 +16,9 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -49,11 +51,12 @@ final class Dump {
             return;
         }
         write(name + ".ir", ir);
+        Map<String, Placed> placements = new HashMap<>();
         for (Target typical : Targets.ALL) {
             if (typical.extension().equals(own.extension())) {
-                write(name, variant, own, arithmetic);
+                write(name, Placed.of(variant, own), own, arithmetic);
             } else {
-                writeOrExplain(name, variant, typical);
+                writeOrExplain(name, variant, typical, placements);
             }
         }
     }
@@ -64,16 +67,23 @@ final class Dump {
         String name =
                 name(kernel, ir + kernel.shape() + kernel.buffersOverlap() + variant.assuming(Targets.ARITHMETIC));
         if (PTX_WRITTEN.add(folder.resolve(name))) {
+            Map<String, Placed> placements = new HashMap<>();
             Targets.PTX_BY_ARCHITECTURE.forEach(
-                    (architecture, target) -> writeOrExplain(name + "." + architecture, variant, target));
+                    (architecture, target) -> writeOrExplain(name + "." + architecture, variant, target, placements));
         }
     }
 
-    /** That another language cannot express a kernel must not fail its launch. */
-    private void writeOrExplain(String name, Variant variant, Target target) {
+    /**
+     * That another language cannot express a kernel must not fail its launch.
+     *
+     * @param placements the variant's so far, by language, whose architectures all place it alike
+     */
+    private void writeOrExplain(String name, Variant variant, Target target, Map<String, Placed> placements) {
         String refusal = name + "." + target.extension() + ".refused.txt";
         try {
-            write(name, variant, target, variant.assuming(Targets.ARITHMETIC));
+            Placed.requireMatrixUnits(variant.kernel(), target);
+            Placed placed = placements.computeIfAbsent(target.extension(), _ -> Placed.of(variant, target));
+            write(name, placed, target, variant.assuming(Targets.ARITHMETIC));
         } catch (KernelCompileException e) {
             write(refusal, e.getMessage() + "\n");
         } catch (StackOverflowError _) {
@@ -81,8 +91,8 @@ final class Dump {
         }
     }
 
-    private void write(String name, Variant variant, Target target, Arithmetic arithmetic) {
-        byte[] code = Placed.of(variant, target).codeWithLines(target, arithmetic);
+    private void write(String name, Placed placed, Target target, Arithmetic arithmetic) {
+        byte[] code = placed.codeWithLines(target, arithmetic);
         String file = name + "." + target.extension();
         write(file, code);
         if (!target.isText()) {

@@ -18,13 +18,7 @@ public record Placed(Kernel kernel, Signature signature, GridMapping mapping, Li
     public static Placed of(Variant variant, Target target) {
         GridMapping mapping = GridMapping.of(variant.kernel(), variant.effects(), target::hasWideAccess);
         Kernel item = variant.kernel();
-        if (!target.drives(item.shape().matrixUnits().kind()) && item.hasTileSteps()) {
-            throw new Diagnostic(
-                            "The kernel's tiles are compiled for matrix units that " + target.extension() + " lacks",
-                            item.site(),
-                            "see KernelCode, which compiles them for each language.")
-                    .toRefusal();
-        }
+        requireMatrixUnits(item, target);
         ReportFaults.Result reported;
         Kernel kernel;
         if (!item.shape().isGrouped()) {
@@ -39,6 +33,16 @@ public record Placed(Kernel kernel, Signature signature, GridMapping mapping, Li
             kernel = DeadCode.remove(reported.kernel());
         }
         return new Placed(kernel, Signature.of(kernel, mapping.groupSize()), mapping, reported.failures());
+    }
+
+    static void requireMatrixUnits(Kernel item, Target target) {
+        if (!target.drives(item.shape().matrixUnits().kind()) && item.hasTileSteps()) {
+            throw new Diagnostic(
+                            "The kernel's tiles are compiled for matrix units that " + target.extension() + " lacks",
+                            item.site(),
+                            "see KernelCode, which compiles them for each language.")
+                    .toRefusal();
+        }
     }
 
     /** The target's code, marked with the Java lines. */

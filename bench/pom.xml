@@ -39,7 +39,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <systemPropertyVariables>
-            <sugarcube.root>${project.basedir}/..</sugarcube.root>
+            <project.root>${project.basedir}/..</project.root>
           </systemPropertyVariables>
         </configuration>
       </plugin>

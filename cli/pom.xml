@@ -60,7 +60,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <systemPropertyVariables>
-            <sugarcube.root>${project.basedir}/..</sugarcube.root>
+            <project.root>${project.basedir}/..</project.root>
             <sugarcube.test.version>${project.version}</sugarcube.test.version>
             <java.awt.headless>true</java.awt.headless>
           </systemPropertyVariables>

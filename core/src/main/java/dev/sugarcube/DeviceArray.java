@@ -66,7 +66,10 @@ public abstract sealed class DeviceArray implements AutoCloseable
         return view.overlaps(other.view);
     }
 
-    /** Overwrites this array with a segment of the same size, in the host's byte order. */
+    /**
+     * Overwrites this array with a segment of the same size, in the host's byte order. A new {@code ByteBuffer} is
+     * big-endian: set its order to {@code ByteOrder.nativeOrder()} before you fill it, or go through a plain array.
+     */
     public final void copyFrom(MemorySegment source) {
         ArrayTransfers.write(source, view);
     }

@@ -31,7 +31,7 @@ record DecodeExample(double secondsPerLaunchedToken, double secondsPerReplayedTo
     }
 
     private static DecodeExample run(String device, Size size) throws IOException, InterruptedException {
-        Path source = Path.of(System.getProperty("sugarcube.root", "."), "examples", "Decode.java");
+        Path source = Path.of(System.getProperty("project.root", "."), "examples", "Decode.java");
         ProcessBuilder command = ChildJvm.command(
                 List.of("--enable-native-access=ALL-UNNAMED", "-Dsugarcube.device=" + device),
                 source.toString(),

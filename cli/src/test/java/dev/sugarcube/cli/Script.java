@@ -13,7 +13,7 @@ import java.util.concurrent.TimeUnit;
 
 /** A {@code sugarcube} script, run as a user runs it: as a process, from a folder of theirs. */
 final class Script {
-    static final Path ROOT = Path.of(System.getProperty("sugarcube.root")).normalize();
+    static final Path ROOT = Path.of(System.getProperty("project.root")).normalize();
 
     record Result(int status, String out, String err) {
         Result assertSuccess() {

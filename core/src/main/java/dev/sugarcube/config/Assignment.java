@@ -1,6 +1,8 @@
 package dev.sugarcube.config;
 
 import dev.sugarcube.SugarcubeException;
+import java.nio.file.Path;
+import java.util.Optional;
 
 /**
  * A key and its value as the user wrote them, not yet checked.
@@ -12,12 +14,23 @@ record Assignment(String spelling, String name, String text, Source source) {
     Key<?> key() {
         var key = Key.named(name);
         if (key == null) {
-            var nearest = Spelling.nearestKey(name);
-            throw new SugarcubeException("Unknown setting " + describe() + ".\nFix: remove it or correct its name. "
-                    + "The nearest is " + source.spell(nearest) + ", which takes "
-                    + nearest.type().allowed() + ".");
+            throw new SugarcubeException("Unknown setting " + describeUnknown());
         }
         return key;
+    }
+
+    /** Completes "unknown setting ...". */
+    String describeUnknown() {
+        var nearest = Spelling.nearestKey(name);
+        return describe() + ".\nFix: remove it or correct its name. The nearest is " + source.spell(nearest)
+                + ", which takes " + nearest.type().allowed() + ".";
+    }
+
+    /** Whether this could run code, overwrite a file or change results. Every path counts, whatever its key. */
+    boolean needsTrust() {
+        Object value = value();
+        Object present = value instanceof Optional<?> optional ? optional.orElseThrow() : value;
+        return present instanceof Path || present instanceof Sink.File || (key() == Key.DRY_RUN && value.equals(true));
     }
 
     Object value() {

@@ -1,6 +1,7 @@
 package dev.sugarcube.config;
 
 import dev.sugarcube.SugarcubeException;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -8,14 +9,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
-import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** The value of every setting, from code, system properties, the environment and a file, in that order. Immutable. */
 public final class Config {
     private static final String FILE_NAME = "sugarcube.toml";
 
-    /** Names that the build and the tests use, and those that Kubernetes defines for a service called sugarcube. */
-    private static final List<String> NOT_SETTINGS = List.of("test", "math", "root", "home", "service", "port");
+    /** Settings are read whenever a device opens, and one warning of each thing is enough. */
+    private static final Set<String> WARNED = ConcurrentHashMap.newKeySet();
 
     private record Entry(Assignment assignment, Object value) {}
 
@@ -26,7 +28,8 @@ public final class Config {
     /**
      * Reads every source afresh.
      *
-     * @throws SugarcubeException for a bad key or value in any of them, even one that is overridden
+     * @throws SugarcubeException for a bad value in any of them, even one that is overridden, and for an unknown key in
+     *     code or in the file
      */
     public static Config load(Map<String, String> fromCode) {
         return load(
@@ -47,10 +50,7 @@ public final class Config {
         config.addBelow(code);
         config.addBelow(withPrefix("sugarcube.", propertyValues, Source.Program.PROPERTIES));
         config.addBelow(withPrefix("SUGARCUBE_", environment, Source.Program.ENVIRONMENT));
-        Path file = config.findFile(folder);
-        if (file != null) {
-            config.addBelow(SettingsFile.read(file));
-        }
+        config.addBelow(config.readFile(folder));
         return config;
     }
 
@@ -89,18 +89,25 @@ public final class Config {
             String spelling = entry.getKey();
             if (spelling.regionMatches(true, 0, prefix, 0, prefix.length())) {
                 String name = spelling.substring(prefix.length());
-                if (!entry.getValue().isBlank() && isSetting(name)) {
-                    assignments.add(new Assignment(spelling, name, entry.getValue(), source));
+                var assignment = new Assignment(spelling, name, entry.getValue(), source);
+                if (entry.getValue().isBlank()) {
+                    continue;
+                }
+                if (Key.named(name) != null) {
+                    assignments.add(assignment);
+                } else if (!name.contains(".") || Spelling.resemblesKey(name)) {
+                    // Other tools set names with our prefix too. A further dot marks a namespace of theirs.
+                    warnOnce("Ignoring the unknown setting " + assignment.describeUnknown());
                 }
             }
         }
         return assignments;
     }
 
-    private static boolean isSetting(String name) {
-        int end = name.replace('_', '.').indexOf('.');
-        return Key.named(name) != null
-                || !NOT_SETTINGS.contains(Spelling.fold(end < 0 ? name : name.substring(0, end)));
+    private static void warnOnce(String message) {
+        if (WARNED.add(message)) {
+            System.getLogger("dev.sugarcube").log(System.Logger.Level.WARNING, message);
+        }
     }
 
     /** Adds one source, with less priority than those added before. */
@@ -116,7 +123,7 @@ public final class Config {
         }
     }
 
-    private @Nullable Path findFile(Path workingFolder) {
+    private List<Assignment> readFile(Path workingFolder) {
         Path named = get(Key.CONFIG).orElse(null);
         if (named != null) {
             if (!Files.exists(named) || Files.isDirectory(named)) {
@@ -125,14 +132,45 @@ public final class Config {
                         "names " + named + ", which is not a file",
                         "give the path of a TOML file, or remove the setting");
             }
-            return named;
+            return SettingsFile.read(named);
         }
         for (Path folder = workingFolder; folder != null; folder = folder.getParent()) {
             Path file = folder.resolve(FILE_NAME);
-            if (Files.isRegularFile(file)) {
-                return file;
+            if (Files.isRegularFile(file) && isOwn(file)) {
+                return readFound(file);
             }
         }
-        return null;
+        return List.of();
+    }
+
+    private static boolean isOwn(Path file) {
+        String objection;
+        try {
+            objection = Ownership.objectionTo(file);
+        } catch (IOException e) {
+            objection = "has no known owner (" + e + ")";
+        }
+        if (objection != null) {
+            warnOnce("Ignoring " + file + ", which " + objection + ".\nFix: " + howToName(file) + ".");
+        }
+        return objection == null;
+    }
+
+    /** A file that comes with a cloned project is the user's own, and may still be a stranger's text. */
+    private static List<Assignment> readFound(Path file) {
+        List<Assignment> assignments = SettingsFile.read(file);
+        for (var assignment : assignments) {
+            if (assignment.needsTrust()) {
+                throw assignment.problem(
+                        "needs a file that the config setting names, since a file that was only found may not name"
+                                + " code, a cache or an output path, or turn on dryRun",
+                        howToName(file) + ", or remove the line");
+            }
+        }
+        return assignments;
+    }
+
+    private static String howToName(Path file) {
+        return "if you trust the file, set SUGARCUBE_CONFIG or the system property sugarcube.config to " + file;
     }
 }

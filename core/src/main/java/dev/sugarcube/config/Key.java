@@ -69,6 +69,7 @@ public final class Key<T> {
     public static final Key<Boolean> LAUNCH_TRACES = define("launchTraces", BOOLEAN, false);
     public static final Key<Boolean> DRY_RUN = define("dryRun", BOOLEAN, false);
     public static final Key<Optional<Path>> WGPU_LIBRARY = define("wgpuLibrary", optional(PATH), Optional.empty());
+    public static final Key<Optional<Path>> TEST_TOOLS = define("testTools", optional(PATH), Optional.empty());
 
     static final Key<Optional<Path>> CONFIG = define("config", optional(PATH), Optional.empty());
 

@@ -1,5 +1,7 @@
 package dev.sugarcube.config;
 
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.Locale;
 
 /** How names are compared and shown. */
@@ -28,20 +30,20 @@ final class Spelling {
     }
 
     static Key<?> nearestKey(String name) {
+        return Collections.min(Key.all(), Comparator.comparingDouble(key -> distance(name, key)));
+    }
+
+    /** Whether the name is likelier a misspelt key than something else. */
+    static boolean resemblesKey(String name) {
+        return distance(name, nearestKey(name)) < 0.3;
+    }
+
+    /** Relative, or a short name would be nearest to every other short name; and "batch" means batchSize. */
+    private static double distance(String name, Key<?> key) {
         String typed = fold(name);
-        Key<?> nearest = Key.DEVICE;
-        double least = Double.MAX_VALUE;
-        for (var key : Key.all()) {
-            String known = fold(key.name());
-            // Relative, or a short name would be nearest to every other short name; and "batch" means batchSize.
-            double distance = (double) edits(typed, known) / Math.max(typed.length(), known.length())
-                    - (known.contains(typed) ? 0.5 : 0);
-            if (distance < least) {
-                least = distance;
-                nearest = key;
-            }
-        }
-        return nearest;
+        String known = fold(key.name());
+        return (double) edits(typed, known) / Math.max(typed.length(), known.length())
+                - (known.contains(typed) ? 0.5 : 0);
     }
 
     /** The Levenshtein distance. */

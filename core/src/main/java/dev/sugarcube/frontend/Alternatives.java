@@ -25,8 +25,10 @@ final class Alternatives {
                     "make that call before or after the launch. For an item's own scratch, use a plain new array."),
             new Alternative(
                     "java\\.nio\\.\\w*Buffer\\w*\\..*|(java\\.lang|jdk\\.internal)\\.foreign\\..*",
-                    "give the kernel a device array, and move the data with its copyFrom and copyTo. They take a"
-                            + " MemorySegment, which MemorySegment.ofBuffer makes of a buffer."),
+                    "give the kernel a device array, and move the data with its copyFrom and copyTo. Move a buffer's"
+                            + " data through a plain array, as in buffer.asFloatBuffer().get(values), which minds its"
+                            + " byte order. They also take a MemorySegment, but only in ByteOrder.nativeOrder(), and a"
+                            + " new ByteBuffer is big-endian."),
             new Alternative(
                     "java\\.util\\.(stream\\..*|.*\\.stream)",
                     "write the stream as a for loop over an array of primitives."),

@@ -3,8 +3,9 @@ package dev.sugarcube.config;
 import static dev.sugarcube.config.Fixtures.load;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
-import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.testing.CapturedLog;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -75,13 +76,16 @@ class ConfigTest {
     }
 
     @Test
-    void emptyValuesAndNamesThatAreNotSettingsAreIgnored() {
-        var config = load(
-                folder,
-                Map.of(),
-                Map.of("sugarcube.test.seed", "1", "sugarcube.math.density", "2", "sugarcube.root", "/"),
-                Map.of("SUGARCUBE_TEST_TOOLS", "x", "SUGARCUBE_DEVICE", "", "SUGARCUBE_SERVICE_PORT", "80"));
-        assertThat(config.get(Key.DEVICE)).isEmpty();
+    void emptyValuesAndOtherNamespacesAreIgnoredSilently() {
+        try (CapturedLog log = CapturedLog.start()) {
+            var config = load(
+                    folder,
+                    Map.of(),
+                    Map.of("sugarcube.test.tiles", "1", "sugarcube.build.number", "2"),
+                    Map.of("SUGARCUBE_DEVICE", ""));
+            assertThat(config.get(Key.DEVICE)).isEmpty();
+            assertThat(log.containing("")).isEmpty();
+        }
     }
 
     @ParameterizedTest
@@ -89,13 +93,25 @@ class ConfigTest {
         "SUGARCUBE_BACTH_SIZE, SUGARCUBE_BATCH_SIZE",
         "SUGARCUBE_CACHE_DIR, SUGARCUBE_CACHE_DIRECTORY",
         "SUGARCUBE_DEVICES, SUGARCUBE_DEVICE",
-        "SUGARCUBE_LOG_MEMORY_LEVL, SUGARCUBE_LOG_MEMORY_LEVEL"
+        "SUGARCUBE_LOG_MEMORY_LEVL, SUGARCUBE_LOG_MEMORY_LEVEL",
+        "SUGARCUBE_VERSION, SUGARCUBE_",
+        "SUGARCUBE_SERVICE_PORT, SUGARCUBE_",
+        "sugarcube.version, sugarcube.",
+        "sugarcube.cache.dir, sugarcube.cacheDirectory",
+        "sugarcube.log.compile.level, sugarcube.log.compilation.level"
     })
-    void anUnknownNameIsReportedWithTheNearest(String typed, String nearest) {
-        assertThatThrownBy(() -> environment(Map.of(typed, "1")))
-                .isInstanceOf(SugarcubeException.class)
-                .hasMessageStartingWith("Unknown setting " + typed + " (in the environment).")
-                .hasMessageContaining("The nearest is " + nearest + ",");
+    void anUnknownVariableOrPropertyIsOneWarningWithTheNearest(String typed, String nearest) {
+        var names = Map.of(typed, "1", "sugarcube.streams", "7");
+        try (CapturedLog log = CapturedLog.start()) {
+            for (int time = 0; time < 2; time++) {
+                assertThat(load(folder, Map.of(), names, names).get(Key.STREAMS))
+                        .isEqualTo(7);
+            }
+            assertThat(log.containing(""))
+                    .singleElement(STRING)
+                    .startsWith("warning: Ignoring the unknown setting " + typed + " (in the ")
+                    .contains("The nearest is " + nearest);
+        }
     }
 
     @ParameterizedTest

@@ -28,7 +28,7 @@ class SettingsFileTest {
 
     private Config read(String text) throws IOException {
         Files.writeString(file(), text);
-        return Fixtures.load(folder, Map.of());
+        return Fixtures.load(folder, Map.of("config", file().toString()));
     }
 
     @ParameterizedTest
@@ -77,7 +77,7 @@ class SettingsFileTest {
     @Test
     void relativePathsStartAtTheFileAndTakeEitherSlash() throws IOException {
         Files.writeString(file(), "dump = 'out\\kernels'\n[log.memory]\nsink = 'file:logs/memory.log'");
-        var config = Fixtures.load(Files.createDirectory(folder.resolve("inner")), Map.of());
+        var config = Fixtures.load(Files.createDirectory(folder.resolve("inner")), Map.of("config", file().toString()));
         assertThat(config.get(Key.DUMP)).contains(folder.resolve("out/kernels"));
         assertThat(config.get(Key.sinkOf(Log.Topic.MEMORY)))
                 .isEqualTo(new Sink.File(folder.resolve("logs/memory.log")));

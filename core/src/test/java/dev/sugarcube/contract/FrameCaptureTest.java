@@ -50,7 +50,7 @@ class FrameCaptureTest {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void renderDocGetsAFrameForEachSubmission(boolean asked, @TempDir Path folder) throws IOException {
-        String unpacked = System.getenv("SUGARCUBE_TEST_RENDERDOC");
+        String unpacked = System.getenv("TEST_RENDERDOC_FOLDER");
         assumeTrue(unpacked != null, "RenderDoc is missing. ./sugarcube test fetches it where there is apt-get.");
         Prerequisites.requireWgpuDevice();
 

@@ -51,7 +51,7 @@ class AdviceTest {
         IntBuffer buffer = IntBuffer.allocate(4);
         MemorySegment segment = Arena.ofAuto().allocate(16);
 
-        assertAdvice(device, i -> buffer.put(i, i), "Buffer.put", "MemorySegment.ofBuffer");
+        assertAdvice(device, i -> buffer.put(i, i), "Buffer.put", "ByteOrder.nativeOrder()");
         assertAdvice(device, i -> segment.setAtIndex(ValueLayout.JAVA_INT, i, i), "setAtIndex", "copyFrom");
     }
 

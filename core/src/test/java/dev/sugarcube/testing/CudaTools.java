@@ -5,10 +5,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
-/** NVIDIA's header and assembler, from the conda prefix that {@code SUGARCUBE_TEST_CUDA} names. They need no GPU. */
+/** NVIDIA's header and assembler, from the conda prefix that {@code SUGARCUBE_TEST_TOOLS} names. They need no GPU. */
 public final class CudaTools {
     public static final String HOW_TO_GET = Prerequisites.HOW_TO_GET
-            + "cuda-nvcc-tools=12.9 and cuda-cudart-dev=12.9 (conda-forge) in the prefix that SUGARCUBE_TEST_CUDA names.";
+            + "cuda-nvcc-tools=12.9 and cuda-cudart-dev=12.9 (conda-forge) in the prefix that SUGARCUBE_TEST_TOOLS names.";
 
     private CudaTools() {}
 
@@ -25,7 +25,7 @@ public final class CudaTools {
     }
 
     private static Optional<Path> find(List<String> places) {
-        String prefix = System.getenv("SUGARCUBE_TEST_CUDA");
+        String prefix = System.getenv("SUGARCUBE_TEST_TOOLS");
         return prefix == null
                 ? Optional.empty()
                 : places.stream()

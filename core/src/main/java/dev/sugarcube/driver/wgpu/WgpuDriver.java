@@ -27,7 +27,7 @@ public final class WgpuDriver implements Driver {
     public List<Adapter> adapters(Config config) {
         LOCK.lock();
         try {
-            WgpuLibrary.load(config.get(Key.WGPU_LIBRARY));
+            WgpuLibrary.load(config);
             return instancesByStrictness
                     .computeIfAbsent(config.get(Key.STRICT), WgpuInstance::new)
                     .adapters();
@@ -40,7 +40,7 @@ public final class WgpuDriver implements Driver {
     public static Adapter adopt(long instance, long adapter, long device, Config config) {
         LOCK.lock();
         try {
-            WgpuLibrary.load(config.get(Key.WGPU_LIBRARY));
+            WgpuLibrary.load(config);
         } finally {
             LOCK.unlock();
         }

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.config.Config;
+import dev.sugarcube.config.Key;
 import java.io.File;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -30,9 +32,10 @@ final class WgpuLibrary {
     private WgpuLibrary() {}
 
     /** Loads the library unless it is loaded. Calls come one at a time. */
-    static void load(Optional<Path> setting) {
+    static void load(Config config) {
+        Optional<Path> setting = config.get(Key.WGPU_LIBRARY);
         if (setting.isEmpty()) {
-            loaded = loaded != null ? loaded : search();
+            loaded = loaded != null ? loaded : search(config);
             return;
         }
         SymbolLookup named = open(setting.get());
@@ -47,9 +50,9 @@ final class WgpuLibrary {
         return requireNonNull(loaded).findOrThrow(name);
     }
 
-    private static SymbolLookup search() {
+    private static SymbolLookup search(Config config) {
         SugarcubeException refusal = null;
-        for (Path file : candidates()) {
+        for (Path file : candidates(config)) {
             try {
                 return open(file);
             } catch (SugarcubeException e) {
@@ -69,17 +72,18 @@ final class WgpuLibrary {
         }
     }
 
-    private static List<Path> candidates() {
+    private static List<Path> candidates(Config config) {
         List<String> folders = new ArrayList<>();
-        for (String variable : List.of("CONDA_PREFIX", "SUGARCUBE_TEST_TOOLS")) {
-            String prefix = System.getenv(variable);
-            if (prefix != null && !prefix.isEmpty()) {
+        String testTools = config.get(Key.TEST_TOOLS).map(Path::toString).orElse("");
+        for (String prefix : List.of(System.getenv().getOrDefault("CONDA_PREFIX", ""), testTools)) {
+            if (!prefix.isEmpty()) {
                 folders.addAll(List.of(prefix + "/lib", prefix + "/Library/bin"));
             }
         }
         folders.addAll(List.of(System.getProperty("java.library.path", "").split(File.pathSeparator, -1)));
+        // On macOS and Windows the JVM puts the working folder on that path, and anyone's library may lie there.
         return folders.stream()
-                .filter(folder -> !folder.isEmpty())
+                .filter(folder -> !folder.isEmpty() && !folder.equals("."))
                 .map(folder -> new File(folder, FILE_NAME))
                 .filter(File::isFile)
                 .map(File::toPath)

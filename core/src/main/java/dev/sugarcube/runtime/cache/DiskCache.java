@@ -1,5 +1,6 @@
 package dev.sugarcube.runtime.cache;
 
+import dev.sugarcube.config.Ownership;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -14,6 +15,7 @@ import java.nio.file.Path;
 import java.nio.file.SimpleFileVisitor;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -29,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Bytes kept between runs, one file for each key. Threads and processes may share a directory and die at any moment.
- * No method throws: whatever cannot be read back exactly is a miss.
+ * No method throws: whatever cannot be read back exactly is a miss, and so is what another user may have written.
  *
  * <p>Files are read and written by streams, because a channel fails in a thread that has been interrupted.
  */
@@ -74,7 +76,10 @@ public final class DiskCache {
         byte[] hash = hash(key);
         try {
             var file = directory.resolve(nameOf(hash, ENTRY)).toFile();
-            if (!file.isFile() || file.length() > limit) {
+            if (!file.isFile()
+                    || file.length() > limit
+                    || Ownership.objectionTo(directory) != null
+                    || Ownership.objectionTo(file.toPath()) != null) {
                 return null;
             }
             try (var in = new FileInputStream(file)) {
@@ -100,6 +105,10 @@ public final class DiskCache {
         }
         try {
             createDirectory();
+            String objection = Ownership.objectionTo(directory);
+            if (objection != null) {
+                throw new IOException("the folder " + objection + ", and entries are code that will run");
+            }
             write(hash(key), value);
             charge(size);
         } catch (IOException | RuntimeException e) {
@@ -108,22 +117,22 @@ public final class DiskCache {
                         .log(
                                 System.Logger.Level.WARNING,
                                 "Cannot use the cache in " + directory + ", so every run compiles its kernels: " + e
-                                        + "\nFix: set cacheDirectory (SUGARCUBE_CACHE_DIRECTORY) to a folder that you"
+                                        + "\nFix: set cacheDirectory (SUGARCUBE_CACHE_DIRECTORY) to a folder that only you"
                                         + " can write to, or cache (SUGARCUBE_CACHE) to false.");
             }
         }
     }
 
     private void createDirectory() throws IOException {
-        if (Files.isDirectory(directory)) {
-            return;
+        if (!Files.isDirectory(directory)) {
+            Files.createDirectories(directory, permissions("rwx------"));
         }
-        if (directory.getFileSystem().supportedFileAttributeViews().contains("posix")) {
-            Files.createDirectories(
-                    directory, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-        } else {
-            Files.createDirectories(directory);
-        }
+    }
+
+    private FileAttribute<?>[] permissions(String posix) {
+        return directory.getFileSystem().supportedFileAttributeViews().contains("posix")
+                ? new FileAttribute<?>[] {PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(posix))}
+                : new FileAttribute<?>[0];
     }
 
     private void write(byte[] hash, byte[] value) throws IOException {
@@ -131,6 +140,8 @@ public final class DiskCache {
         Path temporary = directory.resolve(nameOf(hash, "-".concat(unique).concat(TEMPORARY)));
         Path entry = directory.resolve(nameOf(hash, ENTRY));
         try {
+            // Whatever the umask, an entry that others could change would never be read.
+            Files.createFile(temporary, permissions("rw-------"));
             // No fsync: what a power cut tears fails its checksum.
             try (var out = new FileOutputStream(temporary.toFile())) {
                 out.write(header(hash, value));

@@ -3,6 +3,7 @@ package dev.sugarcube.runtime.cache;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sugarcube.testing.CapturedLog;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -138,6 +139,25 @@ class DiskCacheTest {
             logger.setFilter(null);
         }
         assertThat(warnings).singleElement().asString().contains(directory.toString(), "Fix: ");
+    }
+
+    @Test
+    @DisabledOnOs(OS.WINDOWS)
+    void whatOthersMayHaveWrittenIsAMiss() throws IOException {
+        var cache = new DiskCache(folder);
+        cache.put("key", VALUE);
+        Files.setPosixFilePermissions(files().getFirst(), PosixFilePermissions.fromString("rw-rw-rw-"));
+        assertThat(cache.get("key")).isNull();
+        cache.put("key", VALUE);
+        assertThat(cache.get("key")).isEqualTo(VALUE);
+
+        Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxrwxrwx"));
+        assertThat(cache.get("key")).isNull();
+        try (CapturedLog log = CapturedLog.start()) {
+            cache.put("other", VALUE);
+            assertThat(log.containing("can be changed by every user")).hasSize(1);
+        }
+        assertThat(files()).hasSize(1);
     }
 
     @Test

@@ -26,8 +26,9 @@ public final class Targets {
             List.of(new SpirvTarget.FloatMode(SpirvTarget.FloatMode.Kind.KEEP_SPECIAL_VALUES, Type.F32)),
             128,
             Nesting.SPIRV,
-            new SpirvTarget.Subgroups(true, false));
-    public static final Target WGSL = new WgslTarget(ALL_FEATURES, true, Nesting.WGSL);
+            new SpirvTarget.Subgroups(true, false),
+            new SpirvTarget.Driver(true, false));
+    public static final Target WGSL = new WgslTarget(ALL_FEATURES, true, false, Nesting.WGSL);
     public static final Target PTX = new PtxTarget(90, PtxTarget.LARGE_ARGUMENTS_DRIVER);
     public static final Target JVM = new JvmTarget();
     /** A target for each set of instructions that an NVIDIA GPU may get, by the first architecture that gets it. */

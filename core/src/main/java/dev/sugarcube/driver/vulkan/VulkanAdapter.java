@@ -1,6 +1,7 @@
 package dev.sugarcube.driver.vulkan;
 
 import static org.lwjgl.vulkan.VK12.VK_API_VERSION_1_2;
+import static org.lwjgl.vulkan.VK12.VK_DRIVER_ID_MOLTENVK;
 import static org.lwjgl.vulkan.VK12.VK_PHYSICAL_DEVICE_TYPE_CPU;
 import static org.lwjgl.vulkan.VK12.VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
 import static org.lwjgl.vulkan.VK12.VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU;
@@ -69,6 +70,8 @@ final class VulkanAdapter implements Adapter {
     private GroupSupport groups = GroupSupport.NONE;
     private MatrixUnits matrixUnits = MatrixUnits.NONE;
     private boolean offersHalves;
+    private boolean hasMemoryModel;
+    private boolean isMetal;
     private @Nullable String shortfall;
 
     VulkanAdapter(VulkanInstance instance, VkPhysicalDevice physical) {
@@ -96,6 +99,7 @@ final class VulkanAdapter implements Adapter {
                                 .pNext(version12));
                 readFeatures(stack);
                 readFloatModes(version12);
+                isMetal = version12.driverID() == VK_DRIVER_ID_MOLTENVK;
             }
             VkPhysicalDeviceLimits offered = basics.limits();
             limits = new Limits(
@@ -158,6 +162,7 @@ final class VulkanAdapter implements Adapter {
             shortfall = "bufferDeviceAddress, timelineSemaphore or shaderInt64";
         }
         offersHalves = version12.shaderFloat16();
+        hasMemoryModel = version12.vulkanMemoryModel() && version12.vulkanMemoryModelDeviceScope();
         if (all.features().shaderFloat64()) {
             features.add(Feature.DOUBLE);
         }
@@ -254,7 +259,8 @@ final class VulkanAdapter implements Adapter {
                             floatModes,
                             pushConstantBytes,
                             nesting,
-                            new SpirvTarget.Subgroups(groups.subgroupsReconverge(), Lavapipe.isNamed(name))));
+                            new SpirvTarget.Subgroups(groups.subgroupsReconverge(), Lavapipe.isNamed(name)),
+                            new SpirvTarget.Driver(hasMemoryModel, isMetal)));
         } catch (RuntimeException e) {
             vkDestroyDevice(device, null);
             throw e;
@@ -278,6 +284,8 @@ final class VulkanAdapter implements Adapter {
                     .pNext(version12
                             .bufferDeviceAddress(true)
                             .timelineSemaphore(true)
+                            .vulkanMemoryModel(hasMemoryModel)
+                            .vulkanMemoryModelDeviceScope(hasMemoryModel)
                             .shaderBufferInt64Atomics(features.contains(Feature.LONG_ATOMICS))
                             .shaderSharedInt64Atomics(features.contains(Feature.LONG_ATOMICS))
                             .storageBuffer8BitAccess(features.contains(Feature.BYTE_ARRAYS)));

@@ -36,6 +36,7 @@ final class WgpuAdapter implements Adapter {
     private final DeviceKind kind;
     private final String identity;
     private final boolean isMetal;
+    private final boolean barriersPublish;
     private final Set<Feature> features = EnumSet.of(Feature.BYTE_ARRAYS, Feature.SHORT_ARRAYS);
     private final Struct.Instance offered = Structs.LIMITS.allocate(Arena.ofAuto());
     private final Limits limits;
@@ -62,6 +63,8 @@ final class WgpuAdapter implements Adapter {
             identity = "wgpu " + WgpuLibrary.VERSION + " " + info.get("backendType") + " " + name + " "
                     + info.text("description.");
             isMetal = info.get("backendType") == Code.BACKEND_TYPE_METAL.value;
+            // Metal's barriers promise it, and on NVIDIA's GPUs a group has one cache.
+            barriersPublish = isMetal || info.get("vendorID") == NVIDIA;
             subgroupSize = has(Code.NATIVE_FEATURE_SUBGROUP) ? narrowestSubgroup(info.get("vendorID"), name) : 1;
             Wgpu.ADAPTER_INFO_FREE_MEMBERS.call(info.address());
         }
@@ -159,8 +162,8 @@ final class WgpuAdapter implements Adapter {
     public WgpuBackend open() {
         Lavapipe.requireHalves(name, Wgpu.ADAPTER_HAS_FEATURE.call(handle, Code.FEATURE_SHADER_F16.value) != 0);
         // Metal may store a whole vector to change one component, which would undo a neighbour's store.
-        WgslTarget target =
-                new WgslTarget(features, !isMetal, Lavapipe.isNamed(name) ? Nesting.LAVAPIPE : Nesting.WGSL);
+        WgslTarget target = new WgslTarget(
+                features, !isMetal, barriersPublish, Lavapipe.isNamed(name) ? Nesting.LAVAPIPE : Nesting.WGSL);
         return new WgpuBackend(
                 openDevice(), target, kind, isMetal, limit("minUniformBufferOffsetAlignment"), validation);
     }

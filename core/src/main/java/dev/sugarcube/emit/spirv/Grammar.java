@@ -25,7 +25,7 @@ final class Grammar {
                     names("17 LocalSize 4421 SubgroupUniformControlFlowKHR"
                             + " 4459 DenormPreserve 4461 SignedZeroInfNanPreserve 4462 RoundingModeRTE"),
             'S', names("1 Input 4 Workgroup 6 Private 7 Function 9 PushConstant 5349 PhysicalStorageBuffer"),
-            'D', names("2 Block 11 BuiltIn 35 Offset 42 NoContraction"),
+            'D', names("2 Block 11 BuiltIn 23 Coherent 35 Offset 42 NoContraction"),
             'B', names("24 NumWorkgroups 26 WorkgroupId 27 LocalInvocationId 41 SubgroupLocalInvocationId"),
             'F', names("0 None 2 Aligned 32 NonPrivatePointer 34 Aligned|NonPrivatePointer"),
             'G',

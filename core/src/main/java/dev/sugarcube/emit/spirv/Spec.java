@@ -48,6 +48,7 @@ final class Spec {
 
     static final int DECORATION_BLOCK = 2;
     static final int DECORATION_BUILT_IN = 11;
+    static final int DECORATION_COHERENT = 23;
     static final int DECORATION_OFFSET = 35;
     static final int DECORATION_NO_CONTRACTION = 42;
 

@@ -2,8 +2,10 @@ package dev.sugarcube.emit.spirv;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sugarcube.analysis.BarrierHazards;
 import dev.sugarcube.emit.ArgumentBlock;
 import dev.sugarcube.emit.Signature;
+import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Expr;
 import dev.sugarcube.ir.Expr.Atomic;
@@ -48,6 +50,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Prints a kernel with structured exits as a SPIR-V module. */
 final class SpirvEmitter {
@@ -64,18 +67,30 @@ final class SpirvEmitter {
     private final Map<Variable, Integer> variables = new HashMap<>();
     private final Map<Label, LoopLabels> loops = new HashMap<>();
 
-    private SpirvEmitter(Kernel kernel, SpirvTarget target, ArgumentBlock arguments, boolean withLines) {
-        this.module = new SpirvModule(kernel.hasTileSteps());
+    private SpirvEmitter(
+            Kernel kernel, SpirvTarget target, ArgumentBlock arguments, boolean forbidsContraction, boolean withLines) {
+        // Cooperative matrices need Vulkan's memory model anyway, and their kernels are tuned with all buffers in it.
+        boolean hasTiles = kernel.hasTileSteps();
+        Set<Buffer> ordered = hasTiles
+                ? Set.copyOf(kernel.buffers())
+                : BarrierHazards.of(kernel).ordered();
+        this.module = new SpirvModule(hasTiles || (target.driver().hasMemoryModel() && !ordered.isEmpty()));
         this.code = module.code;
-        this.operators = new SpirvOperators(module);
+        this.operators = new SpirvOperators(module, forbidsContraction);
         this.lines = withLines ? SourceLines.all() : SourceLines.none();
         this.meetings = new SpirvMeetings(module, target.subgroups());
-        this.memory = new SpirvMemory(module, arguments, kernel.atomicMemories(), this::id);
+        this.memory = new SpirvMemory(module, arguments, kernel.atomicMemories(), ordered, this::id);
         this.tiles = new SpirvTiles(module, memory, kernel.shape().matrixUnits(), this::id);
     }
 
-    static byte[] emit(VerifiedKernel kernel, Signature signature, SpirvTarget target, boolean withLines) {
-        SpirvEmitter emitter = new SpirvEmitter(kernel.kernel(), target, target.arguments(signature), withLines);
+    static byte[] emit(
+            VerifiedKernel kernel,
+            Signature signature,
+            SpirvTarget target,
+            boolean forbidsContraction,
+            boolean withLines) {
+        SpirvEmitter emitter =
+                new SpirvEmitter(kernel.kernel(), target, target.arguments(signature), forbidsContraction, withLines);
         kernel.kernel().body().forEach(emitter::stmt);
         emitter.code.add(Op.RETURN);
         return emitter.module.assemble(signature.groupSize(), target);
@@ -161,7 +176,8 @@ final class SpirvEmitter {
             case Call call -> operators.call(call.function(), type, operands);
             case Position(var coordinate) -> memory.position(coordinate);
             case Load load -> memory.load(load.memory(), load.index(), 1);
-            case Get(var variable) -> module.op(Op.LOAD, module.type(type), variable(variable));
+            case Get(var variable) ->
+                module.snapshot(module.type(type), module.op(Op.LOAD, module.type(type), variable(variable)));
             case Atomic atomic -> memory.atomic(atomic);
             case Exchange exchange -> meetings.exchange(exchange.op(), operands);
             case Start(var buffer) -> memory.start(buffer);

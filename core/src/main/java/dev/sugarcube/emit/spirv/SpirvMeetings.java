@@ -31,7 +31,7 @@ final class SpirvMeetings {
 
     int exchange(ExchangeOp op, int... operands) {
         int word = module.type(Type.I32);
-        return switch (op) {
+        int exchanged = switch (op) {
             case HARDWARE_SHUFFLE -> {
                 module.require(Spec.CAPABILITY_SUBGROUP_SHUFFLE);
                 yield module.op(Op.GROUP_NON_UNIFORM_SHUFFLE, word, scope(Scope.SUBGROUP), operands[0], operands[1]);
@@ -44,6 +44,7 @@ final class SpirvMeetings {
             }
             case SHUFFLE, BROADCAST, BALLOT, GROUP_BROADCAST -> throw SpirvOperators.notLowered(op);
         };
+        return module.snapshot(word, exchanged);
     }
 
     private int scope(Scope scope) {

@@ -28,15 +28,26 @@ final class SpirvMemory {
 
     private final SpirvModule module;
     private final Set<Memory> atomic;
+    private final Set<Buffer> ordered;
     private final ToIntFunction<Value> ids;
     private final Map<Object, Integer> arguments = new HashMap<>();
     private final Map<LocalArray, Integer> arrays = new HashMap<>();
     private final Map<Integer, Integer> builtIns = new HashMap<>();
 
-    /** Appends the code that loads the arguments. */
-    SpirvMemory(SpirvModule module, ArgumentBlock block, Set<Memory> atomic, ToIntFunction<Value> ids) {
+    /**
+     * Appends the code that loads the arguments.
+     *
+     * @param ordered the buffers whose plain accesses barriers must order
+     */
+    SpirvMemory(
+            SpirvModule module,
+            ArgumentBlock block,
+            Set<Memory> atomic,
+            Set<Buffer> ordered,
+            ToIntFunction<Value> ids) {
         this.module = module;
         this.atomic = atomic;
+        this.ordered = ordered;
         this.ids = ids;
         List<Object> members = block.members();
         List<Type> types = block.types();
@@ -51,11 +62,15 @@ final class SpirvMemory {
             Element element = Element.of(types.get(i));
             arguments.put(
                     members.get(i),
-                    block.isPushed()
-                            ? member(pushed, i, element.type())
-                            : load(pointer(address, module.constant(Constant.of(offset)), element, 1), element, 1));
+                    block.isPushed() ? member(pushed, i, element.type()) : argument(address, offset, element));
             offset += element.bytes();
         }
+    }
+
+    private int argument(int block, long offset, Element element) {
+        int type = module.type(element);
+        int pointer = pointerTo(type, plus(block, module.constant(Constant.of(offset))));
+        return module.snapshot(type, module.op(Op.LOAD, type, pointer, Spec.ACCESS_ALIGNED, element.bytes()));
     }
 
     private int member(int block, int index, Type type) {
@@ -112,24 +127,26 @@ final class SpirvMemory {
     /** Loads one element, or a vector of several. */
     int load(Memory memory, Value index, int lanes) {
         Element element = memory.element();
-        if (memory instanceof LocalArray array) {
-            return recast(
-                    module.op(Op.LOAD, module.type(declared(array)), withAccess(array, pointer(array, index))),
-                    declared(array),
-                    element.type());
-        }
-        int loaded = load(pointer((Buffer) memory, index, element, lanes), element, lanes);
-        return element.bytes() >= 4
-                ? loaded
-                : module.op(
-                        element.isSigned() ? Op.S_CONVERT : Op.U_CONVERT,
-                        module.vector(module.type(Type.I32), lanes),
-                        loaded);
+        int type = module.vector(module.type(element.type()), lanes);
+        int value = switch (memory) {
+            case LocalArray array ->
+                recast(
+                        module.op(Op.LOAD, module.type(declared(array)), withAccess(array, pointer(array, index))),
+                        declared(array),
+                        element.type());
+            case Buffer buffer -> {
+                int loaded = load(buffer, index, element, lanes);
+                yield element.bytes() >= 4
+                        ? loaded
+                        : module.op(element.isSigned() ? Op.S_CONVERT : Op.U_CONVERT, type, loaded);
+            }
+        };
+        return module.snapshot(type, value);
     }
 
-    private int load(int pointer, Element element, int lanes) {
+    private int load(Buffer buffer, Value index, Element element, int lanes) {
         int type = module.vector(module.type(element), lanes);
-        return module.op(Op.LOAD, type, pointer, bufferAccess(), element.bytes() * lanes);
+        return module.op(Op.LOAD, type, pointer(buffer, index, type), access(buffer), element.bytes() * lanes);
     }
 
     void store(Memory memory, Value index, int value, int lanes) {
@@ -142,17 +159,17 @@ final class SpirvMemory {
         int stored = element.bytes() >= 4
                 ? value
                 : module.op(Op.U_CONVERT, module.vector(module.type(element), lanes), value);
-        module.code.add(
-                Op.STORE,
-                pointer((Buffer) memory, index, element, lanes),
-                stored,
-                bufferAccess(),
-                element.bytes() * lanes);
+        store((Buffer) memory, index, stored, element, lanes);
+    }
+
+    private void store(Buffer buffer, Value index, int value, Element element, int lanes) {
+        int type = module.vector(module.type(element), lanes);
+        module.code.add(Op.STORE, pointer(buffer, index, type), value, access(buffer), element.bytes() * lanes);
     }
 
     /** In Vulkan's memory model, barriers order only the accesses that say so. */
-    private int bufferAccess() {
-        return Spec.ACCESS_ALIGNED | (module.hasVulkanModel ? Spec.ACCESS_NON_PRIVATE : 0);
+    private int access(Buffer buffer) {
+        return Spec.ACCESS_ALIGNED | (module.hasVulkanModel && ordered.contains(buffer) ? Spec.ACCESS_NON_PRIVATE : 0);
     }
 
     /** The operands of an access to an array, followed by what it must say of itself. */
@@ -162,12 +179,11 @@ final class SpirvMemory {
 
     /** Loads a vector of words that starts at an element of any type. */
     int loadWords(Buffer buffer, Value index, int count) {
-        return load(pointer(buffer, index, Element.INT, count), Element.INT, count);
+        return load(buffer, index, Element.INT, count);
     }
 
     void storeWords(Buffer buffer, Value index, int words, int count) {
-        module.code.add(
-                Op.STORE, pointer(buffer, index, Element.INT, count), words, bufferAccess(), Integer.BYTES * count);
+        store(buffer, index, words, Element.INT, count);
     }
 
     /** A pointer into a shared tile, which is an array of chunks: to one of them, or with two indices to a word. */
@@ -218,7 +234,7 @@ final class SpirvMemory {
         int[] operands = switch (update.memory()) {
             case Buffer buffer ->
                 new int[] {
-                    pointer(buffer, update.index(), Element.of(type), 1),
+                    pointerTo(module.type(type), address(buffer, update.index())),
                     module.constant(Constant.of(Spec.SCOPE_DEVICE)),
                     relaxed
                 };
@@ -245,7 +261,20 @@ final class SpirvMemory {
         return from == to ? value : module.op(Op.BITCAST, module.type(to), value);
     }
 
-    private int pointer(Buffer buffer, Value index, Element pointee, int lanes) {
+    /** For a plain access. In GLSL's memory model, barriers order only what is {@code Coherent}. */
+    private int pointer(Buffer buffer, Value index, int pointee) {
+        int address = address(buffer, index);
+        if (module.hasVulkanModel || !ordered.contains(buffer)) {
+            return pointerTo(pointee, address);
+        }
+        return module.op(
+                Op.ACCESS_CHAIN,
+                module.pointer(Spec.STORAGE_PHYSICAL_BUFFER, pointee),
+                pointerTo(module.coherent(pointee), address),
+                module.constant(Constant.of(0)));
+    }
+
+    private int address(Buffer buffer, Value index) {
         int wide = module.type(Type.I64);
         int size = module.constant(Constant.of((long) buffer.element().bytes()));
         if (index.type() == Type.I32
@@ -254,20 +283,23 @@ final class SpirvMemory {
                 && ahead.bits() > 0) {
             // Neighbours then share an address. The index is not negative, so a signed base has not wrapped.
             int start = module.op(Op.I_MUL, wide, module.op(Op.S_CONVERT, wide, ids.applyAsInt(base)), size);
-            int shared = module.op(Op.I_ADD, wide, requireNonNull(arguments.get(buffer)), start);
+            int shared = plus(requireNonNull(arguments.get(buffer)), start);
             int bytesAhead =
                     module.constant(Constant.of(ahead.bits() * buffer.element().bytes()));
-            return pointer(shared, bytesAhead, pointee, lanes);
+            return plus(shared, bytesAhead);
         }
         int given = ids.applyAsInt(index);
         int elements = index.type() == Type.I64 ? given : module.op(Op.U_CONVERT, wide, given);
         int offset = module.op(Op.I_MUL, wide, elements, size);
-        return pointer(requireNonNull(arguments.get(buffer)), offset, pointee, lanes);
+        return plus(requireNonNull(arguments.get(buffer)), offset);
     }
 
-    private int pointer(int address, int offset, Element element, int lanes) {
-        int type = module.pointer(Spec.STORAGE_PHYSICAL_BUFFER, module.vector(module.type(element), lanes));
-        return module.op(Op.CONVERT_U_TO_PTR, type, module.op(Op.I_ADD, module.type(Type.I64), address, offset));
+    private int plus(int address, int offset) {
+        return module.op(Op.I_ADD, module.type(Type.I64), address, offset);
+    }
+
+    private int pointerTo(int pointee, int address) {
+        return module.op(Op.CONVERT_U_TO_PTR, module.pointer(Spec.STORAGE_PHYSICAL_BUFFER, pointee), address);
     }
 
     private int pointer(LocalArray array, Value index) {

@@ -29,6 +29,7 @@ final class SpirvModule {
     private final Map<Declaration, Integer> declared = new HashMap<>();
     private final Map<Type, Integer> types = new EnumMap<>(Type.class);
     private final Map<Constant, Integer> constants = new HashMap<>();
+    private final Map<Integer, Integer> coherentBlocks = new HashMap<>();
     private final List<Integer> globals = new ArrayList<>();
     private final Map<String, Integer> files = new HashMap<>();
     private final Section fileNames = new Section();
@@ -41,7 +42,7 @@ final class SpirvModule {
     /** The function's code, after its variables. */
     final Section code = new Section();
 
-    /** Whether the module follows Vulkan's memory model, as one with cooperative matrices must, and not GLSL's. */
+    /** Whether the module follows Vulkan's memory model and not GLSL's. */
     final boolean hasVulkanModel;
 
     SpirvModule(boolean hasVulkanModel) {
@@ -69,6 +70,14 @@ final class SpirvModule {
         int id = newId();
         code.add(op, Section.concat(new int[] {type, id}, operands));
         return id;
+    }
+
+    /**
+     * A copy of a value that depends on when it is taken, or by which lanes. SPIRV-Cross, which MoltenVK translates with,
+     * would otherwise print its instruction at each use: past stores and barriers, or in one arm of a selection.
+     */
+    int snapshot(int type, int value) {
+        return op(Op.COPY_OBJECT, type, value);
     }
 
     int glsl(int instruction, int type, int... operands) {
@@ -151,6 +160,18 @@ final class SpirvModule {
             offset += members.get(i).bits() / 8;
         }
         return id;
+    }
+
+    /** A struct whose one member is {@code Coherent}, which a bare pointer cannot be. */
+    int coherent(int member) {
+        return coherentBlocks.computeIfAbsent(member, _ -> {
+            int id = newId();
+            declarations.add(Op.TYPE_STRUCT, id, member);
+            decorate(id, Spec.DECORATION_BLOCK);
+            decorations.add(Op.MEMBER_DECORATE, id, 0, Spec.DECORATION_OFFSET, 0);
+            decorations.add(Op.MEMBER_DECORATE, id, 0, Spec.DECORATION_COHERENT);
+            return id;
+        });
     }
 
     int constant(Constant constant) {

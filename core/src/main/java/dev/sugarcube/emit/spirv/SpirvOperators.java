@@ -10,9 +10,11 @@ import dev.sugarcube.ir.UnaryOp;
 /** The instruction for each operation on values. */
 final class SpirvOperators {
     private final SpirvModule module;
+    private final boolean forbidsContraction;
 
-    SpirvOperators(SpirvModule module) {
+    SpirvOperators(SpirvModule module, boolean forbidsContraction) {
         this.module = module;
+        this.forbidsContraction = forbidsContraction;
     }
 
     int unary(UnaryOp op, Type type, int operand) {
@@ -74,7 +76,9 @@ final class SpirvOperators {
 
     /** Java rounds after every operation, so the driver may neither fuse nor reorder them. */
     private int precise(int result) {
-        module.decorate(result, Spec.DECORATION_NO_CONTRACTION);
+        if (forbidsContraction) {
+            module.decorate(result, Spec.DECORATION_NO_CONTRACTION);
+        }
         return result;
     }
 

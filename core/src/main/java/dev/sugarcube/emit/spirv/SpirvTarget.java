@@ -13,6 +13,7 @@ import dev.sugarcube.lower.FastMath;
 import dev.sugarcube.lower.Feature;
 import dev.sugarcube.lower.GpuLowering;
 import dev.sugarcube.lower.Nesting;
+import dev.sugarcube.lower.RoundProducts;
 import java.util.List;
 import java.util.Set;
 
@@ -23,8 +24,21 @@ import java.util.Set;
  * @param pushConstantBytes the most that can be passed as push constants
  */
 public record SpirvTarget(
-        Set<Feature> features, List<FloatMode> floatModes, int pushConstantBytes, Nesting nesting, Subgroups subgroups)
+        Set<Feature> features,
+        List<FloatMode> floatModes,
+        int pushConstantBytes,
+        Nesting nesting,
+        Subgroups subgroups,
+        Driver driver)
         implements Target {
+    /**
+     * What takes the code.
+     *
+     * @param hasMemoryModel whether Vulkan's memory model is enabled, with its device scope
+     * @param isMetal whether the code is translated to Metal's language, as by MoltenVK
+     */
+    public record Driver(boolean hasMemoryModel, boolean isMetal) {}
+
     /**
      * How a device runs subgroups.
      *
@@ -79,10 +93,13 @@ public record SpirvTarget(
 
     @Override
     public byte[] compile(Kernel kernel, Signature signature, Arithmetic arithmetic, boolean withLines) {
-        VerifiedKernel lowered =
-                GpuLowering.toStructured(GpuLowering.toInstructions(kernel, features, arithmetic), nesting);
         boolean isRough = arithmetic.fastMath() && FastMath.takesAnyRounding(kernel);
-        return SpirvEmitter.emit(lowered, signature, isRough ? withAnyRounding() : this, withLines);
+        Kernel instructions = GpuLowering.toInstructions(kernel, features, arithmetic);
+        // In Metal's language NoContraction is a call that is never optimised, and its products lose a zero's sign.
+        VerifiedKernel lowered = GpuLowering.toStructured(
+                driver.isMetal() && !isRough ? RoundProducts.apply(instructions) : instructions, nesting);
+        boolean forbidsContraction = !driver.isMetal() && !isRough;
+        return SpirvEmitter.emit(lowered, signature, isRough ? withAnyRounding() : this, forbidsContraction, withLines);
     }
 
     /** NVIDIA has its quick division only in a module that does not ask to round to even. */
@@ -90,7 +107,7 @@ public record SpirvTarget(
         List<FloatMode> others = floatModes.stream()
                 .filter(mode -> mode.kind() != FloatMode.Kind.ROUND_TO_EVEN)
                 .toList();
-        return new SpirvTarget(features, others, pushConstantBytes, nesting, subgroups);
+        return new SpirvTarget(features, others, pushConstantBytes, nesting, subgroups, driver);
     }
 
     public ArgumentBlock arguments(Signature signature) {

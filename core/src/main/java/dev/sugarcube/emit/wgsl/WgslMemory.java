@@ -2,10 +2,10 @@ package dev.sugarcube.emit.wgsl;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import dev.sugarcube.ir.AtomicOp;
 import dev.sugarcube.ir.Buffer;
-import dev.sugarcube.ir.Element;
 import dev.sugarcube.ir.Expr.Atomic;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.LocalArray;
@@ -26,12 +26,17 @@ import java.util.Set;
 /** Buffers and local arrays. WGSL gives a buffer one type, so the way that some accesses go shapes all the others. */
 final class WgslMemory {
     private final Set<Memory> atomic;
+
+    /** By index. Lowering may have made words of an argument's elements. */
+    private final Map<Integer, Buffer> accessed;
+
     private final Set<Memory> exchanged = new LinkedHashSet<>();
     private final Set<Integer> vectors = new HashSet<>();
     private final Map<LocalArray, String> arrays = new LinkedHashMap<>();
 
     WgslMemory(Kernel kernel) {
         this.atomic = kernel.atomicMemories();
+        this.accessed = kernel.buffers().stream().collect(toMap(Buffer::index, buffer -> buffer));
         Regions.forEach(kernel.body(), stmt -> {
             if (stmt instanceof Let(var _, Atomic update, var _) && update.op() == AtomicOp.COMPARE_AND_EXCHANGE) {
                 exchanged.add(update.memory());
@@ -45,7 +50,8 @@ final class WgslMemory {
     }
 
     /** Every buffer is writable, since one storage cannot be bound both ways and buffers share storages. */
-    String declare(Buffer buffer) {
+    String declare(Buffer argument) {
+        Buffer buffer = accessed.getOrDefault(argument.index(), argument);
         String element = isVectors(buffer) ? "vec4<" + elementType(buffer) + ">" : elementType(buffer);
         return "var<storage, read_write> " + name(buffer) + ": array<" + element + ">;";
     }
@@ -168,11 +174,7 @@ final class WgslMemory {
     }
 
     private boolean isAtomic(Memory memory) {
-        // A buffer of narrow elements is accessed as one of ints.
-        return atomic.contains(memory)
-                || (memory instanceof Buffer buffer
-                        && buffer.element().bytes() < Integer.BYTES
-                        && atomic.contains(new Buffer(buffer.index(), Element.INT)));
+        return atomic.contains(memory);
     }
 
     private boolean isVectors(Memory memory) {

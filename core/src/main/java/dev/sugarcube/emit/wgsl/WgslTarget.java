@@ -16,6 +16,7 @@ import dev.sugarcube.lower.HideFloats;
 import dev.sugarcube.lower.Nesting;
 import dev.sugarcube.lower.PackNarrowElements;
 import dev.sugarcube.lower.ReplaceBadConstants;
+import dev.sugarcube.lower.RereadAtomically;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Set;
@@ -26,8 +27,11 @@ import java.util.Set;
  *
  * @param hasVectors whether a buffer may be declared as vectors, which takes that a store to one component leaves the
  *     others alone
+ * @param barriersPublish whether plain loads are known to see what was stored before a barrier. WGSL promises that, but
+ *     naga's SPIR-V does not ask for it, and AMD's GPUs give a group two caches.
  */
-public record WgslTarget(Set<Feature> features, boolean hasVectors, Nesting nesting) implements Target {
+public record WgslTarget(Set<Feature> features, boolean hasVectors, boolean barriersPublish, Nesting nesting)
+        implements Target {
     @Override
     public String extension() {
         return "wgsl";
@@ -57,7 +61,8 @@ public record WgslTarget(Set<Feature> features, boolean hasVectors, Nesting nest
     public byte[] compile(Kernel kernel, Signature signature, Arithmetic arithmetic, boolean withLines) {
         Kernel placed = new AddStarts(new Builder(), _ -> true)
                 .rewrite(GpuLowering.toInstructions(kernel, features, arithmetic));
-        Kernel structured = GpuLowering.toStructured(PackNarrowElements.apply(placed), nesting)
+        Kernel packed = PackNarrowElements.apply(placed);
+        Kernel structured = GpuLowering.toStructured(barriersPublish ? packed : RereadAtomically.apply(packed), nesting)
                 .kernel();
         Kernel hidden = arithmetic.fastMath() && FastMath.coversAll(kernel)
                 ? structured

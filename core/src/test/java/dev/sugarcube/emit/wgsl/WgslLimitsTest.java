@@ -92,7 +92,7 @@ class WgslLimitsTest {
     void theDeepestNestingCompilesAndDeeperIsRefused() {
         Prerequisites.requireWgpuDevice();
         try (Backend backend = Adapters.first("wgpu").open()) {
-            Target target = new WgslTarget(backend.target().features(), true, Nesting.WGSL);
+            Target target = new WgslTarget(backend.target().features(), true, false, Nesting.WGSL);
             Kernel deepest = nested(Nesting.WGSL.limit());
             Kernel deeper = nested(Nesting.WGSL.limit() + 1);
             Signature signature = Signature.of(deepest, 1);

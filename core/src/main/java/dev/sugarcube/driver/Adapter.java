@@ -27,6 +27,16 @@ public interface Adapter {
         return MatrixUnits.NONE;
     }
 
+    /** Whether the system resets the device when a submission runs for seconds. */
+    default boolean hasWatchdog() {
+        return false;
+    }
+
+    /** Whether it is certain that a subgroup is a run of neighbouring items, of the size that the limits give. */
+    default boolean promisesSubgroups() {
+        return true;
+    }
+
     Backend open();
 
     /** Whether a launch calls the kernel object itself, in place of its compiled code. Storage is then on the heap. */

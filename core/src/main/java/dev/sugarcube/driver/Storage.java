@@ -4,6 +4,9 @@ import java.lang.foreign.MemorySegment;
 
 /** One native allocation. */
 public interface Storage extends AutoCloseable {
+    /** Sizes are multiples of this. */
+    int LEAST_BYTES = 256;
+
     enum Kind {
         /** For kernels, copies and indirect counts. */
         DEVICE,

@@ -4,6 +4,7 @@ import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Scalar;
 import dev.sugarcube.ir.TensorMap;
+import dev.sugarcube.lower.LowerExchanges;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -13,6 +14,7 @@ import java.util.stream.Stream;
  * @param name for debuggers and profilers; it is the user's text, so never code or a file name as it stands
  * @param groupSize the number of invocations in a group, along the x axis
  * @param isGrouped whether the user has set the groups; code that is not for a grid then runs one for each column
+ * @param needsLanes whether the code needs the device's subgroups to be at least as wide as its own
  */
 public record Signature(
         String name,
@@ -20,10 +22,11 @@ public record Signature(
         List<Buffer> buffers,
         int groupSize,
         boolean isGrouped,
+        boolean needsLanes,
         boolean hasTileSteps,
         List<TensorMap> tensorMaps) {
     public Signature(String name, List<Scalar> scalars, List<Buffer> buffers, int groupSize, boolean isGrouped) {
-        this(name, scalars, buffers, groupSize, isGrouped, false, List.of());
+        this(name, scalars, buffers, groupSize, isGrouped, false, false, List.of());
     }
 
     public static Signature of(Kernel kernel, int groupSize) {
@@ -37,6 +40,7 @@ public record Signature(
                 kernel.buffers(),
                 groupSize,
                 kernel.shape().isGrouped(),
+                LowerExchanges.needsLanes(kernel),
                 kernel.hasTileSteps(),
                 TensorMap.allIn(kernel));
     }

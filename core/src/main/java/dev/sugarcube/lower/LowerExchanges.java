@@ -7,6 +7,8 @@ import dev.sugarcube.ir.ExchangeOp;
 import dev.sugarcube.ir.Expr;
 import dev.sugarcube.ir.Expr.Exchange;
 import dev.sugarcube.ir.Kernel;
+import dev.sugarcube.ir.Meeting;
+import dev.sugarcube.ir.Regions;
 import dev.sugarcube.ir.Rewriter;
 import dev.sugarcube.ir.Scope;
 import dev.sugarcube.ir.Stmt;
@@ -18,13 +20,23 @@ import java.util.List;
  * Turns exchanges into a GPU's own. A driver may choose wider subgroups than the kernel's, even kernel by kernel, so each
  * of the kernel's is an aligned run of lanes within one of those.
  */
-final class LowerExchanges extends Rewriter {
+public final class LowerExchanges extends Rewriter {
     private final int size;
     private final GroupScratch scratch;
 
     private LowerExchanges(int size, GroupScratch scratch) {
         this.size = size;
         this.scratch = scratch;
+    }
+
+    /** Whether a kernel, lowered or not, needs its subgroups to be the GPU's own. */
+    public static boolean needsLanes(Kernel kernel) {
+        return kernel.shape().subgroupSize() > 1 && Regions.any(kernel.body(), LowerExchanges::needsLanes);
+    }
+
+    private static boolean needsLanes(Stmt stmt) {
+        Meeting meeting = Meeting.of(stmt);
+        return stmt instanceof Stmt.TileStep || (meeting != null && meeting.scope() == Scope.SUBGROUP);
     }
 
     static Kernel apply(Kernel kernel, GroupScratch scratch) {

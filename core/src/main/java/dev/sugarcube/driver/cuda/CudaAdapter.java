@@ -110,6 +110,11 @@ final class CudaAdapter implements Adapter {
     }
 
     @Override
+    public boolean hasWatchdog() {
+        return attribute(Code.DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT) != 0;
+    }
+
+    @Override
     public Backend open() {
         Context context;
         try {

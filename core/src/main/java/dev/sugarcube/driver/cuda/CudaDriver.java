@@ -4,14 +4,14 @@ import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.config.Config;
 import dev.sugarcube.driver.Adapter;
 import dev.sugarcube.driver.Driver;
+import dev.sugarcube.driver.Host;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The CUDA driver API through the foreign function API. The library stays loaded until the JVM exits. */
 public final class CudaDriver implements Driver {
-    static final String LIBRARY =
-            System.getProperty("os.name", "").startsWith("Windows") ? "nvcuda.dll" : "libcuda.so.1";
+    static final String LIBRARY = Host.CURRENT.isWindows() ? "nvcuda.dll" : "libcuda.so.1";
 
     private final String file;
     private @Nullable Cuda cuda;

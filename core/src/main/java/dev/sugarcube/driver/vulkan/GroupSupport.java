@@ -10,7 +10,7 @@ import static org.lwjgl.vulkan.VK11.VK_SUBGROUP_FEATURE_SHUFFLE_BIT;
 import static org.lwjgl.vulkan.VK11.vkGetPhysicalDeviceFeatures2;
 import static org.lwjgl.vulkan.VK11.vkGetPhysicalDeviceProperties2;
 
-import dev.sugarcube.ir.Shape;
+import dev.sugarcube.driver.Vendor;
 import java.util.Collection;
 import java.util.List;
 import org.lwjgl.system.MemoryStack;
@@ -20,21 +20,18 @@ import org.lwjgl.vulkan.VkPhysicalDeviceFeatures2;
 import org.lwjgl.vulkan.VkPhysicalDeviceProperties2;
 import org.lwjgl.vulkan.VkPhysicalDeviceShaderAtomicFloatFeaturesEXT;
 import org.lwjgl.vulkan.VkPhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR;
+import org.lwjgl.vulkan.VkPhysicalDeviceSubgroupSizeControlFeatures;
 import org.lwjgl.vulkan.VkPhysicalDeviceSubgroupSizeControlProperties;
 import org.lwjgl.vulkan.VkPhysicalDeviceVulkan11Properties;
 
-/**
- * What a physical device offers in subgroups and atomics on floats.
- *
- * @param subgroupSize one if it cannot shuffle and ballot
- */
-record GroupSupport(int subgroupSize, boolean subgroupsReconverge, boolean addsFloats) {
-    static final GroupSupport NONE = new GroupSupport(1, false, false);
+/** What a physical device offers in subgroups and atomics on floats. */
+record GroupSupport(SubgroupWidths widths, boolean subgroupsReconverge, boolean addsFloats) {
+    static final GroupSupport NONE = new GroupSupport(SubgroupWidths.NONE, false, false);
 
     private static final int OPERATIONS =
             VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT;
 
-    static GroupSupport of(VkPhysicalDevice physical, Collection<String> extensions, MemoryStack stack) {
+    static GroupSupport of(VkPhysicalDevice physical, Vendor vendor, Collection<String> extensions, MemoryStack stack) {
         var floats = VkPhysicalDeviceShaderAtomicFloatFeaturesEXT.calloc(stack).sType$Default();
         var flow = VkPhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR.calloc(stack)
                 .sType$Default();
@@ -45,30 +42,49 @@ record GroupSupport(int subgroupSize, boolean subgroupsReconverge, boolean addsF
         if (extensions.contains(VK_KHR_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_EXTENSION_NAME)) {
             features.pNext(flow);
         }
-        vkGetPhysicalDeviceFeatures2(physical, features);
+        var control = VkPhysicalDeviceSubgroupSizeControlFeatures.calloc(stack).sType$Default();
+        boolean varies = extensions.contains(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME);
+        vkGetPhysicalDeviceFeatures2(physical, varies ? features.pNext(control) : features);
         return new GroupSupport(
-                subgroupSize(physical, extensions, stack),
+                widths(physical, control, varies, stack).on(vendor),
                 flow.shaderSubgroupUniformControlFlow(),
                 floats.shaderBufferFloat32AtomicAdd());
     }
 
-    /** A driver that has several widths may run a kernel at any, whichever it names as its size. */
-    private static int subgroupSize(VkPhysicalDevice physical, Collection<String> extensions, MemoryStack stack) {
+    private static SubgroupWidths widths(
+            VkPhysicalDevice physical,
+            VkPhysicalDeviceSubgroupSizeControlFeatures control,
+            boolean varies,
+            MemoryStack stack) {
         var version11 = VkPhysicalDeviceVulkan11Properties.calloc(stack).sType$Default();
         var widths = VkPhysicalDeviceSubgroupSizeControlProperties.calloc(stack).sType$Default();
         var properties =
                 VkPhysicalDeviceProperties2.calloc(stack).sType$Default().pNext(version11);
-        boolean varies = extensions.contains(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME);
         vkGetPhysicalDeviceProperties2(physical, varies ? properties.pNext(widths) : properties);
-        boolean isUsable = (version11.subgroupSupportedStages() & VK_SHADER_STAGE_COMPUTE_BIT) != 0
-                && (version11.subgroupSupportedOperations() & OPERATIONS) == OPERATIONS;
-        return isUsable
-                ? Math.clamp(varies ? widths.minSubgroupSize() : version11.subgroupSize(), 1, Shape.MAX_SUBGROUP_SIZE)
-                : 1;
+        if ((version11.subgroupSupportedStages() & VK_SHADER_STAGE_COMPUTE_BIT) == 0
+                || (version11.subgroupSupportedOperations() & OPERATIONS) != OPERATIONS) {
+            return SubgroupWidths.NONE;
+        }
+        return varies
+                ? new SubgroupWidths(
+                        Math.max(1, widths.minSubgroupSize()),
+                        Math.max(1, widths.maxSubgroupSize()),
+                        control.subgroupSizeControl()
+                                && (widths.requiredSubgroupSizeStages() & VK_SHADER_STAGE_COMPUTE_BIT) != 0,
+                        control.computeFullSubgroups(),
+                        widths.maxComputeWorkgroupSubgroups())
+                : SubgroupWidths.only(Math.max(1, version11.subgroupSize()));
     }
 
     /** Asks a new device for the features, and adds their extensions to the list. */
     void enable(VkDeviceCreateInfo info, List<String> extensions, MemoryStack stack) {
+        if (widths.required() > 0 || widths.canFill()) {
+            extensions.add(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME);
+            info.pNext(VkPhysicalDeviceSubgroupSizeControlFeatures.calloc(stack)
+                    .sType$Default()
+                    .subgroupSizeControl(widths.required() > 0)
+                    .computeFullSubgroups(widths.canFill()));
+        }
         if (addsFloats) {
             extensions.add(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME);
             info.pNext(VkPhysicalDeviceShaderAtomicFloatFeaturesEXT.calloc(stack)

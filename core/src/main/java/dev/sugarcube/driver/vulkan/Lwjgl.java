@@ -1,6 +1,7 @@
 package dev.sugarcube.driver.vulkan;
 
 import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.driver.Host;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.SymbolLookup;
@@ -67,13 +68,12 @@ final class Lwjgl {
     /** LWJGL would print a page of advice, which is noise to the many who simply have no GPU. On macOS it has its own. */
     @SuppressWarnings("restricted")
     private static void requireLoader() {
-        String system = System.getProperty("os.name", "");
-        if (system.startsWith("Mac")
+        if (Host.CURRENT.isMac()
                 || Configuration.VULKAN_LIBRARY_NAME.get() != null
                 || Configuration.LIBRARY_PATH.get() != null) {
             return;
         }
-        String loader = system.startsWith("Windows") ? "vulkan-1.dll" : "libvulkan.so.1";
+        String loader = Host.CURRENT.isWindows() ? "vulkan-1.dll" : "libvulkan.so.1";
         try {
             SymbolLookup _ = SymbolLookup.libraryLookup(loader, Arena.global());
         } catch (IllegalArgumentException _) {

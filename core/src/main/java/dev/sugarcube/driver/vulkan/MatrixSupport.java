@@ -1,6 +1,5 @@
 package dev.sugarcube.driver.vulkan;
 
-import static org.lwjgl.vulkan.EXTSubgroupSizeControl.VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME;
 import static org.lwjgl.vulkan.KHRCooperativeMatrix.VK_COMPONENT_TYPE_FLOAT16_KHR;
 import static org.lwjgl.vulkan.KHRCooperativeMatrix.VK_COMPONENT_TYPE_FLOAT32_KHR;
 import static org.lwjgl.vulkan.KHRCooperativeMatrix.VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME;
@@ -24,8 +23,6 @@ import org.lwjgl.vulkan.VkPhysicalDeviceCooperativeMatrixFeaturesKHR;
 import org.lwjgl.vulkan.VkPhysicalDeviceCooperativeMatrixPropertiesKHR;
 import org.lwjgl.vulkan.VkPhysicalDeviceFeatures2;
 import org.lwjgl.vulkan.VkPhysicalDeviceProperties2;
-import org.lwjgl.vulkan.VkPhysicalDeviceSubgroupSizeControlFeatures;
-import org.lwjgl.vulkan.VkPhysicalDeviceSubgroupSizeControlProperties;
 import org.lwjgl.vulkan.VkPhysicalDeviceVulkan12Features;
 
 /** Finds and enables a physical device's cooperative matrices of halves, with float sums. */
@@ -38,41 +35,32 @@ final class MatrixSupport {
 
     private MatrixSupport() {}
 
-    /** There are none unless the kernel's subgroups are the device's, and so unless those have only one width. */
+    /** There are none unless the kernel's subgroups are the device's. */
     static MatrixUnits of(
-            VkPhysicalDevice physical, Collection<String> extensions, int subgroupSize, MemoryStack stack) {
-        if (!extensions.contains(VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME)
-                || !extensions.contains(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME)) {
+            VkPhysicalDevice physical, Collection<String> extensions, SubgroupWidths widths, MemoryStack stack) {
+        if (!extensions.contains(VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME) || !widths.areExact()) {
             return MatrixUnits.NONE;
         }
         var matrices =
                 VkPhysicalDeviceCooperativeMatrixFeaturesKHR.calloc(stack).sType$Default();
         var version12 = VkPhysicalDeviceVulkan12Features.calloc(stack).sType$Default();
-        var control = VkPhysicalDeviceSubgroupSizeControlFeatures.calloc(stack).sType$Default();
         vkGetPhysicalDeviceFeatures2(
                 physical,
                 VkPhysicalDeviceFeatures2.calloc(stack)
                         .sType$Default()
                         .pNext(matrices)
-                        .pNext(control)
                         .pNext(version12));
         var stages =
                 VkPhysicalDeviceCooperativeMatrixPropertiesKHR.calloc(stack).sType$Default();
-        var widths = VkPhysicalDeviceSubgroupSizeControlProperties.calloc(stack).sType$Default();
         vkGetPhysicalDeviceProperties2(
                 physical,
-                VkPhysicalDeviceProperties2.calloc(stack)
-                        .sType$Default()
-                        .pNext(stages)
-                        .pNext(widths));
+                VkPhysicalDeviceProperties2.calloc(stack).sType$Default().pNext(stages));
         boolean isUsable = matrices.cooperativeMatrix()
-                && control.computeFullSubgroups()
                 && version12.shaderFloat16()
                 && version12.vulkanMemoryModel()
                 && version12.vulkanMemoryModelDeviceScope()
-                && (stages.cooperativeMatrixSupportedStages() & VK_SHADER_STAGE_COMPUTE_BIT) != 0
-                && widths.maxSubgroupSize() == subgroupSize;
-        return isUsable ? largest(physical, subgroupSize, stack) : MatrixUnits.NONE;
+                && (stages.cooperativeMatrixSupportedStages() & VK_SHADER_STAGE_COMPUTE_BIT) != 0;
+        return isUsable ? largest(physical, widths.subgroupSize(), stack) : MatrixUnits.NONE;
     }
 
     private static MatrixUnits largest(VkPhysicalDevice physical, int subgroupSize, MemoryStack stack) {
@@ -106,10 +94,6 @@ final class MatrixSupport {
             List<String> extensions,
             MemoryStack stack) {
         extensions.add(VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME);
-        extensions.add(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME);
-        info.pNext(VkPhysicalDeviceSubgroupSizeControlFeatures.calloc(stack)
-                .sType$Default()
-                .computeFullSubgroups(true));
         version12.shaderFloat16(true).vulkanMemoryModel(true).vulkanMemoryModelDeviceScope(true);
         info.pNext(VkPhysicalDeviceCooperativeMatrixFeaturesKHR.calloc(stack)
                 .sType$Default()

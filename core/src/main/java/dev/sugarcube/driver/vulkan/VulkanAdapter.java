@@ -1,5 +1,7 @@
 package dev.sugarcube.driver.vulkan;
 
+import static org.lwjgl.vulkan.EXTMemoryBudget.VK_EXT_MEMORY_BUDGET_EXTENSION_NAME;
+import static org.lwjgl.vulkan.KHRMaintenance4.VK_KHR_MAINTENANCE_4_EXTENSION_NAME;
 import static org.lwjgl.vulkan.VK12.VK_API_VERSION_1_2;
 import static org.lwjgl.vulkan.VK12.VK_DRIVER_ID_MOLTENVK;
 import static org.lwjgl.vulkan.VK12.VK_PHYSICAL_DEVICE_TYPE_CPU;
@@ -17,8 +19,10 @@ import static org.lwjgl.vulkan.VK12.vkGetPhysicalDeviceQueueFamilyProperties;
 import dev.sugarcube.DeviceKind;
 import dev.sugarcube.driver.Adapter;
 import dev.sugarcube.driver.Backend;
+import dev.sugarcube.driver.Host;
 import dev.sugarcube.driver.Lavapipe;
 import dev.sugarcube.driver.Limits;
+import dev.sugarcube.driver.Vendor;
 import dev.sugarcube.emit.spirv.SpirvTarget;
 import dev.sugarcube.ir.MatrixUnits;
 import dev.sugarcube.ir.Type;
@@ -33,6 +37,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import org.lwjgl.PointerBuffer;
 import org.lwjgl.system.MemoryStack;
@@ -44,6 +49,7 @@ import org.lwjgl.vulkan.VkPhysicalDevice;
 import org.lwjgl.vulkan.VkPhysicalDeviceFeatures;
 import org.lwjgl.vulkan.VkPhysicalDeviceFeatures2;
 import org.lwjgl.vulkan.VkPhysicalDeviceLimits;
+import org.lwjgl.vulkan.VkPhysicalDeviceMaintenance4Properties;
 import org.lwjgl.vulkan.VkPhysicalDeviceProperties;
 import org.lwjgl.vulkan.VkPhysicalDeviceProperties2;
 import org.lwjgl.vulkan.VkPhysicalDeviceVulkan11Features;
@@ -66,6 +72,9 @@ final class VulkanAdapter implements Adapter {
     private final List<SpirvTarget.FloatMode> floatModes = new ArrayList<>();
     private final int pushConstantBytes;
     private final int queueFamily;
+    private final Vendor vendor;
+    private final MemoryTypes memoryTypes;
+    private final long maxAllocations;
     private final Limits limits;
     private GroupSupport groups = GroupSupport.NONE;
     private MatrixUnits matrixUnits = MatrixUnits.NONE;
@@ -82,35 +91,46 @@ final class VulkanAdapter implements Adapter {
             vkGetPhysicalDeviceProperties(physical, basics);
             name = basics.deviceNameString();
             kind = kindOf(basics.deviceType());
+            vendor = Vendor.of(basics.vendorID(), name);
             identity =
                     "vulkan " + name + " " + basics.vendorID() + " " + basics.deviceID() + " " + basics.driverVersion();
             pushConstantBytes = Math.min(basics.limits().maxPushConstantsSize(), MAX_PUSH_CONSTANT_BYTES);
             queueFamily = computeQueueFamily(stack);
             var version11 = VkPhysicalDeviceVulkan11Properties.calloc(stack).sType$Default();
+            var buffers = VkPhysicalDeviceMaintenance4Properties.calloc(stack).sType$Default();
+            Collection<String> extensions = extensions();
             if (basics.apiVersion() < VK_API_VERSION_1_2 || queueFamily < 0) {
                 shortfall = "Vulkan 1.2 with a compute queue";
             } else {
                 var version12 = VkPhysicalDeviceVulkan12Properties.calloc(stack).sType$Default();
+                var all = VkPhysicalDeviceProperties2.calloc(stack)
+                        .sType$Default()
+                        .pNext(version11)
+                        .pNext(version12);
                 vkGetPhysicalDeviceProperties2(
-                        physical,
-                        VkPhysicalDeviceProperties2.calloc(stack)
-                                .sType$Default()
-                                .pNext(version11)
-                                .pNext(version12));
-                readFeatures(stack);
+                        physical, extensions.contains(VK_KHR_MAINTENANCE_4_EXTENSION_NAME) ? all.pNext(buffers) : all);
+                readFeatures(extensions, stack);
                 readFloatModes(version12);
                 isMetal = version12.driverID() == VK_DRIVER_ID_MOLTENVK;
             }
             VkPhysicalDeviceLimits offered = basics.limits();
+            memoryTypes =
+                    MemoryTypes.of(physical, kind, isMetal && extensions.contains(VK_EXT_MEMORY_BUDGET_EXTENSION_NAME));
+            maxAllocations = Integer.toUnsignedLong(offered.maxMemoryAllocationCount());
             limits = new Limits(
-                    new MemoryTypes(physical).deviceBytes(),
-                    version11.maxMemoryAllocationSize() < 0 ? Long.MAX_VALUE : version11.maxMemoryAllocationSize(),
+                    memoryTypes.deviceBytes(),
+                    // A size that is not told is zero, and one with no limit is negative.
+                    LongStream.of(version11.maxMemoryAllocationSize(), buffers.maxBufferSize())
+                            .filter(bytes -> bytes > 0)
+                            .reduce(memoryTypes.largestHeapBytes(), Math::min),
                     IntStream.range(0, 3)
                             .map(axis -> unsigned(offered.maxComputeWorkGroupCount(axis)))
                             .min()
                             .orElseThrow(),
-                    Math.min(offered.maxComputeWorkGroupInvocations(), offered.maxComputeWorkGroupSize(0)),
-                    groups.subgroupSize(),
+                    Math.min(
+                            Math.min(offered.maxComputeWorkGroupInvocations(), offered.maxComputeWorkGroupSize(0)),
+                            groups.widths().maxGroupSize()),
+                    groups.widths().subgroupSize(),
                     unsigned(offered.maxComputeSharedMemorySize()),
                     Integer.MAX_VALUE,
                     false,
@@ -148,7 +168,7 @@ final class VulkanAdapter implements Adapter {
         return -1;
     }
 
-    private void readFeatures(MemoryStack stack) {
+    private void readFeatures(Collection<String> extensions, MemoryStack stack) {
         var version11 = VkPhysicalDeviceVulkan11Features.calloc(stack).sType$Default();
         var version12 = VkPhysicalDeviceVulkan12Features.calloc(stack).sType$Default();
         var all = VkPhysicalDeviceFeatures2.calloc(stack)
@@ -175,9 +195,8 @@ final class VulkanAdapter implements Adapter {
         if (version12.shaderBufferInt64Atomics() && version12.shaderSharedInt64Atomics()) {
             features.add(Feature.LONG_ATOMICS);
         }
-        Collection<String> extensions = extensions();
-        groups = GroupSupport.of(physical, extensions, stack);
-        matrixUnits = MatrixSupport.of(physical, extensions, groups.subgroupSize(), stack);
+        groups = GroupSupport.of(physical, vendor, extensions, stack);
+        matrixUnits = MatrixSupport.of(physical, extensions, groups.widths(), stack);
         if (groups.addsFloats()) {
             features.add(Feature.NATIVE_FLOAT_ATOMICS);
         }
@@ -244,6 +263,24 @@ final class VulkanAdapter implements Adapter {
     }
 
     @Override
+    public boolean hasWatchdog() {
+        return Host.CURRENT.hasWatchdogOn(kind, vendor, name);
+    }
+
+    @Override
+    public boolean promisesSubgroups() {
+        return false;
+    }
+
+    Heaps emptyHeaps() {
+        return new Heaps(memoryTypes, maxAllocations);
+    }
+
+    SubgroupWidths subgroupWidths() {
+        return groups.widths();
+    }
+
+    @Override
     public Backend open() {
         Lavapipe.requireHalves(name, offersHalves);
         Nesting nesting = Lavapipe.isNamed(name) ? Nesting.LAVAPIPE : Nesting.SPIRV;
@@ -253,7 +290,7 @@ final class VulkanAdapter implements Adapter {
                     instance,
                     device,
                     queueFamily,
-                    kind(),
+                    this,
                     new SpirvTarget(
                             features,
                             floatModes,

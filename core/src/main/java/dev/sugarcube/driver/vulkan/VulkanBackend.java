@@ -15,10 +15,12 @@ import static org.lwjgl.vulkan.VK12.vkDestroyPipelineLayout;
 import static org.lwjgl.vulkan.VK12.vkDestroySemaphore;
 import static org.lwjgl.vulkan.VK12.vkDeviceWaitIdle;
 import static org.lwjgl.vulkan.VK12.vkGetDeviceQueue;
+import static org.lwjgl.vulkan.VK12.vkGetSemaphoreCounterValue;
 import static org.lwjgl.vulkan.VK12.vkQueueSubmit;
 import static org.lwjgl.vulkan.VK12.vkWaitSemaphores;
 
 import dev.sugarcube.DeviceKind;
+import dev.sugarcube.DeviceLostException;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Replay;
@@ -60,7 +62,9 @@ final class VulkanBackend implements Backend {
     private final VulkanInstance instance;
     private final VkDevice device;
     private final SpirvTarget target;
-    private final MemoryTypes memoryTypes;
+    private final Heaps heaps;
+    private final SubgroupWidths subgroups;
+    private final boolean hasWatchdog;
     private final int queueFamily;
     private final VkQueue queue;
     private final long layout;
@@ -71,13 +75,16 @@ final class VulkanBackend implements Backend {
     private long submittedTicket;
     private volatile long completedTicket;
 
-    VulkanBackend(VulkanInstance instance, VkDevice device, int queueFamily, DeviceKind kind, SpirvTarget target) {
-        this.spinNanos = kind == DeviceKind.SOFTWARE ? 0 : GPU_SPIN_NANOS;
+    VulkanBackend(
+            VulkanInstance instance, VkDevice device, int queueFamily, VulkanAdapter adapter, SpirvTarget target) {
+        this.spinNanos = adapter.kind() == DeviceKind.SOFTWARE ? 0 : GPU_SPIN_NANOS;
         this.instance = instance;
         this.device = device;
         this.target = target;
         this.queueFamily = queueFamily;
-        this.memoryTypes = new MemoryTypes(device.getPhysicalDevice());
+        this.heaps = adapter.emptyHeaps();
+        this.subgroups = adapter.subgroupWidths();
+        this.hasWatchdog = adapter.hasWatchdog();
         try (MemoryStack stack = MemoryStack.stackPush()) {
             PointerBuffer pointer = stack.mallocPointer(1);
             vkGetDeviceQueue(device, queueFamily, 0, pointer);
@@ -112,15 +119,15 @@ final class VulkanBackend implements Backend {
 
     @Override
     public Storage allocate(Storage.Kind kind, Element element, long bytes) {
-        Storage storage = new VulkanStorage(device, memoryTypes, kind, bytes);
+        Storage storage = new VulkanStorage(device, heaps, kind, bytes);
         instance.label(device, VK_OBJECT_TYPE_BUFFER, storage.handle(), "Sugarcube ".concat(kind.name()));
         return storage;
     }
 
     @Override
     public Pipeline load(byte[] code, Signature signature) {
-        VulkanPipeline pipeline =
-                VulkanPipeline.create(device, layout, code, target.arguments(signature), signature.hasTileSteps());
+        VulkanPipeline pipeline = VulkanPipeline.create(
+                device, layout, code, target.arguments(signature), subgroups.requestFor(signature));
         instance.label(device, VK_OBJECT_TYPE_PIPELINE, pipeline.handle(), signature.name());
         return pipeline;
     }
@@ -219,8 +226,19 @@ final class VulkanBackend implements Backend {
                 return false;
             }
             Results.check(result, "vkWaitSemaphores");
+            if (hasWatchdog) {
+                requireNoReset(stack.mallocLong(1));
+            }
             completedTicket = ticket;
             return true;
+        }
+    }
+
+    /** A wait on a lost device may succeed. Windows ends all waits at a reset, by giving semaphores their largest value. */
+    private void requireNoReset(LongBuffer value) {
+        Results.check(vkGetSemaphoreCounterValue(device, timeline, value), "vkGetSemaphoreCounterValue");
+        if (value.get(0) < 0) {
+            throw new DeviceLostException("the system has reset the GPU");
         }
     }
 

@@ -16,12 +16,13 @@ import org.lwjgl.system.MemoryStack;
 import org.lwjgl.system.MemoryUtil;
 import org.lwjgl.vulkan.VkComputePipelineCreateInfo;
 import org.lwjgl.vulkan.VkDevice;
+import org.lwjgl.vulkan.VkPipelineShaderStageRequiredSubgroupSizeCreateInfo;
 import org.lwjgl.vulkan.VkShaderModuleCreateInfo;
 
 /** A compute pipeline, and the layout of its arguments. */
 record VulkanPipeline(VkDevice device, long handle, ArgumentBlock arguments) implements Pipeline {
     static VulkanPipeline create(
-            VkDevice device, long layout, byte[] spirv, ArgumentBlock arguments, boolean hasMatrices) {
+            VkDevice device, long layout, byte[] spirv, ArgumentBlock arguments, SubgroupWidths.Request subgroups) {
         ByteBuffer code = MemoryUtil.memAlloc(spirv.length);
         long module = VK_NULL_HANDLE;
         try (MemoryStack stack = MemoryStack.stackPush()) {
@@ -30,15 +31,20 @@ record VulkanPipeline(VkDevice device, long handle, ArgumentBlock arguments) imp
             Results.check(vkCreateShaderModule(device, source, null, handle), "vkCreateShaderModule");
             module = handle.get(0);
             VkComputePipelineCreateInfo.Buffer info = VkComputePipelineCreateInfo.calloc(1, stack);
-            info.get(0)
+            var stage = info.get(0)
                     .sType$Default()
                     .layout(layout)
                     .stage()
                     .sType$Default()
                     .stage(VK_SHADER_STAGE_COMPUTE_BIT)
-                    .flags(hasMatrices ? VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT : 0)
+                    .flags(subgroups.areFull() ? VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT : 0)
                     .module(module)
                     .pName(stack.UTF8("main"));
+            if (subgroups.width() > 0) {
+                stage.pNext(VkPipelineShaderStageRequiredSubgroupSizeCreateInfo.calloc(stack)
+                        .sType$Default()
+                        .requiredSubgroupSize(subgroups.width()));
+            }
             Results.check(
                     vkCreateComputePipelines(device, VK_NULL_HANDLE, info, null, handle), "vkCreateComputePipelines");
             return new VulkanPipeline(device, handle.get(0), arguments);

@@ -20,6 +20,7 @@ import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Storage;
 import java.lang.foreign.MemorySegment;
 import java.nio.LongBuffer;
+import org.jspecify.annotations.Nullable;
 import org.lwjgl.PointerBuffer;
 import org.lwjgl.system.MemoryStack;
 import org.lwjgl.vulkan.VkBufferCreateInfo;
@@ -38,15 +39,17 @@ final class VulkanStorage implements Storage {
             | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
 
     private final VkDevice device;
+    private final Heaps heaps;
     private long buffer;
-    private long memory;
+    private Heaps.@Nullable Memory memory;
     private long address;
     private MemorySegment host = MemorySegment.NULL;
 
-    VulkanStorage(VkDevice device, MemoryTypes types, Kind kind, long bytes) {
+    VulkanStorage(VkDevice device, Heaps heaps, Kind kind, long bytes) {
         this.device = device;
+        this.heaps = heaps;
         try (MemoryStack stack = MemoryStack.stackPush()) {
-            create(stack, types, kind, bytes);
+            create(stack, kind, bytes);
         } catch (RuntimeException e) {
             close();
             throw e;
@@ -54,7 +57,7 @@ final class VulkanStorage implements Storage {
     }
 
     @SuppressWarnings("restricted")
-    private void create(MemoryStack stack, MemoryTypes types, Kind kind, long bytes) {
+    private void create(MemoryStack stack, Kind kind, long bytes) {
         LongBuffer handle = stack.mallocLong(1);
         VkBufferCreateInfo info =
                 VkBufferCreateInfo.calloc(stack).sType$Default().size(bytes).usage(USAGE);
@@ -65,18 +68,19 @@ final class VulkanStorage implements Storage {
         VkMemoryAllocateInfo request = VkMemoryAllocateInfo.calloc(stack)
                 .sType$Default()
                 .allocationSize(needs.size())
-                .memoryTypeIndex(types.choose(kind, needs.memoryTypeBits()))
                 .pNext(VkMemoryAllocateFlagsInfo.calloc(stack)
                         .sType$Default()
                         .flags(VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT));
-        Results.check(vkAllocateMemory(device, request, null, handle), "vkAllocateMemory");
-        memory = handle.get(0);
-        Results.check(vkBindBufferMemory(device, buffer, memory, 0), "vkBindBufferMemory");
+        memory = heaps.allocate(kind, needs.memoryTypeBits(), needs.size(), type -> {
+            Results.check(vkAllocateMemory(device, request.memoryTypeIndex(type), null, handle), "vkAllocateMemory");
+            return handle.get(0);
+        });
+        Results.check(vkBindBufferMemory(device, buffer, memory.handle(), 0), "vkBindBufferMemory");
         address = vkGetBufferDeviceAddress(
                 device, VkBufferDeviceAddressInfo.calloc(stack).sType$Default().buffer(buffer));
         if (kind != Kind.DEVICE) {
             PointerBuffer mapped = stack.mallocPointer(1);
-            Results.check(vkMapMemory(device, memory, 0, VK_WHOLE_SIZE, 0, mapped), "vkMapMemory");
+            Results.check(vkMapMemory(device, memory.handle(), 0, VK_WHOLE_SIZE, 0, mapped), "vkMapMemory");
             host = MemorySegment.ofAddress(mapped.get(0)).reinterpret(bytes);
         }
     }
@@ -107,6 +111,9 @@ final class VulkanStorage implements Storage {
     @Override
     public void close() {
         vkDestroyBuffer(device, buffer, null);
-        vkFreeMemory(device, memory, null);
+        if (memory != null) {
+            vkFreeMemory(device, memory.handle(), null);
+            heaps.freed(memory);
+        }
     }
 }

@@ -12,9 +12,13 @@ import org.jspecify.annotations.Nullable;
 final class CallbackTrap extends ErrorTrap {
     private static final ThreadLocal<@Nullable List<Callback.Event>> CAUGHT = new ThreadLocal<>();
 
+    /** The reason that wgpu gives when the GPU's driver has reported the loss. */
+    private static final String LOST_BY_DRIVER = "Device is lost";
+
     private final Messages strays = new Messages();
     private final Callback errors = new Callback(this::hear);
-    private final Callback loss = new Callback(event -> lose(event.message()));
+    private final Callback loss = new Callback(this::hearOfLoss);
+    private volatile boolean isLostByDriver;
 
     /** Enters the callbacks in a device's descriptor. */
     void install(Struct.Instance descriptor) {
@@ -34,6 +38,19 @@ final class CallbackTrap extends ErrorTrap {
         } else {
             strays.add(error.message());
         }
+    }
+
+    private void hearOfLoss(Callback.Event event) {
+        if (event.message().contains(LOST_BY_DRIVER)) {
+            isLostByDriver = true;
+        }
+        lose(event.message());
+    }
+
+    /** wgpu also gives up a device that still works, as when the GPU's compiler fails on a kernel. */
+    @Override
+    boolean isBeyondWaiting() {
+        return isLostByDriver;
     }
 
     @Override

@@ -11,6 +11,8 @@ enum Code implements Struct.Constant {
     INSTANCE_FLAG_DEFAULT("WGPUInstanceFlag_Default", 0),
     INSTANCE_FLAG_DEBUG("WGPUInstanceFlag_Debug", 1),
     INSTANCE_FLAG_VALIDATION("WGPUInstanceFlag_Validation", 2),
+    DX12_COMPILER_DXC("WGPUDx12Compiler_Dxc", 2),
+    DXC_SHADER_MODEL_6_7("WGPUDxcMaxShaderModel_V6_7", 7),
     LOG_LEVEL_OFF("WGPULogLevel_Off", 0),
     LOG_LEVEL_ERROR("WGPULogLevel_Error", 1),
     ADAPTER_TYPE_DISCRETE_GPU("WGPUAdapterType_DiscreteGPU", 1),

@@ -24,6 +24,9 @@ abstract sealed class ErrorTrap implements AutoCloseable permits CallbackTrap, S
     /** Removes and returns the errors of calls outside any trap. */
     abstract List<String> takeStrayErrors();
 
+    /** Whether the GPU itself may be gone, so that a wait for the device would fail. */
+    abstract boolean isBeyondWaiting();
+
     @Override
     public abstract void close();
 

@@ -47,6 +47,12 @@ final class ScopeTrap extends ErrorTrap {
         return answer.code() == Code.ERROR_TYPE_NO_ERROR.value ? null : answer;
     }
 
+    /** Only the owner's callback hears why the device was lost. */
+    @Override
+    boolean isBeyondWaiting() {
+        return isLost();
+    }
+
     @Override
     List<String> takeStrayErrors() {
         return List.of();

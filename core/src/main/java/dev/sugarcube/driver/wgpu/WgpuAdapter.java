@@ -3,9 +3,11 @@ package dev.sugarcube.driver.wgpu;
 import dev.sugarcube.DeviceKind;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.driver.Adapter;
+import dev.sugarcube.driver.Host;
 import dev.sugarcube.driver.Lavapipe;
 import dev.sugarcube.driver.Limits;
 import dev.sugarcube.driver.Struct;
+import dev.sugarcube.driver.Vendor;
 import dev.sugarcube.emit.wgsl.WgslTarget;
 import dev.sugarcube.lower.Feature;
 import dev.sugarcube.lower.GridMapping;
@@ -24,10 +26,6 @@ final class WgpuAdapter implements Adapter {
     /** On Metal the constants and the buffers' lengths each take the place of a buffer. */
     private static final int METAL_RESERVED_BUFFERS = 2;
 
-    private static final long NVIDIA = 0x10DE;
-    private static final long AMD = 0x1002;
-    private static final long INTEL = 0x8086;
-
     private final long instance;
     private final long handle;
     private final long adoptedDevice;
@@ -36,7 +34,7 @@ final class WgpuAdapter implements Adapter {
     private final DeviceKind kind;
     private final String identity;
     private final boolean isMetal;
-    private final boolean barriersPublish;
+    private final Vendor vendor;
     private final Set<Feature> features = EnumSet.of(Feature.BYTE_ARRAYS, Feature.SHORT_ARRAYS);
     private final Struct.Instance offered = Structs.LIMITS.allocate(Arena.ofAuto());
     private final Limits limits;
@@ -54,7 +52,6 @@ final class WgpuAdapter implements Adapter {
         this.handle = handle;
         this.adoptedDevice = adoptedDevice;
         this.validation = validation;
-        int subgroupSize;
         try (Arena arena = Arena.ofConfined()) {
             Struct.Instance info = Structs.ADAPTER_INFO.allocate(arena);
             Wgpu.ADAPTER_GET_INFO.call(handle, info.address());
@@ -63,13 +60,11 @@ final class WgpuAdapter implements Adapter {
             identity = "wgpu " + WgpuLibrary.VERSION + " " + info.get("backendType") + " " + name + " "
                     + info.text("description.");
             isMetal = info.get("backendType") == Code.BACKEND_TYPE_METAL.value;
-            // Metal's barriers promise it, and on NVIDIA's GPUs a group has one cache.
-            barriersPublish = isMetal || info.get("vendorID") == NVIDIA;
-            subgroupSize = has(Code.NATIVE_FEATURE_SUBGROUP) ? narrowestSubgroup(info.get("vendorID"), name) : 1;
+            vendor = Vendor.of(info.get("vendorID"), name);
             Wgpu.ADAPTER_INFO_FREE_MEMBERS.call(info.address());
         }
         // The subgroupBarrier of this wgpu orders no shared memory, and a subgroup of one needs none.
-        if (subgroupSize == 1) {
+        if (!has(Code.NATIVE_FEATURE_SUBGROUP)) {
             features.add(Feature.SUBGROUP_BARRIERS);
         }
         if (has(Code.NATIVE_FEATURE_SHADER_INT64)) {
@@ -85,12 +80,17 @@ final class WgpuAdapter implements Adapter {
         }
         // Kernels bind whole storages, so none may be larger than a binding.
         long storageBytes = Math.min(offered.get("maxStorageBufferBindingSize"), offered.get("maxBufferSize"));
+        SafeGroups groups = SafeGroups.of(
+                isMetal,
+                vendor,
+                Math.min(limit("maxComputeInvocationsPerWorkgroup"), limit("maxComputeWorkgroupSizeX")),
+                has(Code.NATIVE_FEATURE_SUBGROUP));
         limits = new Limits(
                 Long.MAX_VALUE,
                 Math.min(storageBytes / 256 * 256, MAX_STORAGE_BYTES),
                 limit("maxComputeWorkgroupsPerDimension"),
-                Math.min(limit("maxComputeInvocationsPerWorkgroup"), limit("maxComputeWorkgroupSizeX")),
-                subgroupSize,
+                groups.maxGroupSize(),
+                groups.subgroupSize(),
                 limit("maxComputeWorkgroupStorageSize"),
                 Math.min(
                         limit("maxStorageBuffersPerShaderStage") - (isMetal ? METAL_RESERVED_BUFFERS : 0),
@@ -98,11 +98,6 @@ final class WgpuAdapter implements Adapter {
                 false,
                 true,
                 false);
-    }
-
-    /** This wgpu does not say how wide subgroups are. WebGPU allows no fewer than four lanes, and some makers have more. */
-    private static int narrowestSubgroup(long vendor, String name) {
-        return vendor == NVIDIA || vendor == AMD || name.startsWith("Apple") ? 32 : vendor == INTEL ? 8 : 4;
     }
 
     private static DeviceKind kindOf(long type) {
@@ -159,13 +154,30 @@ final class WgpuAdapter implements Adapter {
     }
 
     @Override
+    public boolean hasWatchdog() {
+        return Host.CURRENT.hasWatchdogOn(kind, vendor, name);
+    }
+
+    @Override
+    public boolean promisesSubgroups() {
+        return false;
+    }
+
+    @Override
     public WgpuBackend open() {
+        return open(isMetal);
+    }
+
+    /** What Metal needs works on any back end, where it can be tested. */
+    WgpuBackend open(boolean asMetal) {
         Lavapipe.requireHalves(name, Wgpu.ADAPTER_HAS_FEATURE.call(handle, Code.FEATURE_SHADER_F16.value) != 0);
+        // Metal's barriers promise it, and on NVIDIA's GPUs a group has one cache.
+        boolean barriersPublish = isMetal || vendor == Vendor.NVIDIA;
         // Metal may store a whole vector to change one component, which would undo a neighbour's store.
         WgslTarget target = new WgslTarget(
-                features, !isMetal, barriersPublish, Lavapipe.isNamed(name) ? Nesting.LAVAPIPE : Nesting.WGSL);
+                features, !asMetal, barriersPublish, Lavapipe.isNamed(name) ? Nesting.LAVAPIPE : Nesting.WGSL);
         return new WgpuBackend(
-                openDevice(), target, kind, isMetal, limit("minUniformBufferOffsetAlignment"), validation);
+                openDevice(), target, kind, asMetal, limit("minUniformBufferOffsetAlignment"), validation);
     }
 
     private WgpuDevice openDevice() {

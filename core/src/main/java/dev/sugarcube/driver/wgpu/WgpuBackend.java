@@ -30,6 +30,7 @@ final class WgpuBackend implements Backend {
     private final Recorder recorder;
     private final boolean isMetal;
     private final Submissions submissions;
+    private final @Nullable Receipts receipts;
 
     WgpuBackend(
             WgpuDevice device,
@@ -50,6 +51,19 @@ final class WgpuBackend implements Backend {
         this.bindings = new Bindings(device, bindGroups, counters, ConstantsCache.MIN_SLOTS);
         this.recorder = new Recorder(device, bindings, counters);
         this.submissions = new Submissions(device, kind);
+        try {
+            this.receipts = isMetal
+                    ? new Receipts(target, pipelines, use -> allocate(use, Element.INT, Storage.LEAST_BYTES))
+                    : null;
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
+    @Nullable
+    Receipts receipts() {
+        return receipts;
     }
 
     Counters counters() {
@@ -75,9 +89,13 @@ final class WgpuBackend implements Backend {
     public long submit(List<Command> commands) {
         long ticket = 0;
         for (List<Step> part : Step.partsOf(copies.legalize(commands))) {
-            ticket = submissions.submit(recorder.record(part));
+            ticket = receipts == null ? enqueue(part) : receipts.submit(part, this::enqueue);
         }
         return ticket;
+    }
+
+    private long enqueue(List<Step> steps) {
+        return submissions.submit(recorder.record(steps));
     }
 
     @Override
@@ -100,7 +118,11 @@ final class WgpuBackend implements Backend {
 
     @Override
     public boolean await(long ticket, Duration timeout) {
-        return submissions.await(ticket, timeout);
+        boolean hasCompleted = submissions.await(ticket, timeout);
+        if (hasCompleted && receipts != null) {
+            receipts.require(ticket);
+        }
+        return hasCompleted;
     }
 
     @Override
@@ -117,6 +139,9 @@ final class WgpuBackend implements Backend {
 
     @Override
     public void close() {
+        if (receipts != null) {
+            receipts.close();
+        }
         copies.close();
         bindings.close();
         pipelines.close();

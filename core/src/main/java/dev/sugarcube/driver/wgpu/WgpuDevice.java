@@ -51,8 +51,8 @@ final class WgpuDevice implements AutoCloseable {
 
     @Override
     public void close() {
-        // Releasing a device waits for it, and wgpu aborts the process if that fails. So a lost one is left behind.
-        if (!trap.isLost()) {
+        // Releasing a device waits for it, and wgpu aborts the process if that fails. Then it is left behind.
+        if (!trap.isBeyondWaiting()) {
             Wgpu.QUEUE_RELEASE.call(queue);
             Wgpu.DEVICE_RELEASE.call(handle);
         }

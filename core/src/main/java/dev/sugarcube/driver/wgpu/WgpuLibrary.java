@@ -27,7 +27,12 @@ final class WgpuLibrary {
     private static final String FIX = "\nFix: run \"micromamba install -c conda-forge wgpu-native=" + VERSION
             + "\" in an active environment, or set wgpuLibrary to the " + FILE_NAME + " of that version.";
 
-    private static volatile @Nullable SymbolLookup loaded;
+    private static final String SHADER_COMPILER = "dxcompiler.dll";
+
+    private static volatile @Nullable Library loaded;
+
+    /** The file is null if the system's loader has found it. */
+    private record Library(SymbolLookup symbols, @Nullable Path file) {}
 
     private WgpuLibrary() {}
 
@@ -38,8 +43,11 @@ final class WgpuLibrary {
             loaded = loaded != null ? loaded : search(config);
             return;
         }
-        SymbolLookup named = open(setting.get());
-        if (loaded != null && !loaded.find("wgpuGetVersion").equals(named.find("wgpuGetVersion"))) {
+        Library named = open(setting.get());
+        if (loaded != null
+                && !loaded.symbols()
+                        .find("wgpuGetVersion")
+                        .equals(named.symbols().find("wgpuGetVersion"))) {
             throw new SugarcubeException("wgpuLibrary names " + setting.get() + ", but another copy of wgpu-native is"
                     + " in use.\nFix: give all devices of a process the same wgpuLibrary.");
         }
@@ -47,10 +55,17 @@ final class WgpuLibrary {
     }
 
     static MemorySegment function(String name) {
-        return requireNonNull(loaded).findOrThrow(name);
+        return requireNonNull(loaded).symbols().findOrThrow(name);
     }
 
-    private static SymbolLookup search(Config config) {
+    /** Microsoft's DXC, if it lies beside the library. A copy on the path may be any program's, and too old for wgpu. */
+    static Optional<Path> shaderCompiler() {
+        return Optional.ofNullable(requireNonNull(loaded).file())
+                .map(file -> file.toAbsolutePath().resolveSibling(SHADER_COMPILER))
+                .filter(Files::isRegularFile);
+    }
+
+    private static Library search(Config config) {
         SugarcubeException refusal = null;
         for (Path file : candidates(config)) {
             try {
@@ -63,7 +78,7 @@ final class WgpuLibrary {
             throw refusal;
         }
         try {
-            return requireVersion(SymbolLookup.libraryLookup(FILE_NAME, Arena.global()), FILE_NAME);
+            return new Library(requireVersion(SymbolLookup.libraryLookup(FILE_NAME, Arena.global()), FILE_NAME), null);
         } catch (IllegalArgumentException e) {
             throw new SugarcubeException(
                     "The wgpu-native library, " + FILE_NAME + ", is in no conda prefix and not on the library path."
@@ -90,12 +105,12 @@ final class WgpuLibrary {
                 .toList();
     }
 
-    private static SymbolLookup open(Path file) {
+    private static Library open(Path file) {
         if (!Files.isRegularFile(file)) {
             throw new SugarcubeException("There is no file " + file + "." + FIX);
         }
         try {
-            return requireVersion(SymbolLookup.libraryLookup(file, Arena.global()), file.toString());
+            return new Library(requireVersion(SymbolLookup.libraryLookup(file, Arena.global()), file.toString()), file);
         } catch (IllegalArgumentException e) {
             throw new SugarcubeException(file + " is not a library that this machine can load." + FIX, e);
         }

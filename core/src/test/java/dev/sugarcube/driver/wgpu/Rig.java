@@ -49,7 +49,11 @@ final class Rig implements AutoCloseable {
     }
 
     Rig(Adapter adapter) {
-        backend = (WgpuBackend) adapter.open();
+        this((WgpuBackend) adapter.open());
+    }
+
+    Rig(WgpuBackend backend) {
+        this.backend = backend;
         counters = backend.counters();
     }
 

@@ -29,6 +29,7 @@ import java.util.concurrent.Future;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What would abort the process if it reached a submission is an exception, on own and adopted devices alike. */
@@ -130,6 +131,24 @@ class WgpuFailureTest {
         }
 
         assertThat(owner.backend.takeMessages()).singleElement().asString().contains("wgpuDeviceCreateBuffer");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"Device is lost, true", "Unexpected error variant (driver implementation is at fault), false"})
+    void onlyADeviceThatItsDriverHasLostIsLeftBehind(String reason, boolean isLeft) {
+        try (CallbackTrap trap = new CallbackTrap();
+                Arena arena = Arena.ofConfined()) {
+            Struct.Instance descriptor = Structs.DEVICE_DESCRIPTOR.allocate(arena);
+            trap.install(descriptor);
+            MemorySegment message = Structs.STRING_VIEW
+                    .allocate(arena)
+                    .set("data", arena.allocateFrom(reason).address())
+                    .set("length", reason.length())
+                    .memory();
+            Callback.deviceTrouble(0, 1, message, descriptor.get("deviceLostCallbackInfo.userdata1"), 0);
+            assertThatThrownBy(trap::requireNotLost).hasMessageContaining(reason);
+            assertThat(trap.isBeyondWaiting()).isEqualTo(isLeft);
+        }
     }
 
     @Test

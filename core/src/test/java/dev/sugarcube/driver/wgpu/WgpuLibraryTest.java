@@ -8,11 +8,13 @@ import dev.sugarcube.Device;
 import dev.sugarcube.Settings;
 import dev.sugarcube.Sugarcube;
 import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.driver.Struct;
 import dev.sugarcube.testing.CCompiler;
 import dev.sugarcube.testing.ChildJvm;
 import dev.sugarcube.testing.Prerequisites;
 import dev.sugarcube.testing.ProcessResult;
 import java.io.IOException;
+import java.lang.foreign.Arena;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -93,12 +95,36 @@ class WgpuLibraryTest {
                 .allSatisfy(jvm -> assertThat(jvm.run().output()).contains("opened wgpu:0"));
     }
 
+    @Test
+    void dxcIsGivenToWgpuOnlyFromBesideTheLibrary() throws IOException {
+        Prerequisites.requireWgpuDevice();
+        String prefix = System.getenv().getOrDefault("SUGARCUBE_TEST_TOOLS", "");
+        Prerequisites.require(
+                !prefix.isEmpty(), "There are no test tools. " + Prerequisites.HOW_TO_GET + "micromamba.");
+        Path library = Files.createSymbolicLink(folder.resolve(FILE_NAME), Path.of(prefix, "lib", FILE_NAME));
+        Path dxc = Files.createFile(folder.resolve("dxcompiler.dll"));
+
+        assertThat(Open.shaderCompiler()).isEqualTo("compiler 0 at ");
+        assertThat(withoutSearchPaths()
+                        .property("sugarcube.wgpuLibrary", library.toString())
+                        .run()
+                        .output())
+                .contains("opened wgpu:0", "compiler " + Code.DX12_COMPILER_DXC.value + " at " + dxc);
+    }
+
     static final class Open {
         private Open() {}
 
         public static void main(String[] args) {
             try (Device device = Sugarcube.open("wgpu")) {
-                System.out.println("opened " + device.info().id());
+                System.out.println("opened " + device.info().id() + " with " + shaderCompiler());
+            }
+        }
+
+        static String shaderCompiler() {
+            try (Arena arena = Arena.ofConfined()) {
+                Struct.Instance extras = WgpuInstance.extras(false, WgpuLibrary.shaderCompiler(), arena);
+                return "compiler " + extras.get("dx12ShaderCompiler") + " at " + extras.text("dxcPath.");
             }
         }
     }

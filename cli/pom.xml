@@ -41,6 +41,16 @@
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <executions>
+          <!-- "doctor" checks a device with the tests' own generators and oracles. -->
+          <execution>
+            <id>default-compile</id>
+            <configuration>
+              <compileSourceRoots>
+                <root>${project.build.sourceDirectory}</root>
+                <root>${project.parent.basedir}/core/src/fixtures/java</root>
+              </compileSourceRoots>
+            </configuration>
+          </execution>
           <!-- Users run the examples from source. They are compiled here so that Error Prone sees them. -->
           <execution>
             <id>examples</id>
@@ -55,6 +65,16 @@
             </configuration>
           </execution>
         </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <manifest>
+              <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+            </manifest>
+          </archive>
+        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>

@@ -72,6 +72,21 @@
       </dependencies>
       <build>
         <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-testCompile</id>
+                <configuration>
+                  <!-- The fixtures need no test library, and the command line has them too. -->
+                  <compileSourceRoots>
+                    <root>${project.build.testSourceDirectory}</root>
+                    <root>${project.basedir}/src/fixtures/java</root>
+                  </compileSourceRoots>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
           <!-- The test helpers, for the tests of other modules. -->
           <plugin>
             <artifactId>maven-jar-plugin</artifactId>

@@ -41,7 +41,7 @@ is_current() {
 fingerprint() (
     cd "$ROOT"
     for module in $MODULES "$@"; do
-        find "$module/pom.xml" "$module/src/main" -type f -exec cksum {} + 2>/dev/null || true
+        find "$module/pom.xml" "$module"/src/{main,fixtures} -type f -exec cksum {} + 2>/dev/null || true
     done | LC_ALL=C sort | cat - pom.xml .mvn/* scripts/build.sh | cksum | tr ' ' -
 )
 

@@ -57,6 +57,11 @@ public final class DeviceInfo {
         return adapter.name();
     }
 
+    /** The software between Sugarcube and the device, with its version, as text for a bug report. */
+    public String driverVersion() {
+        return adapter.identity();
+    }
+
     public DeviceKind kind() {
         return adapter.kind();
     }

@@ -4,21 +4,41 @@ import dev.sugarcube.Device;
 import dev.sugarcube.DeviceInfo;
 import dev.sugarcube.Sugarcube;
 import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.cli.verify.Verification;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.logging.LogManager;
 
-/** One of the doctor's checks: of the driver that the argument names, or with none, of the choice of a device. */
+/** One of the doctor's checks. Its arguments are a file for its progress, which check to make, and that one's own. */
 final class Checkup {
     /** Not 1, which is how a JVM ends when something else goes wrong. */
     static final int FAILED = 3;
+
+    static final String DRIVER = "driver";
+    static final String CHOICE = "choice";
+    static final String VERIFY = "verify";
 
     private static final int ITEMS = 10_000;
 
     private Checkup() {}
 
     public static void main(String[] args) {
-        System.exit((args.length == 0 ? checkChoice() : checkDriver(args[0])) ? 0 : FAILED);
+        boolean healthy = switch (args[1]) {
+            case DRIVER -> checkDriver(args[2]);
+            case VERIFY -> verify(args[2], Integer.parseInt(args[3]), Path.of(args[0]));
+            default -> checkChoice();
+        };
+        System.exit(healthy ? 0 : FAILED);
+    }
+
+    private static boolean verify(String device, int kernels, Path progress) {
+        try {
+            return Verification.run(device, kernels, progress);
+        } catch (SugarcubeException e) {
+            report("The device: FAILED", String.valueOf(e.getMessage()));
+            return false;
+        }
     }
 
     private static boolean checkChoice() {

@@ -2,55 +2,55 @@ package dev.sugarcube.cli;
 
 import dev.sugarcube.Sugarcube;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** Each check has a JVM of its own, so that a driver that crashes or hangs is reported and hides nothing else. */
 @Command(name = "doctor", description = "Say why each driver is or is not usable, and run a kernel on each device.")
 final class DoctorCommand implements Callable<Integer> {
-    @Option(names = "--patience", paramLabel = "SECONDS", description = "How long a driver may take (60).")
+    @Option(names = "--patience", paramLabel = "SECONDS", description = "How long one step may take (60).")
     int patience = 60;
+
+    @Option(
+            names = "--verify",
+            arity = "0..1",
+            paramLabel = "DEVICE",
+            description = "Check a device against plain Java, by default the one that Sugarcube.open() takes.")
+    @Nullable
+    String deviceToVerify;
+
+    @Option(names = "--kernels", paramLabel = "COUNT", description = "How many random kernels --verify tries (300).")
+    int kernels = 300;
 
     @Override
     public Integer call() throws IOException, InterruptedException {
+        if (kernels < 0 || kernels > 1_000_000) {
+            System.err.println("--kernels takes a number from 0 to 1000000, not " + kernels + ".");
+            return 2;
+        }
         System.out.printf(
-                "Java %s on %s %s, in %s%n%n",
+                "Sugarcube %s, Java %s on %s %s %s, in %s%n%n",
+                Objects.requireNonNullElse(DoctorCommand.class.getPackage().getImplementationVersion(), "from source"),
                 Runtime.version(),
                 System.getProperty("os.name"),
+                System.getProperty("os.version"),
                 System.getProperty("os.arch"),
                 System.getProperty("java.home"));
+        CheckupProcess apart = new CheckupProcess(Duration.ofSeconds(patience));
+        if (deviceToVerify != null) {
+            List<String> arguments = List.of(Checkup.VERIFY, deviceToVerify, String.valueOf(kernels));
+            return apart.run(deviceToVerify.isEmpty() ? "The device" : deviceToVerify, arguments) ? 0 : 1;
+        }
         boolean healthy = true;
         for (String driver : Sugarcube.drivers()) {
-            healthy &= checkApart(driver, List.of(driver));
+            healthy &= apart.run(driver, List.of(Checkup.DRIVER, driver));
         }
         System.out.println();
-        healthy &= checkApart("Sugarcube.open()", List.of());
+        healthy &= apart.run("Sugarcube.open()", List.of(Checkup.CHOICE));
         return healthy ? 0 : 1;
-    }
-
-    private boolean checkApart(String subject, List<String> arguments) throws IOException, InterruptedException {
-        List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
-        command.addAll(List.of("-XX:TieredStopAtLevel=1", "-cp", System.getProperty("java.class.path")));
-        command.add(Checkup.class.getName());
-        command.addAll(arguments);
-        Process check = new ProcessBuilder(command).inheritIO().start();
-        boolean ended = check.waitFor(Duration.ofSeconds(patience));
-        if (ended && (check.exitValue() == 0 || check.exitValue() == Checkup.FAILED)) {
-            return check.exitValue() == 0;
-        }
-        check.destroyForcibly().waitFor();
-        Checkup.report(
-                subject + ": FAILED",
-                (ended ? "It ended the JVM with status " + check.exitValue() : "No answer in " + patience + " s")
-                        + ".\nFix: update the GPU's driver, or set SUGARCUBE_DEVICE to a device that works.");
-        return false;
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sugarcube.DeviceInfo;
 import dev.sugarcube.Sugarcube;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -12,6 +13,9 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 
 @Execution(ExecutionMode.CONCURRENT)
 class DoctorCommandTest {
+    private static final List<String> AREAS = List.of(
+            "arithmetic", "memory", "groups", "atomics", "ready kernels", "random kernels", "random group kernels");
+
     @TempDir
     Path folder;
 
@@ -39,6 +43,32 @@ class DoctorCommandTest {
         assertThat(result.out())
                 .containsPattern("vulkan: not usable\n    \\S.*\n    Fix: install")
                 .contains("cpu: usable", "Sugarcube.open(): FAILED\n    Cannot open \"vulkan\"");
+    }
+
+    @Test
+    void verifiesTheDeviceThatOpenTakes() throws Exception {
+        String report = Script.in(folder)
+                .run("doctor", "--verify", "--kernels=3")
+                .assertSuccess()
+                .out();
+
+        for (String area : AREAS) {
+            assertThat(report).containsPattern("\n    " + area + " +([1-9]\\d*) of +\\1 agree with Java\n");
+        }
+        assertThat(report).contains("    Driver: ", ": verified in ").doesNotContain("FAILED");
+    }
+
+    /** A dry run stands for a device whose kernels all go wrong. */
+    @Test
+    void reportsEveryAreaInWhichADeviceDiffersFromJava() throws Exception {
+        var result =
+                Script.in(folder).with("SUGARCUBE_DRY_RUN", "true").run("doctor", "--verify", "cpu", "--kernels=3");
+
+        assertThat(result.status()).isEqualTo(1);
+        for (String area : AREAS.subList(0, AREAS.size() - 1)) {
+            assertThat(result.out()).containsPattern("\n    " + area + " +0 of .*\n        FAILED: \\w");
+        }
+        assertThat(result.out()).contains("cpu: FAILED ", "but Java gives");
     }
 
     @Test

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sugarcube.Device;
 import dev.sugarcube.testing.OnEveryDevice;
+import dev.sugarcube.testing.Toolchain;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -20,7 +21,7 @@ class DeepKernelsTest {
     }
 
     /** The body sees the item {@code i}, a table {@code in} of {@link #ITEMS} ints below {@link #ITEMS}, and {@code out}. */
-    private static Trial trial(String body) {
+    private static Trial trial(Device device, String body) {
         String source = """
                 import dev.sugarcube.Kernel1D;
                 import java.util.Map;
@@ -37,15 +38,18 @@ class DeepKernelsTest {
                 }""".formatted(ITEMS, body);
         RandomKernel kernel =
                 new RandomKernel(0, ITEMS, false, List.of(new Capture.Output("out", Primitive.INT)), source);
-        return new Trial(
-                kernel, new CompiledBatch(List.of(kernel), RandomKernel::source).factory(kernel), new BitSet());
+        return new KernelTrial(
+                device,
+                kernel,
+                new CompiledBatch(Toolchain.USUAL::build, List.of(kernel), RandomKernel::source).factory(kernel),
+                new BitSet());
     }
 
     @OnEveryDevice
     void aLongRunOfEarlyReturns(Device device) {
         String body = steps(STEPS, k -> "if (in[i] == %1$d) { out[i] = i * %1$d; return; }".formatted(k));
 
-        assertThat(trial(body).run(device)).isEmpty();
+        assertThat(trial(device, body).run()).isEmpty();
     }
 
     @OnEveryDevice
@@ -53,28 +57,30 @@ class DeepKernelsTest {
         String arms = steps(STEPS, k -> "if (in[i] + pass == %1$d) { sum += i * %1$d; continue; }".formatted(k));
         String body = "int sum = 0; for (int pass = 0; pass < 1 + i % 3; pass++) {" + arms + "sum--; } out[i] = sum;";
 
-        assertThat(trial(body).run(device)).isEmpty();
+        assertThat(trial(device, body).run()).isEmpty();
     }
 
     @OnEveryDevice
     void aLongRunOfChecksThatDependOnData(Device device) {
         String body = "int at = i;" + steps(STEPS, _ -> "at = in[at];") + "out[i] = at;";
 
-        assertThat(trial(body).run(device)).isEmpty();
+        assertThat(trial(device, body).run()).isEmpty();
     }
 
     @OnEveryDevice
     void deepBranchesAreRightOrRefused(Device device) {
-        assertThat(nested(30).run(device)).isEmpty();
+        assertThat(nested(device, 30).run()).isEmpty();
         for (int depth : new int[] {66, 90, 140}) {
-            assertThat(nested(depth).run(device).orElse("this device's limit"))
+            assertThat(nested(device, depth).run().orElse("this device's limit"))
                     .doesNotContain("but Java gives")
                     .contains("this device's limit");
         }
     }
 
-    private static Trial nested(int depth) {
-        return trial(steps(depth, k -> "if (in[i] > %1$d) { out[i] += %1$d;".formatted(k))
-                + steps(depth, k -> "} out[i] = 3 * out[i] + %d;".formatted(k)));
+    private static Trial nested(Device device, int depth) {
+        return trial(
+                device,
+                steps(depth, k -> "if (in[i] > %1$d) { out[i] += %1$d;".formatted(k))
+                        + steps(depth, k -> "} out[i] = 3 * out[i] + %d;".formatted(k)));
     }
 }

@@ -3,6 +3,7 @@ package dev.sugarcube.generator;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sugarcube.testing.Toolchain;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
@@ -45,7 +46,7 @@ class RandomKernelTest {
 
     @Test
     void onlyHazardousKernelsFaultAndManyOfThemDo() {
-        var compiled = new CompiledBatch(KERNELS, RandomKernel::source);
+        var compiled = new CompiledBatch(Toolchain.USUAL::build, KERNELS, RandomKernel::source);
 
         List<RandomKernel> faulting = KERNELS.stream()
                 .filter(kernel -> !JavaRun.of(kernel, compiled.factory(kernel), kernel.items())
@@ -58,7 +59,8 @@ class RandomKernelTest {
 
     @Test
     void twinsLeaveOutSomeItemsButNotMany() {
-        Function<RandomKernel, BitSet> affected = SubnormalWatch.affectedItems(KERNELS, Set.of(Primitive.FLOAT));
+        Function<RandomKernel, BitSet> affected =
+                SubnormalWatch.affectedItems(Toolchain.USUAL::build, KERNELS, Set.of(Primitive.FLOAT));
 
         int leftOut =
                 KERNELS.stream().map(affected).mapToInt(BitSet::cardinality).sum();

@@ -104,7 +104,10 @@ public final class Accumulator {
         return new RowValues(sums.reduceRows(operator));
     }
 
-    /** Writes the elements, rounded as the matrix's array does, as a tile of this size. What lies outside is left out. */
+    /**
+     * Writes the elements, rounded as the matrix's array does, as a tile of this size. What lies outside is left out. The
+     * store comes after the group's earlier accesses to those elements, and before its later ones.
+     */
     public void store(TiledMatrix matrix, TilePosition position) {
         sums.store(matrix.source, position.place);
     }

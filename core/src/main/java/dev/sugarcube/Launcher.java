@@ -127,6 +127,19 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
     }
 
     /**
+     * Finds what {@link #forEach(int, int, Kernel2D)} would read and write, and queues nothing. A repeated call costs about
+     * as much as a launch.
+     *
+     * @throws KernelCompileException if the kernel is not in the language
+     */
+    public final KernelEffects effectsOf(int width, int height, Kernel2D kernel) {
+        requireSize("width", width);
+        requireSize("height", height);
+        return new KernelEffects(
+                runtime.launches().inspect(target(), kernel, Shape.PLANE, Extent.of(width, height)), width, height);
+    }
+
+    /**
      * A view whose launches may go without checks of indices and divisors. A bad index can then corrupt other arrays or
      * crash the process. The {@code forceChecks} setting brings the checks back.
      */

@@ -233,7 +233,7 @@ public final class Tensor<A extends DeviceArray> {
         return Rows.of(layout);
     }
 
-    private DeviceArray covered() {
+    DeviceArray covered() {
         return layout.elementCount() == 0
                 ? array.slice(0, 0)
                 : array.slice(layout.offset(), layout.requiredLength() - layout.offset());

@@ -8,8 +8,8 @@ import dev.sugarcube.tiles.SharedTile;
  * edges is zeros. It exists only inside the kernel.
  *
  * <p>Each side is a multiple of 16, up to 256, and the group's size a multiple of 32. Tiles belong to the whole group: all
- * its items make each call together and with the same arguments, and a kernel in which they might not is refused. The
- * launch must not write the elements that it reads as tiles.
+ * its items make each call together and with the same arguments, and a kernel in which they might not is refused. So is
+ * a launch that may write the elements that it reads as tiles.
  */
 public final class Tile {
     final SharedTile shared;

@@ -44,6 +44,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,7 +62,15 @@ public final class Ranges {
     private final Map<LocalArray, Interval> tables = new HashMap<>();
     private final Set<Stmt> reached = Collections.newSetFromMap(new IdentityHashMap<>());
 
-    private Ranges(Kernel kernel, long[] scalars, Positions positions) {
+    private final @Nullable Visitor visitor;
+
+    /** Sees a statement that may be reached, with what is known of the values there. Its last visit covers all others. */
+    interface Visitor {
+        void visit(Stmt stmt, Function<Value, Interval> intervals);
+    }
+
+    private Ranges(Kernel kernel, long[] scalars, Positions positions, @Nullable Visitor visitor) {
+        this.visitor = visitor;
         this.scalars = scalars;
         this.positions = positions;
         region(kernel.body());
@@ -69,11 +78,15 @@ public final class Ranges {
 
     /** Analyses all items of a launch that is not empty. */
     public static Ranges ofLaunch(Kernel kernel, long[] scalars) {
-        return new Ranges(kernel, scalars, Positions.all(kernel.shape(), scalars));
+        return new Ranges(kernel, scalars, Positions.all(kernel.shape(), scalars), null);
+    }
+
+    static void visit(Kernel kernel, long[] scalars, Visitor visitor) {
+        var _ = new Ranges(kernel, scalars, Positions.all(kernel.shape(), scalars), visitor);
     }
 
     static Ranges ofItems(Kernel kernel, long[] scalars, Interval columns, Interval rows) {
-        return new Ranges(kernel, scalars, new Positions(kernel.shape(), scalars, columns, rows));
+        return new Ranges(kernel, scalars, new Positions(kernel.shape(), scalars, columns, rows), null);
     }
 
     /** Whether the store or failure may be reached. Only a false answer is a proof. */
@@ -92,6 +105,9 @@ public final class Ranges {
     }
 
     private boolean step(Stmt stmt) {
+        if (visitor != null) {
+            visitor.visit(stmt, this::interval);
+        }
         switch (stmt) {
             case Let let -> known.put(let.result(), evaluate(let.expr()));
             case If branch -> {

@@ -1,6 +1,7 @@
 package dev.sugarcube.frontend;
 
 import dev.sugarcube.ir.Buffer;
+import org.jspecify.annotations.Nullable;
 
 /** What one launch passes to its kernel. The runtime fills in the entries below the first captured one. */
 public final class Arguments {
@@ -28,6 +29,15 @@ public final class Arguments {
     public Object array(Buffer buffer) {
         Object array = arrays[buffer.index()];
         return array instanceof Matrix matrix ? matrix.flat() : array instanceof PrintLog log ? log.words() : array;
+    }
+
+    /** Null for a plain array. */
+    public @Nullable DeviceView view(Buffer buffer) {
+        return arrays[buffer.index()] instanceof DeviceView view ? view : null;
+    }
+
+    public boolean isPrintLog(Buffer buffer) {
+        return arrays[buffer.index()] instanceof PrintLog;
     }
 
     /** Ends a launch, failed or not: an array of arrays gets what was written to its stand-in, and prints appear. */

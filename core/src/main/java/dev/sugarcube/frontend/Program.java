@@ -1,6 +1,7 @@
 package dev.sugarcube.frontend;
 
 import dev.sugarcube.analysis.Races;
+import dev.sugarcube.analysis.TileNotes;
 import dev.sugarcube.ir.Diagnostic;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Stmt.Store;
@@ -11,6 +12,7 @@ public final class Program {
             + " keep it in an array and call Atomics.add, or let each item write its own element and combine those.";
 
     private final Kernel kernel;
+    private final Kernel withNotes;
     private final CapturePlan plan;
     private final Races races;
 
@@ -18,13 +20,19 @@ public final class Program {
 
     Program(Kernel kernel, CapturePlan plan, boolean fastMath) {
         this.fastMath = fastMath;
-        this.kernel = kernel;
+        this.withNotes = kernel;
+        this.kernel = new TileNotes(kernel).resolved();
         this.plan = plan;
-        this.races = new Races(kernel);
+        this.races = new Races(this.kernel);
     }
 
     public Kernel kernel() {
         return kernel;
+    }
+
+    /** The code with its {@link TileNotes}, for analysis only. */
+    public Kernel kernelWithNotes() {
+        return withNotes;
     }
 
     public boolean allowsFastMath() {

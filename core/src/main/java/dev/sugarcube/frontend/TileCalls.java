@@ -25,6 +25,7 @@ import dev.sugarcube.ir.TensorMap;
 import dev.sugarcube.ir.TileOp;
 import dev.sugarcube.ir.Type;
 import dev.sugarcube.ir.Value;
+import dev.sugarcube.tiles.Source;
 import dev.sugarcube.tiles.TileHardware;
 import java.lang.constant.ConstantDescs;
 import java.lang.reflect.Modifier;
@@ -68,6 +69,7 @@ final class TileCalls {
                             evaluation.shape.matrixUnits().kind()));
                     return state;
                 };
+            case "isPlainJava" -> size(_ -> 0);
             case "fragmentRows" -> size(MatrixUnits::rows);
             case "fragmentColumns" -> size(MatrixUnits::columns);
             case "fragmentDepth" -> size(MatrixUnits::depth);
@@ -156,6 +158,7 @@ final class TileCalls {
                 case Primitive(var value) ->
                     values.add(method.bytecode().isComptime(slot, 0) ? Constant.of(known(evaluation, value)) : value);
                 case Local local -> memories.add(local.array());
+                case Captured matrix when matrix.type() == Source.class -> values.add(Constant.of(matrix.id()));
                 case Captured array -> memories.add(evaluation.captures.buffer(array));
                 default -> {
                     int position = i;

@@ -8,6 +8,10 @@ import org.jspecify.annotations.Nullable;
  */
 public enum TileOp {
     AGREE(Scope.GROUP, false),
+    READ_TILE(null, false),
+    WRITE_TILE(null, true),
+    END_WRITE(null, false),
+
     LOAD_WORDS(null, true),
     STORE_WORDS(null, true),
 

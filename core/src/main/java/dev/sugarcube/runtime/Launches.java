@@ -20,6 +20,7 @@ import dev.sugarcube.runtime.cache.Variant;
 import dev.sugarcube.runtime.events.HostEvent;
 import dev.sugarcube.runtime.stream.Rehearsal;
 import dev.sugarcube.runtime.stream.TaskStream;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -112,6 +113,7 @@ public final class Launches {
         if (extent.isEmpty()) {
             return;
         }
+        bound.program().reach().refuseWritesOfTiles(bound.arguments());
         Variant variant = bound.program().select(bound.arguments().scalars(), mode.checked() || forcesChecks);
         Launch launch =
                 new Launch(runtime, stream, variant, bound.arguments(), counts, kernel instanceof LongRange.Rows);
@@ -148,6 +150,18 @@ public final class Launches {
             String name = variant.kernel().site().frame().toString();
             launchesByName.computeIfAbsent(name, _ -> new LongAdder()).increment();
             log.write(Log.Topic.PROFILING, Log.Level.FULL, () -> "launched " + name);
+        }
+    }
+
+    /** Follows a kernel object's code, and neither compiles it for the device nor runs it. */
+    public Inspection inspect(TaskStream stream, Object kernel, Shape shape, Extent extent) {
+        try {
+            runtime.gate().requireOpen();
+            Programs.Bound<Specializer> bound = bind(programs, kernel, shape, extent);
+            Specializer program = bound.program();
+            return new Inspection(program.reach(), extent.isEmpty() ? List.of() : program.effects(), bound.arguments());
+        } catch (RuntimeException e) {
+            throw runtime.scheduler().failCapture(stream, e);
         }
     }
 

@@ -111,8 +111,9 @@ public abstract sealed class Copier permits WordCopier, RegisterCopier, AsyncCop
     /** The window of the tile that comes so many steps after the next. */
     final Source.Window windowAhead(int steps) {
         int step = turn + steps;
-        Place place =
-                Words.isBelow(step, Math.max(plan.steps(), 0)) ? plan.places().apply(step) : new Place(-1, 0, 0);
+        Place place = Words.isBelow(step, Math.max(plan.steps(), 0))
+                ? source.note(plan.places().apply(step), plan.rows(), plan.columns(), false)
+                : new Place(-1, 0, 0);
         return source.windowAt(place, plan.rows(), plan.columns());
     }
 

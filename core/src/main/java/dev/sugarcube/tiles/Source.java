@@ -3,13 +3,14 @@ package dev.sugarcube.tiles;
 import dev.sugarcube.Comptime;
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.Layout;
+import dev.sugarcube.analysis.StridedSet;
 import dev.sugarcube.ir.MatrixFormat;
 import dev.sugarcube.ir.TensorMap;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A batch of matrices in a device array, which the host has found to fit it. A line is a row, or a column if those lie
- * together. Only the format and the two flags are compiled in.
+ * together. Only the format and the flags are compiled in.
  */
 public final class Source {
     /** An axis of the batch, with those that vary more slowly. */
@@ -37,6 +38,10 @@ public final class Source {
     /** Whether every line is made of whole chunks at aligned addresses. */
     @Comptime
     final boolean isAligned;
+
+    /** Whether two positions may share an element. */
+    @Comptime
+    final boolean repeatsElements;
 
     @Comptime
     private final int formatCode;
@@ -87,6 +92,36 @@ public final class Source {
                 && lineStride >= width
                 && distances % chunk == 0
                 && (address + (long) offset * format.bytes()) % TensorMap.PLANE_BYTES == 0;
+        this.repeatsElements = !isEmpty && !hasNestedStrides(layout) && repeatsElements(layout);
+    }
+
+    /** Whether each stride steps over all the axes with smaller ones, as is usual. */
+    private static boolean hasNestedStrides(Layout layout) {
+        for (int axis = 0; axis < layout.rank(); axis++) {
+            long reach = 0;
+            for (int other = 0; other < layout.rank(); other++) {
+                if (other != axis && layout.stride(other) <= layout.stride(axis)) {
+                    reach += (layout.size(other) - 1L) * layout.stride(other);
+                }
+            }
+            if (layout.size(axis) > 1 && layout.stride(axis) <= reach) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Looks for a step along one axis that steps along the earlier ones can undo. */
+    private static boolean repeatsElements(Layout layout) {
+        StridedSet earlier = StridedSet.of(0);
+        for (int axis = 0; axis < layout.rank(); axis++) {
+            int last = layout.size(axis) - 1;
+            if (earlier.mayMeet(StridedSet.multiples(layout.stride(axis), 1, last))) {
+                return true;
+            }
+            earlier = earlier.plus(StridedSet.multiples(layout.stride(axis), -last, last));
+        }
+        return false;
     }
 
     public int rows() {
@@ -118,6 +153,24 @@ public final class Source {
                 batch.offsetOf(TileHardware.ifBelow(place.matrix(), count, place.matrix(), 0)),
                 line,
                 isColumnMajor ? row : column);
+    }
+
+    /** Tells the compiler that the tile at a place is read or written, and returns the place. */
+    Place note(Place place, int tileRows, int tileColumns, boolean writes) {
+        int origin = offset + batch.offsetOf(Math.max(Math.min(place.matrix(), count - 1), 0));
+        int across = isColumnMajor ? place.column() : place.row();
+        int along = isColumnMajor ? place.row() : place.column();
+        int tileLines = isColumnMajor ? tileColumns : tileRows;
+        int tileWidth = isColumnMajor ? tileRows : tileColumns;
+        int step = isAligned ? 1 : elementStride;
+        if (writes) {
+            TileHardware.writeTile(
+                    array, this, origin, across, tileLines, lines, lineStride, along, tileWidth, width, step);
+        } else {
+            TileHardware.readTile(
+                    array, this, origin, across, tileLines, lines, lineStride, along, tileWidth, width, step);
+        }
+        return place;
     }
 
     boolean has(Window window, int line, int element) {

@@ -223,6 +223,18 @@ public final class Sums {
     }
 
     public void store(Source target, Place place) {
-        SumStores.store(this, target, target.windowAt(place, rows, columns));
+        TileRules.requireDistinctElements(target);
+        Source.Window window = target.windowAt(place, rows, columns);
+        target.note(place, rows, columns, true);
+        meetInPlainJava();
+        SumStores.store(this, target, window);
+        meetInPlainJava();
+        TileHardware.endWrite();
+    }
+
+    private void meetInPlainJava() {
+        if (TileHardware.isPlainJava()) {
+            item.barrier();
+        }
     }
 }

@@ -37,6 +37,47 @@ public final class TileHardware {
     /** Demands that the whole group comes here together, with the same numbers. */
     static void agree(int first, int second, int third) {}
 
+    /**
+     * Tells the compiler of a tile that is read, and does nothing.
+     *
+     * @param matrix which the compiler numbers
+     * @param origin the index of the first element of the tile's matrix
+     * @param across the tile's position across the lines, and likewise {@code along} them
+     */
+    static void readTile(
+            DeviceArray array,
+            Source matrix,
+            int origin,
+            int across,
+            int tileLines,
+            int lines,
+            int lineStride,
+            int along,
+            int tileWidth,
+            int width,
+            int elementStride) {}
+
+    /** The same for a tile that is written from here to {@link #endWrite}. Either may be a barrier. */
+    static void writeTile(
+            DeviceArray array,
+            Source matrix,
+            int origin,
+            int across,
+            int tileLines,
+            int lines,
+            int lineStride,
+            int along,
+            int tileWidth,
+            int width,
+            int elementStride) {}
+
+    static void endWrite() {}
+
+    /** Whether the code runs as plain Java, where no compiler adds what it needs. */
+    static boolean isPlainJava() {
+        return true;
+    }
+
     /** An array in registers, with undefined contents. */
     static float[] ownFloats(int length) {
         return new float[length];

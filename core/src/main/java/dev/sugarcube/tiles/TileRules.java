@@ -83,6 +83,14 @@ final class TileRules {
         }
     }
 
+    static void requireDistinctElements(Source target) {
+        if (target.repeatsElements) {
+            TileHardware.refuse(
+                    "A tile cannot be stored in a matrix whose layout repeats elements",
+                    "give its tensor strides under which no two positions meet.");
+        }
+    }
+
     /** Refuses a call that only part of a group may make, also where this device would not mind. */
     static void together() {
         TileHardware.agree(0, 0, 0);

@@ -3,7 +3,9 @@ package dev.sugarcube.kernels;
 import java.io.Serializable;
 
 /**
- * Makes one value of two, inside a kernel. The boxes cost nothing there.
+ * Makes one value of two, inside a kernel. The boxes cost nothing there. One that writes an array or reads the call's
+ * output is refused. One that uses no array is first tried on the host with a few numbers, and refused if it breaks a law
+ * that the call needs.
  *
  * @param <T> {@link Integer}, {@link Long}, {@link Float} or {@link Double}
  */

@@ -2,6 +2,7 @@ package dev.sugarcube.kernels;
 
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.IntArray;
+import dev.sugarcube.KernelEffects;
 import dev.sugarcube.Launcher;
 import java.io.Serializable;
 import java.util.Objects;
@@ -66,6 +67,10 @@ public final class Filter {
         arguments.requireLength("count", count, 1, "it takes one number");
         arguments.requireApart("count", count, "out", out);
         int length = out.length();
+        Lambdas lambdas = new Lambdas(on, arguments);
+        KernelEffects effects = on.effectsOf(length, 1, (i, _) -> test.at(i));
+        lambdas.requireHarmless("test", effects, "out", out);
+        lambdas.requireHarmless("test", effects, "count", count);
         if (length == 0) {
             on.forEach(1, i -> count.set(i, 0));
         }

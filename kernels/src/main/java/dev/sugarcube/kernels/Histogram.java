@@ -23,8 +23,12 @@ public final class Histogram {
 
     /** Counts the bins that a function gives for the indices below a count. */
     public static void of(Launcher on, int count, IntArray bins, IndexFunction<Integer> binOf) {
-        new Arguments("Histogram.of").requireCount(count);
-        HistogramKernel.count(on, count, Objects.requireNonNull(binOf, "binOf"), bins);
+        Objects.requireNonNull(binOf, "binOf");
+        Arguments arguments = new Arguments("Histogram.of");
+        arguments.requireCount(count);
+        new Lambdas(on, arguments)
+                .requireHarmless("binOf", on.effectsOf(count, 1, (i, _) -> binOf.at(i)), "bins", bins);
+        HistogramKernel.count(on, count, binOf, bins);
     }
 
     /** Counts each integer in the bin of that index. Bytes and shorts are read as unsigned. */

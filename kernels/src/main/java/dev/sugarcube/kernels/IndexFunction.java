@@ -4,7 +4,8 @@ import java.io.Serializable;
 
 /**
  * Gives a value for an index, inside a kernel. It may capture whatever a kernel may. It can be called in any order and
- * more than once for an index, so it should change nothing, and must not read the outputs of the call that takes it.
+ * more than once for an index, so one that writes an array is refused, and so is one that reads the outputs of the call
+ * that takes it.
  *
  * @param <T> a box, which costs nothing in a kernel
  */

@@ -21,7 +21,10 @@ import java.util.Objects;
  * <p>Floats, halves and bfloat16s may be mixed, and are added as floats. Doubles go only with doubles.
  */
 public final class Matrices {
-    /** A step that is fused into a product. It is kernel code, and may read the element of the output that it replaces. */
+    /**
+     * A step that is fused into a product. It is kernel code. One that writes the product's tensors is refused, and so is
+     * one that reads any element of the output but the one that it replaces.
+     */
     @FunctionalInterface
     public interface Epilogue extends Serializable {
         /**
@@ -49,16 +52,16 @@ public final class Matrices {
     public static void multiply(Launcher on, Tensor<?> a, Tensor<?> b, Tensor<?> out) {
         ProductArguments arguments = new ProductArguments(MULTIPLY, a, b, out);
         if (a.array() instanceof DoubleArray) {
-            ProductPlan.run(on, arguments.product(Precision.DOUBLE, new Finish.Unchanged<>(), false));
+            run(on, arguments, Precision.DOUBLE, new Finish.Unchanged<>(), false);
         } else {
-            ProductPlan.run(on, arguments.product(Precision.FLOAT, new Finish.Unchanged<>(), false));
+            run(on, arguments, Precision.FLOAT, new Finish.Unchanged<>(), false);
         }
     }
 
     /** Stores what the epilogue makes of each element of the product. Doubles need {@link #multiplyDoubles}. */
     public static void multiply(Launcher on, Tensor<?> a, Tensor<?> b, Tensor<?> out, Epilogue epilogue) {
         Finish<Float> finish = new Finish.OfFloats(Objects.requireNonNull(epilogue));
-        ProductPlan.run(on, new ProductArguments(MULTIPLY, a, b, out).product(Precision.FLOAT, finish, false));
+        run(on, new ProductArguments(MULTIPLY, a, b, out), Precision.FLOAT, finish, false);
     }
 
     /** Stores what the epilogue makes of each element of a product of doubles. */
@@ -69,7 +72,7 @@ public final class Matrices {
             Tensor<DoubleArray> out,
             DoubleEpilogue epilogue) {
         Finish<Double> finish = new Finish.OfDoubles(Objects.requireNonNull(epilogue));
-        ProductPlan.run(on, new ProductArguments(MULTIPLY_DOUBLES, a, b, out).product(Precision.DOUBLE, finish, false));
+        run(on, new ProductArguments(MULTIPLY_DOUBLES, a, b, out), Precision.DOUBLE, finish, false);
     }
 
     /**
@@ -78,13 +81,22 @@ public final class Matrices {
      */
     public static void multiplyTf32(Launcher on, Tensor<FloatArray> a, Tensor<FloatArray> b, Tensor<?> out) {
         Finish<Float> finish = new Finish.Unchanged<>();
-        ProductPlan.run(on, new ProductArguments(MULTIPLY_TF32, a, b, out).product(Precision.FLOAT, finish, true));
+        run(on, new ProductArguments(MULTIPLY_TF32, a, b, out), Precision.FLOAT, finish, true);
     }
 
     /** Like {@link #multiplyTf32(Launcher, Tensor, Tensor, Tensor)}, with an epilogue. */
     public static void multiplyTf32(
             Launcher on, Tensor<FloatArray> a, Tensor<FloatArray> b, Tensor<?> out, Epilogue epilogue) {
         Finish<Float> finish = new Finish.OfFloats(Objects.requireNonNull(epilogue));
-        ProductPlan.run(on, new ProductArguments(MULTIPLY_TF32, a, b, out).product(Precision.FLOAT, finish, true));
+        run(on, new ProductArguments(MULTIPLY_TF32, a, b, out), Precision.FLOAT, finish, true);
+    }
+
+    private static <T> void run(
+            Launcher on, ProductArguments tensors, Precision<T> precision, Finish<T> finish, boolean allowsTf32) {
+        Product<T> product = tensors.product(precision, finish, allowsTf32);
+        if (!(finish instanceof Finish.Unchanged)) {
+            new Lambdas(on, tensors.arguments()).requireEpilogue(product, tensors.a(), tensors.b());
+        }
+        ProductPlan.run(on, product);
     }
 }

@@ -2,6 +2,7 @@ package dev.sugarcube.kernels;
 
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.IntArray;
+import dev.sugarcube.KernelEffects;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Layout;
 import dev.sugarcube.Reduction;
@@ -103,7 +104,14 @@ public final class Reduce {
             Combiner<T> combiner) {
         Objects.requireNonNull(element);
         Arguments arguments = arguments("fold");
-        Monoid<T> monoid = new Monoid<>(arguments.requireTypeOf(identity, out.array()), identity, combiner);
+        NumberType<T> type = arguments.requireTypeOf(identity, out.array());
+        Lambdas lambdas = new Lambdas(on, arguments);
+        int first = in.offset();
+        int indices = in.elementCount() == 0 ? 0 : in.requiredLength() - first;
+        KernelEffects effects = on.effectsOf(indices, 1, (i, _) -> element.at(first + i));
+        lambdas.requireHarmless("element", effects, "out", Arguments.span(out));
+        lambdas.requireMonoid(type, identity, combiner, true, Arguments.span(out));
+        Monoid<T> monoid = new Monoid<>(type, identity, combiner);
         along(on, arguments, in, out, axis, monoid, (index, _) -> element.at(index), result -> result);
     }
 

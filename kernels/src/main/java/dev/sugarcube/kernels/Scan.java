@@ -35,15 +35,26 @@ public final class Scan {
      */
     public static <T extends Number> void inclusive(
             Launcher on, DeviceArray in, DeviceArray out, T identity, Combiner<T> combiner) {
-        Arguments arguments = new Arguments("Scan.inclusive");
-        scan(on, arguments, in, out, arguments.requireTypeOf(identity, out), identity, combiner, true);
+        combine(on, new Arguments("Scan.inclusive"), in, out, identity, combiner, true);
     }
 
     /** Like {@link #inclusive}, without each element's own value. The first gets the identity. */
     public static <T extends Number> void exclusive(
             Launcher on, DeviceArray in, DeviceArray out, T identity, Combiner<T> combiner) {
-        Arguments arguments = new Arguments("Scan.exclusive");
-        scan(on, arguments, in, out, arguments.requireTypeOf(identity, out), identity, combiner, false);
+        combine(on, new Arguments("Scan.exclusive"), in, out, identity, combiner, false);
+    }
+
+    private static <T extends Number> void combine(
+            Launcher on,
+            Arguments arguments,
+            DeviceArray in,
+            DeviceArray out,
+            T identity,
+            Combiner<T> combiner,
+            boolean inclusive) {
+        NumberType<T> type = arguments.requireTypeOf(identity, out);
+        new Lambdas(on, arguments).requireMonoid(type, identity, combiner, false, out);
+        scan(on, arguments, in, out, type, identity, combiner, inclusive);
     }
 
     private static <T extends Number> void sum(

@@ -87,8 +87,17 @@ final class PtxTiles {
             case MULTIPLY_IN_WARPGROUP -> multiplyInWarpgroup(step);
             case END_BATCH -> module.add("wgmma.commit_group.sync.aligned");
             case AWAIT_BATCHES -> module.add("wgmma.wait_group.sync.aligned", Integer.toString(step.known(0)));
-            case AGREE, SETTLE, RETIRE, LOAD_WORDS, FILL_FRAGMENT, LOAD_FRAGMENT, STORE_FRAGMENT, MULTIPLY_FRAGMENTS ->
-                throw PtxOperators.notLowered(step.op());
+            case AGREE,
+                    READ_TILE,
+                    WRITE_TILE,
+                    END_WRITE,
+                    SETTLE,
+                    RETIRE,
+                    LOAD_WORDS,
+                    FILL_FRAGMENT,
+                    LOAD_FRAGMENT,
+                    STORE_FRAGMENT,
+                    MULTIPLY_FRAGMENTS -> throw PtxOperators.notLowered(step.op());
         }
         return null;
     }

@@ -1,5 +1,6 @@
 package dev.sugarcube.runtime.cache;
 
+import dev.sugarcube.analysis.Effect;
 import dev.sugarcube.analysis.Ranges;
 import dev.sugarcube.frontend.Program;
 import dev.sugarcube.ir.Kernel;
@@ -35,6 +36,8 @@ public final class Specializer {
     }
 
     private final Program program;
+    private final Reach reach;
+    private final List<Effect> effects;
     private final Kernel checks;
     private final int[] relevant;
     private volatile List<Verdict> recent = List.of();
@@ -46,6 +49,8 @@ public final class Specializer {
     public Specializer(Program program) {
         GroupLowering.requireUniformMeetings(program.kernel());
         this.program = program;
+        this.reach = new Reach(program.kernelWithNotes());
+        this.effects = Effect.of(program.kernel());
         this.checks = DeadCode.keepFailures(program.kernel());
         Stream<Scalar> used = (program.mayRace() ? program.kernel() : checks).scalars().stream();
         this.relevant = Stream.concat(
@@ -61,6 +66,15 @@ public final class Specializer {
     /** The code with all its checks, which is the same whatever the launches have been. */
     public Kernel kernel() {
         return program.kernel();
+    }
+
+    public Reach reach() {
+        return reach;
+    }
+
+    /** Those of the code with all its checks, which has every access that the source has. */
+    public List<Effect> effects() {
+        return effects;
     }
 
     /** The variant for a launch that is not empty. Throws if its items obviously race. */

@@ -1,0 +1,63 @@
+package dev.sugarcube;
+
+import dev.sugarcube.runtime.Inspection;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * What a launch would read and write, as {@link Launcher#effectsOf} finds it. A library asks this of the lambdas that it
+ * is given, to refuse those that would race with its own kernels.
+ *
+ * <p>The answers err on the safe side. They follow the launch's sizes and captured integers through any alias of an array,
+ * and take an index that is loaded from memory to be any index.
+ */
+public final class KernelEffects {
+    private final Inspection inspection;
+    private final int width;
+    private final int height;
+
+    KernelEffects(Inspection inspection, int width, int height) {
+        this.inspection = inspection;
+        this.width = width;
+        this.height = height;
+    }
+
+    /** Whether an item may read what an element of the array holds. */
+    public boolean mayRead(DeviceArray array) {
+        return inspection.mayTouch(array.view, false);
+    }
+
+    /** Whether an item may write an element of the array. */
+    public boolean mayWrite(DeviceArray array) {
+        return inspection.mayTouch(array.view, true);
+    }
+
+    /** Whether an item may write any captured array, plain or on a device. */
+    public boolean mayWriteArrays() {
+        return inspection.mayWriteArrays();
+    }
+
+    /** Whether the items use no captured array other than tables of constants, and print nothing. */
+    public boolean isPure() {
+        return inspection.isPure();
+    }
+
+    /**
+     * Whether, from the tensor's first element to its last, each item is sure to read no other than its own: the one at
+     * {@code row * width + column} in row-major order of the axes.
+     *
+     * @throws IllegalArgumentException unless the last axis has the launch's width, and the others make its height
+     */
+    public boolean readsOnlyOwnElementOf(Tensor<?> tensor) {
+        Layout layout = tensor.layout();
+        int rank = layout.rank();
+        if (rank == 0 || layout.size(rank - 1) != width || layout.elementCount() != (long) width * height) {
+            throw new IllegalArgumentException("A tensor of " + layout + " has no element for each of " + width + " x "
+                    + height + " items.\nFix: take its last axis for the width, and its other axes for the height.");
+        }
+        List<Integer> sizes = IntStream.range(0, rank).mapToObj(layout::size).toList();
+        List<Integer> strides =
+                IntStream.range(0, rank).mapToObj(layout::stride).toList();
+        return inspection.readsOnlyOwn(tensor.covered().view, sizes, strides);
+    }
+}

@@ -14,7 +14,8 @@ import java.util.Objects;
  * Floats, halves and bfloat16s may be mixed, and are added as floats. The scale is one over the root of a query's size
  * unless it is given. A query that sees no key gets zeros.
  *
- * <p>It runs under fast math, so the inputs must be finite. That holds for the values that a causal query does not see too.
+ * <p>What a query does not see may hold anything. NaNs and infinities that it sees give what the formula in doubles gives,
+ * and no score or sum of finite numbers overflows.
  */
 public final class Attention {
     private static final Arguments APPLY = new Arguments("Attention.apply");

@@ -119,9 +119,9 @@ record DecodeAttention(
                             Grid.of(lines * parts, groupSize),
                             new DecodeAttention(heads, queries, keys, values, team, loads, parts, partial));
             if (partial != null) {
-                on.fastMath().forEach(size, lines, (column, line) -> {
-                    int first = line * parts * (size + 2);
-                    store(heads, line, column, Merged.of(index -> partial.get(first + index), parts, size, column));
+                on.fastMath().launch(Grid.of(lines, GroupSizes.usual(on)), item -> {
+                    int first = item.groupIndex() * parts * (size + 2);
+                    store(item, heads, size, item.groupIndex(), index -> partial.get(first + index), parts);
                 });
             }
         }
@@ -147,9 +147,24 @@ record DecodeAttention(
     }
 
     /** Heads come first among the lines, so that those which share keys run together. */
-    private static void store(Heads heads, int line, int column, Merged merged) {
-        float value = merged.sum() * Scores.shareOf(merged.total());
-        heads.store(line % heads.count(), line / heads.count(), column, value);
+    private static void store(Item item, Heads heads, int size, int line, IntFunction<Float> records, int count) {
+        Subgroup subgroup = item.subgroup();
+        int head = line % heads.count();
+        int query = line / heads.count();
+        for (int left = subgroup.index() * subgroup.size(); left < size; left += item.groupSize()) {
+            int column = Math.min(left + subgroup.lane(), size - 1);
+            Merged merged = Merged.of(records, count, size, column);
+            float value = merged.sum() * Scores.shareOf(merged.total(), merged.highest());
+            boolean isOwn = left + subgroup.lane() < size;
+            if (isOwn) {
+                heads.store(head, query, column, value);
+            }
+            // A launch of its own would slow each step of a decoder.
+            boolean isWanted = isOwn && !Scores.isInRange(value);
+            if (subgroup.any(isWanted)) {
+                new CarefulAttention(heads, subgroup, head, query).replace(column, isWanted);
+            }
+        }
     }
 
     @Override
@@ -162,11 +177,11 @@ record DecodeAttention(
         float[] records = item.sharedFloats(teams * (size + 2));
         attend(item, line, part, records);
         item.barrier();
-        for (int column = item.localIndex(); column < size; column += item.groupSize()) {
-            Merged merged = Merged.of(index -> records[index], teams, size, column);
-            if (partial == null) {
-                store(heads, line, column, merged);
-            } else {
+        if (partial == null) {
+            store(item, heads, size, line, index -> records[index], teams);
+        } else {
+            for (int column = item.localIndex(); column < size; column += item.groupSize()) {
+                Merged merged = Merged.of(index -> records[index], teams, size, column);
                 int first = (line * parts + part) * (size + 2);
                 partial.set(first + column, merged.sum());
                 if (column == 0) {
@@ -209,7 +224,7 @@ record DecodeAttention(
             }
             float before = highest;
             for (@Unroll int load = 0; load < loads; load++) {
-                scores[load] = dot(item.subgroup(), asked, fromKeys.row(load)) * heads.scale();
+                scores[load] = Scores.bounded(dot(item.subgroup(), asked, fromKeys.row(load)) * heads.scale());
                 highest = Scores.higher(highest, scores[load]);
             }
             float shrink = FloatMath.exp(before - highest);

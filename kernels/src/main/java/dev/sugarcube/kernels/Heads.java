@@ -56,8 +56,15 @@ record Heads(
         }
     }
 
+    float load(int head, int query, int column) {
+        return Precision.FLOAT.load(out.array(), outIndex(head, query, column));
+    }
+
     void store(int head, int query, int column, float value) {
-        Precision.FLOAT.store(
-                out.array(), start(out, head) + query * out.rowStride() + column * out.columnStride(), value);
+        Precision.FLOAT.store(out.array(), outIndex(head, query, column), value);
+    }
+
+    private int outIndex(int head, int query, int column) {
+        return start(out, head) + query * out.rowStride() + column * out.columnStride();
     }
 }

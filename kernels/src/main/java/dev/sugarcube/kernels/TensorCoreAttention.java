@@ -3,8 +3,10 @@ package dev.sugarcube.kernels;
 import dev.sugarcube.Accumulator;
 import dev.sugarcube.Comptime;
 import dev.sugarcube.DeviceInfo;
+import dev.sugarcube.FloatArray;
 import dev.sugarcube.FloatMath;
 import dev.sugarcube.Grid;
+import dev.sugarcube.HalfArray;
 import dev.sugarcube.Item;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.RowValues;
@@ -21,18 +23,20 @@ import java.util.Optional;
 record TensorCoreAttention(
         @Comptime int queries, @Comptime int keys, @Comptime int stages, int groupSize) {
     /** Fast math takes no infinities. This gets a weight of zero even against the least score. */
-    private static final float HIDDEN = -0x1p100f;
+    private static final float HIDDEN = -4 * Scores.LIMIT;
 
-    private static final float LEAST_SCORE = -0x1p99f;
+    private static final float LEAST_SCORE = -2 * Scores.LIMIT;
 
     /** Features are rounded up to a multiple of this, so that few kernels serve all sizes. */
     private static final int FEATURE_STEP = 32;
 
+    /** @param squares takes the sum of the squares of each line of the output */
     private record Operands(
             TileOperand queries,
             TileOperand keys,
             TileOperand values,
             TileOperand out,
+            FloatArray squares,
             @Comptime int keyFeatures,
             @Comptime int valueFeatures) {}
 
@@ -83,12 +87,16 @@ record TensorCoreAttention(
     void run(Launcher on, Heads heads) {
         int shared = heads.heads() / heads.sharing();
         try (Scratch scratch = new Scratch(on)) {
+            FloatArray squares =
+                    scratch.floats((long) heads.count() * heads.queries().rows());
             launch(
                     on,
                     heads,
+                    squares,
                     TileOperand.aligned(on, scratch, heads.queries(), heads.batches(), heads.heads()),
                     TileOperand.aligned(on, scratch, heads.keys(), heads.batches(), shared),
                     TileOperand.aligned(on, scratch, heads.values(), heads.batches(), shared));
+            CarefulAttention.repair(on, heads, squares);
         }
     }
 
@@ -97,13 +105,15 @@ record TensorCoreAttention(
     }
 
     /** The inputs may have more features or positions, of zeros, than the heads. */
-    private void launch(Launcher on, Heads heads, Matrix allQueries, Matrix allKeys, Matrix allValues) {
+    private void launch(
+            Launcher on, Heads heads, FloatArray squares, Matrix allQueries, Matrix allKeys, Matrix allValues) {
         int shared = heads.heads() / heads.sharing();
         Operands operands = new Operands(
                 TileOperand.of(allQueries, heads.batches(), heads.heads(), false),
                 TileOperand.of(allKeys, heads.batches(), shared, false),
                 TileOperand.of(allValues, heads.batches(), shared, false),
                 TileOperand.of(heads.out(), heads.batches(), heads.heads(), false),
+                squares,
                 roundUp(heads.keys().columns()),
                 roundUp(heads.values().columns()));
         int tiles = Math.ceilDiv(heads.queries().rows(), queries);
@@ -148,9 +158,14 @@ record TensorCoreAttention(
         Accumulator out = Accumulator.zeros(item, queries, operands.valueFeatures());
         RowValues greatest = out.rowValues(LEAST_SCORE);
         RowValues total = out.rowValues(0);
+        RowValues least = out.rowValues(0);
         float scale = heads.scale();
         for (int step = 0; step < steps; step++) {
             scores.multiply(asking, keyTiles.next().transposed());
+            // A sum that overflows downwards would pass for a weight of zero. One of halves cannot overflow.
+            if (!(heads.keys().array() instanceof HalfArray)) {
+                least = least.zip(scores.reduceRows(Math::min), Math::min);
+            }
             int firstKey = step * keys;
             if (heads.visibleTo(first) - firstKey < keys) {
                 scores.update((row, column, score) ->
@@ -164,7 +179,18 @@ record TensorCoreAttention(
             out.update(decay, (sum, factor) -> sum * factor);
             out.multiplyAdd(scores, valueTiles.next());
         }
-        out.update(total.map(Scores::shareOf), (sum, share) -> sum * share);
+        RowValues shares = total.zip(greatest, Scores::shareOf)
+                .zip(least, (share, score) -> Scores.nanUnless(Scores.isInRange(score), share));
+        out.update(shares, (sum, share) -> sum * share);
         out.store(operands.out().tiles(), TilePosition.of(operands.out().matrixAt(batch, own), tile, 0));
+        out.update((_, _, value) -> value * value);
+        out.forEachRow(out.reduceRows(Float::sum), (row, sum) -> {
+            int count = heads.queries().rows();
+            if (row < count - first) {
+                // The clamp changes nothing, but proves the index.
+                FloatArray squares = operands.squares();
+                squares.set(Math.max(Math.min(head * count + first + row, squares.length() - 1), 0), sum);
+            }
+        });
     }
 }

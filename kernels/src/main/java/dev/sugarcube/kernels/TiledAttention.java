@@ -1,5 +1,6 @@
 package dev.sugarcube.kernels;
 
+import dev.sugarcube.Atomics;
 import dev.sugarcube.DeviceInfo;
 import dev.sugarcube.FloatMath;
 import dev.sugarcube.Grid;
@@ -59,6 +60,7 @@ record TiledAttention(
                                 Panel.of(FLOAT, heads.values().transposed(), mixing.columns(), depth),
                                 down,
                                 across));
+        CarefulAttention.repair(on, heads, null);
     }
 
     @Override
@@ -89,6 +91,8 @@ record TiledAttention(
         private final Cells<Float> weights;
         /** A number from each item for each of its rows, as a panel with a step for each x. */
         private final Cells<Float> offers;
+        /** How many keys there are from the first with a cleared value on. */
+        private final int[] cleared;
 
         private final float[] highest;
         private final float[] totals;
@@ -112,6 +116,7 @@ record TiledAttention(
             second = FLOAT.shared(item, kernel.values.sharedLength());
             weights = FLOAT.shared(item, scoring.columns() * pitch());
             offers = FLOAT.shared(item, scoring.itemsAcross() * pitch());
+            cleared = item.sharedInts(1);
             highest = new float[scoring.itemRows()];
             totals = new float[scoring.itemRows()];
             sums = new Block<>(FLOAT, scoring.itemRows(), kernel.mixing.itemColumns());
@@ -172,7 +177,7 @@ record TiledAttention(
             for (@Unroll int i = 0; i < highest.length; i++) {
                 tileHighest[i] = highest[i];
                 for (@Unroll int j = 0; j < scoring.itemColumns(); j++) {
-                    float score = scores.row(i).get(j) * heads.scale();
+                    float score = Scores.bounded(scores.row(i).get(j) * heads.scale());
                     scores.row(i).set(j, score);
                     tileHighest[i] = Scores.higher(tileHighest[i], isVisible(i, j, key) ? score : Scores.LOWEST);
                 }
@@ -234,6 +239,11 @@ record TiledAttention(
                     kernel.values.fetchEdge(item, fetched, valuesStart, left, key + (pass + 1) * depth, end);
                 }
                 item.barrier();
+                int firstKey = key + pass * depth;
+                if (heads.isCausal() && heads.visibleTo(top) - firstKey < depth) {
+                    clearNonFinite(firstKey);
+                    item.barrier();
+                }
                 for (@Unroll int step = 0; step < depth; step++) {
                     factors.read(weights, pass * depth + step, second, step, y, x);
                     factors.addTo(sums);
@@ -242,11 +252,24 @@ record TiledAttention(
             }
         }
 
+        /** Zeroes the NaNs and infinities in a panel of values that only some of the queries see. */
+        private void clearNonFinite(int firstKey) {
+            int columns = kernel.mixing.columns();
+            for (int cell = item.localIndex(); cell < scoring.depth() * columns; cell += item.groupSize()) {
+                int index = cell / columns * Panel.pitch(columns) + cell % columns;
+                if (!WideFloat.of(second.get(index)).isFinite()) {
+                    second.set(index, 0f);
+                    Atomics.max(cleared, 0, heads.keyCount() - (firstKey + cell / columns));
+                }
+            }
+        }
+
         private void store() {
             combineAcross(totals, Float::sum);
             for (@Unroll int i = 0; i < totals.length; i++) {
                 int query = top + scoring.row(y, i);
-                float share = Scores.shareOf(totals[i]);
+                boolean seesCleared = heads.isCausal() && heads.visibleTo(query) > heads.keyCount() - cleared[0];
+                float share = Scores.nanUnless(!seesCleared, Scores.shareOf(totals[i], highest[i]));
                 for (@Unroll int j = 0; j < sums.row(i).length(); j++) {
                     int column = left + kernel.mixing.column(x, j);
                     if (query < heads.out().rows() && column < heads.out().columns()) {

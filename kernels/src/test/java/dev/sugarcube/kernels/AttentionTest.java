@@ -7,6 +7,7 @@ import static dev.sugarcube.kernels.Sample.Order.ALIGNED_COLUMNS;
 import static dev.sugarcube.kernels.Sample.Order.ALIGNED_ROWS;
 import static dev.sugarcube.kernels.Sample.Order.COLUMNS;
 import static dev.sugarcube.kernels.Sample.Order.ROWS;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -17,18 +18,24 @@ import dev.sugarcube.FloatArray;
 import dev.sugarcube.Graph;
 import dev.sugarcube.IntParam;
 import dev.sugarcube.KernelFaultException;
+import dev.sugarcube.Launcher;
 import dev.sugarcube.Layout;
 import dev.sugarcube.Tensor;
 import dev.sugarcube.kernels.Sample.Format;
 import dev.sugarcube.kernels.Sample.Order;
 import dev.sugarcube.testing.OnEveryDevice;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 
 class AttentionTest {
     private static final int GPU_ROUNDS = Integer.getInteger("sugarcube.test.products", 8);
+
+    private static final int KEYS = 75;
 
     private final Random random = new Random(Long.getLong("sugarcube.test.seed", 1));
 
@@ -43,9 +50,14 @@ class AttentionTest {
         }
 
         void assertAttends(int length, boolean isCausal, double scale) {
+            assertAttends(length, isCausal, scale, 2e-6 * (1 + Math.abs(scale) * size()));
+        }
+
+        /** The error is relative to the largest finite value that a query sees in a column, or to one. */
+        void assertAttends(int length, boolean isCausal, double scale, double error) {
             out.readBack();
             // Tensor cores take the weights in the values' type.
-            double tolerance = 2e-6 * (1 + Math.abs(scale) * size()) + values.type.roundoff;
+            double tolerance = error + values.type.roundoff;
             Sample.forEachPosition(new int[] {2, 4}, head -> {
                 double[][] q = queries.matrix(head);
                 double[][] k = keys.matrix(head[0], head[1] / 2);
@@ -54,10 +66,12 @@ class AttentionTest {
                     double[] weights = weights(q[row], k, isCausal ? length - (q.length - 1 - row) : length, scale);
                     for (int column = 0; column < out.tensor.layout().size(3); column++) {
                         double sum = 0;
+                        double largest = 1;
                         for (int key = 0; key < weights.length; key++) {
                             sum += weights[key] * v[key][column];
+                            largest = Math.max(largest, Double.isFinite(v[key][column]) ? Math.abs(v[key][column]) : 0);
                         }
-                        out.assertNear(sum, tolerance, head[0], head[1], row, column);
+                        out.assertNear(sum, tolerance * largest, head[0], head[1], row, column);
                     }
                 }
             });
@@ -67,8 +81,9 @@ class AttentionTest {
             double[] scores = new double[Math.max(visible, 0)];
             for (int key = 0; key < scores.length; key++) {
                 for (int i = 0; i < query.length; i++) {
-                    scores[key] += scale * query[i] * keys[key][i];
+                    scores[key] += query[i] * keys[key][i];
                 }
+                scores[key] *= scale;
             }
             double highest = Arrays.stream(scores).max().orElse(0);
             double total = Arrays.stream(scores)
@@ -129,6 +144,116 @@ class AttentionTest {
                 given.assertAttends(75, false, scale);
             }
         }
+    }
+
+    /** A kernel, with a number of queries and a type that it takes. */
+    private record Path(Format type, int queries, BiConsumer<Launcher, Heads> kernel) {}
+
+    /** Tiles run without matrix units too, but a software GPU would take long to compile them. */
+    private static List<Path> paths(Device gpu) {
+        List<Path> paths = new ArrayList<>();
+        for (Format type : Trials.isThorough(gpu) ? List.of(FLOAT, BFLOAT16, HALF) : List.of(FLOAT)) {
+            paths.add(new Path(type, 4, (on, heads) -> DecodeAttention.run(on, heads, 1)));
+            paths.add(new Path(type, 4, (on, heads) -> DecodeAttention.run(on, heads, 3)));
+            paths.add(new Path(type, 37, TiledAttention::run));
+        }
+        if (Trials.isThorough(gpu) || gpu.info().driver().equals("cpu")) {
+            for (Format type : List.of(BFLOAT16, HALF)) {
+                paths.add(new Path(
+                        type,
+                        37,
+                        (on, heads) -> TensorCoreAttention.forHeads(gpu.info(), heads)
+                                .orElse(TensorCoreAttention.SIZES.getLast())
+                                .run(on, heads)));
+            }
+        }
+        return paths;
+    }
+
+    /** Runs causal attention with each kernel on a random case that has been changed. */
+    private void checkOnEachPath(Device gpu, float scale, Consumer<Case> change) {
+        for (Path path : paths(gpu)) {
+            Case given = newCase(gpu, path.type, ALIGNED_ROWS, path.queries, KEYS, 24, 40);
+            change.accept(given);
+            runCausal(gpu, path, given, scale);
+            given.assertAttends(KEYS, true, scale, 1e-5);
+        }
+    }
+
+    private static void runCausal(Device gpu, Path path, Case given, float scale) {
+        AttentionArguments arguments = new AttentionArguments(
+                new Arguments("test"), given.queries.tensor, given.keys.tensor, given.values.tensor, given.out.tensor);
+        path.kernel.accept(gpu, arguments.heads(scale, true, null));
+    }
+
+    private double notFinite() {
+        return List.of(Double.NaN, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY)
+                .get(random.nextInt(3));
+    }
+
+    private static double largest(Sample sample) {
+        return sample.type == HALF ? 65_504 : sample.type == BFLOAT16 ? 0x1.fep127 : Float.MAX_VALUE;
+    }
+
+    @OnEveryDevice
+    void whatAQueryDoesNotSeeHasNoEffect(Device gpu) {
+        for (Path path : paths(gpu)) {
+            Case given = newCase(gpu, path.type, ALIGNED_ROWS, path.queries, KEYS, 24, 40);
+            runCausal(gpu, path, given, 0.2f);
+            given.out.readBack();
+            double[][] before = given.out.matrix(1, 3);
+            given.values.update((at, value) -> at[2] >= KEYS - 2 ? notFinite() : value);
+            given.keys.update((at, key) -> at[2] == KEYS - 1 ? notFinite() : key);
+            runCausal(gpu, path, given, 0.2f);
+            given.assertAttends(KEYS, true, 0.2f);
+            if (path.type == FLOAT) {
+                assertThat(Arrays.copyOf(given.out.matrix(1, 3), path.queries - 2))
+                        .isDeepEqualTo(Arrays.copyOf(before, path.queries - 2));
+            }
+        }
+    }
+
+    @OnEveryDevice
+    void visibleNaNsAndInfinitiesGiveWhatDoublesGive(Device gpu) {
+        checkOnEachPath(gpu, 0.2f, given -> {
+            given.queries.update((_, query) -> random.nextInt(200) == 0 ? notFinite() : query);
+            given.keys.update((_, key) -> random.nextInt(2000) == 0 ? notFinite() : key);
+            given.values.update((_, value) -> random.nextInt(100) == 0 ? notFinite() : value);
+        });
+        // Scores of negative infinity: the first few in one batch, and all in the other.
+        checkOnEachPath(gpu, 0.2f, given -> {
+            given.queries.update((_, query) -> Math.abs(query) + 0.1);
+            given.keys.update((at, key) -> at[3] == 0 && (at[0] == 1 || at[2] < 40) ? Double.NEGATIVE_INFINITY : key);
+        });
+        // Each key outweighs the one before by e^24, so an infinity fades to a NaN after 31 more.
+        checkOnEachPath(gpu, 1, given -> {
+            given.queries.update((_, _) -> 1);
+            given.keys.update((at, _) -> at[2]);
+            given.values.update((at, value) -> at[2] == at[3] + 10 ? Double.POSITIVE_INFINITY : value);
+        });
+    }
+
+    @OnEveryDevice
+    void finiteNumbersDoNotOverflow(Device gpu) {
+        checkOnEachPath(
+                gpu,
+                0.2f,
+                given -> given.values.update(
+                        (at, value) -> largest(given.values) * (at[3] == 0 ? 1 : at[3] == 1 ? -0.88 : value)));
+        // Scores far beyond a float's range, of both signs and in ties.
+        for (float scale : new float[] {1, 0x1p-60f}) {
+            checkOnEachPath(gpu, scale, given -> {
+                double unit = Math.scalb(1.0, Math.getExponent(largest(given.keys)) - 1);
+                given.queries.update((at, _) -> at[2] % 2 == 0 ? unit : -unit);
+                given.keys.update((at, _) -> unit * (1 + at[2] % 3));
+            });
+        }
+        // Products that overflow downwards and then cancel, in every other key.
+        checkOnEachPath(gpu, 0.2f, given -> {
+            double huge = given.keys.type == HALF ? 1 : 0x1p100;
+            given.queries.update((at, query) -> at[3] == 0 || at[3] == 16 ? huge : at[3] < 16 ? 0 : query);
+            given.keys.update((at, key) -> at[3] > 16 ? key : at[2] % 2 * huge * (at[3] == 0 ? -1 : 1));
+        });
     }
 
     @OnEveryDevice

@@ -12,6 +12,7 @@ import dev.sugarcube.Layout;
 import dev.sugarcube.Tensor;
 import java.util.Arrays;
 import java.util.function.Consumer;
+import java.util.function.ToDoubleBiFunction;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 
@@ -49,10 +50,7 @@ final class Sample {
         double[] numbers = new double[layout.requiredLength() + 3];
         Arrays.fill(numbers, Double.NaN);
         forEachPosition(shape, position -> numbers[layout.indexOf(position)] = random.nextDouble(-1, 1));
-        float[] floats = new float[numbers.length];
-        for (int i = 0; i < floats.length; i++) {
-            floats[i] = (float) numbers[i];
-        }
+        float[] floats = toFloats(numbers);
         DeviceArray array = switch (type) {
             case FLOAT -> gpu.floats(floats);
             case HALF -> gpu.halves(floats);
@@ -60,6 +58,28 @@ final class Sample {
             case DOUBLE -> gpu.doubles(numbers);
         };
         tensor = Tensor.of(array, layout);
+        values = download();
+    }
+
+    private static float[] toFloats(double[] numbers) {
+        float[] floats = new float[numbers.length];
+        for (int i = 0; i < floats.length; i++) {
+            floats[i] = (float) numbers[i];
+        }
+        return floats;
+    }
+
+    /** Replaces each element by a function of its position and its value, rounded to the type. */
+    void update(ToDoubleBiFunction<int[], Double> function) {
+        forEachPosition(
+                Arguments.shape(tensor),
+                position -> values[tensor.layout().indexOf(position)] = function.applyAsDouble(position, at(position)));
+        switch (tensor.array()) {
+            case DoubleArray doubles -> doubles.copyFrom(values);
+            case HalfArray halves -> halves.copyFrom(toFloats(values));
+            case BFloat16Array rough -> rough.copyFrom(toFloats(values));
+            default -> ((FloatArray) tensor.array()).copyFrom(toFloats(values));
+        }
         values = download();
     }
 
@@ -127,11 +147,14 @@ final class Sample {
                 .isZero();
     }
 
-    /** The tolerance is for the sum. Rounding it to this sample's type comes on top. */
+    /** The tolerance is for the sum. Rounding it to this sample's type comes on top. What is not finite must be matched. */
     void assertNear(double expected, double tolerance, int... position) {
         double actual = at(position);
         double subnormal = type == Format.HALF ? 0x1p-25 : 0;
-        if (!(Math.abs(actual - expected) <= tolerance + 2 * type.roundoff * Math.abs(expected) + subnormal)) {
+        boolean isNear = Double.isFinite(expected)
+                ? Math.abs(actual - expected) <= tolerance + 2 * type.roundoff * Math.abs(expected) + subnormal
+                : Double.compare(actual, expected) == 0;
+        if (!isNear) {
             throw new AssertionError(
                     "Expected " + expected + " at " + Arrays.toString(position) + " of " + tensor + ", not " + actual);
         }

@@ -10,10 +10,12 @@ import java.lang.classfile.MethodModel;
 import java.lang.classfile.Opcode;
 import java.lang.classfile.TypeAnnotation;
 import java.lang.classfile.constantpool.ConstantDynamicEntry;
+import java.lang.classfile.constantpool.DynamicConstantPoolEntry;
 import java.lang.classfile.instruction.BranchInstruction;
 import java.lang.classfile.instruction.ConstantInstruction;
 import java.lang.classfile.instruction.ExceptionCatch;
 import java.lang.classfile.instruction.IncrementInstruction;
+import java.lang.classfile.instruction.InvokeDynamicInstruction;
 import java.lang.classfile.instruction.InvokeInstruction;
 import java.lang.classfile.instruction.LabelTarget;
 import java.lang.classfile.instruction.LineNumber;
@@ -24,13 +26,16 @@ import java.lang.classfile.instruction.SwitchCase;
 import java.lang.classfile.instruction.TableSwitchInstruction;
 import java.lang.constant.ClassDesc;
 import java.lang.reflect.Modifier;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A method's instructions as its author meant them, without a coverage tool's probes. They are numbered from zero, and
@@ -73,10 +78,30 @@ final class Bytecode {
             handlers.add(
                     new Handler(indexOf(handler.tryStart()), indexOf(handler.tryEnd()), indexOf(handler.handler())));
         }
+        if (!method.isFromFile()) {
+            inferHandlers();
+        }
         code.findAttribute(Attributes.runtimeVisibleTypeAnnotations())
                 .ifPresent(attribute -> attribute.annotations().forEach(this::markVariable));
         model.findAttribute(Attributes.runtimeVisibleParameterAnnotations())
                 .ifPresent(attribute -> markParameters(method, attribute.parameterAnnotations()));
+    }
+
+    /** Code that no jump leads to handles exceptions, and the JVM does not say from where. */
+    private void inferHandlers() {
+        BitSet reached = new BitSet();
+        for (int start = 0; start < size(); start = reached.nextClearBit(start)) {
+            if (start > 0) {
+                handlers.add(new Handler(0, size(), start));
+            }
+            for (Deque<Integer> unvisited = new ArrayDeque<>(List.of(start)); !unvisited.isEmpty(); ) {
+                int index = unvisited.pop();
+                if (!reached.get(index)) {
+                    reached.set(index);
+                    unvisited.addAll(successorsOf(index));
+                }
+            }
+        }
     }
 
     /** JaCoCo starts a method by storing an array in a new local, and marks each edge by {@code probes[id] = true}. */
@@ -132,6 +157,10 @@ final class Bytecode {
         }
     }
 
+    boolean hadProbes() {
+        return probes >= 0;
+    }
+
     int size() {
         return instructions.size();
     }
@@ -168,6 +197,33 @@ final class Bytecode {
         }
         casesOf(instruction).forEach(arm -> targets.add(indexOf(arm.target())));
         return targets;
+    }
+
+    /** Where an instruction may jump, and then the next one if it can get there. */
+    List<Integer> successorsOf(int index) {
+        List<Integer> successors = new ArrayList<>(targetsOf(get(index)));
+        if (fallsThrough(get(index))) {
+            successors.add(index + 1);
+        }
+        return successors;
+    }
+
+    static boolean fallsThrough(Instruction instruction) {
+        return switch (instruction.opcode().kind()) {
+            case RETURN, THROW_EXCEPTION, TABLE_SWITCH, LOOKUP_SWITCH, DISCONTINUED_RET -> false;
+            default -> instruction.opcode() != Opcode.GOTO && instruction.opcode() != Opcode.GOTO_W;
+        };
+    }
+
+    /** What a bootstrap method links for an instruction, if anything. */
+    static @Nullable DynamicConstantPoolEntry dynamicEntryOf(Instruction instruction) {
+        if (instruction instanceof InvokeDynamicInstruction site) {
+            return site.invokedynamic();
+        }
+        return instruction instanceof ConstantInstruction.LoadConstantInstruction load
+                        && load.constantEntry() instanceof ConstantDynamicEntry constant
+                ? constant
+                : null;
     }
 
     /** The cases of a switch instruction, in ascending order. */

@@ -148,6 +148,7 @@ public final class CapturePlan {
     private final BufferStep[] bufferSteps;
     private final Map<CapturePath, String> variables;
     private final List<PrintLog.Call> prints;
+    private final ClassCode[] sources;
     private final boolean hasPlainArray;
 
     CapturePlan(
@@ -156,7 +157,9 @@ public final class CapturePlan {
             List<NumberStep> numberSteps,
             CapturedArrays arrays,
             Map<CapturePath, String> variables,
-            List<PrintLog.Call> prints) {
+            List<PrintLog.Call> prints,
+            Set<ClassCode> sources) {
+        this.sources = sources.toArray(ClassCode[]::new);
         this.prints = prints;
         this.views = views;
         this.objectSteps = objectSteps.toArray(ObjectStep[]::new);
@@ -180,6 +183,16 @@ public final class CapturePlan {
         } catch (IllegalAccessException e) {
             throw new IllegalStateException("The field was opened when it was captured", e);
         }
+    }
+
+    /** Whether the JVM still runs the methods that the code was compiled from. */
+    boolean hasCurrentCode() {
+        for (ClassCode source : sources) {
+            if (!source.isCurrent()) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** The current arguments, or null if this plan's code does not fit them. */

@@ -15,6 +15,7 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,6 +39,9 @@ final class Captures {
     private final List<CapturePlan.ObjectStep> objectSteps = new ArrayList<>();
     private final List<CapturePlan.NumberStep> numberSteps = new ArrayList<>();
 
+    /** The classes whose methods have been inlined, and that can be redefined. */
+    private final Set<ClassCode> sources = new HashSet<>();
+
     /** The objects that are reached from a class through final fields alone, and so are the same at every launch. */
     private final IdentityHashMap<Object, Captured> fixed = new IdentityHashMap<>();
 
@@ -46,6 +50,12 @@ final class Captures {
         this.lessons = lessons;
         this.ids = ids;
         this.arrays = new CapturedArrays(this, views, lessons);
+    }
+
+    void inlined(JavaMethod method) {
+        if (!method.source().isFixed()) {
+            sources.add(method.source());
+        }
     }
 
     Operand root(Object kernel) {
@@ -235,7 +245,7 @@ final class Captures {
     }
 
     CapturePlan plan() {
-        return new CapturePlan(views, objectSteps, numberSteps, arrays, variables, prints);
+        return new CapturePlan(views, objectSteps, numberSteps, arrays, variables, prints, sources);
     }
 
     int position(@Nullable CapturePath path) {

@@ -103,6 +103,7 @@ final class Evaluation {
     }
 
     void enterCall(JavaMethod method) {
+        captures.inlined(method);
         if (++callDepth > MAX_CALL_DEPTH) {
             throw Refusal.tooLarge(
                     "A kernel cannot use recursion that does not end at compile time: calls of " + method

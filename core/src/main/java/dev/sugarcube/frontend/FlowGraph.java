@@ -3,7 +3,6 @@ package dev.sugarcube.frontend;
 import static java.util.Objects.requireNonNull;
 
 import java.lang.classfile.Instruction;
-import java.lang.classfile.Opcode;
 import java.lang.classfile.instruction.BranchInstruction;
 import java.lang.classfile.instruction.ConstantInstruction;
 import java.lang.classfile.instruction.IncrementInstruction;
@@ -55,7 +54,7 @@ final class FlowGraph {
         for (int i = 0; i < code.size(); i++) {
             List<Integer> targets = code.targetsOf(code.get(i));
             targets.forEach(starts::set);
-            if (!targets.isEmpty() || !fallsThrough(code.get(i))) {
+            if (!targets.isEmpty() || !Bytecode.fallsThrough(code.get(i))) {
                 starts.set(i + 1);
             }
         }
@@ -88,7 +87,7 @@ final class FlowGraph {
 
     private void link(BasicBlock block) {
         code.targetsOf(block.last()).forEach(target -> block.successors.add(blockAt(target)));
-        if (fallsThrough(block.last())) {
+        if (Bytecode.fallsThrough(block.last())) {
             block.successors.add(blockAt(block.start + block.instructions.size()));
         }
     }
@@ -123,13 +122,6 @@ final class FlowGraph {
             copy.successors.set(i + 1, head.successors.getFirst());
         }
         block.successors.set(0, copy);
-    }
-
-    private static boolean fallsThrough(Instruction instruction) {
-        return switch (instruction.opcode().kind()) {
-            case RETURN, THROW_EXCEPTION, TABLE_SWITCH, LOOKUP_SWITCH, DISCONTINUED_RET -> false;
-            default -> instruction.opcode() != Opcode.GOTO && instruction.opcode() != Opcode.GOTO_W;
-        };
     }
 
     private static List<BasicBlock> reversePostorder(BasicBlock entry) {

@@ -1,30 +1,71 @@
 package dev.sugarcube.frontend;
 
+import static java.util.Objects.requireNonNull;
+
 import java.lang.classfile.Attributes;
 import java.lang.classfile.ClassFile;
+import java.lang.classfile.ClassModel;
 import java.lang.classfile.MethodModel;
 import java.lang.classfile.TypeKind;
 import java.lang.classfile.constantpool.PoolEntry;
 import java.lang.classfile.constantpool.Utf8Entry;
 import java.lang.constant.MethodTypeDesc;
 import java.lang.reflect.Modifier;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A method of a loaded class, as its class file has it. */
+/** A method of a loaded class. */
 final class JavaMethod {
     private final Class<?> owner;
     private final MethodModel model;
     private final @Nullable String sourceFile;
     private final int flags;
+    private final boolean isFromFile;
+    private @Nullable ClassCode source;
     private @Nullable Bytecode bytecode;
     private @Nullable Structure structure;
 
-    JavaMethod(Class<?> owner, MethodModel model, @Nullable String sourceFile) {
+    /** @param isFromFile false if the model has only what a {@link LoadedClass} tells */
+    JavaMethod(Class<?> owner, MethodModel model, @Nullable String sourceFile, boolean isFromFile) {
+        this.isFromFile = isFromFile;
         this.owner = owner;
         this.model = model;
         this.sourceFile = sourceFile;
         this.flags = model.flags().flagsMask();
+    }
+
+    static List<JavaMethod> allOf(Class<?> owner, ClassModel file) {
+        String sourceFile = file.findAttribute(Attributes.sourceFile())
+                .map(attribute -> attribute.sourceFile().stringValue())
+                .orElse(null);
+        List<JavaMethod> methods = new ArrayList<>();
+        for (MethodModel method : file.methods()) {
+            methods.add(new JavaMethod(owner, method, sourceFile, true));
+        }
+        return methods;
+    }
+
+    /** The name and the descriptor. */
+    static String signatureOf(MethodModel method) {
+        return method.methodName().stringValue() + method.methodType().stringValue();
+    }
+
+    String signature() {
+        return signatureOf(model);
+    }
+
+    /** The version of the class that this belongs to. */
+    ClassCode source() {
+        return requireNonNull(source);
+    }
+
+    void belongTo(ClassCode code) {
+        source = code;
+    }
+
+    boolean isFromFile() {
+        return isFromFile;
     }
 
     Class<?> owner() {
@@ -50,9 +91,27 @@ final class JavaMethod {
 
     synchronized Bytecode bytecode() {
         if (bytecode == null) {
-            bytecode = new Bytecode(this, model);
+            Bytecode code = new Bytecode(this, model);
+            if (!isFromFile) {
+                requireBootstraps(code);
+            }
+            bytecode = code;
         }
         return bytecode;
+    }
+
+    private void requireBootstraps(Bytecode code) {
+        int known = model.parent().orElseThrow().constantPool().bootstrapMethodCount();
+        for (int i = 0; i < code.size(); i++) {
+            var entry = Bytecode.dynamicEntryOf(code.get(i));
+            if (entry != null && entry.bootstrapMethodIndex() >= known) {
+                throw new Refusal(
+                        "The JVM runs another version of " + this + " than a class file has, and does not give out its"
+                                + " lambdas, joined strings, pattern switches or record methods",
+                        "restart the program if the class was rebuilt. Otherwise have its loader serve the bytes that it"
+                                + " defines, or keep agents away from the class.");
+            }
+        }
     }
 
     int maxLocals() {
@@ -74,6 +133,10 @@ final class JavaMethod {
             slot += TypeKind.from(type().parameterType(i - receivers)).slotSize();
         }
         return slot;
+    }
+
+    int parameterSlots() {
+        return slotOf(type().parameterCount() + (is(Modifier.STATIC) ? 0 : 1));
     }
 
     /** The name of a parameter, counting the receiver, if the class was compiled with local variable names. */

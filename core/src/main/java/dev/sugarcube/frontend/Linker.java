@@ -3,12 +3,6 @@ package dev.sugarcube.frontend;
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.frontend.Operand.Ref;
-import java.io.IOException;
-import java.io.InputStream;
-import java.lang.classfile.Attributes;
-import java.lang.classfile.ClassFile;
-import java.lang.classfile.ClassModel;
-import java.lang.classfile.MethodModel;
 import java.lang.constant.ClassDesc;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Field;
@@ -20,22 +14,13 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Finds classes, fields and methods by the JVM's rules, and reads the methods' bytecode. */
+/** Finds classes, fields and methods by the JVM's rules. */
 final class Linker {
-    private static final ClassValue<Map<String, JavaMethod>> METHODS = new ClassValue<>() {
-        @Override
-        protected Map<String, JavaMethod> computeValue(Class<?> type) {
-            return type.isHidden() || type.isArray() ? Map.of() : read(type);
-        }
-    };
-
     private static final ClassValue<List<Field>> INSTANCE_FIELDS = new ClassValue<>() {
         @Override
         protected List<Field> computeValue(Class<?> type) {
@@ -50,47 +35,6 @@ final class Linker {
 
     static boolean isJdk(String className) {
         return className.startsWith("java.") || className.startsWith("jdk.") || className.startsWith("sun.");
-    }
-
-    static byte[] classFile(Class<?> type) throws IOException {
-        try (InputStream bytes = type.getResourceAsStream("/" + type.getName().replace('.', '/') + ".class")) {
-            if (bytes == null) {
-                throw new IOException("its class loader does not provide the class file");
-            }
-            return bytes.readAllBytes();
-        }
-    }
-
-    /** Has the class's file read again when it is next needed. */
-    static void forget(Class<?> type) {
-        METHODS.remove(type);
-    }
-
-    private static Map<String, JavaMethod> read(Class<?> type) {
-        ClassModel model;
-        try {
-            byte[] file = classFile(type);
-            model = ClassFile.of().parse(file);
-            JShellClasses.noteRead(type, file);
-        } catch (IOException | IllegalArgumentException e) {
-            throw new Refusal(
-                    "The bytecode of " + type.getName() + " cannot be read: " + e.getMessage(),
-                    "load the class from a folder or a jar, or have its loader serve the .class file as a resource.");
-        }
-        // Threads share the model, and the JDK publishes its lazy list of bootstrap methods before it has filled it.
-        if (model.constantPool().bootstrapMethodCount() > 0) {
-            var _ = model.constantPool().bootstrapMethodEntry(0);
-        }
-        String source = model.findAttribute(Attributes.sourceFile())
-                .map(attribute -> attribute.sourceFile().stringValue())
-                .orElse(null);
-        Map<String, JavaMethod> methods = new HashMap<>();
-        for (MethodModel method : model.methods()) {
-            methods.put(
-                    method.methodName().stringValue() + method.methodType().stringValue(),
-                    new JavaMethod(type, method, source));
-        }
-        return methods;
     }
 
     /** The class that a descriptor names in the code of another class. */
@@ -133,11 +77,11 @@ final class Linker {
     }
 
     static Collection<JavaMethod> methodsOf(Class<?> type) {
-        return METHODS.get(type).values();
+        return ClassCode.of(type).methods();
     }
 
     static @Nullable JavaMethod declared(Class<?> type, String name, String descriptor) {
-        return METHODS.get(type).get(name + descriptor);
+        return ClassCode.of(type).method(name, descriptor);
     }
 
     /** The method that a call names, before the receiver's class is considered. */

@@ -43,14 +43,6 @@ final class Origins {
         }
     };
 
-    /** Spares most classes a search of all their code. */
-    private static final ClassValue<Boolean> MENTIONS_COMPTIME = new ClassValue<>() {
-        @Override
-        protected Boolean computeValue(Class<?> type) {
-            return Linker.methodsOf(type).stream().limit(1).anyMatch(method -> method.classMentions(Comptime.class));
-        }
-    };
-
     private Origins() {}
 
     /** What a lambda calls. It was read from the given field of the given object, if from any. */
@@ -82,7 +74,7 @@ final class Origins {
     static boolean isComptime(Field field) {
         Class<?> host = hostOf(field.getDeclaringClass());
         return host != null
-                && MENTIONS_COMPTIME.get(host)
+                && ClassCode.of(host).mentionsComptime()
                 && loadsOf(field).stream().anyMatch(Origins::loadsComptime);
     }
 

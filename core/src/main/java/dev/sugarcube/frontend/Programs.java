@@ -34,10 +34,14 @@ public final class Programs<T> {
 
     private static final String READY_KERNELS = "dev.sugarcube.kernels";
 
+    static {
+        Jvmti.connectInBackground();
+    }
+
     /** A program with the arguments of one launch. */
     public record Bound<T>(T program, Arguments arguments) {}
 
-    private record Entry<T>(Shape shape, CapturePlan plan, T program, int generation) {
+    private record Entry<T>(Shape shape, CapturePlan plan, T program) {
         @Nullable
         Arguments read(Object kernel, Shape wanted) {
             return (!wanted.isGrouped()
@@ -89,29 +93,28 @@ public final class Programs<T> {
     /** Reads the arguments of a kernel object, compiling it if no earlier program fits them. */
     public Bound<T> bind(Object kernel, Shape shape) {
         List<Entry<T>> entries = entriesByClass.get(kernel.getClass());
-        int generation = JShellClasses.generation();
-        if (generation > 0 && entries.removeIf(entry -> entry.generation() < generation)) {
-            recompilations.remove(kernel.getClass());
-        }
         for (int attempt = 0; attempt < MAX_VARIANTS; attempt++) {
             for (Entry<T> entry : entries) {
                 Arguments arguments = entry.read(kernel, shape);
-                if (arguments != null) {
+                if (arguments != null && entry.plan().hasCurrentCode()) {
                     return new Bound<>(entry.program(), arguments);
+                } else if (arguments != null) {
+                    entries.removeIf(other -> !other.plan().hasCurrentCode());
+                    recompilations.remove(kernel.getClass());
                 }
             }
             // No lock is held here: reading a static field can run a class's initializer, which may launch kernels.
             Lessons lessons = new Lessons();
             entries.forEach(entry -> lessons.changingArrays.addAll(entry.plan().changedTables()));
-            add(entries, compile(kernel, shape, lessons), kernel, generation);
+            add(entries, compile(kernel, shape, lessons), kernel);
         }
         throw new SugarcubeException("What the kernel captures keeps changing while it is compiled.\n"
                 + "Fix: do not let another thread assign the fields that a kernel reads during its launch.");
     }
 
-    private void add(List<Entry<T>> entries, Program program, Object kernel, int generation) {
+    private void add(List<Entry<T>> entries, Program program, Object kernel) {
         Shape shape = program.kernel().shape();
-        Entry<T> entry = new Entry<>(shape, program.plan(), prepare.apply(program), generation);
+        Entry<T> entry = new Entry<>(shape, program.plan(), prepare.apply(program));
         synchronized (this) {
             // Threads that start together must end up with one program, so that they share its pipelines.
             if (entries.stream().noneMatch(other -> other.read(kernel, shape) != null)) {

@@ -1,8 +1,12 @@
 package dev.sugarcube;
 
 import dev.sugarcube.config.Config;
+import dev.sugarcube.driver.HostArrays;
 import dev.sugarcube.frontend.Programs;
+import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.ir.Element;
+import dev.sugarcube.ir.Extent;
+import dev.sugarcube.ir.Shape;
 import dev.sugarcube.runtime.ArrayTransfers;
 import dev.sugarcube.runtime.ArrayView;
 import dev.sugarcube.runtime.DeviceRuntime;
@@ -10,6 +14,7 @@ import dev.sugarcube.runtime.LaunchMode;
 import dev.sugarcube.runtime.cache.Specializer;
 import dev.sugarcube.runtime.stream.TaskStream;
 import java.lang.foreign.MemorySegment;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -36,12 +41,23 @@ public final class Device extends Launcher implements AutoCloseable {
     }
 
     static Device open(DeviceInfo info, Config config) {
+        initializeEarlyClasses();
         DeviceRuntime runtime = DeviceRuntime.open(info.id(), info.adapter(), PROGRAMS, config);
-        // The cpu device holds nothing native, so an exit need wait only for its profile.
-        if (!info.driver().equals("cpu") || runtime.isProfiled()) {
-            OpenDevices.add(runtime);
-        }
+        // The cpu device holds nothing native, so at an exit only a profile needs it closed.
+        OpenDevices.add(runtime, !info.driver().equals("cpu") || runtime.isProfiled());
         return new Device(info, runtime);
+    }
+
+    /** Calls use these before they check their {@link Headroom}, and an initialiser that overflows fails for good. */
+    private static void initializeEarlyClasses() {
+        var _ = List.of(
+                Element.INT,
+                Shape.LINE,
+                Extent.UNKNOWN,
+                DeviceFeature.LONG,
+                Profile.Clock.HOST,
+                Duration.ZERO,
+                HostArrays.segmentOf(new int[0]));
     }
 
     public DeviceInfo info() {
@@ -124,6 +140,7 @@ public final class Device extends Launcher implements AutoCloseable {
      * of this point in the stream. The garbage collector frees them.
      */
     public CompletableFuture<List<MemorySegment>> readAsync(DeviceArray... arrays) {
+        Headroom.require();
         List<ArrayView> views = Arrays.stream(arrays).map(array -> array.view).toList();
         List<MemorySegment> targets = views.stream()
                 .map(view -> MemorySegment.ofArray(new long[Math.toIntExact(Math.ceilDiv(view.bytes(), Long.BYTES))])
@@ -138,6 +155,7 @@ public final class Device extends Launcher implements AutoCloseable {
      * @throws SugarcubeException if the device lacks {@link DeviceFeature#PINNED_MEMORY}
      */
     public PinnedMemory pinnedMemory(long bytes) {
+        Headroom.require();
         if (bytes < 0) {
             throw new IllegalArgumentException("A size cannot be negative: " + bytes);
         }
@@ -325,11 +343,13 @@ public final class Device extends Launcher implements AutoCloseable {
 
     /**
      * Finishes the queued work, frees all arrays, and throws the errors that the calling thread's stream still has.
-     * Those of other streams are logged. Closing twice does nothing. A GPU that is still open is closed as the JVM exits.
+     * Those of other streams are logged. Closing twice does nothing. As the JVM exits, the work of a device that is still
+     * open is finished and its errors are printed.
      */
     @Override
     public void close() {
         SugarcubeException errors = runtime.close(false);
+        runtime.scheduler().unreported().printAll();
         OpenDevices.remove(runtime);
         if (errors != null) {
             throw errors;

@@ -119,9 +119,16 @@ public abstract sealed class DeviceArray implements AutoCloseable
     /** Launches a kernel over each part of the array, so that filling any length takes only int indices. */
     static <A extends DeviceArray> void fill(A array, BiFunction<Long, Long, A> slice, Function<A, Kernel1D> filler) {
         array.view.requireUsable();
-        for (long done = 0; done < array.longLength(); done += FILLED_AT_ONCE) {
-            A part = slice.apply(done, Math.min(FILLED_AT_ONCE, array.longLength() - done));
-            array.device.forEach(part.length(), filler.apply(part));
+        Runnable parts = () -> {
+            for (long done = 0; done < array.longLength(); done += FILLED_AT_ONCE) {
+                A part = slice.apply(done, Math.min(FILLED_AT_ONCE, array.longLength() - done));
+                array.device.forEach(part.length(), filler.apply(part));
+            }
+        };
+        if (array.longLength() > FILLED_AT_ONCE) {
+            ArrayTransfers.writeInParts(array.view, parts);
+        } else {
+            parts.run();
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.sugarcube;
 
+import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.runtime.LaunchMode;
 import dev.sugarcube.runtime.stream.TaskStream;
 import java.util.List;
@@ -71,11 +72,11 @@ public final class DeviceStream extends Launcher implements AutoCloseable {
         beginCapture();
         try {
             run(body);
+            return endCapture();
         } catch (Throwable e) {
             runtime.graphs().abandon(stream);
             throw e;
         }
-        return endCapture();
     }
 
     /** The optional first step of a capture in steps. Launches until {@link #beginCapture()} run, as a warm-up. */
@@ -94,6 +95,7 @@ public final class DeviceStream extends Launcher implements AutoCloseable {
      * @throws SugarcubeException if a call has failed since {@link #beginCapture()}; the stream is usable again
      */
     public Graph endCapture() {
+        Headroom.require();
         return new Graph(runtime, runtime.graphs().end(target()));
     }
 
@@ -112,6 +114,7 @@ public final class DeviceStream extends Launcher implements AutoCloseable {
 
     /** The errors that are known by now and have not been thrown. They stay queued. */
     public List<SugarcubeException> errors() {
+        Headroom.require();
         return runtime.scheduler().peekErrors(stream);
     }
 
@@ -124,6 +127,7 @@ public final class DeviceStream extends Launcher implements AutoCloseable {
         if (closed) {
             return;
         }
+        Headroom.require();
         closed = true;
         SugarcubeException errors = runtime.close(stream);
         if (errors != null) {

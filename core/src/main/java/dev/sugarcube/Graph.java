@@ -1,5 +1,6 @@
 package dev.sugarcube;
 
+import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.runtime.DeviceRuntime;
 import dev.sugarcube.runtime.graph.RecordedGraph;
 import java.lang.ref.Cleaner;
@@ -40,6 +41,7 @@ public final class Graph implements AutoCloseable {
      */
     @Override
     public void close() {
+        Headroom.requireStack();
         cleanable.clean();
         // Another thread's close may have claimed the cleaning and not have finished it.
         recorded.close();

@@ -2,18 +2,24 @@ package dev.sugarcube;
 
 import dev.sugarcube.runtime.DeviceRuntime;
 import dev.sugarcube.runtime.stream.Errors;
+import dev.sugarcube.runtime.stream.Scheduler;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
- * Starts drivers, and as the JVM exits closes the devices that are still open and shuts the drivers down.
+ * Starts drivers, and as the JVM exits finishes the work of the devices that are still open, prints the errors that it
+ * leaves, closes the GPUs and shuts the drivers down.
  *
  * <p>NVIDIA's library crashes the process if it is unloaded on another thread than the one that loaded it, which is what
  * a plain exit does. So one thread, which lives as long as the JVM, does both.
@@ -22,7 +28,10 @@ final class OpenDevices {
     /** A kernel that never ends must not keep the JVM from exiting. */
     private static final Duration PATIENCE = Duration.ofSeconds(20);
 
-    private static final Set<DeviceRuntime> OPEN = ConcurrentHashMap.newKeySet();
+    /** Of every open device. Unlike its runtime, a scheduler keeps no kernel's class loaded. */
+    private static final Set<Scheduler> SCHEDULERS = ConcurrentHashMap.newKeySet();
+
+    private static final Set<DeviceRuntime> TO_CLOSE = ConcurrentHashMap.newKeySet();
 
     private static final Executor DRIVER_THREAD = Executors.newSingleThreadExecutor(
             detached("sugarcube-drivers").daemon().factory());
@@ -32,7 +41,7 @@ final class OpenDevices {
 
     static {
         try {
-            Runtime.getRuntime().addShutdownHook(detached("sugarcube-exit").unstarted(OpenDevices::closeAllInTime));
+            Runtime.getRuntime().addShutdownHook(detached("sugarcube-exit").unstarted(OpenDevices::exit));
         } catch (IllegalStateException _) {
             // The first use is in another shutdown hook, which must close its own device.
         }
@@ -63,23 +72,46 @@ final class OpenDevices {
         }
     }
 
-    static void add(DeviceRuntime runtime) {
-        OPEN.add(runtime);
+    static void add(DeviceRuntime runtime, boolean closesAtExit) {
+        SCHEDULERS.add(runtime.scheduler());
+        if (closesAtExit) {
+            TO_CLOSE.add(runtime);
+        }
     }
 
     static void remove(DeviceRuntime runtime) {
-        OPEN.remove(runtime);
+        SCHEDULERS.remove(runtime.scheduler());
+        TO_CLOSE.remove(runtime);
     }
 
-    private static void closeAllInTime() {
-        CompletableFuture.runAsync(OpenDevices::closeAll, DRIVER_THREAD)
-                .completeOnTimeout(null, PATIENCE.toSeconds(), TimeUnit.SECONDS)
-                .join();
+    private static void exit() {
+        List<Scheduler> open = List.copyOf(SCHEDULERS);
+        // Each has a thread, so that a kernel that never ends hides no other device's faults.
+        Executor ownThread = action -> detached("sugarcube-exit").daemon().start(action);
+        CompletableFuture<?>[] ends = Stream.concat(
+                        open.stream().map(scheduler -> CompletableFuture.runAsync(scheduler::awaitAll, ownThread)),
+                        Stream.of(CompletableFuture.runAsync(OpenDevices::closeAll, DRIVER_THREAD)))
+                .toArray(CompletableFuture<?>[]::new);
+        try {
+            CompletableFuture.allOf(ends).get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+        } catch (TimeoutException | InterruptedException _) {
+            System.err.println("The JVM exits with work on a device that has not finished in " + PATIENCE.toSeconds()
+                    + " seconds.\nFix: sync or close the device first.");
+        } catch (ExecutionException e) {
+            System.err.println("A device could not be closed as the JVM exited: " + e.getCause());
+        } finally {
+            open.forEach(scheduler -> scheduler.unreported().printAll());
+        }
     }
 
     private static void closeAll() {
         exiting = true;
-        OPEN.forEach(runtime -> runtime.close(true));
+        for (DeviceRuntime runtime : TO_CLOSE) {
+            SugarcubeException errors = runtime.close(true);
+            if (errors != null) {
+                System.err.println(errors.getMessage());
+            }
+        }
         Drivers.shutDown();
     }
 }

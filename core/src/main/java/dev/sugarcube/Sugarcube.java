@@ -5,6 +5,7 @@ import dev.sugarcube.config.Key;
 import dev.sugarcube.driver.Adapter;
 import dev.sugarcube.driver.Driver;
 import dev.sugarcube.driver.wgpu.WgpuDriver;
+import dev.sugarcube.headroom.Headroom;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Map;
@@ -27,11 +28,13 @@ public final class Sugarcube {
      * no GPU it opens {@code cpu} and logs why, once.
      */
     public static Device open() {
+        Headroom.require();
         return open(Settings.of());
     }
 
     /** Like {@link #open()}, with settings that override those from properties, the environment and the file. */
     public static Device open(Settings settings) {
+        Headroom.require();
         Config config = Config.load(settings.values());
         Optional<String> name = config.get(Key.DEVICE);
         return OpenDevices.usingDrivers(
@@ -46,11 +49,13 @@ public final class Sugarcube {
      * @throws SugarcubeException with the reason and the fix, if the device cannot be opened
      */
     public static Device open(String name) {
+        Headroom.require();
         return open(name, Settings.of());
     }
 
     /** Like {@link #open(String)}, with settings that override those from properties, the environment and the file. */
     public static Device open(String name, Settings settings) {
+        Headroom.require();
         Config config = Config.load(settings.values());
         return OpenDevices.usingDrivers(() -> Device.open(Drivers.named(name, config), config));
     }
@@ -71,6 +76,7 @@ public final class Sugarcube {
                 throw new IllegalArgumentException("A wgpu handle is a native address other than NULL, not " + handle);
             }
         }
+        Headroom.require();
         Config config = Config.load(Map.of());
         return OpenDevices.usingDrivers(() -> {
             Adapter adopted = WgpuDriver.adopt(instance.address(), adapter.address(), device.address(), config);
@@ -80,6 +86,7 @@ public final class Sugarcube {
 
     /** Every device that can be opened, the best first. A GPU that several drivers reach is listed for each. */
     public static List<DeviceInfo> devices() {
+        Headroom.require();
         Config config = Config.load(Map.of());
         return OpenDevices.usingDrivers(() -> Drivers.all(config));
     }
@@ -90,12 +97,14 @@ public final class Sugarcube {
      * @throws SugarcubeException with the reason and the fix, if it has none
      */
     public static List<DeviceInfo> devices(String driver) {
+        Headroom.require();
         Config config = Config.load(Map.of());
         return OpenDevices.usingDrivers(() -> Drivers.of(driver, config));
     }
 
     /** The names of all drivers, whether or not they have a device here. */
     public static List<String> drivers() {
+        Headroom.require();
         return Drivers.ALL.stream().map(Driver::name).toList();
     }
 }

@@ -53,6 +53,14 @@ public interface Backend extends AutoCloseable {
      */
     long submit(List<Command> commands);
 
+    /**
+     * After {@link #submit} has thrown an {@link OutOfMemoryError}: whether any of its commands may run all the same. If
+     * none can, they are submitted again.
+     */
+    default boolean mayHaveSubmittedSome() {
+        return true;
+    }
+
     /** Whether the device stands idle for a moment between submissions, so that long kernels too gain from batches. */
     default boolean pausesBetweenSubmissions() {
         return true;
@@ -76,7 +84,7 @@ public interface Backend extends AutoCloseable {
 
     /**
      * Waits until a submission and all before it have completed, and their downloads can be read. It ignores
-     * interrupts.
+     * interrupts. After an {@link OutOfMemoryError} it is called again.
      *
      * @return false if the time ran out first
      */

@@ -16,6 +16,7 @@ import dev.sugarcube.runtime.stream.Scheduler;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Takes memory from the pools, and when there is none, frees what it can and tries again. */
 public final class Allocator {
@@ -79,8 +80,17 @@ public final class Allocator {
         }
     }
 
-    /** The function is told whether an earlier try has failed. */
+    /** Runs an action that takes device memory under the lock, and again after each remedy while there is none. */
+    public <T> T makingRoom(String purpose, Supplier<T> action) {
+        return take(() -> "memory for " + purpose, _ -> action.get());
+    }
+
     private <T> T take(long bytes, Function<Boolean, T> fromPool) {
+        return take(() -> bytes + " bytes", fromPool);
+    }
+
+    /** The function is told whether an earlier try has failed. */
+    private <T> T take(Supplier<String> wanted, Function<Boolean, T> fromPool) {
         List<SugarcubeException> failedRemedies = new ArrayList<>();
         for (int tried = 0; ; tried++) {
             boolean pressed = tried > 0;
@@ -93,7 +103,7 @@ public final class Allocator {
                 throw scheduler.lose(e);
             } catch (DeviceMemoryException e) {
                 if (tried == remedies.size()) {
-                    DeviceMemoryException refusal = refusal(bytes, String.valueOf(e.getMessage()));
+                    DeviceMemoryException refusal = refusal(wanted.get(), String.valueOf(e.getMessage()));
                     failedRemedies.forEach(refusal::addSuppressed);
                     throw refusal;
                 }
@@ -107,8 +117,8 @@ public final class Allocator {
         }
     }
 
-    private DeviceMemoryException refusal(long bytes, String reason) {
-        return new DeviceMemoryException("Cannot allocate " + bytes + " bytes, with " + usage() + ": " + reason
+    private DeviceMemoryException refusal(String wanted, String reason) {
+        return new DeviceMemoryException("Cannot allocate " + wanted + ", with " + usage() + ": " + reason
                 + ".\nFix: close the arrays that are no longer needed, or work on the data in parts.");
     }
 

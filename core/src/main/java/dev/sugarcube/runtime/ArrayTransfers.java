@@ -4,6 +4,7 @@ import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Copy;
 import dev.sugarcube.driver.HostArrays;
+import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.runtime.stream.Allocation;
 import dev.sugarcube.runtime.stream.Scheduler;
 import dev.sugarcube.runtime.stream.Task;
@@ -11,6 +12,7 @@ import dev.sugarcube.runtime.stream.TaskStream;
 import dev.sugarcube.runtime.stream.Transfer;
 import dev.sugarcube.runtime.stream.Use;
 import dev.sugarcube.runtime.stream.Work;
+import dev.sugarcube.runtime.transfer.HostCopy;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
 import java.lang.reflect.Array;
@@ -19,7 +21,10 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
-/** The copies to, from and between device arrays, on the calling thread's stream. */
+/**
+ * The copies to, from and between device arrays, on the calling thread's stream. One that throws leaves a device array
+ * as it was, or spoilt.
+ */
 @SuppressWarnings("ReachabilityFenceUsage") // A call that throws has queued nothing more on its arrays.
 public final class ArrayTransfers {
     private static final int ROWS_PER_TASK = 1024;
@@ -30,6 +35,7 @@ public final class ArrayTransfers {
     private ArrayTransfers() {}
 
     public static void write(MemorySegment source, ArrayView target) {
+        Headroom.require();
         DeviceRuntime runtime = target.runtime();
         TaskStream stream = runtime.stream();
         try {
@@ -37,17 +43,20 @@ public final class ArrayTransfers {
             MemorySegment direct = DirectAccess.to(target);
             Use pinned = direct == null ? runtime.pinned().find(source) : null;
             if (direct != null) {
-                direct.copyFrom(source);
+                HostCopy.copy(source, direct);
             } else if (stream.recorder != null) {
                 recordWrite(source, target);
             } else if (pinned == null) {
                 runtime.transfers().write(stream, source, target.overwriting());
             } else {
                 // The caller may reuse its memory once this returns.
-                runtime.scheduler().await(runtime.transfers().copy(stream, Work.WRITE, pinned, target.overwriting()));
+                runtime.scheduler()
+                        .awaitDespiteFullHeap(
+                                runtime.transfers().copy(stream, Work.WRITE, pinned, target.overwriting()));
             }
-        } catch (RuntimeException e) {
-            throw runtime.scheduler().failCapture(stream, e);
+        } catch (RuntimeException | Error e) {
+            runtime.scheduler().failCapture(stream, e);
+            throw e;
         }
         Reference.reachabilityFence(target);
     }
@@ -76,6 +85,7 @@ public final class ArrayTransfers {
     }
 
     public static void read(ArrayView source, MemorySegment target) {
+        Headroom.require();
         DeviceRuntime runtime = source.runtime();
         runtime.scheduler().refuseWhileRecording(runtime.stream(), "A read");
         requireUsable(source, target);
@@ -85,12 +95,12 @@ public final class ArrayTransfers {
         MemorySegment direct = DirectAccess.to(source);
         Use pinned = direct == null ? runtime.pinned().find(target) : null;
         if (direct != null) {
-            target.copyFrom(direct);
+            HostCopy.copy(direct, target);
         } else if (pinned == null) {
             runtime.transfers().read(runtime.stream(), source.reading(), target);
         } else {
             Task task = runtime.transfers().copy(runtime.stream(), Work.READ, source.reading(), pinned);
-            runtime.scheduler().await(task);
+            runtime.scheduler().awaitDespiteFullHeap(task);
             runtime.scheduler().report(runtime.stream(), task.outcome());
         }
         Reference.reachabilityFence(source);
@@ -98,6 +108,7 @@ public final class ArrayTransfers {
 
     public static <T> CompletableFuture<T> readAsync(
             DeviceRuntime runtime, List<ArrayView> sources, List<MemorySegment> targets, T result) {
+        Headroom.require();
         runtime.scheduler().refuseWhileRecording(runtime.stream(), "A read");
         sources.forEach(source -> source.requireUsableOn(runtime));
         List<Use> uses = sources.stream().map(ArrayView::reading).toList();
@@ -108,6 +119,7 @@ public final class ArrayTransfers {
 
     /** Copies as if through a temporary, so the two may overlap. They may be on different devices. */
     public static void copy(ArrayView source, ArrayView target) {
+        Headroom.require();
         try {
             queueCopy(source, target);
         } catch (RuntimeException e) {
@@ -128,7 +140,7 @@ public final class ArrayTransfers {
         }
         if (source.runtime() != runtime) {
             runtime.scheduler().refuseWhileRecording(runtime.stream(), "A copy between devices");
-            copyThroughHost(source, target);
+            writeInParts(target, () -> copyThroughHost(source, target));
         } else if (source.storage() == target.storage()) {
             ArrayView temporary = runtime.allocateTemporary(source.element(), source.length());
             try {
@@ -142,6 +154,11 @@ public final class ArrayTransfers {
         }
         Reference.reachabilityFence(source);
         Reference.reachabilityFence(target);
+    }
+
+    /** Runs an action that writes the view with several tasks. If it throws after queuing one, the view is spoilt. */
+    public static void writeInParts(ArrayView target, Runnable action) {
+        target.runtime().scheduler().writeInParts(target.runtime().stream(), target.overwriting(), action);
     }
 
     private static void copyThroughHost(ArrayView source, ArrayView target) {
@@ -161,6 +178,15 @@ public final class ArrayTransfers {
      * needs no feature, and it heeds and clears the marks of exactly the rows.
      */
     public static void copyRows(
+            ArrayView source, int sourcePitch, ArrayView target, int targetPitch, int width, int rows) {
+        if (rows > ROWS_PER_TASK) {
+            writeInParts(target, () -> queueRows(source, sourcePitch, target, targetPitch, width, rows));
+        } else {
+            queueRows(source, sourcePitch, target, targetPitch, width, rows);
+        }
+    }
+
+    private static void queueRows(
             ArrayView source, int sourcePitch, ArrayView target, int targetPitch, int width, int rows) {
         DeviceRuntime runtime = target.runtime();
         for (int row = 0; row < rows; ) {
@@ -186,6 +212,7 @@ public final class ArrayTransfers {
 
     /** Holds the array for a user of its native handle, once the work on it has finished and its zeros are real. */
     public static Use lend(ArrayView view) {
+        Headroom.require();
         DeviceRuntime runtime = view.runtime();
         view.requireUsableOn(runtime);
         // Waiting covers all that is queued by now, readers too, and a failed write would mark the whole array.
@@ -204,7 +231,7 @@ public final class ArrayTransfers {
         scheduler.refuseWhileRecording(runtime.stream(), "Taking a native buffer");
         scheduler.hold(use);
         try {
-            Task task = Task.marker("lend", _ -> {}, use);
+            Task task = Task.marker("lend", use);
             scheduler.enqueue(runtime.stream(), task);
             scheduler.await(task);
             scheduler.report(runtime.stream(), task.outcome());

@@ -3,6 +3,7 @@ package dev.sugarcube.runtime;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.frontend.DeviceView;
+import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.ir.Element;
 import dev.sugarcube.runtime.stream.Allocation;
 import dev.sugarcube.runtime.stream.Rehearsal;
@@ -115,6 +116,7 @@ public final class ArrayView implements DeviceView {
     }
 
     public void close() {
+        Headroom.requireStack();
         closed = true;
         if (cleanable != null) {
             cleanable.clean();

@@ -11,6 +11,7 @@ import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Limits;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.frontend.Programs;
+import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.ir.Element;
 import dev.sugarcube.ir.MatrixUnits;
 import dev.sugarcube.runtime.cache.Compiler;
@@ -32,6 +33,7 @@ import dev.sugarcube.runtime.stream.Task;
 import dev.sugarcube.runtime.stream.TaskStream;
 import dev.sugarcube.runtime.stream.Tracer;
 import dev.sugarcube.runtime.stream.Transfer;
+import dev.sugarcube.runtime.stream.Unreported;
 import dev.sugarcube.runtime.transfer.PinnedBlocks;
 import dev.sugarcube.runtime.transfer.Transfers;
 import dev.sugarcube.runtime.tune.Autotuner;
@@ -67,6 +69,11 @@ public final class DeviceRuntime {
     private final ThreadLocal<TaskStream> current = ThreadLocal.withInitial(TaskStream::new);
     private final ReentrantLock closing = new ReentrantLock();
 
+    /** Guarded by {@link #closing}. */
+    private boolean isDriverClosed;
+
+    private boolean isClosed;
+
     public static DeviceRuntime open(String id, Adapter adapter, Programs<Specializer> programs, Config config) {
         Log log = Log.open(config);
         try {
@@ -91,10 +98,11 @@ public final class DeviceRuntime {
         this.querySets = new QuerySets(backend.timestamps(), config);
         FrameDebugger debugger = config.get(Key.FRAME_CAPTURE) ? FrameDebugger.attached() : FrameDebugger.NONE;
         Tracer tracer = profiler == null ? null : profiler.tracer(querySets, pools);
-        this.scheduler = Scheduler.start(gate, backend, pools, config, new Observers(log, events, debugger, tracer));
         this.owners = new Owners();
+        Observers observers = new Observers(log, events, debugger, new Unreported(id, owners), tracer);
+        this.scheduler = Scheduler.start(gate, backend, pools, config, observers);
         this.allocator = new Allocator(gate, scheduler, pools, backend, limits, owners);
-        this.graphs = new Graphs(gate, scheduler, allocator, pools, backend, events);
+        this.graphs = new Graphs(gate, scheduler, allocator, pools, backend, events, owners);
         this.windows = new Windows(gate, scheduler, allocator, querySets, events);
         this.transfers = new Transfers(gate, scheduler, allocator);
         this.pinned = new PinnedBlocks(gate, scheduler, allocator);
@@ -125,6 +133,7 @@ public final class DeviceRuntime {
 
     /** An array for the user. One of zeros that is made in a capture is zeros again at that point of each replay. */
     public ArrayView allocate(Element element, long length, boolean zeroed) {
+        Headroom.require();
         TaskStream stream = stream();
         try {
             requireLength(element, length);
@@ -134,7 +143,7 @@ public final class DeviceRuntime {
                     allocator.allocate(element, length, zeroed || isRecording, stream.persistentScopes.get() > 0);
             ArrayView view = ArrayView.owning(this, allocation, element, length);
             if (isRecording && zeroed && length > 0) {
-                scheduler.enqueue(stream, Transfer.clear(allocation, 0));
+                scheduler.enqueue(stream, Transfer.clear(allocation));
             } else if (isRecording) {
                 graphs.madeUninitialized(stream, allocation);
             }
@@ -146,6 +155,7 @@ public final class DeviceRuntime {
 
     /** An array in device memory that another library owns. */
     public ArrayView borrow(Element element, long address, long length) {
+        Headroom.require();
         requireLength(element, length);
         if (address % element.bytes() != 0) {
             throw new IllegalArgumentException("The address of " + element.javaType() + "s must be a multiple of "
@@ -187,17 +197,20 @@ public final class DeviceRuntime {
 
     /** Three ints for the group counts of an indirect launch. */
     public ArrayView allocateCounts(TaskStream stream) {
+        Headroom.require();
         Allocation counts = allocator.allocateCounts();
         graphs.madeUninitialized(stream, counts);
         return ArrayView.owning(this, counts, Element.INT, 3);
     }
 
     public Usage usage() {
+        Headroom.require();
         gate.requireOpen();
         return allocator.usage();
     }
 
     public void cleanup(TaskStream stream) {
+        Headroom.require();
         gate.requireOpen();
         scheduler.refuseWhileRecording(stream, "A cleanup");
         if (graphs.isCapturing(stream)) {
@@ -217,12 +230,14 @@ public final class DeviceRuntime {
     }
 
     public void flush(TaskStream stream) {
+        Headroom.require();
         gate.requireOpen();
         scheduler.flush();
         scheduler.report(stream, null);
     }
 
     public void sync(TaskStream stream) {
+        Headroom.require();
         gate.requireOpen();
         scheduler.refuseWhileRecording(stream, "A sync");
         scheduler.awaitAll();
@@ -230,23 +245,14 @@ public final class DeviceRuntime {
     }
 
     public CompletableFuture<@Nullable Void> syncAsync(TaskStream stream) {
+        Headroom.require();
         scheduler.refuseWhileRecording(stream, "A sync");
-        Promise<@Nullable Void> future = new Promise<>();
+        Promise<@Nullable Void> future = new Promise<>(() -> null, () -> {});
         // Other streams' tasks go first, so that the marker retires after them however streams are interleaved.
         scheduler.flush();
-        scheduler.enqueue(stream, Task.marker("sync", _ -> {
-            if (!future.claim()) {
-                return;
-            }
-            SugarcubeException errors = scheduler.takeErrors(stream, validationError());
-            future.fulfil(() -> {
-                if (errors != null) {
-                    throw errors;
-                }
-                return null;
-            });
-        }));
-        scheduler.flush();
+        scheduler.enqueue(
+                stream, Task.marker("sync").whenSettled(_ -> future.settle(scheduler, stream, this::validationError)));
+        scheduler.hasten();
         return future;
     }
 
@@ -260,40 +266,46 @@ public final class DeviceRuntime {
 
     /**
      * Finishes the queued work, frees everything, and returns the errors that the calling thread's stream still has.
+     * If this throws, another call goes on from there.
      *
-     * @param abandon whether to drop the work that has not been submitted
+     * @param exiting whether the reason is that the JVM is exiting
      */
-    public @Nullable SugarcubeException close(boolean abandon) {
+    public @Nullable SugarcubeException close(boolean exiting) {
+        Headroom.requireStack();
         closing.lock();
         try {
-            if (gate.isShut()) {
+            if (isClosed) {
                 return null;
             }
-            if (profiler != null) {
+            if (profiler != null && !gate.isShut()) {
                 scheduler.awaitAll();
                 profiler.calibrate(gate, scheduler, querySets, pools);
             }
-            scheduler.stop(abandon);
-            if (profiler != null) {
-                profiler.report(querySets);
-            }
+            scheduler.stop(exiting);
+            Headroom.requireHeap();
             pinned.closeAll();
             graphs.close();
             launches.close();
-            gate.run(() -> {
-                querySets.close();
-                pools.close();
-                backend.close();
-            });
-            SugarcubeException errors = scheduler.takeLastErrors(stream(), validationError());
-            if (!abandon) {
-                scheduler.warnOfErrorsLeft();
+            gate.run(this::closeDriver);
+            if (profiler != null) {
+                profiler.report(querySets);
             }
+            SugarcubeException errors = scheduler.takeLastErrors(stream(), validationError());
+            isClosed = true;
             current.remove();
             log.close();
             return errors;
         } finally {
             closing.unlock();
+        }
+    }
+
+    private void closeDriver() {
+        querySets.close();
+        pools.close();
+        if (!isDriverClosed) {
+            isDriverClosed = true;
+            backend.close();
         }
     }
 
@@ -330,6 +342,7 @@ public final class DeviceRuntime {
     }
 
     public Map<String, Long> handles() {
+        Headroom.require();
         return gate.call(() -> {
             gate.requireOpen();
             return backend.handles();

@@ -146,7 +146,9 @@ final class Launch {
                 finish(task, copies);
             }
         } finally {
-            temporaries.forEach(runtime.scheduler()::close);
+            for (int i = 0; i < temporaries.size(); i++) {
+                runtime.scheduler().close(temporaries.get(i));
+            }
             Reference.reachabilityFence(arguments);
         }
     }
@@ -217,7 +219,7 @@ final class Launch {
         Use[] inputs =
                 Arrays.stream(uses).filter(use -> use != null && use.reads()).toArray(Use[]::new);
         if (inputs.length > 0) {
-            Task check = Task.marker("check the inputs", _ -> {}, inputs);
+            Task check = Task.marker("check the inputs", inputs);
             runtime.scheduler().enqueue(stream, check);
             runtime.scheduler().await(check);
             if (check.outcome() != null) {
@@ -228,7 +230,7 @@ final class Launch {
 
     /** As in plain Java, what items stored before a fault stays stored. */
     private void finish(Task task, List<PlainArray> copies) {
-        runtime.scheduler().await(task);
+        runtime.scheduler().awaitDespiteFullHeap(task);
         SugarcubeException failure = task.outcome();
         for (PlainArray copy : failure == null || task.faulted() ? copies : List.<PlainArray>of()) {
             SugarcubeException unreadable = copy.download(runtime.transfers(), stream);

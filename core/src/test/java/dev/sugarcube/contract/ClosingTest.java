@@ -6,6 +6,7 @@ import static dev.sugarcube.testing.Waits.inBackground;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sugarcube.Device;
+import dev.sugarcube.DeviceMemoryException;
 import dev.sugarcube.DeviceStream;
 import dev.sugarcube.IntArray;
 import dev.sugarcube.KernelFaultException;
@@ -13,6 +14,7 @@ import dev.sugarcube.PinnedMemory;
 import dev.sugarcube.Sugarcube;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.testing.CapturedLog;
+import dev.sugarcube.testing.DriverCalls.Call;
 import dev.sugarcube.testing.FakeAdapter;
 import dev.sugarcube.testing.FakeDevice;
 import dev.sugarcube.testing.NeverHangs;
@@ -125,6 +127,75 @@ class ClosingTest {
                     .asString()
                     .startsWith("warning:")
                     .contains("with 71");
+        }
+    }
+
+    @Test
+    void theErrorsOfAStreamOrFutureThatIsDroppedAreLoggedOnce() {
+        try (CapturedLog log = CapturedLog.start()) {
+            try (FakeDevice fake = new FakeAdapter().start()) {
+                Device device = fake.device();
+                IntArray kept = device.ints(1);
+                inBackground(() -> Kernels.spoil(device, kept, 100)).join();
+                for (int code = 101; code < 130; code++) {
+                    Kernels.spoil(device.newStream(), device.ints(1), code);
+                }
+                Kernels.spoil(device, device.ints(1), 130);
+                readAndForget(device.ints(1));
+                Kernels.spoil(device, device.ints(1), 131);
+                assertThat(failureOf(device.syncAsync())).hasMessageContaining("with 131");
+
+                Waits.until("all are logged", () -> {
+                    System.gc();
+                    return log.containing(Kernels.FAILURE).size() >= 31;
+                });
+                kept.close();
+            }
+            assertThat(log.containing(Kernels.FAILURE)).hasSize(31).doesNotHaveDuplicates();
+            assertThat(log.containing("with 131")).isEmpty();
+        }
+    }
+
+    private static void readAndForget(IntArray array) {
+        var _ = array.toArrayAsync();
+    }
+
+    @Test
+    void aCaptureThatIsNeverEndedLetsGoOfItsArraysWithItsStream() {
+        try (FakeDevice fake = new FakeAdapter().start()) {
+            Device device = fake.device();
+            IntArray array = device.ints(1);
+            inBackground(() -> {
+                        Kernels.increment(device, array);
+                        device.sync();
+                        device.stream().beginCapture();
+                        Kernels.increment(device, array);
+                    })
+                    .join();
+            array.close();
+
+            Waits.until("the array is freed", () -> {
+                System.gc();
+                return device.memory().arrays() == 0;
+            });
+
+            fake.assertNothingIsHeld();
+        }
+    }
+
+    @Test
+    void theEndOfACaptureTriesTheRemediesForALackOfMemory() {
+        try (FakeDevice fake = new FakeAdapter().start()) {
+            Device device = fake.device();
+            IntArray array = device.ints(1);
+            device.stream().beginCapture();
+            Kernels.spoil(device, array, 9);
+            fake.calls().fail(Call.ALLOCATE, 0, 2, DeviceMemoryException::new);
+
+            device.stream().endCapture().replay();
+
+            assertThat(fake.calls().failures()).isEqualTo(2);
+            assertFault(device::sync, "with 9");
         }
     }
 

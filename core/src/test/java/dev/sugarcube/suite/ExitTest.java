@@ -4,13 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.sugarcube.Device;
+import dev.sugarcube.DeviceStream;
 import dev.sugarcube.FloatArray;
+import dev.sugarcube.IntArray;
+import dev.sugarcube.Launcher;
 import dev.sugarcube.Sugarcube;
 import dev.sugarcube.testing.ChildJvm;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.ProcessResult;
 import dev.sugarcube.testing.Threads;
 import java.nio.file.Path;
+import java.util.logging.Logger;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The JVM exits cleanly with arrays open and work queued. {@code -Dsugarcube.test.exits} says how often to try. */
@@ -47,6 +51,19 @@ class ExitTest {
         assertThat(result.output()).contains("is closed because the JVM is exiting");
     }
 
+    @OnEveryDevice
+    void everyFaultThatWasNeverThrownIsPrinted(Device device) {
+        String way = device.info().driver().equals("cpu") ? "return" : "exit";
+        ProcessResult result = ChildJvm.of(Careless.class).run(device.info().id(), way);
+
+        assertThat(result.status()).isZero();
+        assertThat(result.output())
+                .containsOnlyOnce("fault 2")
+                .contains("fault 3", "fault 4", "fault 5")
+                .containsOnlyOnce("fault 6")
+                .doesNotContain("fault 1");
+    }
+
     private static void assertCleanExits(Device device, String way) {
         Threads.share(
                 AT_ONCE,
@@ -74,6 +91,39 @@ class ExitTest {
                     device.sync();
                 }
             }));
+        }
+    }
+
+    static final class Careless {
+        private Careless() {}
+
+        private static void fail(Launcher on, int code) {
+            IntArray array = on.device().ints(1);
+            on.forEach(1, i -> {
+                if (array.get(i) == 0) {
+                    throw new IllegalStateException("fault " + code);
+                }
+            });
+        }
+
+        public static void main(String[] args) throws InterruptedException {
+            // Its own shutdown hook then silences it.
+            Logger.getGlobal().info("logging is in use");
+            Device device = Sugarcube.open(args[0]);
+            fail(device, 1);
+            device.syncAsync().handle((_, _) -> true).join();
+            fail(device, 2);
+            Thread.ofPlatform().start(() -> fail(device, 3)).join();
+            fail(device.newStream(), 4);
+            DeviceStream stream = device.newStream();
+            fail(stream, 5);
+            var _ = stream.syncAsync();
+            device.newStream().sync();
+            // Not even submitted, most likely.
+            fail(device, 6);
+            if (args[1].equals("exit")) {
+                System.exit(0);
+            }
         }
     }
 

@@ -137,6 +137,11 @@ final class FakeBackend implements Backend {
         });
     }
 
+    @Override
+    public boolean mayHaveSubmittedSome() {
+        return false;
+    }
+
     /** A real device waits for ever for a timestamp that nothing writes. */
     private void checkStamps(Command command) {
         if (command instanceof Stamp(FakeQuerySet set, var slot)) {

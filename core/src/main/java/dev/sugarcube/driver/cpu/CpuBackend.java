@@ -49,6 +49,9 @@ final class CpuBackend implements Backend {
     private long submittedTicket;
     private long completedTicket;
 
+    /** The next command of the oldest submission, where a wait goes on after the heap has run out. */
+    private int position;
+
     /** Kernels that run as plain Java never come here, so then only the host's clock can time them. */
     CpuBackend(Workers workers, boolean hasTimestamps) {
         this.hasTimestamps = hasTimestamps;
@@ -82,6 +85,11 @@ final class CpuBackend implements Backend {
     }
 
     @Override
+    public boolean mayHaveSubmittedSome() {
+        return false;
+    }
+
+    @Override
     public @Nullable Timestamps timestamps() {
         return hasTimestamps ? new Timestamps(1, Integer.MAX_VALUE, false, HostQuerySet::new) : null;
     }
@@ -89,24 +97,27 @@ final class CpuBackend implements Backend {
     @Override
     public boolean await(long ticket, Duration timeout) {
         for (; completedTicket < ticket; completedTicket++) {
-            for (Command command : submitted.remove()) {
-                switch (command) {
-                    case Dispatch dispatch -> dispatch(dispatch);
-                    case Copy(var from, var to) -> to.host().copyFrom(from.host());
-                    case Fill(var span, var word) -> HostArrays.fill(span.host(), word);
-                    case Stamp(var set, var slot) -> ((HostQuerySet) set).stamp(slot);
-                    case Resolve resolve ->
-                        ((HostQuerySet) resolve.set())
-                                .resolve(
-                                        resolve.first(),
-                                        resolve.count(),
-                                        resolve.to().host());
-                    case Replay _ -> throw new IllegalArgumentException("The cpu driver makes no recordings");
-                    case Barrier _ -> {}
-                }
+            for (List<Command> commands = submitted.element(); position < commands.size(); position++) {
+                run(commands.get(position));
             }
+            submitted.remove();
+            position = 0;
         }
         return true;
+    }
+
+    private void run(Command command) {
+        switch (command) {
+            case Dispatch dispatch -> dispatch(dispatch);
+            case Copy(var from, var to) -> to.host().copyFrom(from.host());
+            case Fill(var span, var word) -> HostArrays.fill(span.host(), word);
+            case Stamp(var set, var slot) -> ((HostQuerySet) set).stamp(slot);
+            case Resolve resolve ->
+                ((HostQuerySet) resolve.set())
+                        .resolve(resolve.first(), resolve.count(), resolve.to().host());
+            case Replay _ -> throw new IllegalArgumentException("The cpu driver makes no recordings");
+            case Barrier _ -> {}
+        }
     }
 
     private void dispatch(Dispatch dispatch) {
@@ -126,18 +137,20 @@ final class CpuBackend implements Backend {
         long height = scalars[Scalar.HEIGHT.index()];
         boolean isLarge = scalars[Scalar.WIDTH.index()] * height >= LARGE_ITEMS;
         long width = scalars[Scalar.WIDTH.index()] / (pipeline.isGrouped() ? pipeline.groupSize() : 1);
-        workers.run(width * height, isLarge && !pipeline.isGrouped() ? CHUNK_ITEMS : 1, isLarge, (from, to) -> {
+        workers.run(width * height, isLarge && !pipeline.isGrouped() ? CHUNK_ITEMS : 1, isLarge, () -> {
             JvmKernel kernel = pipeline.kernel().fresh();
-            for (long row = from / width; row * width < to; row++) {
-                long first = row * width;
-                kernel.run(
-                        scalars,
-                        arrays,
-                        starts,
-                        (int) Math.max(0, from - first),
-                        (int) Math.min(width, to - first),
-                        (int) row);
-            }
+            return (from, to) -> {
+                for (long row = from / width; row * width < to; row++) {
+                    long first = row * width;
+                    kernel.run(
+                            scalars,
+                            arrays,
+                            starts,
+                            (int) Math.max(0, from - first),
+                            (int) Math.min(width, to - first),
+                            (int) row);
+                }
+            };
         });
     }
 

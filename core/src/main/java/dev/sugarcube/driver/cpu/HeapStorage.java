@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.sugarcube.DeviceMemoryException;
 import dev.sugarcube.driver.HostArrays;
 import dev.sugarcube.driver.Storage;
+import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.ir.Element;
 import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
 import java.lang.reflect.Array;
 import org.jspecify.annotations.Nullable;
 
@@ -30,12 +32,16 @@ final class HeapStorage implements Storage {
         if (length > MAX_LENGTH) {
             throw new DeviceMemoryException("the JVM's arrays end at " + MAX_LENGTH + " elements");
         }
+        // An array that took the reserve would leave no call able to start.
+        Object reserve = Headroom.requireHeap();
         try {
             if (bytes < heap) {
                 return new HeapStorage(Array.newInstance(element.javaType(), (int) length));
             }
         } catch (OutOfMemoryError _) {
             // Refused below.
+        } finally {
+            Reference.reachabilityFence(reserve);
         }
         throw new DeviceMemoryException(
                 "the cpu device keeps its arrays on the Java heap of " + heap + " bytes (-Xmx)");

@@ -1,9 +1,9 @@
 package dev.sugarcube.driver.cpu;
 
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Spreads a range of items over the cores. The calling thread works too. */
@@ -21,58 +21,114 @@ final class Workers implements AutoCloseable {
     private final int cores;
     private final ForkJoinPool helpers;
 
+    /** What has stopped a body halfway. Its items cannot run again, so nothing does. */
+    private volatile @Nullable Throwable failure;
+
     Workers(int cores) {
         this.cores = cores;
         this.helpers = new ForkJoinPool(Math.max(1, cores - 1));
     }
 
     /**
-     * Returns once all items have run.
+     * Returns once all items have run. If it throws {@link OutOfMemoryError}, it may be called again: none runs twice.
      *
      * @param minChunk the fewest items that are worth a call
      * @param isLarge whether the work is known to be worth sharing; if not, that is decided by the clock
+     * @param bodies makes a body for one thread
      */
-    void run(long items, long minChunk, boolean isLarge, Body body) {
+    void run(long items, long minChunk, boolean isLarge, Supplier<Body> bodies) {
+        requireNoFailure();
         long chunk = Math.ceilDiv(Math.ceilDiv(items, (long) cores * CHUNKS_PER_CORE), minChunk) * minChunk;
+        Body own = bodies.get();
         long from = 0;
         for (long start = System.nanoTime();
                 from < items && (cores == 1 || (!isLarge && System.nanoTime() - start < SOLO_NANOS));
                 from += chunk) {
-            body.run(from, Math.min(items, from + chunk));
+            run(own, from, Math.min(items, from + chunk));
         }
         if (from < items) {
-            share(from, items, chunk, body);
+            share(from, items, chunk, own, bodies);
+        }
+        requireNoFailure();
+    }
+
+    private void run(Body body, long from, long to) {
+        try {
+            body.run(from, to);
+        } catch (RuntimeException | Error e) {
+            failure = e;
         }
     }
 
-    private void share(long first, long end, long chunk, Body body) {
-        int chunks = (int) Math.ceilDiv(end - first, chunk);
-        AtomicInteger next = new AtomicInteger();
-        AtomicInteger unfinished = new AtomicInteger(chunks);
-        AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
-        CompletableFuture<Boolean> finished = new CompletableFuture<>();
-        Runnable work = () -> {
-            for (int i = next.getAndIncrement(); i < chunks; i = next.getAndIncrement()) {
+    private void requireNoFailure() {
+        if (failure != null) {
+            throw new IllegalStateException("A kernel's code failed", failure);
+        }
+    }
+
+    private void share(long first, long end, long chunk, Body own, Supplier<Body> bodies) {
+        Chunks chunks = null;
+        try {
+            chunks = new Chunks(first, end, chunk);
+            chunks.callHelpers(bodies);
+        } catch (OutOfMemoryError _) {
+            // This thread does what no helper does.
+        }
+        if (chunks == null) {
+            run(own, first, end);
+        } else {
+            chunks.work(own);
+            chunks.await();
+        }
+    }
+
+    /** A range that threads take parts of. The thread that made it needs no heap to work or to wait. */
+    private final class Chunks {
+        private final long first;
+        private final long end;
+        private final long size;
+        private final int count;
+        private final AtomicInteger next = new AtomicInteger();
+        private final AtomicInteger unfinished;
+        private final Semaphore finished = new Semaphore(0);
+
+        Chunks(long first, long end, long size) {
+            this.first = first;
+            this.end = end;
+            this.size = size;
+            this.count = (int) Math.ceilDiv(end - first, size);
+            this.unfinished = new AtomicInteger(count);
+        }
+
+        void callHelpers(Supplier<Body> bodies) {
+            Runnable help = () -> {
                 try {
-                    body.run(first + i * chunk, Math.min(end, first + (i + 1) * chunk));
-                } catch (RuntimeException | Error e) {
-                    failure.set(e);
+                    work(bodies.get());
+                } catch (OutOfMemoryError _) {
+                    // It has taken no part.
                 }
+            };
+            for (int i = 1; i < Math.min(cores, count); i++) {
+                helpers.execute(help);
+            }
+        }
+
+        void work(Body body) {
+            for (int i = next.getAndIncrement(); i < count; i = next.getAndIncrement()) {
+                run(body, first + i * size, Math.min(end, first + (i + 1) * size));
                 if (unfinished.decrementAndGet() == 0) {
-                    finished.complete(true);
+                    finished.release();
                 }
             }
-        };
-        for (int i = 1; i < Math.min(cores, chunks); i++) {
-            helpers.execute(work);
         }
-        work.run();
-        for (long start = System.nanoTime(); !finished.isDone() && System.nanoTime() - start < 5 * SOLO_NANOS; ) {
-            Thread.onSpinWait();
-        }
-        finished.join();
-        if (failure.get() != null) {
-            throw new IllegalStateException("A kernel's code failed", failure.get());
+
+        void await() {
+            for (long start = System.nanoTime(); unfinished.get() > 0 && System.nanoTime() - start < 5 * SOLO_NANOS; ) {
+                Thread.onSpinWait();
+            }
+            if (unfinished.get() > 0) {
+                finished.acquireUninterruptibly();
+            }
         }
     }
 

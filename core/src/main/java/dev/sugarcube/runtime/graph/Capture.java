@@ -6,6 +6,7 @@ import dev.sugarcube.runtime.stream.Scheduler;
 import dev.sugarcube.runtime.stream.Script;
 import dev.sugarcube.runtime.stream.Task;
 import dev.sugarcube.runtime.stream.Use;
+import java.lang.ref.Cleaner;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -24,10 +25,14 @@ final class Capture implements Recorder {
     final List<Allocation> uninitialized = new ArrayList<>();
 
     @Nullable
-    RuntimeException failure;
+    Throwable failure;
+
+    /** Discards the capture if its stream becomes unreachable. */
+    Cleaner.@Nullable Cleanable watch;
 
     private final Scheduler scheduler;
     private final Set<Allocation> held = new HashSet<>();
+    private boolean isOver;
 
     Capture(Scheduler scheduler) {
         this.scheduler = scheduler;
@@ -36,8 +41,10 @@ final class Capture implements Recorder {
     @Override
     public void record(Task task) {
         for (Use use : task.uses()) {
-            if (held.add(use.allocation())) {
+            if (!held.contains(use.allocation())) {
+                // In this order a full heap can only keep memory, and never lets go of it twice.
                 scheduler.hold(use);
+                held.add(use.allocation());
             }
         }
         if (task instanceof SetParam set) {
@@ -49,7 +56,7 @@ final class Capture implements Recorder {
     }
 
     @Override
-    public void fail(RuntimeException cause) {
+    public void fail(Throwable cause) {
         failure = failure == null ? cause : failure;
     }
 
@@ -61,7 +68,7 @@ final class Capture implements Recorder {
                 .toArray(Use[]::new);
         uninitialized.clear();
         if (temporaries.length > 0) {
-            steps.addFirst(Task.marker("renew the temporaries", _ -> {}, temporaries));
+            steps.addFirst(Task.marker("renew the temporaries", temporaries));
         }
     }
 
@@ -70,9 +77,25 @@ final class Capture implements Recorder {
         held.forEach(scheduler::letGo);
     }
 
-    /** Ends a capture that makes no graph. */
+    /** Takes note that its memory and its steps are now a graph's. */
+    void handOver() {
+        isOver = true;
+        stopWatching();
+    }
+
+    private void stopWatching() {
+        if (watch != null) {
+            watch.clean();
+        }
+    }
+
+    /** Ends a capture that makes no graph. Once it has ended either way, this does nothing. */
     void discard() {
-        Script.discard(steps);
-        releaseMemory();
+        if (!isOver) {
+            isOver = true;
+            Script.discard(steps);
+            releaseMemory();
+            stopWatching();
+        }
     }
 }

@@ -2,10 +2,11 @@ package dev.sugarcube.runtime.graph;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sugarcube.DeviceLostException;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.driver.Backend;
+import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.runtime.Allocator;
+import dev.sugarcube.runtime.Owners;
 import dev.sugarcube.runtime.events.HostEvents;
 import dev.sugarcube.runtime.memory.Pools;
 import dev.sugarcube.runtime.stream.Allocation;
@@ -14,6 +15,7 @@ import dev.sugarcube.runtime.stream.Scheduler;
 import dev.sugarcube.runtime.stream.Script;
 import dev.sugarcube.runtime.stream.TaskStream;
 import dev.sugarcube.runtime.stream.Use;
+import java.lang.ref.Reference;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -27,16 +29,24 @@ public final class Graphs {
     private final Pools pools;
     private final Backend backend;
     private final HostEvents events;
+    private final Owners owners;
     private final Set<RecordedGraph> live = new HashSet<>();
 
     public Graphs(
-            Gate gate, Scheduler scheduler, Allocator allocator, Pools pools, Backend backend, HostEvents events) {
+            Gate gate,
+            Scheduler scheduler,
+            Allocator allocator,
+            Pools pools,
+            Backend backend,
+            HostEvents events,
+            Owners owners) {
         this.gate = gate;
         this.scheduler = scheduler;
         this.allocator = allocator;
         this.pools = pools;
         this.backend = backend;
         this.events = events;
+        this.owners = owners;
     }
 
     public void prepare(TaskStream stream) {
@@ -48,13 +58,16 @@ public final class Graphs {
     public void begin(TaskStream stream) {
         relocateAndThen(
                 () -> requireStage(stream.recorder == null, "begin a capture: the stream is recording one"), () -> {
+                    Capture capture = new Capture(scheduler);
+                    capture.watch = owners.register(stream, () -> gate.run(capture::discard));
                     stream.isPrepared = false;
-                    stream.recorder = new Capture(scheduler);
+                    stream.recorder = capture;
                 });
     }
 
     /** A graph keeps its arrays in place, so this is their last chance to leave sparse pages. */
     private void relocateAndThen(Runnable check, Runnable advance) {
+        Headroom.require();
         gate.run(check);
         allocator.relocate(false);
         gate.run(() -> {
@@ -65,33 +78,38 @@ public final class Graphs {
 
     /** Ends the capture, also if it has failed. */
     public RecordedGraph end(TaskStream stream) {
-        return gate.call(() -> {
+        Capture capture = gate.call(() -> {
             requireStage(stream.recorder != null, "end a capture: the stream has not begun one");
-            Capture capture = (Capture) requireNonNull(stream.recorder);
+            Capture ended = (Capture) requireNonNull(stream.recorder);
             stream.recorder = null;
-            try {
-                return build(capture);
-            } catch (RuntimeException | Error e) {
-                capture.discard();
-                if (e instanceof DeviceLostException loss) {
-                    throw scheduler.lose(loss);
-                }
-                throw e;
-            }
+            return ended;
         });
+        try {
+            gate.run(() -> finish(capture));
+            return allocator.makingRoom("the graph", () -> build(capture));
+        } catch (RuntimeException | Error e) {
+            gate.run(capture::discard);
+            throw e;
+        } finally {
+            Reference.reachabilityFence(stream);
+        }
     }
 
-    private RecordedGraph build(Capture capture) {
+    private void finish(Capture capture) {
         gate.requireOpen();
         if (capture.failure != null) {
             throw new SugarcubeException(
                     "The capture has failed, and makes no graph: " + capture.failure.getMessage(), capture.failure);
         }
         capture.renewTemporaries();
+    }
+
+    private RecordedGraph build(Capture capture) {
         List<Use> cells =
                 capture.params.stream().flatMap(set -> set.uses().stream()).toList();
         Script script = new Script(capture.steps, cells, pools, backend);
         RecordedGraph graph = new RecordedGraph(gate, scheduler, events, capture, script, live::remove);
+        capture.handOver();
         live.add(graph);
         return graph;
     }

@@ -1,6 +1,7 @@
 package dev.sugarcube.runtime.graph;
 
 import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.runtime.events.HostEvent;
 import dev.sugarcube.runtime.events.HostEvents;
 import dev.sugarcube.runtime.stream.Gate;
@@ -40,8 +41,12 @@ public final class RecordedGraph {
     }
 
     public void replay(TaskStream stream) {
+        Headroom.require();
         HostEvent event = events.begin(HostEvent.Kind.REPLAY);
         scheduler.refuseWhileRecording(stream, "A replay");
+        List<Task> setParams = new ArrayList<>();
+        capture.params.forEach(set -> setParams.add(new SetParam(set.param, set.cell)));
+        Task task = script.replay(setParams, this::replayEnded);
         gate.run(() -> {
             gate.requireOpen();
             if (closed) {
@@ -50,9 +55,6 @@ public final class RecordedGraph {
             }
             replays++;
         });
-        List<Task> setParams = new ArrayList<>();
-        capture.params.forEach(set -> setParams.add(new SetParam(set.param, set.cell)));
-        Task task = script.replay(setParams, this::replayEnded);
         try {
             scheduler.enqueue(stream, task);
         } catch (RuntimeException | Error e) {

@@ -1,6 +1,7 @@
 package dev.sugarcube.runtime.profile;
 
 import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.runtime.stream.Errors;
 import dev.sugarcube.runtime.stream.Promise;
 import dev.sugarcube.runtime.stream.Scheduler;
@@ -27,6 +28,7 @@ public final class Measurement {
     }
 
     public Optional<Duration> await() {
+        Headroom.require();
         if (last != null) {
             scheduler.await(last);
         }
@@ -34,8 +36,9 @@ public final class Measurement {
     }
 
     public CompletableFuture<Optional<Duration>> future() {
-        Promise<Optional<Duration>> future = new Promise<>();
-        var _ = time.whenComplete((_, _) -> future.fulfil(this::result));
+        Headroom.require();
+        Promise<Optional<Duration>> future = new Promise<>(this::await, () -> {});
+        future.fulfil();
         return future;
     }
 
@@ -43,7 +46,7 @@ public final class Measurement {
         if (time.isCompletedExceptionally()) {
             throw Errors.rethrowable((SugarcubeException) time.exceptionNow());
         }
-        return time.resultNow();
+        return time.getNow(Optional.empty());
     }
 
     public boolean isOnDeviceClock() {

@@ -53,7 +53,9 @@ final class OpenWindows implements Watcher {
     public void before(Task first, List<Command> out) {
         QuerySets.Lease stamped = null;
         for (Window window : windows) {
-            if (window.isOpen && window.start != null && window.startedBy == null) {
+            if (window.isOpen
+                    && window.start != null
+                    && (window.startedBy == null || !window.startedBy.isSubmitted())) {
                 window.startedBy = first;
                 if (window.start != stamped) {
                     stamped = window.start;

@@ -3,6 +3,7 @@ package dev.sugarcube.runtime.profile;
 import dev.sugarcube.DeviceLostException;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.driver.Storage;
+import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.runtime.Allocator;
 import dev.sugarcube.runtime.events.HostEvents;
 import dev.sugarcube.runtime.memory.Block;
@@ -32,6 +33,7 @@ public final class Windows {
     }
 
     public Window start(TaskStream stream) {
+        Headroom.require();
         scheduler.refuseWhileRecording(stream, "Profiling");
         if (sets.needsIdleDevice()) {
             scheduler.awaitAll();
@@ -72,6 +74,7 @@ public final class Windows {
 
     /** Submits the window's work and the reading of its time. If this throws, the window is as it was. */
     public Measurement end(Window window) {
+        Headroom.require();
         gate.run(() -> requireEndable(window));
         Measurement measurement = new Measurement(window, scheduler);
         if (window.isOnDeviceClock()) {

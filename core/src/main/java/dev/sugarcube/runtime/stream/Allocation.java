@@ -31,6 +31,9 @@ public final class Allocation implements Tenant {
     /** The unfinished tasks, which keep the memory from being reused. */
     int pins;
 
+    /** How many tasks that write it have been queued so far. */
+    int writesQueued;
+
     /** The graphs and native handles, which also keep it in place. */
     int holds;
 
@@ -98,8 +101,8 @@ public final class Allocation implements Tenant {
 
     @Override
     public void moveTo(Block next) {
-        block = next;
         span = next.span().slice(0, bytes);
+        block = next;
     }
 
     public boolean isClosed() {

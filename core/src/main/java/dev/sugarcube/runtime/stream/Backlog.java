@@ -14,6 +14,7 @@ final class Backlog {
     private final List<TaskStream> streams = new ArrayList<>();
     private boolean hasWatchedTask;
     private int largeTasks;
+    private int size;
     private long epoch;
     private long startedAt;
 
@@ -46,26 +47,35 @@ final class Backlog {
         return !stream.queued.isEmpty() || streams.size() < maxStreams;
     }
 
+    /** If the heap runs out, nothing has changed. */
     void add(TaskStream stream, Task task) {
+        if (stream.queued.isEmpty()) {
+            streams.add(stream);
+        }
+        try {
+            stream.queued.add(task);
+        } catch (OutOfMemoryError e) {
+            if (stream.queued.isEmpty()) {
+                streams.removeLast();
+            }
+            throw e;
+        }
         for (Use use : task.uses) {
             Allocation allocation = use.allocation();
             allocation.queuedOn = !allocation.queued.isIn(epoch) || allocation.queuedOn == stream ? stream : null;
             allocation.queued.add(epoch, use);
         }
-        if (streams.isEmpty()) {
+        if (size++ == 0) {
             startedAt = System.nanoTime();
         }
-        if (stream.queued.isEmpty()) {
-            streams.add(stream);
-        }
-        stream.queued.add(task);
         stream.queuedWeight += Math.max(1, task.launches());
         hasWatchedTask |= task.watcher != null;
         largeTasks += task.isLarge() ? 1 : 0;
     }
 
-    List<Task> drain() {
-        List<Task> tasks = new ArrayList<>();
+    /** The tasks, in the order in which they are to run. */
+    List<Task> inOrder() {
+        List<Task> tasks = new ArrayList<>(size);
         // A window's time must not take in what other streams have in the same batch.
         if (interleaves && streams.size() > 1 && !hasWatchedTask) {
             for (int turn = 0, before = -1; tasks.size() > before; turn++) {
@@ -79,14 +89,19 @@ final class Backlog {
         } else {
             streams.forEach(stream -> tasks.addAll(stream.queued));
         }
-        for (TaskStream stream : streams) {
+        return tasks;
+    }
+
+    /** It needs no heap. */
+    void clear() {
+        while (!streams.isEmpty()) {
+            TaskStream stream = streams.removeLast();
             stream.queued.clear();
             stream.queuedWeight = 0;
         }
         hasWatchedTask = false;
         largeTasks = 0;
-        streams.clear();
+        size = 0;
         epoch++;
-        return tasks;
     }
 }

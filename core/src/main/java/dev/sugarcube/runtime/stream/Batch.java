@@ -27,11 +27,20 @@ final class Batch {
     boolean hasLargeTask;
     boolean retired;
 
+    /** How far its retirement has got, which goes on from there if the heap runs out. */
+    final Outcomes outcomes = new Outcomes(this);
+
+    int retiredTasks;
+
     Batch(List<Task> tasks) {
         this.tasks = tasks;
-        for (Task task : tasks) {
-            task.batch = this;
-            hasLargeTask |= task.isLarge();
+    }
+
+    /** Tells the tasks that they are submitted. It needs no heap. */
+    void adoptTasks() {
+        for (int i = 0; i < tasks.size(); i++) {
+            tasks.get(i).batch = this;
+            hasLargeTask |= tasks.get(i).isLarge();
         }
     }
 }

@@ -21,7 +21,7 @@ final class Encoder {
 
     private final Pools pools;
     private final @Nullable Tracer tracer;
-    private final Deque<FaultLog> idleLogs = new ArrayDeque<>();
+    private final Deque<FaultLog> idleLogs = new ArrayDeque<>(MAX_IDLE_FAULT_LOGS);
     private long epoch;
     private boolean barrierDue;
 
@@ -35,11 +35,11 @@ final class Encoder {
         barrierDue = true;
     }
 
-    /** Takes note that none of a batch's commands will run, its barriers included. */
+    /** Takes note that none of a batch's commands will run, its barriers included. It needs no heap. */
     void withdraw(Batch batch) {
         forgetOrder();
-        for (Task task : batch.tasks) {
-            for (Use use : task.uses) {
+        for (int i = 0; i < batch.tasks.size(); i++) {
+            for (Use use : batch.tasks.get(i).uses) {
                 use.allocation().missedWrite |= use.writes();
             }
         }
@@ -138,7 +138,21 @@ final class Encoder {
         }
     }
 
-    void recycle(FaultLog log) {
+    /** Gives back what a batch's commands took. Doing so again changes nothing. */
+    void recycle(Batch batch, boolean ran) {
+        FaultLog log = batch.faults;
+        batch.faults = null;
+        if (log != null) {
+            recycle(log);
+        }
+        Tracer.BatchTrace trace = batch.trace;
+        batch.trace = null;
+        if (trace != null) {
+            trace.settle(ran);
+        }
+    }
+
+    private void recycle(FaultLog log) {
         if (idleLogs.size() < MAX_IDLE_FAULT_LOGS) {
             idleLogs.push(log);
         } else {

@@ -8,15 +8,21 @@ import dev.sugarcube.KernelFaultException;
 import dev.sugarcube.SugarcubeException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The failures of a stream that nobody has been told of. Guarded by the device's lock. */
+/** The failures of a stream that nobody has been told of. Safe from any thread. */
 public final class Errors {
     /** A loop of failing launches that never syncs must not fill the heap. */
     private static final int MAX_KEPT = 64;
 
     private final List<SugarcubeException> kept = new ArrayList<>();
     private long dropped;
+
+    /** How many of them have been printed, and how many are being. */
+    private int printed;
+
+    private int printing;
 
     /** A copy with the stack of the thread that is about to throw it. */
     public static SugarcubeException rethrowable(SugarcubeException original) {
@@ -33,7 +39,7 @@ public final class Errors {
         return copy;
     }
 
-    void add(SugarcubeException error) {
+    synchronized void add(SugarcubeException error) {
         if (kept.contains(error)) {
             return;
         }
@@ -44,11 +50,28 @@ public final class Errors {
         }
     }
 
-    boolean isEmpty() {
-        return kept.isEmpty();
+    /** The distinct messages that have been added since {@link #markPrinted}. */
+    synchronized List<String> unprinted() {
+        printing = kept.size();
+        Stream<Throwable> errors = kept.stream()
+                .skip(printed)
+                .flatMap(error -> Stream.concat(Stream.of(error), Stream.of(error.getSuppressed())));
+        Stream<String> rest = dropped > 0 && printed < kept.size() ? Stream.of(droppedNote()) : Stream.empty();
+        return Stream.concat(errors.map(error -> String.valueOf(error.getMessage())), rest)
+                .distinct()
+                .toList();
     }
 
-    List<SugarcubeException> peek() {
+    /** Takes note that the last {@link #unprinted} are printed. They stay, for a shutdown hook that may yet sync. */
+    synchronized void markPrinted() {
+        printed = printing;
+    }
+
+    private String droppedNote() {
+        return dropped + " more failures were not kept.";
+    }
+
+    synchronized List<SugarcubeException> peek() {
         return kept.stream().map(Errors::rethrowable).toList();
     }
 
@@ -57,8 +80,7 @@ public final class Errors {
      *
      * @param own why the call that is about to throw has failed, if it has
      */
-    @Nullable
-    SugarcubeException take(@Nullable SugarcubeException own) {
+    synchronized @Nullable SugarcubeException take(@Nullable SugarcubeException own) {
         if (own != null && !kept.contains(own)) {
             kept.add(own instanceof DeviceLostException ? 0 : kept.size(), own);
         }
@@ -68,10 +90,12 @@ public final class Errors {
         List<SugarcubeException> all = peek();
         all.subList(1, all.size()).forEach(all.getFirst()::addSuppressed);
         if (dropped > 0) {
-            all.getFirst().addSuppressed(new SugarcubeException(dropped + " more failures were not kept."));
+            all.getFirst().addSuppressed(new SugarcubeException(droppedNote()));
         }
         kept.clear();
         dropped = 0;
+        printed = 0;
+        printing = 0;
         return all.getFirst();
     }
 }

@@ -44,12 +44,16 @@ public final class Gate {
         });
     }
 
+    /** It needs no heap, since a visitor that could not leave would keep the device open for ever. */
     public void leave() {
-        run(() -> {
+        lock.lock();
+        try {
             if (--visitors == 0) {
                 empty.signalAll();
             }
-        });
+        } finally {
+            lock.unlock();
+        }
     }
 
     /** Runs an action without the lock, while the device cannot close. */

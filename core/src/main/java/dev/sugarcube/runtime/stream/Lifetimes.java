@@ -25,7 +25,12 @@ final class Lifetimes {
     }
 
     void unpin(Allocation allocation) {
-        if (--allocation.pins == 0 && allocation.isLeaving()) {
+        if (--allocation.pins > 0) {
+            return;
+        }
+        // An array must not keep a stream reachable.
+        allocation.queuedOn = null;
+        if (allocation.isLeaving()) {
             awaitedBytes -= allocation.bytes();
             allocation.release();
         }

@@ -10,4 +10,5 @@ public record Observers(
         Log log,
         HostEvents events,
         FrameDebugger debugger,
+        Unreported unreported,
         @Nullable Tracer tracer) {}

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.sugarcube.DeviceLostException;
 import dev.sugarcube.SugarcubeException;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -14,57 +15,91 @@ import org.jspecify.annotations.Nullable;
  * computed from its outputs, although that work has run by now.
  */
 final class Outcomes {
-    private Outcomes() {}
+    private final Batch batch;
 
-    /** The function turns what a driver has thrown into the failure of the batch. */
-    static void settle(Batch batch, Function<Throwable, SugarcubeException> failureOf) {
+    /** The progress: the task, its step and their first fault records, and whether that step has its outcome. */
+    private int position;
+
+    private int step;
+    private int taskRecord;
+    private int stepRecord;
+    private boolean isJudged;
+    private boolean hasFaults;
+
+    Outcomes(Batch batch) {
+        this.batch = batch;
+    }
+
+    /**
+     * If the heap runs out, another call goes on from there.
+     *
+     * @param failureOf turns what a driver has thrown into the failure of the batch
+     */
+    void settle(Function<Throwable, SugarcubeException> failureOf) {
         FaultLog log = batch.faults;
         MemorySegment records = null;
         if (log != null && batch.failure == null) {
             try {
                 records = log.downloaded();
-                log.clean = true;
+            } catch (OutOfMemoryError e) {
+                throw e;
             } catch (RuntimeException | Error e) {
                 batch.failure = failureOf.apply(e);
             }
         }
-        int next = 0;
-        for (Task task : batch.tasks) {
+        for (; position < batch.tasks.size(); position++) {
+            Task task = batch.tasks.get(position);
             if (!task.isReplay()) {
-                settle(task, requireNonNull(task.stream), batch, records, next);
-            } else if (batch.failure != null || hasMarks(task) || isAnyClaimed(records, next, task.faultRecords())) {
-                settleSteps(task, batch, records, next);
+                settle(task, requireNonNull(task.stream), records, taskRecord);
+            } else if (step > 0
+                    || isJudged
+                    || batch.failure != null
+                    || hasMarks(task)
+                    || isAnyClaimed(records, taskRecord, task.faultRecords())) {
+                settleSteps(task, records);
             }
-            next += task.faultRecords();
+            taskRecord += task.faultRecords();
+        }
+        if (log != null && records != null) {
+            log.clean = !hasFaults;
         }
     }
 
-    private static void settleSteps(Task replay, Batch batch, @Nullable MemorySegment records, int first) {
-        int next = first;
-        for (Task step : replay.steps()) {
-            settle(step, requireNonNull(replay.stream), batch, records, next);
-            next += step.faultRecords();
-            if (step.outcome != null && !replay.failedItself) {
-                replay.outcome = step.outcome;
-                replay.failedItself = step.failedItself;
+    private void settleSteps(Task replay, @Nullable MemorySegment records) {
+        for (List<Task> steps = replay.steps(); step < steps.size(); step++) {
+            Task task = steps.get(step);
+            settle(task, requireNonNull(replay.stream), records, taskRecord + stepRecord);
+            stepRecord += task.faultRecords();
+            if (task.outcome != null && !replay.failedItself) {
+                replay.outcome = task.outcome;
+                replay.failedItself = task.failedItself;
             }
         }
+        step = 0;
+        stepRecord = 0;
     }
 
-    private static void settle(Task task, TaskStream stream, Batch batch, @Nullable MemorySegment records, int index) {
-        int[] record = records != null && task.faultRecords() > 0 ? FaultLog.read(records, index) : null;
-        if (record != null) {
-            requireNonNull(batch.faults).clean = false;
+    private void settle(Task task, TaskStream stream, @Nullable MemorySegment records, int index) {
+        if (!isJudged) {
+            judge(task, records != null && task.faultRecords() > 0 ? FaultLog.read(records, index) : null);
+            isJudged = true;
         }
-        // A fault on garbage is only a symptom, so a marked input takes its place.
-        SugarcubeException inherited = batch.failure == null ? markOn(task.uses) : null;
-        SugarcubeException own = inherited != null || record == null ? batch.failure : task.describeFault(record);
-        task.outcome = own != null ? own : inherited;
-        task.failedItself = own != null;
+        SugarcubeException own = task.failure();
         if (own != null && !(own instanceof DeviceLostException) && task.uses.length + task.faultRecords() > 0) {
             stream.errors.add(own);
         }
         updateMarks(task);
+        isJudged = false;
+    }
+
+    private void judge(Task task, int @Nullable [] record) {
+        hasFaults |= record != null;
+        // A fault on garbage is only a symptom, so a marked input takes its place.
+        SugarcubeException inherited =
+                task instanceof Spoiler spoiler ? spoiler.cause : batch.failure == null ? markOn(task.uses) : null;
+        SugarcubeException own = inherited != null || record == null ? batch.failure : task.describeFault(record);
+        task.outcome = own != null ? own : inherited;
+        task.failedItself = own != null;
     }
 
     private static boolean hasMarks(Task task) {

@@ -1,28 +1,86 @@
 package dev.sugarcube.runtime.stream;
 
+import dev.sugarcube.SugarcubeException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The future of a read or a sync. Once it has taken a stream's errors it cannot be cancelled, which would lose them. */
+/**
+ * The future of a read or a sync. Once it has taken a stream's errors it cannot be cancelled, which would lose them, and
+ * they count as unreported until someone asks for its outcome.
+ */
 public final class Promise<T extends @Nullable Object> extends CompletableFuture<T> {
+    private final Supplier<T> result;
+    private final Runnable release;
     private final AtomicBoolean claimed = new AtomicBoolean();
+    private final Errors unheard = new Errors();
+    private volatile boolean isHeard;
+    private boolean isWanted;
+    private @Nullable SugarcubeException errors;
 
-    /** Whether the result is still wanted. If so, the caller must {@link #fulfil} this. */
-    public boolean claim() {
-        return !claimed.getAndSet(true) && !isDone();
+    /** The action gives back what the result is made from. It runs once, whatever becomes of this. */
+    public Promise(Supplier<T> result, Runnable release) {
+        this.result = result;
+        this.release = release;
+    }
+
+    /**
+     * Completes with the stream's errors or the result, unless this has been cancelled. The caller holds the device's
+     * lock, and calls again if the heap runs out.
+     */
+    public void settle(Scheduler scheduler, TaskStream stream, Supplier<@Nullable SugarcubeException> own) {
+        isWanted = isWanted || (!claimed.getAndSet(true) && !isDone());
+        if (!isWanted) {
+            release.run();
+            return;
+        }
+        errors = errors != null ? errors : scheduler.takeErrors(stream, own.get());
+        if (errors != null && getNumberOfDependents() == 0) {
+            unheard.add(errors);
+            scheduler.unreported().watch(this, unheard);
+            if (isHeard) {
+                hear();
+            }
+        }
+        fulfil();
     }
 
     /** Completes away from the device's lock and its poller, because users' callbacks may block or use the device. */
-    public void fulfil(Supplier<T> result) {
+    public void fulfil() {
         Thread.ofVirtual().name("sugarcube-future").start(() -> {
             try {
-                complete(result.get());
+                complete(outcome());
             } catch (RuntimeException | Error e) {
-                completeExceptionally(e);
+                fail(e);
             }
         });
+    }
+
+    private T outcome() {
+        try {
+            if (errors != null) {
+                throw errors;
+            }
+            return result.get();
+        } finally {
+            release.run();
+        }
+    }
+
+    private void fail(Throwable cause) {
+        while (true) {
+            try {
+                completeExceptionally(cause);
+                return;
+            } catch (OutOfMemoryError _) {
+                LockSupport.parkNanos(Scheduler.HEAP_PAUSE_NANOS);
+            }
+        }
     }
 
     @Override
@@ -33,5 +91,51 @@ public final class Promise<T extends @Nullable Object> extends CompletableFuture
         // A future is done when this returns, cancelled or not.
         handle((_, _) -> true).join();
         return isCancelled();
+    }
+
+    private void hear() {
+        isHeard = true;
+        unheard.take(null);
+    }
+
+    /** Every dependent stage starts here. */
+    @Override
+    public <U> CompletableFuture<U> newIncompleteFuture() {
+        hear();
+        return super.newIncompleteFuture();
+    }
+
+    @Override
+    public T join() {
+        hear();
+        return super.join();
+    }
+
+    @Override
+    public T get() throws InterruptedException, ExecutionException {
+        hear();
+        return super.get();
+    }
+
+    @Override
+    public T get(long timeout, TimeUnit unit) throws InterruptedException, ExecutionException, TimeoutException {
+        try {
+            return super.get(timeout, unit);
+        } catch (ExecutionException e) {
+            hear();
+            throw e;
+        }
+    }
+
+    @Override
+    public T getNow(T valueIfAbsent) {
+        return isDone() ? join() : valueIfAbsent;
+    }
+
+    @Override
+    public Throwable exceptionNow() {
+        Throwable thrown = super.exceptionNow();
+        hear();
+        return thrown;
     }
 }

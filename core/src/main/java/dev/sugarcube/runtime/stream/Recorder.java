@@ -6,5 +6,5 @@ public interface Recorder {
     void record(Task task);
 
     /** Takes note that a call on the stream has failed, so that what is recorded is incomplete. */
-    void fail(RuntimeException cause);
+    void fail(Throwable cause);
 }

@@ -9,21 +9,24 @@ import dev.sugarcube.config.Key;
 import dev.sugarcube.config.Log;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Span;
+import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.runtime.events.HostEvent;
 import dev.sugarcube.runtime.events.HostEvents;
 import dev.sugarcube.runtime.memory.Evacuation;
 import dev.sugarcube.runtime.memory.Pools;
 import java.lang.foreign.MemorySegment;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Queues the tasks of all of a device's streams, submits them in batches and waits for them. A launch runs on its
  * caller's thread; the one poller only submits what has waited too long and retires what nobody is waiting for.
+ *
+ * <p>The heap may run out anywhere. A task is then either not queued, and its call throws, or queued for good: what
+ * could not be submitted or retired stays where it is until the poller or another call gets further.
  */
 public final class Scheduler {
     private static final long MAX_IDLE_NANOS = 1_000_000;
@@ -43,10 +46,11 @@ public final class Scheduler {
     /** Few, because a system's watchdog may time a whole submission, and a read waits for all of one. */
     private static final int MAX_LARGE_TASKS = 4;
 
-    /** Threads that fail and end without a sync must not fill the heap. */
-    private static final int MAX_FAILED_STREAMS = 16;
+    /** Between two tries to get heap, each of which costs a full collection. */
+    static final long HEAP_PAUSE_NANOS = 100_000_000;
 
-    private final Set<TaskStream> failedStreams = new LinkedHashSet<>();
+    private static final int MAX_HEAP_PAUSES = 20;
+
     private final Gate gate;
     private final ReentrantLock lock;
     private final Condition work;
@@ -58,10 +62,12 @@ public final class Scheduler {
     private final Timeline timeline;
     private final Log log;
     private final HostEvents events;
+    private final Unreported unreported;
     private final int batchSize;
     private int tasksSinceCheckpoint;
     private @Nullable Batch checkpoint;
     private @Nullable Batch previousCheckpoint;
+    private @Nullable Spoiler spoilers;
     private boolean stopped;
 
     private Scheduler(Gate gate, Backend backend, Pools pools, Config config, Observers observers) {
@@ -74,6 +80,7 @@ public final class Scheduler {
         this.pools = pools;
         this.log = observers.log();
         this.events = observers.events();
+        this.unreported = observers.unreported();
         this.batchSize = config.get(Key.BATCH_SIZE);
         this.timeline =
                 new Timeline(gate, backend, encoder, observers, this::retire, this::wakePoller, this::submitLargeWork);
@@ -109,14 +116,58 @@ public final class Scheduler {
             } else if (recorder != null) {
                 refuseWhileRecording(stream, "The task \"" + task + "\"");
             }
+            addSpoilers();
             clearLazily(stream, task);
             add(stream, task);
-            if (previousCheckpoint != null && !previousCheckpoint.retired) {
-                timeline.await(previousCheckpoint);
+            for (Use use : task.uses) {
+                use.allocation().unclearedFrom = Math.max(use.allocation().unclearedFrom, use.end());
+                use.allocation().writesQueued += use.writes() ? 1 : 0;
             }
+            throttle();
             return true;
         } finally {
             lock.unlock();
+        }
+    }
+
+    private void throttle() {
+        try {
+            if (previousCheckpoint != null && !previousCheckpoint.retired) {
+                timeline.await(previousCheckpoint);
+            }
+        } catch (RuntimeException | Error _) {
+            // The task is queued, so its call must not throw. The next one waits instead.
+        }
+    }
+
+    /** Runs an action that writes a range with several tasks. If it throws after queuing one, the range is spoilt. */
+    public void writeInParts(TaskStream stream, Use target, Runnable action) {
+        Spoiler spoiler = new Spoiler(stream, target);
+        int before = gate.call(() -> target.allocation().writesQueued);
+        try {
+            action.run();
+        } catch (RuntimeException | Error e) {
+            lock.lock();
+            try {
+                if (target.allocation().writesQueued != before) {
+                    // Queuing it takes heap, so that is left to the next task, which is the first that could tell.
+                    spoiler.cause.initCause(e);
+                    spoiler.next = spoilers;
+                    spoilers = spoiler;
+                }
+                failCapture(stream, e);
+            } finally {
+                lock.unlock();
+            }
+            throw e;
+        }
+    }
+
+    private void addSpoilers() {
+        for (; spoilers != null; spoilers = spoilers.next) {
+            if (!spoilers.lastUse().allocation().isLeaving()) {
+                add(spoilers.writer, spoilers);
+            }
         }
     }
 
@@ -129,7 +180,7 @@ public final class Scheduler {
                 throw allocation.closedError();
             }
             if (allocation.move != null) {
-                timeline.await(requireNonNull(allocation.move.batch));
+                await(allocation.move);
                 // The lock was free meanwhile.
                 i = -1;
             }
@@ -147,12 +198,17 @@ public final class Scheduler {
     }
 
     /** Fails the stream's capture, if it has one, and returns the cause. */
-    public RuntimeException failCapture(TaskStream stream, RuntimeException cause) {
-        Recorder recorder = stream.recorder;
-        if (recorder != null) {
-            gate.run(() -> recorder.fail(cause));
+    public <T extends Throwable> T failCapture(TaskStream stream, T cause) {
+        lock.lock();
+        try {
+            Recorder recorder = stream.recorder;
+            if (recorder != null) {
+                recorder.fail(cause);
+            }
+            return cause;
+        } finally {
+            lock.unlock();
         }
-        return cause;
     }
 
     /** Clears the zeros that the task would see. What it overwrites from the first uncleared byte on needs none. */
@@ -163,21 +219,16 @@ public final class Scheduler {
             long size = allocation.bytes();
             if (use.end() > from
                     && !(use.overwrites() && use.start() <= from && (use.end() == size || use.end() % 4 == 0))) {
+                add(stream, Transfer.clearLate(allocation, from));
                 allocation.unclearedFrom = size;
-                add(stream, Transfer.clear(allocation, from));
             }
-        }
-        for (Use use : task.uses) {
-            use.allocation().unclearedFrom = Math.max(use.allocation().unclearedFrom, use.end());
         }
     }
 
+    /** If this throws, the task is not queued. */
     private void add(TaskStream stream, Task task) {
         if (!backlog.admits(stream, task)) {
             submit();
-        }
-        for (Use use : task.uses) {
-            use.allocation().pins++;
         }
         task.stream = stream;
         task.watcher = task.work() == Work.NONE ? null : stream.watcher;
@@ -186,12 +237,24 @@ public final class Scheduler {
         }
         boolean first = backlog.isEmpty();
         backlog.add(stream, task);
+        for (Use use : task.uses) {
+            use.allocation().pins++;
+        }
         if (stream.queuedWeight >= batchSize || isLargeWorkDue()) {
-            submit();
-            wakePoller();
+            submitOrLeaveToPoller();
         } else if (first) {
             wakePoller();
         }
+    }
+
+    /** For a call whose work is queued, and which must therefore not throw. */
+    private void submitOrLeaveToPoller() {
+        try {
+            submit();
+        } catch (RuntimeException | Error _) {
+            // The work is still queued, or in flight.
+        }
+        wakePoller();
     }
 
     private boolean isLargeWorkDue() {
@@ -209,14 +272,11 @@ public final class Scheduler {
         if (backlog.isEmpty()) {
             return;
         }
-        Batch batch = new Batch(backlog.drain());
-        if (log.isOn(Log.Topic.STREAMS, Log.Level.BASIC)) {
-            boolean full = log.isOn(Log.Topic.STREAMS, Log.Level.FULL);
-            log.write(
-                    Log.Topic.STREAMS,
-                    Log.Level.BASIC,
-                    () -> "submitted " + batch.tasks.size() + " tasks" + (full ? ": " + batch.tasks : ""));
-        }
+        Headroom.requireHeap();
+        Batch batch = new Batch(backlog.inOrder());
+        pools.tidy();
+        timeline.submit(batch);
+        backlog.clear();
         for (Task task : batch.tasks) {
             tasksSinceCheckpoint += Math.clamp(task.launches(), 1, MAX_THROTTLE_WEIGHT);
         }
@@ -225,18 +285,28 @@ public final class Scheduler {
             previousCheckpoint = checkpoint;
             checkpoint = batch;
         }
-        pools.tidy();
-        timeline.submit(batch);
+        if (log.isOn(Log.Topic.STREAMS, Log.Level.BASIC)) {
+            boolean full = log.isOn(Log.Topic.STREAMS, Log.Level.FULL);
+            log.write(
+                    Log.Topic.STREAMS,
+                    Log.Level.BASIC,
+                    () -> "submitted " + batch.tasks.size() + " tasks" + (full ? ": " + batch.tasks : ""));
+        }
+        timeline.retireCompleted();
     }
 
-    /** Submits a task of the runtime's own by itself, after all that is queued. It never waits, and never throws. */
+    /**
+     * Submits a task of the runtime's own by itself, after all that is queued. It never waits. If it throws, the task is
+     * not queued.
+     */
     public void submitNow(Task task) {
-        gate.run(() -> {
-            submit();
-            add(new TaskStream(), task);
-            submit();
-            wakePoller();
-        });
+        gate.run(() -> submitAlone(new TaskStream(), task));
+    }
+
+    private void submitAlone(TaskStream own, Task task) {
+        flush();
+        add(own, task);
+        submitOrLeaveToPoller();
     }
 
     /**
@@ -254,13 +324,22 @@ public final class Scheduler {
                 return false;
             }
             HostEvent event = events.begin(HostEvent.Kind.RELOCATE);
+            TaskStream own = new TaskStream();
             Relocation task = new Relocation(plan, encoder::forgetOrder);
             for (Use use : task.uses) {
                 use.allocation().move = task;
             }
-            submitNow(task);
-            timeline.await(requireNonNull(task.batch));
-            requireNonNull(task.stream).errors.take(null);
+            try {
+                submitAlone(own, task);
+            } catch (RuntimeException | Error e) {
+                for (Use use : task.uses) {
+                    use.allocation().move = null;
+                }
+                plan.cancel();
+                throw e;
+            }
+            await(task);
+            own.errors.take(null);
             task.report();
             event.end("", task.bytes());
             log.write(
@@ -279,9 +358,22 @@ public final class Scheduler {
     /** Submits all that is queued, without waiting. */
     public void flush() {
         gate.run(() -> {
-            submit();
-            wakePoller();
+            try {
+                submit();
+            } finally {
+                wakePoller();
+            }
         });
+    }
+
+    /** Like {@link #flush}, for a call that must not throw because its work is queued. */
+    public void hasten() {
+        lock.lock();
+        try {
+            submitOrLeaveToPoller();
+        } finally {
+            lock.unlock();
+        }
     }
 
     /** Submits a queued task if need be, and waits until it has retired. */
@@ -292,6 +384,21 @@ public final class Scheduler {
             }
             timeline.await(requireNonNull(task.batch));
         });
+    }
+
+    /** Like {@link #await} for a task that uses the caller's own memory, so that giving up is the last resort. */
+    public void awaitDespiteFullHeap(Task task) {
+        for (int pauses = 0; ; pauses++) {
+            try {
+                await(task);
+                return;
+            } catch (OutOfMemoryError e) {
+                if (pauses == MAX_HEAP_PAUSES) {
+                    throw e;
+                }
+                LockSupport.parkNanos(HEAP_PAUSE_NANOS);
+            }
+        }
     }
 
     /** Waits until every task that is queued by now, on any stream, has retired. */
@@ -380,7 +487,14 @@ public final class Scheduler {
 
     /** Frees an allocation as soon as nothing needs it. Closing it again does nothing. */
     public void close(Allocation allocation) {
-        gate.run(() -> lifetimes.close(allocation));
+        lock.lock();
+        try {
+            lifetimes.close(allocation);
+        } catch (OutOfMemoryError _) {
+            // It is closed, and its memory goes with the device. This may be the end of a call whose work is queued.
+        } finally {
+            lock.unlock();
+        }
     }
 
     /** The memory that waiting for queued work would free. The caller holds the lock. */
@@ -388,36 +502,49 @@ public final class Scheduler {
         return lifetimes.awaitedBytes();
     }
 
-    /** Logs the failures that a closed device's streams still have, since a thread's stream can no longer throw them. */
-    public void warnOfErrorsLeft() {
-        List<SugarcubeException> left = gate.call(() -> {
-            List<SugarcubeException> errors = failedStreams.stream()
-                    .flatMap(stream -> stream.errors.peek().stream().limit(1))
-                    .toList();
-            failedStreams.clear();
-            return errors;
-        });
-        for (SugarcubeException error : left) {
-            System.getLogger("dev.sugarcube")
-                    .log(
-                            System.Logger.Level.WARNING,
-                            "A device was closed with an error that another stream never threw: " + error.getMessage());
-        }
+    public Unreported unreported() {
+        return unreported;
     }
 
+    /** If this throws, it is called again. */
     private void retire(Task task) {
-        if (task.failedItself) {
-            failedStreams.removeIf(stream -> stream.errors.isEmpty());
-            if (failedStreams.size() < MAX_FAILED_STREAMS) {
-                failedStreams.add(requireNonNull(task.stream));
-            }
+        TaskStream stream = requireNonNull(task.stream);
+        if (task.failedItself && !stream.isInternal) {
+            unreported.watch(stream, stream.errors);
         }
         if (task.watcher != null) {
             task.watcher.retired(task);
         }
-        task.retire();
+        if (task.listener != null) {
+            task.listener.accept(task);
+        }
+        // A task that is still referred to must keep neither its stream nor its future reachable.
+        task.stream = null;
+        task.listener = null;
+        try {
+            task.retire();
+        } catch (RuntimeException | Error e) {
+            // Releasing twice would be worse than keeping some memory until the device closes.
+            warn(e);
+        }
         for (Use use : task.uses) {
-            lifetimes.unpin(use.allocation());
+            try {
+                lifetimes.unpin(use.allocation());
+            } catch (RuntimeException | Error e) {
+                warn(e);
+            }
+        }
+    }
+
+    /** For what has no caller to be thrown to. */
+    private static void warn(Throwable thrown) {
+        try {
+            if (!(thrown instanceof OutOfMemoryError)) {
+                System.getLogger("dev.sugarcube")
+                        .log(System.Logger.Level.WARNING, "A device's housekeeping has failed", thrown);
+            }
+        } catch (RuntimeException | Error _) {
+            // The logger may be what has failed.
         }
     }
 
@@ -431,12 +558,11 @@ public final class Scheduler {
         lock.lock();
         try {
             while (!stopped) {
-                if (timeline.needsPolling()) {
-                    timeline.poll();
-                } else if (timeline.isIdle() && !backlog.isEmpty()) {
-                    submitWhenDue();
-                } else {
-                    work.awaitUninterruptibly();
+                try {
+                    pollOrSubmit();
+                } catch (RuntimeException | Error e) {
+                    warn(e);
+                    pause(HEAP_PAUSE_NANOS);
                 }
             }
         } finally {
@@ -445,15 +571,26 @@ public final class Scheduler {
     }
 
     @SuppressWarnings("WaitNotInLoop") // The loop is the poller's.
-    private void submitWhenDue() {
-        long remaining = backlog.startedAt() + MAX_IDLE_NANOS - System.nanoTime();
-        try {
+    private void pollOrSubmit() {
+        if (timeline.needsPolling()) {
+            timeline.poll();
+        } else if (timeline.isIdle() && !backlog.isEmpty()) {
+            long remaining = backlog.startedAt() + MAX_IDLE_NANOS - System.nanoTime();
             if (remaining <= 0) {
                 submit();
             } else {
-                long _ = work.awaitNanos(remaining);
+                pause(remaining);
             }
-        } catch (InterruptedException _) {
+        } else {
+            work.awaitUninterruptibly();
+        }
+    }
+
+    @SuppressWarnings("WaitNotInLoop") // The loop is the poller's.
+    private void pause(long nanos) {
+        try {
+            long _ = work.awaitNanos(nanos);
+        } catch (InterruptedException | OutOfMemoryError _) {
             // Only closing the device ends the poller.
         }
     }
@@ -461,17 +598,10 @@ public final class Scheduler {
     /**
      * Turns away new work, and returns once all earlier work has retired and no thread is using the device.
      *
-     * @param abandon whether the JVM is exiting, so that tasks that have not been submitted fail instead of running
+     * @param exiting whether the reason is that the JVM is exiting
      */
-    public void stop(boolean abandon) {
-        gate.run(() -> {
-            gate.shut(abandon);
-            if (abandon && !backlog.isEmpty()) {
-                Batch dropped = new Batch(backlog.drain());
-                dropped.failure = new SugarcubeException("The work was dropped because the JVM is exiting.");
-                timeline.submit(dropped);
-            }
-        });
+    public void stop(boolean exiting) {
+        gate.run(() -> gate.shut(exiting));
         awaitAll();
         gate.run(() -> {
             gate.awaitEmpty();

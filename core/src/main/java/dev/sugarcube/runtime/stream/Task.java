@@ -29,27 +29,34 @@ public abstract class Task {
 
     boolean failedItself;
 
+    @Nullable
+    Consumer<Task> listener;
+
     protected Task(Work work, Use... uses) {
         this.work = work;
         this.uses = uses;
     }
 
-    /** A task without commands. The action runs under the lock when the task retires. */
-    public static Task marker(String description, Consumer<Task> retired, Use... uses) {
+    /** A task without commands. */
+    public static Task marker(String description, Use... uses) {
         return new Task(Work.NONE, uses) {
             @Override
             protected void encode(List<Command> out, @Nullable Span faultRecords) {}
 
             @Override
-            protected void retire() {
-                retired.accept(this);
-            }
+            protected void retire() {}
 
             @Override
             public String toString() {
                 return description;
             }
         };
+    }
+
+    /** Has an action run under the lock once the outcome is known. If the heap runs out in it, it runs again. */
+    public final Task whenSettled(Consumer<Task> action) {
+        listener = action;
+        return this;
     }
 
     /**

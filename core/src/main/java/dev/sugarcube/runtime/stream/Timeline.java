@@ -5,18 +5,22 @@ import dev.sugarcube.DeviceMemoryException;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Command;
+import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.runtime.events.HostEvent;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.LinkedList;
 import java.util.List;
 import java.util.concurrent.locks.Condition;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The batches in flight, from submission to retirement. One thread at a time waits on the driver: a platform thread
  * that needs a result does so itself, which spares it a hop, and else the poller does. Callers hold the lock.
+ *
+ * <p>A call in which the heap runs out throws, and leaves its work for the next.
  */
 final class Timeline {
     private static final System.Logger LOGGER = System.getLogger("dev.sugarcube");
@@ -32,7 +36,14 @@ final class Timeline {
     private final Condition progress;
     private final Runnable wakePoller;
     private final Runnable polled;
-    private final Deque<Batch> inFlight = new ArrayDeque<>();
+
+    /** Linked, since an {@code ArrayDeque} that cannot grow loses its elements. */
+    @SuppressWarnings("JdkObsolete")
+    private final Deque<Batch> inFlight = new LinkedList<>();
+
+    /** Made while the heap has room. */
+    private final SugarcubeException refusedWithoutHeap = refusal(new OutOfMemoryError("The Java heap is full"));
+
     private int largeBatches;
     private long submittedTicket;
     private long completedTicket;
@@ -58,30 +69,50 @@ final class Timeline {
         this.polled = polled;
     }
 
-    /** Never throws: a failure becomes the outcome of the batch's tasks. */
+    /** A driver's failure becomes the outcome of the batch's tasks. If this throws, they are as they were. */
     void submit(Batch batch) {
-        batch.failure = gate.loss() != null ? gate.loss() : batch.failure;
+        inFlight.add(batch);
+        batch.failure = gate.loss();
+        long before = submittedTicket;
+        boolean hasReachedDriver = false;
         try {
             List<Command> commands = batch.failure == null ? encoder.encode(batch) : List.of();
             if (!commands.isEmpty()) {
                 HostEvent event = observers.events().begin(HostEvent.Kind.SUBMIT);
-                submittedTicket = observers.debugger().frame(() -> backend.submit(commands));
+                LongSupplier send = () -> submittedTicket = backend.submit(commands);
+                hasReachedDriver = true;
+                observers.debugger().frame(send);
                 event.end("", batch.tasks.size());
             }
         } catch (RuntimeException | Error e) {
-            batch.failure = failureOf(e);
-            encoder.withdraw(batch);
+            // With a new ticket the work is on its way, and only an observer has failed.
+            if (submittedTicket == before) {
+                if (e instanceof OutOfMemoryError && !(hasReachedDriver && backend.mayHaveSubmittedSome())) {
+                    inFlight.removeLast();
+                    encoder.forgetOrder();
+                    encoder.recycle(batch, false);
+                    throw e;
+                }
+                batch.failure = failureOf(e);
+                encoder.withdraw(batch);
+            }
         }
         batch.ticket = submittedTicket;
-        inFlight.add(batch);
+        batch.adoptTasks();
         largeBatches += batch.hasLargeTask ? 1 : 0;
-        retireCompleted();
     }
 
     private SugarcubeException failureOf(Throwable thrown) {
-        if (thrown instanceof DeviceLostException) {
-            return gate.lose(String.valueOf(thrown.getMessage()));
+        try {
+            return thrown instanceof DeviceLostException
+                    ? gate.lose(String.valueOf(thrown.getMessage()))
+                    : refusal(thrown);
+        } catch (OutOfMemoryError _) {
+            return refusedWithoutHeap;
         }
+    }
+
+    private static SugarcubeException refusal(Throwable thrown) {
         String message = "The driver refused queued work: " + thrown.getMessage()
                 + "\nFix: write the arrays that it would have written again, and repeat it.";
         return thrown instanceof DeviceMemoryException
@@ -112,16 +143,21 @@ final class Timeline {
     void await(Batch batch) {
         int batches = inFlight.size();
         HostEvent event = batch.retired ? null : observers.events().begin(HostEvent.Kind.WAIT);
-        while (!batch.retired) {
-            // A native wait would pin a virtual thread's carrier.
-            if (needsPolling() && !Thread.currentThread().isVirtual()) {
-                poll();
-            } else {
-                wakePoller.run();
-                progress.awaitUninterruptibly();
+        try {
+            while (!batch.retired) {
+                // A native wait would pin a virtual thread's carrier.
+                if (needsPolling() && !Thread.currentThread().isVirtual()) {
+                    poll();
+                } else {
+                    wakePoller.run();
+                    // The poller cannot get on without heap, and may have it only once this thread is thrown out.
+                    Headroom.requireHeap();
+                    progress.awaitUninterruptibly();
+                }
             }
+        } finally {
+            wakePoller.run();
         }
-        wakePoller.run();
         if (event != null) {
             event.end("", batches);
         }
@@ -136,6 +172,19 @@ final class Timeline {
 
     /** Waits a while for the oldest batch, without the lock, and retires what has completed. */
     void poll() {
+        try {
+            if (!isOldestOver()) {
+                Headroom.requireHeap();
+                waitOnDriver();
+            }
+            retireCompleted();
+        } finally {
+            progress.signalAll();
+        }
+        polled.run();
+    }
+
+    private void waitOnDriver() {
         long ticket = inFlight.getFirst().ticket;
         boolean completed = false;
         Throwable thrown = null;
@@ -143,6 +192,8 @@ final class Timeline {
         gate.lock.unlock();
         try {
             completed = backend.await(ticket, WAIT_SLICE);
+        } catch (OutOfMemoryError e) {
+            throw e;
         } catch (RuntimeException | Error e) {
             thrown = e;
         } finally {
@@ -158,9 +209,6 @@ final class Timeline {
         } else if (++idleSlices % SLICES_BEFORE_PROBE == 0) {
             probe();
         }
-        retireCompleted();
-        progress.signalAll();
-        polled.run();
     }
 
     /** The work may still be running, so nothing retires; a device that cannot be waited for is as good as lost. */
@@ -186,23 +234,25 @@ final class Timeline {
         }
     }
 
-    /** Also called when another call has found the device lost. */
-    void retireCompleted() {
+    private boolean isOldestOver() {
         // The thread inside the driver may be running these very batches, as the cpu driver does.
-        while (!inFlight.isEmpty()
-                && (inFlight.getFirst().ticket <= completedTicket || (gate.loss() != null && !waitingOnDriver))) {
-            Batch batch = inFlight.removeFirst();
-            largeBatches -= batch.hasLargeTask ? 1 : 0;
+        return !inFlight.isEmpty()
+                && (inFlight.getFirst().ticket <= completedTicket || (gate.loss() != null && !waitingOnDriver));
+    }
+
+    /** Also called after a submission, and when another call has found the device lost. */
+    void retireCompleted() {
+        while (isOldestOver()) {
+            Batch batch = inFlight.getFirst();
             batch.failure = gate.loss() != null ? gate.loss() : batch.failure;
-            Outcomes.settle(batch, this::failureOf);
-            if (batch.faults != null) {
-                encoder.recycle(batch.faults);
+            batch.outcomes.settle(this::failureOf);
+            encoder.recycle(batch, batch.failure == null);
+            for (; batch.retiredTasks < batch.tasks.size(); batch.retiredTasks++) {
+                retired.accept(batch.tasks.get(batch.retiredTasks));
             }
-            if (batch.trace != null) {
-                batch.trace.settle(batch.failure == null);
-            }
+            inFlight.removeFirst();
+            largeBatches -= batch.hasLargeTask ? 1 : 0;
             batch.retired = true;
-            batch.tasks.forEach(retired);
             batch.tasks.clear();
             progress.signalAll();
         }

@@ -24,16 +24,23 @@ public final class Transfer extends Task {
         this.retired = retired;
     }
 
-    /** Zeroes an allocation from a multiple of four bytes to its end. */
-    public static Transfer clear(Allocation allocation, long from) {
+    /** Zeroes an allocation. */
+    public static Transfer clear(Allocation allocation) {
+        return clear(Use.overwriting(allocation, 0, allocation.bytes()));
+    }
+
+    /** Writes the zeros that an allocation has had all along, from a multiple of four bytes on. Its marks stay. */
+    static Transfer clearLate(Allocation allocation, long from) {
+        return clear(new Use(allocation, from, allocation.bytes(), false, true, false));
+    }
+
+    private static Transfer clear(Use use) {
+        Allocation allocation = use.allocation();
+        long from = use.start();
         // A block is padded to its alignment, so the last word is this allocation's alone.
         long bytes = Math.ceilDiv(allocation.bytes() - from, Integer.BYTES) * Integer.BYTES;
         return new Transfer(
-                Work.CLEAR,
-                bytes,
-                out -> out.add(new Fill(allocation.span().slice(from, bytes), 0)),
-                _ -> {},
-                Use.overwriting(allocation, from, allocation.bytes()));
+                Work.CLEAR, bytes, out -> out.add(new Fill(allocation.span().slice(from, bytes), 0)), _ -> {}, use);
     }
 
     /** Runs an action whose transfers a profile charges to a kernel. */

@@ -6,6 +6,7 @@ import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Storage;
 import dev.sugarcube.runtime.Allocator;
 import dev.sugarcube.runtime.memory.Block;
+import dev.sugarcube.runtime.stream.Gate;
 import dev.sugarcube.runtime.stream.Scheduler;
 import dev.sugarcube.runtime.stream.Task;
 import dev.sugarcube.runtime.stream.TaskStream;
@@ -27,13 +28,21 @@ final class Download {
     /** A range to read, and the offset in its sink of the range's first byte. */
     record Piece(Use use, Sink sink, long offset) {}
 
+    private final Gate gate;
     private final Allocator allocator;
     private final List<Piece> pieces;
-    private final List<Block> staging = new ArrayList<>();
+    private final List<Block> staging;
 
-    Download(Allocator allocator, List<Piece> pieces) {
+    /** Guarded by the device's lock. */
+    private boolean isInFlight;
+
+    private boolean isReleased;
+
+    Download(Gate gate, Allocator allocator, List<Piece> pieces) {
+        this.gate = gate;
         this.allocator = allocator;
         this.pieces = pieces;
+        this.staging = new ArrayList<>(pieces.size());
     }
 
     /** Cuts a range into pieces that each fit a staging block. */
@@ -47,7 +56,7 @@ final class Download {
     }
 
     /** Queues the task. If this throws, nothing is held. */
-    Task enqueue(Scheduler scheduler, TaskStream stream, Consumer<Task> retired) {
+    Task enqueue(Scheduler scheduler, TaskStream stream, Consumer<Task> settled) {
         try {
             long total = 0;
             for (Piece piece : pieces) {
@@ -56,10 +65,12 @@ final class Download {
                 total += piece.use().bytes();
             }
             Use[] uses = pieces.stream().map(Piece::use).toArray(Use[]::new);
-            Task task = new Transfer(Work.READ, total, this::encode, retired, uses);
+            Task task = new Transfer(Work.READ, total, this::encode, _ -> retire(), uses).whenSettled(settled);
+            isInFlight = true;
             scheduler.enqueue(stream, task);
             return task;
         } catch (RuntimeException | Error e) {
+            isInFlight = false;
             release();
             throw e;
         }
@@ -83,8 +94,20 @@ final class Download {
         }
     }
 
+    private void retire() {
+        isInFlight = false;
+        if (isReleased) {
+            release();
+        }
+    }
+
+    /** Gives the staging memory back, as soon as the device is done with it. */
     void release() {
-        staging.forEach(allocator::release);
-        staging.clear();
+        gate.run(() -> {
+            isReleased = true;
+            while (!isInFlight && !staging.isEmpty()) {
+                staging.removeLast().release();
+            }
+        });
     }
 }

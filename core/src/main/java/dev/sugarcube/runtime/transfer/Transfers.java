@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Moves bytes between the host and a device. A large transfer goes in chunks, so that host and bus work at once. */
@@ -56,8 +57,16 @@ public final class Transfers {
         this.allocator = allocator;
     }
 
-    /** Queues a write. The source has been copied when this returns. */
+    /** Queues a write. The source has been copied when this returns. If it throws, the range is as it was or spoilt. */
     public void write(TaskStream stream, MemorySegment source, Use target) {
+        if (source.byteSize() > CHUNK_BYTES) {
+            scheduler.writeInParts(stream, target, () -> writeChunks(stream, source, target));
+        } else {
+            writeChunks(stream, source, target);
+        }
+    }
+
+    private void writeChunks(TaskStream stream, MemorySegment source, Use target) {
         gate.visit(() -> {
             for (long done = 0; done < source.byteSize(); done += CHUNK_BYTES) {
                 long bytes = Math.min(CHUNK_BYTES, source.byteSize() - done);
@@ -67,7 +76,7 @@ public final class Transfers {
                         source.asSlice(done, bytes),
                         Use.overwriting(target.allocation(), start, start + bytes));
                 if (bytes == CHUNK_BYTES) {
-                    scheduler.flush();
+                    scheduler.hasten();
                 }
             }
         });
@@ -78,9 +87,9 @@ public final class Transfers {
         Block staging = allocator.takeHost(Storage.Kind.UPLOAD, bytes);
         Span from = staging.span().slice(0, bytes);
         Consumer<Task> release = task -> {
-            staging.release();
             writes.remove(task);
             stagedBytes -= bytes;
+            staging.release();
         };
         Task task = new Transfer(Work.WRITE, bytes, out -> out.add(new Copy(from, target.span())), release, target);
         gate.run(() -> stagedBytes += bytes);
@@ -91,9 +100,13 @@ public final class Transfers {
             gate.run(() -> release.accept(task));
             throw e;
         }
-        Task due = gate.<@Nullable Task>call(() -> track(task));
-        if (due != null) {
-            scheduler.await(due);
+        try {
+            Task due = gate.<@Nullable Task>call(() -> track(task));
+            if (due != null) {
+                scheduler.await(due);
+            }
+        } catch (OutOfMemoryError _) {
+            // The write is queued, so it must not throw. The next one waits instead.
         }
     }
 
@@ -133,7 +146,7 @@ public final class Transfers {
         try {
             while (pieces.hasNext() || !inFlight.isEmpty()) {
                 while (pieces.hasNext() && inFlight.size() < CHUNKS_IN_FLIGHT) {
-                    Download download = new Download(allocator, List.of(pieces.next()));
+                    Download download = new Download(gate, allocator, List.of(pieces.next()));
                     inFlight.add(new Chunk(download, download.enqueue(scheduler, stream, _ -> {})));
                     if (pieces.hasNext() || inFlight.size() > 1) {
                         scheduler.flush();
@@ -150,11 +163,11 @@ public final class Transfers {
             }
             return null;
         } finally {
-            for (Chunk chunk : inFlight) {
-                scheduler.await(chunk.task());
-                chunk.download().release();
+            try {
+                inFlight.forEach(chunk -> chunk.download().release());
+            } finally {
+                gate.leave();
             }
-            gate.leave();
         }
     }
 
@@ -165,36 +178,29 @@ public final class Transfers {
         for (int i = 0; i < sources.size(); i++) {
             pieces.addAll(Download.cut(sources.get(i), into(targets.get(i))));
         }
-        Download download = new Download(allocator, pieces);
-        Promise<T> future = new Promise<>();
+        Download download = new Download(gate, allocator, pieces);
+        Supplier<T> delivery = () -> {
+            download.deliver(scheduler);
+            return result;
+        };
+        Promise<T> future = new Promise<>(delivery, () -> leave(download));
         gate.enter();
         try {
-            download.enqueue(scheduler, stream, task -> {
-                if (future.claim()) {
-                    SugarcubeException errors = scheduler.takeErrors(stream, task.outcome());
-                    future.fulfil(() -> finish(download, errors, result));
-                } else {
-                    download.release();
-                    gate.leave();
-                }
-            });
+            download.enqueue(scheduler, stream, task -> future.settle(scheduler, stream, task::outcome));
         } catch (RuntimeException | Error e) {
             gate.leave();
             throw e;
         }
-        scheduler.flush();
+        scheduler.hasten();
         return future;
     }
 
-    private <T> T finish(Download download, @Nullable SugarcubeException errors, T result) {
+    private void leave(Download download) {
         try {
-            if (errors != null) {
-                throw errors;
-            }
-            download.deliver(scheduler);
-            return result;
-        } finally {
             download.release();
+        } catch (OutOfMemoryError _) {
+            // The staging memory goes with the device.
+        } finally {
             gate.leave();
         }
     }

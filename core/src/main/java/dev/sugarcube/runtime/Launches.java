@@ -1,7 +1,6 @@
 package dev.sugarcube.runtime;
 
 import dev.sugarcube.DeviceLostException;
-import dev.sugarcube.Kernel1D;
 import dev.sugarcube.config.Config;
 import dev.sugarcube.config.Key;
 import dev.sugarcube.config.Log;
@@ -44,6 +43,8 @@ public final class Launches {
     private final boolean traces;
     private final @Nullable Map<String, LongAdder> launchesByName;
     private final ReentrantLock probing = new ReentrantLock();
+    private final SubgroupProbe subgroups =
+            new SubgroupProbe((probe, shape) -> launchProbe(probe, shape, new Extent(shape.groupSize(), 1, 1, 1)));
     private @Nullable Arithmetic arithmetic;
 
     Launches(
@@ -123,6 +124,9 @@ public final class Launches {
         }
         Executable executable = executables.find(variant);
         if (executable == null) {
+            if (compiler.assumesSubgroups(variant)) {
+                subgroups.require(variant.kernel());
+            }
             executable = compile(variant, this::arithmetic);
         }
         // A dry run still tunes.
@@ -199,7 +203,8 @@ public final class Launches {
         probing.lock();
         try {
             if (arithmetic == null) {
-                arithmetic = ArithmeticProbe.measure(features, this::launchProbe);
+                arithmetic = ArithmeticProbe.measure(
+                        features, (probe, items) -> launchProbe(probe, Shape.LINE, Extent.of(items, 1)));
             }
             return arithmetic;
         } finally {
@@ -207,8 +212,8 @@ public final class Launches {
         }
     }
 
-    private void launchProbe(Kernel1D probe, int items) {
-        Programs.Bound<Specializer> bound = bind(programs, probe, Shape.LINE, Extent.of(items, 1));
+    private void launchProbe(Object probe, Shape shape, Extent extent) {
+        Programs.Bound<Specializer> bound = bind(programs, probe, shape, extent);
         Variant variant = bound.program().select(bound.arguments().scalars(), true);
         new Launch(runtime, TaskStream.internal(), variant, bound.arguments(), null, false)
                 .run(compile(variant, () -> Arithmetic.EXACT), null);

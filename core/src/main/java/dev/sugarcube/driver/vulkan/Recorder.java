@@ -87,9 +87,10 @@ final class Recorder implements AutoCloseable {
                 case Barrier _ -> barriers.barrier();
                 case Copy(var from, var to) -> {
                     barriers.before(buffer, Barriers.Stage.TRANSFER);
-                    region.srcOffset(from.offset()).dstOffset(to.offset()).size(from.bytes());
-                    vkCmdCopyBuffer(
-                            buffer, from.storage().handle(), to.storage().handle(), region);
+                    // On Macs with Intel's processors, MoltenVK gives one item all of a copy that is not whole words.
+                    long words = from.bytes() / Integer.BYTES * Integer.BYTES;
+                    copy(buffer, from, to, 0, words);
+                    copy(buffer, from, to, words, from.bytes());
                     downloads |= ((VulkanStorage) to.storage()).isMapped();
                 }
                 case Fill(var span, var word) -> {
@@ -122,6 +123,15 @@ final class Recorder implements AutoCloseable {
     /** Takes back the last recording, which will not run. */
     void discard() {
         barriers.forget();
+    }
+
+    private void copy(VkCommandBuffer buffer, Span from, Span to, long start, long end) {
+        if (start < end) {
+            region.srcOffset(from.offset() + start)
+                    .dstOffset(to.offset() + start)
+                    .size(end - start);
+            vkCmdCopyBuffer(buffer, from.storage().handle(), to.storage().handle(), region);
+        }
     }
 
     private void dispatch(VkCommandBuffer buffer, Dispatch dispatch, @Nullable Span spill) {

@@ -18,6 +18,7 @@ import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Printer;
 import dev.sugarcube.lower.Arithmetic;
 import dev.sugarcube.lower.GroupLowering;
+import dev.sugarcube.lower.LowerExchanges;
 import dev.sugarcube.runtime.stream.Gate;
 import java.nio.charset.StandardCharsets;
 import java.util.Collections;
@@ -52,6 +53,11 @@ public final class Compiler {
         this.dump = config.get(Key.DUMP)
                 .map(folder -> new Dump(folder, config.get(Key.DUMP_FILES), backend.target()))
                 .orElse(null);
+    }
+
+    /** Whether a variant's code counts on something of the device's subgroups that nothing promises. */
+    public boolean assumesSubgroups(Variant variant) {
+        return !adapter.promisesSubgroups() && LowerExchanges.needsLanes(variant.kernel());
     }
 
     /** Compiles a variant. The device's arithmetic is asked for only if the code depends on it. */

@@ -1,5 +1,6 @@
 package dev.sugarcube.frontend;
 
+import dev.sugarcube.frontend.Operand.Captured;
 import dev.sugarcube.frontend.Operand.Primitive;
 import dev.sugarcube.frontend.Operand.Ref;
 import dev.sugarcube.ir.BinaryOp;
@@ -25,7 +26,30 @@ final class Boxes {
             Float.class,
             Double.class);
 
+    /** An option of the JVM's raises this. */
+    private static final int LARGEST_SHARED_INT = largestSharedInt();
+
     private Boxes() {}
+
+    @SuppressWarnings({"BoxedPrimitiveEquality", "IdentityBinaryExpression", "ReferenceEquality"})
+    private static int largestSharedInt() {
+        int largest = Byte.MAX_VALUE;
+        while (Integer.valueOf(largest + 1) == Integer.valueOf(largest + 1)) {
+            largest++;
+        }
+        return largest;
+    }
+
+    /** What {@code valueOf} gives for the value of a box of an integer. */
+    static Object boxAgain(Object box) {
+        return switch (box) {
+            case Byte number -> Byte.valueOf(number.byteValue());
+            case Short number -> Short.valueOf(number.shortValue());
+            case Character letter -> Character.valueOf(letter.charValue());
+            case Integer number -> Integer.valueOf(number.intValue());
+            default -> Long.valueOf(((Long) box).longValue());
+        };
+    }
 
     static boolean isBox(Class<?> type) {
         return BOXES.contains(type);
@@ -67,7 +91,16 @@ final class Boxes {
         if (value.type().isFloat()) {
             return Constant.FALSE;
         }
-        Value small = ir.compare(Relation.UNSIGNED_LESS, ir.plus(value, 128), new Constant(value.type(), 256));
-        return ir.binary(BinaryOp.AND, small, ir.compare(Relation.EQUAL, value, valueOf(evaluation, state, second)));
+        int count = 129 + (first.type() == Integer.class ? LARGEST_SHARED_INT : Byte.MAX_VALUE);
+        Value small = ir.compare(Relation.UNSIGNED_LESS, ir.plus(value, 128), new Constant(value.type(), count));
+        Value same =
+                ir.binary(BinaryOp.AND, small, ir.compare(Relation.EQUAL, value, valueOf(evaluation, state, second)));
+        // The host may have made its box with new.
+        return (first instanceof Captured ? first : second) instanceof Captured captured
+                ? ir.binary(
+                        BinaryOp.AND,
+                        same,
+                        ir.compare(Relation.NOT_EQUAL, evaluation.captures.isShared(captured), Constant.of(0)))
+                : same;
     }
 }

@@ -25,6 +25,9 @@ sealed interface CapturePath {
     /** An array of what a list holds. */
     record Elements(CapturePath owner) implements CapturePath {}
 
+    /** The box that {@code valueOf} gives for the value of another. */
+    record Boxed(CapturePath owner) implements CapturePath {}
+
     /** One of the {@link JdkFields}. */
     record Unwrapped(CapturePath owner, Field field) implements CapturePath {}
 
@@ -45,6 +48,7 @@ sealed interface CapturePath {
                     case OfField(var owner, var field) -> describe(owner, field, variables);
                     case OfArray(var owner, var index) -> owner.describe(variables) + "[" + index + "]";
                     case Unwrapped(var owner, var _) -> owner.describe(variables);
+                    case Boxed(var owner) -> "valueOf(" + owner.describe(variables) + ")";
                     case Elements(var owner) -> owner.describe(variables);
                     case Length(var owner, var depth) -> owner.describe(variables) + "[0]".repeat(depth) + ".length";
                     case Same(var first, var second) -> first.describe(variables) + " == " + second.describe(variables);

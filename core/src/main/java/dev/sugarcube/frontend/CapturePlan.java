@@ -47,6 +47,9 @@ public final class CapturePlan {
             if (path instanceof CapturePath.Elements) {
                 return ((List<?>) requireNonNull(from)).toArray();
             }
+            if (path instanceof CapturePath.Boxed) {
+                return Boxes.boxAgain(requireNonNull(from));
+            }
             return ((CapturePath.Named) path).object();
         }
 

@@ -78,8 +78,9 @@ final class Captures {
     }
 
     Operand readStatic(Field field) {
-        Object constant =
-                field.isEnumConstant() && field.trySetAccessible() ? CapturePlan.readObject(field, null) : null;
+        Object constant = field.isEnumConstant() && field.trySetAccessible()
+                ? CapturePlan.readObject(field, null)
+                : JdkFields.comparatorIn(field);
         if (constant != null) {
             return named(constant);
         }
@@ -198,6 +199,13 @@ final class Captures {
         return isFixed(first.path()) && isFixed(second.path())
                 ? Constant.of(first.equals(second) ? 1 : 0)
                 : number(new CapturePath.Same(first.path(), second.path()), Element.BOOLEAN, second.path());
+    }
+
+    /** One if a box is the one that {@code valueOf} gives for its value, else zero. */
+    Value isShared(Captured box) {
+        CapturePath shared = new CapturePath.Boxed(box.path());
+        object(shared, false);
+        return number(new CapturePath.Same(box.path(), shared), Element.BOOLEAN, shared);
     }
 
     /** Starts the evaluation again with the scalars as constants; returns only if there are none. */

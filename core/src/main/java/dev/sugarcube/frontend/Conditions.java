@@ -1,19 +1,12 @@
 package dev.sugarcube.frontend;
 
-import dev.sugarcube.frontend.Operand.Captured;
-import dev.sugarcube.frontend.Operand.Instance;
 import dev.sugarcube.frontend.Operand.Null;
 import dev.sugarcube.frontend.Operand.Primitive;
-import dev.sugarcube.frontend.Operand.Ref;
-import dev.sugarcube.ir.BinaryOp;
 import dev.sugarcube.ir.Builder;
 import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Relation;
 import dev.sugarcube.ir.Value;
 import java.lang.classfile.Opcode;
-import java.lang.reflect.Field;
-import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The tests of conditional branches. */
@@ -41,53 +34,13 @@ final class Conditions {
         Operand left = state.pop();
         if (!(left instanceof Primitive(var a) && right instanceof Primitive(var b))) {
             Value same = evaluation.ask(
-                    left, first -> evaluation.ask(right, second -> same(evaluation, state, first, second)));
+                    left, first -> evaluation.ask(right, second -> Identity.same(evaluation, state, first, second)));
             return relation == Relation.EQUAL ? same : ir.not(same);
         }
         boolean takenIfUnordered = comparison != null && relation.holds(Operators.resultIfUnordered(comparison), 0);
         return a.type().isFloat() && takenIfUnordered
                 ? ir.not(ir.compare(relation.negated(), a, b))
                 : ir.compare(relation, a, b);
-    }
-
-    static Value same(Evaluation evaluation, State state, Ref first, Ref second) {
-        if (first.type() != second.type()) {
-            return Constant.FALSE;
-        }
-        evaluation.copies.compared(first.type());
-        if (first.equals(second)) {
-            return Constant.TRUE;
-        }
-        if (first instanceof Captured a && second instanceof Captured b) {
-            return Enum.class.isAssignableFrom(a.type())
-                    ? evaluation.ir.compare(Relation.EQUAL, ordinal(evaluation, a), ordinal(evaluation, b))
-                    : evaluation.ir.compare(Relation.NOT_EQUAL, evaluation.captures.same(a, b), Constant.of(0));
-        }
-        if (first.type() == String.class) {
-            throw Refusal.string();
-        }
-        if (Stream.of(first, second)
-                .anyMatch(ref -> ref instanceof Instance row && row.shape() instanceof MatrixRows.Row)) {
-            throw new Refusal(
-                    "A kernel cannot compare the rows of an array of arrays with ==", "compare their indices.");
-        }
-        if (JdkCalls.isOptional(first.type())) {
-            return evaluation.ir.binary(
-                    BinaryOp.AND, isEmpty(evaluation, state, first), isEmpty(evaluation, state, second));
-        }
-        return Boxes.isBox(first.type()) ? Boxes.areShared(evaluation, state, first, second) : Constant.FALSE;
-    }
-
-    /** The JDK has one empty optional of each class, where a kernel makes a new one each time. */
-    private static Value isEmpty(Evaluation evaluation, State state, Ref optional) {
-        Field present = Linker.field(optional.type(), optional.type() == Optional.class ? "value" : "isPresent");
-        // A null's selector is zero, like false.
-        Value content = Evaluation.valueOrSelector(Fields.read(evaluation, state, optional, present));
-        return evaluation.ir.compare(Relation.EQUAL, content, Constant.of(0));
-    }
-
-    private static Value ordinal(Evaluation evaluation, Captured constant) {
-        return ((Primitive) evaluation.captures.read(constant, Linker.field(Enum.class, "ordinal"))).value();
     }
 
     private static Relation relation(Opcode branch) {

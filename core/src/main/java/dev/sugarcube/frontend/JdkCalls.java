@@ -9,7 +9,6 @@ import dev.sugarcube.ir.Value;
 import java.lang.constant.ConstantDescs;
 import java.lang.reflect.Field;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
@@ -41,12 +40,15 @@ final class JdkCalls {
             case "values" -> owner.isEnum() && arity == 0 ? JdkCalls::constantsOf : null;
             case "arraycopy" -> owner == System.class ? JdkCalls::arraycopy : null;
             case "arrayLike" -> owner == JdkSubstitutes.class ? JdkCalls::arrayLike : null;
-            case "copyOf", "copyOfRange" -> owner == Arrays.class && takesNoClass ? JdkCalls::substitute : null;
+            case "copyOf", "copyOfRange" ->
+                owner == List.class
+                        ? Lists::copyOf
+                        : owner == Arrays.class && takesNoClass ? JdkCalls::substitute : null;
             case "checkIndex" -> owner == Objects.class && takesNoClass ? JdkCalls::substitute : null;
             case "of" -> owner == List.class ? Lists::of : null;
             case "compareTo" -> owner == Enum.class ? JdkCalls::compareEnums : null;
             case "hashCode" -> owner == Enum.class ? JdkCalls::hashOfEnum : null;
-            case "naturalOrder", "reverseOrder", "reversed" -> owner == Comparator.class ? JdkCalls::substitute : null;
+            case "reversed" -> owner == List.class ? Lists::reversed : null;
             case "divideUnsigned", "remainderUnsigned" -> Boxes.isBox(owner) ? JdkCalls::divideUnsigned : null;
             case "bitCount", "reverse" -> owner == Long.class ? JdkCalls::substitute : null;
             default -> StaticConstants.isSwitchTable(method) ? JdkCalls::switchTable : null;
@@ -113,8 +115,13 @@ final class JdkCalls {
     private static @Nullable State classOf(
             Evaluation evaluation, State state, JavaMethod method, List<Operand> arguments) {
         return evaluation.dereference(state, arguments.getFirst(), (path, object) -> {
-            if (object.type().isInterface()) {
-                throw new Refusal("A kernel cannot ask for the class of a lambda", "use instanceof.");
+            if (object.type().isInterface() || Lists.isStandIn(object)) {
+                throw new Refusal(
+                        "A kernel cannot ask for the class of "
+                                + (Lists.isStandIn(object)
+                                        ? "a list from List.of, or of a list's iterator"
+                                        : "a lambda"),
+                        "use instanceof.");
             }
             path.push(evaluation.captures.named(object.type()));
             return path;

@@ -1,13 +1,15 @@
 package dev.sugarcube.frontend;
 
 import java.lang.reflect.Field;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** The private fields of boxes, enums and optionals, whose contents the JDK gives out only by a method. */
+/** The private fields of boxes, enums, optionals and comparators, whose contents the JDK gives out only by a method. */
 final class JdkFields {
     private JdkFields() {}
 
@@ -16,6 +18,17 @@ final class JdkFields {
         return Boxes.isBox(declaring)
                 || JdkCalls.isOptional(declaring)
                 || (declaring == Enum.class && !field.getName().equals("name"));
+    }
+
+    /** What a static field holds, if it is one of the JDK's two comparators of natural order. */
+    static @Nullable Object comparatorIn(Field field) {
+        if (field.getDeclaringClass() == Comparator.naturalOrder().getClass() && field.isEnumConstant()) {
+            return Comparator.naturalOrder();
+        }
+        return field.getDeclaringClass() == Collections.reverseOrder().getClass()
+                        && field.getType() == field.getDeclaringClass()
+                ? Collections.reverseOrder()
+                : null;
     }
 
     /** Numbers come boxed. */

@@ -1,7 +1,5 @@
 package dev.sugarcube.frontend;
 
-import java.util.Comparator;
-
 /**
  * What kernels run in place of JDK methods that need the JVM. These are only ever read as bytecode. The evaluation takes
  * an array's type from the array, so what is written for {@code Object[]} serves for every type of element.
@@ -63,18 +61,6 @@ final class JdkSubstitutes {
     @SuppressWarnings("EnumOrdinal") // That is the order of enum constants.
     static int compareTo(Enum<?> first, Enum<?> second) {
         return first.ordinal() - second.ordinal();
-    }
-
-    static <T extends Comparable<T>> Comparator<T> naturalOrder() {
-        return Comparable::compareTo;
-    }
-
-    static <T extends Comparable<T>> Comparator<T> reverseOrder() {
-        return (first, second) -> second.compareTo(first);
-    }
-
-    static <T> Comparator<T> reversed(Comparator<T> order) {
-        return (first, second) -> order.compare(second, first);
     }
 
     /** GPUs have this and the next for 32 bits. */

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param kind one of {@link MethodHandleInfo}'s reference kinds
  * @param parameters the types that its arguments are cast to, which may be narrower than those of either method
  * @param markers the further interfaces that a cast gives it; those of a captured lambda are in its class instead
+ * @param site where the kernel makes it, if it captures nothing: the JVM has one such object for each site
  */
 record Lambda(
         int kind,
@@ -27,7 +28,10 @@ record Lambda(
         String descriptor,
         int captured,
         List<Class<?>> parameters,
-        List<Class<?>> markers) {
+        List<Class<?>> markers,
+        @Nullable Site site) {
+    record Site(Class<?> from, InvokeDynamicInstruction instruction) {}
+
     /** Asks a lambda that the JVM made, or returns null if it is not serializable and so cannot tell. */
     static @Nullable Lambda ofSerializable(Object lambda) {
         Class<?> type = lambda.getClass();
@@ -40,7 +44,8 @@ record Lambda(
                         form.getImplMethodSignature(),
                         form.getCapturedArgCount(),
                         parametersOf(MethodTypeDesc.ofDescriptor(form.getInstantiatedMethodType()), type),
-                        List.of());
+                        List.of(),
+                        null);
             }
         } catch (ReflectiveOperationException _) {
             // It has no such method.
@@ -59,7 +64,8 @@ record Lambda(
                 target.lookupDescriptor(),
                 site.typeSymbol().parameterCount(),
                 parametersOf((MethodTypeDesc) site.bootstrapArgs().get(2), from),
-                markersOf(site, from));
+                markersOf(site, from),
+                site.typeSymbol().parameterCount() == 0 ? new Site(from, site) : null);
     }
 
     private static List<Class<?>> parametersOf(MethodTypeDesc method, Class<?> from) {
@@ -85,8 +91,9 @@ record Lambda(
         return markers;
     }
 
-    Lambda withoutMarkers() {
-        return new Lambda(kind, owner, name, descriptor, captured, parameters, List.of());
+    /** As much as a lambda of the host can tell of itself. */
+    Lambda withoutOrigin() {
+        return new Lambda(kind, owner, name, descriptor, captured, parameters, List.of(), null);
     }
 
     JavaMethod method() {

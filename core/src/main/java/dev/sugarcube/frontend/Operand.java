@@ -29,6 +29,7 @@ sealed interface Operand {
 
         /** What {@code instanceof} says. */
         default boolean isInstanceOf(Class<?> tested) {
+            Lists.refuseTypeTest(this, tested);
             return !(this instanceof Null)
                     && (tested.isAssignableFrom(type()) || markers().stream().anyMatch(tested::isAssignableFrom));
         }

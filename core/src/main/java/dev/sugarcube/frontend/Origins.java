@@ -322,7 +322,7 @@ final class Origins {
         return Lambda.of(
                         (InvokeDynamicInstruction) site.instruction(),
                         site.method().owner())
-                .withoutMarkers();
+                .withoutOrigin();
     }
 
     private static boolean assigns(Point point, Field field) {

@@ -96,7 +96,7 @@ final class PatternSwitches {
         Class<?> type = ((Enum<?>) evaluation.captures.objectOf((Captured) object)).getDeclaringClass();
         return Arrays.stream(type.getEnumConstants())
                 .filter(constant -> ((Enum<?>) constant).name().equals(name))
-                .map(constant -> Conditions.same(evaluation, state, object, evaluation.captures.named(constant)))
+                .map(constant -> Identity.same(evaluation, state, object, evaluation.captures.named(constant)))
                 .findFirst()
                 .orElse(Constant.FALSE);
     }

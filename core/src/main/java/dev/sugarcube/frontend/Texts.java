@@ -7,7 +7,9 @@ import dev.sugarcube.frontend.Operand.Instance;
 import dev.sugarcube.frontend.Operand.Null;
 import dev.sugarcube.frontend.Operand.Primitive;
 import dev.sugarcube.frontend.Operand.Ref;
+import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Element;
+import dev.sugarcube.ir.Relation;
 import dev.sugarcube.ir.Value;
 import java.lang.classfile.TypeKind;
 import java.lang.classfile.instruction.InvokeDynamicInstruction;
@@ -29,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 final class Texts {
     private static final char ARGUMENT_TAG = 1;
     private static final char CONSTANT_TAG = 2;
+    private static final ClassDesc CHAR_SEQUENCE = ClassDesc.of("java.lang.CharSequence");
 
     /** Each way in which a text can turn out is a branch of its own. */
     private static final int MAX_ALTERNATIVES = 32;
@@ -89,6 +92,11 @@ final class Texts {
     }
 
     static @Nullable State call(Evaluation evaluation, State state, JavaMethod method, List<Operand> arguments) {
+        if (formats(method) && !evaluation.throwing && isPlainObjectOnly(arguments.getFirst())) {
+            // Even a null from toString is passed on.
+            return evaluation.dereference(
+                    state, arguments.getFirst(), (path, ref) -> callToString(evaluation, path, ref));
+        }
         if (formats(method)) {
             return pushJoined(
                     evaluation,
@@ -104,15 +112,43 @@ final class Texts {
         }
         Piece last =
                 arity == 0 ? null : new Piece(arguments.getLast(), method.type().parameterType(0));
+        if (last != null && last.type().equals(CHAR_SEQUENCE)) {
+            refuseOtherCharSequences(last.operand());
+        }
         if (method.name().equals(ConstantDescs.INIT_NAME)) {
-            return assign(
-                    evaluation, state, builder, last == null || last.type().isPrimitive() ? List.of() : List.of(last));
+            return construct(evaluation, state, builder, last);
         }
         if (!method.name().equals("append") || last == null) {
             throw Refusal.string();
         }
         state.push(builder);
         return assign(evaluation, state, builder, List.of(new Piece(builder), last));
+    }
+
+    /** A builder asks a sequence for its chars, which need not be those of its {@code toString}. */
+    private static void refuseOtherCharSequences(Operand sequence) {
+        for (Ref ref : sequence.options()) {
+            if (!(ref instanceof Null) && !isText(ref.type())) {
+                throw new Refusal(
+                        "A kernel cannot give a StringBuilder a " + ref.type().getSimpleName() + " as a CharSequence",
+                        "pass its toString().");
+            }
+        }
+    }
+
+    private static @Nullable State construct(
+            Evaluation evaluation, State state, Instance builder, @Nullable Piece argument) {
+        if (argument == null) {
+            return assign(evaluation, state, builder, List.of());
+        }
+        if (argument.operand() instanceof Primitive(var capacity)) {
+            Value isNegative = evaluation.ir.compare(Relation.LESS, capacity, Constant.of(0));
+            return evaluation.failWhen(isNegative, "A StringBuilder's capacity is negative", "leave the capacity out.")
+                    ? assign(evaluation, state, builder, List.of())
+                    : null;
+        }
+        Operand text = evaluation.requireNonNull(state, argument.operand());
+        return text == null ? null : assign(evaluation, state, builder, List.of(new Piece(text, argument.type())));
     }
 
     /** Sets the text of a builder or an exception. */
@@ -192,6 +228,10 @@ final class Texts {
         return ref instanceof Instance && !isText(ref.type()) && !Boxes.isBox(ref.type());
     }
 
+    private static boolean isPlainObjectOnly(Operand operand) {
+        return !operand.options().isEmpty() && operand.options().stream().allMatch(Texts::isPlainObject);
+    }
+
     /** No kernel is refused for the sake of an exception's message, so no toString is compiled for one. */
     private static @Nullable State callToString(Evaluation evaluation, State state, Ref ref) {
         if (!isPlainObject(ref) || evaluation.throwing) {
@@ -240,7 +280,8 @@ final class Texts {
     private static Text show(Evaluation evaluation, State state, Operand operand, ClassDesc type) {
         Text text = switch (operand) {
             case Primitive _ -> new Text(Template.gap(Operators.element(TypeKind.from(type))), List.of(operand));
-            case Null _ -> Text.of("null");
+            // As a char[], it makes some methods throw.
+            case Null _ -> type.equals(ConstantDescs.CD_char.arrayType()) ? null : Text.of("null");
             case Ref box
             when Boxes.isBox(box.type()) ->
                 new Text(
@@ -259,7 +300,7 @@ final class Texts {
             return text != null ? text : Text.of("?");
         }
         throw operand instanceof Ref ref
-                ? unprintable(ref.type().getSimpleName())
+                ? unprintable(ref instanceof Null ? "char[]" : ref.type().getSimpleName())
                 : new Refusal(
                         "A kernel cannot build a String in a loop, or in over " + MAX_ALTERNATIVES + " different ways",
                         "print each part by itself, with System.out.print.");

@@ -1,5 +1,6 @@
 package dev.sugarcube;
 
+import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.runtime.stream.TaskStream;
 import dev.sugarcube.runtime.tune.Contest;
 import java.time.Duration;
@@ -25,12 +26,14 @@ public final class Tuner<C> {
     private final String name;
     private final List<C> candidates;
     private final List<Long> sizes;
+    private final List<Long> exactSizes;
     private final Duration goodEnough;
 
-    private Tuner(String name, List<C> candidates, List<Long> sizes, Duration goodEnough) {
+    private Tuner(String name, List<C> candidates, List<Long> sizes, List<Long> exactSizes, Duration goodEnough) {
         this.name = name;
         this.candidates = candidates;
         this.sizes = sizes;
+        this.exactSizes = exactSizes;
         this.goodEnough = goodEnough;
     }
 
@@ -42,19 +45,21 @@ public final class Tuner<C> {
         if (candidates.isEmpty()) {
             throw new IllegalArgumentException("The tuner " + name + " needs at least one candidate");
         }
-        return new Tuner<>(Objects.requireNonNull(name), List.copyOf(candidates), List.of(), Duration.ZERO);
+        return new Tuner<>(Objects.requireNonNull(name), List.copyOf(candidates), List.of(), List.of(), Duration.ZERO);
     }
 
     /** This choice for work of these sizes. Sizes that round up to the same powers of two share a winner. */
     public Tuner<C> forSizes(long... sizes) {
-        List<Long> rounded = new ArrayList<>();
+        List<Long> rounded = new ArrayList<>(sizes.length);
+        List<Long> exact = new ArrayList<>(sizes.length);
         for (long size : sizes) {
             if (size < 0 || size > 1L << 62) {
                 throw new IllegalArgumentException("The tuner " + name + " takes sizes from 0 to 2^62, not " + size);
             }
             rounded.add(size <= 1 ? size : Long.highestOneBit(size - 1) << 1);
+            exact.add(size);
         }
-        return new Tuner<>(name, candidates, rounded, goodEnough);
+        return new Tuner<>(name, candidates, rounded, exact, goodEnough);
     }
 
     /** This choice, settled by the first candidate that twice takes less than the time. */
@@ -62,13 +67,14 @@ public final class Tuner<C> {
         if (time.isNegative()) {
             throw new IllegalArgumentException("The tuner " + name + " cannot have the negative target " + time);
         }
-        return new Tuner<>(name, candidates, sizes, time);
+        return new Tuner<>(name, candidates, sizes, exactSizes, time);
     }
 
     /**
-     * Calls the action with the winner, and returns the winner.
+     * Calls the action with the winner, and returns the winner. If that throws, is refused or faults at these sizes, its
+     * work is dropped and the next best takes its place.
      *
-     * <p>If none is known, this first calls the action a few times with each candidate, and waits while the device times
+     * <p>If no winner is known, this first calls the action a few times with each candidate, and waits while the device times
      * them. In those calls the calling thread's work on the device is {@linkplain DeviceStream#capture captured}, and
      * writes to scratch copies of its arrays. The arrays that it makes end with the call, and what else it does is
      * really done each time.
@@ -78,14 +84,14 @@ public final class Tuner<C> {
      */
     public C run(Launcher on, Consumer<? super C> action) {
         Objects.requireNonNull(action);
+        Headroom.require();
         TaskStream stream = on.target();
-        C winner = candidates.getFirst();
-        if (candidates.size() > 1) {
-            IntConsumer byIndex = index -> action.accept(candidates.get(index));
-            Contest contest = new Contest(name, sizes, candidates, goodEnough, action.getClass(), byIndex);
-            winner = candidates.get(on.runtime.autotuner().choose(stream, contest));
+        if (candidates.size() == 1) {
+            action.accept(candidates.getFirst());
+            return candidates.getFirst();
         }
-        action.accept(winner);
-        return winner;
+        IntConsumer byIndex = index -> action.accept(candidates.get(index));
+        Contest contest = new Contest(name, sizes, exactSizes, candidates, goodEnough, action.getClass(), byIndex);
+        return candidates.get(on.runtime.autotuner().run(stream, contest));
     }
 }

@@ -8,6 +8,7 @@ import dev.sugarcube.KernelCompileException;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.analysis.Effect;
 import dev.sugarcube.frontend.Operand.Primitive;
+import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.ir.Builder;
 import dev.sugarcube.ir.Coordinate;
 import dev.sugarcube.ir.Diagnostic;
@@ -170,8 +171,13 @@ public final class Programs<T> {
         }
     }
 
-    /** The refusal of a kernel that the compiler's recursion cannot follow on the calling thread's stack. */
+    /**
+     * The refusal of a kernel that the compiler's recursion cannot follow on the calling thread's stack.
+     *
+     * @throws StackOverflowError if the caller has left so little that the kernel is not to blame
+     */
     public static KernelCompileException tooDeep(Site site) {
+        Headroom.requireAmpleStack();
         return new Diagnostic(
                         "The kernel's calls, branches or recursion nest too deeply to compile",
                         site,

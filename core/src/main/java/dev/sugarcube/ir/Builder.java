@@ -1,5 +1,6 @@
 package dev.sugarcube.ir;
 
+import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.ir.Expr.Atomic;
 import dev.sugarcube.ir.Expr.Binary;
 import dev.sugarcube.ir.Expr.Bitcast;
@@ -53,6 +54,9 @@ public final class Builder {
 
     /** Builds a region, nested in the current one, and returns it without appending it. */
     public List<Stmt> region(Runnable body) {
+        // A kernel that nests too deeply overflows here, and not in the initialiser of a class that is first used
+        // there.
+        Headroom.requireStack();
         List<Stmt> outer = region;
         boolean outerReachable = reachable;
         int scope = available.size();

@@ -53,8 +53,11 @@ public final class Allocator {
         if (!isPersistent && gate.call(() -> pools.lacksPageSizeFor(bytes))) {
             relocate(false);
         }
-        return take(
-                bytes, pressed -> Allocation.in(pools.takeArray(element, bytes, isPersistent, pressed), bytes, zeroed));
+        return take(bytes, pressed -> in(pools.takeArray(element, bytes, isPersistent, pressed), bytes, zeroed));
+    }
+
+    private Allocation in(Block block, long bytes, boolean zeroed) {
+        return scheduler.drafts().made(Allocation.in(block, bytes, zeroed));
     }
 
     /** Staging or pinned memory. */
@@ -65,7 +68,7 @@ public final class Allocator {
 
     Allocation allocateCounts() {
         int bytes = 3 * Integer.BYTES;
-        return take(bytes, _ -> Allocation.in(pools.takeCounts(), bytes, false));
+        return take(bytes, _ -> in(pools.takeCounts(), bytes, false));
     }
 
     public void release(Block block) {

@@ -1,5 +1,8 @@
 package dev.sugarcube.kernels;
 
+import dev.sugarcube.Tuner;
+import java.util.List;
+
 /**
  * A batch of products {@code out = finish(a b)} whose shapes fit. A matrix's number in the batch is {@code outer *
  * innerCount + inner}. The kernels clamp their indices, which lets the compiler prove all checks but an epilogue's.
@@ -42,8 +45,14 @@ record Product<T>(
     }
 
     /** A name for a tuner, with what matters to a kernel's speed beside the sizes. */
-    String describe(String kernel) {
-        return kernel + " of " + describe(a) + " and " + describe(b);
+    <C> Tuner<C> tuner(String kernel, List<C> candidates) {
+        // Every candidate takes any size, so rounding spares each new size the tuner's trial.
+        return Tuner.of(kernel + " of " + describe(a) + " and " + describe(b), candidates)
+                .forSizes(rounded(batches()), rounded(rows()), rounded(columns()), rounded(depth()));
+    }
+
+    private static long rounded(long size) {
+        return size <= 1 ? size : Long.highestOneBit(size - 1) << 1;
     }
 
     private static String describe(Matrix matrix) {

@@ -2,7 +2,6 @@ package dev.sugarcube.kernels;
 
 import dev.sugarcube.DeviceInfo;
 import dev.sugarcube.Launcher;
-import dev.sugarcube.Tuner;
 import java.util.List;
 
 /** Prepares the operands of a product on the matrix units, and picks its tiles. */
@@ -55,10 +54,7 @@ final class TensorCorePlan {
             Matrix left = operand(on, scratch, product, product.a());
             Matrix right =
                     operand(on, scratch, product, product.b().transposed()).transposed();
-            Tuner.of(
-                            product.describe("tensor cores' product"),
-                            candidates(on.device().info(), product))
-                    .forSizes(product.batches(), product.rows(), product.columns(), product.depth())
+            product.tuner("tensor cores' product", candidates(on.device().info(), product))
                     .run(on, tiles -> tiles.launch(on, product, left, right));
         }
     }

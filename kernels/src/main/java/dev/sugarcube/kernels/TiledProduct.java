@@ -6,7 +6,6 @@ import dev.sugarcube.Grid;
 import dev.sugarcube.GridKernel;
 import dev.sugarcube.Item;
 import dev.sugarcube.Launcher;
-import dev.sugarcube.Tuner;
 import dev.sugarcube.Unroll;
 import java.util.List;
 import java.util.function.IntConsumer;
@@ -45,10 +44,7 @@ record TiledProduct<T>(
         } else if (product.multiplications() < WORTH_TUNING) {
             run(on, product, MEDIUM);
         } else {
-            Tuner.of(
-                            product.describe("matrix product"),
-                            product.precision() instanceof Precision.Doubles ? LARGE_OF_DOUBLES : LARGE)
-                    .forSizes(product.batches(), product.rows(), product.columns(), product.depth())
+            product.tuner("matrix product", product.precision() instanceof Precision.Doubles ? LARGE_OF_DOUBLES : LARGE)
                     .run(on, tiling -> run(on, product, tiling));
         }
     }

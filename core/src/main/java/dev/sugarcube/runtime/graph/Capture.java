@@ -43,7 +43,7 @@ final class Capture implements Recorder {
         for (Use use : task.uses()) {
             if (!held.contains(use.allocation())) {
                 // In this order a full heap can only keep memory, and never lets go of it twice.
-                scheduler.hold(use);
+                scheduler.holdRecorded(use.allocation());
                 held.add(use.allocation());
             }
         }

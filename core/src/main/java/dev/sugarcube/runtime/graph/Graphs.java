@@ -68,6 +68,7 @@ public final class Graphs {
     /** A graph keeps its arrays in place, so this is their last chance to leave sparse pages. */
     private void relocateAndThen(Runnable check, Runnable advance) {
         Headroom.require();
+        scheduler.drafts().commit();
         gate.run(check);
         allocator.relocate(false);
         gate.run(() -> {
@@ -78,6 +79,7 @@ public final class Graphs {
 
     /** Ends the capture, also if it has failed. */
     public RecordedGraph end(TaskStream stream) {
+        scheduler.drafts().commit();
         Capture capture = gate.call(() -> {
             requireStage(stream.recorder != null, "end a capture: the stream has not begun one");
             Capture ended = (Capture) requireNonNull(stream.recorder);

@@ -57,6 +57,7 @@ public final class Scheduler {
     private final Backend backend;
     private final Pools pools;
     private final Lifetimes lifetimes = new Lifetimes();
+    private final Drafts drafts;
     private final Backlog backlog;
     private final Encoder encoder;
     private final Timeline timeline;
@@ -74,6 +75,7 @@ public final class Scheduler {
         this.gate = gate;
         this.lock = gate.lock;
         this.work = lock.newCondition();
+        this.drafts = new Drafts(gate, lifetimes, this::accept);
         this.backlog = new Backlog(config.get(Key.STREAMS), config.get(Key.SCHEDULING));
         this.encoder = new Encoder(pools, observers.tracer());
         this.backend = backend;
@@ -100,7 +102,7 @@ public final class Scheduler {
      * Queues a task, or records it if the stream is capturing. If this throws, it did neither and the task will not
      * retire.
      *
-     * @return whether it was queued
+     * @return whether it was queued, or will be if the thread keeps its {@link Draft}
      */
     public boolean enqueue(TaskStream stream, Task task) {
         lock.lock();
@@ -109,25 +111,29 @@ public final class Scheduler {
                 requireAtRest(task.uses);
             }
             gate.requireOpen();
-            Recorder recorder = stream.recorder;
-            if (recorder != null && task.isRecordable()) {
-                recorder.record(task);
-                return false;
-            } else if (recorder != null) {
-                refuseWhileRecording(stream, "The task \"" + task + "\"");
-            }
-            addSpoilers();
-            clearLazily(stream, task);
-            add(stream, task);
-            for (Use use : task.uses) {
-                use.allocation().unclearedFrom = Math.max(use.allocation().unclearedFrom, use.end());
-                use.allocation().writesQueued += use.writes() ? 1 : 0;
-            }
-            throttle();
-            return true;
+            return drafts.withhold(stream, task) ? stream.recorder == null : accept(stream, task);
         } finally {
             lock.unlock();
         }
+    }
+
+    private boolean accept(TaskStream stream, Task task) {
+        Recorder recorder = stream.recorder;
+        if (recorder != null && task.isRecordable()) {
+            recorder.record(task);
+            return false;
+        } else if (recorder != null) {
+            refuseWhileRecording(stream, "The task \"" + task + "\"");
+        }
+        addSpoilers();
+        clearLazily(stream, task);
+        add(stream, task);
+        for (Use use : task.uses) {
+            use.allocation().unclearedFrom = Math.max(use.allocation().unclearedFrom, use.end());
+            use.allocation().writesQueued += use.writes() ? 1 : 0;
+        }
+        throttle();
+        return true;
     }
 
     private void throttle() {
@@ -154,6 +160,10 @@ public final class Scheduler {
                     spoiler.cause.initCause(e);
                     spoiler.next = spoilers;
                     spoilers = spoiler;
+                }
+                Draft draft = drafts.open();
+                if (draft != null) {
+                    draft.isTorn = true;
                 }
                 failCapture(stream, e);
             } finally {
@@ -187,8 +197,12 @@ public final class Scheduler {
         }
     }
 
-    /** If the stream is capturing, fails the capture and throws that what is named cannot be part of one. */
+    /**
+     * Comes before a call that cannot be put off. If the stream is capturing, it fails the capture and throws that what
+     * is named cannot be part of one.
+     */
     public void refuseWhileRecording(TaskStream stream, String what) {
+        drafts.commit();
         if (stream.recorder != null) {
             throw failCapture(
                     stream,
@@ -202,7 +216,10 @@ public final class Scheduler {
         lock.lock();
         try {
             Recorder recorder = stream.recorder;
-            if (recorder != null) {
+            Draft draft = drafts.open();
+            if (draft != null) {
+                draft.failure = draft.failure != null ? draft.failure : new Draft.Failure(stream, cause);
+            } else if (recorder != null) {
                 recorder.fail(cause);
             }
             return cause;
@@ -379,11 +396,19 @@ public final class Scheduler {
     /** Submits a queued task if need be, and waits until it has retired. */
     public void await(Task task) {
         gate.run(() -> {
+            if (isHeldBack(task)) {
+                drafts.commit();
+            }
             if (task.batch == null) {
                 submit();
             }
             timeline.await(requireNonNull(task.batch));
         });
+    }
+
+    /** Whether a task that {@link #enqueue} has taken is still in a {@link Draft}. The caller holds the lock. */
+    public boolean isHeldBack(Task task) {
+        return task.stream == null && task.batch == null;
     }
 
     /** Like {@link #await} for a task that uses the caller's own memory, so that giving up is the last resort. */
@@ -467,6 +492,11 @@ public final class Scheduler {
         });
     }
 
+    /** Like {@link #hold}, for a task that is being recorded. The caller holds the lock. */
+    public void holdRecorded(Allocation allocation) {
+        allocation.holds++;
+    }
+
     public void letGo(Allocation allocation) {
         gate.run(() -> lifetimes.letGo(allocation));
     }
@@ -500,6 +530,10 @@ public final class Scheduler {
     /** The memory that waiting for queued work would free. The caller holds the lock. */
     public long awaitedBytes() {
         return lifetimes.awaitedBytes();
+    }
+
+    public Drafts drafts() {
+        return drafts;
     }
 
     public Unreported unreported() {

@@ -112,7 +112,7 @@ public final class Transfers {
 
     /** Returns the write to wait for, if there are too many. */
     private @Nullable Task track(Task write) {
-        if (write.hasRetired()) {
+        if (write.hasRetired() || scheduler.isHeldBack(write)) {
             return null;
         }
         writes.add(write);

@@ -1,38 +1,29 @@
 package dev.sugarcube.runtime.tune;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.sugarcube.DeviceMemoryException;
-import dev.sugarcube.KernelCompileException;
-import dev.sugarcube.KernelFaultException;
-import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.config.Config;
 import dev.sugarcube.config.Key;
 import dev.sugarcube.config.Log;
 import dev.sugarcube.driver.Adapter;
+import dev.sugarcube.runtime.stream.Drafts;
 import dev.sugarcube.runtime.stream.TaskStream;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A device's winners, and the way to one that it does not know yet. */
 public final class Autotuner {
-    /** @param isFinal false for a default that was taken only because nothing could be timed at that call */
-    private record Choice(int index, boolean isFinal) {}
-
     private final Stage stage;
     private final SavedWinners saved;
     private final Log log;
     private final boolean isOn;
-    private final Map<Contest.Key, Choice> choices = new ConcurrentHashMap<>();
+    private final boolean runsLambdas;
+    private final Rankings rankings = new Rankings();
     /** Two searches at once would time each other. */
     private final ReentrantLock searching = new ReentrantLock();
 
@@ -40,60 +31,74 @@ public final class Autotuner {
         this.stage = stage;
         this.saved = new SavedWinners(adapter, config);
         this.log = log;
+        this.runsLambdas = adapter.runsLambdas();
         // The debug device does not run the code that a search would time.
-        this.isOn = config.get(Key.AUTOTUNE) && !adapter.runsLambdas();
+        this.isOn = config.get(Key.AUTOTUNE) && !runsLambdas;
     }
 
-    /** The index of the candidate for a call on the stream. */
-    public int choose(TaskStream stream, Contest contest) {
+    /** Runs the best candidate that takes the work, for a call on the stream, and returns its index. */
+    public int run(TaskStream stream, Contest contest) {
+        try {
+            return new Attempts(stage, stream, contest, rank(stream, contest), runsLambdas).run();
+        } catch (RuntimeException e) {
+            throw stage.scheduler().failCapture(stream, e);
+        }
+    }
+
+    private Ranking rank(TaskStream stream, Contest contest) {
         // What a capture has recorded has not run, so the inputs that candidates would read do not exist yet.
         boolean canTime = stream.recorder == null;
-        Choice known = known(contest, canTime);
+        Ranking known = known(contest, canTime);
         if (known != null) {
-            return known.index();
+            return known;
+        }
+        Drafts drafts = stage.scheduler().drafts();
+        if (canTime && isOn && drafts.isHoldingTasks()) {
+            drafts.commit();
         }
         searching.lock();
         try {
-            Choice choice = known(contest, canTime);
-            if (choice == null) {
-                choice = search(contest, canTime);
-                choices.put(contest.key(), choice);
+            Ranking ranking = known(contest, canTime);
+            if (ranking == null) {
+                ranking = drafts.bypass(() -> search(contest, canTime));
+                rankings.put(contest, ranking);
             }
-            return choice.index();
-        } catch (RuntimeException e) {
-            throw stage.scheduler().failCapture(stream, e);
+            return ranking;
         } finally {
             searching.unlock();
         }
     }
 
-    private @Nullable Choice known(Contest contest, boolean canTime) {
-        Choice choice = choices.get(contest.key());
-        return choice != null && (choice.isFinal() || !canTime) ? choice : null;
+    private @Nullable Ranking known(Contest contest, boolean canTime) {
+        Ranking ranking = rankings.find(contest);
+        return ranking != null && (ranking.isFinal || !canTime) ? ranking : null;
     }
 
-    private Choice search(Contest contest, boolean canTime) {
+    private Ranking search(Contest contest, boolean canTime) {
         List<Entrant> entrants = IntStream.range(0, contest.candidates().size())
                 .mapToObj(index -> new Entrant(index, contest.label(index)))
                 .toList();
         Progress progress = new Progress(contest, log);
         try (Trials trials = new Trials(stage, contest)) {
             if (!isOn) {
-                return new Choice(untimed(contest, trials, entrants, "tuning is off"), true);
+                return untimed(contest, trials, entrants, true, "tuning is off");
             }
             List<String> code = survey(trials, entrants, progress);
-            OptionalInt earlier = saved.find(contest, code);
+            Optional<SavedWinners.Winner> earlier = saved.find(contest, code);
             if (earlier.isPresent()) {
-                note(contest, Log.Level.BASIC, contest.label(earlier.getAsInt()) + " won in an earlier run");
-                return new Choice(earlier.getAsInt(), true);
+                Entrant winner = entrants.get(earlier.get().index());
+                note(contest, Log.Level.BASIC, winner.label + " won in an earlier run");
+                winner.hasRun = earlier.get().hasRunAtTheseSizes();
+                return ranking(contest, List.of(winner), entrants, true, trials);
             }
             if (!canTime) {
-                return new Choice(untimed(contest, trials, entrants, "a capture cannot time anything"), false);
+                return untimed(contest, trials, entrants, false, "a capture cannot time anything");
             }
             if (!trials.areRecordable()) {
-                int index = untimed(contest, trials, entrants, "a launch uses a plain Java array or prints");
+                Ranking ranking =
+                        untimed(contest, trials, entrants, false, "a launch uses a plain Java array or prints");
                 warnOfPlainArrays(contest);
-                return new Choice(index, false);
+                return ranking;
             }
             Optional<Entrant> winner = new Race(trials, contest.goodEnough(), progress).run(entrants);
             entrants.forEach(entrant -> note(contest, Log.Level.FULL, entrant.toString()));
@@ -103,14 +108,30 @@ public final class Autotuner {
                 if (entrants.stream().noneMatch(entrant -> entrant.failure instanceof DeviceMemoryException)) {
                     saved.save(contest, code, winner.get().index);
                 }
-                return new Choice(winner.get().index, true);
+                List<Entrant> best = Stream.concat(winner.stream(), Race.ranked(entrants).stream())
+                        .toList();
+                return ranking(contest, best, entrants, true, trials);
             }
         }
-        return new Choice(unmeasured(contest, entrants), true);
+        return unmeasured(contest, entrants);
+    }
+
+    /** The best come first, and then the others in the order of the list. */
+    private static Ranking ranking(
+            Contest contest, List<Entrant> best, List<Entrant> entrants, boolean isFinal, Trials trials) {
+        List<Integer> order = Stream.concat(best.stream(), entrants.stream())
+                .distinct()
+                .map(entrant -> entrant.index)
+                .toList();
+        Ranking ranking = new Ranking(order, isFinal, trials.areRecordable());
+        for (Entrant entrant : entrants) {
+            ranking.verdictsAt(contest.exactSizes()).set(entrant.index, entrant.verdict());
+        }
+        return ranking;
     }
 
     private void warnOfPlainArrays(Contest contest) {
-        if (!choices.containsKey(contest.key())) {
+        if (rankings.find(contest) == null) {
             System.getLogger("dev.sugarcube.autotune")
                     .log(
                             System.Logger.Level.WARNING,
@@ -129,44 +150,25 @@ public final class Autotuner {
     }
 
     /** What found no room beside the scratch arrays may well fit now that they are gone. */
-    private int unmeasured(Contest contest, List<Entrant> entrants) {
+    private Ranking unmeasured(Contest contest, List<Entrant> entrants) {
         entrants.stream()
                 .filter(entrant -> entrant.failure instanceof DeviceMemoryException)
                 .forEach(entrant -> entrant.failure = null);
         try (Trials trials = new Trials(stage, contest)) {
-            return untimed(contest, trials, entrants, "nothing could be measured");
+            return untimed(contest, trials, entrants, true, "nothing could be measured");
         }
     }
 
-    private int untimed(Contest contest, Trials trials, List<Entrant> entrants, String reason) {
+    private Ranking untimed(Contest contest, Trials trials, List<Entrant> entrants, boolean isFinal, String reason) {
         for (Entrant entrant : entrants) {
             entrant.attempt(() -> trials.compile(entrant.index));
             if (entrant.failure == null) {
                 note(contest, Log.Level.BASIC, entrant.label + " is taken, since " + reason);
-                return entrant.index;
+                return ranking(contest, List.of(), entrants, isFinal, trials);
             }
         }
         stage.gate().requireOpen();
-        throw allFailed(contest, entrants);
-    }
-
-    /** If all have failed in one way, the caller can catch what it would have caught without tuning. */
-    private static SugarcubeException allFailed(Contest contest, List<Entrant> entrants) {
-        List<RuntimeException> causes = entrants.stream()
-                .map(entrant -> requireNonNull(entrant.failure))
-                .toList();
-        String message = entrants.stream()
-                .map(entrant -> "\n" + entrant.toString().replace("\n", "\n    "))
-                .collect(Collectors.joining("", "Every candidate for " + contest + " has failed:", ""));
-        boolean areAlike = causes.stream().map(Object::getClass).distinct().count() == 1;
-        SugarcubeException all = switch (causes.getFirst()) {
-            case KernelCompileException _ when areAlike -> new KernelCompileException(message);
-            case KernelFaultException _ when areAlike -> new KernelFaultException(message);
-            case DeviceMemoryException _ when areAlike -> new DeviceMemoryException(message);
-            default -> new SugarcubeException(message);
-        };
-        causes.forEach(all::addSuppressed);
-        return all;
+        throw Entrant.allFailed(contest, entrants);
     }
 
     private void note(Contest contest, Log.Level level, String text) {

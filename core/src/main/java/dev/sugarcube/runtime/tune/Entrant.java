@@ -1,11 +1,16 @@
 package dev.sugarcube.runtime.tune;
 
 import dev.sugarcube.DeviceLostException;
+import dev.sugarcube.DeviceMemoryException;
+import dev.sugarcube.KernelCompileException;
+import dev.sugarcube.KernelFaultException;
+import dev.sugarcube.SugarcubeException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** How one candidate has fared. */
@@ -16,6 +21,9 @@ final class Entrant {
 
     @Nullable
     RuntimeException failure;
+
+    /** Whether it has run to its end at the contest's exact sizes. */
+    boolean hasRun;
 
     Entrant(int index, String label) {
         this.index = index;
@@ -34,6 +42,32 @@ final class Entrant {
         } catch (RuntimeException e) {
             failure = e;
         }
+    }
+
+    /** If all have failed in one way, the caller can catch what it would have caught without tuning. */
+    static SugarcubeException allFailed(Contest contest, List<Entrant> entrants) {
+        List<RuntimeException> causes = entrants.stream()
+                .map(entrant -> Objects.requireNonNull(entrant.failure))
+                .toList();
+        String message = entrants.stream()
+                .map(entrant -> "\n" + entrant.toString().replace("\n", "\n    "))
+                .collect(Collectors.joining("", "Every candidate for " + contest + " has failed:", ""));
+        boolean areAlike = causes.stream().map(Object::getClass).distinct().count() == 1;
+        SugarcubeException all = switch (causes.getFirst()) {
+            case KernelCompileException _ when areAlike -> new KernelCompileException(message);
+            case KernelFaultException _ when areAlike -> new KernelFaultException(message);
+            case DeviceMemoryException _ when areAlike -> new DeviceMemoryException(message);
+            default -> new SugarcubeException(message);
+        };
+        causes.forEach(all::addSuppressed);
+        return all;
+    }
+
+    Ranking.@Nullable Verdict verdict() {
+        if (failure instanceof KernelFaultException || failure instanceof KernelCompileException) {
+            return Ranking.Verdict.UNFIT;
+        }
+        return hasRun ? Ranking.Verdict.SOUND : null;
     }
 
     void add(Duration sample) {

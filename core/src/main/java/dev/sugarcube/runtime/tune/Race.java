@@ -61,6 +61,7 @@ final class Race {
             boolean isPromising = trials.time(entrant.index)
                     .filter(time -> time.compareTo(goodEnough) < 0)
                     .isPresent();
+            entrant.hasRun = true;
             for (int i = 0; isPromising && i < SAMPLES_UNDER_TARGET; i++) {
                 sample(entrant);
             }
@@ -94,7 +95,7 @@ final class Race {
     }
 
     /** Of two that tie, the earlier comes first. */
-    private static List<Entrant> ranked(List<Entrant> entrants) {
+    static List<Entrant> ranked(List<Entrant> entrants) {
         return entrants.stream()
                 .filter(Entrant::isMeasured)
                 .sorted(Comparator.comparingLong(Entrant::nanos))

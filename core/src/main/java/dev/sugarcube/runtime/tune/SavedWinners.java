@@ -6,14 +6,18 @@ import dev.sugarcube.driver.Adapter;
 import dev.sugarcube.runtime.cache.DiskCache;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.OptionalInt;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The winners of earlier runs. Whatever could change one is in its key, so that a stale entry is never found. */
 final class SavedWinners {
-    private static final String FORMAT = "winner 1";
+    private static final String FORMAT = "winner 2";
+
+    /** @param hasRunAtTheseSizes whether it won at the contest's exact sizes */
+    record Winner(int index, boolean hasRunAtTheseSizes) {}
 
     private final @Nullable DiskCache disk;
     private final Adapter adapter;
@@ -24,20 +28,28 @@ final class SavedWinners {
     }
 
     /** The code is that of each candidate. */
-    OptionalInt find(Contest contest, List<String> code) {
+    Optional<Winner> find(Contest contest, List<String> code) {
         byte[] saved = disk == null ? null : disk.get(key(contest, code));
-        int index = saved != null && saved.length == Integer.BYTES
+        int index = saved != null && saved.length >= Integer.BYTES
                 ? ByteBuffer.wrap(saved).getInt()
                 : -1;
-        return index >= 0 && index < code.size() ? OptionalInt.of(index) : OptionalInt.empty();
+        return index >= 0 && index < code.size()
+                ? Optional.of(new Winner(index, Arrays.equals(saved, entry(contest, index))))
+                : Optional.empty();
     }
 
     void save(Contest contest, List<String> code, int winner) {
         if (disk != null) {
-            disk.put(
-                    key(contest, code),
-                    ByteBuffer.allocate(Integer.BYTES).putInt(winner).array());
+            disk.put(key(contest, code), entry(contest, winner));
         }
+    }
+
+    private static byte[] entry(Contest contest, int winner) {
+        ByteBuffer entry = ByteBuffer.allocate(
+                Integer.BYTES + Long.BYTES * contest.exactSizes().size());
+        entry.putInt(winner);
+        contest.exactSizes().forEach(entry::putLong);
+        return entry.array();
     }
 
     private String key(Contest contest, List<String> code) {

@@ -74,7 +74,7 @@ final class Trials implements AutoCloseable {
         return code.toString();
     }
 
-    /** Whether the surveyed launches can be timed, which those that use plain Java arrays or print cannot. */
+    /** Whether the launches so far can be timed, which those that use plain Java arrays or print cannot. */
     boolean areRecordable() {
         return areRecordable;
     }
@@ -82,6 +82,12 @@ final class Trials implements AutoCloseable {
     /** Throws if the device cannot take a candidate's work. Nothing runs. */
     void compile(int candidate) {
         Pass pass = new Pass() {
+            @Override
+            public boolean admit(Kernel kernel, boolean isRecordable) {
+                areRecordable &= isRecordable;
+                return true;
+            }
+
             @Override
             Use ofCaller(Use use, Element element) {
                 return use;
@@ -115,6 +121,12 @@ final class Trials implements AutoCloseable {
             // The window has thrown them already.
             var _ = stage.scheduler().takeErrors(stream, null);
         }
+    }
+
+    /** Runs a candidate that has not been surveyed once, and throws if it faults. */
+    void tryOut(int candidate) {
+        survey(candidate);
+        time(candidate);
     }
 
     /** Frees the temporary arrays of a candidate that will not run again. */

@@ -1,0 +1,46 @@
+package dev.sugarcube.runtime.stream;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The tasks that one thread has asked for and may yet withdraw. Only that thread uses it. */
+public final class Draft {
+    record Entry(TaskStream stream, Task task) {}
+
+    /** What has failed a call, and will fail that stream's capture unless the draft is withdrawn. */
+    record Failure(TaskStream stream, Throwable cause) {}
+
+    final @Nullable Draft outer;
+    final List<Entry> entries = new ArrayList<>(2);
+
+    /** The allocations that the thread has made meanwhile. */
+    final List<Allocation> made = new ArrayList<>(0);
+
+    @Nullable
+    Failure failure;
+
+    /** Whether the tasks hold only a part of a write. */
+    boolean isTorn;
+
+    boolean isOpen = true;
+
+    Draft(@Nullable Draft outer) {
+        this.outer = outer;
+    }
+
+    /** False once a call that could not be put off has had its tasks queued. */
+    public boolean canBeWithdrawn() {
+        return isOpen;
+    }
+
+    /** Whether one of its launches has a check that could not be proved. */
+    public boolean canFault() {
+        for (Entry entry : entries) {
+            if (entry.task().faultRecords() > 0) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

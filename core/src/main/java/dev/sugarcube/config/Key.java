@@ -48,6 +48,8 @@ public final class Key<T> {
     public static final Key<Optional<Path>> DUMP = define("dump", optional(PATH), Optional.empty());
     public static final Key<DumpFiles> DUMP_FILES = define("dumpFiles", oneOf(DumpFiles.values()), DumpFiles.ALL);
     public static final Key<Integer> BATCH_SIZE = define("batchSize", range(1, 4096), 32);
+    public static final Key<Optional<Integer>> WATCHDOG_MILLIS =
+            define("watchdogMillis", optional(range(0, Integer.MAX_VALUE)), Optional.empty());
     public static final Key<Integer> STREAMS = define("streams", range(1, 4096), 64);
     public static final Key<Scheduling> SCHEDULING =
             define("scheduling", oneOf(Scheduling.values()), Scheduling.INTERLEAVED);

@@ -60,6 +60,11 @@ public sealed interface Command {
             this.groups = groups;
         }
 
+        /** A dispatch over the same buffers. */
+        public Dispatch with(Pipeline otherPipeline, long[] otherScalars, Groups otherGroups) {
+            return new Dispatch(otherPipeline, otherScalars, buffers, otherGroups, onlyRead);
+        }
+
         public Pipeline pipeline() {
             return pipeline;
         }

@@ -38,6 +38,7 @@ import dev.sugarcube.runtime.transfer.PinnedBlocks;
 import dev.sugarcube.runtime.transfer.Transfers;
 import dev.sugarcube.runtime.tune.Autotuner;
 import dev.sugarcube.runtime.tune.Stage;
+import dev.sugarcube.runtime.watchdog.PacedBackend;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -90,9 +91,9 @@ public final class DeviceRuntime {
         this.matrixUnits = adapter.matrixUnits().limitedTo(config.get(Key.MATRIX_UNITS));
         this.runsLambdas = adapter.runsLambdas();
         this.profiler = Profiler.open(id, config);
-        this.backend = adapter.open();
         this.log = log;
         this.gate = new Gate(id);
+        this.backend = PacedBackend.open(adapter, config, gate);
         this.events = new HostEvents(id, profiler == null ? null : profiler.listener());
         this.pools = new Pools(backend, limits, config, log, events);
         this.querySets = new QuerySets(backend.timestamps(), config);

@@ -7,9 +7,11 @@ import dev.sugarcube.driver.Adapter;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Limits;
 import dev.sugarcube.lower.Feature;
+import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Describes one {@link FakeDevice}. Unless told otherwise, it has every feature and shares pages of 1 MiB. */
 public final class FakeAdapter implements Adapter {
@@ -27,7 +29,36 @@ public final class FakeAdapter implements Adapter {
     private boolean prebuilds = true;
     private boolean hasClock = true;
     private boolean clockNeedsIdleDevice;
+    private String name = "fake";
+    private DeviceKind kind = DeviceKind.SOFTWARE;
+    private int maxGroupSize = 256;
+    private int subgroupSize = 32;
+    private int sharedBytes = 16 << 10;
+    private List<Long> heaps = List.of(Long.MAX_VALUE);
+    private @Nullable Duration watchdog;
     private FakeBackend backend;
+
+    /** Takes on a real GPU's limits and features, and Windows's watchdog. */
+    public FakeAdapter posingAs(Pose pose) {
+        name = pose.deviceName;
+        identity = pose.deviceName;
+        kind = pose.kind;
+        heaps = pose.heapsMib.stream().map(mib -> (long) mib << 20).toList();
+        memoryBytes = heaps.stream().mapToLong(Long::longValue).sum();
+        maxStorageBytes = (long) pose.maxStorageMib << 20;
+        maxGroupSize = pose.maxGroupSize;
+        subgroupSize = pose.subgroupSize;
+        sharedBytes = pose.sharedKib << 10;
+        maxBuffers = 29;
+        features.removeAll(pose.missing);
+        return watchdog(Duration.ofSeconds(2));
+    }
+
+    /** Resets the device when a submission takes longer. The runtime assumes two seconds unless its settings differ. */
+    public FakeAdapter watchdog(Duration limit) {
+        watchdog = limit;
+        return this;
+    }
 
     public FakeAdapter identity(String identity) {
         this.identity = identity;
@@ -115,6 +146,8 @@ public final class FakeAdapter implements Adapter {
         boolean caches = settings.toString().contains("cacheDirectory=");
         backend = new FakeBackend(limits(), features, seed, lags);
         backend.prebuilds = prebuilds;
+        backend.heaps = heaps;
+        backend.watchdog = watchdog == null ? null : new FakeWatchdog(backend.calls, watchdog);
         backend.hasClock = hasClock;
         backend.clockNeedsIdleDevice = clockNeedsIdleDevice;
         return new FakeDevice(Adapters.open("fake", this, settings.with("cache", caches)), backend);
@@ -122,12 +155,12 @@ public final class FakeAdapter implements Adapter {
 
     @Override
     public String name() {
-        return "fake";
+        return name;
     }
 
     @Override
     public DeviceKind kind() {
-        return DeviceKind.SOFTWARE;
+        return kind;
     }
 
     @Override
@@ -146,13 +179,18 @@ public final class FakeAdapter implements Adapter {
                 memoryBytes,
                 maxStorageBytes,
                 maxGroups,
-                256,
-                32,
-                16 << 10,
+                maxGroupSize,
+                subgroupSize,
+                sharedBytes,
                 maxBuffers,
                 typedStorage,
                 exclusiveStaging,
                 pinsHostMemory);
+    }
+
+    @Override
+    public boolean hasWatchdog() {
+        return watchdog != null;
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.sugarcube.testing;
 
+import dev.sugarcube.DeviceMemoryException;
 import dev.sugarcube.config.Config;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Command;
@@ -38,6 +39,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks each call against the contract of {@link Backend} and {@link Command}, and hands the work to a fake queue. */
@@ -75,6 +77,11 @@ final class FakeBackend implements Backend {
     final FakeQueue queue;
     final Set<FakeResource> live = ConcurrentHashMap.newKeySet();
     final Queue<String> messages = new ConcurrentLinkedQueue<>();
+    List<Long> heaps = List.of();
+
+    @Nullable
+    FakeWatchdog watchdog;
+
     boolean prebuilds;
     boolean hasClock;
     boolean clockNeedsIdleDevice;
@@ -112,13 +119,26 @@ final class FakeBackend implements Backend {
             calls.check(
                     kind != Storage.Kind.PINNED || limits.pinsHostMemory(), "pinned storage, of which there is none");
             calls.begin(Call.ALLOCATE);
-            return new FakeStorage(this, kind, element, bytes, calls.count(Call.ALLOCATE));
+            int heap = kind == Storage.Kind.DEVICE ? heapWithRoomFor(bytes) : 0;
+            return new FakeStorage(this, kind, element, bytes, heap, calls.count(Call.ALLOCATE));
         });
+    }
+
+    private int heapWithRoomFor(long bytes) {
+        long[] used = new long[heaps.size()];
+        if (heaps.getFirst() < Long.MAX_VALUE) {
+            liveStorages(Storage.Kind.DEVICE).forEach(storage -> used[storage.heap] += storage.bytes.byteSize());
+        }
+        return IntStream.range(0, heaps.size())
+                .filter(heap -> bytes <= heaps.get(heap) - used[heap])
+                .findFirst()
+                .orElseThrow(() -> new DeviceMemoryException("no heap has room"));
     }
 
     @Override
     public Pipeline load(byte[] code, Signature signature) {
         calls.begin(Call.LOAD);
+        calls.check(signature.groupSize() <= limits.maxGroupSize(), "a group that is too large");
         calls.check(signature.buffers().size() <= limits.maxBuffers(), "a kernel with too many buffers");
         return new FakePipeline(this, cpu, code, signature);
     }
@@ -131,6 +151,9 @@ final class FakeBackend implements Backend {
             used.forEach(FakeResource::requireOpen);
             calls.begin(Call.SUBMIT);
             commands.forEach(this::checkStamps);
+            if (watchdog != null) {
+                watchdog.submitted(commands);
+            }
             long ticket = queue.submit(List.copyOf(commands));
             used.forEach(resource -> resource.lastTicket = ticket);
             return ticket;
@@ -242,7 +265,7 @@ final class FakeBackend implements Backend {
         calls.check(waiters.incrementAndGet() == 1, "two waits at once");
         try {
             calls.begin(Call.AWAIT);
-            return queue.await(ticket, timeout);
+            return (watchdog == null || watchdog.await(ticket, timeout)) && queue.await(ticket, timeout);
         } finally {
             waiters.decrementAndGet();
         }

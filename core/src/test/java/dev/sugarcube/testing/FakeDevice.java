@@ -1,5 +1,6 @@
 package dev.sugarcube.testing;
 
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sugarcube.Device;
@@ -29,6 +30,10 @@ public final class FakeDevice implements AutoCloseable {
 
     public FakeQueue queue() {
         return backend.queue;
+    }
+
+    public FakeWatchdog watchdog() {
+        return requireNonNull(backend.watchdog);
     }
 
     public DriverCalls calls() {

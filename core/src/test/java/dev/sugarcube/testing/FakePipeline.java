@@ -7,7 +7,10 @@ import dev.sugarcube.driver.HostArrays;
 import dev.sugarcube.driver.Pipeline;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.emit.Signature;
+import dev.sugarcube.emit.jvm.JvmKernel;
 import dev.sugarcube.ir.Buffer;
+import dev.sugarcube.ir.Extent;
+import dev.sugarcube.ir.Scalar;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.reflect.Array;
@@ -17,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** A kernel of the cpu driver. That needs typed Java arrays, so each run copies its buffers into some and back. */
 final class FakePipeline extends FakeResource implements Pipeline {
@@ -26,11 +30,16 @@ final class FakePipeline extends FakeResource implements Pipeline {
     final List<Buffer> buffers;
     private final Backend cpu;
     private final Pipeline kernel;
+    private final byte[] code;
+    private final Signature signature;
+    private @Nullable JvmKernel forSlices;
 
     FakePipeline(FakeBackend backend, Backend cpu, byte[] code, Signature signature) {
         super(backend, "the pipeline of " + signature.name());
         this.buffers = signature.buffers();
         this.cpu = cpu;
+        this.code = code;
+        this.signature = signature;
         this.kernel = LOADED.computeIfAbsent(code, _ -> cpu.load(code, signature));
     }
 
@@ -50,14 +59,40 @@ final class FakePipeline extends FakeResource implements Pipeline {
         }
         Map<Span, Object> copies = new HashMap<>();
         Span[] spans = new Span[buffers.isEmpty() ? 0 : buffers.getLast().index() + 1];
+        Object[] arrays = new Object[spans.length];
+        int[] starts = new int[spans.length];
         for (Buffer buffer : buffers) {
             Span span = dispatch.span(buffer);
             Span hull = withOverlaps(span, dispatch);
             Object copy = copies.computeIfAbsent(hull, _ -> copyOf(hull, buffer));
             spans[buffer.index()] = new Span(cpu.wrap(copy), span.offset() - hull.offset(), span.bytes());
+            arrays[buffer.index()] = copy;
+            starts[buffer.index()] =
+                    (int) ((span.offset() - hull.offset()) / buffer.element().bytes());
         }
-        cpu.await(cpu.submit(List.of(new Dispatch(kernel, dispatch.scalars(), spans, groups))), Duration.ZERO);
+        FakeSlice slice = backend.watchdog == null ? null : FakeSlice.of(dispatch);
+        if (slice == null) {
+            cpu.await(cpu.submit(List.of(new Dispatch(kernel, dispatch.scalars(), spans, groups))), Duration.ZERO);
+        } else {
+            run(slice, dispatch, arrays, starts);
+        }
         copies.forEach((hull, copy) -> bytesOf(hull).copyFrom(HostArrays.segmentOf(copy)));
+    }
+
+    /** The cpu driver's code has no grid, so each of a grid's groups stands for an equal share of what that code runs. */
+    private void run(FakeSlice slice, Dispatch dispatch, Object[] arrays, int[] starts) {
+        forSlices = forSlices != null ? forSlices : JvmKernel.load(code);
+        long[] scalars = dispatch.scalars().clone();
+        if (dispatch.groups() instanceof Groups.Indirect) {
+            new Extent((int) slice.gridGroups() * signature.groupSize(), 1, slice.x(), slice.y()).writeTo(scalars);
+        }
+        long width = scalars[Scalar.WIDTH.index()] / (signature.isGrouped() ? signature.groupSize() : 1);
+        long all = width * scalars[Scalar.HEIGHT.index()];
+        for (long group : slice.groups().toArray()) {
+            for (long at = all * group / slice.gridGroups(); at < all * (group + 1) / slice.gridGroups(); at++) {
+                forSlices.run(scalars, arrays, starts, (int) (at % width), (int) (at % width) + 1, (int) (at / width));
+            }
+        }
     }
 
     private static Object copyOf(Span span, Buffer buffer) {

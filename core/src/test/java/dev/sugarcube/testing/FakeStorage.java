@@ -19,14 +19,16 @@ final class FakeStorage extends FakeResource implements Storage {
     final Kind kind;
     final Element element;
     final MemorySegment bytes;
+    final int heap;
     private final long handle;
     private final @Nullable Arena hollow;
 
     @SuppressWarnings("restricted")
-    FakeStorage(FakeBackend backend, Kind kind, Element element, long size, long handle) {
+    FakeStorage(FakeBackend backend, Kind kind, Element element, long size, int heap, long handle) {
         super(backend, kind + " storage of " + size + " bytes");
         this.kind = kind;
         this.element = element;
+        this.heap = heap;
         this.handle = handle;
         this.hollow = size > MAX_SOLID_BYTES ? Arena.ofShared() : null;
         if (hollow != null) {

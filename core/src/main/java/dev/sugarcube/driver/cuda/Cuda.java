@@ -150,6 +150,9 @@ final class Cuda {
         String problem = describe(function, result);
         if (result == Status.OUT_OF_MEMORY.value) {
             throw new DeviceMemoryException(function.symbol + " ran out of memory");
+        } else if (result == Status.LAUNCH_TIMEOUT.value) {
+            throw new DeviceLostException(
+                    problem + ".\nFix: start a new process, since CUDA refuses all further work in this one.");
         } else if (Status.isSticky(result)) {
             throw new DeviceLostException(problem + ". CUDA may refuse all further work until the process restarts.");
         }

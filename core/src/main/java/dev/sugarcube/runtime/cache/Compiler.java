@@ -17,9 +17,12 @@ import dev.sugarcube.ir.Diagnostic;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Printer;
 import dev.sugarcube.lower.Arithmetic;
+import dev.sugarcube.lower.GridSlices;
 import dev.sugarcube.lower.GroupLowering;
 import dev.sugarcube.lower.LowerExchanges;
 import dev.sugarcube.runtime.stream.Gate;
+import dev.sugarcube.runtime.watchdog.PacedBackend;
+import dev.sugarcube.runtime.watchdog.SlicedPipeline;
 import java.nio.charset.StandardCharsets;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -64,7 +67,9 @@ public final class Compiler {
     public Executable compile(Variant variant, Supplier<Arithmetic> measured) {
         long start = System.nanoTime();
         GroupLowering.requireSharedMemory(variant.kernel(), adapter.limits().sharedBytes());
-        Placed placed = Placed.of(variant, target);
+        Placed whole = Placed.of(variant, target);
+        GridSlices slices = backend instanceof PacedBackend ? new GridSlices(variant.kernel(), whole.kernel()) : null;
+        Placed placed = slices != null && target.isGrid() ? whole.sliced(slices) : whole;
         Kernel kernel = placed.kernel();
         Signature signature = placed.signature();
         requireFewBuffers(kernel, signature);
@@ -72,9 +77,10 @@ public final class Compiler {
                 .orElseGet(() -> target.isGrid() && Arithmetic.matters(kernel) ? measured.get() : Arithmetic.EXACT));
         byte[] code = code(kernel, signature, arithmetic);
         if (dump != null) {
-            dump.write(variant, arithmetic, code);
+            dump.write(variant, placed, arithmetic, code);
         }
-        Pipeline pipeline = load(code, signature);
+        Pipeline own = load(code, signature);
+        Pipeline pipeline = slices == null ? own : new SlicedPipeline(own, signature, slices);
         gate.run(() -> loaded.add(pipeline));
         log.write(
                 Log.Topic.COMPILATION,

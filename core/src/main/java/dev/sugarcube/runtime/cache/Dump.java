@@ -40,7 +40,7 @@ final class Dump {
     }
 
     /** Takes the arithmetic and the code of the device's own target. */
-    void write(Variant variant, Arithmetic arithmetic, byte[] loaded) {
+    void write(Variant variant, Placed placed, Arithmetic arithmetic, byte[] loaded) {
         String ir = Printer.printWithLines(variant.kernel());
         String name = name(variant.kernel(), ir + own + arithmetic);
         if (files != Key.DumpFiles.ALL) {
@@ -54,7 +54,7 @@ final class Dump {
         Map<String, Placed> placements = new HashMap<>();
         for (Target typical : Targets.ALL) {
             if (typical.extension().equals(own.extension())) {
-                write(name, Placed.of(variant, own), own, arithmetic);
+                write(name, placed, own, arithmetic);
             } else {
                 writeOrExplain(name, variant, typical, placements);
             }

@@ -8,6 +8,7 @@ import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.lower.Arithmetic;
 import dev.sugarcube.lower.DeadCode;
 import dev.sugarcube.lower.GridMapping;
+import dev.sugarcube.lower.GridSlices;
 import dev.sugarcube.lower.GroupLowering;
 import dev.sugarcube.lower.ReportFaults;
 import dev.sugarcube.lower.WidenAccesses;
@@ -33,6 +34,12 @@ public record Placed(Kernel kernel, Signature signature, GridMapping mapping, Li
             kernel = DeadCode.remove(reported.kernel());
         }
         return new Placed(kernel, Signature.of(kernel, mapping.groupSize()), mapping, reported.failures());
+    }
+
+    /** The same, for a device whose launches are cut into slices. */
+    Placed sliced(GridSlices slices) {
+        Kernel rewritten = slices.apply(kernel);
+        return new Placed(rewritten, Signature.of(rewritten, mapping.groupSize()), mapping, failures);
     }
 
     static void requireMatrixUnits(Kernel item, Target target) {

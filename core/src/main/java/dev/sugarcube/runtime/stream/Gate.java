@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A device's one lock, and what keeps it from closing under a thread that is using its native objects. */
 public final class Gate {
+    /** What to do about a loss, unless the driver knows better. */
+    public static final String REOPEN = "close it and open it again; its arrays are gone.";
+
     final ReentrantLock lock = new ReentrantLock();
     private final Condition empty = lock.newCondition();
     private final String device;
@@ -113,7 +116,7 @@ public final class Gate {
         DeviceLostException first = loss;
         if (first == null) {
             first = new DeviceLostException("The device " + device + " was lost: " + reason
-                    + "\nFix: close it and open it again; its arrays are gone.");
+                    + (reason.contains("\nFix: ") ? "" : "\nFix: " + REOPEN));
             loss = first;
         }
         return first;

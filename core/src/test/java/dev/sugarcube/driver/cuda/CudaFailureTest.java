@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sugarcube.Device;
 import dev.sugarcube.DeviceLostException;
-import dev.sugarcube.DeviceMemoryException;
 import dev.sugarcube.IntArray;
 import dev.sugarcube.LongArray;
 import dev.sugarcube.Settings;
@@ -125,14 +124,14 @@ class CudaFailureTest {
     }
 
     @Test
-    void aGraphThatFindsNoMemoryFailsItsCaptureButNoLoop() {
+    void aGraphThatFindsNoMemoryIsTriedAgainAndFailsNoLoop() {
         try (MockCuda mock = new MockCuda();
                 Device device = mock.open()) {
             IntArray from = device.ints(VALUES);
             IntArray to = device.ints(Rig.GROUP);
             mock.fail(Api.GRAPH_INSTANTIATE_WITH_FLAGS, 0, Status.OUT_OF_MEMORY.value);
-            assertThatThrownBy(() -> device.capture(() -> Rig.mix(device, from, to)))
-                    .isInstanceOf(DeviceMemoryException.class);
+            device.capture(() -> Rig.mix(device, from, to)).close();
+            assertThat(mock.calls(Api.GRAPH_INSTANTIATE_WITH_FLAGS)).isEqualTo(2);
 
             mock.fail(Api.GRAPH_INSTANTIATE_WITH_FLAGS, 0, Status.OUT_OF_MEMORY.value);
             int[] expected = new int[Rig.GROUP];
@@ -159,6 +158,33 @@ class CudaFailureTest {
                     .hasMessageContaining("CUDA_ERROR_ILLEGAL_ADDRESS");
             assertThatThrownBy(() -> device.ints(1)).isInstanceOf(DeviceLostException.class);
             device.close();
+        }
+    }
+
+    @Test
+    void aGpuWithAWatchdogGetsALongLaunchInSlicesAndItsTimeoutAsksForANewProcess() {
+        for (int watchdog = 0; watchdog < 2; watchdog++) {
+            try (MockCuda mock = new MockCuda().set("watchdog", watchdog);
+                    Device device = mock.open()) {
+                IntArray in = device.ints(1 << 16);
+                IntArray out = device.ints(1 << 16);
+                Runnable launch = () -> {
+                    device.forEach(out.length(), i -> {
+                        for (int n = i; n > 0; n /= 3) {
+                            out.set(i, in.get(i) + n);
+                        }
+                    });
+                    device.sync();
+                };
+                launch.run();
+                assertThat(mock.calls(Api.LAUNCH_KERNEL) > 1).isEqualTo(watchdog == 1);
+
+                mock.fail(Api.EVENT_QUERY, 0, Status.LAUNCH_TIMEOUT.value);
+                assertThatThrownBy(launch::run)
+                        .isInstanceOf(DeviceLostException.class)
+                        .hasMessageContaining("start a new process")
+                        .hasMessageNotContaining("open it again");
+            }
         }
     }
 

@@ -168,6 +168,7 @@ CUresult cuDeviceGetAttribute(int *out, CUdevice_attribute attribute, CUdevice d
         case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y: case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z: *out = 65535; break;
         case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: *out = 96 << 10; break;
         case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: case CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING: *out = 1; break;
+        case CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT: *out = *value("watchdog"); break;
         case CU_DEVICE_ATTRIBUTE_INTEGRATED: *out = 0; break;
         default: return violation("an unknown attribute of a device");
     }

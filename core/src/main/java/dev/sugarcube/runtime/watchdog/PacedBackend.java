@@ -1,0 +1,135 @@
+package dev.sugarcube.runtime.watchdog;
+
+import dev.sugarcube.config.Config;
+import dev.sugarcube.config.Key;
+import dev.sugarcube.driver.Adapter;
+import dev.sugarcube.driver.Assembler;
+import dev.sugarcube.driver.Backend;
+import dev.sugarcube.driver.Command;
+import dev.sugarcube.driver.Limits;
+import dev.sugarcube.driver.Pipeline;
+import dev.sugarcube.driver.Recording;
+import dev.sugarcube.driver.Span;
+import dev.sugarcube.driver.Storage;
+import dev.sugarcube.driver.Timestamps;
+import dev.sugarcube.emit.Signature;
+import dev.sugarcube.emit.Target;
+import dev.sugarcube.ir.Element;
+import dev.sugarcube.runtime.stream.Gate;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A device with a watchdog, as one without: a submission of any length reaches the driver as several short ones. Its
+ * dispatches have {@link SlicedPipeline}s.
+ */
+public final class PacedBackend implements Backend {
+    private final Backend driver;
+    private final Watchdog watchdog;
+    private final PacedQueue queue;
+
+    /** Opens a device. One without a watchdog is the driver's own. */
+    public static Backend open(Adapter adapter, Config config, Gate gate) {
+        boolean hasWatchdog = adapter.hasWatchdog();
+        int millis = config.get(Key.WATCHDOG_MILLIS).orElse(hasWatchdog ? Watchdog.USUAL_MILLIS : 0);
+        Backend driver = adapter.open();
+        // The setting is for GPUs: the JVM's code has no grid to cut.
+        boolean isWatched = millis > 0 && (hasWatchdog || driver.target().isGrid());
+        return isWatched ? new PacedBackend(driver, new Watchdog(millis), adapter.limits(), gate) : driver;
+    }
+
+    private PacedBackend(Backend driver, Watchdog watchdog, Limits limits, Gate gate) {
+        this.driver = driver;
+        this.watchdog = watchdog;
+        this.queue = new PacedQueue(driver, watchdog, limits.maxGroups(), gate);
+    }
+
+    @Override
+    public long submit(List<Command> commands) {
+        return queue.submit(commands);
+    }
+
+    @Override
+    public boolean await(long ticket, Duration timeout) {
+        return queue.await(ticket, timeout);
+    }
+
+    @Override
+    public @Nullable Recording prebuild(List<Command> commands) {
+        return PacedRecording.of(commands, driver, watchdog);
+    }
+
+    @Override
+    public void trim() {
+        queue.trim();
+        driver.trim();
+    }
+
+    @Override
+    public void close() {
+        queue.close();
+        driver.close();
+    }
+
+    @Override
+    public Target target() {
+        return driver.target();
+    }
+
+    @Override
+    public Storage allocate(Storage.Kind kind, Element element, long bytes) {
+        return driver.allocate(kind, element, bytes);
+    }
+
+    @Override
+    public @Nullable Storage wrap(Object array) {
+        return driver.wrap(array);
+    }
+
+    @Override
+    public Pipeline load(byte[] code, Signature signature) {
+        return driver.load(code, signature);
+    }
+
+    @Override
+    public @Nullable Assembler assembler() {
+        return driver.assembler();
+    }
+
+    @Override
+    public @Nullable Span borrow(long address, long bytes) {
+        return driver.borrow(address, bytes);
+    }
+
+    @Override
+    public boolean mayHaveSubmittedSome() {
+        return driver.mayHaveSubmittedSome();
+    }
+
+    @Override
+    public boolean pausesBetweenSubmissions() {
+        return driver.pausesBetweenSubmissions();
+    }
+
+    @Override
+    public @Nullable Timestamps timestamps() {
+        return driver.timestamps();
+    }
+
+    @Override
+    public List<String> takeMessages() {
+        return driver.takeMessages();
+    }
+
+    @Override
+    public Map<String, Long> handles() {
+        return driver.handles();
+    }
+
+    @Override
+    public void followForeignWork() {
+        driver.followForeignWork();
+    }
+}

@@ -1,0 +1,236 @@
+package dev.sugarcube.runtime.watchdog;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sugarcube.DeviceLostException;
+import dev.sugarcube.driver.Backend;
+import dev.sugarcube.driver.Command;
+import dev.sugarcube.driver.Span;
+import dev.sugarcube.driver.Storage;
+import dev.sugarcube.ir.Element;
+import dev.sugarcube.runtime.stream.Gate;
+import java.lang.foreign.ValueLayout;
+import java.time.Duration;
+import java.util.Deque;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Feeds a driver the parts of jobs, and times them. Only a little is in flight, so that later parts are cut by what
+ * earlier ones have taken; the thread that waits submits the rest. All but {@link #await} is under the device's lock.
+ */
+final class PacedQueue {
+    /** One part runs, and one covers the next submission. Brief ones may be as many as take that long. */
+    private static final int PARTS_AHEAD = 2;
+
+    /** A wait looks so often during a part, which bounds when the next one can have started. */
+    private static final int LOOKS_PER_PART = 4;
+
+    private static final long MIN_LOOK_NANOS = 1_000_000;
+
+    private final Backend driver;
+    private final Watchdog watchdog;
+    private final int maxGroups;
+    private final Gate gate;
+    private final Deque<Job> waiting = new ConcurrentLinkedDeque<>();
+    private final Deque<Part> inFlight = new ConcurrentLinkedDeque<>();
+    private long nanosInFlight;
+    private long tickets;
+    private @Nullable Storage counts;
+
+    /** The oldest part in flight did not start before this. */
+    private long earliestStart = System.nanoTime();
+
+    /** When the oldest part in flight was last seen unfinished. Only the thread that waits uses it. */
+    private long seenRunning = earliestStart;
+
+    /** The part that finished last, if it took long. Some drivers let the work that they have reset count as finished. */
+    private @Nullable Slow lastSlow;
+
+    /** The first job that has failed when it was too late to tell its caller, and why. */
+    private volatile long refusedTicket = Long.MAX_VALUE;
+
+    private @Nullable Throwable refusal;
+
+    private record Slow(Part part, long nanos) {}
+
+    PacedQueue(Backend driver, Watchdog watchdog, int maxGroups, Gate gate) {
+        this.driver = driver;
+        this.watchdog = watchdog;
+        this.maxGroups = maxGroups;
+        this.gate = gate;
+    }
+
+    long submit(List<Command> commands) {
+        try {
+            if (commands.isEmpty()) {
+                // It asks whether the device is lost, so it must not wait for its turn.
+                driver.submit(commands);
+            } else if (refusal == null) {
+                start(new Job(tickets + 1, commands, watchdog, maxGroups, this::countsOnHost));
+            }
+            return ++tickets;
+        } catch (DeviceLostException e) {
+            throw explain(e);
+        }
+    }
+
+    /** If this throws anything but a loss, the job is forgotten. */
+    private void start(Job job) {
+        waiting.add(job);
+        if (waiting.getFirst() == job && hasRoom()) {
+            try {
+                submitNextPart();
+            } catch (RuntimeException | Error e) {
+                waiting.clear();
+                throw e;
+            }
+            feed();
+        }
+    }
+
+    private boolean hasRoom() {
+        Part newest = inFlight.peekLast();
+        return newest == null
+                || (!newest.readsCounts
+                        && (newest == inFlight.peekFirst() || nanosInFlight < PARTS_AHEAD * watchdog.targetNanos()));
+    }
+
+    private void submitNextPart() {
+        Part part = waiting.getFirst().cut();
+        part.submittedAt = System.nanoTime();
+        // Adding it takes heap, which must not run out once the driver has it.
+        inFlight.add(part);
+        try {
+            part.ticket = driver.submit(part.commands);
+        } catch (RuntimeException | Error e) {
+            inFlight.removeLast();
+            throw e;
+        }
+        nanosInFlight += part.expectedNanos;
+        if (part.job.isDone()) {
+            waiting.removeFirst();
+        }
+    }
+
+    private void feed() {
+        while (!waiting.isEmpty() && hasRoom()) {
+            try {
+                submitNextPart();
+            } catch (DeviceLostException e) {
+                throw e;
+            } catch (RuntimeException | Error e) {
+                refuse(e);
+            }
+        }
+    }
+
+    /** The loss that follows is thrown only once the device has finished with the memory that it lets the runtime free. */
+    private void refuse(Throwable cause) {
+        refusal = cause;
+        refusedTicket = waiting.getFirst().ticket;
+        waiting.clear();
+    }
+
+    private Span countsOnHost() {
+        if (counts == null) {
+            counts = driver.allocate(Storage.Kind.DOWNLOAD, Element.INT, Storage.LEAST_BYTES);
+        }
+        return new Span(counts, 0, 3 * Integer.BYTES);
+    }
+
+    boolean await(long ticket, Duration timeout) {
+        long deadline = System.nanoTime() + timeout.toNanos();
+        try {
+            for (Part part = inFlight.peekFirst();
+                    part != null && part.job.ticket <= ticket;
+                    part = inFlight.peekFirst()) {
+                if (!awaitPart(part, deadline)) {
+                    return false;
+                }
+                long end = System.nanoTime();
+                gate.run(() -> finishOldest(end));
+            }
+        } catch (DeviceLostException e) {
+            throw gate.call(() -> explain(e));
+        }
+        if (refusedTicket <= ticket) {
+            throw new DeviceLostException("its driver refused work that had been accepted: "
+                    + String.valueOf(requireNonNull(refusal).getMessage())
+                            .lines()
+                            .findFirst()
+                            .orElse(""));
+        }
+        return true;
+    }
+
+    private boolean awaitPart(Part part, long deadline) {
+        long longestLook = Math.max(MIN_LOOK_NANOS, watchdog.targetNanos() / LOOKS_PER_PART);
+        for (long look = 0; ; look = Math.clamp(deadline - System.nanoTime(), 0, longestLook)) {
+            long start = System.nanoTime();
+            if (driver.await(part.ticket, Duration.ofNanos(look))) {
+                return true;
+            }
+            long now = System.nanoTime();
+            seenRunning = Math.min(start + look, now);
+            if (now - deadline >= 0) {
+                return false;
+            }
+        }
+    }
+
+    private void finishOldest(long end) {
+        Part part = inFlight.getFirst();
+        long nanos = runningTime(part, end);
+        part.timed(nanos);
+        lastSlow = nanos > watchdog.limitNanos() / 2 ? new Slow(part, nanos) : null;
+        if (part.readsCounts) {
+            part.job.countsAre(countsOnHost().host().toArray(ValueLayout.JAVA_INT_UNALIGNED));
+        }
+        // A wait that has failed until here can be tried again.
+        inFlight.removeFirst();
+        nanosInFlight -= part.expectedNanos;
+        earliestStart = seenRunning;
+        feed();
+    }
+
+    /** Never less than the true time, however late this thread has looked. */
+    private long runningTime(Part part, long now) {
+        return Math.max(1, Math.min(now - part.submittedAt, now - earliestStart));
+    }
+
+    /** Names the watchdog as the cause of a loss that comes after a long submission. */
+    private DeviceLostException explain(DeviceLostException loss) {
+        Part oldest = inFlight.peekFirst();
+        long nanos = oldest == null ? 0 : runningTime(oldest, System.nanoTime());
+        Slow slow = oldest != null && nanos > watchdog.limitNanos() / 4 ? new Slow(oldest, nanos) : lastSlow;
+        if (slow == null || slow.part().estimate.kernels().isEmpty()) {
+            return loss;
+        }
+        String[] reasonAndFix = requireNonNull(loss.getMessage()).split("\nFix: ", 2);
+        return new DeviceLostException(reasonAndFix[0]
+                + "\nThe system's watchdog resets a GPU whose submission runs too long, and one had spent "
+                + String.format(Locale.ROOT, "%.1f", slow.nanos() / 1e9) + " s in "
+                + String.join(", ", slow.part().estimate.kernels())
+                + ". Launches are cut between groups, but an item cannot be cut."
+                + "\nFix: give each item less to do, as by spreading a long loop over several launches. Then "
+                + (reasonAndFix.length > 1 ? reasonAndFix[1] : Gate.REOPEN));
+    }
+
+    /** Frees the staging for counts, unless it is in use. */
+    void trim() {
+        Part newest = inFlight.peekLast();
+        if (newest == null || !newest.readsCounts) {
+            close();
+        }
+    }
+
+    void close() {
+        if (counts != null) {
+            counts.close();
+            counts = null;
+        }
+    }
+}

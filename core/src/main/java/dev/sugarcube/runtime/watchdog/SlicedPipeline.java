@@ -1,0 +1,82 @@
+package dev.sugarcube.runtime.watchdog;
+
+import dev.sugarcube.driver.Command.Dispatch;
+import dev.sugarcube.driver.Command.Groups;
+import dev.sugarcube.driver.Pipeline;
+import dev.sugarcube.emit.Signature;
+import dev.sugarcube.ir.Scalar;
+import dev.sugarcube.ir.Type;
+import dev.sugarcube.lower.GridSlices;
+import java.util.LinkedHashMap;
+
+/** A driver's pipeline whose launches can be cut into slices, and what is known of their times. */
+public final class SlicedPipeline implements Pipeline {
+    private static final int MAX_PACES = 256;
+
+    /** Odd, and larger than any magnitude. */
+    private static final long HASH_FACTOR = 0x9E3779B97F4A7C15L;
+
+    final Pipeline loaded;
+    final GridSlices slices;
+    private final Signature signature;
+    private final LinkedHashMap<Long, Pace> paces = new LinkedHashMap<>(4, 0.75f, true);
+
+    public SlicedPipeline(Pipeline loaded, Signature signature, GridSlices slices) {
+        this.loaded = loaded;
+        this.signature = signature;
+        this.slices = slices;
+    }
+
+    static SlicedPipeline of(Dispatch dispatch) {
+        return (SlicedPipeline) dispatch.pipeline();
+    }
+
+    /** Whether the host must read a dispatch's counts to know how long it may take. */
+    static boolean hidesItsTime(Dispatch dispatch) {
+        return dispatch.groups() instanceof Groups.Indirect
+                && of(dispatch).slices.loops();
+    }
+
+    /** An indirect grid counts as one group. */
+    static long groupsOf(Groups groups) {
+        return groups instanceof Groups.Counted(int x, int y, int z) ? (long) x * y * z : 1;
+    }
+
+    /** The dispatch as the driver takes it, uncut. */
+    static Dispatch whole(Dispatch dispatch) {
+        SlicedPipeline pipeline = of(dispatch);
+        return dispatch.with(pipeline.loaded, pipeline.slices.whole(dispatch.scalars()), dispatch.groups());
+    }
+
+    /** A trial with one pass of a loop says nothing of a million, so launches share a pace only if their numbers are alike. */
+    Pace paceOf(long[] scalars, long groups, Watchdog watchdog) {
+        long key = Long.numberOfLeadingZeros(groups);
+        for (Scalar scalar : slices.steering()) {
+            key = key * HASH_FACTOR + magnitude(scalar.type(), scalars[scalar.index()]);
+        }
+        Pace pace = paces.get(key);
+        if (pace == null) {
+            long trusted = watchdog.firstGroups(signature.groupSize(), slices.loops());
+            pace = new Pace(signature.name(), watchdog, Math.min(groups, trusted));
+            paces.put(key, pace);
+            if (paces.size() > MAX_PACES) {
+                paces.pollFirstEntry();
+            }
+        }
+        return pace;
+    }
+
+    private static int magnitude(Type type, long bits) {
+        if (type == Type.F32 || type == Type.F64) {
+            return Math.getExponent(
+                    type == Type.F32 ? Float.intBitsToFloat((int) bits) : Double.longBitsToDouble(bits));
+        }
+        long value = type == Type.I64 ? bits : (int) bits;
+        return value < 0 ? -Long.numberOfLeadingZeros(~value) : Long.numberOfLeadingZeros(value);
+    }
+
+    @Override
+    public void close() {
+        loaded.close();
+    }
+}

@@ -1,0 +1,2 @@
+/** Keeps submissions short where the system resets a GPU that is busy for long. */
+package dev.sugarcube.runtime.watchdog;

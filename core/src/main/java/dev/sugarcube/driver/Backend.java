@@ -90,6 +90,14 @@ public interface Backend extends AutoCloseable {
      */
     boolean await(long ticket, Duration timeout);
 
+    /**
+     * Why a submission that has completed did not run to its end, though {@link #submit} took it; or null. From such a
+     * one on, no submission runs until this has been asked of all that have a ticket.
+     */
+    default @Nullable Throwable takeRefusal(long ticket) {
+        return null;
+    }
+
     /** Removes and returns what validation has reported since the last call, also after {@link #close}. */
     default List<String> takeMessages() {
         return List.of();

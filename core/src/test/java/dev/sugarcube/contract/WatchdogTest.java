@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sugarcube.Device;
 import dev.sugarcube.DeviceLostException;
+import dev.sugarcube.DeviceMemoryException;
 import dev.sugarcube.Graph;
 import dev.sugarcube.Grid;
 import dev.sugarcube.IntArray;
 import dev.sugarcube.Settings;
-import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.driver.Command.Dispatch;
 import dev.sugarcube.driver.Command.Replay;
 import dev.sugarcube.testing.DriverCalls;
@@ -19,6 +19,7 @@ import dev.sugarcube.testing.FakeDevice;
 import dev.sugarcube.testing.NeverHangs;
 import dev.sugarcube.testing.Pose;
 import java.time.Duration;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -161,18 +162,26 @@ class WatchdogTest {
     }
 
     @Test
-    void aRefusedLaunchFailsAloneButOneThatIsRefusedHalfwayLosesTheDevice() {
-        IntArray first = gpu.ints(new int[GROUP]);
-        IntArray second = gpu.ints(new int[100 * GROUP]);
+    void aSliceThatIsRefusedSpoilsItsLaunchAndWhatWaitedBehindItAndNothingElse() {
+        IntArray before = gpu.ints(new int[] {7});
+        IntArray cut = gpu.ints(new int[100 * GROUP]);
+        IntArray behind = gpu.ints(new int[100 * GROUP]);
         gpu.sync();
-        fake.calls().failNext(Call.SUBMIT, SugarcubeException::new);
-        add(gpu, first, 1);
-        assertThatThrownBy(gpu::sync).isExactlyInstanceOf(SugarcubeException.class);
+        fake.queue().hold();
+        fake.calls().fail(Call.SUBMIT, 2, 1, DeviceMemoryException::new);
+        for (IntArray sums : List.of(cut, behind)) {
+            add(gpu, sums, 1);
+            gpu.flush();
+        }
+        fake.queue().release();
+        assertThatThrownBy(gpu::sync).isInstanceOf(DeviceMemoryException.class);
+        for (IntArray sums : List.of(cut, behind)) {
+            assertThatThrownBy(sums::toArray).hasMessageContaining(DriverCalls.REASON);
+        }
 
-        fake.calls().fail(Call.SUBMIT, 2, 1, SugarcubeException::new);
-        add(gpu, second, 1);
-        assertThatThrownBy(second::toArray)
-                .isInstanceOf(DeviceLostException.class)
-                .hasMessageContaining(DriverCalls.REASON);
+        assertThat(before.toArray()).containsExactly(7);
+        cut.copyFrom(new int[cut.length()]);
+        add(gpu, cut, 1);
+        assertThat(cut.toArray()).containsOnly(1);
     }
 }

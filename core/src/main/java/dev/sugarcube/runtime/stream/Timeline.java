@@ -244,6 +244,11 @@ final class Timeline {
     void retireCompleted() {
         while (isOldestOver()) {
             Batch batch = inFlight.getFirst();
+            Throwable refusal = backend.takeRefusal(batch.ticket);
+            if (refusal != null) {
+                batch.failure = failureOf(refusal);
+                encoder.withdraw(batch);
+            }
             batch.failure = gate.loss() != null ? gate.loss() : batch.failure;
             batch.outcomes.settle(this::failureOf);
             encoder.recycle(batch, batch.failure == null);

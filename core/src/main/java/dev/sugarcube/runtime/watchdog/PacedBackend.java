@@ -57,6 +57,11 @@ public final class PacedBackend implements Backend {
     }
 
     @Override
+    public @Nullable Throwable takeRefusal(long ticket) {
+        return queue.takeRefusal(ticket);
+    }
+
+    @Override
     public @Nullable Recording prebuild(List<Command> commands) {
         return PacedRecording.of(commands, driver, watchdog);
     }

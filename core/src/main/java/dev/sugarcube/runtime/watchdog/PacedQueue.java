@@ -3,6 +3,7 @@ package dev.sugarcube.runtime.watchdog;
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.DeviceLostException;
+import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Span;
@@ -36,6 +37,10 @@ final class PacedQueue {
     private final Gate gate;
     private final Deque<Job> waiting = new ConcurrentLinkedDeque<>();
     private final Deque<Part> inFlight = new ConcurrentLinkedDeque<>();
+
+    /** Made once, since feeding must not fail for lack of heap outside a step. */
+    private final Runnable submitNextPart = this::submitNextPart;
+
     private long nanosInFlight;
     private long tickets;
     private @Nullable Storage counts;
@@ -49,9 +54,7 @@ final class PacedQueue {
     /** The part that finished last, if it took long. Some drivers let the work that they have reset count as finished. */
     private @Nullable Slow lastSlow;
 
-    /** The first job that has failed when it was too late to tell its caller, and why. */
-    private volatile long refusedTicket = Long.MAX_VALUE;
-
+    /** Why the driver has refused a part after its job had a ticket. That job has failed, and all that waited behind it. */
     private @Nullable Throwable refusal;
 
     private record Slow(Part part, long nanos) {}
@@ -68,7 +71,9 @@ final class PacedQueue {
             if (commands.isEmpty()) {
                 // It asks whether the device is lost, so it must not wait for its turn.
                 driver.submit(commands);
-            } else if (refusal == null) {
+            } else if (refusal != null) {
+                throw refusal instanceof SugarcubeException known ? known : new SugarcubeException(refusal.toString());
+            } else {
                 start(new Job(tickets + 1, commands, watchdog, maxGroups, this::countsOnHost));
             }
             return ++tickets;
@@ -116,22 +121,32 @@ final class PacedQueue {
     }
 
     private void feed() {
-        while (!waiting.isEmpty() && hasRoom()) {
-            try {
-                submitNextPart();
-            } catch (DeviceLostException e) {
-                throw e;
-            } catch (RuntimeException | Error e) {
-                refuse(e);
-            }
+        while (refusal == null && !waiting.isEmpty() && hasRoom()) {
+            step(submitNextPart);
         }
     }
 
-    /** The loss that follows is thrown only once the device has finished with the memory that it lets the runtime free. */
-    private void refuse(Throwable cause) {
-        refusal = cause;
-        refusedTicket = waiting.getFirst().ticket;
-        waiting.clear();
+    /** Does something for the first job that waits, whose caller has gone. */
+    private void step(Runnable action) {
+        try {
+            action.run();
+        } catch (DeviceLostException e) {
+            throw e;
+        } catch (RuntimeException | Error e) {
+            refusal = e;
+        }
+    }
+
+    /** Later jobs were encoded to follow the refused one, so none is taken until the runtime has heard of them all. */
+    @Nullable
+    Throwable takeRefusal(long ticket) {
+        Throwable cause = refusal;
+        if (cause == null || waiting.getFirst().ticket != ticket) {
+            return null;
+        }
+        waiting.removeFirst();
+        refusal = waiting.isEmpty() ? null : cause;
+        return cause;
     }
 
     private Span countsOnHost() {
@@ -155,13 +170,6 @@ final class PacedQueue {
             }
         } catch (DeviceLostException e) {
             throw gate.call(() -> explain(e));
-        }
-        if (refusedTicket <= ticket) {
-            throw new DeviceLostException("its driver refused work that had been accepted: "
-                    + String.valueOf(requireNonNull(refusal).getMessage())
-                            .lines()
-                            .findFirst()
-                            .orElse(""));
         }
         return true;
     }
@@ -187,9 +195,9 @@ final class PacedQueue {
         part.timed(nanos);
         lastSlow = nanos > watchdog.limitNanos() / 2 ? new Slow(part, nanos) : null;
         if (part.readsCounts) {
-            part.job.countsAre(countsOnHost().host().toArray(ValueLayout.JAVA_INT_UNALIGNED));
+            step(() -> part.job.countsAre(countsOnHost().host().toArray(ValueLayout.JAVA_INT_UNALIGNED)));
         }
-        // A wait that has failed until here can be tried again.
+        // A wait in which the heap has run out until here can be tried again.
         inFlight.removeFirst();
         nanosInFlight -= part.expectedNanos;
         earliestStart = seenRunning;

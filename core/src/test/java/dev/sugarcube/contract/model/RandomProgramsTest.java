@@ -16,6 +16,7 @@ import dev.sugarcube.testing.DriverCalls.Call;
 import dev.sugarcube.testing.FakeAdapter;
 import dev.sugarcube.testing.FakeDevice;
 import dev.sugarcube.testing.OnEveryDevice;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
@@ -49,7 +50,8 @@ class RandomProgramsTest {
 
     private static FakeDevice fake(int seed) {
         SplittableRandom random = new SplittableRandom(~seed);
-        return new FakeAdapter()
+        // The runtime is told of a watchdog so hasty that it cuts all it can.
+        return (seed % 4 == 3 ? new FakeAdapter().watchdog(Duration.ofDays(1)) : new FakeAdapter())
                 .seed(seed)
                 .lagging()
                 .maxStorageBytes(1 << 16)
@@ -57,7 +59,9 @@ class RandomProgramsTest {
                 .exclusiveStaging(random.nextBoolean())
                 .prebuilds(random.nextInt(4) > 0)
                 .clockNeedsIdleDevice(random.nextInt(4) == 0)
-                .start(settings(seed).with("maxPipelines", random.nextInt(8) == 0 ? 4 : 512));
+                .start(settings(seed)
+                        .with("maxPipelines", random.nextInt(8) == 0 ? 4 : 512)
+                        .with("watchdogMillis", 1));
     }
 
     private static void forSeeds(int count, Consumer<Integer> program) {

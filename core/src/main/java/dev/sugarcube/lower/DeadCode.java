@@ -12,6 +12,7 @@ import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Label;
 import dev.sugarcube.ir.LocalArray;
 import dev.sugarcube.ir.Regions;
+import dev.sugarcube.ir.Routine;
 import dev.sugarcube.ir.Stmt;
 import dev.sugarcube.ir.Stmt.Allocate;
 import dev.sugarcube.ir.Stmt.Assign;
@@ -56,20 +57,26 @@ public final class DeadCode {
     }
 
     public static Kernel remove(Kernel kernel) {
-        return new DeadCode(true).run(kernel);
+        return kernel.withBody(new DeadCode(true).run(kernel.body()));
+    }
+
+    static Routine remove(Routine routine) {
+        DeadCode pass = new DeadCode(true);
+        pass.unvisited.add(routine.result());
+        return new Routine(routine.parameters(), pass.run(routine.body()), routine.result());
     }
 
     /** The part of a kernel that decides whether it fails, for analysis only. Its failures are the same objects. */
     public static Kernel keepFailures(Kernel kernel) {
-        return new DeadCode(false).run(kernel);
+        return kernel.withBody(new DeadCode(false).run(kernel.body()));
     }
 
-    private Kernel run(Kernel kernel) {
-        Regions.forEach(kernel.body(), this::survey);
+    private List<Stmt> run(List<Stmt> body) {
+        Regions.forEach(body, this::survey);
         while (!unvisited.isEmpty()) {
             visit(unvisited.pop());
         }
-        return kernel.withBody(sweep(kernel.body()));
+        return sweep(body);
     }
 
     private void visit(Object next) {

@@ -18,9 +18,15 @@ import dev.sugarcube.ir.UnaryOp;
 import dev.sugarcube.ir.Value;
 import dev.sugarcube.math.ExactDouble;
 import dev.sugarcube.math.ExactFloat;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Replaces the float operations that a GPU lacks, or rounds otherwise than Java, by routines written in Java. */
 public final class InlineMath extends Rewriter {
+    /** By owner, name and type. */
+    private static final Map<List<Object>, Routine> LIVE_PARTS = new ConcurrentHashMap<>();
+
     private final Arithmetic arithmetic;
     private final boolean hasDoubles;
 
@@ -88,7 +94,11 @@ public final class InlineMath extends Rewriter {
     }
 
     private Value call(Class<?> owner, String name, Expr expr) {
-        Routine routine = Routines.of(owner, name, expr.type(), expr.operands().size());
+        // A routine's (float) Math.sqrt(x) leaves an unused root of a double behind, which a GPU may not have.
+        Routine routine = LIVE_PARTS.computeIfAbsent(
+                List.of(owner, name, expr.type()),
+                _ -> DeadCode.remove(
+                        Routines.of(owner, name, expr.type(), expr.operands().size())));
         return new InlineMath(ir, arithmetic, hasDoubles).inline(routine, expr.operands());
     }
 }

@@ -32,6 +32,8 @@
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <lwjgl.version>3.4.3</lwjgl.version>
+    <!-- Of the libraries that only tests load. The last profiles set it for other platforms. -->
+    <lwjgl.natives>natives-linux</lwjgl.natives>
     <!-- Tests run much code once each, on which the optimising compiler would spend as long as they take. -->
     <test.jit>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC</test.jit>
     <test.forks>1</test.forks>
@@ -298,6 +300,33 @@
             </exclusion>
           </exclusions>
         </dependency>
+        <!-- SPIRV-Cross, which MoltenVK translates with, and a compiler for the GLSL that it can also print. -->
+        <dependency>
+          <groupId>org.lwjgl</groupId>
+          <artifactId>lwjgl-spvc</artifactId>
+          <version>${lwjgl.version}</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.lwjgl</groupId>
+          <artifactId>lwjgl-spvc</artifactId>
+          <version>${lwjgl.version}</version>
+          <classifier>${lwjgl.natives}</classifier>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.lwjgl</groupId>
+          <artifactId>lwjgl-shaderc</artifactId>
+          <version>${lwjgl.version}</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.lwjgl</groupId>
+          <artifactId>lwjgl-shaderc</artifactId>
+          <version>${lwjgl.version}</version>
+          <classifier>${lwjgl.natives}</classifier>
+          <scope>test</scope>
+        </dependency>
         <!-- ArchUnit logs through SLF4J, which complains when it has no back end. -->
         <dependency>
           <groupId>org.slf4j</groupId>
@@ -306,6 +335,65 @@
           <scope>test</scope>
         </dependency>
       </dependencies>
+    </profile>
+
+    <profile>
+      <id>linux-arm64</id>
+      <activation>
+        <os>
+          <name>Linux</name>
+          <arch>aarch64</arch>
+        </os>
+      </activation>
+      <properties>
+        <lwjgl.natives>natives-linux-arm64</lwjgl.natives>
+      </properties>
+    </profile>
+    <profile>
+      <id>macos</id>
+      <activation>
+        <os>
+          <family>mac</family>
+        </os>
+      </activation>
+      <properties>
+        <lwjgl.natives>natives-macos</lwjgl.natives>
+      </properties>
+    </profile>
+    <profile>
+      <id>macos-arm64</id>
+      <activation>
+        <os>
+          <family>mac</family>
+          <arch>aarch64</arch>
+        </os>
+      </activation>
+      <properties>
+        <lwjgl.natives>natives-macos-arm64</lwjgl.natives>
+      </properties>
+    </profile>
+    <profile>
+      <id>windows</id>
+      <activation>
+        <os>
+          <family>windows</family>
+        </os>
+      </activation>
+      <properties>
+        <lwjgl.natives>natives-windows</lwjgl.natives>
+      </properties>
+    </profile>
+    <profile>
+      <id>windows-arm64</id>
+      <activation>
+        <os>
+          <family>windows</family>
+          <arch>aarch64</arch>
+        </os>
+      </activation>
+      <properties>
+        <lwjgl.natives>natives-windows-arm64</lwjgl.natives>
+      </properties>
     </profile>
   </profiles>
 </project>

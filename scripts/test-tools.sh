@@ -25,24 +25,32 @@ use_test_tools() {
     fi
 }
 
+maven_with_test_tools() {
+    # -Dtest=Name matches in one module only, which must not fail the others.
+    maven -Dsurefire.failIfNoSpecifiedTests=false ${VULKAN_LOADER:+"-Dorg.lwjgl.vulkan.libname=$VULKAN_LOADER"} "$@"
+}
+
 # Only Debian's packages have RenderDoc, so elsewhere its one test says that it is skipped, in CI too.
 use_renderdoc() {
     local folder=$ROOT/.tools/renderdoc
     if [ ! -d "$folder" ] && command -v apt-get >/dev/null; then
-        with_lock "$folder.lock" unpack_debs "$folder" librenderdoc libstb0 libxcb-keysyms1 libx11-6 libxcb1 libxau6 \
-            libxdmcp6 libbsd0 libmd0 || true
+        with_lock "$folder.lock" unpack_debs "$folder" download librenderdoc libstb0 libxcb-keysyms1 libx11-6 libxcb1 \
+            libxau6 libxdmcp6 libbsd0 libmd0 || true
     fi
     [ ! -d "$folder" ] || export SUGARCUBE_TEST_RENDERDOC=$folder
 }
 
-# unpack_debs FOLDER PACKAGE...: needs no root, and installs nothing on the system.
+# unpack_debs FOLDER APT_ARGUMENT...: unpacks what apt-get fetches. It needs no root, and installs nothing on the system.
+# APT_SOURCES may name a file of sources to use in place of the machine's.
 unpack_debs() {
     local folder=$1 staging=$1.staging package
     shift
     [ ! -d "$folder" ] || return 0
-    rm -rf "$staging" && mkdir -p "$staging/lists/partial" && cd "$staging" || return
-    local apt=(apt-get -qq -o "Dir::State::Lists=$staging/lists" -o "Dir::Cache=$staging")
-    { "${apt[@]}" update && "${apt[@]}" download "$@"; } >"$folder.log" 2>&1 || return
+    rm -rf "$staging" && mkdir -p "$staging/lists/partial" "$staging/partial" && cd "$staging" || return
+    local apt=(apt-get -qq -o "Dir::State::Lists=$staging/lists" -o "Dir::Cache=$staging"
+        -o "Dir::Cache::Archives=$staging" -o APT::Get::Download-Only=true -o Debug::NoLocking=true)
+    [ -z "${APT_SOURCES:-}" ] || apt+=(-o "Dir::Etc::SourceList=$APT_SOURCES" -o Dir::Etc::SourceParts=-)
+    { "${apt[@]}" update && "${apt[@]}" "$@"; } >"$folder.log" 2>&1 || return
     for package in ./*.deb; do
         dpkg --extract "$package" unpacked || return
     done

@@ -2,6 +2,7 @@ package dev.sugarcube;
 
 import dev.sugarcube.config.Config;
 import dev.sugarcube.driver.Adapter;
+import java.util.function.UnaryOperator;
 
 /** Lets tests open a device over an adapter that no driver lists, and reach those that drivers do. */
 public final class Adapters {
@@ -13,6 +14,17 @@ public final class Adapters {
                 .findFirst()
                 .orElseThrow()
                 .adapter();
+    }
+
+    public static Adapter of(DeviceInfo listed) {
+        return listed.adapter();
+    }
+
+    /** Opens a listed device over an adapter made from its own. Every kernel is compiled, since nothing is cached. */
+    public static Device openChanged(DeviceInfo listed, UnaryOperator<Adapter> change) {
+        DeviceInfo info = new DeviceInfo(listed.driver(), listed.id(), change.apply(listed.adapter()));
+        Config config = Config.load(Settings.of().with("cache", false).values());
+        return OpenDevices.usingDrivers(() -> Device.open(info, config));
     }
 
     public static Device open(String id, Adapter adapter, Settings settings) {

@@ -32,7 +32,7 @@ class SeveralDevicesTest {
     static void openOthers() {
         Stream.concat(TestDevices.ids().stream(), Stream.of("cpu", "debug"))
                 .distinct()
-                .forEach(id -> OTHERS.add(Sugarcube.open(id)));
+                .forEach(id -> OTHERS.add(TestDevices.open(id)));
     }
 
     @AfterAll

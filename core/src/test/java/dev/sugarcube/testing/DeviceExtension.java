@@ -1,7 +1,6 @@
 package dev.sugarcube.testing;
 
 import dev.sugarcube.Device;
-import dev.sugarcube.Sugarcube;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterEachCallback;
@@ -23,7 +22,10 @@ final class DeviceExtension implements TestTemplateInvocationContextProvider {
 
     @Override
     public Stream<TestTemplateInvocationContext> provideTestTemplateInvocationContexts(ExtensionContext context) {
-        return TestDevices.ids().stream().map(Invocation::new);
+        boolean addsRoundTrip = context.getRequiredTestClass().isAnnotationPresent(AlsoThroughRoundTrip.class)
+                && !TestDevices.areChosen();
+        return Stream.concat(TestDevices.ids().stream(), addsRoundTrip ? Stream.of(RoundTrip.ID) : Stream.empty())
+                .map(Invocation::new);
     }
 
     private record Invocation(String id)
@@ -46,7 +48,7 @@ final class DeviceExtension implements TestTemplateInvocationContextProvider {
         @Override
         public Device resolveParameter(ParameterContext parameter, ExtensionContext context) {
             // The root store closes what it holds after the last test.
-            return context.getRoot().getStore(DEVICES).computeIfAbsent(id, Sugarcube::open, Device.class);
+            return context.getRoot().getStore(DEVICES).computeIfAbsent(id, TestDevices::open, Device.class);
         }
 
         @Override

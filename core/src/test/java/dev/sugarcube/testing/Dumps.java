@@ -14,11 +14,8 @@ final class Dumps {
     private Dumps() {}
 
     static void startCollecting() {
-        boolean hasPtxas = PtxModules.isEnabled();
-        if (hasPtxas || SpirvModules.hasValidator()) {
-            System.setProperty("sugarcube.dump", FOLDER.toString());
-            System.setProperty("sugarcube.dumpFiles", hasPtxas ? "ptx" : "loaded");
-        }
+        System.setProperty("sugarcube.dump", FOLDER.toString());
+        System.setProperty("sugarcube.dumpFiles", PtxModules.isEnabled() ? "ptx" : "loaded");
     }
 
     static List<Path> endingIn(String suffix) {

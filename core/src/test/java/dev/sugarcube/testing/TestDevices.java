@@ -1,12 +1,16 @@
 package dev.sugarcube.testing;
 
+import dev.sugarcube.Device;
 import dev.sugarcube.DeviceInfo;
 import dev.sugarcube.Sugarcube;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
 
 /**
  * The devices under test: all that Sugarcube lists, or those named in {@code -Dsugarcube.test.devices=vulkan:0,cpu}.
+ * That may also name the {@link RoundTrip} or {@link Radv}.
  */
 public final class TestDevices {
     private TestDevices() {}
@@ -20,9 +24,34 @@ public final class TestDevices {
     /** Returns the names to open. A name that was asked for is kept even if unlisted, so that its tests fail. */
     public static List<String> ids() {
         enableChecks();
-        String chosen = System.getProperty("sugarcube.test.devices", "");
-        return chosen.isBlank()
-                ? Sugarcube.devices().stream().map(DeviceInfo::id).toList()
-                : Arrays.stream(chosen.split(",", -1)).map(String::strip).toList();
+        return areChosen()
+                ? Arrays.stream(chosen().split(",", -1)).map(String::strip).toList()
+                : Sugarcube.devices().stream().map(DeviceInfo::id).toList();
+    }
+
+    static boolean areChosen() {
+        return !chosen().isBlank();
+    }
+
+    private static String chosen() {
+        return System.getProperty("sugarcube.test.devices", "");
+    }
+
+    /** Opens one of the {@link #ids}. */
+    public static Device open(String id) {
+        return switch (id) {
+            case RoundTrip.ID -> RoundTrip.open();
+            case Radv.ID -> Radv.besideLavapipe();
+            default -> Sugarcube.open(id);
+        };
+    }
+
+    static DeviceInfo find(String driver, Predicate<String> isNamed, String description) {
+        enableChecks();
+        Optional<DeviceInfo> found = Sugarcube.devices().stream()
+                .filter(device -> device.driver().equals(driver) && isNamed.test(device.name()))
+                .findFirst();
+        Prerequisites.require(found.isPresent(), "The " + driver + " driver does not list " + description + ".");
+        return found.orElseThrow();
     }
 }

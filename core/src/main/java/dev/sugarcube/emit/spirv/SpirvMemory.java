@@ -251,10 +251,13 @@ final class SpirvMemory {
         return recast(module.op(op, module.type(type), operands), type, update.type());
     }
 
-    /** A pointer into an array has the array's type, so one that atomics touch holds integers. */
+    /**
+     * A pointer into an array has the array's type, so one that atomics touch holds integers. So does a table, since
+     * SPIRV-Cross prints a NaN or an infinity as a cast, which a constant's initialiser cannot rely on.
+     */
     private Type declared(LocalArray array) {
         Type type = array.element().type();
-        return atomic.contains(array) ? type.asInteger() : type;
+        return atomic.contains(array) || !array.table().isEmpty() ? type.asInteger() : type;
     }
 
     private int recast(int value, Type from, Type to) {
@@ -316,8 +319,11 @@ final class SpirvMemory {
         int element = module.type(declared(array));
         int variable = arrays.computeIfAbsent(array, _ -> {
             int type = module.array(element, Math.max(1, array.length()));
+            List<Constant> table = array.table().stream()
+                    .map(entry -> new Constant(declared(array), entry.bits()))
+                    .toList();
             return isTable
-                    ? module.variable(storage, type, module.composite(type, array.table()))
+                    ? module.variable(storage, type, module.composite(type, table))
                     : module.variable(storage, type);
         });
         return module.op(Op.ACCESS_CHAIN, module.pointer(storage, element), variable, ids.applyAsInt(index));

@@ -110,6 +110,10 @@ public record SpirvTarget(
         return new SpirvTarget(features, others, pushConstantBytes, nesting, subgroups, driver);
     }
 
+    public SpirvTarget withDriver(Driver other) {
+        return new SpirvTarget(features, floatModes, pushConstantBytes, nesting, subgroups, other);
+    }
+
     public ArgumentBlock arguments(Signature signature) {
         return new ArgumentBlock(signature, pushConstantBytes);
     }

@@ -1,0 +1,94 @@
+package dev.sugarcube.testing;
+
+import dev.sugarcube.Adapters;
+import dev.sugarcube.Device;
+import dev.sugarcube.DeviceInfo;
+import dev.sugarcube.driver.Adapter;
+import dev.sugarcube.driver.Backend;
+import dev.sugarcube.driver.Lavapipe;
+import dev.sugarcube.emit.Signature;
+import dev.sugarcube.emit.Target;
+import dev.sugarcube.emit.Targets;
+import dev.sugarcube.ir.Kernel;
+import dev.sugarcube.ir.MatrixUnits;
+import dev.sugarcube.lower.Arithmetic;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+
+/**
+ * Mesa's driver for AMD's GPUs, over the shim that {@code ./sugarcube test-vendors} puts in the place of one. It compiles
+ * kernels to machine code, but runs nothing.
+ */
+@SuppressWarnings({"UnusedMethod", "EffectivelyPrivate"}) // Overrides calls them.
+public final class Radv {
+    /** Lavapipe, with every kernel compiled for AMD's GPU too. */
+    public static final String ID = "radv";
+
+    /** Nothing can be measured, so this is that of another GPU with a fused {@code fma}. */
+    private static final Arithmetic ARITHMETIC = Targets.ARITHMETIC;
+
+    private Radv() {}
+
+    private static DeviceInfo listedBy(String driver) {
+        return TestDevices.find(driver, name -> name.contains("RADV"), "RADV, which ./sugarcube test-vendors sets up");
+    }
+
+    /** The GPU itself, with a change to its target. All that is read from it is zero. */
+    public static Device open(String driver, UnaryOperator<Target> change) {
+        return Adapters.openChanged(
+                listedBy(driver),
+                adapter -> Overrides.of(Adapter.class, adapter, new Object() {
+                    public Backend open() {
+                        Backend backend = adapter.open();
+                        Target target = Overrides.of(Target.class, change.apply(backend.target()), new Object() {
+                            public Optional<Arithmetic> promisedArithmetic() {
+                                return Optional.of(ARITHMETIC);
+                            }
+                        });
+                        return Overrides.of(Backend.class, backend, new Object() {
+                            public Target target() {
+                                return target;
+                            }
+                        });
+                    }
+                }));
+    }
+
+    static Device besideLavapipe() {
+        Adapter amd = Adapters.of(listedBy("vulkan"));
+        return Adapters.openChanged(
+                TestDevices.find("vulkan", Lavapipe::isNamed, "lavapipe"),
+                adapter -> Overrides.of(Adapter.class, adapter, new Object() {
+                    /** Lavapipe's have other sizes than AMD's. */
+                    public MatrixUnits matrixUnits() {
+                        return MatrixUnits.NONE;
+                    }
+
+                    public Backend open() {
+                        return beside(adapter.open(), amd.open());
+                    }
+                }));
+    }
+
+    private static Backend beside(Backend runner, Backend amd) {
+        Target target = Overrides.of(Target.class, runner.target(), new Object() {
+            public byte[] compile(Kernel kernel, Signature signature, Arithmetic arithmetic, boolean withLines) {
+                byte[] own = runner.target().compile(kernel, signature, arithmetic, withLines);
+                Arithmetic amds = arithmetic.fastMath() ? ARITHMETIC.underFastMath() : ARITHMETIC;
+                amd.load(amd.target().compile(kernel, signature, amds, false), signature)
+                        .close();
+                return own;
+            }
+        });
+        return Overrides.of(Backend.class, runner, new Object() {
+            public Target target() {
+                return target;
+            }
+
+            public void close() {
+                runner.close();
+                amd.close();
+            }
+        });
+    }
+}

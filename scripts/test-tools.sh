@@ -16,7 +16,7 @@ use_test_tools() {
         missing "the validation layer, so Vulkan calls are not validated (Debian: vulkan-validationlayers)"
     command -v spirv-val >/dev/null ||
         missing "spirv-val, so emitted SPIR-V is not validated (Debian: spirv-tools)"
-    [ -x "${SUGARCUBE_TEST_CUDA:-}/bin/ptxas" ] ||
+    [ -x "${SUGARCUBE_TEST_TOOLS:-}/bin/ptxas" ] ||
         missing "ptxas, so emitted PTX is not assembled (conda-forge, for Linux: cuda-nvcc-tools=12.9)"
     use_renderdoc
     report_missing_test_tools
@@ -37,7 +37,7 @@ use_renderdoc() {
         with_lock "$folder.lock" unpack_debs "$folder" download librenderdoc libstb0 libxcb-keysyms1 libx11-6 libxcb1 \
             libxau6 libxdmcp6 libbsd0 libmd0 || true
     fi
-    [ ! -d "$folder" ] || export SUGARCUBE_TEST_RENDERDOC=$folder
+    [ ! -d "$folder" ] || export TEST_RENDERDOC_FOLDER=$folder
 }
 
 # unpack_debs FOLDER APT_ARGUMENT...: unpacks what apt-get fetches. It needs no root, and installs nothing on the system.
@@ -79,7 +79,7 @@ report_missing_test_tools() {
 use_prefix() {
     local prefix=$1 exposed=$1/exposed file
     [ -d "$exposed" ] || with_lock "$prefix.lock" expose "$prefix" "$exposed"
-    export SUGARCUBE_TEST_TOOLS=$prefix SUGARCUBE_TEST_CUDA=$prefix
+    export SUGARCUBE_TEST_TOOLS=$prefix
     export PATH=$exposed/bin:$PATH
     # The property that VULKAN_LOADER becomes reaches the test JVM; the library path reaches the JVMs that it starts.
     prepend LD_LIBRARY_PATH "$exposed/lib"

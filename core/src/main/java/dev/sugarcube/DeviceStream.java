@@ -127,7 +127,8 @@ public final class DeviceStream extends Launcher implements AutoCloseable {
         if (closed) {
             return;
         }
-        Headroom.require();
+        Headroom.requireStackToClose();
+        Headroom.requireHeap();
         closed = true;
         SugarcubeException errors = runtime.close(stream);
         if (errors != null) {

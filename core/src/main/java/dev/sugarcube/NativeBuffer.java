@@ -1,6 +1,7 @@
 package dev.sugarcube;
 
 import dev.sugarcube.driver.Storage;
+import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.runtime.DeviceRuntime;
 import dev.sugarcube.runtime.stream.Use;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -58,6 +59,7 @@ public final class NativeBuffer implements AutoCloseable {
     /** Closing twice does nothing. */
     @Override
     public void close() {
+        Headroom.requireStackToClose();
         if (!closed.getAndSet(true)) {
             runtime.scheduler().takeBack(use.allocation());
         }

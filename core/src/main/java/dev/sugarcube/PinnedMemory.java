@@ -1,5 +1,6 @@
 package dev.sugarcube;
 
+import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.runtime.transfer.PinnedBlocks;
 import java.lang.foreign.MemorySegment;
 
@@ -22,6 +23,7 @@ public final class PinnedMemory implements AutoCloseable {
     /** Frees the memory. Closing twice does nothing. */
     @Override
     public void close() {
+        Headroom.requireStackToClose();
         pinned.close();
     }
 }

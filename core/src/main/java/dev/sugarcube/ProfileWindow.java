@@ -1,5 +1,6 @@
 package dev.sugarcube;
 
+import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.runtime.DeviceRuntime;
 import dev.sugarcube.runtime.profile.Window;
 import dev.sugarcube.runtime.profile.Windows;
@@ -37,6 +38,7 @@ public final class ProfileWindow implements AutoCloseable {
     /** Abandons the window unless it has been ended. Its work still runs. */
     @Override
     public void close() {
+        Headroom.requireStackToClose();
         cleanable.clean();
     }
 }

@@ -1,6 +1,7 @@
 package dev.sugarcube.headroom;
 
 import java.lang.ref.SoftReference;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -16,14 +17,19 @@ public final class Headroom {
     /** Enough for a call, with a class to load and a lambda or a native function to link at its deepest point. */
     private static final int STACK_BYTES = 40 << 10;
 
+    /** Less, so that the {@code close} which follows a call is never refused after that call has taken effect. */
+    private static final int CLOSING_STACK_BYTES = 32 << 10;
+
     /** Enough for a driver's compiler, whose native code crashes if it runs out. */
     private static final int AMPLE_STACK_BYTES = 256 << 10;
 
     /** With its header the array just fills two of a collector's regions. */
     private static final int RESERVE_BYTES = (2 << 20) - 64;
 
-    private static @Nullable Runnable probe;
-    private static @Nullable Runnable ampleProbe;
+    /** Between two tries to get heap, each of which costs a full collection. */
+    public static final long HEAP_PAUSE_NANOS = 100_000_000;
+
+    private static @Nullable Probes probes;
     private static volatile @Nullable SoftReference<byte[]> reserve;
 
     private Headroom() {}
@@ -35,22 +41,26 @@ public final class Headroom {
     }
 
     public static void requireStack() {
-        Runnable known = probe;
-        if (known == null) {
-            known = RoomyThread.call(new ProbeMaker(STACK_BYTES));
-            probe = known;
-        }
-        known.run();
+        probes().forCall().run();
+    }
+
+    /** Throws unless there is stack to close something, which may be what frees the heap. */
+    public static void requireStackToClose() {
+        probes().forClosing().run();
     }
 
     /** Throws unless there is stack for a compiler. */
     public static void requireAmpleStack() {
-        Runnable known = ampleProbe;
+        probes().forCompiler().run();
+    }
+
+    private static Probes probes() {
+        Probes known = probes;
         if (known == null) {
-            known = RoomyThread.call(new ProbeMaker(AMPLE_STACK_BYTES));
-            ampleProbe = known;
+            known = RoomyThread.call(new ProbeMaker());
+            probes = known;
         }
-        known.run();
+        return known;
     }
 
     /** Runs an action with stack for a compiler, on another thread if this one lacks it. It must run no user's code. */
@@ -79,11 +89,19 @@ public final class Headroom {
         return bytes;
     }
 
+    /** Gives other threads time to free some heap. */
+    public static void awaitHeap() {
+        LockSupport.parkNanos(HEAP_PAUSE_NANOS);
+    }
+
+    private record Probes(Runnable forCall, Runnable forClosing, Runnable forCompiler) {}
+
     /** No lambda, since linking one takes more stack than the caller may have. */
-    private record ProbeMaker(int bytes) implements Supplier<Runnable> {
+    private static final class ProbeMaker implements Supplier<Probes> {
         @Override
-        public Runnable get() {
-            return StackProbe.of(bytes);
+        public Probes get() {
+            return new Probes(
+                    StackProbe.of(STACK_BYTES), StackProbe.of(CLOSING_STACK_BYTES), StackProbe.of(AMPLE_STACK_BYTES));
         }
     }
 }

@@ -24,7 +24,7 @@ final class StackProbe {
     private StackProbe() {}
 
     static Runnable of(int bytes) {
-        ClassDesc self = ClassDesc.of(StackProbe.class.getName() + bytes);
+        ClassDesc self = ClassDesc.of(StackProbe.class.getName().concat("$Frame"));
         byte[] classFile = ClassFile.of()
                 .build(
                         self,

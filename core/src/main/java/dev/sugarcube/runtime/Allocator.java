@@ -47,13 +47,24 @@ public final class Allocator {
     public Allocation allocate(Element element, long length, boolean zeroed, boolean isPersistent) {
         long bytes = length * element.bytes();
         requireWithinLimit(bytes);
-        if (gate.call(() -> scheduler.awaitedBytes() > MAX_AWAITED_BYTES)) {
-            scheduler.awaitAll();
-        }
-        if (!isPersistent && gate.call(() -> pools.lacksPageSizeFor(bytes))) {
-            relocate(false);
+        // The lock costs more than the questions, so the usual case takes it once for both.
+        if (gate.call(() -> awaitsMuch() || lacksPageSize(bytes, isPersistent))) {
+            if (gate.call(this::awaitsMuch)) {
+                scheduler.awaitAll();
+            }
+            if (gate.call(() -> lacksPageSize(bytes, isPersistent))) {
+                relocate(false);
+            }
         }
         return take(bytes, pressed -> in(pools.takeArray(element, bytes, isPersistent, pressed), bytes, zeroed));
+    }
+
+    private boolean awaitsMuch() {
+        return scheduler.awaitedBytes() > MAX_AWAITED_BYTES;
+    }
+
+    private boolean lacksPageSize(long bytes, boolean isPersistent) {
+        return !isPersistent && pools.lacksPageSizeFor(bytes);
     }
 
     private Allocation in(Block block, long bytes, boolean zeroed) {

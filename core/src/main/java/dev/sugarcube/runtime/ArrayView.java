@@ -116,7 +116,7 @@ public final class ArrayView implements DeviceView {
     }
 
     public void close() {
-        Headroom.requireStack();
+        Headroom.requireStackToClose();
         closed = true;
         if (cleanable != null) {
             cleanable.clean();

@@ -272,7 +272,7 @@ public final class DeviceRuntime {
      * @param exiting whether the reason is that the JVM is exiting
      */
     public @Nullable SugarcubeException close(boolean exiting) {
-        Headroom.requireStack();
+        Headroom.requireStackToClose();
         closing.lock();
         try {
             if (isClosed) {

@@ -7,6 +7,7 @@ import dev.sugarcube.config.Log;
 import dev.sugarcube.emit.Target;
 import dev.sugarcube.frontend.LongRange;
 import dev.sugarcube.frontend.Programs;
+import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.ir.Extent;
 import dev.sugarcube.ir.Shape;
 import dev.sugarcube.lower.Arithmetic;
@@ -93,6 +94,7 @@ public final class Launches {
             Extent extent,
             @Nullable ArrayView counts,
             @Nullable Runnable asJava) {
+        Headroom.require();
         try {
             queue(stream, mode, kernel, shape, extent, counts, asJava);
         } catch (RuntimeException e) {
@@ -159,6 +161,7 @@ public final class Launches {
 
     /** Follows a kernel object's code, and neither compiles it for the device nor runs it. */
     public Inspection inspect(TaskStream stream, Object kernel, Shape shape, Extent extent) {
+        Headroom.require();
         try {
             runtime.gate().requireOpen();
             Programs.Bound<Specializer> bound = bind(programs, kernel, shape, extent);

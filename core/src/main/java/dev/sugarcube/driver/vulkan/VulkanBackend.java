@@ -136,13 +136,24 @@ final class VulkanBackend implements Backend {
     public long submit(List<Command> commands) {
         List<CommandBuffers.Slot> taken = new ArrayList<>(1);
         try {
-            return enqueue(record(commands, taken));
-        } catch (RuntimeException e) {
+            enqueue(record(commands, taken));
+        } catch (RuntimeException | Error e) {
             recorder.discard();
+            // One that is still recording could not be begun again.
+            taken.forEach(CommandBuffers.Slot::free);
             throw e;
-        } finally {
-            taken.forEach(slot -> commandBuffers.giveBack(slot, submittedTicket));
         }
+        try {
+            taken.forEach(slot -> commandBuffers.giveBack(slot, submittedTicket));
+        } catch (OutOfMemoryError _) {
+            // The work is on its way, and its command buffers go with their pool.
+        }
+        return submittedTicket;
+    }
+
+    @Override
+    public boolean mayHaveSubmittedSome() {
+        return false;
     }
 
     /** Returns the prebuilt command buffers, and new ones for what stands between them. */
@@ -165,7 +176,7 @@ final class VulkanBackend implements Backend {
         return buffers;
     }
 
-    private long enqueue(List<VkCommandBuffer> buffers) {
+    private void enqueue(List<VkCommandBuffer> buffers) {
         PointerBuffer handles = MemoryUtil.memAllocPointer(buffers.size() + 1);
         try (MemoryStack stack = MemoryStack.stackPush()) {
             buffers.forEach(handles::put);
@@ -177,7 +188,7 @@ final class VulkanBackend implements Backend {
                             .sType$Default()
                             .pSignalSemaphoreValues(stack.longs(submittedTicket + 1)));
             Results.check(vkQueueSubmit(queue, info, VK_NULL_HANDLE), "vkQueueSubmit");
-            return ++submittedTicket;
+            submittedTicket++;
         } finally {
             MemoryUtil.memFree(handles);
         }
@@ -190,7 +201,7 @@ final class VulkanBackend implements Backend {
                 new Recorder(layout, target.pushConstantBytes(), VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT)) {
             own.record(slot, commands, Set.of());
             return new VulkanRecording(slot, own.stagesUsed());
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             slot.free();
             throw e;
         }

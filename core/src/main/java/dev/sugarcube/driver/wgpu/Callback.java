@@ -1,6 +1,7 @@
 package dev.sugarcube.driver.wgpu;
 
 import dev.sugarcube.driver.Struct;
+import dev.sugarcube.headroom.Headroom;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemoryLayout;
@@ -136,7 +137,19 @@ final class Callback implements AutoCloseable {
         deliver(id, level, 0, message);
     }
 
+    /** An error that left an upcall would end the JVM, and wgpu says nothing twice, so this waits for heap. */
     private static void deliver(long id, int code, long value, @Nullable MemorySegment message) {
+        while (true) {
+            try {
+                tell(id, code, value, message);
+                return;
+            } catch (OutOfMemoryError _) {
+                Headroom.awaitHeap();
+            }
+        }
+    }
+
+    private static void tell(long id, int code, long value, @Nullable MemorySegment message) {
         Listener listener = LISTENERS.get(id);
         if (listener != null) {
             String text = message == null ? "" : new Struct.Instance(Structs.STRING_VIEW, message).text("");

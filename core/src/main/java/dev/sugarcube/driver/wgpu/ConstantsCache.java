@@ -52,7 +52,13 @@ final class ConstantsCache implements AutoCloseable {
                 dispatch.scalars(),
                 used -> dispatch.span(used).offset());
         Integer known = offsets.get(probe);
-        return known != null ? known : insert();
+        try {
+            return known != null ? known : insert();
+        } catch (OutOfMemoryError e) {
+            // With an entry gone, the next free slot would be one that is taken.
+            offsets.clear();
+            throw e;
+        }
     }
 
     private int insert() {

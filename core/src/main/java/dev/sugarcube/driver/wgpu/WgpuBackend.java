@@ -10,6 +10,7 @@ import dev.sugarcube.driver.Timestamps;
 import dev.sugarcube.emit.Signature;
 import dev.sugarcube.emit.Target;
 import dev.sugarcube.emit.wgsl.WgslTarget;
+import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.ir.Element;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -30,6 +31,7 @@ final class WgpuBackend implements Backend {
     private final Recorder recorder;
     private final boolean isMetal;
     private final Submissions submissions;
+    private boolean hasSubmittedSome;
     private final @Nullable Receipts receipts;
 
     WgpuBackend(
@@ -46,7 +48,7 @@ final class WgpuBackend implements Backend {
         this.pipelines = new Pipelines(device, constantsAlignment);
         this.bindGroups = new BindGroups(device, counters, BindGroups.CAPACITY);
         this.copies = new ByteCopies(
-                () -> new CopyKernel(target, pipelines),
+                () -> Headroom.withAmpleStack(() -> new CopyKernel(target, pipelines)),
                 bytes -> new WgpuStorage(device, bindGroups, Storage.Kind.DEVICE, bytes));
         this.bindings = new Bindings(device, bindGroups, counters, ConstantsCache.MIN_SLOTS);
         this.recorder = new Recorder(device, bindings, counters);
@@ -88,6 +90,7 @@ final class WgpuBackend implements Backend {
     @Override
     public long submit(List<Command> commands) {
         long ticket = 0;
+        hasSubmittedSome = false;
         for (List<Step> part : Step.partsOf(copies.legalize(commands))) {
             ticket = receipts == null ? enqueue(part) : receipts.submit(part, this::enqueue);
         }
@@ -95,7 +98,14 @@ final class WgpuBackend implements Backend {
     }
 
     private long enqueue(List<Step> steps) {
-        return submissions.submit(recorder.record(steps));
+        long commandBuffer = recorder.record(steps);
+        hasSubmittedSome = true;
+        return submissions.submit(commandBuffer);
+    }
+
+    @Override
+    public boolean mayHaveSubmittedSome() {
+        return hasSubmittedSome;
     }
 
     @Override

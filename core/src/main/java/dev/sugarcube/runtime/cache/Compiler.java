@@ -12,6 +12,7 @@ import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Pipeline;
 import dev.sugarcube.emit.Signature;
 import dev.sugarcube.emit.Target;
+import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.ir.Diagnostic;
 import dev.sugarcube.ir.Kernel;
@@ -65,6 +66,10 @@ public final class Compiler {
 
     /** Compiles a variant. The device's arithmetic is asked for only if the code depends on it. */
     public Executable compile(Variant variant, Supplier<Arithmetic> measured) {
+        return Headroom.withAmpleStack(() -> build(variant, measured));
+    }
+
+    private Executable build(Variant variant, Supplier<Arithmetic> measured) {
         long start = System.nanoTime();
         GroupLowering.requireSharedMemory(variant.kernel(), adapter.limits().sharedBytes());
         Placed whole = Placed.of(variant, target);

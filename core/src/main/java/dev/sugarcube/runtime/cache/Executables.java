@@ -31,16 +31,16 @@ public final class Executables {
     public Executable acquire(Variant variant, Supplier<Executable> compile) {
         while (true) {
             CompletableFuture<Boolean> mine = new CompletableFuture<>();
-            CompletableFuture<Boolean> other = compiling.putIfAbsent(variant, mine);
-            if (other != null) {
-                other.join();
-                continue;
-            }
             try {
-                Executable found = find(variant);
-                return found != null ? found : add(variant, compile.get());
+                // A full heap may make this throw after it has put the entry in.
+                CompletableFuture<Boolean> other = compiling.putIfAbsent(variant, mine);
+                if (other == null) {
+                    Executable found = find(variant);
+                    return found != null ? found : add(variant, compile.get());
+                }
+                other.join();
             } finally {
-                compiling.remove(variant);
+                compiling.remove(variant, mine);
                 mine.complete(true);
             }
         }

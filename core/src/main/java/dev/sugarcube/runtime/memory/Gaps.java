@@ -37,17 +37,18 @@ final class Gaps {
         return candidate;
     }
 
+    /** If the heap runs out, the gap is not here. */
     void add(Block block) {
         int list = listOf(block.gap());
         if (list >= lists.length) {
             lists = Arrays.copyOf(lists, 2 * list);
         }
+        occupied.set(list);
         block.nextAlike = lists[list];
         if (block.nextAlike != null) {
             block.nextAlike.previousAlike = block;
         }
         lists[list] = block;
-        occupied.set(list);
     }
 
     void remove(Block block) {

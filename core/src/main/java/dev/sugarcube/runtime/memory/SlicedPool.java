@@ -48,12 +48,12 @@ class SlicedPool extends Pool {
         if (page.usedBytes == 0) {
             endIdleness(page);
         }
-        withdraw(before);
         Block block = new Block(page, before.end(), bytes);
+        withdraw(before);
         link(block, before.next);
         link(before, block);
-        offer(block);
         page.usedBytes += bytes;
+        offer(block);
         return block;
     }
 
@@ -108,8 +108,8 @@ class SlicedPool extends Pool {
 
     private void offer(Block block) {
         if (block.gap() > 0 && block.page.takesBlocks()) {
-            block.isOffered = true;
             gaps.add(block);
+            block.isOffered = true;
         }
     }
 

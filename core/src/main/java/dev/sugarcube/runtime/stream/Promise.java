@@ -1,12 +1,12 @@
 package dev.sugarcube.runtime.stream;
 
 import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.headroom.Headroom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -78,7 +78,7 @@ public final class Promise<T extends @Nullable Object> extends CompletableFuture
                 completeExceptionally(cause);
                 return;
             } catch (OutOfMemoryError _) {
-                LockSupport.parkNanos(Scheduler.HEAP_PAUSE_NANOS);
+                Headroom.awaitHeap();
             }
         }
     }

@@ -17,7 +17,6 @@ import dev.sugarcube.runtime.memory.Pools;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.concurrent.locks.Condition;
-import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -45,9 +44,6 @@ public final class Scheduler {
 
     /** Few, because a system's watchdog may time a whole submission, and a read waits for all of one. */
     private static final int MAX_LARGE_TASKS = 4;
-
-    /** Between two tries to get heap, each of which costs a full collection. */
-    static final long HEAP_PAUSE_NANOS = 100_000_000;
 
     private static final int MAX_HEAP_PAUSES = 20;
 
@@ -421,7 +417,7 @@ public final class Scheduler {
                 if (pauses == MAX_HEAP_PAUSES) {
                     throw e;
                 }
-                LockSupport.parkNanos(HEAP_PAUSE_NANOS);
+                Headroom.awaitHeap();
             }
         }
     }
@@ -596,7 +592,7 @@ public final class Scheduler {
                     pollOrSubmit();
                 } catch (RuntimeException | Error e) {
                     warn(e);
-                    pause(HEAP_PAUSE_NANOS);
+                    pause(Headroom.HEAP_PAUSE_NANOS);
                 }
             }
         } finally {

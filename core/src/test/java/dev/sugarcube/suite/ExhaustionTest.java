@@ -1,0 +1,128 @@
+package dev.sugarcube.suite;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sugarcube.Device;
+import dev.sugarcube.IntArray;
+import dev.sugarcube.Sugarcube;
+import dev.sugarcube.testing.ChildJvm;
+import dev.sugarcube.testing.OnEveryDevice;
+import dev.sugarcube.testing.ProcessResult;
+import java.util.List;
+
+/** A call that finds the stack or the heap full throws, and the device works on. A failure may end its JVM. */
+class ExhaustionTest {
+    @OnEveryDevice
+    void aFullStackRefusesWholeCalls(Device device) {
+        assertHolds(ChildJvm.of(FullStack.class).run(device.info().id()));
+    }
+
+    @OnEveryDevice
+    void aFullHeapLeavesTheDeviceWorking(Device device) {
+        assertHolds(ChildJvm.of(FullHeap.class)
+                .options(List.of("-Xmx48m"))
+                .run(device.info().id()));
+    }
+
+    private static void assertHolds(ProcessResult result) {
+        assertThat(result.output()).contains("held");
+        assertThat(result.status()).isZero();
+    }
+
+    private static void increment(Device device, IntArray counter) {
+        device.forEach(1, i -> counter.set(i, counter.get(i) + 1));
+    }
+
+    private static void require(boolean condition, String otherwise) {
+        if (!condition) {
+            throw new AssertionError(otherwise);
+        }
+    }
+
+    /** Tries each call at every depth on the way back from an overflow, so the first kernel is compiled there too. */
+    static final class FullStack {
+        private static final int ENOUGH = 40;
+
+        private static int launches;
+        private static int rounds;
+        private static int refusals;
+
+        @SuppressWarnings("InfiniteRecursion")
+        private static void descend(Device device, IntArray counter) {
+            try {
+                descend(device, counter);
+            } catch (StackOverflowError _) {
+                // This is the bottom.
+            }
+            if (rounds < ENOUGH) {
+                try {
+                    increment(device, counter);
+                    launches++;
+                    counter.get(0);
+                    device.ints(8).close();
+                    rounds++;
+                } catch (StackOverflowError _) {
+                    refusals++;
+                }
+            }
+        }
+
+        public static void main(String[] arguments) throws InterruptedException {
+            try (Device device = Sugarcube.open(arguments[0])) {
+                IntArray counter = device.ints(1);
+                for (int pass = 0; pass < 3; pass++) {
+                    rounds = 0;
+                    Thread.ofPlatform()
+                            .stackSize(400 << 10)
+                            .start(() -> descend(device, counter))
+                            .join();
+                    require(rounds == ENOUGH, "only " + rounds + " rounds ended");
+                }
+                require(refusals > 0, "no call was refused");
+                require(counter.get(0) == launches, counter.get(0) + " launches ran, and " + launches + " returned");
+            }
+            System.out.println("held");
+        }
+    }
+
+    /** Fills the heap, and gives it back bit by bit until the calls get through. */
+    static final class FullHeap {
+        private static final int PIECE_BYTES = 256 << 10;
+
+        public static void main(String[] arguments) {
+            try (Device device = Sugarcube.open(arguments[0])) {
+                IntArray counter = device.ints(1);
+                increment(device, counter);
+                device.sync();
+                int returned = 1;
+                int refusals = 0;
+                byte[][] ballast = new byte[1024][];
+                int pieces = 0;
+                try {
+                    for (; ; pieces++) {
+                        ballast[pieces] = new byte[PIECE_BYTES];
+                    }
+                } catch (OutOfMemoryError _) {
+                    // It is full.
+                }
+                while (pieces > 0) {
+                    try {
+                        increment(device, counter);
+                        returned++;
+                        counter.get(0);
+                        device.ints(8).close();
+                    } catch (OutOfMemoryError _) {
+                        refusals++;
+                    }
+                    ballast[--pieces] = null;
+                }
+                int ran = counter.get(0);
+                require(refusals > 0, "no call was refused");
+                require(ran >= returned && ran <= returned + refusals, ran + " launches ran of " + returned);
+                increment(device, counter);
+                require(counter.get(0) == ran + 1, "a later launch did not run");
+            }
+            System.out.println("held");
+        }
+    }
+}

@@ -76,7 +76,7 @@ public final class Device extends Launcher implements AutoCloseable {
 
     /** The stream that the calling thread's launches and transfers go to. */
     public DeviceStream stream() {
-        return new DeviceStream(this, runtime.stream());
+        return new DeviceStream(this, runtime.streamToKeep());
     }
 
     /** A stream that belongs to no thread. */

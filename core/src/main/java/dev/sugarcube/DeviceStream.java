@@ -37,8 +37,8 @@ public final class DeviceStream extends Launcher implements AutoCloseable {
             throw new SugarcubeException("The stream is closed.\nFix: use a stream only until it is closed.");
         }
         // A candidate that is being tried out must not reach the caller's arrays through any stream.
-        TaskStream own = runtime.stream();
-        return own.rehearsal == null ? stream : own;
+        TaskStream trial = runtime.trialStream();
+        return trial == null ? stream.forCaller() : trial;
     }
 
     /** Runs the action on the calling thread, with all its launches and transfers on this device going to this stream. */
@@ -74,7 +74,7 @@ public final class DeviceStream extends Launcher implements AutoCloseable {
             run(body);
             return endCapture();
         } catch (Throwable e) {
-            runtime.graphs().abandon(stream);
+            runtime.graphs().abandon(stream.forCaller());
             throw e;
         }
     }

@@ -1,15 +1,20 @@
 package dev.sugarcube.frontend;
 
 import dev.sugarcube.ir.Buffer;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What one launch passes to its kernel. The runtime fills in the entries below the first captured one. */
 public final class Arguments {
+    private final CapturePlan plan;
+    private final @Nullable Object[] objects;
     private final long[] scalars;
     private final Object[] arrays;
     private final boolean hasPlainArray;
 
-    Arguments(long[] scalars, Object[] arrays, boolean hasPlainArray) {
+    Arguments(CapturePlan plan, @Nullable Object[] objects, long[] scalars, Object[] arrays, boolean hasPlainArray) {
+        this.plan = plan;
+        this.objects = objects;
         this.hasPlainArray = hasPlainArray;
         this.scalars = scalars;
         this.arrays = arrays;
@@ -38,6 +43,11 @@ public final class Arguments {
 
     public boolean isPrintLog(Buffer buffer) {
         return arrays[buffer.index()] instanceof PrintLog;
+    }
+
+    /** What must not change for as long as this launch may be replayed. */
+    public List<CompiledInArray> compiledInArrays() {
+        return plan.compiledInArrays(objects);
     }
 
     /** Ends a launch, failed or not: an array of arrays gets what was written to its stand-in, and prints appear. */

@@ -11,7 +11,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -140,7 +139,7 @@ public final class CapturePlan {
     record TableRule(int array, Object origin, Object contents) implements Rule {
         @Override
         public boolean holds(@Nullable Object[] objects, DeviceViews views) {
-            return Objects.deepEquals(objects[array], contents);
+            return Matrix.haveSameBits(objects[array], contents);
         }
     }
 
@@ -152,6 +151,7 @@ public final class CapturePlan {
     private final Map<CapturePath, String> variables;
     private final List<PrintLog.Call> prints;
     private final ClassCode[] sources;
+    private final Set<Integer> tableElements;
     private final boolean hasPlainArray;
 
     CapturePlan(
@@ -161,7 +161,9 @@ public final class CapturePlan {
             CapturedArrays arrays,
             Map<CapturePath, String> variables,
             List<PrintLog.Call> prints,
-            Set<ClassCode> sources) {
+            Set<ClassCode> sources,
+            Set<Integer> tableElements) {
+        this.tableElements = tableElements;
         this.sources = sources.toArray(ClassCode[]::new);
         this.prints = prints;
         this.views = views;
@@ -215,7 +217,7 @@ public final class CapturePlan {
                             ? new PrintLog(prints, objects)
                             : array instanceof Object[] ? new Matrix(array, bufferSteps[i].written()) : array;
         }
-        return new Arguments(scalars, arrays, hasPlainArray);
+        return new Arguments(this, objects, scalars, arrays, hasPlainArray);
     }
 
     /** Fills in the objects and scalars, and returns the first step or rule that does not fit, if any. */
@@ -242,11 +244,36 @@ public final class CapturePlan {
         return null;
     }
 
+    /** Takes the objects of one launch. */
+    List<CompiledInArray> compiledInArrays(@Nullable Object[] objects) {
+        List<CompiledInArray> arrays = new ArrayList<>();
+        for (Rule rule : rules) {
+            if (rule instanceof TableRule(var array, var _, var contents)) {
+                arrays.add(CompiledInArray.table(requireNonNull(objects[array]), contents, describe(array)));
+            }
+        }
+        for (int position : tableElements) {
+            ObjectStep step = objectSteps[position - 1];
+            Object owner = requireNonNull(objects[step.owner()]);
+            String name = describe(step.owner());
+            if (step.path() instanceof CapturePath.OfArray(var array, var index)) {
+                // A list is read through a copy.
+                Object origin = array instanceof CapturePath.Elements
+                        ? requireNonNull(objects[objectSteps[step.owner() - 1].owner()])
+                        : owner;
+                arrays.add(CompiledInArray.element(origin, index, objects[position], name));
+            } else {
+                arrays.add(CompiledInArray.size(owner, ((Object[]) requireNonNull(objects[position])).length, name));
+            }
+        }
+        return arrays;
+    }
+
     /** The arrays that are no longer what they were when they became tables. */
     List<Object> changedTables() {
         List<Object> changed = new ArrayList<>();
         for (Rule rule : rules) {
-            if (rule instanceof TableRule table && !Objects.deepEquals(table.origin(), table.contents())) {
+            if (rule instanceof TableRule table && !Matrix.haveSameBits(table.origin(), table.contents())) {
                 changed.add(table.origin());
             }
         }
@@ -286,6 +313,6 @@ public final class CapturePlan {
     }
 
     private String describe(int position) {
-        return objectSteps[position - 1].path().describe(variables);
+        return position == 0 ? "the kernel" : objectSteps[position - 1].path().describe(variables);
     }
 }

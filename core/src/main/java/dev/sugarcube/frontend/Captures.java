@@ -42,6 +42,9 @@ final class Captures {
     /** The classes whose methods have been inlined, and that can be redefined. */
     private final Set<ClassCode> sources = new HashSet<>();
 
+    /** The positions of what was read from lists and arrays of objects that are static or {@link Comptime}. */
+    private final Set<Integer> tableElements = new HashSet<>();
+
     /** The objects that are reached from a class through final fields alone, and so are the same at every launch. */
     private final IdentityHashMap<Object, Captured> fixed = new IdentityHashMap<>();
 
@@ -94,12 +97,28 @@ final class Captures {
 
     /** An element of an array of references; the index is within its length. */
     Operand element(Captured array, int index) {
-        return object(new CapturePath.OfArray(array.path(), index), false);
+        CapturePath path = new CapturePath.OfArray(array.path(), index);
+        Operand element = object(path, false);
+        // Programs swap device arrays between captures, and each graph keeps those that it was given.
+        if ((isStatic(path) || isComptime(path)) && !(element instanceof Captured object && isDeviceArray(object))) {
+            tableElements.add(position(path));
+        }
+        return element;
+    }
+
+    private static boolean isStatic(CapturePath path) {
+        CapturePath owner = path.owner();
+        return owner == null ? !(path instanceof CapturePath.Root) : isStatic(owner);
     }
 
     /** An array of a list's elements, which each launch takes afresh. */
     Operand elementsOf(Captured list) {
-        return object(new CapturePath.Elements(list.path()), false);
+        CapturePath path = new CapturePath.Elements(list.path());
+        Operand elements = object(path, false);
+        if (isStatic(path) || isComptime(path)) {
+            tableElements.add(position(path));
+        }
+        return elements;
     }
 
     private Operand field(@Nullable CapturePath owner, Field field) {
@@ -253,7 +272,7 @@ final class Captures {
     }
 
     CapturePlan plan() {
-        return new CapturePlan(views, objectSteps, numberSteps, arrays, variables, prints, sources);
+        return new CapturePlan(views, objectSteps, numberSteps, arrays, variables, prints, sources, tableElements);
     }
 
     int position(@Nullable CapturePath path) {

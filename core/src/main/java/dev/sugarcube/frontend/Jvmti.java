@@ -3,6 +3,7 @@ package dev.sugarcube.frontend;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.util.Objects.requireNonNull;
 
+import dev.sugarcube.Kernel1D;
 import java.lang.foreign.Arena;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
@@ -70,13 +71,15 @@ final class Jvmti {
         }
     }
 
-    /** Lets the milliseconds that connecting takes pass while a device is being opened. */
+    /** Lets the milliseconds of connecting and of a first read pass while a device is being opened. */
     static void connectInBackground() {
         if (Jvmti.class.getModule().isNativeAccessEnabled()) {
             Thread.ofPlatform()
                     .name("sugarcube-jvmti")
                     .inheritInheritableThreadLocals(false)
-                    .start(Jvmti::get);
+                    // A launch meets any failure again, and reports it.
+                    .uncaughtExceptionHandler((_, _) -> {})
+                    .start(() -> ClassCode.of(Kernel1D.class));
         }
     }
 

@@ -1,11 +1,13 @@
 package dev.sugarcube.frontend;
 
+import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
@@ -91,6 +93,23 @@ final class Matrix {
         Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
         seen.addAll(rowsOf(first));
         return rowsOf(second).stream().anyMatch(seen::contains);
+    }
+
+    /** Like {@link Objects#deepEquals} for two arrays of one class, but it tells NaNs apart. */
+    static boolean haveSameBits(@Nullable Object array, Object other) {
+        if (array instanceof Object[] rows && other instanceof Object[] otherRows) {
+            boolean same = rows.length == otherRows.length;
+            for (int i = 0; same && i < rows.length; i++) {
+                same = haveSameBits(rows[i], otherRows[i]);
+            }
+            return same;
+        }
+        return switch (array) {
+            case float[] floats -> MemorySegment.ofArray(floats).mismatch(MemorySegment.ofArray((float[]) other)) < 0;
+            case double[] doubles ->
+                MemorySegment.ofArray(doubles).mismatch(MemorySegment.ofArray((double[]) other)) < 0;
+            case null, default -> Objects.deepEquals(array, other);
+        };
     }
 
     /** A copy that shares no row with the original. */

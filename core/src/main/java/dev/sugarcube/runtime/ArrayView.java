@@ -44,7 +44,7 @@ public final class ArrayView implements DeviceView {
 
     static ArrayView owning(DeviceRuntime runtime, Allocation allocation, Element element, long length) {
         ArrayView view = owning(runtime, allocation, element, 0, length);
-        Rehearsal rehearsal = runtime.stream().rehearsal;
+        Rehearsal rehearsal = runtime.rehearsal();
         if (rehearsal != null) {
             rehearsal.made(allocation);
         }
@@ -80,7 +80,7 @@ public final class ArrayView implements DeviceView {
     public Use use(long elements, boolean reads, boolean writes, boolean overwrites) {
         long start = offset * element.bytes();
         Use use = new Use(allocation, start, start + elements * element.bytes(), reads, writes, overwrites);
-        Rehearsal rehearsal = runtime.stream().rehearsal;
+        Rehearsal rehearsal = runtime.rehearsal();
         return rehearsal == null ? use : rehearsal.redirect(use, element);
     }
 

@@ -28,6 +28,7 @@ import dev.sugarcube.runtime.stream.Allocation;
 import dev.sugarcube.runtime.stream.Gate;
 import dev.sugarcube.runtime.stream.Observers;
 import dev.sugarcube.runtime.stream.Promise;
+import dev.sugarcube.runtime.stream.Rehearsal;
 import dev.sugarcube.runtime.stream.Scheduler;
 import dev.sugarcube.runtime.stream.Task;
 import dev.sugarcube.runtime.stream.TaskStream;
@@ -118,7 +119,23 @@ public final class DeviceRuntime {
 
     /** The calling thread's stream. */
     public TaskStream stream() {
-        return current.get();
+        return current.get().forCaller();
+    }
+
+    /** The calling thread's stream, for a handle that may outlast the class initializer that asks. */
+    public TaskStream streamToKeep() {
+        return current.get().toKeep();
+    }
+
+    /** The stream of the trial that the calling thread's work is part of, if any. */
+    public @Nullable TaskStream trialStream() {
+        TaskStream stream = streamToKeep();
+        return stream.rehearsal == null ? null : stream;
+    }
+
+    @Nullable
+    Rehearsal rehearsal() {
+        return streamToKeep().rehearsal;
     }
 
     /** Runs an action with the given stream as the calling thread's. */

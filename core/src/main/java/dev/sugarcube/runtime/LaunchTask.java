@@ -14,6 +14,7 @@ import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Scalar;
 import dev.sugarcube.runtime.cache.Executable;
 import dev.sugarcube.runtime.cache.Variant;
+import dev.sugarcube.runtime.stream.Habits;
 import dev.sugarcube.runtime.stream.Task;
 import dev.sugarcube.runtime.stream.Use;
 import dev.sugarcube.runtime.stream.Work;
@@ -143,5 +144,10 @@ final class LaunchTask extends Task {
                         ? "an indirect grid"
                         : scalars[Scalar.WIDTH.index()]
                                 + (kernel.dimensions() == 1 ? "" : " x " + scalars[Scalar.HEIGHT.index()]) + " items");
+    }
+
+    @Override
+    protected long step() {
+        return Habits.step(executable, 0);
     }
 }

@@ -149,6 +149,9 @@ public final class Launches {
             }
         }
         if (stream.recorder != null) {
+            if (rehearsal == null) {
+                runtime.graphs().compiledIn(stream, bound.arguments().compiledInArrays());
+            }
             return;
         }
         event.end(variant.kernel().site().frame(), counts == null ? (long) extent.width() * extent.height() : 0);

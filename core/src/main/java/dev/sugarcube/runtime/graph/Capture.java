@@ -1,6 +1,8 @@
 package dev.sugarcube.runtime.graph;
 
+import dev.sugarcube.frontend.CompiledInArray;
 import dev.sugarcube.runtime.stream.Allocation;
+import dev.sugarcube.runtime.stream.ClassInitializers;
 import dev.sugarcube.runtime.stream.Recorder;
 import dev.sugarcube.runtime.stream.Scheduler;
 import dev.sugarcube.runtime.stream.Script;
@@ -24,6 +26,9 @@ final class Capture implements Recorder {
     /** The allocations that were made meanwhile, with no first contents. */
     final List<Allocation> uninitialized = new ArrayList<>();
 
+    /** What the steps have taken from plain arrays and lists. */
+    final Set<CompiledInArray> compiledIn = new HashSet<>();
+
     @Nullable
     Throwable failure;
 
@@ -32,6 +37,7 @@ final class Capture implements Recorder {
 
     private final Scheduler scheduler;
     private final Set<Allocation> held = new HashSet<>();
+    private final List<String> initializers = ClassInitializers.running();
     private boolean isOver;
 
     Capture(Scheduler scheduler) {
@@ -58,6 +64,11 @@ final class Capture implements Recorder {
     @Override
     public void fail(Throwable cause) {
         failure = failure == null ? cause : failure;
+    }
+
+    @Override
+    public boolean isInterrupted() {
+        return !initializers.containsAll(ClassInitializers.running());
     }
 
     /** Nobody can overwrite a closed temporary, so one replay's fault would otherwise spoil all later replays. */

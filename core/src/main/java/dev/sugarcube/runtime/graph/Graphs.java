@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.driver.Backend;
+import dev.sugarcube.frontend.CompiledInArray;
 import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.runtime.Allocator;
 import dev.sugarcube.runtime.Owners;
@@ -143,6 +144,13 @@ public final class Graphs {
     public void madeUninitialized(TaskStream stream, Allocation allocation) {
         if (stream.recorder instanceof Capture capture) {
             gate.run(() -> capture.uninitialized.add(allocation));
+        }
+    }
+
+    /** Tells the stream's capture, if it has one, what must not change for a launch to be replayed. */
+    public void compiledIn(TaskStream stream, List<CompiledInArray> arrays) {
+        if (stream.recorder instanceof Capture capture) {
+            gate.run(() -> capture.compiledIn.addAll(arrays));
         }
     }
 

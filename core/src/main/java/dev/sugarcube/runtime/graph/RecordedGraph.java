@@ -1,6 +1,7 @@
 package dev.sugarcube.runtime.graph;
 
 import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.frontend.CompiledInArray;
 import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.runtime.events.HostEvent;
 import dev.sugarcube.runtime.events.HostEvents;
@@ -20,6 +21,7 @@ public final class RecordedGraph {
     private final HostEvents events;
     private final Capture capture;
     private final Script script;
+    private final CompiledInArray[] compiledIn;
     private final Consumer<RecordedGraph> released;
     private int replays;
     private boolean closed;
@@ -37,6 +39,7 @@ public final class RecordedGraph {
         this.events = events;
         this.capture = capture;
         this.script = script;
+        this.compiledIn = capture.compiledIn.toArray(CompiledInArray[]::new);
         this.released = released;
     }
 
@@ -44,6 +47,7 @@ public final class RecordedGraph {
         Headroom.require();
         HostEvent event = events.begin(HostEvent.Kind.REPLAY);
         scheduler.refuseWhileRecording(stream, "A replay");
+        requireUnchangedTables();
         List<Task> setParams = new ArrayList<>();
         capture.params.forEach(set -> setParams.add(new SetParam(set.param, set.cell)));
         Task task = script.replay(setParams, this::replayEnded);
@@ -62,6 +66,16 @@ public final class RecordedGraph {
             throw e;
         }
         event.end("", task.launches());
+    }
+
+    private void requireUnchangedTables() {
+        for (CompiledInArray array : compiledIn) {
+            if (array.hasChanged()) {
+                throw new SugarcubeException("The graph cannot be replayed: " + array.name()
+                        + " has changed since it was compiled into a kernel.\nFix: keep data that changes in a device"
+                        + " array, or capture the graph again.");
+            }
+        }
     }
 
     private void replayEnded() {

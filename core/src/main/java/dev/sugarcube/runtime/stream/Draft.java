@@ -11,7 +11,11 @@ public final class Draft {
     /** What has failed a call, and will fail that stream's capture unless the draft is withdrawn. */
     record Failure(TaskStream stream, Throwable cause) {}
 
+    /** The thread's draft before this one, which is also {@link #outer} unless a class initializer lies between. */
+    final @Nullable Draft previous;
+
     final @Nullable Draft outer;
+    final Habits habits;
     final List<Entry> entries = new ArrayList<>(2);
 
     /** The allocations that the thread has made meanwhile. */
@@ -25,8 +29,14 @@ public final class Draft {
 
     boolean isOpen = true;
 
-    Draft(@Nullable Draft outer) {
+    /** Whether even a habitual step may be a class initializer's. */
+    boolean isWary;
+
+    Draft(@Nullable Draft previous, @Nullable Draft outer, Habits habits, boolean isWary) {
+        this.previous = previous;
         this.outer = outer;
+        this.habits = habits;
+        this.isWary = isWary;
     }
 
     /** False once a call that could not be put off has had its tasks queued. */

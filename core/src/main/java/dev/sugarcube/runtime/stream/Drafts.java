@@ -3,12 +3,14 @@ package dev.sugarcube.runtime.stream;
 import dev.sugarcube.SugarcubeException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
+import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Holds back a thread's tasks, so that an action that throws halfway leaves no trace on the arrays that it was given.
  * Drafts nest. A call that must wait for its work, such as a read, has all that its thread holds back queued first.
+ * A class initializer that the action sets off is no part of it.
  */
 public final class Drafts {
     private final Gate gate;
@@ -28,12 +30,36 @@ public final class Drafts {
         this.accept = accept;
     }
 
-    /** The caller must {@link #end} it. */
-    public Draft begin() {
-        Draft draft = new Draft(current.get());
+    /** The caller must {@link #fill} it and {@link #end} it. */
+    public Draft begin(TaskStream stream, Habits habits) {
+        Draft previous = current.get();
+        Draft outer = previous == null || isInitializing(previous, Habits.step(habits, 0)) ? null : previous;
+        Draft draft = new Draft(previous, outer, habits, stream.recorder != null);
         current.set(draft);
         count.incrementAndGet();
         return draft;
+    }
+
+    /** Runs the action of the thread's innermost draft. Its frame marks where on the stack the draft begins. */
+    public void fill(IntConsumer action, int argument) {
+        action.accept(argument);
+    }
+
+    /** Whether a step is that of a class initializer that the draft's action has set off. */
+    private static boolean isInitializing(Draft draft, long step) {
+        if (!draft.isWary && draft.habits.include(step)) {
+            return false;
+        } else if (isInitializing(draft)) {
+            return true;
+        }
+        draft.habits.add(step);
+        return false;
+    }
+
+    private static boolean isInitializing(Draft draft) {
+        boolean found = ClassInitializers.isAnyRunningWithin(Drafts.class, "fill");
+        draft.isWary |= found;
+        return found;
     }
 
     /** Hands the tasks of the thread's innermost draft to the one around it, or else to their streams. */
@@ -43,7 +69,7 @@ public final class Drafts {
 
     /** Drops the tasks that have not been kept. */
     public void end(Draft draft) {
-        current.set(draft.outer);
+        current.set(draft.previous);
         count.decrementAndGet();
         gate.lock.lock();
         try {
@@ -76,7 +102,8 @@ public final class Drafts {
 
     /** Queues all that the calling thread holds back, and holds back no more until it begins another draft. */
     public void commit() {
-        if (open() != null) {
+        Draft innermost = open();
+        if (innermost != null && !isInitializing(innermost)) {
             gate.run(() -> {
                 for (Draft draft = open(); draft != null; draft = draft.outer) {
                     pass(draft);
@@ -88,7 +115,7 @@ public final class Drafts {
     /** Takes note of a new allocation, whose contents the calling thread's draft need not protect. */
     public Allocation made(Allocation allocation) {
         Draft draft = open();
-        if (draft != null) {
+        if (draft != null && !isInitializing(draft, Habits.step(Allocation.class, allocation.bytes()))) {
             draft.made.add(allocation);
         }
         return allocation;
@@ -104,7 +131,10 @@ public final class Drafts {
     /** Returns whether the task has been held back. The caller holds the lock, and its allocations are at rest. */
     boolean withhold(TaskStream stream, Task task) {
         Draft draft = open();
-        if (draft == null || (stream.isInternal && stream.rehearsal == null) || isHarmless(task, draft)) {
+        if (draft == null
+                || (stream.isInternal && stream.rehearsal == null)
+                || isHarmless(task, draft)
+                || isInitializing(draft, task.step())) {
             return false;
         }
         if (!canWait(task)) {

@@ -7,4 +7,7 @@ public interface Recorder {
 
     /** Takes note that a call on the stream has failed, so that what is recorded is incomplete. */
     void fail(Throwable cause);
+
+    /** Whether the calling thread is in a class initializer that began after the recording did. It needs no lock. */
+    boolean isInterrupted();
 }

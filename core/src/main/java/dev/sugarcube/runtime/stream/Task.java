@@ -159,4 +159,9 @@ public abstract class Task {
     public final boolean faulted() {
         return failure() instanceof KernelFaultException;
     }
+
+    /** What tells this task from others among an action's {@link Habits}. */
+    protected long step() {
+        return Habits.step(work(), uses.length == 0 ? 0 : uses[0].bytes());
+    }
 }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** An ordered line of tasks, with errors of its own. It owns nothing native. Guarded by the device's lock. */
 public final class TaskStream {
     final List<Task> queued = new ArrayList<>();
-    final Errors errors = new Errors();
+    final Errors errors;
 
     /** Whether the runtime made the stream for work of its own, which is no part of a trace. */
     final boolean isInternal;
@@ -29,15 +29,47 @@ public final class TaskStream {
 
     public @Nullable Rehearsal rehearsal;
 
+    /** Takes the work of class initializers while this stream records. */
+    private @Nullable TaskStream aside;
+
     public TaskStream() {
-        this(false);
+        this(false, new Errors());
     }
 
-    private TaskStream(boolean isInternal) {
+    private TaskStream(boolean isInternal, Errors errors) {
+        this.errors = errors;
         this.isInternal = isInternal;
     }
 
     public static TaskStream internal() {
-        return new TaskStream(true);
+        return new TaskStream(true, new Errors());
+    }
+
+    /** Makes the recording a trial, for which this stream has taken the place of the thread's own. */
+    public synchronized void rehearse(Rehearsal rehearsal, TaskStream own) {
+        this.rehearsal = rehearsal;
+        this.aside = own;
+    }
+
+    /** This stream, or the one that runs the work of a class initializer that has interrupted its recording. */
+    public TaskStream forCaller() {
+        return isInterrupted() ? aside().forCaller() : this;
+    }
+
+    /** Like {@link #forCaller} for a stream that the caller may keep, so it leaves only trials behind. */
+    public TaskStream toKeep() {
+        return rehearsal != null && isInterrupted() ? aside().toKeep() : this;
+    }
+
+    private boolean isInterrupted() {
+        Recorder current = recorder;
+        return current != null && current.isInterrupted();
+    }
+
+    private synchronized TaskStream aside() {
+        if (aside == null) {
+            aside = new TaskStream(isInternal, errors);
+        }
+        return aside;
     }
 }

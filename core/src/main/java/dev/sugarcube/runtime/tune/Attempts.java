@@ -74,9 +74,9 @@ final class Attempts {
 
     private boolean runHeldBack(int index) {
         boolean isUntried = canTry(index);
-        Draft draft = drafts.begin();
+        Draft draft = drafts.begin(stream, ranking.habits);
         try {
-            contest.action().accept(index);
+            drafts.fill(contest.action(), index);
             if (!isUntried || !draft.canFault()) {
                 drafts.keep(draft);
                 return true;

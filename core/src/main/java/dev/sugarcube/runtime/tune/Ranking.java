@@ -1,5 +1,6 @@
 package dev.sugarcube.runtime.tune;
 
+import dev.sugarcube.runtime.stream.Habits;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -25,6 +26,8 @@ final class Ranking {
 
     /** False if a launch uses a plain Java array or prints, and so can neither be held back nor run on scratch. */
     final boolean isRecordable;
+
+    final Habits habits = new Habits();
 
     private final Map<List<Long>, AtomicReferenceArray<Verdict>> verdicts = new ConcurrentHashMap<>();
 

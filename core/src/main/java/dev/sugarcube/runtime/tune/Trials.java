@@ -140,7 +140,7 @@ final class Trials implements AutoCloseable {
     private RecordedGraph record(int candidate, Pass pass) {
         TaskStream outer = stage.current().get();
         stage.graphs().begin(stream);
-        stream.rehearsal = pass;
+        stream.rehearse(pass, outer);
         stage.current().set(stream);
         try {
             contest.action().accept(candidate);

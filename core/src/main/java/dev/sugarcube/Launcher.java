@@ -6,7 +6,10 @@ import dev.sugarcube.ir.Extent;
 import dev.sugarcube.ir.Shape;
 import dev.sugarcube.runtime.DeviceRuntime;
 import dev.sugarcube.runtime.LaunchMode;
+import dev.sugarcube.runtime.Output;
 import dev.sugarcube.runtime.stream.TaskStream;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -159,6 +162,39 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
     /** A view whose launches are compiled, and refused if they cannot be, but not run. */
     public final Launcher dryRun() {
         return new View(this, mode.asDry());
+    }
+
+    /**
+     * A view with the promise that each of its launches which writes one of these tensors' arrays, and does not fail,
+     * overwrites every element of that tensor. Those elements are then readable again, whatever fault had spoilt them.
+     *
+     * <p>Only a kernel whose data decide where it stores, such as a sort, needs this. The promise is not checked: a false one
+     * lets what a failed launch left be read. It replaces any promise that this launcher makes.
+     */
+    public final Launcher overwriting(Tensor<?>... outputs) {
+        List<Output> promised = new ArrayList<>(outputs.length);
+        for (Tensor<?> output : outputs) {
+            promised.add(new Output(output.array().view, output.layout(), null));
+        }
+        return new View(this, mode.overwriting(promised));
+    }
+
+    /**
+     * Like {@link #overwriting(Tensor...)}, for a launch that overwrites the start of an array and stores that part's length
+     * in a count, as a filter does.
+     *
+     * @throws IllegalArgumentException unless the count has one element
+     */
+    public final Launcher overwriting(DeviceArray output, IntArray count) {
+        if (count.longLength() != 1) {
+            throw new IllegalArgumentException(
+                    "A count is one int, not " + count + ".\nFix: pass a slice of one element.");
+        }
+        return new View(
+                this,
+                mode.overwriting(List.of(
+                        new Output(output.view, Layout.of(output.length()), count.view),
+                        new Output(count.view, Layout.of(), null))));
     }
 
     private static void requireSize(String name, long size) {

@@ -7,6 +7,7 @@ import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Storage;
 import dev.sugarcube.frontend.Arguments;
 import dev.sugarcube.frontend.DeviceView;
+import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.ir.Element;
 import dev.sugarcube.ir.Scalar;
@@ -26,7 +27,10 @@ import java.lang.ref.Reference;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One launch on its way from the call to the queue: its variant, its arguments and the memory that they stand for. */
@@ -42,12 +46,21 @@ final class Launch {
     private final DeviceRuntime runtime;
     private final TaskStream stream;
     private final boolean isLongRange;
-    private final Variant variant;
+    private final List<Effect> effects;
+    private final List<Output> outputs;
     private final Arguments arguments;
     private final long[] scalars;
     private final long items;
-    private final Use[] uses;
     private final @Nullable Use counts;
+    private Variant variant;
+
+    /** Those of the effects, then of any logs, then of any counts. */
+    private Use[] uses;
+
+    /** The positions of the uses whose stores the launch logs. */
+    private List<Integer> logged = List.of();
+
+    private boolean mayWriteMarks;
     private boolean hasPlainArrays;
     private boolean hasParams;
 
@@ -56,6 +69,7 @@ final class Launch {
             TaskStream stream,
             Variant variant,
             Arguments arguments,
+            List<Output> outputs,
             @Nullable ArrayView counts,
             boolean isLongRange) {
         this.runtime = runtime;
@@ -65,7 +79,8 @@ final class Launch {
         this.arguments = arguments;
         this.scalars = arguments.scalars();
         this.items = scalars[Scalar.WIDTH.index()] * scalars[Scalar.HEIGHT.index()];
-        List<Effect> effects = variant.effects();
+        this.effects = variant.effects();
+        this.outputs = outputs;
         this.counts = counts == null ? null : counts.reading();
         this.uses = new Use[effects.size() + (counts == null ? 0 : 1)];
         if (counts != null) {
@@ -78,6 +93,7 @@ final class Launch {
             if (arguments.array(effect.buffer()) instanceof ArrayView view) {
                 view.requireUsableOn(runtime);
                 uses[i] = view.use(extent(effect, view.length()), effect.reads(), effect.writes(), overwrites(effect));
+                mayWriteMarks |= effect.writes() && uses[i].mayBeMarked();
             } else if (arguments.array(effect.buffer()) instanceof ParamCell) {
                 hasParams = true;
             } else {
@@ -103,6 +119,67 @@ final class Launch {
         return !hasPlainArrays;
     }
 
+    /**
+     * The code to run. Where data decide which marked elements a launch overwrites, only the device can tell, so it then
+     * runs code that keeps a log.
+     */
+    Variant chooseCode() {
+        if (mayWriteMarks && stream.recorder == null) {
+            // The fault record takes one buffer.
+            int room = Math.max(runtime.limits().maxBuffers() - 1 - effects.size(), 0);
+            logged = IntStream.range(0, effects.size())
+                    .filter(this::needsLog)
+                    .limit(room)
+                    .boxed()
+                    .toList();
+        }
+        if (!logged.isEmpty()) {
+            List<Buffer> buffers =
+                    logged.stream().map(i -> effects.get(i).buffer()).toList();
+            variant = Headroom.withAmpleStack(() -> variant.withLogsOf(buffers));
+            uses = Arrays.copyOf(uses, uses.length + logged.size());
+            if (counts != null) {
+                uses[uses.length - 1] = counts;
+            }
+        }
+        return variant;
+    }
+
+    private boolean needsLog(int position) {
+        Use use = uses[position];
+        Buffer buffer = effects.get(position).buffer();
+        return use != null
+                && use.writes()
+                && !use.reads()
+                && !use.overwrites()
+                && outputs.stream().noneMatch(output -> output.isWrittenBy(use))
+                && runtime.scheduler().isMarked(Use.reading(use.allocation(), use.start(), use.end()))
+                && (counts != null
+                        || !Headroom.withAmpleStack(() -> variant.rerun(buffer, intParams()))
+                                .isComplete());
+    }
+
+    private Set<Buffer> intParams() {
+        Set<Buffer> params = Set.of();
+        for (int i = 0; hasParams && i < effects.size(); i++) {
+            Buffer buffer = effects.get(i).buffer();
+            if (buffer.element() == Element.INT && arguments.view(buffer) instanceof ParamCell) {
+                params = new HashSet<>(params);
+                params.add(buffer);
+            }
+        }
+        return params;
+    }
+
+    private void bindLogs(List<DeviceLog> logs, List<Allocation> temporaries) {
+        for (int position : logged) {
+            long elements = uses[position].bytes()
+                    / effects.get(position).buffer().element().bytes();
+            logs.add(new DeviceLog(runtime.allocator(), position, elements, temporaries));
+            uses[effects.size() + logs.size() - 1] = logs.getLast().use;
+        }
+    }
+
     /** Takes over the caller's reference to the executable. */
     void run(Executable executable, @Nullable Throwable trace) {
         if (hasPlainArrays) {
@@ -113,7 +190,9 @@ final class Launch {
     }
 
     private void queue(Executable executable, @Nullable Throwable trace) {
-        List<Allocation> temporaries = hasPlainArrays || hasParams ? new ArrayList<>() : List.of();
+        boolean hasLogs = !logged.isEmpty();
+        List<Allocation> temporaries = hasPlainArrays || hasParams || hasLogs ? new ArrayList<>() : List.of();
+        List<DeviceLog> logs = hasLogs ? new ArrayList<>() : List.of();
         try {
             List<PlainArray> copies = List.of();
             Task task;
@@ -124,12 +203,18 @@ final class Launch {
                 if (hasParams) {
                     bindParams(temporaries);
                 }
+                if (hasLogs) {
+                    bindLogs(logs, temporaries);
+                }
                 task = new LaunchTask(
                         variant,
                         executable,
                         scalars,
                         groups(executable),
                         uses,
+                        hasParams || hasLogs || !outputs.isEmpty()
+                                ? new StoreEvidence(outputs, intParams(), logs)
+                                : StoreEvidence.NONE,
                         isLongRange,
                         hasPlainArrays,
                         isLarge(),
@@ -139,6 +224,7 @@ final class Launch {
                 }
             } catch (RuntimeException | Error e) {
                 executable.release();
+                runtime.gate().run(() -> logs.forEach(DeviceLog::release));
                 throw e;
             }
             // A plain array that is null is no argument, yet its caller expects the fault here.
@@ -165,8 +251,8 @@ final class Launch {
     }
 
     private void bindParams(List<Allocation> temporaries) {
-        for (int i = 0; i < variant.effects().size(); i++) {
-            if (arguments.array(variant.effects().get(i).buffer()) instanceof ParamCell param) {
+        for (int i = 0; i < effects.size(); i++) {
+            if (arguments.array(effects.get(i).buffer()) instanceof ParamCell param) {
                 Allocation cell = runtime.graphs().cellOf(stream, param);
                 if (cell == null) {
                     cell = runtime.allocator().allocate(param.element(), 1, false, false);
@@ -190,8 +276,8 @@ final class Launch {
         }
         requireUnmarkedInputs();
         List<PlainArray> copies = new ArrayList<>();
-        for (int i = 0; i < variant.effects().size(); i++) {
-            Effect effect = variant.effects().get(i);
+        for (int i = 0; i < effects.size(); i++) {
+            Effect effect = effects.get(i);
             Object array = arguments.array(effect.buffer());
             if (array instanceof DeviceView) {
                 continue;
@@ -272,7 +358,7 @@ final class Launch {
 
     private Use useOf(Buffer buffer) {
         int position = 0;
-        while (variant.effects().get(position).buffer().index() != buffer.index()) {
+        while (effects.get(position).buffer().index() != buffer.index()) {
             position++;
         }
         return uses[position];

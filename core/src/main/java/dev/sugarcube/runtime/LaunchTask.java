@@ -3,6 +3,7 @@ package dev.sugarcube.runtime;
 import dev.sugarcube.KernelFaultException;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.analysis.Effect;
+import dev.sugarcube.analysis.Runs;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Dispatch;
 import dev.sugarcube.driver.Command.Groups;
@@ -15,6 +16,7 @@ import dev.sugarcube.ir.Scalar;
 import dev.sugarcube.runtime.cache.Executable;
 import dev.sugarcube.runtime.cache.Variant;
 import dev.sugarcube.runtime.stream.Habits;
+import dev.sugarcube.runtime.stream.Part;
 import dev.sugarcube.runtime.stream.Task;
 import dev.sugarcube.runtime.stream.Use;
 import dev.sugarcube.runtime.stream.Work;
@@ -24,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A queued launch. It owns a reference to its executable. If it is indirect, it has no groups and its last use is of the counts. */
 final class LaunchTask extends Task {
+    private final Variant variant;
+    private final StoreEvidence evidence;
+    private final @Nullable Use count;
     private final Kernel kernel;
     private final List<Effect> effects;
     private final Executable executable;
@@ -41,11 +46,15 @@ final class LaunchTask extends Task {
             long[] scalars,
             Groups.@Nullable Counted groups,
             Use[] uses,
+            StoreEvidence evidence,
             boolean isLongRange,
             boolean hasPlainArrays,
             boolean isLarge,
             @Nullable Throwable trace) {
         super(Work.LAUNCH, uses);
+        this.variant = variant;
+        this.evidence = evidence;
+        this.count = evidence.outputs().isEmpty() ? null : evidence.countAmong(uses);
         this.kernel = variant.kernel();
         this.effects = variant.effects();
         this.executable = executable;
@@ -81,11 +90,42 @@ final class LaunchTask extends Task {
                 buffers,
                 groups != null ? groups : new Groups.Indirect(lastUse().span()),
                 onlyRead));
+        evidence.download(out, count, faultRecords);
     }
 
     @Override
     protected int faultRecords() {
-        return executable.failures().isEmpty() ? 0 : 1;
+        return (executable.failures().isEmpty() ? 0 : 1) + (count == null ? 0 : 1);
+    }
+
+    @Override
+    protected @Nullable Part readBy(int position) {
+        // The stand-in of a plain array is an input even where the kernel only writes it.
+        if (hasPlainArrays || position >= effects.size() - evidence.logs().size()) {
+            return null;
+        }
+        Buffer buffer = effects.get(position).buffer();
+        long length = use(position).bytes() / buffer.element().bytes();
+        return partOf(
+                position,
+                new Runs.Union(variant.reach().touches(scalars).stream()
+                        .filter(touch -> touch.reads() && touch.buffer().equals(buffer))
+                        .map(touch -> touch.elements().within(length))
+                        .distinct()
+                        .toList()));
+    }
+
+    @Override
+    protected @Nullable Part storedBy(int position, int lastWord) {
+        Runs stored = evidence.promisedOrLogged(position, use(position), count == null ? 0 : lastWord);
+        if (stored == null && groups != null) {
+            stored = evidence.rerun(variant, scalars, uses(), position);
+        }
+        return stored == null ? null : partOf(position, stored);
+    }
+
+    private Part partOf(int position, Runs elements) {
+        return new Part(use(position), effects.get(position).buffer().element().bytes(), elements);
     }
 
     @Override
@@ -135,6 +175,9 @@ final class LaunchTask extends Task {
     @Override
     protected void retire() {
         executable.release();
+        if (!evidence.logs().isEmpty()) {
+            evidence.logs().forEach(DeviceLog::release);
+        }
     }
 
     @Override

@@ -118,18 +118,19 @@ public final class Launches {
         }
         bound.program().reach().refuseWritesOfTiles(bound.arguments());
         Variant variant = bound.program().select(bound.arguments().scalars(), mode.checked() || forcesChecks);
-        Launch launch =
-                new Launch(runtime, stream, variant, bound.arguments(), counts, kernel instanceof LongRange.Rows);
+        Launch launch = new Launch(
+                runtime, stream, variant, bound.arguments(), mode.outputs(), counts, kernel instanceof LongRange.Rows);
         Rehearsal rehearsal = stream.rehearsal;
         if (rehearsal != null && !rehearsal.admit(bound.program().kernel(), launch.isRecordable())) {
             return;
         }
-        Executable executable = executables.find(variant);
+        Variant code = launch.chooseCode();
+        Executable executable = executables.find(code);
         if (executable == null) {
-            if (compiler.assumesSubgroups(variant)) {
+            if (compiler.assumesSubgroups(code)) {
                 subgroups.require(variant.kernel());
             }
-            executable = compile(variant, this::arithmetic);
+            executable = compile(code, this::arithmetic);
         }
         // A dry run still tunes.
         if (rehearsal == null ? mode.dry() || isDry : !launch.isRecordable()) {
@@ -221,7 +222,7 @@ public final class Launches {
     private void launchProbe(Object probe, Shape shape, Extent extent) {
         Programs.Bound<Specializer> bound = bind(programs, probe, shape, extent);
         Variant variant = bound.program().select(bound.arguments().scalars(), true);
-        new Launch(runtime, TaskStream.internal(), variant, bound.arguments(), null, false)
+        new Launch(runtime, TaskStream.internal(), variant, bound.arguments(), List.of(), null, false)
                 .run(compile(variant, () -> Arithmetic.EXACT), null);
     }
 

@@ -174,13 +174,14 @@ class GraphTest {
     void aFaultDoesNotOutlastItsReplayInTheBodysTemporariesButDoesInOtherArrays(Device device) {
         IntParam divisor = new IntParam(0);
         IntArray older = device.ints(2);
+        IntArray place = device.ints(new int[] {1});
         IntArray[] kept = new IntArray[1];
         try (IntArray out = device.ints(3);
                 Graph graph = device.capture(() -> {
                     kept[0] = device.uninitializedInts(2);
                     for (int i = 0; i < 3; i++) {
                         IntArray through = i == 0 ? device.uninitializedInts(2) : i == 1 ? kept[0] : older;
-                        device.forEach(1, _ -> through.set(1, 12 / divisor.get()));
+                        device.forEach(1, _ -> through.set(place.get(0), 12 / divisor.get()));
                         out.slice(i, 1).copyFrom(through.slice(1, 1));
                         if (through != kept[0]) {
                             through.close();

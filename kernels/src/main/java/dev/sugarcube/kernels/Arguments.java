@@ -128,6 +128,25 @@ record Arguments(String call) {
                 : tensor.array().slice(layout.offset(), layout.requiredLength() - layout.offset());
     }
 
+    /**
+     * The tensor in an array of its {@link #span} alone, if its array overlaps another's. A launch that reads it then depends
+     * on nothing that a fault has spoilt beside it.
+     */
+    @SuppressWarnings("unchecked") // A slice has its array's class.
+    static <A extends DeviceArray> Tensor<A> apart(Tensor<A> tensor, Tensor<?>... others) {
+        for (Tensor<?> other : others) {
+            if (tensor.array().overlaps(other.array()) && !fillsItsArray(tensor)) {
+                return Tensor.of((A) span(tensor), tensor.layout().withOffset(0));
+            }
+        }
+        return tensor;
+    }
+
+    private static boolean fillsItsArray(Tensor<?> tensor) {
+        return tensor.layout().offset() == 0
+                && tensor.layout().requiredLength() == tensor.array().longLength();
+    }
+
     /** The whole array, as a tensor of one axis. */
     static Tensor<?> line(DeviceArray array) {
         return Tensor.of(array, Layout.of(array.length()));

@@ -32,7 +32,7 @@ public final class Attention {
     /** Like {@link #apply(Launcher, Tensor, Tensor, Tensor, Tensor)}, with a scale. */
     public static void apply(
             Launcher on, Tensor<?> queries, Tensor<?> keys, Tensor<?> values, Tensor<?> out, float scale) {
-        run(on, new AttentionArguments(APPLY, queries, keys, values, out).heads(scale, false, null));
+        run(on.overwriting(out), new AttentionArguments(APPLY, queries, keys, values, out).heads(scale, false, null));
     }
 
     /** Takes the queries for the last positions of the keys, and lets each see those up to its own. */
@@ -43,7 +43,7 @@ public final class Attention {
     /** Like {@link #causal(Launcher, Tensor, Tensor, Tensor, Tensor)}, with a scale. */
     public static void causal(
             Launcher on, Tensor<?> queries, Tensor<?> keys, Tensor<?> values, Tensor<?> out, float scale) {
-        run(on, new AttentionArguments(CAUSAL, queries, keys, values, out).heads(scale, true, null));
+        run(on.overwriting(out), new AttentionArguments(CAUSAL, queries, keys, values, out).heads(scale, true, null));
     }
 
     /**
@@ -65,7 +65,7 @@ public final class Attention {
             Tensor<?> out,
             float scale) {
         Objects.requireNonNull(length);
-        run(on, new AttentionArguments(CACHED, queries, keys, values, out).heads(scale, true, length));
+        run(on.overwriting(out), new AttentionArguments(CACHED, queries, keys, values, out).heads(scale, true, length));
     }
 
     private static float usualScale(Tensor<?> queries) {

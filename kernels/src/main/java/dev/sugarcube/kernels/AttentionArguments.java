@@ -11,6 +11,14 @@ record AttentionArguments(Arguments arguments, Tensor<?> queries, Tensor<?> keys
     private static final int HEAD = 2;
     private static final int BATCH = 3;
 
+    AttentionArguments(Arguments arguments, Tensor<?> queries, Tensor<?> keys, Tensor<?> values, Tensor<?> out) {
+        this.arguments = arguments;
+        this.queries = Arguments.apart(queries, out);
+        this.keys = Arguments.apart(keys, out);
+        this.values = Arguments.apart(values, out);
+        this.out = Arguments.apart(out, queries, keys, values);
+    }
+
     Heads heads(float scale, boolean isCausal, @Nullable IntParam length) {
         if (!Float.isFinite(scale)) {
             throw arguments.refusal("the scale is " + scale, "pass a finite number");

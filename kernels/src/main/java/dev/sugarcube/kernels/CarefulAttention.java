@@ -30,7 +30,9 @@ record CarefulAttention(Heads heads, Subgroup subgroup, int head, int query) {
         int lines = heads.count() * heads.queries().rows();
         int lanes = on.device().info().subgroupSize();
         int subgroups = Math.max(Math.min(lines, BUSY_SUBGROUPS), Math.ceilDiv(lines, lanes));
+        // Unlike the launch before it, this one overwrites only some of the output.
         on.unchecked()
+                .overwriting()
                 .launch(
                         Grid.covering(subgroups * lanes, GroupSizes.usual(on)),
                         item -> repair(item, heads, squares, subgroups));

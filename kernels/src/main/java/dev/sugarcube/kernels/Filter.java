@@ -83,6 +83,12 @@ public final class Filter {
                 count.set(0, before + passes);
             }
         };
-        ScanKernel.scan(on, Monoid.sum(NumberType.ints()), length, index -> test.at(index) ? 1 : 0, sink, false);
+        ScanKernel.scan(
+                on.overwriting(out, count),
+                Monoid.sum(NumberType.ints()),
+                length,
+                index -> test.at(index) ? 1 : 0,
+                sink,
+                false);
     }
 }

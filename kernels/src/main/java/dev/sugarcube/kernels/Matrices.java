@@ -97,6 +97,6 @@ public final class Matrices {
         if (!(finish instanceof Finish.Unchanged)) {
             new Lambdas(on, tensors.arguments()).requireEpilogue(product, tensors.a(), tensors.b());
         }
-        ProductPlan.run(on, product);
+        ProductPlan.run(on.overwriting(tensors.out()), product);
     }
 }

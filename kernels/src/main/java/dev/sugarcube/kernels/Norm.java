@@ -92,16 +92,18 @@ public final class Norm {
             double epsilon,
             @Comptime boolean centres) {
         T floor = type.of(epsilon);
-        RowKernel.map(on, type, in, out, lastAxis(in), row -> {
-            Row<T> deviations = centres ? centred(type, row) : row;
-            T variance = mean(type, deviations.map((x, _) -> type.times(x, x)));
-            T scale = type.dividedBy(type.of(1), type.sqrt(type.plus(variance, floor)));
-            return deviations.map((x, position) -> {
-                T scaled = type.times(x, scale);
-                T weighted = weight == null ? scaled : type.times(scaled, type.of(Elements.get(weight, position)));
-                return bias == null ? weighted : type.plus(weighted, type.of(Elements.get(bias, position)));
-            });
-        });
+        RowKernel.map(
+                on.overwriting(out), type, Arguments.apart(in, out), Arguments.apart(out, in), lastAxis(in), row -> {
+                    Row<T> deviations = centres ? centred(type, row) : row;
+                    T variance = mean(type, deviations.map((x, _) -> type.times(x, x)));
+                    T scale = type.dividedBy(type.of(1), type.sqrt(type.plus(variance, floor)));
+                    return deviations.map((x, position) -> {
+                        T scaled = type.times(x, scale);
+                        T weighted =
+                                weight == null ? scaled : type.times(scaled, type.of(Elements.get(weight, position)));
+                        return bias == null ? weighted : type.plus(weighted, type.of(Elements.get(bias, position)));
+                    });
+                });
     }
 
     /** The mean is measured from one of the values, or its rounding would pass for the spread of a flat line. */

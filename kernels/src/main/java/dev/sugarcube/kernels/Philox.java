@@ -142,14 +142,16 @@ public final class Philox {
 
     private static void fill(Launcher on, DeviceArray out, Blocks blocks) {
         Striping striping = new Striping(1, 1, WORDS / Elements.bitsType(out).words());
-        on.unchecked().forEach(Math.ceilDiv(out.length(), striping.tileLength()), block -> {
-            Registers<Number> values = Registers.generate(striping.perMember(), blocks.lanesOf(block));
-            striping.store(
-                    Line.of(out.length()),
-                    block * striping.tileLength(),
-                    0,
-                    values,
-                    (value, index) -> Elements.set(out, index, value));
-        });
+        on.unchecked()
+                .overwriting(Arguments.line(out))
+                .forEach(Math.ceilDiv(out.length(), striping.tileLength()), block -> {
+                    Registers<Number> values = Registers.generate(striping.perMember(), blocks.lanesOf(block));
+                    striping.store(
+                            Line.of(out.length()),
+                            block * striping.tileLength(),
+                            0,
+                            values,
+                            (value, index) -> Elements.set(out, index, value));
+                });
     }
 }

@@ -7,6 +7,13 @@ import java.util.List;
 
 /** Checks the tensors of a product, and reads them as batches of matrices. */
 record ProductArguments(Arguments arguments, Tensor<?> a, Tensor<?> b, Tensor<?> out) {
+    ProductArguments(Arguments arguments, Tensor<?> a, Tensor<?> b, Tensor<?> out) {
+        this.arguments = arguments;
+        this.a = Arguments.apart(a, out);
+        this.b = Arguments.apart(b, out);
+        this.out = Arguments.apart(out, a, b);
+    }
+
     <T> Product<T> product(Precision<T> precision, Finish<T> finish, boolean allowsTf32) {
         requireTypes(precision);
         requireRank("a", a);

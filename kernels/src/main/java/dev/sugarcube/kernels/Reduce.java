@@ -118,8 +118,9 @@ public final class Reduce {
     private static <T extends Number> void combine(
             Launcher on, String call, Tensor<?> in, Tensor<?> out, int axis, NumberType<T> type, Reduction op) {
         Arguments arguments = arguments(call);
-        DeviceArray elements = in.array();
-        arguments.requireWidening(elements, out.array());
+        Tensor<?> source = Arguments.apart(in, out);
+        DeviceArray elements = source.array();
+        arguments.requireWidening(in.array(), out.array());
         arguments.requireApart("out", out, "in", in);
         Monoid<T> monoid = switch (op) {
             case MIN -> new Monoid<>(type, type.of(Elements.greatest(out.array())), type::min);
@@ -129,8 +130,8 @@ public final class Reduce {
         along(
                 on.unchecked(),
                 arguments,
-                in.layout(),
-                out,
+                source.layout(),
+                Arguments.apart(out, in),
                 axis,
                 monoid,
                 (index, _) -> type.of(Elements.get(elements, index)),
@@ -146,13 +147,14 @@ public final class Reduce {
             NumberType<T> type,
             boolean greatest) {
         Arguments arguments = arguments(call);
-        DeviceArray elements = in.array();
+        Tensor<?> source = Arguments.apart(in, out);
+        DeviceArray elements = source.array();
         arguments.requireApart("out", out, "in", in);
         along(
                 on.unchecked(),
                 arguments,
-                in.layout(),
-                out,
+                source.layout(),
+                Arguments.apart(out, in),
                 axis,
                 Ranked.extreme(type, greatest),
                 (index, position) -> new Ranked<>(type.of(Elements.get(elements, index)), position),
@@ -184,7 +186,7 @@ public final class Reduce {
         Places places = Places.of(out.layout());
         if (places.count() > 0) {
             ReduceKernel.reduce(
-                    on,
+                    on.overwriting(out),
                     monoid,
                     Lines.of(in, axis),
                     source,

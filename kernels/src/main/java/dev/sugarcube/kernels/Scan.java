@@ -78,7 +78,7 @@ public final class Scan {
                 ? (index, before, value) -> Elements.set(out, index, combiner.combine(before, value))
                 : (index, before, _) -> Elements.set(out, index, before);
         ScanKernel.scan(
-                on,
+                on.overwriting(Arguments.line(out)),
                 new Monoid<>(type, identity, combiner),
                 in.length(),
                 index -> type.of(Elements.get(in, index)),

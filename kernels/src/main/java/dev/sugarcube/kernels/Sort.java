@@ -102,6 +102,9 @@ public final class Sort {
         NumberType<?> valueBits = values == null ? NumberType.ints() : Elements.bitsType(values);
         Striping striping = new Striping(info.subgroupSize(), wordsFor(info, length), 1);
         long cells = (long) Math.ceilDiv(length, radix * striping.perMember()) * radix;
+        Launcher passer = sortedValues == null
+                ? on.overwriting(Arguments.line(sortedKeys))
+                : on.overwriting(Arguments.line(sortedKeys), Arguments.line(sortedValues));
         try (Scratch scratch = new Scratch(on)) {
             IntArray counts = scratch.ints(cells);
             IntArray starts = scratch.ints(cells);
@@ -116,7 +119,7 @@ public final class Sort {
                         : new RadixPass.Payload<>(
                                 valueBits, pass == 0 ? values : valueRoute.stop(left + 1), valueRoute.stop(left));
                 new RadixPass<>(Elements.bitsType(keys), digits, keyRoute.stop(left), payload, striping, counts, starts)
-                        .run(on.unchecked());
+                        .run(passer.unchecked());
             }
         }
     }

@@ -17,6 +17,10 @@ public final class Transpose {
      * Where a view will do, {@link Tensor#transposed} copies nothing.
      */
     public static <A extends DeviceArray> void copy(Launcher on, Tensor<A> in, Tensor<A> out) {
+        transpose(on, Arguments.apart(in, out), Arguments.apart(out, in));
+    }
+
+    private static <A extends DeviceArray> void transpose(Launcher on, Tensor<A> in, Tensor<A> out) {
         Arguments arguments = new Arguments("Transpose.copy");
         Layout layout = in.layout();
         int last = layout.rank() - 1;
@@ -28,13 +32,14 @@ public final class Transpose {
         arguments.requireShape("out", out, Arguments.shape(turned), "in has shape " + Arguments.describe(in));
         arguments.requireWritable("out", out);
         arguments.requireApart("out", out, "in", in);
+        Launcher writer = on.unchecked().overwriting(out);
         if (layout.elementCount() > 0
                 && layout.stride(last) == 1
                 && out.layout().stride(last) == 1
                 && Math.min(layout.size(last - 1), layout.size(last)) >= MIN_TILED_SIDE) {
-            TransposeKernel.transpose(on.unchecked(), Elements.bitsType(in.array()), in, out);
+            TransposeKernel.transpose(writer, Elements.bitsType(in.array()), in, out);
         } else {
-            gather(on.unchecked(), in.array(), Places.of(turned.layout()), out.array(), Places.of(out.layout()));
+            gather(writer, in.array(), Places.of(turned.layout()), out.array(), Places.of(out.layout()));
         }
     }
 

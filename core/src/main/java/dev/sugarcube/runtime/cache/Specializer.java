@@ -108,12 +108,12 @@ public final class Specializer {
             List<Fail> absent = Regions.all(checks.body(), Fail.class).stream()
                     .filter(fail -> !ranges.mayReach(fail))
                     .toList();
-            proven = new Variant(program, fail -> !ranges.mayReach(fail));
+            proven = new Variant(program, reach, fail -> !ranges.mayReach(fail));
             assumedAbsent = absent;
         }
         Variant chosen = proven;
         if (assumedAbsent.stream().anyMatch(ranges::mayReach)) {
-            general = general != null ? general : new Variant(program, _ -> false);
+            general = general != null ? general : new Variant(program, reach, _ -> false);
             chosen = general;
         }
         long[] values = new long[relevant.length];
@@ -127,7 +127,7 @@ public final class Specializer {
     private synchronized Variant makeUnchecked() {
         Variant bare = unchecked;
         if (bare == null) {
-            bare = new Variant(program, fail -> fail.failure().optional());
+            bare = new Variant(program, reach, fail -> fail.failure().optional());
             unchecked = bare;
         }
         return bare;

@@ -3,13 +3,20 @@ package dev.sugarcube.runtime.cache;
 import dev.sugarcube.analysis.Effect;
 import dev.sugarcube.analysis.ImpliedChecks;
 import dev.sugarcube.frontend.Program;
+import dev.sugarcube.ir.Buffer;
+import dev.sugarcube.ir.Element;
 import dev.sugarcube.ir.Kernel;
 import dev.sugarcube.ir.Regions;
 import dev.sugarcube.ir.Stmt.Fail;
 import dev.sugarcube.lower.Arithmetic;
 import dev.sugarcube.lower.FastMath;
 import dev.sugarcube.lower.RemoveChecks;
+import dev.sugarcube.lower.StoreLog;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 
 /** A program with a fixed set of its checks left in. It is the same for all devices, and compared by identity. */
@@ -20,12 +27,45 @@ public final class Variant {
 
     private final boolean fastMath;
 
-    Variant(Program program, Predicate<Fail> removed) {
-        Kernel exact = RemoveChecks.apply(program.kernel(), removed.or(ImpliedChecks.of(program.kernel())::contains));
-        this.fastMath = program.allowsFastMath();
-        this.kernel = fastMath ? FastMath.apply(exact) : exact;
+    private final Reach reach;
+    private final Map<Buffer, Rerun> reruns = new ConcurrentHashMap<>();
+    private final Map<List<Buffer>, Variant> withLogs = new ConcurrentHashMap<>();
+
+    Variant(Program program, Reach reach, Predicate<Fail> removed) {
+        this(without(removed, program), program.allowsFastMath(), reach);
+    }
+
+    private Variant(Kernel kernel, boolean fastMath, Reach reach) {
+        this.kernel = kernel;
+        this.fastMath = fastMath;
+        this.reach = reach;
         this.effects = Effect.of(kernel);
         this.canFail = Regions.any(kernel.body(), Fail.class::isInstance);
+    }
+
+    private static Kernel without(Predicate<Fail> removed, Program program) {
+        Kernel exact = RemoveChecks.apply(program.kernel(), removed.or(ImpliedChecks.of(program.kernel())::contains));
+        return program.allowsFastMath() ? FastMath.apply(exact) : exact;
+    }
+
+    public Reach reach() {
+        return reach;
+    }
+
+    /** Takes the buffers that are parameters of ints, which are the same at every launch. */
+    public Rerun rerun(Buffer buffer, Set<Buffer> params) {
+        return reruns.computeIfAbsent(buffer, _ -> new Rerun(kernel, buffer, params));
+    }
+
+    /** The same code with a {@link StoreLog} of each of the buffers. The logs' effects follow the others, in that order. */
+    public Variant withLogsOf(List<Buffer> buffers) {
+        return withLogs.computeIfAbsent(buffers, _ -> {
+            Map<Buffer, Buffer> logs = new HashMap<>();
+            for (Buffer buffer : buffers) {
+                logs.put(buffer, new Buffer(effects.getLast().buffer().index() + 1 + logs.size(), Element.INT));
+            }
+            return new Variant(StoreLog.apply(kernel, logs), fastMath, reach);
+        });
     }
 
     public Kernel kernel() {

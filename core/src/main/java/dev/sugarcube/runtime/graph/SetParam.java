@@ -29,6 +29,11 @@ public final class SetParam extends Task {
     }
 
     @Override
+    protected void settled() {
+        cell.paramBits = bits;
+    }
+
+    @Override
     protected void retire() {}
 
     @Override

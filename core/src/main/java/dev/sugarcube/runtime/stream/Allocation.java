@@ -28,6 +28,9 @@ public final class Allocation implements Tenant {
     @Nullable
     Marks marks;
 
+    /** For the cell of a parameter, what it held when the task that is being settled ran. */
+    public int paramBits;
+
     /** The unfinished tasks, which keep the memory from being reused. */
     int pins;
 

@@ -63,6 +63,11 @@ final class FaultLog {
                 : downloaded.asSlice(start, RECORD_BYTES).toArray(ValueLayout.JAVA_INT_UNALIGNED);
     }
 
+    /** The last int of the record before the one at an index. */
+    static int wordBefore(MemorySegment downloaded, int index) {
+        return downloaded.get(ValueLayout.JAVA_INT_UNALIGNED, index * RECORD_BYTES - Integer.BYTES);
+    }
+
     void release() {
         onDevice.release();
         onHost.release();

@@ -1,21 +1,60 @@
 package dev.sugarcube.runtime.stream;
 
 import dev.sugarcube.SugarcubeException;
+import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.SequencedSet;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The byte ranges of an allocation that failed work may have written, each with the cause. */
 final class Marks {
+    /** To cut a mark at each shorter run would take more of the heap than a bit for each element does. */
+    private static final long LONG_RUN_BYTES = 1 << 14;
+
+    private static final int REMEMBERED_PARTS = 64;
+
     private record Mark(long end, SugarcubeException cause) {}
 
     private final NavigableMap<Long, Mark> byStart = new TreeMap<>();
 
+    /** Known to have no mark, so that a loop of launches beside marked elements pays for finding theirs once. */
+    private final SequencedSet<Part> cleanParts = new LinkedHashSet<>();
+
+    /** The elements within the marks that have been overwritten since. */
+    private @Nullable Bitmap overwritten;
+
+    private int elementBytes;
+
     @Nullable
     SugarcubeException causeIn(long start, long end) {
-        Map.Entry<Long, Mark> last = start < end ? byStart.lowerEntry(end) : null;
-        return last != null && last.getValue().end() > start ? last.getValue().cause() : null;
+        Map.Entry<Long, Mark> entry = start < end ? byStart.lowerEntry(end) : null;
+        for (; entry != null && entry.getValue().end() > start; entry = byStart.lowerEntry(entry.getKey())) {
+            if (!isOverwritten(
+                    Math.max(start, entry.getKey()),
+                    Math.min(end, entry.getValue().end()))) {
+                return entry.getValue().cause();
+            }
+        }
+        return null;
+    }
+
+    @Nullable
+    SugarcubeException causeIn(Part part) {
+        @Nullable SugarcubeException[] cause = {null};
+        if (!cleanParts.contains(part) && part.allMatch((start, end) -> (cause[0] = causeIn(start, end)) == null)) {
+            rememberClean(part);
+        }
+        return cause[0];
+    }
+
+    private boolean isOverwritten(long start, long end) {
+        if (overwritten == null) {
+            return false;
+        }
+        long last = Math.ceilDiv(end, elementBytes);
+        return overwritten.find(false, start / elementBytes, last) == last;
     }
 
     boolean isEmpty() {
@@ -24,12 +63,62 @@ final class Marks {
 
     void mark(long start, long end, SugarcubeException cause) {
         if (start < end) {
-            clear(start, end);
+            cleanParts.clear();
+            if (overwritten != null) {
+                overwritten.set(start / elementBytes, Math.ceilDiv(end, elementBytes), false);
+            }
+            cut(start, end);
             byStart.put(start, new Mark(end, cause));
         }
     }
 
     void clear(long start, long end) {
+        cut(start, end);
+        dropOverwritten();
+    }
+
+    void clear(Part part) {
+        if (cleanParts.contains(part)) {
+            return;
+        }
+        part.allMatch((start, end) -> {
+            if (end - start >= LONG_RUN_BYTES) {
+                cut(start, end);
+            } else {
+                bitmapFor(part).set(start / elementBytes, end / elementBytes, true);
+            }
+            return true;
+        });
+        dropOverwritten();
+        rememberClean(part);
+    }
+
+    /** An allocation has one type of element. */
+    private Bitmap bitmapFor(Part part) {
+        if (overwritten == null) {
+            elementBytes = part.elementBytes();
+            overwritten =
+                    new Bitmap(new int[Bitmap.wordsFor(part.use().allocation().bytes() / elementBytes)]);
+        }
+        return overwritten;
+    }
+
+    private void dropOverwritten() {
+        if (overwritten != null) {
+            byStart.entrySet()
+                    .removeIf(entry ->
+                            isOverwritten(entry.getKey(), entry.getValue().end()));
+        }
+    }
+
+    private void rememberClean(Part part) {
+        cleanParts.add(part);
+        if (cleanParts.size() > REMEMBERED_PARTS) {
+            cleanParts.removeFirst();
+        }
+    }
+
+    private void cut(long start, long end) {
         split(start);
         split(end);
         byStart.subMap(start, end).clear();

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.DeviceLostException;
 import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.headroom.Headroom;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Objects;
@@ -88,7 +89,8 @@ final class Outcomes {
         if (own != null && !(own instanceof DeviceLostException) && task.uses.length + task.faultRecords() > 0) {
             stream.errors.add(own);
         }
-        updateMarks(task);
+        updateMarks(task, records, index);
+        task.settled();
         isJudged = false;
     }
 
@@ -96,7 +98,7 @@ final class Outcomes {
         hasFaults |= record != null;
         // A fault on garbage is only a symptom, so a marked input takes its place.
         SugarcubeException inherited =
-                task instanceof Spoiler spoiler ? spoiler.cause : batch.failure == null ? markOn(task.uses) : null;
+                task instanceof Spoiler spoiler ? spoiler.cause : batch.failure == null ? markOnInputs(task) : null;
         SugarcubeException own = inherited != null || record == null ? batch.failure : task.describeFault(record);
         task.outcome = own != null ? own : inherited;
         task.failedItself = own != null;
@@ -131,16 +133,73 @@ final class Outcomes {
         return null;
     }
 
-    private static void updateMarks(Task task) {
-        for (Use use : task.uses) {
-            Allocation allocation = use.allocation();
-            if (use.writes() && task.outcome != null) {
-                allocation.marks = Objects.requireNonNullElseGet(allocation.marks, Marks::new);
-                allocation.marks.mark(use.start(), use.end(), task.outcome);
-            } else if (use.overwrites() && allocation.marks != null) {
-                allocation.marks.clear(use.start(), use.end());
-                allocation.marks = allocation.marks.isEmpty() ? null : allocation.marks;
+    private static @Nullable SugarcubeException markOnInputs(Task task) {
+        for (int i = 0; i < task.uses.length; i++) {
+            Marks marks = task.uses[i].allocation().marks;
+            SugarcubeException cause = marks == null ? null : markOnInput(task, i, marks);
+            if (cause != null) {
+                return cause;
             }
+        }
+        return null;
+    }
+
+    private static @Nullable SugarcubeException markOnInput(Task task, int position, Marks marks) {
+        SugarcubeException inRange = markOn(task.uses[position]);
+        @Nullable SugarcubeException[] cause = {inRange};
+        if (inRange != null) {
+            refine(task, () -> {
+                Part read = task.readBy(position);
+                cause[0] = read == null ? inRange : marks.causeIn(read);
+            });
+        }
+        return cause[0];
+    }
+
+    private static void updateMarks(Task task, @Nullable MemorySegment records, int firstRecord) {
+        for (int i = 0; i < task.uses.length; i++) {
+            Use use = task.uses[i];
+            Allocation allocation = use.allocation();
+            Marks marks = allocation.marks;
+            if (use.writes() && task.outcome != null) {
+                allocation.marks = Objects.requireNonNullElseGet(marks, Marks::new);
+                allocation.marks.mark(use.start(), use.end(), task.outcome);
+            } else if (marks != null) {
+                if (use.overwrites()) {
+                    marks.clear(use.start(), use.end());
+                } else if (use.writes() && marks.causeIn(use.start(), use.end()) != null) {
+                    boolean hasRecords = task.faultRecords() > 0;
+                    int end = firstRecord + task.faultRecords();
+                    clearStored(task, i, marks, records != null && hasRecords ? FaultLog.wordBefore(records, end) : 0);
+                }
+                allocation.marks = marks.isEmpty() ? null : marks;
+            }
+        }
+    }
+
+    private static void clearStored(Task task, int position, Marks marks, int lastWord) {
+        refine(task, () -> {
+            Part stored = task.storedBy(position, lastWord);
+            if (stored != null) {
+                marks.clear(stored);
+            }
+        });
+    }
+
+    /** Runs an analysis that can only take marks away. Other tasks are waiting, so one that fails leaves them on. */
+    private static void refine(Task task, Runnable analysis) {
+        try {
+            Headroom.withAmpleStack(() -> {
+                analysis.run();
+                return true;
+            });
+        } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
+            System.getLogger("dev.sugarcube")
+                    .log(
+                            System.Logger.Level.WARNING,
+                            "The elements that \"" + task
+                                    + "\" has used could not be found, so its outputs may stay spoilt",
+                            e);
         }
     }
 }

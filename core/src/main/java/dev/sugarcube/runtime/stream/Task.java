@@ -87,6 +87,23 @@ public abstract class Task {
         throw new IllegalStateException(this + " cannot fault");
     }
 
+    /** All that the task may read through a use, if that is known to be less than its range. Asked only where it has marks. */
+    protected @Nullable Part readBy(int position) {
+        return null;
+    }
+
+    /**
+     * What the task is sure to have stored through a use that it does not overwrite. Asked only where it has marks.
+     *
+     * @param lastWord of the task's fault records, or zero if it has none
+     */
+    protected @Nullable Part storedBy(int position, int lastWord) {
+        return null;
+    }
+
+    /** Called once the outcome is known and before that of any later task is, also for the steps of a replay. */
+    protected void settled() {}
+
     /** Releases what the task holds. Called once, under the lock, when it has finished or failed. */
     protected abstract void retire();
 

@@ -21,6 +21,11 @@ public record Use(Allocation allocation, long start, long end, boolean reads, bo
         return new Use(allocation, 0, allocation.bytes(), false, false, true);
     }
 
+    /** A hint that needs no lock. It is true for any mark that the calling thread has been told of. */
+    public boolean mayBeMarked() {
+        return allocation.marks != null;
+    }
+
     public long bytes() {
         return end - start;
     }

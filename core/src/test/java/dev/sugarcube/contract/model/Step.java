@@ -105,10 +105,12 @@ enum Step {
             case DIVIDE, FAULT -> {
                 int divisor = this == FAULT ? 0 : 3;
                 device.forEach(n, i -> {
+                    // Every item reads, so a spoilt element anywhere in the source takes the fault's place.
+                    int value = from.get(i);
                     if (divisor == 0 && i == n / 2) {
                         throw new IllegalStateException("planned fault " + k);
                     }
-                    to.set(i, from.get(i) / Math.max(divisor, 1));
+                    to.set(i, value / Math.max(divisor, 1));
                 });
                 on.target().expect(i -> in[i] / 3, spoilt || this == FAULT);
                 if (this == FAULT && !spoilt) {

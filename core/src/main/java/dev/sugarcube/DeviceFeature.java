@@ -2,7 +2,7 @@ package dev.sugarcube;
 
 /** Something that not every device has. Using a missing feature is an error that names it. */
 public enum DeviceFeature {
-    /** {@code long} in kernels. */
+    /** {@code long} in kernels, which every device has. A GPU without 64-bit integers computes one as two ints. */
     LONG,
     /** {@code double} in kernels. */
     DOUBLE,

@@ -72,7 +72,7 @@ public final class DeviceInfo {
     }
 
     public Set<DeviceFeature> features() {
-        Set<DeviceFeature> features = EnumSet.noneOf(DeviceFeature.class);
+        Set<DeviceFeature> features = EnumSet.of(DeviceFeature.LONG);
         adapter.features().forEach(feature -> features.add(DeviceFeature.valueOf(feature.name())));
         if (adapter.limits().pinsHostMemory()) {
             features.add(DeviceFeature.PINNED_MEMORY);

@@ -62,9 +62,8 @@ record Rows(int count, int width, int pitch) {
         return switch (array) {
             case ByteArray _ -> Set.of(DeviceFeature.BYTE_ARRAYS);
             case ShortArray _, HalfArray _, BFloat16Array _ -> Set.of(DeviceFeature.SHORT_ARRAYS);
-            case LongArray _ -> Set.of(DeviceFeature.LONG);
-            case DoubleArray _ -> Set.of(DeviceFeature.LONG, DeviceFeature.DOUBLE);
-            case IntArray _, FloatArray _ -> Set.of();
+            case DoubleArray _ -> Set.of(DeviceFeature.DOUBLE);
+            case IntArray _, LongArray _, FloatArray _ -> Set.of();
         };
     }
 

@@ -42,7 +42,7 @@ class ArchitectureTest {
                 .whereLayer("frontend")
                 .mayOnlyBeAccessedByLayers("lower", "runtime")
                 .whereLayer("analysis")
-                .mayOnlyBeAccessedByLayers("frontend", "lower", "runtime")
+                .mayOnlyBeAccessedByLayers("frontend", "lower", "emit", "runtime")
                 .check(PRODUCT);
     }
 

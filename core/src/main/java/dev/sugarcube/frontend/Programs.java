@@ -20,6 +20,7 @@ import dev.sugarcube.ir.Stmt;
 import dev.sugarcube.ir.Verifier;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +34,7 @@ public final class Programs<T> {
     /** A site that needs a new constant at each launch must not fill the heap. */
     private static final int MAX_VARIANTS = 64;
 
-    private static final String READY_KERNELS = "dev.sugarcube.kernels";
+    private static final Set<String> OWN_KERNELS = Set.of("dev.sugarcube.kernels", "dev.sugarcube.runtime");
 
     static {
         Jvmti.connectInBackground();
@@ -137,7 +138,7 @@ public final class Programs<T> {
     private boolean isExpected(List<Entry<T>> entries, Object kernel) {
         return !entries.isEmpty()
                 && entries.size() < MAX_VARIANTS
-                && (kernel.getClass().getPackageName().equals(READY_KERNELS)
+                && (OWN_KERNELS.contains(kernel.getClass().getPackageName())
                         || entries.stream().allMatch(entry -> entry.plan().expectsAnotherClass(kernel)));
     }
 

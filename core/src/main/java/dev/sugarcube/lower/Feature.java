@@ -19,7 +19,9 @@ import java.util.stream.Stream;
 
 /** A type or an operation that some devices lack. */
 public enum Feature {
-    LONG("long"),
+    /** Never missed: {@link SplitLongs} takes its place. */
+    LONG("64-bit integers"),
+    /** Only with {@link #LONG}, since the routines for doubles work on their bits. */
     DOUBLE("double"),
     BYTE_ARRAYS("arrays of byte or boolean"),
     SHORT_ARRAYS("arrays of short or char"),
@@ -55,8 +57,7 @@ public enum Feature {
             }
             used.removeAll(available);
             if (!used.isEmpty()) {
-                Feature missing =
-                        used.contains(DOUBLE) ? DOUBLE : used.iterator().next();
+                Feature missing = used.iterator().next();
                 Site site = switch (stmt) {
                     case Let let -> let.site();
                     case Store store -> store.site();
@@ -72,14 +73,12 @@ public enum Feature {
         });
     }
 
-    /** The routines for doubles work on their bits, so doubles need longs too. */
     private static List<Feature> of(Element element) {
         return switch (element) {
             case BOOLEAN, BYTE -> List.of(BYTE_ARRAYS);
             case SHORT, CHAR -> List.of(SHORT_ARRAYS);
-            case LONG -> List.of(LONG);
-            case DOUBLE -> List.of(LONG, DOUBLE);
-            case INT, FLOAT -> List.of();
+            case DOUBLE -> List.of(DOUBLE);
+            case INT, LONG, FLOAT -> List.of();
         };
     }
 }

@@ -21,7 +21,7 @@ public final class GpuLowering {
             Feature.require(live, features);
         }
         live = LowerAtomics.apply(live, atomic -> isInstruction(atomic, features));
-        boolean hasDoubles = features.contains(Feature.DOUBLE) && features.contains(Feature.LONG);
+        boolean hasDoubles = features.contains(Feature.DOUBLE);
         Kernel inlined = InlineMath.apply(
                 SeeSubnormals.apply(HideLengths.apply(MergeExits.apply(live)), arithmetic), arithmetic, hasDoubles);
         inlined = ConvertHalves.apply(inlined, arithmetic);

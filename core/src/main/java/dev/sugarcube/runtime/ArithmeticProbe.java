@@ -93,7 +93,7 @@ final class ArithmeticProbe {
     static Arithmetic measure(Set<Feature> features, ObjIntConsumer<Kernel1D> launcher) {
         ArithmeticProbe device = new ArithmeticProbe();
         ArithmeticProbe host = new ArithmeticProbe();
-        boolean hasDoubles = features.contains(Feature.DOUBLE) && features.contains(Feature.LONG);
+        boolean hasDoubles = features.contains(Feature.DOUBLE);
         launcher.accept(hasDoubles ? device::tryAll : device::tryFloats, CASES);
         IntStream.range(0, CASES).forEach(host::tryAll);
         return new Arithmetic(

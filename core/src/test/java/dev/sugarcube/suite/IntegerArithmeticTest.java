@@ -6,9 +6,12 @@ import static dev.sugarcube.testing.PlainJava.assertSameAsJava;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sugarcube.Device;
+import dev.sugarcube.testing.AlsoOn;
 import dev.sugarcube.testing.EdgeValues;
 import dev.sugarcube.testing.OnEveryDevice;
+import dev.sugarcube.testing.Only32Bits;
 
+@AlsoOn({Only32Bits.VULKAN, Only32Bits.WGPU})
 class IntegerArithmeticTest {
     @OnEveryDevice
     void divisionTruncatesTowardsZero(Device device) {

@@ -7,14 +7,15 @@ import dev.sugarcube.Device;
 import dev.sugarcube.Grid;
 import dev.sugarcube.Item;
 import dev.sugarcube.Subgroup;
-import dev.sugarcube.testing.AlsoThroughRoundTrip;
+import dev.sugarcube.testing.AlsoOn;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.PlainGroups;
+import dev.sugarcube.testing.RoundTrip;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 
 /** A load gives what memory holds at its place in the program, however late its value is used. */
-@AlsoThroughRoundTrip
+@AlsoOn(RoundTrip.ID)
 class MemoryOrderTest {
     private static final int GROUP = 32;
     private static final Grid GRID = Grid.of(3, GROUP);

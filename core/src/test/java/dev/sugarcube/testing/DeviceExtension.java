@@ -1,5 +1,7 @@
 package dev.sugarcube.testing;
 
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
+
 import dev.sugarcube.Device;
 import java.util.List;
 import java.util.stream.Stream;
@@ -8,6 +10,7 @@ import org.junit.jupiter.api.extension.Extension;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
+import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
 import org.junit.jupiter.api.extension.TestTemplateInvocationContext;
 import org.junit.jupiter.api.extension.TestTemplateInvocationContextProvider;
 
@@ -22,14 +25,18 @@ final class DeviceExtension implements TestTemplateInvocationContextProvider {
 
     @Override
     public Stream<TestTemplateInvocationContext> provideTestTemplateInvocationContexts(ExtensionContext context) {
-        boolean addsRoundTrip = context.getRequiredTestClass().isAnnotationPresent(AlsoThroughRoundTrip.class)
-                && !TestDevices.areChosen();
-        return Stream.concat(TestDevices.ids().stream(), addsRoundTrip ? Stream.of(RoundTrip.ID) : Stream.empty())
+        AlsoOn more = context.getRequiredTestClass().getAnnotation(AlsoOn.class);
+        return Stream.concat(
+                        TestDevices.ids().stream(),
+                        more == null || TestDevices.areChosen() ? Stream.empty() : Stream.of(more.value()))
                 .map(Invocation::new);
     }
 
     private record Invocation(String id)
-            implements TestTemplateInvocationContext, ParameterResolver, AfterEachCallback {
+            implements TestTemplateInvocationContext,
+                    ParameterResolver,
+                    AfterEachCallback,
+                    TestExecutionExceptionHandler {
         @Override
         public String getDisplayName(int invocationIndex) {
             return id;
@@ -49,6 +56,12 @@ final class DeviceExtension implements TestTemplateInvocationContextProvider {
         public Device resolveParameter(ParameterContext parameter, ExtensionContext context) {
             // The root store closes what it holds after the last test.
             return context.getRoot().getStore(DEVICES).computeIfAbsent(id, TestDevices::open, Device.class);
+        }
+
+        @Override
+        public void handleTestExecutionException(ExtensionContext context, Throwable failure) throws Throwable {
+            assumeFalse(Only32Bits.isRefusal(id, failure), failure::getMessage);
+            throw failure;
         }
 
         @Override

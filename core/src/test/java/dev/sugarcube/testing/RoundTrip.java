@@ -17,7 +17,6 @@ import dev.sugarcube.lower.Arithmetic;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Pattern;
 
 /**
  * Lavapipe behind SPIRV-Cross, to stand for a Mac. Each module is emitted as for Metal, translated to GLSL and compiled
@@ -41,7 +40,6 @@ public final class RoundTrip {
 
     private static final int OP_F_MUL = 133;
     private static final int NO_CONTRACTION = 42;
-    private static final Pattern NARROW_INTEGERS = Pattern.compile("Capability Int(8|16) was declared");
 
     private RoundTrip() {}
 
@@ -71,13 +69,6 @@ public final class RoundTrip {
                 useSafeMath(module, new SpirvWords(code));
                 compareWithSigns(module);
                 return backend.load(module.toBytes(), signature);
-            }
-
-            /** A byte's sign is extended through a {@code char} or its like, which Metal has and the device has not enabled. */
-            public List<String> takeMessages() {
-                return backend.takeMessages().stream()
-                        .filter(message -> !NARROW_INTEGERS.matcher(message).find())
-                        .toList();
             }
         });
     }

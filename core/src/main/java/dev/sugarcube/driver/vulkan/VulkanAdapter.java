@@ -68,7 +68,7 @@ final class VulkanAdapter implements Adapter {
     private final String name;
     private final DeviceKind kind;
     private final String identity;
-    private final Set<Feature> features = EnumSet.of(Feature.LONG, Feature.SUBGROUP_BARRIERS);
+    private final Set<Feature> features = EnumSet.of(Feature.SUBGROUP_BARRIERS);
     private final List<SpirvTarget.FloatMode> floatModes = new ArrayList<>();
     private final int pushConstantBytes;
     private final int queueFamily;
@@ -79,6 +79,8 @@ final class VulkanAdapter implements Adapter {
     private GroupSupport groups = GroupSupport.NONE;
     private MatrixUnits matrixUnits = MatrixUnits.NONE;
     private boolean offersHalves;
+    private boolean hasInt8;
+    private boolean hasInt16;
     private boolean hasMemoryModel;
     private boolean isMetal;
     private @Nullable String shortfall;
@@ -176,23 +178,28 @@ final class VulkanAdapter implements Adapter {
                 .pNext(version11)
                 .pNext(version12);
         vkGetPhysicalDeviceFeatures2(physical, all);
-        if (!version12.bufferDeviceAddress()
-                || !version12.timelineSemaphore()
-                || !all.features().shaderInt64()) {
-            shortfall = "bufferDeviceAddress, timelineSemaphore or shaderInt64";
+        if (!version12.bufferDeviceAddress() || !version12.timelineSemaphore()) {
+            shortfall = "bufferDeviceAddress or timelineSemaphore";
         }
         offersHalves = version12.shaderFloat16();
         hasMemoryModel = version12.vulkanMemoryModel() && version12.vulkanMemoryModelDeviceScope();
-        if (all.features().shaderFloat64()) {
+        boolean hasLongs = all.features().shaderInt64();
+        if (hasLongs) {
+            features.add(Feature.LONG);
+        }
+        if (hasLongs && all.features().shaderFloat64()) {
             features.add(Feature.DOUBLE);
         }
-        if (version12.storageBuffer8BitAccess()) {
+        // Without longs an address becomes a pointer by a bit cast, which needs the element's type in full.
+        hasInt8 = version12.shaderInt8();
+        hasInt16 = all.features().shaderInt16();
+        if (version12.storageBuffer8BitAccess() && (hasLongs || hasInt8)) {
             features.add(Feature.BYTE_ARRAYS);
         }
-        if (version11.storageBuffer16BitAccess()) {
+        if (version11.storageBuffer16BitAccess() && (hasLongs || hasInt16)) {
             features.add(Feature.SHORT_ARRAYS);
         }
-        if (version12.shaderBufferInt64Atomics() && version12.shaderSharedInt64Atomics()) {
+        if (hasLongs && version12.shaderBufferInt64Atomics() && version12.shaderSharedInt64Atomics()) {
             features.add(Feature.LONG_ATOMICS);
         }
         groups = GroupSupport.of(physical, vendor, extensions, stack);
@@ -313,7 +320,8 @@ final class VulkanAdapter implements Adapter {
                     .sType$Default()
                     .pQueueCreateInfos(queues)
                     .pEnabledFeatures(VkPhysicalDeviceFeatures.calloc(stack)
-                            .shaderInt64(true)
+                            .shaderInt16(hasInt16)
+                            .shaderInt64(features.contains(Feature.LONG))
                             .shaderFloat64(features.contains(Feature.DOUBLE)))
                     .pNext(VkPhysicalDeviceVulkan11Features.calloc(stack)
                             .sType$Default()
@@ -321,6 +329,7 @@ final class VulkanAdapter implements Adapter {
                     .pNext(version12
                             .bufferDeviceAddress(true)
                             .timelineSemaphore(true)
+                            .shaderInt8(hasInt8)
                             .vulkanMemoryModel(hasMemoryModel)
                             .vulkanMemoryModelDeviceScope(hasMemoryModel)
                             .shaderBufferInt64Atomics(features.contains(Feature.LONG_ATOMICS))

@@ -13,6 +13,8 @@ final class Spec {
     static final int CAPABILITY_COOPERATIVE_MATRIX = 6022;
     static final int CAPABILITY_INT64 = 11;
     static final int CAPABILITY_INT64_ATOMICS = 12;
+    static final int CAPABILITY_INT16 = 22;
+    static final int CAPABILITY_INT8 = 39;
     static final int CAPABILITY_SUBGROUPS = 61;
     static final int CAPABILITY_SUBGROUP_BALLOT = 64;
     static final int CAPABILITY_SUBGROUP_SHUFFLE = 65;

@@ -46,6 +46,7 @@ import dev.sugarcube.ir.Type;
 import dev.sugarcube.ir.Value;
 import dev.sugarcube.ir.Variable;
 import dev.sugarcube.ir.VerifiedKernel;
+import dev.sugarcube.lower.Feature;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -79,7 +80,10 @@ final class SpirvEmitter {
         this.operators = new SpirvOperators(module, forbidsContraction);
         this.lines = withLines ? SourceLines.all() : SourceLines.none();
         this.meetings = new SpirvMeetings(module, target.subgroups());
-        this.memory = new SpirvMemory(module, arguments, kernel.atomicMemories(), ordered, this::id);
+        SpirvAddresses addresses = target.features().contains(Feature.LONG)
+                ? new SpirvAddresses.Longs(module, this::id)
+                : new SpirvAddresses.Pairs(module, this::id);
+        this.memory = new SpirvMemory(module, addresses, arguments, kernel.atomicMemories(), ordered, this::id);
         this.tiles = new SpirvTiles(module, memory, kernel.shape().matrixUnits(), this::id);
     }
 

@@ -1,7 +1,5 @@
 package dev.sugarcube.emit.spirv;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.sugarcube.emit.ArgumentBlock;
 import dev.sugarcube.ir.AtomicOp;
 import dev.sugarcube.ir.BinaryOp;
@@ -30,7 +28,8 @@ final class SpirvMemory {
     private final Set<Memory> atomic;
     private final Set<Buffer> ordered;
     private final ToIntFunction<Value> ids;
-    private final Map<Object, Integer> arguments = new HashMap<>();
+    private final SpirvAddresses addresses;
+    private final SpirvArguments arguments;
     private final Map<LocalArray, Integer> arrays = new HashMap<>();
     private final Map<Integer, Integer> builtIns = new HashMap<>();
 
@@ -41,6 +40,7 @@ final class SpirvMemory {
      */
     SpirvMemory(
             SpirvModule module,
+            SpirvAddresses addresses,
             ArgumentBlock block,
             Set<Memory> atomic,
             Set<Buffer> ordered,
@@ -49,47 +49,19 @@ final class SpirvMemory {
         this.atomic = atomic;
         this.ordered = ordered;
         this.ids = ids;
-        List<Object> members = block.members();
-        List<Type> types = block.types();
-        if (members.isEmpty()) {
-            return;
-        }
-        int pushed =
-                module.variable(Spec.STORAGE_PUSH_CONSTANT, module.block(block.isPushed() ? types : List.of(Type.I64)));
-        int address = block.isPushed() ? 0 : member(pushed, 0, Type.I64);
-        long offset = 0;
-        for (int i = 0; i < members.size(); i++) {
-            Element element = Element.of(types.get(i));
-            arguments.put(
-                    members.get(i),
-                    block.isPushed() ? member(pushed, i, element.type()) : argument(address, offset, element));
-            offset += element.bytes();
-        }
-    }
-
-    private int argument(int block, long offset, Element element) {
-        int type = module.type(element);
-        int pointer = pointerTo(type, plus(block, module.constant(Constant.of(offset))));
-        return module.snapshot(type, module.op(Op.LOAD, type, pointer, Spec.ACCESS_ALIGNED, element.bytes()));
-    }
-
-    private int member(int block, int index, Type type) {
-        int pointer = module.pointer(Spec.STORAGE_PUSH_CONSTANT, module.type(type));
-        return module.op(
-                Op.LOAD,
-                module.type(type),
-                module.op(Op.ACCESS_CHAIN, pointer, block, module.constant(Constant.of(index))));
+        this.addresses = addresses;
+        this.arguments = new SpirvArguments(module, addresses, block);
     }
 
     int scalar(Scalar scalar) {
-        return requireNonNull(arguments.get(scalar));
+        return arguments.scalar(scalar);
     }
 
     /** The low bits of a buffer's address, counted in elements. */
     int start(Buffer buffer) {
         int shift = module.constant(
                 Constant.of(Integer.numberOfTrailingZeros(buffer.element().bytes())));
-        int low = module.op(Op.U_CONVERT, module.type(Type.I32), requireNonNull(arguments.get(buffer)));
+        int low = addresses.lowWord(arguments.address(buffer));
         return module.op(Op.SHIFT_RIGHT_LOGICAL, module.type(Type.I32), low, shift);
     }
 
@@ -234,7 +206,7 @@ final class SpirvMemory {
         int[] operands = switch (update.memory()) {
             case Buffer buffer ->
                 new int[] {
-                    pointerTo(module.type(type), address(buffer, update.index())),
+                    addresses.toPointer(module.type(type), address(buffer, update.index())),
                     module.constant(Constant.of(Spec.SCOPE_DEVICE)),
                     relaxed
                 };
@@ -268,41 +240,18 @@ final class SpirvMemory {
     private int pointer(Buffer buffer, Value index, int pointee) {
         int address = address(buffer, index);
         if (module.hasVulkanModel || !ordered.contains(buffer)) {
-            return pointerTo(pointee, address);
+            return addresses.toPointer(pointee, address);
         }
         return module.op(
                 Op.ACCESS_CHAIN,
                 module.pointer(Spec.STORAGE_PHYSICAL_BUFFER, pointee),
-                pointerTo(module.coherent(pointee), address),
+                addresses.toPointer(module.coherent(pointee), address),
                 module.constant(Constant.of(0)));
     }
 
     private int address(Buffer buffer, Value index) {
-        int wide = module.type(Type.I64);
-        int size = module.constant(Constant.of((long) buffer.element().bytes()));
-        if (index.type() == Type.I32
-                && index.definition() instanceof Binary(var op, var base, Constant ahead)
-                && op == BinaryOp.ADD
-                && ahead.bits() > 0) {
-            // Neighbours then share an address. The index is not negative, so a signed base has not wrapped.
-            int start = module.op(Op.I_MUL, wide, module.op(Op.S_CONVERT, wide, ids.applyAsInt(base)), size);
-            int shared = plus(requireNonNull(arguments.get(buffer)), start);
-            int bytesAhead =
-                    module.constant(Constant.of(ahead.bits() * buffer.element().bytes()));
-            return plus(shared, bytesAhead);
-        }
-        int given = ids.applyAsInt(index);
-        int elements = index.type() == Type.I64 ? given : module.op(Op.U_CONVERT, wide, given);
-        int offset = module.op(Op.I_MUL, wide, elements, size);
-        return plus(requireNonNull(arguments.get(buffer)), offset);
-    }
-
-    private int plus(int address, int offset) {
-        return module.op(Op.I_ADD, module.type(Type.I64), address, offset);
-    }
-
-    private int pointerTo(int pointee, int address) {
-        return module.op(Op.CONVERT_U_TO_PTR, module.pointer(Spec.STORAGE_PHYSICAL_BUFFER, pointee), address);
+        return addresses.ofElement(
+                arguments.address(buffer), index, buffer.element().bytes());
     }
 
     private int pointer(LocalArray array, Value index) {

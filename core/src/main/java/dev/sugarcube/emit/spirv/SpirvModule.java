@@ -24,7 +24,7 @@ final class SpirvModule {
     private record Declaration(Op op, int type, List<Integer> operands) {}
 
     private final Set<Integer> capabilities =
-            new TreeSet<>(List.of(Spec.CAPABILITY_SHADER, Spec.CAPABILITY_INT64, Spec.CAPABILITY_BUFFER_ADDRESSES));
+            new TreeSet<>(List.of(Spec.CAPABILITY_SHADER, Spec.CAPABILITY_BUFFER_ADDRESSES));
     private final Set<String> extensions = new TreeSet<>();
     private final Map<Declaration, Integer> declared = new HashMap<>();
     private final Map<Type, Integer> types = new EnumMap<>(Type.class);
@@ -105,6 +105,8 @@ final class SpirvModule {
     private int declareType(Type type) {
         if (type == Type.F64) {
             capabilities.add(Spec.CAPABILITY_FLOAT64);
+        } else if (type == Type.I64) {
+            capabilities.add(Spec.CAPABILITY_INT64);
         }
         return switch (type) {
             case BOOL -> declare(Op.TYPE_BOOL, 0);
@@ -119,6 +121,16 @@ final class SpirvModule {
         }
         capabilities.add(element.bytes() == 1 ? Spec.CAPABILITY_STORAGE_8_BIT : Spec.CAPABILITY_STORAGE_16_BIT);
         return declare(Op.TYPE_INT, 0, 8 * element.bytes(), 0);
+    }
+
+    /** A bit cast may give a pointer to 8 or 16 bits only in a module that could also compute with them. */
+    void requireNarrowIntegers() {
+        if (capabilities.contains(Spec.CAPABILITY_STORAGE_8_BIT)) {
+            require(Spec.CAPABILITY_INT8);
+        }
+        if (capabilities.contains(Spec.CAPABILITY_STORAGE_16_BIT)) {
+            require(Spec.CAPABILITY_INT16);
+        }
     }
 
     /** A vector, or with one lane the type itself. */

@@ -14,6 +14,7 @@ import dev.sugarcube.lower.Feature;
 import dev.sugarcube.lower.GpuLowering;
 import dev.sugarcube.lower.Nesting;
 import dev.sugarcube.lower.RoundProducts;
+import dev.sugarcube.lower.SplitLongs;
 import java.util.List;
 import java.util.Set;
 
@@ -78,7 +79,7 @@ public record SpirvTarget(
 
     @Override
     public boolean hasLongIndices() {
-        return true;
+        return features.contains(Feature.LONG);
     }
 
     @Override
@@ -95,6 +96,9 @@ public record SpirvTarget(
     public byte[] compile(Kernel kernel, Signature signature, Arithmetic arithmetic, boolean withLines) {
         boolean isRough = arithmetic.fastMath() && FastMath.takesAnyRounding(kernel);
         Kernel instructions = GpuLowering.toInstructions(kernel, features, arithmetic);
+        if (!features.contains(Feature.LONG)) {
+            instructions = SplitLongs.apply(instructions);
+        }
         // In Metal's language NoContraction is a call that is never optimised, and its products lose a zero's sign.
         VerifiedKernel lowered = GpuLowering.toStructured(
                 driver.isMetal() && !isRough ? RoundProducts.apply(instructions) : instructions, nesting);

@@ -2,9 +2,11 @@ package dev.sugarcube.emit.wgsl;
 
 import dev.sugarcube.emit.Signature;
 import dev.sugarcube.emit.Target;
+import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.ir.Builder;
 import dev.sugarcube.ir.Element;
 import dev.sugarcube.ir.Kernel;
+import dev.sugarcube.ir.Scalar;
 import dev.sugarcube.ir.Verifier;
 import dev.sugarcube.lower.AddStarts;
 import dev.sugarcube.lower.Arithmetic;
@@ -17,7 +19,9 @@ import dev.sugarcube.lower.Nesting;
 import dev.sugarcube.lower.PackNarrowElements;
 import dev.sugarcube.lower.ReplaceBadConstants;
 import dev.sugarcube.lower.RereadAtomically;
+import dev.sugarcube.lower.SplitLongs;
 import java.nio.charset.StandardCharsets;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 
@@ -61,13 +65,26 @@ public record WgslTarget(Set<Feature> features, boolean hasVectors, boolean barr
     public byte[] compile(Kernel kernel, Signature signature, Arithmetic arithmetic, boolean withLines) {
         Kernel placed = new AddStarts(new Builder(), _ -> true)
                 .rewrite(GpuLowering.toInstructions(kernel, features, arithmetic));
-        Kernel packed = PackNarrowElements.apply(placed);
+        boolean hasLongs = features.contains(Feature.LONG);
+        Kernel packed = PackNarrowElements.apply(hasLongs ? placed : SplitLongs.apply(placed));
         Kernel structured = GpuLowering.toStructured(barriersPublish ? packed : RereadAtomically.apply(packed), nesting)
                 .kernel();
         Kernel hidden = arithmetic.fastMath() && FastMath.coversAll(kernel)
                 ? structured
                 : HideFloats.apply(structured, ConstantsBlock.OPERAND_ZERO, ConstantsBlock.OTHER_OPERAND_ZERO);
         Kernel lowered = DeadCode.remove(ReplaceBadConstants.apply(hidden));
-        return WgslEmitter.emit(Verifier.verify(lowered), signature, withLines).getBytes(StandardCharsets.UTF_8);
+        return WgslEmitter.emit(Verifier.verify(lowered), hasLongs ? signature : inInts(signature), withLines)
+                .getBytes(StandardCharsets.UTF_8);
+    }
+
+    /** The same bytes as the {@link ConstantsBlock} of the original, in which the longs come first. */
+    private static Signature inInts(Signature signature) {
+        List<Scalar> scalars = signature.scalars().stream()
+                .sorted(Comparator.comparingInt(scalar -> -scalar.type().bits()))
+                .flatMap(scalar -> SplitLongs.partsOf(scalar).stream())
+                .toList();
+        List<Buffer> buffers =
+                signature.buffers().stream().map(SplitLongs::wordsOf).toList();
+        return new Signature(signature.name(), scalars, buffers, signature.groupSize(), signature.isGrouped());
     }
 }

@@ -5,7 +5,9 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
-/** Adds the {@link RoundTrip} to the devices of a class's {@link OnEveryDevice} tests, unless the run names its own. */
+/** Adds stand-ins, such as the {@link RoundTrip}, to the devices of a class's {@link OnEveryDevice} tests, unless the run names its own. */
 @Target(ElementType.TYPE)
 @Retention(RetentionPolicy.RUNTIME)
-public @interface AlsoThroughRoundTrip {}
+public @interface AlsoOn {
+    String[] value();
+}

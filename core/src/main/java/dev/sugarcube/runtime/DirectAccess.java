@@ -36,13 +36,21 @@ public final class DirectAccess implements AutoCloseable {
             return null;
         }
         Use use = view.reading();
+        if (!access.pinned.containsKey(use.allocation())
+                && access.runtime.scheduler().isMarked(allOf(use.allocation()))) {
+            // Transfers tell spoilt elements from the others, and make those that they overwrite readable.
+            return null;
+        }
         return access.pinned.computeIfAbsent(use.allocation(), access::pin).asSlice(use.start(), view.bytes());
     }
 
     private MemorySegment pin(Allocation allocation) {
-        ArrayTransfers.settleAndHold(
-                runtime, Use.reading(allocation, 0, allocation.span().bytes()));
+        ArrayTransfers.settleAndHold(runtime, allOf(allocation));
         return allocation.span().host();
+    }
+
+    private static Use allOf(Allocation allocation) {
+        return Use.reading(allocation, 0, allocation.bytes());
     }
 
     @Override

@@ -47,6 +47,24 @@ class DebugDeviceTest {
     }
 
     @Test
+    void aLaunchMayOverwriteWhatAReplayHasSpoiltButNotReadIt() {
+        IntArray zeros = device.ints(4);
+        IntArray out = device.ints(4);
+        try (Graph graph = device.capture(() -> device.forEach(4, i -> out.set(i, 1 / zeros.get(i))))) {
+            graph.replay();
+            assertThatThrownBy(device::sync).hasMessageContaining("Division by zero");
+        }
+
+        device.forEach(2, i -> out.set(i, 5 + i));
+        assertThat(out.slice(0, 2).toArray()).containsExactly(5, 6);
+        assertThatThrownBy(() -> device.forEach(1, i -> zeros.set(i, out.get(2))))
+                .hasMessageContaining("Division by zero");
+
+        device.launch(Grid.of(1, 2), item -> out.set(2 + item.localIndex(), 2 * out.get(item.localIndex())));
+        assertThat(out.toArray()).containsExactly(5, 6, 10, 12);
+    }
+
+    @Test
     void theLambdaItselfRunsInOrderOnTheCallersThread() {
         int[] out = new int[6];
         String line = Diagnostics.nextLine();

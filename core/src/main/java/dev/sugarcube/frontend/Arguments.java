@@ -50,14 +50,37 @@ public final class Arguments {
         return plan.compiledInArrays(objects);
     }
 
-    /** Ends a launch, failed or not: an array of arrays gets what was written to its stand-in, and prints appear. */
+    /** Called just before the launch runs. */
+    public void begin() {
+        for (int i = 0; hasPlainArray && i < arrays.length; i++) {
+            if (arrays[i] instanceof PrintLog log) {
+                log.noteTexts();
+            }
+        }
+    }
+
+    /** Ends a launch: an array of arrays gets what was written to its stand-in, and prints appear. */
     public void finish() {
+        PrintLog prints = null;
         for (int i = 0; hasPlainArray && i < arrays.length; i++) {
             if (arrays[i] instanceof Matrix matrix) {
                 matrix.storeChanges();
             } else if (arrays[i] instanceof PrintLog log) {
-                log.print();
+                prints = log;
             }
+        }
+        // Last, since it may throw.
+        if (prints != null) {
+            prints.print();
+        }
+    }
+
+    /** Like {@link #finish()}, for a launch that has failed. Its failure stays the one to throw. */
+    public void finishAfter(Throwable failure) {
+        try {
+            finish();
+        } catch (RuntimeException e) {
+            failure.addSuppressed(e);
         }
     }
 }

@@ -2,11 +2,13 @@ package dev.sugarcube.frontend;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.frontend.Operand.Captured;
 import java.io.PrintStream;
 import java.nio.IntBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +33,9 @@ final class PrintLog {
     private final @Nullable Object[] objects;
     private int @Nullable [] words;
 
+    /** What the captured objects showed before the launch, by position. One whose {@code toString} threw is missing. */
+    private final Map<Integer, String> textsBefore = new HashMap<>();
+
     PrintLog(List<Call> calls, @Nullable Object[] objects) {
         this.calls = calls;
         this.objects = objects;
@@ -41,7 +46,24 @@ final class PrintLog {
         return words;
     }
 
-    /** Prints in the order of a plain loop over the items. */
+    /** Called before the launch. A captured object's text is made on the host, so it is right only if it does not change. */
+    void noteTexts() {
+        for (Call call : calls) {
+            for (int position : call.positions().values()) {
+                try {
+                    textsBefore.computeIfAbsent(position, _ -> "" + objects[position]);
+                } catch (RuntimeException _) {
+                    // No item may print it. If one does, the call after the launch throws.
+                }
+            }
+        }
+    }
+
+    /**
+     * Prints in the order of a plain loop over the items.
+     *
+     * @throws SugarcubeException if that is not all that the items have printed, or a text is in doubt
+     */
     void print() {
         IntBuffer log = IntBuffer.wrap(words(), RECORDS, CAPACITY);
         List<Entry> entries = new ArrayList<>();
@@ -59,12 +81,22 @@ final class PrintLog {
             }
         }
         if (words()[USED] >= CAPACITY) {
-            System.getLogger("dev.sugarcube")
-                    .log(
-                            System.Logger.Level.WARNING,
-                            "A launch printed more than its log of 1 MiB holds, so only " + entries.size()
-                                    + " of its calls are shown. Fix: print from a few items, as in if (i < 100).");
+            throw new SugarcubeException("The launch printed more than its log of 1 MiB holds, so only "
+                    + entries.size() + " of its calls are shown. It has run to its end.\n"
+                    + "Fix: print from a few items, as in if (i < 100), or use the debug device, which has no limit.");
         }
+    }
+
+    private String textOf(int position) {
+        Object object = objects[position];
+        String text = "" + object;
+        if (!text.equals(textsBefore.get(position))) {
+            throw new SugarcubeException("The launch prints a captured "
+                    + requireNonNull(object).getClass().getName()
+                    + " whose text has changed while it ran, so nothing is printed. It has run to its end.\n"
+                    + "Fix: print the object's numbers, or use the debug device.");
+        }
+        return text;
     }
 
     private String format(Call call, IntBuffer log) {
@@ -74,8 +106,7 @@ final class PrintLog {
                     switch (part) {
                         case Template.Literal(var literal) -> literal;
                         case Template.Shown(var object) ->
-                            String.valueOf(
-                                    objects[requireNonNull(call.positions().get(object))]);
+                            textOf(requireNonNull(call.positions().get(object)));
                         case Template.Gap(var format) ->
                             format.format(format.bytes() == Long.BYTES ? nextLong(log) : log.get());
                     });

@@ -198,6 +198,7 @@ final class Launch {
             Task task;
             try {
                 if (hasPlainArrays) {
+                    arguments.begin();
                     copies = bindPlainArrays(temporaries);
                 }
                 if (hasParams) {

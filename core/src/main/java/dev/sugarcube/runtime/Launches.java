@@ -145,9 +145,11 @@ public final class Launches {
         } else {
             try {
                 launch.run(executable, traces ? new Throwable("The kernel was launched here") : null);
-            } finally {
-                bound.arguments().finish();
+            } catch (RuntimeException | Error e) {
+                bound.arguments().finishAfter(e);
+                throw e;
             }
+            bound.arguments().finish();
         }
         if (stream.recorder != null) {
             if (rehearsal == null) {

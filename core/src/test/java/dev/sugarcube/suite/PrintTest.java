@@ -11,7 +11,7 @@ import dev.sugarcube.GridKernel;
 import dev.sugarcube.IntArray;
 import dev.sugarcube.Kernel1D;
 import dev.sugarcube.KernelCode;
-import dev.sugarcube.testing.CapturedLog;
+import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.testing.Diagnostics;
 import dev.sugarcube.testing.OnEveryDevice;
 import java.io.ByteArrayOutputStream;
@@ -28,6 +28,15 @@ class PrintTest {
     }
 
     private record Hit(Side side, char mark, FloatVec at) {}
+
+    private static final class Counter {
+        final int[] cell = {1};
+
+        @Override
+        public String toString() {
+            return "count " + cell[0];
+        }
+    }
 
     private static String printedBy(Runnable action) {
         PrintStream original = System.out;
@@ -148,20 +157,43 @@ class PrintTest {
     }
 
     @OnEveryDevice
-    void tooMuchOutputIsCutWithAWarningAndTheResultsStayRight(Device device) {
-        int[] out = new int[100_000];
-        try (CapturedLog log = CapturedLog.start()) {
-            String printed = printedBy(() -> device.forEach(out.length, i -> {
-                System.out.println(i);
-                out[i] = i;
-            }));
+    void tooMuchOutputThrowsOnceTheResultsAreStored(Device device) {
+        int[][] out = new int[1][100_000];
+        int[] divisor = {1};
+        Kernel1D kernel = i -> {
+            System.out.println(i);
+            out[0][i] = i / (i == 99_999 ? divisor[0] : 1);
+        };
 
-            assertThat(printed.lines().mapToInt(Integer::parseInt).toArray())
-                    .hasSize(65_535)
-                    .isSorted();
-            assertThat(log.containing("only 65535 of its calls")).hasSize(1);
-            assertThat(out).isEqualTo(IntStream.range(0, out.length).toArray());
-        }
+        String printed = printedBy(() -> assertThatThrownBy(() -> device.forEach(100_000, kernel))
+                .isExactlyInstanceOf(SugarcubeException.class)
+                .hasMessageContainingAll("only 65535 of its calls", "Fix:"));
+
+        assertThat(printed.lines().mapToInt(Integer::parseInt).toArray())
+                .hasSize(65_535)
+                .isSorted();
+        assertThat(out[0]).isEqualTo(IntStream.range(0, 100_000).toArray());
+
+        divisor[0] = 0;
+        printedBy(() -> assertThatThrownBy(() -> device.forEach(100_000, kernel))
+                .hasMessageContaining("Division by zero")
+                .satisfies(fault -> assertThat(fault.getSuppressed()[0]).hasMessageContaining("1 MiB")));
+    }
+
+    @OnEveryDevice
+    void anObjectThatTheLaunchChangesIsNotPrintedWithItsLaterText(Device device) {
+        Counter counter = new Counter();
+        int[] cell = counter.cell;
+
+        String printed = printedBy(() -> assertThatThrownBy(() -> device.forEach(1, _ -> {
+                    System.out.println("before: " + counter);
+                    cell[0] = 2;
+                }))
+                .hasMessageContainingAll("Counter", "has changed", "Fix:"));
+
+        assertThat(printed).isEmpty();
+        assertThat(cell).containsExactly(2);
+        assertPrintsAsJava(device, 2, i -> System.out.println(i + ": " + counter));
     }
 
     @OnEveryDevice

@@ -20,6 +20,12 @@ public final class Headroom {
     /** Less, so that the {@code close} which follows a call is never refused after that call has taken effect. */
     private static final int CLOSING_STACK_BYTES = 32 << 10;
 
+    /**
+     * Enough for a few shallow calls that load no class. A probe touches one word in each page, all in one set of the
+     * processor's cache, so up to 20 KiB take a nanosecond and 40 KiB take tens.
+     */
+    private static final int SHALLOW_STACK_BYTES = 12 << 10;
+
     /** Enough for a driver's compiler, whose native code crashes if it runs out. */
     private static final int AMPLE_STACK_BYTES = 256 << 10;
 
@@ -34,7 +40,7 @@ public final class Headroom {
 
     private Headroom() {}
 
-    /** Throws unless there is stack and heap for a call. It takes about ten nanoseconds. */
+    /** Throws unless there is stack and heap for a call. */
     public static void require() {
         requireStack();
         requireHeap();
@@ -47,6 +53,11 @@ public final class Headroom {
     /** Throws unless there is stack to close something, which may be what frees the heap. */
     public static void requireStackToClose() {
         probes().forClosing().run();
+    }
+
+    /** Throws unless there is stack for a pool's bookkeeping. Whatever goes further must ask for more first. */
+    public static void requireShallowStack() {
+        probes().forBookkeeping().run();
     }
 
     /** Throws unless there is stack for a compiler. */
@@ -94,14 +105,17 @@ public final class Headroom {
         LockSupport.parkNanos(HEAP_PAUSE_NANOS);
     }
 
-    private record Probes(Runnable forCall, Runnable forClosing, Runnable forCompiler) {}
+    private record Probes(Runnable forCall, Runnable forClosing, Runnable forBookkeeping, Runnable forCompiler) {}
 
     /** No lambda, since linking one takes more stack than the caller may have. */
     private static final class ProbeMaker implements Supplier<Probes> {
         @Override
         public Probes get() {
             return new Probes(
-                    StackProbe.of(STACK_BYTES), StackProbe.of(CLOSING_STACK_BYTES), StackProbe.of(AMPLE_STACK_BYTES));
+                    StackProbe.of(STACK_BYTES),
+                    StackProbe.of(CLOSING_STACK_BYTES),
+                    StackProbe.of(SHALLOW_STACK_BYTES),
+                    StackProbe.of(AMPLE_STACK_BYTES));
         }
     }
 }

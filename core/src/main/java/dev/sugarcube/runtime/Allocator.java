@@ -6,6 +6,7 @@ import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Limits;
 import dev.sugarcube.driver.Storage;
+import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.ir.Element;
 import dev.sugarcube.runtime.memory.Block;
 import dev.sugarcube.runtime.memory.Pools;
@@ -49,6 +50,7 @@ public final class Allocator {
         requireWithinLimit(bytes);
         // The lock costs more than the questions, so the usual case takes it once for both.
         if (gate.call(() -> awaitsMuch() || lacksPageSize(bytes, isPersistent))) {
+            Headroom.requireStack();
             if (gate.call(this::awaitsMuch)) {
                 scheduler.awaitAll();
             }

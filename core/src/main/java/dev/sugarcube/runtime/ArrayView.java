@@ -116,7 +116,11 @@ public final class ArrayView implements DeviceView {
     }
 
     public void close() {
-        Headroom.requireStackToClose();
+        if (allocation.mayFreeStorage()) {
+            Headroom.requireStackToClose();
+        } else {
+            Headroom.requireShallowStack();
+        }
         closed = true;
         if (cleanable != null) {
             cleanable.clean();

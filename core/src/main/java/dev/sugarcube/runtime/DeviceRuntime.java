@@ -151,11 +151,15 @@ public final class DeviceRuntime {
 
     /** An array for the user. One of zeros that is made in a capture is zeros again at that point of each replay. */
     public ArrayView allocate(Element element, long length, boolean zeroed) {
-        Headroom.require();
+        Headroom.requireShallowStack();
+        Headroom.requireHeap();
         TaskStream stream = stream();
         try {
             requireLength(element, length);
             boolean isRecording = stream.recorder != null;
+            if (isRecording || stream.rehearsal != null) {
+                Headroom.requireStack();
+            }
             // A recorded write has not run yet, and until it does the array must not show what its memory held.
             Allocation allocation =
                     allocator.allocate(element, length, zeroed || isRecording, stream.persistentScopes.get() > 0);

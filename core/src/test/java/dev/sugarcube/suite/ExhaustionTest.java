@@ -41,45 +41,48 @@ class ExhaustionTest {
 
     /** Tries each call at every depth on the way back from an overflow, so the first kernel is compiled there too. */
     static final class FullStack {
-        private static final int ENOUGH = 40;
+        private static final int TIMES = 3;
 
-        private static int launches;
-        private static int rounds;
+        private static int returned;
         private static int refusals;
 
         @SuppressWarnings("InfiniteRecursion")
-        private static void descend(Device device, IntArray counter) {
+        private static void descend(Runnable call) {
             try {
-                descend(device, counter);
+                descend(call);
             } catch (StackOverflowError _) {
                 // This is the bottom.
             }
-            if (rounds < ENOUGH) {
+            if (returned < TIMES) {
                 try {
-                    increment(device, counter);
-                    launches++;
-                    counter.get(0);
-                    device.ints(8).close();
-                    rounds++;
+                    call.run();
+                    returned++;
                 } catch (StackOverflowError _) {
                     refusals++;
                 }
             }
         }
 
+        private static void atTheBottom(Runnable call) throws InterruptedException {
+            returned = 0;
+            refusals = 0;
+            Thread.ofPlatform().stackSize(240 << 10).start(() -> descend(call)).join();
+            require(returned == TIMES && refusals > 0, returned + " calls returned, and " + refusals + " threw");
+        }
+
         public static void main(String[] arguments) throws InterruptedException {
             try (Device device = Sugarcube.open(arguments[0])) {
-                IntArray counter = device.ints(1);
-                for (int pass = 0; pass < 3; pass++) {
-                    rounds = 0;
-                    Thread.ofPlatform()
-                            .stackSize(400 << 10)
-                            .start(() -> descend(device, counter))
-                            .join();
-                    require(rounds == ENOUGH, "only " + rounds + " rounds ended");
+                IntArray[] arrays = new IntArray[TIMES];
+                for (int length : new int[] {8, 1 << 20}) {
+                    atTheBottom(() -> arrays[returned] = device.ints(length));
+                    require(device.memory().arrays() == TIMES, "after allocating: " + device.memory());
+                    atTheBottom(() -> arrays[returned].close());
+                    require(device.memory().arrays() == 0, "after closing: " + device.memory());
                 }
-                require(refusals > 0, "no call was refused");
-                require(counter.get(0) == launches, counter.get(0) + " launches ran, and " + launches + " returned");
+                IntArray counter = device.ints(1);
+                atTheBottom(() -> increment(device, counter));
+                atTheBottom(() -> counter.get(0));
+                require(counter.get(0) == TIMES, counter.get(0) + " launches ran");
             }
             System.out.println("held");
         }

@@ -63,6 +63,11 @@ public final class Block {
         return (next == null ? page.bytes : next.span.offset()) - end();
     }
 
+    /** Without the lock this is a guess. */
+    public boolean isAloneInPage() {
+        return page.usedBytes <= span.bytes();
+    }
+
     /** Gives the memory back, once. */
     public void release() {
         page.pool.pages.uncount(this);

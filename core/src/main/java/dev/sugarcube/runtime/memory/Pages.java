@@ -5,6 +5,7 @@ import dev.sugarcube.config.Log;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Limits;
 import dev.sugarcube.driver.Storage;
+import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.ir.Element;
 import dev.sugarcube.runtime.events.HostEvent;
 import dev.sugarcube.runtime.events.HostEvents;
@@ -38,6 +39,10 @@ final class Pages {
 
     /** A page of the wanted size, or where the device has no room for that, of only what is needed. */
     Page allocate(Pool pool, Element element, long needed, long wanted) {
+        if (pool.purpose == Pool.Purpose.ARRAYS) {
+            // An allocation has asked only for what a page that exists takes.
+            Headroom.requireStack();
+        }
         long roomy = Math.min(wanted, maxPageBytes);
         if (roomy > needed) {
             try {

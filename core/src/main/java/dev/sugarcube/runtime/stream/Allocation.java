@@ -83,6 +83,12 @@ public final class Allocation implements Tenant {
         return isBorrowed;
     }
 
+    /** Whether its release may call the driver. Without the lock this is a guess. */
+    public boolean mayFreeStorage() {
+        Block known = block;
+        return known == null || known.isAloneInPage();
+    }
+
     public long bytes() {
         return bytes;
     }

@@ -74,13 +74,13 @@ public final class Filter {
         if (length == 0) {
             on.forEach(1, i -> count.set(i, 0));
         }
-        ScanKernel.Sink<Integer> sink = (index, before, passes) -> {
-            if (passes != 0) {
+        ScanKernel.Sink<Integer> sink = (index, before, through) -> {
+            if (through > before) {
                 // The clamp changes nothing, but proves the index.
                 keeper.keep(index, Math.max(0, Math.min(before, length - 1)));
             }
             if (index == length - 1) {
-                count.set(0, before + passes);
+                count.set(0, through);
             }
         };
         ScanKernel.scan(

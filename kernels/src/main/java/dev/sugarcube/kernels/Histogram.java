@@ -66,26 +66,24 @@ public final class Histogram {
             double high) {
         T from = type.of(low);
         T to = type.of(high);
-        T width = type.minus(to, from);
-        T scale = type.dividedBy(type.of(bins.length()), width);
-        if (!(width.doubleValue() > 0
-                && Double.isFinite(width.doubleValue())
-                && Double.isFinite(scale.doubleValue()))) {
+        if (!(type.isLess(from, to) && Double.isFinite(from.doubleValue()) && Double.isFinite(to.doubleValue()))) {
             throw arguments.refusal(
                     "the range from " + from + " to " + to + " cannot be divided into bins",
                     "give finite bounds, with low below high");
         }
         int last = bins.length() - 1;
-        // A power of two keeps the products finite without changing how they round.
-        T unit = type.of(width.doubleValue() > 0x1p64 ? 0x1p-32 : 1);
-        T count = type.times(type.of(bins.length()), unit);
-        T span = type.times(width, unit);
+        // A power of two keeps all from overflowing and underflowing, without changing how it rounds.
+        T unit = type.powerOfTwo(-Math.max(type.exponent(from), type.exponent(to)));
+        T start = type.times(from, unit);
+        T span = type.minus(type.times(to, unit), start);
+        T count = type.of(bins.length());
+        T scale = type.dividedBy(count, span);
         HistogramKernel.count(
                 on.unchecked(),
                 in.length(),
                 i -> {
                     T x = type.of(Elements.get(in, i));
-                    T offset = type.minus(x, from);
+                    T offset = type.minus(type.times(x, unit), start);
                     // The scale is rounded, so next to an edge this can be one off.
                     int guess = Math.min(type.times(offset, scale).intValue(), last);
                     T place = type.times(offset, count);

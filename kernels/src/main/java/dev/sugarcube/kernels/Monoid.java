@@ -22,6 +22,11 @@ record Monoid<T>(Packing<T> packing, T identity, Combiner<T> combiner) {
         return combiner.combine(left, right);
     }
 
+    /** Whether the operation may be associative only up to a rounding. */
+    boolean rounds() {
+        return packing instanceof NumberType.Real;
+    }
+
     /**
      * Gives each item the combination of its team's values, in any order. A team is a run of items whose length is a
      * power of two.
@@ -37,6 +42,26 @@ record Monoid<T>(Packing<T> packing, T identity, Combiner<T> combiner) {
                 teamSize,
                 value,
                 (item.localIndex() & (teamSize - 1)) < item.subgroup().size());
+    }
+
+    /** Like {@link #acrossTeam(Item, int, Object)}, with shared memory for only one value of each subgroup. */
+    T acrossTeamCompactly(Item item, int teamSize, T value) {
+        Subgroup subgroup = item.subgroup();
+        T total = acrossTeam(item, Math.min(teamSize, subgroup.size()), value);
+        int subgroups = teamSize / subgroup.size();
+        if (subgroups > 1) {
+            SharedValues<T> shared = new SharedValues<>(item, packing, subgroup.count());
+            if (subgroup.lane() == 0) {
+                shared.set(subgroup.index(), total);
+            }
+            item.barrier();
+            int first = subgroup.index() & -subgroups;
+            total = shared.get(first);
+            for (int other = 1; other < subgroups; other++) {
+                total = combine(total, shared.get(first + other));
+            }
+        }
+        return total;
     }
 
     private T acrossTeam(Item item, int teamSize, T value, boolean subgroupGathers) {
@@ -57,6 +82,18 @@ record Monoid<T>(Packing<T> packing, T identity, Combiner<T> combiner) {
         }
         for (@Unroll int distance = Math.min(teamSize, subgroup.size()) / 2; distance > 0; distance /= 2) {
             total = combine(total, packing.shuffle(subgroup, total, subgroup.lane() ^ distance));
+        }
+        return total;
+    }
+
+    /** Combines the subgroup's values, rounding as a loop from the first lane to the last does. */
+    T chain(Subgroup subgroup, T value) {
+        if (!rounds()) {
+            return scan(subgroup, value).total();
+        }
+        T total = packing.shuffle(subgroup, value, 0);
+        for (@Unroll int lane = 1; lane < subgroup.size(); lane++) {
+            total = combine(total, packing.shuffle(subgroup, value, lane));
         }
         return total;
     }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The input has floats, doubles, halves or bfloat16s; the last two are computed in float. The output has its shape,
  * and may be the input itself. A weight or a bias has the last axis's length and any of those types that is no wider
- * than the one computed in. A null one is left out.
+ * than the one computed in. A null one is left out. The mean and the variance neither overflow nor underflow.
  */
 public final class Norm {
     private Norm() {}
@@ -91,29 +91,16 @@ public final class Norm {
             Tensor<?> out,
             double epsilon,
             @Comptime boolean centres) {
-        T floor = type.of(epsilon);
+        Normalizer<T> normalizer = Normalizer.of(type, centres, epsilon);
         RowKernel.map(
-                on.overwriting(out), type, Arguments.apart(in, out), Arguments.apart(out, in), lastAxis(in), row -> {
-                    Row<T> deviations = centres ? centred(type, row) : row;
-                    T variance = mean(type, deviations.map((x, _) -> type.times(x, x)));
-                    T scale = type.dividedBy(type.of(1), type.sqrt(type.plus(variance, floor)));
-                    return deviations.map((x, position) -> {
-                        T scaled = type.times(x, scale);
-                        T weighted =
-                                weight == null ? scaled : type.times(scaled, type.of(Elements.get(weight, position)));
-                        return bias == null ? weighted : type.plus(weighted, type.of(Elements.get(bias, position)));
-                    });
-                });
-    }
-
-    /** The mean is measured from one of the values, or its rounding would pass for the spread of a flat line. */
-    private static <T extends Number> Row<T> centred(NumberType.Real<T> type, Row<T> row) {
-        T first = row.first();
-        T mean = type.plus(first, mean(type, row.map((x, _) -> type.minus(x, first))));
-        return row.map((x, _) -> type.minus(x, mean));
-    }
-
-    private static <T extends Number> T mean(NumberType.Real<T> type, Row<T> row) {
-        return type.dividedBy(row.reduce(Monoid.sum(type)), type.of(row.length()));
+                on.overwriting(out),
+                type,
+                Arguments.apart(in, out),
+                Arguments.apart(out, in),
+                lastAxis(in),
+                team -> normalizer.apply(team, (x, position) -> {
+                    T weighted = weight == null ? x : type.times(x, type.of(Elements.get(weight, position)));
+                    return bias == null ? weighted : type.plus(weighted, type.of(Elements.get(bias, position)));
+                }));
     }
 }

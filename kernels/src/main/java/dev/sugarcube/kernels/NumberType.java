@@ -46,6 +46,14 @@ sealed interface NumberType<T extends Number> extends Packing<T> {
         T exp(T a);
 
         T sqrt(T a);
+
+        /** As {@link Math#getExponent} gives it. */
+        int exponent(T a);
+
+        int maxExponent();
+
+        /** The nearest one that is a normal number. */
+        T powerOfTwo(int exponent);
     }
 
     record Ints() implements NumberType<Integer> {
@@ -202,6 +210,22 @@ sealed interface NumberType<T extends Number> extends Packing<T> {
         public Float sqrt(Float a) {
             return FloatMath.sqrt(a);
         }
+
+        @Override
+        public int exponent(Float a) {
+            return Math.getExponent(a);
+        }
+
+        @Override
+        public int maxExponent() {
+            return Float.MAX_EXPONENT;
+        }
+
+        @Override
+        public Float powerOfTwo(int exponent) {
+            int normal = Math.max(Math.min(exponent, Float.MAX_EXPONENT), Float.MIN_EXPONENT);
+            return Float.intBitsToFloat((normal + Float.MAX_EXPONENT) << (Float.PRECISION - 1));
+        }
     }
 
     record Doubles() implements Real<Double> {
@@ -273,6 +297,22 @@ sealed interface NumberType<T extends Number> extends Packing<T> {
         @Override
         public Double sqrt(Double a) {
             return Math.sqrt(a);
+        }
+
+        @Override
+        public int exponent(Double a) {
+            return Math.getExponent(a);
+        }
+
+        @Override
+        public int maxExponent() {
+            return Double.MAX_EXPONENT;
+        }
+
+        @Override
+        public Double powerOfTwo(int exponent) {
+            long normal = Math.max(Math.min(exponent, Double.MAX_EXPONENT), Double.MIN_EXPONENT);
+            return Double.longBitsToDouble((normal + Double.MAX_EXPONENT) << (Double.PRECISION - 1));
         }
     }
 }

@@ -1,7 +1,6 @@
 package dev.sugarcube.kernels;
 
 import dev.sugarcube.IntArray;
-import dev.sugarcube.Item;
 import dev.sugarcube.Subgroup;
 import dev.sugarcube.Unroll;
 import java.util.function.IntUnaryOperator;
@@ -17,10 +16,6 @@ interface Packing<T> {
 
     default T shuffle(Subgroup subgroup, T value, int lane) {
         return assemble(which -> subgroup.shuffle(word(value, which), lane));
-    }
-
-    default T broadcast(Item item, T value, int source) {
-        return assemble(which -> item.broadcast(word(value, which), source));
     }
 
     default T select(boolean test, T ifTrue, T ifFalse) {

@@ -125,7 +125,8 @@ public final class Reduce {
         Monoid<T> monoid = switch (op) {
             case MIN -> new Monoid<>(type, type.of(Elements.greatest(out.array())), type::min);
             case MAX -> new Monoid<>(type, type.of(Elements.least(out.array())), type::max);
-            default -> Monoid.sum(type);
+            // Only -0.0 changes nothing that it is added to, but the sum of no elements is 0.0.
+            default -> new Monoid<>(type, type.of(in.layout().elementCount() == 0 ? 0f : -0f), type::plus);
         };
         along(
                 on.unchecked(),

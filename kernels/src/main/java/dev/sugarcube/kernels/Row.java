@@ -12,8 +12,8 @@ import java.util.function.Supplier;
  */
 final class Row<T> {
     /** Computes a new value from the old and its position. */
-    interface Mapper<T> {
-        T map(T value, int position);
+    interface Mapper<T, R> {
+        R map(T value, int position);
     }
 
     /** Where a member of a team stands. The runs divide the length. */
@@ -31,6 +31,11 @@ final class Row<T> {
 
         int lane(int slot) {
             return slot % striping.runLength();
+        }
+
+        /** One that reads the line again for each step, a run at a time, which takes few registers. */
+        Seat streaming() {
+            return new Seat(item, new Striping(striping.members(), 1, striping.runLength()), length, false);
         }
 
         int tiles() {
@@ -66,12 +71,26 @@ final class Row<T> {
         return seat.length();
     }
 
+    /** Whether a test, on which a team's members agree, holds for any of the teams that take their steps together. */
+    boolean anyTeam(boolean test) {
+        Item item = seat.item();
+        int members = seat.striping().members();
+        if (members <= item.subgroup().size()) {
+            return item.subgroup().any(test);
+        }
+        int vote = test ? 1 : 0;
+        if (members < item.groupSize()) {
+            vote = Monoid.sum(NumberType.ints()).forFirstOfTeam(item, item.groupSize(), vote);
+        }
+        return item.broadcast(vote, 0) != 0;
+    }
+
     /** Gives every member the line's first value. */
     T first() {
         return first.get();
     }
 
-    Row<T> map(Mapper<T> mapper) {
+    <R> Row<R> map(Mapper<T, R> mapper) {
         return new Row<>(seat, () -> mapper.map(first.get(), 0), tile -> {
             Registers<T> values = tiles.apply(tile);
             return Registers.generate(
@@ -82,11 +101,15 @@ final class Row<T> {
 
     /** Gives every member the combination of the whole line, in any order. */
     T reduce(Monoid<T> monoid) {
-        T own = seat.isOneTile() ? reduceTile(monoid, 0) : monoid.identity();
-        for (int tile = 0; !seat.isOneTile() && tile < seat.tiles(); tile++) {
+        int members = seat.striping().members();
+        if (seat.isOneTile()) {
+            return monoid.acrossTeam(seat.item(), members, reduceTile(monoid, 0));
+        }
+        T own = monoid.identity();
+        for (int tile = 0; tile < seat.tiles(); tile++) {
             own = monoid.combine(own, reduceTile(monoid, tile));
         }
-        return monoid.acrossTeam(seat.item(), seat.striping().members(), own);
+        return monoid.acrossTeamCompactly(seat.item(), members, own);
     }
 
     private T reduceTile(Monoid<T> monoid, int tile) {

@@ -8,6 +8,8 @@ import dev.sugarcube.Item;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Tensor;
 import java.io.Serializable;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
 
 /** Maps each line of a tensor to one of another, by a function of the whole line. A team of items takes a line. */
 record RowKernel<T extends Number>(
@@ -21,7 +23,23 @@ record RowKernel<T extends Number>(
         Function<T> function)
         implements GridKernel {
     interface Function<T> extends Serializable {
-        Row<T> apply(Row<T> row);
+        void apply(Team<T> team);
+    }
+
+    /** How a team gets at its line. */
+    record Team<T>(Row.Seat seat, Line line, IntFunction<T> element, Consumer<Row<T>> output) {
+        Row<T> read() {
+            return Row.read(seat, line, element);
+        }
+
+        /** For a rare second attempt, which should not cost the first any registers. */
+        Row<T> stream() {
+            return Row.read(seat.streaming(), line, element);
+        }
+
+        void write(Row<T> result) {
+            output.accept(result);
+        }
     }
 
     /** The words that an item holds, and the most that leave room for a group of the largest size. */
@@ -78,9 +96,10 @@ record RowKernel<T extends Number>(
         // A team without a line keeps the others company.
         Line line = inLines.get(Math.min(number, inLines.count() - 1));
         Row.Seat seat = new Row.Seat(item, striping, line.length(), isOneTile);
-        Row<T> result = function.apply(Row.read(seat, line, index -> type.of(Elements.get(in, index))));
-        if (number < inLines.count()) {
-            result.write(outLines.get(number), (value, index) -> Elements.set(out, index, value));
-        }
+        function.apply(new Team<>(seat, line, index -> type.of(Elements.get(in, index)), result -> {
+            if (number < inLines.count()) {
+                result.write(outLines.get(number), (value, index) -> Elements.set(out, index, value));
+            }
+        }));
     }
 }

@@ -12,7 +12,8 @@ import dev.sugarcube.Launcher;
  * }
  *
  * <p>The output has the input's length, and a type as in {@link Reduce}. It may be the input itself, which costs a
- * second read. Floats are combined in an order that depends only on the length and the device, so a call always gives the same bits.
+ * second read. Floats are combined in an order that depends only on the length and the device, so a call always gives
+ * the same bits. Their sums stay level at a zero, and never fall if no element is negative.
  */
 public final class Scan {
     private Scan() {}
@@ -59,7 +60,8 @@ public final class Scan {
 
     private static <T extends Number> void sum(
             Launcher on, Arguments arguments, DeviceArray in, DeviceArray out, NumberType<T> type, boolean inclusive) {
-        scan(on.unchecked(), arguments, in, out, type, type.of(0), type::plus, inclusive);
+        // Only -0.0 changes nothing that it is added to, but an exclusive sum shows what it starts from.
+        scan(on.unchecked(), arguments, in, out, type, type.of(inclusive ? -0f : 0f), type::plus, inclusive);
     }
 
     private static <T extends Number> void scan(
@@ -75,8 +77,9 @@ public final class Scan {
         arguments.requireWidening(in, out);
         arguments.requireApartOrSame(Arguments.line(out), Arguments.line(in));
         ScanKernel.Sink<T> sink = inclusive
-                ? (index, before, value) -> Elements.set(out, index, combiner.combine(before, value))
-                : (index, before, _) -> Elements.set(out, index, before);
+                ? (index, _, through) -> Elements.set(out, index, through)
+                // Starting from the identity, as a loop does, settles the sign of a zero.
+                : (index, before, _) -> Elements.set(out, index, combiner.combine(identity, before));
         ScanKernel.scan(
                 on.overwriting(Arguments.line(out)),
                 new Monoid<>(type, identity, combiner),

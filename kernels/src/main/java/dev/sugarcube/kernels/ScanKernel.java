@@ -26,15 +26,21 @@ record ScanKernel<T>(
         int patience,
         @Comptime boolean hasTotals)
         implements GridKernel {
-    /** Takes the combination of all before an index, and the value there. */
+    /** Takes the combination of all before an index, and that with the value there. */
     interface Sink<T> extends Serializable {
-        void accept(int index, T before, T value);
+        void accept(int index, T before, T through);
     }
 
-    /** An item's values, and for each of their runs the combination of all that its tile has before it. */
-    private record Held<T>(int start, Registers<T> values, Registers<T> beforeRuns, T beforeSubgroup, T total) {}
+    /** An item's runs, whose prefixes start with its subgroup's part of the tile, and the tile's total. */
+    private record Held<T>(int start, Registers<RunPrefixes<T>> runs, T beforeSubgroup, T total) {
+        void prepend(T part) {
+            for (@Unroll int run = 0; run < runs.count(); run++) {
+                runs.get(run).prepend(part);
+            }
+        }
+    }
 
-    private record Pair<T>(T before, T value) {}
+    private record Pair<T>(T before, T through) {}
 
     /** Each look takes a trip to memory, so this is about 100 microseconds. */
     private static final int PATIENCE = 200;
@@ -92,31 +98,28 @@ record ScanKernel<T>(
     /** Groups may take the tiles in any order. One that finds a total missing puts its own tile down to compute that. */
     void scanTile(Item item, int own) {
         Subgroup subgroup = item.subgroup();
-        Monoid<T> monoid = totals.monoid();
         SharedValues<T> shared = shared(item);
+        SharedValues<T> earlierTiles = totals.newParts(item);
         int tile = own;
         boolean hasFoundGap = false;
         while (true) {
             Held<T> held = load(item, tile, shared);
-            T prefix = monoid.identity();
             int missing = TileTotals.NONE;
             if (subgroup.index() == 0) {
                 // An earlier launch leaves gaps if it fails.
                 if (!hasTotals || hasFoundGap) {
                     totals.publishTile(subgroup, tile, held.total());
                 }
-                TileTotals.Lookup<T> found = totals.prefixOf(subgroup, own, tile == own ? patience : 0);
-                prefix = found.value();
-                missing = found.missing();
+                missing = totals.lookUp(subgroup, own, earlierTiles, tile == own ? patience : 0);
             }
             missing = item.broadcast(missing, 0);
+            item.barrier();
             if (missing == TileTotals.NONE && tile == own) {
-                store(item, held, monoid.packing().broadcast(item, prefix, 0));
+                store(item, own, held, earlierTiles);
                 return;
             }
             tile = missing < 0 ? own : Math.min(missing, own);
             hasFoundGap = true;
-            item.barrier();
         }
     }
 
@@ -131,35 +134,32 @@ record ScanKernel<T>(
         int start = (tile * subgroup.count() + subgroup.index()) * striping.tileLength();
         Registers<T> values = striping.load(
                 Line.of(length), start, subgroup.lane(), monoid.identity(), (index, _) -> source.at(index));
-        Registers<T> beforeRuns = new Registers<>(striping.runs());
-        T sofar = monoid.identity();
-        for (@Unroll int run = 0; run < striping.runs(); run++) {
-            int first = run * striping.runLength();
-            Monoid.Scanned<T> lanes =
-                    monoid.scan(subgroup, values.fold(first, first + striping.runLength(), monoid.combiner()));
-            beforeRuns.set(run, monoid.combine(sofar, lanes.before()));
-            sofar = monoid.combine(sofar, lanes.total());
+        Registers<RunPrefixes<T>> runs = Registers.generate(
+                striping.runs(),
+                run -> new RunPrefixes<>(monoid, values, run * striping.runLength(), striping.runLength()));
+        T sofar = runs.get(0).joinLanes(subgroup);
+        for (@Unroll int run = 1; run < striping.runs(); run++) {
+            T total = runs.get(run).joinLanes(subgroup);
+            runs.get(run).prepend(sofar);
+            sofar = monoid.combine(sofar, total);
         }
         Monoid.Scanned<T> subgroups = monoid.scanSubgroups(item, shared, sofar);
-        return new Held<>(start, values, beforeRuns, subgroups.before(), subgroups.total());
+        return new Held<>(start, runs, subgroups.before(), subgroups.total());
     }
 
-    private void store(Item item, Held<T> held, T beforeTile) {
-        Monoid<T> monoid = totals.monoid();
-        T beforeSubgroup = monoid.combine(beforeTile, held.beforeSubgroup());
-        Registers<Pair<T>> results = new Registers<>(striping.perMember());
-        for (@Unroll int run = 0; run < striping.runs(); run++) {
-            T before = monoid.combine(beforeSubgroup, held.beforeRuns().get(run));
-            for (@Unroll int slot = run * striping.runLength(); slot < (run + 1) * striping.runLength(); slot++) {
-                results.set(slot, new Pair<>(before, held.values().get(slot)));
-                before = monoid.combine(before, held.values().get(slot));
-            }
-        }
+    private void store(Item item, int tile, Held<T> held, SharedValues<T> earlierTiles) {
+        held.prepend(held.beforeSubgroup());
+        totals.forEachPart(item.subgroup(), tile, earlierTiles, held::prepend);
+        int runLength = striping.runLength();
+        Registers<Pair<T>> results = Registers.generate(striping.perMember(), slot -> {
+            RunPrefixes<T> run = held.runs().get(slot / runLength);
+            return new Pair<>(run.get(slot % runLength), run.get(slot % runLength + 1));
+        });
         striping.store(
                 Line.of(length),
                 held.start(),
                 item.subgroup().lane(),
                 results,
-                (result, index) -> sink.accept(index, result.before(), result.value()));
+                (result, index) -> sink.accept(index, result.before(), result.through()));
     }
 }

@@ -2,9 +2,11 @@ package dev.sugarcube.kernels;
 
 import dev.sugarcube.Atomics;
 import dev.sugarcube.IntArray;
+import dev.sugarcube.Item;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Subgroup;
 import dev.sugarcube.Unroll;
+import java.util.function.Consumer;
 
 /**
  * The totals of a scan's tiles, which its groups tell each other during a launch.
@@ -22,11 +24,9 @@ record TileTotals<T>(Monoid<T> monoid, IntArray cells, int leaves) {
     /** Stands for a tile or a node where none is missing. */
     static final int NONE = -1;
 
+    private static final int MAX_LEVELS = Integer.SIZE;
     private static final int HALF = 0xFFFF;
     private static final int PUBLISHED = 1 << Short.SIZE;
-
-    /** A combination of nodes, which is valid if none is missing. */
-    record Lookup<T>(T value, int missing) {}
 
     private record Family<T>(T earlier, T last, int missing) {}
 
@@ -46,16 +46,16 @@ record TileTotals<T>(Monoid<T> monoid, IntArray cells, int leaves) {
     }
 
     /**
-     * Finds the combination of the tiles before one whose total is published, and publishes the nodes that end with it.
-     * Called by a whole subgroup.
+     * Finds what comes before a tile whose total is published, and publishes the nodes that end with it. Called by a
+     * whole subgroup.
      *
+     * @param earlier from {@link #newParts}; takes for each level the combination of the earlier siblings there
      * @param patience how often to look again for a node that is not there
-     * @return the prefix, or a tile whose total must be published first
+     * @return {@link #NONE}, or a tile whose total must be published first
      */
-    Lookup<T> prefixOf(Subgroup subgroup, int tile, int patience) {
-        int fan = Math.max(2, subgroup.size());
-        int fanBits = Integer.numberOfTrailingZeros(fan);
-        T prefix = monoid.identity();
+    int lookUp(Subgroup subgroup, int tile, SharedValues<T> earlier, int patience) {
+        int fanBits = fanBits(subgroup);
+        int fan = 1 << fanBits;
         int level = 0;
         int node = tile;
         boolean endsNode = true;
@@ -65,7 +65,7 @@ record TileTotals<T>(Monoid<T> monoid, IntArray cells, int leaves) {
             Family<T> family = await(subgroup, level, node & -fan, node, endsNode, helps ? 0 : patience);
             if (family.missing() != NONE) {
                 if (level == 0) {
-                    return new Lookup<>(prefix, family.missing());
+                    return family.missing();
                 }
                 level--;
                 node = family.missing() * fan + fan - 1;
@@ -76,13 +76,31 @@ record TileTotals<T>(Monoid<T> monoid, IntArray cells, int leaves) {
             if (endsNode) {
                 publish(subgroup, level + 1, node >> fanBits, monoid.combine(family.earlier(), family.last()));
             }
-            prefix = helps ? monoid.identity() : monoid.combine(family.earlier(), prefix);
+            if (!helps && subgroup.lane() == 0) {
+                earlier.set(level & (MAX_LEVELS - 1), family.earlier());
+            }
             level = helps ? 0 : level + 1;
             node = helps ? tile : node >> fanBits;
             endsNode |= helps;
             helps = false;
         }
-        return new Lookup<>(prefix, NONE);
+        return NONE;
+    }
+
+    /** Room for the parts of a prefix. */
+    SharedValues<T> newParts(Item item) {
+        return new SharedValues<>(item, monoid.packing(), MAX_LEVELS);
+    }
+
+    /** Hands on the parts that a tile has looked up, the nearest first. */
+    void forEachPart(Subgroup subgroup, int tile, SharedValues<T> earlier, Consumer<T> action) {
+        for (int level = 0, node = tile; node > 0; level++, node >>= fanBits(subgroup)) {
+            action.accept(earlier.get(level & (MAX_LEVELS - 1)));
+        }
+    }
+
+    private static int fanBits(Subgroup subgroup) {
+        return Integer.numberOfTrailingZeros(Math.max(2, subgroup.size()));
     }
 
     /** Reads the siblings from the first up to a node, and that too if it is needed. */
@@ -102,8 +120,7 @@ record TileTotals<T>(Monoid<T> monoid, IntArray cells, int leaves) {
             if (missing == NONE) {
                 Packing<T> packing = monoid.packing();
                 T own = packing.select(sibling < node, join(earlier), monoid.identity());
-                return new Family<>(
-                        monoid.scan(subgroup, own).total(), packing.shuffle(subgroup, join(last), reader), NONE);
+                return new Family<>(monoid.chain(subgroup, own), packing.shuffle(subgroup, join(last), reader), NONE);
             }
         }
     }

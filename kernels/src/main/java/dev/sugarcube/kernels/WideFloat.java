@@ -90,10 +90,10 @@ record WideFloat(float fraction, int exponent) {
             return fraction < 0 ? -Float.MAX_VALUE : Float.MAX_VALUE;
         }
         int normal = Math.max(exponent, Float.MIN_EXPONENT);
-        return fraction * powerOfTwo(normal) * powerOfTwo(Math.max(exponent - normal, Float.MIN_EXPONENT));
+        return fraction * powerOfTwo(normal) * powerOfTwo(exponent - normal);
     }
 
     private static float powerOfTwo(int exponent) {
-        return Float.intBitsToFloat((exponent + Float.MAX_EXPONENT) << FRACTION_BITS);
+        return NumberType.floats().powerOfTwo(exponent);
     }
 }

@@ -76,6 +76,23 @@ class HistogramTest {
     }
 
     @OnEveryDevice
+    void aRangeMayReachTheEndsOfItsType(Device gpu) {
+        for (Kind kind : Trials.some(gpu, Kind.FLOAT, Kind.DOUBLE)) {
+            double huge = kind == Kind.FLOAT ? 0x1p125 : 0x1p1021;
+            double tiny = kind == Kind.FLOAT ? 0x1p-130 : 0x1p-1026;
+            // Each is the first edge and the width of a bin.
+            for (double[] range : new double[][] {{0, 2 * huge}, {-6 * huge, 4 * huge}, {32 * tiny, tiny}}) {
+                double[] edges = {range[0], range[0] + range[1], range[0] + range[1] + range[1]};
+                try (DeviceArray in = kind.upload(gpu, edges);
+                        IntArray out = gpu.ints(edges.length)) {
+                    Histogram.ofRange(gpu, in, out, edges[0], edges[2] + range[1]);
+                    assertThat(out.toArray()).as(kind + " bins of " + range[1]).containsOnly(1);
+                }
+            }
+        }
+    }
+
+    @OnEveryDevice
     void aValueJustBelowAnEdgeIsInTheBinBefore(Device gpu) {
         for (int edge = 1; edge < 64; edge++) {
             try (FloatArray in = gpu.floats(new float[] {Math.nextDown((float) edge)});

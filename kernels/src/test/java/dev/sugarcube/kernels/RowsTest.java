@@ -13,12 +13,15 @@ import dev.sugarcube.Tensor;
 import dev.sugarcube.testing.ChildJvm;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.ProcessResult;
+import java.math.BigDecimal;
+import java.math.MathContext;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.UnaryOperator;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Softmax and the norms, which share one kernel. */
@@ -128,6 +131,8 @@ class RowsTest {
         double masked = Double.NEGATIVE_INFINITY;
         double[] values = {1000, 1001, masked, -0x1p100, -0x1p100, masked, masked, masked, masked, 1, Double.NaN, 2};
         checkSoftmax(gpu, Kind.FLOAT, values, Layout.of(4, 3), Layout.of(4, 3), 1);
+        double[] extremes = {Float.MAX_VALUE, -Float.MAX_VALUE, Float.MAX_VALUE};
+        checkSoftmax(gpu, Kind.FLOAT, extremes, Layout.of(1, 3), Layout.of(1, 3), 1);
     }
 
     @OnEveryDevice
@@ -164,6 +169,121 @@ class RowsTest {
                 Norm.layer(gpu, row, null, null, row, 1e-12);
                 assertThat(x.toArray()).as("a row of " + value).containsOnly(0);
             }
+        }
+    }
+
+    /** Sums that are exact, and 34 digits from there on. */
+    private static double[] exactlyNormalized(double[] line, boolean centres, double epsilon) {
+        MathContext digits = MathContext.DECIMAL128;
+        int power = Arrays.stream(line).mapToInt(Math::getExponent).max().orElseThrow();
+        BigDecimal length = BigDecimal.valueOf(line.length);
+        List<BigDecimal> scaled = Arrays.stream(line)
+                .mapToObj(x -> new BigDecimal(Math.scalb(x, -power)))
+                .toList();
+        BigDecimal sum = centres ? scaled.stream().reduce(BigDecimal.ZERO, BigDecimal::add) : BigDecimal.ZERO;
+        double[] deviations = scaled.stream()
+                .mapToDouble(x -> x.multiply(length).subtract(sum).doubleValue() / line.length)
+                .toArray();
+        double variance = Arrays.stream(deviations).map(x -> x * x).average().orElseThrow();
+        BigDecimal root = new BigDecimal(epsilon)
+                .multiply(BigDecimal.TWO.pow(-2 * power, digits))
+                .add(new BigDecimal(variance), digits)
+                .sqrt(digits);
+        return Arrays.stream(deviations)
+                .map(x -> root.signum() == 0
+                        ? Double.NaN
+                        : new BigDecimal(x).divide(root, digits).doubleValue())
+                .toArray();
+    }
+
+    /** Lines of each size, each also far from zero and flat, and an ordinary one among them. */
+    private double[] extremeLines(Kind kind, int length) {
+        int top = kind == Kind.DOUBLE ? Double.MAX_EXPONENT : Float.MAX_EXPONENT;
+        return IntStream.of(top, 2 * top / 3, 0, -2 * top / 3, 3 - top)
+                .boxed()
+                .flatMapToDouble(power -> Stream.of(
+                                random.doubles(length, 0.25, 1.9).map(x -> random.nextBoolean() ? x : -x),
+                                random.ints(length, 0, 4).mapToDouble(steps -> 1.5 + steps * 2 * kind.rounding),
+                                DoubleStream.generate(() -> 1.1).limit(length))
+                        .flatMapToDouble(line -> line.map(x -> kind.round(Math.scalb(x, power)))))
+                .toArray();
+    }
+
+    @OnEveryDevice
+    void normsTakeNumbersAndEpsilonsOfAnySize(Device gpu) {
+        for (Kind kind : Trials.some(gpu, Kind.FLOAT, Kind.BFLOAT16, Kind.DOUBLE)) {
+            // A line for an item, for some subgroups, for a group, and one that is too long for its registers.
+            int[] lengths = kind != Kind.FLOAT
+                    ? new int[] {768}
+                    : Trials.isThorough(gpu) ? new int[] {4, 768, 4096, 33_001} : new int[] {4, 768};
+            for (int length : lengths) {
+                double[] values = extremeLines(kind, length);
+                for (double epsilon : length > 768 ? List.of(0.0) : List.of(0.0, 1e-300, 1e-50, 1e-5, 1e77, 1e300)) {
+                    checkExtremes(gpu, kind, values, length, true, epsilon);
+                    checkExtremes(gpu, kind, values, length, false, epsilon);
+                }
+            }
+        }
+    }
+
+    /** The error is relative to a line's largest result, down to where a device may flush it. */
+    private static void checkExtremes(
+            Device gpu, Kind kind, double[] values, int length, boolean centres, double epsilon) {
+        try (DeviceArray array = kind.upload(gpu, values)) {
+            Tensor<DeviceArray> lines = Tensor.of(array, Layout.of(values.length / length, length));
+            if (centres) {
+                Norm.layer(gpu, lines, null, null, lines, epsilon);
+            } else {
+                Norm.rms(gpu, lines, null, lines, epsilon);
+            }
+            double[] actual = kind.read(array);
+            for (int start = 0; start < values.length; start += length) {
+                double[] expected =
+                        exactlyNormalized(Arrays.copyOfRange(values, start, start + length), centres, epsilon);
+                double largest = Arrays.stream(expected).map(Math::abs).max().orElseThrow();
+                double flushed = kind == Kind.DOUBLE ? Double.MIN_NORMAL : Float.MIN_NORMAL;
+                Trials.assertClose(
+                        "%s, centres %s, epsilon %s, %d from %s"
+                                .formatted(kind, centres, epsilon, length, values[start]),
+                        Arrays.copyOfRange(actual, start, start + length),
+                        expected,
+                        _ -> (kind.rounding + 20 * kind.stepRounding()) * largest + flushed);
+            }
+        }
+    }
+
+    @OnEveryDevice
+    void normsOfHugeNumbersAreThoseOfSmallOnes(Device gpu) {
+        double[] expected =
+                DoubleStream.of(1, -1, 2, -2).map(x -> x / Math.sqrt(2.5)).toArray();
+        try (FloatArray x = gpu.floats(new float[] {1e30f, -1e30f, 2e30f, -2e30f});
+                FloatArray y = gpu.floats(4)) {
+            Norm.layer(gpu, Tensor.of(x, Layout.of(1, 4)), null, null, Tensor.of(y, Layout.of(1, 4)), EPSILON);
+            Trials.assertClose("layer", Kind.FLOAT.read(y), expected, _ -> 1e-6);
+            Norm.rms(gpu, Tensor.of(x, Layout.of(1, 4)), null, Tensor.of(x, Layout.of(1, 4)), EPSILON);
+            Trials.assertClose("rms", Kind.FLOAT.read(x), expected, _ -> 1e-6);
+        }
+    }
+
+    /** The widest type in the largest group takes the most shared memory. */
+    @OnEveryDevice
+    void aLongLineOfHugeDoublesIsNormalized(Device gpu) {
+        checkExtremes(gpu, Kind.DOUBLE, random.doubles(8192, -1e300, 1e300).toArray(), 8192, true, EPSILON);
+    }
+
+    @OnEveryDevice
+    void normsOfWhatIsNotFiniteFollowTheFormula(Device gpu) {
+        float[] values = {1, Float.POSITIVE_INFINITY, 2, 3, 1, Float.NaN, 2, 3};
+        try (FloatArray x = gpu.floats(values)) {
+            Tensor<FloatArray> lines = Tensor.of(x, Layout.of(2, 4));
+            Norm.rms(gpu, lines, null, lines, EPSILON);
+            assertThat(x.toArray()).containsExactly(0, Float.NaN, 0, 0, Float.NaN, Float.NaN, Float.NaN, Float.NaN);
+            x.copyFrom(values);
+            Norm.layer(gpu, lines, null, null, lines, EPSILON);
+            assertThat(x.toArray()).containsOnly(Float.NaN);
+            x.fill(3e38f);
+            Norm.rms(gpu, lines, null, lines, Double.POSITIVE_INFINITY);
+            assertThat(x.toArray()).containsOnly(0);
         }
     }
 

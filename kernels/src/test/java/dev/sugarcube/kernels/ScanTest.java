@@ -71,6 +71,74 @@ class ScanTest {
         }
     }
 
+    @OnEveryDevice
+    void sumsNeverFallAndStayLevelAtZeros(Device gpu) {
+        // Enough for two levels of tiles' totals or more, and for the long tiles on a real GPU.
+        int length = Trials.isThorough(gpu) ? 5_000_011 : 70_001;
+        for (Kind kind : Trials.some(gpu, Kind.FLOAT, Kind.DOUBLE, Kind.HALF)) {
+            for (boolean hasNegatives : new boolean[] {false, true}) {
+                double[] values = sparse(kind, kind == Kind.FLOAT ? length : 70_001, hasNegatives);
+                try (DeviceArray in = kind.upload(gpu, values);
+                        DeviceArray out = kind.zeros(gpu, values.length)) {
+                    Scan.inclusiveSum(gpu, in, out);
+                    double[] through = kind.read(out);
+                    Scan.exclusiveSum(gpu, in, in);
+                    assertSteps(kind, values, kind.read(in), through, hasNegatives);
+                }
+            }
+        }
+    }
+
+    @OnEveryDevice
+    void sumsOfNegativeZerosKeepTheirSign(Device gpu) {
+        float[] zeros = new float[70_001];
+        Arrays.fill(zeros, -0f);
+        try (FloatArray in = gpu.floats(zeros);
+                FloatArray out = gpu.floats(zeros.length)) {
+            Scan.inclusiveSum(gpu, in, out);
+            assertThat(Arrays.mismatch(out.toArray(), zeros)).isEqualTo(-1);
+            Scan.exclusiveSum(gpu, in, out);
+            assertThat(Arrays.mismatch(out.toArray(), new float[zeros.length])).isEqualTo(-1);
+            for (int length : new int[] {0, 2, zeros.length}) {
+                Reduce.sum(gpu, in.slice(0, length), out.slice(0, 1));
+                assertThat(Float.toString(out.get(0))).isEqualTo(length == 0 ? "0.0" : "-0.0");
+            }
+        }
+    }
+
+    /** Stretches of all lengths, which hold zeros, numbers that are lost in the sum, or a mix with larger ones. */
+    private double[] sparse(Kind kind, int length, boolean hasNegatives) {
+        double[] values = new double[length];
+        for (int i = 0; i < length; ) {
+            int end = Math.min(length, i + 1 + random.nextInt(1 << random.nextInt(13)));
+            double size = List.of(0.0, 1e-12, 1e-6, 0.01, 0.01).get(random.nextInt(5));
+            for (; i < end; i++) {
+                values[i] = random.nextBoolean() ? 0 : kind.round(size * random.nextDouble(hasNegatives ? -1 : 0, 1));
+            }
+        }
+        return values;
+    }
+
+    private static void assertSteps(Kind kind, double[] values, double[] before, double[] through, boolean mayFall) {
+        double sum = 0;
+        double lost = 0;
+        double size = 0;
+        for (int i = 0; i < values.length; i++) {
+            double next = sum + (values[i] + lost);
+            lost = (values[i] + lost) - (next - sum);
+            sum = next;
+            size += Math.abs(values[i]);
+            double tolerance = (kind.rounding + 20 * kind.stepRounding()) * size + (kind == Kind.HALF ? 0x1p-25 : 0);
+            boolean isRight = before[i] == (i == 0 ? 0 : through[i - 1])
+                    && (values[i] == 0 ? through[i] == before[i] : mayFall || through[i] >= before[i])
+                    && Math.abs(through[i] - sum) <= tolerance;
+            if (!isRight) {
+                throw new AssertionError("%s: element %d, which is %s, leads from %s to %s, and the sum is %s"
+                        .formatted(kind, i, values[i], before[i], through[i], sum));
+            }
+        }
+    }
+
     /** A long holds x -> ax + b, and composing those does not commute. */
     private static long compose(long first, long second) {
         int a = (int) (second >> 32);
@@ -115,7 +183,7 @@ class ScanTest {
                     FloatArray out = gpu.floats(length)) {
                 var totals = TileTotals.cleared(gpu, scratch, Monoid.sum(NumberType.floats()), tiles);
                 var kernel = new ScanKernel<Float>(
-                        totals, length, in::get, striping, (i, before, value) -> out.set(i, before + value), 1, false);
+                        totals, length, in::get, striping, (i, _, through) -> out.set(i, through), 1, false);
                 gpu.launch(Grid.of(tiles, 2 * size), item -> kernel.scanTile(item, item.groupIndex() * step % tiles));
                 Trials.assertClose("step " + step, Kind.FLOAT.read(out), sums, i -> 1e-5 * Math.sqrt(i + 1));
                 results.add(Arrays.stream(Kind.FLOAT.readBits(out)).boxed().toList());

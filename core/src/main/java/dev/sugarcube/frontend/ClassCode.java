@@ -83,8 +83,7 @@ final class ClassCode {
     boolean isCurrent() {
         return switch (redefinitions) {
             case FIXED -> true;
-            case UNVERIFIED ->
-                Jvmti.get() == null && (snippet == null || Arrays.equals(snippet, ClassFiles.served(type)));
+            case UNVERIFIED -> snippet == null || Arrays.equals(snippet, ClassFiles.served(type));
             default -> Jvmti.redefinitions(type) == redefinitions;
         };
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.Kernel1D;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
@@ -36,9 +37,9 @@ final class Jvmti {
     private static final int ERROR_ABSENT_INFORMATION = 101;
     private static final int LINE_ENTRY_BYTES = 16;
 
-    /** Made on first use, so that a JVM without native access has no reason to warn. */
+    /** Made on first use, which is on a thread of its own. */
     private static final class Connection {
-        static final @Nullable Jvmti JVMTI = connect();
+        static final @Nullable Jvmti JVMTI = hasNativeAccess() ? connect() : null;
 
         /** A constant, so that the JIT compiler makes one load of a read. */
         static final @Nullable Field REDEFINITIONS = JVMTI == null ? null : JVMTI.redefinitions;
@@ -71,21 +72,30 @@ final class Jvmti {
         }
     }
 
-    /** Lets the milliseconds of connecting and of a first read pass while a device is being opened. */
-    static void connectInBackground() {
-        if (Jvmti.class.getModule().isNativeAccessEnabled()) {
-            Thread.ofPlatform()
-                    .name("sugarcube-jvmti")
-                    .inheritInheritableThreadLocals(false)
-                    // A launch meets any failure again, and reports it.
-                    .uncaughtExceptionHandler((_, _) -> {})
-                    .start(() -> ClassCode.of(Kernel1D.class));
+    /** Without a flag the JVM warns once here, which is better than compiling code that it may not be running. */
+    @SuppressWarnings("restricted")
+    private static boolean hasNativeAccess() {
+        try {
+            var _ = MemorySegment.NULL.reinterpret(0);
+            return true;
+        } catch (IllegalCallerException _) {
+            return false;
         }
     }
 
-    /** Null without native access, which opening a GPU may yet bring. */
+    /** Lets the milliseconds of connecting and of a first read pass while a device is being opened. */
+    static void connectInBackground() {
+        Thread.ofPlatform()
+                .name("sugarcube-jvmti")
+                .inheritInheritableThreadLocals(false)
+                // A launch meets any failure again, and reports it.
+                .uncaughtExceptionHandler((_, _) -> {})
+                .start(() -> ClassCode.of(Kernel1D.class));
+    }
+
+    /** Null if the JVM denies native access or has no such interface. */
     static @Nullable Jvmti get() {
-        return Jvmti.class.getModule().isNativeAccessEnabled() ? Connection.JVMTI : null;
+        return Connection.JVMTI;
     }
 
     /** A number that grows when an agent or a debugger redefines the class. Only for those whom {@link #get} has served. */

@@ -149,7 +149,7 @@ class LoadedCodeTest {
     }
 
     @Test
-    void aRedefinitionTakesEffectAtTheNextLaunch(@TempDir Path folder) throws IOException {
+    void aRedefinitionTakesEffectAtTheNextLaunchWithNoFlag(@TempDir Path folder) throws IOException {
         List<Job> versions = List.of(
                 FIRST,
                 OTHERS.get(1),
@@ -166,10 +166,17 @@ class LoadedCodeTest {
                 Map.of());
 
         var result = ChildJvm.of(Swapper.class)
+                .withoutNativeAccessFlag()
                 .options(List.of("-javaagent:" + agent, "-Xcheck:jni"))
                 .run(folder.toString());
 
-        assertThat(result.output().lines()).as("%s", result).containsExactly("true", "true", "true", "true", "true");
+        assertThat(result.output()
+                        .lines()
+                        .filter(line -> !line.isEmpty()
+                                && !line.matches(
+                                        "WARNING: (A restricted|java.lang.foreign|Use --enable|Restricted).*")))
+                .as("%s", result)
+                .containsExactly("true", "true", "true", "true", "true");
     }
 
     /** Redefines the first versions as an agent does, in memory, and the last as a debugger does, from new files. */

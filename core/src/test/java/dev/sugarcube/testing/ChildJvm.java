@@ -16,6 +16,7 @@ public final class ChildJvm {
     private final Map<String, String> environment = new LinkedHashMap<>();
 
     private final List<String> options = new ArrayList<>();
+    private String nativeAccess = "--enable-native-access=ALL-UNNAMED";
     private Duration expected = Duration.ZERO;
 
     private ChildJvm(Class<?> mainClass) {
@@ -36,6 +37,12 @@ public final class ChildJvm {
         return this;
     }
 
+    /** Leaves native access as the JVM has it by default: allowed, with a warning. */
+    public ChildJvm withoutNativeAccessFlag() {
+        nativeAccess = "--illegal-native-access=warn";
+        return this;
+    }
+
     /** For a program that is meant to take this long, and only then starts to count as hung. */
     public ChildJvm lasting(Duration time) {
         expected = time;
@@ -50,7 +57,7 @@ public final class ChildJvm {
     public ProcessResult run(String... arguments) {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.add("--enable-native-access=ALL-UNNAMED");
+        command.add(nativeAccess);
         // These JVMs end too soon to repay the optimising compiler's work.
         command.add("-XX:TieredStopAtLevel=1");
         command.addAll(options);

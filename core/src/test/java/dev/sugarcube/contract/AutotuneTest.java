@@ -60,7 +60,7 @@ class AutotuneTest {
         try (CapturedLog log = CapturedLog.start();
                 FakeDevice fake = adapter.start(settings.with("log.autotune.level", "full"))) {
             tuning.accept(fake.device());
-            return log.containing("").stream()
+            return withoutProgress(log).stream()
                     .map(line -> line.substring("info: ".length()))
                     .toList();
         }
@@ -82,6 +82,13 @@ class AutotuneTest {
         return findsSavedWinner(
                 adapter,
                 device -> assertThat(count(tuner, device, device.ints(1))).isEqualTo(2));
+    }
+
+    /** On a busy machine any search may take long enough to report its progress. */
+    private static List<String> withoutProgress(CapturedLog log) {
+        return log.containing("").stream()
+                .filter(line -> !line.startsWith("info: tuning "))
+                .toList();
     }
 
     @Test
@@ -150,7 +157,7 @@ class AutotuneTest {
                         .isEqualTo(3);
                 assertThat(array.toArray()).containsExactly(3);
             }
-            assertThat(log.containing("")).isEmpty();
+            assertThat(withoutProgress(log)).isEmpty();
         }
     }
 

@@ -14,11 +14,19 @@
   <name>Sugarcube for Spark</name>
   <description>Kernels over the columns of a Spark dataset.</description>
 
+  <properties>
+    <spark.version>4.3.0</spark.version>
+    <spark.options>
+      --enable-native-access=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED
+      --sun-misc-unsafe-memory-access=allow
+    </spark.options>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-sql_2.13</artifactId>
-      <version>4.3.0</version>
+      <version>${spark.version}</version>
       <scope>provided</scope>
       <exclusions>
         <!-- 72 MB that only streaming and Spark's web pages use. -->
@@ -58,10 +66,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- Spark's own needs, and a compiler that is done sooner, since most of the time goes to starting up. -->
-          <argLine>
-            --enable-native-access=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED
-            --sun-misc-unsafe-memory-access=allow -XX:TieredStopAtLevel=1 @{argLine}
-          </argLine>
+          <argLine>${spark.options} -XX:TieredStopAtLevel=1 @{argLine}</argLine>
           <environmentVariables>
             <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
           </environmentVariables>
@@ -90,6 +95,46 @@
           <scope>test</scope>
         </dependency>
       </dependencies>
+    </profile>
+
+    <profile>
+      <id>benchmark</id>
+      <activation>
+        <property>
+          <name>benchmark.rows</name>
+        </property>
+      </activation>
+      <properties>
+        <benchmark.device>cpu</benchmark.device>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.5.1</version>
+            <executions>
+              <execution>
+                <phase>integration-test</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <classpathScope>test</classpathScope>
+                  <commandlineArgs>
+                    ${spark.options} -Xmx2g -classpath %classpath
+                    dev.sugarcube.spark.HypotBenchmark ${benchmark.rows} ${benchmark.device}
+                  </commandlineArgs>
+                  <environmentVariables>
+                    <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
+                  </environmentVariables>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
   </profiles>
 </project>

@@ -126,13 +126,13 @@ public final class Batch {
         DeviceArray array = column.element().zerosOn(device, values.length());
         columns.put(column.name(), new Placed(values, array));
         if (column.isArray()) {
-            offsets.put(column.name(), device.ints(values.offsets));
+            offsets.put(column.name(), device.ints(values.offsets()));
         }
         return array;
     }
 
     void download(Values values) {
-        find(values.column.name()).array().copyTo(values.elements);
+        find(values.column.name()).array().copyTo(values.elements());
     }
 
     void close() {

@@ -1,88 +1,150 @@
 package dev.sugarcube.spark;
 
-import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Iterator;
-import java.util.List;
 import java.util.NoSuchElementException;
-import org.apache.spark.sql.Row;
-import org.apache.spark.sql.catalyst.expressions.GenericRowWithSchema;
-import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.JoinedRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.catalyst.expressions.codegen.UnsafeRowWriter;
+import scala.collection.AbstractIterator;
+import scala.collection.Iterator;
 
-/** A partition's rows with their added columns. It reads and computes a batch only when the last one is used up. */
-final class Batches implements Iterator<Row> {
+/**
+ * A partition's rows with their added columns. It reads and computes a batch only when the last one is used up. As with
+ * Spark's own operators, a row is valid until the next is asked for.
+ */
+final class Batches extends AbstractIterator<InternalRow> {
     /** So that a batch's elements have int indices. */
     static final int MAX_SIZE = 1 << 24;
 
     private static final long ELEMENTS_PER_ROW = 64;
+    private static final long BYTES_PER_ROW = 1 << 10;
 
-    private final Iterator<Row> source;
-    private final StructType schema;
+    private final Iterator<UnsafeRow> source;
     private final Work work;
-    private final int size;
-    private final List<Row> rows = new ArrayList<>();
+    private final int maxRows;
+    private final long maxElements;
+    private final long maxBytes;
+    private final Values[] inputs;
+    private final Values[] results;
+    private final RowQueue waiting;
+    private final InputFiles files = new InputFiles();
+    private final UnsafeRowWriter added;
+    private final JoinedRow joined = new JoinedRow();
 
-    /** Which of the rows have results. */
-    private final BitSet taken = new BitSet();
+    /** Which of the rows have a null in what is read, and so no results. */
+    private final BitSet skipped = new BitSet();
 
-    private List<Values> results = List.of();
+    private int rows;
     private int nextRow;
     private int nextResult;
 
-    /** The schema is the result's. Fields of the source that it has no place for are dropped. */
-    Batches(Iterator<Row> source, StructType schema, Work work, int size) {
-        this.schema = schema;
+    Batches(Iterator<UnsafeRow> source, int fields, Work work, int size) {
         this.source = source;
         this.work = work;
-        this.size = size;
+        maxRows = size;
+        maxElements = ELEMENTS_PER_ROW * size;
+        maxBytes = Math.clamp(BYTES_PER_ROW * size, 32L << 20, 4L << 30);
+        inputs = work.read().stream().map(Values::new).toArray(Values[]::new);
+        results = work.added().stream().map(Values::new).toArray(Values[]::new);
+        waiting = new RowQueue(fields);
+        added = new UnsafeRowWriter(results.length);
     }
 
     @Override
     public boolean hasNext() {
-        return nextRow < rows.size() || source.hasNext();
+        if (nextRow < rows) {
+            return true;
+        }
+        files.returnToSource();
+        return source.hasNext();
     }
 
     @Override
-    public Row next() {
-        if (nextRow == rows.size()) {
-            if (!source.hasNext()) {
+    public InternalRow next() {
+        if (nextRow == rows) {
+            if (!hasNext()) {
                 throw new NoSuchElementException();
             }
             computeBatch();
         }
-        Row row = rows.get(nextRow);
-        Object[] fields = new Object[schema.length()];
-        for (int field = 0; field < fields.length - results.size(); field++) {
-            fields[field] = row.get(field);
-        }
-        if (taken.get(nextRow++)) {
-            for (Values values : results) {
-                fields[values.column.field()] = values.get(nextResult);
+        files.show(nextRow);
+        added.reset();
+        if (skipped.get(nextRow++)) {
+            for (int field = 0; field < results.length; field++) {
+                added.setNullAt(field);
+            }
+        } else {
+            added.zeroOutNullBytes();
+            for (int field = 0; field < results.length; field++) {
+                results[field].write(nextResult, added, field);
             }
             nextResult++;
         }
-        // Spark may hand this very object to a later map, which can ask for fields by name.
-        return new GenericRowWithSchema(fields, schema);
+        return joined.apply(waiting.remove(), added.getRow());
     }
 
     private void computeBatch() {
-        rows.clear();
-        taken.clear();
-        results = List.of();
+        clear();
+        int complete = 0;
+        while (!isFull() && source.hasNext()) {
+            UnsafeRow row = source.next();
+            if (hasNull(row)) {
+                skipped.set(rows);
+            } else {
+                append(row);
+                complete++;
+            }
+            waiting.add(row);
+            files.record(rows++);
+        }
+        if (complete > 0) {
+            work.run(complete, inputs, results);
+        }
+    }
+
+    private void clear() {
+        for (Values values : inputs) {
+            values.clear();
+        }
+        for (Values values : results) {
+            values.clear();
+        }
+        skipped.clear();
+        rows = 0;
         nextRow = 0;
         nextResult = 0;
-        List<Row> complete = new ArrayList<>();
+    }
+
+    private boolean isFull() {
+        return rows == maxRows
+                || waiting.bytes() >= maxBytes
+                || arrayElements(inputs) + arrayElements(results) >= maxElements;
+    }
+
+    private static long arrayElements(Values[] columns) {
         long elements = 0;
-        while (rows.size() < size && elements < ELEMENTS_PER_ROW * size && source.hasNext()) {
-            Row row = source.next();
-            if (work.takes(row)) {
-                taken.set(rows.size());
-                complete.add(row);
-            }
-            // A row with a null is held too, with its arrays.
-            elements += work.arrayElementsOf(row);
-            rows.add(row);
+        for (Values values : columns) {
+            elements += values.column.isArray() ? values.length() : 0;
         }
-        results = work.run(complete);
+        return elements;
+    }
+
+    private boolean hasNull(UnsafeRow row) {
+        for (Values values : inputs) {
+            if (values.column.hasNullIn(row)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void append(UnsafeRow row) {
+        for (Values values : inputs) {
+            values.read(row);
+        }
+        for (Values values : results) {
+            values.reserve(row);
+        }
     }
 }

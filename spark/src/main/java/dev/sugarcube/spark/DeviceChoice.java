@@ -7,7 +7,10 @@ import dev.sugarcube.SugarcubeException;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.TaskContext;
 import org.apache.spark.resource.ResourceInformation;
 
@@ -23,25 +26,29 @@ record DeviceChoice(String setting) implements Serializable {
         setting = setting.strip().toLowerCase(Locale.ROOT);
     }
 
-    Device deviceOfTask() {
+    SharedDevice deviceOfTask() {
         ResourceInformation gpus = TaskContext.get().resourcesJMap().get("gpu");
         if (gpus == null || gpus.addresses().length == 0) {
-            return SharedDevices.get(this, () -> setting.isEmpty() ? Sugarcube.open() : Sugarcube.open(setting));
+            return SharedDevice.get(this, () -> setting.isEmpty() ? Sugarcube.open() : Sugarcube.open(setting));
         }
         String address = gpus.addresses()[0];
-        return SharedDevices.get(List.of(this, address), () -> open(address));
+        return SharedDevice.get(List.of(this, address), () -> open(address));
     }
 
     private Device open(String address) {
         try {
-            return Sugarcube.open(nameOf(address, Sugarcube::devices));
+            return Sugarcube.open(nameOf(address, this::devices, System.getenv()));
         } catch (SugarcubeException e) {
             throw new SugarcubeException("Spark has given this task the GPU \"" + address + "\". " + e.getMessage(), e);
         }
     }
 
-    /** An address that is a number counts the devices of one driver, and any other is a device's name. */
-    String nameOf(String address, Supplier<List<DeviceInfo>> devices) {
+    private List<DeviceInfo> devices() {
+        return setting.isEmpty() ? Sugarcube.devices() : Sugarcube.devices(setting);
+    }
+
+    /** An address is a GPU's number, as {@code nvidia-smi} gives it to Spark, or else a device's name. */
+    String nameOf(String address, Supplier<List<DeviceInfo>> devices, Map<String, String> environment) {
         if (setting.equals("cpu") || setting.equals("debug")) {
             return setting;
         }
@@ -50,20 +57,47 @@ record DeviceChoice(String setting) implements Serializable {
                     + "\", whatever Spark assigns.\n" + "Fix: set it to a driver alone, as in "
                     + setting.substring(0, setting.indexOf(':')) + ".");
         }
-        if (!address.matches("\\d+")) {
-            return address;
-        }
-        return setting.isEmpty() ? gpuOfBestDriver(address, devices.get()) : setting + ":" + address;
+        return address.matches("\\d+") ? numbered(address, candidates(devices.get()), environment) : address;
     }
 
     /** A driver may list software after its GPUs, and that must not stand in for one that it does not find. */
-    private static String gpuOfBestDriver(String number, List<DeviceInfo> devices) {
+    private List<DeviceInfo> candidates(List<DeviceInfo> devices) {
         List<DeviceInfo> gpus = devices.stream().filter(DeviceInfo::isGpu).toList();
-        return gpus.stream()
-                .map(DeviceInfo::id)
-                .filter(id -> id.equals(gpus.getFirst().driver() + ":" + number))
-                .findFirst()
-                .orElseThrow(() -> new SugarcubeException("The executor's best driver has no such GPU among " + devices
-                        + ".\nFix: install the GPU's driver there, or set " + SETTING + " to cpu."));
+        if (!gpus.isEmpty()) {
+            String best = gpus.getFirst().driver();
+            return gpus.stream().filter(gpu -> gpu.driver().equals(best)).toList();
+        }
+        if (setting.isEmpty()) {
+            throw new SugarcubeException("The executor has no GPU among " + devices
+                    + ".\nFix: install the GPU's driver there, or set " + SETTING + " to cpu.");
+        }
+        return devices;
+    }
+
+    /** Drivers have orders of their own, so a number is taken only where it cannot mean another GPU. */
+    private static String numbered(String number, List<DeviceInfo> gpus, Map<String, String> environment) {
+        if (gpus.size() == 1 && number.equals("0")) {
+            return gpus.getFirst().id();
+        }
+        boolean isCuda = gpus.getFirst().id().startsWith("cuda:");
+        if (isCuda && "PCI_BUS_ID".equals(environment.get("CUDA_DEVICE_ORDER"))) {
+            String visible = environment.get("CUDA_VISIBLE_DEVICES");
+            List<String> numbers = visible == null
+                    ? IntStream.range(0, gpus.size())
+                            .mapToObj(Integer::toString)
+                            .toList()
+                    : Stream.of(visible.split(",", -1)).map(String::strip).toList();
+            if (numbers.size() == gpus.size() && numbers.contains(number)) {
+                return gpus.get(numbers.indexOf(number)).id();
+            }
+            throw unknown(gpus, "see whether CUDA_VISIBLE_DEVICES lists that number, or ");
+        }
+        throw unknown(gpus, isCuda ? "set spark.executorEnv.CUDA_DEVICE_ORDER=PCI_BUS_ID, or " : "");
+    }
+
+    private static SugarcubeException unknown(List<DeviceInfo> gpus, String firstFix) {
+        return new SugarcubeException("That number does not tell which of " + gpus + " is meant, if any.\nFix: "
+                + firstFix + "have the discovery script print names, such as "
+                + gpus.getFirst().id() + ".");
     }
 }

@@ -1,18 +1,12 @@
 package dev.sugarcube.spark;
 
-import static org.apache.spark.sql.functions.col;
-import static org.apache.spark.sql.functions.lit;
-
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.spark.api.java.function.MapPartitionsFunction;
-import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
@@ -51,8 +45,18 @@ public final class DeviceColumns {
         this.batchSize = batchSize;
     }
 
-    /** Starts with the columns that the kernels read, by their exact names. */
+    /**
+     * Starts with the columns that the kernels read, by their exact names.
+     *
+     * @throws UnsupportedOperationException if the dataset is one of Spark Connect
+     */
     public static DeviceColumns from(Dataset<?> dataset, String... columns) {
+        // By name, since a client of Spark Connect lacks the class.
+        if (!dataset.getClass().getName().equals("org.apache.spark.sql.classic.Dataset")) {
+            throw new UnsupportedOperationException("DeviceColumns works on Spark's internal rows, which a "
+                    + dataset.getClass().getName() + " does not have.\nFix: run the application with spark-submit"
+                    + " and a master, not through Spark Connect.");
+        }
         Dataset<Row> rows = dataset.toDF();
         List<BatchColumn> read = Arrays.stream(columns)
                 .distinct()
@@ -119,7 +123,8 @@ public final class DeviceColumns {
 
     /**
      * Sets the most rows that a task holds at once, from 1 to 2^24; by default 32,768. A batch ends sooner once the arrays
-     * that are read and added have 64 times that many elements.
+     * that are read and added have 64 times that many elements, or once its rows, with all their columns, take that many
+     * KiB (at least 32 MiB and at most 4 GiB).
      */
     public DeviceColumns batchSize(int rows) {
         if (rows < 1 || rows > Batches.MAX_SIZE) {
@@ -129,9 +134,9 @@ public final class DeviceColumns {
     }
 
     /**
-     * The dataset's rows, in their order, with the added columns last. Like any transformation it runs only when an
-     * action needs it, and perhaps more than once. What the function or a kernel throws fails the task, and is the cause
-     * of the action's exception.
+     * The dataset's rows, unchanged and in their order, with the added columns last. Like any transformation it runs
+     * only when an action needs it, and perhaps more than once. What the function or a kernel throws fails the task, and
+     * is the cause of the action's exception.
      *
      * @throws IllegalStateException if no column was added
      */
@@ -143,33 +148,8 @@ public final class DeviceColumns {
         var choice = new DeviceChoice(dataset.sparkSession().conf().get(DeviceChoice.SETTING, ""));
         var work = new Work(read, added, function, choice);
         int size = batchSize;
-        StructType schema = schema();
-        MapPartitionsFunction<Row, Row> partition = rows -> new Batches(rows, schema, work, size);
-        // Without a step between, Spark would pass on the very objects of an earlier map, which that may reuse.
-        Dataset<Row> freshRows = dataset.select(col("*"), lit(0));
-        return withSchema(freshRows.mapPartitions(partition, Encoders.row(schema)), schema);
-    }
-
-    /**
-     * An encoder drops the columns' metadata, the collations of strings and the units of intervals. Columns are picked by
-     * position, since their names need not differ.
-     */
-    private static Dataset<Row> withSchema(Dataset<Row> rows, StructType schema) {
-        StructField[] fields = schema.fields();
-        StructField[] encoded = rows.schema().fields();
-        String[] numbered =
-                IntStream.range(0, fields.length).mapToObj(i -> "_" + i).toArray(String[]::new);
-        return rows.toDF(numbered)
-                .select(IntStream.range(0, fields.length)
-                        .mapToObj(i -> restore(col(numbered[i]), encoded[i].dataType(), fields[i]))
-                        .toArray(Column[]::new));
-    }
-
-    private static Column restore(Column column, DataType encoded, StructField field) {
-        DataType type = field.dataType();
-        // An encoder may allow nulls within a value where there were none, and no cast can forbid them again.
-        Column typed = DataType.equalsIgnoreNullability(encoded, type) ? column : column.cast(type.asNullable());
-        return typed.as(field.name(), field.metadata());
+        int fields = dataset.schema().length();
+        return InternalRows.mapPartitions(dataset, schema(), rows -> new Batches(rows, fields, work, size));
     }
 
     private StructType schema() {

@@ -1,7 +1,7 @@
 package dev.sugarcube.spark;
 
 import java.io.Serializable;
-import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 
 /** How many elements a column has in a row. */
 sealed interface Shape extends Serializable {
@@ -12,11 +12,11 @@ sealed interface Shape extends Serializable {
     /** As many as the array in one of the row's fields. */
     record Like(int field) implements Shape {}
 
-    default int lengthIn(Row row) {
+    default int lengthIn(UnsafeRow row) {
         return switch (this) {
             case Scalar() -> 1;
             case Fixed(int length) -> length;
-            case Like(int field) -> row.isNullAt(field) ? 0 : row.getSeq(field).size();
+            case Like(int field) -> row.getArray(field).numElements();
         };
     }
 }

@@ -12,21 +12,54 @@ import dev.sugarcube.Sugarcube;
 import dev.sugarcube.driver.Adapter;
 import java.lang.reflect.Proxy;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DeviceChoiceTest {
+    private static final Map<String, String> IN_BUS_ORDER = Map.of("CUDA_DEVICE_ORDER", "PCI_BUS_ID");
+
+    private static String nameOf(String setting, String address, Map<String, String> environment, String... gpus) {
+        List<DeviceInfo> devices =
+                Stream.of(gpus).map(id -> info(id, DeviceKind.DISCRETE)).toList();
+        return new DeviceChoice(setting).nameOf(address, () -> devices, environment);
+    }
+
     @ParameterizedTest
-    @CsvSource({"vulkan,3,vulkan:3", "' CUDA ',0,cuda:0", "'',wgpu:1,wgpu:1", "cuda,wgpu:1,wgpu:1", "cpu,3,cpu"})
+    @CsvSource({"'',0,cuda:0", "' CUDA ',0,cuda:0", "'',wgpu:1,wgpu:1", "cuda,wgpu:1,wgpu:1", "cpu,3,cpu"})
     void namesTheDeviceOfAnAddress(String setting, String address, String name) {
-        assertThat(new DeviceChoice(setting).nameOf(address, List::of)).isEqualTo(name);
+        assertThat(nameOf(setting, address, Map.of(), "cuda:0")).isEqualTo(name);
+    }
+
+    @Test
+    void takesANumberWhereCudaCountsAsNvidiaSmiDoes() {
+        Map<String, String> lastTwo = Map.of("CUDA_DEVICE_ORDER", "PCI_BUS_ID", "CUDA_VISIBLE_DEVICES", "1, 2");
+
+        assertThat(nameOf("", "1", IN_BUS_ORDER, "cuda:0", "cuda:1")).isEqualTo("cuda:1");
+        assertThat(nameOf("", "1", lastTwo, "cuda:0", "cuda:1")).isEqualTo("cuda:0");
+        assertThat(nameOf("", "2", lastTwo, "cuda:0", "cuda:1")).isEqualTo("cuda:1");
+        assertThatThrownBy(() -> nameOf("", "0", lastTwo, "cuda:0", "cuda:1"))
+                .hasMessageContaining("Fix: see whether CUDA_VISIBLE_DEVICES lists that number");
+        assertThatThrownBy(() -> nameOf("", "1", lastTwo, "cuda:0")).hasMessageContaining("does not tell which");
+        assertThatThrownBy(() -> nameOf("", "2", IN_BUS_ORDER, "cuda:0", "cuda:1"))
+                .hasMessageContaining("does not tell which");
+    }
+
+    @Test
+    void refusesANumberThatMayMeanAnotherGpu() {
+        assertThatThrownBy(() -> nameOf("", "0", Map.of(), "cuda:0", "cuda:1"))
+                .hasMessageEndingWith("Fix: set spark.executorEnv.CUDA_DEVICE_ORDER=PCI_BUS_ID, or have the"
+                        + " discovery script print names, such as cuda:0.");
+        assertThatThrownBy(() -> nameOf("vulkan", "1", IN_BUS_ORDER, "vulkan:0", "vulkan:1"))
+                .hasMessageEndingWith("Fix: have the discovery script print names, such as vulkan:0.");
     }
 
     @Test
     void refusesASettingThatWouldPutAllTasksOnOneGpu() {
-        assertThatThrownBy(() -> new DeviceChoice("cuda:0").nameOf("1", List::of))
-                .hasMessage("""
+        assertThatThrownBy(() -> nameOf("cuda:0", "1", Map.of())).hasMessage("""
                         spark.sugarcube.device names the one device "cuda:0", whatever Spark assigns.
                         Fix: set it to a driver alone, as in cuda.""");
     }
@@ -34,21 +67,22 @@ class DeviceChoiceTest {
     @Test
     void doesNotTakeTheCpuForAnAssignedGpu() {
         try (Device cpu = Sugarcube.open("cpu")) {
-            assertThatThrownBy(() -> new DeviceChoice("").nameOf("0", () -> List.of(cpu.info())))
-                    .hasMessageStartingWith("The executor's best driver has no such GPU among [cpu");
+            assertThatThrownBy(() -> new DeviceChoice("").nameOf("0", () -> List.of(cpu.info()), Map.of()))
+                    .hasMessageStartingWith("The executor has no GPU among [cpu");
         }
     }
 
     /** Vulkan lists software after the GPUs that it finds, which may be fewer than Spark's. */
-    @Test
-    void doesNotTakeSoftwareThatHasTheNumberOfAnAssignedGpu() {
-        List<DeviceInfo> devices = List.of(info("cpu:0", DeviceKind.DISCRETE), info("cpu:1", DeviceKind.SOFTWARE));
-        var choice = new DeviceChoice("");
+    @ParameterizedTest
+    @ValueSource(strings = {"", "vulkan"})
+    void doesNotTakeSoftwareThatHasTheNumberOfAnAssignedGpu(String setting) {
+        List<DeviceInfo> devices =
+                List.of(info("vulkan:0", DeviceKind.DISCRETE), info("vulkan:1", DeviceKind.SOFTWARE));
+        var choice = new DeviceChoice(setting);
 
-        assertThat(choice.nameOf("0", () -> devices)).isEqualTo("cpu:0");
-        assertThatThrownBy(() -> choice.nameOf("1", () -> devices)).hasMessage("""
-                The executor's best driver has no such GPU among %s.
-                Fix: install the GPU's driver there, or set spark.sugarcube.device to cpu.""".formatted(devices));
+        assertThat(choice.nameOf("0", () -> devices, Map.of())).isEqualTo("vulkan:0");
+        assertThatThrownBy(() -> choice.nameOf("1", () -> devices, Map.of()))
+                .hasMessageStartingWith("That number does not tell which of %s is meant", devices.subList(0, 1));
     }
 
     private static DeviceInfo info(String id, DeviceKind kind) {
@@ -64,9 +98,9 @@ class DeviceChoiceTest {
 
     @Test
     void twoNamesOfADeviceShareIt() {
-        Device first = SharedDevices.get("one", () -> Sugarcube.open("cpu"));
+        SharedDevice first = SharedDevice.get("one", () -> Sugarcube.open("cpu"));
 
-        assertThat(SharedDevices.get("another", () -> Sugarcube.open("cpu:0"))).isSameAs(first);
-        assertThat(SharedDevices.get("a third", () -> Sugarcube.open("debug"))).isNotSameAs(first);
+        assertThat(SharedDevice.get("another", () -> Sugarcube.open("cpu:0"))).isSameAs(first);
+        assertThat(SharedDevice.get("a third", () -> Sugarcube.open("debug"))).isNotSameAs(first);
     }
 }

@@ -26,22 +26,30 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
+import net.bytebuddy.ByteBuddy;
 import org.apache.spark.SparkException;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.function.MapFunction;
+import org.apache.spark.api.java.function.VoidFunction2;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.streaming.Trigger;
+import org.apache.spark.sql.test.ExamplePoint;
+import org.apache.spark.sql.test.ExamplePointUDT;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -223,55 +231,102 @@ class DeviceColumnsTest {
         });
     }
 
-    @Test
-    void passesColumnsOfOtherTypesOn() {
-        Dataset<Row> in = range(
-                3,
-                1,
-                "id",
-                "id = 1 as flag",
-                "id * 1.25 as price",
-                "date_add(date'2024-02-28', int(id)) as day",
-                "timestamp_micros(id) as time",
-                "make_dt_interval(int(id)) as span",
-                "unhex('00ff') as bytes",
-                "map('key', array(id, null)) as map",
-                "named_struct('name', 'n\u00e9', 'none', null) as struct");
+    private static Dataset<Row> withZero(Dataset<Row> rows) {
+        return DeviceColumns.from(rows, "id").add("zero", IntegerType).compute(_ -> {});
+    }
 
-        Dataset<Row> out = DeviceColumns.from(in, "id").add("zero", IntegerType).compute(_ -> {});
-
-        assertThat(out.drop("zero").toJSON().collectAsList())
-                .isEqualTo(in.toJSON().collectAsList());
+    private static List<String> bytesOf(Dataset<Row> rows) {
+        return rows.queryExecution()
+                .toRdd()
+                .toJavaRDD()
+                .map(row -> HexFormat.of().formatHex(((UnsafeRow) row).getBytes()))
+                .collect();
     }
 
     @Test
-    void keepsTheMetadataOfColumnsAndColumnsOfOneName() {
-        Metadata unit = Metadata.fromJson("{\"unit\": \"m\"}");
-        Dataset<Row> in = range(1, 1, "id").withMetadata("id", unit).selectExpr("id", "1 as `a.b`", "2 as `a.b`");
+    void otherColumnsComeBackBitForBit() {
+        float floatNaN = Float.intBitsToFloat(0xffc12345);
+        double doubleNaN = Double.longBitsToDouble(0x7ff8_0000_1234_5678L);
+        StructType schema = StructType.fromDDL("id int not null comment 'a number', f float, d array<double>")
+                .add("point", new ExamplePointUDT());
+        List<Row> rows = List.of(
+                RowFactory.create(0, floatNaN, List.of(doubleNaN, -0.0), new ExamplePoint(doubleNaN, -0.0)),
+                RowFactory.create(1, -0f, null, null));
+        Dataset<Row> in = cluster.spark
+                .createDataFrame(rows, schema)
+                .coalesce(1)
+                .selectExpr(
+                        "*",
+                        "string(unhex('61ffc0')) as `not UTF-8`",
+                        "date'1582-10-10' as day",
+                        "timestamp'1582-10-10 12:00:00.000001' as time",
+                        "map_from_arrays(sequence(40, id, -1), sequence(id, 40)) as map",
+                        "array(named_struct('name', 'A' collate UTF8_LCASE, 'f', f)) as nested",
+                        "cast(id + 1 as decimal(38, 9)) / 3 as price",
+                        "interval 3 days as `a.b`",
+                        "make_interval(1, id) as `a.b`",
+                        "parse_json('{\"b\": 1.50, \"a\": [null]}') as ```v```",
+                        "null as _0");
 
-        Dataset<Row> out = DeviceColumns.from(in, "id").add("zero", IntegerType).compute(_ -> {});
+        Dataset<Row> out = withZero(in);
 
         assertThat(out.schema()).isEqualTo(in.schema().add("zero", IntegerType));
-        assertThat(out.collectAsList()).containsExactly(RowFactory.create(0L, 1, 2, 0));
+        assertThat(bytesOf(out.drop("zero"))).hasSize(2).isEqualTo(bytesOf(in));
+    }
+
+    /** The optimizer prunes structs, merges a column with its twin, and renames one side of a self-join. */
+    @Test
+    void theResultMayBeQueriedInAnySession() {
+        Dataset<Row> out = withZero(range(2, 1, "id", "named_struct('a', id, 'b', id + 7) as s")
+                .selectExpr("s", "s", "id")
+                .toDF("twin", "s", "id"));
+        Dataset<Row> other = cluster.spark.newSession().range(1, 2, 1, 1).toDF();
+
+        Dataset<Row> joined = other.hint("broadcast")
+                .join(out, "id")
+                .join(out.selectExpr("id", "twin.b as again"), "id")
+                .selectExpr("s.b", "again");
+
+        assertThat(joined.collectAsList()).containsExactly(RowFactory.create(8L, 8L));
     }
 
     @Test
-    void keepsCollationsAndTheUnitsOfIntervals() {
-        Dataset<Row> in = range(
-                2,
-                1,
-                "id",
-                "if(id = 0, 'a', 'A') collate UTF8_LCASE as name",
-                "array(named_struct('name', 'a' collate UTF8_LCASE)) as nested",
-                "map('key', 'a' collate UTF8_LCASE) as map",
-                "interval 3 days as days",
-                "interval 2 years as years");
+    void planningRunsNoJobAndAddsNoShuffle() {
+        Dataset<Row> failing = range(2, 1, "if(id < 0, id, raise_error('A job ran.')) as id");
 
-        Dataset<Row> out = DeviceColumns.from(in, "id").add("zero", IntegerType).compute(_ -> {});
+        String plan =
+                withZero(failing.repartition(2)).queryExecution().executedPlan().toString();
 
-        Dataset<Row> found = out.where("name = 'a' and nested[0].name = 'A' and map['key'] = 'A'");
-        assertThat(found.selectExpr("id", "int(days)", "int(years)").collectAsList())
-                .containsExactly(RowFactory.create(0L, 3, 2), RowFactory.create(1L, 3, 2));
+        assertThat(plan).containsOnlyOnce("Exchange");
+    }
+
+    @Test
+    void theRowsOfAStreamKnowTheirFiles() throws Exception {
+        Path files = Files.createDirectory(folder.resolve("files"));
+        Files.writeString(files.resolve("a"), "1\n2\n3\n");
+        Files.writeString(files.resolve("b"), "4\n5\n");
+        SparkSession session = cluster.spark.newSession();
+        session.conf().set("spark.sql.files.minPartitionNum", 1);
+        session.conf().set("spark.sugarcube.device", "cpu");
+        String file = "right(input_file_name(), 1)";
+        Dataset<Row> in = session.readStream().text(files.toString()).selectExpr("int(value) as n", file);
+        List<Row> rows = new CopyOnWriteArrayList<>();
+        VoidFunction2<Dataset<Row>, Long> sink = (batch, _) -> rows.addAll(batch.collectAsList());
+
+        DeviceColumns.from(in, "n")
+                .add("copy", IntegerType)
+                .batchSize(4)
+                .compute(batch -> batch.ints("copy").copyFrom(batch.ints("n")))
+                .selectExpr("*", file)
+                .writeStream()
+                .option("checkpointLocation", folder.resolve("checkpoint").toString())
+                .trigger(Trigger.AvailableNow())
+                .foreachBatch(sink)
+                .start()
+                .awaitTermination();
+
+        assertThat(rows.stream().map(Row::toString))
+                .containsExactly("[1,a,1,a]", "[2,a,2,a]", "[3,a,3,a]", "[4,b,4,b]", "[5,b,5,b]");
     }
 
     /** Spark's optimizer joins neighbouring maps, so that one gets the other's objects. */
@@ -365,6 +420,20 @@ class DeviceColumnsTest {
                     assertThat(List.of(row.getInt(0), row.getInt(1))).containsExactly(length, 8);
                     assertThat(row.getLong(2)).isBetween(8L << 20, 17L << 20);
                 });
+    }
+
+    @Test
+    void wideColumnsThatAreNotReadEndABatch() {
+        Dataset<Row> in = range(40, 1, "id", "repeat(repeat(string(id % 10), 1024), 1024) as wide");
+
+        Dataset<Row> out = DeviceColumns.from(in, "id")
+                .add("rows", IntegerType)
+                .compute(batch -> batch.ints("rows").fill(batch.rows()));
+
+        assertThat(out.selectExpr("id", "rows", "ascii(wide) - 48").collectAsList())
+                .hasSize(40)
+                .allSatisfy(row -> assertThat(List.of(row.getInt(1), row.getInt(2)))
+                        .containsExactly(row.getLong(0) < 32 ? 32 : 8, (int) row.getLong(0) % 10));
     }
 
     @Test
@@ -474,6 +543,21 @@ class DeviceColumnsTest {
                 "no column to compute", () -> columns.compute(_ -> {}));
 
         mistakes.forEach((message, mistake) -> assertThatThrownBy(mistake::get).hasMessageContaining(message));
+    }
+
+    @Test
+    void refusesADatasetWithNoInternalRows() throws Exception {
+        Dataset<?> remote = new ByteBuddy()
+                .subclass(Dataset.class)
+                .make()
+                .load(getClass().getClassLoader())
+                .getLoaded()
+                .getConstructor()
+                .newInstance();
+
+        assertThatThrownBy(() -> DeviceColumns.from(remote, "id"))
+                .isInstanceOf(UnsupportedOperationException.class)
+                .hasMessageEndingWith("not through Spark Connect.");
     }
 
     private static void waitFor(File file) {

@@ -123,16 +123,16 @@ public final class Batch {
     /** Gives a column its array of zeros. */
     DeviceArray place(Values values) {
         BatchColumn column = values.column;
-        DeviceArray array = column.element().zerosOn(device, values.length());
+        DeviceArray array = column.element().zerosOn(device, values.startOf(rows));
         columns.put(column.name(), new Placed(values, array));
-        if (column.isArray()) {
-            offsets.put(column.name(), device.ints(values.offsets()));
+        if (values instanceof ArrayValues arrays) {
+            offsets.put(column.name(), device.ints(arrays.offsets(rows)));
         }
         return array;
     }
 
     void download(Values values) {
-        find(values.column.name()).array().copyTo(values.elements());
+        find(values.column.name()).array().copyTo(values.elements(rows));
     }
 
     void close() {

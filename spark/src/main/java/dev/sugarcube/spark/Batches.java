@@ -2,6 +2,7 @@ package dev.sugarcube.spark;
 
 import java.util.BitSet;
 import java.util.NoSuchElementException;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.JoinedRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
@@ -27,6 +28,8 @@ final class Batches extends AbstractIterator<InternalRow> {
     private final long maxBytes;
     private final Values[] inputs;
     private final Values[] results;
+    private final ArrayValues[] inputArrays;
+    private final ArrayValues[] resultArrays;
     private final RowQueue waiting;
     private final InputFiles files = new InputFiles();
     private final UnsafeRowWriter added;
@@ -45,10 +48,16 @@ final class Batches extends AbstractIterator<InternalRow> {
         maxRows = size;
         maxElements = ELEMENTS_PER_ROW * size;
         maxBytes = Math.clamp(BYTES_PER_ROW * size, 32L << 20, 4L << 30);
-        inputs = work.read().stream().map(Values::new).toArray(Values[]::new);
-        results = work.added().stream().map(Values::new).toArray(Values[]::new);
+        inputs = work.read().stream().map(Values::of).toArray(Values[]::new);
+        results = work.added().stream().map(Values::of).toArray(Values[]::new);
+        inputArrays = arraysAmong(inputs);
+        resultArrays = arraysAmong(results);
         waiting = new RowQueue(fields);
         added = new UnsafeRowWriter(results.length);
+    }
+
+    private static ArrayValues[] arraysAmong(Values[] columns) {
+        return Stream.of(columns).filter(ArrayValues.class::isInstance).toArray(ArrayValues[]::new);
     }
 
     @Override
@@ -85,66 +94,47 @@ final class Batches extends AbstractIterator<InternalRow> {
     }
 
     private void computeBatch() {
-        clear();
-        int complete = 0;
-        while (!isFull() && source.hasNext()) {
-            UnsafeRow row = source.next();
-            if (hasNull(row)) {
-                skipped.set(rows);
-            } else {
-                append(row);
-                complete++;
-            }
-            waiting.add(row);
-            files.record(rows++);
-        }
-        if (complete > 0) {
-            work.run(complete, inputs, results);
-        }
-    }
-
-    private void clear() {
-        for (Values values : inputs) {
-            values.clear();
-        }
-        for (Values values : results) {
-            values.clear();
-        }
         skipped.clear();
         rows = 0;
         nextRow = 0;
         nextResult = 0;
-    }
-
-    private boolean isFull() {
-        return rows == maxRows
-                || waiting.bytes() >= maxBytes
-                || arrayElements(inputs) + arrayElements(results) >= maxElements;
-    }
-
-    private static long arrayElements(Values[] columns) {
+        int taken = 0;
         long elements = 0;
-        for (Values values : columns) {
-            elements += values.column.isArray() ? values.length() : 0;
+        while (rows < maxRows && elements < maxElements && waiting.bytes() < maxBytes && source.hasNext()) {
+            UnsafeRow row = source.next();
+            if (read(taken, row)) {
+                elements += placeArrays(taken++, row);
+            } else {
+                skipped.set(rows);
+            }
+            waiting.add(row);
+            files.record(rows++);
         }
-        return elements;
+        if (taken > 0) {
+            work.run(taken, inputs, results);
+        }
     }
 
-    private boolean hasNull(UnsafeRow row) {
+    /** Returns false on meeting a null. The next row then overwrites what has been read. */
+    private boolean read(int index, UnsafeRow row) {
         for (Values values : inputs) {
-            if (values.column.hasNullIn(row)) {
-                return true;
+            if (!values.read(index, row)) {
+                return false;
             }
         }
-        return false;
+        return true;
     }
 
-    private void append(UnsafeRow row) {
-        for (Values values : inputs) {
-            values.read(row);
+    /** Gives a row's added arrays their lengths, and returns the elements of all its arrays in the batch. */
+    private long placeArrays(int index, UnsafeRow row) {
+        long elements = 0;
+        for (ArrayValues values : inputArrays) {
+            elements += values.lengthOf(index);
         }
-        for (Values values : results) {
-            values.reserve(row);
+        for (ArrayValues values : resultArrays) {
+            values.setLength(index, values.column.shape().lengthIn(row));
+            elements += values.lengthOf(index);
         }
+        return elements;
     }
 }

@@ -31,6 +31,7 @@ final class InputFiles {
 
     private final Queue<Block> waiting = new ArrayDeque<>();
     private @Nullable UTF8String lastPath;
+    private int nextBlockAt;
 
     /** Where the source is, while another block is shown in its place. */
     private @Nullable Block ofSource;
@@ -48,11 +49,11 @@ final class InputFiles {
     /** Makes a row's block the thread's. The rows must come in their order. */
     @SuppressWarnings("ReferenceEquality")
     void show(int row) {
-        Block block = waiting.peek();
-        if (block == null || block.firstRow() != row) {
+        if (row != 0 && row != nextBlockAt) {
             return;
         }
-        waiting.remove();
+        Block block = waiting.remove();
+        nextBlockAt = waiting.isEmpty() ? 0 : waiting.element().firstRow();
         if (block.path() != InputFileBlockHolder.getInputFilePath()) {
             if (ofSource == null) {
                 ofSource = Block.current(row);

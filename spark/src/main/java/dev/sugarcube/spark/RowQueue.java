@@ -9,6 +9,7 @@ final class RowQueue {
     private final HostBuffer buffer = new HostBuffer();
 
     private final UnsafeRow head;
+    private long added;
     private long removed;
 
     RowQueue(int fields) {
@@ -16,25 +17,28 @@ final class RowQueue {
     }
 
     void add(UnsafeRow row) {
-        long offset = buffer.extend((long) Long.BYTES + row.getSizeInBytes());
-        Platform.putLong(buffer.base(), offset, row.getSizeInBytes());
-        row.writeToMemory(buffer.base(), offset + Long.BYTES);
+        long offset = HostBuffer.START + added;
+        added += (long) Long.BYTES + row.getSizeInBytes();
+        Object base = buffer.base(added);
+        Platform.putLong(base, offset, row.getSizeInBytes());
+        row.writeToMemory(base, offset + Long.BYTES);
     }
 
     /** The oldest row, which is valid until the next one is removed or added. */
     UnsafeRow remove() {
+        Object base = buffer.base(added);
         long offset = HostBuffer.START + removed;
-        long size = Platform.getLong(buffer.base(), offset);
-        head.pointTo(buffer.base(), offset + Long.BYTES, (int) size);
+        long size = Platform.getLong(base, offset);
+        head.pointTo(base, offset + Long.BYTES, (int) size);
         removed += Long.BYTES + size;
-        if (removed == buffer.size()) {
-            buffer.clear();
+        if (removed == added) {
+            added = 0;
             removed = 0;
         }
         return head;
     }
 
     long bytes() {
-        return buffer.size() - removed;
+        return added - removed;
     }
 }

@@ -17,7 +17,7 @@ record Work(List<BatchColumn> read, List<BatchColumn> added, BatchFunction funct
             shared.forgotten.beforeBatch();
             stream.run(() -> {
                 for (Values values : inputs) {
-                    batch.place(values).copyFrom(values.elements());
+                    batch.place(values).copyFrom(values.elements(rows));
                 }
                 for (Values values : results) {
                     batch.place(values);

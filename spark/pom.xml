@@ -65,8 +65,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <!-- Spark's own needs, and a compiler that is done sooner, since most of the time goes to starting up. -->
-          <argLine>${spark.options} -XX:TieredStopAtLevel=1 @{argLine}</argLine>
+          <!-- A collector that is safe on every JDK 25, and a compiler that suits tests which mostly start up. -->
+          <argLine>${spark.options} -XX:+UseSerialGC -XX:TieredStopAtLevel=1 @{argLine}</argLine>
           <environmentVariables>
             <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
           </environmentVariables>

@@ -145,11 +145,15 @@ public final class DeviceColumns {
         if (added.isEmpty()) {
             throw new IllegalStateException("There is no column to compute.\nFix: call add or addArray first.");
         }
+        JdkCheck.ofDriver();
         var choice = new DeviceChoice(dataset.sparkSession().conf().get(DeviceChoice.SETTING, ""));
         var work = new Work(read, added, function, choice);
         int size = batchSize;
         int fields = dataset.schema().length();
-        return InternalRows.mapPartitions(dataset, schema(), rows -> new Batches(rows, fields, work, size));
+        return InternalRows.mapPartitions(dataset, schema(), rows -> {
+            JdkCheck.ofExecutor();
+            return new Batches(rows, fields, work, size);
+        });
     }
 
     private StructType schema() {

@@ -9,8 +9,8 @@ import dev.sugarcube.FloatArray;
 import dev.sugarcube.FloatMath;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
+import java.util.function.Function;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -28,6 +28,15 @@ public final class HypotBenchmark {
     private record Contender(String name, Dataset<Row> rows, List<Timing> timings) {
         Contender(String name, Dataset<Row> rows) {
             this(name, rows, new ArrayList<>());
+        }
+
+        double medianNanos(Function<Timing, Duration> clock) {
+            return timings.stream()
+                    .map(clock)
+                    .sorted()
+                    .toList()
+                    .get(timings.size() / 2)
+                    .toNanos();
         }
     }
 
@@ -57,7 +66,7 @@ public final class HypotBenchmark {
             System.out.printf(
                     "hypot of two of ten columns, %,d rows, Spark %s, %d cores, median of %d%n",
                     count, spark.version(), spark.sparkContext().defaultParallelism(), ROUNDS);
-            contenders.forEach(contender -> report(contender, count));
+            contenders.forEach(contender -> report(contender, udf, count));
         } finally {
             spark.stop();
         }
@@ -110,15 +119,15 @@ public final class HypotBenchmark {
         return ProcessHandle.current().info().totalCpuDuration().orElseThrow();
     }
 
-    private static void report(Contender contender, long count) {
-        Timing median = contender.timings().stream()
-                .sorted(Comparator.comparing(Timing::wall))
-                .toList()
-                .get(ROUNDS / 2);
+    private static void report(Contender contender, Contender peer, long count) {
+        double wall = contender.medianNanos(Timing::wall);
+        double cpu = contender.medianNanos(Timing::cpu);
         System.out.printf(
-                "%-24s %,7d ms %7.0f ns of CPU time a row%n",
+                "%-24s %,7.0f ms, %.2f times the UDF's speed; %4.0f ns of CPU time a row, %.2f times%n",
                 contender.name(),
-                median.wall().toMillis(),
-                (double) median.cpu().toNanos() / count);
+                wall / 1e6,
+                peer.medianNanos(Timing::wall) / wall,
+                cpu / count,
+                peer.medianNanos(Timing::cpu) / cpu);
     }
 }

@@ -27,7 +27,7 @@ import java.util.stream.IntStream;
 public final class Reduce {
     private Reduce() {}
 
-    /** The sum, which is zero for no elements. */
+    /** The sum, which is zero for no elements. One of floats or doubles overflows only if the total does. */
     public static void sum(Launcher on, DeviceArray in, DeviceArray out) {
         sum(on, Arguments.line(in), scalar("sum", out), 0);
     }
@@ -122,11 +122,24 @@ public final class Reduce {
         DeviceArray elements = source.array();
         arguments.requireWidening(in.array(), out.array());
         arguments.requireApart("out", out, "in", in);
+        if (op == Reduction.SUM && type instanceof NumberType.Real<T> real) {
+            // Only -0.0 changes nothing that it is added to, but the sum of no elements is 0.0.
+            T zero = type.of(in.layout().elementCount() == 0 ? 0f : -0f);
+            along(
+                    on.unchecked(),
+                    arguments,
+                    source.layout(),
+                    Arguments.apart(out, in),
+                    axis,
+                    GuardedSum.monoid(real, zero),
+                    (index, _) -> GuardedSum.of(real, real.of(Elements.get(elements, index))),
+                    sum -> sum.total(real));
+            return;
+        }
         Monoid<T> monoid = switch (op) {
             case MIN -> new Monoid<>(type, type.of(Elements.greatest(out.array())), type::min);
             case MAX -> new Monoid<>(type, type.of(Elements.least(out.array())), type::max);
-            // Only -0.0 changes nothing that it is added to, but the sum of no elements is 0.0.
-            default -> new Monoid<>(type, type.of(in.layout().elementCount() == 0 ? 0f : -0f), type::plus);
+            default -> Monoid.sum(type);
         };
         along(
                 on.unchecked(),

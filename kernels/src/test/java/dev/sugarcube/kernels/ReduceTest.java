@@ -39,6 +39,30 @@ class ReduceTest {
         }
     }
 
+    @OnEveryDevice
+    void aSumOverflowsOnlyIfItsTotalDoes(Device gpu) {
+        for (Kind kind : Trials.some(gpu, Kind.FLOAT, Kind.DOUBLE)) {
+            double huge = kind == Kind.FLOAT ? 0x1p127 : 0x1p1023;
+            // A loop swings about zero, while each item of a team meets one sign only.
+            double[] swings = IntStream.range(0, 40_001)
+                    .mapToDouble(i -> i % 4 != 0 ? 0 : i % 8 == 0 ? huge : -huge)
+                    .toArray();
+            double infinity = Double.POSITIVE_INFINITY;
+            assertThat(sum(gpu, kind, swings)).isEqualTo(huge);
+            assertThat(sum(gpu, kind, huge, huge)).isEqualTo(infinity);
+            assertThat(sum(gpu, kind, -huge, -huge, infinity)).isEqualTo(infinity);
+            assertThat(sum(gpu, kind, infinity, -infinity)).isNaN();
+        }
+    }
+
+    private static double sum(Device gpu, Kind kind, double... values) {
+        try (DeviceArray in = kind.upload(gpu, values);
+                DeviceArray out = kind.zeros(gpu, 1)) {
+            Reduce.sum(gpu, in, out);
+            return kind.read(out)[0];
+        }
+    }
+
     private static void assertSum(String what, double actual, double[] values, Kind kind) {
         double sum = Arrays.stream(values).sum();
         double scale =

@@ -58,7 +58,8 @@ record Monoid<T>(Packing<T> packing, T identity, Combiner<T> combiner) {
             int first = subgroup.index() & -subgroups;
             total = shared.get(first);
             for (int other = 1; other < subgroups; other++) {
-                total = combine(total, shared.get(first + other));
+                // The mask changes nothing, but proves the index.
+                total = combine(total, shared.get((first + other) & (subgroup.count() - 1)));
             }
         }
         return total;

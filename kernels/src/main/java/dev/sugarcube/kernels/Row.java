@@ -109,7 +109,10 @@ final class Row<T> {
         for (int tile = 0; tile < seat.tiles(); tile++) {
             own = monoid.combine(own, reduceTile(monoid, tile));
         }
-        return monoid.acrossTeamCompactly(seat.item(), members, own);
+        // A word for each item is cheapest, but two in each of a norm's steps would not fit the least shared memory.
+        return monoid.packing().words() == 1
+                ? monoid.acrossTeam(seat.item(), members, own)
+                : monoid.acrossTeamCompactly(seat.item(), members, own);
     }
 
     private T reduceTile(Monoid<T> monoid, int tile) {

@@ -102,7 +102,17 @@ public final class Allocator {
     }
 
     private <T> T take(long bytes, Function<Boolean, T> fromPool) {
-        return take(() -> bytes + " bytes", fromPool);
+        Supplier<String> wanted = () -> bytes + " bytes";
+        scheduler.drafts().commitToFree(MAX_AWAITED_BYTES);
+        try {
+            return take(wanted, fromPool);
+        } catch (DeviceMemoryException e) {
+            // This comes last, since no other candidate can follow one whose work has been queued.
+            if (!scheduler.drafts().commitToFree(bytes)) {
+                throw e;
+            }
+            return take(wanted, fromPool);
+        }
     }
 
     /** The function is told whether an earlier try has failed. */

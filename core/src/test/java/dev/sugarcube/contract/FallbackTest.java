@@ -209,6 +209,56 @@ class FallbackTest {
         }
     }
 
+    /** Adds one to an array for each round, by way of a temporary array. */
+    private static int addInRounds(Device device, IntArray sum, int rounds, int temporaryLength) {
+        return WIDTHS.run(device, _ -> {
+            for (int round = 0; round < rounds; round++) {
+                try (IntArray temporary = device.uninitializedInts(temporaryLength)) {
+                    device.forEach(1, i -> temporary.set(i, 1));
+                    device.forEach(1, i -> sum.set(i, sum.get(i) + temporary.get(i)));
+                }
+            }
+        });
+    }
+
+    @Test
+    void anActionMayGoThroughMoreTemporariesThanFitAtOnce() {
+        try (FakeDevice fake = new FakeAdapter().memoryBytes(8 << 20).start()) {
+            Device device = fake.device();
+            try (IntArray sum = device.ints(1)) {
+                addInRounds(device, sum, 1, 1 << 17);
+                addInRounds(device, sum, 40, 1 << 17);
+                assertThat(sum.toArray()).containsExactly(41);
+            }
+            fake.assertNothingIsHeld();
+        }
+    }
+
+    @Test
+    void aCandidateThatCouldNeverFitStillGivesWay() {
+        try (FakeDevice fake = new FakeAdapter().memoryBytes(8 << 20).start(Settings.of().with("autotune", false))) {
+            Device device = fake.device();
+            IntArray sum = device.ints(1);
+            for (boolean isGreedy : new boolean[] {false, true}) {
+                int taken = WIDTHS.run(device, width -> {
+                    List<IntArray> all = new ArrayList<>();
+                    try (IntArray one = device.ints(new int[] {1})) {
+                        device.forEach(1, i -> sum.set(i, sum.get(i) + one.get(i)));
+                    }
+                    try {
+                        while (isGreedy && width == 4) {
+                            all.add(device.uninitializedInts(1 << 17));
+                        }
+                    } finally {
+                        all.forEach(IntArray::close);
+                    }
+                });
+                assertThat(taken).isEqualTo(isGreedy ? 1 : 4);
+            }
+            assertThat(sum.toArray()).containsExactly(2);
+        }
+    }
+
     @Test
     void eachListUnderOneNameHasItsOwnWinner() {
         record Way(int launches, IntSupplier unnamed) {}

@@ -16,6 +16,10 @@ public final class Draft {
 
     final @Nullable Draft outer;
     final Habits habits;
+
+    /** Whether the tasks go to a capture, which keeps their memory. */
+    final boolean isCaptured;
+
     final List<Entry> entries = new ArrayList<>(2);
 
     /** The allocations that the thread has made meanwhile. */
@@ -27,16 +31,20 @@ public final class Draft {
     /** Whether the tasks hold only a part of a write. */
     boolean isTorn;
 
+    /** The staging and the closed arrays that would be freed once the tasks had run. */
+    long awaitedBytes;
+
     boolean isOpen = true;
 
     /** Whether even a habitual step may be a class initializer's. */
     boolean isWary;
 
-    Draft(@Nullable Draft previous, @Nullable Draft outer, Habits habits, boolean isWary) {
+    Draft(@Nullable Draft previous, @Nullable Draft outer, Habits habits, boolean isCaptured) {
         this.previous = previous;
         this.outer = outer;
         this.habits = habits;
-        this.isWary = isWary;
+        this.isCaptured = isCaptured;
+        this.isWary = isCaptured;
     }
 
     /** False once a call that could not be put off has had its tasks queued. */

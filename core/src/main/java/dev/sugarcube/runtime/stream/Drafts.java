@@ -112,6 +112,27 @@ public final class Drafts {
         }
     }
 
+    /** Commits, if so many bytes wait only for the tasks that the calling thread holds back, and tells whether they do. */
+    public boolean commitToFree(long bytes) {
+        long awaited = 0;
+        for (Draft draft = open(); draft != null && !draft.isCaptured; draft = draft.outer) {
+            awaited += draft.awaitedBytes;
+        }
+        boolean frees = awaited > 0 && awaited >= bytes;
+        if (frees) {
+            commit();
+        }
+        return frees;
+    }
+
+    /** Takes note that the calling thread has closed an allocation. The caller holds the lock. */
+    void closed(Allocation allocation) {
+        Draft draft = allocation.holds > 0 ? open() : null;
+        if (draft != null) {
+            draft.awaitedBytes += allocation.bytes();
+        }
+    }
+
     /** Takes note of a new allocation, whose contents the calling thread's draft need not protect. */
     public Allocation made(Allocation allocation) {
         Draft draft = open();
@@ -142,6 +163,7 @@ public final class Drafts {
             return false;
         }
         draft.entries.add(new Draft.Entry(stream, task));
+        draft.awaitedBytes += task.work() == Work.WRITE ? task.bytes() : 0;
         for (Use use : task.uses) {
             use.allocation().holds++;
         }
@@ -183,6 +205,7 @@ public final class Drafts {
         if (outer != null && outer.isOpen) {
             outer.made.addAll(draft.made);
             outer.entries.addAll(draft.entries);
+            outer.awaitedBytes += draft.awaitedBytes;
             outer.failure = outer.failure != null ? outer.failure : failure;
             draft.entries.clear();
             draft.isOpen = false;

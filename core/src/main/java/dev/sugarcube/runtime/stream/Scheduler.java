@@ -515,7 +515,10 @@ public final class Scheduler {
     public void close(Allocation allocation) {
         lock.lock();
         try {
-            lifetimes.close(allocation);
+            if (!allocation.closed) {
+                lifetimes.close(allocation);
+                drafts.closed(allocation);
+            }
         } catch (OutOfMemoryError _) {
             // It is closed, and its memory goes with the device. This may be the end of a call whose work is queued.
         } finally {

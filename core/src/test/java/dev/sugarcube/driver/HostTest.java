@@ -3,10 +3,33 @@ package dev.sugarcube.driver;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sugarcube.DeviceKind;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class HostTest {
+    @Test
+    void aLibraryIsNeverLookedForInTheWorkingFolder(@TempDir Path root) throws IOException {
+        Host windows = new Host("Windows 11", true);
+        Path inSystem = Files.createDirectory(root.resolve("System32")).resolve("gpu.dll");
+        Path tools = Files.createDirectory(root.resolve("tools"));
+        Path onPath = Files.createFile(tools.resolve("gpu.dll"));
+        String relative = Path.of("").toAbsolutePath().relativize(tools).toString();
+        String path = String.join(File.pathSeparator, relative, "", tools.toString());
+
+        assertThat(windows.library("gpu.dll", root.toString(), relative)).isEqualTo(inSystem.toString());
+        assertThat(windows.library("gpu.dll", root.toString(), path)).isEqualTo(onPath.toString());
+        Files.createFile(inSystem);
+        assertThat(windows.library("gpu.dll", root.toString(), path)).isEqualTo(inSystem.toString());
+        assertThat(new Host("Mac OS X", true).library("libgpu.dylib")).isEqualTo("/usr/local/lib/libgpu.dylib");
+        assertThat(new Host("Linux", true).library("libgpu.so.1")).isEqualTo("libgpu.so.1");
+    }
+
     @ParameterizedTest
     @CsvSource(textBlock = """
             Linux,      false, DISCRETE,   0x10DE,  NVIDIA H100 80GB HBM3,         false

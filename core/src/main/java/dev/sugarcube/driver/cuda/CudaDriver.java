@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The CUDA driver API through the foreign function API. The library stays loaded until the JVM exits. */
 public final class CudaDriver implements Driver {
-    static final String LIBRARY = Host.CURRENT.isWindows() ? "nvcuda.dll" : "libcuda.so.1";
+    static final String LIBRARY = Host.CURRENT.library(Host.CURRENT.isWindows() ? "nvcuda.dll" : "libcuda.so.1");
 
     private final String file;
     private @Nullable Cuda cuda;

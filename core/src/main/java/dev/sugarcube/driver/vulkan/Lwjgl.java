@@ -75,7 +75,7 @@ final class Lwjgl {
         }
         String loader = Host.CURRENT.isWindows() ? "vulkan-1.dll" : "libvulkan.so.1";
         try {
-            SymbolLookup _ = SymbolLookup.libraryLookup(loader, Arena.global());
+            SymbolLookup _ = SymbolLookup.libraryLookup(Host.CURRENT.library(loader), Arena.global());
         } catch (IllegalArgumentException _) {
             throw new UnsatisfiedLinkError(loader + " was not found.");
         }

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.config.Config;
 import dev.sugarcube.config.Key;
+import dev.sugarcube.driver.Host;
 import java.io.File;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -78,7 +79,7 @@ final class WgpuLibrary {
             throw refusal;
         }
         try {
-            return new Library(requireVersion(SymbolLookup.libraryLookup(FILE_NAME, Arena.global()), FILE_NAME), null);
+            return new Library(requireVersion(SymbolLookup.libraryLookup(Host.CURRENT.library(FILE_NAME), Arena.global()), FILE_NAME), null);
         } catch (IllegalArgumentException e) {
             throw new SugarcubeException(
                     "The wgpu-native library, " + FILE_NAME + ", is in no conda prefix and not on the library path."

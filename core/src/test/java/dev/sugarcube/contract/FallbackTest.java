@@ -236,7 +236,8 @@ class FallbackTest {
 
     @Test
     void aCandidateThatCouldNeverFitStillGivesWay() {
-        try (FakeDevice fake = new FakeAdapter().memoryBytes(8 << 20).start(Settings.of().with("autotune", false))) {
+        try (FakeDevice fake =
+                new FakeAdapter().memoryBytes(8 << 20).start(Settings.of().with("autotune", false))) {
             Device device = fake.device();
             IntArray sum = device.ints(1);
             for (boolean isGreedy : new boolean[] {false, true}) {

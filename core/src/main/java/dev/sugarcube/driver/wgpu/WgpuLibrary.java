@@ -79,7 +79,10 @@ final class WgpuLibrary {
             throw refusal;
         }
         try {
-            return new Library(requireVersion(SymbolLookup.libraryLookup(Host.CURRENT.library(FILE_NAME), Arena.global()), FILE_NAME), null);
+            return new Library(
+                    requireVersion(
+                            SymbolLookup.libraryLookup(Host.CURRENT.library(FILE_NAME), Arena.global()), FILE_NAME),
+                    null);
         } catch (IllegalArgumentException e) {
             throw new SugarcubeException(
                     "The wgpu-native library, " + FILE_NAME + ", is in no conda prefix and not on the library path."

@@ -1,7 +1,9 @@
 package dev.sugarcube.runtime.stream;
 
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.LinkedList;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The tasks that one thread has asked for and may yet withdraw. Only that thread uses it. */
@@ -20,10 +22,12 @@ public final class Draft {
     /** Whether the tasks go to a capture, which keeps their memory. */
     final boolean isCaptured;
 
-    final List<Entry> entries = new ArrayList<>(2);
+    /** Linked, since an {@code ArrayDeque} that cannot grow loses its elements. */
+    @SuppressWarnings("JdkObsolete")
+    final Deque<Entry> entries = new LinkedList<>();
 
     /** The allocations that the thread has made meanwhile. */
-    final List<Allocation> made = new ArrayList<>(0);
+    final Set<Allocation> made = new HashSet<>();
 
     @Nullable
     Failure failure;

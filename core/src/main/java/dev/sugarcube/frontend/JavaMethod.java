@@ -106,8 +106,8 @@ final class JavaMethod {
             var entry = Bytecode.dynamicEntryOf(code.get(i));
             if (entry != null && entry.bootstrapMethodIndex() >= known) {
                 throw new Refusal(
-                        "The JVM runs another version of " + this + " than a class file has, and does not give out its"
-                                + " lambdas, joined strings, pattern switches or record methods",
+                        "No class file has the version of " + this + " that the JVM runs, and the JVM does not give out"
+                                + " its lambdas, joined strings, pattern switches or record methods",
                         "restart the program if the class was rebuilt. Otherwise have its loader serve the bytes that it"
                                 + " defines, or keep agents away from the class.");
             }

@@ -113,11 +113,7 @@ final class Jvmti {
             long out = arena.allocate(3 * Long.BYTES, Long.BYTES).address();
             long reference = jni.reference(arena, type);
             try {
-                require(GET_CLASS_STATUS, reference, out, 0, 0);
-                if ((Jni.intAt(out) & STATUS_PREPARED) == 0) {
-                    // Reflection links a class without initializing it.
-                    var _ = type.getFields();
-                }
+                link(type, reference, out);
                 while (true) {
                     int before = redefinitions(type);
                     LoadedClass loaded = read(reference, before, out);
@@ -129,6 +125,24 @@ final class Jvmti {
                 jni.delete(arena, reference);
             }
         }
+    }
+
+    /** Reflection links a class without initializing it. It then loads the fields' types, which may be missing. */
+    private void link(Class<?> type, long reference, long out) {
+        try {
+            if (!isLinked(reference, out)) {
+                var _ = type.getFields();
+            }
+        } catch (LinkageError e) {
+            if (!isLinked(reference, out)) {
+                throw e;
+            }
+        }
+    }
+
+    private boolean isLinked(long type, long out) {
+        require(GET_CLASS_STATUS, type, out, 0, 0);
+        return (Jni.intAt(out) & STATUS_PREPARED) != 0;
     }
 
     private LoadedClass read(long type, int redefinitions, long out) {

@@ -1,5 +1,6 @@
 package dev.sugarcube.frontend;
 
+import java.io.UncheckedIOException;
 import java.lang.classfile.BootstrapMethodEntry;
 import java.lang.classfile.ClassModel;
 import java.lang.classfile.MethodModel;
@@ -42,6 +43,15 @@ final class LoadedMethods {
     }
 
     static List<JavaMethod> of(Class<?> type, Jvmti jvmti, LoadedClass loaded) {
+        try {
+            return withFile(type, jvmti, loaded);
+        } catch (UncheckedIOException | IllegalArgumentException _) {
+            // A build may be halfway through the file, or have written over an open jar.
+            return new LoadedMethods(type, jvmti, loaded, null).reconcile();
+        }
+    }
+
+    private static List<JavaMethod> withFile(Class<?> type, Jvmti jvmti, LoadedClass loaded) {
         byte[] served = ClassFiles.served(type);
         if (served != null && loaded.hasPoolOf(served)) {
             ClassModel file = ClassFiles.parse(served);

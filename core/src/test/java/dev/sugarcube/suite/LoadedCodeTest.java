@@ -116,6 +116,29 @@ class LoadedCodeTest {
     }
 
     @Test
+    void aFileMayBeHalfWrittenAndAnOpenJarOverwritten(@TempDir Path folder) throws IOException {
+        byte[] file = Objects.requireNonNull(FIRST.files().get("Job.class"));
+        for (int missing = 1; missing < file.length; missing += 97) {
+            assertAgrees(new TwoFaced(FIRST, Map.of("Job.class", Arrays.copyOf(file, file.length - missing))));
+        }
+        Path jar = Job.writeJar(folder.resolve("job.jar"), Map.of(), FIRST.files());
+        try (URLClassLoader loader = Job.loaderOf(jar)) {
+            int[] expected = Job.inJava(loader);
+            Job.writeJar(
+                    jar, Map.of("Built-By", "another build"), OTHERS.getLast().files());
+
+            assertThat(Job.on(device, loader)).isEqualTo(expected);
+        }
+    }
+
+    @Test
+    void aFieldMayHaveATypeThatIsMissing() {
+        // Only the job's two classes are defined. The kernel runs first, so that nothing has linked the helper.
+        assertAgrees(new TwoFaced(
+                new Job(FIRST.kernel(), "return x; } public static Absent optional; static class Absent {"), Map.of()));
+    }
+
+    @Test
     void aChildFirstLoaderHasItsOwnLambdas(@TempDir Path folder) throws IOException {
         Job inParent = new Job(LAMBDAS.formatted("max", "min"), "return x;");
         Job inChild = new Job(LAMBDAS.formatted("min", "max"), "return x;");
@@ -131,7 +154,7 @@ class LoadedCodeTest {
         ClassLoader lambdas = new TwoFaced(new Job(LAMBDAS.formatted("min", "max"), "return x;"), swapped.files());
         Job catching = new Job(FIRST.kernel(), "try { return 6 / x; } catch (ArithmeticException e) { return 0; }");
 
-        assertRefused(() -> Job.on(device, lambdas), "The JVM runs another version of Job.lambda", "restart");
+        assertRefused(() -> Job.on(device, lambdas), "No class file has the version of Job.lambda", "restart");
         assertRefused(() -> Job.on(device, new TwoFaced(catching, FIRST.files())), "try, catch", "Job.java:4");
     }
 

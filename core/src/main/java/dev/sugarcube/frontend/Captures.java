@@ -3,6 +3,8 @@ package dev.sugarcube.frontend;
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.Comptime;
+import dev.sugarcube.Tensor;
+import dev.sugarcube.TiledMatrix;
 import dev.sugarcube.frontend.Operand.Captured;
 import dev.sugarcube.frontend.Operand.Null;
 import dev.sugarcube.frontend.Operand.Primitive;
@@ -100,10 +102,14 @@ final class Captures {
         CapturePath path = new CapturePath.OfArray(array.path(), index);
         Operand element = object(path, false);
         // Programs swap device arrays between captures, and each graph keeps those that it was given.
-        if ((isStatic(path) || isComptime(path)) && !(element instanceof Captured object && isDeviceArray(object))) {
+        if ((isStatic(path) || isComptime(path)) && !(element instanceof Captured object && isOnDevice(object))) {
             tableElements.add(position(path));
         }
         return element;
+    }
+
+    private boolean isOnDevice(Captured object) {
+        return isDeviceArray(object) || object.type() == Tensor.class || object.type() == TiledMatrix.class;
     }
 
     private static boolean isStatic(CapturePath path) {

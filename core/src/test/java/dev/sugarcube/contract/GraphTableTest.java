@@ -8,9 +8,13 @@ import dev.sugarcube.Device;
 import dev.sugarcube.FloatArray;
 import dev.sugarcube.Graph;
 import dev.sugarcube.Kernel1D;
+import dev.sugarcube.Layout;
 import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.Tensor;
 import dev.sugarcube.testing.OnEveryDevice;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
 
@@ -21,6 +25,7 @@ class GraphTableTest {
     private static final Model MODEL = new Model();
     private static final Stop[] STOPS = {new Stop(1), new Stop(2)};
     private static final float[] NANS = {Float.NaN};
+    private static final Tensor<?>[] STATES = new Tensor<?>[2];
 
     private static final List<Stop> ROUTE = new ArrayList<>(List.of(STOPS));
 
@@ -88,6 +93,23 @@ class GraphTableTest {
         assertWatched(device, "ROUTE", kernel, () -> ROUTE.set(1, new Stop(5)), () -> ROUTE.set(1, last));
         assertWatched(device, "ROUTE", kernel, () -> ROUTE.add(last), ROUTE::removeLast);
         assertWatched(device, "ROUTE", kernel, ROUTE::removeLast, () -> ROUTE.add(last));
+    }
+
+    @OnEveryDevice
+    void tensorsMayBeSwappedBetweenCaptures(Device device) {
+        FloatArray both = device.floats(2);
+        STATES[0] = Tensor.of(both, Layout.of(2)).at(0);
+        STATES[1] = Tensor.of(both, Layout.of(2)).at(1);
+        Runnable step = () -> device.forEach(1, _ -> STATES[1].setFloat(STATES[0].getFloat() + 1));
+        try (Graph forth = device.capture(step)) {
+            Collections.reverse(Arrays.asList(STATES));
+            try (Graph back = device.capture(step)) {
+                forth.replay();
+                back.replay();
+            }
+        }
+
+        assertThat(both.toArray()).containsExactly(2, 1);
     }
 
     private static Kernel1D copying(FloatArray out, @Comptime float[] taps) {

@@ -1,8 +1,9 @@
 package dev.sugarcube;
 
 import dev.sugarcube.runtime.Inspection;
+import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.function.IntUnaryOperator;
 
 /**
  * What a launch would read and write, as {@link Launcher#effectsOf} finds it. A library asks this of the lambdas that it
@@ -32,6 +33,16 @@ public final class KernelEffects {
         return inspection.mayTouch(array.view, true);
     }
 
+    /** Like {@link #mayRead(DeviceArray)}. What lies in the gaps between the tensor's elements does not count. */
+    public boolean mayRead(Tensor<?> tensor) {
+        return inspection.mayTouch(tensor.covered().view, sizesOf(tensor), stridesOf(tensor), false);
+    }
+
+    /** Like {@link #mayWrite(DeviceArray)}. What lies in the gaps between the tensor's elements does not count. */
+    public boolean mayWrite(Tensor<?> tensor) {
+        return inspection.mayTouch(tensor.covered().view, sizesOf(tensor), stridesOf(tensor), true);
+    }
+
     /** Whether an item may write any captured array, plain or on a device. */
     public boolean mayWriteArrays() {
         return inspection.mayWriteArrays();
@@ -43,7 +54,7 @@ public final class KernelEffects {
     }
 
     /**
-     * Whether, from the tensor's first element to its last, each item is sure to read no other than its own: the one at
+     * Whether, of the tensor's elements, each item is sure to read no other than its own: the one at
      * {@code row * width + column} in row-major order of the axes.
      *
      * @throws IllegalArgumentException unless the last axis has the launch's width, and the others make its height
@@ -55,9 +66,20 @@ public final class KernelEffects {
             throw new IllegalArgumentException("A tensor of " + layout + " has no element for each of " + width + " x "
                     + height + " items.\nFix: take its last axis for the width, and its other axes for the height.");
         }
-        List<Integer> sizes = IntStream.range(0, rank).mapToObj(layout::size).toList();
-        List<Integer> strides =
-                IntStream.range(0, rank).mapToObj(layout::stride).toList();
-        return inspection.readsOnlyOwn(tensor.covered().view, sizes, strides);
+        return inspection.readsOnlyOwn(tensor.covered().view, sizesOf(tensor), stridesOf(tensor));
+    }
+
+    private static List<Integer> sizesOf(Tensor<?> tensor) {
+        return ofEachAxis(tensor, tensor.layout()::size);
+    }
+
+    private static List<Integer> stridesOf(Tensor<?> tensor) {
+        return ofEachAxis(tensor, tensor.layout()::stride);
+    }
+
+    private static List<Integer> ofEachAxis(Tensor<?> tensor, IntUnaryOperator property) {
+        Integer[] values = new Integer[tensor.layout().rank()];
+        Arrays.setAll(values, property::applyAsInt);
+        return List.of(values);
     }
 }

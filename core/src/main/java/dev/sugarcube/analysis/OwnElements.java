@@ -3,14 +3,12 @@ package dev.sugarcube.analysis;
 import dev.sugarcube.ir.Access;
 import dev.sugarcube.ir.BinaryOp;
 import dev.sugarcube.ir.Buffer;
-import dev.sugarcube.ir.Constant;
 import dev.sugarcube.ir.Coordinate;
 import dev.sugarcube.ir.Expr;
 import dev.sugarcube.ir.Expr.Binary;
 import dev.sugarcube.ir.Expr.Convert;
 import dev.sugarcube.ir.Expr.Position;
 import dev.sugarcube.ir.Kernel;
-import dev.sugarcube.ir.Rewriter;
 import dev.sugarcube.ir.Scalar;
 import dev.sugarcube.ir.Stmt;
 import dev.sugarcube.ir.Value;
@@ -26,7 +24,15 @@ import java.util.function.Function;
  */
 public final class OwnElements {
     /** Where a tensor lies in a buffer, which may start after it does. */
-    public record Placement(long offset, List<Integer> sizes, List<Integer> strides) {}
+    public record Placement(long offset, List<Integer> sizes, List<Integer> strides) {
+        public StridedSet elements() {
+            StridedSet elements = StridedSet.of(offset);
+            for (int axis = 0; axis < sizes.size(); axis++) {
+                elements = elements.plus(StridedSet.multiples(strides.get(axis), 0, sizes.get(axis) - 1L));
+            }
+            return elements;
+        }
+    }
 
     private record Quotient(Sum dividend, long divisor) {}
 
@@ -67,37 +73,21 @@ public final class OwnElements {
         this.scalars = scalars;
     }
 
-    /** Whether each read of the buffer is of the item's own element, or else lies outside the tensor's range. */
+    /** Whether each read of the buffer is of the item's own element, or else of none of the tensor's. */
     public static boolean areAllRead(Kernel kernel, long[] scalars, Buffer buffer, Placement tensor) {
-        long end = tensor.offset() + 1;
-        for (int axis = 0; axis < tensor.sizes().size(); axis++) {
-            end += (tensor.sizes().get(axis) - 1L) * tensor.strides().get(axis);
-        }
-        StridedSet range = StridedSet.range(tensor.offset(), end);
+        StridedSet elements = tensor.elements();
         IdentityHashMap<Stmt, Boolean> verdicts = new IdentityHashMap<>();
-        Ranges.visit(withValues(kernel, scalars), scalars, (stmt, intervals) -> {
+        Ranges.visit(ExposeIndices.apply(kernel, scalars), scalars, (stmt, intervals) -> {
             Access access = Access.of(stmt);
             if (access != null && access.reads() && access.memory().equals(buffer)) {
                 OwnElements proof = new OwnElements(intervals, scalars);
                 verdicts.put(
                         stmt,
-                        !Touches.indices(access.index(), intervals).mayMeet(range)
+                        !Touches.indices(access.index(), intervals).mayMeet(elements)
                                 || proof.sumOf(access.index()).equals(proof.ownIndex(tensor)));
             }
         });
         return !verdicts.containsValue(false);
-    }
-
-    /** Takes the branches that captured numbers decide, so that an index which one of those chooses shows its terms. */
-    private static Kernel withValues(Kernel kernel, long[] scalars) {
-        return new Rewriter() {
-            @Override
-            protected Value expr(Expr expr) {
-                return ir.emit(expr.map(operand -> operand instanceof Scalar(var index, var type) && !type.isFloat()
-                        ? new Constant(type, scalars[index])
-                        : operand));
-            }
-        }.rewrite(kernel);
     }
 
     private Sum ownIndex(Placement tensor) {

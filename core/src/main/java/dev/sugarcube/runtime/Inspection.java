@@ -7,6 +7,7 @@ import dev.sugarcube.frontend.Arguments;
 import dev.sugarcube.runtime.cache.Reach;
 import dev.sugarcube.runtime.graph.ParamCell;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** What a launch would do to the arrays that it captures. */
 public final class Inspection {
@@ -21,16 +22,24 @@ public final class Inspection {
     }
 
     public boolean mayTouch(ArrayView target, boolean writing) {
+        return mayTouch(target, () -> StridedSet.range(0, target.length()), writing);
+    }
+
+    /** The array starts at the tensor's first element and ends at its last. */
+    public boolean mayTouch(ArrayView tensor, List<Integer> sizes, List<Integer> strides, boolean writing) {
+        return mayTouch(tensor, new OwnElements.Placement(0, sizes, strides)::elements, writing);
+    }
+
+    private boolean mayTouch(ArrayView target, Supplier<StridedSet> elements, boolean writing) {
         for (Effect effect : effects) {
             if ((writing ? effect.writes() : effect.reads())
                     && arguments.view(effect.buffer()) instanceof ArrayView view
                     && view.overlaps(target)) {
-                long start = target.offset() - view.offset();
-                StridedSet range = StridedSet.range(start, start + target.length());
+                StridedSet wanted = elements.get().plus(StridedSet.of(target.offset() - view.offset()));
                 if (reach.touches(arguments.scalars()).stream()
                         .anyMatch(touch -> touch.buffer().equals(effect.buffer())
                                 && (writing ? touch.writes() : touch.reads())
-                                && touch.elements().mayMeet(range))) {
+                                && touch.elements().mayMeet(wanted))) {
                     return true;
                 }
             }

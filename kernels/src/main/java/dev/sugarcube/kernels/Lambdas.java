@@ -15,8 +15,12 @@ record Lambdas(Launcher on, Arguments arguments) {
 
     /** The lambda may be called for an index in any order and more than once. */
     void requireHarmless(String name, KernelEffects effects, String outputName, DeviceArray output) {
-        requireUnwritten(name, effects, outputName, output);
+        requireHarmless(name, effects, outputName, Arguments.line(output));
+    }
+
+    void requireHarmless(String name, KernelEffects effects, String outputName, Tensor<?> output) {
         if (effects.mayWriteArrays()) {
+            requireUnwritten(name, effects, outputName, output);
             throw arguments.refusal(
                     name + " writes an array, but it is called in any order, and may be called again",
                     "do those writes in a launch of their own");
@@ -28,15 +32,15 @@ record Lambdas(Launcher on, Arguments arguments) {
         }
     }
 
-    private void requireUnwritten(String name, KernelEffects effects, String arrayName, DeviceArray array) {
-        if (effects.mayWrite(array)) {
+    private void requireUnwritten(String name, KernelEffects effects, String arrayName, Tensor<?> tensor) {
+        if (effects.mayWrite(tensor)) {
             throw arguments.refusal(
                     name + " may write " + arrayName, "leave " + arrayName + " to the call, and return the value");
         }
     }
 
     <T extends Number> void requireMonoid(
-            NumberType<T> type, T identity, Combiner<T> combiner, boolean commutes, DeviceArray out) {
+            NumberType<T> type, T identity, Combiner<T> combiner, boolean commutes, Tensor<?> out) {
         Objects.requireNonNull(combiner, "combiner");
         KernelEffects effects = on.effectsOf(
                 1, 1, (_, _) -> combiner.combine(type.assemble(_ -> ANY.get()), type.assemble(_ -> ANY.get())));
@@ -60,9 +64,9 @@ record Lambdas(Launcher on, Arguments arguments) {
                         .withStrides(out.outerStride(), out.innerStride(), out.rowStride(), out.columnStride())
                         .withOffset(out.offset()));
         if (effects.mayWriteArrays()) {
-            requireUnwritten(name, effects, "out", Arguments.span(outputs));
-            requireUnwritten(name, effects, "a", Arguments.span(a));
-            requireUnwritten(name, effects, "b", Arguments.span(b));
+            requireUnwritten(name, effects, "out", outputs);
+            requireUnwritten(name, effects, "a", a);
+            requireUnwritten(name, effects, "b", b);
         }
         if (!effects.readsOnlyOwnElementOf(outputs)) {
             throw arguments.refusal(

@@ -106,11 +106,10 @@ public final class Reduce {
         Arguments arguments = arguments("fold");
         NumberType<T> type = arguments.requireTypeOf(identity, out.array());
         Lambdas lambdas = new Lambdas(on, arguments);
-        int first = in.offset();
-        int indices = in.elementCount() == 0 ? 0 : in.requiredLength() - first;
-        KernelEffects effects = on.effectsOf(indices, 1, (i, _) -> element.at(first + i));
-        lambdas.requireHarmless("element", effects, "out", Arguments.span(out));
-        lambdas.requireMonoid(type, identity, combiner, true, Arguments.span(out));
+        Places places = Places.of(in.elementCount() == 0 ? Layout.of(0) : in);
+        KernelEffects effects = on.effectsOf(places.count(), 1, (i, _) -> element.at(places.index(i)));
+        lambdas.requireHarmless("element", effects, "out", out);
+        lambdas.requireMonoid(type, identity, combiner, true, out);
         Monoid<T> monoid = new Monoid<>(type, identity, combiner);
         along(on, arguments, in, out, axis, monoid, (index, _) -> element.at(index), result -> result);
     }

@@ -54,7 +54,7 @@ public final class Scan {
             Combiner<T> combiner,
             boolean inclusive) {
         NumberType<T> type = arguments.requireTypeOf(identity, out);
-        new Lambdas(on, arguments).requireMonoid(type, identity, combiner, false, out);
+        new Lambdas(on, arguments).requireMonoid(type, identity, combiner, false, Arguments.line(out));
         scan(on, arguments, in, out, type, identity, combiner, inclusive);
     }
 

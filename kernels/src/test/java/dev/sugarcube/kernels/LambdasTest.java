@@ -111,6 +111,28 @@ class LambdasTest {
                 (sum, _, row, column) -> sum + old.get(row * 8 + column),
                 (sum, batch, row, column) -> sum + old.get(Math.max(batch * 64 + row * 8 + column - 1, 0)),
                 (sum, batch, row, column) -> sum + old.get(batch * 64 + row * 8 + column % 4),
+                (sum, batch, row, column) -> sum + old.get(out.layout().indexOf(batch, column, row)),
+                (sum, batch, row, column) -> {
+                    int[] index = {batch * 64 + row * 8 + column};
+                    if (sum > 0) {
+                        index[0] = 0;
+                    }
+                    return old.get(index[0]);
+                },
+                (sum, batch, row, column) -> {
+                    int[] index = {batch * 64 + row * 8 + column, 0};
+                    index[column & 1] = 0;
+                    return old.get(index[0]);
+                },
+                (sum, batch, row, column) -> {
+                    int[] index = {batch * 64 + row * 8 + column};
+                    float total = 0;
+                    while (total < sum) {
+                        total += old.get(index[0]);
+                        index[0] = 0;
+                    }
+                    return total;
+                },
                 (sum, _, _, column) -> sum + old.get(places.get(column)));
         for (Matrices.Epilogue reader : readers) {
             assertRefused(() -> Matrices.multiply(cpu, a, a, out, reader), READS_OTHERS);
@@ -134,6 +156,31 @@ class LambdasTest {
                         (_, _, row, _) -> doubles.at(row, 0).getDouble()),
                 READS_OTHERS);
         assertThat(old.toArray()).containsOnly(1);
+    }
+
+    @OnEveryDevice
+    void lambdasMayUseTheGapsOfAnOutput(Device gpu) {
+        FloatArray all = gpu.floats(4 * 7);
+        all.fill(2);
+        Tensor<FloatArray> whole = Tensor.of(all, Layout.of(4, 7));
+        Tensor<FloatArray> gate = whole.slice(1, 0, 2);
+        Tensor<FloatArray> out = whole.slice(1, 2, 2);
+        Tensor<FloatArray> kept = whole.slice(1, 4, 2);
+        Tensor<FloatArray> totals = whole.transposed(0, 1).at(6);
+        Tensor<FloatArray> a = Tensor.of(gpu.floats(new float[] {1, 2, 3, 4}), Layout.of(4, 1));
+        Tensor<FloatArray> b = Tensor.of(gpu.floats(new float[] {1, 10}), Layout.of(1, 2));
+
+        Matrices.multiply(gpu, a, b, out, (sum, _, row, column) -> {
+            kept.at(row, column).setFloat(sum);
+            return sum * gate.at(row, column).getFloat();
+        });
+        Reduce.fold(gpu, whole.slice(1, 0, 6).layout(), totals, 1, 0f, all::get, Float::sum);
+
+        assertRefused(() -> Reduce.fold(gpu, whole.layout(), totals, 1, 0f, all::get, Float::sum), "may read out");
+        assertRefused(
+                () -> Matrices.multiply(gpu, a, b, out, (_, _, row, column) -> all.get(row * 7 + column + 1)),
+                READS_OTHERS);
+        assertThat(all.toArray()).startsWith(2, 2, 2, 20, 1, 10, 37).endsWith(2, 2, 8, 80, 4, 40, 136);
     }
 
     @Test
@@ -177,6 +224,10 @@ class LambdasTest {
                         sum + part.get(batch * 32 + (inRows ? row * 8 + column : column * 4 + row)),
                 (sum, batch, row, column) ->
                         sum * all.get(column) + part.get(Math.min(batch * 32 + row * 8 + column, 191)),
+                (sum, batch, row, column) -> sum + part.get(out.layout().indexOf(batch / 3, batch % 3, row, column)),
+                (sum, batch, row, column) -> sum
+                        + out.at(Math.floorDiv(batch, 3), Math.floorMod(batch, 3), row, column)
+                                .getFloat(),
                 (sum, batch, row, column) -> {
                     kept.set(batch * 32 + row * 8 + column, sum);
                     return sum + part.get(batch * 32 + row * 8 + column);
@@ -184,7 +235,7 @@ class LambdasTest {
 
         epilogues.forEach(epilogue -> Matrices.multiply(cpu, a, b, out, epilogue));
 
-        assertThat(part.toArray()).containsOnly(11);
+        assertThat(part.toArray()).containsOnly(15);
         assertThat(kept.toArray()).containsOnly(2);
     }
 }

@@ -16,9 +16,23 @@ import dev.sugarcube.driver.Vendor;
 import dev.sugarcube.ir.BinaryOp;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.IntStream;
+import dev.sugarcube.Adapters;
+import dev.sugarcube.Device;
+import dev.sugarcube.Graph;
+import dev.sugarcube.IntArray;
+import dev.sugarcube.Settings;
+import dev.sugarcube.driver.Adapter;
+import dev.sugarcube.driver.Backend;
+import dev.sugarcube.testing.Intercept;
+import dev.sugarcube.testing.NeverHangs;
 import org.junit.jupiter.api.Test;
 
 /** What keeps Metal from skipping work without a word. The receipts run on whichever back end is here. */
+@NeverHangs
 class MetalTest {
     private static Rig rig() {
         return new Rig(((WgpuAdapter) Rig.firstAdapter()).open(true));
@@ -31,6 +45,43 @@ class MetalTest {
                 .isEqualTo(new SafeGroups(256, 4));
         assertThat(SafeGroups.of(false, Vendor.AMD, 1024, true)).isEqualTo(new SafeGroups(1024, 32));
         assertThat(SafeGroups.of(false, Vendor.INTEL, 1024, false)).isEqualTo(new SafeGroups(1024, 1));
+    }
+
+    @Test
+    void receiptsAreReadWhileOtherThreadsSubmitSlices() {
+        WgpuAdapter real = (WgpuAdapter) Rig.firstAdapter();
+        Adapter asMetal = Intercept.resultOf(Adapter.class, real, "open", Backend.class, plain -> {
+            plain.close();
+            return real.open(true);
+        });
+        try (Device gpu = Adapters.open("metal", asMetal, Settings.of().with("watchdogMillis", 1));
+                ExecutorService threads = Executors.newFixedThreadPool(4)) {
+            IntStream.range(0, 4)
+                    .mapToObj(_ -> CompletableFuture.runAsync(() -> addAndRead(gpu), threads))
+                    .toList()
+                    .forEach(CompletableFuture::join);
+        }
+    }
+
+    private static void addAndRead(Device gpu) {
+        for (int round = 1; round <= 14; round++) {
+            int times = round % 7 + 1;
+            try (IntArray sums = gpu.ints(new int[1000])) {
+                Runnable add = () -> gpu.forEach(sums.length(), i -> {
+                    for (int pass = 0; pass < times; pass++) {
+                        sums.set(i, sums.get(i) + 1);
+                    }
+                });
+                assertThat(gpu.profile(add).launches()).isOne();
+                try (Graph graph = gpu.capture(add)) {
+                    graph.replay();
+                }
+                if (times == 1) {
+                    gpu.cleanup();
+                }
+                assertThat(sums.toArray()).containsOnly(2 * times);
+            }
+        }
     }
 
     @Test

@@ -115,7 +115,7 @@ public final class Drafts {
     /** Commits, if so many bytes wait only for the tasks that the calling thread holds back, and tells whether they do. */
     public boolean commitToFree(long bytes) {
         long awaited = 0;
-        for (Draft draft = open(); draft != null && !draft.isCaptured; draft = draft.outer) {
+        for (Draft draft = open(); draft != null && draft.isOpen && !draft.isCaptured; draft = draft.outer) {
             awaited += draft.awaitedBytes;
         }
         boolean frees = awaited > 0 && awaited >= bytes;

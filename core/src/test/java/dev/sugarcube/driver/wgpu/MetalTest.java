@@ -5,7 +5,14 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.sugarcube.Adapters;
+import dev.sugarcube.Device;
 import dev.sugarcube.DeviceLostException;
+import dev.sugarcube.Graph;
+import dev.sugarcube.IntArray;
+import dev.sugarcube.Settings;
+import dev.sugarcube.driver.Adapter;
+import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Copy;
 import dev.sugarcube.driver.Command.Replay;
@@ -14,21 +21,14 @@ import dev.sugarcube.driver.Recording;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Vendor;
 import dev.sugarcube.ir.BinaryOp;
+import dev.sugarcube.testing.Intercept;
+import dev.sugarcube.testing.NeverHangs;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.stream.IntStream;
-import dev.sugarcube.Adapters;
-import dev.sugarcube.Device;
-import dev.sugarcube.Graph;
-import dev.sugarcube.IntArray;
-import dev.sugarcube.Settings;
-import dev.sugarcube.driver.Adapter;
-import dev.sugarcube.driver.Backend;
-import dev.sugarcube.testing.Intercept;
-import dev.sugarcube.testing.NeverHangs;
 import org.junit.jupiter.api.Test;
 
 /** What keeps Metal from skipping work without a word. The receipts run on whichever back end is here. */

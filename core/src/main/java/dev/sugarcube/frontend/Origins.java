@@ -4,6 +4,8 @@ import dev.sugarcube.Comptime;
 import java.lang.classfile.Instruction;
 import java.lang.classfile.Opcode;
 import java.lang.classfile.constantpool.ClassEntry;
+import java.lang.classfile.constantpool.MemberRefEntry;
+import java.lang.classfile.constantpool.PoolEntry;
 import java.lang.classfile.instruction.ConstantInstruction;
 import java.lang.classfile.instruction.FieldInstruction;
 import java.lang.classfile.instruction.InvokeDynamicInstruction;
@@ -50,7 +52,13 @@ final class Origins {
         Class<?> type = lambda.getClass();
         Lambda target = IDENTIFIED.get(type).get();
         target = target != null ? target : Lambda.ofSerializable(lambda);
-        target = target != null || holder == null ? target : onlyTarget(assignedTo(holder));
+        target = target != null ? target : trace(type, holder, owner);
+        IDENTIFIED.get(type).set(target);
+        return target;
+    }
+
+    private static Lambda trace(Class<?> type, @Nullable Field holder, @Nullable Object owner) {
+        Lambda target = holder == null ? null : onlyTarget(assignedTo(holder));
         target = target != null ? target : onlyTarget(lookAlikes(type));
         if (target == null && holder != null && owner instanceof Enum<?> constant && takesArgument(holder)) {
             target = onlyTarget(argumentsOf(constant).stream()
@@ -66,8 +74,30 @@ final class Origins {
                                     + " crossinline parameter."
                             : "create the lambda inside the kernel, or give it an interface that extends Serializable.");
         }
-        IDENTIFIED.get(type).set(target);
+        requireCurrent(type, target, hostOf(type));
+        requireCurrent(type, target, holder == null ? null : holder.getDeclaringClass());
         return target;
+    }
+
+    /** A lambda outlives a hot swap of the code that made it, and the new code may make another in its place. */
+    private static void requireCurrent(Class<?> type, Lambda traced, @Nullable Class<?> maker) {
+        Jvmti jvmti = Jvmti.get();
+        if (jvmti == null || maker == null || Jvmti.redefinitions(maker) == 0) {
+            return;
+        }
+        for (PoolEntry entry :
+                ClassFiles.parse(jvmti.read(type).toClassFile(jvmti, List.of())).constantPool()) {
+            if (entry instanceof MemberRefEntry called
+                    && called.name().equalsString(traced.name())
+                    && called.type().equalsString(traced.descriptor())
+                    && Linker.resolve(Linker.load(called.owner().asSymbol(), type), traced.name(), traced.descriptor())
+                            .equals(traced.method())) {
+                return;
+            }
+        }
+        throw new Refusal(
+                "A kernel cannot call a captured lambda that was made before " + maker.getName() + " was redefined",
+                "restart the program, or give the lambda an interface that extends Serializable.");
     }
 
     /** Whether a field holds a captured variable that is annotated. */

@@ -4,6 +4,7 @@ import static dev.sugarcube.testing.Diagnostics.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sugarcube.Device;
+import dev.sugarcube.KernelCompileException;
 import dev.sugarcube.Sugarcube;
 import dev.sugarcube.testing.ChildJvm;
 import dev.sugarcube.testing.Job;
@@ -183,6 +184,10 @@ class LoadedCodeTest {
             versions.get(i).writeTo(folder.resolve("version" + i));
         }
         FIRST.writeTo(folder.resolve("classes"));
+        String holder = "return F.applyAsInt(x, %d); } static final IntBinaryOperator F = Math::%s; static {";
+        new Job(FIRST.kernel(), holder.formatted(2, "max")).writeTo(folder.resolve("holder"));
+        new Job(FIRST.kernel(), holder.formatted(1, "max")).writeTo(folder.resolve("sameField"));
+        new Job(FIRST.kernel(), holder.formatted(2, "min")).writeTo(folder.resolve("otherField"));
         Path agent = Job.writeJar(
                 folder.resolve("agent.jar"),
                 Map.of("Premain-Class", Swapper.class.getName(), "Can-Redefine-Classes", "true"),
@@ -199,7 +204,7 @@ class LoadedCodeTest {
                                 && !line.matches(
                                         "WARNING: (A restricted|java.lang.foreign|Use --enable|Restricted).*")))
                 .as("%s", result)
-                .containsExactly("true", "true", "true", "true", "true");
+                .containsExactly("true", "true", "true", "true", "true", "true", "refused");
     }
 
     /** Redefines the first versions as an agent does, in memory, and the last as a debugger does, from new files. */
@@ -230,6 +235,26 @@ class LoadedCodeTest {
                     System.out.println(Arrays.equals(now, Job.inJava(loader)) && !Arrays.equals(now, before));
                     before = now;
                 }
+                swapAfterInitializer(device, folder.resolve("holder"), folder.resolve("sameField"));
+                swapAfterInitializer(device, folder.resolve("holder"), folder.resolve("otherField"));
+            }
+        }
+
+        /** A field keeps the lambda that the old initializer made. */
+        private static void swapAfterInitializer(Device device, Path first, Path second) throws Exception {
+            Path helper = first.resolve("Helper.class");
+            byte[] original = Files.readAllBytes(helper);
+            try (URLClassLoader loader = Job.loaderOf(first)) {
+                Job.inJava(loader);
+                byte[] file = Files.readAllBytes(second.resolve("Helper.class"));
+                Files.write(helper, file);
+                Objects.requireNonNull(instrumentation)
+                        .redefineClasses(new ClassDefinition(loader.loadClass("Helper"), file));
+                System.out.println(Arrays.equals(Job.on(device, loader), Job.inJava(loader)));
+            } catch (KernelCompileException e) {
+                System.out.println(String.valueOf(e.getMessage()).contains("was redefined") ? "refused" : e);
+            } finally {
+                Files.write(helper, original);
             }
         }
     }

@@ -38,7 +38,7 @@ build_packages() {
         package source:jar-no-fork javadoc:jar dependency:copy-dependencies deploy:deploy "$@"
     mkdir -p "$PACKAGES/$name"
     collect_jars package "$PACKAGES/$name/jars"
-    for file in sugarcube scripts examples docs README.md LICENSE NOTICE; do
+    for file in sugarcube scripts examples docs README.md CHANGELOG.md LICENSE NOTICE; do
         cp -R "$ROOT/$file" "$PACKAGES/$name"
     done
     tar -czf "$DIST/$name.tar.gz" -C "$PACKAGES" "$name"

@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 /** Why some Java cannot be compiled. The evaluation catches it and adds where that Java is. */
 final class Refusal extends RuntimeException {
     private static final Pattern HOST_SIDE =
-            Pattern.compile("dev\\.sugarcube\\.(Launcher|Device|DeviceStream|Graph|runtime\\..*)");
+            Pattern.compile("dev\\.sugarcube\\.(Launcher|Device|DeviceStream|Graph|(runtime|headroom)\\..*)");
 
     private static final long serialVersionUID = 1;
 

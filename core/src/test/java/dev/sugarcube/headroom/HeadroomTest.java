@@ -44,12 +44,28 @@ class HeadroomTest {
                 .join();
     }
 
+    /** A thread may get more stack than it asks for, from the system's cache, so this uses up what is too much. */
+    private static Thread workerWithoutAmpleStack(int spareCalls) {
+        return spareCalls == 0
+                ? Headroom.withAmpleStack(Thread::currentThread)
+                : workerWithoutAmpleStack(hasAmpleStack() ? spareCalls : spareCalls - 1);
+    }
+
+    private static boolean hasAmpleStack() {
+        try {
+            Headroom.requireAmpleStack();
+            return true;
+        } catch (StackOverflowError _) {
+            return false;
+        }
+    }
+
     @Test
     void onlyAThreadThatLacksTheStackHandsItsWorkOn() {
         assertThat(Headroom.withAmpleStack(Thread::currentThread)).isSameAs(Thread.currentThread());
         Waits.inBackground(Thread.ofPlatform().stackSize(256 << 10), () -> {
                     Thread.currentThread().interrupt();
-                    assertThat(Headroom.withAmpleStack(Thread::currentThread)).isNotSameAs(Thread.currentThread());
+                    assertThat(workerWithoutAmpleStack(100)).isNotSameAs(Thread.currentThread());
                     assertThat(Thread.interrupted()).isTrue();
                 })
                 .join();

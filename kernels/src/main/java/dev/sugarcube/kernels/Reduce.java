@@ -122,8 +122,7 @@ public final class Reduce {
         arguments.requireWidening(in.array(), out.array());
         arguments.requireApart("out", out, "in", in);
         if (op == Reduction.SUM && type instanceof NumberType.Real<T> real) {
-            // Only -0.0 changes nothing that it is added to, but the sum of no elements is 0.0.
-            T zero = type.of(in.layout().elementCount() == 0 ? 0f : -0f);
+            T zero = type.of(0);
             along(
                     on.unchecked(),
                     arguments,

@@ -90,7 +90,7 @@ class ScanTest {
     }
 
     @OnEveryDevice
-    void sumsOfNegativeZerosKeepTheirSign(Device gpu) {
+    void sumsOfNegativeZerosHaveTheSignThatALoopGives(Device gpu) {
         float[] zeros = new float[70_001];
         Arrays.fill(zeros, -0f);
         try (FloatArray in = gpu.floats(zeros);
@@ -101,7 +101,7 @@ class ScanTest {
             assertThat(Arrays.mismatch(out.toArray(), new float[zeros.length])).isEqualTo(-1);
             for (int length : new int[] {0, 2, zeros.length}) {
                 Reduce.sum(gpu, in.slice(0, length), out.slice(0, 1));
-                assertThat(Float.toString(out.get(0))).isEqualTo(length == 0 ? "0.0" : "-0.0");
+                assertThat(Float.toString(out.get(0))).isEqualTo("0.0");
             }
         }
     }

@@ -94,8 +94,7 @@ final class VulkanAdapter implements Adapter {
             name = basics.deviceNameString();
             kind = kindOf(basics.deviceType());
             vendor = Vendor.of(basics.vendorID(), name);
-            identity =
-                    "vulkan " + name + " " + basics.vendorID() + " " + basics.deviceID() + " " + basics.driverVersion();
+            String driver = "version " + Integer.toHexString(basics.driverVersion());
             pushConstantBytes = Math.min(basics.limits().maxPushConstantsSize(), MAX_PUSH_CONSTANT_BYTES);
             queueFamily = computeQueueFamily(stack);
             var version11 = VkPhysicalDeviceVulkan11Properties.calloc(stack).sType$Default();
@@ -114,7 +113,10 @@ final class VulkanAdapter implements Adapter {
                 readFeatures(extensions, stack);
                 readFloatModes(version12);
                 isMetal = version12.driverID() == VK_DRIVER_ID_MOLTENVK;
+                driver = version12.driverNameString() + " " + version12.driverInfoString() + ", " + driver;
             }
+            identity = "vulkan, " + driver + ", device " + Integer.toHexString(basics.vendorID()) + ":"
+                    + Integer.toHexString(basics.deviceID()) + " " + name;
             VkPhysicalDeviceLimits offered = basics.limits();
             memoryTypes =
                     MemoryTypes.of(physical, kind, isMetal && extensions.contains(VK_EXT_MEMORY_BUDGET_EXTENSION_NAME));

@@ -52,7 +52,9 @@ final class WgpuDevice implements AutoCloseable {
     @Override
     public void close() {
         // Releasing a device waits for it, and wgpu aborts the process if that fails. Then it is left behind.
-        if (!trap.isBeyondWaiting()) {
+        if (trap.isBeyondWaiting()) {
+            AbandonedDevices.add();
+        } else {
             Wgpu.QUEUE_RELEASE.call(queue);
             Wgpu.DEVICE_RELEASE.call(handle);
         }

@@ -59,6 +59,7 @@ public final class WgpuDriver implements Driver {
         try {
             instancesByStrictness.values().forEach(WgpuInstance::release);
             instancesByStrictness.clear();
+            AbandonedDevices.skipExitHandlers();
         } finally {
             LOCK.unlock();
         }

@@ -57,14 +57,20 @@ class AdoptionTest {
     void theFeaturesAndLimitsAreTheDevicesNotTheAdapters() {
         try (Device adopted = adopt()) {
             long[] longs = new long[1];
+            double[] doubles = new double[1];
 
             assertThat(adopted.info().features())
                     .containsExactly(
-                            DeviceFeature.BYTE_ARRAYS, DeviceFeature.SHORT_ARRAYS, DeviceFeature.SUBGROUP_BARRIERS);
+                            DeviceFeature.LONG,
+                            DeviceFeature.BYTE_ARRAYS,
+                            DeviceFeature.SHORT_ARRAYS,
+                            DeviceFeature.SUBGROUP_BARRIERS);
             assertThat(adopted.info().subgroupSize()).isOne();
             assertThat(adopted.info().maxGroupSize()).isEqualTo(256);
             assertThat(adopted.info().maxArraysPerKernel()).isLessThan(8);
-            assertRefused(() -> adopted.forEach(1, i -> longs[i] = i), "uses long, which this device lacks");
+            assertRefused(() -> adopted.forEach(1, i -> doubles[i] = i), "uses double, which this device lacks");
+            adopted.forEach(1, i -> longs[i] = (i + 3L) << 40);
+            assertThat(longs).containsExactly(3L << 40);
         }
     }
 

@@ -17,6 +17,7 @@ import dev.sugarcube.driver.Storage;
 import dev.sugarcube.driver.Struct;
 import dev.sugarcube.emit.Signature;
 import dev.sugarcube.ir.BinaryOp;
+import dev.sugarcube.testing.ChildJvm;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -111,8 +112,7 @@ class WgpuFailureTest {
                         () -> second.kernel(BinaryOp.OR),
                         staging::host);
 
-                NativeFunction.at(WgpuLibrary.function("wgpuDeviceDestroy"), null, ValueLayout.JAVA_LONG)
-                        .call(requireNonNull(second.backend.handles().get("device")));
+                lose(second);
 
                 assertThatThrownBy(calls.get(first)::run).isInstanceOf(DeviceLostException.class);
                 calls.forEach(call -> assertThatThrownBy(call::run).isInstanceOf(DeviceLostException.class));
@@ -120,6 +120,29 @@ class WgpuFailureTest {
                         .isInstanceOf(DeviceLostException.class);
             }
         }
+    }
+
+    private static void lose(Rig rig) {
+        NativeFunction.at(WgpuLibrary.function("wgpuDeviceDestroy"), null, ValueLayout.JAVA_LONG)
+                .call(requireNonNull(rig.backend.handles().get("device")));
+    }
+
+    static final class ExitsAfterALoss {
+        public static void main(String[] args) {
+            try (Rig original = new Rig();
+                    Rig adopted = adopting(original)) {
+                lose(adopted);
+                assertThatThrownBy(() -> adopted.ints(1)).isInstanceOf(DeviceLostException.class);
+            }
+            System.exit(7);
+        }
+    }
+
+    @Test
+    void aJvmThatHasLeftADeviceBehindExitsWithItsOwnStatus() {
+        var result = ChildJvm.of(ExitsAfterALoss.class).run();
+
+        assertThat(result.status()).as(result.output()).isEqualTo(7);
     }
 
     @Test

@@ -33,7 +33,7 @@ final class Batches extends AbstractIterator<InternalRow> {
     private final RowQueue waiting;
     private final InputFiles files = new InputFiles();
     private final UnsafeRowWriter added;
-    private final JoinedRow joined = new JoinedRow();
+    private final JoinedRow joined;
 
     /** Which of the rows have a null in what is read, and so no results. */
     private final BitSet skipped = new BitSet();
@@ -41,6 +41,7 @@ final class Batches extends AbstractIterator<InternalRow> {
     private int rows;
     private int nextRow;
     private int nextResult;
+    private boolean hasAddedNulls;
 
     Batches(Iterator<UnsafeRow> source, int fields, Work work, int size) {
         this.source = source;
@@ -54,6 +55,7 @@ final class Batches extends AbstractIterator<InternalRow> {
         resultArrays = arraysAmong(results);
         waiting = new RowQueue(fields);
         added = new UnsafeRowWriter(results.length);
+        joined = new JoinedRow(waiting.head, added.getRow());
     }
 
     private static ArrayValues[] arraysAmong(Values[] columns) {
@@ -78,19 +80,26 @@ final class Batches extends AbstractIterator<InternalRow> {
             computeBatch();
         }
         files.show(nextRow);
+        waiting.advance();
         added.reset();
         if (skipped.get(nextRow++)) {
             for (int field = 0; field < results.length; field++) {
                 added.setNullAt(field);
             }
+            hasAddedNulls = true;
         } else {
-            added.zeroOutNullBytes();
+            if (hasAddedNulls) {
+                added.zeroOutNullBytes();
+                hasAddedNulls = false;
+            }
             for (int field = 0; field < results.length; field++) {
                 results[field].write(nextResult, added, field);
             }
             nextResult++;
         }
-        return joined.apply(waiting.remove(), added.getRow());
+        // This brings the row's size up to date.
+        added.getRow();
+        return joined;
     }
 
     private void computeBatch() {

@@ -3,42 +3,52 @@ package dev.sugarcube.spark;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.unsafe.Platform;
 
-/** The bytes of the rows that wait for their batch's results. They are copies, since Spark reuses its row objects. */
+/** Copies of rows, byte for byte, which wait for their batch to be computed. */
 final class RowQueue {
-    /** Each row follows its size, which takes a whole word to keep the row aligned. */
+    /** The row that the queue last {@linkplain #advance advanced} to. It is valid until another is added. */
+    final UnsafeRow head;
+
     private final HostBuffer buffer = new HostBuffer();
 
-    private final UnsafeRow head;
-    private long added;
-    private long removed;
+    /** Each row is a word that holds its size, and then its own words. */
+    private long[] words = buffer.base(0);
+
+    private int added;
+    private int removed;
 
     RowQueue(int fields) {
         head = new UnsafeRow(fields);
     }
 
     void add(UnsafeRow row) {
-        long offset = HostBuffer.START + added;
-        added += (long) Long.BYTES + row.getSizeInBytes();
-        Object base = buffer.base(added);
-        Platform.putLong(base, offset, row.getSizeInBytes());
-        row.writeToMemory(base, offset + Long.BYTES);
+        int length = Math.ceilDiv(row.getSizeInBytes(), Long.BYTES);
+        int start = added + 1;
+        added = Math.addExact(start, length);
+        if (added > words.length) {
+            words = buffer.base((long) added * Long.BYTES);
+        }
+        long[] to = words;
+        to[start - 1] = row.getSizeInBytes();
+        // Spark pads rows to whole words. Most have few, so a loop is done before copyMemory has checked its arguments.
+        Object base = row.getBaseObject();
+        long from = row.getBaseOffset();
+        for (int i = 0; i < length; i++) {
+            to[start + i] = Platform.getLong(base, from + (long) i * Long.BYTES);
+        }
     }
 
-    /** The oldest row, which is valid until the next one is removed or added. */
-    UnsafeRow remove() {
-        Object base = buffer.base(added);
-        long offset = HostBuffer.START + removed;
-        long size = Platform.getLong(base, offset);
-        head.pointTo(base, offset + Long.BYTES, (int) size);
-        removed += Long.BYTES + size;
+    /** Removes the oldest row, and points {@link #head} at it. */
+    void advance() {
+        int size = (int) words[removed++];
+        head.pointTo(words, HostBuffer.START + (long) removed * Long.BYTES, size);
+        removed += Math.ceilDiv(size, Long.BYTES);
         if (removed == added) {
             added = 0;
             removed = 0;
         }
-        return head;
     }
 
     long bytes() {
-        return added - removed;
+        return (long) (added - removed) * Long.BYTES;
     }
 }

@@ -1,6 +1,6 @@
 package dev.sugarcube;
 
-import dev.sugarcube.tiles.Sums;
+import dev.sugarcube.routines.tiles.Sums;
 import java.util.function.BinaryOperator;
 
 /**

@@ -1,10 +1,10 @@
 package dev.sugarcube;
 
-import dev.sugarcube.frontend.LongRange;
-import dev.sugarcube.ir.Diagnostic;
-import dev.sugarcube.ir.Extent;
-import dev.sugarcube.ir.Shape;
-import dev.sugarcube.ir.Site;
+import dev.sugarcube.compiler.frontend.LongRange;
+import dev.sugarcube.compiler.ir.Diagnostic;
+import dev.sugarcube.compiler.ir.Extent;
+import dev.sugarcube.compiler.ir.Shape;
+import dev.sugarcube.compiler.ir.Site;
 import dev.sugarcube.runtime.DeviceRuntime;
 import dev.sugarcube.runtime.DirectAccess;
 import java.util.Arrays;

@@ -1,12 +1,12 @@
 package dev.sugarcube;
 
+import dev.sugarcube.compiler.frontend.Programs;
+import dev.sugarcube.compiler.ir.Element;
+import dev.sugarcube.compiler.ir.Extent;
+import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.config.Config;
 import dev.sugarcube.driver.HostArrays;
-import dev.sugarcube.frontend.Programs;
 import dev.sugarcube.headroom.Headroom;
-import dev.sugarcube.ir.Element;
-import dev.sugarcube.ir.Extent;
-import dev.sugarcube.ir.Shape;
 import dev.sugarcube.runtime.ArrayTransfers;
 import dev.sugarcube.runtime.ArrayView;
 import dev.sugarcube.runtime.DeviceRuntime;

@@ -1,7 +1,7 @@
 package dev.sugarcube;
 
+import dev.sugarcube.compiler.frontend.DeviceView;
 import dev.sugarcube.driver.HostArrays;
-import dev.sugarcube.frontend.DeviceView;
 import dev.sugarcube.runtime.ArrayTransfers;
 import dev.sugarcube.runtime.ArrayView;
 import java.lang.foreign.MemorySegment;

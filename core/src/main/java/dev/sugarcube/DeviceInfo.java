@@ -1,9 +1,9 @@
 package dev.sugarcube;
 
+import dev.sugarcube.compiler.ir.Buffer;
+import dev.sugarcube.compiler.ir.MatrixFormat;
+import dev.sugarcube.compiler.lower.GroupLowering;
 import dev.sugarcube.driver.Adapter;
-import dev.sugarcube.ir.Buffer;
-import dev.sugarcube.ir.MatrixFormat;
-import dev.sugarcube.lower.GroupLowering;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Map;

@@ -1,12 +1,12 @@
 package dev.sugarcube;
 
-import dev.sugarcube.math.ErrorFunction;
-import dev.sugarcube.math.Exponentials;
-import dev.sugarcube.math.InverseTrigonometry;
-import dev.sugarcube.math.Logarithms;
-import dev.sugarcube.math.Power;
-import dev.sugarcube.math.Roots;
-import dev.sugarcube.math.Trigonometry;
+import dev.sugarcube.routines.math.ErrorFunction;
+import dev.sugarcube.routines.math.Exponentials;
+import dev.sugarcube.routines.math.InverseTrigonometry;
+import dev.sugarcube.routines.math.Logarithms;
+import dev.sugarcube.routines.math.Power;
+import dev.sugarcube.routines.math.Roots;
+import dev.sugarcube.routines.math.Trigonometry;
 
 /**
  * The functions of {@link Math} for {@code float}, and a few more, for use in kernels and on the host alike.

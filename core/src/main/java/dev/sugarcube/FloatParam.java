@@ -1,6 +1,6 @@
 package dev.sugarcube;
 
-import dev.sugarcube.ir.Element;
+import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.runtime.graph.ParamCell;
 
 /**

@@ -1,9 +1,9 @@
 package dev.sugarcube;
 
+import dev.sugarcube.compiler.ir.Extent;
+import dev.sugarcube.compiler.ir.MatrixUnits;
+import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.driver.Limits;
-import dev.sugarcube.ir.Extent;
-import dev.sugarcube.ir.MatrixUnits;
-import dev.sugarcube.ir.Shape;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,7 +1,7 @@
 package dev.sugarcube;
 
-import dev.sugarcube.ir.Scope;
-import dev.sugarcube.ir.Shape;
+import dev.sugarcube.compiler.ir.Scope;
+import dev.sugarcube.compiler.ir.Shape;
 import java.util.List;
 import java.util.stream.IntStream;
 

@@ -1,13 +1,13 @@
 package dev.sugarcube;
 
-import dev.sugarcube.emit.Target;
-import dev.sugarcube.emit.Targets;
-import dev.sugarcube.frontend.Programs;
-import dev.sugarcube.ir.Extent;
-import dev.sugarcube.ir.LocalArray;
-import dev.sugarcube.ir.MatrixUnits;
-import dev.sugarcube.ir.Printer;
-import dev.sugarcube.ir.Shape;
+import dev.sugarcube.compiler.emit.Target;
+import dev.sugarcube.compiler.emit.Targets;
+import dev.sugarcube.compiler.frontend.Programs;
+import dev.sugarcube.compiler.ir.Extent;
+import dev.sugarcube.compiler.ir.LocalArray;
+import dev.sugarcube.compiler.ir.MatrixUnits;
+import dev.sugarcube.compiler.ir.Printer;
+import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.runtime.cache.Placed;
 import dev.sugarcube.runtime.cache.Specializer;
 import dev.sugarcube.runtime.cache.Variant;

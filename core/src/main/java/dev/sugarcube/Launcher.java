@@ -1,9 +1,9 @@
 package dev.sugarcube;
 
+import dev.sugarcube.compiler.frontend.LongRange;
+import dev.sugarcube.compiler.ir.Extent;
+import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.driver.Limits;
-import dev.sugarcube.frontend.LongRange;
-import dev.sugarcube.ir.Extent;
-import dev.sugarcube.ir.Shape;
 import dev.sugarcube.runtime.DeviceRuntime;
 import dev.sugarcube.runtime.LaunchMode;
 import dev.sugarcube.runtime.Output;

@@ -1,6 +1,6 @@
 package dev.sugarcube;
 
-import dev.sugarcube.frontend.AxisBounds;
+import dev.sugarcube.compiler.frontend.AxisBounds;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

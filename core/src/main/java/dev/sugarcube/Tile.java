@@ -1,7 +1,7 @@
 package dev.sugarcube;
 
-import dev.sugarcube.tiles.Copier;
-import dev.sugarcube.tiles.SharedTile;
+import dev.sugarcube.routines.tiles.Copier;
+import dev.sugarcube.routines.tiles.SharedTile;
 
 /**
  * A part of a matrix in a group's shared memory, for an {@link Accumulator} to multiply. What lies past the matrix's

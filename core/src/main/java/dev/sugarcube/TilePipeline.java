@@ -1,6 +1,6 @@
 package dev.sugarcube;
 
-import dev.sugarcube.tiles.Copier;
+import dev.sugarcube.routines.tiles.Copier;
 import java.util.function.IntFunction;
 
 /**

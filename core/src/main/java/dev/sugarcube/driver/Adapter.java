@@ -1,8 +1,8 @@
 package dev.sugarcube.driver;
 
 import dev.sugarcube.DeviceKind;
-import dev.sugarcube.ir.MatrixUnits;
-import dev.sugarcube.lower.Feature;
+import dev.sugarcube.compiler.ir.MatrixUnits;
+import dev.sugarcube.compiler.lower.Feature;
 import java.util.OptionalInt;
 import java.util.Set;
 

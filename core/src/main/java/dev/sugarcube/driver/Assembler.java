@@ -1,6 +1,6 @@
 package dev.sugarcube.driver;
 
-import dev.sugarcube.emit.Signature;
+import dev.sugarcube.compiler.emit.Signature;
 
 /**
  * Loads code in two steps, so that the machine code between them can be cached. Its code has the Java lines, which it

@@ -1,8 +1,8 @@
 package dev.sugarcube.driver;
 
-import dev.sugarcube.emit.Signature;
-import dev.sugarcube.emit.Target;
-import dev.sugarcube.ir.Element;
+import dev.sugarcube.compiler.emit.Signature;
+import dev.sugarcube.compiler.emit.Target;
+import dev.sugarcube.compiler.ir.Element;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -2,7 +2,7 @@ package dev.sugarcube.driver;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sugarcube.ir.Buffer;
+import dev.sugarcube.compiler.ir.Buffer;
 import org.jspecify.annotations.Nullable;
 
 /** One step of a submission. Steps may overlap in time, within a submission and across them, unless a barrier parts them. */

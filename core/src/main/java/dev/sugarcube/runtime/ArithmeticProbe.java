@@ -1,9 +1,9 @@
 package dev.sugarcube.runtime;
 
 import dev.sugarcube.Kernel1D;
-import dev.sugarcube.lower.Arithmetic;
-import dev.sugarcube.lower.Feature;
-import dev.sugarcube.math.FusedFloat;
+import dev.sugarcube.compiler.lower.Arithmetic;
+import dev.sugarcube.compiler.lower.Feature;
+import dev.sugarcube.routines.math.FusedFloat;
 import java.util.Arrays;
 import java.util.Set;
 import java.util.SplittableRandom;

@@ -1,10 +1,10 @@
 package dev.sugarcube.runtime;
 
 import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.compiler.frontend.DeviceView;
+import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.driver.Span;
-import dev.sugarcube.frontend.DeviceView;
 import dev.sugarcube.headroom.Headroom;
-import dev.sugarcube.ir.Element;
 import dev.sugarcube.runtime.stream.Allocation;
 import dev.sugarcube.runtime.stream.Rehearsal;
 import dev.sugarcube.runtime.stream.Scheduler;

@@ -1,10 +1,10 @@
 package dev.sugarcube.runtime;
 
-import dev.sugarcube.analysis.Runs;
+import dev.sugarcube.compiler.analysis.Runs;
+import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.driver.Command.Copy;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Storage;
-import dev.sugarcube.ir.Element;
 import dev.sugarcube.runtime.memory.Block;
 import dev.sugarcube.runtime.stream.Allocation;
 import dev.sugarcube.runtime.stream.Bitmap;
@@ -12,7 +12,7 @@ import dev.sugarcube.runtime.stream.Use;
 import java.lang.foreign.ValueLayout;
 import java.util.List;
 
-/** The memory of one launch's {@link dev.sugarcube.lower.StoreLog}, on the device and on the host. */
+/** The memory of one launch's {@link dev.sugarcube.compiler.lower.StoreLog}, on the device and on the host. */
 final class DeviceLog implements Runs {
     /** The position of the use whose stores it logs. */
     final int position;

@@ -1,9 +1,9 @@
 package dev.sugarcube.runtime;
 
-import dev.sugarcube.analysis.Effect;
-import dev.sugarcube.analysis.OwnElements;
-import dev.sugarcube.analysis.StridedSet;
-import dev.sugarcube.frontend.Arguments;
+import dev.sugarcube.compiler.analysis.Effect;
+import dev.sugarcube.compiler.analysis.OwnElements;
+import dev.sugarcube.compiler.analysis.StridedSet;
+import dev.sugarcube.compiler.frontend.Arguments;
 import dev.sugarcube.runtime.cache.Reach;
 import dev.sugarcube.runtime.graph.ParamCell;
 import java.util.List;

@@ -1,18 +1,18 @@
 package dev.sugarcube.runtime;
 
 import dev.sugarcube.SugarcubeException;
-import dev.sugarcube.analysis.Effect;
+import dev.sugarcube.compiler.analysis.Effect;
+import dev.sugarcube.compiler.frontend.Arguments;
+import dev.sugarcube.compiler.frontend.DeviceView;
+import dev.sugarcube.compiler.ir.Buffer;
+import dev.sugarcube.compiler.ir.Element;
+import dev.sugarcube.compiler.ir.Scalar;
+import dev.sugarcube.compiler.ir.Shape;
+import dev.sugarcube.compiler.lower.GridMapping;
 import dev.sugarcube.driver.Command.Groups;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Storage;
-import dev.sugarcube.frontend.Arguments;
-import dev.sugarcube.frontend.DeviceView;
 import dev.sugarcube.headroom.Headroom;
-import dev.sugarcube.ir.Buffer;
-import dev.sugarcube.ir.Element;
-import dev.sugarcube.ir.Scalar;
-import dev.sugarcube.ir.Shape;
-import dev.sugarcube.lower.GridMapping;
 import dev.sugarcube.runtime.cache.Executable;
 import dev.sugarcube.runtime.cache.Variant;
 import dev.sugarcube.runtime.graph.ParamCell;

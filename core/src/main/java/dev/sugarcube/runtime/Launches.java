@@ -1,17 +1,17 @@
 package dev.sugarcube.runtime;
 
 import dev.sugarcube.DeviceLostException;
+import dev.sugarcube.compiler.emit.Target;
+import dev.sugarcube.compiler.frontend.LongRange;
+import dev.sugarcube.compiler.frontend.Programs;
+import dev.sugarcube.compiler.ir.Extent;
+import dev.sugarcube.compiler.ir.Shape;
+import dev.sugarcube.compiler.lower.Arithmetic;
+import dev.sugarcube.compiler.lower.Feature;
 import dev.sugarcube.config.Config;
 import dev.sugarcube.config.Key;
 import dev.sugarcube.config.Log;
-import dev.sugarcube.emit.Target;
-import dev.sugarcube.frontend.LongRange;
-import dev.sugarcube.frontend.Programs;
 import dev.sugarcube.headroom.Headroom;
-import dev.sugarcube.ir.Extent;
-import dev.sugarcube.ir.Shape;
-import dev.sugarcube.lower.Arithmetic;
-import dev.sugarcube.lower.Feature;
 import dev.sugarcube.runtime.cache.Compiler;
 import dev.sugarcube.runtime.cache.Executable;
 import dev.sugarcube.runtime.cache.Executables;

@@ -1,7 +1,7 @@
 package dev.sugarcube.runtime;
 
 import dev.sugarcube.Layout;
-import dev.sugarcube.analysis.StridedSet;
+import dev.sugarcube.compiler.analysis.StridedSet;
 import dev.sugarcube.runtime.stream.Use;
 import org.jspecify.annotations.Nullable;
 

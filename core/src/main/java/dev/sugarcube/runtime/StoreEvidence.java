@@ -1,12 +1,12 @@
 package dev.sugarcube.runtime;
 
-import dev.sugarcube.analysis.Effect;
-import dev.sugarcube.analysis.Runs;
+import dev.sugarcube.compiler.analysis.Effect;
+import dev.sugarcube.compiler.analysis.Runs;
+import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Barrier;
 import dev.sugarcube.driver.Command.Copy;
 import dev.sugarcube.driver.Span;
-import dev.sugarcube.ir.Buffer;
 import dev.sugarcube.runtime.cache.Rerun;
 import dev.sugarcube.runtime.cache.Variant;
 import dev.sugarcube.runtime.stream.Bitmap;

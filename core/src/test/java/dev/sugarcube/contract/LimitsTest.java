@@ -13,7 +13,7 @@ import dev.sugarcube.Grid;
 import dev.sugarcube.GridKernel;
 import dev.sugarcube.IntArray;
 import dev.sugarcube.Sugarcube;
-import dev.sugarcube.lower.Feature;
+import dev.sugarcube.compiler.lower.Feature;
 import dev.sugarcube.testing.FakeAdapter;
 import dev.sugarcube.testing.FakeDevice;
 import dev.sugarcube.testing.NeverHangs;

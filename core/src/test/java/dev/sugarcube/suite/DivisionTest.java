@@ -3,8 +3,8 @@ package dev.sugarcube.suite;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sugarcube.Device;
-import dev.sugarcube.math.FusedFloat;
-import dev.sugarcube.math.HardQuotients;
+import dev.sugarcube.routines.math.FusedFloat;
+import dev.sugarcube.routines.math.HardQuotients;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.PlainJava;
 import java.util.stream.IntStream;

@@ -1,16 +1,16 @@
 package dev.sugarcube.testing;
 
+import dev.sugarcube.compiler.emit.Signature;
+import dev.sugarcube.compiler.emit.jvm.JvmKernel;
+import dev.sugarcube.compiler.ir.Buffer;
+import dev.sugarcube.compiler.ir.Extent;
+import dev.sugarcube.compiler.ir.Scalar;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Command.Dispatch;
 import dev.sugarcube.driver.Command.Groups;
 import dev.sugarcube.driver.HostArrays;
 import dev.sugarcube.driver.Pipeline;
 import dev.sugarcube.driver.Span;
-import dev.sugarcube.emit.Signature;
-import dev.sugarcube.emit.jvm.JvmKernel;
-import dev.sugarcube.ir.Buffer;
-import dev.sugarcube.ir.Extent;
-import dev.sugarcube.ir.Scalar;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.reflect.Array;

@@ -1,8 +1,8 @@
 package dev.sugarcube.testing;
 
+import dev.sugarcube.compiler.lower.GridSlices;
 import dev.sugarcube.driver.Command.Dispatch;
 import dev.sugarcube.driver.Command.Groups;
-import dev.sugarcube.lower.GridSlices;
 import java.util.Arrays;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;

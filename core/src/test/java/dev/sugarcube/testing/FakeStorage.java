@@ -1,7 +1,7 @@
 package dev.sugarcube.testing;
 
+import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.driver.Storage;
-import dev.sugarcube.ir.Element;
 import dev.sugarcube.testing.DriverCalls.Call;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;

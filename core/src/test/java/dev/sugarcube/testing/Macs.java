@@ -1,14 +1,14 @@
 package dev.sugarcube.testing;
 
 import dev.sugarcube.KernelCompileException;
-import dev.sugarcube.emit.Signature;
-import dev.sugarcube.emit.spirv.SpirvTarget;
-import dev.sugarcube.emit.spirv.SpirvTarget.FloatMode;
-import dev.sugarcube.ir.Kernel;
-import dev.sugarcube.ir.Type;
-import dev.sugarcube.lower.Arithmetic;
-import dev.sugarcube.lower.Feature;
-import dev.sugarcube.lower.Nesting;
+import dev.sugarcube.compiler.emit.Signature;
+import dev.sugarcube.compiler.emit.spirv.SpirvTarget;
+import dev.sugarcube.compiler.emit.spirv.SpirvTarget.FloatMode;
+import dev.sugarcube.compiler.ir.Kernel;
+import dev.sugarcube.compiler.ir.Type;
+import dev.sugarcube.compiler.lower.Arithmetic;
+import dev.sugarcube.compiler.lower.Feature;
+import dev.sugarcube.compiler.lower.Nesting;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;

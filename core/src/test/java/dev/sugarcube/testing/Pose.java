@@ -1,7 +1,7 @@
 package dev.sugarcube.testing;
 
 import dev.sugarcube.DeviceKind;
-import dev.sugarcube.lower.Feature;
+import dev.sugarcube.compiler.lower.Feature;
 import java.util.List;
 import java.util.Set;
 

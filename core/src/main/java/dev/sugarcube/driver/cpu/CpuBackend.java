@@ -1,5 +1,13 @@
 package dev.sugarcube.driver.cpu;
 
+import dev.sugarcube.compiler.emit.Signature;
+import dev.sugarcube.compiler.emit.Target;
+import dev.sugarcube.compiler.emit.jvm.JvmKernel;
+import dev.sugarcube.compiler.emit.jvm.JvmTarget;
+import dev.sugarcube.compiler.ir.Buffer;
+import dev.sugarcube.compiler.ir.Element;
+import dev.sugarcube.compiler.ir.Extent;
+import dev.sugarcube.compiler.ir.Scalar;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Barrier;
@@ -15,14 +23,6 @@ import dev.sugarcube.driver.Pipeline;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Storage;
 import dev.sugarcube.driver.Timestamps;
-import dev.sugarcube.emit.Signature;
-import dev.sugarcube.emit.Target;
-import dev.sugarcube.emit.jvm.JvmKernel;
-import dev.sugarcube.emit.jvm.JvmTarget;
-import dev.sugarcube.ir.Buffer;
-import dev.sugarcube.ir.Element;
-import dev.sugarcube.ir.Extent;
-import dev.sugarcube.ir.Scalar;
 import java.lang.foreign.ValueLayout;
 import java.time.Duration;
 import java.util.List;

@@ -1,14 +1,14 @@
 package dev.sugarcube.driver.cpu;
 
 import dev.sugarcube.DeviceKind;
+import dev.sugarcube.compiler.emit.jvm.JvmTarget;
+import dev.sugarcube.compiler.lower.Feature;
 import dev.sugarcube.config.Config;
 import dev.sugarcube.config.Key;
 import dev.sugarcube.driver.Adapter;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Driver;
 import dev.sugarcube.driver.Limits;
-import dev.sugarcube.emit.jvm.JvmTarget;
-import dev.sugarcube.lower.Feature;
 import java.util.List;
 import java.util.Set;
 

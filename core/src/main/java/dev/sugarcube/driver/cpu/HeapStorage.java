@@ -3,10 +3,10 @@ package dev.sugarcube.driver.cpu;
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.DeviceMemoryException;
+import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.driver.HostArrays;
 import dev.sugarcube.driver.Storage;
 import dev.sugarcube.headroom.Headroom;
-import dev.sugarcube.ir.Element;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
 import java.lang.reflect.Array;

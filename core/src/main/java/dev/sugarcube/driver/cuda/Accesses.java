@@ -1,5 +1,6 @@
 package dev.sugarcube.driver.cuda;
 
+import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Barrier;
 import dev.sugarcube.driver.Command.Copy;
@@ -10,7 +11,6 @@ import dev.sugarcube.driver.Command.Replay;
 import dev.sugarcube.driver.Command.Resolve;
 import dev.sugarcube.driver.Command.Stamp;
 import dev.sugarcube.driver.Span;
-import dev.sugarcube.ir.Buffer;
 
 /** Tells which device memory a command reads and writes. The runtime itself keeps commands apart in the host's. */
 final class Accesses {

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.sugarcube.DeviceLostException;
 import dev.sugarcube.DeviceMemoryException;
 import dev.sugarcube.SugarcubeException;
-import dev.sugarcube.emit.ptx.PtxTarget;
+import dev.sugarcube.compiler.emit.ptx.PtxTarget;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;

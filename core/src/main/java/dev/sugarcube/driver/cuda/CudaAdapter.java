@@ -2,13 +2,13 @@ package dev.sugarcube.driver.cuda;
 
 import dev.sugarcube.DeviceKind;
 import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.compiler.emit.ptx.PtxTarget;
+import dev.sugarcube.compiler.ir.MatrixUnits;
+import dev.sugarcube.compiler.ir.Shape;
+import dev.sugarcube.compiler.lower.Feature;
 import dev.sugarcube.driver.Adapter;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Limits;
-import dev.sugarcube.emit.ptx.PtxTarget;
-import dev.sugarcube.ir.MatrixUnits;
-import dev.sugarcube.ir.Shape;
-import dev.sugarcube.lower.Feature;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.OptionalInt;

@@ -1,5 +1,10 @@
 package dev.sugarcube.driver.cuda;
 
+import dev.sugarcube.compiler.emit.Signature;
+import dev.sugarcube.compiler.emit.Target;
+import dev.sugarcube.compiler.emit.ptx.PtxEntry;
+import dev.sugarcube.compiler.emit.ptx.PtxTarget;
+import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.driver.Assembler;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Command;
@@ -8,11 +13,6 @@ import dev.sugarcube.driver.Recording;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Storage;
 import dev.sugarcube.driver.Timestamps;
-import dev.sugarcube.emit.Signature;
-import dev.sugarcube.emit.Target;
-import dev.sugarcube.emit.ptx.PtxEntry;
-import dev.sugarcube.emit.ptx.PtxTarget;
-import dev.sugarcube.ir.Element;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

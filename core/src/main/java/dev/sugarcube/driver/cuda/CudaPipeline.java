@@ -1,8 +1,8 @@
 package dev.sugarcube.driver.cuda;
 
+import dev.sugarcube.compiler.emit.Signature;
+import dev.sugarcube.compiler.emit.ptx.PtxEntry;
 import dev.sugarcube.driver.Pipeline;
-import dev.sugarcube.emit.Signature;
-import dev.sugarcube.emit.ptx.PtxEntry;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.function.Consumer;

@@ -1,10 +1,10 @@
 package dev.sugarcube.driver.cuda;
 
+import dev.sugarcube.compiler.ir.TensorMap;
 import dev.sugarcube.driver.Command.Dispatch;
 import dev.sugarcube.driver.Command.Groups;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Struct;
-import dev.sugarcube.ir.TensorMap;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;

@@ -1,8 +1,8 @@
 package dev.sugarcube.driver.cuda;
 
+import dev.sugarcube.compiler.emit.ptx.PtxEntry;
+import dev.sugarcube.compiler.ir.TensorMap;
 import dev.sugarcube.driver.Command.Dispatch;
-import dev.sugarcube.emit.ptx.PtxEntry;
-import dev.sugarcube.ir.TensorMap;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;

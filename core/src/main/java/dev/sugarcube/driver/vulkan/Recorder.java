@@ -13,6 +13,7 @@ import static org.lwjgl.vulkan.VK12.vkCmdFillBuffer;
 import static org.lwjgl.vulkan.VK12.vkCmdPushConstants;
 import static org.lwjgl.vulkan.VK12.vkEndCommandBuffer;
 
+import dev.sugarcube.compiler.emit.ArgumentBlock;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Barrier;
 import dev.sugarcube.driver.Command.Copy;
@@ -24,7 +25,6 @@ import dev.sugarcube.driver.Command.Resolve;
 import dev.sugarcube.driver.Command.Stamp;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Storage;
-import dev.sugarcube.emit.ArgumentBlock;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;

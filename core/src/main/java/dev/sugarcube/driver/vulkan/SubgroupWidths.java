@@ -1,8 +1,8 @@
 package dev.sugarcube.driver.vulkan;
 
+import dev.sugarcube.compiler.emit.Signature;
+import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.driver.Vendor;
-import dev.sugarcube.emit.Signature;
-import dev.sugarcube.ir.Shape;
 
 /**
  * The widths at which a device may run a kernel's subgroups, and which of them to ask for.

@@ -8,8 +8,8 @@ import static org.lwjgl.vulkan.VK12.vkCreateShaderModule;
 import static org.lwjgl.vulkan.VK12.vkDestroyPipeline;
 import static org.lwjgl.vulkan.VK12.vkDestroyShaderModule;
 
+import dev.sugarcube.compiler.emit.ArgumentBlock;
 import dev.sugarcube.driver.Pipeline;
-import dev.sugarcube.emit.ArgumentBlock;
 import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
 import org.lwjgl.system.MemoryStack;

@@ -1,8 +1,8 @@
 package dev.sugarcube.driver.wgpu;
 
+import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.driver.Command.Dispatch;
 import dev.sugarcube.driver.Struct;
-import dev.sugarcube.ir.Buffer;
 import java.lang.foreign.Arena;
 import java.util.LinkedHashMap;
 import java.util.List;

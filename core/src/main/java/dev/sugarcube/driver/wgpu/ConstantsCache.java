@@ -1,7 +1,7 @@
 package dev.sugarcube.driver.wgpu;
 
+import dev.sugarcube.compiler.emit.wgsl.ConstantsBlock;
 import dev.sugarcube.driver.Command.Dispatch;
-import dev.sugarcube.emit.wgsl.ConstantsBlock;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.LinkedHashMap;

@@ -1,8 +1,8 @@
 package dev.sugarcube.driver.wgpu;
 
+import dev.sugarcube.compiler.emit.Signature;
+import dev.sugarcube.compiler.emit.wgsl.ConstantsBlock;
 import dev.sugarcube.driver.Struct;
-import dev.sugarcube.emit.Signature;
-import dev.sugarcube.emit.wgsl.ConstantsBlock;
 import java.lang.foreign.Arena;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;

@@ -1,17 +1,17 @@
 package dev.sugarcube.driver.wgpu;
 
 import dev.sugarcube.DeviceKind;
+import dev.sugarcube.compiler.emit.Signature;
+import dev.sugarcube.compiler.emit.Target;
+import dev.sugarcube.compiler.emit.wgsl.WgslTarget;
+import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Pipeline;
 import dev.sugarcube.driver.Recording;
 import dev.sugarcube.driver.Storage;
 import dev.sugarcube.driver.Timestamps;
-import dev.sugarcube.emit.Signature;
-import dev.sugarcube.emit.Target;
-import dev.sugarcube.emit.wgsl.WgslTarget;
 import dev.sugarcube.headroom.Headroom;
-import dev.sugarcube.ir.Element;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,11 +1,11 @@
 package dev.sugarcube.driver.wgpu;
 
 import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.compiler.lower.GridMapping;
 import dev.sugarcube.config.Config;
 import dev.sugarcube.config.Key;
 import dev.sugarcube.driver.Adapter;
 import dev.sugarcube.driver.Driver;
-import dev.sugarcube.lower.GridMapping;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,8 +1,8 @@
 package dev.sugarcube.driver.wgpu;
 
+import dev.sugarcube.compiler.emit.wgsl.ConstantsBlock;
+import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.driver.Pipeline;
-import dev.sugarcube.emit.wgsl.ConstantsBlock;
-import dev.sugarcube.ir.Buffer;
 import java.util.List;
 
 /** A compute pipeline, with what it takes. */

@@ -1,8 +1,8 @@
 package dev.sugarcube.runtime.cache;
 
+import dev.sugarcube.compiler.ir.Failure;
+import dev.sugarcube.compiler.lower.GridMapping;
 import dev.sugarcube.driver.Pipeline;
-import dev.sugarcube.ir.Failure;
-import dev.sugarcube.lower.GridMapping;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 

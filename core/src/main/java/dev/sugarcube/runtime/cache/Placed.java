@@ -1,17 +1,17 @@
 package dev.sugarcube.runtime.cache;
 
-import dev.sugarcube.emit.Signature;
-import dev.sugarcube.emit.Target;
-import dev.sugarcube.ir.Diagnostic;
-import dev.sugarcube.ir.Failure;
-import dev.sugarcube.ir.Kernel;
-import dev.sugarcube.lower.Arithmetic;
-import dev.sugarcube.lower.DeadCode;
-import dev.sugarcube.lower.GridMapping;
-import dev.sugarcube.lower.GridSlices;
-import dev.sugarcube.lower.GroupLowering;
-import dev.sugarcube.lower.ReportFaults;
-import dev.sugarcube.lower.WidenAccesses;
+import dev.sugarcube.compiler.emit.Signature;
+import dev.sugarcube.compiler.emit.Target;
+import dev.sugarcube.compiler.ir.Diagnostic;
+import dev.sugarcube.compiler.ir.Failure;
+import dev.sugarcube.compiler.ir.Kernel;
+import dev.sugarcube.compiler.lower.Arithmetic;
+import dev.sugarcube.compiler.lower.DeadCode;
+import dev.sugarcube.compiler.lower.GridMapping;
+import dev.sugarcube.compiler.lower.GridSlices;
+import dev.sugarcube.compiler.lower.GroupLowering;
+import dev.sugarcube.compiler.lower.ReportFaults;
+import dev.sugarcube.compiler.lower.WidenAccesses;
 import java.util.List;
 
 /** A variant as a target takes it: its failures write a record, and on a GPU its items are spread over a grid. */

@@ -1,16 +1,16 @@
 package dev.sugarcube.runtime.cache;
 
-import dev.sugarcube.analysis.OwnElements;
-import dev.sugarcube.analysis.StridedSet;
-import dev.sugarcube.analysis.TileNotes;
-import dev.sugarcube.analysis.Touches;
-import dev.sugarcube.analysis.Touches.Touch;
-import dev.sugarcube.frontend.Arguments;
-import dev.sugarcube.frontend.DeviceView;
-import dev.sugarcube.ir.Buffer;
-import dev.sugarcube.ir.Diagnostic;
-import dev.sugarcube.ir.Kernel;
-import dev.sugarcube.ir.Scalar;
+import dev.sugarcube.compiler.analysis.OwnElements;
+import dev.sugarcube.compiler.analysis.StridedSet;
+import dev.sugarcube.compiler.analysis.TileNotes;
+import dev.sugarcube.compiler.analysis.Touches;
+import dev.sugarcube.compiler.analysis.Touches.Touch;
+import dev.sugarcube.compiler.frontend.Arguments;
+import dev.sugarcube.compiler.frontend.DeviceView;
+import dev.sugarcube.compiler.ir.Buffer;
+import dev.sugarcube.compiler.ir.Diagnostic;
+import dev.sugarcube.compiler.ir.Kernel;
+import dev.sugarcube.compiler.ir.Scalar;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.sugarcube.runtime.cache;
 
-import dev.sugarcube.emit.HostCode;
-import dev.sugarcube.ir.Buffer;
-import dev.sugarcube.ir.Kernel;
-import dev.sugarcube.ir.Scalar;
-import dev.sugarcube.lower.StoreSlice;
+import dev.sugarcube.compiler.emit.HostCode;
+import dev.sugarcube.compiler.ir.Buffer;
+import dev.sugarcube.compiler.ir.Kernel;
+import dev.sugarcube.compiler.ir.Scalar;
+import dev.sugarcube.compiler.lower.StoreSlice;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

@@ -1,15 +1,15 @@
 package dev.sugarcube.runtime.cache;
 
-import dev.sugarcube.analysis.Effect;
-import dev.sugarcube.analysis.Ranges;
-import dev.sugarcube.frontend.Program;
-import dev.sugarcube.ir.Kernel;
-import dev.sugarcube.ir.Regions;
-import dev.sugarcube.ir.Scalar;
-import dev.sugarcube.ir.Shape;
-import dev.sugarcube.ir.Stmt.Fail;
-import dev.sugarcube.lower.DeadCode;
-import dev.sugarcube.lower.GroupLowering;
+import dev.sugarcube.compiler.analysis.Effect;
+import dev.sugarcube.compiler.analysis.Ranges;
+import dev.sugarcube.compiler.frontend.Program;
+import dev.sugarcube.compiler.ir.Kernel;
+import dev.sugarcube.compiler.ir.Regions;
+import dev.sugarcube.compiler.ir.Scalar;
+import dev.sugarcube.compiler.ir.Shape;
+import dev.sugarcube.compiler.ir.Stmt.Fail;
+import dev.sugarcube.compiler.lower.DeadCode;
+import dev.sugarcube.compiler.lower.GroupLowering;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -3,8 +3,8 @@ package dev.sugarcube.runtime.graph;
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.compiler.frontend.CompiledInArray;
 import dev.sugarcube.driver.Backend;
-import dev.sugarcube.frontend.CompiledInArray;
 import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.runtime.Allocator;
 import dev.sugarcube.runtime.Owners;

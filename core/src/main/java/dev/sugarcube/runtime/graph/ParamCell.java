@@ -1,7 +1,7 @@
 package dev.sugarcube.runtime.graph;
 
-import dev.sugarcube.frontend.DeviceView;
-import dev.sugarcube.ir.Element;
+import dev.sugarcube.compiler.frontend.DeviceView;
+import dev.sugarcube.compiler.ir.Element;
 
 /** The host's side of a parameter. To a kernel it is an array of one element, which is filled for each launch or replay. */
 public final class ParamCell implements DeviceView {

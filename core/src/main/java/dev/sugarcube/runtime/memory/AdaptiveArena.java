@@ -2,7 +2,7 @@ package dev.sugarcube.runtime.memory;
 
 import static dev.sugarcube.runtime.memory.SizeClasses.MIB;
 
-import dev.sugarcube.ir.Element;
+import dev.sugarcube.compiler.ir.Element;
 import java.util.List;
 
 /** Shared pages whose size grows with the largest request. Growth outdates the smaller pages. */

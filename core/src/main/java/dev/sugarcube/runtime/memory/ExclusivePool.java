@@ -2,7 +2,7 @@ package dev.sugarcube.runtime.memory;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sugarcube.ir.Element;
+import dev.sugarcube.compiler.ir.Element;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;

@@ -1,12 +1,12 @@
 package dev.sugarcube.runtime.memory;
 
 import dev.sugarcube.DeviceMemoryException;
+import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.config.Log;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Limits;
 import dev.sugarcube.driver.Storage;
 import dev.sugarcube.headroom.Headroom;
-import dev.sugarcube.ir.Element;
 import dev.sugarcube.runtime.events.HostEvent;
 import dev.sugarcube.runtime.events.HostEvents;
 import java.util.HashSet;

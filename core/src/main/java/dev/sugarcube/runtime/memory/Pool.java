@@ -1,7 +1,7 @@
 package dev.sugarcube.runtime.memory;
 
+import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.driver.Storage;
-import dev.sugarcube.ir.Element;
 import java.util.LinkedHashSet;
 
 /** Recycles storage of one kind, and keeps some empty pages for reuse. Calls come under the device's lock. */

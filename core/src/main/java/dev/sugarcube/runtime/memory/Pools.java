@@ -3,13 +3,13 @@ package dev.sugarcube.runtime.memory;
 import static dev.sugarcube.runtime.memory.SizeClasses.MIB;
 
 import dev.sugarcube.DeviceMemoryException;
+import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.config.Config;
 import dev.sugarcube.config.Key;
 import dev.sugarcube.config.Log;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Limits;
 import dev.sugarcube.driver.Storage;
-import dev.sugarcube.ir.Element;
 import dev.sugarcube.runtime.events.HostEvents;
 import dev.sugarcube.runtime.memory.Pool.Purpose;
 import java.util.List;

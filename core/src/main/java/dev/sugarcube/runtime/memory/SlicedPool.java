@@ -2,7 +2,7 @@ package dev.sugarcube.runtime.memory;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sugarcube.ir.Element;
+import dev.sugarcube.compiler.ir.Element;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package dev.sugarcube.runtime.stream;
 
-import dev.sugarcube.analysis.Runs;
+import dev.sugarcube.compiler.analysis.Runs;
 
 /** A bit for each element of an array, which may be too long for a {@link java.util.BitSet}. The lowest bit comes first. */
 public final class Bitmap implements Runs {

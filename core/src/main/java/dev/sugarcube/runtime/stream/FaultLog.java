@@ -1,11 +1,11 @@
 package dev.sugarcube.runtime.stream;
 
+import dev.sugarcube.compiler.ir.FaultRecord;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Copy;
 import dev.sugarcube.driver.Command.Fill;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Storage;
-import dev.sugarcube.ir.FaultRecord;
 import dev.sugarcube.runtime.memory.Block;
 import dev.sugarcube.runtime.memory.Pools;
 import java.lang.foreign.MemorySegment;

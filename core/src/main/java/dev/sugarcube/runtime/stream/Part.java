@@ -1,6 +1,6 @@
 package dev.sugarcube.runtime.stream;
 
-import dev.sugarcube.analysis.Runs;
+import dev.sugarcube.compiler.analysis.Runs;
 
 /** Some elements of a use, counted from its first. Those that lie outside it are left out. Equal parts have equal elements. */
 public record Part(Use use, int elementBytes, Runs elements) {

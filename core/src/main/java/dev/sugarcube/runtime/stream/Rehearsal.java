@@ -1,7 +1,7 @@
 package dev.sugarcube.runtime.stream;
 
-import dev.sugarcube.ir.Element;
-import dev.sugarcube.ir.Kernel;
+import dev.sugarcube.compiler.ir.Element;
+import dev.sugarcube.compiler.ir.Kernel;
 
 /** What a stream has while it records work only to try it out. Just the thread whose stream it is calls this. */
 public interface Rehearsal {

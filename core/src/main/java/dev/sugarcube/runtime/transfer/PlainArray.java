@@ -1,8 +1,8 @@
 package dev.sugarcube.runtime.transfer;
 
 import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.driver.HostArrays;
-import dev.sugarcube.ir.Element;
 import dev.sugarcube.runtime.stream.TaskStream;
 import dev.sugarcube.runtime.stream.Use;
 import java.lang.foreign.MemorySegment;

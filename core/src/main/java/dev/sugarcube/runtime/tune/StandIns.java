@@ -1,6 +1,6 @@
 package dev.sugarcube.runtime.tune;
 
-import dev.sugarcube.ir.Element;
+import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.runtime.stream.Allocation;
 import dev.sugarcube.runtime.stream.TaskStream;
 import dev.sugarcube.runtime.stream.Use;

@@ -1,8 +1,8 @@
 package dev.sugarcube.runtime.tune;
 
-import dev.sugarcube.ir.Element;
-import dev.sugarcube.ir.Kernel;
-import dev.sugarcube.ir.Printer;
+import dev.sugarcube.compiler.ir.Element;
+import dev.sugarcube.compiler.ir.Kernel;
+import dev.sugarcube.compiler.ir.Printer;
 import dev.sugarcube.runtime.graph.RecordedGraph;
 import dev.sugarcube.runtime.profile.Window;
 import dev.sugarcube.runtime.stream.Allocation;

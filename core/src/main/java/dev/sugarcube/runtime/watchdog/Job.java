@@ -2,6 +2,7 @@ package dev.sugarcube.runtime.watchdog;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sugarcube.compiler.lower.GridSlices;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Barrier;
 import dev.sugarcube.driver.Command.Copy;
@@ -9,7 +10,6 @@ import dev.sugarcube.driver.Command.Dispatch;
 import dev.sugarcube.driver.Command.Groups;
 import dev.sugarcube.driver.Command.Replay;
 import dev.sugarcube.driver.Span;
-import dev.sugarcube.lower.GridSlices;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;

@@ -1,5 +1,8 @@
 package dev.sugarcube.runtime.watchdog;
 
+import dev.sugarcube.compiler.emit.Signature;
+import dev.sugarcube.compiler.emit.Target;
+import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.config.Config;
 import dev.sugarcube.config.Key;
 import dev.sugarcube.driver.Adapter;
@@ -12,9 +15,6 @@ import dev.sugarcube.driver.Recording;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Storage;
 import dev.sugarcube.driver.Timestamps;
-import dev.sugarcube.emit.Signature;
-import dev.sugarcube.emit.Target;
-import dev.sugarcube.ir.Element;
 import dev.sugarcube.runtime.stream.Gate;
 import java.time.Duration;
 import java.util.List;

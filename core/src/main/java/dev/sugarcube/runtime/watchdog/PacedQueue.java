@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.DeviceLostException;
 import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Storage;
-import dev.sugarcube.ir.Element;
 import dev.sugarcube.runtime.stream.Gate;
 import java.lang.foreign.ValueLayout;
 import java.time.Duration;

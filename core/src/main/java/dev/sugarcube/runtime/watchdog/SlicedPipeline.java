@@ -1,12 +1,12 @@
 package dev.sugarcube.runtime.watchdog;
 
+import dev.sugarcube.compiler.emit.Signature;
+import dev.sugarcube.compiler.ir.Scalar;
+import dev.sugarcube.compiler.ir.Type;
+import dev.sugarcube.compiler.lower.GridSlices;
 import dev.sugarcube.driver.Command.Dispatch;
 import dev.sugarcube.driver.Command.Groups;
 import dev.sugarcube.driver.Pipeline;
-import dev.sugarcube.emit.Signature;
-import dev.sugarcube.ir.Scalar;
-import dev.sugarcube.ir.Type;
-import dev.sugarcube.lower.GridSlices;
 import java.util.LinkedHashMap;
 
 /** A driver's pipeline whose launches can be cut into slices, and what is known of their times. */

@@ -2,9 +2,9 @@ package dev.sugarcube.driver.vulkan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sugarcube.compiler.emit.Signature;
 import dev.sugarcube.driver.Vendor;
 import dev.sugarcube.driver.vulkan.SubgroupWidths.Request;
-import dev.sugarcube.emit.Signature;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -2,9 +2,9 @@ package dev.sugarcube.driver.wgpu;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.driver.Pipeline;
 import dev.sugarcube.driver.Span;
-import dev.sugarcube.ir.BinaryOp;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;

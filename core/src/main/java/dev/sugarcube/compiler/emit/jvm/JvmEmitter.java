@@ -1,0 +1,246 @@
+package dev.sugarcube.compiler.emit.jvm;
+
+import dev.sugarcube.compiler.ir.Buffer;
+import dev.sugarcube.compiler.ir.Coordinate;
+import dev.sugarcube.compiler.ir.Expr.Position;
+import dev.sugarcube.compiler.ir.Expr.Start;
+import dev.sugarcube.compiler.ir.Label;
+import dev.sugarcube.compiler.ir.LocalArray;
+import dev.sugarcube.compiler.ir.Regions;
+import dev.sugarcube.compiler.ir.Scalar;
+import dev.sugarcube.compiler.ir.SourceLines;
+import dev.sugarcube.compiler.ir.Stmt;
+import dev.sugarcube.compiler.ir.Stmt.Allocate;
+import dev.sugarcube.compiler.ir.Stmt.Assign;
+import dev.sugarcube.compiler.ir.Stmt.Barrier;
+import dev.sugarcube.compiler.ir.Stmt.Block;
+import dev.sugarcube.compiler.ir.Stmt.Break;
+import dev.sugarcube.compiler.ir.Stmt.Continue;
+import dev.sugarcube.compiler.ir.Stmt.Fail;
+import dev.sugarcube.compiler.ir.Stmt.If;
+import dev.sugarcube.compiler.ir.Stmt.Let;
+import dev.sugarcube.compiler.ir.Stmt.LoadWide;
+import dev.sugarcube.compiler.ir.Stmt.Loop;
+import dev.sugarcube.compiler.ir.Stmt.Store;
+import dev.sugarcube.compiler.ir.Stmt.StoreWide;
+import dev.sugarcube.compiler.ir.Stmt.TileStep;
+import dev.sugarcube.compiler.ir.Temp;
+import dev.sugarcube.compiler.ir.Variable;
+import dev.sugarcube.compiler.ir.VerifiedKernel;
+import java.lang.classfile.ClassFile;
+import java.lang.classfile.CodeBuilder;
+import java.lang.classfile.TypeKind;
+import java.lang.classfile.attribute.SourceFileAttribute;
+import java.lang.constant.ConstantDescs;
+import java.lang.constant.MethodTypeDesc;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Prints a kernel that has left SSA as a subclass of {@link JvmKernel}. An instance emits one method. */
+final class JvmEmitter {
+    private static final MethodTypeDesc RUN = MethodTypeDesc.ofDescriptor("([J[Ljava/lang/Object;[IIII)V");
+    private static final MethodTypeDesc PART = MethodTypeDesc.of(ConstantDescs.CD_int);
+
+    /** The locals that hold the parameters of {@link JvmKernel#run}. */
+    private static final int SCALARS = 1;
+
+    private static final int ARRAYS = 2;
+    private static final int STARTS = 3;
+    private static final int COLUMN = 4;
+    private static final int END = 5;
+    private static final int ROW = 6;
+
+    private final CodeBuilder code;
+    private final Outline outline;
+    private final Outline.Part part;
+    private final Slots slots;
+    private final SourceLines lines;
+    private final JvmExpressions expressions;
+    private final Map<Label, java.lang.classfile.Label> targets = new HashMap<>();
+
+    private JvmEmitter(
+            CodeBuilder code, Outline outline, Outline.Part part, Map<Object, String> fields, @Nullable String file) {
+        this.lines = file == null ? SourceLines.none() : SourceLines.within(file);
+        this.code = code;
+        this.outline = outline;
+        this.part = part;
+        this.slots = new Slots(code, fields);
+        this.expressions = new JvmExpressions(code, slots);
+    }
+
+    static byte[] emit(VerifiedKernel kernel, boolean withLines) {
+        String file = withLines ? SourceLines.fileOf(kernel.kernel().site().frame()) : null;
+        Outline outline = new Outline(kernel.kernel().body());
+        Map<Object, String> fields = new LinkedHashMap<>();
+        outline.shared().forEach(storage -> fields.put(storage, "shared" + fields.size()));
+        return ClassFile.of().build(Slots.CLASS, type -> {
+            type.withFlags(ClassFile.ACC_PUBLIC | ClassFile.ACC_FINAL).withSuperclass(JvmExpressions.BASE);
+            if (file != null) {
+                type.with(SourceFileAttribute.of(file));
+            }
+            fields.forEach((storage, name) -> type.withField(name, Slots.typeOf(storage), ClassFile.ACC_PRIVATE));
+            type.withMethodBody(
+                    ConstantDescs.INIT_NAME,
+                    ConstantDescs.MTD_void,
+                    ClassFile.ACC_PUBLIC,
+                    code -> code.aload(0)
+                            .invokespecial(JvmExpressions.BASE, ConstantDescs.INIT_NAME, ConstantDescs.MTD_void)
+                            .return_());
+            type.withMethodBody(
+                    "fresh",
+                    MethodTypeDesc.of(JvmExpressions.BASE),
+                    ClassFile.ACC_PUBLIC,
+                    code -> code.new_(Slots.CLASS)
+                            .dup()
+                            .invokespecial(Slots.CLASS, ConstantDescs.INIT_NAME, ConstantDescs.MTD_void)
+                            .areturn());
+            type.withMethodBody(
+                    "run",
+                    RUN,
+                    ClassFile.ACC_PUBLIC,
+                    code -> new JvmEmitter(code, outline, outline.main(), fields, file).main());
+            for (Outline.Part part : outline.parts()) {
+                type.withMethodBody(
+                        part.name(),
+                        PART,
+                        ClassFile.ACC_PRIVATE,
+                        code -> new JvmEmitter(code, outline, part, fields, file).part());
+            }
+        });
+    }
+
+    private void main() {
+        Position column = new Position(Coordinate.COLUMN);
+        for (Object storage : outline.ownedBy(part)) {
+            if (!(storage instanceof Temp || storage instanceof Variable || storage.equals(column))) {
+                slots.store(storage, () -> input(storage));
+            }
+        }
+        var top = code.newBoundLabel();
+        var done = code.newLabel();
+        code.iload(COLUMN).iload(END).if_icmpge(done);
+        slots.store(column, () -> code.iload(COLUMN));
+        region(part.stmts());
+        code.iinc(COLUMN, 1).goto_(top).labelBinding(done).return_();
+    }
+
+    private void input(Object storage) {
+        switch (storage) {
+            case Scalar(var index, var type) -> {
+                code.aload(SCALARS)
+                        .loadConstant(index)
+                        .laload()
+                        .conversion(TypeKind.LONG, Slots.kind(type.asInteger()));
+                if (type.isFloat()) {
+                    JvmExpressions.bitcast(code, type);
+                }
+            }
+            case Buffer buffer ->
+                code.aload(ARRAYS).loadConstant(buffer.index()).aaload().checkcast(Slots.typeOf(buffer));
+            case Start(var buffer) ->
+                code.aload(STARTS).loadConstant(buffer.index()).iaload();
+            case LocalArray array -> {
+                TypeKind kind = Slots.kind(array.element().type());
+                code.loadConstant(array.length()).newarray(kind);
+                for (int i = 0; i < array.table().size(); i++) {
+                    code.dup().loadConstant(i);
+                    expressions.push(array.table().get(i));
+                    code.arrayStore(kind);
+                }
+            }
+            default -> code.iload(ROW);
+        }
+    }
+
+    private void part() {
+        part.stmts().forEach(this::stmt);
+        if (Regions.completes(part.stmts())) {
+            code.iconst_0().ireturn();
+        }
+    }
+
+    private void region(List<Stmt> region) {
+        for (int i = 0; i < region.size(); i++) {
+            Outline.Part inner = outline.startingAt(region.get(i));
+            if (inner == null) {
+                stmt(region.get(i));
+            } else {
+                call(inner);
+                i += inner.stmts().size() - 1;
+            }
+        }
+    }
+
+    private void call(Outline.Part inner) {
+        code.aload(0).invokevirtual(Slots.CLASS, inner.name(), PART);
+        int exit = code.allocateLocal(TypeKind.INT);
+        code.istore(exit);
+        for (int i = 0; i < inner.exits().size(); i++) {
+            var otherwise = code.newLabel();
+            if (i < inner.exits().size() - 1 || Regions.completes(inner.stmts())) {
+                code.iload(exit).loadConstant(i + 1).if_icmpne(otherwise);
+            }
+            stmt(inner.exits().get(i));
+            code.labelBinding(otherwise);
+        }
+    }
+
+    private void stmt(Stmt stmt) {
+        lines.before(stmt).ifPresent(frame -> code.lineNumber(Math.max(0, frame.getLineNumber())));
+        switch (stmt) {
+            case Let(var result, var expr, var _) -> {
+                if (!Outline.isComputedAtUse(result)) {
+                    slots.store(result, () -> expressions.push(expr));
+                }
+            }
+            case Store(var memory, var index, var value, var _) -> {
+                slots.load(memory);
+                expressions.push(index);
+                expressions.push(value);
+                code.arrayStore(TypeKind.from(Slots.describe(memory.element())));
+            }
+            case Assign(var variable, var value) -> slots.store(variable, () -> expressions.push(value));
+            case If branch -> branch(branch);
+            case Block block -> {
+                var end = code.newLabel();
+                targets.put(block.label(), end);
+                region(block.body());
+                code.labelBinding(end);
+            }
+            case Loop loop -> {
+                targets.put(loop.label(), code.newBoundLabel());
+                region(loop.body());
+            }
+            case Break jump -> jump(jump, jump.label());
+            case Continue jump -> jump(jump, jump.label());
+            case Barrier _, Allocate _, LoadWide _, StoreWide _, TileStep _, Fail _ ->
+                throw new IllegalStateException(
+                        "Lowering has left " + stmt.getClass().getSimpleName());
+        }
+    }
+
+    private void branch(If branch) {
+        var otherwise = code.newLabel();
+        var end = code.newLabel();
+        expressions.jumpIf(branch.test(), false, otherwise);
+        region(branch.then());
+        if (!branch.otherwise().isEmpty() && Regions.completes(branch.then())) {
+            code.goto_(end);
+        }
+        code.labelBinding(otherwise);
+        region(branch.otherwise());
+        code.labelBinding(end);
+    }
+
+    private void jump(Stmt jump, Label label) {
+        var target = targets.get(label);
+        if (target == null) {
+            code.loadConstant(part.exits().indexOf(jump) + 1).ireturn();
+        } else {
+            code.goto_(target);
+        }
+    }
+}

@@ -1,0 +1,34 @@
+package dev.sugarcube.compiler.emit.jvm;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+
+/** The superclass of the classes that {@link JvmTarget} emits. An instance serves one thread at a time. */
+public abstract class JvmKernel {
+    // Emitted atomics find these by the name of their element.
+    static final VarHandle INTS = MethodHandles.arrayElementVarHandle(int[].class);
+    static final VarHandle LONGS = MethodHandles.arrayElementVarHandle(long[].class);
+    static final VarHandle FLOATS = MethodHandles.arrayElementVarHandle(float[].class);
+
+    /** Defines an emitted class, which is unloaded once nothing refers to it. */
+    public static JvmKernel load(byte[] classFile) {
+        try {
+            Class<?> type =
+                    MethodHandles.lookup().defineHiddenClass(classFile, true).lookupClass();
+            return (JvmKernel) type.getConstructor().newInstance();
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("An emitted class cannot be loaded", e);
+        }
+    }
+
+    /** Another instance of the same class. */
+    public abstract JvmKernel fresh();
+
+    /**
+     * Runs the items of one row, from a column up to, and without, another.
+     *
+     * @param arrays by {@link Buffer#index}, the Java array that holds each buffer
+     * @param starts likewise, where in that array the buffer starts
+     */
+    public abstract void run(long[] scalars, Object[] arrays, int[] starts, int from, int to, int row);
+}

@@ -1,0 +1,170 @@
+package dev.sugarcube.compiler.emit.jvm;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sugarcube.compiler.ir.Access;
+import dev.sugarcube.compiler.ir.Expr;
+import dev.sugarcube.compiler.ir.Expr.Compare;
+import dev.sugarcube.compiler.ir.Expr.Get;
+import dev.sugarcube.compiler.ir.Expr.Position;
+import dev.sugarcube.compiler.ir.Expr.Start;
+import dev.sugarcube.compiler.ir.Expr.Unary;
+import dev.sugarcube.compiler.ir.Regions;
+import dev.sugarcube.compiler.ir.Scalar;
+import dev.sugarcube.compiler.ir.Stmt;
+import dev.sugarcube.compiler.ir.Stmt.Assign;
+import dev.sugarcube.compiler.ir.Stmt.Let;
+import dev.sugarcube.compiler.ir.Temp;
+import dev.sugarcube.compiler.ir.UnaryOp;
+import dev.sugarcube.compiler.ir.Value;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Splits a large kernel into methods, because HotSpot never compiles one of over 8,000 bytes. What several methods use
+ * lives in a field.
+ */
+final class Outline {
+    /** A statement takes up to about 16 bytes. */
+    private static final int MAX_METHOD_STATEMENTS = 440;
+
+    /** A branch holds two regions. */
+    private static final int MAX_REGION_STATEMENTS = MAX_METHOD_STATEMENTS / 2;
+
+    /**
+     * The statements of one method.
+     *
+     * @param exits the jumps out of them; the method returns a jump's position here plus one, or zero at its end
+     */
+    record Part(String name, List<Stmt> stmts, List<Stmt> exits) {}
+
+    private final Part main;
+    private final List<Part> parts = new ArrayList<>();
+    private final IdentityHashMap<Stmt, Part> startingAt = new IdentityHashMap<>();
+
+    /** By storage: a temp, a variable, a scalar, a memory, or the expression for a start or a position. */
+    private final Map<Object, Part> users = new LinkedHashMap<>();
+
+    private final Set<Object> shared = new LinkedHashSet<>();
+
+    Outline(List<Stmt> body) {
+        main = new Part("run", body, List.of());
+        if (Regions.size(body) > MAX_METHOD_STATEMENTS) {
+            split(body);
+        }
+        survey(main, body, false);
+    }
+
+    Part main() {
+        return main;
+    }
+
+    List<Part> parts() {
+        return parts;
+    }
+
+    /** The part that starts with the statement, or null. */
+    @Nullable
+    Part startingAt(Stmt stmt) {
+        return startingAt.get(stmt);
+    }
+
+    /** The storage that several methods use. */
+    Set<Object> shared() {
+        return shared;
+    }
+
+    /** The storage that a method is the first to use. The main method has all that outlives an item. */
+    List<Object> ownedBy(Part part) {
+        return users.keySet().stream()
+                .filter(storage -> requireNonNull(users.get(storage)).name().equals(part.name()))
+                .toList();
+    }
+
+    /** A test is computed where it is used, as one jump, which is the form that HotSpot reasons about. */
+    static boolean isComputedAtUse(Value value) {
+        Expr definition = value.definition();
+        return definition instanceof Compare || (definition instanceof Unary unary && unary.op() == UnaryOp.NOT);
+    }
+
+    /** Returns the size of what stays in place. */
+    private int split(List<Stmt> region) {
+        int[] sizes = new int[region.size()];
+        Arrays.setAll(
+                sizes,
+                i -> 1 + region.get(i).regions().stream().mapToInt(this::split).sum());
+        int total = Arrays.stream(sizes).sum();
+        if (total <= MAX_REGION_STATEMENTS) {
+            return total;
+        }
+        int remaining = 0;
+        for (int from = 0, to = 0; from < sizes.length; from = to) {
+            for (int size = 0; to < sizes.length && (to == from || size + sizes[to] <= MAX_REGION_STATEMENTS); to++) {
+                size += sizes[to];
+            }
+            List<Stmt> stmts = region.subList(from, to);
+            Part part = new Part("part" + parts.size(), stmts, Regions.exits(stmts));
+            parts.add(part);
+            startingAt.put(stmts.getFirst(), part);
+            remaining += 1 + part.exits().size();
+        }
+        return remaining;
+    }
+
+    private void survey(Part part, List<Stmt> region, boolean isPartItself) {
+        for (int i = 0; i < region.size(); i++) {
+            Stmt stmt = region.get(i);
+            Part inner = isPartItself ? null : startingAt(stmt);
+            if (inner != null) {
+                survey(inner, inner.stmts(), true);
+                i += inner.stmts().size() - 1;
+            } else if (!(stmt instanceof Let let && isComputedAtUse(let.result()))) {
+                survey(part, stmt);
+                stmt.regions().forEach(nested -> survey(part, nested, false));
+            }
+        }
+    }
+
+    private void survey(Part part, Stmt stmt) {
+        stmt.operands().forEach(operand -> useValue(part, operand));
+        stmt.defined().forEach(temp -> use(part, temp));
+        Access access = Access.of(stmt);
+        if (access != null) {
+            useInput(part, access.memory());
+        } else if (stmt instanceof Assign assign) {
+            use(part, assign.variable());
+        } else if (stmt instanceof Let(var _, Get get, var _)) {
+            use(part, get.variable());
+        } else if (stmt instanceof Let(var _, var expr, var _) && (expr instanceof Start || expr instanceof Position)) {
+            useInput(part, expr);
+        }
+    }
+
+    private void useValue(Part part, Value value) {
+        if (isComputedAtUse(value)) {
+            requireNonNull(value.definition()).operands().forEach(operand -> useValue(part, operand));
+        } else if (value instanceof Scalar) {
+            useInput(part, value);
+        } else if (value instanceof Temp) {
+            use(part, value);
+        }
+    }
+
+    private void useInput(Part part, Object input) {
+        use(main, input);
+        use(part, input);
+    }
+
+    private void use(Part part, Object storage) {
+        if (!users.computeIfAbsent(storage, _ -> part).name().equals(part.name())) {
+            shared.add(storage);
+        }
+    }
+}

@@ -1,0 +1,2 @@
+/** The JVM bytecode target. */
+package dev.sugarcube.compiler.emit.jvm;

@@ -1,0 +1,2 @@
+/** What all targets have in common. */
+package dev.sugarcube.compiler.emit;

@@ -1,0 +1,241 @@
+package dev.sugarcube.compiler.emit.ptx;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sugarcube.compiler.emit.ArgumentBlock;
+import dev.sugarcube.compiler.emit.Signature;
+import dev.sugarcube.compiler.ir.Constant;
+import dev.sugarcube.compiler.ir.Diagnostic;
+import dev.sugarcube.compiler.ir.Expr;
+import dev.sugarcube.compiler.ir.Expr.Atomic;
+import dev.sugarcube.compiler.ir.Expr.Binary;
+import dev.sugarcube.compiler.ir.Expr.Bitcast;
+import dev.sugarcube.compiler.ir.Expr.Call;
+import dev.sugarcube.compiler.ir.Expr.Compare;
+import dev.sugarcube.compiler.ir.Expr.Convert;
+import dev.sugarcube.compiler.ir.Expr.Exchange;
+import dev.sugarcube.compiler.ir.Expr.Get;
+import dev.sugarcube.compiler.ir.Expr.Load;
+import dev.sugarcube.compiler.ir.Expr.Position;
+import dev.sugarcube.compiler.ir.Expr.Select;
+import dev.sugarcube.compiler.ir.Expr.Start;
+import dev.sugarcube.compiler.ir.Expr.Unary;
+import dev.sugarcube.compiler.ir.Kernel;
+import dev.sugarcube.compiler.ir.Label;
+import dev.sugarcube.compiler.ir.Regions;
+import dev.sugarcube.compiler.ir.Scalar;
+import dev.sugarcube.compiler.ir.Shape;
+import dev.sugarcube.compiler.ir.SourceLines;
+import dev.sugarcube.compiler.ir.Stmt;
+import dev.sugarcube.compiler.ir.Stmt.Allocate;
+import dev.sugarcube.compiler.ir.Stmt.Assign;
+import dev.sugarcube.compiler.ir.Stmt.Barrier;
+import dev.sugarcube.compiler.ir.Stmt.Block;
+import dev.sugarcube.compiler.ir.Stmt.Break;
+import dev.sugarcube.compiler.ir.Stmt.Continue;
+import dev.sugarcube.compiler.ir.Stmt.Fail;
+import dev.sugarcube.compiler.ir.Stmt.If;
+import dev.sugarcube.compiler.ir.Stmt.Let;
+import dev.sugarcube.compiler.ir.Stmt.LoadWide;
+import dev.sugarcube.compiler.ir.Stmt.Loop;
+import dev.sugarcube.compiler.ir.Stmt.Store;
+import dev.sugarcube.compiler.ir.Stmt.StoreWide;
+import dev.sugarcube.compiler.ir.Stmt.TileStep;
+import dev.sugarcube.compiler.ir.Temp;
+import dev.sugarcube.compiler.ir.TempMap;
+import dev.sugarcube.compiler.ir.TensorMap;
+import dev.sugarcube.compiler.ir.Type;
+import dev.sugarcube.compiler.ir.Value;
+import dev.sugarcube.compiler.ir.Variable;
+import dev.sugarcube.compiler.ir.VerifiedKernel;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Prints a kernel whose jumps carry no values as a PTX module. */
+final class PtxEmitter {
+    private static final int MAX_NAME_LENGTH = 120;
+
+    /** Where a block or a loop begins, and what follows it. */
+    private record Labels(String start, String end) {}
+
+    private final PtxModule module = new PtxModule();
+    private final PtxOperators operators = new PtxOperators(module);
+    private final PtxGrid grid = new PtxGrid(module);
+    private final PtxAddresses addresses;
+    private final PtxMemory memory;
+    private final PtxTiles tiles;
+    private final SourceLines lines;
+    private final TempMap<String> temps = new TempMap<>();
+    private final Map<Variable, String> variables = new HashMap<>();
+    private final Map<Label, Labels> labels = new HashMap<>();
+
+    private PtxEmitter(Kernel kernel, ArgumentBlock arguments, List<TensorMap> maps, boolean withLines) {
+        this.lines = withLines ? SourceLines.all() : SourceLines.none();
+        this.addresses = new PtxAddresses(module, arguments, kernel.localArrays(), this::name);
+        this.memory = new PtxMemory(module, addresses, kernel.changingBuffers());
+        this.tiles = new PtxTiles(module, addresses, maps, this::register);
+    }
+
+    static String emit(VerifiedKernel verified, Signature signature, PtxTarget target, boolean withLines) {
+        Kernel kernel = verified.kernel();
+        ArgumentBlock arguments = PtxEntry.argumentsOf(signature);
+        PtxEmitter emitter = new PtxEmitter(kernel, arguments, signature.tensorMaps(), withLines);
+        Runnable group = () -> emitter.tiles.surround(kernel, () -> emitter.region(kernel.body()));
+        boolean isIndirect = kernel.shape().counts() == Shape.Counts.INDIRECT;
+        if (isIndirect) {
+            String counts = emitter.addresses.argument(Type.I64, PtxEntry.countsOffset(arguments));
+            emitter.grid.forEachGroup(counts, group);
+        } else {
+            group.run();
+        }
+        emitter.module.add("ret");
+        var entry = new PtxEntry(
+                withLines ? entryName(kernel.site().frame()) : "kernel",
+                emitter.addresses.sharedBytes(),
+                isIndirect,
+                arguments);
+        int maps = signature.tensorMaps().size();
+        // One more allows for the padding before them.
+        int bytes = entry.parameterBytes() + (maps == 0 ? 0 : maps + 1) * PtxEntry.TENSOR_MAP_BYTES;
+        if (bytes > target.maxArgumentBytes()) {
+            throw new Diagnostic(
+                            "The kernel's captured values take " + bytes + " bytes: this device's limit is "
+                                    + target.maxArgumentBytes(),
+                            kernel.site(),
+                            "pass them in an array.")
+                    .toRefusal();
+        }
+        return emitter.module.assemble(target, entry, signature);
+    }
+
+    /** As in {@code java_Blur_41}, for profilers. */
+    private static String entryName(StackTraceElement frame) {
+        String place =
+                SourceLines.describe(frame).replaceFirst("\\.java\\b", "").replaceAll("[^A-Za-z0-9]", "_");
+        return "java_" + place.substring(Math.max(0, place.length() - MAX_NAME_LENGTH));
+    }
+
+    private void region(List<Stmt> region) {
+        for (Stmt stmt : region) {
+            lines.before(stmt).ifPresent(module::line);
+            stmt(stmt);
+        }
+    }
+
+    private void stmt(Stmt stmt) {
+        switch (stmt) {
+            case Let let -> temps.put(let.result(), expr(let.expr()));
+            case Store(var target, var index, var value, var _) ->
+                memory.store(target, index, registers(List.of(value)));
+            case Assign(var variable, var value) ->
+                module.add("mov." + PtxModule.suffix(value.type()), variable(variable), name(value));
+            case LoadWide(var results, var buffer, var index) -> {
+                List<String> loaded = memory.load(buffer, index, results.size());
+                for (int lane = 0; lane < results.size(); lane++) {
+                    temps.put(results.get(lane), loaded.get(lane));
+                }
+            }
+            case StoreWide(var buffer, var index, var values) -> memory.store(buffer, index, registers(values));
+            case Barrier barrier -> operators.barrier(barrier.scope());
+            case TileStep step -> {
+                String result = tiles.step(step);
+                if (result != null) {
+                    temps.put(step.results().getFirst(), result);
+                }
+            }
+            case If branch -> branch(branch);
+            case Block(var label, var _, var body) -> labelled(label, body, false);
+            case Loop(var label, var _, var _, var body) -> labelled(label, body, true);
+            case Break _, Continue _ -> module.add("bra", destination(stmt));
+            case Allocate _, Fail _ ->
+                throw PtxOperators.notLowered(stmt.getClass().getSimpleName());
+        }
+    }
+
+    private String destination(Stmt jump) {
+        Labels target = requireNonNull(labels.get(Regions.target(jump)));
+        return jump instanceof Break ? target.end() : target.start();
+    }
+
+    private void branch(If branch) {
+        String test = name(branch.test());
+        if (branch.then().size() == 1 && Regions.target(branch.then().getFirst()) != null) {
+            module.add("@" + test + " bra", destination(branch.then().getFirst()));
+            region(branch.otherwise());
+            return;
+        }
+        String end = module.newName("$L");
+        String otherwise = branch.otherwise().isEmpty() ? end : module.newName("$L");
+        module.add("@!" + test + " bra", otherwise);
+        region(branch.then());
+        if (!branch.otherwise().isEmpty()) {
+            if (Regions.completes(branch.then())) {
+                module.add("bra", end);
+            }
+            module.place(otherwise);
+            region(branch.otherwise());
+        }
+        module.place(end);
+    }
+
+    private void labelled(Label label, List<Stmt> body, boolean repeats) {
+        Labels own = new Labels(module.newName("$L"), module.newName("$L"));
+        labels.put(label, own);
+        if (repeats) {
+            module.place(own.start());
+        }
+        region(body);
+        if (repeats && Regions.completes(body)) {
+            module.add("bra", own.start());
+        }
+        module.place(own.end());
+    }
+
+    private String expr(Expr expr) {
+        Type type = expr.type();
+        return switch (expr) {
+            case Unary(var op, var operand) -> operators.unary(op, type, register(operand));
+            case Binary(var op, var left, var right) -> operators.binary(op, type, name(left), name(right));
+            case Compare(var relation, var left, var right) ->
+                operators.compare(relation, left.type(), name(left), name(right));
+            case Select(var test, var ifTrue, var ifFalse) ->
+                operators.select(type, name(test), name(ifTrue), name(ifFalse));
+            case Convert(var _, var operand) -> operators.convert(operand.type(), type, register(operand));
+            case Bitcast(var _, var operand) -> module.op(type, "mov." + PtxModule.bits(type), register(operand));
+            case Call(var function, var operands) ->
+                operators.call(function, type, registers(operands).toArray(String[]::new));
+            case Position(var coordinate) -> grid.position(coordinate);
+            case Load(var source, var index) -> memory.load(source, index, 1).getFirst();
+            case Get(var variable) -> module.op(type, "mov." + PtxModule.suffix(type), variable(variable));
+            case Atomic atomic -> memory.atomic(atomic, registers(atomic.values()));
+            case Exchange(var op, var operands) ->
+                operators.exchange(op, registers(operands).toArray(String[]::new));
+            case Start(var buffer) -> addresses.start(buffer);
+        };
+    }
+
+    private String variable(Variable variable) {
+        return variables.computeIfAbsent(variable, _ -> module.register(variable.type()));
+    }
+
+    /** A register or a literal. */
+    private String name(Value value) {
+        return switch (value) {
+            case Constant constant -> constant.type() == Type.BOOL ? register(constant) : PtxModule.literal(constant);
+            case Scalar scalar -> addresses.scalar(scalar);
+            case Temp temp -> requireNonNull(temps.get(temp));
+        };
+    }
+
+    /** For the operands that cannot be literals. */
+    private String register(Value value) {
+        return value instanceof Constant constant
+                ? module.op(value.type(), "mov." + PtxModule.suffix(value.type()), PtxModule.literal(constant))
+                : name(value);
+    }
+
+    private List<String> registers(List<Value> values) {
+        return values.stream().map(this::register).toList();
+    }
+}

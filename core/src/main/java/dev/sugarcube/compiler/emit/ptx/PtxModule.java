@@ -1,0 +1,150 @@
+package dev.sugarcube.compiler.emit.ptx;
+
+import dev.sugarcube.compiler.emit.Signature;
+import dev.sugarcube.compiler.ir.Constant;
+import dev.sugarcube.compiler.ir.SourceLines;
+import dev.sugarcube.compiler.ir.Type;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+
+/** The text of a module with one entry: its registers, labels, declarations and instructions. */
+final class PtxModule {
+    static final String ARGUMENTS = "arguments";
+
+    private final StringBuilder globals = new StringBuilder();
+    private final StringBuilder locals = new StringBuilder();
+    private final StringBuilder code = new StringBuilder();
+    private final Map<String, Integer> files = new HashMap<>();
+    private final Map<Type, Integer> registers = new EnumMap<>(Type.class);
+    private int names;
+
+    /** As in {@code s32}. */
+    static String suffix(Type type) {
+        return switch (type) {
+            case BOOL -> "pred";
+            case I32 -> "s32";
+            case I64 -> "s64";
+            case F32 -> "f32";
+            case F64 -> "f64";
+        };
+    }
+
+    /** As in {@code b32}, for instructions that do not care what the bits mean. */
+    static String bits(Type type) {
+        return type == Type.BOOL ? "pred" : "b" + type.bits();
+    }
+
+    private static String prefix(Type type) {
+        return switch (type) {
+            case BOOL -> "%p";
+            case I32 -> "%r";
+            case I64 -> "%rd";
+            case F32 -> "%f";
+            case F64 -> "%fd";
+        };
+    }
+
+    static String literal(Constant constant) {
+        return switch (constant.type()) {
+            case BOOL, I32 -> Long.toString(constant.bits());
+            // A minus is an operator, and the least long's magnitude is no long.
+            case I64 -> constant.bits() == Long.MIN_VALUE ? "0x8000000000000000" : Long.toString(constant.bits());
+            case F32 -> "0f" + HexFormat.of().withUpperCase().toHexDigits((int) constant.bits());
+            case F64 -> "0d" + HexFormat.of().withUpperCase().toHexDigits(constant.bits());
+        };
+    }
+
+    /** An operand that stands for several, as in {@code {%r1, %r2}}. */
+    static String vector(List<String> parts) {
+        return "{" + String.join(", ", parts) + "}";
+    }
+
+    /** The name of a parameter after the arguments. */
+    static String tensorMap(int index) {
+        return "tensor_map" + index;
+    }
+
+    String register(Type type) {
+        return prefix(type) + (registers.merge(type, 1, Integer::sum) - 1);
+    }
+
+    /** A register of 16 bits, which no value of the IR has. */
+    String halfRegister() {
+        String name = newName("%h");
+        declareLocal(".reg .b16 " + name);
+        return name;
+    }
+
+    String newName(String stem) {
+        return stem + names++;
+    }
+
+    void declareGlobal(String declaration) {
+        globals.append(declaration).append(";\n");
+    }
+
+    void declareLocal(String declaration) {
+        locals.append("    ").append(declaration).append(";\n");
+    }
+
+    void add(String instruction, String... operands) {
+        code.append("    ").append(instruction);
+        for (int i = 0; i < operands.length; i++) {
+            code.append(i == 0 ? " " : ", ").append(operands[i]);
+        }
+        code.append(";\n");
+    }
+
+    /** Appends an instruction whose first operand is a new register, and returns that. */
+    String op(Type type, String instruction, String... operands) {
+        String result = register(type);
+        add(instruction + " " + result + ",", operands);
+        return result;
+    }
+
+    void place(String label) {
+        code.append(label).append(":\n");
+    }
+
+    void line(StackTraceElement frame) {
+        // The assembler takes only ASCII.
+        int file = files.computeIfAbsent(SourceLines.fileOf(frame).replaceAll("[^ -~]", "_"), name -> {
+            globals.append(".file ")
+                    .append(files.size() + 1)
+                    .append(" \"")
+                    .append(name)
+                    .append("\"\n");
+            return files.size() + 1;
+        });
+        code.append("    .loc ")
+                .append(file)
+                .append(' ')
+                .append(Math.max(0, frame.getLineNumber()))
+                .append(" 0\n");
+    }
+
+    String assemble(PtxTarget target, PtxEntry entry, Signature signature) {
+        StringBuilder text = new StringBuilder(entry.header())
+                .append(".version ")
+                .append(target.version())
+                .append("\n.target ")
+                .append(target.name())
+                .append("\n.address_size 64\n\n")
+                .append(globals)
+                .append(".visible .entry ")
+                .append(entry.name())
+                .append("(.param .align 8 .b8 " + ARGUMENTS + "[")
+                .append(entry.parameterBytes())
+                .append(']');
+        for (int i = 0; i < signature.tensorMaps().size(); i++) {
+            text.append(",\n    .param .align 64 .b8 " + tensorMap(i) + "[" + PtxEntry.TENSOR_MAP_BYTES + "]");
+        }
+        text.append(")\n.reqntid ").append(signature.groupSize()).append(", 1, 1\n{\n");
+        registers.forEach(
+                (type, count) -> text.append("    .reg ." + bits(type) + " " + prefix(type) + "<" + count + ">;\n"));
+        return text.append(locals).append('\n').append(code).append("}\n").toString();
+    }
+}

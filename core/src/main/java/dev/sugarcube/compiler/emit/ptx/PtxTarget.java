@@ -1,0 +1,133 @@
+package dev.sugarcube.compiler.emit.ptx;
+
+import dev.sugarcube.compiler.emit.Signature;
+import dev.sugarcube.compiler.emit.Target;
+import dev.sugarcube.compiler.ir.BinaryOp;
+import dev.sugarcube.compiler.ir.Element;
+import dev.sugarcube.compiler.ir.Expr;
+import dev.sugarcube.compiler.ir.Expr.Binary;
+import dev.sugarcube.compiler.ir.Expr.Convert;
+import dev.sugarcube.compiler.ir.Expr.Select;
+import dev.sugarcube.compiler.ir.Expr.Unary;
+import dev.sugarcube.compiler.ir.Kernel;
+import dev.sugarcube.compiler.ir.MatrixUnits;
+import dev.sugarcube.compiler.ir.Type;
+import dev.sugarcube.compiler.ir.UnaryOp;
+import dev.sugarcube.compiler.ir.VerifiedKernel;
+import dev.sugarcube.compiler.lower.Arithmetic;
+import dev.sugarcube.compiler.lower.Feature;
+import dev.sugarcube.compiler.lower.GpuLowering;
+import java.nio.charset.StandardCharsets;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/**
+ * PTX for NVIDIA's GPUs. A newer GPU than Hopper takes Hopper's portable instructions.
+ *
+ * @param architecture as in 90 for sm_90; at least {@link #OLDEST_ARCHITECTURE}
+ * @param driverVersion as in 12010 for CUDA 12.1; at least {@link #OLDEST_DRIVER}
+ */
+public record PtxTarget(int architecture, int driverVersion) implements Target {
+    public static final int OLDEST_ARCHITECTURE = 70;
+
+    /** The first with PTX 8.0. */
+    public static final int OLDEST_DRIVER = 12_000;
+
+    /** The first with PTX 8.1, which takes more than 4 KiB of arguments. */
+    public static final int LARGE_ARGUMENTS_DRIVER = 12_010;
+
+    private static final Set<Feature> FEATURES = Collections.unmodifiableSet(EnumSet.allOf(Feature.class));
+
+    @Override
+    public String extension() {
+        return "ptx";
+    }
+
+    @Override
+    public boolean isText() {
+        return true;
+    }
+
+    @Override
+    public Set<Feature> features() {
+        return FEATURES;
+    }
+
+    @Override
+    public boolean isGrid() {
+        return true;
+    }
+
+    @Override
+    public boolean hasLongIndices() {
+        return true;
+    }
+
+    @Override
+    public boolean hasWideAccess(Element element) {
+        return true;
+    }
+
+    @Override
+    public List<Integer> wideLanes(Element element) {
+        return IntStream.iterate(PtxMemory.WIDEST_BYTES / element.bytes(), lanes -> lanes > 1, lanes -> lanes / 2)
+                .boxed()
+                .toList();
+    }
+
+    @Override
+    public Optional<Arithmetic> promisedArithmetic() {
+        return Optional.of(Arithmetic.EXACT);
+    }
+
+    @Override
+    public byte[] compile(Kernel kernel, Signature signature, Arithmetic arithmetic, boolean withLines) {
+        VerifiedKernel lowered = GpuLowering.toJumps(
+                AwaitBatches.apply(GpuLowering.toExactInstructions(kernel, arithmetic, this::isExact)));
+        return PtxEmitter.emit(lowered, signature, this, withLines).getBytes(StandardCharsets.US_ASCII);
+    }
+
+    /** Whether the instruction for an expression gives Java's answer, where other languages' do not. */
+    private boolean isExact(Expr expr) {
+        return switch (expr) {
+            case Binary(var op, var _, var _)
+            when op == BinaryOp.MIN || op == BinaryOp.MAX -> expr.type() == Type.F32 && architecture >= 80;
+            case Binary binary -> binary.type().isFloat();
+            // The other casts to integers make the least integer of a NaN.
+            case Convert(var type, var operand) -> type == Type.I32 && operand.type() == Type.F32;
+            // The assembler takes a float's magnitude to be at least zero, though it may be a NaN.
+            case Unary(var op, var _) -> op != UnaryOp.ABS || expr.type() != Type.F32;
+            case Select _ -> true;
+            default -> false;
+        };
+    }
+
+    @Override
+    public boolean drives(MatrixUnits.Kind units) {
+        return units == matrixUnits().kind() || (units == MatrixUnits.Kind.WARP && architecture >= 80);
+    }
+
+    public MatrixUnits matrixUnits() {
+        return architecture == 90 ? MatrixUnits.WARPGROUP : architecture >= 80 ? MatrixUnits.WARP : MatrixUnits.NONE;
+    }
+
+    String version() {
+        return driverVersion >= LARGE_ARGUMENTS_DRIVER ? "8.1" : "8.0";
+    }
+
+    /** The {@code a} unlocks what only Hopper has. */
+    String name() {
+        if (architecture >= 90) {
+            return architecture == 90 ? "sm_90a" : "sm_90";
+        }
+        return architecture >= 80 ? "sm_80" : "sm_70";
+    }
+
+    public int maxArgumentBytes() {
+        return driverVersion >= LARGE_ARGUMENTS_DRIVER ? 32_764 : 4096;
+    }
+}

@@ -1,0 +1,196 @@
+package dev.sugarcube.compiler.emit.ptx;
+
+import static dev.sugarcube.compiler.emit.ptx.PtxModule.vector;
+import static java.util.Objects.requireNonNull;
+
+import dev.sugarcube.compiler.ir.Kernel;
+import dev.sugarcube.compiler.ir.LocalArray;
+import dev.sugarcube.compiler.ir.MatrixFormat;
+import dev.sugarcube.compiler.ir.Regions;
+import dev.sugarcube.compiler.ir.Stmt.TileStep;
+import dev.sugarcube.compiler.ir.TensorMap;
+import dev.sugarcube.compiler.ir.TileOp;
+import dev.sugarcube.compiler.ir.Type;
+import dev.sugarcube.compiler.ir.Value;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The instructions of the matrix units and of asynchronous copies. */
+final class PtxTiles {
+    private static final int CHUNK_WORDS = 4;
+
+    private final PtxModule module;
+    private final PtxAddresses addresses;
+    private final Function<Value, String> registers;
+    private final List<TensorMap> maps;
+    private final Map<LocalArray, PtxRing> rings = new LinkedHashMap<>();
+
+    PtxTiles(PtxModule module, PtxAddresses addresses, List<TensorMap> maps, Function<Value, String> registers) {
+        this.module = module;
+        this.addresses = addresses;
+        this.maps = maps;
+        this.registers = registers;
+    }
+
+    /** Appends a group's code, between what its rings need before and after. */
+    void surround(Kernel kernel, Runnable body) {
+        for (TileStep step : Regions.all(kernel.body(), TileStep.class)) {
+            if (step.op() == TileOp.OPEN) {
+                rings.computeIfAbsent(
+                        step.array(0), state -> new PtxRing(module, addresses.base(state), state, kernel.shape()));
+            }
+        }
+        body.run();
+        rings.values().forEach(PtxRing::close);
+    }
+
+    /** Appends a step, and returns the register of its result if it has one. */
+    @Nullable
+    String step(TileStep step) {
+        switch (step.op()) {
+            case PACK -> {
+                return pack(MatrixFormat.of(step.known(0)), operand(step, 1), operand(step, 2));
+            }
+            case ADDRESS_OF -> {
+                return addresses.base(step.array(0));
+            }
+            case STORE_WORDS -> {
+                int count = step.known(1);
+                module.add(
+                        "st." + PtxAddresses.space(step.memories().getFirst()) + (count == 1 ? "" : ".v" + count)
+                                + ".b32",
+                        address(step, 0, 0),
+                        vector(step.operands().subList(2, 2 + count).stream()
+                                .map(registers)
+                                .toList()));
+            }
+            case OPEN -> ring(step, 0).open(step.known(0));
+            case ARRIVE -> ring(step, 0).arrive();
+            case AWAIT -> ring(step, 0).await();
+            case COPY_WORDS ->
+                module.add(
+                        "cp.async.cg.shared.global", address(step, 0, 0), address(step, 1, 1), "16", operand(step, 2));
+            case COPY_TENSOR -> copyTensor(step);
+            case FENCE_COPIES -> module.add("fence.proxy.async.shared::cta");
+            case LOAD_SQUARES ->
+                module.add(
+                        "ldmatrix.sync.aligned.m8n8.x4" + (step.known(2) != 0 ? ".trans" : "") + ".shared.b16",
+                        range(step, 0, step.known(0), CHUNK_WORDS),
+                        address(step, 1, 1));
+            case MULTIPLY_IN_WARP -> multiplyInWarp(step);
+            case BEGIN_BATCH -> module.add("wgmma.fence.sync.aligned");
+            case MULTIPLY_IN_WARPGROUP -> multiplyInWarpgroup(step);
+            case END_BATCH -> module.add("wgmma.commit_group.sync.aligned");
+            case AWAIT_BATCHES -> module.add("wgmma.wait_group.sync.aligned", Integer.toString(step.known(0)));
+            case AGREE,
+                    READ_TILE,
+                    WRITE_TILE,
+                    END_WRITE,
+                    SETTLE,
+                    RETIRE,
+                    LOAD_WORDS,
+                    FILL_FRAGMENT,
+                    LOAD_FRAGMENT,
+                    STORE_FRAGMENT,
+                    MULTIPLY_FRAGMENTS -> throw PtxOperators.notLowered(step.op());
+        }
+        return null;
+    }
+
+    private String pack(MatrixFormat format, String low, String high) {
+        return format.isNarrow()
+                ? module.op(Type.I32, "cvt.rn." + typeOf(format) + "x2.f32", high, low)
+                : module.op(Type.I32, "cvt.rna.tf32.f32", low);
+    }
+
+    private void copyTensor(TileStep step) {
+        TensorMap map = TensorMap.of(step);
+        int boxes = step.known(4);
+        int boxBytes = map.boxWidth() * map.boxLines() * map.format().bytes();
+        ring(step, 1).fillWhenLeft(boxes * boxBytes, barrier -> {
+            String descriptor = module.op(
+                    Type.I64, "cvta.param.u64", module.op(Type.I64, "mov.u64", PtxModule.tensorMap(maps.indexOf(map))));
+            for (int box = 0; box < boxes; box++) {
+                String element =
+                        module.op(Type.I32, "add.s32", operand(step, 1), Integer.toString(box * map.boxWidth()));
+                module.add(
+                        "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes",
+                        addresses.of(step.array(0), step.operands().getFirst(), box * boxBytes / Integer.BYTES),
+                        "[" + descriptor + ", " + vector(List.of(element, operand(step, 2), operand(step, 3))) + "]",
+                        barrier);
+            }
+        });
+    }
+
+    private void multiplyInWarp(TileStep step) {
+        MatrixFormat format = MatrixFormat.of(step.known(0));
+        String sums = range(step, 0, step.known(1), 4);
+        module.add(
+                "mma.sync.aligned.m16n8" + depthOf(format) + ".row.col" + typesOf(format) + ".f32",
+                sums,
+                range(step, 1, step.known(2), 4),
+                range(step, 2, step.known(3), 2),
+                sums);
+    }
+
+    private void multiplyInWarpgroup(TileStep step) {
+        MatrixFormat format = MatrixFormat.of(step.known(0));
+        int columns = step.known(2);
+        boolean isLeftShared = step.array(1).isShared();
+        List<String> operands = new ArrayList<>(List.of(
+                range(step, 0, step.known(1), columns / 2),
+                isLeftShared ? operand(step, 3) : range(step, 1, step.known(3), 4),
+                operand(step, 4),
+                Integer.toString(step.known(5)),
+                "1",
+                "1"));
+        if (format.isNarrow()) {
+            if (isLeftShared) {
+                operands.add(Integer.toString(step.known(6)));
+            }
+            operands.add(Integer.toString(step.known(7)));
+        }
+        module.add(
+                "wgmma.mma_async.sync.aligned.m64n" + columns + depthOf(format) + typesOf(format),
+                operands.toArray(String[]::new));
+    }
+
+    private static String depthOf(MatrixFormat format) {
+        return format.isNarrow() ? "k16" : "k8";
+    }
+
+    private static String typesOf(MatrixFormat format) {
+        return ".f32." + typeOf(format) + "." + typeOf(format);
+    }
+
+    private static String typeOf(MatrixFormat format) {
+        return switch (format) {
+            case HALF -> "f16";
+            case BFLOAT16 -> "bf16";
+            case TF32, FLOAT -> "tf32";
+        };
+    }
+
+    private PtxRing ring(TileStep step, int memory) {
+        return requireNonNull(rings.get(step.array(memory)));
+    }
+
+    private String operand(TileStep step, int operand) {
+        return registers.apply(step.operands().get(operand));
+    }
+
+    private String address(TileStep step, int memory, int operand) {
+        return addresses.of(step.memories().get(memory), step.operands().get(operand), 0);
+    }
+
+    private String range(TileStep step, int memory, int first, int count) {
+        return vector(IntStream.range(first, first + count)
+                .mapToObj(index -> addresses.register(step.array(memory), index))
+                .toList());
+    }
+}

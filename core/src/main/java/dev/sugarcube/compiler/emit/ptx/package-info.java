@@ -1,0 +1,2 @@
+/** PTX, which NVIDIA's driver compiles. */
+package dev.sugarcube.compiler.emit.ptx;

@@ -1,0 +1,2 @@
+/** The SPIR-V target. */
+package dev.sugarcube.compiler.emit.spirv;

@@ -1,0 +1,2 @@
+/** WGSL, as naga reads it. */
+package dev.sugarcube.compiler.emit.wgsl;

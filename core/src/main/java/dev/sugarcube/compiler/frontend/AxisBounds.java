@@ -1,0 +1,36 @@
+package dev.sugarcube.compiler.frontend;
+
+import dev.sugarcube.compiler.ir.Relation;
+import dev.sugarcube.compiler.ir.Value;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The check of an index along a tensor's axis. In a kernel it is like an array's: proved away, or left out on request. */
+public final class AxisBounds {
+    private AxisBounds() {}
+
+    /** Returns the index. */
+    public static int check(int index, int size, int axis) {
+        if (index < 0 || index >= size) {
+            throw new IndexOutOfBoundsException(
+                    "Index " + index + " out of bounds for size " + size + " on axis " + axis);
+        }
+        return index;
+    }
+
+    static @Nullable State evaluate(Evaluation evaluation, State state, JavaMethod method, List<Operand> arguments) {
+        List<Value> values = arguments.stream().map(Evaluation::valueOrSelector).toList();
+        state.push(values.getFirst());
+        boolean passes = evaluation.check(
+                evaluation.ir.compare(Relation.UNSIGNED_GREATER_OR_EQUAL, values.get(0), values.get(1)),
+                Template.of("Index ")
+                        .then(Template.GAP_FOR_INT)
+                        .then(" out of bounds for size ")
+                        .then(Template.GAP_FOR_INT)
+                        .then(" on axis ")
+                        .then(Template.GAP_FOR_INT),
+                values,
+                "keep the index from 0 to the size - 1; check the launch's size against the tensor's shape.");
+        return passes ? state : null;
+    }
+}

@@ -1,0 +1,59 @@
+package dev.sugarcube.compiler.frontend;
+
+import dev.sugarcube.compiler.analysis.Races;
+import dev.sugarcube.compiler.analysis.TileNotes;
+import dev.sugarcube.compiler.ir.Diagnostic;
+import dev.sugarcube.compiler.ir.Kernel;
+import dev.sugarcube.compiler.ir.Stmt.Store;
+
+/** A kernel object's code, for every launch whose captures fit the plan. It is the same for all devices. */
+public final class Program {
+    static final String RACE_FIX = "items run at once and in any order, so a shared total needs an atomic or a reduce:"
+            + " keep it in an array and call Atomics.add, or let each item write its own element and combine those.";
+
+    private final Kernel kernel;
+    private final Kernel withNotes;
+    private final CapturePlan plan;
+    private final Races races;
+
+    private final boolean fastMath;
+
+    Program(Kernel kernel, CapturePlan plan, boolean fastMath) {
+        this.fastMath = fastMath;
+        this.withNotes = kernel;
+        this.kernel = new TileNotes(kernel).resolved();
+        this.plan = plan;
+        this.races = new Races(this.kernel);
+    }
+
+    public Kernel kernel() {
+        return kernel;
+    }
+
+    /** The code with its {@link TileNotes}, for analysis only. */
+    public Kernel kernelWithNotes() {
+        return withNotes;
+    }
+
+    public boolean allowsFastMath() {
+        return fastMath;
+    }
+
+    public CapturePlan plan() {
+        return plan;
+    }
+
+    /** Whether {@link #refuseRaces} can throw for any launch. */
+    public boolean mayRace() {
+        return races.hasSuspects();
+    }
+
+    /** Throws a {@link KernelCompileException} if items of a launch with these scalars obviously race. */
+    public void refuseRaces(long[] scalars) {
+        Store store = races.find(scalars);
+        if (store != null) {
+            throw new Diagnostic("Several items write the same array element, which is a race", store.site(), RACE_FIX)
+                    .toRefusal();
+        }
+    }
+}

@@ -1,0 +1,71 @@
+package dev.sugarcube.compiler.frontend;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sugarcube.compiler.frontend.Operand.Primitive;
+import dev.sugarcube.compiler.ir.Constant;
+import dev.sugarcube.compiler.ir.Element;
+import dev.sugarcube.compiler.ir.Label;
+import dev.sugarcube.compiler.ir.Routine;
+import dev.sugarcube.compiler.ir.Stmt;
+import dev.sugarcube.compiler.ir.Stmt.Block;
+import dev.sugarcube.compiler.ir.Stmt.Break;
+import dev.sugarcube.compiler.ir.Stmt.Fail;
+import dev.sugarcube.compiler.ir.Stmt.If;
+import dev.sugarcube.compiler.ir.Stmt.Loop;
+import dev.sugarcube.compiler.ir.Temp;
+import dev.sugarcube.compiler.ir.Type;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+
+/** Compiles the static methods that stand in for operations which a target lacks. */
+public final class Routines {
+    private static final Map<JavaMethod, Routine> COMPILED = new ConcurrentHashMap<>();
+
+    private Routines() {}
+
+    /** The routine for a method whose parameters and result all have one float type. */
+    public static Routine of(Class<?> owner, String name, Type type, int arity) {
+        String letter = Element.of(type).javaType().descriptorString();
+        JavaMethod method = Linker.resolve(owner, name, "(" + letter.repeat(arity) + ")" + letter);
+        return COMPILED.computeIfAbsent(method, _ -> compile(method, type, arity));
+    }
+
+    private static Routine compile(JavaMethod method, Type type, int arity) {
+        Evaluation evaluation = new Evaluation(_ -> null, new Lessons());
+        List<Temp> parameters =
+                Stream.generate(() -> new Temp(type)).limit(arity).toList();
+        List<Operand> arguments =
+                parameters.stream().<Operand>map(Primitive::new).toList();
+        Label done = new Label();
+        List<Stmt> body = evaluation.ir.region(() -> {
+            State after = requireNonNull(MethodEvaluator.inline(evaluation, State.empty(), method, arguments));
+            evaluation.ir.add(new Break(done, List.of(after.popValue())));
+        });
+        Temp result = new Temp(type);
+        return new Routine(parameters, List.of(new Block(done, List.of(result), trusted(body, done, type))), result);
+    }
+
+    /** These methods fail for no input, so their checks go, and an impossible path gives up with a zero. */
+    private static List<Stmt> trusted(List<Stmt> region, Label done, Type type) {
+        List<Stmt> kept = new ArrayList<>();
+        for (Stmt stmt : region) {
+            switch (stmt) {
+                case If(var _, var then, var otherwise)
+                when then.size() == 1 && then.getFirst() instanceof Fail && otherwise.isEmpty() -> {}
+                case If(var test, var then, var otherwise) ->
+                    kept.add(new If(test, trusted(then, done, type), trusted(otherwise, done, type)));
+                case Block(var label, var results, var body) ->
+                    kept.add(new Block(label, results, trusted(body, done, type)));
+                case Loop(var label, var parameters, var initial, var body) ->
+                    kept.add(new Loop(label, parameters, initial, trusted(body, done, type)));
+                case Fail _ -> kept.add(new Break(done, List.of(Constant.zero(type))));
+                default -> kept.add(stmt);
+            }
+        }
+        return kept;
+    }
+}

@@ -1,0 +1,67 @@
+package dev.sugarcube.compiler.ir;
+
+import java.util.List;
+
+/** An array of constant length, private to an item or shared by a group. Compared by identity. */
+public final class LocalArray implements Memory {
+    private final Type type;
+    private final int length;
+    private final List<Constant> table;
+    private final boolean isShared;
+    private final boolean isOfTile;
+
+    private LocalArray(Type type, int length, List<Constant> table, boolean isShared, boolean isOfTile) {
+        this.isOfTile = isOfTile;
+        this.type = type;
+        this.length = length;
+        this.table = table;
+        this.isShared = isShared;
+    }
+
+    /** A private array whose contents are undefined until it is stored to. */
+    public LocalArray(Type type, int length) {
+        this(type, length, List.of(), false, false);
+    }
+
+    /** A constant table, which is never stored to. */
+    public LocalArray(Type type, List<Constant> table) {
+        this(type, table.size(), List.copyOf(table), false, false);
+    }
+
+    /** An array of which each group has one. */
+    public static LocalArray shared(Type type, int length) {
+        return new LocalArray(type, length, List.of(), true, false);
+    }
+
+    /** An array for {@link Stmt.TileStep}s, with undefined contents. Every index of a private one is a constant. */
+    public static LocalArray ofTile(Type type, int length, boolean isShared) {
+        return new LocalArray(type, length, List.of(), isShared, true);
+    }
+
+    public boolean isOfTile() {
+        return isOfTile;
+    }
+
+    @Override
+    public Element element() {
+        return Element.of(type);
+    }
+
+    public int length() {
+        return length;
+    }
+
+    /** The contents of a constant table; empty for any other array. */
+    public List<Constant> table() {
+        return table;
+    }
+
+    public boolean isShared() {
+        return isShared;
+    }
+
+    /** Whether each item has its own: it is neither shared nor a table. */
+    public boolean isPrivate() {
+        return !isShared && table.isEmpty();
+    }
+}

@@ -1,0 +1,14 @@
+package dev.sugarcube.compiler.ir;
+
+/** A kernel that has passed the {@link Verifier}. Emitters accept nothing else. */
+public final class VerifiedKernel {
+    private final Kernel kernel;
+
+    VerifiedKernel(Kernel kernel) {
+        this.kernel = kernel;
+    }
+
+    public Kernel kernel() {
+        return kernel;
+    }
+}

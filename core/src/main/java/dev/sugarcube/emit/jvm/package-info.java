@@ -1,2 +1,0 @@
-/** The JVM bytecode target. */
-package dev.sugarcube.emit.jvm;

@@ -1,2 +1,0 @@
-/** What all targets have in common. */
-package dev.sugarcube.emit;

@@ -1,2 +1,0 @@
-/** PTX, which NVIDIA's driver compiles. */
-package dev.sugarcube.emit.ptx;

@@ -1,2 +1,0 @@
-/** The SPIR-V target. */
-package dev.sugarcube.emit.spirv;

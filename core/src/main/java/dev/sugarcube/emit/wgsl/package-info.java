@@ -1,2 +1,0 @@
-/** WGSL, as naga reads it. */
-package dev.sugarcube.emit.wgsl;

@@ -1,4 +1,0 @@
-package dev.sugarcube.ir;
-
-/** Names a block or a loop for the jumps to it. Compared by identity. */
-public final class Label {}

@@ -1,7 +1,0 @@
-package dev.sugarcube.ir;
-
-/** The items that take part in a {@link Meeting}. */
-public enum Scope {
-    GROUP,
-    SUBGROUP
-}

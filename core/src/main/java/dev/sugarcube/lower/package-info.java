@@ -1,2 +1,0 @@
-/** Rewrites from IR to IR. Each target lists those that it needs. */
-package dev.sugarcube.lower;

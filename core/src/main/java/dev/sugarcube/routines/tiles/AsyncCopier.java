@@ -1,0 +1,38 @@
+package dev.sugarcube.routines.tiles;
+
+/** Copies whole chunks with {@code cp.async}, into a ring of stages. */
+final class AsyncCopier extends Copier {
+    private final int[] ring;
+
+    AsyncCopier(Plan plan) {
+        super(plan, plan.stages());
+        this.ring = TileHardware.sharedWords(item, stages * TileHardware.CHUNK_WORDS);
+        TileHardware.open(ring, item.groupSize());
+        for (int step = 0; step < stages - 1; step++) {
+            start(step);
+        }
+    }
+
+    @Override
+    void bring() {
+        TileHardware.barrier(item);
+        start(stages - 1);
+        TileHardware.await(ring);
+    }
+
+    private void start(int ahead) {
+        Source.Window window = windowAhead(ahead);
+        int start = startAhead(ahead);
+        forOwnChunks((_, firstLine, linesAhead, word) -> {
+            int line = firstLine + linesAhead;
+            int element = word * layout.format().perWord();
+            TileHardware.copyWords(
+                    memory,
+                    source.array,
+                    start + layout.indexOf(line, word),
+                    source.ifHas(window, line, element, source.indexOf(window, line, element), source.offset),
+                    source.ifHas(window, line, element, TileHardware.CHUNK_WORDS * Integer.BYTES, 0));
+        });
+        TileHardware.arrive(ring);
+    }
+}

@@ -1,0 +1,24 @@
+package dev.sugarcube.routines.tiles;
+
+import dev.sugarcube.Unroll;
+
+/** The product without matrix units: each item sums its own values, in the order of the depth. */
+final class PlainProduct {
+    private PlainProduct() {}
+
+    static void multiplyAdd(Sums sums, SharedTile left, SharedTile right) {
+        sums.settle();
+        for (int k = 0; k < right.rows(); k++) {
+            int depth = k;
+            RowParts lefts = RowParts.generate(sums.rows(), sums.ownRows(), own -> left.get(sums.rowOf(own), depth));
+            for (@Unroll int strip = 0; strip < sums.columns() / Sums.STRIP; strip++) {
+                for (@Unroll int next = 0; next < 2; next++) {
+                    float factor = right.get(k, sums.columnOf(strip) + next);
+                    for (@Unroll int own = 0; own < sums.ownRows(); own++) {
+                        sums.values[sums.pairOf(own, strip) + next] += lefts.get(own) * factor;
+                    }
+                }
+            }
+        }
+    }
+}

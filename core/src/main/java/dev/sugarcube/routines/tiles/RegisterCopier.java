@@ -1,0 +1,67 @@
+package dev.sugarcube.routines.tiles;
+
+import dev.sugarcube.Unroll;
+
+/** Copies whole chunks through registers. If it looks ahead, the loads of the next tile fly while this one is used. */
+final class RegisterCopier extends Copier {
+    private static final int WORDS = TileHardware.CHUNK_WORDS;
+
+    private final int[] held;
+    private final boolean looksAhead;
+
+    RegisterCopier(Plan plan, int stages, boolean looksAhead) {
+        super(plan, stages);
+        this.looksAhead = looksAhead;
+        this.held = TileHardware.ownWords(WORDS * chunksPerItem());
+        load();
+        // In a loop, items may still be reading what the last pass left here.
+        TileHardware.barrier(item);
+    }
+
+    @Override
+    void bring() {
+        // With two stages, all items were done with the older one when they met to read the newer.
+        if (claimBarrier()) {
+            TileHardware.barrier(item);
+            afterBarrier();
+        }
+        int start = startAhead(0);
+        forOwnChunks((own, line, linesAhead, word) -> TileHardware.storeWords(
+                memory,
+                start + layout.indexOf(line, word) + layout.indexOf(linesAhead, 0),
+                WORDS,
+                held[WORDS * own],
+                held[WORDS * own + 1],
+                held[WORDS * own + 2],
+                held[WORDS * own + 3]));
+        demandBarrier();
+    }
+
+    /** Past the barrier, the units multiply while the next addresses are worked out. */
+    @Override
+    void afterBarrier() {
+        if (looksAhead) {
+            load();
+        }
+    }
+
+    /** Meeting after the reads, and not before the next stores, lets both operands of a product share the barrier. */
+    @Override
+    boolean finishReads() {
+        return stages == 1;
+    }
+
+    private void load() {
+        Source.Window window = windowAhead(0);
+        forOwnChunks((own, line, linesAhead, word) -> {
+            int element = word * layout.format().perWord();
+            for (@Unroll int i = 0; i < WORDS; i++) {
+                held[WORDS * own + i] = 0;
+            }
+            if (source.has(window, line + linesAhead, element)) {
+                int index = source.indexOf(window, line, element) + linesAhead * source.lineStride;
+                TileHardware.loadWords(held, source.array, WORDS * own, index);
+            }
+        });
+    }
+}

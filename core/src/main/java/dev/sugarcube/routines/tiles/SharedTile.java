@@ -1,0 +1,107 @@
+package dev.sugarcube.routines.tiles;
+
+import dev.sugarcube.Item;
+import dev.sugarcube.compiler.ir.MatrixFormat;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A tile in shared memory.
+ */
+public final class SharedTile {
+    final int[] memory;
+    final int start;
+    final TileLayout layout;
+    final boolean isColumnMajor;
+
+    /** What has put it there, or null if it stays for good and every item can see it. */
+    private final @Nullable Copier copier;
+
+    /** How many tiles the copier had given once it gave this one. */
+    private final int turn;
+
+    SharedTile(int[] memory, int start, TileLayout layout, boolean isColumnMajor, @Nullable Copier copier, int turn) {
+        this.memory = memory;
+        this.start = start;
+        this.layout = layout;
+        this.isColumnMajor = isColumnMajor;
+        this.copier = copier;
+        this.turn = turn;
+    }
+
+    public int rows() {
+        return isColumnMajor ? layout.width() : layout.lines();
+    }
+
+    public int columns() {
+        return isColumnMajor ? layout.lines() : layout.width();
+    }
+
+    public SharedTile transposed() {
+        return new SharedTile(memory, start, layout, !isColumnMajor, copier, turn);
+    }
+
+    MatrixFormat format() {
+        return layout.format();
+    }
+
+    /** This tile, for good. Its copier must not be used again. */
+    SharedTile kept() {
+        return new SharedTile(memory, start, layout, isColumnMajor, null, 0);
+    }
+
+    /** The index in memory of the word that holds an element. */
+    int indexOf(int row, int column) {
+        return start + offsetOf(row, column);
+    }
+
+    /** The same from the tile's start. */
+    int offsetOf(int row, int column) {
+        return layout.indexOf(
+                isColumnMajor ? column : row, Words.over(isColumnMajor ? row : column, format().perWord()));
+    }
+
+    float get(int row, int column) {
+        return Words.element(format(), TileHardware.load(memory, indexOf(row, column)), isColumnMajor ? row : column);
+    }
+
+    /** Lets every item read both tiles, with one barrier at most. */
+    static void prepare(Item item, SharedTile left, SharedTile right) {
+        boolean leftWaits = left.claim();
+        boolean rightWaits = right.claim();
+        if (leftWaits || rightWaits) {
+            TileHardware.barrier(item);
+        }
+        left.afterBarrier(leftWaits);
+        right.afterBarrier(rightWaits);
+    }
+
+    /** Whether a barrier must come before it is read. The caller sees to that. */
+    private boolean claim() {
+        if (copier == null) {
+            return false;
+        }
+        if (turn != copier.turn()) {
+            throw new IllegalStateException("a tile is used after its pipeline's next() has replaced it");
+        }
+        return copier.claimBarrier();
+    }
+
+    private void afterBarrier(boolean wasClaimed) {
+        if (wasClaimed && copier != null) {
+            copier.afterBarrier();
+        }
+    }
+
+    /** Follows reads of both tiles by anything but {@code wgmma}, with one barrier at most. */
+    static void finishReads(Item item, SharedTile left, SharedTile right) {
+        boolean leftWaits = left.finishReads();
+        boolean rightWaits = right.copier != left.copier && right.finishReads();
+        if (leftWaits || rightWaits) {
+            TileHardware.barrier(item);
+        }
+    }
+
+    private boolean finishReads() {
+        return copier != null && copier.finishReads();
+    }
+}

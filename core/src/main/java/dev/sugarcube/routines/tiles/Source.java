@@ -1,0 +1,194 @@
+package dev.sugarcube.routines.tiles;
+
+import dev.sugarcube.Comptime;
+import dev.sugarcube.DeviceArray;
+import dev.sugarcube.Layout;
+import dev.sugarcube.compiler.analysis.StridedSet;
+import dev.sugarcube.compiler.ir.MatrixFormat;
+import dev.sugarcube.compiler.ir.TensorMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A batch of matrices in a device array, which the host has found to fit it. A line is a row, or a column if those lie
+ * together. Only the format and the flags are compiled in.
+ */
+public final class Source {
+    /** An axis of the batch, with those that vary more slowly. */
+    private record Batch(int size, int stride, @Nullable Batch outer) {
+        int offsetOf(int matrix) {
+            return outer == null ? matrix * stride : matrix % size * stride + outer.offsetOf(matrix / size);
+        }
+    }
+
+    /** Where a tile begins. If it lies outside, the first line is past the last. */
+    record Window(int matrixOffset, int firstLine, int firstElement) {}
+
+    final DeviceArray array;
+    final int offset;
+    final int lines;
+    final int width;
+    final int lineStride;
+
+    /** How many chunks from the offset on a matrix may start at. */
+    final int planes;
+
+    @Comptime
+    final boolean isColumnMajor;
+
+    /** Whether every line is made of whole chunks at aligned addresses. */
+    @Comptime
+    final boolean isAligned;
+
+    /** Whether two positions may share an element. */
+    @Comptime
+    final boolean repeatsElements;
+
+    @Comptime
+    private final int formatCode;
+
+    private final int elementStride;
+    private final int count;
+    private final Batch batch;
+
+    /** The layout has two axes or more, and the address is that of the array, or equal to it modulo 16. */
+    public Source(DeviceArray array, long address, Layout layout, MatrixFormat format) {
+        int rowAxis = layout.rank() - 2;
+        int columnAxis = rowAxis + 1;
+        this.array = array;
+        this.formatCode = format.code();
+        this.offset = layout.offset();
+        this.isColumnMajor =
+                layout.stride(rowAxis) == 1 && (layout.stride(columnAxis) != 1 || layout.size(columnAxis) == 1);
+        int across = isColumnMajor ? columnAxis : rowAxis;
+        int along = isColumnMajor ? rowAxis : columnAxis;
+        this.lines = layout.size(across);
+        this.width = layout.size(along);
+        this.lineStride = lines == 1 ? width : layout.stride(across);
+        this.elementStride = layout.stride(along);
+
+        boolean isEmpty = layout.elementCount() == 0;
+        Batch axes = null;
+        int matrices = isEmpty ? 0 : 1;
+        int reach = 0;
+        int distances = width | lineStride;
+        for (int axis = 0; axis < rowAxis && !isEmpty; axis++) {
+            int size = layout.size(axis);
+            int stride = layout.stride(axis);
+            if (size > 1) {
+                axes = axes != null && axes.stride() == (long) size * stride
+                        ? new Batch(axes.size() * size, stride, axes.outer())
+                        : new Batch(size, stride, axes);
+                matrices *= size;
+                reach += (size - 1) * stride;
+                distances |= stride;
+            }
+        }
+        this.batch = axes != null ? axes : new Batch(1, 0, null);
+        this.count = matrices;
+        int chunk = TensorMap.PLANE_BYTES / format.bytes();
+        this.planes = reach / chunk + 1;
+        this.isAligned = !isEmpty
+                && elementStride == 1
+                && lineStride >= width
+                && distances % chunk == 0
+                && (address + (long) offset * format.bytes()) % TensorMap.PLANE_BYTES == 0;
+        this.repeatsElements = !isEmpty && !hasNestedStrides(layout) && repeatsElements(layout);
+    }
+
+    /** Whether each stride steps over all the axes with smaller ones, as is usual. */
+    private static boolean hasNestedStrides(Layout layout) {
+        for (int axis = 0; axis < layout.rank(); axis++) {
+            long reach = 0;
+            for (int other = 0; other < layout.rank(); other++) {
+                if (other != axis && layout.stride(other) <= layout.stride(axis)) {
+                    reach += (layout.size(other) - 1L) * layout.stride(other);
+                }
+            }
+            if (layout.size(axis) > 1 && layout.stride(axis) <= reach) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Looks for a step along one axis that steps along the earlier ones can undo. */
+    private static boolean repeatsElements(Layout layout) {
+        StridedSet earlier = StridedSet.of(0);
+        for (int axis = 0; axis < layout.rank(); axis++) {
+            int last = layout.size(axis) - 1;
+            if (earlier.mayMeet(StridedSet.multiples(layout.stride(axis), 1, last))) {
+                return true;
+            }
+            earlier = earlier.plus(StridedSet.multiples(layout.stride(axis), -last, last));
+        }
+        return false;
+    }
+
+    public int rows() {
+        return isColumnMajor ? width : lines;
+    }
+
+    public int columns() {
+        return isColumnMajor ? lines : width;
+    }
+
+    public boolean isAligned() {
+        return isAligned;
+    }
+
+    MatrixFormat format() {
+        return MatrixFormat.of(formatCode);
+    }
+
+    /** The place may be any at all. */
+    Window windowAt(Place place, int tileRows, int tileColumns) {
+        TileHardware.agree(place.matrix(), place.row(), place.column());
+        int row = place.row() * tileRows;
+        int column = place.column() * tileColumns;
+        int line = isColumnMajor ? column : row;
+        line = TileHardware.ifBelow(place.matrix(), count, line, lines);
+        line = TileHardware.ifBelow(place.row(), Words.over(rows() - 1, tileRows) + 1, line, lines);
+        line = TileHardware.ifBelow(place.column(), Words.over(columns() - 1, tileColumns) + 1, line, lines);
+        return new Window(
+                batch.offsetOf(TileHardware.ifBelow(place.matrix(), count, place.matrix(), 0)),
+                line,
+                isColumnMajor ? row : column);
+    }
+
+    /** Tells the compiler that the tile at a place is read or written, and returns the place. */
+    Place note(Place place, int tileRows, int tileColumns, boolean writes) {
+        int origin = offset + batch.offsetOf(Math.max(Math.min(place.matrix(), count - 1), 0));
+        int across = isColumnMajor ? place.column() : place.row();
+        int along = isColumnMajor ? place.row() : place.column();
+        int tileLines = isColumnMajor ? tileColumns : tileRows;
+        int tileWidth = isColumnMajor ? tileRows : tileColumns;
+        int step = isAligned ? 1 : elementStride;
+        if (writes) {
+            TileHardware.writeTile(
+                    array, this, origin, across, tileLines, lines, lineStride, along, tileWidth, width, step);
+        } else {
+            TileHardware.readTile(
+                    array, this, origin, across, tileLines, lines, lineStride, along, tileWidth, width, step);
+        }
+        return place;
+    }
+
+    boolean has(Window window, int line, int element) {
+        return Words.isBelow(window.firstElement() + element, widthOf(window, line));
+    }
+
+    int ifHas(Window window, int line, int element, int then, int otherwise) {
+        return TileHardware.ifBelow(window.firstElement() + element, widthOf(window, line), then, otherwise);
+    }
+
+    private int widthOf(Window window, int line) {
+        return TileHardware.ifBelow(window.firstLine() + line, lines, width, 0);
+    }
+
+    /** The index in the array of an element that the window {@linkplain #has has}. */
+    int indexOf(Window window, int line, int element) {
+        int step = isAligned ? 1 : elementStride;
+        int corner = offset + window.matrixOffset() + window.firstLine() * lineStride + window.firstElement() * step;
+        return corner + (line * lineStride + element * step);
+    }
+}

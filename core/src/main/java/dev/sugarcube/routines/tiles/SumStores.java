@@ -1,0 +1,149 @@
+package dev.sugarcube.routines.tiles;
+
+import dev.sugarcube.Unroll;
+import dev.sugarcube.compiler.ir.MatrixFormat;
+import dev.sugarcube.compiler.ir.MatrixUnits;
+
+/** Writes an accumulator to memory, rounded to a format. */
+final class SumStores {
+    private SumStores() {}
+
+    /** Makes a tile of it that every item can see. */
+    static SharedTile share(Sums sums, MatrixFormat format) {
+        TileLayout layout = new TileLayout(format, sums.rows(), sums.columns());
+        int[] memory = TileHardware.sharedWords(sums.item, layout.words());
+        SharedTile tile = new SharedTile(memory, 0, layout, false, null, 0);
+        sums.settle();
+        WarpgroupProduct.settle(memory);
+        TileHardware.barrier(sums.item);
+        sums.forEach((values, index, row, column) -> {
+            if (!format.isNarrow()) {
+                boolean rounds =
+                        format == MatrixFormat.TF32 && TileHardware.units().isPtx();
+                int word = rounds
+                        ? TileHardware.pack(format.code(), values[index], 0)
+                        : Words.round(format, values[index]);
+                TileHardware.store(memory, tile.indexOf(row, column), word);
+            } else if (index % 2 == 0) {
+                TileHardware.store(
+                        memory, tile.indexOf(row, column), Words.pack(format, values[index], values[index + 1]));
+            }
+        });
+        WarpgroupProduct.publishStores();
+        TileHardware.barrier(sums.item);
+        return tile;
+    }
+
+    static void store(Sums sums, Source target, Source.Window window) {
+        if (!target.isAligned || target.isColumnMajor || TileHardware.units() == MatrixUnits.Kind.NONE) {
+            sums.forEach((values, index, row, column) -> {
+                int line = target.isColumnMajor ? column : row;
+                int element = target.isColumnMajor ? row : column;
+                if (target.has(window, line, element)) {
+                    TileHardware.store(
+                            target.array,
+                            target.indexOf(window, line, element),
+                            Words.round(target.format(), values[index]));
+                }
+            });
+            return;
+        }
+        if (sums.fragments != null && sums.fragments.isPacked()) {
+            storeFragments(sums.fragments, target, window);
+            return;
+        }
+        sums.settle();
+        int strips = sums.columns() / Sums.STRIP;
+        int inChunks = target.format().isNarrow() ? strips - strips % Sums.QUAD : 0;
+        for (@Unroll int own = 0; own < sums.ownRows(); own++) {
+            for (@Unroll int strip = 0; strip < inChunks; strip += Sums.QUAD) {
+                storeChunk(sums, target, window, own, strip);
+            }
+            for (@Unroll int strip = inChunks; strip < strips; strip++) {
+                storePair(sums, target, window, own, strip);
+            }
+        }
+    }
+
+    private static void storeFragments(Fragments fragments, Source target, Source.Window window) {
+        MatrixFormat format = target.format();
+        fragments.forEachRun(TileHardware.CHUNK_WORDS * format.perWord(), (bits, row, column) -> {
+            if (target.has(window, row, column)) {
+                TileHardware.storeWords(
+                        target.array,
+                        target.indexOf(window, row, column),
+                        TileHardware.CHUNK_WORDS,
+                        rounded(format, bits, 0),
+                        rounded(format, bits, 1),
+                        rounded(format, bits, 2),
+                        rounded(format, bits, 3));
+            }
+        });
+    }
+
+    /** A word of a format, from the bits of floats. */
+    private static int rounded(MatrixFormat format, int[] bits, int word) {
+        return format.isNarrow()
+                ? Words.pack(format, Float.intBitsToFloat(bits[2 * word]), Float.intBitsToFloat(bits[2 * word + 1]))
+                : bits[word];
+    }
+
+    private static void storePair(Sums sums, Source target, Source.Window window, int ownRow, int strip) {
+        int row = sums.rowOf(ownRow);
+        int column = sums.columnOf(strip);
+        if (!target.has(window, row, column)) {
+            return;
+        }
+        int index = target.indexOf(window, row, column);
+        if (target.format().isNarrow()) {
+            TileHardware.storeWords(target.array, index, 1, packed(sums, target, ownRow, strip), 0, 0, 0);
+        } else {
+            int first = sums.pairOf(ownRow, strip);
+            TileHardware.storeWords(
+                    target.array,
+                    index,
+                    2,
+                    Float.floatToRawIntBits(sums.values[first]),
+                    Float.floatToRawIntBits(sums.values[first + 1]),
+                    0,
+                    0);
+        }
+    }
+
+    /** A quad transposes its words of four strips, so that each item has one strip's and stores them at once. */
+    private static void storeChunk(Sums sums, Source target, Source.Window window, int ownRow, int firstStrip) {
+        Pair low =
+                swap(sums, 1, packed(sums, target, ownRow, firstStrip), packed(sums, target, ownRow, firstStrip + 1));
+        Pair high = swap(
+                sums, 1, packed(sums, target, ownRow, firstStrip + 2), packed(sums, target, ownRow, firstStrip + 3));
+        Pair even = swap(sums, 2, low.first(), high.first());
+        Pair odd = swap(sums, 2, low.second(), high.second());
+        int row = sums.rowOf(ownRow);
+        int column = sums.placeInQuad() * Sums.STRIP + firstStrip * Sums.STRIP;
+        if (target.has(window, row, column)) {
+            TileHardware.storeWords(
+                    target.array,
+                    target.indexOf(window, row, column),
+                    TileHardware.CHUNK_WORDS,
+                    even.first(),
+                    odd.first(),
+                    even.second(),
+                    odd.second());
+        }
+    }
+
+    private record Pair(int first, int second) {}
+
+    /** Of two items whose indices differ in a bit, the lower gets both first words and the upper both second ones. */
+    private static Pair swap(Sums sums, int bit, int first, int second) {
+        int isUpper = sums.item.localIndex() & bit;
+        int received = sums.quad().exchange(TileHardware.ifBelow(0, isUpper, first, second), bit);
+        return new Pair(
+                TileHardware.ifBelow(0, isUpper, received, first), TileHardware.ifBelow(0, isUpper, second, received));
+    }
+
+    private static int packed(Sums sums, Source target, int ownRow, int strip) {
+        int first = sums.pairOf(ownRow, strip);
+        return Words.pack(target.format(), sums.values[first], sums.values[first + 1]);
+    }
+}

@@ -1,0 +1,240 @@
+package dev.sugarcube.routines.tiles;
+
+import dev.sugarcube.Item;
+import dev.sugarcube.Unroll;
+import dev.sugarcube.compiler.ir.MatrixFormat;
+import dev.sugarcube.compiler.ir.MatrixUnits;
+import java.util.function.BinaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An accumulator, spread over a group as NVIDIA's units hold it, on every device. A band of 32 items holds 16 rows, bands
+ * lie one below another, and that block of rows repeats. In each 16 x 8 of a band an item has four values: two neighbours
+ * in one row, and the two that are 8 rows below. So the four items of a quad hold whole rows.
+ */
+public final class Sums {
+    static final int BAND_ITEMS = 32;
+    static final int BAND_ROWS = 16;
+    static final int QUAD = 4;
+
+    /** The columns of a strip, in which each item has {@link #QUAD} values of a block. */
+    static final int STRIP = 8;
+
+    /** Takes the index of a value among the item's own, and its place. */
+    public interface ValueAction {
+        void accept(float[] values, int index, int row, int column);
+    }
+
+    final Item item;
+    final float[] values;
+
+    /** The band's position, which a GPU's compiler can tell to be the same in a subgroup. */
+    final int band;
+
+    private final int rows;
+    private final int columns;
+    final @Nullable Fragments fragments;
+    private final Quad quad;
+
+    public Sums(Item item, int rows, int columns) {
+        TileRules.requireAccumulator(item, rows, columns);
+        this.item = item;
+        this.rows = rows;
+        this.columns = columns;
+        this.values = TileHardware.ownFloats(rows * columns / item.groupSize());
+        int own = Words.over(item.localIndex(), BAND_ITEMS);
+        this.band = TileHardware.units() == MatrixUnits.Kind.WARPGROUP
+                ? item.subgroup().broadcast(own, 0)
+                : own;
+        this.quad = new Quad(item);
+        this.fragments =
+                TileHardware.units() == MatrixUnits.Kind.COOPERATIVE ? new Fragments(item, rows, columns) : null;
+    }
+
+    public int rows() {
+        return rows;
+    }
+
+    public int columns() {
+        return columns;
+    }
+
+    int blockRows() {
+        return item.groupSize() / BAND_ITEMS * BAND_ROWS;
+    }
+
+    int blocks() {
+        return rows / blockRows();
+    }
+
+    /** The number of rows in which the item has values. */
+    int ownRows() {
+        return 2 * blocks();
+    }
+
+    /** The index of the first of four values. */
+    int indexOf(int block, int strip) {
+        return (block * columns / STRIP + strip) * QUAD;
+    }
+
+    /** The index of the first of two neighbours. */
+    int pairOf(int ownRow, int strip) {
+        return indexOf(ownRow / 2, strip) + ownRow % 2 * 2;
+    }
+
+    int rowOf(int ownRow) {
+        return band * BAND_ROWS + quadIndex() + (ownRow / 2 * blockRows() + ownRow % 2 * STRIP);
+    }
+
+    /** The column of the first of two neighbours. */
+    int columnOf(int strip) {
+        return 2 * placeInQuad() + strip * STRIP;
+    }
+
+    int quadIndex() {
+        return Words.over(Words.within(item.localIndex(), BAND_ITEMS), QUAD);
+    }
+
+    int placeInQuad() {
+        return Words.within(item.localIndex(), QUAD);
+    }
+
+    Quad quad() {
+        return quad;
+    }
+
+    /** Makes the values current, and free to be read and changed. */
+    void settle() {
+        TileRules.together();
+        WarpgroupProduct.settle(values);
+        if (fragments != null) {
+            fragments.unpack(this);
+        }
+    }
+
+    public void fill(float value) {
+        TileHardware.agree(Float.floatToRawIntBits(value), 0, 0);
+        if (fragments != null) {
+            fragments.fill(value);
+            return;
+        }
+        settle();
+        for (@Unroll int i = 0; i < values.length; i++) {
+            values[i] = value;
+        }
+    }
+
+    public void forEach(ValueAction action) {
+        settle();
+        for (@Unroll int strip = 0; strip < columns / STRIP; strip++) {
+            for (@Unroll int own = 0; own < ownRows(); own++) {
+                for (@Unroll int next = 0; next < 2; next++) {
+                    action.accept(values, pairOf(own, strip) + next, rowOf(own), columnOf(strip) + next);
+                }
+            }
+        }
+    }
+
+    /** Replaces each value by what it makes with that of its row. */
+    public void combine(RowParts parts, BinaryOperator<Float> operator) {
+        TileRules.requireSameRows(parts.rows(), rows);
+        forEach((own, index, _, _) ->
+                own[index] = operator.apply(own[index], parts.get(index / (columns / 2) * 2 + index / 2 % 2)));
+    }
+
+    public RowParts filledRows(float value) {
+        TileHardware.agree(Float.floatToRawIntBits(value), 0, 0);
+        return RowParts.generate(rows, ownRows(), _ -> value);
+    }
+
+    public RowParts reduceRows(BinaryOperator<Float> operator) {
+        settle();
+        return RowParts.generate(rows, ownRows(), own -> {
+            // Two chains, so that each operation need not wait for the last.
+            float even = values[pairOf(own, 0)];
+            float odd = values[pairOf(own, 0) + 1];
+            for (@Unroll int strip = 1; strip < columns / STRIP; strip++) {
+                even = operator.apply(even, values[pairOf(own, strip)]);
+                odd = operator.apply(odd, values[pairOf(own, strip) + 1]);
+            }
+            return quad.reduce(operator.apply(even, odd), operator);
+        });
+    }
+
+    /** Takes a row and its value. */
+    public interface RowAction {
+        void accept(int row, float value);
+    }
+
+    public void forEachRow(RowParts parts, RowAction action) {
+        TileRules.requireSameRows(parts.rows(), rows);
+        TileRules.together();
+        for (@Unroll int own = 0; own < ownRows(); own++) {
+            if (placeInQuad() == 0) {
+                action.accept(rowOf(own), parts.get(own));
+            }
+        }
+    }
+
+    /** Makes this the product, or adds that. */
+    public void multiply(SharedTile left, SharedTile right, boolean adds) {
+        TileRules.requireProduct(this, left.rows(), left.columns(), right);
+        TileRules.requireSameFormat(left.format(), right.format());
+        SharedTile.prepare(item, left, right);
+        if (WarpgroupProduct.takes(item, right) && WarpgroupProduct.takes(item, left.transposed())) {
+            WarpgroupProduct.multiply(this, left, right, adds);
+            return;
+        }
+        if (!adds) {
+            fill(0);
+        }
+        if (!TileHardware.units().multiplies(right.format())) {
+            PlainProduct.multiplyAdd(this, left, right);
+        } else if (fragments != null) {
+            fragments.multiplyAdd(this, left, right);
+        } else {
+            WarpProduct.multiplyAdd(this, left, right);
+        }
+        SharedTile.finishReads(item, left, right);
+    }
+
+    /** Adds the product of other sums, rounded to the tile's format, and the tile. */
+    public void multiplyAdd(Sums left, SharedTile right) {
+        TileRules.requireProduct(this, left.rows, left.columns, right);
+        MatrixFormat format = right.format();
+        if (!TileHardware.units().isPtx() || !format.isNarrow()) {
+            multiply(SumStores.share(left, format), right, true);
+            return;
+        }
+        // Values lie in the order in which the units take a left operand.
+        int[] words = TileHardware.ownWords(left.values.length / 2);
+        left.settle();
+        WarpgroupProduct.settle(words);
+        for (@Unroll int i = 0; i < words.length; i++) {
+            words[i] = Words.pack(format, left.values[2 * i], left.values[2 * i + 1]);
+        }
+        SharedTile.prepare(item, right, right);
+        if (WarpgroupProduct.takes(item, right)) {
+            WarpgroupProduct.multiplyAdd(this, words, right);
+        } else {
+            WarpProduct.multiplyAdd(this, words, right);
+            SharedTile.finishReads(item, right, right);
+        }
+    }
+
+    public void store(Source target, Place place) {
+        TileRules.requireDistinctElements(target);
+        Source.Window window = target.windowAt(place, rows, columns);
+        target.note(place, rows, columns, true);
+        meetInPlainJava();
+        SumStores.store(this, target, window);
+        meetInPlainJava();
+        TileHardware.endWrite();
+    }
+
+    private void meetInPlainJava() {
+        if (TileHardware.isPlainJava()) {
+            item.barrier();
+        }
+    }
+}

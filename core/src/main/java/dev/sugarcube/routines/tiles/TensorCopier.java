@@ -1,0 +1,70 @@
+package dev.sugarcube.routines.tiles;
+
+import dev.sugarcube.Unroll;
+import dev.sugarcube.compiler.ir.MatrixFormat;
+import dev.sugarcube.compiler.ir.TensorMap;
+
+/**
+ * Copies with Hopper's tensor copy engine, into a ring of stages. The last subgroup to leave a stage starts its next copy,
+ * so none ever waits for another, and none is set aside to copy.
+ */
+final class TensorCopier extends Copier {
+    /** With so many stages, the products of the previous tile may still run while the next is awaited. */
+    private static final int STAGES_TO_OVERLAP = 4;
+
+    private final int[] ring;
+
+    TensorCopier(Plan plan) {
+        super(plan, plan.stages());
+        this.ring = TileHardware.sharedWords(item, stages * TileHardware.CHUNK_WORDS);
+        TileHardware.settle(memory);
+        TileHardware.open(ring, 1);
+        for (@Unroll int step = 0; step < stagesAhead(); step++) {
+            start(step, windowAhead(step));
+        }
+    }
+
+    private int stagesAhead() {
+        return stages - (stages >= STAGES_TO_OVERLAP ? 2 : 1);
+    }
+
+    @Override
+    void bring() {
+        Source.Window window = windowAhead(stagesAhead());
+        if (stages >= STAGES_TO_OVERLAP) {
+            TileHardware.retire(memory);
+        } else {
+            TileHardware.settle(memory);
+        }
+        start(stagesAhead(), window);
+        TileHardware.await(ring);
+    }
+
+    @Override
+    boolean finishReads() {
+        TileHardware.fenceCopies();
+        item.subgroup().barrier();
+        return false;
+    }
+
+    private void start(int ahead, Source.Window window) {
+        MatrixFormat format = layout.format();
+        TileHardware.copyTensor(
+                memory,
+                ring,
+                source.array,
+                startAhead(ahead),
+                window.firstElement(),
+                window.firstLine(),
+                Words.over(window.matrixOffset(), TensorMap.PLANE_BYTES / format.bytes()),
+                layout.lineWords() / layout.panelWords(),
+                format.code(),
+                layout.panelWords() * format.perWord(),
+                layout.lines(),
+                source.offset,
+                source.width,
+                source.lines,
+                source.lineStride,
+                source.planes);
+    }
+}

@@ -1,0 +1,323 @@
+package dev.sugarcube.routines.tiles;
+
+import dev.sugarcube.BFloat16Array;
+import dev.sugarcube.Comptime;
+import dev.sugarcube.DeviceArray;
+import dev.sugarcube.FloatArray;
+import dev.sugarcube.HalfArray;
+import dev.sugarcube.Item;
+import dev.sugarcube.compiler.ir.MatrixUnits;
+
+/**
+ * The operations that the compiler knows by name. The bodies serve the {@code debug} device, which has no matrix units.
+ * No index is checked. A word has 32 bits, and a format is a {@link MatrixFormat#code}.
+ */
+@SuppressWarnings({"UnusedVariable", "DoNotCallSuggester"})
+public final class TileHardware {
+    /** How many words the widest access moves. Such a chunk starts at a multiple of its size. */
+    static final int CHUNK_WORDS = 4;
+
+    /** What a cooperative matrix is for, in SPIR-V's numbers. */
+    static final int LEFT = 0;
+
+    static final int RIGHT = 1;
+    static final int SUMS = 2;
+
+    private TileHardware() {}
+
+    static MatrixUnits.Kind units() {
+        return MatrixUnits.Kind.NONE;
+    }
+
+    /** Refuses the kernel. The problem may show constants. */
+    static void refuse(String problem, String fix) {
+        throw new IllegalArgumentException(problem + "\nFix: " + fix);
+    }
+
+    /** Demands that the whole group comes here together, with the same numbers. */
+    static void agree(int first, int second, int third) {}
+
+    /**
+     * Tells the compiler of a tile that is read, and does nothing.
+     *
+     * @param matrix which the compiler numbers
+     * @param origin the index of the first element of the tile's matrix
+     * @param across the tile's position across the lines, and likewise {@code along} them
+     */
+    static void readTile(
+            DeviceArray array,
+            Source matrix,
+            int origin,
+            int across,
+            int tileLines,
+            int lines,
+            int lineStride,
+            int along,
+            int tileWidth,
+            int width,
+            int elementStride) {}
+
+    /** The same for a tile that is written from here to {@link #endWrite}. Either may be a barrier. */
+    static void writeTile(
+            DeviceArray array,
+            Source matrix,
+            int origin,
+            int across,
+            int tileLines,
+            int lines,
+            int lineStride,
+            int along,
+            int tileWidth,
+            int width,
+            int elementStride) {}
+
+    static void endWrite() {}
+
+    /** Whether the code runs as plain Java, where no compiler adds what it needs. */
+    static boolean isPlainJava() {
+        return true;
+    }
+
+    /** An array in registers, with undefined contents. */
+    static float[] ownFloats(int length) {
+        return new float[length];
+    }
+
+    static int[] ownWords(int length) {
+        return new int[length];
+    }
+
+    /** A shared array with undefined contents. One that fills whole KiB starts at a multiple of that. */
+    static int[] sharedWords(Item item, int length) {
+        return item.sharedInts(length);
+    }
+
+    /** Like {@link #sharedWords}, but calls with one length may give the same array. Each use starts with a barrier. */
+    static int[] scratchWords(Item item, int length) {
+        return item.sharedInts(length);
+    }
+
+    /** A barrier that orders only shared memory, and so lets loads from buffers stay in flight. */
+    static void barrier(Item item) {
+        item.barrier();
+    }
+
+    /** A choice without a branch, by an unsigned comparison. */
+    static int ifBelow(int index, int length, int then, int otherwise) {
+        return Integer.compareUnsigned(index, length) < 0 ? then : otherwise;
+    }
+
+    static int load(int[] shared, int index) {
+        return shared[index];
+    }
+
+    static void store(int[] shared, int index, int word) {
+        shared[index] = word;
+    }
+
+    /** The bits of an element. Those of a narrow one have their sign extended. */
+    static int load(DeviceArray array, int index) {
+        return switch (array) {
+            case HalfArray halves -> halves.getBits(index);
+            case BFloat16Array rough -> rough.getBits(index);
+            default -> Float.floatToRawIntBits(((FloatArray) array).get(index));
+        };
+    }
+
+    static void store(DeviceArray array, int index, int bits) {
+        switch (array) {
+            case HalfArray halves -> halves.setBits(index, (short) bits);
+            case BFloat16Array rough -> rough.setBits(index, (short) bits);
+            default -> ((FloatArray) array).set(index, Float.intBitsToFloat(bits));
+        }
+    }
+
+    // With any matrix units.
+
+    /** Loads the chunk that starts at an element. */
+    static void loadWords(int[] own, DeviceArray array, @Comptime int first, int index) {
+        throw missing();
+    }
+
+    /** Loads the chunk that starts at a word. */
+    static void loadWords(int[] own, int[] shared, @Comptime int first, int index) {
+        throw missing();
+    }
+
+    /** Stores the first 1, 2 or 4 words at an element whose address is a multiple of their size. */
+    static void storeWords(DeviceArray array, int index, @Comptime int count, int a, int b, int c, int d) {
+        throw missing();
+    }
+
+    /** Stores a chunk. The count is 4. */
+    static void storeWords(int[] shared, int index, @Comptime int count, int a, int b, int c, int d) {
+        throw missing();
+    }
+
+    // With cooperative matrices. Each element of an array of fragments stands for one, and only these touch it.
+
+    static int fragmentRows() {
+        throw missing();
+    }
+
+    static int fragmentColumns() {
+        throw missing();
+    }
+
+    static int fragmentDepth() {
+        throw missing();
+    }
+
+    static void fillFragment(float[] sums, @Comptime int index, float value) {
+        throw missing();
+    }
+
+    /** The start and the stride count chunks. */
+    static void loadFragment(
+            float[] fragments,
+            int[] shared,
+            @Comptime int index,
+            @Comptime int use,
+            int start,
+            @Comptime int stride,
+            @Comptime boolean isColumnMajor) {
+        throw missing();
+    }
+
+    static void storeFragment(int[] shared, float[] sums, @Comptime int index, int start, @Comptime int stride) {
+        throw missing();
+    }
+
+    static void multiplyFragments(
+            float[] sums, float[] lefts, float[] rights, @Comptime int sum, @Comptime int left, @Comptime int right) {
+        throw missing();
+    }
+
+    // With PTX from sm_80 on.
+
+    /** Rounds two floats to one word of a narrow format, or the first to tf32. */
+    static int pack(@Comptime int format, float low, float high) {
+        throw missing();
+    }
+
+    /**
+     * Starts a ring of stages, with a chunk of state for each, once the copies of its last use are over. Stages are filled
+     * and awaited in turn. The target counts those turns itself, so that a failed group's stale variables cannot make
+     * it wait in vain, and it awaits what is left when the kernel ends.
+     *
+     * @param arrivals how many items speak for each filling
+     */
+    static void open(int[] ring, @Comptime int arrivals) {
+        throw missing();
+    }
+
+    /** Starts to copy a chunk, of which only the given number of bytes is read; the rest become zeros. */
+    static void copyWords(int[] shared, DeviceArray array, int word, int index, int bytes) {
+        throw missing();
+    }
+
+    /** Makes the next stage full once every item's chunks so far have come. */
+    static void arrive(int[] ring) {
+        throw missing();
+    }
+
+    /** Waits until the next stage is full. */
+    static void await(int[] ring) {
+        throw missing();
+    }
+
+    /** {@code ldmatrix}: loads four squares of 8 x 8 narrow elements, of which each lane names one line. */
+    static void loadSquares(int[] own, int[] shared, @Comptime int first, int word, @Comptime boolean transposes) {
+        throw missing();
+    }
+
+    /** {@code mma.sync} of 16 x 8 sums, over 32 bytes of depth. The numbers are the first index in each array. */
+    static void multiplyInWarp(
+            float[] sums,
+            int[] lefts,
+            int[] rights,
+            @Comptime int format,
+            @Comptime int sum,
+            @Comptime int left,
+            @Comptime int right) {
+        throw missing();
+    }
+
+    // On Hopper.
+
+    /**
+     * Fills the next stage with boxes that lie side by side, as soon as every subgroup has come here. The arguments from
+     * the format on make a {@link TensorMap}.
+     */
+    static void copyTensor(
+            int[] shared,
+            int[] ring,
+            DeviceArray array,
+            int word,
+            int firstElement,
+            int firstLine,
+            int plane,
+            @Comptime int boxes,
+            @Comptime int format,
+            @Comptime int boxWidth,
+            @Comptime int boxLines,
+            int offset,
+            int width,
+            int lines,
+            int lineStride,
+            int planes) {
+        throw missing();
+    }
+
+    /** Orders an item's own accesses to shared memory with those of the copy engine and of {@code wgmma}. */
+    static void fenceCopies() {
+        throw missing();
+    }
+
+    /** In bytes. */
+    static int addressOf(int[] shared) {
+        throw missing();
+    }
+
+    static void beginBatch() {
+        throw missing();
+    }
+
+    /**
+     * Starts a {@code wgmma} of 64 rows, over 32 bytes of depth.
+     *
+     * @param left a matrix descriptor, or the first index if the array is in registers
+     */
+    static void multiplyInWarpgroup(
+            float[] sums,
+            int[] lefts,
+            int[] rights,
+            @Comptime int format,
+            @Comptime int sum,
+            @Comptime int columns,
+            long left,
+            long right,
+            @Comptime boolean adds,
+            @Comptime boolean transposesLeft,
+            @Comptime boolean transposesRight) {
+        throw missing();
+    }
+
+    static void endBatch() {
+        throw missing();
+    }
+
+    /** Waits for the batches that use an array. */
+    static void settle(Object array) {
+        throw missing();
+    }
+
+    /** Waits for the batches that used an array before the previous call of this. */
+    static void retire(int[] shared) {
+        throw missing();
+    }
+
+    private static IllegalStateException missing() {
+        return new IllegalStateException("Only compiled code has matrix units");
+    }
+}

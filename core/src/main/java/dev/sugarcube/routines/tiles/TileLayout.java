@@ -1,0 +1,45 @@
+package dev.sugarcube.routines.tiles;
+
+import dev.sugarcube.compiler.ir.MatrixFormat;
+
+/**
+ * Where a tile's words lie in shared memory, such that the matrix units meet no bank conflicts. For PTX, lines are cut
+ * into panels of 32, 64 or 128 bytes whose chunks are swizzled as Hopper's units expect. Elsewhere lines are padded.
+ */
+record TileLayout(MatrixFormat format, int lines, int width) {
+    private static final int WIDEST_PANEL = 32;
+
+    /** The swizzle repeats after this many words, counted from address zero. */
+    private static final int SWIZZLE_PERIOD = 256;
+
+    int lineWords() {
+        return width / format.perWord();
+    }
+
+    int panelWords() {
+        return Math.min(WIDEST_PANEL, Integer.lowestOneBit(lineWords()));
+    }
+
+    int paddedLineWords() {
+        return lineWords() + TileHardware.CHUNK_WORDS;
+    }
+
+    int words() {
+        return TileHardware.units().isPtx()
+                ? Math.ceilDiv(lines * lineWords(), SWIZZLE_PERIOD) * SWIZZLE_PERIOD
+                : lines * paddedLineWords();
+    }
+
+    int indexOf(int line, int word) {
+        if (!TileHardware.units().isPtx()) {
+            return line * paddedLineWords() + word;
+        }
+        int chunks = panelWords() / TileHardware.CHUNK_WORDS;
+        int twist = Words.within(Words.over(line * panelWords(), WIDEST_PANEL), chunks) * TileHardware.CHUNK_WORDS;
+        return unswizzledIndexOf(line, word) ^ twist;
+    }
+
+    int unswizzledIndexOf(int line, int word) {
+        return (Words.over(word, panelWords()) * lines + line) * panelWords() + Words.within(word, panelWords());
+    }
+}

@@ -1,0 +1,98 @@
+package dev.sugarcube.routines.tiles;
+
+import dev.sugarcube.Item;
+import dev.sugarcube.compiler.ir.MatrixFormat;
+
+/** The sizes that every device takes, so that a kernel which compiles on one compiles on all. */
+final class TileRules {
+    static final int SIDE_STEP = 16;
+    static final int MAX_SIDE = 256;
+    static final int MAX_STAGES = 8;
+    static final int MAX_SUMS = 32_768;
+    static final int MAX_SUMS_PER_ITEM = 128;
+
+    private TileRules() {}
+
+    static void requireTile(Item item, int rows, int columns) {
+        together();
+        if (item.groupSize() % Sums.BAND_ITEMS != 0) {
+            TileHardware.refuse(
+                    "Tiles need a group whose size is a multiple of " + Sums.BAND_ITEMS + ", not " + item.groupSize(),
+                    "launch groups of 128 or 256 items.");
+        }
+        if (!isSide(rows) || !isSide(columns)) {
+            TileHardware.refuse(
+                    "A tile cannot be " + rows + " x " + columns + ": each side is a multiple of " + SIDE_STEP
+                            + ", up to " + MAX_SIDE,
+                    "round the size up; what lies past a matrix's edges reads as zeros and is not stored.");
+        }
+    }
+
+    private static boolean isSide(int length) {
+        return length > 0 && length <= MAX_SIDE && length % SIDE_STEP == 0;
+    }
+
+    static void requireStages(int stages) {
+        if (stages < 1 || stages > MAX_STAGES) {
+            TileHardware.refuse(
+                    "A pipeline has from 1 to " + MAX_STAGES + " stages, not " + stages, "take 3 or 4 if they fit.");
+        }
+    }
+
+    static void requireAccumulator(Item item, int rows, int columns) {
+        requireTile(item, rows, columns);
+        int items = item.groupSize();
+        if (rows % (items / 2) != 0) {
+            TileHardware.refuse(
+                    "An accumulator in a group of " + items + " items needs a multiple of " + items / 2 + " rows, not "
+                            + rows,
+                    "give it more rows, or launch smaller groups.");
+        }
+        int most = Math.min(MAX_SUMS, MAX_SUMS_PER_ITEM * items);
+        if (rows * columns > most) {
+            TileHardware.refuse(
+                    "An accumulator of " + rows + " x " + columns + " is too large: a group of " + items
+                            + " items holds " + most + " elements",
+                    "make it smaller, or launch larger groups.");
+        }
+    }
+
+    static void requireProduct(Sums sums, int rows, int depth, SharedTile right) {
+        together();
+        if (rows != sums.rows() || depth != right.rows() || right.columns() != sums.columns()) {
+            TileHardware.refuse(
+                    "An accumulator of " + sums.rows() + " x " + sums.columns() + " cannot take the product of " + rows
+                            + " x " + depth + " and " + right.rows() + " x " + right.columns(),
+                    "multiply m x k by k x n into m x n; transposed() exchanges a tile's sides.");
+        }
+    }
+
+    static void requireSameFormat(MatrixFormat left, MatrixFormat right) {
+        if (left != right) {
+            TileHardware.refuse(
+                    "A tile of " + left + " cannot be multiplied by one of " + right,
+                    "convert one of the matrices first.");
+        }
+    }
+
+    static void requireSameRows(int first, int second) {
+        if (first != second) {
+            TileHardware.refuse(
+                    "Values for " + first + " rows cannot be combined with " + second + " rows",
+                    "give the accumulators the same number of rows.");
+        }
+    }
+
+    static void requireDistinctElements(Source target) {
+        if (target.repeatsElements) {
+            TileHardware.refuse(
+                    "A tile cannot be stored in a matrix whose layout repeats elements",
+                    "give its tensor strides under which no two positions meet.");
+        }
+    }
+
+    /** Refuses a call that only part of a group may make, also where this device would not mind. */
+    static void together() {
+        TileHardware.agree(0, 0, 0);
+    }
+}

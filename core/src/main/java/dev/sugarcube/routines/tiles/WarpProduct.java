@@ -1,0 +1,80 @@
+package dev.sugarcube.routines.tiles;
+
+import dev.sugarcube.Unroll;
+
+/** The product by {@code mma.sync}. Each band multiplies its own rows by the whole right tile. */
+final class WarpProduct {
+    /** The registers of a left operand of 16 rows, or of two right ones of 8 columns. */
+    private static final int WORDS = 4;
+
+    private static final int DEPTH_WORDS = 8;
+    private static final int SQUARE = 8;
+
+    private WarpProduct() {}
+
+    static void multiplyAdd(Sums sums, SharedTile left, SharedTile right) {
+        int steps = right.rows() / depthOf(right);
+        int[] lefts = TileHardware.ownWords(sums.blocks() * steps * WORDS);
+        sums.settle();
+        for (@Unroll int step = 0; step < steps; step++) {
+            for (@Unroll int block = 0; block < sums.blocks(); block++) {
+                int row = sums.band * Sums.BAND_ROWS + block * sums.blockRows();
+                load(sums, lefts, (block * steps + step) * WORDS, left, row, step * depthOf(right), true);
+            }
+            multiplyStep(sums, lefts, right, step);
+        }
+    }
+
+    /** Takes the left operand from registers, block after block. */
+    static void multiplyAdd(Sums sums, int[] lefts, SharedTile right) {
+        sums.settle();
+        for (@Unroll int step = 0; step < right.rows() / depthOf(right); step++) {
+            multiplyStep(sums, lefts, right, step);
+        }
+    }
+
+    private static int depthOf(SharedTile tile) {
+        return DEPTH_WORDS * tile.format().perWord();
+    }
+
+    private static void multiplyStep(Sums sums, int[] lefts, SharedTile right, int step) {
+        int steps = right.rows() / depthOf(right);
+        int[] rights = TileHardware.ownWords(WORDS);
+        for (@Unroll int strip = 0; strip < sums.columns() / Sums.STRIP; strip++) {
+            if (strip % 2 == 0) {
+                load(sums, rights, 0, right.transposed(), strip * Sums.STRIP, step * depthOf(right), false);
+            }
+            for (@Unroll int block = 0; block < sums.blocks(); block++) {
+                TileHardware.multiplyInWarp(
+                        sums.values,
+                        lefts,
+                        rights,
+                        right.format().code(),
+                        sums.indexOf(block, strip),
+                        (block * steps + step) * WORDS,
+                        strip % 2 * 2);
+            }
+        }
+    }
+
+    /** Loads 16 rows of a tile, over one step of depth, as four squares that go down first or else across. */
+    private static void load(Sums sums, int[] into, int first, SharedTile tile, int row, int depth, boolean downFirst) {
+        if (!tile.format().isNarrow()) {
+            for (@Unroll int square = 0; square < WORDS; square++) {
+                int down = (downFirst ? square % 2 : square / 2) * SQUARE;
+                int across = (downFirst ? square / 2 : square % 2) * DEPTH_WORDS / 2;
+                float value = tile.get(row + down + sums.quadIndex(), depth + across + sums.placeInQuad());
+                into[first + square] = TileHardware.pack(tile.format().code(), value, 0);
+            }
+            return;
+        }
+        int lane = sums.item.subgroup().lane();
+        int line = Words.within(lane, SQUARE);
+        int low = lane & SQUARE;
+        int high = Words.over(lane, 2) & SQUARE;
+        int word = tile.indexOf(
+                row + (downFirst ? low : high) + (tile.isColumnMajor ? 0 : line),
+                depth + (downFirst ? high : low) + (tile.isColumnMajor ? line : 0));
+        TileHardware.loadSquares(into, tile.memory, first, word, tile.isColumnMajor);
+    }
+}

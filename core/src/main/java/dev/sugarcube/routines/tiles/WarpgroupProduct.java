@@ -1,0 +1,118 @@
+package dev.sugarcube.routines.tiles;
+
+import dev.sugarcube.Item;
+import dev.sugarcube.Unroll;
+import dev.sugarcube.compiler.ir.MatrixFormat;
+import dev.sugarcube.compiler.ir.MatrixUnits;
+
+/** The product by {@code wgmma}. It only starts: whatever next touches its arrays waits for it. */
+final class WarpgroupProduct {
+    private static final int BANDS = 4;
+    private static final int DEPTH_WORDS = 8;
+
+    /** A descriptor counts bytes in these. */
+    private static final int UNIT_BYTES = 16;
+
+    private static final int UNIT_WORDS = UNIT_BYTES / Integer.BYTES;
+    private static final int ADDRESS_MASK = 0x3FFFF;
+    private static final int CORE_LINES = 8;
+
+    private WarpgroupProduct() {}
+
+    private static boolean exists() {
+        return TileHardware.units() == MatrixUnits.Kind.WARPGROUP;
+    }
+
+    /** Whether a tile can be the right operand. The units transpose only narrow elements. */
+    static boolean takes(Item item, SharedTile tile) {
+        return exists()
+                && item.groupSize() % (BANDS * Sums.BAND_ITEMS) == 0
+                && (tile.format().isNarrow() || (tile.format() == MatrixFormat.TF32 && tile.isColumnMajor));
+    }
+
+    /** Waits for the products that use an array, on a device where they run on their own. */
+    static void settle(Object array) {
+        if (exists()) {
+            TileHardware.settle(array);
+        }
+    }
+
+    /** Comes between an item's stores to a tile and the barrier after them. */
+    static void publishStores() {
+        if (exists()) {
+            TileHardware.fenceCopies();
+        }
+    }
+
+    static void multiply(Sums sums, SharedTile left, SharedTile right, boolean adds) {
+        int ownRow = Words.over(sums.band, BANDS) * BANDS * Sums.BAND_ROWS;
+        int lefts = startOf(left) + offsetOf(left, ownRow, 0);
+        batch(
+                sums,
+                left.memory,
+                right,
+                adds,
+                left.isColumnMajor,
+                (block, step) ->
+                        describe(left, lefts + offsetOf(left, block * sums.blockRows(), step * depthOf(left))));
+    }
+
+    /** Takes the left operand from registers, block after block. */
+    static void multiplyAdd(Sums sums, int[] lefts, SharedTile right) {
+        int steps = right.rows() / depthOf(right);
+        batch(sums, lefts, right, true, false, (block, step) -> (block * steps + step) * 4L);
+    }
+
+    private interface LeftOperand {
+        long of(int block, int step);
+    }
+
+    private static void batch(
+            Sums sums, int[] lefts, SharedTile right, boolean adds, boolean transposesLeft, LeftOperand left) {
+        SharedTile turned = right.transposed();
+        int rights = startOf(turned);
+        TileHardware.beginBatch();
+        for (@Unroll int step = 0; step < right.rows() / depthOf(right); step++) {
+            for (@Unroll int block = 0; block < sums.blocks(); block++) {
+                TileHardware.multiplyInWarpgroup(
+                        sums.values,
+                        lefts,
+                        right.memory,
+                        right.format().code(),
+                        sums.indexOf(block, 0),
+                        sums.columns(),
+                        left.of(block, step),
+                        describe(turned, rights + offsetOf(turned, 0, step * depthOf(right))),
+                        adds || step > 0,
+                        transposesLeft,
+                        turned.isColumnMajor);
+            }
+        }
+        TileHardware.endBatch();
+    }
+
+    private static int depthOf(SharedTile tile) {
+        return DEPTH_WORDS * tile.format().perWord();
+    }
+
+    /** The low word of a tile's descriptor: its address, and the distance between its panels. Its columns are the depth. */
+    private static int startOf(SharedTile tile) {
+        int address = (TileHardware.addressOf(tile.memory) & ADDRESS_MASK) + tile.start * Integer.BYTES;
+        int leading = tile.isColumnMajor ? tile.layout.lines() * tile.layout.panelWords() / UNIT_WORDS : 1;
+        return Words.over(address, UNIT_BYTES) + (leading << Short.SIZE);
+    }
+
+    private static int offsetOf(SharedTile tile, int row, int depth) {
+        int line = tile.isColumnMajor ? depth : row;
+        int word = Words.over(tile.isColumnMajor ? row : depth, tile.format().perWord());
+        return Words.over(tile.layout.unswizzledIndexOf(line, word), UNIT_WORDS);
+    }
+
+    /** The high word has the distance between runs of 8 lines, and the swizzle: 1, 2 or 3 for 128, 64 or 32 bytes. */
+    private static long describe(SharedTile tile, int low) {
+        int panelWords = tile.layout.panelWords();
+        long swizzle = 6L - Integer.numberOfTrailingZeros(panelWords);
+        long stride = (long) CORE_LINES * panelWords / UNIT_WORDS;
+        return swizzle << 62 | stride << Integer.SIZE | Integer.toUnsignedLong(low);
+    }
+}

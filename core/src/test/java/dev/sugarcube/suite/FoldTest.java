@@ -43,18 +43,18 @@ class FoldTest {
     }
 
     @OnEveryDevice
-    void c12TheMaximumOfNegativeFloatsIsNegative(Device device) {
+    void theMaximumOfNegativeFloatsIsNegative(Device device) {
         assertFoldsTo(device, sequence(1000, -2.5f, -1), Math::max, -2.5f);
     }
 
     @OnEveryDevice
-    void c13IdleLanesAddNothingToAMinimum(Device device) {
+    void idleLanesAddNothingToAMinimum(Device device) {
         Map.of(1, 500, 13, 488, 33, 468, 257, 244)
                 .forEach((length, least) -> assertFoldsTo(device, sequence(length, 500, -1), Math::min, least));
     }
 
     @OnEveryDevice
-    void c14ATreeSumsAnyNumberOfElements(Device device) {
+    void aTreeSumsAnyNumberOfElements(Device device) {
         Map.of(3, 6, 7, 28, 100, 5050)
                 .forEach((length, sum) -> assertFoldsTo(device, sequence(length, 1, 1), Float::sum, sum));
     }

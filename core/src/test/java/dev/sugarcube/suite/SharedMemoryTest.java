@@ -38,7 +38,7 @@ class SharedMemoryTest {
     }
 
     @OnEveryDevice
-    void c14ATreeSumHasABarrierInItsLoop(Device device) {
+    void aTreeSumHasABarrierInItsLoop(Device device) {
         int[] totals = new int[4];
         int[] sizes = {3, 7, 100, 256};
         for (int i = 0; i < sizes.length; i++) {
@@ -49,7 +49,7 @@ class SharedMemoryTest {
     }
 
     @OnEveryDevice
-    void c16OneItemTellsTheRestItsTicket(Device device) {
+    void oneItemTellsTheRestItsTicket(Device device) {
         int[] counter = new int[1];
         int[] tickets = new int[8 * 64];
         device.launch(Grid.of(8, 64), item -> {
@@ -69,7 +69,7 @@ class SharedMemoryTest {
     }
 
     @OnEveryDevice
-    void c17SharedBinsCountAtomically(Device device) {
+    void sharedBinsCountAtomically(Device device) {
         for (int launch = 0; launch < 3; launch++) {
             int[] counts = new int[3 * 500];
             device.launch(Grid.of(500, 64), item -> {

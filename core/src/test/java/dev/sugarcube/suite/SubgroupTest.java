@@ -165,7 +165,7 @@ class SubgroupTest {
     }
 
     @OnEveryDevice
-    void c12TheMaximumOfNegativeFloatsIsNegative(Device device) {
+    void theMaximumOfNegativeFloatsIsNegative(Device device) {
         float[] maxima = {Float.NEGATIVE_INFINITY, Float.NEGATIVE_INFINITY};
         device.forEach(1000, i -> Atomics.max(maxima, 0, -2.5f - i));
         device.launch(Grid.of(10, 100), item -> {
@@ -178,7 +178,7 @@ class SubgroupTest {
     }
 
     @OnEveryDevice
-    void c13IdleLanesAddNothing(Device device) {
+    void idleLanesAddNothing(Device device) {
         for (int n : new int[] {1, 13, 33, 257}) {
             for (Grid grid : List.of(Grid.covering(n, 64), Grid.covering(n, Math.min(n, 256)))) {
                 int[] least = {Integer.MAX_VALUE};

@@ -9,6 +9,7 @@ import dev.sugarcube.Comptime;
 import dev.sugarcube.Device;
 import dev.sugarcube.Kernel1D;
 import dev.sugarcube.KernelCode;
+import dev.sugarcube.Specialized;
 import dev.sugarcube.Sugarcube;
 import dev.sugarcube.Unroll;
 import dev.sugarcube.testing.CapturedLog;
@@ -260,6 +261,27 @@ class ComptimeTest {
             assertThat(log.containing("has been compiled"))
                     .singleElement(InstanceOfAssertFactories.STRING)
                     .contains("warning: ", "16 times", "factor is a constant", "from 14 to 15", "ComptimeTest.java:");
+        }
+    }
+
+    @Specialized
+    private static final class Library {
+        static void fill(Device device, int[] out, @Comptime int value) {
+            device.forEach(4, i -> out[i] = value);
+        }
+    }
+
+    @Test
+    void aSpecializedKernelWarnsOnlyOnceItsVersionsAreForgotten() {
+        try (Device device = Sugarcube.open("cpu");
+                CapturedLog log = CapturedLog.start()) {
+            for (int round = 0; round < 82; round++) {
+                Library.fill(device, out, round);
+            }
+
+            assertThat(log.containing("has been compiled"))
+                    .singleElement(InstanceOfAssertFactories.STRING)
+                    .contains("80 times");
         }
     }
 

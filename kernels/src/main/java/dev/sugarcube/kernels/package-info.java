@@ -6,6 +6,8 @@
  * throw {@link IllegalArgumentException} before anything is queued.
  */
 @NullMarked
+@Specialized
 package dev.sugarcube.kernels;
 
+import dev.sugarcube.Specialized;
 import org.jspecify.annotations.NullMarked;

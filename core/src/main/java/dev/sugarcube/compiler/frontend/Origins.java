@@ -129,7 +129,7 @@ final class Origins {
     }
 
     /** The class whose code creates the objects of a lambda's class or of a local class. */
-    private static @Nullable Class<?> hostOf(Class<?> type) {
+    static @Nullable Class<?> hostOf(Class<?> type) {
         int suffix = type.getName().lastIndexOf("$$Lambda");
         if (type.isHidden()) {
             return suffix < 0 ? null : Linker.load(ClassDesc.of(type.getName().substring(0, suffix)), type);

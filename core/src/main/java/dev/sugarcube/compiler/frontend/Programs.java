@@ -20,7 +20,6 @@ import dev.sugarcube.compiler.ir.Verifier;
 import dev.sugarcube.headroom.Headroom;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -31,11 +30,6 @@ import org.jspecify.annotations.Nullable;
  * @param <T> what the caller makes of each program
  */
 public final class Programs<T> {
-    /** A site that needs a new constant at each launch must not fill the heap. */
-    private static final int MAX_VARIANTS = 64;
-
-    private static final Set<String> OWN_KERNELS = Set.of("dev.sugarcube.kernels", "dev.sugarcube.runtime");
-
     static {
         Jvmti.connectInBackground();
     }
@@ -64,7 +58,7 @@ public final class Programs<T> {
     private static final class Counters extends ClassValue<Recompilations> {
         @Override
         protected Recompilations computeValue(Class<?> type) {
-            return new Recompilations();
+            return new Recompilations(type);
         }
     }
 
@@ -95,7 +89,7 @@ public final class Programs<T> {
     /** Reads the arguments of a kernel object, compiling it if no earlier program fits them. */
     public Bound<T> bind(Object kernel, Shape shape) {
         List<Entry<T>> entries = entriesByClass.get(kernel.getClass());
-        for (int attempt = 0; attempt < MAX_VARIANTS; attempt++) {
+        for (int attempt = 0; attempt < Recompilations.MAX_VERSIONS; attempt++) {
             for (Entry<T> entry : entries) {
                 Arguments arguments = entry.read(kernel, shape);
                 if (arguments != null && entry.plan().hasCurrentCode()) {
@@ -125,21 +119,17 @@ public final class Programs<T> {
                 }
                 entries.addFirst(entry);
             }
-            if (entries.size() > MAX_VARIANTS) {
+            if (entries.size() > Recompilations.MAX_VERSIONS) {
                 entries.removeLast();
             }
         }
     }
 
-    /**
-     * A helper that is given many lambdas must compile each, and a ready kernel has a variant for each type and range of
-     * sizes. That is no waste, as long as all are remembered.
-     */
+    /** A helper that is given many lambdas must compile each. That is no waste, as long as all are remembered. */
     private boolean isExpected(List<Entry<T>> entries, Object kernel) {
         return !entries.isEmpty()
-                && entries.size() < MAX_VARIANTS
-                && (OWN_KERNELS.contains(kernel.getClass().getPackageName())
-                        || entries.stream().allMatch(entry -> entry.plan().expectsAnotherClass(kernel)));
+                && entries.size() < Recompilations.MAX_VERSIONS
+                && entries.stream().allMatch(entry -> entry.plan().expectsAnotherClass(kernel));
     }
 
     private String misfit(List<Entry<T>> entries, Object kernel) {

@@ -1,5 +1,6 @@
 package dev.sugarcube.compiler.frontend;
 
+import dev.sugarcube.Specialized;
 import dev.sugarcube.compiler.ir.Diagnostic;
 import dev.sugarcube.compiler.ir.Site;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -7,21 +8,51 @@ import java.util.function.Supplier;
 
 /** Warns once of a kernel that keeps being compiled again, and says why. */
 final class Recompilations {
-    private static final int TOLERATED = 15;
+    /** How many versions of a kernel are remembered. One that needs a new constant at each launch must not fill the heap. */
+    static final int MAX_VERSIONS = 64;
 
+    private static final int SUSPICIOUS = 16;
+
+    private final Class<?> kernel;
     private final AtomicInteger compilations = new AtomicInteger();
+
+    Recompilations(Class<?> kernel) {
+        this.kernel = kernel;
+    }
 
     /** Counts a compilation. The reason is asked for only if it is shown. */
     void count(Site site, Supplier<String> reason) {
-        if (compilations.incrementAndGet() == TOLERATED + 1) {
+        int count = compilations.incrementAndGet();
+        // Annotations are slow to read, so most kernels never get that far.
+        if (count >= SUSPICIOUS && count == (isSpecialized() ? MAX_VERSIONS + SUSPICIOUS : SUSPICIOUS)) {
             String warning = new Diagnostic(
-                            "A kernel has been compiled " + (TOLERATED + 1) + " times, this time because "
-                                    + reason.get(),
+                            "A kernel has been compiled " + count + " times, this time because " + reason.get(),
                             site,
                             "if that keeps changing, make it a plain captured number: not @Comptime, a local array's"
                                     + " length, an unrolled loop's bound or an object's class.")
                     .render();
             System.getLogger("dev.sugarcube.compilation").log(System.Logger.Level.WARNING, warning);
         }
+    }
+
+    private boolean isSpecialized() {
+        Class<?> host = Origins.hostOf(kernel);
+        for (Class<?> type = kernel.isHidden() ? host : kernel; type != null; type = type.getEnclosingClass()) {
+            if (type.isAnnotationPresent(Specialized.class)) {
+                return true;
+            }
+        }
+        String name = kernel.getName();
+        for (int dot = name.indexOf('.'); dot >= 0; dot = name.indexOf('.', dot + 1)) {
+            try {
+                if (Class.forName(name.substring(0, dot) + ".package-info", false, kernel.getClassLoader())
+                        .isAnnotationPresent(Specialized.class)) {
+                    return true;
+                }
+            } catch (ClassNotFoundException _) {
+                // The package has no annotations.
+            }
+        }
+        return false;
     }
 }

@@ -5,6 +5,13 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.sugarcube.DeviceFeature;
 import dev.sugarcube.Sugarcube;
+import dev.sugarcube.bench.harness.Benchmark;
+import dev.sugarcube.bench.harness.GpuDriver;
+import dev.sugarcube.bench.harness.Row;
+import dev.sugarcube.bench.harness.Setup;
+import dev.sugarcube.bench.harness.SharedDevices;
+import dev.sugarcube.bench.peers.PyTorch;
+import dev.sugarcube.bench.workloads.GpuSaxpy;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;

@@ -1,0 +1,123 @@
+package dev.sugarcube.bench.library;
+
+import dev.sugarcube.Device;
+import dev.sugarcube.IntParam;
+import dev.sugarcube.bench.harness.GpuDriver;
+import dev.sugarcube.bench.harness.Row;
+import dev.sugarcube.bench.harness.Setup;
+import dev.sugarcube.bench.library.Operand.Format;
+import dev.sugarcube.kernels.Attention;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** {@link Attention} over halves against {@code scaled_dot_product_attention}. */
+final class GpuAttention extends LibraryBenchmark {
+    enum Kind {
+        FULL,
+        CAUSAL,
+        /** One query for each head, whose speed is that of reading the cache. */
+        DECODE;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    private static final int BATCH = 4;
+    private static final int HEADS = 32;
+    private static final int LENGTH = 4096;
+    private static final int SIZE = 128;
+    private static final int SAMPLES = 32;
+
+    private final Kind kind;
+
+    GpuAttention(Kind kind, GpuDriver driver, Map<String, Double> targets) {
+        super(driver, targets);
+        this.kind = kind;
+    }
+
+    /** The heads shrink too, since their work would otherwise stay large. */
+    private record Shape(int heads, int queries, int keys) {}
+
+    private Shape shape(Setup.Sizes sizes) {
+        int keys = scaled(LENGTH, sizes);
+        return new Shape(scaled(HEADS, sizes), kind == Kind.DECODE ? 1 : keys, keys);
+    }
+
+    @Override
+    public String name() {
+        return "attention-" + kind + "-" + driver.id();
+    }
+
+    @Override
+    public String work(Setup.Sizes sizes) {
+        Shape shape = shape(sizes);
+        return "%sattention f16, %s x %s x %s x %s"
+                .formatted(kind == Kind.FULL ? "" : kind + " ", BATCH, shape.heads(), shape.keys(), SIZE);
+    }
+
+    @Override
+    String operation(Setup.Sizes sizes) {
+        Shape shape = shape(sizes);
+        return "attention:%s:%s:%s:%s:%s:%s".formatted(kind, BATCH, shape.heads(), shape.queries(), shape.keys(), SIZE);
+    }
+
+    private double multiplications(Setup.Sizes sizes) {
+        Shape shape = shape(sizes);
+        return (kind == Kind.CAUSAL ? 1.0 : 2.0) * BATCH * shape.heads() * shape.queries() * shape.keys() * SIZE;
+    }
+
+    @Override
+    double roughSeconds(Setup.Sizes sizes) {
+        return multiplications(sizes) / (kind == Kind.DECODE ? 1.5e12 : 300e12);
+    }
+
+    @Override
+    String figure(Setup.Sizes sizes, double seconds) {
+        return kind == Kind.DECODE
+                ? Row.bandwidth((long) (multiplications(sizes) * Format.F16.bytes), seconds)
+                : teraflops(2 * multiplications(sizes), seconds);
+    }
+
+    @Override
+    double secondsPerLaunch(Device device, Setup.Sizes sizes) {
+        Shape shape = shape(sizes);
+        try (Operand q = Operand.random(device, Format.F16, 1, BATCH, shape.heads(), shape.queries(), SIZE);
+                Operand k = Operand.random(device, Format.F16, 2, BATCH, shape.heads(), shape.keys(), SIZE);
+                Operand v = Operand.random(device, Format.F16, 3, BATCH, shape.heads(), shape.keys(), SIZE);
+                Operand out = Operand.random(device, Format.F16, 4, BATCH, shape.heads(), shape.queries(), SIZE)) {
+            IntParam length = new IntParam(shape.keys());
+            Runnable launch = switch (kind) {
+                case FULL -> () -> Attention.apply(device, q.tensor(), k.tensor(), v.tensor(), out.tensor());
+                case CAUSAL -> () -> Attention.causal(device, q.tensor(), k.tensor(), v.tensor(), out.tensor());
+                case DECODE -> () -> Attention.cached(device, q.tensor(), k.tensor(), v.tensor(), length, out.tensor());
+            };
+            launch.run();
+            // Equal weights would be off by about a fifth of one over the root of the length, which is far more.
+            out.check(SAMPLES, index -> expected(shape, q, k, v, index), Format.F16.roundoff / 2);
+            return time(device, launch);
+        }
+    }
+
+    private double expected(Shape shape, Operand q, Operand k, Operand v, int index) {
+        int line = index / SIZE;
+        double[] query =
+                IntStream.range(0, SIZE).mapToDouble(i -> q.at(line * SIZE + i)).toArray();
+        int first = line / shape.queries() * shape.keys();
+        int visible = kind == Kind.CAUSAL ? line % shape.queries() + 1 : shape.keys();
+        double sum = 0;
+        double total = 0;
+        for (int key = first; key < first + visible; key++) {
+            double score = 0;
+            for (int i = 0; i < SIZE; i++) {
+                score += query[i] * k.at(key * SIZE + i);
+            }
+            double weight = Math.exp(score / Math.sqrt(SIZE));
+            sum += weight * v.at(key * SIZE + index % SIZE);
+            total += weight;
+        }
+        return sum / total;
+    }
+}

@@ -1,0 +1,67 @@
+package dev.sugarcube.bench.library;
+
+import dev.sugarcube.bench.harness.Benchmark;
+import dev.sugarcube.bench.harness.GpuDriver;
+import dev.sugarcube.bench.library.Operand.Format;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** The rows for the ready kernels. */
+public final class LibraryBenchmarks {
+    private static final Map<String, Double> FLOAT_TARGETS = targets(0.85, 0.7);
+    private static final Map<String, Double> HALF_TARGETS = targets(0.9, 0.35);
+    private static final Map<String, Double> ATTENTION_TARGETS = Map.of("cuda", 0.6);
+    private static final Map<String, Double> REPORTED = Map.of();
+
+    public static final List<Benchmark> ALL = Stream.of(
+                    onEveryDriver(driver -> new GpuSums(false, driver, targets(1.0, 0.95))),
+                    onEveryDriver(driver -> new GpuSums(true, driver, targets(1.1, 0.85))),
+                    onEveryDriver(driver -> new GpuRows(false, driver, targets(1.15, 1.05))),
+                    onEveryDriver(driver -> new GpuRows(true, driver, targets(1.3, 1.2))),
+                    onEveryDriver(driver -> new GpuTranspose(driver, targets(2.7, 2.5))),
+                    onEveryDriver(driver -> new GpuHistogram(driver, targets(4, 4))),
+                    onEveryDriver(driver -> new GpuSort(driver, targets(1.0, 0.7))),
+                    cube(Format.F32, 4096, FLOAT_TARGETS),
+                    cube(Format.F32, 8192, FLOAT_TARGETS),
+                    cube(Format.F16, 4096, HALF_TARGETS),
+                    cube(Format.F16, 8192, HALF_TARGETS),
+                    cube(Format.BF16, 4096, REPORTED),
+                    cube(Format.TF32, 4096, REPORTED),
+                    cube(Format.F64, 4096, REPORTED),
+                    cube(Format.F32, 1024, REPORTED),
+                    cube(Format.F16, 1024, REPORTED),
+                    product(Format.F32, 4097, 1000, 3001, REPORTED),
+                    product(Format.F16, 4097, 1000, 3001, REPORTED),
+                    product(Format.F16, 16384, 8192, 1, REPORTED),
+                    product(Format.F16, 1, 8192, 16384, REPORTED),
+                    attention(GpuAttention.Kind.FULL, ATTENTION_TARGETS),
+                    attention(GpuAttention.Kind.CAUSAL, REPORTED),
+                    attention(GpuAttention.Kind.DECODE, REPORTED))
+            .flatMap(rows -> rows)
+            .toList();
+
+    private LibraryBenchmarks() {}
+
+    private static Map<String, Double> targets(double cuda, double vulkan) {
+        return Map.of(GpuDriver.CUDA.id(), cuda, GpuDriver.VULKAN.id(), vulkan);
+    }
+
+    private static Stream<Benchmark> onEveryDriver(Function<GpuDriver, Benchmark> benchmark) {
+        return Stream.of(GpuDriver.values()).map(benchmark);
+    }
+
+    private static Stream<Benchmark> cube(Format format, int side, Map<String, Double> targets) {
+        return product(format, side, side, side, targets);
+    }
+
+    private static Stream<Benchmark> product(
+            Format format, int rows, int depth, int columns, Map<String, Double> targets) {
+        return onEveryDriver(driver -> new GpuProduct(format, rows, depth, columns, driver, targets));
+    }
+
+    private static Stream<Benchmark> attention(GpuAttention.Kind kind, Map<String, Double> targets) {
+        return onEveryDriver(driver -> new GpuAttention(kind, driver, targets));
+    }
+}

@@ -25,6 +25,10 @@ record TileTotals<T>(Monoid<T> monoid, IntArray cells, int leaves) {
     static final int NONE = -1;
 
     private static final int MAX_LEVELS = Integer.SIZE;
+
+    /** These are unrolled, since on wgpu a sum that goes round a loop takes an extra instruction each time. */
+    private static final int USUAL_LEVELS = 3;
+
     private static final int HALF = 0xFFFF;
     private static final int PUBLISHED = 1 << Short.SIZE;
 
@@ -92,9 +96,14 @@ record TileTotals<T>(Monoid<T> monoid, IntArray cells, int leaves) {
         return new SharedValues<>(item, monoid.packing(), MAX_LEVELS);
     }
 
-    /** Hands on the parts that a tile has looked up, the nearest first. */
+    /** Hands on the parts that a tile has looked up, the nearest first, and perhaps the identity after them. */
     void forEachPart(Subgroup subgroup, int tile, SharedValues<T> earlier, Consumer<T> action) {
-        for (int level = 0, node = tile; node > 0; level++, node >>= fanBits(subgroup)) {
+        int node = tile;
+        for (@Unroll int level = 0; level < USUAL_LEVELS; level++) {
+            action.accept(node > 0 ? earlier.get(level) : monoid.identity());
+            node >>= fanBits(subgroup);
+        }
+        for (int level = USUAL_LEVELS; node > 0; level++, node >>= fanBits(subgroup)) {
             action.accept(earlier.get(level & (MAX_LEVELS - 1)));
         }
     }

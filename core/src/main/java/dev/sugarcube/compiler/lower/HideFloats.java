@@ -47,6 +47,8 @@ public final class HideFloats extends Rewriter {
             case Bitcast _ -> ir.emit(expr);
             case Compare compare -> compare(compare);
             case Binary(var op, var left, var right)
+            when op == BinaryOp.ADD && left.type() == Type.F32 -> isMultiplyAdd(right) ? add(right, left) : add(left, right);
+            case Binary(var op, var left, var right)
             when op == BinaryOp.SUBTRACT || op == BinaryOp.DIVIDE -> ir.binary(op, hide(left), hideApart(right, left));
             case Call(var function, var operands)
             when function == MathFunction.HARDWARE_DIVIDE ->
@@ -84,11 +86,19 @@ public final class HideFloats extends Rewriter {
         return ir.compare(Relation.LESS_OR_EQUAL, magnitude, infinity);
     }
 
+    /** A product with a hidden one is exact, fused or not. So a running sum takes one instruction a step, and not two. */
+    private Value add(Value sum, Value term) {
+        Value one = ir.bitcast(Type.F32, ir.binary(BinaryOp.XOR, otherZero, Float.floatToRawIntBits(1)));
+        return ir.emit(new Call(MathFunction.HARDWARE_MULTIPLY_ADD, List.of(factor(sum), one, hide(term))));
+    }
+
     /** Multiplying out a sum would cost a compiler an instruction, so the steps of a polynomial need no hiding. */
     private Value factor(Value value) {
-        return value.definition() instanceof Call call && call.function() == MathFunction.HARDWARE_MULTIPLY_ADD
-                ? value
-                : hide(value);
+        return isMultiplyAdd(value) ? value : hide(value);
+    }
+
+    private static boolean isMultiplyAdd(Value value) {
+        return value.definition() instanceof Call call && call.function() == MathFunction.HARDWARE_MULTIPLY_ADD;
     }
 
     private Value hide(Value value) {

@@ -42,7 +42,9 @@ record DecodeAttention(
     private static final int MAX_SIZE = 256;
     private static final int MAX_TEAMS = 16;
     private static final int MAX_GROUP_SIZE = 256;
-    private static final int BUSY_GROUPS = 512;
+    /** A large GPU holds a quarter to a half of these at once, so that the last of them still keep its memory busy. */
+    private static final int BUSY_GROUPS = 1024;
+
     private static final int MIN_PART_LENGTH = 256;
     private static final int MAX_PARTS = 64;
 
@@ -151,17 +153,21 @@ record DecodeAttention(
         Subgroup subgroup = item.subgroup();
         int head = line % heads.count();
         int query = line / heads.count();
-        for (int left = subgroup.index() * subgroup.size(); left < size; left += item.groupSize()) {
-            int column = Math.min(left + subgroup.lane(), size - 1);
+        IntFunction<Float> averages = column -> {
             Merged merged = Merged.of(records, count, size, column);
-            float value = merged.sum() * Scores.shareOf(merged.total(), merged.highest());
-            boolean isOwn = left + subgroup.lane() < size;
-            if (isOwn) {
-                heads.store(head, query, column, value);
-            }
-            // A launch of its own would slow each step of a decoder.
-            boolean isWanted = isOwn && !Scores.isInRange(value);
-            if (subgroup.any(isWanted)) {
+            return merged.sum() * Scores.shareOf(merged.total(), merged.highest());
+        };
+        boolean isSound = true;
+        for (int column = item.localIndex(); column < size; column += item.groupSize()) {
+            float value = averages.apply(column);
+            heads.store(head, query, column, value);
+            isSound &= Scores.isInRange(value);
+        }
+        // A launch of its own would slow each step of a decoder. In the loop above, a driver would hoist its setup.
+        if (subgroup.any(!isSound)) {
+            for (int left = subgroup.index() * subgroup.size(); left < size; left += item.groupSize()) {
+                int column = Math.min(left + subgroup.lane(), size - 1);
+                boolean isWanted = left + subgroup.lane() < size && !Scores.isInRange(averages.apply(column));
                 new CarefulAttention(heads, subgroup, head, query).replace(column, isWanted);
             }
         }

@@ -23,9 +23,30 @@ record Heads(
         float scale,
         @Comptime boolean isCausal,
         @Nullable IntParam length) {
+    /** A tile of the queries of one of all the heads. */
+    record Turn(int head, int tile) {}
+
+    /** So many causal heads take turns. Their keys and values should fit in a GPU's cache together. */
+    private static final int INTERLEAVED_HEADS = 8;
+
     /** The heads of all batches. */
     int count() {
         return batches * heads;
+    }
+
+    /**
+     * The order in which groups take the heads' tiles. Later causal queries see more keys, so they go first, across several
+     * heads. Otherwise the last head's longest tiles would start late, and run on while most of a GPU is idle.
+     */
+    Turn turn(int group, int tiles) {
+        if (!isCausal) {
+            return new Turn(group / tiles, group % tiles);
+        }
+        int first = group / tiles / INTERLEAVED_HEADS * INTERLEAVED_HEADS;
+        // The clamps change nothing, but prove the indices.
+        int together = Math.max(Math.min(count() - first, INTERLEAVED_HEADS), 1);
+        int place = Math.max(group - first * tiles, 0);
+        return new Turn(Math.min(first + place % together, count() - 1), Math.max(tiles - 1 - place / together, 0));
     }
 
     /** Where one of all the heads starts, in the queries or the output. */

@@ -53,11 +53,15 @@ record Panel<T>(
             registers.set(i, load(start, top + runRow(item, i), left + runColumn(item, i), i % RUN, true));
         }
         for (@Unroll int i = 0; i < registers.length(); i++) {
-            int column = left + runColumn(item, i) + (isRowMajor ? i % RUN : 0);
-            if (Integer.compareUnsigned(column, end) >= 0) {
+            if (Integer.compareUnsigned(left + column(item, i), end) >= 0) {
                 registers.set(i, precision.zero());
             }
         }
+    }
+
+    /** The panel's column that one of an item's registers holds. */
+    int column(Item item, int register) {
+        return runColumn(item, register) + (isRowMajor ? register % RUN : 0);
     }
 
     private T load(int start, int row, int column, int lane, boolean clampsColumn) {

@@ -118,8 +118,8 @@ record TensorCoreAttention(
                 roundUp(heads.values().columns()));
         int tiles = Math.ceilDiv(heads.queries().rows(), queries);
         on.fastMath().launch(Grid.of(tiles * heads.count(), groupSize), item -> {
-            // Later queries see more keys, and so go first.
-            attend(item, heads, operands, item.groupIndex() / tiles, tiles - 1 - item.groupIndex() % tiles);
+            Heads.Turn turn = heads.turn(item.groupIndex(), tiles);
+            attend(item, heads, operands, turn.head(), turn.tile());
         });
     }
 

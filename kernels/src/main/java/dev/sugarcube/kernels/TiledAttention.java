@@ -103,12 +103,12 @@ record TiledAttention(
             this.item = item;
             heads = kernel.heads;
             scoring = kernel.scoring;
-            head = item.groupIndex() / kernel.across / kernel.down;
+            Heads.Turn turn = heads.turn(item.groupIndex() / kernel.across, kernel.down);
+            head = turn.head();
             queriesStart = heads.start(heads.queries(), head);
             keysStart = heads.sharedStart(heads.keys(), head);
             valuesStart = heads.sharedStart(heads.values(), head);
-            // The last queries have the most work if attention is causal, so they start first.
-            top = (kernel.down - 1 - item.groupIndex() / kernel.across % kernel.down) * scoring.rows();
+            top = turn.tile() * scoring.rows();
             left = item.groupIndex() % kernel.across * kernel.mixing.columns();
             y = scoring.y(item.localIndex());
             x = scoring.x(item.localIndex());
@@ -234,16 +234,15 @@ record TiledAttention(
             int passes = scoring.columns() / depth;
             kernel.values.fetchEdge(item, fetched, valuesStart, left, key, end);
             for (int pass = 0; pass < passes; pass++) {
+                int firstKey = key + pass * depth;
+                if (heads.isCausal() && heads.visibleTo(top) - firstKey < depth) {
+                    clearNonFinite(fetched, firstKey);
+                }
                 kernel.values.stash(item, fetched, second, 0);
                 if (pass < passes - 1) {
                     kernel.values.fetchEdge(item, fetched, valuesStart, left, key + (pass + 1) * depth, end);
                 }
                 item.barrier();
-                int firstKey = key + pass * depth;
-                if (heads.isCausal() && heads.visibleTo(top) - firstKey < depth) {
-                    clearNonFinite(firstKey);
-                    item.barrier();
-                }
                 for (@Unroll int step = 0; step < depth; step++) {
                     factors.read(weights, pass * depth + step, second, step, y, x);
                     factors.addTo(sums);
@@ -252,15 +251,16 @@ record TiledAttention(
             }
         }
 
-        /** Zeroes the NaNs and infinities in a panel of values that only some of the queries see. */
-        private void clearNonFinite(int firstKey) {
-            int columns = kernel.mixing.columns();
-            for (int cell = item.localIndex(); cell < scoring.depth() * columns; cell += item.groupSize()) {
-                int index = cell / columns * Panel.pitch(columns) + cell % columns;
-                if (!WideFloat.of(second.get(index)).isFinite()) {
-                    second.set(index, 0f);
-                    Atomics.max(cleared, 0, heads.keyCount() - (firstKey + cell / columns));
-                }
+        /** Zeroes the NaNs and infinities in the item's part of a panel of values that only some of the queries see. */
+        private void clearNonFinite(Cells<Float> fetched, int firstKey) {
+            int earliest = scoring.depth();
+            for (@Unroll int i = 0; i < fetched.length(); i++) {
+                boolean isFinite = WideFloat.magnitudeBits(fetched.get(i)) <= WideFloat.magnitudeBits(Float.MAX_VALUE);
+                earliest = Math.min(earliest, isFinite ? scoring.depth() : kernel.values.column(item, i));
+                fetched.set(i, isFinite ? fetched.get(i) : 0f);
+            }
+            if (earliest < scoring.depth()) {
+                Atomics.max(cleared, 0, heads.keyCount() - (firstKey + earliest));
             }
         }
 

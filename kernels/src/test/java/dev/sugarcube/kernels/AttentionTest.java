@@ -8,6 +8,7 @@ import static dev.sugarcube.kernels.Sample.Order.ALIGNED_ROWS;
 import static dev.sugarcube.kernels.Sample.Order.COLUMNS;
 import static dev.sugarcube.kernels.Sample.Order.ROWS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -193,6 +194,26 @@ class AttentionTest {
 
     private static double largest(Sample sample) {
         return sample.type == HALF ? 65_504 : sample.type == BFLOAT16 ? 0x1.fep127 : Float.MAX_VALUE;
+    }
+
+    @OnEveryDevice
+    void causalHeadsThatTakeTurnsAreAllComputed(Device gpu) {
+        // Two full sets of interleaved heads and a part of one. Equal scores make each output a mean of positions.
+        Layout layout = Layout.of(19, KEYS, 1);
+        float[] positions = new float[layout.elementCount()];
+        for (int i = 0; i < positions.length; i++) {
+            positions[i] = i;
+        }
+        try (FloatArray zeros = gpu.floats(positions.length);
+                FloatArray values = gpu.floats(positions);
+                FloatArray out = gpu.floats(positions.length)) {
+            Tensor<FloatArray> flat = Tensor.of(zeros, layout);
+            Attention.causal(gpu, flat, flat, Tensor.of(values, layout), Tensor.of(out, layout));
+            float[] means = out.toArray();
+            for (int i = 0; i < means.length; i++) {
+                assertThat(means[i]).isCloseTo(i - i % KEYS / 2f, within(0.01f));
+            }
+        }
     }
 
     @OnEveryDevice

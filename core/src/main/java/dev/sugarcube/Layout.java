@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +33,7 @@ public final class Layout {
     }
 
     private static Layout checked(int[] shape, int[] strides, int offset) {
-        boolean isEmpty = Arrays.stream(shape).anyMatch(size -> size == 0);
+        boolean isEmpty = least(shape) == 0;
         long count = isEmpty ? 0 : 1;
         long end = fit(offset + count, shape);
         for (int axis = 0; axis < shape.length && !isEmpty; axis++) {
@@ -190,11 +189,24 @@ public final class Layout {
     }
 
     private int[] shape() {
-        return IntStream.range(0, rank()).map(this::size).toArray();
+        int[] shape = new int[rank()];
+        Arrays.setAll(shape, this::size);
+        return shape;
     }
 
     private int[] strides() {
-        return IntStream.range(0, rank()).map(this::stride).toArray();
+        int[] strides = new int[rank()];
+        Arrays.setAll(strides, this::stride);
+        return strides;
+    }
+
+    /** Programs make layouts for each launch, and a stream would cost more than all the rest of that. */
+    private static int least(int[] values) {
+        int least = Integer.MAX_VALUE;
+        for (int value : values) {
+            least = Math.min(least, value);
+        }
+        return least;
     }
 
     private static int[] rowMajor(int[] shape, int rowMultiple) {
@@ -220,7 +232,7 @@ public final class Layout {
     }
 
     private static int[] requireNoneNegative(String name, int[] values) {
-        if (Arrays.stream(values).anyMatch(value -> value < 0)) {
+        if (least(values) < 0) {
             throw new IllegalArgumentException(
                     "A layout's " + name + " cannot be negative: " + Arrays.toString(values));
         }

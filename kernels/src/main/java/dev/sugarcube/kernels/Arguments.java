@@ -4,9 +4,7 @@ import dev.sugarcube.DeviceArray;
 import dev.sugarcube.Layout;
 import dev.sugarcube.Tensor;
 import java.util.Arrays;
-import java.util.Comparator;
-import java.util.List;
-import java.util.stream.IntStream;
+import java.util.function.Supplier;
 
 /** The checks of one call's arguments. Its refusals name the call, the parameters and the fix. */
 record Arguments(String call) {
@@ -14,10 +12,10 @@ record Arguments(String call) {
         return new IllegalArgumentException(call + ": " + problem + ".\nFix: " + fix + ".");
     }
 
-    void requireShape(String name, Tensor<?> tensor, int[] shape, String reason) {
+    void requireShape(String name, Tensor<?> tensor, int[] shape, Supplier<String> reason) {
         if (!Arrays.equals(shape(tensor), shape)) {
             throw refusal(
-                    name + " has shape " + describe(tensor) + ", but " + reason,
+                    name + " has shape " + describe(tensor) + ", but " + reason.get(),
                     "give " + name + " the shape " + Arrays.toString(shape));
         }
     }
@@ -82,20 +80,24 @@ record Arguments(String call) {
     /** Refuses an output whose positions may share elements, since its items would race. */
     void requireWritable(String name, Tensor<?> output) {
         Layout layout = output.layout();
-        List<Integer> axes = IntStream.range(0, layout.rank())
-                .filter(axis -> layout.size(axis) > 1)
-                .boxed()
-                .sorted(Comparator.comparingInt(layout::stride))
-                .toList();
-        long reach = 0;
-        for (int axis : axes) {
-            if (layout.stride(axis) <= reach && layout.elementCount() > 0) {
+        for (int axis = 0; axis < layout.rank(); axis++) {
+            if (layout.size(axis) > 1 && layout.stride(axis) <= reachBelow(layout, axis) && layout.elementCount() > 0) {
                 throw refusal(
                         name + " has " + layout + ", so its axes overlap",
                         "give " + name + " a layout in which each stride steps over all the smaller axes");
             }
-            reach += (layout.size(axis) - 1L) * layout.stride(axis);
         }
+    }
+
+    /** How far the other axes reach whose strides are no greater than this one's. */
+    private static long reachBelow(Layout layout, int axis) {
+        long reach = 0;
+        for (int other = 0; other < layout.rank(); other++) {
+            if (other != axis && layout.stride(other) <= layout.stride(axis)) {
+                reach += (layout.size(other) - 1L) * layout.stride(other);
+            }
+        }
+        return reach;
     }
 
     void requireApart(String outputName, DeviceArray output, String otherName, DeviceArray other) {
@@ -106,7 +108,9 @@ record Arguments(String call) {
 
     /** Compares the ranges from each tensor's first element to its last. */
     void requireApart(String outputName, Tensor<?> output, String otherName, Tensor<?> other) {
-        requireApart(outputName, span(output), otherName, span(other));
+        if (output.array().overlaps(other.array())) {
+            requireApart(outputName, span(output), otherName, span(other));
+        }
     }
 
     /** Also accepts an output that is the input itself, element for element. */
@@ -157,7 +161,9 @@ record Arguments(String call) {
     }
 
     private static int[] shape(Layout layout) {
-        return IntStream.range(0, layout.rank()).map(layout::size).toArray();
+        int[] shape = new int[layout.rank()];
+        Arrays.setAll(shape, layout::size);
+        return shape;
     }
 
     /** As in {@code "[2, 3]"}. */

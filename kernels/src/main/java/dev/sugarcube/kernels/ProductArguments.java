@@ -39,7 +39,7 @@ record ProductArguments(Arguments arguments, Tensor<?> a, Tensor<?> b, Tensor<?>
         int[] outShape = new int[rank];
         Arrays.setAll(outShape, i -> shape[axes[i]]);
         if (!Arrays.equals(Arguments.shape(out), outShape)) {
-            arguments.requireShape("out", out, outShape, inputs());
+            arguments.requireShape("out", out, outShape, this::inputs);
         }
         arguments.requireWritable("out", out);
         arguments.requireApart("out", out, "a", a);

@@ -8,8 +8,8 @@ import dev.sugarcube.Layout;
 import dev.sugarcube.Reduction;
 import dev.sugarcube.Tensor;
 import java.io.Serializable;
+import java.util.Arrays;
 import java.util.Objects;
-import java.util.stream.IntStream;
 
 /**
  * Combines the elements of an array into one, or those of a tensor along an axis.
@@ -187,12 +187,10 @@ public final class Reduce {
             Line.Source<T> source,
             Finisher<T> finisher) {
         arguments.requireAxis(in, axis);
-        int[] others = IntStream.range(0, in.rank())
-                .filter(other -> other != axis)
-                .map(in::size)
-                .toArray();
+        int[] others = new int[in.rank() - 1];
+        Arrays.setAll(others, other -> in.size(other < axis ? other : other + 1));
         arguments.requireShape(
-                "out", out, others, "in has shape " + Arguments.describe(in) + " and loses axis " + axis);
+                "out", out, others, () -> "in has shape " + Arguments.describe(in) + " and loses axis " + axis);
         arguments.requireWritable("out", out);
         DeviceArray results = out.array();
         Places places = Places.of(out.layout());

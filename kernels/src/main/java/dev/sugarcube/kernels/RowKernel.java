@@ -52,7 +52,7 @@ record RowKernel<T extends Number>(
         NumberType.Real<?> type = arguments.requireReal("in", in.array());
         arguments.requireAxis(in.layout(), axis);
         arguments.requireType("out", out.array(), "in", in.array());
-        arguments.requireShape("out", out, Arguments.shape(in), "in has shape " + Arguments.describe(in));
+        arguments.requireShape("out", out, Arguments.shape(in), () -> "in has shape " + Arguments.describe(in));
         arguments.requireWritable("out", out);
         arguments.requireApartOrSame(out, in);
         return type;

@@ -29,7 +29,7 @@ public final class Transpose {
         }
         Tensor<A> turned = in.transposed(last - 1, last);
         arguments.requireType("out", out.array(), "in", in.array());
-        arguments.requireShape("out", out, Arguments.shape(turned), "in has shape " + Arguments.describe(in));
+        arguments.requireShape("out", out, Arguments.shape(turned), () -> "in has shape " + Arguments.describe(in));
         arguments.requireWritable("out", out);
         arguments.requireApart("out", out, "in", in);
         Launcher writer = on.unchecked().overwriting(out);

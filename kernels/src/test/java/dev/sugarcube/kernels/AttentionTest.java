@@ -8,9 +8,9 @@ import static dev.sugarcube.kernels.Sample.Order.ALIGNED_ROWS;
 import static dev.sugarcube.kernels.Sample.Order.COLUMNS;
 import static dev.sugarcube.kernels.Sample.Order.ROWS;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.sugarcube.Device;

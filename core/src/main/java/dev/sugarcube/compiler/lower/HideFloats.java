@@ -47,7 +47,8 @@ public final class HideFloats extends Rewriter {
             case Bitcast _ -> ir.emit(expr);
             case Compare compare -> compare(compare);
             case Binary(var op, var left, var right)
-            when op == BinaryOp.ADD && left.type() == Type.F32 -> isMultiplyAdd(right) ? add(right, left) : add(left, right);
+            when op == BinaryOp.ADD && left.type() == Type.F32 ->
+                isMultiplyAdd(right) ? add(right, left) : add(left, right);
             case Binary(var op, var left, var right)
             when op == BinaryOp.SUBTRACT || op == BinaryOp.DIVIDE -> ir.binary(op, hide(left), hideApart(right, left));
             case Call(var function, var operands)

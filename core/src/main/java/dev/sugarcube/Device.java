@@ -5,6 +5,7 @@ import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.compiler.ir.Extent;
 import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.config.Config;
+import dev.sugarcube.devices.OpenDevices;
 import dev.sugarcube.driver.HostArrays;
 import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.runtime.ArrayTransfers;

@@ -3,6 +3,7 @@ package dev.sugarcube;
 import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.compiler.ir.MatrixFormat;
 import dev.sugarcube.compiler.lower.GroupLowering;
+import dev.sugarcube.devices.NamedAdapter;
 import dev.sugarcube.driver.Adapter;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -32,10 +33,10 @@ public final class DeviceInfo {
     @Comptime
     private final int maxSharedBytes;
 
-    DeviceInfo(String driver, String id, Adapter adapter) {
-        this.driver = driver;
-        this.id = id;
-        this.adapter = adapter;
+    DeviceInfo(NamedAdapter named) {
+        this.driver = named.driver();
+        this.id = named.id();
+        this.adapter = named.adapter();
         this.featureBits = features().stream().mapToInt(DeviceInfo::bitOf).sum();
         this.subgroupSize = adapter.limits().subgroupSize();
         this.maxGroupSize = adapter.limits().maxGroupSize();
@@ -63,7 +64,7 @@ public final class DeviceInfo {
     }
 
     public DeviceKind kind() {
-        return adapter.kind();
+        return DeviceKind.valueOf(adapter.kind().name());
     }
 
     /** Whether this is a real GPU, not {@link DeviceKind#SOFTWARE}. */

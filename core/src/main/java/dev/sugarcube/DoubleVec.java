@@ -1,5 +1,6 @@
 package dev.sugarcube;
 
+import dev.sugarcube.routines.values.Lanes;
 import java.util.function.BinaryOperator;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;

@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
  * most 2^31 - 1 items. With no groups along some axis, a launch does nothing. Immutable.
  */
 public final class Grid {
-    final int groupsX;
-    final int groupsY;
-    final int groupsZ;
+    private final int groupsX;
+    private final int groupsY;
+    private final int groupsZ;
     final @Nullable IntArray counts;
     private final int sizeX;
     private final int sizeY;

@@ -2,6 +2,8 @@ package dev.sugarcube;
 
 import dev.sugarcube.compiler.ir.Scope;
 import dev.sugarcube.compiler.ir.Shape;
+import dev.sugarcube.routines.values.WordSplitter;
+import dev.sugarcube.runtime.debug.HostGroups;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -181,17 +183,17 @@ public final class Item {
 
     /** Like {@link #broadcast(int, int)}. */
     public long broadcast(long value, int source) {
-        return Words.map(value, word -> broadcast(word, source));
+        return WordSplitter.map(value, word -> broadcast(word, source));
     }
 
     /** Like {@link #broadcast(int, int)}. */
     public float broadcast(float value, int source) {
-        return Words.map(value, word -> broadcast(word, source));
+        return WordSplitter.map(value, word -> broadcast(word, source));
     }
 
     /** Like {@link #broadcast(int, int)}. */
     public double broadcast(double value, int source) {
-        return Words.map(value, word -> broadcast(word, source));
+        return WordSplitter.map(value, word -> broadcast(word, source));
     }
 
     /** The items that run in step with this one. */
@@ -218,7 +220,7 @@ public final class Item {
     }
 
     private int groupCountAlong(int axis) {
-        return axis == 0 ? host.grid().groupsX : axis == 1 ? host.grid().groupsY : host.grid().groupsZ;
+        return host.groupCountAlong(axis);
     }
 
     private int groupAlong(int axis) {

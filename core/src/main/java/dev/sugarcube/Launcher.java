@@ -7,11 +7,12 @@ import dev.sugarcube.driver.Limits;
 import dev.sugarcube.runtime.DeviceRuntime;
 import dev.sugarcube.runtime.LaunchMode;
 import dev.sugarcube.runtime.Output;
+import dev.sugarcube.runtime.debug.DebugLaunch;
+import dev.sugarcube.runtime.debug.HostGroups;
 import dev.sugarcube.runtime.stream.TaskStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Something that runs kernels: a {@link Device}, a {@link DeviceStream}, or a view of one. Safe for use by any thread.
@@ -46,7 +47,7 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
      */
     public final void forEach(int count, Kernel1D kernel) {
         requireSize("count", count);
-        launch(kernel, Shape.LINE, Extent.of(count, 1), null);
+        launch(kernel, Shape.LINE, Extent.of(count, 1));
     }
 
     /** Like {@link #forEach(int, Kernel1D)}, for up to 2^38 items. */
@@ -68,7 +69,7 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
     public final void forEach(int width, int height, Kernel2D kernel) {
         requireSize("width", width);
         requireSize("height", height);
-        launch(kernel, Shape.PLANE, Extent.of(width, height), null);
+        launch(kernel, Shape.PLANE, Extent.of(width, height));
     }
 
     /**
@@ -91,7 +92,7 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
         Shape shape = grid.shape(limits.subgroupSize(), runtime.matrixUnits());
         IntArray counts = grid.counts;
         if (counts == null) {
-            launch(kernel, shape, grid.extent(), grid);
+            launch(kernel, shape, grid.extent());
             return;
         }
         try (IntArray checked = new IntArray(counts.device, runtime.allocateCounts(target()))) {
@@ -101,16 +102,15 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
             }
             forEach(1, Grid.checkCounts(counts, checked, limits.maxGroups(), Integer.MAX_VALUE / grid.groupSize()));
             if (callsLambdas() && HostGroups.canStart()) {
-                Grid counted = grid.counted(checked.toArray());
-                launch(kernel, shape, counted.extent(), counted);
+                launch(kernel, shape, grid.counted(checked.toArray()).extent());
             } else {
                 runtime.launches().launchIndirect(target(), mode, kernel, shape, checked.view);
             }
         }
     }
 
-    private void launch(Object kernel, Shape shape, Extent extent, @Nullable Grid grid) {
-        if (callsLambdas() && (grid == null || HostGroups.canStart())) {
+    private void launch(Object kernel, Shape shape, Extent extent) {
+        if (callsLambdas() && (!shape.isGrouped() || HostGroups.canStart())) {
             runtime.launches()
                     .launchAsJava(
                             target(),
@@ -118,7 +118,7 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
                             kernel,
                             shape,
                             extent,
-                            () -> DebugLaunch.run(runtime, kernel, shape, extent, grid));
+                            () -> DebugLaunch.run(runtime, kernel, shape, extent, Item::new));
         } else {
             runtime.launches().launch(target(), mode, kernel, shape, extent);
         }

@@ -1,6 +1,6 @@
 package dev.sugarcube;
 
-import dev.sugarcube.compiler.frontend.AxisBounds;
+import dev.sugarcube.routines.values.Axis;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -119,7 +119,7 @@ public final class Layout {
         if (axes == null) {
             throw new IllegalArgumentException("A tensor of rank " + axis + " takes no index for axis " + axis);
         }
-        return new Layout(axes.next(), offset + AxisBounds.check(index, axes.size(), axis) * axes.stride());
+        return new Layout(axes.next(), offset + Axis.checkIndex(index, axes.size(), axis) * axes.stride());
     }
 
     /** The number of axes. */

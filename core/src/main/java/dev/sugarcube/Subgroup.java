@@ -1,5 +1,6 @@
 package dev.sugarcube;
 
+import dev.sugarcube.routines.values.WordSplitter;
 import java.util.function.BinaryOperator;
 import java.util.function.IntUnaryOperator;
 
@@ -74,17 +75,17 @@ public final class Subgroup {
 
     /** Like {@link #shuffle(int, int)}. */
     public long shuffle(long value, int lane) {
-        return Words.map(value, word -> shuffle(word, lane));
+        return WordSplitter.map(value, word -> shuffle(word, lane));
     }
 
     /** Like {@link #shuffle(int, int)}. */
     public float shuffle(float value, int lane) {
-        return Words.map(value, word -> shuffle(word, lane));
+        return WordSplitter.map(value, word -> shuffle(word, lane));
     }
 
     /** Like {@link #shuffle(int, int)}. */
     public double shuffle(double value, int lane) {
-        return Words.map(value, word -> shuffle(word, lane));
+        return WordSplitter.map(value, word -> shuffle(word, lane));
     }
 
     /**
@@ -98,69 +99,71 @@ public final class Subgroup {
 
     /** Like {@link #broadcast(int, int)}. */
     public long broadcast(long value, int lane) {
-        return Words.map(value, word -> broadcast(word, lane));
+        return WordSplitter.map(value, word -> broadcast(word, lane));
     }
 
     /** Like {@link #broadcast(int, int)}. */
     public float broadcast(float value, int lane) {
-        return Words.map(value, word -> broadcast(word, lane));
+        return WordSplitter.map(value, word -> broadcast(word, lane));
     }
 
     /** Like {@link #broadcast(int, int)}. */
     public double broadcast(double value, int lane) {
-        return Words.map(value, word -> broadcast(word, lane));
+        return WordSplitter.map(value, word -> broadcast(word, lane));
     }
 
     /** Gives every item the combination of all their values. */
     public int reduce(Reduction op, int value) {
-        return this.<Integer>fold(value, op::apply, Words::map);
+        return this.<Integer>fold(value, op::apply, WordSplitter::map);
     }
 
     /** Like {@link #reduce(Reduction, int)}. */
     public long reduce(Reduction op, long value) {
-        return this.<Long>fold(value, op::apply, Words::map);
+        return this.<Long>fold(value, op::apply, WordSplitter::map);
     }
 
     /** Like {@link #reduce(Reduction, int)}. */
     public float reduce(Reduction op, float value) {
-        return this.<Float>fold(value, op::apply, Words::map);
+        return this.<Float>fold(value, op::apply, WordSplitter::map);
     }
 
     /** Like {@link #reduce(Reduction, int)}. */
     public double reduce(Reduction op, double value) {
-        return this.<Double>fold(value, op::apply, Words::map);
+        return this.<Double>fold(value, op::apply, WordSplitter::map);
     }
 
     /** The combination of the values up to this item's lane, and its own. */
     public int inclusiveScan(Reduction op, int value) {
-        return this.<Integer>scan(value, op::apply, Words::map);
+        return this.<Integer>scan(value, op::apply, WordSplitter::map);
     }
 
     /** Like {@link #inclusiveScan(Reduction, int)}. */
     public long inclusiveScan(Reduction op, long value) {
-        return this.<Long>scan(value, op::apply, Words::map);
+        return this.<Long>scan(value, op::apply, WordSplitter::map);
     }
 
     /** Like {@link #inclusiveScan(Reduction, int)}. */
     public float inclusiveScan(Reduction op, float value) {
-        return this.<Float>scan(value, op::apply, Words::map);
+        return this.<Float>scan(value, op::apply, WordSplitter::map);
     }
 
     /** Like {@link #inclusiveScan(Reduction, int)}. */
     public double inclusiveScan(Reduction op, double value) {
-        return this.<Double>scan(value, op::apply, Words::map);
+        return this.<Double>scan(value, op::apply, WordSplitter::map);
     }
 
     /** The combination of the values before this item's lane. The first gets the identity, such as zero for a sum. */
     public int exclusiveScan(Reduction op, int value) {
         return this.<Integer>shiftUp(
-                inclusiveScan(op, value), op.identity(0, 1, Integer.MIN_VALUE, Integer.MAX_VALUE, -1), Words::map);
+                inclusiveScan(op, value),
+                op.identity(0, 1, Integer.MIN_VALUE, Integer.MAX_VALUE, -1),
+                WordSplitter::map);
     }
 
     /** Like {@link #exclusiveScan(Reduction, int)}. */
     public long exclusiveScan(Reduction op, long value) {
         return this.<Long>shiftUp(
-                inclusiveScan(op, value), op.identity(0L, 1L, Long.MIN_VALUE, Long.MAX_VALUE, -1L), Words::map);
+                inclusiveScan(op, value), op.identity(0L, 1L, Long.MIN_VALUE, Long.MAX_VALUE, -1L), WordSplitter::map);
     }
 
     /** Like {@link #exclusiveScan(Reduction, int)}. */
@@ -168,7 +171,7 @@ public final class Subgroup {
         return this.<Float>shiftUp(
                 inclusiveScan(op, value),
                 op.identity(0f, 1f, Float.NEGATIVE_INFINITY, Float.POSITIVE_INFINITY, Float.NaN),
-                Words::map);
+                WordSplitter::map);
     }
 
     /** Like {@link #exclusiveScan(Reduction, int)}. */
@@ -176,7 +179,7 @@ public final class Subgroup {
         return this.<Double>shiftUp(
                 inclusiveScan(op, value),
                 op.identity(0d, 1d, Double.NEGATIVE_INFINITY, Double.POSITIVE_INFINITY, Double.NaN),
-                Words::map);
+                WordSplitter::map);
     }
 
     /** Folds the upper half of the lanes onto the lower, until the first has it all. */

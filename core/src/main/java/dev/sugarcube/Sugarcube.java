@@ -2,6 +2,9 @@ package dev.sugarcube;
 
 import dev.sugarcube.config.Config;
 import dev.sugarcube.config.Key;
+import dev.sugarcube.devices.Drivers;
+import dev.sugarcube.devices.NamedAdapter;
+import dev.sugarcube.devices.OpenDevices;
 import dev.sugarcube.driver.Adapter;
 import dev.sugarcube.driver.Driver;
 import dev.sugarcube.driver.wgpu.WgpuDriver;
@@ -25,7 +28,7 @@ public final class Sugarcube {
 
     /**
      * Opens the device that the {@code device} setting names ({@code SUGARCUBE_DEVICE}), or else the best real GPU. With
-     * no GPU it opens {@code cpu} and logs why, once.
+     * no GPU it opens {@code cpu} and logs that once; {@code sugarcube doctor} gives the reasons.
      */
     public static Device open() {
         Headroom.require();
@@ -37,8 +40,8 @@ public final class Sugarcube {
         Headroom.require();
         Config config = Config.load(settings.values());
         Optional<String> name = config.get(Key.DEVICE);
-        return OpenDevices.usingDrivers(
-                () -> Device.open(name.isPresent() ? Drivers.named(name.get(), config) : Drivers.best(config), config));
+        return OpenDevices.usingDrivers(() -> Device.open(
+                new DeviceInfo(name.isPresent() ? Drivers.named(name.get(), config) : Drivers.best(config)), config));
     }
 
     /**
@@ -57,7 +60,7 @@ public final class Sugarcube {
     public static Device open(String name, Settings settings) {
         Headroom.require();
         Config config = Config.load(settings.values());
-        return OpenDevices.usingDrivers(() -> Device.open(Drivers.named(name, config), config));
+        return OpenDevices.usingDrivers(() -> Device.open(new DeviceInfo(Drivers.named(name, config)), config));
     }
 
     /**
@@ -80,7 +83,7 @@ public final class Sugarcube {
         Config config = Config.load(Map.of());
         return OpenDevices.usingDrivers(() -> {
             Adapter adopted = WgpuDriver.adopt(instance.address(), adapter.address(), device.address(), config);
-            return Device.open(new DeviceInfo("wgpu", "wgpu:adopted", adopted), config);
+            return Device.open(new DeviceInfo(new NamedAdapter("wgpu", "wgpu:adopted", adopted)), config);
         });
     }
 
@@ -88,7 +91,8 @@ public final class Sugarcube {
     public static List<DeviceInfo> devices() {
         Headroom.require();
         Config config = Config.load(Map.of());
-        return OpenDevices.usingDrivers(() -> Drivers.all(config));
+        return OpenDevices.usingDrivers(
+                () -> Drivers.all(config).stream().map(DeviceInfo::new).toList());
     }
 
     /**
@@ -99,7 +103,8 @@ public final class Sugarcube {
     public static List<DeviceInfo> devices(String driver) {
         Headroom.require();
         Config config = Config.load(Map.of());
-        return OpenDevices.usingDrivers(() -> Drivers.of(driver, config));
+        return OpenDevices.usingDrivers(
+                () -> Drivers.of(driver, config).stream().map(DeviceInfo::new).toList());
     }
 
     /** The names of all drivers, whether or not they have a device here. */

@@ -1,6 +1,5 @@
 package dev.sugarcube.driver;
 
-import dev.sugarcube.DeviceKind;
 import dev.sugarcube.compiler.ir.MatrixUnits;
 import dev.sugarcube.compiler.lower.Feature;
 import java.util.OptionalInt;
@@ -10,7 +9,7 @@ import java.util.Set;
 public interface Adapter {
     String name();
 
-    DeviceKind kind();
+    AdapterKind kind();
 
     /** Names the device and its driver's version, for caches. */
     String identity();

@@ -1,6 +1,5 @@
 package dev.sugarcube.driver;
 
-import dev.sugarcube.DeviceKind;
 import java.io.File;
 import java.util.Arrays;
 import java.util.Objects;
@@ -51,10 +50,10 @@ public record Host(String system, boolean hasDisplay) {
      * Linux's own drivers always do. NVIDIA's driver for Linux does on a GPU with a display, as a GeForce may have even
      * if this process cannot see it.
      */
-    public boolean hasWatchdogOn(DeviceKind kind, Vendor vendor, String deviceName) {
+    public boolean hasWatchdogOn(AdapterKind kind, Vendor vendor, String deviceName) {
         boolean isServer = vendor == Vendor.NVIDIA
                 && !(isWindows() || isMac() || hasDisplay)
                 && Stream.of("GeForce", "NVK").noneMatch(deviceName::contains);
-        return kind != DeviceKind.SOFTWARE && !isServer;
+        return kind != AdapterKind.SOFTWARE && !isServer;
     }
 }

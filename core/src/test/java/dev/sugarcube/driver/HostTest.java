@@ -2,7 +2,6 @@ package dev.sugarcube.driver;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sugarcube.DeviceKind;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -43,7 +42,7 @@ class HostTest {
             Mac OS X,   false, INTEGRATED, 0,       Apple M1,                      true
             """)
     void onlySoftwareAndNvidiasServersAreFreeOfAWatchdog(
-            String system, boolean hasDisplay, DeviceKind kind, long pciId, String name, boolean hasWatchdog) {
+            String system, boolean hasDisplay, AdapterKind kind, long pciId, String name, boolean hasWatchdog) {
         assertThat(new Host(system, hasDisplay).hasWatchdogOn(kind, Vendor.of(pciId, name), name))
                 .isEqualTo(hasWatchdog);
     }

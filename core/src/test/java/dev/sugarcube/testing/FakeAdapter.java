@@ -1,10 +1,10 @@
 package dev.sugarcube.testing;
 
 import dev.sugarcube.Adapters;
-import dev.sugarcube.DeviceKind;
 import dev.sugarcube.Settings;
 import dev.sugarcube.compiler.lower.Feature;
 import dev.sugarcube.driver.Adapter;
+import dev.sugarcube.driver.AdapterKind;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Limits;
 import java.time.Duration;
@@ -30,7 +30,7 @@ public final class FakeAdapter implements Adapter {
     private boolean hasClock = true;
     private boolean clockNeedsIdleDevice;
     private String name = "fake";
-    private DeviceKind kind = DeviceKind.SOFTWARE;
+    private AdapterKind kind = AdapterKind.SOFTWARE;
     private int maxGroupSize = 256;
     private int subgroupSize = 32;
     private int sharedBytes = 16 << 10;
@@ -159,7 +159,7 @@ public final class FakeAdapter implements Adapter {
     }
 
     @Override
-    public DeviceKind kind() {
+    public AdapterKind kind() {
         return kind;
     }
 

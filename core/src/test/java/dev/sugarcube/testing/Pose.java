@@ -1,7 +1,7 @@
 package dev.sugarcube.testing;
 
-import dev.sugarcube.DeviceKind;
 import dev.sugarcube.compiler.lower.Feature;
+import dev.sugarcube.driver.AdapterKind;
 import java.util.List;
 import java.util.Set;
 
@@ -10,7 +10,7 @@ public enum Pose {
     /** An M1 of 8 GB, through wgpu on Metal. */
     APPLE(
             "Apple M1",
-            DeviceKind.INTEGRATED,
+            AdapterKind.INTEGRATED,
             List.of(5461),
             4095,
             256,
@@ -21,7 +21,7 @@ public enum Pose {
     /** The integrated GPU of a Windows laptop with 8 GB. Its own two heaps are what the firmware has set aside. */
     WINDOWS_LAPTOP(
             "AMD Radeon(TM) Vega 8 Graphics",
-            DeviceKind.INTEGRATED,
+            AdapterKind.INTEGRATED,
             List.of(256, 256, 3584),
             2048,
             1024,
@@ -32,7 +32,7 @@ public enum Pose {
     /** Without 64-bit types, and with subgroups whose width cannot be chosen. */
     INTEL(
             "Intel(R) Iris(R) Plus Graphics",
-            DeviceKind.INTEGRATED,
+            AdapterKind.INTEGRATED,
             List.of(3968),
             2048,
             1024,
@@ -42,7 +42,7 @@ public enum Pose {
 
     RDNA(
             "AMD Radeon RX 6600",
-            DeviceKind.DISCRETE,
+            AdapterKind.DISCRETE,
             List.of(7936),
             4095,
             1024,
@@ -51,10 +51,10 @@ public enum Pose {
             Set.of(Feature.NATIVE_FLOAT_ATOMICS)),
 
     /** With a display. */
-    GEFORCE("NVIDIA GeForce RTX 3060", DeviceKind.DISCRETE, List.of(12288), 4095, 1024, 32, 48, Set.of());
+    GEFORCE("NVIDIA GeForce RTX 3060", AdapterKind.DISCRETE, List.of(12288), 4095, 1024, 32, 48, Set.of());
 
     final String deviceName;
-    final DeviceKind kind;
+    final AdapterKind kind;
     final int maxStorageMib;
     final int maxGroupSize;
     final int subgroupSize;
@@ -68,7 +68,7 @@ public enum Pose {
 
     Pose(
             String deviceName,
-            DeviceKind kind,
+            AdapterKind kind,
             List<Integer> heapsMib,
             int maxStorageMib,
             int maxGroupSize,

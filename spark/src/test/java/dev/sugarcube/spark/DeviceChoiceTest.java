@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.sugarcube.Adapters;
 import dev.sugarcube.Device;
 import dev.sugarcube.DeviceInfo;
-import dev.sugarcube.DeviceKind;
 import dev.sugarcube.Settings;
 import dev.sugarcube.Sugarcube;
 import dev.sugarcube.driver.Adapter;
+import dev.sugarcube.driver.AdapterKind;
 import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +24,7 @@ class DeviceChoiceTest {
 
     private static String nameOf(String setting, String address, Map<String, String> environment, String... gpus) {
         List<DeviceInfo> devices =
-                Stream.of(gpus).map(id -> info(id, DeviceKind.DISCRETE)).toList();
+                Stream.of(gpus).map(id -> info(id, AdapterKind.DISCRETE)).toList();
         return new DeviceChoice(setting).nameOf(address, () -> devices, environment);
     }
 
@@ -77,7 +77,7 @@ class DeviceChoiceTest {
     @ValueSource(strings = {"", "vulkan"})
     void doesNotTakeSoftwareThatHasTheNumberOfAnAssignedGpu(String setting) {
         List<DeviceInfo> devices =
-                List.of(info("vulkan:0", DeviceKind.DISCRETE), info("vulkan:1", DeviceKind.SOFTWARE));
+                List.of(info("vulkan:0", AdapterKind.DISCRETE), info("vulkan:1", AdapterKind.SOFTWARE));
         var choice = new DeviceChoice(setting);
 
         assertThat(choice.nameOf("0", () -> devices, Map.of())).isEqualTo("vulkan:0");
@@ -85,7 +85,7 @@ class DeviceChoiceTest {
                 .hasMessageStartingWith("That number does not tell which of %s is meant", devices.subList(0, 1));
     }
 
-    private static DeviceInfo info(String id, DeviceKind kind) {
+    private static DeviceInfo info(String id, AdapterKind kind) {
         Adapter cpu = Adapters.first("cpu");
         var adapter = (Adapter) Proxy.newProxyInstance(
                 Adapter.class.getClassLoader(),

@@ -2,21 +2,13 @@ package dev.sugarcube.compiler.frontend;
 
 import dev.sugarcube.compiler.ir.Relation;
 import dev.sugarcube.compiler.ir.Value;
+import dev.sugarcube.routines.values.Axis;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The check of an index along a tensor's axis. In a kernel it is like an array's: proved away, or left out on request. */
-public final class AxisBounds {
+/** Compiles {@link Axis#checkIndex} like an array's bounds check, which can be proved away or left out on request. */
+final class AxisBounds {
     private AxisBounds() {}
-
-    /** Returns the index. */
-    public static int check(int index, int size, int axis) {
-        if (index < 0 || index >= size) {
-            throw new IndexOutOfBoundsException(
-                    "Index " + index + " out of bounds for size " + size + " on axis " + axis);
-        }
-        return index;
-    }
 
     static @Nullable State evaluate(Evaluation evaluation, State state, JavaMethod method, List<Operand> arguments) {
         List<Value> values = arguments.stream().map(Evaluation::valueOrSelector).toList();

@@ -9,6 +9,7 @@ import dev.sugarcube.compiler.frontend.Operand.Null;
 import dev.sugarcube.compiler.frontend.Operand.Ref;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Value;
+import dev.sugarcube.routines.values.Lanes;
 import java.io.PrintStream;
 import java.lang.classfile.Opcode;
 import java.lang.classfile.instruction.InvokeInstruction;
@@ -72,7 +73,8 @@ final class Calls {
         boolean isBuiltIn = Throws.handles(target)
                 || Texts.handles(target)
                 || resolved.owner() == PrintStream.class
-                || target.owner().getPackage() == Comptime.class.getPackage();
+                || target.owner().getPackage() == Comptime.class.getPackage()
+                || target.owner().getPackage() == Lanes.class.getPackage();
         return targets.size() > 1 || isBuiltIn || target.is(Modifier.ABSTRACT) ? null : target;
     }
 

@@ -2,7 +2,6 @@ package dev.sugarcube.compiler.frontend;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sugarcube.Comptime;
 import dev.sugarcube.DoubleVec;
 import dev.sugarcube.FloatVec;
 import dev.sugarcube.IntVec;
@@ -13,6 +12,7 @@ import dev.sugarcube.compiler.frontend.Operand.Instance;
 import dev.sugarcube.compiler.frontend.Operand.Primitive;
 import dev.sugarcube.compiler.frontend.Operand.Ref;
 import dev.sugarcube.routines.tiles.RowParts;
+import dev.sugarcube.routines.values.Lanes;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.Collection;
@@ -99,7 +99,7 @@ final class Copies {
             Kind kind = kindOf(option);
             if (kind != null
                     && (!outer.contains(kind)
-                            || kind.type().getPackage() == Comptime.class.getPackage()
+                            || kind.type().getPackage() == Lanes.class.getPackage()
                             || kind.type() == RowParts.class)) {
                 kinds.computeIfAbsent(kind, _ -> new LinkedHashSet<>()).add(option);
             }

@@ -22,7 +22,7 @@ import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.compiler.ir.Stmt.Allocate;
 import dev.sugarcube.compiler.ir.Stmt.Barrier;
 import dev.sugarcube.compiler.ir.Value;
-import java.lang.constant.ClassDesc;
+import dev.sugarcube.routines.values.WordSplitter;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -30,8 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The methods of {@link Item} and {@link Atomics} that are operations of the IR. The rest are written in terms of them. */
 final class GroupCalls {
-    private static final Set<Class<?>> API = Set.of(
-            Item.class, Subgroup.class, Reduction.class, Linker.load(ClassDesc.of("dev.sugarcube.Words"), Item.class));
+    private static final Set<Class<?>> API = Set.of(Item.class, Subgroup.class, Reduction.class, WordSplitter.class);
 
     private GroupCalls() {}
 

@@ -7,6 +7,7 @@ import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.compiler.ir.Expr.Call;
 import dev.sugarcube.compiler.ir.MathFunction;
 import dev.sugarcube.compiler.ir.Value;
+import dev.sugarcube.routines.values.Axis;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +18,7 @@ final class NumberCalls {
     /** The handler for a method, or null if it has none here. */
     static JdkCalls.@Nullable Handler handlerOf(Evaluation evaluation, JavaMethod method) {
         Class<?> owner = method.owner();
-        if (owner == AxisBounds.class) {
+        if (owner == Axis.class && method.name().equals("checkIndex")) {
             return AxisBounds::evaluate;
         }
         if (owner == Float.class && method.name().equals(MathFunction.FROM_HALF.javaName())) {

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class SourceLines {
     /** The code that the user did not write. A lambda's own class has another name in every run. */
     private static final Pattern LIBRARY = Pattern.compile(
-            "(java|jdk|sun|dev\\.sugarcube\\.(routines\\.(math|jdk)|compiler\\.frontend))\\..*|dev\\.sugarcube\\.[^.]+|.*\\$\\$Lambda.*");
+            "(java|jdk|sun|dev\\.sugarcube\\.(routines\\.(math|jdk|values)|compiler\\.frontend))\\..*|dev\\.sugarcube\\.[^.]+|.*\\$\\$Lambda.*");
 
     private final boolean marks;
     private final @Nullable String onlyFile;

@@ -1,11 +1,11 @@
 package dev.sugarcube.driver.cpu;
 
-import dev.sugarcube.DeviceKind;
 import dev.sugarcube.compiler.emit.jvm.JvmTarget;
 import dev.sugarcube.compiler.lower.Feature;
 import dev.sugarcube.config.Config;
 import dev.sugarcube.config.Key;
 import dev.sugarcube.driver.Adapter;
+import dev.sugarcube.driver.AdapterKind;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Driver;
 import dev.sugarcube.driver.Limits;
@@ -42,8 +42,8 @@ public final class CpuDriver implements Driver {
         }
 
         @Override
-        public DeviceKind kind() {
-            return DeviceKind.SOFTWARE;
+        public AdapterKind kind() {
+            return AdapterKind.SOFTWARE;
         }
 
         @Override

@@ -1,12 +1,12 @@
 package dev.sugarcube.driver.cuda;
 
-import dev.sugarcube.DeviceKind;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.compiler.emit.ptx.PtxTarget;
 import dev.sugarcube.compiler.ir.MatrixUnits;
 import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.compiler.lower.Feature;
 import dev.sugarcube.driver.Adapter;
+import dev.sugarcube.driver.AdapterKind;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Limits;
 import java.lang.foreign.Arena;
@@ -80,8 +80,8 @@ final class CudaAdapter implements Adapter {
     }
 
     @Override
-    public DeviceKind kind() {
-        return attribute(Code.DEVICE_ATTRIBUTE_INTEGRATED) == 0 ? DeviceKind.DISCRETE : DeviceKind.INTEGRATED;
+    public AdapterKind kind() {
+        return attribute(Code.DEVICE_ATTRIBUTE_INTEGRATED) == 0 ? AdapterKind.DISCRETE : AdapterKind.INTEGRATED;
     }
 
     @Override

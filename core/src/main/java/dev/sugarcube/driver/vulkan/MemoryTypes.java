@@ -6,7 +6,7 @@ import static org.lwjgl.vulkan.VK12.VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
 import static org.lwjgl.vulkan.VK12.VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT;
 import static org.lwjgl.vulkan.VK12.vkGetPhysicalDeviceMemoryProperties2;
 
-import dev.sugarcube.DeviceKind;
+import dev.sugarcube.driver.AdapterKind;
 import dev.sugarcube.driver.Storage;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -20,7 +20,7 @@ import org.lwjgl.vulkan.VkPhysicalDeviceMemoryProperties;
 import org.lwjgl.vulkan.VkPhysicalDeviceMemoryProperties2;
 
 /** Chooses among a device's memory types, which are in Vulkan's order. */
-record MemoryTypes(DeviceKind device, List<Type> types) {
+record MemoryTypes(AdapterKind device, List<Type> types) {
     private static final int MAPPABLE = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
 
     /** A type with any other property, such as protected or AMD's uncached memory, needs a feature that is off. */
@@ -39,7 +39,7 @@ record MemoryTypes(DeviceKind device, List<Type> types) {
      * @param hasFixedBudgets whether a heap's budget is all that the GPU can ever use of it. A Mac's heap is all its
      *     memory, and work fails that needs more than the budget.
      */
-    static MemoryTypes of(VkPhysicalDevice physical, DeviceKind device, boolean hasFixedBudgets) {
+    static MemoryTypes of(VkPhysicalDevice physical, AdapterKind device, boolean hasFixedBudgets) {
         try (MemoryStack stack = MemoryStack.stackPush()) {
             var budgets =
                     VkPhysicalDeviceMemoryBudgetPropertiesEXT.calloc(stack).sType$Default();
@@ -92,7 +92,7 @@ record MemoryTypes(DeviceKind device, List<Type> types) {
                     .sorted(Comparator.comparingLong(Type::heapBytes).reversed())
                     .forEach(type -> byHeap.putIfAbsent(type.heap(), type));
         }
-        boolean spills = kind != Storage.Kind.DEVICE || device == DeviceKind.INTEGRATED;
+        boolean spills = kind != Storage.Kind.DEVICE || device == AdapterKind.INTEGRATED;
         return byHeap.values().stream().limit(spills ? byHeap.size() : 1).toList();
     }
 }

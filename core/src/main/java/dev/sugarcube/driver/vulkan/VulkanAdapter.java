@@ -16,7 +16,6 @@ import static org.lwjgl.vulkan.VK12.vkGetPhysicalDeviceProperties;
 import static org.lwjgl.vulkan.VK12.vkGetPhysicalDeviceProperties2;
 import static org.lwjgl.vulkan.VK12.vkGetPhysicalDeviceQueueFamilyProperties;
 
-import dev.sugarcube.DeviceKind;
 import dev.sugarcube.compiler.emit.spirv.SpirvTarget;
 import dev.sugarcube.compiler.ir.MatrixUnits;
 import dev.sugarcube.compiler.ir.Type;
@@ -24,6 +23,7 @@ import dev.sugarcube.compiler.lower.Feature;
 import dev.sugarcube.compiler.lower.GridMapping;
 import dev.sugarcube.compiler.lower.Nesting;
 import dev.sugarcube.driver.Adapter;
+import dev.sugarcube.driver.AdapterKind;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Host;
 import dev.sugarcube.driver.Lavapipe;
@@ -66,7 +66,7 @@ final class VulkanAdapter implements Adapter {
     private final VulkanInstance instance;
     private final VkPhysicalDevice physical;
     private final String name;
-    private final DeviceKind kind;
+    private final AdapterKind kind;
     private final String identity;
     private final Set<Feature> features = EnumSet.of(Feature.SUBGROUP_BARRIERS);
     private final List<SpirvTarget.FloatMode> floatModes = new ArrayList<>();
@@ -150,12 +150,12 @@ final class VulkanAdapter implements Adapter {
         return value < 0 ? Integer.MAX_VALUE : value;
     }
 
-    private static DeviceKind kindOf(int type) {
+    private static AdapterKind kindOf(int type) {
         return switch (type) {
-            case VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU -> DeviceKind.DISCRETE;
-            case VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU -> DeviceKind.INTEGRATED;
-            case VK_PHYSICAL_DEVICE_TYPE_CPU -> DeviceKind.SOFTWARE;
-            default -> DeviceKind.VIRTUAL;
+            case VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU -> AdapterKind.DISCRETE;
+            case VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU -> AdapterKind.INTEGRATED;
+            case VK_PHYSICAL_DEVICE_TYPE_CPU -> AdapterKind.SOFTWARE;
+            default -> AdapterKind.VIRTUAL;
         };
     }
 
@@ -247,7 +247,7 @@ final class VulkanAdapter implements Adapter {
     }
 
     @Override
-    public DeviceKind kind() {
+    public AdapterKind kind() {
         return kind;
     }
 

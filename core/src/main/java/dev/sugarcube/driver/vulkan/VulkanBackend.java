@@ -19,12 +19,12 @@ import static org.lwjgl.vulkan.VK12.vkGetSemaphoreCounterValue;
 import static org.lwjgl.vulkan.VK12.vkQueueSubmit;
 import static org.lwjgl.vulkan.VK12.vkWaitSemaphores;
 
-import dev.sugarcube.DeviceKind;
 import dev.sugarcube.DeviceLostException;
 import dev.sugarcube.compiler.emit.Signature;
 import dev.sugarcube.compiler.emit.Target;
 import dev.sugarcube.compiler.emit.spirv.SpirvTarget;
 import dev.sugarcube.compiler.ir.Element;
+import dev.sugarcube.driver.AdapterKind;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Replay;
@@ -77,7 +77,7 @@ final class VulkanBackend implements Backend {
 
     VulkanBackend(
             VulkanInstance instance, VkDevice device, int queueFamily, VulkanAdapter adapter, SpirvTarget target) {
-        this.spinNanos = adapter.kind() == DeviceKind.SOFTWARE ? 0 : GPU_SPIN_NANOS;
+        this.spinNanos = adapter.kind() == AdapterKind.SOFTWARE ? 0 : GPU_SPIN_NANOS;
         this.instance = instance;
         this.device = device;
         this.target = target;

@@ -1,6 +1,6 @@
 package dev.sugarcube.driver.wgpu;
 
-import dev.sugarcube.DeviceKind;
+import dev.sugarcube.driver.AdapterKind;
 import dev.sugarcube.driver.Struct;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -31,9 +31,9 @@ final class Submissions implements AutoCloseable {
     private long submitted;
     private volatile boolean submitting;
 
-    Submissions(WgpuDevice device, DeviceKind kind) {
+    Submissions(WgpuDevice device, AdapterKind kind) {
         this.device = device;
-        this.spinNanos = kind == DeviceKind.SOFTWARE ? SOFTWARE_SPIN_NANOS : GPU_SPIN_NANOS;
+        this.spinNanos = kind == AdapterKind.SOFTWARE ? SOFTWARE_SPIN_NANOS : GPU_SPIN_NANOS;
     }
 
     /** Submits and releases a valid command buffer, and returns its ticket. */

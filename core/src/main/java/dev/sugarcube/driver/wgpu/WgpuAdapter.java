@@ -1,12 +1,12 @@
 package dev.sugarcube.driver.wgpu;
 
-import dev.sugarcube.DeviceKind;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.compiler.emit.wgsl.WgslTarget;
 import dev.sugarcube.compiler.lower.Feature;
 import dev.sugarcube.compiler.lower.GridMapping;
 import dev.sugarcube.compiler.lower.Nesting;
 import dev.sugarcube.driver.Adapter;
+import dev.sugarcube.driver.AdapterKind;
 import dev.sugarcube.driver.Host;
 import dev.sugarcube.driver.Lavapipe;
 import dev.sugarcube.driver.Limits;
@@ -31,7 +31,7 @@ final class WgpuAdapter implements Adapter {
     private final long adoptedDevice;
     private final Messages validation;
     private final String name;
-    private final DeviceKind kind;
+    private final AdapterKind kind;
     private final String identity;
     private final boolean isMetal;
     private final Vendor vendor;
@@ -100,14 +100,14 @@ final class WgpuAdapter implements Adapter {
                 false);
     }
 
-    private static DeviceKind kindOf(long type) {
+    private static AdapterKind kindOf(long type) {
         if (type == Code.ADAPTER_TYPE_DISCRETE_GPU.value) {
-            return DeviceKind.DISCRETE;
+            return AdapterKind.DISCRETE;
         }
         if (type == Code.ADAPTER_TYPE_INTEGRATED_GPU.value) {
-            return DeviceKind.INTEGRATED;
+            return AdapterKind.INTEGRATED;
         }
-        return type == Code.ADAPTER_TYPE_CPU.value ? DeviceKind.SOFTWARE : DeviceKind.VIRTUAL;
+        return type == Code.ADAPTER_TYPE_CPU.value ? AdapterKind.SOFTWARE : AdapterKind.VIRTUAL;
     }
 
     private boolean has(Code feature) {
@@ -134,7 +134,7 @@ final class WgpuAdapter implements Adapter {
     }
 
     @Override
-    public DeviceKind kind() {
+    public AdapterKind kind() {
         return kind;
     }
 

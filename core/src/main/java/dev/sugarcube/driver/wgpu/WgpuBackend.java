@@ -1,10 +1,10 @@
 package dev.sugarcube.driver.wgpu;
 
-import dev.sugarcube.DeviceKind;
 import dev.sugarcube.compiler.emit.Signature;
 import dev.sugarcube.compiler.emit.Target;
 import dev.sugarcube.compiler.emit.wgsl.WgslTarget;
 import dev.sugarcube.compiler.ir.Element;
+import dev.sugarcube.driver.AdapterKind;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Pipeline;
@@ -37,7 +37,7 @@ final class WgpuBackend implements Backend {
     WgpuBackend(
             WgpuDevice device,
             WgslTarget target,
-            DeviceKind kind,
+            AdapterKind kind,
             boolean isMetal,
             int constantsAlignment,
             Messages validation) {

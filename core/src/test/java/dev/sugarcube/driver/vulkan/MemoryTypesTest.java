@@ -3,8 +3,8 @@ package dev.sugarcube.driver.vulkan;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.sugarcube.DeviceKind;
 import dev.sugarcube.DeviceMemoryException;
+import dev.sugarcube.driver.AdapterKind;
 import dev.sugarcube.driver.Storage.Kind;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,7 +23,7 @@ class MemoryTypesTest {
     private static final int AMD_UNCACHED = 0xC0;
 
     /** AMD's heaps, with or without a GPU of its own: local, the host's, and a window of the local for the host. */
-    private static MemoryTypes amd(DeviceKind kind, long localMib, long hostMib) {
+    private static MemoryTypes amd(AdapterKind kind, long localMib, long hostMib) {
         return device(kind, new long[] {localMib, hostMib, 256}, new int[][] {
             {0, LOCAL},
             {1, MAPPABLE},
@@ -35,10 +35,10 @@ class MemoryTypesTest {
     }
 
     private static MemoryTypes laptop() {
-        return amd(DeviceKind.INTEGRATED, 256, 3584);
+        return amd(AdapterKind.INTEGRATED, 256, 3584);
     }
 
-    private static MemoryTypes device(DeviceKind kind, long[] heapsMib, int[][] heapAndFlags) {
+    private static MemoryTypes device(AdapterKind kind, long[] heapsMib, int[][] heapAndFlags) {
         return new MemoryTypes(
                 kind,
                 IntStream.range(0, heapAndFlags.length)
@@ -61,8 +61,8 @@ class MemoryTypesTest {
 
     @Test
     void aDiscreteGpuKeepsArraysInItsLargestLocalHeap() {
-        MemoryTypes radeon = amd(DeviceKind.DISCRETE, 7936, 8176);
-        MemoryTypes geforce = device(DeviceKind.DISCRETE, new long[] {7987, 15360, 214}, new int[][] {
+        MemoryTypes radeon = amd(AdapterKind.DISCRETE, 7936, 8176);
+        MemoryTypes geforce = device(AdapterKind.DISCRETE, new long[] {7987, 15360, 214}, new int[][] {
             {1, 0}, {0, LOCAL}, {1, MAPPABLE}, {1, MAPPABLE | CACHED}, {2, LOCAL | MAPPABLE}
         });
         assertThat(radeon.deviceBytes()).isEqualTo(7936 * MIB);
@@ -74,7 +74,7 @@ class MemoryTypesTest {
 
     @Test
     void aHeapCountsOnceAndTypesThatNeedAFeatureNotAtAll() {
-        MemoryTypes unified = device(DeviceKind.INTEGRATED, new long[] {5461, 256}, new int[][] {
+        MemoryTypes unified = device(AdapterKind.INTEGRATED, new long[] {5461, 256}, new int[][] {
             {0, LOCAL | LAZY}, {1, LOCAL | PROTECTED}, {0, LOCAL}, {0, LOCAL | MAPPABLE | CACHED}
         });
         assertThat(unified.deviceBytes()).isEqualTo(5461 * MIB);

@@ -1,5 +1,10 @@
-package dev.sugarcube;
+package dev.sugarcube.runtime.debug;
 
+import dev.sugarcube.GridKernel;
+import dev.sugarcube.Item;
+import dev.sugarcube.Kernel1D;
+import dev.sugarcube.Kernel2D;
+import dev.sugarcube.KernelFaultException;
 import dev.sugarcube.compiler.frontend.LongRange;
 import dev.sugarcube.compiler.ir.Diagnostic;
 import dev.sugarcube.compiler.ir.Extent;
@@ -10,14 +15,14 @@ import dev.sugarcube.runtime.DirectAccess;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** A launch on the {@code debug} device: the lambda itself, item after item, on the caller's thread. */
-final class DebugLaunch {
-    /** What an item threw, with the words for that item as its message. */
+public final class DebugLaunch {
+    /** What an item threw, with the item's position as its message. */
     static final class Failed extends RuntimeException {
         private static final long serialVersionUID = 1;
 
@@ -28,12 +33,17 @@ final class DebugLaunch {
 
     private DebugLaunch() {}
 
-    /** Takes a grid only with a {@link GridKernel}. */
-    static void run(DeviceRuntime runtime, Object kernel, Shape shape, Extent extent, @Nullable Grid grid) {
+    /** Takes {@link Item}'s constructor as {@code newItem}, since that is not public. */
+    public static void run(
+            DeviceRuntime runtime,
+            Object kernel,
+            Shape shape,
+            Extent extent,
+            Function<HostGroups.Member, Item> newItem) {
         int width = extent.width();
         try (var _ = DirectAccess.open(runtime)) {
-            if (grid != null) {
-                HostGroups.run(grid, shape, (GridKernel) kernel);
+            if (shape.isGrouped()) {
+                HostGroups.run(extent, shape, (GridKernel) kernel, newItem);
             } else if (shape.dimensions() == 1) {
                 forEach(width, ((Kernel1D) kernel)::run, index -> "item " + index);
             } else {

@@ -1,5 +1,6 @@
-package dev.sugarcube;
+package dev.sugarcube.routines.values;
 
+import dev.sugarcube.Comptime;
 import java.util.Objects;
 import java.util.function.BinaryOperator;
 import java.util.function.IntFunction;
@@ -7,23 +8,23 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The first lane of a vector, and through it the rest. In a kernel the chain and its boxes dissolve, so each lane is a
- * register, and neighbouring accesses are left for the compiler to merge.
+ * The lanes of a vector, as a linked list. In a kernel the list and its boxes are replaced by scalars, so each lane is a
+ * register, and the compiler merges the accesses to neighbouring elements.
  */
-record Lanes<T>(T first, @Nullable Lanes<T> rest) {
+public record Lanes<T>(T first, @Nullable Lanes<T> rest) {
     private static final int MIN_LENGTH = 2;
     private static final int MAX_LENGTH = 16;
 
     /** Sets an element of an array. */
-    interface Setter<T> {
+    public interface Setter<T> {
         void set(int index, T value);
     }
 
-    static <T> Lanes<T> generate(@Comptime int length, IntFunction<T> lane) {
+    public static <T> Lanes<T> generate(@Comptime int length, IntFunction<T> lane) {
         return range(0, checked(length), lane);
     }
 
-    static <T> Lanes<T> load(IntFunction<T> getter, int index, @Comptime int length) {
+    public static <T> Lanes<T> load(IntFunction<T> getter, int index, @Comptime int length) {
         requireInBounds(getter, index, checked(length));
         return range(0, length, lane -> getter.apply(index + lane));
     }
@@ -40,14 +41,14 @@ record Lanes<T>(T first, @Nullable Lanes<T> rest) {
         return new Lanes<>(lane.apply(from), from + 1 == to ? null : range(from + 1, to, lane));
     }
 
-    /** A kernel keeps only the checks of these reads. They imply all the others, which would part the accesses. */
+    /** A kernel keeps only these reads' bounds checks. They imply those of the other lanes, which would prevent merging. */
     @SuppressWarnings("ReturnValueIgnored")
     private static void requireInBounds(IntFunction<?> getter, int index, int length) {
         getter.apply(index);
         getter.apply(index + length - 1);
     }
 
-    void store(IntFunction<T> getter, Setter<T> setter, int index) {
+    public void store(IntFunction<T> getter, Setter<T> setter, int index) {
         requireInBounds(getter, index, length());
         storeFrom(setter, index, 0);
     }
@@ -59,11 +60,11 @@ record Lanes<T>(T first, @Nullable Lanes<T> rest) {
         }
     }
 
-    int length() {
+    public int length() {
         return rest == null ? 1 : 1 + rest.length();
     }
 
-    T get(int lane) {
+    public T get(int lane) {
         return at(Objects.checkIndex(lane, length()));
     }
 
@@ -71,7 +72,7 @@ record Lanes<T>(T first, @Nullable Lanes<T> rest) {
         return rest == null || lane == 0 ? first : rest.at(lane - 1);
     }
 
-    Lanes<T> with(int lane, T value) {
+    public Lanes<T> with(int lane, T value) {
         Objects.checkIndex(lane, length());
         return withFrom(0, lane, value);
     }
@@ -80,29 +81,29 @@ record Lanes<T>(T first, @Nullable Lanes<T> rest) {
         return new Lanes<>(own == lane ? value : first, rest == null ? null : rest.withFrom(own + 1, lane, value));
     }
 
-    Lanes<T> map(UnaryOperator<T> operator) {
+    public Lanes<T> map(UnaryOperator<T> operator) {
         return new Lanes<>(operator.apply(first), rest == null ? null : rest.map(operator));
     }
 
-    Lanes<T> zip(Lanes<T> other, BinaryOperator<T> operator) {
+    public Lanes<T> zip(Lanes<T> other, BinaryOperator<T> operator) {
         requireLengthOf(other);
         return pairUp(other, operator);
     }
 
-    /** It follows the chains, whose ends a kernel knows even where the length depends on the data. */
+    /** Recurses on the lists, since the compiler knows where they end even when {@link #length} depends on the data. */
     private Lanes<T> pairUp(Lanes<T> other, BinaryOperator<T> operator) {
         T value = operator.apply(first, other.first);
         return new Lanes<>(value, rest == null || other.rest == null ? null : rest.pairUp(other.rest, operator));
     }
 
-    void requireLengthOf(Lanes<T> other) {
+    public void requireLengthOf(Lanes<T> other) {
         if (length() != other.length()) {
             throw new IllegalArgumentException(
                     "Cannot combine vectors of " + length() + " and " + other.length() + " lanes");
         }
     }
 
-    T reduce(BinaryOperator<T> operator) {
+    public T reduce(BinaryOperator<T> operator) {
         return rest == null ? first : rest.fold(first, operator);
     }
 
@@ -116,7 +117,7 @@ record Lanes<T>(T first, @Nullable Lanes<T> rest) {
         return "[" + joined() + "]";
     }
 
-    /** In the only way that a kernel can. */
+    /** Uses string concatenation, the only way in which a kernel can build text. */
     private String joined() {
         return rest == null ? String.valueOf(first) : first + ", " + rest.joined();
     }

@@ -1,5 +1,8 @@
-package dev.sugarcube;
+package dev.sugarcube.runtime.debug;
 
+import dev.sugarcube.GridKernel;
+import dev.sugarcube.Item;
+import dev.sugarcube.compiler.ir.Extent;
 import dev.sugarcube.compiler.ir.Scope;
 import dev.sugarcube.compiler.ir.Shape;
 import java.lang.constant.ConstantDescs;
@@ -10,6 +13,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * Runs a kernel on a grid as plain Java, for the {@code debug} device. Each item has a virtual thread, but they take turns:
  * one runs until it waits for others, and then hands over to the next. An instance is one group.
  */
-final class HostGroups {
+public final class HostGroups {
     /** Unwinds an item whose group has failed. */
     private static final class Abandoned extends RuntimeException {
         private static final long serialVersionUID = 1;
@@ -28,9 +32,10 @@ final class HostGroups {
         }
     }
 
-    private final Grid grid;
+    private final Extent extent;
     private final Shape shape;
     private final GridKernel kernel;
+    private final Function<Member, Item> newItem;
     private final int group;
     private final List<Member> members = new ArrayList<>();
     private final Deque<Member> ready = new ArrayDeque<>();
@@ -40,15 +45,16 @@ final class HostGroups {
 
     private DebugLaunch.@Nullable Failed failure;
 
-    private HostGroups(Grid grid, Shape shape, GridKernel kernel, int group) {
-        this.grid = grid;
+    private HostGroups(Extent extent, Shape shape, GridKernel kernel, Function<Member, Item> newItem, int group) {
+        this.extent = extent;
+        this.newItem = newItem;
         this.shape = shape;
         this.kernel = kernel;
         this.group = group;
     }
 
-    /** Warns if not: an item's thread would wait forever at its first use of a class that the caller is initializing. */
-    static boolean canStart() {
+    /** False, with a warning, inside a static initializer: an item's thread would deadlock at its first use of that class. */
+    public static boolean canStart() {
         Optional<String> initializing = StackWalker.getInstance()
                 .walk(frames -> frames.filter(frame -> frame.getMethodName().equals(ConstantDescs.CLASS_INIT_NAME))
                         .map(StackWalker.StackFrame::getClassName)
@@ -61,9 +67,9 @@ final class HostGroups {
         return initializing.isEmpty();
     }
 
-    static void run(Grid grid, Shape shape, GridKernel kernel) {
-        for (int group = 0; group < grid.extent().width() / shape.groupSize(); group++) {
-            new HostGroups(grid, shape, kernel, group).runItems();
+    static void run(Extent extent, Shape shape, GridKernel kernel, Function<Member, Item> newItem) {
+        for (int group = 0; group < extent.width() / shape.groupSize(); group++) {
+            new HostGroups(extent, shape, kernel, newItem, group).runItems();
         }
     }
 
@@ -98,8 +104,8 @@ final class HostGroups {
         }
     }
 
-    /** An item. Only the thread whose turn it is touches any of this. */
-    final class Member {
+    /** The state of one item. Only the thread whose turn it is accesses it. */
+    public final class Member {
         private final int index;
         private final Semaphore turn = new Semaphore(0);
         private @Nullable Scope waitsFor;
@@ -111,45 +117,50 @@ final class HostGroups {
             this.index = index;
         }
 
-        Grid grid() {
-            return grid;
+        public int groupCountAlong(int axis) {
+            return switch (axis) {
+                case 0 -> extent.groupsX();
+                case 1 -> extent.groupsY();
+                default -> extent.width() / shape.groupSize() / extent.groupsX() / extent.groupsY();
+            };
         }
 
-        Shape shape() {
+        public Shape shape() {
             return shape;
         }
 
-        int group() {
+        public int group() {
             return group;
         }
 
-        int index() {
+        public int index() {
             return index;
         }
 
         private void run() {
             try {
-                kernel.run(new Item(this));
+                kernel.run(newItem.apply(this));
             } catch (Abandoned _) {
                 // Another item's failure is the cause.
             } catch (Throwable thrown) {
                 if (failure == null) {
                     failure = new DebugLaunch.Failed(
-                            shape.describeItem(group * shape.groupSize() + index, grid.groupsX, grid.groupsY), thrown);
+                            shape.describeItem(group * shape.groupSize() + index, extent.groupsX(), extent.groupsY()),
+                            thrown);
                     ready.removeIf(member -> member.received == null && member.waitsFor == null);
                 }
             }
             handOver();
         }
 
-        /** Waits for the other items of the scope, and returns what each has offered. */
-        List<Object> meet(Scope scope, Object own) {
+        /** A barrier that also exchanges values: waits for the other items of the scope, and returns the value of each. */
+        public List<Object> meet(Scope scope, Object own) {
             offer = own;
             waitsFor = scope;
             int first = scope == Scope.GROUP ? 0 : index & -shape.subgroupSize();
             int size = scope == Scope.GROUP ? members.size() : Math.min(shape.subgroupSize(), members.size() - first);
             List<Member> team = members.subList(first, first + size);
-            // The last item is most often the last to come, and then the first look tells.
+            // The last item usually arrives last, so checking in reverse fails at once for the others.
             if (team.reversed().stream().allMatch(member -> member.waitsFor == scope)) {
                 List<Object> offers = team.stream().map(member -> member.offer).toList();
                 for (Member member : team) {
@@ -169,7 +180,8 @@ final class HostGroups {
         }
 
         /** Gives every item of the group the one array that the first makes. */
-        @SuppressWarnings("unchecked") // All items make the same call.
+        @SuppressWarnings("unchecked")
+        public // All items make the same call.
         <A> A share(Supplier<A> array) {
             return (A) meet(Scope.GROUP, index == 0 ? array.get() : 0).getFirst();
         }

@@ -1,5 +1,6 @@
-package dev.sugarcube;
+package dev.sugarcube.devices;
 
+import dev.sugarcube.SugarcubeException;
 import java.util.Objects;
 import java.util.stream.Stream;
 

@@ -1,9 +1,11 @@
-package dev.sugarcube;
+package dev.sugarcube.devices;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.config.Config;
 import dev.sugarcube.driver.Adapter;
+import dev.sugarcube.driver.AdapterKind;
 import dev.sugarcube.driver.Driver;
 import dev.sugarcube.driver.cpu.CpuDriver;
 import dev.sugarcube.driver.cuda.CudaDriver;
@@ -19,11 +21,12 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Finds devices by name, or the best one. A driver is not touched until it is asked for. */
-final class Drivers {
+public final class Drivers {
     /** In order of preference. */
-    static final List<Driver> ALL = List.of(new CudaDriver(), new VulkanDriver(), new WgpuDriver(), new CpuDriver());
+    public static final List<Driver> ALL =
+            List.of(new CudaDriver(), new VulkanDriver(), new WgpuDriver(), new CpuDriver());
 
-    /** It is never listed or chosen, only named. */
+    /** The debug device is opened only by name: it is never listed or chosen as the best. */
     private static final String DEBUG = "debug";
 
     private static final AtomicBoolean FALLBACK_LOGGED = new AtomicBoolean();
@@ -32,16 +35,16 @@ final class Drivers {
 
     private Drivers() {}
 
-    /** Leaves the unused drivers alone: by now the library's class loader may be closed, with their classes unread. */
+    /** Skips the drivers that were never started: the class loader may be closed by now, so their classes could not load. */
     static void shutDown() {
         ALL.stream().filter(STARTED::contains).forEach(Driver::shutDown);
     }
 
-    private static List<DeviceInfo> devicesOf(Driver driver, Config config) {
-        List<DeviceInfo> devices = new ArrayList<>();
+    private static List<NamedAdapter> devicesOf(Driver driver, Config config) {
+        List<NamedAdapter> devices = new ArrayList<>();
         for (Adapter adapter : adaptersOf(driver, config)) {
             String id = driver instanceof CpuDriver ? driver.name() : driver.name() + ":" + devices.size();
-            devices.add(new DeviceInfo(driver.name(), id, adapter));
+            devices.add(new NamedAdapter(driver.name(), id, adapter));
         }
         return devices;
     }
@@ -58,7 +61,7 @@ final class Drivers {
         }
     }
 
-    static List<DeviceInfo> of(String name, Config config) {
+    public static List<NamedAdapter> of(String name, Config config) {
         Driver driver = driverNamed(name)
                 .orElseThrow(() -> new SugarcubeException("There is no driver \"" + name + "\".\nFix: use one of "
                         + ALL.stream().map(Driver::name).collect(joining(", ")) + "."));
@@ -70,8 +73,8 @@ final class Drivers {
     }
 
     /** Real GPUs first, then {@code cpu}, then software that imitates a GPU. */
-    static List<DeviceInfo> all(Config config) {
-        List<DeviceInfo> devices = new ArrayList<>();
+    public static List<NamedAdapter> all(Config config) {
+        List<NamedAdapter> devices = new ArrayList<>();
         for (Driver driver : ALL) {
             try {
                 devices.addAll(devicesOf(driver, config));
@@ -84,32 +87,34 @@ final class Drivers {
         return List.copyOf(devices);
     }
 
-    static DeviceInfo best(Config config) {
+    public static NamedAdapter best(Config config) {
         List<String> reasons = new ArrayList<>();
         for (Driver driver : ALL.subList(0, ALL.size() - 1)) {
             try {
-                DeviceInfo first = devicesOf(driver, config).getFirst();
+                NamedAdapter first = devicesOf(driver, config).getFirst();
                 if (first.isGpu()) {
                     return first;
                 }
-                reasons.add(driver.name() + ": only software, " + first.name() + ".");
+                reasons.add(
+                        driver.name() + ": only software, " + first.adapter().name() + ".");
             } catch (SugarcubeException e) {
                 reasons.add(
                         driver.name() + ": " + String.valueOf(e.getMessage()).replace('\n', ' '));
             }
         }
         if (!FALLBACK_LOGGED.getAndSet(true)) {
-            System.getLogger("dev.sugarcube")
-                    .log(
-                            System.Logger.Level.INFO,
-                            "No GPU was found, so kernels run on cpu. " + String.join(" ", reasons));
+            System.Logger logger = System.getLogger("dev.sugarcube");
+            logger.log(
+                    System.Logger.Level.INFO,
+                    "No GPU was found, so kernels run on cpu; \"sugarcube doctor\" says why.");
+            reasons.forEach(reason -> logger.log(System.Logger.Level.DEBUG, reason));
         }
         return devicesOf(ALL.getLast(), config).getFirst();
     }
 
-    static DeviceInfo named(String name, Config config) {
+    public static NamedAdapter named(String name, Config config) {
         String[] parts = name.strip().toLowerCase(Locale.ROOT).split(":", 2);
-        List<DeviceInfo> candidates = candidates(name, parts[0], config);
+        List<NamedAdapter> candidates = candidates(name, parts[0], config);
         for (int i = 0; i < candidates.size(); i++) {
             if (parts.length == 1 || parts[1].equals(Integer.toString(i))) {
                 return candidates.get(i);
@@ -117,13 +122,13 @@ final class Drivers {
         }
         throw new SugarcubeException("There is no device \"" + name + "\".\nFix: use one of "
                 + (candidates.isEmpty() ? all(config) : candidates)
-                        .stream().map(DeviceInfo::toString).collect(joining(", "))
+                        .stream().map(NamedAdapter::toString).collect(joining(", "))
                 + ".");
     }
 
-    private static List<DeviceInfo> candidates(String name, String family, Config config) {
+    private static List<NamedAdapter> candidates(String name, String family, Config config) {
         if (family.equals(DEBUG)) {
-            return List.of(new DeviceInfo(ALL.getLast().name(), DEBUG, CpuDriver.forDebugging(config)));
+            return List.of(new NamedAdapter(ALL.getLast().name(), DEBUG, CpuDriver.forDebugging(config)));
         }
         Optional<Driver> driver = driverNamed(family);
         if (driver.isPresent()) {
@@ -133,10 +138,10 @@ final class Drivers {
                 throw new SugarcubeException("Cannot open \"" + name + "\": " + e.getMessage(), e);
             }
         }
-        for (DeviceKind kind : DeviceKind.values()) {
+        for (AdapterKind kind : AdapterKind.values()) {
             if (kind.name().equalsIgnoreCase(family)) {
                 return all(config).stream()
-                        .filter(device -> device.kind() == kind)
+                        .filter(device -> device.adapter().kind() == kind)
                         .toList();
             }
         }

@@ -1,5 +1,6 @@
-package dev.sugarcube;
+package dev.sugarcube.devices;
 
+import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.runtime.DeviceRuntime;
 import dev.sugarcube.runtime.stream.Errors;
 import dev.sugarcube.runtime.stream.Scheduler;
@@ -18,17 +19,17 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * Starts drivers, and as the JVM exits finishes the work of the devices that are still open, prints the errors that it
- * leaves, closes the GPUs and shuts the drivers down.
+ * Starts drivers, and tracks the open devices. When the JVM exits, it waits for their queued work, prints the errors
+ * that nobody has seen, closes the GPUs and shuts the drivers down.
  *
  * <p>NVIDIA's library crashes the process if it is unloaded on another thread than the one that loaded it, which is what
  * a plain exit does. So one thread, which lives as long as the JVM, does both.
  */
-final class OpenDevices {
+public final class OpenDevices {
     /** A kernel that never ends must not keep the JVM from exiting. */
-    private static final Duration PATIENCE = Duration.ofSeconds(20);
+    private static final Duration EXIT_TIMEOUT = Duration.ofSeconds(20);
 
-    /** Of every open device. Unlike its runtime, a scheduler keeps no kernel's class loaded. */
+    /** One for each open device. Holding the runtime instead would keep its kernels' classes loaded. */
     private static final Set<Scheduler> SCHEDULERS = ConcurrentHashMap.newKeySet();
 
     private static final Set<DeviceRuntime> TO_CLOSE = ConcurrentHashMap.newKeySet();
@@ -55,7 +56,7 @@ final class OpenDevices {
     }
 
     /** Runs an action that lists or opens devices, unless the drivers have been shut down. */
-    static <T> T usingDrivers(Supplier<T> action) {
+    public static <T> T usingDrivers(Supplier<T> action) {
         Supplier<T> unlessExiting = () -> {
             if (exiting) {
                 throw new SugarcubeException("The JVM is exiting.\nFix: finish the work before it does.");
@@ -72,14 +73,14 @@ final class OpenDevices {
         }
     }
 
-    static void add(DeviceRuntime runtime, boolean closesAtExit) {
+    public static void add(DeviceRuntime runtime, boolean closesAtExit) {
         SCHEDULERS.add(runtime.scheduler());
         if (closesAtExit) {
             TO_CLOSE.add(runtime);
         }
     }
 
-    static void remove(DeviceRuntime runtime) {
+    public static void remove(DeviceRuntime runtime) {
         SCHEDULERS.remove(runtime.scheduler());
         TO_CLOSE.remove(runtime);
     }
@@ -93,10 +94,10 @@ final class OpenDevices {
                         Stream.of(CompletableFuture.runAsync(OpenDevices::closeAll, DRIVER_THREAD)))
                 .toArray(CompletableFuture<?>[]::new);
         try {
-            CompletableFuture.allOf(ends).get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+            CompletableFuture.allOf(ends).get(EXIT_TIMEOUT.toSeconds(), TimeUnit.SECONDS);
         } catch (TimeoutException | InterruptedException _) {
-            System.err.println("The JVM exits with work on a device that has not finished in " + PATIENCE.toSeconds()
-                    + " seconds.\nFix: sync or close the device first.");
+            System.err.println("The JVM exits with work on a device that has not finished in "
+                    + EXIT_TIMEOUT.toSeconds() + " seconds.\nFix: sync or close the device first.");
         } catch (ExecutionException e) {
             System.err.println("A device could not be closed as the JVM exited: " + e.getCause());
         } finally {

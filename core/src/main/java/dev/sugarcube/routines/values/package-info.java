@@ -1,0 +1,5 @@
+/** The code behind the API's vectors, tensors and shuffles, in Java that the front end inlines into kernels. */
+@NullMarked
+package dev.sugarcube.routines.values;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,7 +1,7 @@
 package dev.sugarcube;
 
-import dev.sugarcube.runtime.ArrayTransfers;
-import dev.sugarcube.runtime.ArrayView;
+import dev.sugarcube.runtime.array.ArrayTransfers;
+import dev.sugarcube.runtime.array.ArrayView;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.CompletableFuture;
 

@@ -8,11 +8,11 @@ import dev.sugarcube.config.Config;
 import dev.sugarcube.devices.OpenDevices;
 import dev.sugarcube.driver.HostArrays;
 import dev.sugarcube.headroom.Headroom;
-import dev.sugarcube.runtime.ArrayTransfers;
-import dev.sugarcube.runtime.ArrayView;
 import dev.sugarcube.runtime.DeviceRuntime;
-import dev.sugarcube.runtime.LaunchMode;
+import dev.sugarcube.runtime.array.ArrayTransfers;
+import dev.sugarcube.runtime.array.ArrayView;
 import dev.sugarcube.runtime.cache.Specializer;
+import dev.sugarcube.runtime.launch.LaunchOptions;
 import dev.sugarcube.runtime.stream.TaskStream;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
@@ -37,7 +37,7 @@ public final class Device extends Launcher implements AutoCloseable {
     private final DeviceInfo info;
 
     private Device(DeviceInfo info, DeviceRuntime runtime) {
-        super(runtime, LaunchMode.DEFAULT);
+        super(runtime, LaunchOptions.DEFAULT);
         this.info = info;
     }
 
@@ -82,7 +82,7 @@ public final class Device extends Launcher implements AutoCloseable {
 
     /** A stream that belongs to no thread. */
     public DeviceStream newStream() {
-        runtime.gate().requireOpen();
+        runtime.lock().requireOpen();
         return new DeviceStream(this, new TaskStream());
     }
 
@@ -132,7 +132,7 @@ public final class Device extends Launcher implements AutoCloseable {
 
     /** Opens a scope for the calling thread's stream. */
     public PersistentScope persistentScope() {
-        runtime.gate().requireOpen();
+        runtime.lock().requireOpen();
         return new PersistentScope(target());
     }
 

@@ -2,8 +2,8 @@ package dev.sugarcube;
 
 import dev.sugarcube.compiler.frontend.DeviceView;
 import dev.sugarcube.driver.HostArrays;
-import dev.sugarcube.runtime.ArrayTransfers;
-import dev.sugarcube.runtime.ArrayView;
+import dev.sugarcube.runtime.array.ArrayTransfers;
+import dev.sugarcube.runtime.array.ArrayView;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Objects;

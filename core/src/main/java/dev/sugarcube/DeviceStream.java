@@ -1,7 +1,7 @@
 package dev.sugarcube;
 
 import dev.sugarcube.headroom.Headroom;
-import dev.sugarcube.runtime.LaunchMode;
+import dev.sugarcube.runtime.launch.LaunchOptions;
 import dev.sugarcube.runtime.stream.TaskStream;
 import java.util.List;
 import java.util.Objects;
@@ -21,7 +21,7 @@ public final class DeviceStream extends Launcher implements AutoCloseable {
     private volatile boolean closed;
 
     DeviceStream(Device device, TaskStream stream) {
-        super(device.runtime, LaunchMode.DEFAULT);
+        super(device.runtime, LaunchOptions.DEFAULT);
         this.device = device;
         this.stream = stream;
     }

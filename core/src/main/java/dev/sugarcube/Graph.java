@@ -18,7 +18,7 @@ public final class Graph implements AutoCloseable {
     Graph(DeviceRuntime runtime, RecordedGraph recorded) {
         this.runtime = runtime;
         this.recorded = recorded;
-        this.cleanable = runtime.owners().register(this, recorded::close);
+        this.cleanable = runtime.cleaner().register(this, recorded::close);
     }
 
     /**

@@ -1,6 +1,6 @@
 package dev.sugarcube;
 
-import dev.sugarcube.runtime.Inspection;
+import dev.sugarcube.runtime.launch.Inspection;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntUnaryOperator;

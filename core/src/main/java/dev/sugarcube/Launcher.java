@@ -5,10 +5,10 @@ import dev.sugarcube.compiler.ir.Extent;
 import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.driver.Limits;
 import dev.sugarcube.runtime.DeviceRuntime;
-import dev.sugarcube.runtime.LaunchMode;
-import dev.sugarcube.runtime.Output;
 import dev.sugarcube.runtime.debug.DebugLaunch;
 import dev.sugarcube.runtime.debug.HostGroups;
+import dev.sugarcube.runtime.launch.LaunchOptions;
+import dev.sugarcube.runtime.launch.PromisedOutput;
 import dev.sugarcube.runtime.stream.TaskStream;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,9 +26,9 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
     private static final long MAX_LONG_COUNT = 1L << 38;
 
     final DeviceRuntime runtime;
-    private final LaunchMode mode;
+    private final LaunchOptions mode;
 
-    Launcher(DeviceRuntime runtime, LaunchMode mode) {
+    Launcher(DeviceRuntime runtime, LaunchOptions mode) {
         this.runtime = runtime;
         this.mode = mode;
     }
@@ -97,7 +97,7 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
         }
         try (IntArray checked = new IntArray(counts.device, runtime.allocateCounts(target()))) {
             // Whatever refuses the kernel must do so before anything is queued.
-            if (target().rehearsal == null) {
+            if (target().trial == null) {
                 runtime.launches().launchIndirect(target(), mode.asDry(), kernel, shape, checked.view);
             }
             forEach(1, Grid.checkCounts(counts, checked, limits.maxGroups(), Integer.MAX_VALUE / grid.groupSize()));
@@ -172,9 +172,9 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
      * lets what a failed launch left be read. It replaces any promise that this launcher makes.
      */
     public final Launcher overwriting(Tensor<?>... outputs) {
-        List<Output> promised = new ArrayList<>(outputs.length);
+        List<PromisedOutput> promised = new ArrayList<>(outputs.length);
         for (Tensor<?> output : outputs) {
-            promised.add(new Output(output.array().view, output.layout(), null));
+            promised.add(new PromisedOutput(output.array().view, output.layout(), null));
         }
         return new View(this, mode.overwriting(promised));
     }
@@ -193,8 +193,8 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
         return new View(
                 this,
                 mode.overwriting(List.of(
-                        new Output(output.view, Layout.of(output.length()), count.view),
-                        new Output(count.view, Layout.of(), null))));
+                        new PromisedOutput(output.view, Layout.of(output.length()), count.view),
+                        new PromisedOutput(count.view, Layout.of(), null))));
     }
 
     private static void requireSize(String name, long size) {
@@ -206,7 +206,7 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
     static final class View extends Launcher {
         private final Launcher base;
 
-        View(Launcher base, LaunchMode mode) {
+        View(Launcher base, LaunchOptions mode) {
             super(base.runtime, mode);
             this.base = base;
         }

@@ -1,6 +1,6 @@
 package dev.sugarcube;
 
-import dev.sugarcube.runtime.memory.Usage;
+import dev.sugarcube.runtime.pool.Usage;
 
 /**
  * What a device's arrays take up at one moment. An array counts until it is closed and no queued work, graph or native

@@ -43,7 +43,7 @@ public final class NativeBuffer implements AutoCloseable {
         if (closed.get()) {
             throw new SugarcubeException("The native buffer is closed.\nFix: keep it open while its handle is in use.");
         }
-        runtime.gate().requireOpen();
+        runtime.lock().requireOpen();
         return use.span().storage();
     }
 

@@ -21,7 +21,7 @@ public final class ProfileWindow implements AutoCloseable {
         Window own = all.start(stream);
         this.windows = all;
         this.window = own;
-        this.cleanable = runtime.owners().register(this, () -> all.abandon(own));
+        this.cleanable = runtime.cleaner().register(this, () -> all.abandon(own));
     }
 
     /**

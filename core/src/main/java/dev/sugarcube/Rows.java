@@ -1,6 +1,6 @@
 package dev.sugarcube;
 
-import dev.sugarcube.runtime.ArrayTransfers;
+import dev.sugarcube.runtime.array.ArrayTransfers;
 import java.util.Set;
 
 /**

@@ -2,7 +2,7 @@ package dev.sugarcube;
 
 import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.runtime.stream.TaskStream;
-import dev.sugarcube.runtime.tune.Contest;
+import dev.sugarcube.runtime.tune.TuningRequest;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -91,7 +91,8 @@ public final class Tuner<C> {
             return candidates.getFirst();
         }
         IntConsumer byIndex = index -> action.accept(candidates.get(index));
-        Contest contest = new Contest(name, sizes, exactSizes, candidates, goodEnough, action.getClass(), byIndex);
+        TuningRequest contest =
+                new TuningRequest(name, sizes, exactSizes, candidates, goodEnough, action.getClass(), byIndex);
         return candidates.get(on.runtime.autotuner().run(stream, contest));
     }
 }

@@ -2,7 +2,7 @@ package dev.sugarcube.devices;
 
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.runtime.DeviceRuntime;
-import dev.sugarcube.runtime.stream.Errors;
+import dev.sugarcube.runtime.fault.ErrorQueue;
 import dev.sugarcube.runtime.stream.Scheduler;
 import java.time.Duration;
 import java.util.List;
@@ -67,7 +67,7 @@ public final class OpenDevices {
             return CompletableFuture.supplyAsync(unlessExiting, DRIVER_THREAD).join();
         } catch (CompletionException e) {
             if (e.getCause() instanceof SugarcubeException refusal) {
-                throw Errors.rethrowable(refusal);
+                throw ErrorQueue.rethrowable(refusal);
             }
             throw e.getCause() instanceof RuntimeException unchecked ? unchecked : e;
         }

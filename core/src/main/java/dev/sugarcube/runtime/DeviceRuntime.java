@@ -14,31 +14,35 @@ import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Limits;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.headroom.Headroom;
+import dev.sugarcube.runtime.array.ArrayView;
 import dev.sugarcube.runtime.cache.Compiler;
 import dev.sugarcube.runtime.cache.Specializer;
 import dev.sugarcube.runtime.events.FrameDebugger;
 import dev.sugarcube.runtime.events.HostEvents;
+import dev.sugarcube.runtime.fault.ResultFuture;
+import dev.sugarcube.runtime.fault.UnreportedErrors;
 import dev.sugarcube.runtime.graph.Graphs;
-import dev.sugarcube.runtime.memory.Pools;
-import dev.sugarcube.runtime.memory.Usage;
+import dev.sugarcube.runtime.launch.Launches;
+import dev.sugarcube.runtime.memory.Allocator;
+import dev.sugarcube.runtime.pool.Pools;
+import dev.sugarcube.runtime.pool.ResourceCleaner;
+import dev.sugarcube.runtime.pool.Usage;
 import dev.sugarcube.runtime.profile.Profiler;
 import dev.sugarcube.runtime.profile.QuerySets;
 import dev.sugarcube.runtime.profile.Windows;
 import dev.sugarcube.runtime.stream.Allocation;
-import dev.sugarcube.runtime.stream.Gate;
+import dev.sugarcube.runtime.stream.DeviceLock;
 import dev.sugarcube.runtime.stream.Observers;
-import dev.sugarcube.runtime.stream.Promise;
-import dev.sugarcube.runtime.stream.Rehearsal;
 import dev.sugarcube.runtime.stream.Scheduler;
 import dev.sugarcube.runtime.stream.Task;
 import dev.sugarcube.runtime.stream.TaskStream;
 import dev.sugarcube.runtime.stream.Tracer;
-import dev.sugarcube.runtime.stream.Transfer;
-import dev.sugarcube.runtime.stream.Unreported;
+import dev.sugarcube.runtime.stream.TransferTask;
+import dev.sugarcube.runtime.stream.Trial;
 import dev.sugarcube.runtime.transfer.PinnedBlocks;
 import dev.sugarcube.runtime.transfer.Transfers;
 import dev.sugarcube.runtime.tune.Autotuner;
-import dev.sugarcube.runtime.tune.Stage;
+import dev.sugarcube.runtime.tune.TuningContext;
 import dev.sugarcube.runtime.watchdog.PacedBackend;
 import java.util.List;
 import java.util.Map;
@@ -54,10 +58,10 @@ public final class DeviceRuntime {
     private final boolean runsLambdas;
     private final Backend backend;
     private final Log log;
-    private final Gate gate;
+    private final DeviceLock lock;
     private final Pools pools;
     private final Scheduler scheduler;
-    private final Owners owners;
+    private final ResourceCleaner cleaner;
     private final Allocator allocator;
     private final Transfers transfers;
     private final PinnedBlocks pinned;
@@ -93,27 +97,30 @@ public final class DeviceRuntime {
         this.runsLambdas = adapter.runsLambdas();
         this.profiler = Profiler.open(id, config);
         this.log = log;
-        this.gate = new Gate(id);
-        this.backend = PacedBackend.open(adapter, config, gate);
+        this.lock = new DeviceLock(id);
+        this.backend = PacedBackend.open(adapter, config, lock);
         this.events = new HostEvents(id, profiler == null ? null : profiler.listener());
         this.pools = new Pools(backend, limits, config, log, events);
         this.querySets = new QuerySets(backend.timestamps(), config);
         FrameDebugger debugger = config.get(Key.FRAME_CAPTURE) ? FrameDebugger.attached() : FrameDebugger.NONE;
         Tracer tracer = profiler == null ? null : profiler.tracer(querySets, pools);
-        this.owners = new Owners();
-        Observers observers = new Observers(log, events, debugger, new Unreported(id, owners), tracer);
-        this.scheduler = Scheduler.start(gate, backend, pools, config, observers);
-        this.allocator = new Allocator(gate, scheduler, pools, backend, limits, owners);
-        this.graphs = new Graphs(gate, scheduler, allocator, pools, backend, events, owners);
-        this.windows = new Windows(gate, scheduler, allocator, querySets, events);
-        this.transfers = new Transfers(gate, scheduler, allocator);
-        this.pinned = new PinnedBlocks(gate, scheduler, allocator);
-        Compiler compiler = new Compiler(adapter, backend, gate, config, log);
+        this.cleaner = new ResourceCleaner();
+        Observers observers = new Observers(log, events, debugger, new UnreportedErrors(id, cleaner), tracer);
+        this.scheduler = Scheduler.start(lock, backend, pools, config, observers);
+        this.allocator = new Allocator(lock, scheduler, pools, backend, limits, cleaner);
+        this.graphs = new Graphs(lock, scheduler, allocator, pools, backend, events, cleaner);
+        this.windows = new Windows(lock, scheduler, allocator, querySets, events);
+        this.transfers = new Transfers(lock, scheduler, allocator);
+        this.pinned = new PinnedBlocks(lock, scheduler, allocator);
+        Compiler compiler = new Compiler(adapter, backend, lock, config, log);
         this.launches = new Launches(this, programs, compiler, backend.target(), config, log);
         this.autotuner = new Autotuner(
-                new Stage(gate, scheduler, allocator, transfers, graphs, windows, current), adapter, config, log);
+                new TuningContext(lock, scheduler, allocator, transfers, graphs, windows, current),
+                adapter,
+                config,
+                log);
         if (profiler != null) {
-            profiler.calibrate(gate, scheduler, querySets, pools);
+            profiler.calibrate(lock, scheduler, querySets, pools);
         }
     }
 
@@ -130,12 +137,11 @@ public final class DeviceRuntime {
     /** The stream of the trial that the calling thread's work is part of, if any. */
     public @Nullable TaskStream trialStream() {
         TaskStream stream = streamToKeep();
-        return stream.rehearsal == null ? null : stream;
+        return stream.trial == null ? null : stream;
     }
 
-    @Nullable
-    Rehearsal rehearsal() {
-        return streamToKeep().rehearsal;
+    public @Nullable Trial trial() {
+        return streamToKeep().trial;
     }
 
     /** Runs an action with the given stream as the calling thread's. */
@@ -157,7 +163,7 @@ public final class DeviceRuntime {
         try {
             requireLength(element, length);
             boolean isRecording = stream.recorder != null;
-            if (isRecording || stream.rehearsal != null) {
+            if (isRecording || stream.trial != null) {
                 Headroom.requireStack();
             }
             // A recorded write has not run yet, and until it does the array must not show what its memory held.
@@ -165,7 +171,7 @@ public final class DeviceRuntime {
                     allocator.allocate(element, length, zeroed || isRecording, stream.persistentScopes.get() > 0);
             ArrayView view = ArrayView.owning(this, allocation, element, length);
             if (isRecording && zeroed && length > 0) {
-                scheduler.enqueue(stream, Transfer.clear(allocation));
+                scheduler.enqueue(stream, TransferTask.clear(allocation));
             } else if (isRecording) {
                 graphs.madeUninitialized(stream, allocation);
             }
@@ -186,8 +192,8 @@ public final class DeviceRuntime {
             return allocate(element, 0, false);
         }
         try {
-            return gate.call(() -> {
-                gate.requireOpen();
+            return lock.call(() -> {
+                lock.requireOpen();
                 Span span = backend.borrow(address, length * element.bytes());
                 if (span == null) {
                     throw new SugarcubeException("The device " + id + " cannot use another library's memory.\n"
@@ -202,7 +208,7 @@ public final class DeviceRuntime {
     }
 
     /** An array with any contents, outside every scope. */
-    ArrayView allocateTemporary(Element element, long length) {
+    public ArrayView allocateTemporary(Element element, long length) {
         return ArrayView.owning(this, allocator.allocate(element, length, false, false), element, length);
     }
 
@@ -227,20 +233,20 @@ public final class DeviceRuntime {
 
     public Usage usage() {
         Headroom.require();
-        gate.requireOpen();
+        lock.requireOpen();
         return allocator.usage();
     }
 
     public void cleanup(TaskStream stream) {
         Headroom.require();
-        gate.requireOpen();
+        lock.requireOpen();
         scheduler.refuseWhileRecording(stream, "A cleanup");
         if (graphs.isCapturing(stream)) {
             throw new SugarcubeException("A cleanup would undo the warm-up of the capture that has been prepared.\n"
                     + "Fix: clean up before prepareCapture or after endCapture.");
         }
         allocator.cleanup();
-        gate.visit(() -> gate.run(querySets::trim));
+        lock.whileRetained(() -> lock.run(querySets::trim));
     }
 
     /** Ends what a stream has under way, waits for its work, and returns its errors. */
@@ -253,14 +259,14 @@ public final class DeviceRuntime {
 
     public void flush(TaskStream stream) {
         Headroom.require();
-        gate.requireOpen();
+        lock.requireOpen();
         scheduler.flush();
         scheduler.report(stream, null);
     }
 
     public void sync(TaskStream stream) {
         Headroom.require();
-        gate.requireOpen();
+        lock.requireOpen();
         scheduler.refuseWhileRecording(stream, "A sync");
         scheduler.awaitAll();
         scheduler.report(stream, validationError());
@@ -269,7 +275,7 @@ public final class DeviceRuntime {
     public CompletableFuture<@Nullable Void> syncAsync(TaskStream stream) {
         Headroom.require();
         scheduler.refuseWhileRecording(stream, "A sync");
-        Promise<@Nullable Void> future = new Promise<>(() -> null, () -> {});
+        ResultFuture<@Nullable Void> future = new ResultFuture<>(() -> null, () -> {});
         // Other streams' tasks go first, so that the marker retires after them however streams are interleaved.
         scheduler.flush();
         scheduler.enqueue(
@@ -279,7 +285,7 @@ public final class DeviceRuntime {
     }
 
     private @Nullable SugarcubeException validationError() {
-        List<String> messages = gate.call(backend::takeMessages);
+        List<String> messages = lock.call(backend::takeMessages);
         return messages.isEmpty()
                 ? null
                 : new SugarcubeException("The driver of " + id + " reports:\n" + String.join("\n", messages)
@@ -299,16 +305,16 @@ public final class DeviceRuntime {
             if (isClosed) {
                 return null;
             }
-            if (profiler != null && !gate.isShut()) {
+            if (profiler != null && !lock.isClosed()) {
                 scheduler.awaitAll();
-                profiler.calibrate(gate, scheduler, querySets, pools);
+                profiler.calibrate(lock, scheduler, querySets, pools);
             }
             scheduler.stop(exiting);
             Headroom.requireHeap();
             pinned.closeAll();
             graphs.close();
             launches.close();
-            gate.run(this::closeDriver);
+            lock.run(this::closeDriver);
             if (profiler != null) {
                 profiler.report(querySets);
             }
@@ -331,8 +337,8 @@ public final class DeviceRuntime {
         }
     }
 
-    public Gate gate() {
-        return gate;
+    public DeviceLock lock() {
+        return lock;
     }
 
     public Scheduler scheduler() {
@@ -365,8 +371,8 @@ public final class DeviceRuntime {
 
     public Map<String, Long> handles() {
         Headroom.require();
-        return gate.call(() -> {
-            gate.requireOpen();
+        return lock.call(() -> {
+            lock.requireOpen();
             return backend.handles();
         });
     }
@@ -388,19 +394,19 @@ public final class DeviceRuntime {
         return profiler != null;
     }
 
-    HostEvents events() {
+    public HostEvents events() {
         return events;
     }
 
-    public Owners owners() {
-        return owners;
+    public ResourceCleaner cleaner() {
+        return cleaner;
     }
 
-    Allocator allocator() {
+    public Allocator allocator() {
         return allocator;
     }
 
-    Backend backend() {
+    public Backend backend() {
         return backend;
     }
 

@@ -70,7 +70,7 @@ final class VulkanBackend implements Backend {
     private final long layout;
     private final CommandBuffers commandBuffers;
     private final long timeline;
-    private final Recorder recorder;
+    private final CommandRecorder recorder;
 
     private long submittedTicket;
     private volatile long completedTicket;
@@ -109,7 +109,7 @@ final class VulkanBackend implements Backend {
         }
         commandBuffers =
                 new CommandBuffers(device, queueFamily, bytes -> allocate(Storage.Kind.UPLOAD, Element.BYTE, bytes));
-        recorder = new Recorder(layout, target.pushConstantBytes(), VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+        recorder = new CommandRecorder(layout, target.pushConstantBytes(), VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
     }
 
     @Override
@@ -197,8 +197,8 @@ final class VulkanBackend implements Backend {
     @Override
     public Recording prebuild(List<Command> commands) {
         CommandBuffers.Slot slot = commandBuffers.take(completedTicket);
-        try (Recorder own =
-                new Recorder(layout, target.pushConstantBytes(), VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT)) {
+        try (CommandRecorder own =
+                new CommandRecorder(layout, target.pushConstantBytes(), VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT)) {
             own.record(slot, commands, Set.of());
             return new VulkanRecording(slot, own.stagesUsed());
         } catch (RuntimeException | Error e) {

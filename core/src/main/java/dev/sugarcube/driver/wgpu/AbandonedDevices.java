@@ -3,6 +3,7 @@ package dev.sugarcube.driver.wgpu;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import dev.sugarcube.driver.wgpu.ffi.NativeFunction;
 import java.lang.foreign.Linker;
 import java.lang.foreign.SymbolLookup;
 

@@ -3,6 +3,8 @@ package dev.sugarcube.driver.wgpu;
 import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.driver.Command.Dispatch;
 import dev.sugarcube.driver.Struct;
+import dev.sugarcube.driver.wgpu.ffi.Structs;
+import dev.sugarcube.driver.wgpu.ffi.Wgpu;
 import java.lang.foreign.Arena;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,8 +20,8 @@ final class BindGroups implements AutoCloseable {
     private final WgpuDevice device;
     private final Counters counters;
     private final int capacity;
-    private final LinkedHashMap<Words, Long> byHandles = new LinkedHashMap<>(16, 0.75f, true);
-    private final Words probe = new Words();
+    private final LinkedHashMap<CacheKey, Long> byHandles = new LinkedHashMap<>(16, 0.75f, true);
+    private final CacheKey probe = new CacheKey();
 
     BindGroups(WgpuDevice device, Counters counters, int capacity) {
         this.capacity = capacity;
@@ -73,7 +75,7 @@ final class BindGroups implements AutoCloseable {
     /** Called before a buffer is released: a group would keep its memory, and its handle may be given out again. */
     void dropUsersOf(long buffer) {
         for (var entries = byHandles.entrySet().iterator(); entries.hasNext(); ) {
-            Map.Entry<Words, Long> entry = entries.next();
+            Map.Entry<CacheKey, Long> entry = entries.next();
             if (entry.getKey().containsLong(buffer)) {
                 release(entry.getValue());
                 entries.remove();

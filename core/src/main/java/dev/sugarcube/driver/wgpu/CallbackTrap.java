@@ -1,6 +1,8 @@
 package dev.sugarcube.driver.wgpu;
 
 import dev.sugarcube.driver.Struct;
+import dev.sugarcube.driver.wgpu.ffi.Callback;
+import dev.sugarcube.driver.wgpu.ffi.Code;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

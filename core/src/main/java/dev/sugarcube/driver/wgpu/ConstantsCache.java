@@ -2,6 +2,8 @@ package dev.sugarcube.driver.wgpu;
 
 import dev.sugarcube.compiler.emit.wgsl.ConstantsBlock;
 import dev.sugarcube.driver.Command.Dispatch;
+import dev.sugarcube.driver.wgpu.ffi.Code;
+import dev.sugarcube.driver.wgpu.ffi.Wgpu;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.LinkedHashMap;
@@ -21,8 +23,8 @@ final class ConstantsCache implements AutoCloseable {
     private final int slots;
     private final long buffer;
     private final MemorySegment hostCopy;
-    private final LinkedHashMap<Words, Integer> offsets = new LinkedHashMap<>(16, 0.75f, true);
-    private final Words probe = new Words();
+    private final LinkedHashMap<CacheKey, Integer> offsets = new LinkedHashMap<>(16, 0.75f, true);
+    private final CacheKey probe = new CacheKey();
     private int staleFrom = Integer.MAX_VALUE;
     private int staleTo;
 
@@ -62,7 +64,7 @@ final class ConstantsCache implements AutoCloseable {
     }
 
     private int insert() {
-        Words key = probe.copy();
+        CacheKey key = probe.copy();
         int offset = offsets.size() < slots
                 ? offsets.size() * slotBytes
                 : offsets.pollFirstEntry().getValue();

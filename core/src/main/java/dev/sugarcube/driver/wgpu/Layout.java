@@ -1,6 +1,9 @@
 package dev.sugarcube.driver.wgpu;
 
 import dev.sugarcube.driver.Struct;
+import dev.sugarcube.driver.wgpu.ffi.Code;
+import dev.sugarcube.driver.wgpu.ffi.Structs;
+import dev.sugarcube.driver.wgpu.ffi.Wgpu;
 import java.lang.foreign.Arena;
 import java.lang.foreign.ValueLayout;
 import java.util.List;

@@ -1,5 +1,8 @@
 package dev.sugarcube.driver.wgpu;
 
+import dev.sugarcube.driver.wgpu.ffi.Callback;
+import dev.sugarcube.driver.wgpu.ffi.Code;
+import dev.sugarcube.driver.wgpu.ffi.Wgpu;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;

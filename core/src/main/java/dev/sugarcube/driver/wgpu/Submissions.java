@@ -2,6 +2,8 @@ package dev.sugarcube.driver.wgpu;
 
 import dev.sugarcube.driver.AdapterKind;
 import dev.sugarcube.driver.Struct;
+import dev.sugarcube.driver.wgpu.ffi.Callback;
+import dev.sugarcube.driver.wgpu.ffi.Wgpu;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;

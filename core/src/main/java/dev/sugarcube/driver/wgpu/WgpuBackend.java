@@ -28,11 +28,11 @@ final class WgpuBackend implements Backend {
     private final BindGroups bindGroups;
     private final ByteCopies copies;
     private final Bindings bindings;
-    private final Recorder recorder;
+    private final StepEncoder recorder;
     private final boolean isMetal;
     private final Submissions submissions;
     private boolean hasSubmittedSome;
-    private final @Nullable Receipts receipts;
+    private final @Nullable CompletionCheck completionCheck;
 
     WgpuBackend(
             WgpuDevice device,
@@ -51,11 +51,11 @@ final class WgpuBackend implements Backend {
                 () -> Headroom.withAmpleStack(() -> new CopyKernel(target, pipelines)),
                 bytes -> new WgpuStorage(device, bindGroups, Storage.Kind.DEVICE, bytes));
         this.bindings = new Bindings(device, bindGroups, counters, ConstantsCache.MIN_SLOTS);
-        this.recorder = new Recorder(device, bindings, counters);
+        this.recorder = new StepEncoder(device, bindings, counters);
         this.submissions = new Submissions(device, kind);
         try {
-            this.receipts = isMetal
-                    ? new Receipts(target, pipelines, use -> allocate(use, Element.INT, Storage.LEAST_BYTES))
+            this.completionCheck = isMetal
+                    ? new CompletionCheck(target, pipelines, use -> allocate(use, Element.INT, Storage.LEAST_BYTES))
                     : null;
         } catch (RuntimeException e) {
             close();
@@ -64,8 +64,8 @@ final class WgpuBackend implements Backend {
     }
 
     @Nullable
-    Receipts receipts() {
-        return receipts;
+    CompletionCheck completionCheck() {
+        return completionCheck;
     }
 
     Counters counters() {
@@ -92,7 +92,7 @@ final class WgpuBackend implements Backend {
         long ticket = 0;
         hasSubmittedSome = false;
         for (List<Step> part : Step.partsOf(copies.legalize(commands))) {
-            ticket = receipts == null ? enqueue(part) : receipts.submit(part, this::enqueue);
+            ticket = completionCheck == null ? enqueue(part) : completionCheck.submit(part, this::enqueue);
         }
         return ticket;
     }
@@ -129,8 +129,8 @@ final class WgpuBackend implements Backend {
     @Override
     public boolean await(long ticket, Duration timeout) {
         boolean hasCompleted = submissions.await(ticket, timeout);
-        if (hasCompleted && receipts != null) {
-            receipts.require(ticket);
+        if (hasCompleted && completionCheck != null) {
+            completionCheck.require(ticket);
         }
         return hasCompleted;
     }
@@ -149,8 +149,8 @@ final class WgpuBackend implements Backend {
 
     @Override
     public void close() {
-        if (receipts != null) {
-            receipts.close();
+        if (completionCheck != null) {
+            completionCheck.close();
         }
         copies.close();
         bindings.close();

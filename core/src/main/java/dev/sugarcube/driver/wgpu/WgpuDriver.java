@@ -6,6 +6,7 @@ import dev.sugarcube.config.Config;
 import dev.sugarcube.config.Key;
 import dev.sugarcube.driver.Adapter;
 import dev.sugarcube.driver.Driver;
+import dev.sugarcube.driver.wgpu.ffi.WgpuLibrary;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -4,6 +4,11 @@ import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.driver.Adapter;
 import dev.sugarcube.driver.Host;
 import dev.sugarcube.driver.Struct;
+import dev.sugarcube.driver.wgpu.ffi.Callback;
+import dev.sugarcube.driver.wgpu.ffi.Code;
+import dev.sugarcube.driver.wgpu.ffi.Structs;
+import dev.sugarcube.driver.wgpu.ffi.Wgpu;
+import dev.sugarcube.driver.wgpu.ffi.WgpuLibrary;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -16,7 +21,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** An instance over Vulkan, Metal and Direct3D 12, with its adapters. */
-final class WgpuInstance {
+public final class WgpuInstance {
     /** naga names a storage class in every relaxed atomic, where it has no effect and newer layers object to it. */
     private static final String RELAXED_ATOMIC_RULE = "VUID-StandaloneSpirv-MemorySemantics-10871";
 
@@ -49,7 +54,7 @@ final class WgpuInstance {
     }
 
     /** No memory budget: wgpu-native also takes it as the point to lose the device, and checks at every submission. */
-    static Struct.Instance extras(boolean strict, Optional<Path> shaderCompiler, Arena arena) {
+    public static Struct.Instance extras(boolean strict, Optional<Path> shaderCompiler, Arena arena) {
         Struct.Instance extras = Structs.INSTANCE_EXTRAS
                 .allocate(arena)
                 .set("chain.sType", Code.STYPE_INSTANCE_EXTRAS)

@@ -3,6 +3,7 @@ package dev.sugarcube.driver.wgpu;
 import dev.sugarcube.compiler.emit.wgsl.ConstantsBlock;
 import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.driver.Pipeline;
+import dev.sugarcube.driver.wgpu.ffi.Wgpu;
 import java.util.List;
 
 /** A compute pipeline, with what it takes. */

@@ -6,6 +6,9 @@ import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Storage;
 import dev.sugarcube.driver.Struct;
 import dev.sugarcube.driver.Timestamps;
+import dev.sugarcube.driver.wgpu.ffi.Code;
+import dev.sugarcube.driver.wgpu.ffi.Structs;
+import dev.sugarcube.driver.wgpu.ffi.Wgpu;
 import java.lang.foreign.Arena;
 import org.jspecify.annotations.Nullable;
 

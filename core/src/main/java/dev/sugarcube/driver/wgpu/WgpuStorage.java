@@ -3,6 +3,10 @@ package dev.sugarcube.driver.wgpu;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Storage;
+import dev.sugarcube.driver.wgpu.ffi.Callback;
+import dev.sugarcube.driver.wgpu.ffi.Code;
+import dev.sugarcube.driver.wgpu.ffi.NativeFunction;
+import dev.sugarcube.driver.wgpu.ffi.Wgpu;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 

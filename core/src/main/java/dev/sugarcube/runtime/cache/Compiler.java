@@ -21,7 +21,7 @@ import dev.sugarcube.driver.Assembler;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Pipeline;
 import dev.sugarcube.headroom.Headroom;
-import dev.sugarcube.runtime.stream.Gate;
+import dev.sugarcube.runtime.stream.DeviceLock;
 import dev.sugarcube.runtime.watchdog.PacedBackend;
 import dev.sugarcube.runtime.watchdog.SlicedPipeline;
 import java.nio.charset.StandardCharsets;
@@ -38,7 +38,7 @@ public final class Compiler {
     private final Backend backend;
     private final Target target;
     private final @Nullable Assembler assembler;
-    private final Gate gate;
+    private final DeviceLock lock;
     private final Log log;
     private final @Nullable DiskCache disk;
     private final @Nullable Dump dump;
@@ -46,12 +46,12 @@ public final class Compiler {
     /** Guarded by the device's lock. */
     private final Set<Pipeline> loaded = Collections.newSetFromMap(new IdentityHashMap<>());
 
-    public Compiler(Adapter adapter, Backend backend, Gate gate, Config config, Log log) {
+    public Compiler(Adapter adapter, Backend backend, DeviceLock lock, Config config, Log log) {
         this.adapter = adapter;
         this.backend = backend;
         this.target = backend.target();
         this.assembler = backend.assembler();
-        this.gate = gate;
+        this.lock = lock;
         this.log = log;
         this.disk = config.get(Key.CACHE) ? new DiskCache(config.get(Key.CACHE_DIRECTORY)) : null;
         this.dump = config.get(Key.DUMP)
@@ -86,7 +86,7 @@ public final class Compiler {
         }
         Pipeline own = load(code, signature);
         Pipeline pipeline = slices == null ? own : new SlicedPipeline(own, signature, slices);
-        gate.run(() -> loaded.add(pipeline));
+        lock.run(() -> loaded.add(pipeline));
         log.write(
                 Log.Topic.COMPILATION,
                 Log.Level.BASIC,
@@ -100,7 +100,7 @@ public final class Compiler {
     }
 
     private void unload(Pipeline pipeline) {
-        gate.run(() -> {
+        lock.run(() -> {
             if (loaded.remove(pipeline)) {
                 pipeline.close();
             }
@@ -109,7 +109,7 @@ public final class Compiler {
 
     /** Closes every pipeline. A launch that the closing device has yet to turn away may still hold one. */
     public void close() {
-        gate.run(() -> List.copyOf(loaded).forEach(this::unload));
+        lock.run(() -> List.copyOf(loaded).forEach(this::unload));
     }
 
     private void requireFewBuffers(Kernel kernel, Signature signature) {

@@ -11,7 +11,7 @@ import dev.sugarcube.compiler.ir.Extent;
 import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.compiler.ir.Site;
 import dev.sugarcube.runtime.DeviceRuntime;
-import dev.sugarcube.runtime.DirectAccess;
+import dev.sugarcube.runtime.array.DirectAccess;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;

@@ -3,10 +3,9 @@ package dev.sugarcube.runtime.graph;
 import dev.sugarcube.compiler.frontend.CompiledInArray;
 import dev.sugarcube.runtime.stream.Allocation;
 import dev.sugarcube.runtime.stream.ClassInitializers;
-import dev.sugarcube.runtime.stream.Recorder;
 import dev.sugarcube.runtime.stream.Scheduler;
-import dev.sugarcube.runtime.stream.Script;
 import dev.sugarcube.runtime.stream.Task;
+import dev.sugarcube.runtime.stream.TaskRecorder;
 import dev.sugarcube.runtime.stream.Use;
 import java.lang.ref.Cleaner;
 import java.util.ArrayList;
@@ -18,7 +17,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What a stream has recorded, and the holds on its memory. Guarded by the device's lock. */
-final class Capture implements Recorder {
+final class Capture implements TaskRecorder {
     final List<Task> steps = new ArrayList<>();
     final List<SetParam> params = new ArrayList<>();
     final Map<ParamCell, Allocation> cells = new HashMap<>();
@@ -104,7 +103,7 @@ final class Capture implements Recorder {
     void discard() {
         if (!isOver) {
             isOver = true;
-            Script.discard(steps);
+            EncodedGraph.discard(steps);
             releaseMemory();
             stopWatching();
         }

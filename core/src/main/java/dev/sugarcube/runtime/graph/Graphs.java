@@ -6,14 +6,13 @@ import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.compiler.frontend.CompiledInArray;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.headroom.Headroom;
-import dev.sugarcube.runtime.Allocator;
-import dev.sugarcube.runtime.Owners;
 import dev.sugarcube.runtime.events.HostEvents;
-import dev.sugarcube.runtime.memory.Pools;
+import dev.sugarcube.runtime.memory.Allocator;
+import dev.sugarcube.runtime.pool.Pools;
+import dev.sugarcube.runtime.pool.ResourceCleaner;
 import dev.sugarcube.runtime.stream.Allocation;
-import dev.sugarcube.runtime.stream.Gate;
+import dev.sugarcube.runtime.stream.DeviceLock;
 import dev.sugarcube.runtime.stream.Scheduler;
-import dev.sugarcube.runtime.stream.Script;
 import dev.sugarcube.runtime.stream.TaskStream;
 import dev.sugarcube.runtime.stream.Use;
 import java.lang.ref.Reference;
@@ -24,30 +23,30 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes a device's streams through the stages of a capture. A call that is out of order changes nothing. */
 public final class Graphs {
-    private final Gate gate;
+    private final DeviceLock lock;
     private final Scheduler scheduler;
     private final Allocator allocator;
     private final Pools pools;
     private final Backend backend;
     private final HostEvents events;
-    private final Owners owners;
+    private final ResourceCleaner cleaner;
     private final Set<RecordedGraph> live = new HashSet<>();
 
     public Graphs(
-            Gate gate,
+            DeviceLock lock,
             Scheduler scheduler,
             Allocator allocator,
             Pools pools,
             Backend backend,
             HostEvents events,
-            Owners owners) {
-        this.gate = gate;
+            ResourceCleaner cleaner) {
+        this.lock = lock;
         this.scheduler = scheduler;
         this.allocator = allocator;
         this.pools = pools;
         this.backend = backend;
         this.events = events;
-        this.owners = owners;
+        this.cleaner = cleaner;
     }
 
     public void prepare(TaskStream stream) {
@@ -60,7 +59,7 @@ public final class Graphs {
         relocateAndThen(
                 () -> requireStage(stream.recorder == null, "begin a capture: the stream is recording one"), () -> {
                     Capture capture = new Capture(scheduler);
-                    capture.watch = owners.register(stream, () -> gate.run(capture::discard));
+                    capture.watch = cleaner.register(stream, () -> lock.run(capture::discard));
                     stream.isPrepared = false;
                     stream.recorder = capture;
                 });
@@ -69,10 +68,10 @@ public final class Graphs {
     /** A graph keeps its arrays in place, so this is their last chance to leave sparse pages. */
     private void relocateAndThen(Runnable check, Runnable advance) {
         Headroom.require();
-        scheduler.drafts().commit();
-        gate.run(check);
+        scheduler.transactions().commit();
+        lock.run(check);
         allocator.relocate(false);
-        gate.run(() -> {
+        lock.run(() -> {
             check.run();
             advance.run();
         });
@@ -80,18 +79,18 @@ public final class Graphs {
 
     /** Ends the capture, also if it has failed. */
     public RecordedGraph end(TaskStream stream) {
-        scheduler.drafts().commit();
-        Capture capture = gate.call(() -> {
+        scheduler.transactions().commit();
+        Capture capture = lock.call(() -> {
             requireStage(stream.recorder != null, "end a capture: the stream has not begun one");
             Capture ended = (Capture) requireNonNull(stream.recorder);
             stream.recorder = null;
             return ended;
         });
         try {
-            gate.run(() -> finish(capture));
+            lock.run(() -> finish(capture));
             return allocator.makingRoom("the graph", () -> build(capture));
         } catch (RuntimeException | Error e) {
-            gate.run(capture::discard);
+            lock.run(capture::discard);
             throw e;
         } finally {
             Reference.reachabilityFence(stream);
@@ -99,7 +98,7 @@ public final class Graphs {
     }
 
     private void finish(Capture capture) {
-        gate.requireOpen();
+        lock.requireOpen();
         if (capture.failure != null) {
             throw new SugarcubeException(
                     "The capture has failed, and makes no graph: " + capture.failure.getMessage(), capture.failure);
@@ -110,8 +109,8 @@ public final class Graphs {
     private RecordedGraph build(Capture capture) {
         List<Use> cells =
                 capture.params.stream().flatMap(set -> set.uses().stream()).toList();
-        Script script = new Script(capture.steps, cells, pools, backend);
-        RecordedGraph graph = new RecordedGraph(gate, scheduler, events, capture, script, live::remove);
+        EncodedGraph script = new EncodedGraph(capture.steps, cells, pools, backend);
+        RecordedGraph graph = new RecordedGraph(lock, scheduler, events, capture, script, live::remove);
         capture.handOver();
         live.add(graph);
         return graph;
@@ -119,7 +118,7 @@ public final class Graphs {
 
     /** Drops whatever capture the stream has under way. */
     public void abandon(TaskStream stream) {
-        gate.run(() -> {
+        lock.run(() -> {
             stream.isPrepared = false;
             if (stream.recorder instanceof Capture capture) {
                 stream.recorder = null;
@@ -130,27 +129,27 @@ public final class Graphs {
 
     /** Whether a capture has been prepared or has begun. */
     public boolean isCapturing(TaskStream stream) {
-        return gate.call(() -> stream.isPrepared || stream.recorder != null);
+        return lock.call(() -> stream.isPrepared || stream.recorder != null);
     }
 
     /** Where the stream's capture keeps a parameter, if it does. */
     public @Nullable Allocation cellOf(TaskStream stream, ParamCell param) {
         return stream.recorder instanceof Capture capture
-                ? gate.<@Nullable Allocation>call(() -> capture.cells.get(param))
+                ? lock.<@Nullable Allocation>call(() -> capture.cells.get(param))
                 : null;
     }
 
     /** Tells the stream's capture, if it has one, of a new allocation that may hold anything. */
     public void madeUninitialized(TaskStream stream, Allocation allocation) {
         if (stream.recorder instanceof Capture capture) {
-            gate.run(() -> capture.uninitialized.add(allocation));
+            lock.run(() -> capture.uninitialized.add(allocation));
         }
     }
 
     /** Tells the stream's capture, if it has one, what must not change for a launch to be replayed. */
     public void compiledIn(TaskStream stream, List<CompiledInArray> arrays) {
         if (stream.recorder instanceof Capture capture) {
-            gate.run(() -> capture.compiledIn.addAll(arrays));
+            lock.run(() -> capture.compiledIn.addAll(arrays));
         }
     }
 
@@ -163,6 +162,6 @@ public final class Graphs {
 
     /** Called as the device closes, when nothing is in flight. */
     public void close() {
-        gate.run(() -> List.copyOf(live).forEach(RecordedGraph::release));
+        lock.run(() -> List.copyOf(live).forEach(RecordedGraph::release));
     }
 }

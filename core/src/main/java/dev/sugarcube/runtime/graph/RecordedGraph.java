@@ -5,9 +5,8 @@ import dev.sugarcube.compiler.frontend.CompiledInArray;
 import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.runtime.events.HostEvent;
 import dev.sugarcube.runtime.events.HostEvents;
-import dev.sugarcube.runtime.stream.Gate;
+import dev.sugarcube.runtime.stream.DeviceLock;
 import dev.sugarcube.runtime.stream.Scheduler;
-import dev.sugarcube.runtime.stream.Script;
 import dev.sugarcube.runtime.stream.Task;
 import dev.sugarcube.runtime.stream.TaskStream;
 import java.util.ArrayList;
@@ -16,11 +15,11 @@ import java.util.function.Consumer;
 
 /** A finished capture. It keeps its memory and its pipelines until it is closed and its replays have retired. */
 public final class RecordedGraph {
-    private final Gate gate;
+    private final DeviceLock lock;
     private final Scheduler scheduler;
     private final HostEvents events;
     private final Capture capture;
-    private final Script script;
+    private final EncodedGraph script;
     private final CompiledInArray[] compiledIn;
     private final Consumer<RecordedGraph> released;
     private int replays;
@@ -28,13 +27,13 @@ public final class RecordedGraph {
     private boolean isReleased;
 
     RecordedGraph(
-            Gate gate,
+            DeviceLock lock,
             Scheduler scheduler,
             HostEvents events,
             Capture capture,
-            Script script,
+            EncodedGraph script,
             Consumer<RecordedGraph> released) {
-        this.gate = gate;
+        this.lock = lock;
         this.scheduler = scheduler;
         this.events = events;
         this.capture = capture;
@@ -51,8 +50,8 @@ public final class RecordedGraph {
         List<Task> setParams = new ArrayList<>();
         capture.params.forEach(set -> setParams.add(new SetParam(set.param, set.cell)));
         Task task = script.replay(setParams, this::replayEnded);
-        gate.run(() -> {
-            gate.requireOpen();
+        lock.run(() -> {
+            lock.requireOpen();
             if (closed) {
                 throw new SugarcubeException(
                         "The graph is closed.\nFix: close a graph only after its last replay is queued.");
@@ -62,7 +61,7 @@ public final class RecordedGraph {
         try {
             scheduler.enqueue(stream, task);
         } catch (RuntimeException | Error e) {
-            gate.run(this::replayEnded);
+            lock.run(this::replayEnded);
             throw e;
         }
         event.end("", task.launches());
@@ -86,7 +85,7 @@ public final class RecordedGraph {
 
     /** Closing twice does nothing. */
     public void close() {
-        gate.run(() -> {
+        lock.run(() -> {
             closed = true;
             if (replays == 0) {
                 release();

@@ -5,8 +5,8 @@ import dev.sugarcube.driver.Command.Fill;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.runtime.stream.Allocation;
 import dev.sugarcube.runtime.stream.Task;
+import dev.sugarcube.runtime.stream.TaskKind;
 import dev.sugarcube.runtime.stream.Use;
-import dev.sugarcube.runtime.stream.Work;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,14 +17,14 @@ public final class SetParam extends Task {
     private final int bits;
 
     public SetParam(ParamCell param, Allocation cell) {
-        super(Work.CLEAR, Use.overwriting(cell, 0, cell.bytes()));
+        super(TaskKind.CLEAR, Use.overwriting(cell, 0, cell.bytes()));
         this.param = param;
         this.cell = cell;
         this.bits = param.bits();
     }
 
     @Override
-    protected void encode(List<Command> out, @Nullable Span faultRecords) {
+    public void encode(List<Command> out, @Nullable Span faultRecords) {
         out.add(new Fill(cell.span(), bits));
     }
 
@@ -34,7 +34,7 @@ public final class SetParam extends Task {
     }
 
     @Override
-    protected void retire() {}
+    public void retire() {}
 
     @Override
     public long bytes() {

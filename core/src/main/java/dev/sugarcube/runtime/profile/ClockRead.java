@@ -6,9 +6,9 @@ import dev.sugarcube.driver.Command.Resolve;
 import dev.sugarcube.driver.Command.Stamp;
 import dev.sugarcube.driver.QuerySet;
 import dev.sugarcube.driver.Span;
-import dev.sugarcube.runtime.memory.Block;
+import dev.sugarcube.runtime.pool.Block;
 import dev.sugarcube.runtime.stream.Task;
-import dev.sugarcube.runtime.stream.Work;
+import dev.sugarcube.runtime.stream.TaskKind;
 import java.lang.foreign.ValueLayout;
 import java.util.List;
 import java.util.function.Consumer;
@@ -27,7 +27,7 @@ final class ClockRead extends Task {
 
     /** With {@code stampsFirst} it reads the present time, and else what earlier submissions have written. */
     ClockRead(Block staging, List<Slot> slots, boolean stampsFirst, Consumer<ClockRead> retired) {
-        super(Work.NONE);
+        super(TaskKind.NONE);
         this.staging = staging;
         this.slots = slots;
         this.stampsFirst = stampsFirst;
@@ -44,7 +44,7 @@ final class ClockRead extends Task {
     }
 
     @Override
-    protected void encode(List<Command> out, @Nullable Span faultRecords) {
+    public void encode(List<Command> out, @Nullable Span faultRecords) {
         for (int i = 0; i < slots.size(); i++) {
             QuerySet set = slots.get(i).lease().usedBy(this);
             if (stampsFirst) {
@@ -55,7 +55,7 @@ final class ClockRead extends Task {
     }
 
     @Override
-    protected void retire() {
+    public void retire() {
         try {
             unreadable = failure();
             for (int i = 0; unreadable == null && i < ticks.length; i++) {

@@ -1,6 +1,6 @@
 package dev.sugarcube.runtime.profile;
 
-import dev.sugarcube.runtime.stream.Work;
+import dev.sugarcube.runtime.stream.TaskKind;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -61,13 +61,13 @@ final class KernelTable {
 
     private final Map<String, Row> rows = new LinkedHashMap<>();
 
-    void add(@Nullable String kernel, Work work, long bytes, OptionalLong nanos) {
+    void add(@Nullable String kernel, TaskKind work, long bytes, OptionalLong nanos) {
         Row row = rows.computeIfAbsent(kernel != null ? kernel : "(device arrays: " + work + ")", Row::new);
-        if (kernel == null || work == Work.LAUNCH) {
+        if (kernel == null || work == TaskKind.LAUNCH) {
             row.own().add(bytes, nanos);
         }
         if (work.crossesToHost()) {
-            (work == Work.WRITE ? row.writes() : row.reads()).add(bytes, nanos);
+            (work == TaskKind.WRITE ? row.writes() : row.reads()).add(bytes, nanos);
         }
     }
 

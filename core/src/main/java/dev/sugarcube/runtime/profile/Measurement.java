@@ -2,8 +2,8 @@ package dev.sugarcube.runtime.profile;
 
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.headroom.Headroom;
-import dev.sugarcube.runtime.stream.Errors;
-import dev.sugarcube.runtime.stream.Promise;
+import dev.sugarcube.runtime.fault.ErrorQueue;
+import dev.sugarcube.runtime.fault.ResultFuture;
 import dev.sugarcube.runtime.stream.Scheduler;
 import dev.sugarcube.runtime.stream.Task;
 import java.time.Duration;
@@ -37,14 +37,14 @@ public final class Measurement {
 
     public CompletableFuture<Optional<Duration>> future() {
         Headroom.require();
-        Promise<Optional<Duration>> future = new Promise<>(this::await, () -> {});
+        ResultFuture<Optional<Duration>> future = new ResultFuture<>(this::await, () -> {});
         future.fulfil();
         return future;
     }
 
     private Optional<Duration> result() {
         if (time.isCompletedExceptionally()) {
-            throw Errors.rethrowable((SugarcubeException) time.exceptionNow());
+            throw ErrorQueue.rethrowable((SugarcubeException) time.exceptionNow());
         }
         return time.getNow(Optional.empty());
     }

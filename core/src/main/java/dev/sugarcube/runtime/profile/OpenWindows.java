@@ -5,14 +5,14 @@ import static java.util.Objects.requireNonNull;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Stamp;
 import dev.sugarcube.runtime.stream.Task;
+import dev.sugarcube.runtime.stream.TaskKind;
+import dev.sugarcube.runtime.stream.TaskObserver;
 import dev.sugarcube.runtime.stream.TaskStream;
-import dev.sugarcube.runtime.stream.Watcher;
-import dev.sugarcube.runtime.stream.Work;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** The windows that were open on a stream when a task was queued, the oldest first. They share one end stamp. */
-final class OpenWindows implements Watcher {
+final class OpenWindows implements TaskObserver {
     private final List<Window> windows;
 
     private OpenWindows(List<Window> windows) {
@@ -20,7 +20,7 @@ final class OpenWindows implements Watcher {
     }
 
     static List<Window> of(TaskStream stream) {
-        return stream.watcher instanceof OpenWindows open ? open.windows : List.of();
+        return stream.observer instanceof OpenWindows open ? open.windows : List.of();
     }
 
     static void open(Window window) {
@@ -37,13 +37,13 @@ final class OpenWindows implements Watcher {
     }
 
     private static void set(TaskStream stream, List<Window> windows) {
-        stream.watcher = windows.isEmpty() ? null : new OpenWindows(windows);
+        stream.observer = windows.isEmpty() ? null : new OpenWindows(windows);
     }
 
     @Override
     public void queued(Task task) {
         for (Window window : windows) {
-            window.hasWork |= task.bytes() > 0 || task.work() == Work.LAUNCH || task.work() == Work.REPLAY;
+            window.hasWork |= task.bytes() > 0 || task.work() == TaskKind.LAUNCH || task.work() == TaskKind.REPLAY;
             window.launches += task.launches();
             window.transferredBytes += task.work().crossesToHost() ? task.bytes() : 0;
         }

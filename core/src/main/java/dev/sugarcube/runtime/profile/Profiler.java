@@ -5,9 +5,9 @@ import dev.sugarcube.config.Config;
 import dev.sugarcube.config.Key;
 import dev.sugarcube.driver.Storage;
 import dev.sugarcube.runtime.events.HostEvents;
-import dev.sugarcube.runtime.memory.Block;
-import dev.sugarcube.runtime.memory.Pools;
-import dev.sugarcube.runtime.stream.Gate;
+import dev.sugarcube.runtime.pool.Block;
+import dev.sugarcube.runtime.pool.Pools;
+import dev.sugarcube.runtime.stream.DeviceLock;
 import dev.sugarcube.runtime.stream.Scheduler;
 import dev.sugarcube.runtime.stream.Tracer;
 import java.io.IOException;
@@ -86,11 +86,11 @@ public final class Profiler {
     }
 
     /** Reads both clocks while the device is idle. If that fails, the timeline makes do with the other calibration. */
-    public void calibrate(Gate gate, Scheduler scheduler, QuerySets sets, Pools pools) {
+    public void calibrate(DeviceLock lock, Scheduler scheduler, QuerySets sets, Pools pools) {
         calibrating = Thread.currentThread();
         try {
             IntStream.range(0, CALIBRATION_TRIES)
-                    .mapToObj(_ -> readClocks(gate, scheduler, sets, pools))
+                    .mapToObj(_ -> readClocks(lock, scheduler, sets, pools))
                     .flatMap(Optional::stream)
                     .min(Comparator.comparingLong(Calibration::roundTrip))
                     .ifPresent(calibrations::add);
@@ -102,13 +102,13 @@ public final class Profiler {
         }
     }
 
-    private static Optional<Calibration> readClocks(Gate gate, Scheduler scheduler, QuerySets sets, Pools pools) {
-        QuerySets.Lease lease = gate.<QuerySets.@Nullable Lease>call(sets::take);
+    private static Optional<Calibration> readClocks(DeviceLock lock, Scheduler scheduler, QuerySets sets, Pools pools) {
+        QuerySets.Lease lease = lock.<QuerySets.@Nullable Lease>call(sets::take);
         if (lease == null) {
             return Optional.empty();
         }
         try {
-            Block staging = gate.call(() -> pools.takeHost(Storage.Kind.DOWNLOAD, ClockRead.stagingBytes(1)));
+            Block staging = lock.call(() -> pools.takeHost(Storage.Kind.DOWNLOAD, ClockRead.stagingBytes(1)));
             ClockRead read = new ClockRead(staging, List.of(new ClockRead.Slot(lease, 0)), true, _ -> {});
             long before = System.nanoTime();
             scheduler.submitNow(read);
@@ -118,7 +118,7 @@ public final class Profiler {
                     ? Optional.empty()
                     : Optional.of(new Calibration(read.ticks(0), before + roundTrip / 2, roundTrip));
         } finally {
-            gate.run(lease::release);
+            lock.run(lease::release);
         }
     }
 

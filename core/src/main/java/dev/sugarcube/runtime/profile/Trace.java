@@ -2,7 +2,7 @@ package dev.sugarcube.runtime.profile;
 
 import dev.sugarcube.runtime.events.HostEvent;
 import dev.sugarcube.runtime.stream.Task;
-import dev.sugarcube.runtime.stream.Work;
+import dev.sugarcube.runtime.stream.TaskKind;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -16,7 +16,7 @@ final class Trace {
     static final int MAX_SLICES = 500_000;
 
     /** The times are in the device's ticks. */
-    record DeviceSlice(String name, Work work, long start, long end, long bytes) {}
+    record DeviceSlice(String name, TaskKind work, long start, long end, long bytes) {}
 
     /** The start is a {@link System#nanoTime}. */
     record HostSlice(HostEvent.Kind kind, String subject, long thread, long start, long nanos) {}
@@ -34,7 +34,7 @@ final class Trace {
         String kernel = frame == null ? null : kernelNames.computeIfAbsent(frame, StackTraceElement::toString);
         table.add(kernel, task.work(), task.bytes(), nanos);
         if (nanos.isPresent() && hasRoom()) {
-            String name = kernel != null && task.work() == Work.LAUNCH
+            String name = kernel != null && task.work() == TaskKind.LAUNCH
                     ? kernel
                     : task.work().toString();
             onDevice.add(new DeviceSlice(name, task.work(), start, end, task.bytes()));

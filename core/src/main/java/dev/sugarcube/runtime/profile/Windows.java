@@ -4,10 +4,10 @@ import dev.sugarcube.DeviceLostException;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.driver.Storage;
 import dev.sugarcube.headroom.Headroom;
-import dev.sugarcube.runtime.Allocator;
 import dev.sugarcube.runtime.events.HostEvents;
-import dev.sugarcube.runtime.memory.Block;
-import dev.sugarcube.runtime.stream.Gate;
+import dev.sugarcube.runtime.memory.Allocator;
+import dev.sugarcube.runtime.pool.Block;
+import dev.sugarcube.runtime.stream.DeviceLock;
 import dev.sugarcube.runtime.stream.Scheduler;
 import dev.sugarcube.runtime.stream.TaskStream;
 import java.time.Duration;
@@ -18,14 +18,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Opens and closes the profile windows of a device's streams. */
 public final class Windows {
-    private final Gate gate;
+    private final DeviceLock lock;
     private final Scheduler scheduler;
     private final Allocator allocator;
     private final QuerySets sets;
     private final HostEvents events;
 
-    public Windows(Gate gate, Scheduler scheduler, Allocator allocator, QuerySets sets, HostEvents events) {
-        this.gate = gate;
+    public Windows(DeviceLock lock, Scheduler scheduler, Allocator allocator, QuerySets sets, HostEvents events) {
+        this.lock = lock;
         this.scheduler = scheduler;
         this.allocator = allocator;
         this.sets = sets;
@@ -39,8 +39,8 @@ public final class Windows {
             scheduler.awaitAll();
         }
         try {
-            Window onDevice = gate.<@Nullable Window>call(() -> {
-                gate.requireOpen();
+            Window onDevice = lock.<@Nullable Window>call(() -> {
+                lock.requireOpen();
                 scheduler.flush();
                 scheduler.report(stream, null);
                 QuerySets.Lease start = startFor(stream);
@@ -54,7 +54,7 @@ public final class Windows {
         }
         scheduler.awaitAll();
         scheduler.report(stream, null);
-        return gate.call(() -> open(stream, null));
+        return lock.call(() -> open(stream, null));
     }
 
     private QuerySets.@Nullable Lease startFor(TaskStream stream) {
@@ -75,18 +75,18 @@ public final class Windows {
     /** Submits the window's work and the reading of its time. If this throws, the window is as it was. */
     public Measurement end(Window window) {
         Headroom.require();
-        gate.run(() -> requireEndable(window));
+        lock.run(() -> requireEndable(window));
         Measurement measurement = new Measurement(window, scheduler);
         if (window.isOnDeviceClock()) {
             endOnDevice(window, measurement);
         } else {
-            gate.run(() -> {
+            lock.run(() -> {
                 requireEndable(window);
                 OpenWindows.close(window);
             });
             scheduler.awaitAll();
             long nanos = Math.max(1, System.nanoTime() - window.hostStart);
-            gate.run(() -> settle(window, measurement, null, OptionalLong.of(nanos)));
+            lock.run(() -> settle(window, measurement, null, OptionalLong.of(nanos)));
         }
         return measurement;
     }
@@ -96,7 +96,7 @@ public final class Windows {
             scheduler.awaitAll();
         }
         Block staging = allocator.takeHost(Storage.Kind.DOWNLOAD, ClockRead.stagingBytes(2));
-        gate.run(() -> {
+        lock.run(() -> {
             try {
                 requireEndable(window);
             } catch (RuntimeException e) {
@@ -122,7 +122,7 @@ public final class Windows {
     }
 
     private void requireEndable(Window window) {
-        gate.requireOpen();
+        lock.requireOpen();
         if (!window.isOpen) {
             throw new SugarcubeException("The profile window is not open: it has been ended or abandoned, or its stream"
                     + " is closed.\nFix: end a window once, before closing it.");
@@ -146,7 +146,7 @@ public final class Windows {
 
     /** Does nothing to a window that is not open. */
     public void abandon(Window window) {
-        gate.run(() -> {
+        lock.run(() -> {
             if (window.isOpen) {
                 OpenWindows.close(window);
                 window.releaseQueries();
@@ -155,6 +155,6 @@ public final class Windows {
     }
 
     public void abandonAll(TaskStream stream) {
-        gate.run(() -> OpenWindows.of(stream).forEach(this::abandon));
+        lock.run(() -> OpenWindows.of(stream).forEach(this::abandon));
     }
 }

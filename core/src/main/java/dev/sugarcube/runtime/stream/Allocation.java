@@ -2,12 +2,13 @@ package dev.sugarcube.runtime.stream;
 
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.driver.Span;
-import dev.sugarcube.runtime.memory.Block;
-import dev.sugarcube.runtime.memory.Tenant;
+import dev.sugarcube.runtime.fault.FailedRanges;
+import dev.sugarcube.runtime.pool.Block;
+import dev.sugarcube.runtime.pool.Relocatable;
 import org.jspecify.annotations.Nullable;
 
 /** The memory behind an array and its slices, with all that the scheduler knows of it. Guarded by the device's lock. */
-public final class Allocation implements Tenant {
+public final class Allocation implements Relocatable {
     private final long bytes;
     private Span span;
     private @Nullable Block block;
@@ -23,10 +24,10 @@ public final class Allocation implements Tenant {
     final Footprint unordered = new Footprint();
 
     /** The bytes from here on must read as zeros, and have not been cleared yet. */
-    long unclearedFrom;
+    public long unclearedFrom;
 
     @Nullable
-    Marks marks;
+    FailedRanges marks;
 
     /** For the cell of a parameter, what it held when the task that is being settled ran. */
     public int paramBits;
@@ -41,8 +42,7 @@ public final class Allocation implements Tenant {
     int holds;
 
     /** The relocation that is copying it. */
-    @Nullable
-    Task move;
+    public @Nullable Task move;
 
     boolean closed;
 
@@ -53,7 +53,7 @@ public final class Allocation implements Tenant {
     /** Memory from a pool, which goes back there once it is closed and nothing needs it. The caller holds the lock. */
     public static Allocation in(Block block, long bytes, boolean zeroed) {
         Allocation allocation = new Allocation(block, bytes, zeroed);
-        block.letTo(allocation);
+        block.assignTo(allocation);
         return allocation;
     }
 

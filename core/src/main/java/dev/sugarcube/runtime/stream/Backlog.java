@@ -12,7 +12,7 @@ final class Backlog {
     private final int maxStreams;
     private final boolean interleaves;
     private final List<TaskStream> streams = new ArrayList<>();
-    private boolean hasWatchedTask;
+    private boolean hasObservedTask;
     private int largeTasks;
     private int size;
     private long epoch;
@@ -69,7 +69,7 @@ final class Backlog {
             startedAt = System.nanoTime();
         }
         stream.queuedWeight += Math.max(1, task.launches());
-        hasWatchedTask |= task.watcher != null;
+        hasObservedTask |= task.observer != null;
         largeTasks += task.isLarge() ? 1 : 0;
     }
 
@@ -77,7 +77,7 @@ final class Backlog {
     List<Task> inOrder() {
         List<Task> tasks = new ArrayList<>(size);
         // A window's time must not take in what other streams have in the same batch.
-        if (interleaves && streams.size() > 1 && !hasWatchedTask) {
+        if (interleaves && streams.size() > 1 && !hasObservedTask) {
             for (int turn = 0, before = -1; tasks.size() > before; turn++) {
                 before = tasks.size();
                 for (TaskStream stream : streams) {
@@ -99,7 +99,7 @@ final class Backlog {
             stream.queued.clear();
             stream.queuedWeight = 0;
         }
-        hasWatchedTask = false;
+        hasObservedTask = false;
         largeTasks = 0;
         size = 0;
         epoch++;

@@ -1,11 +1,12 @@
 package dev.sugarcube.runtime.stream;
 
 import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.runtime.fault.FaultLog;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The tasks of one submission, in the order in which they take effect. */
-final class Batch {
+public final class Batch {
     final List<Task> tasks;
 
     /** The batch is complete once this ticket is. One that reached no driver has the ticket of the batch before it. */
@@ -15,12 +16,10 @@ final class Batch {
     FaultLog faults;
 
     /** Why none of the tasks ran. */
-    @Nullable
-    SugarcubeException failure;
+    public @Nullable SugarcubeException failure;
 
     /** A wait that failed while the batch was in flight, and was tried again. */
-    @Nullable
-    SugarcubeException failedWait;
+    public @Nullable SugarcubeException failedWait;
 
     Tracer.@Nullable BatchTrace trace;
 
@@ -28,7 +27,7 @@ final class Batch {
     boolean retired;
 
     /** How far its retirement has got, which goes on from there if the heap runs out. */
-    final Outcomes outcomes = new Outcomes(this);
+    final FailurePropagation outcomes = new FailurePropagation(this);
 
     int retiredTasks;
 

@@ -6,7 +6,8 @@ import dev.sugarcube.DeviceMemoryException;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Barrier;
 import dev.sugarcube.driver.Span;
-import dev.sugarcube.runtime.memory.Pools;
+import dev.sugarcube.runtime.fault.FaultLog;
+import dev.sugarcube.runtime.pool.Pools;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -62,8 +63,8 @@ final class Encoder {
         int records = 0;
         Task previousWork = null;
         for (Task task : batch.tasks) {
-            if (task.work() != Work.NONE) {
-                changeWatcher(previousWork, task, commands);
+            if (task.work() != TaskKind.NONE) {
+                changeObserver(previousWork, task, commands);
                 previousWork = task;
             }
             if (needsBarrier(task)) {
@@ -75,13 +76,13 @@ final class Encoder {
             int count = task.faultRecords();
             Span own = log == null || count == 0 ? null : log.records(records, count);
             records += count;
-            if (trace == null || task.work() == Work.NONE || requireNonNull(task.stream).isInternal) {
+            if (trace == null || task.work() == TaskKind.NONE || requireNonNull(task.stream).isInternal) {
                 task.encode(commands, own);
             } else {
                 task.encode(commands, own, trace);
             }
         }
-        changeWatcher(previousWork, null, commands);
+        changeObserver(previousWork, null, commands);
         if (log != null) {
             log.clean = false;
             barrier(commands);
@@ -93,15 +94,15 @@ final class Encoder {
         return commands;
     }
 
-    private static void changeWatcher(@Nullable Task last, @Nullable Task next, List<Command> commands) {
-        if (last != null && next != null && last.watcher == next.watcher) {
+    private static void changeObserver(@Nullable Task last, @Nullable Task next, List<Command> commands) {
+        if (last != null && next != null && last.observer == next.observer) {
             return;
         }
-        if (last != null && last.watcher != null) {
-            last.watcher.after(last, commands);
+        if (last != null && last.observer != null) {
+            last.observer.after(last, commands);
         }
-        if (next != null && next.watcher != null) {
-            next.watcher.before(next, commands);
+        if (next != null && next.observer != null) {
+            next.observer.before(next, commands);
         }
     }
 

@@ -3,6 +3,7 @@ package dev.sugarcube.runtime.stream;
 import dev.sugarcube.config.Log;
 import dev.sugarcube.runtime.events.FrameDebugger;
 import dev.sugarcube.runtime.events.HostEvents;
+import dev.sugarcube.runtime.fault.UnreportedErrors;
 import org.jspecify.annotations.Nullable;
 
 /** All that is told of a device's submissions. */
@@ -10,5 +11,5 @@ public record Observers(
         Log log,
         HostEvents events,
         FrameDebugger debugger,
-        Unreported unreported,
+        UnreportedErrors unreported,
         @Nullable Tracer tracer) {}

@@ -12,12 +12,14 @@ import dev.sugarcube.driver.Span;
 import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.runtime.events.HostEvent;
 import dev.sugarcube.runtime.events.HostEvents;
-import dev.sugarcube.runtime.memory.Evacuation;
-import dev.sugarcube.runtime.memory.Pools;
+import dev.sugarcube.runtime.fault.ErrorQueue;
+import dev.sugarcube.runtime.fault.UnreportedErrors;
+import dev.sugarcube.runtime.memory.RelocationTask;
+import dev.sugarcube.runtime.pool.Pools;
+import dev.sugarcube.runtime.pool.RelocationPlan;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.concurrent.locks.Condition;
-import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,19 +49,19 @@ public final class Scheduler {
 
     private static final int MAX_HEAP_PAUSES = 20;
 
-    private final Gate gate;
-    private final ReentrantLock lock;
+    private final DeviceLock lock;
+
     private final Condition work;
     private final Backend backend;
     private final Pools pools;
     private final Lifetimes lifetimes = new Lifetimes();
-    private final Drafts drafts;
+    private final Transactions transactions;
     private final Backlog backlog;
     private final Encoder encoder;
     private final Timeline timeline;
     private final Log log;
     private final HostEvents events;
-    private final Unreported unreported;
+    private final UnreportedErrors unreported;
     private final int batchSize;
     private int tasksSinceCheckpoint;
     private @Nullable Batch checkpoint;
@@ -67,11 +69,11 @@ public final class Scheduler {
     private @Nullable Spoiler spoilers;
     private boolean stopped;
 
-    private Scheduler(Gate gate, Backend backend, Pools pools, Config config, Observers observers) {
-        this.gate = gate;
-        this.lock = gate.lock;
+    private Scheduler(DeviceLock lock, Backend backend, Pools pools, Config config, Observers observers) {
+        this.lock = lock;
+
         this.work = lock.newCondition();
-        this.drafts = new Drafts(gate, lifetimes, this::accept);
+        this.transactions = new Transactions(lock, lifetimes, this::accept);
         this.backlog = new Backlog(config.get(Key.STREAMS), config.get(Key.SCHEDULING));
         this.encoder = new Encoder(pools, observers.tracer());
         this.backend = backend;
@@ -81,11 +83,11 @@ public final class Scheduler {
         this.unreported = observers.unreported();
         this.batchSize = config.get(Key.BATCH_SIZE);
         this.timeline =
-                new Timeline(gate, backend, encoder, observers, this::retire, this::wakePoller, this::submitLargeWork);
+                new Timeline(lock, backend, encoder, observers, this::retire, this::wakePoller, this::submitLargeWork);
     }
 
-    public static Scheduler start(Gate gate, Backend backend, Pools pools, Config config, Observers observers) {
-        Scheduler scheduler = new Scheduler(gate, backend, pools, config, observers);
+    public static Scheduler start(DeviceLock lock, Backend backend, Pools pools, Config config, Observers observers) {
+        Scheduler scheduler = new Scheduler(lock, backend, pools, config, observers);
         Thread.ofPlatform()
                 .name("sugarcube-poller")
                 .daemon()
@@ -98,7 +100,7 @@ public final class Scheduler {
      * Queues a task, or records it if the stream is capturing. If this throws, it did neither and the task will not
      * retire.
      *
-     * @return whether it was queued, or will be if the thread keeps its {@link Draft}
+     * @return whether it was queued, or will be if the thread keeps its {@link Transaction}
      */
     public boolean enqueue(TaskStream stream, Task task) {
         lock.lock();
@@ -106,15 +108,15 @@ public final class Scheduler {
             if (!task.isReplay()) {
                 requireAtRest(task.uses);
             }
-            gate.requireOpen();
-            return drafts.withhold(stream, task) ? stream.recorder == null : accept(stream, task);
+            lock.requireOpen();
+            return transactions.withhold(stream, task) ? stream.recorder == null : accept(stream, task);
         } finally {
             lock.unlock();
         }
     }
 
     private boolean accept(TaskStream stream, Task task) {
-        Recorder recorder = stream.recorder;
+        TaskRecorder recorder = stream.recorder;
         if (recorder != null && task.isRecordable()) {
             recorder.record(task);
             return false;
@@ -145,7 +147,7 @@ public final class Scheduler {
     /** Runs an action that writes a range with several tasks. If it throws after queuing one, the range is spoilt. */
     public void writeInParts(TaskStream stream, Use target, Runnable action) {
         Spoiler spoiler = new Spoiler(stream, target);
-        int before = gate.call(() -> target.allocation().writesQueued);
+        int before = lock.call(() -> target.allocation().writesQueued);
         try {
             action.run();
         } catch (RuntimeException | Error e) {
@@ -157,9 +159,9 @@ public final class Scheduler {
                     spoiler.next = spoilers;
                     spoilers = spoiler;
                 }
-                Draft draft = drafts.open();
-                if (draft != null) {
-                    draft.isTorn = true;
+                Transaction transaction = transactions.open();
+                if (transaction != null) {
+                    transaction.isTorn = true;
                 }
                 failCapture(stream, e);
             } finally {
@@ -180,7 +182,7 @@ public final class Scheduler {
     /** Waits until no relocation is copying the allocations, and throws if the device or one of them is closed. */
     private void requireAtRest(Use... uses) {
         for (int i = 0; i < uses.length; i++) {
-            gate.requireOpen();
+            lock.requireOpen();
             Allocation allocation = uses[i].allocation();
             if (allocation.closed) {
                 throw allocation.closedError();
@@ -198,7 +200,7 @@ public final class Scheduler {
      * is named cannot be part of one.
      */
     public void refuseWhileRecording(TaskStream stream, String what) {
-        drafts.commit();
+        transactions.commit();
         if (stream.recorder != null) {
             throw failCapture(
                     stream,
@@ -211,10 +213,11 @@ public final class Scheduler {
     public <T extends Throwable> T failCapture(TaskStream stream, T cause) {
         lock.lock();
         try {
-            Recorder recorder = stream.recorder;
-            Draft draft = drafts.open();
-            if (draft != null) {
-                draft.failure = draft.failure != null ? draft.failure : new Draft.Failure(stream, cause);
+            TaskRecorder recorder = stream.recorder;
+            Transaction transaction = transactions.open();
+            if (transaction != null) {
+                transaction.failure =
+                        transaction.failure != null ? transaction.failure : new Transaction.Failure(stream, cause);
             } else if (recorder != null) {
                 recorder.fail(cause);
             }
@@ -232,7 +235,7 @@ public final class Scheduler {
             long size = allocation.bytes();
             if (use.end() > from
                     && !(use.overwrites() && use.start() <= from && (use.end() == size || use.end() % 4 == 0))) {
-                add(stream, Transfer.clearLate(allocation, from));
+                add(stream, TransferTask.clearLate(allocation, from));
                 allocation.unclearedFrom = size;
             }
         }
@@ -244,9 +247,9 @@ public final class Scheduler {
             submit();
         }
         task.stream = stream;
-        task.watcher = task.work() == Work.NONE ? null : stream.watcher;
-        if (task.watcher != null) {
-            task.watcher.queued(task);
+        task.observer = task.work() == TaskKind.NONE ? null : stream.observer;
+        if (task.observer != null) {
+            task.observer.queued(task);
         }
         boolean first = backlog.isEmpty();
         backlog.add(stream, task);
@@ -313,7 +316,7 @@ public final class Scheduler {
      * not queued.
      */
     public void submitNow(Task task) {
-        gate.run(() -> submitAlone(new TaskStream(), task));
+        lock.run(() -> submitAlone(new TaskStream(), task));
     }
 
     private void submitAlone(TaskStream own, Task task) {
@@ -329,16 +332,16 @@ public final class Scheduler {
      * @return whether anything has moved
      */
     public boolean relocate(boolean pressed) {
-        return gate.call(() -> {
-            gate.requireOpen();
-            Evacuation plan = pools.planEvacuation(pressed);
+        return lock.call(() -> {
+            lock.requireOpen();
+            RelocationPlan plan = pools.planRelocation(pressed);
             if (plan.moves().isEmpty()) {
                 plan.cancel();
                 return false;
             }
             HostEvent event = events.begin(HostEvent.Kind.RELOCATE);
             TaskStream own = new TaskStream();
-            Relocation task = new Relocation(plan, encoder::forgetOrder);
+            RelocationTask task = new RelocationTask(plan, encoder::forgetOrder);
             for (Use use : task.uses) {
                 use.allocation().move = task;
             }
@@ -365,12 +368,12 @@ public final class Scheduler {
 
     /** Gives back the memory that is kept for later batches. */
     public void trim() {
-        gate.run(encoder::trim);
+        lock.run(encoder::trim);
     }
 
     /** Submits all that is queued, without waiting. */
     public void flush() {
-        gate.run(() -> {
+        lock.run(() -> {
             try {
                 submit();
             } finally {
@@ -391,9 +394,9 @@ public final class Scheduler {
 
     /** Submits a queued task if need be, and waits until it has retired. */
     public void await(Task task) {
-        gate.run(() -> {
+        lock.run(() -> {
             if (isHeldBack(task)) {
-                drafts.commit();
+                transactions.commit();
             }
             if (task.batch == null) {
                 submit();
@@ -402,7 +405,7 @@ public final class Scheduler {
         });
     }
 
-    /** Whether a task that {@link #enqueue} has taken is still in a {@link Draft}. The caller holds the lock. */
+    /** Whether a task that {@link #enqueue} has taken is still in a {@link Transaction}. The caller holds the lock. */
     public boolean isHeldBack(Task task) {
         return task.stream == null && task.batch == null;
     }
@@ -424,7 +427,7 @@ public final class Scheduler {
 
     /** Waits until every task that is queued by now, on any stream, has retired. */
     public void awaitAll() {
-        gate.run(() -> {
+        lock.run(() -> {
             submit();
             Batch newest = timeline.newest();
             if (newest != null) {
@@ -435,13 +438,13 @@ public final class Scheduler {
 
     /** Clears a stream's errors and returns them as one exception, to be thrown along with the call's own failure. */
     public @Nullable SugarcubeException takeErrors(TaskStream stream, @Nullable SugarcubeException own) {
-        return gate.<@Nullable SugarcubeException>call(
-                () -> stream.errors.take(gate.loss() != null ? gate.loss() : own));
+        return lock.<@Nullable SugarcubeException>call(
+                () -> stream.errors.take(lock.loss() != null ? lock.loss() : own));
     }
 
     /** Like {@link #takeErrors} for a device that has been closed, whose loss no longer matters. */
     public @Nullable SugarcubeException takeLastErrors(TaskStream stream, @Nullable SugarcubeException own) {
-        return gate.<@Nullable SugarcubeException>call(() -> stream.errors.take(own));
+        return lock.<@Nullable SugarcubeException>call(() -> stream.errors.take(own));
     }
 
     /** Throws what {@link #takeErrors} returns, if anything. */
@@ -453,23 +456,23 @@ public final class Scheduler {
     }
 
     public List<SugarcubeException> peekErrors(TaskStream stream) {
-        return gate.call(stream.errors::peek);
+        return lock.call(stream.errors::peek);
     }
 
     /** Tells the scheduler that a call outside it has found the device lost, and returns the exception to throw. */
     public SugarcubeException lose(DeviceLostException reason) {
-        return gate.call(() -> {
-            DeviceLostException first = gate.lose(String.valueOf(reason.getMessage()));
+        return lock.call(() -> {
+            DeviceLostException first = lock.lose(String.valueOf(reason.getMessage()));
             submit();
             timeline.retireCompleted();
-            return Errors.rethrowable(first);
+            return ErrorQueue.rethrowable(first);
         });
     }
 
     /** The host's view of staging or pinned memory. */
     public MemorySegment map(Span span) {
         try {
-            return gate.call(span::host);
+            return lock.call(span::host);
         } catch (DeviceLostException e) {
             throw lose(e);
         }
@@ -477,12 +480,12 @@ public final class Scheduler {
 
     /** Whether any of the bytes that a use reads are known by now to hold the results of failed work. */
     public boolean isMarked(Use use) {
-        return gate.call(() -> Outcomes.markOn(use) != null);
+        return lock.call(() -> FailurePropagation.markOn(use) != null);
     }
 
     /** Keeps an open allocation alive and in place until {@link #letGo}. */
     public void hold(Use use) {
-        gate.run(() -> {
+        lock.run(() -> {
             requireAtRest(use);
             use.allocation().holds++;
         });
@@ -494,12 +497,12 @@ public final class Scheduler {
     }
 
     public void letGo(Allocation allocation) {
-        gate.run(() -> lifetimes.letGo(allocation));
+        lock.run(() -> lifetimes.letGo(allocation));
     }
 
     /** Ends the hold of a native handle, whose user may have queued work that the scheduler cannot see. */
     public void takeBack(Allocation allocation) {
-        gate.run(() -> {
+        lock.run(() -> {
             followForeignWork();
             lifetimes.letGo(allocation);
         });
@@ -517,7 +520,7 @@ public final class Scheduler {
         try {
             if (!allocation.closed) {
                 lifetimes.close(allocation);
-                drafts.closed(allocation);
+                transactions.closed(allocation);
             }
         } catch (OutOfMemoryError _) {
             // It is closed, and its memory goes with the device. This may be the end of a call whose work is queued.
@@ -531,11 +534,11 @@ public final class Scheduler {
         return lifetimes.awaitedBytes();
     }
 
-    public Drafts drafts() {
-        return drafts;
+    public Transactions transactions() {
+        return transactions;
     }
 
-    public Unreported unreported() {
+    public UnreportedErrors unreported() {
         return unreported;
     }
 
@@ -545,8 +548,8 @@ public final class Scheduler {
         if (task.failedItself && !stream.isInternal) {
             unreported.watch(stream, stream.errors);
         }
-        if (task.watcher != null) {
-            task.watcher.retired(task);
+        if (task.observer != null) {
+            task.observer.retired(task);
         }
         if (task.listener != null) {
             task.listener.accept(task);
@@ -634,10 +637,10 @@ public final class Scheduler {
      * @param exiting whether the reason is that the JVM is exiting
      */
     public void stop(boolean exiting) {
-        gate.run(() -> gate.shut(exiting));
+        lock.run(() -> lock.close(exiting));
         awaitAll();
-        gate.run(() -> {
-            gate.awaitEmpty();
+        lock.run(() -> {
+            lock.awaitUnused();
             timeline.awaitQuiet();
             stopped = true;
             work.signal();

@@ -17,15 +17,15 @@ final class Spoiler extends Task {
     Spoiler next;
 
     Spoiler(TaskStream writer, Use target) {
-        super(Work.NONE, Use.overwriting(target.allocation(), target.start(), target.end()));
+        super(TaskKind.NONE, Use.overwriting(target.allocation(), target.start(), target.end()));
         this.writer = writer;
     }
 
     @Override
-    protected void encode(List<Command> out, @Nullable Span faultRecords) {}
+    public void encode(List<Command> out, @Nullable Span faultRecords) {}
 
     @Override
-    protected void retire() {}
+    public void retire() {}
 
     @Override
     public String toString() {

@@ -6,23 +6,23 @@ import dev.sugarcube.KernelFaultException;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Span;
+import dev.sugarcube.runtime.fault.ElementSubset;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A launch or a transfer, from the moment it is queued until it has retired. Guarded by the device's lock. */
 public abstract class Task {
-    final Use[] uses;
-    private final Work work;
+    public final Use[] uses;
+    private final TaskKind work;
 
     @Nullable
     TaskStream stream;
 
     @Nullable
-    Watcher watcher;
+    TaskObserver observer;
 
-    @Nullable
-    Batch batch;
+    public @Nullable Batch batch;
 
     @Nullable
     SugarcubeException outcome;
@@ -32,19 +32,19 @@ public abstract class Task {
     @Nullable
     Consumer<Task> listener;
 
-    protected Task(Work work, Use... uses) {
+    protected Task(TaskKind work, Use... uses) {
         this.work = work;
         this.uses = uses;
     }
 
     /** A task without commands. */
     public static Task marker(String description, Use... uses) {
-        return new Task(Work.NONE, uses) {
+        return new Task(TaskKind.NONE, uses) {
             @Override
-            protected void encode(List<Command> out, @Nullable Span faultRecords) {}
+            public void encode(List<Command> out, @Nullable Span faultRecords) {}
 
             @Override
-            protected void retire() {}
+            public void retire() {}
 
             @Override
             public String toString() {
@@ -63,10 +63,10 @@ public abstract class Task {
      * Appends the commands, given as many zeroed {@link FaultRecord}s as the task asks for. Only here does it learn
      * where its allocations lie, since they may move until it is queued.
      */
-    protected abstract void encode(List<Command> out, @Nullable Span faultRecords);
+    public abstract void encode(List<Command> out, @Nullable Span faultRecords);
 
     /** Like {@link #encode}, with each step timed. */
-    void encode(List<Command> out, @Nullable Span faultRecords, Tracer.BatchTrace trace) {
+    public void encode(List<Command> out, @Nullable Span faultRecords, Tracer.BatchTrace trace) {
         trace.time(this, out, () -> encode(out, faultRecords));
     }
 
@@ -78,7 +78,7 @@ public abstract class Task {
         return uses[uses.length - 1];
     }
 
-    protected int faultRecords() {
+    public int faultRecords() {
         return 0;
     }
 
@@ -88,7 +88,7 @@ public abstract class Task {
     }
 
     /** All that the task may read through a use, if that is known to be less than its range. Asked only where it has marks. */
-    protected @Nullable Part readBy(int position) {
+    protected @Nullable ElementSubset readBy(int position) {
         return null;
     }
 
@@ -97,7 +97,7 @@ public abstract class Task {
      *
      * @param lastWord of the task's fault records, or zero if it has none
      */
-    protected @Nullable Part storedBy(int position, int lastWord) {
+    protected @Nullable ElementSubset storedBy(int position, int lastWord) {
         return null;
     }
 
@@ -105,10 +105,10 @@ public abstract class Task {
     protected void settled() {}
 
     /** Releases what the task holds. Called once, under the lock, when it has finished or failed. */
-    protected abstract void retire();
+    public abstract void retire();
 
     /** Whether the task stands for a graph, which holds its memory even if that is closed. */
-    boolean isReplay() {
+    public boolean isReplay() {
         return false;
     }
 
@@ -118,21 +118,21 @@ public abstract class Task {
     }
 
     /** The tasks that this one runs, in order. */
-    List<Task> steps() {
+    public List<Task> steps() {
         return List.of(this);
     }
 
     /** Whether the task needs nothing of the host, so that a graph can run it again. */
     public boolean isRecordable() {
-        return work == Work.COPY || work == Work.CLEAR;
+        return work == TaskKind.COPY || work == TaskKind.CLEAR;
     }
 
-    public final Work work() {
+    public final TaskKind work() {
         return work;
     }
 
     public int launches() {
-        return work == Work.LAUNCH ? 1 : 0;
+        return work == TaskKind.LAUNCH ? 1 : 0;
     }
 
     /** How many bytes a transfer moves. */
@@ -177,8 +177,8 @@ public abstract class Task {
         return failure() instanceof KernelFaultException;
     }
 
-    /** What tells this task from others among an action's {@link Habits}. */
+    /** What tells this task from others among an action's {@link KnownSteps}. */
     protected long step() {
-        return Habits.step(work(), uses.length == 0 ? 0 : uses[0].bytes());
+        return KnownSteps.step(work(), uses.length == 0 ? 0 : uses[0].bytes());
     }
 }

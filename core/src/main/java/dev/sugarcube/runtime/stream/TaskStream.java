@@ -1,5 +1,6 @@
 package dev.sugarcube.runtime.stream;
 
+import dev.sugarcube.runtime.fault.ErrorQueue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -8,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** An ordered line of tasks, with errors of its own. It owns nothing native. Guarded by the device's lock. */
 public final class TaskStream {
     final List<Task> queued = new ArrayList<>();
-    final Errors errors;
+    final ErrorQueue errors;
 
     /** Whether the runtime made the stream for work of its own, which is no part of a trace. */
     final boolean isInternal;
@@ -23,31 +24,31 @@ public final class TaskStream {
     public boolean isPrepared;
 
     /** May be read without the lock. */
-    public volatile @Nullable Recorder recorder;
+    public volatile @Nullable TaskRecorder recorder;
 
-    public @Nullable Watcher watcher;
+    public @Nullable TaskObserver observer;
 
-    public @Nullable Rehearsal rehearsal;
+    public @Nullable Trial trial;
 
     /** Takes the work of class initializers while this stream records. */
     private @Nullable TaskStream aside;
 
     public TaskStream() {
-        this(false, new Errors());
+        this(false, new ErrorQueue());
     }
 
-    private TaskStream(boolean isInternal, Errors errors) {
+    private TaskStream(boolean isInternal, ErrorQueue errors) {
         this.errors = errors;
         this.isInternal = isInternal;
     }
 
     public static TaskStream internal() {
-        return new TaskStream(true, new Errors());
+        return new TaskStream(true, new ErrorQueue());
     }
 
     /** Makes the recording a trial, for which this stream has taken the place of the thread's own. */
-    public synchronized void rehearse(Rehearsal rehearsal, TaskStream own) {
-        this.rehearsal = rehearsal;
+    public synchronized void rehearse(Trial trial, TaskStream own) {
+        this.trial = trial;
         this.aside = own;
     }
 
@@ -58,11 +59,11 @@ public final class TaskStream {
 
     /** Like {@link #forCaller} for a stream that the caller may keep, so it leaves only trials behind. */
     public TaskStream toKeep() {
-        return rehearsal != null && isInterrupted() ? aside().toKeep() : this;
+        return trial != null && isInterrupted() ? aside().toKeep() : this;
     }
 
     private boolean isInterrupted() {
-        Recorder current = recorder;
+        TaskRecorder current = recorder;
         return current != null && current.isInterrupted();
     }
 

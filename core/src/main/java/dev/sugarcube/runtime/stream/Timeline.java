@@ -28,7 +28,7 @@ final class Timeline {
     private static final int SLICES_BEFORE_PROBE = 5;
     private static final int MAX_FAILED_WAITS = 3;
 
-    private final Gate gate;
+    private final DeviceLock lock;
     private final Backend backend;
     private final Encoder encoder;
     private final Observers observers;
@@ -52,19 +52,19 @@ final class Timeline {
     private int failedWaits;
 
     Timeline(
-            Gate gate,
+            DeviceLock lock,
             Backend backend,
             Encoder encoder,
             Observers observers,
             Consumer<Task> retired,
             Runnable wakePoller,
             Runnable polled) {
-        this.gate = gate;
+        this.lock = lock;
         this.backend = backend;
         this.encoder = encoder;
         this.observers = observers;
         this.retired = retired;
-        this.progress = gate.lock.newCondition();
+        this.progress = lock.newCondition();
         this.wakePoller = wakePoller;
         this.polled = polled;
     }
@@ -72,7 +72,7 @@ final class Timeline {
     /** A driver's failure becomes the outcome of the batch's tasks. If this throws, they are as they were. */
     void submit(Batch batch) {
         inFlight.add(batch);
-        batch.failure = gate.loss();
+        batch.failure = lock.loss();
         long before = submittedTicket;
         boolean hasReachedDriver = false;
         try {
@@ -105,7 +105,7 @@ final class Timeline {
     private SugarcubeException failureOf(Throwable thrown) {
         try {
             return thrown instanceof DeviceLostException
-                    ? gate.lose(String.valueOf(thrown.getMessage()))
+                    ? lock.lose(String.valueOf(thrown.getMessage()))
                     : refusal(thrown);
         } catch (OutOfMemoryError _) {
             return refusedWithoutHeap;
@@ -189,7 +189,7 @@ final class Timeline {
         boolean completed = false;
         Throwable thrown = null;
         waitingOnDriver = true;
-        gate.lock.unlock();
+        lock.unlock();
         try {
             completed = backend.await(ticket, WAIT_SLICE);
         } catch (OutOfMemoryError e) {
@@ -197,7 +197,7 @@ final class Timeline {
         } catch (RuntimeException | Error e) {
             thrown = e;
         } finally {
-            gate.lock.lock();
+            lock.lock();
             waitingOnDriver = false;
         }
         if (completed) {
@@ -219,7 +219,7 @@ final class Timeline {
             LOGGER.log(System.Logger.Level.WARNING, "A wait for the device failed and is tried again", thrown);
             inFlight.forEach(batch -> batch.failedWait = failure);
         } else {
-            gate.lose(thrown instanceof SugarcubeException ? String.valueOf(thrown.getMessage()) : thrown.toString());
+            lock.lose(thrown instanceof SugarcubeException ? String.valueOf(thrown.getMessage()) : thrown.toString());
         }
     }
 
@@ -228,7 +228,7 @@ final class Timeline {
         try {
             backend.submit(List.of());
         } catch (DeviceLostException e) {
-            gate.lose(String.valueOf(e.getMessage()));
+            lock.lose(String.valueOf(e.getMessage()));
         } catch (RuntimeException | Error e) {
             LOGGER.log(System.Logger.Level.WARNING, "A probe of the busy device failed", e);
         }
@@ -237,7 +237,7 @@ final class Timeline {
     private boolean isOldestOver() {
         // The thread inside the driver may be running these very batches, as the cpu driver does.
         return !inFlight.isEmpty()
-                && (inFlight.getFirst().ticket <= completedTicket || (gate.loss() != null && !waitingOnDriver));
+                && (inFlight.getFirst().ticket <= completedTicket || (lock.loss() != null && !waitingOnDriver));
     }
 
     /** Also called after a submission, and when another call has found the device lost. */
@@ -249,7 +249,7 @@ final class Timeline {
                 batch.failure = failureOf(refusal);
                 encoder.withdraw(batch);
             }
-            batch.failure = gate.loss() != null ? gate.loss() : batch.failure;
+            batch.failure = lock.loss() != null ? lock.loss() : batch.failure;
             batch.outcomes.settle(this::failureOf);
             encoder.recycle(batch, batch.failure == null);
             for (; batch.retiredTasks < batch.tasks.size(); batch.retiredTasks++) {

@@ -4,15 +4,15 @@ import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Copy;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Storage;
-import dev.sugarcube.runtime.Allocator;
-import dev.sugarcube.runtime.memory.Block;
-import dev.sugarcube.runtime.stream.Gate;
+import dev.sugarcube.runtime.memory.Allocator;
+import dev.sugarcube.runtime.pool.Block;
+import dev.sugarcube.runtime.stream.DeviceLock;
 import dev.sugarcube.runtime.stream.Scheduler;
 import dev.sugarcube.runtime.stream.Task;
+import dev.sugarcube.runtime.stream.TaskKind;
 import dev.sugarcube.runtime.stream.TaskStream;
-import dev.sugarcube.runtime.stream.Transfer;
+import dev.sugarcube.runtime.stream.TransferTask;
 import dev.sugarcube.runtime.stream.Use;
-import dev.sugarcube.runtime.stream.Work;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +28,7 @@ final class Download {
     /** A range to read, and the offset in its sink of the range's first byte. */
     record Piece(Use use, Sink sink, long offset) {}
 
-    private final Gate gate;
+    private final DeviceLock lock;
     private final Allocator allocator;
     private final List<Piece> pieces;
     private final List<Block> staging;
@@ -38,8 +38,8 @@ final class Download {
 
     private boolean isReleased;
 
-    Download(Gate gate, Allocator allocator, List<Piece> pieces) {
-        this.gate = gate;
+    Download(DeviceLock lock, Allocator allocator, List<Piece> pieces) {
+        this.lock = lock;
         this.allocator = allocator;
         this.pieces = pieces;
         this.staging = new ArrayList<>(pieces.size());
@@ -65,7 +65,7 @@ final class Download {
                 total += piece.use().bytes();
             }
             Use[] uses = pieces.stream().map(Piece::use).toArray(Use[]::new);
-            Task task = new Transfer(Work.READ, total, this::encode, _ -> retire(), uses).whenSettled(settled);
+            Task task = new TransferTask(TaskKind.READ, total, this::encode, _ -> retire(), uses).whenSettled(settled);
             isInFlight = true;
             scheduler.enqueue(stream, task);
             return task;
@@ -103,7 +103,7 @@ final class Download {
 
     /** Gives the staging memory back, as soon as the device is done with it. */
     void release() {
-        gate.run(() -> {
+        lock.run(() -> {
             isReleased = true;
             while (!isInFlight && !staging.isEmpty()) {
                 staging.removeLast().release();

@@ -1,10 +1,10 @@
 package dev.sugarcube.runtime.transfer;
 
 import dev.sugarcube.driver.Storage;
-import dev.sugarcube.runtime.Allocator;
-import dev.sugarcube.runtime.memory.Block;
+import dev.sugarcube.runtime.memory.Allocator;
+import dev.sugarcube.runtime.pool.Block;
 import dev.sugarcube.runtime.stream.Allocation;
-import dev.sugarcube.runtime.stream.Gate;
+import dev.sugarcube.runtime.stream.DeviceLock;
 import dev.sugarcube.runtime.stream.Scheduler;
 import dev.sugarcube.runtime.stream.Use;
 import java.lang.foreign.Arena;
@@ -34,7 +34,7 @@ public final class PinnedBlocks {
         }
 
         public void close() {
-            gate.run(() -> {
+            lock.run(() -> {
                 if (byAddress.get(segment.address()) == this) {
                     // This throws while a native call is using the segment, and the block then stays.
                     scope.close();
@@ -45,33 +45,33 @@ public final class PinnedBlocks {
         }
     }
 
-    private final Gate gate;
+    private final DeviceLock lock;
     private final Scheduler scheduler;
     private final Allocator allocator;
     private final NavigableMap<Long, Pinned> byAddress = new TreeMap<>();
 
-    public PinnedBlocks(Gate gate, Scheduler scheduler, Allocator allocator) {
-        this.gate = gate;
+    public PinnedBlocks(DeviceLock lock, Scheduler scheduler, Allocator allocator) {
+        this.lock = lock;
         this.scheduler = scheduler;
         this.allocator = allocator;
     }
 
     public Pinned allocate(long bytes) {
-        gate.enter();
+        lock.retain();
         try {
             Block block = allocator.takeHost(Storage.Kind.PINNED, bytes);
-            Allocation allocation = gate.call(() -> Allocation.in(block, bytes, false));
+            Allocation allocation = lock.call(() -> Allocation.in(block, bytes, false));
             try {
                 Pinned pinned = new Pinned(allocation);
                 pinned.segment.fill((byte) 0);
-                gate.run(() -> byAddress.put(pinned.segment.address(), pinned));
+                lock.run(() -> byAddress.put(pinned.segment.address(), pinned));
                 return pinned;
             } catch (RuntimeException | Error e) {
                 scheduler.close(allocation);
                 throw e;
             }
         } finally {
-            gate.leave();
+            lock.release();
         }
     }
 
@@ -79,7 +79,7 @@ public final class PinnedBlocks {
     public @Nullable Use find(MemorySegment segment) {
         return !segment.isNative() || segment.byteSize() == 0
                 ? null
-                : gate.<@Nullable Use>call(() -> {
+                : lock.<@Nullable Use>call(() -> {
                     Map.Entry<Long, Pinned> entry = byAddress.floorEntry(segment.address());
                     long start = entry == null ? 0 : segment.address() - entry.getKey();
                     long end = start + segment.byteSize();
@@ -90,6 +90,6 @@ public final class PinnedBlocks {
     }
 
     public void closeAll() {
-        gate.run(() -> List.copyOf(byAddress.values()).forEach(Pinned::close));
+        lock.run(() -> List.copyOf(byAddress.values()).forEach(Pinned::close));
     }
 }

@@ -5,16 +5,16 @@ import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.driver.Command.Copy;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Storage;
-import dev.sugarcube.runtime.Allocator;
-import dev.sugarcube.runtime.memory.Block;
-import dev.sugarcube.runtime.stream.Gate;
-import dev.sugarcube.runtime.stream.Promise;
+import dev.sugarcube.runtime.fault.ResultFuture;
+import dev.sugarcube.runtime.memory.Allocator;
+import dev.sugarcube.runtime.pool.Block;
+import dev.sugarcube.runtime.stream.DeviceLock;
 import dev.sugarcube.runtime.stream.Scheduler;
 import dev.sugarcube.runtime.stream.Task;
+import dev.sugarcube.runtime.stream.TaskKind;
 import dev.sugarcube.runtime.stream.TaskStream;
-import dev.sugarcube.runtime.stream.Transfer;
+import dev.sugarcube.runtime.stream.TransferTask;
 import dev.sugarcube.runtime.stream.Use;
-import dev.sugarcube.runtime.stream.Work;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -40,7 +40,7 @@ public final class Transfers {
 
     private record Chunk(Download download, Task task) {}
 
-    private final Gate gate;
+    private final DeviceLock lock;
     private final Scheduler scheduler;
     private final Allocator allocator;
 
@@ -51,8 +51,8 @@ public final class Transfers {
     private @Nullable Task lastWrite;
     private int unsubmittedWrites;
 
-    public Transfers(Gate gate, Scheduler scheduler, Allocator allocator) {
-        this.gate = gate;
+    public Transfers(DeviceLock lock, Scheduler scheduler, Allocator allocator) {
+        this.lock = lock;
         this.scheduler = scheduler;
         this.allocator = allocator;
     }
@@ -67,7 +67,7 @@ public final class Transfers {
     }
 
     private void writeChunks(TaskStream stream, MemorySegment source, Use target) {
-        gate.visit(() -> {
+        lock.whileRetained(() -> {
             for (long done = 0; done < source.byteSize(); done += CHUNK_BYTES) {
                 long bytes = Math.min(CHUNK_BYTES, source.byteSize() - done);
                 long start = target.start() + done;
@@ -91,17 +91,18 @@ public final class Transfers {
             stagedBytes -= bytes;
             staging.release();
         };
-        Task task = new Transfer(Work.WRITE, bytes, out -> out.add(new Copy(from, target.span())), release, target);
-        gate.run(() -> stagedBytes += bytes);
+        Task task =
+                new TransferTask(TaskKind.WRITE, bytes, out -> out.add(new Copy(from, target.span())), release, target);
+        lock.run(() -> stagedBytes += bytes);
         try {
             HostCopy.copy(source, scheduler.map(from));
             scheduler.enqueue(stream, task);
         } catch (RuntimeException | Error e) {
-            gate.run(() -> release.accept(task));
+            lock.run(() -> release.accept(task));
             throw e;
         }
         try {
-            Task due = gate.<@Nullable Task>call(() -> track(task));
+            Task due = lock.<@Nullable Task>call(() -> track(task));
             if (due != null) {
                 scheduler.await(due);
             }
@@ -142,11 +143,11 @@ public final class Transfers {
     SugarcubeException read(TaskStream stream, Use source, Download.Sink sink, boolean despiteFault) {
         Iterator<Download.Piece> pieces = Download.cut(source, sink).iterator();
         Deque<Chunk> inFlight = new ArrayDeque<>();
-        gate.enter();
+        lock.retain();
         try {
             while (pieces.hasNext() || !inFlight.isEmpty()) {
                 while (pieces.hasNext() && inFlight.size() < CHUNKS_IN_FLIGHT) {
-                    Download download = new Download(gate, allocator, List.of(pieces.next()));
+                    Download download = new Download(lock, allocator, List.of(pieces.next()));
                     inFlight.add(new Chunk(download, download.enqueue(scheduler, stream, _ -> {})));
                     if (pieces.hasNext() || inFlight.size() > 1) {
                         scheduler.flush();
@@ -166,7 +167,7 @@ public final class Transfers {
             try {
                 inFlight.forEach(chunk -> chunk.download().release());
             } finally {
-                gate.leave();
+                lock.release();
             }
         }
     }
@@ -178,17 +179,17 @@ public final class Transfers {
         for (int i = 0; i < sources.size(); i++) {
             pieces.addAll(Download.cut(sources.get(i), into(targets.get(i))));
         }
-        Download download = new Download(gate, allocator, pieces);
+        Download download = new Download(lock, allocator, pieces);
         Supplier<T> delivery = () -> {
             download.deliver(scheduler);
             return result;
         };
-        Promise<T> future = new Promise<>(delivery, () -> leave(download));
-        gate.enter();
+        ResultFuture<T> future = new ResultFuture<>(delivery, () -> leave(download));
+        lock.retain();
         try {
             download.enqueue(scheduler, stream, task -> future.settle(scheduler, stream, task::outcome));
         } catch (RuntimeException | Error e) {
-            gate.leave();
+            lock.release();
             throw e;
         }
         scheduler.hasten();
@@ -201,14 +202,14 @@ public final class Transfers {
         } catch (OutOfMemoryError _) {
             // The staging memory goes with the device.
         } finally {
-            gate.leave();
+            lock.release();
         }
     }
 
     /** Queues a copy between ranges of one size that are not empty, on the device or in its pinned memory. */
-    public Task copy(TaskStream stream, Work work, Use from, Use to) {
-        Task task =
-                new Transfer(work, from.bytes(), out -> out.add(new Copy(from.span(), to.span())), _ -> {}, from, to);
+    public Task copy(TaskStream stream, TaskKind work, Use from, Use to) {
+        Task task = new TransferTask(
+                work, from.bytes(), out -> out.add(new Copy(from.span(), to.span())), _ -> {}, from, to);
         scheduler.enqueue(stream, task);
         return task;
     }

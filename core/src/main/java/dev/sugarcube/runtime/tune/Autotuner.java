@@ -5,8 +5,8 @@ import dev.sugarcube.config.Config;
 import dev.sugarcube.config.Key;
 import dev.sugarcube.config.Log;
 import dev.sugarcube.driver.Adapter;
-import dev.sugarcube.runtime.stream.Drafts;
 import dev.sugarcube.runtime.stream.TaskStream;
+import dev.sugarcube.runtime.stream.Transactions;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -18,17 +18,17 @@ import org.jspecify.annotations.Nullable;
 
 /** A device's winners, and the way to one that it does not know yet. */
 public final class Autotuner {
-    private final Stage stage;
+    private final TuningContext context;
     private final SavedWinners saved;
     private final Log log;
     private final boolean isOn;
     private final boolean runsLambdas;
-    private final Rankings rankings = new Rankings();
+    private final RankingCache rankings = new RankingCache();
     /** Two searches at once would time each other. */
     private final ReentrantLock searching = new ReentrantLock();
 
-    public Autotuner(Stage stage, Adapter adapter, Config config, Log log) {
-        this.stage = stage;
+    public Autotuner(TuningContext context, Adapter adapter, Config config, Log log) {
+        this.context = context;
         this.saved = new SavedWinners(adapter, config);
         this.log = log;
         this.runsLambdas = adapter.runsLambdas();
@@ -37,31 +37,31 @@ public final class Autotuner {
     }
 
     /** Runs the best candidate that takes the work, for a call on the stream, and returns its index. */
-    public int run(TaskStream stream, Contest contest) {
+    public int run(TaskStream stream, TuningRequest request) {
         try {
-            return new Attempts(stage, stream, contest, rank(stream, contest), runsLambdas).run();
+            return new TunedCall(context, stream, request, rank(stream, request), runsLambdas).run();
         } catch (RuntimeException e) {
-            throw stage.scheduler().failCapture(stream, e);
+            throw context.scheduler().failCapture(stream, e);
         }
     }
 
-    private Ranking rank(TaskStream stream, Contest contest) {
+    private Ranking rank(TaskStream stream, TuningRequest request) {
         // What a capture has recorded has not run, so the inputs that candidates would read do not exist yet.
         boolean canTime = stream.recorder == null;
-        Ranking known = known(contest, canTime);
+        Ranking known = known(request, canTime);
         if (known != null) {
             return known;
         }
-        Drafts drafts = stage.scheduler().drafts();
-        if (canTime && isOn && drafts.isHoldingTasks()) {
-            drafts.commit();
+        Transactions transactions = context.scheduler().transactions();
+        if (canTime && isOn && transactions.isHoldingTasks()) {
+            transactions.commit();
         }
         searching.lock();
         try {
-            Ranking ranking = known(contest, canTime);
+            Ranking ranking = known(request, canTime);
             if (ranking == null) {
-                ranking = drafts.bypass(() -> search(contest, canTime));
-                rankings.put(contest, ranking);
+                ranking = transactions.bypass(() -> search(request, canTime));
+                rankings.put(request, ranking);
             }
             return ranking;
         } finally {
@@ -69,109 +69,110 @@ public final class Autotuner {
         }
     }
 
-    private @Nullable Ranking known(Contest contest, boolean canTime) {
-        Ranking ranking = rankings.find(contest);
+    private @Nullable Ranking known(TuningRequest request, boolean canTime) {
+        Ranking ranking = rankings.find(request);
         return ranking != null && (ranking.isFinal || !canTime) ? ranking : null;
     }
 
-    private Ranking search(Contest contest, boolean canTime) {
-        List<Entrant> entrants = IntStream.range(0, contest.candidates().size())
-                .mapToObj(index -> new Entrant(index, contest.label(index)))
+    private Ranking search(TuningRequest request, boolean canTime) {
+        List<Candidate> candidates = IntStream.range(0, request.candidates().size())
+                .mapToObj(index -> new Candidate(index, request.label(index)))
                 .toList();
-        Progress progress = new Progress(contest, log);
-        try (Trials trials = new Trials(stage, contest)) {
+        ProgressLog progress = new ProgressLog(request, log);
+        try (Trials trials = new Trials(context, request)) {
             if (!isOn) {
-                return untimed(contest, trials, entrants, true, "tuning is off");
+                return untimed(request, trials, candidates, true, "tuning is off");
             }
-            List<String> code = survey(trials, entrants, progress);
-            Optional<SavedWinners.Winner> earlier = saved.find(contest, code);
+            List<String> code = survey(trials, candidates, progress);
+            Optional<SavedWinners.Winner> earlier = saved.find(request, code);
             if (earlier.isPresent()) {
-                Entrant winner = entrants.get(earlier.get().index());
-                note(contest, Log.Level.BASIC, winner.label + " won in an earlier run");
+                Candidate winner = candidates.get(earlier.get().index());
+                note(request, Log.Level.BASIC, winner.label + " won in an earlier run");
                 winner.hasRun = earlier.get().hasRunAtTheseSizes();
-                return ranking(contest, List.of(winner), entrants, true, trials);
+                return ranking(request, List.of(winner), candidates, true, trials);
             }
             if (!canTime) {
-                return untimed(contest, trials, entrants, false, "a capture cannot time anything");
+                return untimed(request, trials, candidates, false, "a capture cannot time anything");
             }
             if (!trials.areRecordable()) {
                 Ranking ranking =
-                        untimed(contest, trials, entrants, false, "a launch uses a plain Java array or prints");
-                warnOfPlainArrays(contest);
+                        untimed(request, trials, candidates, false, "a launch uses a plain Java array or prints");
+                warnOfPlainArrays(request);
                 return ranking;
             }
-            Optional<Entrant> winner = new Race(trials, contest.goodEnough(), progress).run(entrants);
-            entrants.forEach(entrant -> note(contest, Log.Level.FULL, entrant.toString()));
+            Optional<Candidate> winner = new CandidateSearch(trials, request.goodEnough(), progress).run(candidates);
+            candidates.forEach(candidate -> note(request, Log.Level.FULL, candidate.toString()));
             if (winner.isPresent()) {
-                note(contest, Log.Level.BASIC, winner.get() + ", and wins");
+                note(request, Log.Level.BASIC, winner.get() + ", and wins");
                 // One that found no room today might win tomorrow.
-                if (entrants.stream().noneMatch(entrant -> entrant.failure instanceof DeviceMemoryException)) {
-                    saved.save(contest, code, winner.get().index);
+                if (candidates.stream().noneMatch(candidate -> candidate.failure instanceof DeviceMemoryException)) {
+                    saved.save(request, code, winner.get().index);
                 }
-                List<Entrant> best = Stream.concat(winner.stream(), Race.ranked(entrants).stream())
+                List<Candidate> best = Stream.concat(winner.stream(), CandidateSearch.ranked(candidates).stream())
                         .toList();
-                return ranking(contest, best, entrants, true, trials);
+                return ranking(request, best, candidates, true, trials);
             }
         }
-        return unmeasured(contest, entrants);
+        return unmeasured(request, candidates);
     }
 
     /** The best come first, and then the others in the order of the list. */
     private static Ranking ranking(
-            Contest contest, List<Entrant> best, List<Entrant> entrants, boolean isFinal, Trials trials) {
-        List<Integer> order = Stream.concat(best.stream(), entrants.stream())
+            TuningRequest request, List<Candidate> best, List<Candidate> candidates, boolean isFinal, Trials trials) {
+        List<Integer> order = Stream.concat(best.stream(), candidates.stream())
                 .distinct()
-                .map(entrant -> entrant.index)
+                .map(candidate -> candidate.index)
                 .toList();
         Ranking ranking = new Ranking(order, isFinal, trials.areRecordable());
-        for (Entrant entrant : entrants) {
-            ranking.verdictsAt(contest.exactSizes()).set(entrant.index, entrant.verdict());
+        for (Candidate candidate : candidates) {
+            ranking.verdictsAt(request.exactSizes()).set(candidate.index, candidate.verdict());
         }
         return ranking;
     }
 
-    private void warnOfPlainArrays(Contest contest) {
-        if (rankings.find(contest) == null) {
+    private void warnOfPlainArrays(TuningRequest request) {
+        if (rankings.find(request) == null) {
             System.getLogger("dev.sugarcube.autotune")
                     .log(
                             System.Logger.Level.WARNING,
-                            contest + " is not tuned, since a launch uses a plain Java array or prints."
+                            request + " is not tuned, since a launch uses a plain Java array or prints."
                                     + "\nFix: give its kernels device arrays only, and do not print from them.");
         }
     }
 
-    private static List<String> survey(Trials trials, List<Entrant> entrants, Progress progress) {
-        List<String> code = new ArrayList<>(Collections.nCopies(entrants.size(), ""));
-        for (Entrant entrant : entrants) {
-            progress.step("reading " + (entrant.index + 1) + " of " + entrants.size());
-            entrant.attempt(() -> code.set(entrant.index, trials.survey(entrant.index)));
+    private static List<String> survey(Trials trials, List<Candidate> candidates, ProgressLog progress) {
+        List<String> code = new ArrayList<>(Collections.nCopies(candidates.size(), ""));
+        for (Candidate candidate : candidates) {
+            progress.step("reading " + (candidate.index + 1) + " of " + candidates.size());
+            candidate.attempt(() -> code.set(candidate.index, trials.survey(candidate.index)));
         }
         return code;
     }
 
     /** What found no room beside the scratch arrays may well fit now that they are gone. */
-    private Ranking unmeasured(Contest contest, List<Entrant> entrants) {
-        entrants.stream()
-                .filter(entrant -> entrant.failure instanceof DeviceMemoryException)
-                .forEach(entrant -> entrant.failure = null);
-        try (Trials trials = new Trials(stage, contest)) {
-            return untimed(contest, trials, entrants, true, "nothing could be measured");
+    private Ranking unmeasured(TuningRequest request, List<Candidate> candidates) {
+        candidates.stream()
+                .filter(candidate -> candidate.failure instanceof DeviceMemoryException)
+                .forEach(candidate -> candidate.failure = null);
+        try (Trials trials = new Trials(context, request)) {
+            return untimed(request, trials, candidates, true, "nothing could be measured");
         }
     }
 
-    private Ranking untimed(Contest contest, Trials trials, List<Entrant> entrants, boolean isFinal, String reason) {
-        for (Entrant entrant : entrants) {
-            entrant.attempt(() -> trials.compile(entrant.index));
-            if (entrant.failure == null) {
-                note(contest, Log.Level.BASIC, entrant.label + " is taken, since " + reason);
-                return ranking(contest, List.of(), entrants, isFinal, trials);
+    private Ranking untimed(
+            TuningRequest request, Trials trials, List<Candidate> candidates, boolean isFinal, String reason) {
+        for (Candidate candidate : candidates) {
+            candidate.attempt(() -> trials.compile(candidate.index));
+            if (candidate.failure == null) {
+                note(request, Log.Level.BASIC, candidate.label + " is taken, since " + reason);
+                return ranking(request, List.of(), candidates, isFinal, trials);
             }
         }
-        stage.gate().requireOpen();
-        throw Entrant.allFailed(contest, entrants);
+        context.lock().requireOpen();
+        throw Candidate.allFailed(request, candidates);
     }
 
-    private void note(Contest contest, Log.Level level, String text) {
-        log.write(Log.Topic.AUTOTUNE, level, () -> contest + ": " + text);
+    private void note(TuningRequest request, Log.Level level, String text) {
+        log.write(Log.Topic.AUTOTUNE, level, () -> request + ": " + text);
     }
 }

@@ -1,18 +1,18 @@
 package dev.sugarcube.runtime.tune;
 
-import dev.sugarcube.runtime.stream.Habits;
+import dev.sugarcube.runtime.stream.KnownSteps;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 
-/** The order in which a contest's candidates are tried, and what is known of each at some exact sizes. */
+/** The order in which a request's candidates are tried, and what is known of each at some exact sizes. */
 final class Ranking {
     enum Verdict {
         /** It has run on scratch arrays without a fault, or there was no way to find out. */
-        SOUND,
+        USABLE,
         /** It has faulted there, or its kernel was refused. Either is too slow to find out at each call. */
-        UNFIT
+        UNUSABLE
     }
 
     /** Sizes that never repeat must not fill the heap. */
@@ -27,7 +27,7 @@ final class Ranking {
     /** False if a launch uses a plain Java array or prints, and so can neither be held back nor run on scratch. */
     final boolean isRecordable;
 
-    final Habits habits = new Habits();
+    final KnownSteps knownSteps = new KnownSteps();
 
     private final Map<List<Long>, AtomicReferenceArray<Verdict>> verdicts = new ConcurrentHashMap<>();
 

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class SavedWinners {
     private static final String FORMAT = "winner 2";
 
-    /** @param hasRunAtTheseSizes whether it won at the contest's exact sizes */
+    /** @param hasRunAtTheseSizes whether it won at the request's exact sizes */
     record Winner(int index, boolean hasRunAtTheseSizes) {}
 
     private final @Nullable DiskCache disk;
@@ -28,41 +28,41 @@ final class SavedWinners {
     }
 
     /** The code is that of each candidate. */
-    Optional<Winner> find(Contest contest, List<String> code) {
-        byte[] saved = disk == null ? null : disk.get(key(contest, code));
+    Optional<Winner> find(TuningRequest request, List<String> code) {
+        byte[] saved = disk == null ? null : disk.get(key(request, code));
         int index = saved != null && saved.length >= Integer.BYTES
                 ? ByteBuffer.wrap(saved).getInt()
                 : -1;
         return index >= 0 && index < code.size()
-                ? Optional.of(new Winner(index, Arrays.equals(saved, entry(contest, index))))
+                ? Optional.of(new Winner(index, Arrays.equals(saved, entry(request, index))))
                 : Optional.empty();
     }
 
-    void save(Contest contest, List<String> code, int winner) {
+    void save(TuningRequest request, List<String> code, int winner) {
         if (disk != null) {
-            disk.put(key(contest, code), entry(contest, winner));
+            disk.put(key(request, code), entry(request, winner));
         }
     }
 
-    private static byte[] entry(Contest contest, int winner) {
+    private static byte[] entry(TuningRequest request, int winner) {
         ByteBuffer entry = ByteBuffer.allocate(
-                Integer.BYTES + Long.BYTES * contest.exactSizes().size());
+                Integer.BYTES + Long.BYTES * request.exactSizes().size());
         entry.putInt(winner);
-        contest.exactSizes().forEach(entry::putLong);
+        request.exactSizes().forEach(entry::putLong);
         return entry.array();
     }
 
-    private String key(Contest contest, List<String> code) {
+    private String key(TuningRequest request, List<String> code) {
         List<String> parts = new ArrayList<>(List.of(
                 FORMAT,
                 DiskCache.compilerVersion(),
                 adapter.identity(),
                 adapter.limits().toString(),
-                contest.name(),
-                contest.sizes().toString(),
-                contest.goodEnough().toString()));
+                request.name(),
+                request.sizes().toString(),
+                request.goodEnough().toString()));
         for (int i = 0; i < code.size(); i++) {
-            parts.add(contest.label(i));
+            parts.add(request.label(i));
             parts.add(code.get(i));
         }
         // The lengths keep a user's text from passing for another part.

@@ -6,8 +6,8 @@ import dev.sugarcube.compiler.ir.Printer;
 import dev.sugarcube.runtime.graph.RecordedGraph;
 import dev.sugarcube.runtime.profile.Window;
 import dev.sugarcube.runtime.stream.Allocation;
-import dev.sugarcube.runtime.stream.Rehearsal;
 import dev.sugarcube.runtime.stream.TaskStream;
+import dev.sugarcube.runtime.stream.Trial;
 import dev.sugarcube.runtime.stream.Use;
 import java.time.Duration;
 import java.util.HashMap;
@@ -16,17 +16,17 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Tries out the candidates of one contest on a stream of its own. They leave the caller's arrays and errors alone. */
+/** Tries out the candidates of one request on a stream of its own. They leave the caller's arrays and errors alone. */
 final class Trials implements AutoCloseable {
-    private final Stage stage;
-    private final Contest contest;
-    private final StandIns standIns;
+    private final TuningContext context;
+    private final TuningRequest request;
+    private final ScratchArrays scratch;
     private final TaskStream stream = TaskStream.internal();
     private final Map<Integer, RecordedGraph> recorded = new HashMap<>();
     private boolean areRecordable = true;
 
     /** The three ways to follow an action differ in what they make of its launches and of its uses. */
-    private abstract static class Pass implements Rehearsal {
+    private abstract static class Pass implements Trial {
         private final Set<Allocation> own = new HashSet<>();
 
         @Override
@@ -47,10 +47,10 @@ final class Trials implements AutoCloseable {
         abstract Use ofCaller(Use use, Element element);
     }
 
-    Trials(Stage stage, Contest contest) {
-        this.stage = stage;
-        this.contest = contest;
-        this.standIns = new StandIns(stage);
+    Trials(TuningContext context, TuningRequest request) {
+        this.context = context;
+        this.request = request;
+        this.scratch = new ScratchArrays(context);
     }
 
     /** The code that a candidate launches. Nothing is compiled for the device, and nothing runs. */
@@ -66,7 +66,7 @@ final class Trials implements AutoCloseable {
 
             @Override
             Use ofCaller(Use use, Element element) {
-                standIns.expect(use, element);
+                scratch.expect(use, element);
                 return use;
             }
         };
@@ -103,23 +103,23 @@ final class Trials implements AutoCloseable {
                 _ -> record(candidate, new Pass() {
                     @Override
                     Use ofCaller(Use use, Element element) {
-                        return standIns.redirect(use, element);
+                        return scratch.redirect(use, element);
                     }
                 }));
         try {
-            standIns.refresh(stream);
+            scratch.refresh(stream);
             // A replay is one task, so on an idle device nothing comes between the window's two stamps.
-            stage.scheduler().awaitAll();
-            Window window = stage.windows().start(stream);
+            context.scheduler().awaitAll();
+            Window window = context.windows().start(stream);
             try {
                 graph.replay(stream);
-                return stage.windows().end(window).await();
+                return context.windows().end(window).await();
             } finally {
-                stage.windows().abandon(window);
+                context.windows().abandon(window);
             }
         } finally {
             // The window has thrown them already.
-            var _ = stage.scheduler().takeErrors(stream, null);
+            var _ = context.scheduler().takeErrors(stream, null);
         }
     }
 
@@ -138,32 +138,32 @@ final class Trials implements AutoCloseable {
     }
 
     private RecordedGraph record(int candidate, Pass pass) {
-        TaskStream outer = stage.current().get();
-        stage.graphs().begin(stream);
+        TaskStream outer = context.current().get();
+        context.graphs().begin(stream);
         stream.rehearse(pass, outer);
-        stage.current().set(stream);
+        context.current().set(stream);
         try {
-            contest.action().accept(candidate);
-            return stage.graphs().end(stream);
+            request.action().accept(candidate);
+            return context.graphs().end(stream);
         } finally {
-            stage.current().set(outer);
-            stream.rehearsal = null;
-            stage.graphs().abandon(stream);
+            context.current().set(outer);
+            stream.trial = null;
+            context.graphs().abandon(stream);
             pass.own.forEach(this::end);
         }
     }
 
     /** What a trial has queued may never run, so an array that the action kept would lack its contents. */
     private void end(Allocation allocation) {
-        stage.gate().run(() -> {
+        context.lock().run(() -> {
             allocation.endTrial();
-            stage.scheduler().close(allocation);
+            context.scheduler().close(allocation);
         });
     }
 
     @Override
     public void close() {
         recorded.values().forEach(RecordedGraph::close);
-        standIns.close();
+        scratch.close();
     }
 }

@@ -15,7 +15,7 @@ import dev.sugarcube.driver.Recording;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Storage;
 import dev.sugarcube.driver.Timestamps;
-import dev.sugarcube.runtime.stream.Gate;
+import dev.sugarcube.runtime.stream.DeviceLock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -31,19 +31,19 @@ public final class PacedBackend implements Backend {
     private final PacedQueue queue;
 
     /** Opens a device. One without a watchdog is the driver's own. */
-    public static Backend open(Adapter adapter, Config config, Gate gate) {
+    public static Backend open(Adapter adapter, Config config, DeviceLock lock) {
         boolean hasWatchdog = adapter.hasWatchdog();
         int millis = config.get(Key.WATCHDOG_MILLIS).orElse(hasWatchdog ? Watchdog.USUAL_MILLIS : 0);
         Backend driver = adapter.open();
         // The setting is for GPUs: the JVM's code has no grid to cut.
         boolean isWatched = millis > 0 && (hasWatchdog || driver.target().isGrid());
-        return isWatched ? new PacedBackend(driver, new Watchdog(millis), adapter.limits(), gate) : driver;
+        return isWatched ? new PacedBackend(driver, new Watchdog(millis), adapter.limits(), lock) : driver;
     }
 
-    private PacedBackend(Backend driver, Watchdog watchdog, Limits limits, Gate gate) {
+    private PacedBackend(Backend driver, Watchdog watchdog, Limits limits, DeviceLock lock) {
         this.driver = driver;
         this.watchdog = watchdog;
-        this.queue = new PacedQueue(driver, watchdog, limits.maxGroups(), gate);
+        this.queue = new PacedQueue(driver, watchdog, limits.maxGroups(), lock);
     }
 
     @Override

@@ -9,7 +9,7 @@ import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Storage;
-import dev.sugarcube.runtime.stream.Gate;
+import dev.sugarcube.runtime.stream.DeviceLock;
 import java.lang.foreign.ValueLayout;
 import java.time.Duration;
 import java.util.Deque;
@@ -19,7 +19,7 @@ import java.util.concurrent.ConcurrentLinkedDeque;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Feeds a driver the parts of jobs, and times them. Only a little is in flight, so that later parts are cut by what
+ * Feeds a driver the parts of submissions, and times them. Only a little is in flight, so that later parts are cut by what
  * earlier ones have taken; the thread that waits submits the rest. All but {@link #await} is under the device's lock.
  */
 final class PacedQueue {
@@ -27,16 +27,16 @@ final class PacedQueue {
     private static final int PARTS_AHEAD = 2;
 
     /** A wait looks so often during a part, which bounds when the next one can have started. */
-    private static final int LOOKS_PER_PART = 4;
+    private static final int POLLS_PER_PART = 4;
 
-    private static final long MIN_LOOK_NANOS = 1_000_000;
+    private static final long MIN_POLL_NANOS = 1_000_000;
 
     private final Backend driver;
     private final Watchdog watchdog;
     private final int maxGroups;
-    private final Gate gate;
-    private final Deque<Job> waiting = new ConcurrentLinkedDeque<>();
-    private final Deque<Part> inFlight = new ConcurrentLinkedDeque<>();
+    private final DeviceLock lock;
+    private final Deque<PacedSubmission> waiting = new ConcurrentLinkedDeque<>();
+    private final Deque<SubmissionPart> inFlight = new ConcurrentLinkedDeque<>();
 
     /** Made once, since feeding must not fail for lack of heap outside a step. */
     private final Runnable submitNextPart = this::submitNextPart;
@@ -54,16 +54,16 @@ final class PacedQueue {
     /** The part that finished last, if it took long. Some drivers let the work that they have reset count as finished. */
     private @Nullable Slow lastSlow;
 
-    /** Why the driver has refused a part after its job had a ticket. That job has failed, and all that waited behind it. */
+    /** Why the driver has refused a part after its submission had a ticket. That submission has failed, and all that waited behind it. */
     private @Nullable Throwable refusal;
 
-    private record Slow(Part part, long nanos) {}
+    private record Slow(SubmissionPart part, long nanos) {}
 
-    PacedQueue(Backend driver, Watchdog watchdog, int maxGroups, Gate gate) {
+    PacedQueue(Backend driver, Watchdog watchdog, int maxGroups, DeviceLock lock) {
         this.driver = driver;
         this.watchdog = watchdog;
         this.maxGroups = maxGroups;
-        this.gate = gate;
+        this.lock = lock;
     }
 
     long submit(List<Command> commands) {
@@ -74,7 +74,7 @@ final class PacedQueue {
             } else if (refusal != null) {
                 throw refusal instanceof SugarcubeException known ? known : new SugarcubeException(refusal.toString());
             } else {
-                start(new Job(tickets + 1, commands, watchdog, maxGroups, this::countsOnHost));
+                start(new PacedSubmission(tickets + 1, commands, watchdog, maxGroups, this::countsOnHost));
             }
             return ++tickets;
         } catch (DeviceLostException e) {
@@ -82,10 +82,10 @@ final class PacedQueue {
         }
     }
 
-    /** If this throws anything but a loss, the job is forgotten. */
-    private void start(Job job) {
-        waiting.add(job);
-        if (waiting.getFirst() == job && hasRoom()) {
+    /** If this throws anything but a loss, the submission is forgotten. */
+    private void start(PacedSubmission submission) {
+        waiting.add(submission);
+        if (waiting.getFirst() == submission && hasRoom()) {
             try {
                 submitNextPart();
             } catch (RuntimeException | Error e) {
@@ -97,14 +97,14 @@ final class PacedQueue {
     }
 
     private boolean hasRoom() {
-        Part newest = inFlight.peekLast();
+        SubmissionPart newest = inFlight.peekLast();
         return newest == null
                 || (!newest.readsCounts
                         && (newest == inFlight.peekFirst() || nanosInFlight < PARTS_AHEAD * watchdog.targetNanos()));
     }
 
     private void submitNextPart() {
-        Part part = waiting.getFirst().cut();
+        SubmissionPart part = waiting.getFirst().cut();
         part.submittedAt = System.nanoTime();
         // Adding it takes heap, which must not run out once the driver has it.
         inFlight.add(part);
@@ -115,7 +115,7 @@ final class PacedQueue {
             throw e;
         }
         nanosInFlight += part.expectedNanos;
-        if (part.job.isDone()) {
+        if (part.submission.isDone()) {
             waiting.removeFirst();
         }
     }
@@ -126,7 +126,7 @@ final class PacedQueue {
         }
     }
 
-    /** Does something for the first job that waits, whose caller has gone. */
+    /** Does something for the first submission that waits, whose caller has gone. */
     private void step(Runnable action) {
         try {
             action.run();
@@ -137,7 +137,7 @@ final class PacedQueue {
         }
     }
 
-    /** Later jobs were encoded to follow the refused one, so none is taken until the runtime has heard of them all. */
+    /** Later submissions were encoded to follow the refused one, so none is taken until the runtime has heard of them all. */
     @Nullable
     Throwable takeRefusal(long ticket) {
         Throwable cause = refusal;
@@ -159,23 +159,23 @@ final class PacedQueue {
     boolean await(long ticket, Duration timeout) {
         long deadline = System.nanoTime() + timeout.toNanos();
         try {
-            for (Part part = inFlight.peekFirst();
-                    part != null && part.job.ticket <= ticket;
+            for (SubmissionPart part = inFlight.peekFirst();
+                    part != null && part.submission.ticket <= ticket;
                     part = inFlight.peekFirst()) {
                 if (!awaitPart(part, deadline)) {
                     return false;
                 }
                 long end = System.nanoTime();
-                gate.run(() -> finishOldest(end));
+                lock.run(() -> finishOldest(end));
             }
         } catch (DeviceLostException e) {
-            throw gate.call(() -> explain(e));
+            throw lock.call(() -> explain(e));
         }
         return true;
     }
 
-    private boolean awaitPart(Part part, long deadline) {
-        long longestLook = Math.max(MIN_LOOK_NANOS, watchdog.targetNanos() / LOOKS_PER_PART);
+    private boolean awaitPart(SubmissionPart part, long deadline) {
+        long longestLook = Math.max(MIN_POLL_NANOS, watchdog.targetNanos() / POLLS_PER_PART);
         for (long look = 0; ; look = Math.clamp(deadline - System.nanoTime(), 0, longestLook)) {
             long start = System.nanoTime();
             if (driver.await(part.ticket, Duration.ofNanos(look))) {
@@ -190,12 +190,12 @@ final class PacedQueue {
     }
 
     private void finishOldest(long end) {
-        Part part = inFlight.getFirst();
+        SubmissionPart part = inFlight.getFirst();
         long nanos = runningTime(part, end);
         part.timed(nanos);
         lastSlow = nanos > watchdog.limitNanos() / 2 ? new Slow(part, nanos) : null;
         if (part.readsCounts) {
-            step(() -> part.job.countsAre(countsOnHost().host().toArray(ValueLayout.JAVA_INT_UNALIGNED)));
+            step(() -> part.submission.countsAre(countsOnHost().host().toArray(ValueLayout.JAVA_INT_UNALIGNED)));
         }
         // A wait in which the heap has run out until here can be tried again.
         inFlight.removeFirst();
@@ -205,13 +205,13 @@ final class PacedQueue {
     }
 
     /** Never less than the true time, however late this thread has looked. */
-    private long runningTime(Part part, long now) {
+    private long runningTime(SubmissionPart part, long now) {
         return Math.max(1, Math.min(now - part.submittedAt, now - earliestStart));
     }
 
     /** Names the watchdog as the cause of a loss that comes after a long submission. */
     private DeviceLostException explain(DeviceLostException loss) {
-        Part oldest = inFlight.peekFirst();
+        SubmissionPart oldest = inFlight.peekFirst();
         long nanos = oldest == null ? 0 : runningTime(oldest, System.nanoTime());
         Slow slow = oldest != null && nanos > watchdog.limitNanos() / 4 ? new Slow(oldest, nanos) : lastSlow;
         if (slow == null || slow.part().estimate.kernels().isEmpty()) {
@@ -224,12 +224,12 @@ final class PacedQueue {
                 + String.join(", ", slow.part().estimate.kernels())
                 + ". Launches are cut between groups, but an item cannot be cut."
                 + "\nFix: give each item less to do, as by spreading a long loop over several launches. Then "
-                + (reasonAndFix.length > 1 ? reasonAndFix[1] : Gate.REOPEN));
+                + (reasonAndFix.length > 1 ? reasonAndFix[1] : DeviceLock.REOPEN));
     }
 
     /** Frees the staging for counts, unless it is in use. */
     void trim() {
-        Part newest = inFlight.peekLast();
+        SubmissionPart newest = inFlight.peekLast();
         if (newest == null || !newest.readsCounts) {
             close();
         }

@@ -9,20 +9,20 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A driver's recording, which runs once it is known to fit one submission. Until then its commands are paced one by one. */
-record PacedRecording(Recording prebuilt, List<Command> commands, Estimate estimate) implements Recording {
+record PacedRecording(Recording prebuilt, List<Command> commands, TimeEstimate estimate) implements Recording {
     /** Null if the commands would never run as one, or if the driver makes no recordings. */
     static @Nullable PacedRecording of(List<Command> commands, Backend driver, Watchdog watchdog) {
-        Estimate estimate = new Estimate();
+        TimeEstimate estimate = new TimeEstimate();
         List<Command> whole = new ArrayList<>(commands.size());
         for (Command command : commands) {
             if (!(command instanceof Dispatch dispatch)) {
                 estimate.addTransfer(command);
                 whole.add(command);
-            } else if (SlicedPipeline.hidesItsTime(dispatch)) {
+            } else if (SlicedPipeline.needsCountsOnHost(dispatch)) {
                 return null;
             } else {
                 long groups = SlicedPipeline.groupsOf(dispatch.groups());
-                estimate.add(SlicedPipeline.of(dispatch).paceOf(dispatch.scalars(), groups, watchdog), groups);
+                estimate.add(SlicedPipeline.of(dispatch).timingOf(dispatch.scalars(), groups, watchdog), groups);
                 whole.add(SlicedPipeline.whole(dispatch));
             }
         }

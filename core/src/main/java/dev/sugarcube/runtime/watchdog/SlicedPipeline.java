@@ -11,7 +11,7 @@ import java.util.LinkedHashMap;
 
 /** A driver's pipeline whose launches can be cut into slices, and what is known of their times. */
 public final class SlicedPipeline implements Pipeline {
-    private static final int MAX_PACES = 256;
+    private static final int MAX_TIMINGS = 256;
 
     /** Odd, and larger than any magnitude. */
     private static final long HASH_FACTOR = 0x9E3779B97F4A7C15L;
@@ -19,7 +19,7 @@ public final class SlicedPipeline implements Pipeline {
     final Pipeline loaded;
     final GridSlices slices;
     private final Signature signature;
-    private final LinkedHashMap<Long, Pace> paces = new LinkedHashMap<>(4, 0.75f, true);
+    private final LinkedHashMap<Long, KernelTiming> timings = new LinkedHashMap<>(4, 0.75f, true);
 
     public SlicedPipeline(Pipeline loaded, Signature signature, GridSlices slices) {
         this.loaded = loaded;
@@ -32,7 +32,7 @@ public final class SlicedPipeline implements Pipeline {
     }
 
     /** Whether the host must read a dispatch's counts to know how long it may take. */
-    static boolean hidesItsTime(Dispatch dispatch) {
+    static boolean needsCountsOnHost(Dispatch dispatch) {
         return dispatch.groups() instanceof Groups.Indirect
                 && of(dispatch).slices.loops();
     }
@@ -48,22 +48,22 @@ public final class SlicedPipeline implements Pipeline {
         return dispatch.with(pipeline.loaded, pipeline.slices.whole(dispatch.scalars()), dispatch.groups());
     }
 
-    /** A trial with one pass of a loop says nothing of a million, so launches share a pace only if their numbers are alike. */
-    Pace paceOf(long[] scalars, long groups, Watchdog watchdog) {
+    /** A trial with one pass of a loop says nothing of a million, so launches share a timing only if their numbers are alike. */
+    KernelTiming timingOf(long[] scalars, long groups, Watchdog watchdog) {
         long key = Long.numberOfLeadingZeros(groups);
         for (Scalar scalar : slices.steering()) {
             key = key * HASH_FACTOR + magnitude(scalar.type(), scalars[scalar.index()]);
         }
-        Pace pace = paces.get(key);
-        if (pace == null) {
+        KernelTiming timing = timings.get(key);
+        if (timing == null) {
             long trusted = watchdog.firstGroups(signature.groupSize(), slices.loops());
-            pace = new Pace(signature.name(), watchdog, Math.min(groups, trusted));
-            paces.put(key, pace);
-            if (paces.size() > MAX_PACES) {
-                paces.pollFirstEntry();
+            timing = new KernelTiming(signature.name(), watchdog, Math.min(groups, trusted));
+            timings.put(key, timing);
+            if (timings.size() > MAX_TIMINGS) {
+                timings.pollFirstEntry();
             }
         }
-        return pace;
+        return timing;
     }
 
     private static int magnitude(Type type, long bits) {

@@ -11,6 +11,8 @@ import dev.sugarcube.Device;
 import dev.sugarcube.DeviceFeature;
 import dev.sugarcube.FloatMath;
 import dev.sugarcube.Sugarcube;
+import dev.sugarcube.driver.wgpu.ffi.Callback;
+import dev.sugarcube.driver.wgpu.ffi.Wgpu;
 import java.lang.foreign.MemorySegment;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;

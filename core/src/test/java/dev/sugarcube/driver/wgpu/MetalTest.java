@@ -105,7 +105,7 @@ class MetalTest {
     void aPassThatHasNotRunToItsEndLosesTheDevice() {
         try (Rig rig = rig()) {
             Pipeline add = rig.kernel(BinaryOp.ADD);
-            Span count = requireNonNull(rig.backend.receipts()).count;
+            Span count = requireNonNull(rig.backend.completionCheck()).count;
             // Taking one off leaves the count as an abandoned pass does.
             long ticket = rig.backend.submit(List.of(launch(add, count, count, -1)));
             for (int wait = 0; wait < 2; wait++) {

@@ -1,0 +1,162 @@
+package dev.sugarcube.runtime.array;
+
+import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.compiler.frontend.DeviceView;
+import dev.sugarcube.compiler.ir.Element;
+import dev.sugarcube.driver.Span;
+import dev.sugarcube.headroom.Headroom;
+import dev.sugarcube.runtime.DeviceRuntime;
+import dev.sugarcube.runtime.stream.Allocation;
+import dev.sugarcube.runtime.stream.Scheduler;
+import dev.sugarcube.runtime.stream.Trial;
+import dev.sugarcube.runtime.stream.Use;
+import java.lang.ref.Cleaner;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What stands behind a device array: a range of an allocation. The view that the allocation was made for owns it. */
+public final class ArrayView implements DeviceView {
+    private final DeviceRuntime runtime;
+    private final Allocation allocation;
+    private final Element element;
+    private final long offset;
+    private final long length;
+
+    /** Keeps the owner reachable, and so the memory alive, for as long as a slice is. */
+    private final @Nullable ArrayView parent;
+
+    private Cleaner.@Nullable Cleanable cleanable;
+    private volatile boolean closed;
+
+    private ArrayView(
+            DeviceRuntime runtime,
+            Allocation allocation,
+            Element element,
+            long offset,
+            long length,
+            @Nullable ArrayView parent) {
+        this.runtime = runtime;
+        this.allocation = allocation;
+        this.element = element;
+        this.offset = offset;
+        this.length = length;
+        this.parent = parent;
+    }
+
+    public static ArrayView owning(DeviceRuntime runtime, Allocation allocation, Element element, long length) {
+        ArrayView view = owning(runtime, allocation, element, 0, length);
+        Trial trial = runtime.trial();
+        if (trial != null) {
+            trial.made(allocation);
+        }
+        return view;
+    }
+
+    private static ArrayView owning(
+            DeviceRuntime runtime, Allocation allocation, Element element, long offset, long length) {
+        ArrayView view = new ArrayView(runtime, allocation, element, offset, length, null);
+        Scheduler scheduler = runtime.scheduler();
+        view.cleanable = runtime.cleaner().register(view, () -> scheduler.close(allocation));
+        return view;
+    }
+
+    /** Like a slice, it starts within its allocation, so that kernels know how it is aligned. */
+    public static ArrayView borrowing(DeviceRuntime runtime, Span span, Element element) {
+        int size = element.bytes();
+        return owning(runtime, Allocation.borrowed(span), element, span.offset() / size, span.bytes() / size);
+    }
+
+    public ArrayView slice(long from, long count) {
+        Objects.checkFromIndexSize(from, count, length);
+        requireUsable();
+        return new ArrayView(runtime, allocation, element, offset + from, count, parent == null ? this : parent);
+    }
+
+    public boolean overlaps(ArrayView other) {
+        return allocation == other.allocation
+                && Math.max(offset, other.offset) < Math.min(offset + length, other.offset + other.length);
+    }
+
+    /** The use of this view's first elements. The view must stay reachable until the task is queued. */
+    public Use use(long elements, boolean reads, boolean writes, boolean overwrites) {
+        long start = offset * element.bytes();
+        Use use = new Use(allocation, start, start + elements * element.bytes(), reads, writes, overwrites);
+        Trial trial = runtime.trial();
+        return trial == null ? use : trial.redirect(use, element);
+    }
+
+    public Use reading() {
+        return use(length, true, false, false);
+    }
+
+    public Use overwriting() {
+        return use(length, false, true, true);
+    }
+
+    /** For a call on the calling thread's stream, whose capture a refusal fails. */
+    public void requireUsable() {
+        try {
+            requireUsableOn(runtime);
+        } catch (SugarcubeException e) {
+            throw runtime.scheduler().failCapture(runtime.stream(), e);
+        }
+    }
+
+    public void requireUsableOn(DeviceRuntime user) {
+        if (user != runtime) {
+            throw new SugarcubeException("The array belongs to "
+                    + (runtime.toString().equals(user.toString())
+                            ? "another Device that was opened on " + user
+                            : "the device " + runtime + ", not to " + user)
+                    + ".\nFix: allocate an array on this device and copy the other into it with copyFrom.");
+        }
+        runtime.lock().requireOpen();
+        if (closed || (parent != null && parent.closed)) {
+            throw allocation.closedError();
+        }
+    }
+
+    public void close() {
+        if (allocation.mayFreeStorage()) {
+            Headroom.requireStackToClose();
+        } else {
+            Headroom.requireShallowStack();
+        }
+        closed = true;
+        if (cleanable != null) {
+            cleanable.clean();
+            if (allocation.isBorrowed()) {
+                // Its owner may free the memory next.
+                runtime.scheduler().awaitAll();
+            }
+        }
+    }
+
+    public DeviceRuntime runtime() {
+        return runtime;
+    }
+
+    public long bytes() {
+        return length * element.bytes();
+    }
+
+    @Override
+    public Element element() {
+        return element;
+    }
+
+    @Override
+    public Object storage() {
+        return allocation;
+    }
+
+    @Override
+    public long offset() {
+        return offset;
+    }
+
+    @Override
+    public long length() {
+        return length;
+    }
+}

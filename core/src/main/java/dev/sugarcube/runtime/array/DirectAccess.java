@@ -1,0 +1,63 @@
+package dev.sugarcube.runtime.array;
+
+import dev.sugarcube.runtime.DeviceRuntime;
+import dev.sugarcube.runtime.stream.Allocation;
+import dev.sugarcube.runtime.stream.Use;
+import java.lang.foreign.MemorySegment;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * While it is open, the calling thread and those that it starts reach a device's heap arrays in place. A kernel that runs
+ * as plain Java would otherwise pay for a transfer at each element.
+ */
+public final class DirectAccess implements AutoCloseable {
+    private static final InheritableThreadLocal<@Nullable DirectAccess> CURRENT = new InheritableThreadLocal<>();
+
+    private final DeviceRuntime runtime;
+    private final Map<Allocation, MemorySegment> pinned = new ConcurrentHashMap<>();
+    private final @Nullable DirectAccess outer = CURRENT.get();
+    private volatile boolean closed;
+
+    private DirectAccess(DeviceRuntime runtime) {
+        this.runtime = runtime;
+    }
+
+    public static DirectAccess open(DeviceRuntime runtime) {
+        DirectAccess access = new DirectAccess(runtime);
+        CURRENT.set(access);
+        return access;
+    }
+
+    /** The view's own memory, or null if the calling thread must use transfers. */
+    static @Nullable MemorySegment to(ArrayView view) {
+        DirectAccess access = view.runtime().runsLambdas() ? CURRENT.get() : null;
+        if (access == null || access.closed || access.runtime != view.runtime()) {
+            return null;
+        }
+        Use use = view.reading();
+        if (!access.pinned.containsKey(use.allocation())
+                && access.runtime.scheduler().isMarked(allOf(use.allocation()))) {
+            // Transfers tell spoilt elements from the others, and make those that they overwrite readable.
+            return null;
+        }
+        return access.pinned.computeIfAbsent(use.allocation(), access::pin).asSlice(use.start(), view.bytes());
+    }
+
+    private MemorySegment pin(Allocation allocation) {
+        ArrayTransfers.settleAndHold(runtime, allOf(allocation));
+        return allocation.span().host();
+    }
+
+    private static Use allOf(Allocation allocation) {
+        return Use.reading(allocation, 0, allocation.bytes());
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        CURRENT.set(outer);
+        pinned.keySet().forEach(runtime.scheduler()::takeBack);
+    }
+}

@@ -1,0 +1,216 @@
+package dev.sugarcube.runtime.graph;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sugarcube.driver.Backend;
+import dev.sugarcube.driver.Command;
+import dev.sugarcube.driver.Command.Barrier;
+import dev.sugarcube.driver.Command.Copy;
+import dev.sugarcube.driver.Command.Fill;
+import dev.sugarcube.driver.Recording;
+import dev.sugarcube.driver.Span;
+import dev.sugarcube.runtime.fault.FaultLog;
+import dev.sugarcube.runtime.pool.Block;
+import dev.sugarcube.runtime.pool.Pools;
+import dev.sugarcube.runtime.stream.Allocation;
+import dev.sugarcube.runtime.stream.Footprint;
+import dev.sugarcube.runtime.stream.Task;
+import dev.sugarcube.runtime.stream.TaskKind;
+import dev.sugarcube.runtime.stream.Tracer;
+import dev.sugarcube.runtime.stream.Use;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Recorded tasks, encoded once with the barriers that they need among themselves. Their allocations must be held for as
+ * long as this is open. Guarded by the device's lock.
+ */
+public final class EncodedGraph {
+    private static final Barrier BARRIER = new Barrier();
+
+    private final List<Task> steps;
+    private final Use[] uses;
+    private final int faultRecords;
+    private final int launches;
+    private final List<List<Command>> commandsByStep = new ArrayList<>();
+
+    /** The steps' commands hold its address, so each replay copies it to the log of its batch. */
+    private final @Nullable Block faultLog;
+
+    private final @Nullable Recording recording;
+    private final List<Command> body;
+
+    /**
+     * If this throws, the steps are still the caller's to retire.
+     *
+     * @param inputs what is written just before each replay
+     */
+    public EncodedGraph(List<Task> steps, List<Use> inputs, Pools pools, Backend backend) {
+        this.steps = steps;
+        this.uses = hulls(Stream.concat(inputs.stream(), steps.stream().flatMap(step -> Arrays.stream(step.uses))));
+        this.faultRecords = steps.stream().mapToInt(Task::faultRecords).sum();
+        this.launches = steps.stream().mapToInt(Task::launches).sum();
+        this.faultLog = faultRecords == 0 ? null : pools.takeFaultLog(faultRecords * FaultLog.RECORD_BYTES);
+        try {
+            List<Command> commands = encodeSteps();
+            this.recording = commands.isEmpty() ? null : backend.prebuild(commands);
+            this.body = recording == null ? commands : List.of(new Command.Replay(recording));
+        } catch (RuntimeException | Error e) {
+            if (faultLog != null) {
+                faultLog.release();
+            }
+            throw e;
+        }
+    }
+
+    /** One use for each allocation, so that ordering a replay costs no more for a longer graph. */
+    private static Use[] hulls(Stream<Use> uses) {
+        Map<Allocation, Use> hulls = new LinkedHashMap<>();
+        uses.forEach(use -> hulls.merge(
+                use.allocation(),
+                use,
+                (a, b) -> new Use(
+                        a.allocation(),
+                        Math.min(a.start(), b.start()),
+                        Math.max(a.end(), b.end()),
+                        a.reads() || b.reads(),
+                        a.writes() || b.writes(),
+                        false)));
+        return hulls.values().toArray(Use[]::new);
+    }
+
+    private List<Command> encodeSteps() {
+        List<Command> commands = new ArrayList<>();
+        Map<Allocation, Footprint> unordered = new HashMap<>();
+        Function<Use, Footprint> footprint = use -> unordered.computeIfAbsent(use.allocation(), _ -> new Footprint());
+        long epoch = 0;
+        int records = 0;
+        for (Task step : steps) {
+            long current = epoch;
+            if (Arrays.stream(step.uses).anyMatch(use -> footprint.apply(use).conflicts(current, use))) {
+                commands.add(BARRIER);
+                epoch++;
+            }
+            for (Use use : step.uses) {
+                footprint.apply(use).add(epoch, use);
+            }
+            int start = commands.size();
+            step.encode(commands, step.faultRecords() == 0 ? null : records(records, step.faultRecords()));
+            records += step.faultRecords();
+            commandsByStep.add(List.copyOf(commands.subList(start, commands.size())));
+        }
+        return commands;
+    }
+
+    private Span records(int first, int count) {
+        return FaultLog.recordsIn(requireNonNull(faultLog), first, count);
+    }
+
+    /** A task that runs the tasks that write the inputs, and then the steps. The action runs when it retires. */
+    public Task replay(List<Task> setInputs, Runnable retired) {
+        return new Replay(setInputs, retired);
+    }
+
+    /** Called once, when no replay is in flight. */
+    public void close() {
+        if (recording != null) {
+            recording.close();
+        }
+        if (faultLog != null) {
+            faultLog.release();
+        }
+        discard(steps);
+    }
+
+    /** Releases what recorded tasks hold. */
+    public static void discard(List<Task> steps) {
+        steps.forEach(Task::retire);
+    }
+
+    private final class Replay extends Task {
+        private final List<Task> setInputs;
+        private final Runnable retired;
+
+        Replay(List<Task> setInputs, Runnable retired) {
+            super(steps.isEmpty() ? TaskKind.NONE : TaskKind.REPLAY, EncodedGraph.this.uses);
+            this.setInputs = setInputs;
+            this.retired = retired;
+        }
+
+        @Override
+        public void encode(List<Command> out, @Nullable Span batchRecords) {
+            begin(out);
+            out.addAll(body);
+            end(out, batchRecords);
+        }
+
+        @Override
+        public void encode(List<Command> out, @Nullable Span batchRecords, Tracer.BatchTrace trace) {
+            begin(out);
+            for (int i = 0; i < steps.size(); i++) {
+                List<Command> commands = commandsByStep.get(i);
+                if (steps.get(i).work() != TaskKind.NONE) {
+                    out.add(BARRIER);
+                    trace.time(steps.get(i), out, () -> out.addAll(commands));
+                }
+            }
+            end(out, batchRecords);
+        }
+
+        private void begin(List<Command> out) {
+            if (faultLog != null) {
+                // An earlier replay may still be copying its records.
+                out.add(BARRIER);
+                out.add(new Fill(records(0, faultRecords), 0));
+            }
+            setInputs.forEach(task -> task.encode(out, null));
+            if (faultLog != null || !setInputs.isEmpty()) {
+                out.add(BARRIER);
+            }
+        }
+
+        private void end(List<Command> out, @Nullable Span batchRecords) {
+            if (batchRecords != null) {
+                out.add(BARRIER);
+                out.add(new Copy(records(0, faultRecords), batchRecords));
+            }
+        }
+
+        @Override
+        public int faultRecords() {
+            return faultRecords;
+        }
+
+        @Override
+        public boolean isReplay() {
+            return true;
+        }
+
+        @Override
+        public List<Task> steps() {
+            return Stream.concat(setInputs.stream(), steps.stream()).toList();
+        }
+
+        @Override
+        public int launches() {
+            return launches;
+        }
+
+        @Override
+        public void retire() {
+            retired.run();
+        }
+
+        @Override
+        public String toString() {
+            return "replay " + steps.size() + " tasks";
+        }
+    }
+}

@@ -1,0 +1,81 @@
+package dev.sugarcube.runtime.launch;
+
+import dev.sugarcube.compiler.analysis.Effect;
+import dev.sugarcube.compiler.analysis.OwnElements;
+import dev.sugarcube.compiler.analysis.StridedSet;
+import dev.sugarcube.compiler.frontend.Arguments;
+import dev.sugarcube.runtime.array.ArrayView;
+import dev.sugarcube.runtime.cache.Reach;
+import dev.sugarcube.runtime.graph.ParamCell;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** What a launch would do to the arrays that it captures. */
+public final class Inspection {
+    private final Reach reach;
+    private final List<Effect> effects;
+    private final Arguments arguments;
+
+    Inspection(Reach reach, List<Effect> effects, Arguments arguments) {
+        this.reach = reach;
+        this.effects = effects;
+        this.arguments = arguments;
+    }
+
+    public boolean mayTouch(ArrayView target, boolean writing) {
+        return mayTouch(target, () -> StridedSet.range(0, target.length()), writing);
+    }
+
+    /** The array starts at the tensor's first element and ends at its last. */
+    public boolean mayTouch(ArrayView tensor, List<Integer> sizes, List<Integer> strides, boolean writing) {
+        return mayTouch(tensor, new OwnElements.Placement(0, sizes, strides)::elements, writing);
+    }
+
+    private boolean mayTouch(ArrayView target, Supplier<StridedSet> elements, boolean writing) {
+        for (Effect effect : effects) {
+            if ((writing ? effect.writes() : effect.reads())
+                    && arguments.view(effect.buffer()) instanceof ArrayView view
+                    && view.overlaps(target)) {
+                StridedSet wanted = elements.get().plus(StridedSet.of(target.offset() - view.offset()));
+                if (reach.touches(arguments.scalars()).stream()
+                        .anyMatch(touch -> touch.buffer().equals(effect.buffer())
+                                && (writing ? touch.writes() : touch.reads())
+                                && touch.elements().mayMeet(wanted))) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    public boolean mayWriteArrays() {
+        for (Effect effect : effects) {
+            if (effect.writes() && !arguments.isPrintLog(effect.buffer())) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    public boolean isPure() {
+        for (Effect effect : effects) {
+            if (!(arguments.view(effect.buffer()) instanceof ParamCell)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** The array starts at the tensor's first element and ends at its last. */
+    public boolean readsOnlyOwn(ArrayView tensor, List<Integer> sizes, List<Integer> strides) {
+        for (Effect effect : effects) {
+            if (effect.reads() && arguments.view(effect.buffer()) instanceof ArrayView view && view.overlaps(tensor)) {
+                var placement = new OwnElements.Placement(tensor.offset() - view.offset(), sizes, strides);
+                if (!reach.readsOnlyOwn(arguments.scalars(), effect.buffer(), placement)) {
+                    return false;
+                }
+            }
+        }
+        return true;
+    }
+}

@@ -1,0 +1,197 @@
+package dev.sugarcube.runtime.launch;
+
+import dev.sugarcube.KernelFaultException;
+import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.compiler.analysis.Effect;
+import dev.sugarcube.compiler.analysis.Runs;
+import dev.sugarcube.compiler.frontend.LongRange;
+import dev.sugarcube.compiler.ir.Buffer;
+import dev.sugarcube.compiler.ir.FaultRecord;
+import dev.sugarcube.compiler.ir.Kernel;
+import dev.sugarcube.compiler.ir.Scalar;
+import dev.sugarcube.driver.Command;
+import dev.sugarcube.driver.Command.Dispatch;
+import dev.sugarcube.driver.Command.Groups;
+import dev.sugarcube.driver.Span;
+import dev.sugarcube.runtime.cache.Executable;
+import dev.sugarcube.runtime.cache.Variant;
+import dev.sugarcube.runtime.fault.ElementSubset;
+import dev.sugarcube.runtime.stream.KnownSteps;
+import dev.sugarcube.runtime.stream.Task;
+import dev.sugarcube.runtime.stream.TaskKind;
+import dev.sugarcube.runtime.stream.Use;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A queued launch. It owns a reference to its executable. If it is indirect, it has no groups and its last use is of the counts. */
+final class LaunchTask extends Task {
+    private final Variant variant;
+    private final StoredElements evidence;
+    private final @Nullable Use count;
+    private final Kernel kernel;
+    private final List<Effect> effects;
+    private final Executable executable;
+    private final long[] scalars;
+    private final Groups.@Nullable Counted groups;
+    private final boolean isLongRange;
+    private final boolean hasPlainArrays;
+    private final boolean isLarge;
+    private final @Nullable Throwable trace;
+
+    /** The uses are in the order of the variant's effects. */
+    LaunchTask(
+            Variant variant,
+            Executable executable,
+            long[] scalars,
+            Groups.@Nullable Counted groups,
+            Use[] uses,
+            StoredElements evidence,
+            boolean isLongRange,
+            boolean hasPlainArrays,
+            boolean isLarge,
+            @Nullable Throwable trace) {
+        super(TaskKind.LAUNCH, uses);
+        this.variant = variant;
+        this.evidence = evidence;
+        this.count = evidence.outputs().isEmpty() ? null : evidence.countAmong(uses);
+        this.kernel = variant.kernel();
+        this.effects = variant.effects();
+        this.executable = executable;
+        this.scalars = scalars;
+        this.groups = groups;
+        this.isLongRange = isLongRange;
+        this.hasPlainArrays = hasPlainArrays;
+        this.isLarge = isLarge;
+        this.trace = trace;
+    }
+
+    @Override
+    public void encode(List<Command> out, @Nullable Span faultRecords) {
+        // Counts that were never checked could hang or crash the device. Their mark fails this launch.
+        if (groups == null && lastUse().allocation().hasMissedWrite()) {
+            return;
+        }
+        @Nullable
+        Span[] buffers = new Span
+                [effects.isEmpty()
+                        ? Buffer.FIRST_CAPTURED
+                        : effects.getLast().buffer().index() + 1];
+        buffers[Buffer.FAULTS.index()] = faultRecords;
+        long onlyRead = 0;
+        for (int i = 0; i < effects.size(); i++) {
+            Buffer buffer = effects.get(i).buffer();
+            buffers[buffer.index()] = use(i).span();
+            onlyRead |= use(i).writes() ? 0 : Dispatch.bitOf(buffer);
+        }
+        out.add(new Dispatch(
+                executable.pipeline(),
+                scalars,
+                buffers,
+                groups != null ? groups : new Groups.Indirect(lastUse().span()),
+                onlyRead));
+        evidence.download(out, count, faultRecords);
+    }
+
+    @Override
+    public int faultRecords() {
+        return (executable.failures().isEmpty() ? 0 : 1) + (count == null ? 0 : 1);
+    }
+
+    @Override
+    protected @Nullable ElementSubset readBy(int position) {
+        // The stand-in of a plain array is an input even where the kernel only writes it.
+        if (hasPlainArrays || position >= effects.size() - evidence.logs().size()) {
+            return null;
+        }
+        Buffer buffer = effects.get(position).buffer();
+        long length = use(position).bytes() / buffer.element().bytes();
+        return partOf(
+                position,
+                new Runs.Union(variant.reach().touches(scalars).stream()
+                        .filter(touch -> touch.reads() && touch.buffer().equals(buffer))
+                        .map(touch -> touch.elements().within(length))
+                        .distinct()
+                        .toList()));
+    }
+
+    @Override
+    protected @Nullable ElementSubset storedBy(int position, int lastWord) {
+        Runs stored = evidence.promisedOrLogged(position, use(position), count == null ? 0 : lastWord);
+        if (stored == null && groups != null) {
+            stored = evidence.rerun(variant, scalars, uses(), position);
+        }
+        return stored == null ? null : partOf(position, stored);
+    }
+
+    private ElementSubset partOf(int position, Runs elements) {
+        return new ElementSubset(
+                use(position), effects.get(position).buffer().element().bytes(), elements);
+    }
+
+    @Override
+    protected boolean isLarge() {
+        return isLarge;
+    }
+
+    @Override
+    public boolean isRecordable() {
+        return !hasPlainArrays;
+    }
+
+    @Override
+    public StackTraceElement kernel() {
+        return kernel.site().frame();
+    }
+
+    @Override
+    protected SugarcubeException describeFault(int[] record) {
+        int position = record[FaultRecord.FAILURE];
+        if (position < 0 || position >= executable.failures().size()) {
+            return new SugarcubeException("The fault record of " + this + " is damaged.\n"
+                    + "Fix: look for an unchecked launch that writes out of bounds; the forceChecks setting finds it.");
+        }
+        long[] values = new long[FaultRecord.MAX_VALUES];
+        Arrays.setAll(
+                values,
+                i -> Integer.toUnsignedLong(record[FaultRecord.VALUES + 2 * i])
+                        | (long) record[FaultRecord.VALUES + 2 * i + 1] << 32);
+        String item = kernel.shape().isGrouped()
+                ? kernel.shape()
+                        .describeItem(record[FaultRecord.COLUMN], (int) scalars[Scalar.GRID_FIRST.index()], (int)
+                                scalars[Scalar.GRID_SECOND.index()])
+                : kernel.dimensions() == 1 || isLongRange
+                        ? "item "
+                                + LongRange.Rows.indexAt(
+                                        record[FaultRecord.COLUMN], isLongRange ? record[FaultRecord.ROW] : 0)
+                        : "column " + record[FaultRecord.COLUMN] + ", row " + record[FaultRecord.ROW];
+        KernelFaultException fault = new KernelFaultException(
+                executable.failures().get(position).describe(values, item).render());
+        if (trace != null) {
+            fault.initCause(trace);
+        }
+        return fault;
+    }
+
+    @Override
+    public void retire() {
+        executable.release();
+        if (!evidence.logs().isEmpty()) {
+            evidence.logs().forEach(StoreLogBuffer::release);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "launch " + kernel.site().frame() + " over "
+                + (groups == null
+                        ? "an indirect grid"
+                        : scalars[Scalar.WIDTH.index()]
+                                + (kernel.dimensions() == 1 ? "" : " x " + scalars[Scalar.HEIGHT.index()]) + " items");
+    }
+
+    @Override
+    protected long step() {
+        return KnownSteps.step(executable, 0);
+    }
+}

@@ -1,0 +1,2 @@
+/** Pools of device and staging memory. */
+package dev.sugarcube.runtime.pool;

@@ -1,0 +1,16 @@
+package dev.sugarcube.runtime.stream;
+
+import dev.sugarcube.driver.Command;
+import java.util.List;
+
+/** Follows the work that is queued while it is a stream's observer. Calls come under the device's lock. */
+public interface TaskObserver {
+    void queued(Task task);
+
+    /** Appends commands before the watched tasks of a batch, which no other work comes between. */
+    void before(Task first, List<Command> out);
+
+    void after(Task last, List<Command> out);
+
+    void retired(Task task);
+}

@@ -1,0 +1,16 @@
+package dev.sugarcube.runtime.stream;
+
+import dev.sugarcube.compiler.ir.Element;
+import dev.sugarcube.compiler.ir.Kernel;
+
+/** What a stream has while it records work only to try it out. Just the thread whose stream it is calls this. */
+public interface Trial {
+    /** Takes note of a launch, and returns whether it is to be compiled and, if it can be, recorded. */
+    boolean admit(Kernel kernel, boolean isRecordable);
+
+    /** Takes note of an allocation that the work has made for itself. */
+    void made(Allocation allocation);
+
+    /** The use to record in place of one that the work has asked for. */
+    Use redirect(Use use, Element element);
+}

@@ -1,6 +1,7 @@
 package dev.sugarcube;
 
-import dev.sugarcube.routines.tiles.Sums;
+import dev.sugarcube.routines.tiles.Tiles;
+import dev.sugarcube.routines.tiles.common.Sums;
 import java.util.function.BinaryOperator;
 
 /**
@@ -39,7 +40,7 @@ public final class Accumulator {
      * each item and 32,768 in all.
      */
     public static Accumulator zeros(Item item, @Comptime int rows, @Comptime int columns) {
-        Sums sums = new Sums(item, rows, columns);
+        Sums sums = Tiles.sums(item, rows, columns);
         sums.fill(0);
         return new Accumulator(sums);
     }
@@ -61,17 +62,17 @@ public final class Accumulator {
 
     /** Replaces the elements by the product of two tiles of one format. */
     public void multiply(Tile left, Tile right) {
-        sums.multiply(left.shared, right.shared, false);
+        Tiles.multiply(sums, left.shared, right.shared, false);
     }
 
     /** Adds the product of two tiles of one format. */
     public void multiplyAdd(Tile left, Tile right) {
-        sums.multiply(left.shared, right.shared, true);
+        Tiles.multiply(sums, left.shared, right.shared, true);
     }
 
     /** Adds the product of an accumulator, rounded to the tile's format, and the tile. */
     public void multiplyAdd(Accumulator left, Tile right) {
-        sums.multiplyAdd(left.sums, right.shared);
+        Tiles.multiplyAdd(sums, left.sums, right.shared);
     }
 
     /** Replaces each element. The item that holds it calls the function, once. */

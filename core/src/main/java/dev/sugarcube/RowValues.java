@@ -1,6 +1,6 @@
 package dev.sugarcube;
 
-import dev.sugarcube.routines.tiles.RowParts;
+import dev.sugarcube.routines.tiles.common.RowParts;
 import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
 

@@ -1,7 +1,7 @@
 package dev.sugarcube;
 
-import dev.sugarcube.routines.tiles.Copier;
-import dev.sugarcube.routines.tiles.SharedTile;
+import dev.sugarcube.routines.tiles.Tiles;
+import dev.sugarcube.routines.tiles.common.SharedTile;
 
 /**
  * A part of a matrix in a group's shared memory, for an {@link Accumulator} to multiply. What lies past the matrix's
@@ -21,7 +21,7 @@ public final class Tile {
     /** Copies one tile and waits for it. A {@link TilePipeline} copies a sequence ahead of its use. */
     public static Tile load(
             Item item, TiledMatrix matrix, @Comptime int rows, @Comptime int columns, TilePosition position) {
-        return new Tile(Copier.load(item, matrix.source, rows, columns, position.place));
+        return new Tile(Tiles.load(item, matrix.source, rows, columns, position.place));
     }
 
     /** A constant to the compiler. */

@@ -1,6 +1,7 @@
 package dev.sugarcube;
 
-import dev.sugarcube.routines.tiles.Copier;
+import dev.sugarcube.routines.tiles.Tiles;
+import dev.sugarcube.routines.tiles.common.Copier;
 import java.util.function.IntFunction;
 
 /**
@@ -39,7 +40,7 @@ public final class TilePipeline {
             int steps,
             IntFunction<TilePosition> positions) {
         return new TilePipeline(
-                Copier.of(item, matrix.source, rows, columns, stages, steps, step -> positions.apply(step).place));
+                Tiles.copier(item, matrix.source, rows, columns, stages, steps, step -> positions.apply(step).place));
     }
 
     /** Waits for the next tile. To use an earlier one from now on is a fault. */

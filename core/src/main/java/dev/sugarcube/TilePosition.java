@@ -1,6 +1,6 @@
 package dev.sugarcube;
 
-import dev.sugarcube.routines.tiles.Place;
+import dev.sugarcube.routines.tiles.common.Place;
 
 /**
  * Which tile of a {@link TiledMatrix} is meant. Rows and columns count whole tiles: with tiles of 64 x 32, row 1 and

@@ -1,7 +1,7 @@
 package dev.sugarcube;
 
 import dev.sugarcube.compiler.ir.MatrixFormat;
-import dev.sugarcube.routines.tiles.Source;
+import dev.sugarcube.routines.tiles.common.Source;
 
 /**
  * A tensor as a batch of matrices that kernels read and write in {@linkplain Tile tiles}. Its last two axes are the rows

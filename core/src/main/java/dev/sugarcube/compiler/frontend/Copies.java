@@ -11,7 +11,7 @@ import dev.sugarcube.Tensor;
 import dev.sugarcube.compiler.frontend.Operand.Instance;
 import dev.sugarcube.compiler.frontend.Operand.Primitive;
 import dev.sugarcube.compiler.frontend.Operand.Ref;
-import dev.sugarcube.routines.tiles.RowParts;
+import dev.sugarcube.routines.tiles.common.RowParts;
 import dev.sugarcube.routines.values.Lanes;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;

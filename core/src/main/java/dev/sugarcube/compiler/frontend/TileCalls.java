@@ -25,8 +25,9 @@ import dev.sugarcube.compiler.ir.TensorMap;
 import dev.sugarcube.compiler.ir.TileOp;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.Value;
-import dev.sugarcube.routines.tiles.Source;
-import dev.sugarcube.routines.tiles.TileHardware;
+import dev.sugarcube.routines.tiles.Tiles;
+import dev.sugarcube.routines.tiles.common.Source;
+import dev.sugarcube.routines.tiles.common.TileHardware;
 import java.lang.constant.ConstantDescs;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
@@ -51,7 +52,7 @@ final class TileCalls {
 
     /** Whether a class's code counts as part of the user's line that calls it. */
     static boolean isBuiltIn(Class<?> owner) {
-        return owner.getPackage() == TileHardware.class.getPackage() || API.contains(owner.getNestHost());
+        return owner.getPackageName().startsWith(Tiles.class.getPackageName()) || API.contains(owner.getNestHost());
     }
 
     /** The handler for a method, or null if it has none here. */

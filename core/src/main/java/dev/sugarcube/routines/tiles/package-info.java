@@ -1,5 +1,5 @@
-/**
- * Tiles, their copies and their products, as Java that the front end inlines into a kernel. What is particular to a
- * device goes through {@link dev.sugarcube.routines.tiles.TileHardware}.
- */
+/** Tiles, their copies and their products, as Java that the front end inlines; {@code Tiles} picks those for a device. */
+@NullMarked
 package dev.sugarcube.routines.tiles;
+
+import org.jspecify.annotations.NullMarked;

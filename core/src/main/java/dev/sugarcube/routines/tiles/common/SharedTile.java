@@ -1,4 +1,4 @@
-package dev.sugarcube.routines.tiles;
+package dev.sugarcube.routines.tiles.common;
 
 import dev.sugarcube.Item;
 import dev.sugarcube.compiler.ir.MatrixFormat;
@@ -8,10 +8,10 @@ import org.jspecify.annotations.Nullable;
  * A tile in shared memory.
  */
 public final class SharedTile {
-    final int[] memory;
-    final int start;
-    final TileLayout layout;
-    final boolean isColumnMajor;
+    public final int[] memory;
+    public final int start;
+    public final TileLayout layout;
+    public final boolean isColumnMajor;
 
     /** What has put it there, or null if it stays for good and every item can see it. */
     private final @Nullable Copier copier;
@@ -40,32 +40,33 @@ public final class SharedTile {
         return new SharedTile(memory, start, layout, !isColumnMajor, copier, turn);
     }
 
-    MatrixFormat format() {
+    public MatrixFormat format() {
         return layout.format();
     }
 
     /** This tile, for good. Its copier must not be used again. */
-    SharedTile kept() {
+    public SharedTile kept() {
         return new SharedTile(memory, start, layout, isColumnMajor, null, 0);
     }
 
     /** The index in memory of the word that holds an element. */
-    int indexOf(int row, int column) {
+    public int indexOf(int row, int column) {
         return start + offsetOf(row, column);
     }
 
     /** The same from the tile's start. */
-    int offsetOf(int row, int column) {
+    public int offsetOf(int row, int column) {
         return layout.indexOf(
-                isColumnMajor ? column : row, Words.over(isColumnMajor ? row : column, format().perWord()));
+                isColumnMajor ? column : row, Indices.divide(isColumnMajor ? row : column, format().perWord()));
     }
 
-    float get(int row, int column) {
-        return Words.element(format(), TileHardware.load(memory, indexOf(row, column)), isColumnMajor ? row : column);
+    public float get(int row, int column) {
+        return PackedElements.element(
+                format(), TileHardware.load(memory, indexOf(row, column)), isColumnMajor ? row : column);
     }
 
     /** Lets every item read both tiles, with one barrier at most. */
-    static void prepare(Item item, SharedTile left, SharedTile right) {
+    public static void prepare(Item item, SharedTile left, SharedTile right) {
         boolean leftWaits = left.claim();
         boolean rightWaits = right.claim();
         if (leftWaits || rightWaits) {
@@ -93,7 +94,7 @@ public final class SharedTile {
     }
 
     /** Follows reads of both tiles by anything but {@code wgmma}, with one barrier at most. */
-    static void finishReads(Item item, SharedTile left, SharedTile right) {
+    public static void finishReads(Item item, SharedTile left, SharedTile right) {
         boolean leftWaits = left.finishReads();
         boolean rightWaits = right.copier != left.copier && right.finishReads();
         if (leftWaits || rightWaits) {

@@ -1,20 +1,20 @@
-package dev.sugarcube.routines.tiles;
+package dev.sugarcube.routines.tiles.common;
 
 import dev.sugarcube.Unroll;
 import dev.sugarcube.compiler.ir.MatrixFormat;
 import dev.sugarcube.compiler.ir.MatrixUnits;
 
 /** Writes an accumulator to memory, rounded to a format. */
-final class SumStores {
+public final class SumStores {
     private SumStores() {}
 
     /** Makes a tile of it that every item can see. */
-    static SharedTile share(Sums sums, MatrixFormat format) {
+    public static SharedTile share(Sums sums, MatrixFormat format) {
         TileLayout layout = new TileLayout(format, sums.rows(), sums.columns());
         int[] memory = TileHardware.sharedWords(sums.item, layout.words());
         SharedTile tile = new SharedTile(memory, 0, layout, false, null, 0);
         sums.settle();
-        WarpgroupProduct.settle(memory);
+        AsyncProducts.await(memory);
         TileHardware.barrier(sums.item);
         sums.forEach((values, index, row, column) -> {
             if (!format.isNarrow()) {
@@ -22,14 +22,16 @@ final class SumStores {
                         format == MatrixFormat.TF32 && TileHardware.units().isPtx();
                 int word = rounds
                         ? TileHardware.pack(format.code(), values[index], 0)
-                        : Words.round(format, values[index]);
+                        : PackedElements.round(format, values[index]);
                 TileHardware.store(memory, tile.indexOf(row, column), word);
             } else if (index % 2 == 0) {
                 TileHardware.store(
-                        memory, tile.indexOf(row, column), Words.pack(format, values[index], values[index + 1]));
+                        memory,
+                        tile.indexOf(row, column),
+                        PackedElements.pack(format, values[index], values[index + 1]));
             }
         });
-        WarpgroupProduct.publishStores();
+        AsyncProducts.publishStores();
         TileHardware.barrier(sums.item);
         return tile;
     }
@@ -43,15 +45,12 @@ final class SumStores {
                     TileHardware.store(
                             target.array,
                             target.indexOf(window, line, element),
-                            Words.round(target.format(), values[index]));
+                            PackedElements.round(target.format(), values[index]));
                 }
             });
             return;
         }
-        if (sums.fragments != null && sums.fragments.isPacked()) {
-            storeFragments(sums.fragments, target, window);
-            return;
-        }
+
         sums.settle();
         int strips = sums.columns() / Sums.STRIP;
         int inChunks = target.format().isNarrow() ? strips - strips % Sums.QUAD : 0;
@@ -63,29 +62,6 @@ final class SumStores {
                 storePair(sums, target, window, own, strip);
             }
         }
-    }
-
-    private static void storeFragments(Fragments fragments, Source target, Source.Window window) {
-        MatrixFormat format = target.format();
-        fragments.forEachRun(TileHardware.CHUNK_WORDS * format.perWord(), (bits, row, column) -> {
-            if (target.has(window, row, column)) {
-                TileHardware.storeWords(
-                        target.array,
-                        target.indexOf(window, row, column),
-                        TileHardware.CHUNK_WORDS,
-                        rounded(format, bits, 0),
-                        rounded(format, bits, 1),
-                        rounded(format, bits, 2),
-                        rounded(format, bits, 3));
-            }
-        });
-    }
-
-    /** A word of a format, from the bits of floats. */
-    private static int rounded(MatrixFormat format, int[] bits, int word) {
-        return format.isNarrow()
-                ? Words.pack(format, Float.intBitsToFloat(bits[2 * word]), Float.intBitsToFloat(bits[2 * word + 1]))
-                : bits[word];
     }
 
     private static void storePair(Sums sums, Source target, Source.Window window, int ownRow, int strip) {
@@ -144,6 +120,6 @@ final class SumStores {
 
     private static int packed(Sums sums, Source target, int ownRow, int strip) {
         int first = sums.pairOf(ownRow, strip);
-        return Words.pack(target.format(), sums.values[first], sums.values[first + 1]);
+        return PackedElements.pack(target.format(), sums.values[first], sums.values[first + 1]);
     }
 }

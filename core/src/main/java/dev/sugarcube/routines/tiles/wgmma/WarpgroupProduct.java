@@ -1,12 +1,16 @@
-package dev.sugarcube.routines.tiles;
+package dev.sugarcube.routines.tiles.wgmma;
 
 import dev.sugarcube.Item;
 import dev.sugarcube.Unroll;
 import dev.sugarcube.compiler.ir.MatrixFormat;
-import dev.sugarcube.compiler.ir.MatrixUnits;
+import dev.sugarcube.routines.tiles.common.AsyncProducts;
+import dev.sugarcube.routines.tiles.common.Indices;
+import dev.sugarcube.routines.tiles.common.SharedTile;
+import dev.sugarcube.routines.tiles.common.Sums;
+import dev.sugarcube.routines.tiles.common.TileHardware;
 
 /** The product by {@code wgmma}. It only starts: whatever next touches its arrays waits for it. */
-final class WarpgroupProduct {
+public final class WarpgroupProduct {
     private static final int BANDS = 4;
     private static final int DEPTH_WORDS = 8;
 
@@ -19,33 +23,15 @@ final class WarpgroupProduct {
 
     private WarpgroupProduct() {}
 
-    private static boolean exists() {
-        return TileHardware.units() == MatrixUnits.Kind.WARPGROUP;
-    }
-
     /** Whether a tile can be the right operand. The units transpose only narrow elements. */
-    static boolean takes(Item item, SharedTile tile) {
-        return exists()
+    public static boolean takes(Item item, SharedTile tile) {
+        return AsyncProducts.exist()
                 && item.groupSize() % (BANDS * Sums.BAND_ITEMS) == 0
                 && (tile.format().isNarrow() || (tile.format() == MatrixFormat.TF32 && tile.isColumnMajor));
     }
 
-    /** Waits for the products that use an array, on a device where they run on their own. */
-    static void settle(Object array) {
-        if (exists()) {
-            TileHardware.settle(array);
-        }
-    }
-
-    /** Comes between an item's stores to a tile and the barrier after them. */
-    static void publishStores() {
-        if (exists()) {
-            TileHardware.fenceCopies();
-        }
-    }
-
-    static void multiply(Sums sums, SharedTile left, SharedTile right, boolean adds) {
-        int ownRow = Words.over(sums.band, BANDS) * BANDS * Sums.BAND_ROWS;
+    public static void multiply(Sums sums, SharedTile left, SharedTile right, boolean adds) {
+        int ownRow = Indices.divide(sums.band, BANDS) * BANDS * Sums.BAND_ROWS;
         int lefts = startOf(left) + offsetOf(left, ownRow, 0);
         batch(
                 sums,
@@ -58,7 +44,7 @@ final class WarpgroupProduct {
     }
 
     /** Takes the left operand from registers, block after block. */
-    static void multiplyAdd(Sums sums, int[] lefts, SharedTile right) {
+    public static void multiplyAdd(Sums sums, int[] lefts, SharedTile right) {
         int steps = right.rows() / depthOf(right);
         batch(sums, lefts, right, true, false, (block, step) -> (block * steps + step) * 4L);
     }
@@ -99,13 +85,14 @@ final class WarpgroupProduct {
     private static int startOf(SharedTile tile) {
         int address = (TileHardware.addressOf(tile.memory) & ADDRESS_MASK) + tile.start * Integer.BYTES;
         int leading = tile.isColumnMajor ? tile.layout.lines() * tile.layout.panelWords() / UNIT_WORDS : 1;
-        return Words.over(address, UNIT_BYTES) + (leading << Short.SIZE);
+        return Indices.divide(address, UNIT_BYTES) + (leading << Short.SIZE);
     }
 
     private static int offsetOf(SharedTile tile, int row, int depth) {
         int line = tile.isColumnMajor ? depth : row;
-        int word = Words.over(tile.isColumnMajor ? row : depth, tile.format().perWord());
-        return Words.over(tile.layout.unswizzledIndexOf(line, word), UNIT_WORDS);
+        int word =
+                Indices.divide(tile.isColumnMajor ? row : depth, tile.format().perWord());
+        return Indices.divide(tile.layout.unswizzledIndexOf(line, word), UNIT_WORDS);
     }
 
     /** The high word has the distance between runs of 8 lines, and the swizzle: 1, 2 or 3 for 128, 64 or 32 bytes. */

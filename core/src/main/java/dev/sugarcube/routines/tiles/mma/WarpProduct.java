@@ -1,9 +1,13 @@
-package dev.sugarcube.routines.tiles;
+package dev.sugarcube.routines.tiles.mma;
 
 import dev.sugarcube.Unroll;
+import dev.sugarcube.routines.tiles.common.Indices;
+import dev.sugarcube.routines.tiles.common.SharedTile;
+import dev.sugarcube.routines.tiles.common.Sums;
+import dev.sugarcube.routines.tiles.common.TileHardware;
 
 /** The product by {@code mma.sync}. Each band multiplies its own rows by the whole right tile. */
-final class WarpProduct {
+public final class WarpProduct {
     /** The registers of a left operand of 16 rows, or of two right ones of 8 columns. */
     private static final int WORDS = 4;
 
@@ -12,7 +16,7 @@ final class WarpProduct {
 
     private WarpProduct() {}
 
-    static void multiplyAdd(Sums sums, SharedTile left, SharedTile right) {
+    public static void multiplyAdd(Sums sums, SharedTile left, SharedTile right) {
         int steps = right.rows() / depthOf(right);
         int[] lefts = TileHardware.ownWords(sums.blocks() * steps * WORDS);
         sums.settle();
@@ -26,7 +30,7 @@ final class WarpProduct {
     }
 
     /** Takes the left operand from registers, block after block. */
-    static void multiplyAdd(Sums sums, int[] lefts, SharedTile right) {
+    public static void multiplyAdd(Sums sums, int[] lefts, SharedTile right) {
         sums.settle();
         for (@Unroll int step = 0; step < right.rows() / depthOf(right); step++) {
             multiplyStep(sums, lefts, right, step);
@@ -69,9 +73,9 @@ final class WarpProduct {
             return;
         }
         int lane = sums.item.subgroup().lane();
-        int line = Words.within(lane, SQUARE);
+        int line = Indices.remainder(lane, SQUARE);
         int low = lane & SQUARE;
-        int high = Words.over(lane, 2) & SQUARE;
+        int high = Indices.divide(lane, 2) & SQUARE;
         int word = tile.indexOf(
                 row + (downFirst ? low : high) + (tile.isColumnMajor ? 0 : line),
                 depth + (downFirst ? high : low) + (tile.isColumnMajor ? line : 0));

@@ -1,4 +1,4 @@
-package dev.sugarcube.routines.tiles;
+package dev.sugarcube.routines.tiles.common;
 
 import dev.sugarcube.BFloat16Array;
 import dev.sugarcube.Comptime;
@@ -15,17 +15,17 @@ import dev.sugarcube.compiler.ir.MatrixUnits;
 @SuppressWarnings({"UnusedVariable", "DoNotCallSuggester"})
 public final class TileHardware {
     /** How many words the widest access moves. Such a chunk starts at a multiple of its size. */
-    static final int CHUNK_WORDS = 4;
+    public static final int CHUNK_WORDS = 4;
 
     /** What a cooperative matrix is for, in SPIR-V's numbers. */
-    static final int LEFT = 0;
+    public static final int LEFT = 0;
 
-    static final int RIGHT = 1;
-    static final int SUMS = 2;
+    public static final int RIGHT = 1;
+    public static final int SUMS = 2;
 
     private TileHardware() {}
 
-    static MatrixUnits.Kind units() {
+    public static MatrixUnits.Kind units() {
         return MatrixUnits.Kind.NONE;
     }
 
@@ -79,26 +79,26 @@ public final class TileHardware {
     }
 
     /** An array in registers, with undefined contents. */
-    static float[] ownFloats(int length) {
+    public static float[] ownFloats(int length) {
         return new float[length];
     }
 
-    static int[] ownWords(int length) {
+    public static int[] ownWords(int length) {
         return new int[length];
     }
 
     /** A shared array with undefined contents. One that fills whole KiB starts at a multiple of that. */
-    static int[] sharedWords(Item item, int length) {
+    public static int[] sharedWords(Item item, int length) {
         return item.sharedInts(length);
     }
 
     /** Like {@link #sharedWords}, but calls with one length may give the same array. Each use starts with a barrier. */
-    static int[] scratchWords(Item item, int length) {
+    public static int[] scratchWords(Item item, int length) {
         return item.sharedInts(length);
     }
 
     /** A barrier that orders only shared memory, and so lets loads from buffers stay in flight. */
-    static void barrier(Item item) {
+    public static void barrier(Item item) {
         item.barrier();
     }
 
@@ -107,16 +107,16 @@ public final class TileHardware {
         return Integer.compareUnsigned(index, length) < 0 ? then : otherwise;
     }
 
-    static int load(int[] shared, int index) {
+    public static int load(int[] shared, int index) {
         return shared[index];
     }
 
-    static void store(int[] shared, int index, int word) {
+    public static void store(int[] shared, int index, int word) {
         shared[index] = word;
     }
 
     /** The bits of an element. Those of a narrow one have their sign extended. */
-    static int load(DeviceArray array, int index) {
+    public static int load(DeviceArray array, int index) {
         return switch (array) {
             case HalfArray halves -> halves.getBits(index);
             case BFloat16Array rough -> rough.getBits(index);
@@ -135,45 +135,45 @@ public final class TileHardware {
     // With any matrix units.
 
     /** Loads the chunk that starts at an element. */
-    static void loadWords(int[] own, DeviceArray array, @Comptime int first, int index) {
+    public static void loadWords(int[] own, DeviceArray array, @Comptime int first, int index) {
         throw missing();
     }
 
     /** Loads the chunk that starts at a word. */
-    static void loadWords(int[] own, int[] shared, @Comptime int first, int index) {
+    public static void loadWords(int[] own, int[] shared, @Comptime int first, int index) {
         throw missing();
     }
 
     /** Stores the first 1, 2 or 4 words at an element whose address is a multiple of their size. */
-    static void storeWords(DeviceArray array, int index, @Comptime int count, int a, int b, int c, int d) {
+    public static void storeWords(DeviceArray array, int index, @Comptime int count, int a, int b, int c, int d) {
         throw missing();
     }
 
     /** Stores a chunk. The count is 4. */
-    static void storeWords(int[] shared, int index, @Comptime int count, int a, int b, int c, int d) {
+    public static void storeWords(int[] shared, int index, @Comptime int count, int a, int b, int c, int d) {
         throw missing();
     }
 
     // With cooperative matrices. Each element of an array of fragments stands for one, and only these touch it.
 
-    static int fragmentRows() {
+    public static int fragmentRows() {
         throw missing();
     }
 
-    static int fragmentColumns() {
+    public static int fragmentColumns() {
         throw missing();
     }
 
-    static int fragmentDepth() {
+    public static int fragmentDepth() {
         throw missing();
     }
 
-    static void fillFragment(float[] sums, @Comptime int index, float value) {
+    public static void fillFragment(float[] sums, @Comptime int index, float value) {
         throw missing();
     }
 
     /** The start and the stride count chunks. */
-    static void loadFragment(
+    public static void loadFragment(
             float[] fragments,
             int[] shared,
             @Comptime int index,
@@ -184,11 +184,11 @@ public final class TileHardware {
         throw missing();
     }
 
-    static void storeFragment(int[] shared, float[] sums, @Comptime int index, int start, @Comptime int stride) {
+    public static void storeFragment(int[] shared, float[] sums, @Comptime int index, int start, @Comptime int stride) {
         throw missing();
     }
 
-    static void multiplyFragments(
+    public static void multiplyFragments(
             float[] sums, float[] lefts, float[] rights, @Comptime int sum, @Comptime int left, @Comptime int right) {
         throw missing();
     }
@@ -196,7 +196,7 @@ public final class TileHardware {
     // With PTX from sm_80 on.
 
     /** Rounds two floats to one word of a narrow format, or the first to tf32. */
-    static int pack(@Comptime int format, float low, float high) {
+    public static int pack(@Comptime int format, float low, float high) {
         throw missing();
     }
 
@@ -205,34 +205,35 @@ public final class TileHardware {
      * and awaited in turn. The target counts those turns itself, so that a failed group's stale variables cannot make
      * it wait in vain, and it awaits what is left when the kernel ends.
      *
-     * @param arrivals how many items speak for each filling
+     * @param arrivals how many items must arrive before a stage is full
      */
-    static void open(int[] ring, @Comptime int arrivals) {
+    public static void open(int[] ring, @Comptime int arrivals) {
         throw missing();
     }
 
     /** Starts to copy a chunk, of which only the given number of bytes is read; the rest become zeros. */
-    static void copyWords(int[] shared, DeviceArray array, int word, int index, int bytes) {
+    public static void copyWords(int[] shared, DeviceArray array, int word, int index, int bytes) {
         throw missing();
     }
 
     /** Makes the next stage full once every item's chunks so far have come. */
-    static void arrive(int[] ring) {
+    public static void arrive(int[] ring) {
         throw missing();
     }
 
     /** Waits until the next stage is full. */
-    static void await(int[] ring) {
+    public static void await(int[] ring) {
         throw missing();
     }
 
     /** {@code ldmatrix}: loads four squares of 8 x 8 narrow elements, of which each lane names one line. */
-    static void loadSquares(int[] own, int[] shared, @Comptime int first, int word, @Comptime boolean transposes) {
+    public static void loadSquares(
+            int[] own, int[] shared, @Comptime int first, int word, @Comptime boolean transposes) {
         throw missing();
     }
 
     /** {@code mma.sync} of 16 x 8 sums, over 32 bytes of depth. The numbers are the first index in each array. */
-    static void multiplyInWarp(
+    public static void multiplyInWarp(
             float[] sums,
             int[] lefts,
             int[] rights,
@@ -249,7 +250,7 @@ public final class TileHardware {
      * Fills the next stage with boxes that lie side by side, as soon as every subgroup has come here. The arguments from
      * the format on make a {@link TensorMap}.
      */
-    static void copyTensor(
+    public static void copyTensor(
             int[] shared,
             int[] ring,
             DeviceArray array,
@@ -270,16 +271,16 @@ public final class TileHardware {
     }
 
     /** Orders an item's own accesses to shared memory with those of the copy engine and of {@code wgmma}. */
-    static void fenceCopies() {
+    public static void fenceCopies() {
         throw missing();
     }
 
     /** In bytes. */
-    static int addressOf(int[] shared) {
+    public static int addressOf(int[] shared) {
         throw missing();
     }
 
-    static void beginBatch() {
+    public static void beginBatch() {
         throw missing();
     }
 
@@ -288,7 +289,7 @@ public final class TileHardware {
      *
      * @param left a matrix descriptor, or the first index if the array is in registers
      */
-    static void multiplyInWarpgroup(
+    public static void multiplyInWarpgroup(
             float[] sums,
             int[] lefts,
             int[] rights,
@@ -303,17 +304,17 @@ public final class TileHardware {
         throw missing();
     }
 
-    static void endBatch() {
+    public static void endBatch() {
         throw missing();
     }
 
     /** Waits for the batches that use an array. */
-    static void settle(Object array) {
+    public static void settle(Object array) {
         throw missing();
     }
 
     /** Waits for the batches that used an array before the previous call of this. */
-    static void retire(int[] shared) {
+    public static void retire(int[] shared) {
         throw missing();
     }
 

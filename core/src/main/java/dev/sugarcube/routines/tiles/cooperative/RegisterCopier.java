@@ -1,15 +1,18 @@
-package dev.sugarcube.routines.tiles;
+package dev.sugarcube.routines.tiles.cooperative;
 
 import dev.sugarcube.Unroll;
+import dev.sugarcube.routines.tiles.common.Copier;
+import dev.sugarcube.routines.tiles.common.Source;
+import dev.sugarcube.routines.tiles.common.TileHardware;
 
-/** Copies whole chunks through registers. If it looks ahead, the loads of the next tile fly while this one is used. */
-final class RegisterCopier extends Copier {
+/** Copies whole chunks through registers. If it looks ahead, the next tile's loads are in flight while this one is used. */
+public final class RegisterCopier extends Copier {
     private static final int WORDS = TileHardware.CHUNK_WORDS;
 
     private final int[] held;
     private final boolean looksAhead;
 
-    RegisterCopier(Plan plan, int stages, boolean looksAhead) {
+    public RegisterCopier(Plan plan, int stages, boolean looksAhead) {
         super(plan, stages);
         this.looksAhead = looksAhead;
         this.held = TileHardware.ownWords(WORDS * chunksPerItem());
@@ -19,8 +22,8 @@ final class RegisterCopier extends Copier {
     }
 
     @Override
-    void bring() {
-        // With two stages, all items were done with the older one when they met to read the newer.
+    public void bring() {
+        // With two stages, all items were done with the older one at the barrier before they read the newer.
         if (claimBarrier()) {
             TileHardware.barrier(item);
             afterBarrier();
@@ -39,15 +42,15 @@ final class RegisterCopier extends Copier {
 
     /** Past the barrier, the units multiply while the next addresses are worked out. */
     @Override
-    void afterBarrier() {
+    public void afterBarrier() {
         if (looksAhead) {
             load();
         }
     }
 
-    /** Meeting after the reads, and not before the next stores, lets both operands of a product share the barrier. */
+    /** A barrier after the reads, and not before the next stores, can serve both operands of a product. */
     @Override
-    boolean finishReads() {
+    public boolean finishReads() {
         return stages == 1;
     }
 

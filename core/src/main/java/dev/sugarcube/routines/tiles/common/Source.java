@@ -1,4 +1,4 @@
-package dev.sugarcube.routines.tiles;
+package dev.sugarcube.routines.tiles.common;
 
 import dev.sugarcube.Comptime;
 import dev.sugarcube.DeviceArray;
@@ -21,23 +21,23 @@ public final class Source {
     }
 
     /** Where a tile begins. If it lies outside, the first line is past the last. */
-    record Window(int matrixOffset, int firstLine, int firstElement) {}
+    public record Window(int matrixOffset, int firstLine, int firstElement) {}
 
-    final DeviceArray array;
-    final int offset;
-    final int lines;
-    final int width;
-    final int lineStride;
+    public final DeviceArray array;
+    public final int offset;
+    public final int lines;
+    public final int width;
+    public final int lineStride;
 
     /** How many chunks from the offset on a matrix may start at. */
-    final int planes;
+    public final int planes;
 
     @Comptime
-    final boolean isColumnMajor;
+    public final boolean isColumnMajor;
 
     /** Whether every line is made of whole chunks at aligned addresses. */
     @Comptime
-    final boolean isAligned;
+    public final boolean isAligned;
 
     /** Whether two positions may share an element. */
     @Comptime
@@ -136,7 +136,7 @@ public final class Source {
         return isAligned;
     }
 
-    MatrixFormat format() {
+    public MatrixFormat format() {
         return MatrixFormat.of(formatCode);
     }
 
@@ -147,8 +147,8 @@ public final class Source {
         int column = place.column() * tileColumns;
         int line = isColumnMajor ? column : row;
         line = TileHardware.ifBelow(place.matrix(), count, line, lines);
-        line = TileHardware.ifBelow(place.row(), Words.over(rows() - 1, tileRows) + 1, line, lines);
-        line = TileHardware.ifBelow(place.column(), Words.over(columns() - 1, tileColumns) + 1, line, lines);
+        line = TileHardware.ifBelow(place.row(), Indices.divide(rows() - 1, tileRows) + 1, line, lines);
+        line = TileHardware.ifBelow(place.column(), Indices.divide(columns() - 1, tileColumns) + 1, line, lines);
         return new Window(
                 batch.offsetOf(TileHardware.ifBelow(place.matrix(), count, place.matrix(), 0)),
                 line,
@@ -173,11 +173,11 @@ public final class Source {
         return place;
     }
 
-    boolean has(Window window, int line, int element) {
-        return Words.isBelow(window.firstElement() + element, widthOf(window, line));
+    public boolean has(Window window, int line, int element) {
+        return Indices.isBelow(window.firstElement() + element, widthOf(window, line));
     }
 
-    int ifHas(Window window, int line, int element, int then, int otherwise) {
+    public int ifHas(Window window, int line, int element, int then, int otherwise) {
         return TileHardware.ifBelow(window.firstElement() + element, widthOf(window, line), then, otherwise);
     }
 
@@ -186,7 +186,7 @@ public final class Source {
     }
 
     /** The index in the array of an element that the window {@linkplain #has has}. */
-    int indexOf(Window window, int line, int element) {
+    public int indexOf(Window window, int line, int element) {
         int step = isAligned ? 1 : elementStride;
         int corner = offset + window.matrixOffset() + window.firstLine() * lineStride + window.firstElement() * step;
         return corner + (line * lineStride + element * step);

@@ -1,4 +1,4 @@
-package dev.sugarcube.routines.tiles;
+package dev.sugarcube.routines.tiles.common;
 
 import java.util.function.BinaryOperator;
 import java.util.function.IntFunction;
@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One value for each row of an accumulator. An item has those of the rows in which it has {@link Sums}. Immutable. */
 public record RowParts(int rows, float first, @Nullable RowParts rest) {
-    static RowParts generate(int rows, int count, IntFunction<Float> value) {
+    public static RowParts generate(int rows, int count, IntFunction<Float> value) {
         return range(rows, 0, count, value);
     }
 
@@ -14,7 +14,7 @@ public record RowParts(int rows, float first, @Nullable RowParts rest) {
         return new RowParts(rows, value.apply(from), from + 1 == to ? null : range(rows, from + 1, to, value));
     }
 
-    float get(int own) {
+    public float get(int own) {
         return rest == null || own == 0 ? first : rest.get(own - 1);
     }
 

@@ -1,39 +1,37 @@
-package dev.sugarcube.routines.tiles;
+package dev.sugarcube.routines.tiles.common;
 
 import dev.sugarcube.Item;
 import dev.sugarcube.Unroll;
-import dev.sugarcube.compiler.ir.MatrixFormat;
 import dev.sugarcube.compiler.ir.MatrixUnits;
 import java.util.function.BinaryOperator;
-import org.jspecify.annotations.Nullable;
 
 /**
  * An accumulator, spread over a group as NVIDIA's units hold it, on every device. A band of 32 items holds 16 rows, bands
  * lie one below another, and that block of rows repeats. In each 16 x 8 of a band an item has four values: two neighbours
  * in one row, and the two that are 8 rows below. So the four items of a quad hold whole rows.
  */
-public final class Sums {
-    static final int BAND_ITEMS = 32;
-    static final int BAND_ROWS = 16;
-    static final int QUAD = 4;
+public class Sums {
+    public static final int BAND_ITEMS = 32;
+    public static final int BAND_ROWS = 16;
+    public static final int QUAD = 4;
 
     /** The columns of a strip, in which each item has {@link #QUAD} values of a block. */
-    static final int STRIP = 8;
+    public static final int STRIP = 8;
 
     /** Takes the index of a value among the item's own, and its place. */
     public interface ValueAction {
         void accept(float[] values, int index, int row, int column);
     }
 
-    final Item item;
-    final float[] values;
+    public final Item item;
+    public final float[] values;
 
     /** The band's position, which a GPU's compiler can tell to be the same in a subgroup. */
-    final int band;
+    public final int band;
 
     private final int rows;
     private final int columns;
-    final @Nullable Fragments fragments;
+
     private final Quad quad;
 
     public Sums(Item item, int rows, int columns) {
@@ -42,13 +40,11 @@ public final class Sums {
         this.rows = rows;
         this.columns = columns;
         this.values = TileHardware.ownFloats(rows * columns / item.groupSize());
-        int own = Words.over(item.localIndex(), BAND_ITEMS);
+        int own = Indices.divide(item.localIndex(), BAND_ITEMS);
         this.band = TileHardware.units() == MatrixUnits.Kind.WARPGROUP
                 ? item.subgroup().broadcast(own, 0)
                 : own;
         this.quad = new Quad(item);
-        this.fragments =
-                TileHardware.units() == MatrixUnits.Kind.COOPERATIVE ? new Fragments(item, rows, columns) : null;
     }
 
     public int rows() {
@@ -59,44 +55,44 @@ public final class Sums {
         return columns;
     }
 
-    int blockRows() {
+    public int blockRows() {
         return item.groupSize() / BAND_ITEMS * BAND_ROWS;
     }
 
-    int blocks() {
+    public int blocks() {
         return rows / blockRows();
     }
 
     /** The number of rows in which the item has values. */
-    int ownRows() {
+    public int ownRows() {
         return 2 * blocks();
     }
 
     /** The index of the first of four values. */
-    int indexOf(int block, int strip) {
+    public int indexOf(int block, int strip) {
         return (block * columns / STRIP + strip) * QUAD;
     }
 
     /** The index of the first of two neighbours. */
-    int pairOf(int ownRow, int strip) {
+    public int pairOf(int ownRow, int strip) {
         return indexOf(ownRow / 2, strip) + ownRow % 2 * 2;
     }
 
-    int rowOf(int ownRow) {
+    public int rowOf(int ownRow) {
         return band * BAND_ROWS + quadIndex() + (ownRow / 2 * blockRows() + ownRow % 2 * STRIP);
     }
 
     /** The column of the first of two neighbours. */
-    int columnOf(int strip) {
+    public int columnOf(int strip) {
         return 2 * placeInQuad() + strip * STRIP;
     }
 
-    int quadIndex() {
-        return Words.over(Words.within(item.localIndex(), BAND_ITEMS), QUAD);
+    public int quadIndex() {
+        return Indices.divide(Indices.remainder(item.localIndex(), BAND_ITEMS), QUAD);
     }
 
-    int placeInQuad() {
-        return Words.within(item.localIndex(), QUAD);
+    public int placeInQuad() {
+        return Indices.remainder(item.localIndex(), QUAD);
     }
 
     Quad quad() {
@@ -104,20 +100,17 @@ public final class Sums {
     }
 
     /** Makes the values current, and free to be read and changed. */
-    void settle() {
+    public void settle() {
         TileRules.together();
-        WarpgroupProduct.settle(values);
-        if (fragments != null) {
-            fragments.unpack(this);
-        }
+        AsyncProducts.await(values);
     }
 
     public void fill(float value) {
         TileHardware.agree(Float.floatToRawIntBits(value), 0, 0);
-        if (fragments != null) {
-            fragments.fill(value);
-            return;
-        }
+        setAll(value);
+    }
+
+    protected void setAll(float value) {
         settle();
         for (@Unroll int i = 0; i < values.length; i++) {
             values[i] = value;
@@ -176,63 +169,21 @@ public final class Sums {
         }
     }
 
-    /** Makes this the product, or adds that. */
-    public void multiply(SharedTile left, SharedTile right, boolean adds) {
-        TileRules.requireProduct(this, left.rows(), left.columns(), right);
-        TileRules.requireSameFormat(left.format(), right.format());
-        SharedTile.prepare(item, left, right);
-        if (WarpgroupProduct.takes(item, right) && WarpgroupProduct.takes(item, left.transposed())) {
-            WarpgroupProduct.multiply(this, left, right, adds);
-            return;
-        }
-        if (!adds) {
-            fill(0);
-        }
-        if (!TileHardware.units().multiplies(right.format())) {
-            PlainProduct.multiplyAdd(this, left, right);
-        } else if (fragments != null) {
-            fragments.multiplyAdd(this, left, right);
-        } else {
-            WarpProduct.multiplyAdd(this, left, right);
-        }
-        SharedTile.finishReads(item, left, right);
-    }
-
-    /** Adds the product of other sums, rounded to the tile's format, and the tile. */
-    public void multiplyAdd(Sums left, SharedTile right) {
-        TileRules.requireProduct(this, left.rows, left.columns, right);
-        MatrixFormat format = right.format();
-        if (!TileHardware.units().isPtx() || !format.isNarrow()) {
-            multiply(SumStores.share(left, format), right, true);
-            return;
-        }
-        // Values lie in the order in which the units take a left operand.
-        int[] words = TileHardware.ownWords(left.values.length / 2);
-        left.settle();
-        WarpgroupProduct.settle(words);
-        for (@Unroll int i = 0; i < words.length; i++) {
-            words[i] = Words.pack(format, left.values[2 * i], left.values[2 * i + 1]);
-        }
-        SharedTile.prepare(item, right, right);
-        if (WarpgroupProduct.takes(item, right)) {
-            WarpgroupProduct.multiplyAdd(this, words, right);
-        } else {
-            WarpProduct.multiplyAdd(this, words, right);
-            SharedTile.finishReads(item, right, right);
-        }
-    }
-
     public void store(Source target, Place place) {
         TileRules.requireDistinctElements(target);
         Source.Window window = target.windowAt(place, rows, columns);
         target.note(place, rows, columns, true);
-        meetInPlainJava();
-        SumStores.store(this, target, window);
-        meetInPlainJava();
+        barrierInPlainJava();
+        storeValues(target, window);
+        barrierInPlainJava();
         TileHardware.endWrite();
     }
 
-    private void meetInPlainJava() {
+    protected void storeValues(Source target, Source.Window window) {
+        SumStores.store(this, target, window);
+    }
+
+    private void barrierInPlainJava() {
         if (TileHardware.isPlainJava()) {
             item.barrier();
         }

@@ -1,12 +1,15 @@
-package dev.sugarcube.routines.tiles;
+package dev.sugarcube.routines.tiles.plain;
 
 import dev.sugarcube.Unroll;
+import dev.sugarcube.routines.tiles.common.RowParts;
+import dev.sugarcube.routines.tiles.common.SharedTile;
+import dev.sugarcube.routines.tiles.common.Sums;
 
 /** The product without matrix units: each item sums its own values, in the order of the depth. */
-final class PlainProduct {
+public final class PlainProduct {
     private PlainProduct() {}
 
-    static void multiplyAdd(Sums sums, SharedTile left, SharedTile right) {
+    public static void multiplyAdd(Sums sums, SharedTile left, SharedTile right) {
         sums.settle();
         for (int k = 0; k < right.rows(); k++) {
             int depth = k;

@@ -1,11 +1,11 @@
-package dev.sugarcube.routines.tiles;
+package dev.sugarcube.routines.tiles.common;
 
 import dev.sugarcube.BFloat16Array;
 import dev.sugarcube.compiler.ir.MatrixFormat;
 
-/** Elements in words of 32 bits. */
-final class Words {
-    private Words() {}
+/** Converts between floats and the elements of a tile, which lie one or two to a word of 32 bits. */
+public final class PackedElements {
+    private PackedElements() {}
 
     /** The bits of the nearest element. */
     static int round(MatrixFormat format, float value) {
@@ -16,13 +16,13 @@ final class Words {
     }
 
     /** Two floats as narrow elements. */
-    static int pack(MatrixFormat format, float low, float high) {
+    public static int pack(MatrixFormat format, float low, float high) {
         return TileHardware.units().isPtx()
                 ? TileHardware.pack(format.code(), low, high)
                 : join(round(format, low), round(format, high));
     }
 
-    static int join(int low, int high) {
+    public static int join(int low, int high) {
         return (low & 0xFFFF) | high << Short.SIZE;
     }
 
@@ -33,19 +33,5 @@ final class Words {
         }
         short bits = (short) (word >>> ((index & 1) * Short.SIZE));
         return format == MatrixFormat.HALF ? Float.float16ToFloat(bits) : BFloat16Array.fromBits(bits);
-    }
-
-    static boolean isBelow(int index, int length) {
-        return Integer.compareUnsigned(index, length) < 0;
-    }
-
-    /** The quotient of a number that is not negative and a constant, which is a shift if that allows. */
-    static int over(int number, int divisor) {
-        return Integer.bitCount(divisor) == 1 ? number >>> Integer.numberOfTrailingZeros(divisor) : number / divisor;
-    }
-
-    /** The remainder that goes with {@link #over}. */
-    static int within(int number, int divisor) {
-        return Integer.bitCount(divisor) == 1 ? number & (divisor - 1) : number % divisor;
     }
 }

@@ -1,10 +1,14 @@
-package dev.sugarcube.routines.tiles;
+package dev.sugarcube.routines.tiles.mma;
+
+import dev.sugarcube.routines.tiles.common.Copier;
+import dev.sugarcube.routines.tiles.common.Source;
+import dev.sugarcube.routines.tiles.common.TileHardware;
 
 /** Copies whole chunks with {@code cp.async}, into a ring of stages. */
-final class AsyncCopier extends Copier {
+public final class AsyncCopier extends Copier {
     private final int[] ring;
 
-    AsyncCopier(Plan plan) {
+    public AsyncCopier(Plan plan) {
         super(plan, plan.stages());
         this.ring = TileHardware.sharedWords(item, stages * TileHardware.CHUNK_WORDS);
         TileHardware.open(ring, item.groupSize());
@@ -14,7 +18,7 @@ final class AsyncCopier extends Copier {
     }
 
     @Override
-    void bring() {
+    public void bring() {
         TileHardware.barrier(item);
         start(stages - 1);
         TileHardware.await(ring);

@@ -1,29 +1,30 @@
-package dev.sugarcube.routines.tiles;
+package dev.sugarcube.routines.tiles.common;
 
 import dev.sugarcube.Item;
 import dev.sugarcube.Unroll;
 import java.util.function.IntFunction;
 
-/** Brings a sequence of tiles into shared memory, in the best way that the device and the matrix allow. */
-public abstract sealed class Copier permits WordCopier, RegisterCopier, AsyncCopier, TensorCopier {
+/** Copies a sequence of tiles into shared memory. Each kind of device has a subclass. */
+public abstract class Copier {
     /** What is to be copied. */
-    record Plan(Item item, Source source, int rows, int columns, int stages, int steps, IntFunction<Place> places) {}
+    public record Plan(
+            Item item, Source source, int rows, int columns, int stages, int steps, IntFunction<Place> places) {}
 
-    final Item item;
-    final Source source;
-    final TileLayout layout;
-    final int[] memory;
-    final int stages;
+    public final Item item;
+    public final Source source;
+    public final TileLayout layout;
+    public final int[] memory;
+    public final int stages;
     private final Plan plan;
     private int turn;
 
     /** The stage that the next tile is in. */
     private int stage;
 
-    /** Whether items have stored parts of the latest tile, and not met since. */
+    /** Whether items have stored parts of the latest tile since the last barrier. */
     private boolean needsBarrier;
 
-    Copier(Plan plan, int stages) {
+    public Copier(Plan plan, int stages) {
         this.plan = plan;
         this.item = plan.item();
         this.source = plan.source();
@@ -32,33 +33,6 @@ public abstract sealed class Copier permits WordCopier, RegisterCopier, AsyncCop
                 ? new TileLayout(source.format(), plan.columns(), plan.rows())
                 : new TileLayout(source.format(), plan.rows(), plan.columns());
         this.memory = TileHardware.sharedWords(item, stages * layout.words());
-    }
-
-    public static Copier of(
-            Item item, Source source, int rows, int columns, int stages, int steps, IntFunction<Place> places) {
-        return of(new Plan(item, source, rows, columns, stages, steps, places), true);
-    }
-
-    private static Copier of(Plan plan, boolean isSequence) {
-        TileRules.requireTile(plan.item(), plan.rows(), plan.columns());
-        TileRules.requireStages(plan.stages());
-        if (!plan.source().isAligned) {
-            return new WordCopier(plan);
-        }
-        return switch (TileHardware.units()) {
-            case NONE -> new WordCopier(plan);
-            case COOPERATIVE -> new RegisterCopier(plan, Math.min(2, plan.stages()), isSequence);
-            case WARP -> new AsyncCopier(plan);
-            case WARPGROUP -> new TensorCopier(plan);
-        };
-    }
-
-    /** One tile, which stays. */
-    public static SharedTile load(Item item, Source source, int rows, int columns, Place place) {
-        SharedTile tile = of(new Plan(item, source, rows, columns, 1, 1, _ -> place), false)
-                .next();
-        SharedTile.prepare(item, tile, tile);
-        return tile.kept();
     }
 
     public final SharedTile next() {
@@ -71,33 +45,33 @@ public abstract sealed class Copier permits WordCopier, RegisterCopier, AsyncCop
     }
 
     /** Gives up the earlier tiles, and returns once the next is there. */
-    abstract void bring();
+    public abstract void bring();
 
     /** Follows reads of the latest tile, and tells whether the caller must hold a barrier now. */
-    boolean finishReads() {
+    public boolean finishReads() {
         return false;
     }
 
     /** Follows each barrier that the copier has demanded. */
-    void afterBarrier() {}
+    public void afterBarrier() {}
 
     final int turn() {
         return turn;
     }
 
-    final void demandBarrier() {
+    public final void demandBarrier() {
         needsBarrier = true;
     }
 
     /** Whether the caller must hold a barrier now. */
-    final boolean claimBarrier() {
+    public final boolean claimBarrier() {
         boolean needed = needsBarrier;
         needsBarrier = false;
         return needed;
     }
 
     /** Where a tile starts that comes so many steps after the next, which are at most the stages. */
-    final int startAhead(int steps) {
+    public final int startAhead(int steps) {
         return stageAhead(steps) * layout.words();
     }
 
@@ -109,25 +83,25 @@ public abstract sealed class Copier permits WordCopier, RegisterCopier, AsyncCop
     }
 
     /** The window of the tile that comes so many steps after the next. */
-    final Source.Window windowAhead(int steps) {
+    public final Source.Window windowAhead(int steps) {
         int step = turn + steps;
-        Place place = Words.isBelow(step, Math.max(plan.steps(), 0))
+        Place place = Indices.isBelow(step, Math.max(plan.steps(), 0))
                 ? source.note(plan.places().apply(step), plan.rows(), plan.columns(), false)
                 : new Place(-1, 0, 0);
         return source.windowAt(place, plan.rows(), plan.columns());
     }
 
     /** Takes the number of a chunk among the item's own, its line as a sum with a constant, and its first word there. */
-    interface ChunkAction {
+    public interface ChunkAction {
         void accept(int own, int line, int linesAhead, int word);
     }
 
-    final int chunksPerItem() {
+    public final int chunksPerItem() {
         return Math.ceilDiv(layout.lines() * layout.lineWords(), TileHardware.CHUNK_WORDS * item.groupSize());
     }
 
     /** Shares out the chunks of a tile, neighbours to neighbouring items. */
-    final void forOwnChunks(ChunkAction action) {
+    public final void forOwnChunks(ChunkAction action) {
         int perLine = layout.lineWords() / TileHardware.CHUNK_WORDS;
         int chunks = layout.lines() * perLine;
         int items = item.groupSize();
@@ -138,9 +112,9 @@ public abstract sealed class Copier permits WordCopier, RegisterCopier, AsyncCop
             if ((own + 1) * items <= chunks || own * items + item.localIndex() < chunks) {
                 action.accept(
                         own,
-                        Words.over(chunk, perLine),
+                        Indices.divide(chunk, perLine),
                         linesAhead,
-                        Words.within(chunk, perLine) * TileHardware.CHUNK_WORDS);
+                        Indices.remainder(chunk, perLine) * TileHardware.CHUNK_WORDS);
             }
         }
     }

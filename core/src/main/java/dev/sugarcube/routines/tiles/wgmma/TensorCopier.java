@@ -1,20 +1,24 @@
-package dev.sugarcube.routines.tiles;
+package dev.sugarcube.routines.tiles.wgmma;
 
 import dev.sugarcube.Unroll;
 import dev.sugarcube.compiler.ir.MatrixFormat;
 import dev.sugarcube.compiler.ir.TensorMap;
+import dev.sugarcube.routines.tiles.common.Copier;
+import dev.sugarcube.routines.tiles.common.Indices;
+import dev.sugarcube.routines.tiles.common.Source;
+import dev.sugarcube.routines.tiles.common.TileHardware;
 
 /**
  * Copies with Hopper's tensor copy engine, into a ring of stages. The last subgroup to leave a stage starts its next copy,
  * so none ever waits for another, and none is set aside to copy.
  */
-final class TensorCopier extends Copier {
+public final class TensorCopier extends Copier {
     /** With so many stages, the products of the previous tile may still run while the next is awaited. */
     private static final int STAGES_TO_OVERLAP = 4;
 
     private final int[] ring;
 
-    TensorCopier(Plan plan) {
+    public TensorCopier(Plan plan) {
         super(plan, plan.stages());
         this.ring = TileHardware.sharedWords(item, stages * TileHardware.CHUNK_WORDS);
         TileHardware.settle(memory);
@@ -29,7 +33,7 @@ final class TensorCopier extends Copier {
     }
 
     @Override
-    void bring() {
+    public void bring() {
         Source.Window window = windowAhead(stagesAhead());
         if (stages >= STAGES_TO_OVERLAP) {
             TileHardware.retire(memory);
@@ -41,7 +45,7 @@ final class TensorCopier extends Copier {
     }
 
     @Override
-    boolean finishReads() {
+    public boolean finishReads() {
         TileHardware.fenceCopies();
         item.subgroup().barrier();
         return false;
@@ -56,7 +60,7 @@ final class TensorCopier extends Copier {
                 startAhead(ahead),
                 window.firstElement(),
                 window.firstLine(),
-                Words.over(window.matrixOffset(), TensorMap.PLANE_BYTES / format.bytes()),
+                Indices.divide(window.matrixOffset(), TensorMap.PLANE_BYTES / format.bytes()),
                 layout.lineWords() / layout.panelWords(),
                 format.code(),
                 layout.panelWords() * format.perWord(),

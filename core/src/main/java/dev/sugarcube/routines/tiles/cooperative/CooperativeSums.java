@@ -1,20 +1,26 @@
-package dev.sugarcube.routines.tiles;
+package dev.sugarcube.routines.tiles.cooperative;
 
 import dev.sugarcube.Item;
 import dev.sugarcube.Subgroup;
 import dev.sugarcube.Unroll;
+import dev.sugarcube.compiler.ir.MatrixFormat;
+import dev.sugarcube.routines.tiles.common.Indices;
+import dev.sugarcube.routines.tiles.common.PackedElements;
+import dev.sugarcube.routines.tiles.common.SharedTile;
+import dev.sugarcube.routines.tiles.common.Source;
+import dev.sugarcube.routines.tiles.common.Sums;
+import dev.sugarcube.routines.tiles.common.TileHardware;
 
 /**
  * An accumulator as Vulkan's cooperative matrices, dealt out to a grid of subgroups in turn. Nothing says which item
  * holds which of their elements, so for anything but a product the values move to {@link Sums}, through shared memory.
  */
-final class Fragments {
+public final class CooperativeSums extends Sums {
     /** The values move a block of rows at a time, over so many columns. */
     private static final int STAGED_COLUMNS = 16;
 
     private static final int STAGED_STRIDE = STAGED_COLUMNS + TileHardware.CHUNK_WORDS;
 
-    private final Item item;
     private final int subgroupsDown;
     private final int subgroupsAcross;
     private final int down;
@@ -25,10 +31,11 @@ final class Fragments {
     /** Whether the fragments hold the current values. */
     private boolean isPacked = true;
 
-    Fragments(Item item, int rows, int columns) {
+    public CooperativeSums(Item item, int rows, int columns) {
+        super(item, rows, columns);
         int allDown = rows / TileHardware.fragmentRows();
         int allAcross = columns / TileHardware.fragmentColumns();
-        this.item = item;
+
         this.subgroupsAcross = squarest(item.subgroup().count(), allDown, allAcross);
         this.subgroupsDown = item.subgroup().count() / subgroupsAcross;
         this.down = allDown / subgroupsDown;
@@ -60,29 +67,33 @@ final class Fragments {
         return subgroupsAcross * TileHardware.fragmentColumns();
     }
 
-    private int rowOf(int fragment) {
-        int own = Words.over(item.subgroup().index(), subgroupsAcross);
+    private int fragmentRow(int fragment) {
+        int own = Indices.divide(item.subgroup().index(), subgroupsAcross);
         return own * TileHardware.fragmentRows() + fragment * height();
     }
 
-    private int columnOf(int fragment) {
-        int own = Words.within(item.subgroup().index(), subgroupsAcross);
+    private int fragmentColumn(int fragment) {
+        int own = Indices.remainder(item.subgroup().index(), subgroupsAcross);
         return own * TileHardware.fragmentColumns() + fragment * width();
     }
 
-    void fill(float value) {
+    @Override
+    protected void setAll(float value) {
         for (@Unroll int i = 0; i < fragments.length; i++) {
             TileHardware.fillFragment(fragments, i, value);
         }
         isPacked = true;
     }
 
-    void multiplyAdd(Sums sums, SharedTile left, SharedTile right) {
-        pack(sums);
+    public void multiplyAdd(SharedTile left, SharedTile right) {
+        if (!isPacked) {
+            move(true);
+        }
+        isPacked = true;
         float[] lefts = TileHardware.ownFloats(down);
         float[] rights = TileHardware.ownFloats(1);
-        int firstLeft = chunks(left.indexOf(rowOf(0), 0));
-        int firstRight = chunks(right.indexOf(0, columnOf(0)));
+        int firstLeft = chunks(left.indexOf(fragmentRow(0), 0));
+        int firstRight = chunks(right.indexOf(0, fragmentColumn(0)));
         for (@Unroll int depth = 0; depth < right.rows(); depth += TileHardware.fragmentDepth()) {
             for (@Unroll int i = 0; i < down; i++) {
                 load(lefts, i, TileHardware.LEFT, left, firstLeft + chunks(left.offsetOf(i * height(), depth)));
@@ -102,38 +113,29 @@ final class Fragments {
     }
 
     private static int chunks(int words) {
-        return Words.over(words, TileHardware.CHUNK_WORDS);
+        return Indices.divide(words, TileHardware.CHUNK_WORDS);
     }
 
-    private void pack(Sums sums) {
-        if (!isPacked) {
-            move(sums, true);
-        }
-        isPacked = true;
-    }
-
-    void unpack(Sums sums) {
+    @Override
+    public void settle() {
+        super.settle();
         if (isPacked) {
-            move(sums, false);
+            move(false);
         }
         isPacked = false;
     }
 
-    boolean isPacked() {
-        return isPacked;
-    }
-
     /** Takes the bits of neighbours in a row, and the place of the first. */
-    interface RunAction {
+    private interface RunAction {
         void accept(int[] bits, int row, int column);
     }
 
     /**
      * Hands on the packed values in runs of one or two chunks. Each subgroup passes its fragments through its own part of
      * the shared memory, so that it waits for no other. An item gets other elements here than it holds in {@link Sums}, so
-     * the group meets before and after, which keeps stores to one place in order.
+     * a barrier before and after keeps stores to one place in order.
      */
-    void forEachRun(int length, RunAction action) {
+    private void forEachRun(int length, RunAction action) {
         Subgroup subgroup = item.subgroup();
         int columns = TileHardware.fragmentColumns();
         int words = TileHardware.fragmentRows() * columns;
@@ -151,8 +153,8 @@ final class Fragments {
                     }
                     action.accept(
                             bits,
-                            rowOf(i / across) + Words.over(word, columns),
-                            columnOf(i % across) + Words.within(word, columns));
+                            fragmentRow(i / across) + Indices.divide(word, columns),
+                            fragmentColumn(i % across) + Indices.remainder(word, columns));
                 }
             }
             subgroup.barrier();
@@ -160,33 +162,33 @@ final class Fragments {
         item.barrier();
     }
 
-    private void move(Sums sums, boolean packs) {
-        for (@Unroll int block = 0; block < sums.blocks(); block++) {
-            for (@Unroll int column = 0; column < sums.columns(); column += STAGED_COLUMNS) {
+    private void move(boolean packs) {
+        for (@Unroll int block = 0; block < blocks(); block++) {
+            for (@Unroll int column = 0; column < columns(); column += STAGED_COLUMNS) {
                 TileHardware.barrier(item);
                 if (packs) {
-                    moveValues(sums, block, column, true);
+                    moveValues(block, column, true);
                 } else {
-                    moveFragments(block * sums.blockRows(), sums.blockRows(), column, false);
+                    moveFragments(block * blockRows(), blockRows(), column, false);
                 }
                 TileHardware.barrier(item);
                 if (packs) {
-                    moveFragments(block * sums.blockRows(), sums.blockRows(), column, true);
+                    moveFragments(block * blockRows(), blockRows(), column, true);
                 } else {
-                    moveValues(sums, block, column, false);
+                    moveValues(block, column, false);
                 }
             }
         }
     }
 
-    private void moveValues(Sums sums, int block, int firstColumn, boolean packs) {
+    private void moveValues(int block, int firstColumn, boolean packs) {
         for (@Unroll int i = 0; i < STAGED_COLUMNS / 2; i++) {
-            int index = sums.indexOf(block, firstColumn / Sums.STRIP) + i;
-            int word = sums.rowOf(i / 2 % 2) * STAGED_STRIDE + sums.columnOf(i / Sums.QUAD) + i % 2;
+            int index = indexOf(block, firstColumn / STRIP) + i;
+            int word = rowOf(i / 2 % 2) * STAGED_STRIDE + columnOf(i / QUAD) + i % 2;
             if (packs) {
-                TileHardware.store(staging, word, Float.floatToRawIntBits(sums.values[index]));
+                TileHardware.store(staging, word, Float.floatToRawIntBits(values[index]));
             } else {
-                sums.values[index] = Float.intBitsToFloat(TileHardware.load(staging, word));
+                values[index] = Float.intBitsToFloat(TileHardware.load(staging, word));
             }
         }
     }
@@ -194,9 +196,9 @@ final class Fragments {
     private void moveFragments(int firstRow, int rows, int firstColumn, boolean packs) {
         for (@Unroll int i = firstRow / height(); i * height() < firstRow + rows; i++) {
             for (@Unroll int j = firstColumn / width(); j * width() < firstColumn + STAGED_COLUMNS; j++) {
-                int row = rowOf(i) - firstRow;
-                int column = columnOf(j) - firstColumn;
-                if (Words.isBelow(row, rows) && Words.isBelow(column, STAGED_COLUMNS)) {
+                int row = fragmentRow(i) - firstRow;
+                int column = fragmentColumn(j) - firstColumn;
+                if (Indices.isBelow(row, rows) && Indices.isBelow(column, STAGED_COLUMNS)) {
                     int start = chunks(row * STAGED_STRIDE + column);
                     if (packs) {
                         TileHardware.loadFragment(
@@ -213,5 +215,34 @@ final class Fragments {
                 }
             }
         }
+    }
+
+    @Override
+    protected void storeValues(Source target, Source.Window window) {
+        if (!target.isAligned || target.isColumnMajor || !isPacked) {
+            super.storeValues(target, window);
+            return;
+        }
+        MatrixFormat format = target.format();
+        forEachRun(TileHardware.CHUNK_WORDS * format.perWord(), (bits, row, column) -> {
+            if (target.has(window, row, column)) {
+                TileHardware.storeWords(
+                        target.array,
+                        target.indexOf(window, row, column),
+                        TileHardware.CHUNK_WORDS,
+                        rounded(format, bits, 0),
+                        rounded(format, bits, 1),
+                        rounded(format, bits, 2),
+                        rounded(format, bits, 3));
+            }
+        });
+    }
+
+    /** A word of a format, from the bits of floats. */
+    private static int rounded(MatrixFormat format, int[] bits, int word) {
+        return format.isNarrow()
+                ? PackedElements.pack(
+                        format, Float.intBitsToFloat(bits[2 * word]), Float.intBitsToFloat(bits[2 * word + 1]))
+                : bits[word];
     }
 }

@@ -1,4 +1,4 @@
-package dev.sugarcube.routines.tiles;
+package dev.sugarcube.routines.tiles.common;
 
 import dev.sugarcube.compiler.ir.MatrixFormat;
 
@@ -6,21 +6,21 @@ import dev.sugarcube.compiler.ir.MatrixFormat;
  * Where a tile's words lie in shared memory, such that the matrix units meet no bank conflicts. For PTX, lines are cut
  * into panels of 32, 64 or 128 bytes whose chunks are swizzled as Hopper's units expect. Elsewhere lines are padded.
  */
-record TileLayout(MatrixFormat format, int lines, int width) {
+public record TileLayout(MatrixFormat format, int lines, int width) {
     private static final int WIDEST_PANEL = 32;
 
     /** The swizzle repeats after this many words, counted from address zero. */
     private static final int SWIZZLE_PERIOD = 256;
 
-    int lineWords() {
+    public int lineWords() {
         return width / format.perWord();
     }
 
-    int panelWords() {
+    public int panelWords() {
         return Math.min(WIDEST_PANEL, Integer.lowestOneBit(lineWords()));
     }
 
-    int paddedLineWords() {
+    public int paddedLineWords() {
         return lineWords() + TileHardware.CHUNK_WORDS;
     }
 
@@ -30,16 +30,18 @@ record TileLayout(MatrixFormat format, int lines, int width) {
                 : lines * paddedLineWords();
     }
 
-    int indexOf(int line, int word) {
+    public int indexOf(int line, int word) {
         if (!TileHardware.units().isPtx()) {
             return line * paddedLineWords() + word;
         }
         int chunks = panelWords() / TileHardware.CHUNK_WORDS;
-        int twist = Words.within(Words.over(line * panelWords(), WIDEST_PANEL), chunks) * TileHardware.CHUNK_WORDS;
+        int twist =
+                Indices.remainder(Indices.divide(line * panelWords(), WIDEST_PANEL), chunks) * TileHardware.CHUNK_WORDS;
         return unswizzledIndexOf(line, word) ^ twist;
     }
 
-    int unswizzledIndexOf(int line, int word) {
-        return (Words.over(word, panelWords()) * lines + line) * panelWords() + Words.within(word, panelWords());
+    public int unswizzledIndexOf(int line, int word) {
+        return (Indices.divide(word, panelWords()) * lines + line) * panelWords()
+                + Indices.remainder(word, panelWords());
     }
 }

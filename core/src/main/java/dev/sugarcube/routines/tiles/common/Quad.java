@@ -1,4 +1,4 @@
-package dev.sugarcube.routines.tiles;
+package dev.sugarcube.routines.tiles.common;
 
 import dev.sugarcube.Item;
 import java.util.function.BinaryOperator;

@@ -1,10 +1,10 @@
-package dev.sugarcube.routines.tiles;
+package dev.sugarcube.routines.tiles.common;
 
 import dev.sugarcube.Item;
 import dev.sugarcube.compiler.ir.MatrixFormat;
 
 /** The sizes that every device takes, so that a kernel which compiles on one compiles on all. */
-final class TileRules {
+public final class TileRules {
     static final int SIDE_STEP = 16;
     static final int MAX_SIDE = 256;
     static final int MAX_STAGES = 8;
@@ -13,7 +13,7 @@ final class TileRules {
 
     private TileRules() {}
 
-    static void requireTile(Item item, int rows, int columns) {
+    public static void requireTile(Item item, int rows, int columns) {
         together();
         if (item.groupSize() % Sums.BAND_ITEMS != 0) {
             TileHardware.refuse(
@@ -32,7 +32,7 @@ final class TileRules {
         return length > 0 && length <= MAX_SIDE && length % SIDE_STEP == 0;
     }
 
-    static void requireStages(int stages) {
+    public static void requireStages(int stages) {
         if (stages < 1 || stages > MAX_STAGES) {
             TileHardware.refuse(
                     "A pipeline has from 1 to " + MAX_STAGES + " stages, not " + stages, "take 3 or 4 if they fit.");
@@ -57,7 +57,7 @@ final class TileRules {
         }
     }
 
-    static void requireProduct(Sums sums, int rows, int depth, SharedTile right) {
+    public static void requireProduct(Sums sums, int rows, int depth, SharedTile right) {
         together();
         if (rows != sums.rows() || depth != right.rows() || right.columns() != sums.columns()) {
             TileHardware.refuse(
@@ -67,7 +67,7 @@ final class TileRules {
         }
     }
 
-    static void requireSameFormat(MatrixFormat left, MatrixFormat right) {
+    public static void requireSameFormat(MatrixFormat left, MatrixFormat right) {
         if (left != right) {
             TileHardware.refuse(
                     "A tile of " + left + " cannot be multiplied by one of " + right,

@@ -1,0 +1,109 @@
+package dev.sugarcube.routines.tiles;
+
+import dev.sugarcube.Item;
+import dev.sugarcube.Unroll;
+import dev.sugarcube.compiler.ir.MatrixFormat;
+import dev.sugarcube.compiler.ir.MatrixUnits;
+import dev.sugarcube.routines.tiles.common.AsyncProducts;
+import dev.sugarcube.routines.tiles.common.Copier;
+import dev.sugarcube.routines.tiles.common.PackedElements;
+import dev.sugarcube.routines.tiles.common.Place;
+import dev.sugarcube.routines.tiles.common.SharedTile;
+import dev.sugarcube.routines.tiles.common.Source;
+import dev.sugarcube.routines.tiles.common.SumStores;
+import dev.sugarcube.routines.tiles.common.Sums;
+import dev.sugarcube.routines.tiles.common.TileHardware;
+import dev.sugarcube.routines.tiles.common.TileRules;
+import dev.sugarcube.routines.tiles.cooperative.CooperativeSums;
+import dev.sugarcube.routines.tiles.cooperative.RegisterCopier;
+import dev.sugarcube.routines.tiles.mma.AsyncCopier;
+import dev.sugarcube.routines.tiles.mma.WarpProduct;
+import dev.sugarcube.routines.tiles.plain.PlainProduct;
+import dev.sugarcube.routines.tiles.plain.WordCopier;
+import dev.sugarcube.routines.tiles.wgmma.TensorCopier;
+import dev.sugarcube.routines.tiles.wgmma.WarpgroupProduct;
+import java.util.function.IntFunction;
+
+/** Picks the copier and the product that suit a device. Its matrix units are a constant, so a kernel keeps only those. */
+public final class Tiles {
+    private Tiles() {}
+
+    public static Sums sums(Item item, int rows, int columns) {
+        return TileHardware.units() == MatrixUnits.Kind.COOPERATIVE
+                ? new CooperativeSums(item, rows, columns)
+                : new Sums(item, rows, columns);
+    }
+
+    public static Copier copier(
+            Item item, Source source, int rows, int columns, int stages, int steps, IntFunction<Place> places) {
+        return copier(new Copier.Plan(item, source, rows, columns, stages, steps, places), true);
+    }
+
+    private static Copier copier(Copier.Plan plan, boolean isSequence) {
+        TileRules.requireTile(plan.item(), plan.rows(), plan.columns());
+        TileRules.requireStages(plan.stages());
+        if (!plan.source().isAligned) {
+            return new WordCopier(plan);
+        }
+        return switch (TileHardware.units()) {
+            case NONE -> new WordCopier(plan);
+            case COOPERATIVE -> new RegisterCopier(plan, Math.min(2, plan.stages()), isSequence);
+            case WARP -> new AsyncCopier(plan);
+            case WARPGROUP -> new TensorCopier(plan);
+        };
+    }
+
+    /** Copies one tile, which stays valid to the end of the kernel. */
+    public static SharedTile load(Item item, Source source, int rows, int columns, Place place) {
+        SharedTile tile = copier(new Copier.Plan(item, source, rows, columns, 1, 1, _ -> place), false)
+                .next();
+        SharedTile.prepare(item, tile, tile);
+        return tile.kept();
+    }
+
+    /** Sets the sums to the product of two tiles, or adds it to them. */
+    public static void multiply(Sums sums, SharedTile left, SharedTile right, boolean adds) {
+        TileRules.requireProduct(sums, left.rows(), left.columns(), right);
+        TileRules.requireSameFormat(left.format(), right.format());
+        SharedTile.prepare(sums.item, left, right);
+        if (WarpgroupProduct.takes(sums.item, right) && WarpgroupProduct.takes(sums.item, left.transposed())) {
+            WarpgroupProduct.multiply(sums, left, right, adds);
+            return;
+        }
+        if (!adds) {
+            sums.fill(0);
+        }
+        if (!TileHardware.units().multiplies(right.format())) {
+            PlainProduct.multiplyAdd(sums, left, right);
+        } else if (sums instanceof CooperativeSums cooperative) {
+            cooperative.multiplyAdd(left, right);
+        } else {
+            WarpProduct.multiplyAdd(sums, left, right);
+        }
+        SharedTile.finishReads(sums.item, left, right);
+    }
+
+    /** Adds the product of other sums, rounded to the tile's format, and the tile. */
+    public static void multiplyAdd(Sums sums, Sums left, SharedTile right) {
+        TileRules.requireProduct(sums, left.rows(), left.columns(), right);
+        MatrixFormat format = right.format();
+        if (!TileHardware.units().isPtx() || !format.isNarrow()) {
+            multiply(sums, SumStores.share(left, format), right, true);
+            return;
+        }
+        // Values lie in the order in which the units take a left operand.
+        int[] words = TileHardware.ownWords(left.values.length / 2);
+        left.settle();
+        AsyncProducts.await(words);
+        for (@Unroll int i = 0; i < words.length; i++) {
+            words[i] = PackedElements.pack(format, left.values[2 * i], left.values[2 * i + 1]);
+        }
+        SharedTile.prepare(sums.item, right, right);
+        if (WarpgroupProduct.takes(sums.item, right)) {
+            WarpgroupProduct.multiplyAdd(sums, words, right);
+        } else {
+            WarpProduct.multiplyAdd(sums, words, right);
+            SharedTile.finishReads(sums.item, right, right);
+        }
+    }
+}

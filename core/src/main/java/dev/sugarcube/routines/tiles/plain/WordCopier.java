@@ -1,0 +1,38 @@
+package dev.sugarcube.routines.tiles.plain;
+
+import dev.sugarcube.routines.tiles.common.AsyncProducts;
+import dev.sugarcube.routines.tiles.common.Copier;
+import dev.sugarcube.routines.tiles.common.Indices;
+import dev.sugarcube.routines.tiles.common.PackedElements;
+import dev.sugarcube.routines.tiles.common.Source;
+import dev.sugarcube.routines.tiles.common.TileHardware;
+
+/** Copies a tile when it is asked for, element by element. It takes any matrix on any device. */
+public final class WordCopier extends Copier {
+    public WordCopier(Plan plan) {
+        super(plan, 1);
+    }
+
+    @Override
+    public void bring() {
+        Source.Window window = windowAhead(0);
+        AsyncProducts.await(memory);
+        TileHardware.barrier(item);
+        for (int own = item.localIndex(); own < layout.lines() * layout.lineWords(); own += item.groupSize()) {
+            int line = Indices.divide(own, layout.lineWords());
+            int word = Indices.remainder(own, layout.lineWords());
+            int bits = layout.format().isNarrow()
+                    ? PackedElements.join(load(window, line, 2 * word), load(window, line, 2 * word + 1))
+                    : load(window, line, word);
+            TileHardware.store(memory, layout.indexOf(line, word), bits);
+        }
+        AsyncProducts.publishStores();
+        demandBarrier();
+    }
+
+    private int load(Source.Window window, int line, int element) {
+        return source.has(window, line, element)
+                ? TileHardware.load(source.array, source.indexOf(window, line, element))
+                : 0;
+    }
+}

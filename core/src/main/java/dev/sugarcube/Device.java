@@ -46,7 +46,7 @@ public final class Device extends Launcher implements AutoCloseable {
         DeviceRuntime runtime = DeviceRuntime.open(info.id(), info.adapter(), PROGRAMS, config);
         // The cpu device holds nothing native, so at an exit only a profile needs it closed.
         OpenDevices.add(runtime, !info.driver().equals("cpu") || runtime.isProfiled());
-        return new Device(info, runtime);
+        return new Device(info.limitedTo(runtime.matrixUnits()), runtime);
     }
 
     /** Calls use these before they check their {@link Headroom}, and an initialiser that overflows fails for good. */

@@ -23,5 +23,10 @@ public enum DeviceFeature {
     /** The same for bfloat16s. */
     BFLOAT16_MATRIX_UNITS,
     /** The same for {@link TiledMatrix#ofTf32}. */
-    TF32_MATRIX_UNITS
+    TF32_MATRIX_UNITS,
+    /**
+     * Copies of aligned tiles that go straight to shared memory while the kernel runs on. Without them a {@link
+     * TilePipeline} copies through registers, gains nothing from more than two stages, and pads each line by 16 bytes.
+     */
+    ASYNC_TILE_COPIES
 }

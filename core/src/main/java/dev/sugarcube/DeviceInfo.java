@@ -2,6 +2,7 @@ package dev.sugarcube;
 
 import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.compiler.ir.MatrixFormat;
+import dev.sugarcube.compiler.ir.MatrixUnits;
 import dev.sugarcube.compiler.lower.GroupLowering;
 import dev.sugarcube.devices.NamedAdapter;
 import dev.sugarcube.driver.Adapter;
@@ -20,6 +21,7 @@ public final class DeviceInfo {
     private final String driver;
     private final String id;
     private final Adapter adapter;
+    private final MatrixUnits matrixUnits;
 
     @Comptime
     private final int featureBits;
@@ -34,9 +36,14 @@ public final class DeviceInfo {
     private final int maxSharedBytes;
 
     DeviceInfo(NamedAdapter named) {
-        this.driver = named.driver();
-        this.id = named.id();
-        this.adapter = named.adapter();
+        this(named.driver(), named.id(), named.adapter(), named.adapter().matrixUnits());
+    }
+
+    private DeviceInfo(String driver, String id, Adapter adapter, MatrixUnits matrixUnits) {
+        this.driver = driver;
+        this.id = id;
+        this.adapter = adapter;
+        this.matrixUnits = matrixUnits;
         this.featureBits = features().stream().mapToInt(DeviceInfo::bitOf).sum();
         this.subgroupSize = adapter.limits().subgroupSize();
         this.maxGroupSize = adapter.limits().maxGroupSize();
@@ -72,6 +79,14 @@ public final class DeviceInfo {
         return kind() != DeviceKind.SOFTWARE;
     }
 
+    /**
+     * Whether kernels run in this JVM, as on {@code cpu} and {@code debug}. The items of a group then take turns on one
+     * thread, so copying data to shared arrays gains nothing.
+     */
+    public boolean runsInJvm() {
+        return adapter.runsInJvm();
+    }
+
     public Set<DeviceFeature> features() {
         Set<DeviceFeature> features = EnumSet.of(DeviceFeature.LONG);
         adapter.features().forEach(feature -> features.add(DeviceFeature.valueOf(feature.name())));
@@ -83,10 +98,13 @@ public final class DeviceInfo {
                         MatrixFormat.BFLOAT16, DeviceFeature.BFLOAT16_MATRIX_UNITS,
                         MatrixFormat.TF32, DeviceFeature.TF32_MATRIX_UNITS)
                 .forEach((format, feature) -> {
-                    if (adapter.matrixUnits().kind().multiplies(format)) {
+                    if (matrixUnits.kind().multiplies(format)) {
                         features.add(feature);
                     }
                 });
+        if (matrixUnits.kind().isPtx()) {
+            features.add(DeviceFeature.ASYNC_TILE_COPIES);
+        }
         return Collections.unmodifiableSet(features);
     }
 
@@ -133,6 +151,11 @@ public final class DeviceInfo {
     /** The most arrays that one kernel can use. */
     public int maxArraysPerKernel() {
         return adapter.limits().maxBuffers() - Buffer.FIRST_CAPTURED;
+    }
+
+    /** This device with only the matrix units that its settings let it use. */
+    DeviceInfo limitedTo(MatrixUnits units) {
+        return new DeviceInfo(driver, id, adapter, units);
     }
 
     Adapter adapter() {

@@ -26,6 +26,11 @@ public interface Adapter {
         return MatrixUnits.NONE;
     }
 
+    /** Whether kernels become JVM classes, which run on the host's threads. */
+    default boolean runsInJvm() {
+        return false;
+    }
+
     /** Whether the system resets the device when a submission runs for seconds. */
     default boolean hasWatchdog() {
         return false;

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.sugarcube.Accumulator;
 import dev.sugarcube.Atomics;
 import dev.sugarcube.Device;
+import dev.sugarcube.DeviceFeature;
 import dev.sugarcube.FloatArray;
 import dev.sugarcube.Grid;
 import dev.sugarcube.IntArray;
@@ -150,6 +151,15 @@ class TileTest {
     @SafeVarargs
     private <T> T pick(T... options) {
         return options[random.nextInt(options.length)];
+    }
+
+    @OnEveryDevice
+    void featuresFollowTheSettingOfMatrixUnits(Device device) {
+        assumeTrue(device.info().has(DeviceFeature.HALF_MATRIX_UNITS));
+        try (Device without = Sugarcube.open(device.info().id(), Settings.of().with("matrixUnits", "none"))) {
+            assertThat(without.info().features())
+                    .doesNotContain(DeviceFeature.HALF_MATRIX_UNITS, DeviceFeature.ASYNC_TILE_COPIES);
+        }
     }
 
     /** On Hopper, also tests the instructions of older GPUs. */

@@ -31,7 +31,7 @@ record DirectProduct<T>(
     private static final int MIN_STRETCH = 4096;
 
     static <T> void run(Launcher on, Product<T> product) {
-        boolean isCpu = on.device().info().driver().equals("cpu");
+        boolean isCpu = on.device().info().runsInJvm();
         int height = isCpu && product.rows() > 1 ? CPU_HEIGHT : 1;
         int width = isCpu && product.columns() > 1 ? CPU_WIDTH : 1;
         int down = Math.ceilDiv(product.rows(), height);

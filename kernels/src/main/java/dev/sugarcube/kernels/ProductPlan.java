@@ -16,7 +16,7 @@ final class ProductPlan {
         if (product.outerCount() == 0 || product.innerCount() == 0 || product.rows() == 0 || product.columns() == 0) {
             return;
         }
-        if (product.depth() == 0 || on.device().info().driver().equals("cpu")) {
+        if (product.depth() == 0 || on.device().info().runsInJvm()) {
             DirectProduct.run(on, product);
         } else if (Math.min(product.rows(), product.columns()) <= MAX_VECTORS) {
             Product<T> tall = product.columns() <= product.rows() ? product : product.transposed();

@@ -1,5 +1,6 @@
 package dev.sugarcube.kernels;
 
+import dev.sugarcube.DeviceFeature;
 import dev.sugarcube.DeviceInfo;
 import dev.sugarcube.Launcher;
 import java.util.List;
@@ -9,11 +10,11 @@ final class TensorCorePlan {
     /** Each list has its best guess first. */
     record Choices(List<TensorCoreProduct> large, List<TensorCoreProduct> medium, TensorCoreProduct small) {
         static Choices of(DeviceInfo info) {
-            return TileOperand.copiesDirectly(info) ? WITH_DIRECT_COPIES : WITH_REGISTER_COPIES;
+            return info.has(DeviceFeature.ASYNC_TILE_COPIES) ? WITH_ASYNC_COPIES : WITH_REGISTER_COPIES;
         }
     }
 
-    private static final Choices WITH_DIRECT_COPIES = new Choices(
+    private static final Choices WITH_ASYNC_COPIES = new Choices(
             List.of(
                     new TensorCoreProduct(128, 256, 64, 4, 256),
                     new TensorCoreProduct(128, 128, 64, 4, 256),

@@ -47,14 +47,9 @@ record TileOperand(TiledMatrix tiles, int outerStep, int innerStep) {
                 };
     }
 
-    /** Whether tiles go straight to shared memory. Else they pass through registers, and their lines are padded. */
-    static boolean copiesDirectly(DeviceInfo info) {
-        return info.driver().equals("cuda");
-    }
-
     /** The most that a tile with elements of two bytes takes, in either order. */
     static int sharedBytes(DeviceInfo info, int rows, int columns) {
-        int padding = copiesDirectly(info) ? 0 : Math.max(rows, columns) * CHUNK_BYTES;
+        int padding = info.has(DeviceFeature.ASYNC_TILE_COPIES) ? 0 : Math.max(rows, columns) * CHUNK_BYTES;
         return rows * columns * Short.BYTES + padding;
     }
 

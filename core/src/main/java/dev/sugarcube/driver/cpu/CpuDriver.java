@@ -47,6 +47,11 @@ public final class CpuDriver implements Driver {
         }
 
         @Override
+        public boolean runsInJvm() {
+            return true;
+        }
+
+        @Override
         public String identity() {
             return "cpu";
         }

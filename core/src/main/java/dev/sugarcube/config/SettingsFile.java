@@ -1,6 +1,12 @@
 package dev.sugarcube.config;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.sugarcube.SugarcubeException;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,6 +18,8 @@ import org.tomlj.TomlTable;
 
 /** Reads {@code sugarcube.toml}. Only this class touches the TOML parser, so without a file that is never loaded. */
 final class SettingsFile {
+    private static final int MAX_BYTES = 1 << 20;
+    private static final String BYTE_ORDER_MARK = "\uFEFF";
     private static final String PREFIX = "sugarcube.";
     private static final String BACKSLASH_FIX =
             "in double quotes a backslash starts an escape, so put a Windows path in single quotes: 'C:\\temp'";
@@ -19,11 +27,8 @@ final class SettingsFile {
     private SettingsFile() {}
 
     static List<Assignment> read(Path file) {
-        String text = TextFile.read(file);
+        String text = readUtf8(file);
         var toml = parse(file, text);
-        if (toml.hasErrors()) {
-            toml = parse(file, withLowerCaseBooleans(text));
-        }
         if (toml.hasErrors()) {
             var error = toml.errors().getFirst();
             throw syntaxError(file, text, error.position().line(), String.valueOf(error.getMessage()));
@@ -31,6 +36,31 @@ final class SettingsFile {
         var assignments = new ArrayList<Assignment>();
         collect(file, toml, "", assignments);
         return assignments;
+    }
+
+    /** Reads from a stream, since the file may be a pipe or a device without an end. */
+    private static String readUtf8(Path file) {
+        try (var in = new FileInputStream(file.toFile())) {
+            byte[] bytes = in.readNBytes(MAX_BYTES + 1);
+            if (bytes.length > MAX_BYTES) {
+                throw new SugarcubeException(
+                        file + " is larger than 1 MiB, so it is no settings file.\nFix: use a TOML file of settings.");
+            }
+            String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+            // UTF-16 without a byte-order mark decodes too, with a NUL beside each letter.
+            if (text.contains("\0")) {
+                throw new CharacterCodingException();
+            }
+            return text.startsWith(BYTE_ORDER_MARK) ? text.substring(1) : text;
+        } catch (CharacterCodingException e) {
+            throw new SugarcubeException(
+                    file + " is not in UTF-8, which TOML requires. It may be in UTF-16, as Windows PowerShell writes,"
+                            + " or in a code page.\nFix: save the file as UTF-8.",
+                    e);
+        } catch (IOException e) {
+            throw new SugarcubeException(
+                    "Cannot read the settings file " + e.getMessage() + ".\nFix: make it readable, or remove it.", e);
+        }
     }
 
     private static TomlParseResult parse(Path file, String text) {
@@ -45,12 +75,6 @@ final class SettingsFile {
                     : 1;
             throw syntaxError(file, text, number, "Invalid unicode escape sequence");
         }
-    }
-
-    /** TOML has no {@code True}, but there is no doubt what it means. */
-    private static String withLowerCaseBooleans(String text) {
-        return text.replaceAll("(?im)^([^#=\\n]*=[ \\t]*)true\\b", "$1true")
-                .replaceAll("(?im)^([^#=\\n]*=[ \\t]*)false\\b", "$1false");
     }
 
     private static void collect(Path file, TomlTable table, String prefix, List<Assignment> assignments) {
@@ -84,23 +108,21 @@ final class SettingsFile {
         if (value instanceof Boolean && key.type() != ValueType.BOOLEAN) {
             throw assignment.badValue(assignment.text());
         }
-        for (char c : assignment.text().toCharArray()) {
-            if (c == TextFile.UNDECODABLE) {
-                throw assignment.problem("holds bytes that are not UTF-8", "save the file as UTF-8");
-            }
-            if (c < ' ') {
-                throw assignment.problem("holds a control character, such as \\t or \\n", BACKSLASH_FIX);
-            }
+        if (assignment.text().chars().anyMatch(c -> c < ' ')) {
+            throw assignment.problem("holds a control character, such as \\t or \\n", BACKSLASH_FIX);
         }
     }
 
     private static SugarcubeException syntaxError(Path file, String text, int number, String error) {
         String line = text.lines().skip(number - 1L).findFirst().orElse("").strip();
         return new SugarcubeException("%s is not valid TOML: %s\n    %s\nFix: %s."
-                .formatted(new Source.Line(file, number).describe(), error, line, fixFor(line, error)));
+                .formatted(new Source.Line(file, number).describe(), error, line, fixFor(text, line, error)));
     }
 
-    private static String fixFor(String line, String error) {
+    private static String fixFor(String text, String line, String error) {
+        if (text.replace("\r\n", "").contains("\r")) {
+            return "end the lines with LF or CRLF, not with CR alone";
+        }
         if (error.contains("previously defined")) {
             return "remove one of the two";
         }
@@ -112,6 +134,9 @@ final class SettingsFile {
         }
         if (line.matches("[^']*\\\\.*")) {
             return BACKSLASH_FIX;
+        }
+        if (line.matches("[^#]*= *(True|TRUE|False|FALSE)\\b.*")) {
+            return "write true or false in lower case";
         }
         if (line.startsWith("```")) {
             return "remove the Markdown fence";

@@ -1,6 +1,5 @@
 package dev.sugarcube.config;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -32,20 +31,25 @@ class SettingsFileTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"})
-    void unicodeIsReadWithOrWithoutAByteOrderMark(String charset) throws IOException {
-        for (String mark : new String[] {"", "\uFEFF"}) {
-            Files.writeString(file(), mark + "device = 'caf\u00e9'\r\n", Charset.forName(charset));
-            assertThat(Fixtures.load(folder, Map.of()).get(Key.DEVICE)).contains("caf\u00e9");
-        }
+    @ValueSource(strings = {"", "\uFEFF"})
+    void utf8IsReadWithOrWithoutAByteOrderMark(String mark) throws IOException {
+        assertThat(read(mark + "device = 'caf\u00e9'\r\n").get(Key.DEVICE)).contains("caf\u00e9");
     }
 
-    @Test
-    void anotherEncodingMattersOnlyInAValue() throws IOException {
-        Files.writeString(file(), "# caf\u00e9\nbatchSize = 8", ISO_8859_1);
-        assertThat(Fixtures.load(folder, Map.of()).get(Key.BATCH_SIZE)).isEqualTo(8);
-        Files.writeString(file(), "dump = 'caf\u00e9'", ISO_8859_1);
-        assertThatThrownBy(() -> Fixtures.load(folder, Map.of())).hasMessageEndingWith("Fix: save the file as UTF-8.");
+    @ParameterizedTest
+    @CsvSource({"UTF-16, device = 'cpu'", "UTF-16LE, device = 'cpu'", "UTF-32BE, # empty", "ISO-8859-1, # caf\u00e9"})
+    void anotherEncodingIsRefusedWithTheFix(String charset, String text) throws IOException {
+        Files.writeString(file(), text, Charset.forName(charset));
+        assertThatThrownBy(() -> Fixtures.load(folder, Map.of()))
+                .isInstanceOf(SugarcubeException.class)
+                .hasMessageStartingWith(file() + " is not in UTF-8")
+                .hasMessageEndingWith("Fix: save the file as UTF-8.");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"# a comment\rbatchSize = 8\r", "strict = true\rbatchSize = 8"})
+    void aCarriageReturnAloneEndsNoLine(String text) {
+        assertThatThrownBy(() -> read(text)).hasMessageEndingWith("Fix: end the lines with LF or CRLF, not with CR alone.");
     }
 
     @ParameterizedTest
@@ -56,7 +60,6 @@ class SettingsFileTest {
                 "batch-size = ' 8 '",
                 "batchSize = \"8\"",
                 "batchSize = 8.0",
-                "# old Mac\rbatchSize = 8\r",
                 "[Sugarcube]\r\nBATCH_SIZE = 8\r\n",
                 "sugarcube.batchSize = 8",
                 "batchSize = 8\nbatch_size = 8"
@@ -67,10 +70,9 @@ class SettingsFileTest {
 
     @Test
     void valuesIgnoreCase() throws IOException {
-        var config = read("scheduling = 'Sequential'\nstrict = 'TRUE'\ndryRun = True # as in Python\ncache = FALSE");
+        var config = read("scheduling = 'Sequential'\nstrict = 'TRUE'\ncache = 'Off'");
         assertThat(config.get(Key.SCHEDULING)).isEqualTo(Key.Scheduling.SEQUENTIAL);
         assertThat(config.get(Key.STRICT)).isTrue();
-        assertThat(config.get(Key.DRY_RUN)).isTrue();
         assertThat(config.get(Key.CACHE)).isFalse();
     }
 
@@ -105,6 +107,7 @@ class SettingsFileTest {
             device = \u201Ccpu\u201D   | curly quotes
             device\u00A0= 'cpu'        | no-break space
             ; a comment                | start a comment with #
+            cache = True # as Python   | true or false in lower case
             strict = false             | remove one of the two
             batchSize = [8]            | cannot be a list
             dump = true                | set it to a path

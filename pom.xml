@@ -287,19 +287,6 @@
           <version>2.13.2</version>
           <scope>test</scope>
         </dependency>
-        <dependency>
-          <groupId>com.github.siom79.japicmp</groupId>
-          <artifactId>japicmp</artifactId>
-          <version>0.26.1</version>
-          <scope>test</scope>
-          <exclusions>
-            <!-- Only its XML reports need this. -->
-            <exclusion>
-              <groupId>org.glassfish.jaxb</groupId>
-              <artifactId>*</artifactId>
-            </exclusion>
-          </exclusions>
-        </dependency>
         <!-- SPIRV-Cross, which MoltenVK translates with, and a compiler for the GLSL that it can also print. -->
         <dependency>
           <groupId>org.lwjgl</groupId>

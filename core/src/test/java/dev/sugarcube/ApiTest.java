@@ -3,15 +3,10 @@ package dev.sugarcube;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sugarcube.testing.ApiBaseline;
-import dev.sugarcube.testing.Declarations;
 import dev.sugarcube.testing.Toolchain;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -25,12 +20,9 @@ class ApiTest {
             }
             """;
 
-    @TempDir
-    Path folder;
-
     @Test
-    void whatWasReleasedStillLinksAndCompiles() throws IOException {
-        ApiBaseline.assertKept(Device.class, folder);
+    void whatWasReleasedStillLinksAndCompiles() throws Exception {
+        ApiBaseline.assertKept(Device.class);
     }
 
     @ParameterizedTest
@@ -38,13 +30,13 @@ class ApiTest {
             size()       | length()                | size()
             public int   | public long             | size()
             public int   | int                     | size()
-            public class | public final class      | Api
+            public class | public final class      | subclasses
             <String>     | <Integer>               | names()
             size()       | size() throws Exception | size()
             long limit   | final long limit        | limit
             Cloneable    | java.io.Serializable    | Cloneable
             """)
-    void aBreakIsFound(String old, String changed, String named) throws IOException {
+    void aBreakIsFound(String old, String changed, String named) throws Exception {
         assertThat(breaks(RELEASED, RELEASED.replace(old, changed)))
                 .singleElement()
                 .asString()
@@ -52,13 +44,13 @@ class ApiTest {
     }
 
     @Test
-    void anAdditionAndAnInternalChangeAreNoBreaks() throws IOException {
+    void anAdditionAndAnInternalChangeAreNoBreaks() throws Exception {
         assertThat(breaks(RELEASED, RELEASED.replace("int internal()", "public int more()")))
                 .isEmpty();
     }
 
     @Test
-    void onlyASealedTypeMayGainAnAbstractMethod() throws IOException {
+    void onlyASealedTypeMayGainAnAbstractMethod() throws Exception {
         String open = "public interface Api { enum Only implements Api { ONE; public void more() {} } }";
         String sealed = open.replace("interface", "sealed interface");
 
@@ -67,13 +59,13 @@ class ApiTest {
         assertThat(breaks(open, sealed)).hasSize(1);
     }
 
-    private List<String> breaks(String released, String present) throws IOException {
-        return ApiBaseline.breaks(declarationsOf(released), declarationsOf(present), folder);
+    private static List<String> breaks(String released, String present) throws Exception {
+        List<String> kept = describe(present);
+        return describe(released).stream().filter(line -> !kept.contains(line)).toList();
     }
 
-    private static String declarationsOf(String source) throws IOException {
-        try (InputStream file = Toolchain.USUAL.build(Map.of("Api", source)).getResourceAsStream("Api.class")) {
-            return Declarations.of(List.of(file.readAllBytes()));
-        }
+    private static List<String> describe(String source) throws Exception {
+        return ApiBaseline.describe(Toolchain.USUAL.build(Map.of("Api", source)).loadClass("Api"))
+                .toList();
     }
 }

@@ -49,7 +49,8 @@ class SettingsFileTest {
     @ParameterizedTest
     @ValueSource(strings = {"# a comment\rbatchSize = 8\r", "strict = true\rbatchSize = 8"})
     void aCarriageReturnAloneEndsNoLine(String text) {
-        assertThatThrownBy(() -> read(text)).hasMessageEndingWith("Fix: end the lines with LF or CRLF, not with CR alone.");
+        assertThatThrownBy(() -> read(text))
+                .hasMessageEndingWith("Fix: end the lines with LF or CRLF, not with CR alone.");
     }
 
     @ParameterizedTest

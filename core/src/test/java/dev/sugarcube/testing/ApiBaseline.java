@@ -1,91 +1,115 @@
 package dev.sugarcube.testing;
 
+import static java.util.stream.Collectors.toCollection;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import japicmp.cmp.JApiCmpArchive;
-import japicmp.cmp.JarArchiveComparator;
-import japicmp.cmp.JarArchiveComparatorOptions;
-import japicmp.config.Options;
-import japicmp.model.AccessModifier;
-import japicmp.model.JApiClass;
-import japicmp.output.stdout.StdoutOutputGenerator;
-import java.io.File;
 import java.io.IOException;
+import java.lang.reflect.Executable;
+import java.lang.reflect.Field;
+import java.lang.reflect.Member;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipOutputStream;
 
 /**
- * Has japicmp compare a package with its last release, whose {@link Declarations} are in {@code api/<package>.txt}.
- * {@code -Dsugarcube.test.releaseApi=true} then makes the present API the baseline, but only if it breaks nothing.
+ * Describes a package's API as lines of text, and checks that every line of the last release, in {@code
+ * api/<package>.txt}, is still among them. {@code -Dsugarcube.test.releaseApi=true} then records the present lines.
  */
 public final class ApiBaseline {
-    private static final Path FOLDER = Path.of("../api");
-
     private ApiBaseline() {}
 
     /** Checks the package of the given class. */
-    public static void assertKept(Class<?> member, Path scratch) throws IOException {
-        Path baseline = FOLDER.resolve(member.getPackageName() + ".txt");
-        String present = Declarations.of(classFilesBeside(member));
+    public static void assertKept(Class<?> member) throws IOException {
+        Path baseline = Path.of("../api", member.getPackageName() + ".txt");
+        Set<String> present = describePackageOf(member);
         boolean releases = Boolean.getBoolean("sugarcube.test.releaseApi");
         if (!releases || Files.exists(baseline)) {
-            assertThat(baseline)
-                    .as("the released API, which -Dsugarcube.test.releaseApi=true records")
-                    .exists();
-            assertThat(breaks(Files.readString(baseline), present, scratch))
-                    .as("what breaks users of %s", baseline)
+            assertThat(Files.readAllLines(baseline).stream().filter(line -> !present.contains(line)))
+                    .as("what %s promises to users, and is gone or has changed", baseline)
                     .isEmpty();
         }
         if (releases) {
-            Files.writeString(baseline, present);
+            Files.writeString(baseline, String.join("\n", present) + "\n");
         }
     }
 
-    /** The changes between two sets of declarations that are not binary and source compatible. */
-    public static List<String> breaks(String released, String present, Path scratch) throws IOException {
-        var options = new JarArchiveComparatorOptions();
-        options.setAccessModifier(AccessModifier.PROTECTED);
-        options.getClassPathEntries().addAll(List.of(ClassPath.current().split(File.pathSeparator, -1)));
-        List<JApiClass> classes = new JarArchiveComparator(options)
-                .compare(archive(released, "released", scratch), archive(present, "present", scratch));
-        assertThat(classes).as("the classes compared").isNotEmpty();
-        Options report = Options.newDefault();
-        report.setOutputOnlyModifications(true);
-        return classes.stream()
-                .filter(type -> !type.isBinaryCompatible() || !type.isSourceCompatible())
-                .map(type -> new StdoutOutputGenerator(report, new ArrayList<>(List.of(type))).generate())
+    /** One line for each fact about a type that a program may rely on, so that an addition changes no line. */
+    public static Stream<String> describe(Class<?> type) {
+        if (!isVisible(type)) {
+            return Stream.of();
+        }
+        Stream<String> members = Stream.<Member[]>of(
+                        type.getDeclaredFields(), type.getDeclaredConstructors(), type.getDeclaredMethods())
+                .flatMap(Stream::of)
+                .filter(member -> isVisible(member.getModifiers()))
+                .map(ApiBaseline::signature);
+        Stream<String> facts = Stream.of(
+                        Stream.of(type.toGenericString().replaceAll("\\b(abstract|final|sealed|static) ", "")),
+                        supertypes(type).filter(ApiBaseline::isVisible).map(parent -> "is a " + parent.getName()),
+                        isExtensible(type)
+                                ? Stream.of("subclasses implement " + abstractMethods(type))
+                                : Stream.<String>of(),
+                        members)
+                .flatMap(lines -> lines);
+        return facts.map(fact -> (type.getName() + ": " + fact.replace(type.getName() + ".", ""))
+                .replace("public ", "")
+                .replaceAll("\\b(java\\.lang|dev\\.sugarcube(\\.kernels|\\.spark)?)\\.(?=[A-Z])", ""));
+    }
+
+    private static Set<String> describePackageOf(Class<?> member) throws IOException {
+        Path location = Path.of(ClassPath.of(member));
+        String prefix = member.getPackageName() + ".";
+        try (FileSystem jar = Files.isDirectory(location) ? null : FileSystems.newFileSystem(location);
+                Stream<Path> files =
+                        Files.list((jar == null ? location : jar.getPath("/")).resolve(prefix.replace('.', '/')))) {
+            return files.map(file -> file.getFileName().toString())
+                    .filter(name -> name.endsWith(".class"))
+                    .map(name -> Class.forName(member.getModule(), prefix + name.replace(".class", "")))
+                    .flatMap(ApiBaseline::describe)
+                    .collect(toCollection(TreeSet::new));
+        }
+    }
+
+    /** Leaves out the modifiers that make no difference to a caller. */
+    private static String signature(Member member) {
+        return member instanceof Field field
+                ? field.toGenericString()
+                : ((Executable) member)
+                        .toGenericString()
+                        .replaceAll("\\b(abstract|default|final|native|synchronized) ", "");
+    }
+
+    private static Stream<Class<?>> supertypes(Class<?> type) {
+        return Stream.concat(Stream.<Class<?>>of(type.getSuperclass()), Stream.of(type.getInterfaces()))
+                .filter(parent -> parent != null && parent != Object.class)
+                .flatMap(parent -> Stream.concat(Stream.of(parent), supertypes(parent)));
+    }
+
+    private static boolean isExtensible(Class<?> type) {
+        return !type.isSealed() && !Modifier.isFinal(type.getModifiers());
+    }
+
+    /** They share one line, since a further one breaks every subclass. */
+    private static List<String> abstractMethods(Class<?> type) {
+        return Stream.of(type.getMethods())
+                .filter(method -> Modifier.isAbstract(method.getModifiers()) && method.getDefaultValue() == null)
+                .map(Method::getName)
+                .sorted()
                 .toList();
     }
 
-    private static JApiCmpArchive archive(String declarations, String version, Path folder) throws IOException {
-        Path jar = folder.resolve(version + ".jar");
-        try (var out = new ZipOutputStream(Files.newOutputStream(jar))) {
-            for (var file : Declarations.toClassFiles(declarations).entrySet()) {
-                out.putNextEntry(new ZipEntry(file.getKey()));
-                out.write(file.getValue());
-            }
-        }
-        return new JApiCmpArchive(jar.toFile(), version);
+    private static boolean isVisible(Class<?> type) {
+        return isVisible(type.getModifiers()) && (!type.isMemberClass() || isVisible(type.getEnclosingClass()));
     }
 
-    private static List<byte[]> classFilesBeside(Class<?> member) throws IOException {
-        Path location = Path.of(ClassPath.of(member));
-        try (FileSystem jar = Files.isDirectory(location) ? null : FileSystems.newFileSystem(location);
-                Stream<Path> files = Files.list((jar == null ? location : jar.getPath("/"))
-                        .resolve(member.getPackageName().replace('.', '/')))) {
-            List<byte[]> classFiles = new ArrayList<>();
-            for (Path file :
-                    files.filter(path -> path.toString().endsWith(".class")).toList()) {
-                classFiles.add(Files.readAllBytes(file));
-            }
-            return classFiles;
-        }
+    private static boolean isVisible(int modifiers) {
+        return Modifier.isPublic(modifiers) || Modifier.isProtected(modifiers);
     }
 }

@@ -2,13 +2,11 @@ package dev.sugarcube.spark;
 
 import dev.sugarcube.testing.ApiBaseline;
 import java.io.IOException;
-import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 class SparkApiTest {
     @Test
-    void whatWasReleasedStillLinksAndCompiles(@TempDir Path folder) throws IOException {
-        ApiBaseline.assertKept(DeviceColumns.class, folder);
+    void whatWasReleasedStillLinksAndCompiles() throws IOException {
+        ApiBaseline.assertKept(DeviceColumns.class);
     }
 }

@@ -1,7 +1,5 @@
 package dev.sugarcube.compiler.ir;
 
-import java.util.List;
-
 /** What an {@link Expr.Atomic} does to an element. All but the first and the last take one value. */
 public enum AtomicOp {
     GET,
@@ -17,15 +15,5 @@ public enum AtomicOp {
 
     int arity() {
         return this == GET ? 0 : this == COMPARE_AND_EXCHANGE ? 2 : 1;
-    }
-
-    /** What an element becomes. */
-    public Value apply(Builder ir, Value element, List<Value> values) {
-        return switch (this) {
-            case GET -> element;
-            case EXCHANGE -> values.getFirst();
-            case ADD, MIN, MAX, AND, OR, XOR -> ir.binary(BinaryOp.valueOf(name()), element, values.getFirst());
-            case COMPARE_AND_EXCHANGE -> ir.select(ir.sameBits(element, values.getFirst()), values.getLast(), element);
-        };
     }
 }

@@ -181,9 +181,20 @@ public final class Builder {
     public Value updateAlone(Atomic update) {
         Value earlier = load(update.memory(), update.index());
         if (update.op() != AtomicOp.GET) {
-            store(update.memory(), update.index(), update.op().apply(this, earlier, update.values()));
+            store(update.memory(), update.index(), updated(update, earlier));
         }
         return earlier;
+    }
+
+    /** The value that an atomic operation leaves in an element which held {@code old}. */
+    public Value updated(Atomic update, Value old) {
+        List<Value> values = update.values();
+        return switch (update.op()) {
+            case GET -> old;
+            case EXCHANGE -> values.getFirst();
+            case ADD, MIN, MAX, AND, OR, XOR -> binary(BinaryOp.valueOf(update.op().name()), old, values.getFirst());
+            case COMPARE_AND_EXCHANGE -> select(sameBits(old, values.getFirst()), values.getLast(), old);
+        };
     }
 
     public Value position(Coordinate coordinate) {

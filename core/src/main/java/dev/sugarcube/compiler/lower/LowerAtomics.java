@@ -49,7 +49,7 @@ public final class LowerAtomics extends Rewriter {
         Runnable finish = () -> ir.add(new Break(done, List.of(seen)));
         Value first = ir.emit(new Atomic(AtomicOp.GET, atomic.memory(), atomic.index(), List.of()));
         List<Stmt> attempt = ir.region(() -> {
-            Value wanted = atomic.op().apply(ir, seen, atomic.values());
+            Value wanted = ir.updated(atomic, seen);
             // Most candidates for a minimum or a maximum change nothing, and so need not contend.
             ir.when(ir.sameBits(wanted, seen), finish);
             Value found = ir.emit(

@@ -1,9 +1,10 @@
 package dev.sugarcube;
 
+import dev.sugarcube.compiler.Specializer;
 import dev.sugarcube.compiler.frontend.Programs;
 import dev.sugarcube.compiler.ir.Element;
-import dev.sugarcube.compiler.ir.Extent;
 import dev.sugarcube.compiler.ir.Shape;
+import dev.sugarcube.compiler.ir.abi.Extent;
 import dev.sugarcube.config.Config;
 import dev.sugarcube.devices.OpenDevices;
 import dev.sugarcube.driver.HostArrays;
@@ -11,7 +12,6 @@ import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.runtime.DeviceRuntime;
 import dev.sugarcube.runtime.array.ArrayTransfers;
 import dev.sugarcube.runtime.array.ArrayView;
-import dev.sugarcube.runtime.cache.Specializer;
 import dev.sugarcube.runtime.launch.LaunchOptions;
 import dev.sugarcube.runtime.stream.TaskStream;
 import java.lang.foreign.MemorySegment;

@@ -1,9 +1,9 @@
 package dev.sugarcube;
 
 import dev.sugarcube.compiler.ir.Buffer;
-import dev.sugarcube.compiler.ir.MatrixFormat;
-import dev.sugarcube.compiler.ir.MatrixUnits;
-import dev.sugarcube.compiler.lower.GroupLowering;
+import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
+import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
+import dev.sugarcube.compiler.lower.groups.GroupChecks;
 import dev.sugarcube.devices.NamedAdapter;
 import dev.sugarcube.driver.Adapter;
 import java.util.Collections;
@@ -47,7 +47,7 @@ public final class DeviceInfo {
         this.featureBits = features().stream().mapToInt(DeviceInfo::bitOf).sum();
         this.subgroupSize = adapter.limits().subgroupSize();
         this.maxGroupSize = adapter.limits().maxGroupSize();
-        this.maxSharedBytes = GroupLowering.usableSharedBytes(adapter.limits().sharedBytes());
+        this.maxSharedBytes = GroupChecks.usableSharedBytes(adapter.limits().sharedBytes());
     }
 
     /** The name that {@link Sugarcube#open(String)} takes, such as {@code "vulkan:0"} or {@code "cpu"}. */

@@ -1,8 +1,8 @@
 package dev.sugarcube;
 
-import dev.sugarcube.compiler.ir.Extent;
-import dev.sugarcube.compiler.ir.MatrixUnits;
 import dev.sugarcube.compiler.ir.Shape;
+import dev.sugarcube.compiler.ir.abi.Extent;
+import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 import dev.sugarcube.driver.Limits;
 import org.jspecify.annotations.Nullable;
 

@@ -1,16 +1,16 @@
 package dev.sugarcube;
 
+import dev.sugarcube.compiler.LoweredKernel;
+import dev.sugarcube.compiler.Specializer;
+import dev.sugarcube.compiler.Targets;
+import dev.sugarcube.compiler.Variant;
 import dev.sugarcube.compiler.emit.Target;
-import dev.sugarcube.compiler.emit.Targets;
 import dev.sugarcube.compiler.frontend.Programs;
-import dev.sugarcube.compiler.ir.Extent;
 import dev.sugarcube.compiler.ir.LocalArray;
-import dev.sugarcube.compiler.ir.MatrixUnits;
-import dev.sugarcube.compiler.ir.Printer;
 import dev.sugarcube.compiler.ir.Shape;
-import dev.sugarcube.runtime.cache.Placed;
-import dev.sugarcube.runtime.cache.Specializer;
-import dev.sugarcube.runtime.cache.Variant;
+import dev.sugarcube.compiler.ir.abi.Extent;
+import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
+import dev.sugarcube.compiler.ir.print.Printer;
 import java.util.EnumMap;
 import java.util.Map;
 
@@ -96,7 +96,7 @@ public final class KernelCode {
     public byte[] bytes(Language language) {
         Target target = targetOf(language);
         try {
-            return Placed.of(withUnits.getOrDefault(language, variant), target)
+            return LoweredKernel.of(withUnits.getOrDefault(language, variant), target)
                     .codeWithLines(target, Targets.ARITHMETIC);
         } catch (StackOverflowError _) {
             throw Programs.tooDeep(variant.kernel().site());

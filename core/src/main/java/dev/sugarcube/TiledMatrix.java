@@ -1,6 +1,6 @@
 package dev.sugarcube;
 
-import dev.sugarcube.compiler.ir.MatrixFormat;
+import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 import dev.sugarcube.routines.tiles.common.Source;
 
 /**

@@ -9,7 +9,7 @@ import static dev.sugarcube.config.ValueType.optional;
 import static dev.sugarcube.config.ValueType.powerOfTwo;
 import static dev.sugarcube.config.ValueType.range;
 
-import dev.sugarcube.compiler.ir.MatrixUnits;
+import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -1,6 +1,6 @@
 package dev.sugarcube.driver;
 
-import dev.sugarcube.compiler.ir.MatrixUnits;
+import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 import dev.sugarcube.compiler.lower.Feature;
 import java.util.OptionalInt;
 import java.util.Set;

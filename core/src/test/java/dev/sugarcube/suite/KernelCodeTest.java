@@ -13,7 +13,7 @@ import dev.sugarcube.KernelCode;
 import dev.sugarcube.Settings;
 import dev.sugarcube.Sugarcube;
 import dev.sugarcube.compiler.emit.jvm.JvmKernel;
-import dev.sugarcube.compiler.ir.SourceLines;
+import dev.sugarcube.compiler.ir.print.SourceLines;
 import dev.sugarcube.testing.Diagnostics;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.SpirvTools;

@@ -1,6 +1,6 @@
 package dev.sugarcube.testing;
 
-import dev.sugarcube.compiler.lower.GridSlices;
+import dev.sugarcube.compiler.lower.groups.GridSlices;
 import dev.sugarcube.driver.Command.Dispatch;
 import dev.sugarcube.driver.Command.Groups;
 import java.util.Arrays;

@@ -41,7 +41,7 @@ public final class ImpliedChecks {
                     && fail.failure().optional()
                     && test.definition() instanceof Compare(var relation, var index, var length)
                     && relation == Relation.UNSIGNED_GREATER_OR_EQUAL) {
-                Displaced displaced = Displaced.of(index);
+                BaseOffset displaced = BaseOffset.of(index);
                 Range range = new Range(displaced.base(), length);
                 Interval earlier = passed.get(range);
                 Interval checked = Interval.of(displaced.displacement());

@@ -2,7 +2,6 @@ package dev.sugarcube.compiler.analysis;
 
 import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Constant;
-import dev.sugarcube.compiler.ir.ConstantFolder;
 import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Expr.Binary;
 import dev.sugarcube.compiler.ir.Expr.Compare;
@@ -36,6 +35,7 @@ import dev.sugarcube.compiler.ir.Temp;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.UnaryOp;
 import dev.sugarcube.compiler.ir.Value;
+import dev.sugarcube.compiler.ir.build.ConstantFolder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;

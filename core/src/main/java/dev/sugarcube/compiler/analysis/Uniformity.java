@@ -1,7 +1,6 @@
 package dev.sugarcube.compiler.analysis;
 
 import dev.sugarcube.compiler.ir.Buffer;
-import dev.sugarcube.compiler.ir.Diagnostic;
 import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Expr.Atomic;
 import dev.sugarcube.compiler.ir.Expr.Exchange;
@@ -10,11 +9,8 @@ import dev.sugarcube.compiler.ir.Expr.Load;
 import dev.sugarcube.compiler.ir.Expr.Position;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.LocalArray;
-import dev.sugarcube.compiler.ir.Meeting;
 import dev.sugarcube.compiler.ir.Memory;
 import dev.sugarcube.compiler.ir.Scope;
-import dev.sugarcube.compiler.ir.Site;
-import dev.sugarcube.compiler.ir.SourceLines;
 import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Stmt.Allocate;
 import dev.sugarcube.compiler.ir.Stmt.Assign;
@@ -30,6 +26,9 @@ import dev.sugarcube.compiler.ir.Stmt.TileStep;
 import dev.sugarcube.compiler.ir.TileOp;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.Value;
+import dev.sugarcube.compiler.ir.print.SourceLines;
+import dev.sugarcube.compiler.ir.source.Diagnostic;
+import dev.sugarcube.compiler.ir.source.Site;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,7 +36,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shows that whole groups and subgroups reach their {@link Meeting}s together. It takes a kernel with structured exits,
+ * Shows that whole groups and subgroups reach their {@link Collective}s together. It takes a kernel with structured exits,
  * where all that decides whether a statement runs is the test of a branch, or an exit of a loop, round it. A failure
  * decides nothing: lowering keeps a failed item in step with the others.
  */
@@ -89,7 +88,7 @@ public final class Uniformity {
 
     private void region(List<Stmt> region, Agreement control) {
         for (Stmt stmt : region) {
-            Meeting meeting = Meeting.of(stmt);
+            Collective meeting = Collective.of(stmt);
             if (meeting != null) {
                 check(stmt, meeting, control);
             }
@@ -172,7 +171,7 @@ public final class Uniformity {
         }
     }
 
-    private void check(Stmt stmt, Meeting meeting, Agreement control) {
+    private void check(Stmt stmt, Collective meeting, Agreement control) {
         String team = meeting.scope() == Scope.GROUP ? "group" : "subgroup";
         if (!control.level().covers(meeting.scope())) {
             Site branch = control.branch();

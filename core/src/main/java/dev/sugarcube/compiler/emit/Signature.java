@@ -3,8 +3,8 @@ package dev.sugarcube.compiler.emit;
 import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Scalar;
-import dev.sugarcube.compiler.ir.TensorMap;
-import dev.sugarcube.compiler.lower.LowerExchanges;
+import dev.sugarcube.compiler.ir.abi.TensorMap;
+import dev.sugarcube.compiler.lower.groups.LowerExchanges;
 import java.util.List;
 import java.util.stream.Stream;
 

@@ -2,9 +2,9 @@ package dev.sugarcube.compiler.emit;
 
 import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.compiler.ir.Kernel;
-import dev.sugarcube.compiler.ir.MatrixUnits;
-import dev.sugarcube.compiler.lower.Arithmetic;
+import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 import dev.sugarcube.compiler.lower.Feature;
+import dev.sugarcube.compiler.lower.arithmetic.Arithmetic;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Optional;

@@ -2,10 +2,10 @@ package dev.sugarcube.compiler.frontend;
 
 import dev.sugarcube.compiler.frontend.Operand.Null;
 import dev.sugarcube.compiler.frontend.Operand.Primitive;
-import dev.sugarcube.compiler.ir.Builder;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Relation;
 import dev.sugarcube.compiler.ir.Value;
+import dev.sugarcube.compiler.ir.build.Builder;
 import java.lang.classfile.Opcode;
 import org.jspecify.annotations.Nullable;
 

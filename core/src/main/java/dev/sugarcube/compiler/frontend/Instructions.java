@@ -2,9 +2,9 @@ package dev.sugarcube.compiler.frontend;
 
 import dev.sugarcube.compiler.frontend.Operand.Null;
 import dev.sugarcube.compiler.frontend.Operand.Primitive;
-import dev.sugarcube.compiler.ir.Builder;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Value;
+import dev.sugarcube.compiler.ir.build.Builder;
 import java.lang.classfile.Instruction;
 import java.lang.classfile.Opcode;
 import java.lang.classfile.instruction.ArrayLoadInstruction;

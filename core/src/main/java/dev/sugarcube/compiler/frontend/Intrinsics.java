@@ -2,7 +2,6 @@ package dev.sugarcube.compiler.frontend;
 
 import dev.sugarcube.compiler.frontend.Operand.Primitive;
 import dev.sugarcube.compiler.ir.BinaryOp;
-import dev.sugarcube.compiler.ir.Builder;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Expr.Call;
 import dev.sugarcube.compiler.ir.MathFunction;
@@ -10,6 +9,7 @@ import dev.sugarcube.compiler.ir.Relation;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.UnaryOp;
 import dev.sugarcube.compiler.ir.Value;
+import dev.sugarcube.compiler.ir.build.Builder;
 import dev.sugarcube.routines.math.Hardware;
 import java.lang.reflect.Modifier;
 import java.util.List;

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.compiler.frontend.Operand.Ref;
 import dev.sugarcube.compiler.ir.BinaryOp;
-import dev.sugarcube.compiler.ir.Builder;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Relation;
-import dev.sugarcube.compiler.ir.Site;
 import dev.sugarcube.compiler.ir.Value;
+import dev.sugarcube.compiler.ir.build.Builder;
+import dev.sugarcube.compiler.ir.source.Site;
 import java.lang.classfile.Instruction;
 import java.lang.classfile.Opcode;
 import java.lang.classfile.TypeKind;

@@ -1,12 +1,12 @@
 package dev.sugarcube.compiler.frontend;
 
 import dev.sugarcube.compiler.ir.BinaryOp;
-import dev.sugarcube.compiler.ir.Builder;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.compiler.ir.Relation;
 import dev.sugarcube.compiler.ir.UnaryOp;
 import dev.sugarcube.compiler.ir.Value;
+import dev.sugarcube.compiler.ir.build.Builder;
 import java.lang.classfile.Opcode;
 import java.lang.classfile.TypeKind;
 import java.util.List;

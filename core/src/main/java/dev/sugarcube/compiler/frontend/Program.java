@@ -2,9 +2,9 @@ package dev.sugarcube.compiler.frontend;
 
 import dev.sugarcube.compiler.analysis.Races;
 import dev.sugarcube.compiler.analysis.TileNotes;
-import dev.sugarcube.compiler.ir.Diagnostic;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Stmt.Store;
+import dev.sugarcube.compiler.ir.source.Diagnostic;
 
 /** A kernel object's code, for every launch whose captures fit the plan. It is the same for all devices. */
 public final class Program {

@@ -1,8 +1,8 @@
 package dev.sugarcube.compiler.frontend;
 
 import dev.sugarcube.Specialized;
-import dev.sugarcube.compiler.ir.Diagnostic;
-import dev.sugarcube.compiler.ir.Site;
+import dev.sugarcube.compiler.ir.source.Diagnostic;
+import dev.sugarcube.compiler.ir.source.Site;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 

@@ -2,10 +2,10 @@ package dev.sugarcube.compiler.frontend;
 
 import dev.sugarcube.compiler.frontend.Operand.Ref;
 import dev.sugarcube.compiler.ir.BinaryOp;
-import dev.sugarcube.compiler.ir.Builder;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Relation;
 import dev.sugarcube.compiler.ir.Value;
+import dev.sugarcube.compiler.ir.build.Builder;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.ConstantDescs;
 import java.lang.reflect.Field;

@@ -1,7 +1,7 @@
 package dev.sugarcube.compiler.frontend;
 
-import dev.sugarcube.compiler.ir.Diagnostic;
-import dev.sugarcube.compiler.ir.Site;
+import dev.sugarcube.compiler.ir.source.Diagnostic;
+import dev.sugarcube.compiler.ir.source.Site;
 import java.util.regex.Pattern;
 
 /** Why some Java cannot be compiled. The evaluation catches it and adds where that Java is. */

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.compiler.frontend.Operand.Local;
 import dev.sugarcube.compiler.ir.BinaryOp;
-import dev.sugarcube.compiler.ir.Builder;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Relation;
 import dev.sugarcube.compiler.ir.Value;
+import dev.sugarcube.compiler.ir.build.Builder;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;

@@ -3,9 +3,9 @@ package dev.sugarcube.compiler.frontend;
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.compiler.ir.Constant;
-import dev.sugarcube.compiler.ir.Site;
 import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Value;
+import dev.sugarcube.compiler.ir.source.Site;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

@@ -13,7 +13,7 @@ public enum AtomicOp {
     /** Takes the expected value, whose bits are compared, and then the new one. It never fails spuriously. */
     COMPARE_AND_EXCHANGE;
 
-    int arity() {
+    public int arity() {
         return this == GET ? 0 : this == COMPARE_AND_EXCHANGE ? 2 : 1;
     }
 }

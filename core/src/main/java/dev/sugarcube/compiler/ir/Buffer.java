@@ -1,5 +1,7 @@
 package dev.sugarcube.compiler.ir;
 
+import dev.sugarcube.compiler.ir.abi.FaultRecord;
+
 /**
  * An array that the host passes to a launch. Different buffers of a kernel share no memory, unless
  * {@link Kernel#buffersOverlap} says so.

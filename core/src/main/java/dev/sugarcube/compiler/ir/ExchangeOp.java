@@ -25,7 +25,7 @@ public enum ExchangeOp {
         return this == BROADCAST || this == GROUP_BROADCAST;
     }
 
-    List<Type> operandTypes() {
+    public List<Type> operandTypes() {
         return switch (this) {
             case SHUFFLE, BROADCAST, GROUP_BROADCAST, HARDWARE_SHUFFLE -> List.of(Type.I32, Type.I32);
             case BALLOT -> List.of(Type.BOOL);

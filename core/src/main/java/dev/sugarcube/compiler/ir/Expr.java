@@ -1,5 +1,6 @@
 package dev.sugarcube.compiler.ir;
 
+import dev.sugarcube.compiler.analysis.Collective;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -236,7 +237,7 @@ public sealed interface Expr {
         }
     }
 
-    /** An int that depends on the operands of other items. It is a {@link Meeting}. */
+    /** An int that depends on the operands of other items. It is a {@link Collective}. */
     record Exchange(ExchangeOp op, List<Value> operands) implements Expr {
         @Override
         public Type type() {

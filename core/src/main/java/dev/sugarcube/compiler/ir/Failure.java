@@ -1,5 +1,7 @@
 package dev.sugarcube.compiler.ir;
 
+import dev.sugarcube.compiler.ir.source.Diagnostic;
+import dev.sugarcube.compiler.ir.source.Site;
 import java.util.List;
 
 /**

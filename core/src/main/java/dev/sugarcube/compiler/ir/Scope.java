@@ -1,6 +1,8 @@
 package dev.sugarcube.compiler.ir;
 
-/** The items that take part in a {@link Meeting}. */
+import dev.sugarcube.compiler.analysis.Collective;
+
+/** The items that take part in a {@link Collective}. */
 public enum Scope {
     GROUP,
     SUBGROUP

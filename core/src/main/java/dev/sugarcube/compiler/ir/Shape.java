@@ -1,5 +1,7 @@
 package dev.sugarcube.compiler.ir;
 
+import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
+
 /**
  * How a kernel's items are arranged. The sizes are those of the user's groups, or zero if groups are left to the compiler.
  *

@@ -1,5 +1,6 @@
 package dev.sugarcube.compiler.ir;
 
+import dev.sugarcube.compiler.ir.source.Site;
 import java.util.List;
 import java.util.stream.Stream;
 

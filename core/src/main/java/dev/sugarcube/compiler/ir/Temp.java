@@ -18,7 +18,7 @@ public final class Temp implements Value {
         this.definition = null;
     }
 
-    Temp(Expr definition) {
+    public Temp(Expr definition) {
         this.type = definition.type();
         this.definition = definition;
     }

@@ -1,5 +1,6 @@
 package dev.sugarcube.compiler.ir;
 
+import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,2 +1,2 @@
-/** The one intermediate representation: typed SSA in structured regions, with its builder, verifier and printer. */
+/** The intermediate representation: typed SSA in structured regions. */
 package dev.sugarcube.compiler.ir;

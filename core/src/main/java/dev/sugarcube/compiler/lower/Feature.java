@@ -1,17 +1,19 @@
 package dev.sugarcube.compiler.lower;
 
 import dev.sugarcube.compiler.ir.Access;
-import dev.sugarcube.compiler.ir.Diagnostic;
 import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.compiler.ir.Expr.Atomic;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Scope;
-import dev.sugarcube.compiler.ir.Site;
 import dev.sugarcube.compiler.ir.Stmt.Barrier;
 import dev.sugarcube.compiler.ir.Stmt.Let;
 import dev.sugarcube.compiler.ir.Stmt.Store;
 import dev.sugarcube.compiler.ir.Type;
+import dev.sugarcube.compiler.ir.source.Diagnostic;
+import dev.sugarcube.compiler.ir.source.Site;
+import dev.sugarcube.compiler.lower.arithmetic.SplitLongs;
+import dev.sugarcube.compiler.lower.memory.LowerAtomics;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;

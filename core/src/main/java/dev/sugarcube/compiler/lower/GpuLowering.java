@@ -5,8 +5,25 @@ import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Expr.Atomic;
 import dev.sugarcube.compiler.ir.Kernel;
-import dev.sugarcube.compiler.ir.VerifiedKernel;
-import dev.sugarcube.compiler.ir.Verifier;
+import dev.sugarcube.compiler.ir.verify.VerifiedKernel;
+import dev.sugarcube.compiler.ir.verify.Verifier;
+import dev.sugarcube.compiler.lower.arithmetic.Arithmetic;
+import dev.sugarcube.compiler.lower.arithmetic.ConvertHalves;
+import dev.sugarcube.compiler.lower.arithmetic.DivideByConstants;
+import dev.sugarcube.compiler.lower.arithmetic.GuardSubnormals;
+import dev.sugarcube.compiler.lower.arithmetic.InlineMath;
+import dev.sugarcube.compiler.lower.arithmetic.JavaSemantics;
+import dev.sugarcube.compiler.lower.control.DeadCode;
+import dev.sugarcube.compiler.lower.control.LeaveSsa;
+import dev.sugarcube.compiler.lower.control.MergeExits;
+import dev.sugarcube.compiler.lower.control.StructureExits;
+import dev.sugarcube.compiler.lower.memory.LowerAtomics;
+import dev.sugarcube.compiler.lower.memory.ScalarizeArrays;
+import dev.sugarcube.compiler.lower.quirks.HideLengths;
+import dev.sugarcube.compiler.lower.quirks.HideNegations;
+import dev.sugarcube.compiler.lower.quirks.HideShifts;
+import dev.sugarcube.compiler.lower.quirks.Nesting;
+import dev.sugarcube.compiler.lower.quirks.VaryLoads;
 import java.util.Set;
 import java.util.function.Predicate;
 
@@ -23,7 +40,7 @@ public final class GpuLowering {
         live = LowerAtomics.apply(live, atomic -> isInstruction(atomic, features));
         boolean hasDoubles = features.contains(Feature.DOUBLE);
         Kernel inlined = InlineMath.apply(
-                SeeSubnormals.apply(HideLengths.apply(MergeExits.apply(live)), arithmetic), arithmetic, hasDoubles);
+                GuardSubnormals.apply(HideLengths.apply(MergeExits.apply(live)), arithmetic), arithmetic, hasDoubles);
         inlined = ConvertHalves.apply(inlined, arithmetic);
         return HideNegations.apply(JavaSemantics.apply(inlined));
     }
@@ -41,7 +58,7 @@ public final class GpuLowering {
 
     /** Leaves variables in place of the values that jumps carry, and of the private arrays that can be registers. */
     public static VerifiedKernel toJumps(Kernel kernel) {
-        return Verifier.verify(ScatterArrays.apply(LeaveSsa.apply(HideShifts.apply(kernel))));
+        return Verifier.verify(ScalarizeArrays.apply(LeaveSsa.apply(HideShifts.apply(kernel))));
     }
 
     /** A GPU's own minimum and maximum of floats, where it has them, treat NaNs otherwise than Java. */

@@ -1,2 +1,2 @@
-/** Rewrites from IR to IR. Each target lists those that it needs. */
+/** What a pass is, and the passes that several targets share. The subpackages hold the rewrites. */
 package dev.sugarcube.compiler.lower;

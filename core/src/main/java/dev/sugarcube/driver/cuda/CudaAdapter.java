@@ -2,8 +2,8 @@ package dev.sugarcube.driver.cuda;
 
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.compiler.emit.ptx.PtxTarget;
-import dev.sugarcube.compiler.ir.MatrixUnits;
 import dev.sugarcube.compiler.ir.Shape;
+import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 import dev.sugarcube.compiler.lower.Feature;
 import dev.sugarcube.driver.Adapter;
 import dev.sugarcube.driver.AdapterKind;

@@ -1,6 +1,6 @@
 package dev.sugarcube.driver.cuda;
 
-import dev.sugarcube.compiler.ir.TensorMap;
+import dev.sugarcube.compiler.ir.abi.TensorMap;
 import dev.sugarcube.driver.Command.Dispatch;
 import dev.sugarcube.driver.Command.Groups;
 import dev.sugarcube.driver.Span;

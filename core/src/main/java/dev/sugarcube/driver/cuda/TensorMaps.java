@@ -1,7 +1,7 @@
 package dev.sugarcube.driver.cuda;
 
 import dev.sugarcube.compiler.emit.ptx.PtxEntry;
-import dev.sugarcube.compiler.ir.TensorMap;
+import dev.sugarcube.compiler.ir.abi.TensorMap;
 import dev.sugarcube.driver.Command.Dispatch;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;

@@ -9,7 +9,7 @@ import static org.lwjgl.vulkan.VK10.VK_SHADER_STAGE_COMPUTE_BIT;
 import static org.lwjgl.vulkan.VK11.vkGetPhysicalDeviceFeatures2;
 import static org.lwjgl.vulkan.VK11.vkGetPhysicalDeviceProperties2;
 
-import dev.sugarcube.compiler.ir.MatrixUnits;
+import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 import java.nio.IntBuffer;
 import java.util.Collection;
 import java.util.Comparator;

@@ -17,11 +17,11 @@ import static org.lwjgl.vulkan.VK12.vkGetPhysicalDeviceProperties2;
 import static org.lwjgl.vulkan.VK12.vkGetPhysicalDeviceQueueFamilyProperties;
 
 import dev.sugarcube.compiler.emit.spirv.SpirvTarget;
-import dev.sugarcube.compiler.ir.MatrixUnits;
 import dev.sugarcube.compiler.ir.Type;
+import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 import dev.sugarcube.compiler.lower.Feature;
-import dev.sugarcube.compiler.lower.GridMapping;
-import dev.sugarcube.compiler.lower.Nesting;
+import dev.sugarcube.compiler.lower.groups.GridMapping;
+import dev.sugarcube.compiler.lower.quirks.Nesting;
 import dev.sugarcube.driver.Adapter;
 import dev.sugarcube.driver.AdapterKind;
 import dev.sugarcube.driver.Backend;

@@ -1,7 +1,7 @@
 package dev.sugarcube.driver.wgpu;
 
 import dev.sugarcube.SugarcubeException;
-import dev.sugarcube.compiler.lower.GridMapping;
+import dev.sugarcube.compiler.lower.groups.GridMapping;
 import dev.sugarcube.config.Config;
 import dev.sugarcube.config.Key;
 import dev.sugarcube.driver.Adapter;

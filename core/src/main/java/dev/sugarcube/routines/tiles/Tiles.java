@@ -2,8 +2,8 @@ package dev.sugarcube.routines.tiles;
 
 import dev.sugarcube.Item;
 import dev.sugarcube.Unroll;
-import dev.sugarcube.compiler.ir.MatrixFormat;
-import dev.sugarcube.compiler.ir.MatrixUnits;
+import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
+import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 import dev.sugarcube.routines.tiles.common.AsyncProducts;
 import dev.sugarcube.routines.tiles.common.Copier;
 import dev.sugarcube.routines.tiles.common.PackedElements;

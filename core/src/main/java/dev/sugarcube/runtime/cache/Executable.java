@@ -1,7 +1,7 @@
 package dev.sugarcube.runtime.cache;
 
 import dev.sugarcube.compiler.ir.Failure;
-import dev.sugarcube.compiler.lower.GridMapping;
+import dev.sugarcube.compiler.lower.groups.GridMapping;
 import dev.sugarcube.driver.Pipeline;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;

@@ -1,5 +1,6 @@
 package dev.sugarcube.runtime.cache;
 
+import dev.sugarcube.compiler.Variant;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;

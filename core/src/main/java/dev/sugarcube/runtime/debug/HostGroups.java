@@ -2,9 +2,9 @@ package dev.sugarcube.runtime.debug;
 
 import dev.sugarcube.GridKernel;
 import dev.sugarcube.Item;
-import dev.sugarcube.compiler.ir.Extent;
 import dev.sugarcube.compiler.ir.Scope;
 import dev.sugarcube.compiler.ir.Shape;
+import dev.sugarcube.compiler.ir.abi.Extent;
 import java.lang.constant.ConstantDescs;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

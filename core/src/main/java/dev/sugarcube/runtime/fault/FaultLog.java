@@ -1,6 +1,6 @@
 package dev.sugarcube.runtime.fault;
 
-import dev.sugarcube.compiler.ir.FaultRecord;
+import dev.sugarcube.compiler.ir.abi.FaultRecord;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Copy;
 import dev.sugarcube.driver.Command.Fill;

@@ -1,8 +1,8 @@
 package dev.sugarcube.runtime.launch;
 
 import dev.sugarcube.Kernel1D;
-import dev.sugarcube.compiler.lower.Arithmetic;
 import dev.sugarcube.compiler.lower.Feature;
+import dev.sugarcube.compiler.lower.arithmetic.Arithmetic;
 import dev.sugarcube.routines.math.FusedFloat;
 import java.util.Arrays;
 import java.util.Set;

@@ -1,22 +1,22 @@
 package dev.sugarcube.runtime.launch;
 
+import dev.sugarcube.compiler.Footprint;
 import dev.sugarcube.compiler.analysis.Effect;
 import dev.sugarcube.compiler.analysis.OwnElements;
 import dev.sugarcube.compiler.analysis.StridedSet;
 import dev.sugarcube.compiler.frontend.Arguments;
 import dev.sugarcube.runtime.array.ArrayView;
-import dev.sugarcube.runtime.cache.Reach;
 import dev.sugarcube.runtime.graph.ParamCell;
 import java.util.List;
 import java.util.function.Supplier;
 
 /** What a launch would do to the arrays that it captures. */
 public final class Inspection {
-    private final Reach reach;
+    private final Footprint reach;
     private final List<Effect> effects;
     private final Arguments arguments;
 
-    Inspection(Reach reach, List<Effect> effects, Arguments arguments) {
+    Inspection(Footprint reach, List<Effect> effects, Arguments arguments) {
         this.reach = reach;
         this.effects = effects;
         this.arguments = arguments;

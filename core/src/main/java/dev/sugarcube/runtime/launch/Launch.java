@@ -1,6 +1,7 @@
 package dev.sugarcube.runtime.launch;
 
 import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.compiler.Variant;
 import dev.sugarcube.compiler.analysis.Effect;
 import dev.sugarcube.compiler.frontend.Arguments;
 import dev.sugarcube.compiler.frontend.DeviceView;
@@ -8,7 +9,7 @@ import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.compiler.ir.Scalar;
 import dev.sugarcube.compiler.ir.Shape;
-import dev.sugarcube.compiler.lower.GridMapping;
+import dev.sugarcube.compiler.lower.groups.GridMapping;
 import dev.sugarcube.driver.Command.Groups;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Storage;
@@ -16,7 +17,6 @@ import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.runtime.DeviceRuntime;
 import dev.sugarcube.runtime.array.ArrayView;
 import dev.sugarcube.runtime.cache.Executable;
-import dev.sugarcube.runtime.cache.Variant;
 import dev.sugarcube.runtime.graph.ParamCell;
 import dev.sugarcube.runtime.graph.SetParam;
 import dev.sugarcube.runtime.stream.Allocation;

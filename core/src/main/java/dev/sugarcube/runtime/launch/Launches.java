@@ -1,13 +1,15 @@
 package dev.sugarcube.runtime.launch;
 
 import dev.sugarcube.DeviceLostException;
+import dev.sugarcube.compiler.Specializer;
+import dev.sugarcube.compiler.Variant;
 import dev.sugarcube.compiler.emit.Target;
 import dev.sugarcube.compiler.frontend.LongRange;
 import dev.sugarcube.compiler.frontend.Programs;
-import dev.sugarcube.compiler.ir.Extent;
 import dev.sugarcube.compiler.ir.Shape;
-import dev.sugarcube.compiler.lower.Arithmetic;
+import dev.sugarcube.compiler.ir.abi.Extent;
 import dev.sugarcube.compiler.lower.Feature;
+import dev.sugarcube.compiler.lower.arithmetic.Arithmetic;
 import dev.sugarcube.config.Config;
 import dev.sugarcube.config.Key;
 import dev.sugarcube.config.Log;
@@ -17,8 +19,6 @@ import dev.sugarcube.runtime.array.ArrayView;
 import dev.sugarcube.runtime.cache.Compiler;
 import dev.sugarcube.runtime.cache.Executable;
 import dev.sugarcube.runtime.cache.Executables;
-import dev.sugarcube.runtime.cache.Specializer;
-import dev.sugarcube.runtime.cache.Variant;
 import dev.sugarcube.runtime.events.HostEvent;
 import dev.sugarcube.runtime.stream.TaskStream;
 import dev.sugarcube.runtime.stream.Trial;

@@ -13,7 +13,7 @@ import dev.sugarcube.runtime.stream.Use;
 import java.lang.foreign.ValueLayout;
 import java.util.List;
 
-/** The memory of one launch's {@link dev.sugarcube.compiler.lower.StoreLog}, on the device and on the host. */
+/** The memory of one launch's {@link dev.sugarcube.compiler.lower.memory.StoreLog}, on the device and on the host. */
 final class StoreLogBuffer implements Runs {
     /** The position of the use whose stores it logs. */
     final int position;

@@ -1,5 +1,7 @@
 package dev.sugarcube.runtime.launch;
 
+import dev.sugarcube.compiler.StoreReplay;
+import dev.sugarcube.compiler.Variant;
 import dev.sugarcube.compiler.analysis.Effect;
 import dev.sugarcube.compiler.analysis.Runs;
 import dev.sugarcube.compiler.ir.Buffer;
@@ -8,8 +10,6 @@ import dev.sugarcube.driver.Command.Barrier;
 import dev.sugarcube.driver.Command.Copy;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.runtime.array.ArrayView;
-import dev.sugarcube.runtime.cache.Rerun;
-import dev.sugarcube.runtime.cache.Variant;
 import dev.sugarcube.runtime.fault.Bitmap;
 import dev.sugarcube.runtime.stream.Use;
 import java.util.Arrays;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Tells which elements a launch has stored to: by its caller's promise, by a log that it has kept, or else by a
- * {@link Rerun}. It is asked only where those had marks.
+ * {@link StoreReplay}. It is asked only where those had marks.
  *
  * @param params the launch's buffers that are parameters of ints
  */
@@ -29,7 +29,7 @@ record StoredElements(List<PromisedOutput> outputs, Set<Buffer> params, List<Sto
     static final StoredElements NONE = new StoredElements(List.of(), Set.of(), List.of());
 
     /** The stores of every launch of one variant with these numbers. */
-    private record Rerunning(Rerun rerun, List<Long> scalars, Map<Buffer, Integer> params, long length)
+    private record Rerunning(StoreReplay rerun, List<Long> scalars, Map<Buffer, Integer> params, long length)
             implements Runs {
         @Override
         public boolean allMatch(Test test) {
@@ -83,7 +83,7 @@ record StoredElements(List<PromisedOutput> outputs, Set<Buffer> params, List<Sto
     Runs rerun(Variant variant, long[] scalars, List<Use> uses, int position) {
         List<Effect> effects = variant.effects();
         Buffer buffer = effects.get(position).buffer();
-        Rerun rerun = variant.rerun(buffer, params);
+        StoreReplay rerun = variant.rerun(buffer, params);
         Map<Buffer, Integer> values = new HashMap<>();
         for (int i = 0; i < effects.size(); i++) {
             Buffer param = effects.get(i).buffer();

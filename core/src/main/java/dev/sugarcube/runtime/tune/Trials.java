@@ -2,7 +2,7 @@ package dev.sugarcube.runtime.tune;
 
 import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.compiler.ir.Kernel;
-import dev.sugarcube.compiler.ir.Printer;
+import dev.sugarcube.compiler.ir.print.Printer;
 import dev.sugarcube.runtime.graph.RecordedGraph;
 import dev.sugarcube.runtime.profile.Window;
 import dev.sugarcube.runtime.stream.Allocation;

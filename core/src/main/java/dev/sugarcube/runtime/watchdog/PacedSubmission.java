@@ -2,7 +2,7 @@ package dev.sugarcube.runtime.watchdog;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sugarcube.compiler.lower.GridSlices;
+import dev.sugarcube.compiler.lower.groups.GridSlices;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Barrier;
 import dev.sugarcube.driver.Command.Copy;

@@ -3,7 +3,7 @@ package dev.sugarcube.runtime.watchdog;
 import dev.sugarcube.compiler.emit.Signature;
 import dev.sugarcube.compiler.ir.Scalar;
 import dev.sugarcube.compiler.ir.Type;
-import dev.sugarcube.compiler.lower.GridSlices;
+import dev.sugarcube.compiler.lower.groups.GridSlices;
 import dev.sugarcube.driver.Command.Dispatch;
 import dev.sugarcube.driver.Command.Groups;
 import dev.sugarcube.driver.Pipeline;

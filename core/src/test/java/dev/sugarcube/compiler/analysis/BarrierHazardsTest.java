@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sugarcube.compiler.ir.AtomicOp;
 import dev.sugarcube.compiler.ir.Buffer;
-import dev.sugarcube.compiler.ir.Builder;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Coordinate;
 import dev.sugarcube.compiler.ir.Element;
@@ -14,9 +13,10 @@ import dev.sugarcube.compiler.ir.Relation;
 import dev.sugarcube.compiler.ir.Scalar;
 import dev.sugarcube.compiler.ir.Scope;
 import dev.sugarcube.compiler.ir.Shape;
-import dev.sugarcube.compiler.ir.Site;
 import dev.sugarcube.compiler.ir.Stmt.Barrier;
 import dev.sugarcube.compiler.ir.Value;
+import dev.sugarcube.compiler.ir.build.Builder;
+import dev.sugarcube.compiler.ir.source.Site;
 import org.junit.jupiter.api.Test;
 
 class BarrierHazardsTest {

@@ -1,13 +1,17 @@
 package dev.sugarcube.compiler.lower;
 
 import dev.sugarcube.Kernel1D;
+import dev.sugarcube.compiler.Specializer;
+import dev.sugarcube.compiler.Variant;
 import dev.sugarcube.compiler.frontend.Programs;
 import dev.sugarcube.compiler.ir.Kernel;
-import dev.sugarcube.compiler.ir.Printer;
 import dev.sugarcube.compiler.ir.Scalar;
 import dev.sugarcube.compiler.ir.Shape;
-import dev.sugarcube.runtime.cache.Specializer;
-import dev.sugarcube.runtime.cache.Variant;
+import dev.sugarcube.compiler.ir.print.Printer;
+import dev.sugarcube.compiler.lower.arithmetic.Arithmetic;
+import dev.sugarcube.compiler.lower.control.ReportFaults;
+import dev.sugarcube.compiler.lower.groups.GridMapping;
+import dev.sugarcube.compiler.lower.quirks.Nesting;
 import dev.sugarcube.testing.Snapshots;
 import java.io.IOException;
 import java.util.EnumSet;

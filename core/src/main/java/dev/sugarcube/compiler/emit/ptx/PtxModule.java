@@ -2,8 +2,8 @@ package dev.sugarcube.compiler.emit.ptx;
 
 import dev.sugarcube.compiler.emit.Signature;
 import dev.sugarcube.compiler.ir.Constant;
-import dev.sugarcube.compiler.ir.SourceLines;
 import dev.sugarcube.compiler.ir.Type;
+import dev.sugarcube.compiler.ir.print.SourceLines;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HexFormat;

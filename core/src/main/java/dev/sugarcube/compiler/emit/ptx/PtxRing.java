@@ -1,9 +1,9 @@
 package dev.sugarcube.compiler.emit.ptx;
 
 import dev.sugarcube.compiler.ir.LocalArray;
-import dev.sugarcube.compiler.ir.MatrixUnits;
 import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.compiler.ir.Type;
+import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 import java.util.List;
 import java.util.function.Consumer;
 

@@ -10,13 +10,13 @@ import dev.sugarcube.compiler.ir.Expr.Convert;
 import dev.sugarcube.compiler.ir.Expr.Select;
 import dev.sugarcube.compiler.ir.Expr.Unary;
 import dev.sugarcube.compiler.ir.Kernel;
-import dev.sugarcube.compiler.ir.MatrixUnits;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.UnaryOp;
-import dev.sugarcube.compiler.ir.VerifiedKernel;
-import dev.sugarcube.compiler.lower.Arithmetic;
+import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
+import dev.sugarcube.compiler.ir.verify.VerifiedKernel;
 import dev.sugarcube.compiler.lower.Feature;
 import dev.sugarcube.compiler.lower.GpuLowering;
+import dev.sugarcube.compiler.lower.arithmetic.Arithmetic;
 import java.nio.charset.StandardCharsets;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -87,7 +87,7 @@ public record PtxTarget(int architecture, int driverVersion) implements Target {
     @Override
     public byte[] compile(Kernel kernel, Signature signature, Arithmetic arithmetic, boolean withLines) {
         VerifiedKernel lowered = GpuLowering.toJumps(
-                AwaitBatches.apply(GpuLowering.toExactInstructions(kernel, arithmetic, this::isExact)));
+                InsertWaits.apply(GpuLowering.toExactInstructions(kernel, arithmetic, this::isExact)));
         return PtxEmitter.emit(lowered, signature, this, withLines).getBytes(StandardCharsets.US_ASCII);
     }
 

@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.LocalArray;
-import dev.sugarcube.compiler.ir.MatrixFormat;
 import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Stmt.TileStep;
-import dev.sugarcube.compiler.ir.TensorMap;
 import dev.sugarcube.compiler.ir.TileOp;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.Value;
+import dev.sugarcube.compiler.ir.abi.TensorMap;
+import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

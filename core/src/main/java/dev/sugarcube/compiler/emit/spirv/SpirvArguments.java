@@ -7,7 +7,7 @@ import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Scalar;
 import dev.sugarcube.compiler.ir.Type;
-import dev.sugarcube.compiler.lower.SplitLongs;
+import dev.sugarcube.compiler.lower.arithmetic.SplitLongs;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;

@@ -24,7 +24,6 @@ import dev.sugarcube.compiler.ir.Expr.Unary;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Label;
 import dev.sugarcube.compiler.ir.Scalar;
-import dev.sugarcube.compiler.ir.SourceLines;
 import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Stmt.Allocate;
 import dev.sugarcube.compiler.ir.Stmt.Assign;
@@ -45,7 +44,8 @@ import dev.sugarcube.compiler.ir.TempMap;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.Variable;
-import dev.sugarcube.compiler.ir.VerifiedKernel;
+import dev.sugarcube.compiler.ir.print.SourceLines;
+import dev.sugarcube.compiler.ir.verify.VerifiedKernel;
 import dev.sugarcube.compiler.lower.Feature;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -61,7 +61,7 @@ final class SpirvEmitter {
     private final Section code;
     private final SpirvOperators operators;
     private final SpirvTiles tiles;
-    private final SpirvMeetings meetings;
+    private final SpirvCollectives meetings;
     private final SpirvMemory memory;
     private final SourceLines lines;
     private final TempMap<Integer> temps = new TempMap<>();
@@ -79,7 +79,7 @@ final class SpirvEmitter {
         this.code = module.code;
         this.operators = new SpirvOperators(module, forbidsContraction);
         this.lines = withLines ? SourceLines.all() : SourceLines.none();
-        this.meetings = new SpirvMeetings(module, target.subgroups());
+        this.meetings = new SpirvCollectives(module, target.subgroups());
         SpirvAddresses addresses = target.features().contains(Feature.LONG)
                 ? new SpirvAddresses.Longs(module, this::id)
                 : new SpirvAddresses.Pairs(module, this::id);

@@ -2,8 +2,8 @@ package dev.sugarcube.compiler.emit.spirv;
 
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Element;
-import dev.sugarcube.compiler.ir.SourceLines;
 import dev.sugarcube.compiler.ir.Type;
+import dev.sugarcube.compiler.ir.print.SourceLines;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.IntBuffer;

@@ -1,6 +1,6 @@
 package dev.sugarcube.routines.tiles.common;
 
-import dev.sugarcube.compiler.ir.MatrixUnits;
+import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 
 /** The waits and fences that all code needs on a device whose products are asynchronous, as those of {@code wgmma} are. */
 public final class AsyncProducts {

@@ -1,7 +1,7 @@
 package dev.sugarcube.routines.tiles.common;
 
 import dev.sugarcube.BFloat16Array;
-import dev.sugarcube.compiler.ir.MatrixFormat;
+import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 
 /** Converts between floats and the elements of a tile, which lie one or two to a word of 32 bits. */
 public final class PackedElements {

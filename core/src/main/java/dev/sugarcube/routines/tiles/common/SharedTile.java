@@ -1,7 +1,7 @@
 package dev.sugarcube.routines.tiles.common;
 
 import dev.sugarcube.Item;
-import dev.sugarcube.compiler.ir.MatrixFormat;
+import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 import org.jspecify.annotations.Nullable;
 
 /**

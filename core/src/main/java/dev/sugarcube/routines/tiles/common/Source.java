@@ -4,8 +4,8 @@ import dev.sugarcube.Comptime;
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.Layout;
 import dev.sugarcube.compiler.analysis.StridedSet;
-import dev.sugarcube.compiler.ir.MatrixFormat;
-import dev.sugarcube.compiler.ir.TensorMap;
+import dev.sugarcube.compiler.ir.abi.TensorMap;
+import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 import org.jspecify.annotations.Nullable;
 
 /**

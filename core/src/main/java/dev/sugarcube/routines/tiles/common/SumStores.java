@@ -1,8 +1,8 @@
 package dev.sugarcube.routines.tiles.common;
 
 import dev.sugarcube.Unroll;
-import dev.sugarcube.compiler.ir.MatrixFormat;
-import dev.sugarcube.compiler.ir.MatrixUnits;
+import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
+import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 
 /** Writes an accumulator to memory, rounded to a format. */
 public final class SumStores {

@@ -2,7 +2,7 @@ package dev.sugarcube.routines.tiles.common;
 
 import dev.sugarcube.Item;
 import dev.sugarcube.Unroll;
-import dev.sugarcube.compiler.ir.MatrixUnits;
+import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 import java.util.function.BinaryOperator;
 
 /**

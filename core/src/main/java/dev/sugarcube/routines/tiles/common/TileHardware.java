@@ -6,7 +6,7 @@ import dev.sugarcube.DeviceArray;
 import dev.sugarcube.FloatArray;
 import dev.sugarcube.HalfArray;
 import dev.sugarcube.Item;
-import dev.sugarcube.compiler.ir.MatrixUnits;
+import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 
 /**
  * The operations that the compiler knows by name. The bodies serve the {@code debug} device, which has no matrix units.

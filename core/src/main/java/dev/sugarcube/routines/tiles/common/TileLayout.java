@@ -1,6 +1,6 @@
 package dev.sugarcube.routines.tiles.common;
 
-import dev.sugarcube.compiler.ir.MatrixFormat;
+import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 
 /**
  * Where a tile's words lie in shared memory, such that the matrix units meet no bank conflicts. For PTX, lines are cut

@@ -1,7 +1,7 @@
 package dev.sugarcube.routines.tiles.common;
 
 import dev.sugarcube.Item;
-import dev.sugarcube.compiler.ir.MatrixFormat;
+import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 
 /** The sizes that every device takes, so that a kernel which compiles on one compiles on all. */
 public final class TileRules {

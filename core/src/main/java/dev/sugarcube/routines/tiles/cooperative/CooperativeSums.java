@@ -3,7 +3,7 @@ package dev.sugarcube.routines.tiles.cooperative;
 import dev.sugarcube.Item;
 import dev.sugarcube.Subgroup;
 import dev.sugarcube.Unroll;
-import dev.sugarcube.compiler.ir.MatrixFormat;
+import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 import dev.sugarcube.routines.tiles.common.Indices;
 import dev.sugarcube.routines.tiles.common.PackedElements;
 import dev.sugarcube.routines.tiles.common.SharedTile;

@@ -1,8 +1,8 @@
 package dev.sugarcube.routines.tiles.wgmma;
 
 import dev.sugarcube.Unroll;
-import dev.sugarcube.compiler.ir.MatrixFormat;
-import dev.sugarcube.compiler.ir.TensorMap;
+import dev.sugarcube.compiler.ir.abi.TensorMap;
+import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 import dev.sugarcube.routines.tiles.common.Copier;
 import dev.sugarcube.routines.tiles.common.Indices;
 import dev.sugarcube.routines.tiles.common.Source;

@@ -2,7 +2,7 @@ package dev.sugarcube.routines.tiles.wgmma;
 
 import dev.sugarcube.Item;
 import dev.sugarcube.Unroll;
-import dev.sugarcube.compiler.ir.MatrixFormat;
+import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 import dev.sugarcube.routines.tiles.common.AsyncProducts;
 import dev.sugarcube.routines.tiles.common.Indices;
 import dev.sugarcube.routines.tiles.common.SharedTile;

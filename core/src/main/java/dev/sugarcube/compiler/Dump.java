@@ -1,0 +1,132 @@
+package dev.sugarcube.compiler;
+
+import dev.sugarcube.KernelCompileException;
+import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.compiler.emit.Target;
+import dev.sugarcube.compiler.frontend.Programs;
+import dev.sugarcube.compiler.ir.Kernel;
+import dev.sugarcube.compiler.ir.print.Printer;
+import dev.sugarcube.compiler.ir.print.SourceLines;
+import dev.sugarcube.compiler.lower.arithmetic.Arithmetic;
+import dev.sugarcube.config.Key;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.zip.CRC32;
+
+/** Writes what each kernel became to the folder that the {@code dump} setting names. */
+public final class Dump {
+    private static final int MAX_NAME_LENGTH = 80;
+    private static final Set<Path> PTX_WRITTEN = ConcurrentHashMap.newKeySet();
+
+    private final Path folder;
+    private final Key.DumpFiles files;
+    private final Target own;
+
+    public Dump(Path folder, Key.DumpFiles files, Target own) {
+        this.folder = folder;
+        this.files = files;
+        this.own = own;
+    }
+
+    /** Takes the arithmetic and the code of the device's own target. */
+    public void write(Variant variant, LoweredKernel placed, Arithmetic arithmetic, byte[] loaded) {
+        String ir = Printer.printWithLines(variant.kernel());
+        String name = name(variant.kernel(), ir + own + arithmetic);
+        if (files != Key.DumpFiles.ALL) {
+            write(name + "." + own.extension(), loaded);
+            if (files == Key.DumpFiles.PTX) {
+                writeEveryPtx(variant, ir);
+            }
+            return;
+        }
+        write(name + ".ir", ir);
+        Map<String, LoweredKernel> placements = new HashMap<>();
+        for (Target typical : Targets.ALL) {
+            if (typical.extension().equals(own.extension())) {
+                write(name, placed, own, arithmetic);
+            } else {
+                writeOrExplain(name, variant, typical, placements);
+            }
+        }
+    }
+
+    /** These files do not depend on the device, so a variant gets them once. */
+    private void writeEveryPtx(Variant variant, String ir) {
+        Kernel kernel = variant.kernel();
+        String name =
+                name(kernel, ir + kernel.shape() + kernel.buffersOverlap() + variant.assuming(Targets.ARITHMETIC));
+        if (PTX_WRITTEN.add(folder.resolve(name))) {
+            Map<String, LoweredKernel> placements = new HashMap<>();
+            Targets.PTX_BY_ARCHITECTURE.forEach(
+                    (architecture, target) -> writeOrExplain(name + "." + architecture, variant, target, placements));
+        }
+    }
+
+    /**
+     * That another language cannot express a kernel must not fail its launch.
+     *
+     * @param placements the variant's so far, by language, whose architectures all place it alike
+     */
+    private void writeOrExplain(String name, Variant variant, Target target, Map<String, LoweredKernel> placements) {
+        String refusal = name + "." + target.extension() + ".refused.txt";
+        try {
+            LoweredKernel.requireMatrixUnits(variant.kernel(), target);
+            LoweredKernel placed =
+                    placements.computeIfAbsent(target.extension(), _ -> LoweredKernel.of(variant, target));
+            write(name, placed, target, variant.assuming(Targets.ARITHMETIC));
+        } catch (KernelCompileException e) {
+            write(refusal, e.getMessage() + "\n");
+        } catch (StackOverflowError _) {
+            write(refusal, Programs.tooDeep(variant.kernel().site()).getMessage() + "\n");
+        }
+    }
+
+    private void write(String name, LoweredKernel placed, Target target, Arithmetic arithmetic) {
+        byte[] code = placed.codeWithLines(target, arithmetic);
+        String file = name + "." + target.extension();
+        write(file, code);
+        if (!target.isText()) {
+            write(file + ".txt", target.toText(code));
+        }
+    }
+
+    /** As in {@code Blur-41-5f3a09c2}. The hash parts the variants of one line, and is the same in every run. */
+    private static String name(Kernel kernel, String contents) {
+        String place = SourceLines.describe(kernel.site().frame())
+                .replaceFirst("\\.java\\b", "")
+                .replaceAll("[^A-Za-z0-9]+", "-");
+        CRC32 hash = new CRC32();
+        hash.update(contents.getBytes(StandardCharsets.UTF_8));
+        return place.substring(Math.max(0, place.length() - MAX_NAME_LENGTH)).replaceFirst("^-", "") + "-"
+                + HexFormat.of().toHexDigits((int) hash.getValue());
+    }
+
+    private void write(String file, String text) {
+        write(file, text.getBytes(StandardCharsets.UTF_8));
+    }
+
+    private void write(String file, byte[] bytes) {
+        try {
+            // The file gets its name only once it is whole, for tools that watch the folder.
+            Path partial = Files.createDirectories(folder).resolve(UUID.randomUUID() + ".partial");
+            try (var out = new FileOutputStream(partial.toFile())) {
+                out.write(bytes);
+            }
+            Files.move(partial, folder.resolve(file), StandardCopyOption.ATOMIC_MOVE);
+        } catch (IOException e) {
+            throw new SugarcubeException(
+                    "Cannot write a kernel's code to " + folder + ": " + e + "\nFix: set dump to a writable folder.",
+                    e);
+        }
+    }
+}

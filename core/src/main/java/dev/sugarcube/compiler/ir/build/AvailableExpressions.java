@@ -1,0 +1,56 @@
+package dev.sugarcube.compiler.ir.build;
+
+import dev.sugarcube.compiler.ir.Expr;
+import dev.sugarcube.compiler.ir.Temp;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The pure expressions that are in scope, each with its temp. They go out of scope in the reverse of their order. */
+final class AvailableExpressions {
+    private record Entry(Temp temp, int hash, @Nullable Entry next) {}
+
+    private final List<Entry> inOrder = new ArrayList<>();
+    private @Nullable Entry[] buckets = new Entry[256];
+
+    /** The temp that holds the expression, or else a new one, which is in scope from now on. */
+    Temp tempFor(Expr expr) {
+        int hash = expr.hashCode();
+        for (Entry entry = buckets[bucketOf(hash)]; entry != null; entry = entry.next()) {
+            if (entry.hash() == hash && expr.equals(entry.temp().definition())) {
+                return entry.temp();
+            }
+        }
+        if (inOrder.size() == buckets.length) {
+            List<Entry> earlier = List.copyOf(inOrder);
+            inOrder.clear();
+            buckets = new Entry[4 * buckets.length];
+            earlier.forEach(entry -> add(entry.temp(), entry.hash()));
+        }
+        Temp temp = new Temp(expr);
+        add(temp, hash);
+        return temp;
+    }
+
+    private void add(Temp temp, int hash) {
+        Entry entry = new Entry(temp, hash, buckets[bucketOf(hash)]);
+        buckets[bucketOf(hash)] = entry;
+        inOrder.add(entry);
+    }
+
+    int size() {
+        return inOrder.size();
+    }
+
+    /** Forgets the latest expressions. */
+    void truncate(int size) {
+        while (inOrder.size() > size) {
+            Entry last = inOrder.removeLast();
+            buckets[bucketOf(last.hash())] = last.next();
+        }
+    }
+
+    private int bucketOf(int hash) {
+        return (hash ^ (hash >>> 16)) & (buckets.length - 1);
+    }
+}

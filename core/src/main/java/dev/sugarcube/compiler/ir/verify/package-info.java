@@ -1,0 +1,2 @@
+/** Checks that IR is well formed. */
+package dev.sugarcube.compiler.ir.verify;

@@ -1,0 +1,327 @@
+package dev.sugarcube.compiler.lower.groups;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sugarcube.compiler.analysis.Effect;
+import dev.sugarcube.compiler.ir.BinaryOp;
+import dev.sugarcube.compiler.ir.Constant;
+import dev.sugarcube.compiler.ir.Coordinate;
+import dev.sugarcube.compiler.ir.Element;
+import dev.sugarcube.compiler.ir.Expr;
+import dev.sugarcube.compiler.ir.Expr.Get;
+import dev.sugarcube.compiler.ir.Expr.Load;
+import dev.sugarcube.compiler.ir.Expr.Position;
+import dev.sugarcube.compiler.ir.Kernel;
+import dev.sugarcube.compiler.ir.Label;
+import dev.sugarcube.compiler.ir.MathFunction;
+import dev.sugarcube.compiler.ir.Memory;
+import dev.sugarcube.compiler.ir.Regions;
+import dev.sugarcube.compiler.ir.Relation;
+import dev.sugarcube.compiler.ir.Scalar;
+import dev.sugarcube.compiler.ir.Shape;
+import dev.sugarcube.compiler.ir.Stmt;
+import dev.sugarcube.compiler.ir.Stmt.Assign;
+import dev.sugarcube.compiler.ir.Stmt.Break;
+import dev.sugarcube.compiler.ir.Stmt.Fail;
+import dev.sugarcube.compiler.ir.Stmt.LoadWide;
+import dev.sugarcube.compiler.ir.Stmt.Loop;
+import dev.sugarcube.compiler.ir.Stmt.Store;
+import dev.sugarcube.compiler.ir.Stmt.StoreWide;
+import dev.sugarcube.compiler.ir.Temp;
+import dev.sugarcube.compiler.ir.Type;
+import dev.sugarcube.compiler.ir.Value;
+import dev.sugarcube.compiler.ir.Variable;
+import dev.sugarcube.compiler.ir.build.Builder;
+import dev.sugarcube.compiler.ir.build.Rewriter;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * Spreads a launch's items over a GPU's groups: both the code that finds an invocation's items, and the host's half,
+ * which sizes the grid.
+ *
+ * <p>Memory runs at full speed only when each invocation moves 16 bytes or so at once. So in an element-wise kernel an
+ * invocation does {@value #LANES} neighbouring items, with one wide load and one wide store for each buffer.
+ */
+public final class GridMapping {
+    private static final int GROUP_BITS = 8;
+    public static final int GROUP_SIZE = 1 << GROUP_BITS;
+    public static final int LANES = 4;
+
+    /** Rows of 32 items keep a subgroup's accesses together. */
+    private static final int TILE_WIDTH_BITS = 5;
+
+    private static final int MAX_WIDENED_STATEMENTS = 600;
+    private static final Set<MathFunction> SHORT_ROUTINES =
+            EnumSet.of(MathFunction.SQRT, MathFunction.FMA, MathFunction.EXP, MathFunction.LOG);
+
+    private final Shape shape;
+    private final int dimensions;
+    private final int groupSize;
+    private final List<Effect> wide;
+
+    private GridMapping(Shape shape, List<Effect> wide) {
+        this.shape = shape;
+        this.dimensions = shape.dimensions();
+        this.groupSize = shape.isGrouped() ? shape.groupSize() : GROUP_SIZE;
+        this.wide = wide;
+    }
+
+    /** Chooses the mapping of a kernel that has the given effects, given the elements that the target has wide accesses for. */
+    public static GridMapping of(Kernel kernel, List<Effect> effects, Predicate<Element> hasWideAccess) {
+        boolean widens = kernel.shape().equals(Shape.LINE)
+                && !kernel.buffersOverlap()
+                && kernel.atomicMemories().isEmpty()
+                && Regions.size(kernel.body()) <= MAX_WIDENED_STATEMENTS
+                && !Regions.any(
+                        kernel.body(), stmt -> stmt instanceof Loop || stmt instanceof Fail || callsLongRoutine(stmt))
+                && effects.stream()
+                        .allMatch(effect -> !effect.writes()
+                                || (effect.alwaysWritten()
+                                        && hasWideAccess.test(effect.buffer().element())));
+        return new GridMapping(
+                kernel.shape(),
+                widens
+                        ? effects.stream()
+                                .filter(effect -> effect.stride() != null
+                                        && hasWideAccess.test(effect.buffer().element()))
+                                .toList()
+                        : List.of());
+    }
+
+    /** Such a kernel is not bound by memory, and a driver takes seconds over a copy of the routine for each lane. */
+    private static boolean callsLongRoutine(Stmt stmt) {
+        return stmt instanceof Stmt.Let(var result, Expr.Call call, var _)
+                && result.type() == Type.F64
+                && !SHORT_ROUTINES.contains(call.function());
+    }
+
+    public int groupSize() {
+        return groupSize;
+    }
+
+    /** The buffers that get wide accesses. */
+    public List<Effect> wide() {
+        return wide;
+    }
+
+    /**
+     * Fills in the grid's scalars and returns the number of groups.
+     *
+     * @param wideItems how many leading items may use wide accesses: none unless every wide buffer is aligned, and no
+     *     more than the shortest one's length
+     */
+    public long groups(long[] scalars, long wideItems) {
+        long width = scalars[Scalar.WIDTH.index()];
+        long height = scalars[Scalar.HEIGHT.index()];
+        if (shape.isGrouped()) {
+            return width / groupSize;
+        }
+        if (dimensions == 1) {
+            scalars[Scalar.GRID_FIRST.index()] = Math.min(width, wideItems) / itemsPerGroup() * itemsPerGroup();
+            return Math.ceilDiv(width, itemsPerGroup());
+        }
+        int tileBits = Math.min(bitsFor(width), Math.max(TILE_WIDTH_BITS, GROUP_BITS - bitsFor(height)));
+        long tilesAcross = Math.ceilDiv(width, 1L << tileBits);
+        scalars[Scalar.GRID_FIRST.index()] = tileBits;
+        scalars[Scalar.GRID_SECOND.index()] = tilesAcross;
+        return tilesAcross * Math.ceilDiv(height, GROUP_SIZE >> tileBits);
+    }
+
+    /** How many rows of groups the grid has. A plane keeps its own where they fit, which spares the kernel a division. */
+    public long rows(long[] scalars, long groups, int mostPerAxis) {
+        long across = dimensions == 2 ? scalars[Scalar.GRID_SECOND.index()] : 0;
+        return across > 0 && across <= mostPerAxis && groups / across <= mostPerAxis
+                ? groups / across
+                : Math.ceilDiv(groups, mostPerAxis);
+    }
+
+    /**
+     * Folds a line of groups into rows, and returns how many each has. The kernel gets that as a scalar where it can: on
+     * NVIDIA, asking for the grid's size adds a tenth to the time of a tiny kernel.
+     */
+    public int columns(long[] scalars, long groups, long rows) {
+        int columns = (int) Math.ceilDiv(groups, rows);
+        if (isPlainLine()) {
+            scalars[Scalar.GRID_SECOND.index()] = columns;
+        }
+        return columns;
+    }
+
+    private boolean isPlainLine() {
+        return dimensions == 1 && !shape.isGrouped();
+    }
+
+    private static int bitsFor(long count) {
+        return Long.SIZE - Long.numberOfLeadingZeros(count - 1);
+    }
+
+    /** Rewrites an item's code into an invocation's. */
+    public Kernel apply(Kernel kernel) {
+        Builder ir = new Builder();
+        return kernel.withBody(ir.region(() -> {
+            Value layer = kernel.shape().isGrouped() ? ir.position(Coordinate.GROUP_Z) : Constant.of(0);
+            Value line = next(ir, layer, ir.position(Coordinate.GROUP_COUNT_Y), Coordinate.GROUP_Y);
+            Value columns = isPlainLine() ? Scalar.GRID_SECOND : ir.position(Coordinate.GROUP_COUNT_X);
+            Value group = next(ir, line, columns, Coordinate.GROUP_X);
+            Value local = ir.position(Coordinate.INDEX_IN_GROUP);
+            if (dimensions == 2) {
+                tile(ir, kernel, group, local);
+                return;
+            }
+            Value first = ir.binary(BinaryOp.MULTIPLY, group, itemsPerGroup());
+            if (shape.isGrouped()) {
+                inGroup(ir, kernel, group, first, local);
+            } else if (wide.isEmpty()) {
+                item(ir, kernel, ir.binary(BinaryOp.ADD, first, local));
+            } else {
+                ir.branch(
+                        below(ir, first, Scalar.GRID_FIRST),
+                        () -> together(
+                                ir, kernel, ir.binary(BinaryOp.ADD, first, ir.binary(BinaryOp.MULTIPLY, local, LANES))),
+                        () -> oneByOne(ir, kernel, ir.binary(BinaryOp.ADD, first, local)));
+            }
+        }));
+    }
+
+    /** Only a line that is folded has spare groups. Each leaves as a whole, so that no barrier waits for a part of it. */
+    private void inGroup(Builder ir, Kernel kernel, Value group, Value first, Value local) {
+        Map<Coordinate, Value> positions = Map.of(
+                Coordinate.COLUMN, ir.binary(BinaryOp.ADD, first, local),
+                Coordinate.ROW, Constant.of(0),
+                Coordinate.GROUP_INDEX, group,
+                Coordinate.SUBGROUP_INDEX, ir.binary(BinaryOp.SHIFT_RIGHT, local, shape.subgroupBits()));
+        ir.when(
+                shape.counts() == Shape.Counts.LINE ? below(ir, first, Scalar.WIDTH) : Constant.TRUE,
+                () -> new Item(ir, positions, Map.of()).append(kernel.body()));
+    }
+
+    private int itemsPerGroup() {
+        return wide.isEmpty() ? groupSize : groupSize * LANES;
+    }
+
+    private static Value next(Builder ir, Value outer, Value count, Coordinate position) {
+        return ir.binary(BinaryOp.ADD, ir.binary(BinaryOp.MULTIPLY, outer, count), ir.position(position));
+    }
+
+    private static void tile(Builder ir, Kernel kernel, Value group, Value local) {
+        Value widthBits = Scalar.GRID_FIRST;
+        Value heightBits = ir.binary(BinaryOp.SUBTRACT, Constant.of(GROUP_BITS), widthBits);
+        Label found = new Label();
+        List<Stmt> search = ir.region(() -> {
+            ir.when(
+                    ir.compare(Relation.EQUAL, ir.position(Coordinate.GROUP_COUNT_X), Scalar.GRID_SECOND),
+                    () -> ir.add(new Break(found, List.of(ir.position(Coordinate.GROUP_Y)))));
+            ir.add(new Break(found, List.of(ir.binary(BinaryOp.DIVIDE_UNSIGNED, group, Scalar.GRID_SECOND))));
+        });
+        Value tileRow = ir.block(found, List.of(new Temp(Type.I32)), search).getFirst();
+        Value tileColumn =
+                ir.binary(BinaryOp.SUBTRACT, group, ir.binary(BinaryOp.MULTIPLY, tileRow, Scalar.GRID_SECOND));
+        Value down = ir.binary(BinaryOp.SHIFT_RIGHT, local, widthBits);
+        Value across = ir.binary(BinaryOp.SUBTRACT, local, ir.binary(BinaryOp.SHIFT_LEFT, down, widthBits));
+        Value column = ir.binary(BinaryOp.ADD, ir.binary(BinaryOp.SHIFT_LEFT, tileColumn, widthBits), across);
+        Value row = ir.binary(BinaryOp.ADD, ir.binary(BinaryOp.SHIFT_LEFT, tileRow, heightBits), down);
+        ir.when(
+                ir.binary(BinaryOp.AND, below(ir, column, Scalar.WIDTH), below(ir, row, Scalar.HEIGHT)),
+                () -> new Item(ir, column, row, Map.of()).append(kernel.body()));
+    }
+
+    private void together(Builder ir, Kernel kernel, Value first) {
+        List<Map<Memory, Variable>> lanes = load(ir, first);
+        for (int lane = 0; lane < LANES; lane++) {
+            new Item(ir, ir.plus(first, lane), Constant.of(0), lanes.get(lane)).append(kernel.body());
+        }
+        store(ir, first, lanes);
+    }
+
+    /** Returns for each lane the variables that hold its elements. */
+    private List<Map<Memory, Variable>> load(Builder ir, Value start) {
+        List<Map<Memory, Variable>> lanes = Stream.<Map<Memory, Variable>>generate(HashMap::new)
+                .limit(LANES)
+                .toList();
+        for (Effect effect : wide) {
+            Type type = effect.buffer().element().type();
+            List<Temp> loaded =
+                    Stream.generate(() -> new Temp(type)).limit(LANES).toList();
+            if (effect.reads()) {
+                ir.add(new LoadWide(loaded, effect.buffer(), start));
+            }
+            for (int lane = 0; lane < LANES; lane++) {
+                Variable element = new Variable(type);
+                lanes.get(lane).put(effect.buffer(), element);
+                ir.add(new Assign(element, effect.reads() ? loaded.get(lane) : Constant.zero(type)));
+            }
+        }
+        return lanes;
+    }
+
+    private void store(Builder ir, Value start, List<Map<Memory, Variable>> lanes) {
+        for (Effect effect : wide) {
+            if (effect.writes()) {
+                List<Value> results = lanes.stream()
+                        .map(elements -> ir.emit(new Get(requireNonNull(elements.get(effect.buffer())))))
+                        .toList();
+                ir.add(new StoreWide(effect.buffer(), start, results));
+            }
+        }
+    }
+
+    /** For the last group, and for slices that are not aligned. Neighbouring invocations take neighbouring items. */
+    private void oneByOne(Builder ir, Kernel kernel, Value first) {
+        ir.block(done -> ir.count(Constant.of(0), Constant.of(LANES), pass -> {
+            Value column = ir.binary(BinaryOp.ADD, first, ir.binary(BinaryOp.MULTIPLY, pass, groupSize));
+            ir.when(ir.not(below(ir, column, Scalar.WIDTH)), () -> ir.leave(done));
+            new Item(ir, column, Constant.of(0), Map.of()).append(kernel.body());
+        }));
+    }
+
+    private static void item(Builder ir, Kernel kernel, Value column) {
+        ir.when(
+                below(ir, column, Scalar.WIDTH),
+                () -> new Item(ir, column, Constant.of(0), Map.of()).append(kernel.body()));
+    }
+
+    /** Unsigned, because the last group's positions can pass the largest int. */
+    private static Value below(Builder ir, Value position, Value limit) {
+        return ir.compare(Relation.UNSIGNED_LESS, position, limit);
+    }
+
+    /** One item's code, at a position, with its own elements of the wide buffers held in variables. */
+    private static final class Item extends Rewriter {
+        private final Map<Coordinate, Value> positions;
+        private final Map<Memory, Variable> held;
+
+        Item(Builder ir, Value column, Value row, Map<Memory, Variable> held) {
+            this(ir, Map.of(Coordinate.COLUMN, column, Coordinate.ROW, row), held);
+        }
+
+        Item(Builder ir, Map<Coordinate, Value> positions, Map<Memory, Variable> held) {
+            super(ir);
+            this.positions = positions;
+            this.held = held;
+        }
+
+        @Override
+        protected Value expr(Expr expr) {
+            if (expr instanceof Position(var coordinate) && positions.containsKey(coordinate)) {
+                return positions.get(coordinate);
+            }
+            Variable element = expr instanceof Load load ? held.get(load.memory()) : null;
+            return ir.emit(element == null ? expr : new Get(element));
+        }
+
+        @Override
+        protected void stmt(Stmt stmt) {
+            if (stmt instanceof Store store && held.containsKey(store.memory())) {
+                ir.add(new Assign(held.get(store.memory()), value(store.value())));
+            } else {
+                super.stmt(stmt);
+            }
+        }
+    }
+}

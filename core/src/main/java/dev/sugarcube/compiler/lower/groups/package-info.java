@@ -1,0 +1,2 @@
+/** Passes that map items to a grid, and lower barriers, shared arrays and subgroup operations. */
+package dev.sugarcube.compiler.lower.groups;

@@ -1,0 +1,125 @@
+package dev.sugarcube.compiler.lower.memory;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sugarcube.compiler.analysis.BaseOffset;
+import dev.sugarcube.compiler.analysis.Divisibility;
+import dev.sugarcube.compiler.ir.Buffer;
+import dev.sugarcube.compiler.ir.Element;
+import dev.sugarcube.compiler.ir.Expr.Get;
+import dev.sugarcube.compiler.ir.Expr.Load;
+import dev.sugarcube.compiler.ir.Kernel;
+import dev.sugarcube.compiler.ir.Memory;
+import dev.sugarcube.compiler.ir.Stmt;
+import dev.sugarcube.compiler.ir.Stmt.Assign;
+import dev.sugarcube.compiler.ir.Stmt.Let;
+import dev.sugarcube.compiler.ir.Stmt.Store;
+import dev.sugarcube.compiler.ir.Value;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.SequencedMap;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the accesses to neighbouring elements of a buffer that could happen all at once, and would be aligned. */
+final class AdjacentAccesses {
+    /**
+     * Loads that can all move up to the first of them, or stores that can all move down to the last.
+     *
+     * @param lanes in the order of their elements
+     * @param anchor the one of them that stays where it is
+     */
+    record Run(Buffer buffer, BaseOffset start, List<Stmt> lanes, Stmt anchor) {}
+
+    private record Stream(Buffer buffer, Value base, boolean writes) {}
+
+    private final boolean buffersOverlap;
+    private final Function<Element, List<Integer>> widths;
+    private final Kernel kernel;
+    private final Set<Memory> atomic;
+    private @Nullable Divisibility multiples;
+
+    /** By displacement, in the order of the code. */
+    private final Map<Stream, SequencedMap<Long, Stmt>> pending = new LinkedHashMap<>();
+
+    /** The run that each load or store is a part of. */
+    final IdentityHashMap<Stmt, Run> runs = new IdentityHashMap<>();
+
+    /** The runs are aligned if these hold, and each buffer starts at a multiple of its number of lanes. */
+    final Set<Divisibility.Condition> conditions = new LinkedHashSet<>();
+
+    final Map<Buffer, Integer> alignments = new LinkedHashMap<>();
+
+    AdjacentAccesses(Kernel kernel, Function<Element, List<Integer>> widths) {
+        this.kernel = kernel;
+        this.buffersOverlap = kernel.buffersOverlap();
+        this.widths = widths;
+        // WGSL cannot declare one buffer both as atomics and as vectors.
+        this.atomic = kernel.atomicMemories();
+        region(kernel.body());
+    }
+
+    private void region(List<Stmt> region) {
+        for (Stmt stmt : region) {
+            switch (stmt) {
+                case Let(var _, Load(Buffer buffer, var index), var _) -> access(stmt, buffer, index, false);
+                case Store(Buffer buffer, var index, var _, var _) -> access(stmt, buffer, index, true);
+                case Let(var _, var expr, var _) when expr.isPure() || expr instanceof Load || expr instanceof Get -> {}
+                case Store _, Assign _ -> {}
+                default -> {
+                    close(_ -> true);
+                    stmt.regions().forEach(this::region);
+                }
+            }
+        }
+        close(_ -> true);
+    }
+
+    private void access(Stmt stmt, Buffer buffer, Value index, boolean writes) {
+        BaseOffset at = BaseOffset.of(index);
+        Stream own = new Stream(buffer, at.base(), writes);
+        boolean repeats = pending.containsKey(own) && pending.get(own).containsKey(at.displacement());
+        close(other -> (writes || other.writes())
+                && (buffersOverlap || other.buffer().equals(buffer))
+                && (repeats || !other.equals(own)));
+        pending.computeIfAbsent(own, _ -> new LinkedHashMap<>()).putIfAbsent(at.displacement(), stmt);
+    }
+
+    private void close(Predicate<Stream> conflicts) {
+        for (Stream stream : pending.keySet().stream().filter(conflicts).toList()) {
+            SequencedMap<Long, Stmt> accesses = requireNonNull(pending.remove(stream));
+            if (accesses.size() > 1 && !atomic.contains(stream.buffer())) {
+                widths.apply(stream.buffer().element()).forEach(width -> gather(stream, accesses, width));
+            }
+        }
+    }
+
+    /** Takes the whole runs of one width out of the accesses. */
+    private void gather(Stream stream, SequencedMap<Long, Stmt> accesses, int width) {
+        for (long first : List.copyOf(accesses.keySet())) {
+            List<Long> wanted = LongStream.range(first, first + width).boxed().toList();
+            if (first % width != 0 || !accesses.keySet().containsAll(wanted)) {
+                continue;
+            }
+            multiples = multiples != null ? multiples : new Divisibility(kernel);
+            Set<Divisibility.Condition> needed = multiples.conditions(stream.base(), width);
+            if (needed == null) {
+                return;
+            }
+            List<Long> inOrder =
+                    accesses.keySet().stream().filter(wanted::contains).toList();
+            Stmt anchor = requireNonNull(accesses.get(stream.writes() ? inOrder.getLast() : inOrder.getFirst()));
+            List<Stmt> lanes = wanted.stream().map(accesses::remove).toList();
+            Run run = new Run(stream.buffer(), new BaseOffset(stream.base(), first), lanes, anchor);
+            lanes.forEach(lane -> runs.put(lane, run));
+            conditions.addAll(needed);
+            alignments.merge(stream.buffer(), width, Math::max);
+        }
+    }
+}

@@ -1,0 +1,2 @@
+/** Passes over loads, stores and atomics. */
+package dev.sugarcube.compiler.lower.memory;

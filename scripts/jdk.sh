@@ -5,7 +5,7 @@ JDK_VERSION=25
 # Exports JAVA_HOME.
 use_jdk() {
     use_installed_jdk && return
-    conda_provide "$ROOT/.tools/jdk" "openjdk=$JDK_VERSION" && use_first_jdk "$ROOT/.tools/jdk/lib/jvm" && return
+    conda_provide "$TOOLS/jdk" "openjdk=$JDK_VERSION" && use_first_jdk "$TOOLS/jdk/lib/jvm" && return
     die "found no JDK $JDK_VERSION or newer. Install one (https://adoptium.net, or 'sdk install java')" \
         "and set JAVA_HOME to it, or install micromamba and this script will fetch one."
 }

@@ -7,8 +7,8 @@ VULKAN_LOADER=
 MISSING_TEST_TOOLS=
 
 use_test_tools() {
-    if conda_provide "$ROOT/.tools/test" "${TEST_PACKAGES[@]}"; then
-        use_prefix "$ROOT/.tools/test"
+    if conda_provide "$TOOLS/test" "${TEST_PACKAGES[@]}"; then
+        use_prefix "$TOOLS/test"
     fi
     has_manifest icd.d 'lvp_icd*.json' "${VK_DRIVER_FILES:-}:${VK_ICD_FILENAMES:-}:${VK_ADD_DRIVER_FILES:-}" ||
         missing "lavapipe, so Vulkan is tested only on a real GPU (Debian: mesa-vulkan-drivers)"
@@ -32,7 +32,7 @@ maven_with_test_tools() {
 
 # Only Debian's packages have RenderDoc, so elsewhere its one test says that it is skipped, in CI too.
 use_renderdoc() {
-    local folder=$ROOT/.tools/renderdoc
+    local folder=$TOOLS/renderdoc
     if [ ! -d "$folder" ] && command -v apt-get >/dev/null; then
         with_lock "$folder.lock" unpack_debs "$folder" download librenderdoc libstb0 libxcb-keysyms1 libx11-6 libxcb1 \
             libxau6 libxdmcp6 libbsd0 libmd0 || true
@@ -59,8 +59,8 @@ unpack_debs() {
 
 # Lets the wgpu driver find the library that the tests have installed. Nothing else of theirs is exposed.
 offer_wgpu() {
-    if [ -z "${SUGARCUBE_TEST_TOOLS:-}" ] && conda_installed "$ROOT/.tools/test" "${TEST_PACKAGES[@]}"; then
-        export SUGARCUBE_TEST_TOOLS=$ROOT/.tools/test
+    if [ -z "${SUGARCUBE_TEST_TOOLS:-}" ] && conda_installed "$TOOLS/test" "${TEST_PACKAGES[@]}"; then
+        export SUGARCUBE_TEST_TOOLS=$TOOLS/test
     fi
 }
 

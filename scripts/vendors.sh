@@ -1,6 +1,6 @@
 # Tests with other vendors' software, which needs none of their GPUs: AMD's compiler, and SwiftShader.
 
-VENDOR_TOOLS=$ROOT/.tools/vendors
+VENDOR_TOOLS=$TOOLS/vendors
 
 # Debian 12's own Mesa has no shim for AMD, so RADV comes from the backports, on the mirror that this machine uses.
 fetch_vendor_tools() {

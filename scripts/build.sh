@@ -1,5 +1,5 @@
 # Builds the jars that run, devices and bench use. This build shares no file with the one that test does, and no jar
-# is ever overwritten, so it can run beside tests and programs that are under way.
+# that a program uses is ever overwritten, so it can run beside tests and programs that are under way.
 
 BUILDS=$ROOT/target/launcher
 MODULES="natives core kernels cli bench"
@@ -10,10 +10,12 @@ need_sources() {
     [ ! -d "$ROOT/jars" ] || die "this command needs Sugarcube's sources. Run it in a clone of the repository."
 }
 
-need_maven() {
-    command -v mvn >/dev/null ||
-        die "found no Maven (mvn) on the PATH. Install it with 'apt install maven' or 'brew install maven'," \
-            "or from https://maven.apache.org."
+# The package's own JDK is left out, since use_jdk has chosen one.
+use_maven() {
+    command -v mvn >/dev/null && return
+    conda_provide "$TOOLS/maven" --no-deps maven=3 && prepend PATH "$TOOLS/maven/bin" && return
+    die "found no Maven (mvn) on the PATH. Install it ('apt install maven', 'brew install maven' or" \
+        "https://maven.apache.org), or install micromamba and this script will fetch it."
 }
 
 maven() {
@@ -48,49 +50,42 @@ fingerprint() (
 build() {
     local sources=$1
     if [ ! -d "$BUILDS/$sources" ]; then
-        compile || exit
+        quick_build --projects "${MODULES// /,}" compile jar:jar dependency:copy-dependencies || exit
         # After an edit during the build the jars may match neither version, so the caller goes round again.
         [ "$(fingerprint)" = "$sources" ] || return 0
-        collect_jars launcher "$BUILDS/$sources" || exit
+        collect_jars "$BUILDS/$sources" || exit
     fi
     ln -sfn "$sources" "$BUILDS/current" || exit
     # A day's grace, for programs that still run on older jars.
     find "$BUILDS" -mindepth 1 -maxdepth 1 -type d -mtime +0 ! -name "$sources" -exec rm -rf {} +
 }
 
-compile() {
-    need_maven
-    if [ -t 2 ]; then
-        say "building..."
-    fi
-    forget_build launcher
-    quick_build launcher --projects "${MODULES// /,}" compile jar:jar dependency:copy-dependencies
-}
-
-# Maven would keep deleted resources and dropped dependencies.
-forget_build() {
-    rm -rf "${ROOT:?}"/*/target/"$1"
-}
-
-# quick_build NAME MAVEN_ARGUMENT...: builds in each module's target/NAME, with no checks or tests.
+# quick_build MAVEN_ARGUMENT...: builds in each module's target/launcher, with no checks or tests. It goes on from
+# what the last build compiled if the sources are the same. The caller holds $BUILDS/lock.
 quick_build() {
-    local name=$1 log=$ROOT/target/$1/build.log
-    shift
-    if ! maven --quiet -Dquick "-Dquick.folder=$name" -Dmaven.test.skip -DincludeScope=runtime "$@" \
+    local sources log=$BUILDS/build.log
+    use_maven
+    [ ! -t 2 ] || say "building..."
+    sources=$(fingerprint spark)
+    # Maven would keep deleted resources and dropped dependencies, and half a jar from a build that was killed.
+    [ "$(cat "$BUILDS/compiled" 2>/dev/null)" = "$sources" ] || rm -rf "${ROOT:?}"/*/target/launcher
+    rm -f "$BUILDS/compiled"
+    if ! maven --quiet -Dquick -Dquick.folder=launcher -Dmaven.test.skip -DincludeScope=runtime "$@" \
         </dev/null >"$log" 2>&1; then
         cat "$log" >&2
         die "the build failed; Maven's log is above."
     fi
+    [ "$(fingerprint spark)" != "$sources" ] || printf '%s\n' "$sources" >"$BUILDS/compiled"
 }
 
-# collect_jars NAME FOLDER
+# collect_jars FOLDER
 collect_jars() {
-    local name=$1 folder=$2 staging=$ROOT/target/$1/staging jar
+    local staging=$BUILDS/staging jar
     rm -rf "$staging" && mkdir -p "$staging/library" "$staging/tools" || return
-    cp "$ROOT"/core/target/"$name"/{,dependency/}*.jar "$ROOT/kernels/target/$name"/*.jar "$staging/library" || return
-    for jar in "$ROOT"/{cli,bench}/target/"$name"/{,dependency/}*.jar; do
+    cp "$ROOT"/core/target/launcher/{,dependency/}*.jar "$ROOT"/kernels/target/launcher/*.jar "$staging/library" || return
+    for jar in "$ROOT"/{cli,bench}/target/launcher/{,dependency/}*.jar; do
         [ -e "$staging/library/${jar##*/}" ] || cp "$jar" "$staging/tools" || return
     done
     rm -f "$staging"/*/*-{sources,javadoc}.jar
-    mv "$staging" "$folder"
+    mv "$staging" "$1"
 }

@@ -1,6 +1,6 @@
 # Installs conda-forge packages into folders under .tools/.
 
-# conda_provide PREFIX PACKAGE...: succeeds if the folder holds exactly these packages, installing them if it can.
+# conda_provide PREFIX [OPTION] PACKAGE...: succeeds if the folder holds exactly these packages, installing them if it can.
 conda_provide() {
     conda_installed "$@" && return
     command -v micromamba >/dev/null && with_lock "$1.lock" conda_install "$@"

@@ -111,10 +111,6 @@ expose() {
     mv "$staging" "$exposed"
 }
 
-prepend() {
-    export "$1=$2${!1:+:${!1}}"
-}
-
 # has_manifest KIND PATTERN PATHS: looks in the colon-separated files and folders, then where the loader does.
 has_manifest() {
     local kind=$1 pattern=$2 place places=() IFS=:

@@ -28,7 +28,7 @@ run_vendor_tests() {
     [ ${#vendors[@]} -gt 0 ] || vendors=(navi21 navi31 swiftshader)
     need_sources
     use_jdk
-    need_maven
+    use_maven
     # A test that was skipped would pass for one that ran.
     export CI=true
     use_test_tools

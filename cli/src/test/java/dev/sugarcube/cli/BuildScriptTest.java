@@ -109,7 +109,46 @@ class BuildScriptTest {
 
     @Test
     void saysHowToGetMaven() throws Exception {
-        run().assertFailsInOneLine("found no Maven", "apt install maven");
+        run().assertFailsInOneLine("found no Maven", "apt install maven", "micromamba");
+    }
+
+    @Test
+    void fetchesMavenOnceIfThereIsNone() throws Exception {
+        checkout.writeProgram(checkout.file("fetched"), BUILD);
+        checkout.install("micromamba", "mkdir -p \"$4/bin\" && cp fetched \"$4/bin/mvn\"");
+
+        assertThat(run().assertSuccess().out()).isEqualTo(RAN.out());
+        checkout.write("core/src/main/java/A.java", "edited");
+
+        assertThat(run()).isEqualTo(RAN);
+        assertThat(checkout.callsOf("micromamba"))
+                .singleElement()
+                .asString()
+                .endsWith("--override-channels --channel conda-forge --no-deps maven=3");
+    }
+
+    @Test
+    void sparkIsBuiltOnlyOnRequest() throws Exception {
+        checkout.install("mvn", BUILD);
+
+        scriptWithJdk("jdk").run("install").assertSuccess();
+        scriptWithJdk("jdk").run("install", "-Dfirst", "--spark", "-Dlast").assertSuccess();
+
+        assertThat(checkout.callsOf("mvn").getFirst()).endsWith("install:install --projects=!spark");
+        assertThat(checkout.callsOf("mvn").getLast()).endsWith("install:install -Dfirst -Dlast");
+    }
+
+    @Test
+    void compiledClassesAreKeptUntilTheSourcesChange() throws Exception {
+        checkout.install("mvn", BUILD);
+        assertBuildsSoFar(1);
+        Path compiled = checkout.write("core/target/launcher/A.class", "");
+
+        scriptWithJdk("jdk").run("install").assertSuccess();
+        assertThat(compiled).exists();
+        checkout.write("core/src/main/java/A.java", "edited");
+        scriptWithJdk("jdk").run("install").assertSuccess();
+        assertThat(compiled).doesNotExist();
     }
 
     @Test

@@ -35,7 +35,7 @@ class TestCommandTest {
 
         checkout.script().run("test").assertSuccess();
         var again =
-                checkout.script().with("CI", "true").run("test", "-Dtest=Some").assertSuccess();
+                checkout.script().with("CI", "true").run("test", "--thorough", "-Dtest=Some").assertSuccess();
 
         assertThat(again.err()).isEmpty();
         assertThat(checkout.callsOf("micromamba"))
@@ -43,7 +43,7 @@ class TestCommandTest {
                 .asString()
                 .contains("--override-channels --channel conda-forge mesa-lavapipe");
         assertThat(checkout.callsOf("mvn").getLast())
-                .endsWith("verify -Dtest=Some")
+                .endsWith("verify -Dsugarcube.test.thorough=true -Dtest=Some")
                 .doesNotContain("quick");
         assertThat(again.out().lines())
                 .contains(

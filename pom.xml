@@ -263,6 +263,9 @@
           <name>!maven.test.skip</name>
         </property>
       </activation>
+      <modules>
+        <module>e2e</module>
+      </modules>
       <dependencies>
         <dependency>
           <groupId>org.junit.jupiter</groupId>

@@ -12,7 +12,7 @@
 
   <artifactId>sugarcube-cli</artifactId>
   <name>Sugarcube command line</name>
-  <description>The commands behind ./sugarcube, and the tests of that script and of the examples.</description>
+  <description>The commands behind ./sugarcube, and the tests of the examples.</description>
 
   <!-- Only the command-line archive ships this module. -->
   <properties>
@@ -80,8 +80,6 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <systemPropertyVariables>
-            <project.root>${project.basedir}/..</project.root>
-            <sugarcube.test.version>${project.version}</sugarcube.test.version>
             <java.awt.headless>true</java.awt.headless>
           </systemPropertyVariables>
         </configuration>

@@ -122,28 +122,6 @@ class EdgesTest {
         }
     }
 
-    @Test
-    void oneArgumentWritesEdgesPngEvenForOnePixel() throws Exception {
-        Files.write(folder.resolve("dot.png"), png(new BufferedImage(1, 1, BufferedImage.TYPE_INT_ARGB)));
-
-        runScript("dot.png").assertSuccess();
-
-        assertLevels(read("edges.png"), 1, 1, (_, _) -> 0, 0);
-    }
-
-    @Test
-    void noArgumentsDrawsAPicture() throws Exception {
-        var result = runScript().assertSuccess();
-
-        assertThat(result.out()).matches("""
-                Device: .+
-                Time:   \\d+ ms to compile the kernels, upload, filter and download
-                Wrote:  edges.png \\(1200 x 800\\)
-                """);
-        assertThat(read("edges.png").getSamples(0, 400, 1200, 1, 0, (int[]) null))
-                .contains(0, 255);
-    }
-
     static Stream<Arguments> mistakes() {
         return Stream.of(
                 argumentSet("missing input", "nope.jpg", "old.png", "nope.jpg: there is no such file"),
@@ -167,8 +145,11 @@ class EdgesTest {
         Files.write(folder.resolve("cut.jpg"), cutJpeg);
         Files.writeString(folder.resolve("notes.jpg"), "Remember the milk.");
 
-        run("cpu", input, output).assertFailsInOneLine(message);
+        var result = run("cpu", input, output);
 
+        assertThat(result.status()).isEqualTo(1);
+        assertThat(result.out()).isEmpty();
+        assertThat(result.err()).hasLineCount(1).contains(message);
         assertThat(folder.resolve("old.png")).hasBinaryContent(png);
         assertThat(folder.resolve("cut.jpg")).hasBinaryContent(cutJpeg);
         assertThat(folder.toFile().list()).hasSize(4);
@@ -181,19 +162,11 @@ class EdgesTest {
         return read("my edges.png");
     }
 
-    private Script.Result run(String device, String input, String output) throws Exception {
+    private Example.Result run(String device, String input, String output) throws Exception {
         String[] files = {
             folder.resolve(input).toString(), folder.resolve(output).toString()
         };
         return Example.capture(device, () -> (int) new Example("Edges").call("run", (Object) files));
-    }
-
-    /** For what depends on the working folder, which only a process of its own can have. */
-    private Script.Result runScript(String... arguments) throws Exception {
-        Stream<String> command =
-                Stream.of("run", Script.ROOT.resolve("examples/Edges.java").toString());
-        return Script.in(folder)
-                .run(Stream.concat(command, Stream.of(arguments)).toArray(String[]::new));
     }
 
     private Raster read(String name) throws IOException {

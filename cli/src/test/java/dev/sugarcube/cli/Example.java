@@ -1,6 +1,7 @@
 package dev.sugarcube.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sugarcube.DeviceInfo;
 import dev.sugarcube.Sugarcube;
@@ -20,6 +21,14 @@ import java.util.stream.Stream;
 record Example(String name) {
     private static final String DEVICE = "sugarcube.device";
     private static final ClassLoader CLASSES = loader();
+
+    record Result(int status, String out, String err) {
+        Result assertSuccess() {
+            assertThat(status).as("status of %s", this).isZero();
+            assertThat(err).doesNotContain("WARNING");
+            return this;
+        }
+    }
 
     /** The build compiles the examples into a folder beside the tests' classes. */
     private static ClassLoader loader() {
@@ -65,7 +74,7 @@ record Example(String name) {
     }
 
     /** The status and output of a program, for which {@code Sugarcube.open()} gives the named device. */
-    static Script.Result capture(String device, Callable<Integer> program) throws Exception {
+    static Result capture(String device, Callable<Integer> program) throws Exception {
         var out = new ByteArrayOutputStream();
         var err = new ByteArrayOutputStream();
         PrintStream realOut = System.out;
@@ -75,7 +84,7 @@ record Example(String name) {
         System.setErr(new PrintStream(err, true, UTF_8));
         System.setProperty(DEVICE, device);
         try {
-            return new Script.Result(program.call(), out.toString(UTF_8), err.toString(UTF_8));
+            return new Result(program.call(), out.toString(UTF_8), err.toString(UTF_8));
         } finally {
             System.setOut(realOut);
             System.setErr(realErr);

@@ -1,10 +1,9 @@
-package dev.sugarcube.cli;
+package dev.sugarcube.e2e;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.sugarcube.Sugarcube;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,77 +26,58 @@ class InstallTest {
     private static final String VERSION = System.getProperty("sugarcube.test.version");
     private static final Path JDK = Path.of(System.getProperty("java.home"));
     private static final String NATIVE_ACCESS = "--enable-native-access=ALL-UNNAMED";
-    private static final String SHORT_LIVED = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
     private static final String CLASS_PATH = "target/app-1.jar:target/dependency/*";
     private static final String MODULE_PATH = "target/app-1.jar:target/dependency";
-    private static final List<String> DEVICES =
-            Sugarcube.devices().stream().anyMatch(device -> device.driver().equals("vulkan"))
-                    ? List.of("cpu", "vulkan")
-                    : List.of("cpu");
-    private static final String SQUARES =
-            DEVICES.stream().map(device -> device + " [0, 1, 4, 9, 16]\n").collect(joining());
 
     @TempDir
     static Path home;
 
+    private static List<String> devices;
+    private static String squares;
     private static Path clone;
     private static Path javaProject;
     private static Path kotlinProject;
 
     @BeforeAll
-    static void cloneAndBuild() throws Exception {
-        clone = cloneWorkingTree();
-        javaProject = Files.move(clone.resolve("cli/src/test/projects/java"), home.resolve("java"));
-        kotlinProject = Files.move(clone.resolve("cli/src/test/projects/kotlin"), home.resolve("kotlin"));
+    static void installAndBuild() throws Exception {
+        clone = Clone.get().root();
+        boolean hasVulkan =
+                Clone.get().devices().stream().anyMatch(device -> device.id().startsWith("vulkan"));
+        devices = hasVulkan ? List.of("cpu", "vulkan") : List.of("cpu");
+        squares = devices.stream().map(device -> device + " [0, 1, 4, 9, 16]\n").collect(joining());
+        javaProject = Files.move(clone.resolve("e2e/src/test/projects/java"), home.resolve("java"));
+        kotlinProject = Files.move(clone.resolve("e2e/src/test/projects/kotlin"), home.resolve("kotlin"));
         Files.writeString(
                 kotlinProject.resolve("src/main/kotlin/Manual.kt"),
                 "package manual\n" + manualsBlocks("kotlin").getFirst());
-        Script script = new Script(clone.resolve("sugarcube"), home).with("MAVEN_OPTS", SHORT_LIVED);
+        Script script = Clone.scriptIn(home);
         try (var installed = new LocalRepository(home.resolve("installed"));
                 var empty = new LocalRepository(home.resolve("empty"));
                 var aside = Executors.newSingleThreadExecutor()) {
-            assertThat(script.run("install", "-pl", "!spark", installed.option())
-                            .assertSuccess()
-                            .out())
+            assertThat(script.run("install", installed.option()).assertSuccess().out())
                     .contains("dev.sugarcube:sugarcube:" + VERSION);
+            assertThat(clone.resolve("spark/target")).doesNotExist();
             Future<Void> kotlin = aside.submit(() -> {
                 maven(kotlinProject, installed, "kotlin:compile");
                 return null;
             });
 
-            script.run("package", empty.option()).assertSuccess();
+            script.run("package", "--spark", empty.option()).assertSuccess();
             Files.move(clone.resolve("target/dist/repository"), javaProject.resolve("repository"));
             maven(javaProject, empty, "package");
             kotlin.get();
         }
     }
 
-    /** By way of a new repository, so that the clone has uncommitted changes too. */
-    private static Path cloneWorkingTree() throws Exception {
-        Path origin = home.resolve("origin.git");
-        Script git = new Script(Path.of("git"), home);
-        git.run("init", "--bare", origin.toString()).assertSuccess();
-        Script committer = new Script(Path.of("git"), Script.ROOT)
-                .with("GIT_DIR", origin.toString())
-                .with("GIT_WORK_TREE", Script.ROOT.toString())
-                .with("GIT_CONFIG_GLOBAL", "/dev/null");
-        committer.run("add", "--all").assertSuccess();
-        committer
-                .run("-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "--message=Test")
-                .assertSuccess();
-        git.run("clone", origin.toUri().toString(), "my clone").assertSuccess();
-        return home.resolve("my clone");
-    }
-
     private static void maven(Path project, LocalRepository repository, String goal) throws Exception {
         var result = new Script(Path.of("mvn"), project)
                 .with("JAVA_HOME", JDK.toString())
-                .with("MAVEN_OPTS", SHORT_LIVED)
+                .with("MAVEN_OPTS", Clone.SHORT_LIVED)
                 .run(
                         "--batch-mode",
                         "--no-transfer-progress",
                         repository.option(),
-                        "-Ddevices=" + String.join(",", DEVICES),
+                        "-Ddevices=" + String.join(",", devices),
                         "-DincludeScope=runtime",
                         goal,
                         "dependency:copy-dependencies");
@@ -107,7 +87,7 @@ class InstallTest {
     /** The program's arguments are the devices. */
     private static Script.Result java(Path project, String... arguments) throws Exception {
         return new Script(JDK.resolve("bin/java"), project)
-                .run(Stream.of(List.of("-XX:TieredStopAtLevel=1"), List.of(arguments), DEVICES)
+                .run(Stream.of(List.of(Clone.SHORT_LIVED.split(" ")), List.of(arguments), devices)
                         .flatMap(List::stream)
                         .toArray(String[]::new));
     }
@@ -132,9 +112,9 @@ class InstallTest {
     private static void assertRunsWithTheFlagThatItAsksFor(String flag, String... launch) throws Exception {
         List<String> strict = Stream.concat(Stream.of(flag, "--illegal-native-access=deny"), Stream.of(launch))
                 .toList();
-        assertThat(java(javaProject, strict.toArray(String[]::new))).isEqualTo(new Script.Result(0, SQUARES, ""));
+        assertThat(java(javaProject, strict.toArray(String[]::new))).isEqualTo(new Script.Result(0, squares, ""));
 
-        assumeTrue(DEVICES.contains("vulkan"), "cpu needs no flag");
+        assumeTrue(devices.contains("vulkan"), "cpu needs no flag");
         var without = java(javaProject, strict.stream().skip(1).toArray(String[]::new));
         assertThat(without.out()).isEqualTo("cpu [0, 1, 4, 9, 16]\n");
         assertThat(without.err()).contains("\nFix: start java with " + flag + "\n");
@@ -149,14 +129,14 @@ class InstallTest {
 
     @Test
     void inAShadedJar() throws Exception {
-        assertThat(java(javaProject, "-jar", "target/all.jar")).isEqualTo(new Script.Result(0, SQUARES, ""));
+        assertThat(java(javaProject, "-jar", "target/all.jar")).isEqualTo(new Script.Result(0, squares, ""));
     }
 
     @Test
     void inAShadedJarThatIsNotMultiRelease() throws Exception {
         var result = java(javaProject, "-Djdk.util.jar.enableMultiRelease=false", "-jar", "target/all.jar");
 
-        assertThat(result.out()).as("%s", result).isEqualTo(SQUARES);
+        assertThat(result.out()).as("%s", result).isEqualTo(squares);
     }
 
     @Test
@@ -180,12 +160,13 @@ class InstallTest {
                 void show() { gpu.forEach(3, i -> values[i] = -f(i)); IO.println(Arrays.toString(values)); }
                 show()
                 /exit
-                """.formatted(DEVICES.getLast()));
+                """.formatted(devices.getLast()));
 
         var result = new Script(JDK.resolve("bin/jshell"), javaProject)
                 .run(
                         "-J-XX:TieredStopAtLevel=1",
                         "-J-Djava.util.prefs.userRoot=" + home,
+                        "-R-XX:TieredStopAtLevel=1",
                         "-R" + NATIVE_ACCESS,
                         "--class-path",
                         "target/dependency/*",
@@ -205,7 +186,7 @@ class InstallTest {
                 .toURI());
 
         assertThat(java(javaProject, NATIVE_ACCESS, "-cp", host.toString(), PluginHost.class.getName()))
-                .isEqualTo(new Script.Result(0, SQUARES + SQUARES + "unloaded\n", ""));
+                .isEqualTo(new Script.Result(0, squares + squares + "unloaded\n", ""));
     }
 
     @Test
@@ -215,7 +196,7 @@ class InstallTest {
                 .out();
 
         for (String runner :
-                Stream.concat(Stream.of("kotlin"), DEVICES.stream()).toList()) {
+                Stream.concat(Stream.of("kotlin"), devices.stream()).toList()) {
             assertThat(out).contains(runner + " [107, 17, 125, 38]");
         }
         assertThat(out)

@@ -1,4 +1,4 @@
-package dev.sugarcube.cli;
+package dev.sugarcube.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,9 +1,14 @@
-package dev.sugarcube.cli;
+package dev.sugarcube.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.awt.Rectangle;
+import java.awt.image.BufferedImage;
+import java.awt.image.Raster;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import javax.imageio.ImageIO;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -11,13 +16,17 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 
 @Execution(ExecutionMode.CONCURRENT)
 class RunCommandTest {
+    private static final String EDGES =
+            Script.ROOT.resolve("examples/Edges.java").toString();
+
     @TempDir
     Path folder;
 
     @Test
     void runsAKernelThroughALinkFromAnotherFolder() throws Exception {
         Path home = Files.createDirectory(folder.resolve("my programs"));
-        Path link = Files.createSymbolicLink(home.resolve("sc"), Script.ROOT.resolve("sugarcube"));
+        Path link =
+                Files.createSymbolicLink(home.resolve("sc"), Clone.get().root().resolve("sugarcube"));
         Files.writeString(home.resolve("Squares.java"), """
                 import dev.sugarcube.*;
 
@@ -43,8 +52,40 @@ class RunCommandTest {
         String readme = Files.readString(Script.ROOT.resolve("README.md"));
         Files.writeString(folder.resolve("Hello.java"), readme.split("```(java)?", -1)[1]);
 
-        assertThat(Script.in(folder).run("run", "Hello.java").assertSuccess().out())
+        assertThat(Clone.scriptIn(folder)
+                        .run("run", "Hello.java")
+                        .assertSuccess()
+                        .out())
                 .startsWith("6.0 on ");
+    }
+
+    @Test
+    void theEdgesExampleWritesEdgesPngEvenForOnePixel() throws Exception {
+        ImageIO.write(
+                new BufferedImage(1, 1, BufferedImage.TYPE_INT_ARGB),
+                "png",
+                folder.resolve("dot.png").toFile());
+
+        Clone.scriptIn(folder).run("run", EDGES, "dot.png").assertSuccess();
+
+        assertThat(edges().getBounds()).isEqualTo(new Rectangle(1, 1));
+        assertThat(edges().getSample(0, 0, 0)).isZero();
+    }
+
+    @Test
+    void theEdgesExampleDrawsAPictureIfItIsGivenNone() throws Exception {
+        var result = Clone.scriptIn(folder).run("run", EDGES).assertSuccess();
+
+        assertThat(result.out()).matches("""
+                Device: .+
+                Time:   \\d+ ms to compile the kernels, upload, filter and download
+                Wrote:  edges.png \\(1200 x 800\\)
+                """);
+        assertThat(edges().getSamples(0, 400, 1200, 1, 0, (int[]) null)).contains(0, 255);
+    }
+
+    private Raster edges() throws IOException {
+        return ImageIO.read(folder.resolve("edges.png").toFile()).getRaster();
     }
 
     @Test
@@ -60,7 +101,7 @@ class RunCommandTest {
                 }
                 """);
 
-        var result = Script.in(folder).run("run", "--profile", "Twice.java");
+        var result = Clone.scriptIn(folder).run("run", "--profile", "Twice.java");
 
         assertThat(result.status()).isZero();
         assertThat(result.out()).isEqualTo("2\n");
@@ -77,7 +118,8 @@ class RunCommandTest {
                 }
                 """);
 
-        var result = Script.in(folder).withInput("typed\n").run("run", "Echo.java", "a b", "", "*", "--help", "@x");
+        var result =
+                Clone.scriptIn(folder).withInput("typed\n").run("run", "Echo.java", "a b", "", "*", "--help", "@x");
 
         assertThat(result).isEqualTo(new Script.Result(42, "[a b, , *, --help, @x]typed\n", ""));
     }
@@ -98,7 +140,7 @@ class RunCommandTest {
                 }
                 """);
 
-        var result = Script.in(folder).run("run", "Stray.java").assertSuccess();
+        var result = Clone.scriptIn(folder).run("run", "Stray.java").assertSuccess();
 
         assertThat(result.out()).isEqualTo("com.example.demo.Stray 6");
     }
@@ -107,19 +149,19 @@ class RunCommandTest {
     void explainsAMissingOrWrongProgram() throws Exception {
         Files.createFile(folder.resolve("photo.jpg"));
 
-        Script.in(folder).run("run").assertFailsInOneLine("run needs a program");
-        Script.in(folder).run("run", "--dump", "Nope.java").assertFailsInOneLine("--dump needs a folder");
-        Script.in(folder).run("run", "--jump", "Nope.java").assertFailsInOneLine("run has no option --jump");
-        Script.in(folder).run("run", "Nope.java").assertFailsInOneLine("there is no file Nope.java");
-        Script.in(folder).run("run", "photo.jpg").assertFailsInOneLine("photo.jpg is not a .java file");
+        Clone.scriptIn(folder).run("run").assertFailsInOneLine("run needs a program");
+        Clone.scriptIn(folder).run("run", "--dump", "Nope.java").assertFailsInOneLine("--dump needs a folder");
+        Clone.scriptIn(folder).run("run", "--jump", "Nope.java").assertFailsInOneLine("run has no option --jump");
+        Clone.scriptIn(folder).run("run", "Nope.java").assertFailsInOneLine("there is no file Nope.java");
+        Clone.scriptIn(folder).run("run", "photo.jpg").assertFailsInOneLine("photo.jpg is not a .java file");
     }
 
     @Test
     void showsTheUsageOnRequestAndForAnUnknownCommand() throws Exception {
-        String usage = Script.in(folder).run("help").assertSuccess().out();
+        String usage = Clone.scriptIn(folder).run("help").assertSuccess().out();
 
         assertThat(usage).contains("run File.java", "devices", "test", "bench", "format");
-        assertThat(Script.in(folder).run("walk"))
+        assertThat(Clone.scriptIn(folder).run("walk"))
                 .isEqualTo(new Script.Result(2, "", "sugarcube: there is no command 'walk'.\n" + usage));
     }
 }

@@ -1,9 +1,7 @@
-package dev.sugarcube.cli;
+package dev.sugarcube.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sugarcube.DeviceInfo;
-import dev.sugarcube.Sugarcube;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -21,12 +19,12 @@ class DoctorCommandTest {
 
     @Test
     void runsAKernelOnEveryDeviceAndSpeaksOfEveryDriver() throws Exception {
-        String report = Script.in(folder).run("doctor").assertSuccess().out();
+        String report = Clone.scriptIn(folder).run("doctor").assertSuccess().out();
 
-        for (DeviceInfo device : Sugarcube.devices()) {
+        for (Clone.Device device : Clone.get().devices()) {
             assertThat(report).contains(device.id() + ": usable\n    " + device.name() + " ran a kernel");
         }
-        for (String driver : Sugarcube.drivers()) {
+        for (String driver : Clone.get().drivers()) {
             assertThat(report).containsPattern("(?m)^" + driver + "(:\\d+)?: (not )?usable$");
         }
         assertThat(report).contains("Sugarcube.open() takes ").doesNotContain("FAILED");
@@ -34,7 +32,7 @@ class DoctorCommandTest {
 
     @Test
     void givesTheReasonAndTheFixAndFailsIfOpenDoes() throws Exception {
-        var result = Script.in(folder)
+        var result = Clone.scriptIn(folder)
                 .with("VK_DRIVER_FILES", folder.resolve("no-driver.json").toString())
                 .with("SUGARCUBE_DEVICE", "vulkan")
                 .run("doctor");
@@ -47,7 +45,7 @@ class DoctorCommandTest {
 
     @Test
     void verifiesTheDeviceThatOpenTakes() throws Exception {
-        String report = Script.in(folder)
+        String report = Clone.scriptIn(folder)
                 .run("doctor", "--verify", "--kernels=3")
                 .assertSuccess()
                 .out();
@@ -61,8 +59,9 @@ class DoctorCommandTest {
     /** A dry run stands for a device whose kernels all go wrong. */
     @Test
     void reportsEveryAreaInWhichADeviceDiffersFromJava() throws Exception {
-        var result =
-                Script.in(folder).with("SUGARCUBE_DRY_RUN", "true").run("doctor", "--verify", "cpu", "--kernels=3");
+        var result = Clone.scriptIn(folder)
+                .with("SUGARCUBE_DRY_RUN", "true")
+                .run("doctor", "--verify", "cpu", "--kernels=3");
 
         assertThat(result.status()).isEqualTo(1);
         for (String area : AREAS.subList(0, AREAS.size() - 1)) {
@@ -73,10 +72,10 @@ class DoctorCommandTest {
 
     @Test
     void givesUpOnADriverThatTakesTooLongAndGoesOn() throws Exception {
-        var result = Script.in(folder).run("doctor", "--patience=0");
+        var result = Clone.scriptIn(folder).run("doctor", "--patience=0");
 
         assertThat(result.status()).isEqualTo(1);
-        for (String driver : Sugarcube.drivers()) {
+        for (String driver : Clone.get().drivers()) {
             assertThat(result.out()).contains(driver + ": FAILED\n    No answer in 0 s.\n    Fix: ");
         }
     }

@@ -1,4 +1,4 @@
-package dev.sugarcube.cli;
+package dev.sugarcube.e2e;
 
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,4 +1,4 @@
-package dev.sugarcube.cli;
+package dev.sugarcube.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -38,11 +38,6 @@ final class Script {
         this.script = script;
         this.folder = folder;
         environment.remove("SUGARCUBE_DEVICE");
-    }
-
-    /** The checkout's own script. */
-    static Script in(Path folder) {
-        return new Script(ROOT.resolve("sugarcube"), folder);
     }
 
     Script with(String variable, String value) {

@@ -1,4 +1,4 @@
-package dev.sugarcube.cli;
+package dev.sugarcube.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -34,8 +34,10 @@ class TestCommandTest {
         Path prefix = checkout.file(".tools/test");
 
         checkout.script().run("test").assertSuccess();
-        var again =
-                checkout.script().with("CI", "true").run("test", "--thorough", "-Dtest=Some").assertSuccess();
+        var again = checkout.script()
+                .with("CI", "true")
+                .run("test", "--thorough", "-Dtest=Some")
+                .assertSuccess();
 
         assertThat(again.err()).isEmpty();
         assertThat(checkout.callsOf("micromamba"))

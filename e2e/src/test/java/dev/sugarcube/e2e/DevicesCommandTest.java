@@ -1,9 +1,7 @@
-package dev.sugarcube.cli;
+package dev.sugarcube.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sugarcube.DeviceInfo;
-import dev.sugarcube.Sugarcube;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -18,18 +16,18 @@ class DevicesCommandTest {
 
     @Test
     void listsEveryDeviceAndMarksTheBestGpuOrCpu() throws Exception {
-        List<DeviceInfo> devices = Sugarcube.devices();
-        DeviceInfo best = devices.stream()
-                .filter(DeviceInfo::isGpu)
+        List<Clone.Device> devices = Clone.get().devices();
+        Clone.Device best = devices.stream()
+                .filter(Clone.Device::isGpu)
                 .findFirst()
                 .or(() -> devices.stream()
-                        .filter(device -> device.driver().equals("cpu"))
+                        .filter(device -> device.id().equals("cpu"))
                         .findFirst())
                 .orElseThrow();
 
-        String table = Script.in(folder).run("devices").assertSuccess().out();
+        String table = Clone.scriptIn(folder).run("devices").assertSuccess().out();
 
-        for (DeviceInfo device : devices) {
+        for (Clone.Device device : devices) {
             String mark = device.id().equals(best.id()) ? "*" : " ";
             assertThat(table)
                     .containsPattern("(?m)^[%s] %s +[CG]PU +\\Q%s\\E$".formatted(mark, device.id(), device.name()));
@@ -40,14 +38,14 @@ class DevicesCommandTest {
     void saysWhyADriverHasNoDevice() throws Exception {
         String nothing = folder.resolve("no-driver.json").toString();
 
-        var result = Script.in(folder).with("VK_DRIVER_FILES", nothing).run("devices");
+        var result = Clone.scriptIn(folder).with("VK_DRIVER_FILES", nothing).run("devices");
 
         assertThat(result.assertSuccess().out()).doesNotContain("vulkan:0").containsPattern("No vulkan device: \\S+");
     }
 
     @Test
     void stillListsDevicesWhenTheChosenOneDoesNotExist() throws Exception {
-        var result = Script.in(folder).with("SUGARCUBE_DEVICE", "abacus").run("devices");
+        var result = Clone.scriptIn(folder).with("SUGARCUBE_DEVICE", "abacus").run("devices");
 
         assertThat(result.status()).isEqualTo(1);
         assertThat(result.out()).contains("\n  cpu").doesNotContain("*");

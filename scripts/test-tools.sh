@@ -27,7 +27,8 @@ use_test_tools() {
 
 maven_with_test_tools() {
     # -Dtest=Name matches in one module only, which must not fail the others.
-    maven -Dsurefire.failIfNoSpecifiedTests=false ${VULKAN_LOADER:+"-Dorg.lwjgl.vulkan.libname=$VULKAN_LOADER"} "$@"
+    maven -Dsurefire.failIfNoSpecifiedTests=false ${VULKAN_LOADER:+"-Dorg.lwjgl.vulkan.libname=$VULKAN_LOADER"} \
+        "${@/#--thorough/-Dsugarcube.test.thorough=true}"
 }
 
 # Only Debian's packages have RenderDoc, so elsewhere its one test says that it is skipped, in CI too.

@@ -50,7 +50,7 @@ test_with_radv() (
     export LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$libraries
     export VK_DRIVER_FILES=$(echo "$manifests"/radeon_icd*.json):${VK_ADD_DRIVER_FILES:-$(echo "$manifests"/lvp_icd*.json)}
     shift
-    test_on_devices radv '**/suite/*Test,**/generator/*Test,**/kernels/*Test,Amd*Check' "$@"
+    test_on_devices radv '**/suite/*Test,**/generator/*Test,**/kernels/*Test,Amd*Check' -Dsugarcube.test.kernels=300 "$@"
 )
 
 test_on_swiftshader() (

@@ -12,8 +12,10 @@ import dev.sugarcube.bench.harness.Setup;
 import dev.sugarcube.bench.harness.SharedDevices;
 import dev.sugarcube.bench.peers.PyTorch;
 import dev.sugarcube.bench.workloads.GpuSaxpy;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Named;
@@ -32,8 +34,14 @@ class BenchmarksTest {
         SharedDevices.closeAll();
     }
 
+    /** With cpu in their place, the rows of one workload on several drivers run the same code, so one stands for all. */
     static Stream<Named<Benchmark>> benchmarks() {
-        return Main.BENCHMARKS.stream().map(benchmark -> Named.of(benchmark.name(), benchmark));
+        boolean isThorough = Boolean.getBoolean("sugarcube.test.thorough");
+        Set<String> workloads = new HashSet<>();
+        return Main.BENCHMARKS.stream()
+                .filter(benchmark ->
+                        workloads.add(benchmark.name().replaceAll("-(cuda|vulkan|wgpu)", "")) || isThorough)
+                .map(benchmark -> Named.of(benchmark.name(), benchmark));
     }
 
     @ParameterizedTest

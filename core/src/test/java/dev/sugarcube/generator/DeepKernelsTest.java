@@ -41,7 +41,8 @@ class DeepKernelsTest {
         return new KernelTrial(
                 device,
                 kernel,
-                new CompiledBatch(Toolchain.USUAL::build, List.of(kernel), RandomKernel::source).factory(kernel),
+                new CompiledBatch(Trials.compiler(Toolchain.USUAL), List.of(kernel), RandomKernel::source)
+                        .factory(kernel),
                 new BitSet());
     }
 

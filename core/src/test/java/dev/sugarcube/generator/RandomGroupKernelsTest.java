@@ -11,15 +11,16 @@ import dev.sugarcube.testing.Toolchain;
  * RandomKernelsTest}, unless {@code -Dsugarcube.test.groupKernels} says how many.
  */
 class RandomGroupKernelsTest {
-    private static final int KERNELS = Integer.getInteger(
-            "sugarcube.test.groupKernels", Math.ceilDiv(Integer.getInteger("sugarcube.test.kernels", 300), 10));
-    private static final long FIRST_SEED = Long.getLong("sugarcube.test.seed", 1);
     private static final int BATCH_SIZE = 15;
 
     @OnEveryDevice
     void agreeWithPlainJava(Device device) {
-        assertThat(KERNELS).isPositive();
+        int kernels = Integer.getInteger("sugarcube.test.groupKernels", Math.ceilDiv(Trials.kernels(device), 10));
+        assertThat(kernels).isPositive();
         Trials.assertAgree(
-                FIRST_SEED, KERNELS, BATCH_SIZE, seeds -> Trial.ofGroupKernels(device, seeds, Toolchain.USUAL::build));
+                Trials.FIRST_SEED,
+                kernels,
+                BATCH_SIZE,
+                seeds -> Trial.ofGroupKernels(device, seeds, Trials.compiler(Toolchain.USUAL)));
     }
 }

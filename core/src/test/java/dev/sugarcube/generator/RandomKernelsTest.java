@@ -16,9 +16,7 @@ import java.util.Map;
  * decides which toolchain compiles a kernel.
  */
 class RandomKernelsTest {
-    private static final int KERNELS = Integer.getInteger("sugarcube.test.kernels", 300);
-    private static final long FIRST_SEED = Long.getLong("sugarcube.test.seed", 1);
-    private static final int BATCH_SIZE = 50;
+    private static final int BATCH_SIZE = 25;
     private static final List<Toolchain> TOOLCHAINS = List.of(
             Toolchain.USUAL,
             new Toolchain(Toolchain.Compiler.ECJ, Toolchain.LATEST, true, Toolchain.Coverage.NONE),
@@ -26,12 +24,13 @@ class RandomKernelsTest {
 
     @OnEveryDevice
     void agreeWithPlainJava(Device device) {
-        assertThat(KERNELS).as("sugarcube.test.kernels").isPositive();
-        Trials.assertAgree(FIRST_SEED, KERNELS, BATCH_SIZE, seeds -> {
+        int kernels = Trials.kernels(device);
+        assertThat(kernels).as("sugarcube.test.kernels").isPositive();
+        Trials.assertAgree(Trials.FIRST_SEED, kernels, BATCH_SIZE, seeds -> {
             Map<Toolchain, List<Long>> byToolchain = seeds.boxed().collect(groupingBy(RandomKernelsTest::toolchainOf));
             List<Trial> trials = new ArrayList<>();
-            byToolchain.forEach((toolchain, group) ->
-                    trials.addAll(Trial.ofKernels(device, group.stream().mapToLong(seed -> seed), toolchain::build)));
+            byToolchain.forEach((toolchain, group) -> trials.addAll(
+                    Trial.ofKernels(device, group.stream().mapToLong(seed -> seed), Trials.compiler(toolchain))));
             return trials;
         });
     }

@@ -17,12 +17,13 @@ class StandInKernelsTest {
     @ValueSource(strings = {RoundTrip.ID, Only32Bits.VULKAN, Only32Bits.WGPU})
     void agreeWithPlainJava(String id) {
         try (Device device = TestDevices.open(id)) {
-            Trials.assertAgree(1, KERNELS, KERNELS, seeds -> Trial.ofKernels(device, seeds, Toolchain.USUAL::build));
+            Trials.assertAgree(
+                    1, KERNELS, KERNELS, seeds -> Trial.ofKernels(device, seeds, Trials.compiler(Toolchain.USUAL)));
             Trials.assertAgree(
                     1,
                     GROUP_KERNELS,
                     GROUP_KERNELS,
-                    seeds -> Trial.ofGroupKernels(device, seeds, Toolchain.USUAL::build));
+                    seeds -> Trial.ofGroupKernels(device, seeds, Trials.compiler(Toolchain.USUAL)));
         }
     }
 }

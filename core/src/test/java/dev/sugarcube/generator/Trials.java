@@ -2,9 +2,14 @@ package dev.sugarcube.generator;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.sugarcube.Device;
+import dev.sugarcube.testing.Breadth;
 import dev.sugarcube.testing.Threads;
+import dev.sugarcube.testing.Toolchain;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Function;
 import java.util.stream.LongStream;
@@ -13,7 +18,26 @@ import java.util.stream.LongStream;
 final class Trials {
     private static final int FULL_REPORTS = 3;
 
+    private static final int REMEMBERED_BUILDS = 64;
+    private static final Map<List<Object>, ClassLoader> BUILDS = new ConcurrentHashMap<>();
+
+    static final long FIRST_SEED = Long.getLong("sugarcube.test.seed", 1);
+
     private Trials() {}
+
+    static int kernels(Device device) {
+        return Integer.getInteger("sugarcube.test.kernels", Breadth.isFull(device) ? 300 : 75);
+    }
+
+    /** Most devices get the same sources, which are then compiled once. */
+    static SourceCompiler compiler(Toolchain toolchain) {
+        return sources -> {
+            if (BUILDS.size() > REMEMBERED_BUILDS) {
+                BUILDS.clear();
+            }
+            return BUILDS.computeIfAbsent(List.of(toolchain, sources), _ -> toolchain.build(sources));
+        };
+    }
 
     static void assertAgree(long firstSeed, int count, int batchSize, Function<LongStream, List<Trial>> prepare) {
         var reports = new ConcurrentSkipListMap<Long, String>();

@@ -7,6 +7,7 @@ import dev.sugarcube.Device;
 import dev.sugarcube.testing.ChildJvm;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.ProcessResult;
+import dev.sugarcube.testing.SoftwareGpusTakeTurns;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -17,6 +18,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** {@code -Dsugarcube.test.soakSeconds=600} makes it the full soak. */
+@SoftwareGpusTakeTurns
 class SoakTest {
     private static final int SECONDS = Integer.getInteger("sugarcube.test.soakSeconds", 1);
 

@@ -2,6 +2,7 @@ package dev.sugarcube.suite;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.sugarcube.Device;
 import dev.sugarcube.DeviceStream;
@@ -9,6 +10,7 @@ import dev.sugarcube.FloatArray;
 import dev.sugarcube.IntArray;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Sugarcube;
+import dev.sugarcube.testing.Breadth;
 import dev.sugarcube.testing.ChildJvm;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.ProcessResult;
@@ -34,6 +36,7 @@ class ExitTest {
 
     @OnEveryDevice
     void whenSeveralJvmsUnpackTheirLibrariesAtOnce(Device device, @TempDir Path empty) {
+        assumeTrue(Breadth.isFull(device) || device.info().driver().equals("vulkan"), "only vulkan unpacks any");
         Threads.share(
                 4,
                 4,
@@ -73,7 +76,7 @@ class ExitTest {
 
     /** Each try costs a JVM, and the known crash at exit is in a vendor's driver, so real GPUs get most of them. */
     private static int exits(Device device) {
-        return Integer.getInteger("sugarcube.test.exits", device.info().isGpu() ? 50 : 8);
+        return Integer.getInteger("sugarcube.test.exits", device.info().isGpu() ? 50 : Breadth.isThorough() ? 8 : 2);
     }
 
     private static void assertClean(ProcessResult result) {

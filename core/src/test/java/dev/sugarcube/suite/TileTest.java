@@ -23,6 +23,7 @@ import dev.sugarcube.suite.TileSample.Order;
 import dev.sugarcube.testing.Diagnostics;
 import dev.sugarcube.testing.NeverHangs;
 import dev.sugarcube.testing.OnEveryDevice;
+import dev.sugarcube.testing.SoftwareGpusTakeTurns;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Consumer;
@@ -32,6 +33,7 @@ import org.junit.jupiter.api.Test;
 
 /** Each form is another kernel to compile, so only a real GPU gets them in random combinations. */
 @NeverHangs
+@SoftwareGpusTakeTurns
 class TileTest {
     private static final int GPU_ROUNDS = Integer.getInteger("sugarcube.test.tiles", 16);
 
@@ -118,7 +120,7 @@ class TileTest {
 
     @OnEveryDevice
     void randomForms(Device device) {
-        assumeTrue(device.info().isGpu() || Boolean.getBoolean("sugarcube.test.everyTile"));
+        assumeTrue(device.info().isGpu() || System.getProperty("sugarcube.test.tiles") != null);
         forEachUse(device, gpu -> {
             for (int round = 0; round < GPU_ROUNDS; round++) {
                 int groupSize = pick(32, 96, 128, 128, 128, 256);

@@ -3,6 +3,10 @@ package dev.sugarcube.testing;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.sugarcube.Device;
+import dev.sugarcube.DeviceInfo;
+import dev.sugarcube.Sugarcube;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterEachCallback;
@@ -25,11 +29,31 @@ final class DeviceExtension implements TestTemplateInvocationContextProvider {
 
     @Override
     public Stream<TestTemplateInvocationContext> provideTestTemplateInvocationContexts(ExtensionContext context) {
-        AlsoOn more = context.getRequiredTestClass().getAnnotation(AlsoOn.class);
-        return Stream.concat(
-                        TestDevices.ids().stream(),
-                        more == null || TestDevices.areChosen() ? Stream.empty() : Stream.of(more.value()))
-                .map(Invocation::new);
+        List<String> ids = new ArrayList<>(TestDevices.ids());
+        if (!TestDevices.areChosen()) {
+            Class<?> tests = context.getRequiredTestClass();
+            if (tests.isAnnotationPresent(SoftwareGpusTakeTurns.class) && !Breadth.isThorough()) {
+                ids.removeAll(softwareGpusThatWait(context.getRequiredTestMethod()));
+            }
+            AlsoOn more = tests.getAnnotation(AlsoOn.class);
+            if (more != null) {
+                ids.addAll(List.of(more.value()));
+            }
+        }
+        return ids.stream().map(Invocation::new);
+    }
+
+    /** All but one. A class's tests go round them in the order of their names, so that each gets an equal share. */
+    private static List<String> softwareGpusThatWait(Method test) {
+        List<String> ids = Sugarcube.devices().stream()
+                .filter(device -> !device.isGpu() && !device.driver().equals("cpu"))
+                .map(DeviceInfo::id)
+                .toList();
+        long turn = Stream.of(test.getDeclaringClass().getDeclaredMethods())
+                .filter(other -> other.isAnnotationPresent(OnEveryDevice.class))
+                .filter(other -> other.getName().compareTo(test.getName()) < 0)
+                .count();
+        return ids.stream().filter(id -> ids.indexOf(id) != turn % ids.size()).toList();
     }
 
     private record Invocation(String id)
@@ -72,6 +96,7 @@ final class DeviceExtension implements TestTemplateInvocationContextProvider {
                     device.sync();
                 }
             } finally {
+                Dumps.deleteUnchecked();
                 context.getRoot()
                         .getStore(DEVICES)
                         .computeIfAbsent(PtxModules.class, _ -> new PtxModules(), PtxModules.class)

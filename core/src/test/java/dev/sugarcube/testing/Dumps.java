@@ -26,6 +26,15 @@ final class Dumps {
         }
     }
 
+    /** Only SPIR-V and PTX have validators, and the other files would slow each listing of the folder. */
+    static void deleteUnchecked() {
+        for (Path file : endingIn("")) {
+            if (Stream.of(".spv", ".ptx", ".partial", ".invalid").noneMatch(file.toString()::endsWith)) {
+                file.toFile().delete();
+            }
+        }
+    }
+
     private static Path createFolder() {
         try {
             Path folder = Files.createTempDirectory("sugarcube-dump");

@@ -1,6 +1,7 @@
 package dev.sugarcube.testing;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -21,8 +22,9 @@ import java.util.concurrent.Executors;
 import java.util.regex.Pattern;
 
 /**
- * Puts the PTX of every kernel through {@code ptxas}, for the oldest and the newest architecture, and for those between
- * where it differs. Starting ptxas takes longer than most kernels do, so they go in batches, beside the tests.
+ * Puts the PTX of every kernel through {@code ptxas}, for the oldest architecture and for each other where it differs.
+ * The newest gets all of the first batch, and of every batch in a thorough run. Starting ptxas takes longer than most
+ * kernels do, so they go in batches, beside the tests.
  */
 final class PtxModules implements AutoCloseable {
     private static final int KERNELS_PER_BATCH = 100;
@@ -34,7 +36,6 @@ final class PtxModules implements AutoCloseable {
     private static final String END_OF_HEADER = ".address_size 64\n";
     private static final Pattern FILE_NUMBER = Pattern.compile("(\\.file|\\.loc|inlined_at) (\\d+)");
     private static final Pattern GLOBAL_NAME = Pattern.compile("(?m)^\\.(?!file|reqntid|maxntid).*? ([\\w$]+)[(\\[]");
-    private static final Pattern LINES_AND_NAMES = Pattern.compile("(?m)^ *\\.(file|loc) .*\n|\\.entry \\w+");
 
     private final ExecutorService assembler = Executors.newSingleThreadExecutor();
     private final List<CompletableFuture<Optional<String>>> verdicts = new ArrayList<>();
@@ -55,17 +56,12 @@ final class PtxModules implements AutoCloseable {
     }
 
     private void assemblePending() {
-        Set<String> portable = new HashSet<>();
-        for (String suffix : List.of(PORTABLE, OLDEST, ".sm_80.ptx", ".sm_90.ptx")) {
+        boolean newestGetsAll = seen.isEmpty() || Breadth.isThorough();
+        for (String suffix : List.of(OLDEST, PORTABLE, ".sm_80.ptx", ".sm_90.ptx")) {
             List<String> modules = new ArrayList<>();
             for (Path file : Dumps.endingIn(suffix)) {
                 String module = take(file);
-                String digest = digestOf(module);
-                if (suffix.equals(PORTABLE)) {
-                    portable.add(digest);
-                }
-                boolean isCovered = !suffix.equals(PORTABLE) && !suffix.equals(OLDEST) && portable.contains(digest);
-                if (!isCovered && seen.add(suffix + digest)) {
+                if (seen.add(digestOf(module)) || (newestGetsAll && suffix.equals(PORTABLE))) {
                     modules.add(module);
                 }
             }
@@ -87,7 +83,12 @@ final class PtxModules implements AutoCloseable {
     }
 
     private static String digestOf(String module) {
-        String code = LINES_AND_NAMES.matcher(bodyOf(module)).replaceAll("");
+        String code = bodyOf(module)
+                .lines()
+                .map(String::stripLeading)
+                .filter(line -> !line.startsWith(".loc ") && !line.startsWith(".file "))
+                .map(line -> line.contains(".entry ") ? line.replaceFirst("\\.entry \\w+", "") : line)
+                .collect(joining("\n"));
         return UUID.nameUUIDFromBytes(code.getBytes(StandardCharsets.UTF_8)).toString();
     }
 

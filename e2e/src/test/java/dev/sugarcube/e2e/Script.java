@@ -70,12 +70,13 @@ final class Script {
         builder.environment().putAll(environment);
         Process process = builder.start();
         try {
-            // The first run builds the library, and may download Maven plugins to do so.
-            assertThat(process.waitFor(5, TimeUnit.MINUTES))
+            // A build may download Maven plugins and Spark, and shares the cores with other modules' tests.
+            assertThat(process.waitFor(20, TimeUnit.MINUTES))
                     .as("%s ends", command)
                     .isTrue();
             return new Result(process.exitValue(), Files.readString(out), Files.readString(err));
         } finally {
+            process.descendants().forEach(ProcessHandle::destroyForcibly);
             process.destroyForcibly();
             for (Path file : List.of(in, out, err)) {
                 Files.delete(file);

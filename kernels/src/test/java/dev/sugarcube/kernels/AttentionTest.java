@@ -24,7 +24,9 @@ import dev.sugarcube.Layout;
 import dev.sugarcube.Tensor;
 import dev.sugarcube.kernels.Sample.Format;
 import dev.sugarcube.kernels.Sample.Order;
+import dev.sugarcube.testing.Breadth;
 import dev.sugarcube.testing.OnEveryDevice;
+import dev.sugarcube.testing.SoftwareGpusTakeTurns;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -33,6 +35,7 @@ import java.util.Random;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
+@SoftwareGpusTakeTurns
 class AttentionTest {
     private static final int GPU_ROUNDS = Integer.getInteger("sugarcube.test.products", 8);
 
@@ -153,12 +156,12 @@ class AttentionTest {
     /** Tiles run without matrix units too, but a software GPU would take long to compile them. */
     private static List<Path> paths(Device gpu) {
         List<Path> paths = new ArrayList<>();
-        for (Format type : Trials.isThorough(gpu) ? List.of(FLOAT, BFLOAT16, HALF) : List.of(FLOAT)) {
+        for (Format type : Breadth.isFull(gpu) ? List.of(FLOAT, BFLOAT16, HALF) : List.of(FLOAT)) {
             paths.add(new Path(type, 4, (on, heads) -> DecodeAttention.run(on, heads, 1)));
             paths.add(new Path(type, 4, (on, heads) -> DecodeAttention.run(on, heads, 3)));
             paths.add(new Path(type, 37, TiledAttention::run));
         }
-        if (Trials.isThorough(gpu) || gpu.info().driver().equals("cpu")) {
+        if (Breadth.isFull(gpu) || gpu.info().driver().equals("cpu")) {
             for (Format type : List.of(BFLOAT16, HALF)) {
                 paths.add(new Path(
                         type,

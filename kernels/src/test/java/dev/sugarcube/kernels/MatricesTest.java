@@ -27,6 +27,7 @@ import dev.sugarcube.Tensor;
 import dev.sugarcube.kernels.Sample.Format;
 import dev.sugarcube.kernels.Sample.Order;
 import dev.sugarcube.testing.OnEveryDevice;
+import dev.sugarcube.testing.SoftwareGpusTakeTurns;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -36,6 +37,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Each type, order and plan is another kernel to compile, so only a real GPU gets them in random combinations. */
+@SoftwareGpusTakeTurns
 class MatricesTest {
     private static final int GPU_ROUNDS = Integer.getInteger("sugarcube.test.products", 12);
 

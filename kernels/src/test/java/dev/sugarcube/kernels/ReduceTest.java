@@ -13,12 +13,15 @@ import dev.sugarcube.Layout;
 import dev.sugarcube.LongArray;
 import dev.sugarcube.ShortArray;
 import dev.sugarcube.Tensor;
+import dev.sugarcube.testing.Breadth;
 import dev.sugarcube.testing.OnEveryDevice;
+import dev.sugarcube.testing.SoftwareGpusTakeTurns;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 
+@SoftwareGpusTakeTurns
 class ReduceTest {
     private final SplittableRandom random = Trials.random();
 
@@ -96,7 +99,7 @@ class ReduceTest {
 
     @OnEveryDevice
     void sumsAlongAnyAxisOfAnyLayout(Device gpu) {
-        int rounds = Trials.isThorough(gpu) ? 40 : Trials.some(gpu, 2, 10).getLast();
+        int rounds = Breadth.isFull(gpu) ? 40 : Trials.some(gpu, 2, 10).getLast();
         for (int round = 0; round < rounds; round++) {
             int[] shape = random.ints(1 + random.nextInt(3), 0, 9).toArray();
             int axis = random.nextInt(shape.length);
@@ -157,7 +160,7 @@ class ReduceTest {
     void reducesLinesOfMillions(Device gpu) {
         int length = (1 << 20) + 4099;
         checkSums(gpu, Layout.of(2, length), 1);
-        if (Trials.isThorough(gpu)) {
+        if (Breadth.isFull(gpu)) {
             checkSums(gpu, Layout.of(length, 3), 0);
             for (Kind kind : Trials.some(gpu, Kind.FLOAT, Kind.DOUBLE)) {
                 checkExtremes(gpu, kind, kind.random(random, length, 4));

@@ -10,9 +10,11 @@ import dev.sugarcube.IntArray;
 import dev.sugarcube.Layout;
 import dev.sugarcube.Sugarcube;
 import dev.sugarcube.Tensor;
+import dev.sugarcube.testing.Breadth;
 import dev.sugarcube.testing.ChildJvm;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.ProcessResult;
+import dev.sugarcube.testing.SoftwareGpusTakeTurns;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.Arrays;
@@ -25,6 +27,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Softmax and the norms, which share one kernel. */
+@SoftwareGpusTakeTurns
 class RowsTest {
     private static final double EPSILON = 1e-3;
 
@@ -82,7 +85,7 @@ class RowsTest {
                     i -> subnormal
                             + (kind.rounding + 40 * kind.stepRounding()) * Math.abs(expected[i])
                             + absolute * kind.stepRounding());
-            if (Trials.isThorough(gpu) || kind == Kind.HALF) {
+            if (Breadth.isFull(gpu) || kind == Kind.HALF) {
                 call.run(Tensor.of(in, from), Tensor.of(in, from));
                 assertThat(Trials.pick(kind.read(in), Trials.indices(from)))
                         .as(what + ", in place")
@@ -96,7 +99,7 @@ class RowsTest {
     }
 
     private static int[] rowLengths(Device gpu) {
-        return Trials.isThorough(gpu)
+        return Breadth.isFull(gpu)
                 ? new int[] {0, 1, 12, 127, 768, 4096, 4099, 32_768, 50_257, 70_000}
                 : new int[] {0, 1, 768, 40_009};
     }
@@ -112,7 +115,7 @@ class RowsTest {
     @OnEveryDevice
     void softmaxTakesAnyTypeAxisAndLayout(Device gpu) {
         for (Kind kind : Trials.some(gpu, Kind.HALF, Kind.BFLOAT16, Kind.DOUBLE, Kind.FLOAT)) {
-            for (int round = 0; round < (Trials.isThorough(gpu) ? 3 : 1); round++) {
+            for (int round = 0; round < (Breadth.isFull(gpu) ? 3 : 1); round++) {
                 int[] shape = random.ints(3, 1, 40).toArray();
                 Layout from = Trials.scattered(random, shape);
                 checkSoftmax(
@@ -215,7 +218,7 @@ class RowsTest {
             // A line for an item, for some subgroups, for a group, and one that is too long for its registers.
             int[] lengths = kind != Kind.FLOAT
                     ? new int[] {768}
-                    : Trials.isThorough(gpu) ? new int[] {4, 768, 4096, 33_001} : new int[] {4, 768};
+                    : Breadth.isFull(gpu) ? new int[] {4, 768, 4096, 33_001} : new int[] {4, 768};
             for (int length : lengths) {
                 double[] values = extremeLines(kind, length);
                 for (double epsilon : length > 768 ? List.of(0.0) : List.of(0.0, 1e-300, 1e-50, 1e-5, 1e77, 1e300)) {

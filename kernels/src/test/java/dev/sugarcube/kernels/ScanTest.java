@@ -11,7 +11,9 @@ import dev.sugarcube.IntArray;
 import dev.sugarcube.KernelFaultException;
 import dev.sugarcube.LongArray;
 import dev.sugarcube.ShortArray;
+import dev.sugarcube.testing.Breadth;
 import dev.sugarcube.testing.OnEveryDevice;
+import dev.sugarcube.testing.SoftwareGpusTakeTurns;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -20,6 +22,7 @@ import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
+@SoftwareGpusTakeTurns
 class ScanTest {
     private final SplittableRandom random = Trials.random();
 
@@ -47,7 +50,7 @@ class ScanTest {
 
     @OnEveryDevice
     void sumsInTheOutputsType(Device gpu) {
-        int length = Trials.isThorough(gpu) ? 1_000_003 : 20_011;
+        int length = Breadth.isFull(gpu) ? 1_000_003 : 20_011;
         for (List<Kind> kinds : Trials.some(
                 gpu,
                 List.of(Kind.FLOAT, Kind.DOUBLE),
@@ -74,7 +77,7 @@ class ScanTest {
     @OnEveryDevice
     void sumsNeverFallAndStayLevelAtZeros(Device gpu) {
         // Enough for two levels of tiles' totals or more, and for the long tiles on a real GPU.
-        int length = Trials.isThorough(gpu) ? 5_000_011 : 70_001;
+        int length = Breadth.isFull(gpu) ? 5_000_011 : 70_001;
         for (Kind kind : Trials.some(gpu, Kind.FLOAT, Kind.DOUBLE, Kind.HALF)) {
             for (boolean hasNegatives : new boolean[] {false, true}) {
                 double[] values = sparse(kind, kind == Kind.FLOAT ? length : 70_001, hasNegatives);
@@ -149,7 +152,7 @@ class ScanTest {
     @OnEveryDevice
     void keepsTheOrderOfAUsersOperation(Device gpu) {
         long identity = 1L << 32;
-        long[] values = random.longs(Trials.isThorough(gpu) ? 5_000_011 : 40_009)
+        long[] values = random.longs(Breadth.isFull(gpu) ? 5_000_011 : 40_009)
                 .map(bits -> bits | identity)
                 .toArray();
         long[] composed = values.clone();

@@ -7,7 +7,9 @@ import dev.sugarcube.Device;
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.FloatArray;
 import dev.sugarcube.IntArray;
+import dev.sugarcube.testing.Breadth;
 import dev.sugarcube.testing.OnEveryDevice;
+import dev.sugarcube.testing.SoftwareGpusTakeTurns;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -15,6 +17,7 @@ import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
+@SoftwareGpusTakeTurns
 class SortTest {
     private static final double[] SPECIAL = {
         0.0, -0.0, 1, -1, Double.NaN, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY
@@ -65,7 +68,7 @@ class SortTest {
     @OnEveryDevice
     void sortsKeysOfEveryTypeInPlace(Device gpu) {
         for (Kind kind : Trials.some(gpu, Kind.values())) {
-            long[] keys = keys(kind, Trials.isThorough(gpu) ? 100_003 : 3001);
+            long[] keys = keys(kind, Breadth.isFull(gpu) ? 100_003 : 3001);
             try (DeviceArray array = kind.uploadBits(gpu, keys)) {
                 Sort.keys(gpu, array, array);
                 Trials.assertSame(kind.name(), kind.readBits(array), inOrder(keys, order(kind, keys)));
@@ -76,7 +79,7 @@ class SortTest {
     @OnEveryDevice
     void movesValuesWithTheirKeys(Device gpu) {
         for (List<Kind> kinds : Trials.some(gpu, List.of(Kind.LONG, Kind.DOUBLE), List.of(Kind.BYTE, Kind.HALF))) {
-            long[] keys = keys(kinds.getFirst(), Trials.isThorough(gpu) ? 100_003 : 3001);
+            long[] keys = keys(kinds.getFirst(), Breadth.isFull(gpu) ? 100_003 : 3001);
             long[] values = kinds.getLast().randomBits(random, keys.length);
             long[] order = order(kinds.getFirst(), keys);
             try (DeviceArray in = kinds.getFirst().uploadBits(gpu, keys);

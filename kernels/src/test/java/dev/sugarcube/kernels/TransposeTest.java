@@ -5,6 +5,7 @@ import dev.sugarcube.DeviceArray;
 import dev.sugarcube.FloatArray;
 import dev.sugarcube.Layout;
 import dev.sugarcube.Tensor;
+import dev.sugarcube.testing.Breadth;
 import dev.sugarcube.testing.OnEveryDevice;
 import java.util.SplittableRandom;
 
@@ -27,7 +28,7 @@ class TransposeTest {
 
     @OnEveryDevice
     void takesAnyLayouts(Device gpu) {
-        for (int round = 0; round < (Trials.isThorough(gpu) ? 40 : 6); round++) {
+        for (int round = 0; round < (Breadth.isFull(gpu) ? 40 : 6); round++) {
             int batch = random.nextInt(1, 4);
             int rows = random.nextInt(1, 150);
             int columns = random.nextInt(1, 150);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sugarcube.Device;
 import dev.sugarcube.Layout;
+import dev.sugarcube.testing.Breadth;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -17,7 +18,6 @@ import java.util.stream.Stream;
 /** What the tests of the ready kernels try. A software GPU compiles slowly, so it gets fewer kernels. */
 final class Trials {
     private static final long SEED = Long.getLong("sugarcube.test.seed", 1);
-    private static final boolean THOROUGH = Boolean.getBoolean("sugarcube.test.thorough");
 
     private Trials() {}
 
@@ -25,20 +25,16 @@ final class Trials {
         return new SplittableRandom(SEED);
     }
 
-    static boolean isThorough(Device gpu) {
-        return THOROUGH || gpu.info().isGpu();
-    }
-
     /** All of them, or only the first on a software GPU. */
     @SafeVarargs
     @SuppressWarnings("varargs")
     static <T> List<T> some(Device gpu, T... choices) {
-        return isThorough(gpu) || gpu.info().driver().equals("cpu") ? List.of(choices) : List.of(choices[0]);
+        return Breadth.isFull(gpu) || gpu.info().driver().equals("cpu") ? List.of(choices) : List.of(choices[0]);
     }
 
     /** Lengths at the edges of runs and tiles, primes, and random ones. */
     static int[] lengths(Device gpu, SplittableRandom random) {
-        IntStream large = isThorough(gpu) ? IntStream.of(8192, 262_144, (1 << 21) + 17) : IntStream.empty();
+        IntStream large = Breadth.isFull(gpu) ? IntStream.of(8192, 262_144, (1 << 21) + 17) : IntStream.empty();
         return Stream.of(IntStream.of(0, 1, 2, 5, 31, 257, 4096, 40_009), random.ints(3, 1, 20_000), large)
                 .flatMapToInt(lengths -> lengths)
                 .toArray();

@@ -112,6 +112,7 @@
           <artifactId>maven-javadoc-plugin</artifactId>
           <version>3.12.0</version>
           <configuration>
+            <!-- javac has checked it. -->
             <doclint>none</doclint>
             <detectOfflineLinks>false</detectOfflineLinks>
             <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
@@ -230,6 +231,9 @@
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
                     <arg>${errorprone} -Xep:NullAway:ERROR</arg>
+                    <!-- The exported packages. A parameter whose name explains it needs no tag. -->
+                    <arg>-Xdoclint:all/protected,-missing</arg>
+                    <arg>-Xdoclint/package:dev.sugarcube,dev.sugarcube.kernels,dev.sugarcube.spark</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

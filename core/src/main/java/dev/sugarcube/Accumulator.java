@@ -6,24 +6,27 @@ import java.util.function.BinaryOperator;
 
 /**
  * A matrix of floats in the registers of a whole group, which sums products of {@linkplain Tile tiles} on the device's
- * matrix units, if it has any. It exists only inside the kernel, and follows the rules of tiles.
+ * matrix units (tensor cores), if it has any. It exists only inside the kernel, and all items of the group must make
+ * each call together, as with a tile.
  *
- * <p>Which item holds which element is not specified, nor the order and the rounding of a product's sums.
+ * <p>It is not specified which item holds which element, or in which order and with what rounding a product is summed.
  */
 public final class Accumulator {
-    /** Gives an element's new value. The row and the column count from the accumulator's corner. */
+    /**
+     * Computes an element's new value. The row and the column are relative to the accumulator, not to the whole matrix.
+     */
     @FunctionalInterface
     public interface Update {
         float apply(int row, int column, float value);
     }
 
-    /** Takes an element. The row and the column count from the accumulator's corner. */
+    /** Receives an element. The row and the column are relative to the accumulator, not to the whole matrix. */
     @FunctionalInterface
     public interface Visitor {
         void accept(int row, int column, float value);
     }
 
-    /** Takes a row, counted from the accumulator's first, and its value. */
+    /** Receives a row's index within the accumulator, and that row's value. */
     @FunctionalInterface
     public interface RowVisitor {
         void accept(int row, float value);
@@ -36,8 +39,11 @@ public final class Accumulator {
     }
 
     /**
-     * A new accumulator of zeros. Its rows are a multiple of half the group's size, and it has at most 128 elements for
-     * each item and 32,768 in all.
+     * Creates an accumulator of zeros, with at most 128 elements for each item of the group and 32,768 in all.
+     *
+     * @param item the calling item
+     * @param rows a multiple of half the group size, and of 16, up to 256
+     * @param columns a multiple of 16, up to 256
      */
     public static Accumulator zeros(Item item, @Comptime int rows, @Comptime int columns) {
         Sums sums = Tiles.sums(item, rows, columns);
@@ -45,12 +51,12 @@ public final class Accumulator {
         return new Accumulator(sums);
     }
 
-    /** A constant to the compiler. */
+    /** The number of rows, which is a constant to the compiler. */
     public int rows() {
         return sums.rows();
     }
 
-    /** A constant to the compiler. */
+    /** The number of columns, which is a constant to the compiler. */
     public int columns() {
         return sums.columns();
     }
@@ -80,7 +86,7 @@ public final class Accumulator {
         sums.forEach((values, index, row, column) -> values[index] = update.apply(row, column, values[index]));
     }
 
-    /** Replaces each element by what the operator makes of it and its row's value, in that order. */
+    /** Replaces each element by {@code operator.apply(element, valueOfItsRow)}. */
     public void update(RowValues rowValues, BinaryOperator<Float> operator) {
         sums.combine(rowValues.parts, operator);
     }
@@ -95,7 +101,7 @@ public final class Accumulator {
         sums.forEachRow(rowValues.parts, visitor::accept);
     }
 
-    /** The same value for each row. */
+    /** Returns row values for this accumulator that all equal {@code value}. */
     public RowValues rowValues(float value) {
         return new RowValues(sums.filledRows(value));
     }
@@ -106,8 +112,11 @@ public final class Accumulator {
     }
 
     /**
-     * Writes the elements, rounded as the matrix's array does, as a tile of this size. What lies outside is left out. The
-     * store comes after the group's earlier accesses to those elements, and before its later ones.
+     * Stores the elements as one tile of the matrix, rounded to the matrix's element type. Elements that fall outside
+     * the matrix are skipped. The store is ordered after the group's earlier accesses to those elements, and before its
+     * later ones.
+     *
+     * @param position counted in tiles of this accumulator's size
      */
     public void store(TiledMatrix matrix, TilePosition position) {
         sums.store(matrix.source, position.place);

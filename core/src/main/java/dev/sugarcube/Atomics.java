@@ -1,14 +1,16 @@
 package dev.sugarcube;
 
 /**
- * Indivisible updates of an element of a captured or a shared array, for any kernel. Each gives the element's earlier value.
+ * Atomic updates of an element of a captured or a shared array, for any kernel. Each method returns the element's
+ * previous value.
  *
  * {@snippet :
  * gpu.forEach(n, i -> Atomics.add(bins, pixels[i] & 255, 1));
  * }
  *
- * <p>They order no other access: what one group has to tell another during a launch must itself go through these methods.
- * Those on longs need {@link DeviceFeature#LONG_ATOMICS}. Outside a kernel they are plain Java under one lock.
+ * <p>Their memory order is relaxed: they do not order other loads and stores, so data that one group passes to another
+ * during a launch must itself be written and read with these methods. Those on longs need
+ * {@link DeviceFeature#LONG_ATOMICS}. Outside a kernel they are plain Java under one lock.
  */
 public final class Atomics {
     private Atomics() {}
@@ -85,7 +87,10 @@ public final class Atomics {
         return earlier;
     }
 
-    /** Sets the element if it has the expected bits, which the result then has too. */
+    /**
+     * Sets the element to {@code value} if its bits equal those of {@code expected}. The result equals {@code expected}
+     * exactly when it did.
+     */
     public static synchronized int compareAndExchange(int[] array, int index, int expected, int value) {
         int earlier = array[index];
         return earlier == expected ? exchange(array, index, value) : earlier;
@@ -151,7 +156,7 @@ public final class Atomics {
         return exchange(array, index, array.get(index) + value);
     }
 
-    /** Lowers the element as {@link Math#min} does. */
+    /** Replaces the element by the {@link Math#min} of it and the value. */
     public static synchronized int min(int[] array, int index, int value) {
         return exchange(array, index, Math.min(array[index], value));
     }
@@ -181,7 +186,7 @@ public final class Atomics {
         return exchange(array, index, Math.min(array.get(index), value));
     }
 
-    /** Raises the element as {@link Math#max} does. */
+    /** Replaces the element by the {@link Math#max} of it and the value. */
     public static synchronized int max(int[] array, int index, int value) {
         return exchange(array, index, Math.max(array[index], value));
     }
@@ -211,7 +216,7 @@ public final class Atomics {
         return exchange(array, index, Math.max(array.get(index), value));
     }
 
-    /** Keeps only those bits of the element that the value has. */
+    /** Replaces the element by {@code element & value}. */
     public static synchronized int and(int[] array, int index, int value) {
         return exchange(array, index, array[index] & value);
     }
@@ -231,7 +236,7 @@ public final class Atomics {
         return exchange(array, index, array.get(index) & value);
     }
 
-    /** Sets the value's bits in the element. */
+    /** Replaces the element by {@code element | value}. */
     public static synchronized int or(int[] array, int index, int value) {
         return exchange(array, index, array[index] | value);
     }
@@ -251,7 +256,7 @@ public final class Atomics {
         return exchange(array, index, array.get(index) | value);
     }
 
-    /** Flips the value's bits in the element. */
+    /** Replaces the element by {@code element ^ value}. */
     public static synchronized int xor(int[] array, int index, int value) {
         return exchange(array, index, array[index] ^ value);
     }

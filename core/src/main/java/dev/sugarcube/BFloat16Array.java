@@ -6,31 +6,31 @@ import java.lang.foreign.MemorySegment;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * A {@link DeviceArray} of bfloat16, the upper half of a {@code float}: its range, with 8 bits of precision. They are
- * read and written as {@code float}, rounded to nearest with ties to even, on every device.
- * A {@link MemorySegment} that is copied to or from it holds the bits, two bytes for each element.
+ * A {@link DeviceArray} of bfloat16, which is the upper half of a {@code float}: it has the same range, and 8 bits of
+ * precision. Elements are read and written as {@code float}, rounded to nearest with ties to even, on every device. A
+ * {@link MemorySegment} that is copied to or from it holds the bits, two bytes for each element.
  */
 public final class BFloat16Array extends DeviceArray {
     BFloat16Array(Device device, ArrayView view) {
         super(device, view);
     }
 
-    /** One element, exactly. On the host this is a whole read, and slow. */
+    /** One element, exactly. On the host each call is a separate transfer, and slow. */
     public float get(int index) {
         return fromBits(getBits(index));
     }
 
-    /** Like {@link #get(int)}, at any index. */
+    /** Like {@link #get(int)}, with a {@code long} index. */
     public float get(long index) {
         return fromBits(getBits(index));
     }
 
-    /** Sets one element to the nearest bfloat16. On the host this is a whole write, and slow. */
+    /** Sets one element to the nearest bfloat16. On the host each call is a separate transfer, and slow. */
     public void set(int index, float value) {
         setBits(index, toBits(value));
     }
 
-    /** Like {@link #set(int, float)}, at any index. */
+    /** Like {@link #set(int, float)}, with a {@code long} index. */
     public void set(long index, float value) {
         setBits(index, toBits(value));
     }
@@ -45,7 +45,7 @@ public final class BFloat16Array extends DeviceArray {
         ArrayTransfers.write(MemorySegment.ofArray(new short[] {bits}), element(index));
     }
 
-    /** Queues setting every element. */
+    /** Sets every element to the value. The fill is queued, and the call does not wait for it. */
     public void fill(float value) {
         short bits = toBits(value);
         fill(this, this::slice, part -> i -> part.setBits(i, bits));

@@ -11,27 +11,27 @@ public final class ByteArray extends DeviceArray {
         super(device, view);
     }
 
-    /** One element. On the host this is a whole read, and slow. */
+    /** One element. On the host each call is a separate transfer, and slow. */
     public byte get(int index) {
         return get((long) index);
     }
 
-    /** Like {@link #get(int)}, at any index. */
+    /** Like {@link #get(int)}, with a {@code long} index. */
     public byte get(long index) {
         return read(element(index), new byte[1])[0];
     }
 
-    /** Sets one element. On the host this is a whole write, and slow. */
+    /** Sets one element. On the host each call is a separate transfer, and slow. */
     public void set(int index, byte value) {
         set((long) index, value);
     }
 
-    /** Like {@link #set(int, byte)}, at any index. */
+    /** Like {@link #set(int, byte)}, with a {@code long} index. */
     public void set(long index, byte value) {
         ArrayTransfers.write(MemorySegment.ofArray(new byte[] {value}), element(index));
     }
 
-    /** Queues setting every element. */
+    /** Sets every element to the value. The fill is queued, and the call does not wait for it. */
     public void fill(byte value) {
         fill(this, this::slice, part -> i -> part.set(i, value));
     }

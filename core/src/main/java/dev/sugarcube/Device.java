@@ -26,10 +26,10 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An open GPU, or the CPU. Every method is safe from any thread, and none answers to an interrupt, which stays set.
- * Launches and transfers go to the calling thread's own {@linkplain #stream() stream}.
+ * An open GPU, or the CPU. Every method is safe from any thread, and none can be interrupted: the thread's interrupt
+ * flag stays set. Launches and transfers go to the calling thread's own {@linkplain #stream() stream}.
  *
- * <p>An allocation throws {@link DeviceMemoryException} if there is no room for it after all that can be has been freed.
+ * <p>An allocation throws {@link DeviceMemoryException} if it does not fit even after all unused memory has been freed.
  */
 public final class Device extends Launcher implements AutoCloseable {
     private static final Programs<Specializer> PROGRAMS = new Programs<>(DeviceArray::viewOf, Specializer::new);
@@ -49,7 +49,10 @@ public final class Device extends Launcher implements AutoCloseable {
         return new Device(info.limitedTo(runtime.matrixUnits()), runtime);
     }
 
-    /** Calls use these before they check their {@link Headroom}, and an initialiser that overflows fails for good. */
+    /**
+     * Calls use these classes before their {@link Headroom} check, and a class whose initializer overflows the stack is
+     * unusable for good.
+     */
     private static void initializeEarlyClasses() {
         var _ = List.of(
                 Element.INT,
@@ -80,18 +83,24 @@ public final class Device extends Launcher implements AutoCloseable {
         return new DeviceStream(this, runtime.streamToKeep());
     }
 
-    /** A stream that belongs to no thread. */
+    /** Creates a stream that belongs to no thread. */
     public DeviceStream newStream() {
         runtime.lock().requireOpen();
         return new DeviceStream(this, new TaskStream());
     }
 
-    /** Submits the queued work without waiting for it, and throws the calling thread's errors that are known by now. */
+    /**
+     * Submits the queued work without waiting for it, and throws any errors that the calling thread's stream already
+     * has.
+     */
     public void flush() {
         runtime.flush(target());
     }
 
-    /** Waits for all streams, and throws the errors of the calling thread's: the first, with the others suppressed. */
+    /**
+     * Waits for all streams, and throws the first error of the calling thread's stream. Later ones are its suppressed
+     * exceptions.
+     */
     public void sync() {
         runtime.sync(target());
     }
@@ -121,8 +130,8 @@ public final class Device extends Launcher implements AutoCloseable {
     }
 
     /**
-     * Waits for the queued work, packs the arrays of sparse pages together, and gives all spare memory back to the
-     * driver. Arrays keep their contents, also if this throws.
+     * Waits for the queued work, compacts the memory pools, and returns all unused memory to the driver. Arrays keep
+     * their contents, even if this throws.
      *
      * @throws SugarcubeException if the calling thread's stream is capturing
      */
@@ -130,15 +139,15 @@ public final class Device extends Launcher implements AutoCloseable {
         runtime.cleanup(target());
     }
 
-    /** Opens a scope for the calling thread's stream. */
+    /** Opens a scope for long-lived arrays on the calling thread's stream. */
     public PersistentScope persistentScope() {
         runtime.lock().requireOpen();
         return new PersistentScope(target());
     }
 
     /**
-     * Reads several arrays with one submission. The future gives a segment for each, in order, with exactly its bytes as
-     * of this point in the stream. The garbage collector frees them.
+     * Reads several arrays with one submission. The future gives a segment for each, in order, with the array's
+     * contents at this point in the stream. The garbage collector frees them.
      */
     public CompletableFuture<List<MemorySegment>> readAsync(DeviceArray... arrays) {
         Headroom.require();
@@ -151,7 +160,7 @@ public final class Device extends Launcher implements AutoCloseable {
     }
 
     /**
-     * Allocates zeroed host memory that this device copies without staging.
+     * Allocates zeroed, page-locked host memory, which this device can copy without a staging buffer.
      *
      * @throws SugarcubeException if the device lacks {@link DeviceFeature#PINNED_MEMORY}
      */
@@ -169,10 +178,11 @@ public final class Device extends Launcher implements AutoCloseable {
 
     /**
      * The driver's own handles of this device, by name, to go with {@link DeviceArray#nativeBuffer()}. They are valid
-     * until the device is closed. Use its queue only while nothing is queued here.
+     * until the device is closed. Use the native queue only while Sugarcube has no work queued on this device.
      *
      * <p>On {@code cuda} they are {@code device}, {@code context} (the primary one) and {@code stream}, which may be
-     * used at any time. What is launched after a {@link NativeBuffer} is closed runs after all that is on that stream.
+     * used at any time. Kernels that are launched after a {@link NativeBuffer} is closed run after the work on that
+     * stream.
      */
     public Map<String, Long> nativeHandles() {
         return runtime.handles();
@@ -182,13 +192,15 @@ public final class Device extends Launcher implements AutoCloseable {
      * An array in device memory that another CUDA library has allocated, with no copy. Launches see what was queued on
      * the {@linkplain #nativeHandles() stream} before this call; finish other work on the memory first.
      *
-     * <p>The memory stays that library's. It may be freed once the array is closed, which waits for the queued work,
-     * and so are the graphs and native buffers that use it.
+     * <p>That library still owns the memory. It may free it once this array, and every graph and native buffer that
+     * uses it, is closed. Closing the array waits for the queued work.
      *
+     * @param <T> the type of the array
      * @param type such as {@code FloatArray.class}
      * @param address a {@code CUdeviceptr} on this device
+     * @param length the number of elements, not of bytes
      * @throws IllegalArgumentException if the elements are not all in one such allocation, or overlap an open array
-     * @throws SugarcubeException on another driver than {@code cuda}
+     * @throws SugarcubeException on any driver but {@code cuda}
      */
     public <T extends DeviceArray> T wrap(Class<T> type, long address, long length) {
         Function<Element, ArrayView> borrow = element -> runtime.borrow(element, address, length);
@@ -208,122 +220,122 @@ public final class Device extends Launcher implements AutoCloseable {
         return type.cast(maker.get());
     }
 
-    /** A copy of the values. */
+    /** Allocates a device array with a copy of the values. */
     public ByteArray bytes(byte[] values) {
         return filled(uninitializedBytes(values.length), MemorySegment.ofArray(values));
     }
 
-    /** An array of zeros. */
+    /** Allocates a device array of zeros. */
     public ByteArray bytes(long length) {
         return new ByteArray(this, runtime.allocate(Element.BYTE, length, true));
     }
 
-    /** An array that may hold anything, even what closed arrays held. */
+    /** Allocates a device array with undefined contents, which may be those of a closed array. */
     public ByteArray uninitializedBytes(long length) {
         return new ByteArray(this, runtime.allocate(Element.BYTE, length, false));
     }
 
-    /** A copy of the values. */
+    /** Allocates a device array with a copy of the values. */
     public ShortArray shorts(short[] values) {
         return filled(uninitializedShorts(values.length), MemorySegment.ofArray(values));
     }
 
-    /** An array of zeros. */
+    /** Allocates a device array of zeros. */
     public ShortArray shorts(long length) {
         return new ShortArray(this, runtime.allocate(Element.SHORT, length, true));
     }
 
-    /** An array that may hold anything, even what closed arrays held. */
+    /** Allocates a device array with undefined contents, which may be those of a closed array. */
     public ShortArray uninitializedShorts(long length) {
         return new ShortArray(this, runtime.allocate(Element.SHORT, length, false));
     }
 
-    /** A copy of the values. */
+    /** Allocates a device array with a copy of the values. */
     public IntArray ints(int[] values) {
         return filled(uninitializedInts(values.length), MemorySegment.ofArray(values));
     }
 
-    /** An array of zeros. */
+    /** Allocates a device array of zeros. */
     public IntArray ints(long length) {
         return new IntArray(this, runtime.allocate(Element.INT, length, true));
     }
 
-    /** An array that may hold anything, even what closed arrays held. */
+    /** Allocates a device array with undefined contents, which may be those of a closed array. */
     public IntArray uninitializedInts(long length) {
         return new IntArray(this, runtime.allocate(Element.INT, length, false));
     }
 
-    /** A copy of the values. */
+    /** Allocates a device array with a copy of the values. */
     public LongArray longs(long[] values) {
         return filled(uninitializedLongs(values.length), MemorySegment.ofArray(values));
     }
 
-    /** An array of zeros. */
+    /** Allocates a device array of zeros. */
     public LongArray longs(long length) {
         return new LongArray(this, runtime.allocate(Element.LONG, length, true));
     }
 
-    /** An array that may hold anything, even what closed arrays held. */
+    /** Allocates a device array with undefined contents, which may be those of a closed array. */
     public LongArray uninitializedLongs(long length) {
         return new LongArray(this, runtime.allocate(Element.LONG, length, false));
     }
 
-    /** A copy of the values. */
+    /** Allocates a device array with a copy of the values. */
     public FloatArray floats(float[] values) {
         return filled(uninitializedFloats(values.length), MemorySegment.ofArray(values));
     }
 
-    /** An array of zeros. */
+    /** Allocates a device array of zeros. */
     public FloatArray floats(long length) {
         return new FloatArray(this, runtime.allocate(Element.FLOAT, length, true));
     }
 
-    /** An array that may hold anything, even what closed arrays held. */
+    /** Allocates a device array with undefined contents, which may be those of a closed array. */
     public FloatArray uninitializedFloats(long length) {
         return new FloatArray(this, runtime.allocate(Element.FLOAT, length, false));
     }
 
-    /** A copy of the values. */
+    /** Allocates a device array with a copy of the values. */
     public DoubleArray doubles(double[] values) {
         return filled(uninitializedDoubles(values.length), MemorySegment.ofArray(values));
     }
 
-    /** An array of zeros. */
+    /** Allocates a device array of zeros. */
     public DoubleArray doubles(long length) {
         return new DoubleArray(this, runtime.allocate(Element.DOUBLE, length, true));
     }
 
-    /** An array that may hold anything, even what closed arrays held. */
+    /** Allocates a device array with undefined contents, which may be those of a closed array. */
     public DoubleArray uninitializedDoubles(long length) {
         return new DoubleArray(this, runtime.allocate(Element.DOUBLE, length, false));
     }
 
-    /** A copy of the values, rounded. */
+    /** Allocates a device array with the values, rounded to 16 bits. */
     public HalfArray halves(float[] values) {
         return filled(uninitializedHalves(values.length), array -> array.copyFrom(values));
     }
 
-    /** An array of zeros. */
+    /** Allocates a device array of zeros. */
     public HalfArray halves(long length) {
         return new HalfArray(this, runtime.allocate(Element.SHORT, length, true));
     }
 
-    /** An array that may hold anything, even what closed arrays held. */
+    /** Allocates a device array with undefined contents, which may be those of a closed array. */
     public HalfArray uninitializedHalves(long length) {
         return new HalfArray(this, runtime.allocate(Element.SHORT, length, false));
     }
 
-    /** A copy of the values, rounded. */
+    /** Allocates a device array with the values, rounded to 16 bits. */
     public BFloat16Array bfloat16s(float[] values) {
         return filled(uninitializedBFloat16s(values.length), array -> array.copyFrom(values));
     }
 
-    /** An array of zeros. */
+    /** Allocates a device array of zeros. */
     public BFloat16Array bfloat16s(long length) {
         return new BFloat16Array(this, runtime.allocate(Element.SHORT, length, true));
     }
 
-    /** An array that may hold anything, even what closed arrays held. */
+    /** Allocates a device array with undefined contents, which may be those of a closed array. */
     public BFloat16Array uninitializedBFloat16s(long length) {
         return new BFloat16Array(this, runtime.allocate(Element.SHORT, length, false));
     }

@@ -16,9 +16,9 @@ import org.jspecify.annotations.Nullable;
  * An array in a device's memory. In a kernel, {@code get}, {@code set} and {@code length} are plain accesses. On the
  * host every method is a transfer on the calling thread's stream, and is safe from any thread.
  *
- * <p>A read waits for the work that it depends on. It throws the stream's errors, and it fails while the array holds
- * what a failed launch wrote or what was computed from that, until those elements are overwritten. A write is seen by
- * later launches only, and its source may be reused once it returns.
+ * <p>A read waits for the work that it depends on. It throws the stream's pending errors. It also throws for elements
+ * that a failed launch may have written, or that were computed from such elements, until they are overwritten. A write
+ * is seen by later launches only, and its source may be reused once it returns.
  */
 public abstract sealed class DeviceArray implements AutoCloseable
         permits ByteArray, ShortArray, IntArray, LongArray, FloatArray, DoubleArray, HalfArray, BFloat16Array {
@@ -53,12 +53,17 @@ public abstract sealed class DeviceArray implements AutoCloseable
         return (int) view.length();
     }
 
-    /** The number of elements, however many. */
+    /** The number of elements, also if it is over 2^31 - 1. */
     public final long longLength() {
         return view.length();
     }
 
-    /** A view of a range of this array. It is usable until it or the array that owns the memory is closed. */
+    /**
+     * A view of a range of this array. It is usable until it or the array that owns the memory is closed.
+     *
+     * @param offset the index of the first element
+     * @param length the number of elements
+     */
     public abstract DeviceArray slice(long offset, long length);
 
     /** Whether the two have an element in common, as slices of one array may. */
@@ -89,7 +94,7 @@ public abstract sealed class DeviceArray implements AutoCloseable
     }
 
     /**
-     * Waits for the work that is queued on this array, and lends out its memory.
+     * Waits for the work that is queued on this array, and returns its native buffer for another library to use.
      *
      * @throws SugarcubeException on {@code cpu}, which has no native memory
      */

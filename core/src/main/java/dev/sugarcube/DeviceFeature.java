@@ -14,15 +14,21 @@ public enum DeviceFeature {
     LONG_ATOMICS,
     /** {@link Subgroup#barrier()}. */
     SUBGROUP_BARRIERS,
-    /** An instruction for {@link Atomics} to add floats in device arrays. Without it they retry, which is slow where items contend. */
+    /**
+     * An instruction for {@link Atomics} to add floats in device arrays. Without it they use a compare-and-swap loop,
+     * which is slow under contention.
+     */
     NATIVE_FLOAT_ATOMICS,
     /** {@link Device#pinnedMemory}. */
     PINNED_MEMORY,
-    /** Matrix units for {@linkplain Tile tiles} of halves. Without them an {@link Accumulator} gives the same, slowly. */
+    /**
+     * Matrix units (tensor cores) for {@linkplain Tile tiles} of halves. Without them an {@link Accumulator} still
+     * works, but slowly.
+     */
     HALF_MATRIX_UNITS,
-    /** The same for bfloat16s. */
+    /** Matrix units for tiles of bfloat16s. */
     BFLOAT16_MATRIX_UNITS,
-    /** The same for {@link TiledMatrix#ofTf32}. */
+    /** Matrix units for the tiles of {@link TiledMatrix#ofTf32}. */
     TF32_MATRIX_UNITS,
     /**
      * Copies of aligned tiles that go straight to shared memory while the kernel runs on. Without them a {@link

@@ -60,7 +60,7 @@ public final class DeviceInfo {
         return driver;
     }
 
-    /** The name that its maker gives it. */
+    /** The product name that the driver reports. */
     public String name() {
         return adapter.name();
     }
@@ -118,7 +118,7 @@ public final class DeviceInfo {
         return 1 << feature.ordinal();
     }
 
-    /** The size that no array can pass, or {@link Long#MAX_VALUE} if only the memory that is free sets one. */
+    /** The size of the largest array, or {@link Long#MAX_VALUE} if free memory is the only limit. */
     public long maxArrayBytes() {
         return Math.min(adapter.limits().maxStorageBytes(), adapter.limits().memoryBytes());
     }
@@ -133,7 +133,7 @@ public final class DeviceInfo {
         return subgroupSize;
     }
 
-    /** The most that a kernel's {@linkplain Item#sharedInts shared arrays} can take together. */
+    /** The most bytes that a kernel's {@linkplain Item#sharedInts shared arrays} can take together. */
     public int maxSharedBytes() {
         return maxSharedBytes;
     }
@@ -143,7 +143,7 @@ public final class DeviceInfo {
         return adapter.limits().maxGroups();
     }
 
-    /** The number of multiprocessors that groups are spread over, where the driver tells it, as {@code cuda} does. */
+    /** The number of multiprocessors that groups are spread over, if the driver reports it, as {@code cuda} does. */
     public OptionalInt computeUnits() {
         return adapter.computeUnits();
     }

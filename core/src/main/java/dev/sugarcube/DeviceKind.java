@@ -1,6 +1,6 @@
 package dev.sugarcube;
 
-/** What sort of hardware a device is, from the one that {@link Sugarcube#open()} likes best to the one it likes least. */
+/** What sort of hardware a device is. The constants are in the order in which {@link Sugarcube#open()} prefers them. */
 public enum DeviceKind {
     /** A GPU with memory of its own. */
     DISCRETE,

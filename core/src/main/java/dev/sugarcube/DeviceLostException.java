@@ -1,6 +1,6 @@
 package dev.sugarcube;
 
-/** A device has stopped working for good, and its arrays are gone. Close it and open it again. */
+/** A device has stopped working permanently, and its arrays are gone. Close it and open it again. */
 public final class DeviceLostException extends SugarcubeException {
     private static final long serialVersionUID = 1;
 

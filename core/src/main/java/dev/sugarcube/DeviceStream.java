@@ -9,10 +9,10 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An ordered line of launches and transfers, with errors of its own. Each thread has one for each device, and {@link
- * Device#newStream()} makes more. Streams are light, and safe for use by any thread.
+ * An ordered queue of launches and transfers, with errors of its own. Each thread has one for each device, and
+ * {@link Device#newStream()} makes more. Streams are cheap, and safe for use by any thread.
  *
- * <p>Streams need no events: every use of an array follows the last write of it on any stream, and a write follows
+ * <p>Streams need no events: every use of an array waits for the last write to it on any stream, and a write waits for
  * earlier reads.
  */
 public final class DeviceStream extends Launcher implements AutoCloseable {
@@ -46,12 +46,12 @@ public final class DeviceStream extends Launcher implements AutoCloseable {
         runtime.runOn(target(), action);
     }
 
-    /** Submits the queued work without waiting for it, and throws this stream's errors that are known by now. */
+    /** Submits the queued work without waiting for it, and throws any errors that this stream already has. */
     public void flush() {
         runtime.flush(target());
     }
 
-    /** Waits for all earlier work, and throws this stream's errors: the first, with the others suppressed. */
+    /** Waits for all earlier work, and throws this stream's first error. Later ones are its suppressed exceptions. */
     public void sync() {
         runtime.sync(target());
     }
@@ -62,8 +62,8 @@ public final class DeviceStream extends Launcher implements AutoCloseable {
     }
 
     /**
-     * Runs the body once, as {@link #run} does, and records its launches, copies and writes instead of queuing them. The
-     * values that kernels capture and that writes copy are frozen.
+     * Runs the body once, as {@link #run} does, and records its launches, copies and writes instead of queuing them.
+     * The graph keeps the values that kernels capture, and the data that writes copy, as they are now.
      *
      * @throws SugarcubeException if the body reads, syncs, profiles, replays or launches over a plain Java array
      */
@@ -79,7 +79,7 @@ public final class DeviceStream extends Launcher implements AutoCloseable {
         }
     }
 
-    /** The optional first step of a capture in steps. Launches until {@link #beginCapture()} run, as a warm-up. */
+    /** An optional step before {@link #beginCapture()}. Launches between the two calls run normally, as a warm-up. */
     public void prepareCapture() {
         runtime.graphs().prepare(target());
     }
@@ -107,12 +107,12 @@ public final class DeviceStream extends Launcher implements AutoCloseable {
         }
     }
 
-    /** Starts to time this stream's work, unless it has errors that are known by now, which this throws. */
+    /** Starts to time this stream's work. If the stream already has errors, this throws them instead. */
     public ProfileWindow startProfile() {
         return new ProfileWindow(runtime, target());
     }
 
-    /** The errors that are known by now and have not been thrown. They stay queued. */
+    /** The errors that have occurred so far and have not been thrown. This call does not clear them. */
     public List<SugarcubeException> errors() {
         Headroom.require();
         return runtime.scheduler().peekErrors(stream);

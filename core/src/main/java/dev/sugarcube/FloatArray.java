@@ -11,27 +11,27 @@ public final class FloatArray extends DeviceArray {
         super(device, view);
     }
 
-    /** One element. On the host this is a whole read, and slow. */
+    /** One element. On the host each call is a separate transfer, and slow. */
     public float get(int index) {
         return get((long) index);
     }
 
-    /** Like {@link #get(int)}, at any index. */
+    /** Like {@link #get(int)}, with a {@code long} index. */
     public float get(long index) {
         return read(element(index), new float[1])[0];
     }
 
-    /** Sets one element. On the host this is a whole write, and slow. */
+    /** Sets one element. On the host each call is a separate transfer, and slow. */
     public void set(int index, float value) {
         set((long) index, value);
     }
 
-    /** Like {@link #set(int, float)}, at any index. */
+    /** Like {@link #set(int, float)}, with a {@code long} index. */
     public void set(long index, float value) {
         ArrayTransfers.write(MemorySegment.ofArray(new float[] {value}), element(index));
     }
 
-    /** Queues setting every element. */
+    /** Sets every element to the value. The fill is queued, and the call does not wait for it. */
     public void fill(float value) {
         fill(this, this::slice, part -> i -> part.set(i, value));
     }

@@ -7,14 +7,14 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * From 2 to 16 floats. Immutable. In a kernel it costs nothing: its lanes are registers, its length is a {@link Comptime}
- * constant, and it is loaded and stored up to 16 bytes at a time.
+ * From 2 to 16 floats. Immutable. In a kernel it costs nothing: its lanes are registers, its length is a
+ * {@link Comptime} constant, and it is loaded and stored up to 16 bytes at a time.
  *
  * {@snippet :
  * gpu.forEach(n / 4, i -> FloatVec.load(x, 4 * i, 4).times(k).map(FloatMath::exp).store(y, 4 * i));
  * }
  *
- * <p>Each lane gets Java's answer. Another length than 2 to 16, or combining two lengths, throws
+ * <p>Each lane gets Java's answer. A length outside 2 to 16, or an operation on vectors of different lengths, throws
  * {@link IllegalArgumentException}, which in a kernel is a fault.
  */
 public final class FloatVec {
@@ -44,13 +44,18 @@ public final class FloatVec {
         return generate(length, _ -> value);
     }
 
-    /** A vector of the function's value for each lane, from lane zero up. */
+    /**
+     * A vector whose lanes a function computes.
+     *
+     * @param lane gives the value for a lane's index, and is called in order from zero
+     */
     public static FloatVec generate(int length, IntFunction<Float> lane) {
         return new FloatVec(Lanes.generate(length, lane));
     }
 
     /**
-     * The elements from an index on. They are loaded together where the index is a multiple of 2 or 4 by its form.
+     * Loads {@code length} elements, starting at {@code index}. They take one wide load if the compiler can see that
+     * the index is a multiple of 2 or 4, as in {@code 4 * i}.
      *
      * @throws IndexOutOfBoundsException if any is outside the array; in a kernel that is a fault
      */
@@ -58,7 +63,7 @@ public final class FloatVec {
         return new FloatVec(Lanes.load(array::get, index, length));
     }
 
-    /** Sets the elements from an index on, or none of them if any is outside the array. */
+    /** Stores the lanes, starting at {@code index}. If any would be outside the array, nothing is stored. */
     public void store(FloatArray array, int index) {
         lanes.store(array::get, (at, value) -> array.set(at, value), index);
     }

@@ -36,7 +36,7 @@ public final class Graph implements AutoCloseable {
     }
 
     /**
-     * Lets go of the arrays once the queued replays are done. Closing twice does nothing. A graph that is not closed is
+     * Releases the arrays once the queued replays are done. Closing twice does nothing. A graph that is not closed is
      * freed when it becomes unreachable, or with its device.
      */
     @Override

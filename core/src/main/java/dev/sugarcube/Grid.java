@@ -51,32 +51,48 @@ public final class Grid {
         return size;
     }
 
-    /** A line of groups. It may be longer than {@link DeviceInfo#maxGroupsPerAxis()}. */
+    /**
+     * A one-dimensional grid, which may have more groups than {@link DeviceInfo#maxGroupsPerAxis()}.
+     *
+     * @param groups the number of groups, not of items
+     * @param groupSize the number of items in each group
+     */
     public static Grid of(int groups, int groupSize) {
         return new Grid(Shape.Counts.LINE, null, groups, 1, 1, groupSize, 1, 1);
     }
 
-    /** A plane of groups, with up to {@link DeviceInfo#maxGroupsPerAxis()} along each axis. */
+    /**
+     * A two-dimensional grid, with up to {@link DeviceInfo#maxGroupsPerAxis()} groups along each axis.
+     *
+     * @param sizeX the number of items in each group along x
+     * @param sizeY the number of items in each group along y
+     */
     public static Grid of(int groupsX, int groupsY, int sizeX, int sizeY) {
         return of(groupsX, groupsY, 1, sizeX, sizeY, 1);
     }
 
-    /** A box of groups, with up to {@link DeviceInfo#maxGroupsPerAxis()} along each axis. */
+    /** Like {@link #of(int, int, int, int)}, in three dimensions. */
     public static Grid of(int groupsX, int groupsY, int groupsZ, int sizeX, int sizeY, int sizeZ) {
         return new Grid(Shape.Counts.AXES, null, groupsX, groupsY, groupsZ, sizeX, sizeY, sizeZ);
     }
 
-    /** The fewest groups that have an item for each index below the count. The last may have items to spare. */
+    /**
+     * The smallest one-dimensional grid with at least {@code count} items. The last group may have more items than are
+     * needed, so the kernel must check its index.
+     */
     public static Grid covering(int count, int groupSize) {
         return of(groupsFor(count, groupSize), groupSize);
     }
 
-    /** Like {@link #covering(int, int)}, along two axes. */
+    /**
+     * Like {@link #covering(int, int)}, for {@code width} by {@code height} items in groups of {@code sizeX} by
+     * {@code sizeY}.
+     */
     public static Grid covering(int width, int height, int sizeX, int sizeY) {
         return covering(width, height, 1, sizeX, sizeY, 1);
     }
 
-    /** Like {@link #covering(int, int)}, along three axes. */
+    /** Like {@link #covering(int, int, int, int)}, in three dimensions. */
     public static Grid covering(int width, int height, int depth, int sizeX, int sizeY, int sizeZ) {
         return of(groupsFor(width, sizeX), groupsFor(height, sizeY), groupsFor(depth, sizeZ), sizeX, sizeY, sizeZ);
     }
@@ -89,15 +105,16 @@ public final class Grid {
     }
 
     /**
-     * A grid whose size an earlier kernel may compute. The array holds the numbers of groups along three axes, and is
-     * read when the launch runs; the groups are numbered from zero to their product. A count that is negative or over
-     * {@link DeviceInfo#maxGroupsPerAxis()} is a {@link KernelFaultException}.
+     * A grid whose size an earlier kernel may compute. The groups are numbered from zero up to the product of the
+     * counts. A count that is negative or over {@link DeviceInfo#maxGroupsPerAxis()} is a {@link KernelFaultException}.
+     *
+     * @param counts three ints, the numbers of groups along x, y and z, which are read when the launch runs
      */
     public static Grid indirect(IntArray counts, int groupSize) {
         return indirect(counts, groupSize, 1, 1);
     }
 
-    /** Like {@link #indirect(IntArray, int)}, with groups that have three axes too. */
+    /** Like {@link #indirect(IntArray, int)}, with groups of {@code sizeX} by {@code sizeY} by {@code sizeZ} items. */
     public static Grid indirect(IntArray counts, int sizeX, int sizeY, int sizeZ) {
         if (counts.length() != 3) {
             throw new IllegalArgumentException(

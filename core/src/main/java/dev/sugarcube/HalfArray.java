@@ -15,22 +15,22 @@ public final class HalfArray extends DeviceArray {
         super(device, view);
     }
 
-    /** One element, exactly. On the host this is a whole read, and slow. */
+    /** One element, exactly. On the host each call is a separate transfer, and slow. */
     public float get(int index) {
         return Float.float16ToFloat(getBits(index));
     }
 
-    /** Like {@link #get(int)}, at any index. */
+    /** Like {@link #get(int)}, with a {@code long} index. */
     public float get(long index) {
         return Float.float16ToFloat(getBits(index));
     }
 
-    /** Sets one element to the nearest half. On the host this is a whole write, and slow. */
+    /** Sets one element to the nearest half. On the host each call is a separate transfer, and slow. */
     public void set(int index, float value) {
         setBits(index, Float.floatToFloat16(value));
     }
 
-    /** Like {@link #set(int, float)}, at any index. */
+    /** Like {@link #set(int, float)}, with a {@code long} index. */
     public void set(long index, float value) {
         setBits(index, Float.floatToFloat16(value));
     }
@@ -45,7 +45,7 @@ public final class HalfArray extends DeviceArray {
         ArrayTransfers.write(MemorySegment.ofArray(new short[] {bits}), element(index));
     }
 
-    /** Queues setting every element. */
+    /** Sets every element to the value. The fill is queued, and the call does not wait for it. */
     public void fill(float value) {
         short bits = Float.floatToFloat16(value);
         fill(this, this::slice, part -> i -> part.setBits(i, bits));

@@ -4,8 +4,8 @@ import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.runtime.graph.ParamCell;
 
 /**
- * An {@code int} that can change between the replays of a {@link Graph}, where all else that a kernel captures is
- * frozen. Each launch or replay takes the value that it has at that call. It works with any device and any thread.
+ * An {@code int} that can change between the replays of a {@link Graph}, unlike every other value that a kernel
+ * captures. Each launch or replay takes the value that it has at that call. It works with any device and any thread.
  */
 public final class IntParam {
     final ParamCell cell;

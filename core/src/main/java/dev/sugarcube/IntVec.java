@@ -6,7 +6,7 @@ import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** From 2 to 16 ints, in all else like a {@link FloatVec}. */
+/** From 2 to 16 ints, otherwise like a {@link FloatVec}. */
 public final class IntVec {
     private final Lanes<Integer> lanes;
 
@@ -34,13 +34,18 @@ public final class IntVec {
         return generate(length, _ -> value);
     }
 
-    /** A vector of the function's value for each lane, from lane zero up. */
+    /**
+     * A vector whose lanes a function computes.
+     *
+     * @param lane gives the value for a lane's index, and is called in order from zero
+     */
     public static IntVec generate(int length, IntFunction<Integer> lane) {
         return new IntVec(Lanes.generate(length, lane));
     }
 
     /**
-     * The elements from an index on. They are loaded together where the index is a multiple of 2 or 4 by its form.
+     * Loads {@code length} elements, starting at {@code index}. They take one wide load if the compiler can see that
+     * the index is a multiple of 2 or 4, as in {@code 4 * i}.
      *
      * @throws IndexOutOfBoundsException if any is outside the array; in a kernel that is a fault
      */
@@ -48,7 +53,7 @@ public final class IntVec {
         return new IntVec(Lanes.load(array::get, index, length));
     }
 
-    /** Sets the elements from an index on, or none of them if any is outside the array. */
+    /** Stores the lanes, starting at {@code index}. If any would be outside the array, nothing is stored. */
     public void store(IntArray array, int index) {
         lanes.store(array::get, (at, value) -> array.set(at, value), index);
     }

@@ -8,13 +8,15 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * One item of a {@linkplain Launcher#launch launch on a grid}. It exists only inside the kernel, and costs nothing.
+ * One item (a thread, in CUDA's terms) of a {@linkplain Launcher#launch launch on a grid}. It exists only inside the
+ * kernel, and costs nothing.
  *
- * <p>Indices count from zero, along x first, then y, then z. All items of a group must call {@link #barrier()}, {@link
- * #broadcast(int, int)} and the methods that make shared arrays together; a kernel in which they might not is refused.
+ * <p>Indices count from zero, along x first, then y, then z. All items of a group must call {@link #barrier()},
+ * {@link #broadcast(int, int)} and the methods that make shared arrays together; a kernel in which they might not is
+ * refused.
  */
 public final class Item {
-    // The compiler has an operation for each method that reads this field, and knows it by its name.
+    // The compiler has an operation for each method that reads this field, and finds it by its name.
     private final HostGroups.Member host;
 
     Item(HostGroups.Member host) {
@@ -124,8 +126,9 @@ public final class Item {
     }
 
     /**
-     * A new array of zeros that the whole group shares. Its length must follow from constants, captured values and the
-     * group's size. All of a kernel's shared arrays together have {@link DeviceInfo#maxSharedBytes()}.
+     * A new array of zeros that the whole group shares. Its length must be computed only from constants, captured
+     * values and the group's size. A kernel's shared arrays can together take up to
+     * {@link DeviceInfo#maxSharedBytes()}.
      */
     public int[] sharedInts(int length) {
         return host.share(() -> new int[length]);
@@ -166,16 +169,19 @@ public final class Item {
         return host.share(() -> new boolean[length]);
     }
 
-    /** Waits for the whole group. What its items stored before, in shared or device arrays, all of them see afterwards. */
+    /**
+     * Waits for the whole group. Afterwards every item sees what the group stored in shared and device arrays before
+     * the barrier.
+     */
     public void barrier() {
         host.meet(Scope.GROUP, 0);
     }
 
     /**
-     * Gives every item of the group the value that one of them passes. The result can decide whether they reach a barrier.
-     * The call itself does not take a barrier's place.
+     * Gives every item of the group the value that one of them passes. The result is uniform, so a branch on it may
+     * contain a barrier. The call itself is not a barrier.
      *
-     * @param source that item's {@link #localIndex()}, on which all must agree
+     * @param source that item's {@link #localIndex()}, which must be the same in all items
      */
     public int broadcast(int value, int source) {
         return broadcastWordInGroup(value, checkSource(source, groupSize()));
@@ -196,7 +202,7 @@ public final class Item {
         return WordSplitter.map(value, word -> broadcast(word, source));
     }
 
-    /** The items that run in step with this one. */
+    /** The subgroup, or warp, that this item belongs to. */
     public Subgroup subgroup() {
         return new Subgroup(this);
     }

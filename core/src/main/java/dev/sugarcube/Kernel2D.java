@@ -3,7 +3,8 @@ package dev.sugarcube;
 import java.io.Serializable;
 
 /**
- * The work of one item of {@link Device#forEach(int, int, Kernel2D)}. It is serializable so that its code can be found.
+ * The work of one item of {@link Device#forEach(int, int, Kernel2D)}. It is serializable only because that lets
+ * Sugarcube find a lambda's bytecode.
  */
 @FunctionalInterface
 public interface Kernel2D extends Serializable {

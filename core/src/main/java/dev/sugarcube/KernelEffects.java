@@ -6,11 +6,11 @@ import java.util.List;
 import java.util.function.IntUnaryOperator;
 
 /**
- * What a launch would read and write, as {@link Launcher#effectsOf} finds it. A library asks this of the lambdas that it
- * is given, to refuse those that would race with its own kernels.
+ * What a launch would read and write, as {@link Launcher#effectsOf} finds it. A library can use it to refuse a user's
+ * lambda that would race with the library's own kernels.
  *
- * <p>The answers err on the safe side. They follow the launch's sizes and captured integers through any alias of an array,
- * and take an index that is loaded from memory to be any index.
+ * <p>The answers are conservative. They take account of the launch's sizes, its captured integers and all aliases of an
+ * array, and assume that an index loaded from memory can have any value.
  */
 public final class KernelEffects {
     private final Inspection inspection;
@@ -23,7 +23,7 @@ public final class KernelEffects {
         this.height = height;
     }
 
-    /** Whether an item may read what an element of the array holds. */
+    /** Whether an item may read an element of the array. */
     public boolean mayRead(DeviceArray array) {
         return inspection.mayTouch(array.view, false);
     }
@@ -33,12 +33,12 @@ public final class KernelEffects {
         return inspection.mayTouch(array.view, true);
     }
 
-    /** Like {@link #mayRead(DeviceArray)}. What lies in the gaps between the tensor's elements does not count. */
+    /** Like {@link #mayRead(DeviceArray)}. Padding between the tensor's elements is ignored. */
     public boolean mayRead(Tensor<?> tensor) {
         return inspection.mayTouch(tensor.covered().view, sizesOf(tensor), stridesOf(tensor), false);
     }
 
-    /** Like {@link #mayWrite(DeviceArray)}. What lies in the gaps between the tensor's elements does not count. */
+    /** Like {@link #mayWrite(DeviceArray)}. Padding between the tensor's elements is ignored. */
     public boolean mayWrite(Tensor<?> tensor) {
         return inspection.mayTouch(tensor.covered().view, sizesOf(tensor), stridesOf(tensor), true);
     }
@@ -54,10 +54,11 @@ public final class KernelEffects {
     }
 
     /**
-     * Whether, of the tensor's elements, each item is sure to read no other than its own: the one at
-     * {@code row * width + column} in row-major order of the axes.
+     * Whether each item provably reads no element of the tensor except its own: the one at {@code row * width + column}
+     * in row-major order of the axes.
      *
-     * @throws IllegalArgumentException unless the last axis has the launch's width, and the others make its height
+     * @throws IllegalArgumentException unless the last axis has the launch's width, and the product of the others is
+     *     its height
      */
     public boolean readsOnlyOwnElementOf(Tensor<?> tensor) {
         Layout layout = tensor.layout();

@@ -17,10 +17,10 @@ import java.util.Objects;
 /**
  * Something that runs kernels: a {@link Device}, a {@link DeviceStream}, or a view of one. Safe for use by any thread.
  *
- * <p>A kernel's items run at once and in any order. What it captures (variables, fields and statics) is read at every
- * launch. A launch that uses only {@linkplain DeviceArray device arrays} is queued and returns at once, and a fault is
- * thrown by the stream's next sync, flush or read. One that uses a plain Java array copies it in and out as needed,
- * returns when it is done, and throws as a read does.
+ * <p>A kernel's items run in parallel and in any order. What it captures (variables, fields and statics) is read at
+ * every launch. A launch that uses only {@linkplain DeviceArray device arrays} is queued and returns at once, and a
+ * fault is thrown by the stream's next sync, flush or read. One that uses a plain Java array copies it in and out as
+ * needed, returns when it is done, and throws as a read does.
  */
 public abstract sealed class Launcher permits Device, DeviceStream, Launcher.View {
     private static final long MAX_LONG_COUNT = 1L << 38;
@@ -75,8 +75,10 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
     /**
      * Runs the kernel for each item of each group of the grid.
      *
-     * @throws SugarcubeException if the group size is over {@link DeviceInfo#maxGroupSize()}, or the groups of a plane or a box are over {@link DeviceInfo#maxGroupsPerAxis()}
-     * @throws KernelCompileException if only some items may reach a barrier, or the shared arrays are over {@link DeviceInfo#maxSharedBytes()}
+     * @throws SugarcubeException if the group size is over {@link DeviceInfo#maxGroupSize()}, or a grid of two or three
+     *     dimensions has more groups along an axis than {@link DeviceInfo#maxGroupsPerAxis()}
+     * @throws KernelCompileException if only some items may reach a barrier, or the shared arrays are over
+     *     {@link DeviceInfo#maxSharedBytes()}
      */
     public final void launch(Grid grid, GridKernel kernel) {
         try {
@@ -130,10 +132,10 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
     }
 
     /**
-     * Finds what {@link #forEach(int, int, Kernel2D)} would read and write, and queues nothing. A repeated call costs about
-     * as much as a launch.
+     * Finds what {@link #forEach(int, int, Kernel2D)} would read and write, and queues nothing. A repeated call costs
+     * about as much as a launch.
      *
-     * @throws KernelCompileException if the kernel is not in the language
+     * @throws KernelCompileException if the kernel uses Java that cannot be compiled
      */
     public final KernelEffects effectsOf(int width, int height, Kernel2D kernel) {
         requireSize("width", width);
@@ -143,17 +145,17 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
     }
 
     /**
-     * A view whose launches may go without checks of indices and divisors. A bad index can then corrupt other arrays or
-     * crash the process. The {@code forceChecks} setting brings the checks back.
+     * A view whose launches may skip bounds checks and checks for division by zero. A bad index can then corrupt other
+     * arrays or crash the process. The {@code forceChecks} setting brings the checks back.
      */
     public final Launcher unchecked() {
         return new View(this, mode.asUnchecked());
     }
 
     /**
-     * A view whose launches may give up Java's bits for speed in operations on floats: a GPU may fuse and reorder them,
-     * take subnormals for zeros, and use its approximate instructions, which need not treat NaNs and infinities as Java
-     * does. Integers, doubles and checks stay as they are.
+     * A view whose launches trade Java's exact float results for speed: a GPU may fuse and reorder operations, flush
+     * subnormals to zero, and use its approximate instructions, which need not treat NaNs and infinities as Java does.
+     * Integers, doubles and checks stay as they are.
      */
     public final Launcher fastMath() {
         return new View(this, mode.asFastMath());
@@ -165,11 +167,12 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
     }
 
     /**
-     * A view with the promise that each of its launches which writes one of these tensors' arrays, and does not fail,
-     * overwrites every element of that tensor. Those elements are then readable again, whatever fault had spoilt them.
+     * A view that promises full overwrites: each of its launches that writes a tensor's array and succeeds must
+     * overwrite every element of that tensor. Those elements are then readable again, even if an earlier fault had
+     * spoilt them.
      *
-     * <p>Only a kernel whose data decide where it stores, such as a sort, needs this. The promise is not checked: a false one
-     * lets what a failed launch left be read. It replaces any promise that this launcher makes.
+     * <p>Only a kernel that stores at data-dependent indices, such as a sort, needs this. The promise is not checked:
+     * if it is false, you can read what a failed launch left behind. It replaces any promise that this launcher makes.
      */
     public final Launcher overwriting(Tensor<?>... outputs) {
         List<PromisedOutput> promised = new ArrayList<>(outputs.length);
@@ -180,9 +183,10 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
     }
 
     /**
-     * Like {@link #overwriting(Tensor...)}, for a launch that overwrites the start of an array and stores that part's length
-     * in a count, as a filter does.
+     * Like {@link #overwriting(Tensor...)}, for a launch that overwrites the start of an array and stores that part's
+     * length in a count, as a filter does.
      *
+     * @param count one int, in which the launch stores how many elements of {@code output} it has written
      * @throws IllegalArgumentException unless the count has one element
      */
     public final Launcher overwriting(DeviceArray output, IntArray count) {

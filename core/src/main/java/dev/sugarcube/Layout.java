@@ -16,9 +16,9 @@ import org.jspecify.annotations.Nullable;
  * Tensor<FloatArray> pixels = Tensor.of(gpu.floats(image.requiredLength()), image);
  * }
  *
- * <p>Whatever makes a layout throws {@link IllegalArgumentException} for a negative number, or if the layout would have
- * more than 2^31 - 1 elements or need a longer array. A kernel may call every method that gives a number, and
- * {@link #transposed} and {@link #slice}.
+ * <p>Every method that makes a layout throws {@link IllegalArgumentException} for a negative number, or if the layout
+ * would have more than 2^31 - 1 elements or need a longer array. A kernel may call every method that gives a number,
+ * and {@link #transposed} and {@link #slice}.
  */
 public final class Layout {
     /** In elements, so that it meets every device's demands in bytes whatever the element. */
@@ -72,7 +72,10 @@ public final class Layout {
         return checked(shape(), requireNoneNegative("strides", strides.clone()), offset);
     }
 
-    /** This shape and offset in row-major order, with each run along the last axis padded to a multiple of elements. */
+    /**
+     * This shape and offset in row-major order, with each run along the last axis padded to a multiple of
+     * {@code multiple} elements.
+     */
     public Layout withPaddedRows(int multiple) {
         if (multiple < 1) {
             throw new IllegalArgumentException("Rows are padded to a multiple of 1 or more, not " + multiple);
@@ -101,7 +104,7 @@ public final class Layout {
     }
 
     /**
-     * The elements in a range along one axis.
+     * The {@code length} elements that start at index {@code from} along one axis.
      *
      * @throws IndexOutOfBoundsException if there is no such axis, or the range does not lie within it
      */
@@ -114,7 +117,7 @@ public final class Layout {
         return new Layout(axesWith(axis).with(axis, length, stride(axis)), offset + from * stride(axis));
     }
 
-    /** Fixes the first axis, which the caller knows by the given number. */
+    /** Fixes the first axis at an index. The axis's number is only for messages. */
     Layout at(int axis, int index) {
         if (axes == null) {
             throw new IllegalArgumentException("A tensor of rank " + axis + " takes no index for axis " + axis);
@@ -132,7 +135,7 @@ public final class Layout {
         return axesWith(axis).sizeOf(axis);
     }
 
-    /** How far apart neighbours along an axis are. */
+    /** The distance in the array between neighbouring elements along an axis. */
     public int stride(int axis) {
         return axesWith(axis).strideOf(axis);
     }

@@ -13,7 +13,7 @@ public final class MemoryUsage {
         this.usage = usage;
     }
 
-    /** How many arrays there are, without their slices. */
+    /** The number of arrays, not counting slices. */
     public long arrays() {
         return usage.arrays();
     }
@@ -23,7 +23,7 @@ public final class MemoryUsage {
         return usage.usedBytes();
     }
 
-    /** The used bytes with what alignment and size classes add. */
+    /** The used bytes, plus the padding for alignment and size classes. */
     public long paddedBytes() {
         return usage.paddedBytes();
     }

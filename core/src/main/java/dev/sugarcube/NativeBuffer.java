@@ -7,8 +7,9 @@ import dev.sugarcube.runtime.stream.Use;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * Where a device array lies in its driver's terms, for use with another native library. The memory stays in place until
- * this is closed, even if the array is closed first. Finish the other library's work on it before closing this, unless that is on the {@linkplain Device#nativeHandles() stream} of a {@code cuda} device.
+ * The driver's buffer and offset of a device array, for use with another native library. The memory stays in place
+ * until this is closed, even if the array is closed first. Finish the other library's work on it before closing this,
+ * unless that is on the {@linkplain Device#nativeHandles() stream} of a {@code cuda} device.
  */
 public final class NativeBuffer implements AutoCloseable {
     private final DeviceRuntime runtime;
@@ -56,7 +57,7 @@ public final class NativeBuffer implements AutoCloseable {
         return use.span().bytes();
     }
 
-    /** Closing twice does nothing. */
+    /** Lets Sugarcube move or free the memory again. Closing twice does nothing. */
     @Override
     public void close() {
         Headroom.requireStackToClose();

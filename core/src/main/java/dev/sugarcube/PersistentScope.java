@@ -16,7 +16,7 @@ public final class PersistentScope implements AutoCloseable {
         stream.persistentScopes.incrementAndGet();
     }
 
-    /** Leaves the arrays as they are. Closing twice does nothing. */
+    /** Ends the scope. Its arrays stay open. Closing twice does nothing. */
     @Override
     public void close() {
         if (!closed.getAndSet(true)) {

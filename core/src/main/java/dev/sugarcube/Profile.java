@@ -9,9 +9,11 @@ import java.util.concurrent.CompletableFuture;
 public final class Profile {
     /** Where a time comes from. */
     public enum Clock {
-        /** From the start of the window's first task to the end of its last. */
+        /** The device's timestamps, from the start of the window's first task to the end of its last. */
         DEVICE,
-        /** Between two syncs, where the device has no timestamps or its query budget is spent. */
+        /**
+         * The host's clock between two syncs. It is used if the device has no timestamps, or no free timestamp queries.
+         */
         HOST
     }
 

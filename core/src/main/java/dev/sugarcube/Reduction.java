@@ -6,7 +6,7 @@ public enum Reduction {
     PRODUCT,
     MIN,
     MAX,
-    /** This and the next two take only ints and longs. */
+    /** Like {@link #OR} and {@link #XOR}, it takes only ints and longs. */
     AND,
     OR,
     XOR;

@@ -5,8 +5,8 @@ import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
 
 /**
- * One float for each row of an {@link Accumulator}. It exists only inside the kernel, and is immutable. The functions that
- * it takes may run more than once for a row, and so must have no effects.
+ * One float for each row of an {@link Accumulator}. It exists only inside the kernel, and is immutable. The functions
+ * that it takes may run more than once for a row, and so must have no side effects.
  */
 public final class RowValues {
     final RowParts parts;

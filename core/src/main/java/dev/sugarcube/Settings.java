@@ -47,7 +47,7 @@ public final class Settings {
         return with(key, Long.toString(value));
     }
 
-    /** As {@link #with(String, String)}, for a switch. */
+    /** As {@link #with(String, String)}, for a boolean. */
     public Settings with(String key, boolean value) {
         return with(key, Boolean.toString(value));
     }

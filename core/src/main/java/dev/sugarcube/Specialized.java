@@ -7,11 +7,11 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Says that kernels are compiled in many versions on purpose, as a library's are for each element type and range of sizes.
- * A device then warns of their recompilation only once it has more versions than it can remember.
+ * Says that kernels are compiled in many versions on purpose, as a library's are for each element type and range of
+ * sizes. Sugarcube then warns of a kernel's recompilation only once it has more versions than the 64 that are cached.
  *
- * <p>On a class, it covers the kernels written in that class and in the classes nested in it. On a package, it covers the
- * package and its subpackages.
+ * <p>On a class, it covers the kernels written in that class and in the classes nested in it. On a package, it covers
+ * the package and its subpackages.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

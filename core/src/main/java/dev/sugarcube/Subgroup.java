@@ -5,12 +5,12 @@ import java.util.function.BinaryOperator;
 import java.util.function.IntUnaryOperator;
 
 /**
- * An item's view of its subgroup, or warp: a run of items of one group, by {@link Item#localIndex()}, that pass values to
- * each other without shared memory. It exists only inside the kernel, and costs nothing.
+ * An item's view of its subgroup, or warp: items of one group with consecutive {@link Item#localIndex()}, which pass
+ * values to each other without shared memory. It exists only inside the kernel, and costs nothing.
  *
  * <p>All items of a subgroup must make each call that passes values together; a kernel in which they might not is
- * refused. If {@link #size()} does not divide the group's size, the last subgroup's missing lanes count for nothing.
- * Floats are combined in an order that depends on the size alone, so devices of one size give the same bits.
+ * refused. If {@link #size()} does not divide the group's size, the last subgroup's missing lanes are ignored. Floats
+ * are combined in an order that depends on the size alone, so devices with the same subgroup size give the same bits.
  */
 public final class Subgroup {
     private interface Passing<T> {
@@ -28,7 +28,7 @@ public final class Subgroup {
         return item.subgroupSize();
     }
 
-    /** How many of the lanes have an item. */
+    /** The number of active lanes, which is less than {@link #size()} only in a group's last subgroup. */
     public int itemCount() {
         return isAlwaysFull() ? size() : Math.min(size(), item.groupSize() - index() * size());
     }
@@ -38,7 +38,10 @@ public final class Subgroup {
         return item.localIndex() & (size() - 1);
     }
 
-    /** The subgroup's position in the group. A branch on it keeps each subgroup whole. */
+    /**
+     * The subgroup's position in the group. It is uniform in the subgroup, so a branch on it may contain subgroup
+     * calls.
+     */
     public int index() {
         return item.subgroupIndex();
     }
@@ -53,7 +56,7 @@ public final class Subgroup {
         item.subgroupBarrier();
     }
 
-    /** A bit for each lane whose item passes true, the first lane's lowest. */
+    /** A mask in which bit {@code n} is set if lane {@code n} passes true. */
     public int ballot(boolean test) {
         return item.ballot(test);
     }
@@ -68,7 +71,10 @@ public final class Subgroup {
         return ballot(!test) == 0;
     }
 
-    /** The value that the item at a lane passes, or this item's own if there is none. Each item may name another lane. */
+    /**
+     * Returns the value that the given lane passes, or this item's own if that lane is not active. Each item may name a
+     * different lane.
+     */
     public int shuffle(int value, int lane) {
         return item.shuffleWord(value, Integer.compareUnsigned(lane, itemCount()) < 0 ? lane : lane());
     }
@@ -89,7 +95,8 @@ public final class Subgroup {
     }
 
     /**
-     * Gives every item the value that one of them passes. The result can decide whether they make another call here.
+     * Gives every item the value that one of them passes. The result is uniform, so a branch on it may contain subgroup
+     * calls.
      *
      * @param lane below {@link #itemCount()}, and the same for all
      */
@@ -132,7 +139,7 @@ public final class Subgroup {
         return this.<Double>fold(value, op::apply, WordSplitter::map);
     }
 
-    /** The combination of the values up to this item's lane, and its own. */
+    /** Combines the values of the lanes up to and including this item's. */
     public int inclusiveScan(Reduction op, int value) {
         return this.<Integer>scan(value, op::apply, WordSplitter::map);
     }
@@ -152,7 +159,9 @@ public final class Subgroup {
         return this.<Double>scan(value, op::apply, WordSplitter::map);
     }
 
-    /** The combination of the values before this item's lane. The first gets the identity, such as zero for a sum. */
+    /**
+     * Combines the values of the lanes before this item's. The first lane gets the identity, such as zero for a sum.
+     */
     public int exclusiveScan(Reduction op, int value) {
         return this.<Integer>shiftUp(
                 inclusiveScan(op, value),

@@ -45,9 +45,9 @@ public final class Sugarcube {
     }
 
     /**
-     * Opens a device by name: a driver, as in {@code "vulkan"} or {@code "cpu"}, or a {@link DeviceKind}, as in {@code
-     * "integrated"}, either with an optional index, as in {@code "vulkan:1"}. It never takes another device instead.
-     * The name {@code "debug"} gives a device that calls each lambda itself, so that breakpoints work.
+     * Opens a device by name: a driver, as in {@code "vulkan"} or {@code "cpu"}, or a {@link DeviceKind}, as in
+     * {@code "integrated"}, either with an optional index, as in {@code "vulkan:1"}. It never falls back to another
+     * device. The name {@code "debug"} gives a device that calls each lambda itself, so that breakpoints work.
      *
      * @throws SugarcubeException with the reason and the fix, if the device cannot be opened
      */
@@ -65,11 +65,11 @@ public final class Sugarcube {
 
     /**
      * Runs kernels on a wgpu device that the application has made, with the features and limits that it was given.
-     * Sugarcube holds its own references to the three until the result is closed, and leaves the device's callbacks
-     * alone. It catches its errors in error scopes, which all threads of a device share.
+     * Sugarcube holds its own references to the three handles until the result is closed, and leaves the device's
+     * callbacks alone. It catches its errors in error scopes, which all threads of a device share.
      *
-     * @param instance a {@code WGPUInstance} of the same library file that Sugarcube finds, or that the {@code
-     *     wgpuLibrary} setting names
+     * @param instance a {@code WGPUInstance} of the same library file that Sugarcube finds, or that the
+     *     {@code wgpuLibrary} setting names
      * @param adapter the {@code WGPUAdapter} that the device came from
      * @param device a {@code WGPUDevice}, which must not be destroyed while a call to Sugarcube is using it
      */
@@ -98,7 +98,7 @@ public final class Sugarcube {
     /**
      * The devices of one of the {@link #drivers()}, the best first. No other driver is started.
      *
-     * @throws SugarcubeException with the reason and the fix, if it has none
+     * @throws SugarcubeException with the reason and the fix, if the driver has no device
      */
     public static List<DeviceInfo> devices(String driver) {
         Headroom.require();

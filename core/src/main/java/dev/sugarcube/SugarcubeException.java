@@ -2,7 +2,10 @@ package dev.sugarcube;
 
 import org.jspecify.annotations.Nullable;
 
-/** The base of Sugarcube's exceptions. Thrown as such for a device that cannot be opened or an array that is closed. */
+/**
+ * The base of Sugarcube's exceptions. It is thrown directly for errors such as a device that cannot be opened or an
+ * array that is closed.
+ */
 public class SugarcubeException extends RuntimeException {
     private static final long serialVersionUID = 1;
 

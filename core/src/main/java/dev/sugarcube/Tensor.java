@@ -7,15 +7,16 @@ import java.lang.foreign.MemorySegment;
  * until that array is closed. Safe for use by any thread.
  *
  * <p>A kernel may capture a tensor, read its layout, take views of it and reach its elements, all at no cost beyond the
- * arithmetic of the index. Another shape does not compile the kernel again; another rank does.
+ * arithmetic of the index. A new shape does not recompile the kernel, but a new rank does.
  *
  * {@snippet :
  * Tensor<FloatArray> in = Tensor.of(gpu.floats(values), Layout.of(rows, columns)).transposed(0, 1);
  * gpu.forEach(rows, columns, (x, y) -> out.at(y, x).setFloat(2 * in.at(y, x).getFloat()));
  * }
  *
- * <p>Transfers are ordered and fail like {@linkplain DeviceArray those of the array}. They take dense layouts and
- * padded rows: the last axis has stride 1, and its runs are evenly spaced in row-major order and do not overlap.
+ * <p>Transfers are ordered and fail like {@linkplain DeviceArray those of the array}. They accept dense layouts and
+ * padded rows: the last axis must have stride 1, and the rows must be evenly spaced in row-major order without
+ * overlapping.
  *
  * @param <A> the type of the array
  */
@@ -69,7 +70,7 @@ public final class Tensor<A extends DeviceArray> {
         return new Tensor<>(array, layout.at(0, i).at(1, j).at(2, k));
     }
 
-    /** Like {@link #at(int)}, for the first four axes. Another call fixes more. */
+    /** Like {@link #at(int)}, for the first four axes. Chain calls to fix more. */
     public Tensor<A> at(int i, int j, int k, int l) {
         return new Tensor<>(array, layout.at(0, i).at(1, j).at(2, k).at(3, l));
     }
@@ -86,9 +87,9 @@ public final class Tensor<A extends DeviceArray> {
 
     /**
      * The element of a tensor of rank zero, in a {@link FloatArray}, a {@link HalfArray} or a {@link BFloat16Array}. On
-     * the host, this and its kin are a whole transfer, and slow.
+     * the host, each get or set is a separate transfer, and slow.
      *
-     * @throws IllegalStateException for another rank or array
+     * @throws IllegalStateException if the rank is not zero, or the array is of another type
      */
     public float getFloat() {
         if (array instanceof HalfArray halves) {
@@ -97,7 +98,7 @@ public final class Tensor<A extends DeviceArray> {
         return array instanceof BFloat16Array rough ? rough.get(index()) : floats().get(index());
     }
 
-    /** The counterpart of {@link #getFloat}, which rounds as the array does. */
+    /** Sets the element that {@link #getFloat} reads, rounded to the array's type. */
     public void setFloat(float value) {
         if (array instanceof HalfArray halves) {
             halves.set(index(), value);
@@ -116,7 +117,7 @@ public final class Tensor<A extends DeviceArray> {
         return array instanceof ShortArray shorts ? shorts.get(index()) : ints().get(index());
     }
 
-    /** The counterpart of {@link #getInt}, which narrows as a cast does. */
+    /** Sets the element that {@link #getInt} reads, narrowed as by a cast. */
     public void setInt(int value) {
         if (array instanceof ByteArray bytes) {
             bytes.set(index(), (byte) value);
@@ -132,7 +133,7 @@ public final class Tensor<A extends DeviceArray> {
         return longs().get(index());
     }
 
-    /** The counterpart of {@link #getLong}. */
+    /** Sets the element that {@link #getLong} reads. */
     public void setLong(long value) {
         longs().set(index(), value);
     }
@@ -142,7 +143,7 @@ public final class Tensor<A extends DeviceArray> {
         return doubles().get(index());
     }
 
-    /** The counterpart of {@link #getDouble}. */
+    /** Sets the element that {@link #getDouble} reads. */
     public void setDouble(double value) {
         doubles().set(index(), value);
     }

@@ -4,12 +4,12 @@ import dev.sugarcube.routines.tiles.Tiles;
 import dev.sugarcube.routines.tiles.common.SharedTile;
 
 /**
- * A part of a matrix in a group's shared memory, for an {@link Accumulator} to multiply. What lies past the matrix's
- * edges is zeros. It exists only inside the kernel.
+ * A part of a matrix in a group's shared memory, for an {@link Accumulator} to multiply. Elements beyond the matrix's
+ * edges are zeros. It exists only inside the kernel.
  *
- * <p>Each side is a multiple of 16, up to 256, and the group's size a multiple of 32. Tiles belong to the whole group: all
- * its items make each call together and with the same arguments, and a kernel in which they might not is refused. So is
- * a launch that may write the elements that it reads as tiles.
+ * <p>Each side is a multiple of 16, up to 256, and the group's size a multiple of 32. Tiles belong to the whole group:
+ * all its items make each call together and with the same arguments, and a kernel in which they might not is refused.
+ * So is a launch that may write the elements that it reads as tiles.
  */
 public final class Tile {
     final SharedTile shared;
@@ -18,18 +18,25 @@ public final class Tile {
         this.shared = shared;
     }
 
-    /** Copies one tile and waits for it. A {@link TilePipeline} copies a sequence ahead of its use. */
+    /**
+     * Copies one tile and waits for it. A {@link TilePipeline} prefetches a sequence of tiles instead.
+     *
+     * @param item the calling item
+     * @param rows the tile's height in elements
+     * @param columns the tile's width in elements
+     * @param position counted in tiles of this size
+     */
     public static Tile load(
             Item item, TiledMatrix matrix, @Comptime int rows, @Comptime int columns, TilePosition position) {
         return new Tile(Tiles.load(item, matrix.source, rows, columns, position.place));
     }
 
-    /** A constant to the compiler. */
+    /** The number of rows, which is a constant to the compiler. */
     public int rows() {
         return shared.rows();
     }
 
-    /** A constant to the compiler. */
+    /** The number of columns, which is a constant to the compiler. */
     public int columns() {
         return shared.columns();
     }

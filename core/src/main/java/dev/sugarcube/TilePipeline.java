@@ -5,8 +5,8 @@ import dev.sugarcube.routines.tiles.common.Copier;
 import java.util.function.IntFunction;
 
 /**
- * A sequence of {@linkplain Tile tiles} of one matrix, each copied while earlier ones are in use. It exists only inside the
- * kernel, and may be left at any point.
+ * A sequence of {@linkplain Tile tiles} of one matrix, each copied while earlier ones are in use. It exists only inside
+ * the kernel, and need not be read to its end.
  *
  * {@snippet :
  * TilePipeline left = TilePipeline.of(item, a, 128, 64, 4, steps, step -> TilePosition.of(row, step));
@@ -26,10 +26,13 @@ public final class TilePipeline {
     /**
      * Starts the first copies.
      *
+     * @param item the calling item
+     * @param rows each tile's height in elements
+     * @param columns each tile's width in elements
      * @param stages from 1 to 8: the most tiles that shared memory holds at once. A device may use fewer.
      * @param steps the length of the sequence, after which every tile is zeros
-     * @param positions gives the position for each step. Every item calls it at most once for each, in order, and at some
-     *     time before that tile is returned.
+     * @param positions gives the position for each step. Every item calls it at most once for each, in order, and at
+     *     some time before that tile is returned.
      */
     public static TilePipeline of(
             Item item,
@@ -43,7 +46,7 @@ public final class TilePipeline {
                 Tiles.copier(item, matrix.source, rows, columns, stages, steps, step -> positions.apply(step).place));
     }
 
-    /** Waits for the next tile. To use an earlier one from now on is a fault. */
+    /** Waits for the next tile. Using an earlier tile after this call is a fault. */
     public Tile next() {
         return new Tile(copier.next());
     }

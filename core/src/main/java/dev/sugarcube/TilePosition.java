@@ -3,7 +3,7 @@ package dev.sugarcube;
 import dev.sugarcube.routines.tiles.common.Place;
 
 /**
- * Which tile of a {@link TiledMatrix} is meant. Rows and columns count whole tiles: with tiles of 64 x 32, row 1 and
+ * The position of a tile in a {@link TiledMatrix}. Rows and columns count whole tiles: with tiles of 64 x 32, row 1 and
  * column 2 start at element (64, 64). A position may lie outside the matrix or the batch. Immutable.
  */
 public final class TilePosition {
@@ -18,7 +18,11 @@ public final class TilePosition {
         return new TilePosition(0, row, column);
     }
 
-    /** A tile of any matrix of the batch. */
+    /**
+     * A tile of any matrix of the batch.
+     *
+     * @param matrix the matrix's index in the batch
+     */
     public static TilePosition of(int matrix, int row, int column) {
         return new TilePosition(matrix, row, column);
     }

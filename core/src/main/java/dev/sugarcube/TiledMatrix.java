@@ -4,12 +4,13 @@ import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 import dev.sugarcube.routines.tiles.common.Source;
 
 /**
- * A tensor as a batch of matrices that kernels read and write in {@linkplain Tile tiles}. Its last two axes are the rows
- * and the columns, and the matrices are numbered in row-major order of the others. It is made on the host, owns nothing,
- * and is safe for use by any thread.
+ * A tensor as a batch of matrices that kernels read and write in {@linkplain Tile tiles}. Its last two axes are the
+ * rows and the columns, and the matrices are numbered in row-major order of the others. It is made on the host, owns
+ * nothing, and is safe for use by any thread.
  *
- * <p>Any sizes and strides work. A kernel is compiled again for another format, when its rows no longer lie together or
- * its columns do, when {@link #isAligned()} changes, and when the batch needs another number of strides.
+ * <p>Any sizes and strides work. A kernel is recompiled when the element format changes, when the matrix changes
+ * between row-major and column-major, when {@link #isAligned()} changes, and when the batch needs a different number of
+ * strides.
  */
 public final class TiledMatrix {
     final Source source;
@@ -57,8 +58,8 @@ public final class TiledMatrix {
     }
 
     /**
-     * Whether tiles take the fast way. They do if the rows, or else the columns, are unbroken and apart, and each starts at
-     * a multiple of 16 bytes and is a multiple of that long.
+     * Whether tiles can use fast copies. They can if the rows, or else the columns, are contiguous and do not overlap,
+     * and the start and the length of each are multiples of 16 bytes.
      */
     public boolean isAligned() {
         return source.isAligned();

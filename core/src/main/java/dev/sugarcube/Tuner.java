@@ -11,7 +11,7 @@ import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 
 /**
- * Finds the quickest of several ways to do one piece of work, and remembers it for the device, also between runs.
+ * Finds the fastest of several ways to do one piece of work, and caches the choice for the device, on disk too.
  * Immutable, and cheap to make at each call.
  *
  * {@snippet :
@@ -20,7 +20,8 @@ import java.util.function.IntConsumer;
  *         .run(gpu, size -> gpu.launch(Grid.covering(n, size), item -> blur(item, in, out)));
  * }
  *
- * @param <C> what tells the ways apart. Its {@code toString} names it in logs and in saved results.
+ * @param <C> the type of the candidates, such as a group size. A candidate's {@code toString} names it in logs and in
+ *     saved results.
  */
 public final class Tuner<C> {
     private final String name;
@@ -38,8 +39,12 @@ public final class Tuner<C> {
     }
 
     /**
-     * A choice among candidates, the default first. Each name has winners of its own, so it should tell whatever else
-     * than a size may change the winner, as {@code "product of halves, transposed"} does.
+     * Creates a tuner.
+     *
+     * @param <C> the type of the candidates
+     * @param name identifies the work. Each name has its own winners, so include anything besides a size that may
+     *     change the winner, as in {@code "product of halves, transposed"}.
+     * @param candidates the best guess first, which is the default when nothing can be timed
      */
     public static <C> Tuner<C> of(String name, List<C> candidates) {
         if (candidates.isEmpty()) {
@@ -48,7 +53,7 @@ public final class Tuner<C> {
         return new Tuner<>(Objects.requireNonNull(name), List.copyOf(candidates), List.of(), List.of(), Duration.ZERO);
     }
 
-    /** This choice for work of these sizes. Sizes that round up to the same powers of two share a winner. */
+    /** Returns a tuner for work of these sizes. Sizes that round up to the same powers of two share a winner. */
     public Tuner<C> forSizes(long... sizes) {
         List<Long> rounded = new ArrayList<>(sizes.length);
         List<Long> exact = new ArrayList<>(sizes.length);
@@ -62,7 +67,7 @@ public final class Tuner<C> {
         return new Tuner<>(name, candidates, rounded, exact, goodEnough);
     }
 
-    /** This choice, settled by the first candidate that twice takes less than the time. */
+    /** Returns a tuner that stops at the first candidate that twice takes less than {@code time}. */
     public Tuner<C> withTarget(Duration time) {
         if (time.isNegative()) {
             throw new IllegalArgumentException("The tuner " + name + " cannot have the negative target " + time);
@@ -71,15 +76,16 @@ public final class Tuner<C> {
     }
 
     /**
-     * Calls the action with the winner, and returns the winner. If that throws, is refused or faults at these sizes, its
-     * work is dropped and the next best takes its place.
+     * Calls the action with the winner, and returns the winner. If that throws, is refused or faults at these sizes,
+     * its work is dropped and the next best takes its place.
      *
-     * <p>If no winner is known, this first calls the action a few times with each candidate, and waits while the device times
-     * them. In those calls the calling thread's work on the device is {@linkplain DeviceStream#capture captured}, and
-     * writes to scratch copies of its arrays. The arrays that it makes end with the call, and what else it does is
-     * really done each time.
+     * <p>If no winner is known, this first calls the action a few times with each candidate, and waits while the device
+     * times them. In those calls the calling thread's work on the device is {@linkplain DeviceStream#capture captured},
+     * and writes to scratch copies of its arrays. Arrays that the action allocates in such a call are closed when it
+     * returns, and its other side effects happen each time.
      *
      * @param on where the action launches. While its stream is capturing, nothing is timed.
+     * @param action does the work with the candidate that it is given
      * @throws SugarcubeException with each candidate's cause, if all fail
      */
     public C run(Launcher on, Consumer<? super C> action) {

@@ -7,8 +7,8 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Unrolls the loop whose variable it marks: the kernel gets a copy of the body for each pass, in which a counter is a
- * constant.
+ * Unrolls the loop whose variable it marks: the kernel gets a copy of the body for each iteration, in which the counter
+ * is a constant.
  *
  * {@snippet :
  * for (@Unroll int k = 0; k < taps; k++) {
@@ -16,8 +16,8 @@ import java.lang.annotation.Target;
  * }
  * }
  *
- * <p>Captured values that decide the number of passes become {@link Comptime}. A loop whose number of passes differs
- * between items, or is over 4,096, is refused with a {@link KernelCompileException}.
+ * <p>Captured values that decide the trip count become {@link Comptime}. A loop whose trip count differs between items,
+ * or is over 4,096, is refused with a {@link KernelCompileException}.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

@@ -14,11 +14,11 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /**
- * Some rows of a partition, with each column that is read or added in a device array. A column of numbers has an element
- * for each row, and a column of arrays has the rows' arrays end to end. Added columns start as zeros.
+ * Some rows of a partition, with each column that is read or added in a device array. A column of numbers has an
+ * element for each row, and a column of arrays has the rows' arrays concatenated. Added columns start as zeros.
  *
- * <p>The arrays are closed when the {@link BatchFunction} has returned. Get them before a launch, not in its kernel. A
- * name or a type that the batch lacks is an {@link IllegalArgumentException}.
+ * <p>The arrays are closed when the {@link BatchFunction} has returned. Get them before a launch, not in its kernel.
+ * Asking for a column or a type that the batch lacks throws {@link IllegalArgumentException}.
  */
 public final class Batch {
     private record Placed(Values values, DeviceArray array) {}
@@ -84,8 +84,8 @@ public final class Batch {
     }
 
     /**
-     * The column as a matrix with a row for each of the batch's, to make a {@link dev.sugarcube.Tensor} of. A number
-     * counts as an array of one.
+     * The layout of a column as a matrix, with one row for each row of the batch, for {@link dev.sugarcube.Tensor#of}.
+     * A column of numbers counts as arrays of length one.
      *
      * @throws IllegalArgumentException if the batch's arrays differ in length
      */

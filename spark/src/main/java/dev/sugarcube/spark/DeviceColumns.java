@@ -28,7 +28,7 @@ import org.apache.spark.sql.types.StructType;
  * <p>A column holds bytes, shorts, ints, longs, floats or doubles, or arrays of one of those. A row with a null in a
  * column that is read, or in one of its arrays, reaches no kernel and gets nulls in the added columns.
  *
- * <p>Instances are immutable. A name or a type that does not suit is an {@link IllegalArgumentException} at once.
+ * <p>Instances are immutable. A wrong column name or type throws {@link IllegalArgumentException} before any job runs.
  */
 public final class DeviceColumns {
     private static final int DEFAULT_BATCH_SIZE = 1 << 15;
@@ -98,7 +98,11 @@ public final class DeviceColumns {
         return add(column, elementType, new Shape.Fixed(length));
     }
 
-    /** Adds a column of arrays, each as long as its row's array in a column that is read. */
+    /**
+     * Adds a column of arrays, each as long as the same row's array in another column.
+     *
+     * @param asLongAs the name of that column, which must be one of those that are read
+     */
     public DeviceColumns addArray(String column, DataType elementType, String asLongAs) {
         BatchColumn model = read.stream()
                 .filter(other -> other.isArray() && asLongAs.equals(other.name()))

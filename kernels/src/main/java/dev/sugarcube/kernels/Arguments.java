@@ -49,15 +49,15 @@ record Arguments(String call) {
     }
 
     void requireWidening(DeviceArray in, DeviceArray out) {
-        if (!Elements.widens(in, out)) {
+        if (!ElementType.of(in).widensTo(ElementType.of(out))) {
             throw refusal(
                     "out is " + out + ", which cannot hold the elements of in, " + in,
                     "give out the type of in, or a wider one among int, long, float and double");
         }
     }
 
-    NumberType.Real<?> requireReal(String name, DeviceArray array) {
-        if (Elements.type(array) instanceof NumberType.Real<?> real) {
+    RealType<?> requireReal(String name, DeviceArray array) {
+        if (ElementType.of(array) instanceof RealType<?> real) {
             return real;
         }
         throw refusal(name + " is " + array, "pass floats, doubles, halves or bfloat16s");
@@ -65,16 +65,16 @@ record Arguments(String call) {
 
     /** The type that the output is computed in, which must be the identity's. */
     @SuppressWarnings("unchecked") // The identity's class shows that the type is T's.
-    <T extends Number> NumberType<T> requireTypeOf(T identity, DeviceArray out) {
-        NumberType<?> type = Elements.type(out);
-        Class<?> box = type.of(0).getClass();
+    <T extends Number> ElementType<T> requireTypeOf(T identity, DeviceArray out) {
+        ElementType<?> type = ElementType.of(out);
+        Class<?> box = type.zero().getClass();
         if (identity.getClass() != box) {
             throw refusal(
                     "the identity's type is " + identity.getClass().getSimpleName() + ", but out is " + out,
                     "give the identity and the lambdas the type " + box.getSimpleName()
                             + ", or give out the identity's");
         }
-        return (NumberType<T>) type;
+        return (ElementType<T>) type;
     }
 
     /** Refuses an output whose positions may share elements, since its items would race. */

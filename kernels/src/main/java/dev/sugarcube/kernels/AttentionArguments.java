@@ -67,7 +67,7 @@ record AttentionArguments(Arguments arguments, Tensor<?> queries, Tensor<?> keys
                     name + " has shape " + Arguments.describe(tensor),
                     "give all four tensors the axes [batch, head, position, feature], or all the last three or two");
         }
-        if (!Precision.isFloatLike(tensor.array())) {
+        if (!(ElementType.of(tensor.array()) instanceof FloatType)) {
             throw arguments.refusal(
                     name + " has the type " + tensor.array().getClass().getSimpleName(),
                     "use floats, halves or bfloat16s");

@@ -3,15 +3,15 @@ package dev.sugarcube.kernels;
 import dev.sugarcube.Unroll;
 
 /** The small matrix of sums that one item keeps in registers. */
-final class Block<T> {
+final class Block<T extends Number> {
     /** A row is an array of its own, since a long array would be zeroed by a loop and so leave the registers. */
     private final Cells<T>[] rows;
 
     @SuppressWarnings("unchecked") // The array never leaves this class.
-    Block(Precision<T> precision, int height, int width) {
+    Block(RealType<T> type, int height, int width) {
         rows = (Cells<T>[]) new Cells<?>[height];
         for (@Unroll int i = 0; i < height; i++) {
-            rows[i] = precision.local(width);
+            rows[i] = type.local(width);
         }
     }
 

@@ -130,10 +130,11 @@ record CarefulAttention(Heads heads, Subgroup subgroup, int head, int query) {
 
     /** The clamps prove the index, and give idle lanes one. */
     private static float load(Matrix matrix, int start, int row, int column) {
-        return Precision.FLOAT.load(
-                matrix.array(),
-                start
-                        + Math.max(Math.min(row, matrix.rows() - 1), 0) * matrix.rowStride()
-                        + Math.max(Math.min(column, matrix.columns() - 1), 0) * matrix.columnStride());
+        return ElementType.floats()
+                .load(
+                        matrix.array(),
+                        start
+                                + Math.max(Math.min(row, matrix.rows() - 1), 0) * matrix.rowStride()
+                                + Math.max(Math.min(column, matrix.columns() - 1), 0) * matrix.columnStride());
     }
 }

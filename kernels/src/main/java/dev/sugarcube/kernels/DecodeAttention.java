@@ -32,7 +32,7 @@ record DecodeAttention(
         int parts,
         @Nullable FloatArray partial)
         implements GridKernel {
-    private static final Precision<Float> FLOAT = Precision.FLOAT;
+    private static final RealType<Float> FLOAT = ElementType.floats();
     private static final int MAX_QUERIES = 4;
     /** Of a key or a value, an item keeps at most this many features. */
     private static final int MAX_FEATURES = 32;

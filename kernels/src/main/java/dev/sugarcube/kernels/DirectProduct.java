@@ -13,7 +13,7 @@ import dev.sugarcube.Unroll;
  * @param width its columns
  * @param stretch how many terms are summed before they join the total, if the sums are long
  */
-record DirectProduct<T>(
+record DirectProduct<T extends Number>(
         Product<T> product,
         @Comptime int height,
         @Comptime int width,
@@ -30,7 +30,7 @@ record DirectProduct<T>(
     /** In one long chain, the terms would drown in the total's rounding. A GPU gets long sums in parts already. */
     private static final int MIN_STRETCH = 4096;
 
-    static <T> void run(Launcher on, Product<T> product) {
+    static <T extends Number> void run(Launcher on, Product<T> product) {
         boolean isCpu = on.device().info().runsInJvm();
         int height = isCpu && product.rows() > 1 ? CPU_HEIGHT : 1;
         int width = isCpu && product.columns() > 1 ? CPU_WIDTH : 1;
@@ -59,15 +59,15 @@ record DirectProduct<T>(
     }
 
     private Block<T> sumOfStretches(int batch, int top, int left) {
-        Precision<T> precision = product.precision();
-        Block<T> totals = new Block<>(precision, height, width);
+        RealType<T> type = product.type();
+        Block<T> totals = new Block<>(type, height, width);
         for (int from = 0; from < product.depth(); ) {
             int to = from + Math.min(stretch, product.depth() - from);
             Block<T> sums = sum(batch, top, left, from, to);
             for (@Unroll int i = 0; i < height; i++) {
                 for (@Unroll int j = 0; j < width; j++) {
                     T total = totals.row(i).get(j);
-                    totals.row(i).set(j, precision.add(total, sums.row(i).get(j)));
+                    totals.row(i).set(j, type.plus(total, sums.row(i).get(j)));
                 }
             }
             from = to;
@@ -76,21 +76,20 @@ record DirectProduct<T>(
     }
 
     private Block<T> sum(int batch, int top, int left, int from, int to) {
-        Precision<T> precision = product.precision();
+        RealType<T> type = product.type();
         Matrix a = product.a();
         Matrix b = product.b();
         int aStart = product.start(a, batch);
         int bStart = product.start(b, batch);
-        Block<T> sums = new Block<>(precision, height, width);
-        Cells<T> fromA = precision.local(height);
-        Cells<T> fromB = precision.local(width);
+        Block<T> sums = new Block<>(type, height, width);
+        Cells<T> fromA = type.local(height);
+        Cells<T> fromB = type.local(width);
         for (int k = from; k < to; k++) {
             for (@Unroll int i = 0; i < height; i++) {
-                fromA.set(i, precision.load(a.array(), aStart + row(top, i) * a.rowStride() + k * a.columnStride()));
+                fromA.set(i, type.load(a.array(), aStart + row(top, i) * a.rowStride() + k * a.columnStride()));
             }
             for (@Unroll int j = 0; j < width; j++) {
-                fromB.set(
-                        j, precision.load(b.array(), bStart + column(left, j) * b.columnStride() + k * b.rowStride()));
+                fromB.set(j, type.load(b.array(), bStart + column(left, j) * b.columnStride() + k * b.rowStride()));
             }
             sums.addOuterProduct(fromA, fromB);
         }

@@ -1,15 +1,15 @@
 package dev.sugarcube.kernels;
 
 /** What one item multiplies in one step of a tile: a factor for each of its rows, and one for each of its columns. */
-final class Factors<T> {
+final class Factors<T extends Number> {
     private final Tiling tiling;
     private final Cells<T> ofRows;
     private final Cells<T> ofColumns;
 
-    Factors(Precision<T> precision, Tiling tiling) {
+    Factors(RealType<T> type, Tiling tiling) {
         this.tiling = tiling;
-        this.ofRows = precision.local(tiling.itemRows());
-        this.ofColumns = precision.local(tiling.itemColumns());
+        this.ofRows = type.local(tiling.itemRows());
+        this.ofColumns = type.local(tiling.itemColumns());
     }
 
     /** Reads from two shared arrays that are laid out as {@link Panel}s, at a step of each. */

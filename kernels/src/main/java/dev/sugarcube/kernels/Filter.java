@@ -41,7 +41,7 @@ public final class Filter {
                 out,
                 count,
                 test,
-                (index, place) -> Elements.setBits(out, place, Elements.getBits(in, index)));
+                (index, place) -> ElementType.storeBits(out, place, ElementType.loadBits(in, index)));
     }
 
     /**
@@ -85,7 +85,7 @@ public final class Filter {
         };
         ScanKernel.scan(
                 on.overwriting(out, count),
-                Monoid.sum(NumberType.ints()),
+                Monoid.sum(ElementType.ints()),
                 length,
                 index -> test.at(index) ? 1 : 0,
                 sink,

@@ -10,23 +10,23 @@ record GuardedSum<T extends Number>(T plain, T scaled) {
     /** No array has two to this power of elements, so the scaled sum cannot overflow. */
     private static final int HEADROOM = Integer.SIZE;
 
-    static <T extends Number> GuardedSum<T> of(NumberType.Real<T> type, T term) {
+    static <T extends Number> GuardedSum<T> of(RealType<T> type, T term) {
         return new GuardedSum<>(term, type.times(term, type.powerOfTwo(-HEADROOM)));
     }
 
-    static <T extends Number> Monoid<GuardedSum<T>> monoid(NumberType.Real<T> type, T zero) {
+    static <T extends Number> Monoid<GuardedSum<T>> monoid(RealType<T> type, T zero) {
         return new Monoid<>(
                 new Words<>(type),
                 new GuardedSum<>(zero, zero),
                 (a, b) -> new GuardedSum<>(type.plus(a.plain, b.plain), type.plus(a.scaled, b.scaled)));
     }
 
-    T total(NumberType.Real<T> type) {
+    T total(RealType<T> type) {
         boolean isFinite = type.exponent(plain) <= type.maxExponent();
         return type.select(isFinite, plain, type.times(scaled, type.powerOfTwo(HEADROOM)));
     }
 
-    private record Words<T extends Number>(NumberType<T> type) implements Packing<GuardedSum<T>> {
+    private record Words<T extends Number>(ElementType<T> type) implements Packing<GuardedSum<T>> {
         @Override
         public int words() {
             return 2 * type.words();

@@ -78,11 +78,11 @@ record Heads(
     }
 
     float load(int head, int query, int column) {
-        return Precision.FLOAT.load(out.array(), outIndex(head, query, column));
+        return ElementType.floats().load(out.array(), outIndex(head, query, column));
     }
 
     void store(int head, int query, int column, float value) {
-        Precision.FLOAT.store(out.array(), outIndex(head, query, column), value);
+        ElementType.store(out.array(), outIndex(head, query, column), value);
     }
 
     private int outIndex(int head, int query, int column) {

@@ -1,11 +1,8 @@
 package dev.sugarcube.kernels;
 
-import dev.sugarcube.ByteArray;
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.IntArray;
 import dev.sugarcube.Launcher;
-import dev.sugarcube.LongArray;
-import dev.sugarcube.ShortArray;
 import java.util.Objects;
 
 /**
@@ -35,13 +32,13 @@ public final class Histogram {
     public static void ofIntegers(Launcher on, DeviceArray in, IntArray bins) {
         Arguments arguments = new Arguments("Histogram.ofIntegers");
         arguments.requireApart("bins", bins, "in", in);
-        IndexFunction<Integer> binOf = switch (in) {
-            case ByteArray bytes -> i -> Byte.toUnsignedInt(bytes.get(i));
-            case ShortArray shorts -> i -> Short.toUnsignedInt(shorts.get(i));
-            case IntArray ints -> i -> ints.get(i);
-            case LongArray longs -> i -> (int) Math.max(-1, Math.min(longs.get(i), Integer.MAX_VALUE));
-            default -> throw arguments.refusal("in is " + in, "count numbers that are not integers with ofRange");
-        };
+        ElementType<?> type = ElementType.of(in);
+        if (type instanceof RealType) {
+            throw arguments.refusal("in is " + in, "count numbers that are not integers with ofRange");
+        }
+        IndexFunction<Integer> binOf = i -> type instanceof LongType
+                ? (int) Math.max(-1, Math.min(type.get(in, i).longValue(), Integer.MAX_VALUE))
+                : type.get(in, i).intValue() & (-1 >>> (Integer.SIZE - type.bits()));
         HistogramKernel.count(on.unchecked(), in.length(), binOf, bins);
     }
 
@@ -61,11 +58,11 @@ public final class Histogram {
             Arguments arguments,
             DeviceArray in,
             IntArray bins,
-            NumberType.Real<T> type,
+            RealType<T> type,
             double low,
             double high) {
-        T from = type.of(low);
-        T to = type.of(high);
+        T from = type.cast(low);
+        T to = type.cast(high);
         if (!(type.isLess(from, to) && Double.isFinite(from.doubleValue()) && Double.isFinite(to.doubleValue()))) {
             throw arguments.refusal(
                     "the range from " + from + " to " + to + " cannot be divided into bins",
@@ -76,19 +73,19 @@ public final class Histogram {
         T unit = type.powerOfTwo(-Math.max(type.exponent(from), type.exponent(to)));
         T start = type.times(from, unit);
         T span = type.minus(type.times(to, unit), start);
-        T count = type.of(bins.length());
+        T count = type.cast(bins.length());
         T scale = type.dividedBy(count, span);
         HistogramKernel.count(
                 on.unchecked(),
                 in.length(),
                 i -> {
-                    T x = type.of(Elements.get(in, i));
+                    T x = type.load(in, i);
                     T offset = type.minus(type.times(x, unit), start);
                     // The scale is rounded, so next to an edge this can be one off.
                     int guess = Math.min(type.times(offset, scale).intValue(), last);
                     T place = type.times(offset, count);
-                    int below = type.isLess(place, type.times(type.of(guess), span)) ? 1 : 0;
-                    int above = type.isLess(place, type.times(type.of(guess + 1), span)) ? 0 : 1;
+                    int below = type.isLess(place, type.times(type.cast(guess), span)) ? 1 : 0;
+                    int above = type.isLess(place, type.times(type.cast(guess + 1), span)) ? 0 : 1;
                     int bin = Math.min(guess - below + above, last);
                     return type.isNaN(x) || type.isLess(x, from) || type.isLess(to, x) ? -1 : bin;
                 },

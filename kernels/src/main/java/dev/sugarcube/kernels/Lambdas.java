@@ -40,7 +40,7 @@ record Lambdas(Launcher on, Arguments arguments) {
     }
 
     <T extends Number> void requireMonoid(
-            NumberType<T> type, T identity, Combiner<T> combiner, boolean commutes, Tensor<?> out) {
+            ElementType<T> type, T identity, Combiner<T> combiner, boolean commutes, Tensor<?> out) {
         Objects.requireNonNull(combiner, "combiner");
         KernelEffects effects = on.effectsOf(
                 1, 1, (_, _) -> combiner.combine(type.assemble(_ -> ANY.get()), type.assemble(_ -> ANY.get())));
@@ -75,14 +75,12 @@ record Lambdas(Launcher on, Arguments arguments) {
         }
     }
 
-    private <T> KernelEffects effectsOfEpilogue(Product<T> product) {
+    private <T extends Number> KernelEffects effectsOfEpilogue(Product<T> product) {
         Finish<T> finish = product.finish();
         int rows = product.rows();
-        boolean isDouble = product.precision() instanceof Precision.Doubles;
-        NumberType<?> sums = isDouble ? NumberType.doubles() : NumberType.floats();
+        RealType<T> type = product.type();
         return on.effectsOf(product.columns(), product.batches() * rows, (column, line) -> {
-            @SuppressWarnings("unchecked") // The type is the precision's.
-            T sum = (T) sums.assemble(_ -> ANY.get());
+            T sum = type.assemble(_ -> ANY.get());
             finish.apply(sum, line / rows, line % rows, column);
         });
     }

@@ -3,7 +3,7 @@ package dev.sugarcube.kernels;
 import org.jspecify.annotations.Nullable;
 
 /** Tries a combiner on the host with a few numbers. That proves no law, but the usual mistakes show at once. */
-record Laws<T extends Number>(Arguments arguments, NumberType<T> type, T identity, Combiner<T> combiner) {
+record Laws<T extends Number>(Arguments arguments, ElementType<T> type, T identity, Combiner<T> combiner) {
     /** Floats are associative only up to their rounding. */
     private static final double TOLERANCE = 1e-3;
 
@@ -17,9 +17,9 @@ record Laws<T extends Number>(Arguments arguments, NumberType<T> type, T identit
         if (identity instanceof Long) {
             return;
         }
-        T one = type.of(1);
-        T two = type.of(2);
-        T three = type.of(3);
+        T one = type.cast(1);
+        T two = type.cast(2);
+        T three = type.cast(3);
         T started = combine(identity, two);
         if (differ(started, combine(started, identity))) {
             throw notIdentity(started, combine(started, identity));
@@ -61,6 +61,6 @@ record Laws<T extends Number>(Arguments arguments, NumberType<T> type, T identit
         }
         double a = first.doubleValue();
         double b = second.doubleValue();
-        return Math.abs(a - b) > (type instanceof NumberType.Real ? TOLERANCE * Math.max(1, Math.abs(a)) : 0);
+        return Math.abs(a - b) > (type instanceof RealType ? TOLERANCE * Math.max(1, Math.abs(a)) : 0);
     }
 }

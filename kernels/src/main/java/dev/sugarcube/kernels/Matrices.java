@@ -52,16 +52,16 @@ public final class Matrices {
     public static void multiply(Launcher on, Tensor<?> a, Tensor<?> b, Tensor<?> out) {
         ProductArguments arguments = new ProductArguments(MULTIPLY, a, b, out);
         if (a.array() instanceof DoubleArray) {
-            run(on, arguments, Precision.DOUBLE, new Finish.Unchanged<>(), false);
+            run(on, arguments, ElementType.doubles(), new Finish.Unchanged<>(), false);
         } else {
-            run(on, arguments, Precision.FLOAT, new Finish.Unchanged<>(), false);
+            run(on, arguments, ElementType.floats(), new Finish.Unchanged<>(), false);
         }
     }
 
     /** Stores what the epilogue makes of each element of the product. Doubles need {@link #multiplyDoubles}. */
     public static void multiply(Launcher on, Tensor<?> a, Tensor<?> b, Tensor<?> out, Epilogue epilogue) {
         Finish<Float> finish = new Finish.OfFloats(Objects.requireNonNull(epilogue));
-        run(on, new ProductArguments(MULTIPLY, a, b, out), Precision.FLOAT, finish, false);
+        run(on, new ProductArguments(MULTIPLY, a, b, out), ElementType.floats(), finish, false);
     }
 
     /** Stores what the epilogue makes of each element of a product of doubles. */
@@ -72,7 +72,7 @@ public final class Matrices {
             Tensor<DoubleArray> out,
             DoubleEpilogue epilogue) {
         Finish<Double> finish = new Finish.OfDoubles(Objects.requireNonNull(epilogue));
-        run(on, new ProductArguments(MULTIPLY_DOUBLES, a, b, out), Precision.DOUBLE, finish, false);
+        run(on, new ProductArguments(MULTIPLY_DOUBLES, a, b, out), ElementType.doubles(), finish, false);
     }
 
     /**
@@ -81,19 +81,19 @@ public final class Matrices {
      */
     public static void multiplyTf32(Launcher on, Tensor<FloatArray> a, Tensor<FloatArray> b, Tensor<?> out) {
         Finish<Float> finish = new Finish.Unchanged<>();
-        run(on, new ProductArguments(MULTIPLY_TF32, a, b, out), Precision.FLOAT, finish, true);
+        run(on, new ProductArguments(MULTIPLY_TF32, a, b, out), ElementType.floats(), finish, true);
     }
 
     /** Like {@link #multiplyTf32(Launcher, Tensor, Tensor, Tensor)}, with an epilogue. */
     public static void multiplyTf32(
             Launcher on, Tensor<FloatArray> a, Tensor<FloatArray> b, Tensor<?> out, Epilogue epilogue) {
         Finish<Float> finish = new Finish.OfFloats(Objects.requireNonNull(epilogue));
-        run(on, new ProductArguments(MULTIPLY_TF32, a, b, out), Precision.FLOAT, finish, true);
+        run(on, new ProductArguments(MULTIPLY_TF32, a, b, out), ElementType.floats(), finish, true);
     }
 
-    private static <T> void run(
-            Launcher on, ProductArguments tensors, Precision<T> precision, Finish<T> finish, boolean allowsTf32) {
-        Product<T> product = tensors.product(precision, finish, allowsTf32);
+    private static <T extends Number> void run(
+            Launcher on, ProductArguments tensors, RealType<T> type, Finish<T> finish, boolean allowsTf32) {
+        Product<T> product = tensors.product(type, finish, allowsTf32);
         if (!(finish instanceof Finish.Unchanged)) {
             new Lambdas(on, tensors.arguments()).requireEpilogue(product, tensors.a(), tensors.b());
         }

@@ -1,8 +1,6 @@
 package dev.sugarcube.kernels;
 
 import dev.sugarcube.DeviceArray;
-import dev.sugarcube.DoubleArray;
-import dev.sugarcube.FloatArray;
 import dev.sugarcube.Layout;
 import dev.sugarcube.Tensor;
 
@@ -54,7 +52,7 @@ record Matrix(
     }
 
     int elementBytes() {
-        return array instanceof DoubleArray ? Double.BYTES : array instanceof FloatArray ? Float.BYTES : Short.BYTES;
+        return ElementType.of(array).bytes();
     }
 
     /** Whether each row is made of whole, aligned runs of that many neighbours, which is a power of two. */

@@ -10,8 +10,8 @@ record Monoid<T>(Packing<T> packing, T identity, Combiner<T> combiner) {
     /** What came before an item, and what all had. */
     record Scanned<T>(T before, T total) {}
 
-    static <T extends Number> Monoid<T> sum(NumberType<T> type) {
-        return new Monoid<>(type, type.of(0), type::plus);
+    static <T extends Number> Monoid<T> sum(ElementType<T> type) {
+        return new Monoid<>(type, type.zero(), type::plus);
     }
 
     Monoid {
@@ -24,7 +24,7 @@ record Monoid<T>(Packing<T> packing, T identity, Combiner<T> combiner) {
 
     /** Whether the operation may be associative only up to a rounding. */
     boolean rounds() {
-        return packing instanceof NumberType.Real;
+        return packing instanceof RealType;
     }
 
     /**

@@ -49,14 +49,14 @@ public final class Norm {
                 false);
     }
 
-    private static NumberType.Real<?> check(
+    private static RealType<?> check(
             Arguments arguments,
             Tensor<?> in,
             @Nullable DeviceArray weight,
             @Nullable DeviceArray bias,
             Tensor<?> out,
             double epsilon) {
-        NumberType.Real<?> type = RowKernel.check(arguments, in, out, lastAxis(in));
+        RealType<?> type = RowKernel.check(arguments, in, out, lastAxis(in));
         checkParameter(arguments, "weight", weight, in, out);
         checkParameter(arguments, "bias", bias, in, out);
         if (!(epsilon >= 0)) {
@@ -73,7 +73,7 @@ public final class Norm {
         arguments.requireLength(
                 name, parameter, in.layout().size(lastAxis(in)), "in has shape " + Arguments.describe(in));
         arguments.requireApart("out", Arguments.span(out), name, parameter);
-        if (!Elements.type(parameter).equals(NumberType.floats())) {
+        if (!(ElementType.of(parameter) instanceof FloatType)) {
             arguments.requireType(name, parameter, "in", in.array());
         }
     }
@@ -84,7 +84,7 @@ public final class Norm {
 
     private static <T extends Number> void normalize(
             Launcher on,
-            NumberType.Real<T> type,
+            RealType<T> type,
             Tensor<?> in,
             @Nullable DeviceArray weight,
             @Nullable DeviceArray bias,
@@ -99,8 +99,8 @@ public final class Norm {
                 Arguments.apart(out, in),
                 lastAxis(in),
                 team -> normalizer.apply(team, (x, position) -> {
-                    T weighted = weight == null ? x : type.times(x, type.of(Elements.get(weight, position)));
-                    return bias == null ? weighted : type.plus(weighted, type.of(Elements.get(bias, position)));
+                    T weighted = weight == null ? x : type.times(x, type.load(weight, position));
+                    return bias == null ? weighted : type.plus(weighted, type.load(bias, position));
                 }));
     }
 }

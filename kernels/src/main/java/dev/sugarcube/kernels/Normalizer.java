@@ -10,7 +10,7 @@ import dev.sugarcube.Comptime;
  * @param epsilonPower the power of four by which that makes epsilon, which may be out of the type's range
  */
 record Normalizer<T extends Number>(
-        NumberType.Real<T> type, @Comptime boolean centres, T epsilon, T epsilonFraction, int epsilonPower) {
+        RealType<T> type, @Comptime boolean centres, T epsilon, T epsilonFraction, int epsilonPower) {
     /** A mean square is trusted if it is so many powers of two from the ends of the type's range. */
     private static final int MARGIN = 64;
 
@@ -20,9 +20,9 @@ record Normalizer<T extends Number>(
     /** A scaled epsilon of this power of four drowns the variance, so any more of it can divide the result. */
     private static final int MAX_EPSILON_POWER = 60;
 
-    static <T extends Number> Normalizer<T> of(NumberType.Real<T> type, boolean centres, double epsilon) {
+    static <T extends Number> Normalizer<T> of(RealType<T> type, boolean centres, double epsilon) {
         int power = epsilon == 0 ? -Double.MAX_EXPONENT : Math.getExponent(Math.sqrt(epsilon));
-        return new Normalizer<>(type, centres, type.of(epsilon), type.of(Math.scalb(epsilon, -2 * power)), power);
+        return new Normalizer<>(type, centres, type.cast(epsilon), type.cast(Math.scalb(epsilon, -2 * power)), power);
     }
 
     /** @param finish the last step before a value is written */
@@ -33,7 +33,7 @@ record Normalizer<T extends Number>(
         T variance = meanSquare(deviations);
         T spread = type.plus(variance, epsilon);
         // Differences of tiny numbers may have been flushed. Rows of zeros are common, and differ exactly.
-        boolean hasLostNothing = !centres || isTrusted(variance) || first.equals(type.of(0));
+        boolean hasLostNothing = !centres || isTrusted(variance) || first.equals(type.zero());
         if (row.anyTeam(!(isTrusted(spread) && hasLostNothing))) {
             team.write(rescaled(team.stream()).map(finish));
         } else {
@@ -47,7 +47,7 @@ record Normalizer<T extends Number>(
 
     private Row<T> rescaled(Row<T> row) {
         int largest = row.map((x, _) -> type.exponent(x))
-                .reduce(new Monoid<>(NumberType.ints(), Integer.MIN_VALUE, Math::max));
+                .reduce(new Monoid<>(ElementType.ints(), Integer.MIN_VALUE, Math::max));
         T unit = type.powerOfTwo(Math.min(SCALED_EXPONENT - largest, MAX_EPSILON_POWER - epsilonPower));
         Row<T> deviations = deviations(row.map((x, _) -> type.times(x, unit)));
         int wanted = epsilonPower + type.exponent(unit);
@@ -70,7 +70,7 @@ record Normalizer<T extends Number>(
     }
 
     private Row<T> divided(Row<T> row, T square) {
-        T scale = type.dividedBy(type.of(1), type.sqrt(square));
+        T scale = type.dividedBy(type.cast(1), type.sqrt(square));
         return row.map((x, _) -> type.times(x, scale));
     }
 
@@ -79,6 +79,6 @@ record Normalizer<T extends Number>(
     }
 
     private T mean(Row<T> row) {
-        return type.dividedBy(row.reduce(Monoid.sum(type)), type.of(row.length()));
+        return type.dividedBy(row.reduce(Monoid.sum(type)), type.cast(row.length()));
     }
 }

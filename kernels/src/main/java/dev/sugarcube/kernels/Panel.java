@@ -11,8 +11,8 @@ import dev.sugarcube.Unroll;
  * @param isRowMajor whether a run lies along a row
  * @param isWide whether all runs are whole and aligned
  */
-record Panel<T>(
-        Precision<T> precision,
+record Panel<T extends Number>(
+        RealType<T> type,
         Matrix matrix,
         @Comptime int size,
         @Comptime int depth,
@@ -20,10 +20,10 @@ record Panel<T>(
         @Comptime boolean isWide) {
     private static final int RUN = Tiling.RUN;
 
-    static <T> Panel<T> of(Precision<T> precision, Matrix matrix, int size, int depth) {
+    static <T extends Number> Panel<T> of(RealType<T> type, Matrix matrix, int size, int depth) {
         boolean isRowMajor = matrix.isRowMajor();
         boolean isWide = (isRowMajor ? matrix : matrix.transposed()).hasRunsOf(RUN);
-        return new Panel<>(precision, matrix, size, depth, isRowMajor, isWide);
+        return new Panel<>(type, matrix, size, depth, isRowMajor, isWide);
     }
 
     /** The padding sends the two runs that neighbouring items take from a row to different banks. */
@@ -37,7 +37,7 @@ record Panel<T>(
 
     /** Room for one item's part. */
     Cells<T> registers(Item item) {
-        return precision.local(size * depth / item.groupSize());
+        return type.local(size * depth / item.groupSize());
     }
 
     /** Loads columns that all exist. Rows past the last repeat earlier ones, whose sums nobody stores. */
@@ -54,7 +54,7 @@ record Panel<T>(
         }
         for (@Unroll int i = 0; i < registers.length(); i++) {
             if (Integer.compareUnsigned(left + column(item, i), end) >= 0) {
-                registers.set(i, precision.zero());
+                registers.set(i, type.zero());
             }
         }
     }
@@ -81,7 +81,7 @@ record Panel<T>(
                     ? line + Math.min(row, rows - RUN) + lane
                     : line + Math.min(row + lane, rows - 1) * matrix.rowStride();
         }
-        return precision.load(matrix.array(), index);
+        return type.load(matrix.array(), index);
     }
 
     private static int within(int index, int last) {

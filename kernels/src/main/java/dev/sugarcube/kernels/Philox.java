@@ -1,12 +1,10 @@
 package dev.sugarcube.kernels;
 
-import dev.sugarcube.BFloat16Array;
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.DoubleArray;
 import dev.sugarcube.DoubleVec;
 import dev.sugarcube.FloatMath;
 import dev.sugarcube.FloatVec;
-import dev.sugarcube.HalfArray;
 import dev.sugarcube.IntVec;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.LongArray;
@@ -34,8 +32,6 @@ public final class Philox {
     private static final int SECOND_KEY_STEP = 0xBB67_AE85;
 
     private static final int WORDS = 4;
-    private static final int HALF_PRECISION = 11;
-    private static final int BFLOAT16_PRECISION = 8;
 
     private interface Blocks extends Serializable {
         IntFunction<Number> lanesOf(int block);
@@ -80,7 +76,7 @@ public final class Philox {
 
     /** Fills an array of bytes, shorts, ints or longs with numbers from all of their range. */
     public static void fillBits(Launcher on, DeviceArray out, long seed, long stream) {
-        if (Elements.type(out) instanceof NumberType.Real) {
+        if (ElementType.of(out) instanceof RealType) {
             throw new Arguments("Philox.fillBits").refusal("out is " + out, "pass integers, or call fillUniform");
         }
         fill(on, out, block -> {
@@ -94,15 +90,12 @@ public final class Philox {
      * random bits as the type has precision.
      */
     public static void fillUniform(Launcher on, DeviceArray out, long seed, long stream) {
-        new Arguments("Philox.fillUniform").requireReal("out", out);
+        RealType<?> type = new Arguments("Philox.fillUniform").requireReal("out", out);
         fill(on, out, block -> {
             IntVec bits = bits(seed, stream, block);
-            return switch (out) {
-                case DoubleArray _ -> lane -> uniformDouble(bits, lane);
-                case HalfArray _ -> uniform(bits, HALF_PRECISION)::get;
-                case BFloat16Array _ -> uniform(bits, BFLOAT16_PRECISION)::get;
-                default -> uniform(bits, Float.PRECISION)::get;
-            };
+            return out instanceof DoubleArray
+                    ? lane -> uniformDouble(bits, lane)
+                    : uniform(bits, type.precision())::get;
         });
     }
 
@@ -133,7 +126,7 @@ public final class Philox {
     }
 
     private static long joined(IntVec bits, int lane) {
-        return NumberType.longs().assemble(word -> bits.get(2 * lane + word));
+        return ElementType.longs().assemble(word -> bits.get(2 * lane + word));
     }
 
     private static int high(long value) {
@@ -141,7 +134,8 @@ public final class Philox {
     }
 
     private static void fill(Launcher on, DeviceArray out, Blocks blocks) {
-        Striping striping = new Striping(1, 1, WORDS / Elements.bitsType(out).words());
+        Striping striping =
+                new Striping(1, 1, WORDS / ElementType.of(out).bitsType().words());
         on.unchecked()
                 .overwriting(Arguments.line(out))
                 .forEach(Math.ceilDiv(out.length(), striping.tileLength()), block -> {
@@ -151,7 +145,7 @@ public final class Philox {
                             block * striping.tileLength(),
                             0,
                             values,
-                            (value, index) -> Elements.set(out, index, value));
+                            (value, index) -> ElementType.store(out, index, value));
                 });
     }
 }

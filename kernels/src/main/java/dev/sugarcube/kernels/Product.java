@@ -9,8 +9,8 @@ import java.util.List;
  *
  * @param allowsTf32 whether floats may be rounded to ten bits of fraction before they are multiplied
  */
-record Product<T>(
-        Precision<T> precision,
+record Product<T extends Number>(
+        RealType<T> type,
         Matrix a,
         Matrix b,
         Matrix out,
@@ -69,7 +69,7 @@ record Product<T>(
     /** The same work, with the roles of rows and columns exchanged. */
     Product<T> transposed() {
         return new Product<>(
-                precision,
+                type,
                 b.transposed(),
                 a.transposed(),
                 out.transposed(),
@@ -82,6 +82,6 @@ record Product<T>(
     /** Finishes and stores one element. */
     void store(T sum, int batch, int row, int column) {
         int index = start(out, batch) + row * out.rowStride() + column * out.columnStride();
-        precision.store(out.array(), index, finish.apply(sum, batch, row, column));
+        ElementType.store(out.array(), index, finish.apply(sum, batch, row, column));
     }
 }

@@ -1,6 +1,5 @@
 package dev.sugarcube.kernels;
 
-import dev.sugarcube.DoubleArray;
 import dev.sugarcube.Tensor;
 import java.util.Arrays;
 import java.util.List;
@@ -14,8 +13,8 @@ record ProductArguments(Arguments arguments, Tensor<?> a, Tensor<?> b, Tensor<?>
         this.out = Arguments.apart(out, a, b);
     }
 
-    <T> Product<T> product(Precision<T> precision, Finish<T> finish, boolean allowsTf32) {
-        requireTypes(precision);
+    <T extends Number> Product<T> product(RealType<T> type, Finish<T> finish, boolean allowsTf32) {
+        requireTypes(type);
         requireRank("a", a);
         requireRank("b", b);
         boolean isRow = a.layout().rank() == 1;
@@ -51,13 +50,14 @@ record ProductArguments(Arguments arguments, Tensor<?> a, Tensor<?> b, Tensor<?>
         }
         Matrix result = new Matrix(
                 out.array(), out.layout().offset(), strides[0], strides[1], shape[2], strides[2], shape[3], strides[3]);
-        return new Product<>(precision, left, right, result, shape[0], shape[1], finish, allowsTf32);
+        return new Product<>(type, left, right, result, shape[0], shape[1], finish, allowsTf32);
     }
 
-    private void requireTypes(Precision<?> precision) {
-        boolean wantsDoubles = precision instanceof Precision.Doubles;
+    /** Each tensor must be computed in the type of the sums. */
+    private void requireTypes(RealType<?> type) {
+
         for (Tensor<?> tensor : List.of(a, b, out)) {
-            if (!(wantsDoubles ? tensor.array() instanceof DoubleArray : Precision.isFloatLike(tensor.array()))) {
+            if (!type.getClass().isInstance(ElementType.of(tensor.array()))) {
                 throw arguments.refusal(
                         "a, b and out have the types " + typeOf(a) + ", " + typeOf(b) + " and " + typeOf(out),
                         "use any mix of floats, halves and bfloat16s, or doubles alone, whose epilogue goes to"

@@ -12,7 +12,7 @@ final class ProductPlan {
 
     private ProductPlan() {}
 
-    static <T> void run(Launcher on, Product<T> product) {
+    static <T extends Number> void run(Launcher on, Product<T> product) {
         if (product.outerCount() == 0 || product.innerCount() == 0 || product.rows() == 0 || product.columns() == 0) {
             return;
         }
@@ -27,7 +27,7 @@ final class ProductPlan {
     }
 
     /** Both sides of the output are over {@link #MAX_VECTORS}, the sums are not empty, and the output is row-major. */
-    private static <T> void matrices(Launcher on, Product<T> product) {
+    private static <T extends Number> void matrices(Launcher on, Product<T> product) {
         BiConsumer<Launcher, Product<T>> kernel = product.rows() * product.columns() < MIN_TILED_ELEMENTS
                 ? DirectProduct::run
                 : TensorCorePlan.suits(on.device().info(), product) ? TensorCorePlan::run : TiledProduct::run;

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param starts for each digit and then each tile, where its keys go
  */
 record RadixPass<K extends Number>(
-        NumberType<K> bits,
+        ElementType<K> bits,
         Digits digits,
         DeviceArray sortedKeys,
         @Nullable Payload<?> payload,
@@ -29,9 +29,9 @@ record RadixPass<K extends Number>(
         IntArray starts) {
     /** What moves with the keys: the elements of an array, or else their indices. */
     record Payload<V extends Number>(
-            NumberType<V> bits, @Nullable DeviceArray from, DeviceArray to) {
+            ElementType<V> bits, @Nullable DeviceArray from, DeviceArray to) {
         V at(int index) {
-            return bits.of(from == null ? Integer.valueOf(index) : Elements.getBits(from, index));
+            return bits.cast(from == null ? Integer.valueOf(index) : ElementType.loadBits(from, index));
         }
     }
 
@@ -63,8 +63,8 @@ record RadixPass<K extends Number>(
                 line(),
                 start,
                 member,
-                bits.of(digits.greatestKey()),
-                (index, _) -> bits.of(Elements.getBits(digits.keys(), index)));
+                bits.cast(digits.greatestKey()),
+                (index, _) -> bits.cast(ElementType.loadBits(digits.keys(), index)));
     }
 
     private void moveTile(Item item, boolean hasSubgroupBarriers) {
@@ -93,7 +93,7 @@ record RadixPass<K extends Number>(
 
         if (payload == null) {
             Registers<K> ordered = reorder(item, stage, bits, keys, places);
-            forEachMove(item, ordered, shifts, (slot, to) -> Elements.setBits(sortedKeys, to, ordered.get(slot)));
+            forEachMove(item, ordered, shifts, (slot, to) -> ElementType.storeBits(sortedKeys, to, ordered.get(slot)));
         } else {
             movePairs(item, payload, start, keys, places, stage, shifts);
         }
@@ -108,13 +108,13 @@ record RadixPass<K extends Number>(
             int[] stage,
             int[] shifts) {
         Registers<V> values = striping.load(
-                line(), start, item.subgroup().lane(), moved.bits().of(0), (index, _) -> moved.at(index));
+                line(), start, item.subgroup().lane(), moved.bits().zero(), (index, _) -> moved.at(index));
         Registers<K> orderedKeys = reorder(item, stage, bits, keys, places);
         item.barrier();
         Registers<V> orderedValues = reorder(item, stage, moved.bits(), values, places);
         forEachMove(item, orderedKeys, shifts, (slot, to) -> {
-            Elements.setBits(sortedKeys, to, orderedKeys.get(slot));
-            Elements.setBits(moved.to(), to, orderedValues.get(slot));
+            ElementType.storeBits(sortedKeys, to, orderedKeys.get(slot));
+            ElementType.storeBits(moved.to(), to, orderedValues.get(slot));
         });
     }
 
@@ -136,11 +136,11 @@ record RadixPass<K extends Number>(
     /** Turns each tally of the item's digit into the place of its first key in the ordered tile, and gives the least. */
     private int scanTallies(Item item, int[] tallies) {
         Subgroup subgroup = item.subgroup();
-        Monoid<Integer> sum = Monoid.sum(NumberType.ints());
+        Monoid<Integer> sum = Monoid.sum(ElementType.ints());
         Registers<Integer> own =
                 Registers.generate(subgroup.count(), other -> tallies[other * digits.radix() + item.localIndex()]);
         Monoid.Scanned<Integer> lanes = sum.scan(subgroup, own.fold(sum.combiner()));
-        SharedValues<Integer> shared = new SharedValues<>(item, NumberType.ints(), subgroup.count());
+        SharedValues<Integer> shared = new SharedValues<>(item, ElementType.ints(), subgroup.count());
         int first = sum.scanSubgroups(item, shared, lanes.total()).before() + lanes.before();
         int place = first;
         for (@Unroll int other = 0; other < own.count(); other++) {

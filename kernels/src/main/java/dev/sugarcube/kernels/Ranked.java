@@ -9,14 +9,14 @@ record Ranked<T extends Number>(T value, int position) {
     private static final int NOWHERE = -1;
 
     /** Keeps the first NaN, or else the first of the values that compare as the greatest or the least. */
-    static <T extends Number> Monoid<Ranked<T>> extreme(NumberType<T> type, boolean greatest) {
+    static <T extends Number> Monoid<Ranked<T>> extreme(ElementType<T> type, boolean greatest) {
         Contest<T> contest = new Contest<>(type, greatest);
-        T worst = type.of(greatest ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY);
+        T worst = type.cast(greatest ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY);
         return new Monoid<>(contest, new Ranked<>(worst, NOWHERE), contest::winner);
     }
 
     private record Contest<T extends Number>(
-            NumberType<T> type, @Comptime boolean greatest) implements Packing<Ranked<T>> {
+            ElementType<T> type, @Comptime boolean greatest) implements Packing<Ranked<T>> {
         Ranked<T> winner(Ranked<T> a, Ranked<T> b) {
             boolean isEarlier = Integer.compareUnsigned(a.position, b.position) < 0;
             return select(isEarlier ? !beats(b.value, a.value) : beats(a.value, b.value), a, b);

@@ -34,7 +34,7 @@ public final class Reduce {
 
     /** The sums along an axis. */
     public static void sum(Launcher on, Tensor<?> in, Tensor<?> out, int axis) {
-        combine(on, "sum", in, out, axis, Elements.type(out.array()), Reduction.SUM);
+        combine(on, "sum", in, out, axis, ElementType.of(out.array()), Reduction.SUM);
     }
 
     /** The least element by {@link Math#min}, or the output's greatest value if there is none. */
@@ -44,7 +44,7 @@ public final class Reduce {
 
     /** The least elements along an axis. */
     public static void min(Launcher on, Tensor<?> in, Tensor<?> out, int axis) {
-        combine(on, "min", in, out, axis, Elements.type(out.array()), Reduction.MIN);
+        combine(on, "min", in, out, axis, ElementType.of(out.array()), Reduction.MIN);
     }
 
     /** The greatest element by {@link Math#max}, or the output's least value if there is none. */
@@ -54,7 +54,7 @@ public final class Reduce {
 
     /** The greatest elements along an axis. */
     public static void max(Launcher on, Tensor<?> in, Tensor<?> out, int axis) {
-        combine(on, "max", in, out, axis, Elements.type(out.array()), Reduction.MAX);
+        combine(on, "max", in, out, axis, ElementType.of(out.array()), Reduction.MAX);
     }
 
     /** The index of the first NaN, or else of the first element that no other is below; -1 if there is none. */
@@ -64,7 +64,7 @@ public final class Reduce {
 
     /** Like {@link #argMin(Launcher, DeviceArray, IntArray)}, with positions along an axis. */
     public static void argMin(Launcher on, Tensor<?> in, Tensor<IntArray> out, int axis) {
-        search(on, "argMin", in, out, axis, Elements.type(in.array()), false);
+        search(on, "argMin", in, out, axis, ElementType.of(in.array()), false);
     }
 
     /** The index of the first NaN, or else of the first element that no other is above; -1 if there is none. */
@@ -74,7 +74,7 @@ public final class Reduce {
 
     /** Like {@link #argMax(Launcher, DeviceArray, IntArray)}, with positions along an axis. */
     public static void argMax(Launcher on, Tensor<?> in, Tensor<IntArray> out, int axis) {
-        search(on, "argMax", in, out, axis, Elements.type(in.array()), true);
+        search(on, "argMax", in, out, axis, ElementType.of(in.array()), true);
     }
 
     /**
@@ -104,7 +104,7 @@ public final class Reduce {
             Combiner<T> combiner) {
         Objects.requireNonNull(element);
         Arguments arguments = arguments("fold");
-        NumberType<T> type = arguments.requireTypeOf(identity, out.array());
+        ElementType<T> type = arguments.requireTypeOf(identity, out.array());
         Lambdas lambdas = new Lambdas(on, arguments);
         Places places = Places.of(in.elementCount() == 0 ? Layout.of(0) : in);
         KernelEffects effects = on.effectsOf(places.count(), 1, (i, _) -> element.at(places.index(i)));
@@ -115,14 +115,14 @@ public final class Reduce {
     }
 
     private static <T extends Number> void combine(
-            Launcher on, String call, Tensor<?> in, Tensor<?> out, int axis, NumberType<T> type, Reduction op) {
+            Launcher on, String call, Tensor<?> in, Tensor<?> out, int axis, ElementType<T> type, Reduction op) {
         Arguments arguments = arguments(call);
         Tensor<?> source = Arguments.apart(in, out);
         DeviceArray elements = source.array();
         arguments.requireWidening(in.array(), out.array());
         arguments.requireApart("out", out, "in", in);
-        if (op == Reduction.SUM && type instanceof NumberType.Real<T> real) {
-            T zero = type.of(0);
+        if (op == Reduction.SUM && type instanceof RealType<T> real) {
+            T zero = type.zero();
             along(
                     on.unchecked(),
                     arguments,
@@ -130,13 +130,13 @@ public final class Reduce {
                     Arguments.apart(out, in),
                     axis,
                     GuardedSum.monoid(real, zero),
-                    (index, _) -> GuardedSum.of(real, real.of(Elements.get(elements, index))),
+                    (index, _) -> GuardedSum.of(real, real.load(elements, index)),
                     sum -> sum.total(real));
             return;
         }
         Monoid<T> monoid = switch (op) {
-            case MIN -> new Monoid<>(type, type.of(Elements.greatest(out.array())), type::min);
-            case MAX -> new Monoid<>(type, type.of(Elements.least(out.array())), type::max);
+            case MIN -> new Monoid<>(type, type.greatest(), type::min);
+            case MAX -> new Monoid<>(type, type.least(), type::max);
             default -> Monoid.sum(type);
         };
         along(
@@ -146,7 +146,7 @@ public final class Reduce {
                 Arguments.apart(out, in),
                 axis,
                 monoid,
-                (index, _) -> type.of(Elements.get(elements, index)),
+                (index, _) -> type.load(elements, index),
                 result -> result);
     }
 
@@ -156,7 +156,7 @@ public final class Reduce {
             Tensor<?> in,
             Tensor<IntArray> out,
             int axis,
-            NumberType<T> type,
+            ElementType<T> type,
             boolean greatest) {
         Arguments arguments = arguments(call);
         Tensor<?> source = Arguments.apart(in, out);
@@ -169,7 +169,7 @@ public final class Reduce {
                 Arguments.apart(out, in),
                 axis,
                 Ranked.extreme(type, greatest),
-                (index, position) -> new Ranked<>(type.of(Elements.get(elements, index)), position),
+                (index, position) -> new Ranked<>(type.load(elements, index), position),
                 Ranked::position);
     }
 
@@ -200,7 +200,7 @@ public final class Reduce {
                     monoid,
                     Lines.of(in, axis),
                     source,
-                    (line, result) -> Elements.set(results, places.index(line), finisher.finish(result)));
+                    (line, result) -> ElementType.store(results, places.index(line), finisher.finish(result)));
         }
     }
 

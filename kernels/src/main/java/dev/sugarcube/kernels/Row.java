@@ -80,7 +80,7 @@ final class Row<T> {
         }
         int vote = test ? 1 : 0;
         if (members < item.groupSize()) {
-            vote = Monoid.sum(NumberType.ints()).forFirstOfTeam(item, item.groupSize(), vote);
+            vote = Monoid.sum(ElementType.ints()).forFirstOfTeam(item, item.groupSize(), vote);
         }
         return item.broadcast(vote, 0) != 0;
     }

@@ -13,7 +13,7 @@ import java.util.function.IntFunction;
 
 /** Maps each line of a tensor to one of another, by a function of the whole line. A team of items takes a line. */
 record RowKernel<T extends Number>(
-        NumberType<T> type,
+        ElementType<T> type,
         DeviceArray in,
         Lines inLines,
         DeviceArray out,
@@ -48,8 +48,8 @@ record RowKernel<T extends Number>(
     private static final int MOST_WORDS = 32;
 
     /** Checks what all such calls demand of their tensors, and gives the type to compute in. */
-    static NumberType.Real<?> check(Arguments arguments, Tensor<?> in, Tensor<?> out, int axis) {
-        NumberType.Real<?> type = arguments.requireReal("in", in.array());
+    static RealType<?> check(Arguments arguments, Tensor<?> in, Tensor<?> out, int axis) {
+        RealType<?> type = arguments.requireReal("in", in.array());
         arguments.requireAxis(in.layout(), axis);
         arguments.requireType("out", out.array(), "in", in.array());
         arguments.requireShape("out", out, Arguments.shape(in), () -> "in has shape " + Arguments.describe(in));
@@ -59,7 +59,7 @@ record RowKernel<T extends Number>(
     }
 
     static <T extends Number> void map(
-            Launcher on, NumberType<T> type, Tensor<?> in, Tensor<?> out, int axis, Function<T> function) {
+            Launcher on, ElementType<T> type, Tensor<?> in, Tensor<?> out, int axis, Function<T> function) {
         if (in.layout().elementCount() == 0) {
             return;
         }
@@ -96,9 +96,9 @@ record RowKernel<T extends Number>(
         // A team without a line keeps the others company.
         Line line = inLines.get(Math.min(number, inLines.count() - 1));
         Row.Seat seat = new Row.Seat(item, striping, line.length(), isOneTile);
-        function.apply(new Team<>(seat, line, index -> type.of(Elements.get(in, index)), result -> {
+        function.apply(new Team<>(seat, line, index -> type.get(in, index), result -> {
             if (number < inLines.count()) {
-                result.write(outLines.get(number), (value, index) -> Elements.set(out, index, value));
+                result.write(outLines.get(number), (value, index) -> type.set(out, index, value));
             }
         }));
     }

@@ -20,12 +20,12 @@ public final class Scan {
 
     /** Sets each element to the sum of the input up to its index, and at it. */
     public static void inclusiveSum(Launcher on, DeviceArray in, DeviceArray out) {
-        sum(on, new Arguments("Scan.inclusiveSum"), in, out, Elements.type(out), true);
+        sum(on, new Arguments("Scan.inclusiveSum"), in, out, ElementType.of(out), true);
     }
 
     /** Sets each element to the sum of the input before its index. */
     public static void exclusiveSum(Launcher on, DeviceArray in, DeviceArray out) {
-        sum(on, new Arguments("Scan.exclusiveSum"), in, out, Elements.type(out), false);
+        sum(on, new Arguments("Scan.exclusiveSum"), in, out, ElementType.of(out), false);
     }
 
     /**
@@ -53,15 +53,15 @@ public final class Scan {
             T identity,
             Combiner<T> combiner,
             boolean inclusive) {
-        NumberType<T> type = arguments.requireTypeOf(identity, out);
+        ElementType<T> type = arguments.requireTypeOf(identity, out);
         new Lambdas(on, arguments).requireMonoid(type, identity, combiner, false, Arguments.line(out));
         scan(on, arguments, in, out, type, identity, combiner, inclusive);
     }
 
     private static <T extends Number> void sum(
-            Launcher on, Arguments arguments, DeviceArray in, DeviceArray out, NumberType<T> type, boolean inclusive) {
+            Launcher on, Arguments arguments, DeviceArray in, DeviceArray out, ElementType<T> type, boolean inclusive) {
         // Only -0.0 changes nothing that it is added to, but an exclusive sum shows what it starts from.
-        scan(on.unchecked(), arguments, in, out, type, type.of(inclusive ? -0f : 0f), type::plus, inclusive);
+        scan(on.unchecked(), arguments, in, out, type, type.cast(inclusive ? -0f : 0f), type::plus, inclusive);
     }
 
     private static <T extends Number> void scan(
@@ -69,7 +69,7 @@ public final class Scan {
             Arguments arguments,
             DeviceArray in,
             DeviceArray out,
-            NumberType<T> type,
+            ElementType<T> type,
             T identity,
             Combiner<T> combiner,
             boolean inclusive) {
@@ -77,14 +77,14 @@ public final class Scan {
         arguments.requireWidening(in, out);
         arguments.requireApartOrSame(Arguments.line(out), Arguments.line(in));
         ScanKernel.Sink<T> sink = inclusive
-                ? (index, _, through) -> Elements.set(out, index, through)
+                ? (index, _, through) -> ElementType.store(out, index, through)
                 // Starting from the identity, as a loop does, settles the sign of a zero.
-                : (index, before, _) -> Elements.set(out, index, combiner.combine(identity, before));
+                : (index, before, _) -> ElementType.store(out, index, combiner.combine(identity, before));
         ScanKernel.scan(
                 on.overwriting(Arguments.line(out)),
                 new Monoid<>(type, identity, combiner),
                 in.length(),
-                index -> type.of(Elements.get(in, index)),
+                index -> type.load(in, index),
                 sink,
                 in.overlaps(out));
     }

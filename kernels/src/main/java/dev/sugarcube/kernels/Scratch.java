@@ -1,16 +1,10 @@
 package dev.sugarcube.kernels;
 
-import dev.sugarcube.BFloat16Array;
-import dev.sugarcube.ByteArray;
 import dev.sugarcube.Device;
 import dev.sugarcube.DeviceArray;
-import dev.sugarcube.DoubleArray;
 import dev.sugarcube.FloatArray;
-import dev.sugarcube.HalfArray;
 import dev.sugarcube.IntArray;
 import dev.sugarcube.Launcher;
-import dev.sugarcube.LongArray;
-import dev.sugarcube.ShortArray;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -32,32 +26,17 @@ final class Scratch implements AutoCloseable {
         return keep(device.uninitializedInts(length));
     }
 
-    LongArray longs(long length) {
-        return keep(device.uninitializedLongs(length));
-    }
-
     FloatArray floats(long length) {
         return keep(device.uninitializedFloats(length));
     }
 
-    DoubleArray doubles(long length) {
-        return keep(device.uninitializedDoubles(length));
+    DeviceArray array(ElementType<?> type, long length) {
+        return keep(type.allocate(device, length));
     }
 
     /** An array of the model's type. */
-    @SuppressWarnings("unchecked") // The classes are final, so the same class is the same A.
-    <A extends DeviceArray> A like(A model, long length) {
-        return (A)
-                switch ((DeviceArray) model) {
-                    case ByteArray _ -> keep(device.uninitializedBytes(length));
-                    case ShortArray _ -> keep(device.uninitializedShorts(length));
-                    case HalfArray _ -> keep(device.uninitializedHalves(length));
-                    case BFloat16Array _ -> keep(device.uninitializedBFloat16s(length));
-                    case IntArray _ -> ints(length);
-                    case LongArray _ -> longs(length);
-                    case FloatArray _ -> floats(length);
-                    case DoubleArray _ -> doubles(length);
-                };
+    DeviceArray like(DeviceArray model, long length) {
+        return array(ElementType.of(model), length);
     }
 
     private <A extends DeviceArray> A keep(A array) {

@@ -19,13 +19,12 @@ public final class Softmax {
         along(on, RowKernel.check(new Arguments("Softmax.along"), in, out, axis), in, out, axis);
     }
 
-    private static <T extends Number> void along(
-            Launcher on, NumberType.Real<T> type, Tensor<?> in, Tensor<?> out, int axis) {
+    private static <T extends Number> void along(Launcher on, RealType<T> type, Tensor<?> in, Tensor<?> out, int axis) {
         RowKernel.map(on.overwriting(out), type, Arguments.apart(in, out), Arguments.apart(out, in), axis, team -> {
             Row<T> scores = team.read();
-            T max = scores.reduce(new Monoid<>(type, type.of(Float.NEGATIVE_INFINITY), type::max));
+            T max = scores.reduce(new Monoid<>(type, type.cast(Float.NEGATIVE_INFINITY), type::max));
             Row<T> weights = scores.map((score, _) -> type.exp(type.minus(score, max)));
-            T scale = type.dividedBy(type.of(1), weights.reduce(Monoid.sum(type)));
+            T scale = type.dividedBy(type.cast(1), weights.reduce(Monoid.sum(type)));
             team.write(weights.map((weight, _) -> type.times(weight, scale)));
         });
     }

@@ -93,13 +93,14 @@ public final class Sort {
         DeviceInfo info = on.device().info();
         int radix = radixFor(on);
         int digitBits = Integer.numberOfTrailingZeros(radix);
-        int digitCount = Math.ceilDiv(Elements.bitCount(keys), digitBits);
+        int digitCount = Math.ceilDiv(ElementType.of(keys).bits(), digitBits);
         // The passes write to temporaries and outputs in turn. Repeating the last digit lets a temporary go first.
         boolean overlaps = Stream.of(keys, values)
                 .filter(Objects::nonNull)
                 .anyMatch(in -> in.overlaps(sortedKeys) || (sortedValues != null && in.overlaps(sortedValues)));
         int passes = overlaps ? digitCount + digitCount % 2 : digitCount;
-        NumberType<?> valueBits = values == null ? NumberType.ints() : Elements.bitsType(values);
+        ElementType<?> valueBits =
+                values == null ? ElementType.ints() : ElementType.of(values).bitsType();
         Striping striping = new Striping(info.subgroupSize(), wordsFor(info, length), 1);
         long cells = (long) Math.ceilDiv(length, radix * striping.perMember()) * radix;
         Launcher passer = sortedValues == null
@@ -118,7 +119,14 @@ public final class Sort {
                         ? null
                         : new RadixPass.Payload<>(
                                 valueBits, pass == 0 ? values : valueRoute.stop(left + 1), valueRoute.stop(left));
-                new RadixPass<>(Elements.bitsType(keys), digits, keyRoute.stop(left), payload, striping, counts, starts)
+                new RadixPass<>(
+                                ElementType.of(keys).bitsType(),
+                                digits,
+                                keyRoute.stop(left),
+                                payload,
+                                striping,
+                                counts,
+                                starts)
                         .run(passer.unchecked());
             }
         }

@@ -14,7 +14,8 @@ final class SplitProduct {
     private SplitProduct() {}
 
     /** Each part must have at least {@link #GRAIN} terms. */
-    static <T> void run(Launcher on, Product<T> whole, int wantedParts, BiConsumer<Launcher, Product<T>> kernel) {
+    static <T extends Number> void run(
+            Launcher on, Product<T> whole, int wantedParts, BiConsumer<Launcher, Product<T>> kernel) {
         if (wantedParts < MIN_PARTS || whole.outerCount() > 1) {
             kernel.accept(on, whole);
             return;
@@ -25,16 +26,16 @@ final class SplitProduct {
         int parts = fullParts + Integer.signum(rest);
         int elements = whole.batches() * whole.rows() * whole.columns();
         try (Scratch scratch = new Scratch(on)) {
-            DeviceArray partial = whole.precision().allocate(scratch, parts * elements);
+            DeviceArray partial = scratch.array(whole.type(), parts * elements);
             kernel.accept(on, parts(whole, partial, 0, fullParts, 0, length));
             if (rest > 0) {
                 kernel.accept(on, parts(whole, partial, fullParts, 1, fullParts * length, rest));
             }
             on.forEach(elements, index -> {
-                Precision<T> precision = whole.precision();
-                T sum = precision.zero();
+                RealType<T> type = whole.type();
+                T sum = type.zero();
                 for (int part = 0; part < parts; part++) {
-                    sum = precision.add(sum, precision.load(partial, part * elements + index));
+                    sum = type.plus(sum, type.load(partial, part * elements + index));
                 }
                 int line = index / whole.columns();
                 whole.store(sum, line / whole.rows(), line % whole.rows(), index % whole.columns());
@@ -43,12 +44,12 @@ final class SplitProduct {
     }
 
     /** The products for some parts of one length, which begin at a term of the whole. */
-    private static <T> Product<T> parts(
+    private static <T extends Number> Product<T> parts(
             Product<T> whole, DeviceArray partial, int first, int count, int term, int length) {
         int each = whole.rows() * whole.columns();
         int all = whole.batches() * each;
         return new Product<>(
-                whole.precision(),
+                whole.type(),
                 parts(whole.a(), term, length),
                 parts(whole.b().transposed(), term, length).transposed(),
                 new Matrix(partial, first * all, all, each, whole.rows(), whole.columns(), whole.columns(), 1),

@@ -49,7 +49,7 @@ final class TensorCorePlan {
     }
 
     @SuppressWarnings("unchecked") // No matrix units take doubles.
-    static <T> void run(Launcher on, Product<T> suited) {
+    static <T extends Number> void run(Launcher on, Product<T> suited) {
         Product<Float> product = (Product<Float>) suited;
         try (Scratch scratch = new Scratch(on)) {
             Matrix left = operand(on, scratch, product, product.a());

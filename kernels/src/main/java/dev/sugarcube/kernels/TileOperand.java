@@ -1,11 +1,9 @@
 package dev.sugarcube.kernels;
 
-import dev.sugarcube.BFloat16Array;
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.DeviceFeature;
 import dev.sugarcube.DeviceInfo;
 import dev.sugarcube.FloatArray;
-import dev.sugarcube.HalfArray;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Layout;
 import dev.sugarcube.Tensor;
@@ -39,12 +37,9 @@ record TileOperand(TiledMatrix tiles, int outerStep, int innerStep) {
     /** Whether the device has matrix units for arrays of this type, and the others have the same. */
     static boolean hasUnits(DeviceInfo info, boolean allowsTf32, DeviceArray first, DeviceArray... others) {
         return Arrays.stream(others).allMatch(other -> other.getClass() == first.getClass())
-                && switch (first) {
-                    case HalfArray _ -> info.has(DeviceFeature.HALF_MATRIX_UNITS);
-                    case BFloat16Array _ -> info.has(DeviceFeature.BFLOAT16_MATRIX_UNITS);
-                    case FloatArray _ -> allowsTf32 && info.has(DeviceFeature.TF32_MATRIX_UNITS);
-                    default -> false;
-                };
+                && ElementType.of(first) instanceof FloatType type
+                && (allowsTf32 || type.bytes() < Float.BYTES)
+                && info.has(type.matrixUnits());
     }
 
     /** The most that a tile with elements of two bytes takes, in either order. */
@@ -87,11 +82,11 @@ record TileOperand(TiledMatrix tiles, int outerStep, int innerStep) {
             float[] values = new float[chunk];
             for (@Unroll int i = 0; i < chunk; i++) {
                 int column = Math.min(run * chunk + i, matrix.columns() - 1);
-                values[i] = Precision.FLOAT.load(matrix.array(), start + column * matrix.columnStride());
+                values[i] = ElementType.floats().load(matrix.array(), start + column * matrix.columnStride());
             }
             for (@Unroll int i = 0; i < chunk; i++) {
                 int column = run * chunk + i;
-                Precision.FLOAT.store(copy, line * width + column, column < matrix.columns() ? values[i] : 0);
+                ElementType.store(copy, line * width + column, column < matrix.columns() ? values[i] : 0);
             }
         });
         return new Matrix(

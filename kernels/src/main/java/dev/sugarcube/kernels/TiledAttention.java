@@ -31,7 +31,7 @@ record TiledAttention(
     static final Tiling SMALL = new Tiling(32, 32, 8, 4, 4);
     static final Tiling LARGE = new Tiling(64, 64, 16, 8, 4);
     private static final int LARGE_SHARED_BYTES = 40 << 10;
-    private static final Precision<Float> FLOAT = Precision.FLOAT;
+    private static final RealType<Float> FLOAT = ElementType.floats();
 
     static void run(Launcher on, Heads heads) {
         DeviceInfo info = on.device().info();

@@ -16,7 +16,7 @@ import java.util.function.IntConsumer;
  *
  * @param storesRuns whether the output's rows are whole, aligned runs
  */
-record TiledProduct<T>(
+record TiledProduct<T extends Number>(
         Product<T> product,
         Tiling tiling,
         Panel<T> a,
@@ -36,7 +36,7 @@ record TiledProduct<T>(
 
     private static final int MIN_PART_DEPTH = 256;
 
-    static <T> void run(Launcher on, Product<T> product) {
+    static <T extends Number> void run(Launcher on, Product<T> product) {
         DeviceInfo info = on.device().info();
         boolean fillsTiles = Math.min(product.rows(), product.columns()) > MEDIUM.rows() / 2;
         if (!info.isGpu() || !fillsTiles || groups(product, MEDIUM) < BUSY_GROUPS || !fits(info, product, MEDIUM)) {
@@ -44,7 +44,7 @@ record TiledProduct<T>(
         } else if (product.multiplications() < WORTH_TUNING) {
             run(on, product, MEDIUM);
         } else {
-            product.tuner("matrix product", product.precision() instanceof Precision.Doubles ? LARGE_OF_DOUBLES : LARGE)
+            product.tuner("matrix product", product.type() instanceof DoubleType ? LARGE_OF_DOUBLES : LARGE)
                     .run(on, tiling -> run(on, product, tiling));
         }
     }
@@ -54,11 +54,11 @@ record TiledProduct<T>(
         return (int) Math.min(product.depth() / MIN_PART_DEPTH, 2 * BUSY_GROUPS / groups(product, SMALL));
     }
 
-    static <T> void run(Launcher on, Product<T> product, Tiling tiling) {
+    static <T extends Number> void run(Launcher on, Product<T> product, Tiling tiling) {
         int down = Math.ceilDiv(product.rows(), tiling.rows());
         int across = Math.ceilDiv(product.columns(), tiling.columns());
-        Panel<T> a = Panel.of(product.precision(), product.a(), tiling.rows(), tiling.depth());
-        Panel<T> b = Panel.of(product.precision(), product.b().transposed(), tiling.columns(), tiling.depth());
+        Panel<T> a = Panel.of(product.type(), product.a(), tiling.rows(), tiling.depth());
+        Panel<T> b = Panel.of(product.type(), product.b().transposed(), tiling.columns(), tiling.depth());
         boolean storesRuns = product.out().hasRunsOf(Tiling.RUN);
         on.launch(
                 Grid.of(product.batches() * down * across, tiling.groupSize()),
@@ -71,8 +71,7 @@ record TiledProduct<T>(
 
     static boolean fits(DeviceInfo info, Product<?> product, Tiling tiling) {
         int cells = 2 * tiling.depth() * (Panel.pitch(tiling.rows()) + Panel.pitch(tiling.columns()));
-        return cells * product.precision().bytes() <= info.maxSharedBytes()
-                && tiling.groupSize() <= info.maxGroupSize();
+        return cells * product.type().bytes() <= info.maxSharedBytes() && tiling.groupSize() <= info.maxGroupSize();
     }
 
     @Override
@@ -94,16 +93,16 @@ record TiledProduct<T>(
     }
 
     private Block<T> sum(Item item, int batch, int top, int left, int y, int x) {
-        Precision<T> precision = product.precision();
+        RealType<T> type = product.type();
         int aStart = product.start(a.matrix(), batch);
         int bStart = product.start(b.matrix(), batch);
-        Cells<T> aShared = precision.shared(item, 2 * a.sharedLength());
-        Cells<T> bShared = precision.shared(item, 2 * b.sharedLength());
+        Cells<T> aShared = type.shared(item, 2 * a.sharedLength());
+        Cells<T> bShared = type.shared(item, 2 * b.sharedLength());
         Cells<T> aFetched = a.registers(item);
         Cells<T> bFetched = b.registers(item);
-        Factors<T> even = new Factors<>(precision, tiling);
-        Factors<T> odd = new Factors<>(precision, tiling);
-        Block<T> sums = new Block<>(precision, tiling.itemRows(), tiling.itemColumns());
+        Factors<T> even = new Factors<>(type, tiling);
+        Factors<T> odd = new Factors<>(type, tiling);
+        Block<T> sums = new Block<>(type, tiling.itemRows(), tiling.itemColumns());
 
         // The short pass comes first, so that the loop needs no masks.
         int depth = tiling.depth();
@@ -161,7 +160,7 @@ record TiledProduct<T>(
             Matrix out = product.out();
             int index = product.start(out, batch) + row * out.rowStride() + left;
             for (@Unroll int lane = 0; lane < Tiling.RUN; lane++) {
-                product.precision().store(out.array(), index + lane, sums.get(first + lane));
+                ElementType.store(out.array(), index + lane, sums.get(first + lane));
             }
         }
     }

@@ -37,13 +37,13 @@ public final class Transpose {
                 && layout.stride(last) == 1
                 && out.layout().stride(last) == 1
                 && Math.min(layout.size(last - 1), layout.size(last)) >= MIN_TILED_SIDE) {
-            TransposeKernel.transpose(writer, Elements.bitsType(in.array()), in, out);
+            TransposeKernel.transpose(writer, ElementType.of(in.array()).bitsType(), in, out);
         } else {
             gather(writer, in.array(), Places.of(turned.layout()), out.array(), Places.of(out.layout()));
         }
     }
 
     private static void gather(Launcher on, DeviceArray in, Places from, DeviceArray out, Places to) {
-        on.forEach(to.count(), i -> Elements.setBits(out, to.index(i), Elements.getBits(in, from.index(i))));
+        on.forEach(to.count(), i -> ElementType.storeBits(out, to.index(i), ElementType.loadBits(in, from.index(i))));
     }
 }

@@ -12,7 +12,7 @@ import dev.sugarcube.Unroll;
 
 /** Turns square tiles of matrices with dense rows over in shared memory, so that both the reads and the writes are wide. */
 record TransposeKernel<T extends Number>(
-        NumberType<T> bits, Batch in, Batch out, @Comptime int side) implements GridKernel {
+        ElementType<T> bits, Batch in, Batch out, @Comptime int side) implements GridKernel {
     /** The last two axes of a tensor. */
     record Batch(DeviceArray array, Places starts, int rows, int columns, int rowStride) {
         static Batch of(Tensor<?> tensor) {
@@ -34,7 +34,7 @@ record TransposeKernel<T extends Number>(
     private static final int SIDE = 64;
     private static final int GROUP = 256;
 
-    static <T extends Number> void transpose(Launcher on, NumberType<T> bits, Tensor<?> in, Tensor<?> out) {
+    static <T extends Number> void transpose(Launcher on, ElementType<T> bits, Tensor<?> in, Tensor<?> out) {
         Batch source = Batch.of(in);
         int side = SIDE / bits.words();
         int tiles = source.starts().count() * Math.ceilDiv(source.rows(), side) * Math.ceilDiv(source.columns(), side);
@@ -51,14 +51,14 @@ record TransposeKernel<T extends Number>(
         int left = item.groupIndex() / down % across * side;
         int matrix = item.groupIndex() / down / across;
 
-        Registers<T> values = Registers.generate(side * side / item.groupSize(), _ -> bits.of(0));
+        Registers<T> values = Registers.generate(side * side / item.groupSize(), _ -> bits.zero());
         forEachElement(
                 item,
                 in,
                 matrix,
                 top,
                 left,
-                (slot, index) -> values.set(slot, bits.of(Elements.getBits(in.array(), index))));
+                (slot, index) -> values.set(slot, bits.cast(ElementType.loadBits(in.array(), index))));
         SharedValues<T> tile = new SharedValues<>(item, bits, side * side);
         for (@Unroll int slot = 0; slot < values.count(); slot++) {
             tile.set(place(row(item, slot), column(item, slot)), values.get(slot));
@@ -66,7 +66,12 @@ record TransposeKernel<T extends Number>(
         item.barrier();
         values.setAll(slot -> tile.get(place(column(item, slot), row(item, slot))));
         forEachElement(
-                item, out, matrix, left, top, (slot, index) -> Elements.setBits(out.array(), index, values.get(slot)));
+                item,
+                out,
+                matrix,
+                left,
+                top,
+                (slot, index) -> ElementType.storeBits(out.array(), index, values.get(slot)));
     }
 
     /** Visits the item's elements of the tile with the given corner, as far as they exist. */

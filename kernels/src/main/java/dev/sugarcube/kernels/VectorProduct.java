@@ -14,7 +14,7 @@ import dev.sugarcube.Unroll;
  *
  * @param blocks how many groups one matrix and one vector take
  */
-record VectorProduct<T>(Product<T> product, Plan plan, int blocks) implements GridKernel {
+record VectorProduct<T extends Number>(Product<T> product, Plan plan, int blocks) implements GridKernel {
     /**
      * @param width the length of a run
      * @param team how many items share a sum
@@ -52,7 +52,7 @@ record VectorProduct<T>(Product<T> product, Plan plan, int blocks) implements Gr
 
     private static final int MIN_PART_DEPTH = 8192;
 
-    static <T> void run(Launcher on, Product<T> product) {
+    static <T extends Number> void run(Launcher on, Product<T> product) {
         Plan plan = planFor(product, Math.min(GROUP_SIZE, on.device().info().maxGroupSize()));
         if (groups(product, plan) * plan.team() * plan.teams() > Integer.MAX_VALUE) {
             DirectProduct.run(on, product);
@@ -61,7 +61,7 @@ record VectorProduct<T>(Product<T> product, Plan plan, int blocks) implements Gr
         }
     }
 
-    static <T> void run(Launcher on, Product<T> product, Plan plan) {
+    static <T extends Number> void run(Launcher on, Product<T> product, Plan plan) {
         int blocks = Math.ceilDiv(product.rows(), plan.rowsOfGroup());
         on.launch(
                 Grid.of((int) groups(product, plan), plan.team() * plan.teams()),
@@ -123,9 +123,9 @@ record VectorProduct<T>(Product<T> product, Plan plan, int blocks) implements Gr
             }
             return;
         }
-        Precision<T> precision = product.precision();
+        RealType<T> type = product.type();
         int parts = plan.team() / together;
-        Cells<T> shared = precision.shared(item, parts * plan.rowsOfGroup());
+        Cells<T> shared = type.shared(item, parts * plan.rowsOfGroup());
         if (member % together == 0) {
             for (@Unroll int i = 0; i < sums.length(); i++) {
                 shared.set(member / together * plan.rowsOfGroup() + first + i, sums.get(i));
@@ -135,7 +135,7 @@ record VectorProduct<T>(Product<T> product, Plan plan, int blocks) implements Gr
         for (int place = own; place < plan.rowsOfGroup(); place += item.groupSize()) {
             T sum = shared.get(place);
             for (int part = 1; part < parts; part++) {
-                sum = precision.add(sum, shared.get(part * plan.rowsOfGroup() + place));
+                sum = type.plus(sum, shared.get(part * plan.rowsOfGroup() + place));
             }
             int row = top + place;
             if (row < product.rows()) {
@@ -146,7 +146,7 @@ record VectorProduct<T>(Product<T> product, Plan plan, int blocks) implements Gr
 
     /** One member's share of the sums from a row on. Rows past the last repeat earlier ones. */
     private Cells<T> sum(int batch, int row, int column, int member) {
-        Precision<T> precision = product.precision();
+        RealType<T> type = product.type();
         Matrix a = product.a();
         Matrix b = product.b();
         int firstRow = Math.min(row, product.rows() - plan.rowsOfItem());
@@ -156,20 +156,20 @@ record VectorProduct<T>(Product<T> product, Plan plan, int blocks) implements Gr
         int lastRun = product.depth() / terms - 1;
         int runsOfPass = plan.team() * plan.loads();
 
-        Cells<T> sums = precision.local(plan.rowsOfItem());
-        Block<T> fromMatrix = new Block<>(precision, plan.loads(), plan.width());
-        Block<T> fromVector = new Block<>(precision, plan.loads(), terms);
+        Cells<T> sums = type.local(plan.rowsOfItem());
+        Block<T> fromMatrix = new Block<>(type, plan.loads(), plan.width());
+        Block<T> fromVector = new Block<>(type, plan.loads(), terms);
         for (int pass = 0; pass <= lastRun / runsOfPass; pass++) {
             int firstRun = pass * runsOfPass + member;
             for (@Unroll int load = 0; load < plan.loads(); load++) {
                 int k = Math.min(firstRun + load * plan.team(), lastRun) * terms;
                 int aIndex = aStart + (terms > 1 ? k : k * a.columnStride());
                 for (@Unroll int i = 0; i < plan.width(); i++) {
-                    fromMatrix.row(load).set(i, precision.load(a.array(), aIndex + i));
+                    fromMatrix.row(load).set(i, type.load(a.array(), aIndex + i));
                 }
                 for (@Unroll int i = 0; i < terms; i++) {
                     int bIndex = plan.vectorHasRuns() ? bStart + k + i : bStart + (k + i) * b.rowStride();
-                    fromVector.row(load).set(i, precision.load(b.array(), bIndex));
+                    fromVector.row(load).set(i, type.load(b.array(), bIndex));
                 }
             }
             for (@Unroll int load = 0; load < plan.loads(); load++) {
@@ -182,12 +182,12 @@ record VectorProduct<T>(Product<T> product, Plan plan, int blocks) implements Gr
 
     /** The choice comes after the products: round a branch, a compiler would move the loads into it and wait for each. */
     private void add(Cells<T> fromMatrix, Cells<T> fromVector, boolean exists, Cells<T> sums) {
-        Precision<T> precision = product.precision();
+        RealType<T> type = product.type();
         for (@Unroll int i = 0; i < sums.length(); i++) {
             T before = sums.get(i);
             T after = before;
             for (@Unroll int term = 0; term < fromVector.length(); term++) {
-                after = precision.fma(fromMatrix.get(i + term), fromVector.get(term), after);
+                after = type.fma(fromMatrix.get(i + term), fromVector.get(term), after);
             }
             sums.set(i, exists ? after : before);
         }
@@ -195,13 +195,13 @@ record VectorProduct<T>(Product<T> product, Plan plan, int blocks) implements Gr
 
     /** Adds up the sums of a team's members that share a subgroup, and returns how many those are. */
     private int addWithinSubgroup(Subgroup subgroup, Cells<T> sums) {
-        Precision<T> precision = product.precision();
+        RealType<T> type = product.type();
         int spacing = plan.isRowMajor() ? 1 : plan.teams();
         int together = Math.max(Math.min(plan.team(), subgroup.size() / spacing), 1);
         for (@Unroll int distance = 1; distance < together; distance *= 2) {
             for (@Unroll int i = 0; i < sums.length(); i++) {
-                T other = precision.shuffle(subgroup, sums.get(i), subgroup.lane() ^ (distance * spacing));
-                sums.set(i, precision.add(sums.get(i), other));
+                T other = type.shuffle(subgroup, sums.get(i), subgroup.lane() ^ (distance * spacing));
+                sums.set(i, type.plus(sums.get(i), other));
             }
         }
         return together;

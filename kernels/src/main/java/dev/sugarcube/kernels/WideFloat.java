@@ -94,6 +94,6 @@ record WideFloat(float fraction, int exponent) {
     }
 
     private static float powerOfTwo(int exponent) {
-        return NumberType.floats().powerOfTwo(exponent);
+        return ElementType.floats().powerOfTwo(exponent);
     }
 }

@@ -283,7 +283,7 @@ class MatricesTest {
 
     private static Product<Float> productOf(Tensor<?> a, Tensor<?> b, Tensor<?> out) {
         return new ProductArguments(new Arguments("test"), a, b, out)
-                .product(Precision.FLOAT, new Finish.Unchanged<>(), false);
+                .product(ElementType.floats(), new Finish.Unchanged<>(), false);
     }
 
     /** Sizes that would choose these tilings are too slow to check. */

@@ -184,7 +184,7 @@ class ScanTest {
             try (Scratch scratch = new Scratch(gpu);
                     FloatArray in = (FloatArray) Kind.FLOAT.upload(gpu, values);
                     FloatArray out = gpu.floats(length)) {
-                var totals = TileTotals.cleared(gpu, scratch, Monoid.sum(NumberType.floats()), tiles);
+                var totals = TileTotals.cleared(gpu, scratch, Monoid.sum(ElementType.floats()), tiles);
                 var kernel = new ScanKernel<Float>(
                         totals, length, in::get, striping, (i, _, through) -> out.set(i, through), 1, false);
                 gpu.launch(Grid.of(tiles, 2 * size), item -> kernel.scanTile(item, item.groupIndex() * step % tiles));
@@ -203,7 +203,7 @@ class ScanTest {
         int length = tiles * size;
         try (Scratch scratch = new Scratch(gpu);
                 IntArray out = gpu.ints(length)) {
-            var totals = TileTotals.cleared(gpu, scratch, Monoid.sum(NumberType.ints()), tiles);
+            var totals = TileTotals.cleared(gpu, scratch, Monoid.sum(ElementType.ints()), tiles);
             gpu.launch(
                     Grid.of(tiles, size),
                     new ScanKernel<Integer>(

@@ -29,10 +29,16 @@ public final class Attention {
         apply(on, queries, keys, values, out, usualScale(queries));
     }
 
-    /** Like {@link #apply(Launcher, Tensor, Tensor, Tensor, Tensor)}, with a scale. */
+    /**
+     * Like {@link #apply(Launcher, Tensor, Tensor, Tensor, Tensor)}, with a scale.
+     *
+     * @param scale a finite factor of the scores, before the softmax
+     */
     public static void apply(
             Launcher on, Tensor<?> queries, Tensor<?> keys, Tensor<?> values, Tensor<?> out, float scale) {
-        run(on.overwriting(out), new AttentionArguments(APPLY, queries, keys, values, out).heads(scale, false, null));
+        AttentionPlan.run(
+                on.overwriting(out),
+                new AttentionArguments(APPLY, queries, keys, values, out).heads(scale, false, null));
     }
 
     /** Takes the queries for the last positions of the keys, and lets each see those up to its own. */
@@ -40,22 +46,35 @@ public final class Attention {
         causal(on, queries, keys, values, out, usualScale(queries));
     }
 
-    /** Like {@link #causal(Launcher, Tensor, Tensor, Tensor, Tensor)}, with a scale. */
+    /**
+     * Like {@link #causal(Launcher, Tensor, Tensor, Tensor, Tensor)}, with a scale.
+     *
+     * @param scale a finite factor of the scores, before the softmax
+     */
     public static void causal(
             Launcher on, Tensor<?> queries, Tensor<?> keys, Tensor<?> values, Tensor<?> out, float scale) {
-        run(on.overwriting(out), new AttentionArguments(CAUSAL, queries, keys, values, out).heads(scale, true, null));
+        AttentionPlan.run(
+                on.overwriting(out),
+                new AttentionArguments(CAUSAL, queries, keys, values, out).heads(scale, true, null));
     }
 
     /**
      * Causal attention to the first positions of a cache, whose number may change between the replays of a graph. What
      * the later positions hold does not matter. A length that the cache cannot have is a fault of the launch.
+     *
+     * @param length how many of the cache's positions are filled, those of the queries included
      */
     public static void cached(
             Launcher on, Tensor<?> queries, Tensor<?> keys, Tensor<?> values, IntParam length, Tensor<?> out) {
         cached(on, queries, keys, values, length, out, usualScale(queries));
     }
 
-    /** Like {@link #cached(Launcher, Tensor, Tensor, Tensor, IntParam, Tensor)}, with a scale. */
+    /**
+     * Like {@link #cached(Launcher, Tensor, Tensor, Tensor, IntParam, Tensor)}, with a scale.
+     *
+     * @param length how many of the cache's positions are filled, those of the queries included
+     * @param scale a finite factor of the scores, before the softmax
+     */
     public static void cached(
             Launcher on,
             Tensor<?> queries,
@@ -65,28 +84,12 @@ public final class Attention {
             Tensor<?> out,
             float scale) {
         Objects.requireNonNull(length);
-        run(on.overwriting(out), new AttentionArguments(CACHED, queries, keys, values, out).heads(scale, true, length));
+        AttentionPlan.run(
+                on.overwriting(out),
+                new AttentionArguments(CACHED, queries, keys, values, out).heads(scale, true, length));
     }
 
     private static float usualScale(Tensor<?> queries) {
         return (float) (1 / Math.sqrt(Math.max(Matrix.size(queries.layout(), 0), 1)));
-    }
-
-    private static void run(Launcher on, Heads heads) {
-        Matrix out = heads.out();
-        if (heads.batches() == 0 || heads.heads() == 0 || out.rows() == 0 || out.columns() == 0) {
-            return;
-        }
-        if (heads.keys().rows() == 0) {
-            on.forEach(out.columns(), heads.count() * out.rows(), (column, line) -> {
-                heads.store(line / out.rows(), line % out.rows(), column, 0);
-                heads.requireLength();
-            });
-        } else if (DecodeAttention.suits(on.device().info(), heads)) {
-            DecodeAttention.run(on, heads);
-        } else {
-            TensorCoreAttention.forHeads(on.device().info(), heads)
-                    .ifPresentOrElse(kernel -> kernel.run(on, heads), () -> TiledAttention.run(on, heads));
-        }
     }
 }

@@ -11,5 +11,6 @@ import java.io.Serializable;
  */
 @FunctionalInterface
 public interface Combiner<T> extends Serializable {
+    /** Combines two values, either of which may be a partial result. In a scan the left one is the earlier. */
     T combine(T left, T right);
 }

@@ -27,6 +27,8 @@ public final class Filter {
      * Copies the elements whose indices pass.
      *
      * @param out as long as the input, since all may pass
+     * @param count an array of one int, which gets the number that have passed
+     * @param test tells from an index whether it passes
      */
     public static <A extends DeviceArray> void elements(
             Launcher on, A in, A out, IntArray count, IndexFunction<Boolean> test) {
@@ -48,6 +50,8 @@ public final class Filter {
      * Lists the indices below a length that pass.
      *
      * @param out of that length, since all may pass
+     * @param count an array of one int, which gets the number that have passed
+     * @param test tells from an index whether it passes
      */
     public static void indices(Launcher on, int length, IntArray out, IntArray count, IndexFunction<Boolean> test) {
         Arguments arguments = new Arguments("Filter.indices");
@@ -87,7 +91,7 @@ public final class Filter {
                 on.overwriting(out, count),
                 Monoid.sum(ElementType.ints()),
                 length,
-                index -> test.at(index) ? 1 : 0,
+                (index, _) -> test.at(index) ? 1 : 0,
                 sink,
                 false);
     }

@@ -1,30 +1,18 @@
 package dev.sugarcube.kernels;
 
+import java.io.Serializable;
+
 /**
- * What becomes of a sum on its way to a product's output. A user's epilogue may read the element that it replaces, so a
+ * The epilogue of a product, for sums of either type. A user's epilogue may read the element that it replaces, so a
  * kernel calls this exactly once for each element, in the item that then stores it.
  */
-interface Finish<T> {
+interface Finish<T> extends Serializable {
     T apply(T sum, int batch, int row, int column);
 
     record Unchanged<T>() implements Finish<T> {
         @Override
         public T apply(T sum, int batch, int row, int column) {
             return sum;
-        }
-    }
-
-    record OfFloats(Matrices.Epilogue epilogue) implements Finish<Float> {
-        @Override
-        public Float apply(Float sum, int batch, int row, int column) {
-            return epilogue.apply(sum, batch, row, column);
-        }
-    }
-
-    record OfDoubles(Matrices.DoubleEpilogue epilogue) implements Finish<Double> {
-        @Override
-        public Double apply(Double sum, int batch, int row, int column) {
-            return epilogue.apply(sum, batch, row, column);
         }
     }
 

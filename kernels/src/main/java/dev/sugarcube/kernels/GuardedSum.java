@@ -16,7 +16,7 @@ record GuardedSum<T extends Number>(T plain, T scaled) {
 
     static <T extends Number> Monoid<GuardedSum<T>> monoid(RealType<T> type, T zero) {
         return new Monoid<>(
-                new Words<>(type),
+                new SumPacking<>(type),
                 new GuardedSum<>(zero, zero),
                 (a, b) -> new GuardedSum<>(type.plus(a.plain, b.plain), type.plus(a.scaled, b.scaled)));
     }
@@ -26,7 +26,7 @@ record GuardedSum<T extends Number>(T plain, T scaled) {
         return type.select(isFinite, plain, type.times(scaled, type.powerOfTwo(HEADROOM)));
     }
 
-    private record Words<T extends Number>(ElementType<T> type) implements Packing<GuardedSum<T>> {
+    private record SumPacking<T extends Number>(ElementType<T> type) implements Packing<GuardedSum<T>> {
         @Override
         public int words() {
             return 2 * type.words();

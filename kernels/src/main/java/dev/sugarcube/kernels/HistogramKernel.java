@@ -18,7 +18,7 @@ import java.util.function.IntConsumer;
  */
 record HistogramKernel(
         int length,
-        IndexFunction<Integer> binOf,
+        Line.Source<Integer> binOf,
         IntArray bins,
         Striping striping,
         int tilesPerGroup,
@@ -31,7 +31,7 @@ record HistogramKernel(
     /** Each is compiled apart, so there are few. */
     private static final int[] SHARED_SIZES = {256, 2048, 8000};
 
-    static void count(Launcher on, int length, IndexFunction<Integer> binOf, IntArray bins) {
+    static void count(Launcher on, int length, Line.Source<Integer> binOf, IntArray bins) {
         on.forEach(bins.length(), i -> bins.set(i, 0));
         int room = on.device().info().maxSharedBytes() / Integer.BYTES;
         int sharedBins = Arrays.stream(SHARED_SIZES)
@@ -64,13 +64,7 @@ record HistogramKernel(
 
     private void forEachBin(Item item, int limit, IntConsumer action) {
         striping.sweep(
-                Line.of(length),
-                item.groupIndex(),
-                tilesPerGroup,
-                item.localIndex(),
-                (index, _) -> binOf.at(index),
-                action,
-                (same, found) -> {
+                Line.of(length), item.groupIndex(), tilesPerGroup, item.localIndex(), binOf, action, (same, found) -> {
                     for (@Unroll int slot = 0; slot < found.count(); slot++) {
                         int bin = found.get(slot);
                         if (Integer.compareUnsigned(bin, limit) < 0) {

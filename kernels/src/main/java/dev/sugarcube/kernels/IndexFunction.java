@@ -11,5 +11,6 @@ import java.io.Serializable;
  */
 @FunctionalInterface
 public interface IndexFunction<T> extends Serializable {
+    /** The value for an index. */
     T at(int index);
 }

@@ -4,9 +4,7 @@ import dev.sugarcube.DeviceArray;
 import dev.sugarcube.IntParam;
 import dev.sugarcube.KernelEffects;
 import dev.sugarcube.Launcher;
-import dev.sugarcube.Layout;
 import dev.sugarcube.Tensor;
-import java.util.Objects;
 
 /** Refuses the lambdas that would race with a call's own kernels, or make its result depend on the order of its work. */
 record Lambdas(Launcher on, Arguments arguments) {
@@ -32,7 +30,7 @@ record Lambdas(Launcher on, Arguments arguments) {
         }
     }
 
-    private void requireUnwritten(String name, KernelEffects effects, String arrayName, Tensor<?> tensor) {
+    void requireUnwritten(String name, KernelEffects effects, String arrayName, Tensor<?> tensor) {
         if (effects.mayWrite(tensor)) {
             throw arguments.refusal(
                     name + " may write " + arrayName, "leave " + arrayName + " to the call, and return the value");
@@ -40,48 +38,16 @@ record Lambdas(Launcher on, Arguments arguments) {
     }
 
     <T extends Number> void requireMonoid(
-            ElementType<T> type, T identity, Combiner<T> combiner, boolean commutes, Tensor<?> out) {
-        Objects.requireNonNull(combiner, "combiner");
-        KernelEffects effects = on.effectsOf(
-                1, 1, (_, _) -> combiner.combine(type.assemble(_ -> ANY.get()), type.assemble(_ -> ANY.get())));
+            ElementType<T> type, T identity, Operator<T> combiner, boolean commutes, Tensor<?> out) {
+        KernelEffects effects = on.effectsOf(1, 1, (_, _) -> combiner.combine(unknown(type), unknown(type)));
         requireHarmless("the combiner", effects, "out", out);
         if (effects.isPure()) {
             new Laws<>(arguments, type, identity, combiner).require(commutes);
         }
     }
 
-    /** Takes the tensors of a product that has passed its other checks. */
-    void requireEpilogue(Product<?> product, Tensor<?> a, Tensor<?> b) {
-        if (product.rows() == 0 || product.columns() == 0 || product.batches() == 0) {
-            return;
-        }
-        String name = "the epilogue";
-        KernelEffects effects = effectsOfEpilogue(product);
-        Matrix out = product.out();
-        Tensor<?> outputs = Tensor.of(
-                out.array(),
-                Layout.of(product.outerCount(), product.innerCount(), out.rows(), out.columns())
-                        .withStrides(out.outerStride(), out.innerStride(), out.rowStride(), out.columnStride())
-                        .withOffset(out.offset()));
-        if (effects.mayWriteArrays()) {
-            requireUnwritten(name, effects, "out", outputs);
-            requireUnwritten(name, effects, "a", a);
-            requireUnwritten(name, effects, "b", b);
-        }
-        if (!effects.readsOnlyOwnElementOf(outputs)) {
-            throw arguments.refusal(
-                    name + " may read other elements of out than the one that it replaces",
-                    "compute that element's index from batch, row and column alone, and read any others from a copy");
-        }
-    }
-
-    private <T extends Number> KernelEffects effectsOfEpilogue(Product<T> product) {
-        Finish<T> finish = product.finish();
-        int rows = product.rows();
-        RealType<T> type = product.type();
-        return on.effectsOf(product.columns(), product.batches() * rows, (column, line) -> {
-            T sum = type.assemble(_ -> ANY.get());
-            finish.apply(sum, line / rows, line % rows, column);
-        });
+    /** A value that the compiler knows nothing of. */
+    static <T> T unknown(Packing<T> packing) {
+        return packing.assemble(_ -> ANY.get());
     }
 }

@@ -3,7 +3,7 @@ package dev.sugarcube.kernels;
 import org.jspecify.annotations.Nullable;
 
 /** Tries a combiner on the host with a few numbers. That proves no law, but the usual mistakes show at once. */
-record Laws<T extends Number>(Arguments arguments, ElementType<T> type, T identity, Combiner<T> combiner) {
+record Laws<T extends Number>(Arguments arguments, ElementType<T> type, T identity, Operator<T> combiner) {
     /** Floats are associative only up to their rounding. */
     private static final double TOLERANCE = 1e-3;
 

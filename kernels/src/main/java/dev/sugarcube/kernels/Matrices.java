@@ -5,7 +5,6 @@ import dev.sugarcube.FloatArray;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Tensor;
 import java.io.Serializable;
-import java.util.Objects;
 
 /**
  * Matrix products.
@@ -30,6 +29,7 @@ public final class Matrices {
         /**
          * The value to store for a sum.
          *
+         * @param sum the element of the product
          * @param batch the matrix's number, counted along the last batch axis first
          */
         float apply(float sum, int batch, int row, int column);
@@ -38,7 +38,12 @@ public final class Matrices {
     /** An {@link Epilogue} of doubles. */
     @FunctionalInterface
     public interface DoubleEpilogue extends Serializable {
-        /** The value to store for a sum. */
+        /**
+         * The value to store for a sum.
+         *
+         * @param sum the element of the product
+         * @param batch the matrix's number, counted along the last batch axis first
+         */
         double apply(double sum, int batch, int row, int column);
     }
 
@@ -48,7 +53,12 @@ public final class Matrices {
 
     private Matrices() {}
 
-    /** Overwrites {@code out} with the product of {@code a} and {@code b}, neither of which it may overlap. */
+    /**
+     * Overwrites {@code out} with the product of {@code a} and {@code b}, neither of which it may overlap.
+     *
+     * @param a the left factor
+     * @param b the right factor
+     */
     public static void multiply(Launcher on, Tensor<?> a, Tensor<?> b, Tensor<?> out) {
         ProductArguments arguments = new ProductArguments(MULTIPLY, a, b, out);
         if (a.array() instanceof DoubleArray) {
@@ -58,20 +68,28 @@ public final class Matrices {
         }
     }
 
-    /** Stores what the epilogue makes of each element of the product. Doubles need {@link #multiplyDoubles}. */
+    /**
+     * Stores what the epilogue makes of each element of the product. Doubles need {@link #multiplyDoubles}.
+     *
+     * @param epilogue maps each element of the product before it is stored
+     */
     public static void multiply(Launcher on, Tensor<?> a, Tensor<?> b, Tensor<?> out, Epilogue epilogue) {
-        Finish<Float> finish = new Finish.OfFloats(Objects.requireNonNull(epilogue));
+        Finish<Float> finish = epilogue::apply;
         run(on, new ProductArguments(MULTIPLY, a, b, out), ElementType.floats(), finish, false);
     }
 
-    /** Stores what the epilogue makes of each element of a product of doubles. */
+    /**
+     * Stores what the epilogue makes of each element of a product of doubles.
+     *
+     * @param epilogue maps each element of the product before it is stored
+     */
     public static void multiplyDoubles(
             Launcher on,
             Tensor<DoubleArray> a,
             Tensor<DoubleArray> b,
             Tensor<DoubleArray> out,
             DoubleEpilogue epilogue) {
-        Finish<Double> finish = new Finish.OfDoubles(Objects.requireNonNull(epilogue));
+        Finish<Double> finish = epilogue::apply;
         run(on, new ProductArguments(MULTIPLY_DOUBLES, a, b, out), ElementType.doubles(), finish, false);
     }
 
@@ -84,10 +102,14 @@ public final class Matrices {
         run(on, new ProductArguments(MULTIPLY_TF32, a, b, out), ElementType.floats(), finish, true);
     }
 
-    /** Like {@link #multiplyTf32(Launcher, Tensor, Tensor, Tensor)}, with an epilogue. */
+    /**
+     * Like {@link #multiplyTf32(Launcher, Tensor, Tensor, Tensor)}, with an epilogue.
+     *
+     * @param epilogue maps each element of the product before it is stored
+     */
     public static void multiplyTf32(
             Launcher on, Tensor<FloatArray> a, Tensor<FloatArray> b, Tensor<?> out, Epilogue epilogue) {
-        Finish<Float> finish = new Finish.OfFloats(Objects.requireNonNull(epilogue));
+        Finish<Float> finish = epilogue::apply;
         run(on, new ProductArguments(MULTIPLY_TF32, a, b, out), ElementType.floats(), finish, true);
     }
 
@@ -95,7 +117,7 @@ public final class Matrices {
             Launcher on, ProductArguments tensors, RealType<T> type, Finish<T> finish, boolean allowsTf32) {
         Product<T> product = tensors.product(type, finish, allowsTf32);
         if (!(finish instanceof Finish.Unchanged)) {
-            new Lambdas(on, tensors.arguments()).requireEpilogue(product, tensors.a(), tensors.b());
+            tensors.requireEpilogue(on, product);
         }
         ProductPlan.run(on.overwriting(tensors.out()), product);
     }

@@ -3,19 +3,14 @@ package dev.sugarcube.kernels;
 import dev.sugarcube.Item;
 import dev.sugarcube.Subgroup;
 import dev.sugarcube.Unroll;
-import java.util.Objects;
 
 /** An associative operation with its identity, and the ways in which the items of a full group apply it together. */
-record Monoid<T>(Packing<T> packing, T identity, Combiner<T> combiner) {
+record Monoid<T>(Packing<T> packing, T identity, Operator<T> combiner) {
     /** What came before an item, and what all had. */
     record Scanned<T>(T before, T total) {}
 
     static <T extends Number> Monoid<T> sum(ElementType<T> type) {
         return new Monoid<>(type, type.zero(), type::plus);
-    }
-
-    Monoid {
-        Objects.requireNonNull(combiner, "combiner");
     }
 
     T combine(T left, T right) {

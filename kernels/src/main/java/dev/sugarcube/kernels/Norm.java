@@ -1,6 +1,5 @@
 package dev.sugarcube.kernels;
 
-import dev.sugarcube.Comptime;
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Tensor;
@@ -16,7 +15,13 @@ import org.jspecify.annotations.Nullable;
 public final class Norm {
     private Norm() {}
 
-    /** Sets each element to {@code (x - mean) / sqrt(variance + epsilon) * weight + bias}. The variance is the biased one. */
+    /**
+     * Sets each element to {@code (x - mean) / sqrt(variance + epsilon) * weight + bias}. The variance is the biased one.
+     *
+     * @param weight a factor for each position along the last axis, or null
+     * @param bias a term for each position along the last axis, or null
+     * @param epsilon a small number that is not negative, which keeps the divisor from zero
+     */
     public static <A extends DeviceArray> void layer(
             Launcher on,
             Tensor<A> in,
@@ -24,7 +29,7 @@ public final class Norm {
             @Nullable DeviceArray bias,
             Tensor<A> out,
             double epsilon) {
-        normalize(
+        Normalizer.normalize(
                 on,
                 check(new Arguments("Norm.layer"), in, weight, bias, out, epsilon),
                 in,
@@ -35,10 +40,15 @@ public final class Norm {
                 true);
     }
 
-    /** Sets each element to {@code x / sqrt(mean(x * x) + epsilon) * weight}. */
+    /**
+     * Sets each element to {@code x / sqrt(mean(x * x) + epsilon) * weight}.
+     *
+     * @param weight a factor for each position along the last axis, or null
+     * @param epsilon a small number that is not negative, which keeps the divisor from zero
+     */
     public static <A extends DeviceArray> void rms(
             Launcher on, Tensor<A> in, @Nullable DeviceArray weight, Tensor<A> out, double epsilon) {
-        normalize(
+        Normalizer.normalize(
                 on,
                 check(new Arguments("Norm.rms"), in, weight, null, out, epsilon),
                 in,
@@ -80,27 +90,5 @@ public final class Norm {
 
     private static int lastAxis(Tensor<?> tensor) {
         return Math.max(0, tensor.layout().rank() - 1);
-    }
-
-    private static <T extends Number> void normalize(
-            Launcher on,
-            RealType<T> type,
-            Tensor<?> in,
-            @Nullable DeviceArray weight,
-            @Nullable DeviceArray bias,
-            Tensor<?> out,
-            double epsilon,
-            @Comptime boolean centres) {
-        Normalizer<T> normalizer = Normalizer.of(type, centres, epsilon);
-        RowKernel.map(
-                on.overwriting(out),
-                type,
-                Arguments.apart(in, out),
-                Arguments.apart(out, in),
-                lastAxis(in),
-                team -> normalizer.apply(team, (x, position) -> {
-                    T weighted = weight == null ? x : type.times(x, type.load(weight, position));
-                    return bias == null ? weighted : type.plus(weighted, type.load(bias, position));
-                }));
     }
 }

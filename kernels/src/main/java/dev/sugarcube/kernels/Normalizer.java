@@ -1,6 +1,10 @@
 package dev.sugarcube.kernels;
 
 import dev.sugarcube.Comptime;
+import dev.sugarcube.DeviceArray;
+import dev.sugarcube.Launcher;
+import dev.sugarcube.Tensor;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Divides a line, or its deviations from their mean, by the root of the mean square plus an epsilon. If that overflows
@@ -20,7 +24,30 @@ record Normalizer<T extends Number>(
     /** A scaled epsilon of this power of four drowns the variance, so any more of it can divide the result. */
     private static final int MAX_EPSILON_POWER = 60;
 
-    static <T extends Number> Normalizer<T> of(RealType<T> type, boolean centres, double epsilon) {
+    /** Normalizes along the last axis, and then applies the weight and the bias where there are any. */
+    static <T extends Number> void normalize(
+            Launcher on,
+            RealType<T> type,
+            Tensor<?> in,
+            @Nullable DeviceArray weight,
+            @Nullable DeviceArray bias,
+            Tensor<?> out,
+            double epsilon,
+            @Comptime boolean centres) {
+        Normalizer<T> normalizer = of(type, centres, epsilon);
+        RowKernel.map(
+                on.overwriting(out),
+                type,
+                Arguments.apart(in, out),
+                Arguments.apart(out, in),
+                in.layout().rank() - 1,
+                team -> normalizer.apply(team, (x, position) -> {
+                    T weighted = weight == null ? x : type.times(x, type.load(weight, position));
+                    return bias == null ? weighted : type.plus(weighted, type.load(bias, position));
+                }));
+    }
+
+    private static <T extends Number> Normalizer<T> of(RealType<T> type, boolean centres, double epsilon) {
         int power = epsilon == 0 ? -Double.MAX_EXPONENT : Math.getExponent(Math.sqrt(epsilon));
         return new Normalizer<>(type, centres, type.cast(epsilon), type.cast(Math.scalb(epsilon, -2 * power)), power);
     }

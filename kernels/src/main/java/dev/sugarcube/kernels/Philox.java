@@ -42,6 +42,10 @@ public final class Philox {
     /**
      * A block of four ints, in a kernel or on the host. The key is the seed, and the counter is the block and then the
      * stream, each with its low word first.
+     *
+     * @param seed any number; it is the key of the generator
+     * @param stream any number; it picks one of the seed's independent sequences, and has nothing to do with a device's streams
+     * @param block the position in that sequence, counted in blocks of 128 bits
      */
     public static IntVec bits(long seed, long stream, long block) {
         int a = (int) block;
@@ -59,12 +63,24 @@ public final class Philox {
         return IntVec.of(a, b, c, d);
     }
 
-    /** Four floats from 0 up to but not including 1, from the top 24 of each of those {@linkplain #bits bits}. */
+    /**
+     * Four floats from 0 up to but not including 1, from the top 24 of each of those {@linkplain #bits bits}.
+     *
+     * @param seed any number; it is the key of the generator
+     * @param stream any number; it picks one of the seed's independent sequences, and has nothing to do with a device's streams
+     * @param block the position in that sequence, counted in blocks of 128 bits
+     */
     public static FloatVec uniform(long seed, long stream, long block) {
         return uniform(bits(seed, stream, block), Float.PRECISION);
     }
 
-    /** Four floats of mean 0 and variance 1, by Box and Muller's transform of two {@linkplain #uniform uniform} pairs. */
+    /**
+     * Four floats of mean 0 and variance 1, by Box and Muller's transform of two {@linkplain #uniform uniform} pairs.
+     *
+     * @param seed any number; it is the key of the generator
+     * @param stream any number; it picks one of the seed's independent sequences, and has nothing to do with a device's streams
+     * @param block the position in that sequence, counted in blocks of 128 bits
+     */
     public static FloatVec normal(long seed, long stream, long block) {
         FloatVec uniform = uniform(seed, stream, block);
         return FloatVec.generate(WORDS, lane -> {
@@ -74,7 +90,12 @@ public final class Philox {
         });
     }
 
-    /** Fills an array of bytes, shorts, ints or longs with numbers from all of their range. */
+    /**
+     * Fills an array of bytes, shorts, ints or longs with numbers from all of their range.
+     *
+     * @param seed any number; it is the key of the generator
+     * @param stream any number; it picks one of the seed's independent sequences, and has nothing to do with a device's streams
+     */
     public static void fillBits(Launcher on, DeviceArray out, long seed, long stream) {
         if (ElementType.of(out) instanceof RealType) {
             throw new Arguments("Philox.fillBits").refusal("out is " + out, "pass integers, or call fillUniform");
@@ -88,6 +109,9 @@ public final class Philox {
     /**
      * Fills an array of floats, doubles, halves or bfloat16s from 0 up to but not including 1. The numbers have as many
      * random bits as the type has precision.
+     *
+     * @param seed any number; it is the key of the generator
+     * @param stream any number; it picks one of the seed's independent sequences, and has nothing to do with a device's streams
      */
     public static void fillUniform(Launcher on, DeviceArray out, long seed, long stream) {
         RealType<?> type = new Arguments("Philox.fillUniform").requireReal("out", out);
@@ -99,7 +123,12 @@ public final class Philox {
         });
     }
 
-    /** Fills an array of floats, doubles, halves or bfloat16s with numbers of mean 0 and variance 1. */
+    /**
+     * Fills an array of floats, doubles, halves or bfloat16s with numbers of mean 0 and variance 1.
+     *
+     * @param seed any number; it is the key of the generator
+     * @param stream any number; it picks one of the seed's independent sequences, and has nothing to do with a device's streams
+     */
     public static void fillNormal(Launcher on, DeviceArray out, long seed, long stream) {
         new Arguments("Philox.fillNormal").requireReal("out", out);
         fill(

@@ -1,5 +1,8 @@
 package dev.sugarcube.kernels;
 
+import dev.sugarcube.KernelEffects;
+import dev.sugarcube.Launcher;
+import dev.sugarcube.Layout;
 import dev.sugarcube.Tensor;
 import java.util.Arrays;
 import java.util.List;
@@ -91,5 +94,42 @@ record ProductArguments(Arguments arguments, Tensor<?> a, Tensor<?> b, Tensor<?>
 
     private String inputs() {
         return "a has shape " + Arguments.describe(a) + " and b has shape " + Arguments.describe(b);
+    }
+
+    /** Refuses an epilogue that would race with the product, which has passed its other checks. */
+    void requireEpilogue(Launcher on, Product<?> product) {
+        if (product.rows() == 0 || product.columns() == 0 || product.batches() == 0) {
+            return;
+        }
+        Lambdas lambdas = new Lambdas(on, arguments);
+        String name = "the epilogue";
+        KernelEffects effects = effectsOfEpilogue(on, product);
+        Matrix result = product.out();
+        Tensor<?> outputs = Tensor.of(
+                result.array(),
+                Layout.of(product.outerCount(), product.innerCount(), result.rows(), result.columns())
+                        .withStrides(
+                                result.outerStride(), result.innerStride(), result.rowStride(), result.columnStride())
+                        .withOffset(result.offset()));
+        if (effects.mayWriteArrays()) {
+            lambdas.requireUnwritten(name, effects, "out", outputs);
+            lambdas.requireUnwritten(name, effects, "a", a);
+            lambdas.requireUnwritten(name, effects, "b", b);
+        }
+        if (!effects.readsOnlyOwnElementOf(outputs)) {
+            throw arguments.refusal(
+                    name + " may read other elements of out than the one that it replaces",
+                    "compute that element's index from batch, row and column alone, and read any others from a copy");
+        }
+    }
+
+    private static <T extends Number> KernelEffects effectsOfEpilogue(Launcher on, Product<T> product) {
+        Finish<T> finish = product.finish();
+        int rows = product.rows();
+        RealType<T> type = product.type();
+        return on.effectsOf(product.columns(), product.batches() * rows, (column, line) -> {
+            T sum = Lambdas.unknown(type);
+            finish.apply(sum, line / rows, line % rows, column);
+        });
     }
 }

@@ -41,7 +41,7 @@ record RadixPass<K extends Number>(
     void run(Launcher on) {
         Grid grid = Grid.of(counts.length() / digits.radix(), digits.radix());
         on.launch(grid, this::countDigits);
-        Scan.exclusiveSum(on, counts, starts);
+        ArrayScan.sum(on, ElementType.ints(), counts, starts, false);
         DeviceInfo info = on.device().info();
         on.launch(grid, item -> moveTile(item, info.has(DeviceFeature.SUBGROUP_BARRIERS)));
     }

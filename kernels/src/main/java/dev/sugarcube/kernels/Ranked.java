@@ -10,12 +10,12 @@ record Ranked<T extends Number>(T value, int position) {
 
     /** Keeps the first NaN, or else the first of the values that compare as the greatest or the least. */
     static <T extends Number> Monoid<Ranked<T>> extreme(ElementType<T> type, boolean greatest) {
-        Contest<T> contest = new Contest<>(type, greatest);
+        Search<T> search = new Search<>(type, greatest);
         T worst = type.cast(greatest ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY);
-        return new Monoid<>(contest, new Ranked<>(worst, NOWHERE), contest::winner);
+        return new Monoid<>(search, new Ranked<>(worst, NOWHERE), search::winner);
     }
 
-    private record Contest<T extends Number>(
+    private record Search<T extends Number>(
             ElementType<T> type, @Comptime boolean greatest) implements Packing<Ranked<T>> {
         Ranked<T> winner(Ranked<T> a, Ranked<T> b) {
             boolean isEarlier = Integer.compareUnsigned(a.position, b.position) < 0;

@@ -27,52 +27,97 @@ import java.util.Objects;
 public final class Reduce {
     private Reduce() {}
 
-    /** The sum, which is zero for no elements. One of floats or doubles overflows only if the total does. */
+    /**
+     * The sum, which is zero for no elements. One of floats or doubles overflows only if the total does.
+     *
+     * @param out an array of one element, which gets the result
+     */
     public static void sum(Launcher on, DeviceArray in, DeviceArray out) {
         sum(on, Arguments.line(in), scalar("sum", out), 0);
     }
 
-    /** The sums along an axis. */
+    /**
+     * The sums along an axis.
+     *
+     * @param out has the input's shape without the axis
+     * @param axis the axis that is combined, counted from zero
+     */
     public static void sum(Launcher on, Tensor<?> in, Tensor<?> out, int axis) {
         combine(on, "sum", in, out, axis, ElementType.of(out.array()), Reduction.SUM);
     }
 
-    /** The least element by {@link Math#min}, or the output's greatest value if there is none. */
+    /**
+     * The least element by {@link Math#min}, or the output's greatest value if there is none.
+     *
+     * @param out an array of one element, which gets the result
+     */
     public static void min(Launcher on, DeviceArray in, DeviceArray out) {
         min(on, Arguments.line(in), scalar("min", out), 0);
     }
 
-    /** The least elements along an axis. */
+    /**
+     * The least elements along an axis.
+     *
+     * @param out has the input's shape without the axis
+     * @param axis the axis that is combined, counted from zero
+     */
     public static void min(Launcher on, Tensor<?> in, Tensor<?> out, int axis) {
         combine(on, "min", in, out, axis, ElementType.of(out.array()), Reduction.MIN);
     }
 
-    /** The greatest element by {@link Math#max}, or the output's least value if there is none. */
+    /**
+     * The greatest element by {@link Math#max}, or the output's least value if there is none.
+     *
+     * @param out an array of one element, which gets the result
+     */
     public static void max(Launcher on, DeviceArray in, DeviceArray out) {
         max(on, Arguments.line(in), scalar("max", out), 0);
     }
 
-    /** The greatest elements along an axis. */
+    /**
+     * The greatest elements along an axis.
+     *
+     * @param out has the input's shape without the axis
+     * @param axis the axis that is combined, counted from zero
+     */
     public static void max(Launcher on, Tensor<?> in, Tensor<?> out, int axis) {
         combine(on, "max", in, out, axis, ElementType.of(out.array()), Reduction.MAX);
     }
 
-    /** The index of the first NaN, or else of the first element that no other is below; -1 if there is none. */
+    /**
+     * The index of the first NaN, or else of the first element that no other is below; -1 if there is none.
+     *
+     * @param out an array of one element, which gets the result
+     */
     public static void argMin(Launcher on, DeviceArray in, IntArray out) {
         argMin(on, Arguments.line(in), scalar("argMin", out), 0);
     }
 
-    /** Like {@link #argMin(Launcher, DeviceArray, IntArray)}, with positions along an axis. */
+    /**
+     * Like {@link #argMin(Launcher, DeviceArray, IntArray)}, with positions along an axis.
+     *
+     * @param out has the input's shape without the axis
+     * @param axis the axis that is combined, counted from zero
+     */
     public static void argMin(Launcher on, Tensor<?> in, Tensor<IntArray> out, int axis) {
         search(on, "argMin", in, out, axis, ElementType.of(in.array()), false);
     }
 
-    /** The index of the first NaN, or else of the first element that no other is above; -1 if there is none. */
+    /**
+     * The index of the first NaN, or else of the first element that no other is above; -1 if there is none.
+     *
+     * @param out an array of one element, which gets the result
+     */
     public static void argMax(Launcher on, DeviceArray in, IntArray out) {
         argMax(on, Arguments.line(in), scalar("argMax", out), 0);
     }
 
-    /** Like {@link #argMax(Launcher, DeviceArray, IntArray)}, with positions along an axis. */
+    /**
+     * Like {@link #argMax(Launcher, DeviceArray, IntArray)}, with positions along an axis.
+     *
+     * @param out has the input's shape without the axis
+     * @param axis the axis that is combined, counted from zero
+     */
     public static void argMax(Launcher on, Tensor<?> in, Tensor<IntArray> out, int axis) {
         search(on, "argMax", in, out, axis, ElementType.of(in.array()), true);
     }
@@ -80,7 +125,10 @@ public final class Reduce {
     /**
      * Combines a function's values for the indices below a count, without storing them.
      *
+     * @param count how many indices there are
+     * @param out an array of one element, which gets the result
      * @param identity what changes no value that it is combined with, as an int, long, float or double to suit the output
+     * @param element gives the value for an index
      * @param combiner associative and commutative, since the order is not that of the indices
      */
     public static <T extends Number> void fold(
@@ -92,7 +140,12 @@ public final class Reduce {
     /**
      * Like {@link #fold(Launcher, int, DeviceArray, Number, IndexFunction, Combiner)}, along an axis.
      *
+     * @param in the shape and the strides of the indices
+     * @param out has the input's shape without the axis
+     * @param axis the axis that is combined, counted from zero
+     * @param identity what changes no value that it is combined with
      * @param element takes the {@linkplain Layout#indexOf index} that the layout gives each position
+     * @param combiner associative and commutative
      */
     public static <T extends Number> void fold(
             Launcher on,
@@ -109,8 +162,9 @@ public final class Reduce {
         Places places = Places.of(in.elementCount() == 0 ? Layout.of(0) : in);
         KernelEffects effects = on.effectsOf(places.count(), 1, (i, _) -> element.at(places.index(i)));
         lambdas.requireHarmless("element", effects, "out", out);
-        lambdas.requireMonoid(type, identity, combiner, true, out);
-        Monoid<T> monoid = new Monoid<>(type, identity, combiner);
+        Operator<T> operator = Objects.requireNonNull(combiner, "combiner")::combine;
+        lambdas.requireMonoid(type, identity, operator, true, out);
+        Monoid<T> monoid = new Monoid<>(type, identity, operator);
         along(on, arguments, in, out, axis, monoid, (index, _) -> element.at(index), result -> result);
     }
 

@@ -38,7 +38,7 @@ final class Registers<T> {
     }
 
     /** Combines a range in its order, as a balanced tree, which rounds less than a chain and waits less. */
-    T fold(int from, int to, Combiner<T> combiner) {
+    T fold(int from, int to, Operator<T> combiner) {
         if (to - from == 1) {
             return get(from);
         }
@@ -46,7 +46,7 @@ final class Registers<T> {
         return combiner.combine(fold(from, middle, combiner), fold(middle, to, combiner));
     }
 
-    T fold(Combiner<T> combiner) {
+    T fold(Operator<T> combiner) {
         return fold(0, count(), combiner);
     }
 }

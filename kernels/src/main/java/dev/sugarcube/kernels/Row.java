@@ -16,12 +16,12 @@ final class Row<T> {
         R map(T value, int position);
     }
 
-    /** Where a member of a team stands. The runs divide the length. */
-    record Seat(Item item, Striping striping, int length, boolean isOneTile) {
+    /** An item as a member of its team. The length of the line is a multiple of that of a run. */
+    record Member(Item item, Striping striping, int length, boolean isOneTile) {
         /** Where the run of a slot would start, which may be past the end. */
         int runStart(int tile, int slot) {
-            int member = item.localIndex() & (striping.members() - 1);
-            return tile * striping.tileLength() + member * striping.runLength() + striping.ahead(slot - lane(slot));
+            int own = item.localIndex() & (striping.members() - 1);
+            return tile * striping.tileLength() + own * striping.runLength() + striping.ahead(slot - lane(slot));
         }
 
         /** A run past the end reads the last one again, since a branch would keep the loads from overlapping. */
@@ -34,8 +34,8 @@ final class Row<T> {
         }
 
         /** One that reads the line again for each step, a run at a time, which takes few registers. */
-        Seat streaming() {
-            return new Seat(item, new Striping(striping.members(), 1, striping.runLength()), length, false);
+        Member streaming() {
+            return new Member(item, new Striping(striping.members(), 1, striping.runLength()), length, false);
         }
 
         int tiles() {
@@ -43,14 +43,14 @@ final class Row<T> {
         }
     }
 
-    private final Seat seat;
+    private final Member member;
     private final Supplier<T> first;
     private final IntFunction<Registers<T>> tiles;
 
-    private Row(Seat seat, Supplier<T> first, IntFunction<Registers<T>> tiles) {
-        this.seat = seat;
+    private Row(Member member, Supplier<T> first, IntFunction<Registers<T>> tiles) {
+        this.member = member;
         this.first = first;
-        if (seat.isOneTile()) {
+        if (member.isOneTile()) {
             Registers<T> held = tiles.apply(0);
             this.tiles = _ -> held;
         } else {
@@ -58,23 +58,23 @@ final class Row<T> {
         }
     }
 
-    static <T> Row<T> read(Seat seat, Line line, IntFunction<T> element) {
+    static <T> Row<T> read(Member member, Line line, IntFunction<T> element) {
         return new Row<>(
-                seat,
+                member,
                 () -> element.apply(line.index(0)),
                 tile -> Registers.generate(
-                        seat.striping().perMember(),
-                        slot -> element.apply(line.index(seat.clampedRunStart(tile, slot), seat.lane(slot)))));
+                        member.striping().perMember(),
+                        slot -> element.apply(line.index(member.clampedRunStart(tile, slot), member.lane(slot)))));
     }
 
     int length() {
-        return seat.length();
+        return member.length();
     }
 
     /** Whether a test, on which a team's members agree, holds for any of the teams that take their steps together. */
     boolean anyTeam(boolean test) {
-        Item item = seat.item();
-        int members = seat.striping().members();
+        Item item = member.item();
+        int members = member.striping().members();
         if (members <= item.subgroup().size()) {
             return item.subgroup().any(test);
         }
@@ -91,46 +91,46 @@ final class Row<T> {
     }
 
     <R> Row<R> map(Mapper<T, R> mapper) {
-        return new Row<>(seat, () -> mapper.map(first.get(), 0), tile -> {
+        return new Row<>(member, () -> mapper.map(first.get(), 0), tile -> {
             Registers<T> values = tiles.apply(tile);
             return Registers.generate(
                     values.count(),
-                    slot -> mapper.map(values.get(slot), seat.clampedRunStart(tile, slot) + seat.lane(slot)));
+                    slot -> mapper.map(values.get(slot), member.clampedRunStart(tile, slot) + member.lane(slot)));
         });
     }
 
     /** Gives every member the combination of the whole line, in any order. */
     T reduce(Monoid<T> monoid) {
-        int members = seat.striping().members();
-        if (seat.isOneTile()) {
-            return monoid.acrossTeam(seat.item(), members, reduceTile(monoid, 0));
+        int members = member.striping().members();
+        if (member.isOneTile()) {
+            return monoid.acrossTeam(member.item(), members, reduceTile(monoid, 0));
         }
         T own = monoid.identity();
-        for (int tile = 0; tile < seat.tiles(); tile++) {
+        for (int tile = 0; tile < member.tiles(); tile++) {
             own = monoid.combine(own, reduceTile(monoid, tile));
         }
         // A word for each item is cheapest, but two in each of a norm's steps would not fit the least shared memory.
         return monoid.packing().words() == 1
-                ? monoid.acrossTeam(seat.item(), members, own)
-                : monoid.acrossTeamCompactly(seat.item(), members, own);
+                ? monoid.acrossTeam(member.item(), members, own)
+                : monoid.acrossTeamCompactly(member.item(), members, own);
     }
 
     private T reduceTile(Monoid<T> monoid, int tile) {
         Registers<T> values = tiles.apply(tile);
-        int runLength = seat.striping().runLength();
-        return Registers.generate(seat.striping().runs(), run -> {
+        int runLength = member.striping().runLength();
+        return Registers.generate(member.striping().runs(), run -> {
                     int first = run * runLength;
                     T total = values.fold(first, first + runLength, monoid.combiner());
-                    return monoid.packing().select(seat.runStart(tile, first) < length(), total, monoid.identity());
+                    return monoid.packing().select(member.runStart(tile, first) < length(), total, monoid.identity());
                 })
                 .fold(monoid.combiner());
     }
 
     void write(Line line, ObjIntConsumer<T> sink) {
-        if (seat.isOneTile()) {
+        if (member.isOneTile()) {
             writeTile(line, sink, 0);
         } else {
-            for (int tile = 0; tile < seat.tiles(); tile++) {
+            for (int tile = 0; tile < member.tiles(); tile++) {
                 writeTile(line, sink, tile);
             }
         }
@@ -138,9 +138,9 @@ final class Row<T> {
 
     private void writeTile(Line line, ObjIntConsumer<T> sink, int tile) {
         Registers<T> values = tiles.apply(tile);
-        int runLength = seat.striping().runLength();
+        int runLength = member.striping().runLength();
         for (@Unroll int first = 0; first < values.count(); first += runLength) {
-            int start = seat.runStart(tile, first);
+            int start = member.runStart(tile, first);
             if (start < length()) {
                 for (@Unroll int lane = 0; lane < runLength; lane++) {
                     sink.accept(values.get(first + lane), line.index(start, lane));

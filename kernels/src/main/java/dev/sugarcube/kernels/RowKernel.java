@@ -27,14 +27,14 @@ record RowKernel<T extends Number>(
     }
 
     /** How a team gets at its line. */
-    record Team<T>(Row.Seat seat, Line line, IntFunction<T> element, Consumer<Row<T>> output) {
+    record Team<T>(Row.Member member, Line line, IntFunction<T> element, Consumer<Row<T>> output) {
         Row<T> read() {
-            return Row.read(seat, line, element);
+            return Row.read(member, line, element);
         }
 
         /** For a rare second attempt, which should not cost the first any registers. */
         Row<T> stream() {
-            return Row.read(seat.streaming(), line, element);
+            return Row.read(member.streaming(), line, element);
         }
 
         void write(Row<T> result) {
@@ -93,10 +93,10 @@ record RowKernel<T extends Number>(
     @Override
     public void run(Item item) {
         int number = item.globalIndex() / striping.members();
-        // A team without a line keeps the others company.
+        // A team without a line repeats the last, since it must reach the same barriers as the others.
         Line line = inLines.get(Math.min(number, inLines.count() - 1));
-        Row.Seat seat = new Row.Seat(item, striping, line.length(), isOneTile);
-        function.apply(new Team<>(seat, line, index -> type.get(in, index), result -> {
+        Row.Member member = new Row.Member(item, striping, line.length(), isOneTile);
+        function.apply(new Team<>(member, line, index -> type.get(in, index), result -> {
             if (number < inLines.count()) {
                 result.write(outLines.get(number), (value, index) -> type.set(out, index, value));
             }

@@ -2,6 +2,7 @@ package dev.sugarcube.kernels;
 
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.Launcher;
+import java.util.Objects;
 
 /**
  * Prefix sums, and the like for any associative operation.
@@ -20,12 +21,14 @@ public final class Scan {
 
     /** Sets each element to the sum of the input up to its index, and at it. */
     public static void inclusiveSum(Launcher on, DeviceArray in, DeviceArray out) {
-        sum(on, new Arguments("Scan.inclusiveSum"), in, out, ElementType.of(out), true);
+        check(new Arguments("Scan.inclusiveSum"), in, out);
+        ArrayScan.sum(on, ElementType.of(out), in, out, true);
     }
 
     /** Sets each element to the sum of the input before its index. */
     public static void exclusiveSum(Launcher on, DeviceArray in, DeviceArray out) {
-        sum(on, new Arguments("Scan.exclusiveSum"), in, out, ElementType.of(out), false);
+        check(new Arguments("Scan.exclusiveSum"), in, out);
+        ArrayScan.sum(on, ElementType.of(out), in, out, false);
     }
 
     /**
@@ -39,7 +42,12 @@ public final class Scan {
         combine(on, new Arguments("Scan.inclusive"), in, out, identity, combiner, true);
     }
 
-    /** Like {@link #inclusive}, without each element's own value. The first gets the identity. */
+    /**
+     * Like {@link #inclusive}, without each element's own value. The first gets the identity.
+     *
+     * @param identity what changes no value that it is combined with
+     * @param combiner associative, with the earlier value on the left
+     */
     public static <T extends Number> void exclusive(
             Launcher on, DeviceArray in, DeviceArray out, T identity, Combiner<T> combiner) {
         combine(on, new Arguments("Scan.exclusive"), in, out, identity, combiner, false);
@@ -54,38 +62,15 @@ public final class Scan {
             Combiner<T> combiner,
             boolean inclusive) {
         ElementType<T> type = arguments.requireTypeOf(identity, out);
-        new Lambdas(on, arguments).requireMonoid(type, identity, combiner, false, Arguments.line(out));
-        scan(on, arguments, in, out, type, identity, combiner, inclusive);
+        Operator<T> operator = Objects.requireNonNull(combiner, "combiner")::combine;
+        new Lambdas(on, arguments).requireMonoid(type, identity, operator, false, Arguments.line(out));
+        check(arguments, in, out);
+        ArrayScan.run(on, type, in, out, identity, operator, inclusive);
     }
 
-    private static <T extends Number> void sum(
-            Launcher on, Arguments arguments, DeviceArray in, DeviceArray out, ElementType<T> type, boolean inclusive) {
-        // Only -0.0 changes nothing that it is added to, but an exclusive sum shows what it starts from.
-        scan(on.unchecked(), arguments, in, out, type, type.cast(inclusive ? -0f : 0f), type::plus, inclusive);
-    }
-
-    private static <T extends Number> void scan(
-            Launcher on,
-            Arguments arguments,
-            DeviceArray in,
-            DeviceArray out,
-            ElementType<T> type,
-            T identity,
-            Combiner<T> combiner,
-            boolean inclusive) {
+    private static void check(Arguments arguments, DeviceArray in, DeviceArray out) {
         arguments.requireLength("out", out, in.length(), "in has length " + in.length());
         arguments.requireWidening(in, out);
         arguments.requireApartOrSame(Arguments.line(out), Arguments.line(in));
-        ScanKernel.Sink<T> sink = inclusive
-                ? (index, _, through) -> ElementType.store(out, index, through)
-                // Starting from the identity, as a loop does, settles the sign of a zero.
-                : (index, before, _) -> ElementType.store(out, index, combiner.combine(identity, before));
-        ScanKernel.scan(
-                on.overwriting(Arguments.line(out)),
-                new Monoid<>(type, identity, combiner),
-                in.length(),
-                index -> type.load(in, index),
-                sink,
-                in.overlaps(out));
     }
 }

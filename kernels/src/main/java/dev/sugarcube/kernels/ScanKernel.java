@@ -11,7 +11,7 @@ import dev.sugarcube.Unroll;
 import java.io.Serializable;
 
 /**
- * Scans a line in one pass. A group holds a tile in registers while it looks up the {@link TileTotals} before it.
+ * A single-pass scan with decoupled look-back. A group holds a tile in registers while it looks up the {@link TileTotals} before it.
  *
  * @param striping of one subgroup's part of a tile
  * @param hasTotals whether an earlier launch has published all tiles. Under fast math this one might round them otherwise,
@@ -20,7 +20,7 @@ import java.io.Serializable;
 record ScanKernel<T>(
         TileTotals<T> totals,
         int length,
-        IndexFunction<T> source,
+        Line.Source<T> source,
         Striping striping,
         Sink<T> sink,
         int patience,
@@ -42,10 +42,10 @@ record ScanKernel<T>(
 
     private record Pair<T>(T before, T through) {}
 
-    /** Each look takes a trip to memory, so this is about 100 microseconds. */
+    /** How often a group polls for a missing total. Each poll goes to memory, so this is about 100 microseconds. */
     private static final int PATIENCE = 200;
 
-    /** Long tiles make few looks, but take a driver seconds to compile and leave a GPU idle on a short line. */
+    /** Long tiles make few look-ups, but take a driver seconds to compile and leave a GPU idle on a short line. */
     private static final int LONG_RUNS = 16;
 
     private static final int RUNS = 4;
@@ -54,12 +54,7 @@ record ScanKernel<T>(
 
     /** @param overwritesSource whether the sink may change what the source gives for the same index */
     static <T> void scan(
-            Launcher on,
-            Monoid<T> monoid,
-            int length,
-            IndexFunction<T> source,
-            Sink<T> sink,
-            boolean overwritesSource) {
+            Launcher on, Monoid<T> monoid, int length, Line.Source<T> source, Sink<T> sink, boolean overwritesSource) {
         if (length == 0) {
             return;
         }
@@ -95,7 +90,7 @@ record ScanKernel<T>(
         scanTile(item, item.groupIndex());
     }
 
-    /** Groups may take the tiles in any order. One that finds a total missing puts its own tile down to compute that. */
+    /** Groups may take the tiles in any order. One that finds a total missing computes it, and then loads its own tile again. */
     void scanTile(Item item, int own) {
         Subgroup subgroup = item.subgroup();
         SharedValues<T> shared = shared(item);
@@ -132,8 +127,7 @@ record ScanKernel<T>(
         Subgroup subgroup = item.subgroup();
         Monoid<T> monoid = totals.monoid();
         int start = (tile * subgroup.count() + subgroup.index()) * striping.tileLength();
-        Registers<T> values = striping.load(
-                Line.of(length), start, subgroup.lane(), monoid.identity(), (index, _) -> source.at(index));
+        Registers<T> values = striping.load(Line.of(length), start, subgroup.lane(), monoid.identity(), source);
         Registers<RunPrefixes<T>> runs = Registers.generate(
                 striping.runs(),
                 run -> new RunPrefixes<>(monoid, values, run * striping.runLength(), striping.runLength()));

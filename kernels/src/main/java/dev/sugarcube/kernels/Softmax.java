@@ -14,18 +14,9 @@ public final class Softmax {
      *
      * @param in of floats, doubles, halves or bfloat16s. The last two are computed in float.
      * @param out of the same shape, and may be the input itself
+     * @param axis the axis along which the results sum to one, counted from zero
      */
     public static <A extends DeviceArray> void along(Launcher on, Tensor<A> in, Tensor<A> out, int axis) {
-        along(on, RowKernel.check(new Arguments("Softmax.along"), in, out, axis), in, out, axis);
-    }
-
-    private static <T extends Number> void along(Launcher on, RealType<T> type, Tensor<?> in, Tensor<?> out, int axis) {
-        RowKernel.map(on.overwriting(out), type, Arguments.apart(in, out), Arguments.apart(out, in), axis, team -> {
-            Row<T> scores = team.read();
-            T max = scores.reduce(new Monoid<>(type, type.cast(Float.NEGATIVE_INFINITY), type::max));
-            Row<T> weights = scores.map((score, _) -> type.exp(type.minus(score, max)));
-            T scale = type.dividedBy(type.cast(1), weights.reduce(Monoid.sum(type)));
-            team.write(weights.map((weight, _) -> type.times(weight, scale)));
-        });
+        RowSoftmax.along(on, RowKernel.check(new Arguments("Softmax.along"), in, out, axis), in, out, axis);
     }
 }

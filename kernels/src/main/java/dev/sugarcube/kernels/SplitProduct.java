@@ -4,7 +4,7 @@ import dev.sugarcube.DeviceArray;
 import dev.sugarcube.Launcher;
 import java.util.function.BiConsumer;
 
-/** Keeps a GPU busy with a few long sums: their parts become a batch of products, whose results one more launch adds. */
+/** Split-K, which keeps a GPU busy with a few long sums: their parts become a batch of products, and one more launch adds the results. */
 final class SplitProduct {
     /** Parts start at multiples of this, which keeps them as aligned as the whole. */
     private static final int GRAIN = 64;

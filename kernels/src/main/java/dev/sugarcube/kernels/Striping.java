@@ -5,8 +5,8 @@ import dev.sugarcube.Unroll;
 import java.util.function.ObjIntConsumer;
 
 /**
- * How a team of items shares out a tile of a line. The members take a run of neighbours each, in turn, so that a run
- * can be one wide access and the team's accesses are contiguous.
+ * How a team, which is some neighbouring items of a group, shares out a tile of a line. Each member in turn takes a run of
+ * consecutive elements, so that a run is one vector access and the team's accesses are coalesced.
  */
 record Striping(
         @Comptime int members, @Comptime int runs, @Comptime int runLength) {

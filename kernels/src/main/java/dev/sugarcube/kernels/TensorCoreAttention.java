@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Attention on the matrix units. A group takes a tile of queries through the keys, and keeps for each query the greatest
+ * Flash attention on the matrix units. A group takes a tile of queries through the keys, and keeps for each query the greatest
  * score so far, and its weights' sum and its output relative to that.
  */
 record TensorCoreAttention(

@@ -94,10 +94,10 @@ record TensorCoreProduct(
     /** The operands may have more columns or rows of zeros than the product. */
     void launch(Launcher on, Product<Float> product, Matrix left, Matrix right) {
         int terms = depth * Short.BYTES / left.elementBytes();
-        new TensorCoreProduct(rows, columns, terms, stages, groupSize).launchAsItIs(on, product, left, right);
+        new TensorCoreProduct(rows, columns, terms, stages, groupSize).launchTiles(on, product, left, right);
     }
 
-    private void launchAsItIs(Launcher on, Product<Float> product, Matrix left, Matrix right) {
+    private void launchTiles(Launcher on, Product<Float> product, Matrix left, Matrix right) {
         TileOperand a = TileOperand.of(left, product.outerCount(), product.innerCount(), true);
         TileOperand b = TileOperand.of(right, product.outerCount(), product.innerCount(), true);
         TileOperand out = TileOperand.of(product.out(), product.outerCount(), product.innerCount(), false);
@@ -142,7 +142,7 @@ record TensorCoreProduct(
         compute(item, work, spot, lefts, rights);
     }
 
-    /** The pipelines run on from one tile into the next, so that copies fly while the group stores. */
+    /** A persistent kernel: the pipelines run on from one tile into the next, so that copies overlap the stores. */
     private void tilesInTurn(Item item, Work work) {
         Cursor inA = new Cursor(item, work.order(), work.a(), true, work.steps());
         Cursor inB = new Cursor(item, work.order(), work.b(), false, work.steps());

@@ -12,7 +12,7 @@ import java.util.function.BinaryOperator;
 import java.util.function.IntConsumer;
 
 /**
- * The general attention. A group takes a tile of queries and of the values' features through the keys, with two tiled
+ * Flash attention without matrix units. A group takes a tile of queries and of the values' features through the keys, with two tiled
  * products for each tile of keys. It keeps each query's highest score so far, and rescales its sums when that rises.
  *
  * @param scoring the tiling of queries and keys

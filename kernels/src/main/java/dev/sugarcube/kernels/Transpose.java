@@ -7,9 +7,6 @@ import dev.sugarcube.Tensor;
 
 /** Exchanges the rows and the columns of matrices. */
 public final class Transpose {
-    /** Tiles would be mostly empty for a matrix that is thinner. */
-    private static final int MIN_TILED_SIDE = 16;
-
     private Transpose() {}
 
     /**
@@ -32,18 +29,6 @@ public final class Transpose {
         arguments.requireShape("out", out, Arguments.shape(turned), () -> "in has shape " + Arguments.describe(in));
         arguments.requireWritable("out", out);
         arguments.requireApart("out", out, "in", in);
-        Launcher writer = on.unchecked().overwriting(out);
-        if (layout.elementCount() > 0
-                && layout.stride(last) == 1
-                && out.layout().stride(last) == 1
-                && Math.min(layout.size(last - 1), layout.size(last)) >= MIN_TILED_SIDE) {
-            TransposeKernel.transpose(writer, ElementType.of(in.array()).bitsType(), in, out);
-        } else {
-            gather(writer, in.array(), Places.of(turned.layout()), out.array(), Places.of(out.layout()));
-        }
-    }
-
-    private static void gather(Launcher on, DeviceArray in, Places from, DeviceArray out, Places to) {
-        on.forEach(to.count(), i -> ElementType.storeBits(out, to.index(i), ElementType.loadBits(in, from.index(i))));
+        TransposeKernel.copy(on.unchecked().overwriting(out), in, turned.layout(), out);
     }
 }

@@ -34,7 +34,28 @@ record TransposeKernel<T extends Number>(
     private static final int SIDE = 64;
     private static final int GROUP = 256;
 
-    static <T extends Number> void transpose(Launcher on, ElementType<T> bits, Tensor<?> in, Tensor<?> out) {
+    /** Tiles would be mostly empty for a matrix that is thinner. */
+    private static final int MIN_TILED_SIDE = 16;
+
+    /** Copies in tiles where rows are dense, and else element by element from the input's transposed layout. */
+    static void copy(Launcher on, Tensor<?> in, Layout turned, Tensor<?> out) {
+        Layout layout = in.layout();
+        int last = layout.rank() - 1;
+        if (layout.elementCount() > 0
+                && layout.stride(last) == 1
+                && out.layout().stride(last) == 1
+                && Math.min(layout.size(last - 1), layout.size(last)) >= MIN_TILED_SIDE) {
+            inTiles(on, ElementType.of(in.array()).bitsType(), in, out);
+        } else {
+            gather(on, in.array(), Places.of(turned), out.array(), Places.of(out.layout()));
+        }
+    }
+
+    private static void gather(Launcher on, DeviceArray in, Places from, DeviceArray out, Places to) {
+        on.forEach(to.count(), i -> ElementType.storeBits(out, to.index(i), ElementType.loadBits(in, from.index(i))));
+    }
+
+    private static <T extends Number> void inTiles(Launcher on, ElementType<T> bits, Tensor<?> in, Tensor<?> out) {
         Batch source = Batch.of(in);
         int side = SIDE / bits.words();
         int tiles = source.starts().count() * Math.ceilDiv(source.rows(), side) * Math.ceilDiv(source.columns(), side);

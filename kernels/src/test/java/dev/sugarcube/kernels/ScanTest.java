@@ -186,7 +186,13 @@ class ScanTest {
                     FloatArray out = gpu.floats(length)) {
                 var totals = TileTotals.cleared(gpu, scratch, Monoid.sum(ElementType.floats()), tiles);
                 var kernel = new ScanKernel<Float>(
-                        totals, length, in::get, striping, (i, _, through) -> out.set(i, through), 1, false);
+                        totals,
+                        length,
+                        (i, _) -> in.get(i),
+                        striping,
+                        (i, _, through) -> out.set(i, through),
+                        1,
+                        false);
                 gpu.launch(Grid.of(tiles, 2 * size), item -> kernel.scanTile(item, item.groupIndex() * step % tiles));
                 Trials.assertClose("step " + step, Kind.FLOAT.read(out), sums, i -> 1e-5 * Math.sqrt(i + 1));
                 results.add(Arrays.stream(Kind.FLOAT.readBits(out)).boxed().toList());
@@ -207,7 +213,7 @@ class ScanTest {
             gpu.launch(
                     Grid.of(tiles, size),
                     new ScanKernel<Integer>(
-                            totals, length, _ -> 1, striping, (i, before, _) -> out.set(i, before), 1, true));
+                            totals, length, (_, _) -> 1, striping, (i, before, _) -> out.set(i, before), 1, true));
             assertThat(out.toArray()).isEqualTo(IntStream.range(0, length).toArray());
         }
     }

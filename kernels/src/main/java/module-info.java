@@ -4,6 +4,27 @@ module dev.sugarcube.kernels {
 
     exports dev.sugarcube.kernels;
 
+    // The compiler reads what kernels capture, so each package is open to it.
     opens dev.sugarcube.kernels to
+            dev.sugarcube;
+    opens dev.sugarcube.kernels.attention to
+            dev.sugarcube;
+    opens dev.sugarcube.kernels.common to
+            dev.sugarcube;
+    opens dev.sugarcube.kernels.histogram to
+            dev.sugarcube;
+    opens dev.sugarcube.kernels.product to
+            dev.sugarcube;
+    opens dev.sugarcube.kernels.reduce to
+            dev.sugarcube;
+    opens dev.sugarcube.kernels.rows to
+            dev.sugarcube;
+    opens dev.sugarcube.kernels.scan to
+            dev.sugarcube;
+    opens dev.sugarcube.kernels.sort to
+            dev.sugarcube;
+    opens dev.sugarcube.kernels.transpose to
+            dev.sugarcube;
+    opens dev.sugarcube.kernels.types to
             dev.sugarcube;
 }

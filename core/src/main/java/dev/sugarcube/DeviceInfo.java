@@ -6,6 +6,7 @@ import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 import dev.sugarcube.compiler.lower.groups.GroupChecks;
 import dev.sugarcube.devices.NamedAdapter;
 import dev.sugarcube.driver.Adapter;
+import dev.sugarcube.driver.AdapterKind;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Map;
@@ -76,7 +77,7 @@ public final class DeviceInfo {
 
     /** Whether this is a real GPU, not {@link DeviceKind#SOFTWARE}. */
     public boolean isGpu() {
-        return kind() != DeviceKind.SOFTWARE;
+        return adapter.kind() != AdapterKind.SOFTWARE;
     }
 
     /**

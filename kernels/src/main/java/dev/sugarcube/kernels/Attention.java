@@ -3,6 +3,10 @@ package dev.sugarcube.kernels;
 import dev.sugarcube.IntParam;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Tensor;
+import dev.sugarcube.kernels.attention.AttentionArguments;
+import dev.sugarcube.kernels.attention.AttentionPlan;
+import dev.sugarcube.kernels.common.Arguments;
+import dev.sugarcube.kernels.product.Matrix;
 import java.util.Objects;
 
 /**

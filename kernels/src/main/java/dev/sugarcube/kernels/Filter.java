@@ -4,6 +4,11 @@ import dev.sugarcube.DeviceArray;
 import dev.sugarcube.IntArray;
 import dev.sugarcube.KernelEffects;
 import dev.sugarcube.Launcher;
+import dev.sugarcube.kernels.common.Arguments;
+import dev.sugarcube.kernels.common.LambdaChecks;
+import dev.sugarcube.kernels.common.Monoid;
+import dev.sugarcube.kernels.scan.ScanKernel;
+import dev.sugarcube.kernels.types.ElementType;
 import java.io.Serializable;
 import java.util.Objects;
 
@@ -71,7 +76,7 @@ public final class Filter {
         arguments.requireLength("count", count, 1, "it takes one number");
         arguments.requireApart("count", count, "out", out);
         int length = out.length();
-        Lambdas lambdas = new Lambdas(on, arguments);
+        LambdaChecks lambdas = new LambdaChecks(on, arguments);
         KernelEffects effects = on.effectsOf(length, 1, (i, _) -> test.at(i));
         lambdas.requireHarmless("test", effects, "out", out);
         lambdas.requireHarmless("test", effects, "count", count);

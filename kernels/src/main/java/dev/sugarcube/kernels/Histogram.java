@@ -3,6 +3,14 @@ package dev.sugarcube.kernels;
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.IntArray;
 import dev.sugarcube.Launcher;
+import dev.sugarcube.kernels.common.Arguments;
+import dev.sugarcube.kernels.common.LambdaChecks;
+import dev.sugarcube.kernels.common.Line;
+import dev.sugarcube.kernels.histogram.EvenBins;
+import dev.sugarcube.kernels.histogram.HistogramKernel;
+import dev.sugarcube.kernels.types.ElementType;
+import dev.sugarcube.kernels.types.LongType;
+import dev.sugarcube.kernels.types.RealType;
 import java.util.Objects;
 
 /**
@@ -29,7 +37,7 @@ public final class Histogram {
         Objects.requireNonNull(binOf, "binOf");
         Arguments arguments = new Arguments("Histogram.of");
         arguments.requireCount(count);
-        new Lambdas(on, arguments)
+        new LambdaChecks(on, arguments)
                 .requireHarmless("binOf", on.effectsOf(count, 1, (i, _) -> binOf.at(i)), "bins", bins);
         HistogramKernel.count(on, count, (i, _) -> binOf.at(i), bins);
     }

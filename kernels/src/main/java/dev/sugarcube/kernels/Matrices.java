@@ -4,6 +4,13 @@ import dev.sugarcube.DoubleArray;
 import dev.sugarcube.FloatArray;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Tensor;
+import dev.sugarcube.kernels.common.Arguments;
+import dev.sugarcube.kernels.product.Finish;
+import dev.sugarcube.kernels.product.Product;
+import dev.sugarcube.kernels.product.ProductArguments;
+import dev.sugarcube.kernels.product.ProductPlan;
+import dev.sugarcube.kernels.types.ElementType;
+import dev.sugarcube.kernels.types.RealType;
 import java.io.Serializable;
 
 /**

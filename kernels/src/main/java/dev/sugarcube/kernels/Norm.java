@@ -3,6 +3,12 @@ package dev.sugarcube.kernels;
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Tensor;
+import dev.sugarcube.kernels.common.Arguments;
+import dev.sugarcube.kernels.rows.Normalizer;
+import dev.sugarcube.kernels.rows.RowKernel;
+import dev.sugarcube.kernels.types.ElementType;
+import dev.sugarcube.kernels.types.FloatType;
+import dev.sugarcube.kernels.types.RealType;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -9,6 +9,12 @@ import dev.sugarcube.IntVec;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.LongArray;
 import dev.sugarcube.Unroll;
+import dev.sugarcube.kernels.common.Arguments;
+import dev.sugarcube.kernels.common.Line;
+import dev.sugarcube.kernels.common.Registers;
+import dev.sugarcube.kernels.common.Striping;
+import dev.sugarcube.kernels.types.ElementType;
+import dev.sugarcube.kernels.types.RealType;
 import java.io.Serializable;
 import java.util.function.IntFunction;
 

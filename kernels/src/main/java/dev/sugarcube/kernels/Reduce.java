@@ -7,6 +7,18 @@ import dev.sugarcube.Launcher;
 import dev.sugarcube.Layout;
 import dev.sugarcube.Reduction;
 import dev.sugarcube.Tensor;
+import dev.sugarcube.kernels.common.Arguments;
+import dev.sugarcube.kernels.common.LambdaChecks;
+import dev.sugarcube.kernels.common.Line;
+import dev.sugarcube.kernels.common.Lines;
+import dev.sugarcube.kernels.common.Monoid;
+import dev.sugarcube.kernels.common.Operator;
+import dev.sugarcube.kernels.common.Places;
+import dev.sugarcube.kernels.reduce.GuardedSum;
+import dev.sugarcube.kernels.reduce.IndexedValue;
+import dev.sugarcube.kernels.reduce.ReduceKernel;
+import dev.sugarcube.kernels.types.ElementType;
+import dev.sugarcube.kernels.types.RealType;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Objects;
@@ -158,7 +170,7 @@ public final class Reduce {
         Objects.requireNonNull(element);
         Arguments arguments = arguments("fold");
         ElementType<T> type = arguments.requireTypeOf(identity, out.array());
-        Lambdas lambdas = new Lambdas(on, arguments);
+        LambdaChecks lambdas = new LambdaChecks(on, arguments);
         Places places = Places.of(in.elementCount() == 0 ? Layout.of(0) : in);
         KernelEffects effects = on.effectsOf(places.count(), 1, (i, _) -> element.at(places.index(i)));
         lambdas.requireHarmless("element", effects, "out", out);
@@ -222,9 +234,9 @@ public final class Reduce {
                 source.layout(),
                 Arguments.apart(out, in),
                 axis,
-                Ranked.extreme(type, greatest),
-                (index, position) -> new Ranked<>(type.load(elements, index), position),
-                Ranked::position);
+                IndexedValue.extreme(type, greatest),
+                (index, position) -> new IndexedValue<>(type.load(elements, index), position),
+                IndexedValue::position);
     }
 
     private interface Finisher<T> extends Serializable {

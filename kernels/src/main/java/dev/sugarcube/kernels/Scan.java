@@ -2,6 +2,11 @@ package dev.sugarcube.kernels;
 
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.Launcher;
+import dev.sugarcube.kernels.common.Arguments;
+import dev.sugarcube.kernels.common.LambdaChecks;
+import dev.sugarcube.kernels.common.Operator;
+import dev.sugarcube.kernels.scan.ArrayScan;
+import dev.sugarcube.kernels.types.ElementType;
 import java.util.Objects;
 
 /**
@@ -63,7 +68,7 @@ public final class Scan {
             boolean inclusive) {
         ElementType<T> type = arguments.requireTypeOf(identity, out);
         Operator<T> operator = Objects.requireNonNull(combiner, "combiner")::combine;
-        new Lambdas(on, arguments).requireMonoid(type, identity, operator, false, Arguments.line(out));
+        new LambdaChecks(on, arguments).requireMonoid(type, identity, operator, false, Arguments.line(out));
         check(arguments, in, out);
         ArrayScan.run(on, type, in, out, identity, operator, inclusive);
     }

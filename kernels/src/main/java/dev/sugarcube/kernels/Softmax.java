@@ -3,6 +3,9 @@ package dev.sugarcube.kernels;
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Tensor;
+import dev.sugarcube.kernels.common.Arguments;
+import dev.sugarcube.kernels.rows.RowKernel;
+import dev.sugarcube.kernels.rows.RowSoftmax;
 
 /** Turns scores into shares that sum to one. */
 public final class Softmax {

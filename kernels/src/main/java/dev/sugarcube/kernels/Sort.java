@@ -4,6 +4,8 @@ import dev.sugarcube.DeviceArray;
 import dev.sugarcube.IntArray;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.LongArray;
+import dev.sugarcube.kernels.common.Arguments;
+import dev.sugarcube.kernels.sort.RadixSort;
 
 /**
  * Sorts arrays of any type in ascending order, by radix.

@@ -4,6 +4,8 @@ import dev.sugarcube.DeviceArray;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Layout;
 import dev.sugarcube.Tensor;
+import dev.sugarcube.kernels.common.Arguments;
+import dev.sugarcube.kernels.transpose.TransposeKernel;
 
 /** Exchanges the rows and the columns of matrices. */
 public final class Transpose {

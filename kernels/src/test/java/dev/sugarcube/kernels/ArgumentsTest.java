@@ -6,6 +6,8 @@ import dev.sugarcube.Device;
 import dev.sugarcube.IntArray;
 import dev.sugarcube.Layout;
 import dev.sugarcube.Tensor;
+import dev.sugarcube.kernels.common.Arguments;
+import dev.sugarcube.kernels.common.Scratch;
 import dev.sugarcube.testing.OnEveryDevice;
 
 class ArgumentsTest {

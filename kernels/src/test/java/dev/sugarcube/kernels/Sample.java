@@ -10,6 +10,7 @@ import dev.sugarcube.FloatArray;
 import dev.sugarcube.HalfArray;
 import dev.sugarcube.Layout;
 import dev.sugarcube.Tensor;
+import dev.sugarcube.kernels.common.Arguments;
 import java.util.Arrays;
 import java.util.function.Consumer;
 import java.util.function.ToDoubleBiFunction;

@@ -1,8 +1,0 @@
-package dev.sugarcube.kernels;
-
-import java.io.Serializable;
-
-/** Makes one value of two. It is serializable so that the compiler can find a lambda's code. */
-interface Operator<T> extends Serializable {
-    T combine(T left, T right);
-}

@@ -1,0 +1,100 @@
+package dev.sugarcube.kernels.attention;
+
+import dev.sugarcube.FloatMath;
+import dev.sugarcube.Subgroup;
+import dev.sugarcube.kernels.types.ElementType;
+
+/**
+ * A number with a float's precision and an int's range of exponents, for devices with or without doubles. It is taken
+ * apart by its bits, so fast math finds nothing in it to fuse or to flush.
+ *
+ * @param fraction from 1 up to 2 in magnitude, or else a zero, an infinity or a NaN
+ */
+record WideFloat(float fraction, int exponent) {
+    /** Below this, {@code Math.exp} gives zero. */
+    static final float LEAST_LOGARITHM = -745.1332f;
+
+    private static final int ZERO_EXPONENT = -(1 << 20);
+    private static final int FRACTION_BITS = Float.PRECISION - 1;
+    private static final int EXPONENT_MASK = 0x7F80_0000;
+    private static final float LN_2 = 0.6931472f;
+
+    static WideFloat of(float value) {
+        return of(value, 0);
+    }
+
+    /** The value times a power of two. */
+    static WideFloat of(float value, int power) {
+        int magnitude = magnitudeBits(value);
+        boolean isSubnormal = magnitude < 1 << FRACTION_BITS;
+        int normal = isSubnormal ? Float.floatToRawIntBits((float) magnitude) : magnitude;
+        int exponent =
+                (normal >> FRACTION_BITS) - Float.MAX_EXPONENT + (isSubnormal ? Float.MIN_EXPONENT - FRACTION_BITS : 0);
+        int sign = Float.floatToRawIntBits(value) & Integer.MIN_VALUE;
+        float fraction = Float.intBitsToFloat(sign | (normal & ~EXPONENT_MASK) | Float.floatToRawIntBits(1));
+        boolean isSpecial = magnitude == 0 || magnitude >= EXPONENT_MASK;
+        return new WideFloat(
+                isSpecial ? value : fraction, magnitude == 0 ? ZERO_EXPONENT : isSpecial ? 0 : exponent + power);
+    }
+
+    /** For a power that is not positive. It vanishes where a double does. */
+    static WideFloat exp(float power) {
+        if (power < LEAST_LOGARITHM) {
+            return of(0);
+        }
+        int twos = (int) (power * (1 / LN_2));
+        return of(FloatMath.exp(power - twos * LN_2), twos);
+    }
+
+    /** Bits that are ordered as magnitudes are, with NaNs last. */
+    static int magnitudeBits(float value) {
+        return Float.floatToRawIntBits(value) & Integer.MAX_VALUE;
+    }
+
+    boolean isFinite() {
+        return magnitudeBits(fraction) < magnitudeBits(2);
+    }
+
+    boolean isNaN() {
+        return magnitudeBits(fraction) > EXPONENT_MASK;
+    }
+
+    WideFloat plus(WideFloat other) {
+        int common = Math.max(exponent, other.exponent);
+        return of(alignedTo(common) + other.alignedTo(common), common);
+    }
+
+    WideFloat minus(WideFloat other) {
+        return plus(new WideFloat(-other.fraction, other.exponent));
+    }
+
+    /** What lies further down would be rounded away too. */
+    private float alignedTo(int common) {
+        return fraction * powerOfTwo(Math.max(exponent - common, -2 * Float.PRECISION));
+    }
+
+    WideFloat times(WideFloat other) {
+        return of(fraction * other.fraction, exponent + other.exponent);
+    }
+
+    WideFloat max(WideFloat other) {
+        return minus(other).fraction < 0 ? other : this;
+    }
+
+    WideFloat shuffle(Subgroup subgroup, int lane) {
+        return new WideFloat(subgroup.shuffle(fraction, lane), subgroup.shuffle(exponent, lane));
+    }
+
+    /** The nearest float that is as finite as this. */
+    float toFloat() {
+        if (exponent > Float.MAX_EXPONENT) {
+            return fraction < 0 ? -Float.MAX_VALUE : Float.MAX_VALUE;
+        }
+        int normal = Math.max(exponent, Float.MIN_EXPONENT);
+        return fraction * powerOfTwo(normal) * powerOfTwo(exponent - normal);
+    }
+
+    private static float powerOfTwo(int exponent) {
+        return ElementType.floats().powerOfTwo(exponent);
+    }
+}

@@ -1,0 +1,196 @@
+package dev.sugarcube.kernels.product;
+
+import dev.sugarcube.Accumulator;
+import dev.sugarcube.Comptime;
+import dev.sugarcube.DeviceInfo;
+import dev.sugarcube.Grid;
+import dev.sugarcube.Item;
+import dev.sugarcube.Launcher;
+import dev.sugarcube.TilePipeline;
+import dev.sugarcube.TilePosition;
+
+/**
+ * A product on the matrix units. A group computes one tile of the output at a time.
+ *
+ * @param depth how many terms of two bytes one step adds to each sum
+ */
+public record TensorCoreProduct(
+        @Comptime int rows,
+        @Comptime int columns,
+        @Comptime int depth,
+        @Comptime int stages,
+        int groupSize) {
+    /** Groups that run at once take a band of about this many rows, so that the cache serves most of their copies. */
+    private static final int BAND_ROWS = 2048;
+
+    /** The order in which groups take the output's tiles: by matrix, by band, and down each column of that. */
+    private record Order(int down, int across, int band, int innerCount, int count) {
+        Spot at(int tile) {
+            int batch = tile / (down * across);
+            int rest = tile - batch * down * across;
+            int firstRow = rest / (band * across) * band;
+            int inBand = rest - firstRow * across;
+            int height = Math.max(Math.min(band, down - firstRow), 1);
+            int column = inBand / height;
+            return new Spot(batch, batch / innerCount, firstRow + inBand - column * height, column);
+        }
+    }
+
+    private record Work(
+            Product<Float> product, TileOperand a, TileOperand b, TileOperand out, Order order, int steps) {}
+
+    /** A tile of the output. */
+    private record Spot(int batch, int outer, int row, int column) {
+        int matrixIn(TileOperand operand, Order order) {
+            return operand.matrixAt(outer, batch - outer * order.innerCount());
+        }
+    }
+
+    /** Follows the steps of a group's tiles for one pipeline, and divides only when it comes to a new tile. */
+    private static final class Cursor {
+        private final Order order;
+        private final TileOperand operand;
+        private final boolean isLeft;
+        private final int groups;
+        private final int steps;
+        private int tile;
+        private int step;
+        private int matrix;
+
+        /** The row of a left operand's tiles, or the column of a right one's. */
+        private int side;
+
+        Cursor(Item item, Order order, TileOperand operand, boolean isLeft, int steps) {
+            this.order = order;
+            this.operand = operand;
+            this.isLeft = isLeft;
+            this.groups = item.groupCount();
+            this.steps = steps;
+            moveTo(item.groupIndex());
+        }
+
+        private void moveTo(int next) {
+            Spot spot = order.at(next);
+            tile = next;
+            step = 0;
+            matrix = next < order.count() ? spot.matrixIn(operand, order) : -1;
+            side = isLeft ? spot.row() : spot.column();
+        }
+
+        TilePosition next() {
+            if (step == steps) {
+                moveTo(tile + groups);
+            }
+            int depth = step++;
+            return isLeft ? TilePosition.of(matrix, side, depth) : TilePosition.of(matrix, depth, side);
+        }
+    }
+
+    public boolean fits(DeviceInfo info) {
+        int tiles = TileOperand.sharedBytes(info, rows, depth) + TileOperand.sharedBytes(info, depth, columns);
+        return TileOperand.fits(info, groupSize, stages * tiles);
+    }
+
+    /** The operands may have more columns or rows of zeros than the product. */
+    public void launch(Launcher on, Product<Float> product, Matrix left, Matrix right) {
+        int terms = depth * Short.BYTES / left.elementBytes();
+        new TensorCoreProduct(rows, columns, terms, stages, groupSize).launchTiles(on, product, left, right);
+    }
+
+    private void launchTiles(Launcher on, Product<Float> product, Matrix left, Matrix right) {
+        TileOperand a = TileOperand.of(left, product.outerCount(), product.innerCount(), true);
+        TileOperand b = TileOperand.of(right, product.outerCount(), product.innerCount(), true);
+        TileOperand out = TileOperand.of(product.out(), product.outerCount(), product.innerCount(), false);
+        int down = Math.ceilDiv(product.rows(), rows);
+        int across = Math.ceilDiv(product.columns(), columns);
+        int tiles = down * across * product.batches();
+        Order order = new Order(down, across, Math.min(down, BAND_ROWS / rows), product.innerCount(), tiles);
+        int steps = Math.ceilDiv(product.depth(), depth);
+        DeviceInfo info = on.device().info();
+        // Where a unit holds several groups, those hide each other's waits.
+        boolean fillsUnit = 2 * stages * (rows + columns) * depth * left.elementBytes() > info.maxSharedBytes();
+        Work work = new Work(product, a, b, out, order, steps);
+        int most = Integer.MAX_VALUE / groupSize;
+        int groups = fillsUnit ? info.computeUnits().orElse(most) : most;
+        if (tiles <= groups) {
+            on.launch(Grid.of(tiles, groupSize), item -> oneTile(item, work));
+        } else {
+            on.launch(Grid.of(groups, groupSize), item -> tilesInTurn(item, work));
+        }
+    }
+
+    private void oneTile(Item item, Work work) {
+        Spot spot = work.order().at(item.groupIndex());
+        int inA = spot.matrixIn(work.a(), work.order());
+        int inB = spot.matrixIn(work.b(), work.order());
+        TilePipeline lefts = TilePipeline.of(
+                item,
+                work.a().tiles(),
+                rows,
+                depth,
+                stages,
+                work.steps(),
+                step -> TilePosition.of(inA, spot.row(), step));
+        TilePipeline rights = TilePipeline.of(
+                item,
+                work.b().tiles(),
+                depth,
+                columns,
+                stages,
+                work.steps(),
+                step -> TilePosition.of(inB, step, spot.column()));
+        compute(item, work, spot, lefts, rights);
+    }
+
+    /** A persistent kernel: the pipelines run on from one tile into the next, so that copies overlap the stores. */
+    private void tilesInTurn(Item item, Work work) {
+        Cursor inA = new Cursor(item, work.order(), work.a(), true, work.steps());
+        Cursor inB = new Cursor(item, work.order(), work.b(), false, work.steps());
+        TilePipeline lefts =
+                TilePipeline.of(item, work.a().tiles(), rows, depth, stages, Integer.MAX_VALUE, _ -> inA.next());
+        TilePipeline rights =
+                TilePipeline.of(item, work.b().tiles(), depth, columns, stages, Integer.MAX_VALUE, _ -> inB.next());
+        for (int tile = item.groupIndex(); tile < work.order().count(); tile += item.groupCount()) {
+            compute(item, work, work.order().at(tile), lefts, rights);
+        }
+    }
+
+    private void compute(Item item, Work work, Spot spot, TilePipeline lefts, TilePipeline rights) {
+        Accumulator sums = Accumulator.zeros(item, rows, columns);
+        for (int step = 0; step < work.steps(); step++) {
+            sums.multiplyAdd(lefts.next(), rights.next());
+        }
+        if (!(work.product().finish() instanceof Finish.Unchanged)) {
+            finish(work.product(), sums, spot);
+        }
+        sums.store(
+                work.out().tiles(),
+                TilePosition.of(spot.matrixIn(work.out(), work.order()), spot.row(), spot.column()));
+    }
+
+    /** The clamps change nothing, but let the compiler prove the epilogue's checks. */
+    private void finish(Product<Float> product, Accumulator sums, Spot spot) {
+        int batch = clamp(spot.batch(), product.batches());
+        int firstRow = spot.row() * rows;
+        int firstColumn = spot.column() * columns;
+        Accumulator.Update finish = (row, column, sum) -> product.finish()
+                .apply(
+                        sum,
+                        batch,
+                        clamp(firstRow + row, product.rows()),
+                        clamp(firstColumn + column, product.columns()));
+        int rowsLeft = product.rows() - firstRow;
+        int columnsLeft = product.columns() - firstColumn;
+        if (rowsLeft >= rows && columnsLeft >= columns) {
+            // With no branches between them, the epilogue's loads overlap.
+            sums.update(finish);
+        } else {
+            sums.update(
+                    (row, column, sum) -> row < rowsLeft && column < columnsLeft ? finish.apply(row, column, sum) : 0);
+        }
+    }
+
+    private static int clamp(int index, int size) {
+        return Math.max(Math.min(index, size - 1), 0);
+    }
+}

@@ -1,0 +1,103 @@
+package dev.sugarcube.kernels.product;
+
+import dev.sugarcube.DeviceArray;
+import dev.sugarcube.DeviceFeature;
+import dev.sugarcube.DeviceInfo;
+import dev.sugarcube.FloatArray;
+import dev.sugarcube.Launcher;
+import dev.sugarcube.Layout;
+import dev.sugarcube.Tensor;
+import dev.sugarcube.TiledMatrix;
+import dev.sugarcube.Unroll;
+import dev.sugarcube.kernels.common.Scratch;
+import dev.sugarcube.kernels.types.ElementType;
+import dev.sugarcube.kernels.types.FloatType;
+import java.util.Arrays;
+
+/**
+ * A {@link Matrix} for tiles, without the repeats along its batch axes.
+ *
+ * @param outerStep what a step along the outer batch axis adds to a matrix's number; zero if it repeats there
+ */
+public record TileOperand(TiledMatrix tiles, int outerStep, int innerStep) {
+    private static final int CHUNK_BYTES = 16;
+
+    /** The shared memory through which some devices pass an accumulator's elements. */
+    private static final int SUMS_BYTES_PER_ITEM = 44;
+
+    public static TileOperand of(Matrix matrix, int outerCount, int innerCount, boolean isTf32) {
+        int outer = matrix.outerStride() == 0 ? 1 : outerCount;
+        int inner = matrix.innerStride() == 0 ? 1 : innerCount;
+        Layout layout = Layout.of(outer, inner, matrix.rows(), matrix.columns())
+                .withStrides(matrix.outerStride(), matrix.innerStride(), matrix.rowStride(), matrix.columnStride())
+                .withOffset(matrix.offset());
+        TiledMatrix tiles = isTf32 && matrix.array() instanceof FloatArray floats
+                ? TiledMatrix.ofTf32(Tensor.of(floats, layout))
+                : TiledMatrix.of(Tensor.of(matrix.array(), layout));
+        return new TileOperand(tiles, outer == 1 ? 0 : inner, inner == 1 ? 0 : 1);
+    }
+
+    /** Whether the device has matrix units for arrays of this type, and the others have the same. */
+    public static boolean hasUnits(DeviceInfo info, boolean allowsTf32, DeviceArray first, DeviceArray... others) {
+        return Arrays.stream(others).allMatch(other -> other.getClass() == first.getClass())
+                && ElementType.of(first) instanceof FloatType type
+                && (allowsTf32 || type.bytes() < Float.BYTES)
+                && info.has(type.matrixUnits());
+    }
+
+    /** The most that a tile with elements of two bytes takes, in either order. */
+    public static int sharedBytes(DeviceInfo info, int rows, int columns) {
+        int padding = info.has(DeviceFeature.ASYNC_TILE_COPIES) ? 0 : Math.max(rows, columns) * CHUNK_BYTES;
+        return rows * columns * Short.BYTES + padding;
+    }
+
+    /** Whether a device takes a group with accumulators, and with tiles of so many bytes. */
+    public static boolean fits(DeviceInfo info, int groupSize, int tileBytes) {
+        return groupSize <= info.maxGroupSize() && tileBytes + groupSize * SUMS_BYTES_PER_ITEM <= info.maxSharedBytes();
+    }
+
+    /** The matrix if its tiles take the fast way, or else a copy whose tiles do. */
+    public static Matrix aligned(Launcher on, Scratch scratch, Matrix matrix, int outerCount, int innerCount) {
+        if (of(matrix, outerCount, innerCount, false).tiles().isAligned()) {
+            return matrix;
+        }
+        return matrix.isRowMajor()
+                ? inRows(on, scratch, matrix, outerCount, innerCount)
+                : inRows(on, scratch, matrix.transposed(), outerCount, innerCount)
+                        .transposed();
+    }
+
+    /** A row-major copy, with columns of zeros up to a whole chunk. One too large to index is not made. */
+    static Matrix inRows(Launcher on, Scratch scratch, Matrix matrix, int outerCount, int innerCount) {
+        int outer = matrix.outerStride() == 0 ? 1 : outerCount;
+        int inner = matrix.innerStride() == 0 ? 1 : innerCount;
+        int rows = matrix.rows();
+        int chunk = CHUNK_BYTES / matrix.elementBytes();
+        long length = Math.ceilDiv((long) matrix.columns(), chunk) * chunk * rows * outer * inner;
+        if (length > Integer.MAX_VALUE) {
+            return matrix;
+        }
+        int width = Math.ceilDiv(matrix.columns(), chunk) * chunk;
+        DeviceArray copy = scratch.like(matrix.array(), length);
+        on.unchecked().forEach(width / chunk, rows * outer * inner, (run, line) -> {
+            int batch = line / rows;
+            int start = matrix.start(batch / inner, batch % inner) + line % rows * matrix.rowStride();
+            float[] values = new float[chunk];
+            for (@Unroll int i = 0; i < chunk; i++) {
+                int column = Math.min(run * chunk + i, matrix.columns() - 1);
+                values[i] = ElementType.floats().load(matrix.array(), start + column * matrix.columnStride());
+            }
+            for (@Unroll int i = 0; i < chunk; i++) {
+                int column = run * chunk + i;
+                ElementType.store(copy, line * width + column, column < matrix.columns() ? values[i] : 0);
+            }
+        });
+        return new Matrix(
+                copy, 0, outer == 1 ? 0 : inner * rows * width, inner == 1 ? 0 : rows * width, rows, width, width, 1);
+    }
+
+    /** The number of a matrix for a {@link dev.sugarcube.TilePosition}. */
+    public int matrixAt(int outer, int inner) {
+        return outer * outerStep + inner * innerStep;
+    }
+}

@@ -1,0 +1,172 @@
+package dev.sugarcube.kernels.product;
+
+import dev.sugarcube.Comptime;
+import dev.sugarcube.DeviceInfo;
+import dev.sugarcube.Grid;
+import dev.sugarcube.GridKernel;
+import dev.sugarcube.Item;
+import dev.sugarcube.Launcher;
+import dev.sugarcube.Unroll;
+import dev.sugarcube.kernels.types.Cells;
+import dev.sugarcube.kernels.types.DoubleType;
+import dev.sugarcube.kernels.types.ElementType;
+import dev.sugarcube.kernels.types.RealType;
+import java.util.List;
+import java.util.function.IntConsumer;
+
+/**
+ * The general product. A group sums one tile, while the next terms travel from the arrays to registers, then to the other
+ * half of shared memory, and the next step's factors from there to registers.
+ *
+ * @param storesRuns whether the output's rows are whole, aligned runs
+ */
+public record TiledProduct<T extends Number>(
+        Product<T> product,
+        Tiling tiling,
+        Panel<T> a,
+        Panel<T> b,
+        int down,
+        int across,
+        @Comptime boolean storesRuns) implements GridKernel {
+    static final Tiling SMALL = new Tiling(32, 32, 16, 4, 4);
+    public static final Tiling MEDIUM = new Tiling(64, 128, 8, 8, 8);
+    public static final List<Tiling> LARGE =
+            List.of(new Tiling(128, 128, 16, 8, 8), new Tiling(128, 128, 8, 8, 16), MEDIUM);
+    static final List<Tiling> LARGE_OF_DOUBLES = List.of(MEDIUM, new Tiling(64, 64, 16, 4, 4));
+
+    /** About the number of a large GPU's multiprocessors. */
+    private static final int BUSY_GROUPS = 128;
+    /** In multiplications. Below this, a search would take longer than thousands of calls. */
+    private static final long WORTH_TUNING = 1L << 33;
+
+    private static final int MIN_PART_DEPTH = 256;
+
+    static <T extends Number> void run(Launcher on, Product<T> product) {
+        DeviceInfo info = on.device().info();
+        boolean fillsTiles = Math.min(product.rows(), product.columns()) > MEDIUM.rows() / 2;
+        if (!info.isGpu() || !fillsTiles || groups(product, MEDIUM) < BUSY_GROUPS || !fits(info, product, MEDIUM)) {
+            run(on, product, SMALL);
+        } else if (product.multiplications() < WORTH_TUNING) {
+            run(on, product, MEDIUM);
+        } else {
+            product.tuner("matrix product", product.type() instanceof DoubleType ? LARGE_OF_DOUBLES : LARGE)
+                    .run(on, tiling -> run(on, product, tiling));
+        }
+    }
+
+    /** Into how many parts to split the sums, if their tiles are too few for a GPU. */
+    static int partsFor(Product<?> product) {
+        return (int) Math.min(product.depth() / MIN_PART_DEPTH, 2 * BUSY_GROUPS / groups(product, SMALL));
+    }
+
+    public static <T extends Number> void run(Launcher on, Product<T> product, Tiling tiling) {
+        int down = Math.ceilDiv(product.rows(), tiling.rows());
+        int across = Math.ceilDiv(product.columns(), tiling.columns());
+        Panel<T> a = Panel.of(product.type(), product.a(), tiling.rows(), tiling.depth());
+        Panel<T> b = Panel.of(product.type(), product.b().transposed(), tiling.columns(), tiling.depth());
+        boolean storesRuns = product.out().hasRunsOf(Tiling.RUN);
+        on.launch(
+                Grid.of(product.batches() * down * across, tiling.groupSize()),
+                new TiledProduct<>(product, tiling, a, b, down, across, storesRuns));
+    }
+
+    private static long groups(Product<?> product, Tiling tiling) {
+        return product.tiles(tiling.rows(), tiling.columns());
+    }
+
+    static boolean fits(DeviceInfo info, Product<?> product, Tiling tiling) {
+        int cells = 2 * tiling.depth() * (Panel.pitch(tiling.rows()) + Panel.pitch(tiling.columns()));
+        return cells * product.type().bytes() <= info.maxSharedBytes() && tiling.groupSize() <= info.maxGroupSize();
+    }
+
+    @Override
+    public void run(Item item) {
+        int batch = item.groupIndex() / across / down;
+        int top = item.groupIndex() / across % down * tiling.rows();
+        int left = item.groupIndex() % across * tiling.columns();
+        int y = tiling.y(item.localIndex());
+        int x = tiling.x(item.localIndex());
+        Block<T> sums = sum(item, batch, top, left, y, x);
+        for (@Unroll int i = 0; i < tiling.itemRows(); i++) {
+            int row = top + tiling.row(y, i);
+            if (row < product.rows()) {
+                for (@Unroll int j = 0; j < tiling.itemColumns(); j += Tiling.RUN) {
+                    storeRun(sums.row(i), j, batch, row, left + tiling.column(x, j));
+                }
+            }
+        }
+    }
+
+    private Block<T> sum(Item item, int batch, int top, int left, int y, int x) {
+        RealType<T> type = product.type();
+        int aStart = product.start(a.matrix(), batch);
+        int bStart = product.start(b.matrix(), batch);
+        Cells<T> aShared = type.shared(item, 2 * a.sharedLength());
+        Cells<T> bShared = type.shared(item, 2 * b.sharedLength());
+        Cells<T> aFetched = a.registers(item);
+        Cells<T> bFetched = b.registers(item);
+        Factors<T> even = new Factors<>(type, tiling);
+        Factors<T> odd = new Factors<>(type, tiling);
+        Block<T> sums = new Block<>(type, tiling.itemRows(), tiling.itemColumns());
+
+        // The short pass comes first, so that the loop needs no masks.
+        int depth = tiling.depth();
+        int laterPasses = (product.depth() - 1) / depth;
+        int second = product.depth() - laterPasses * depth;
+        a.fetchEdge(item, aFetched, aStart, top, second - depth, product.depth());
+        b.fetchEdge(item, bFetched, bStart, left, second - depth, product.depth());
+        a.stash(item, aFetched, aShared, 0);
+        b.stash(item, bFetched, bShared, 0);
+        // Loads stand before the barrier that ends the pass before their use, or compilers move them down to that use.
+        IntConsumer fetchLater = later -> {
+            if (later < laterPasses) {
+                a.fetch(item, aFetched, aStart, top, second + later * depth);
+                b.fetch(item, bFetched, bStart, left, second + later * depth);
+            }
+        };
+        fetchLater.accept(0);
+        item.barrier();
+        even.read(aShared, bShared, 0, y, x);
+
+        for (int pass = 0; pass <= laterPasses; pass++) {
+            int half = pass & 1;
+            int other = 1 - half;
+            for (@Unroll int step = 0; step < depth; step += 2) {
+                odd.read(aShared, bShared, half * depth + step + 1, y, x);
+                even.addTo(sums);
+                if (step + 2 < depth) {
+                    even.read(aShared, bShared, half * depth + step + 2, y, x);
+                } else {
+                    a.stash(item, aFetched, aShared, other * a.sharedLength());
+                    b.stash(item, bFetched, bShared, other * b.sharedLength());
+                    fetchLater.accept(pass + 1);
+                    item.barrier();
+                    even.read(aShared, bShared, other * depth, y, x);
+                }
+                odd.addTo(sums);
+            }
+        }
+        return sums;
+    }
+
+    private void storeRun(Cells<T> sums, int first, int batch, int row, int left) {
+        if (!storesRuns) {
+            for (@Unroll int lane = 0; lane < Tiling.RUN; lane++) {
+                int column = left + lane;
+                if (column < product.columns()) {
+                    product.store(sums.get(first + lane), batch, row, column);
+                }
+            }
+        } else if (left <= product.columns() - Tiling.RUN) {
+            // An epilogue's branches and checks would part the stores.
+            for (@Unroll int lane = 0; lane < Tiling.RUN; lane++) {
+                sums.set(first + lane, product.finish().apply(sums.get(first + lane), batch, row, left + lane));
+            }
+            Matrix out = product.out();
+            int index = product.start(out, batch) + row * out.rowStride() + left;
+            for (@Unroll int lane = 0; lane < Tiling.RUN; lane++) {
+                ElementType.store(out.array(), index + lane, sums.get(first + lane));
+            }
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package dev.sugarcube.kernels.product;
+
+import dev.sugarcube.Comptime;
+
+/**
+ * How a group divides a tile of sums among its items. An item's rows and its columns come in runs of four, which are
+ * spread evenly over the tile, so that a subgroup's wide reads of shared memory meet no bank twice.
+ *
+ * @param depth how many terms of each sum pass through shared memory at once; a multiple of 8
+ */
+public record Tiling(
+        @Comptime int rows,
+        @Comptime int columns,
+        @Comptime int depth,
+        @Comptime int itemRows,
+        @Comptime int itemColumns) {
+    static final int RUN = 4;
+    /** Thirty-two neighbouring items cover a patch of runs that is four high and eight wide. */
+    private static final int PATCH_HEIGHT = 4;
+
+    private static final int PATCH_WIDTH = 8;
+
+    int itemsDown() {
+        return rows / itemRows;
+    }
+
+    public int itemsAcross() {
+        return columns / itemColumns;
+    }
+
+    public int groupSize() {
+        return itemsDown() * itemsAcross();
+    }
+
+    /** Items go in a zigzag, since NVIDIA serves a wide read in half the time if neighbours pair up on an address. */
+    public int y(int item) {
+        int patch = item / (PATCH_HEIGHT * PATCH_WIDTH);
+        return patch / (itemsAcross() / PATCH_WIDTH) * PATCH_HEIGHT + (item >> 3 & 2) + (item & 1);
+    }
+
+    public int x(int item) {
+        int patch = item / (PATCH_HEIGHT * PATCH_WIDTH);
+        return patch % (itemsAcross() / PATCH_WIDTH) * PATCH_WIDTH + (item >> 1 & 7);
+    }
+
+    /** Where in the tile one of an item's rows lies. */
+    public int row(int y, int index) {
+        return y * RUN + (index / RUN * itemsDown() * RUN + index % RUN);
+    }
+
+    public int column(int x, int index) {
+        return x * RUN + (index / RUN * itemsAcross() * RUN + index % RUN);
+    }
+
+    @Override
+    public String toString() {
+        return rows + "x" + columns + "x" + depth + " by " + itemRows + "x" + itemColumns;
+    }
+}

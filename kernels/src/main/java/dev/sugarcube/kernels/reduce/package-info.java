@@ -1,0 +1,5 @@
+/** Reductions along an axis. */
+@NullMarked
+package dev.sugarcube.kernels.reduce;
+
+import org.jspecify.annotations.NullMarked;

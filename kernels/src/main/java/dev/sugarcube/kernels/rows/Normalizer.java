@@ -1,0 +1,115 @@
+package dev.sugarcube.kernels.rows;
+
+import dev.sugarcube.Comptime;
+import dev.sugarcube.DeviceArray;
+import dev.sugarcube.Launcher;
+import dev.sugarcube.Tensor;
+import dev.sugarcube.kernels.common.Arguments;
+import dev.sugarcube.kernels.common.Monoid;
+import dev.sugarcube.kernels.types.ElementType;
+import dev.sugarcube.kernels.types.RealType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Divides a line, or its deviations from their mean, by the root of the mean square plus an epsilon. If that overflows
+ * or underflows, it starts again with the line scaled by a power of two, which changes no rounding.
+ *
+ * @param epsilonFraction from 1 up to 4, or else zero or infinite
+ * @param epsilonPower the power of four by which that makes epsilon, which may be out of the type's range
+ */
+public record Normalizer<T extends Number>(
+        RealType<T> type, @Comptime boolean centres, T epsilon, T epsilonFraction, int epsilonPower) {
+    /** A mean square is trusted if it is so many powers of two from the ends of the type's range. */
+    private static final int MARGIN = 64;
+
+    /** The exponent of a scaled line's largest element, which leaves room for both the sums and the small elements. */
+    private static final int SCALED_EXPONENT = 20;
+
+    /** A scaled epsilon of this power of four drowns the variance, so any more of it can divide the result. */
+    private static final int MAX_EPSILON_POWER = 60;
+
+    /** Normalizes along the last axis, and then applies the weight and the bias where there are any. */
+    public static <T extends Number> void normalize(
+            Launcher on,
+            RealType<T> type,
+            Tensor<?> in,
+            @Nullable DeviceArray weight,
+            @Nullable DeviceArray bias,
+            Tensor<?> out,
+            double epsilon,
+            @Comptime boolean centres) {
+        Normalizer<T> normalizer = of(type, centres, epsilon);
+        RowKernel.map(
+                on.overwriting(out),
+                type,
+                Arguments.apart(in, out),
+                Arguments.apart(out, in),
+                in.layout().rank() - 1,
+                team -> normalizer.apply(team, (x, position) -> {
+                    T weighted = weight == null ? x : type.times(x, type.load(weight, position));
+                    return bias == null ? weighted : type.plus(weighted, type.load(bias, position));
+                }));
+    }
+
+    private static <T extends Number> Normalizer<T> of(RealType<T> type, boolean centres, double epsilon) {
+        int power = epsilon == 0 ? -Double.MAX_EXPONENT : Math.getExponent(Math.sqrt(epsilon));
+        return new Normalizer<>(type, centres, type.cast(epsilon), type.cast(Math.scalb(epsilon, -2 * power)), power);
+    }
+
+    /** @param finish the last step before a value is written */
+    void apply(RowKernel.Team<T> team, Row.Mapper<T, T> finish) {
+        Row<T> row = team.read();
+        T first = row.first();
+        Row<T> deviations = deviations(row);
+        T variance = meanSquare(deviations);
+        T spread = type.plus(variance, epsilon);
+        // Differences of tiny numbers may have been flushed. Rows of zeros are common, and differ exactly.
+        boolean hasLostNothing = !centres || isTrusted(variance) || first.equals(type.zero());
+        if (row.anyTeam(!(isTrusted(spread) && hasLostNothing))) {
+            team.write(rescaled(team.stream()).map(finish));
+        } else {
+            team.write(divided(deviations, spread).map(finish));
+        }
+    }
+
+    private boolean isTrusted(T meanSquare) {
+        return Math.abs(type.exponent(meanSquare)) <= type.maxExponent() - MARGIN;
+    }
+
+    private Row<T> rescaled(Row<T> row) {
+        int largest = row.map((x, _) -> type.exponent(x))
+                .reduce(new Monoid<>(ElementType.ints(), Integer.MIN_VALUE, Math::max));
+        T unit = type.powerOfTwo(Math.min(SCALED_EXPONENT - largest, MAX_EPSILON_POWER - epsilonPower));
+        Row<T> deviations = deviations(row.map((x, _) -> type.times(x, unit)));
+        int wanted = epsilonPower + type.exponent(unit);
+        int reached = Math.min(wanted, MAX_EPSILON_POWER);
+        // One that is too small for the type is lost in any variance but zero, and need only stay positive.
+        T floor = type.times(epsilonFraction, type.powerOfTwo(2 * reached));
+        T excess = type.powerOfTwo(reached - wanted);
+        return divided(deviations, type.plus(meanSquare(deviations), floor)).map((x, _) -> type.times(x, excess));
+    }
+
+    /** The mean is measured from one of the values and never added to it, or its rounding would pass for a spread. */
+    private Row<T> deviations(Row<T> row) {
+        if (!centres) {
+            return row;
+        }
+        T first = row.first();
+        Row<T> offsets = row.map((x, _) -> type.minus(x, first));
+        T mean = mean(offsets);
+        return offsets.map((x, _) -> type.minus(x, mean));
+    }
+
+    private Row<T> divided(Row<T> row, T square) {
+        T scale = type.dividedBy(type.cast(1), type.sqrt(square));
+        return row.map((x, _) -> type.times(x, scale));
+    }
+
+    private T meanSquare(Row<T> row) {
+        return mean(row.map((x, _) -> type.times(x, x)));
+    }
+
+    private T mean(Row<T> row) {
+        return type.dividedBy(row.reduce(Monoid.sum(type)), type.cast(row.length()));
+    }
+}

@@ -1,0 +1,40 @@
+package dev.sugarcube.kernels.scan;
+
+import dev.sugarcube.DeviceArray;
+import dev.sugarcube.Launcher;
+import dev.sugarcube.kernels.common.Arguments;
+import dev.sugarcube.kernels.common.Monoid;
+import dev.sugarcube.kernels.common.Operator;
+import dev.sugarcube.kernels.types.ElementType;
+
+/** Scans one array into another of its length, or into itself. The type is the output's. */
+public final class ArrayScan {
+    private ArrayScan() {}
+
+    public static <T extends Number> void sum(
+            Launcher on, ElementType<T> type, DeviceArray in, DeviceArray out, boolean inclusive) {
+        // Only -0.0 changes nothing that it is added to, but an exclusive sum shows what it starts from.
+        run(on.unchecked(), type, in, out, type.cast(inclusive ? -0f : 0f), type::plus, inclusive);
+    }
+
+    public static <T extends Number> void run(
+            Launcher on,
+            ElementType<T> type,
+            DeviceArray in,
+            DeviceArray out,
+            T identity,
+            Operator<T> operator,
+            boolean inclusive) {
+        ScanKernel.Sink<T> sink = inclusive
+                ? (index, _, through) -> ElementType.store(out, index, through)
+                // Starting from the identity, as a loop does, settles the sign of a zero.
+                : (index, before, _) -> ElementType.store(out, index, operator.combine(identity, before));
+        ScanKernel.scan(
+                on.overwriting(Arguments.line(out)),
+                new Monoid<>(type, identity, operator),
+                in.length(),
+                (index, _) -> type.load(in, index),
+                sink,
+                in.overlaps(out));
+    }
+}

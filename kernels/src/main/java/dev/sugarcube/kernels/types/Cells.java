@@ -1,0 +1,73 @@
+package dev.sugarcube.kernels.types;
+
+import dev.sugarcube.Unroll;
+
+/** A local or shared array of floats or of doubles, so that one kernel serves both. Its boxes dissolve. */
+public sealed interface Cells<T> {
+    int length();
+
+    T get(int index);
+
+    void set(int index, T value);
+
+    /** Adds the factor times each term to the cell at the term's index, with one rounding. */
+    void addScaled(T factor, Cells<T> terms);
+
+    @SuppressWarnings("ArrayRecordComponent")
+    record Floats(float[] values) implements Cells<Float> {
+        @Override
+        public int length() {
+            return values.length;
+        }
+
+        @Override
+        public Float get(int index) {
+            return values[index];
+        }
+
+        @Override
+        public void set(int index, Float value) {
+            values[index] = value;
+        }
+
+        @Override
+        public void addScaled(Float factor, Cells<Float> terms) {
+            addScaled(factor, ((Floats) terms).values, values);
+        }
+
+        private static void addScaled(float factor, float[] terms, float[] sums) {
+            for (@Unroll int i = 0; i < sums.length; i++) {
+                sums[i] = Math.fma(factor, terms[i], sums[i]);
+            }
+        }
+    }
+
+    @SuppressWarnings("ArrayRecordComponent")
+    record Doubles(double[] values) implements Cells<Double> {
+        @Override
+        public int length() {
+            return values.length;
+        }
+
+        @Override
+        public Double get(int index) {
+            return values[index];
+        }
+
+        @Override
+        public void set(int index, Double value) {
+            values[index] = value;
+        }
+
+        @Override
+        public void addScaled(Double factor, Cells<Double> terms) {
+            addScaled(factor, ((Doubles) terms).values, values);
+        }
+
+        private static void addScaled(double factor, double[] terms, double[] sums) {
+            for (@Unroll int i = 0; i < sums.length; i++) {
+                sums[i] = Math.fma(factor, terms[i], sums[i]);
+            }
+        }
+    }
+}

@@ -1,0 +1,36 @@
+package dev.sugarcube.kernels.types;
+
+import dev.sugarcube.Item;
+
+/** A floating-point element type. */
+public sealed interface RealType<T extends Number> extends ElementType<T> permits FloatType, DoubleType {
+    /** The bits of an element's significand, with the implicit one. */
+    int precision();
+
+    T minus(T a, T b);
+
+    T times(T a, T b);
+
+    T dividedBy(T a, T b);
+
+    T fma(T a, T b, T addend);
+
+    T exp(T a);
+
+    T sqrt(T a);
+
+    /** As {@link Math#getExponent} gives it. */
+    int exponent(T a);
+
+    /** The largest exponent of a {@code T}. */
+    int maxExponent();
+
+    /** The nearest one that is a normal number. */
+    T powerOfTwo(int exponent);
+
+    /** An array of zeros that belongs to one item. */
+    Cells<T> local(int length);
+
+    /** An array of zeros that the item's group shares. */
+    Cells<T> shared(Item item, int length);
+}

@@ -80,7 +80,7 @@ public final class Device extends Launcher implements AutoCloseable {
 
     /** The stream that the calling thread's launches and transfers go to. */
     public DeviceStream stream() {
-        return new DeviceStream(this, runtime.streamToKeep());
+        return new DeviceStream(this, runtime.streams().toKeep());
     }
 
     /** Creates a stream that belongs to no thread. */
@@ -94,7 +94,7 @@ public final class Device extends Launcher implements AutoCloseable {
      * has.
      */
     public void flush() {
-        runtime.flush(target());
+        runtime.synchronizer().flush(target());
     }
 
     /**
@@ -102,12 +102,12 @@ public final class Device extends Launcher implements AutoCloseable {
      * exceptions.
      */
     public void sync() {
-        runtime.sync(target());
+        runtime.synchronizer().sync(target());
     }
 
     /** Like {@link #sync()}, as a future. */
     public CompletableFuture<@Nullable Void> syncAsync() {
-        return runtime.syncAsync(target());
+        return runtime.synchronizer().syncAsync(target());
     }
 
     /** {@linkplain DeviceStream#capture Captures} the body's work on the calling thread's stream. */
@@ -156,7 +156,7 @@ public final class Device extends Launcher implements AutoCloseable {
                 .map(view -> MemorySegment.ofArray(new long[Math.toIntExact(Math.ceilDiv(view.bytes(), Long.BYTES))])
                         .asSlice(0, view.bytes()))
                 .toList();
-        return ArrayTransfers.readAsync(runtime, views, targets, targets);
+        return ArrayTransfers.readAsync(runtime.arrays(), views, targets, targets);
     }
 
     /**
@@ -203,7 +203,7 @@ public final class Device extends Launcher implements AutoCloseable {
      * @throws SugarcubeException on any driver but {@code cuda}
      */
     public <T extends DeviceArray> T wrap(Class<T> type, long address, long length) {
-        Function<Element, ArrayView> borrow = element -> runtime.borrow(element, address, length);
+        Function<Element, ArrayView> borrow = element -> runtime.arrays().borrow(element, address, length);
         Map<Class<?>, Supplier<DeviceArray>> makers = Map.of(
                 ByteArray.class, () -> new ByteArray(this, borrow.apply(Element.BYTE)),
                 ShortArray.class, () -> new ShortArray(this, borrow.apply(Element.SHORT)),
@@ -227,12 +227,12 @@ public final class Device extends Launcher implements AutoCloseable {
 
     /** Allocates a device array of zeros. */
     public ByteArray bytes(long length) {
-        return new ByteArray(this, runtime.allocate(Element.BYTE, length, true));
+        return new ByteArray(this, runtime.arrays().allocate(Element.BYTE, length, true));
     }
 
     /** Allocates a device array with undefined contents, which may be those of a closed array. */
     public ByteArray uninitializedBytes(long length) {
-        return new ByteArray(this, runtime.allocate(Element.BYTE, length, false));
+        return new ByteArray(this, runtime.arrays().allocate(Element.BYTE, length, false));
     }
 
     /** Allocates a device array with a copy of the values. */
@@ -242,12 +242,12 @@ public final class Device extends Launcher implements AutoCloseable {
 
     /** Allocates a device array of zeros. */
     public ShortArray shorts(long length) {
-        return new ShortArray(this, runtime.allocate(Element.SHORT, length, true));
+        return new ShortArray(this, runtime.arrays().allocate(Element.SHORT, length, true));
     }
 
     /** Allocates a device array with undefined contents, which may be those of a closed array. */
     public ShortArray uninitializedShorts(long length) {
-        return new ShortArray(this, runtime.allocate(Element.SHORT, length, false));
+        return new ShortArray(this, runtime.arrays().allocate(Element.SHORT, length, false));
     }
 
     /** Allocates a device array with a copy of the values. */
@@ -257,12 +257,12 @@ public final class Device extends Launcher implements AutoCloseable {
 
     /** Allocates a device array of zeros. */
     public IntArray ints(long length) {
-        return new IntArray(this, runtime.allocate(Element.INT, length, true));
+        return new IntArray(this, runtime.arrays().allocate(Element.INT, length, true));
     }
 
     /** Allocates a device array with undefined contents, which may be those of a closed array. */
     public IntArray uninitializedInts(long length) {
-        return new IntArray(this, runtime.allocate(Element.INT, length, false));
+        return new IntArray(this, runtime.arrays().allocate(Element.INT, length, false));
     }
 
     /** Allocates a device array with a copy of the values. */
@@ -272,12 +272,12 @@ public final class Device extends Launcher implements AutoCloseable {
 
     /** Allocates a device array of zeros. */
     public LongArray longs(long length) {
-        return new LongArray(this, runtime.allocate(Element.LONG, length, true));
+        return new LongArray(this, runtime.arrays().allocate(Element.LONG, length, true));
     }
 
     /** Allocates a device array with undefined contents, which may be those of a closed array. */
     public LongArray uninitializedLongs(long length) {
-        return new LongArray(this, runtime.allocate(Element.LONG, length, false));
+        return new LongArray(this, runtime.arrays().allocate(Element.LONG, length, false));
     }
 
     /** Allocates a device array with a copy of the values. */
@@ -287,12 +287,12 @@ public final class Device extends Launcher implements AutoCloseable {
 
     /** Allocates a device array of zeros. */
     public FloatArray floats(long length) {
-        return new FloatArray(this, runtime.allocate(Element.FLOAT, length, true));
+        return new FloatArray(this, runtime.arrays().allocate(Element.FLOAT, length, true));
     }
 
     /** Allocates a device array with undefined contents, which may be those of a closed array. */
     public FloatArray uninitializedFloats(long length) {
-        return new FloatArray(this, runtime.allocate(Element.FLOAT, length, false));
+        return new FloatArray(this, runtime.arrays().allocate(Element.FLOAT, length, false));
     }
 
     /** Allocates a device array with a copy of the values. */
@@ -302,12 +302,12 @@ public final class Device extends Launcher implements AutoCloseable {
 
     /** Allocates a device array of zeros. */
     public DoubleArray doubles(long length) {
-        return new DoubleArray(this, runtime.allocate(Element.DOUBLE, length, true));
+        return new DoubleArray(this, runtime.arrays().allocate(Element.DOUBLE, length, true));
     }
 
     /** Allocates a device array with undefined contents, which may be those of a closed array. */
     public DoubleArray uninitializedDoubles(long length) {
-        return new DoubleArray(this, runtime.allocate(Element.DOUBLE, length, false));
+        return new DoubleArray(this, runtime.arrays().allocate(Element.DOUBLE, length, false));
     }
 
     /** Allocates a device array with the values, rounded to 16 bits. */
@@ -317,12 +317,12 @@ public final class Device extends Launcher implements AutoCloseable {
 
     /** Allocates a device array of zeros. */
     public HalfArray halves(long length) {
-        return new HalfArray(this, runtime.allocate(Element.SHORT, length, true));
+        return new HalfArray(this, runtime.arrays().allocate(Element.SHORT, length, true));
     }
 
     /** Allocates a device array with undefined contents, which may be those of a closed array. */
     public HalfArray uninitializedHalves(long length) {
-        return new HalfArray(this, runtime.allocate(Element.SHORT, length, false));
+        return new HalfArray(this, runtime.arrays().allocate(Element.SHORT, length, false));
     }
 
     /** Allocates a device array with the values, rounded to 16 bits. */
@@ -332,12 +332,12 @@ public final class Device extends Launcher implements AutoCloseable {
 
     /** Allocates a device array of zeros. */
     public BFloat16Array bfloat16s(long length) {
-        return new BFloat16Array(this, runtime.allocate(Element.SHORT, length, true));
+        return new BFloat16Array(this, runtime.arrays().allocate(Element.SHORT, length, true));
     }
 
     /** Allocates a device array with undefined contents, which may be those of a closed array. */
     public BFloat16Array uninitializedBFloat16s(long length) {
-        return new BFloat16Array(this, runtime.allocate(Element.SHORT, length, false));
+        return new BFloat16Array(this, runtime.arrays().allocate(Element.SHORT, length, false));
     }
 
     private static <T extends DeviceArray> T filled(T array, MemorySegment values) {
@@ -362,7 +362,7 @@ public final class Device extends Launcher implements AutoCloseable {
     @Override
     public void close() {
         SugarcubeException errors = runtime.close(false);
-        runtime.scheduler().unreported().printAll();
+        runtime.scheduler().errors().printUnreported();
         OpenDevices.remove(runtime);
         if (errors != null) {
             throw errors;

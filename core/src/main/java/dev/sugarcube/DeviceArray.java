@@ -143,6 +143,7 @@ public abstract sealed class DeviceArray implements AutoCloseable
     }
 
     final <T> CompletableFuture<T> readAsync(T target) {
-        return ArrayTransfers.readAsync(device.runtime, List.of(view), List.of(HostArrays.segmentOf(target)), target);
+        return ArrayTransfers.readAsync(
+                device.runtime.arrays(), List.of(view), List.of(HostArrays.segmentOf(target)), target);
     }
 }

@@ -36,29 +36,27 @@ public final class DeviceStream extends Launcher implements AutoCloseable {
         if (closed) {
             throw new SugarcubeException("The stream is closed.\nFix: use a stream only until it is closed.");
         }
-        // A candidate that is being tried out must not reach the caller's arrays through any stream.
-        TaskStream trial = runtime.trialStream();
-        return trial == null ? stream.forCaller() : trial;
+        return runtime.streams().resolve(stream);
     }
 
     /** Runs the action on the calling thread, with all its launches and transfers on this device going to this stream. */
     public void run(Runnable action) {
-        runtime.runOn(target(), action);
+        runtime.streams().runOn(target(), action);
     }
 
     /** Submits the queued work without waiting for it, and throws any errors that this stream already has. */
     public void flush() {
-        runtime.flush(target());
+        runtime.synchronizer().flush(target());
     }
 
     /** Waits for all earlier work, and throws this stream's first error. Later ones are its suppressed exceptions. */
     public void sync() {
-        runtime.sync(target());
+        runtime.synchronizer().sync(target());
     }
 
     /** Like {@link #sync()}, as a future. */
     public CompletableFuture<@Nullable Void> syncAsync() {
-        return runtime.syncAsync(target());
+        return runtime.synchronizer().syncAsync(target());
     }
 
     /**
@@ -115,7 +113,7 @@ public final class DeviceStream extends Launcher implements AutoCloseable {
     /** The errors that have occurred so far and have not been thrown. This call does not clear them. */
     public List<SugarcubeException> errors() {
         Headroom.require();
-        return runtime.scheduler().peekErrors(stream);
+        return runtime.scheduler().errors().peek(stream);
     }
 
     /**

@@ -8,6 +8,7 @@ import dev.sugarcube.runtime.DeviceRuntime;
 import dev.sugarcube.runtime.debug.DebugLaunch;
 import dev.sugarcube.runtime.debug.HostGroups;
 import dev.sugarcube.runtime.launch.LaunchOptions;
+import dev.sugarcube.runtime.launch.LaunchRequest;
 import dev.sugarcube.runtime.launch.PromisedOutput;
 import dev.sugarcube.runtime.stream.TaskStream;
 import java.util.ArrayList;
@@ -26,11 +27,11 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
     private static final long MAX_LONG_COUNT = 1L << 38;
 
     final DeviceRuntime runtime;
-    private final LaunchOptions mode;
+    private final LaunchOptions options;
 
-    Launcher(DeviceRuntime runtime, LaunchOptions mode) {
+    Launcher(DeviceRuntime runtime, LaunchOptions options) {
         this.runtime = runtime;
-        this.mode = mode;
+        this.options = options;
     }
 
     /** The stream that a launch by the calling thread goes to. */
@@ -97,38 +98,36 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
             launch(kernel, shape, grid.extent());
             return;
         }
-        try (IntArray checked = new IntArray(counts.device, runtime.allocateCounts(target()))) {
+        try (IntArray checked = new IntArray(counts.device, runtime.arrays().allocateCounts(target()))) {
             // Whatever refuses the kernel must do so before anything is queued.
-            if (target().trial == null) {
-                runtime.launches().launchIndirect(target(), mode.asDry(), kernel, shape, checked.view);
+            if (!target().isTuning()) {
+                launch(kernel, shape, new LaunchRequest.Indirect(checked.view), options.asDry());
             }
             forEach(1, Grid.checkCounts(counts, checked, limits.maxGroups(), Integer.MAX_VALUE / grid.groupSize()));
             if (callsLambdas() && HostGroups.canStart()) {
                 launch(kernel, shape, grid.counted(checked.toArray()).extent());
             } else {
-                runtime.launches().launchIndirect(target(), mode, kernel, shape, checked.view);
+                launch(kernel, shape, new LaunchRequest.Indirect(checked.view), options);
             }
         }
     }
 
     private void launch(Object kernel, Shape shape, Extent extent) {
         if (callsLambdas() && (!shape.isGrouped() || HostGroups.canStart())) {
-            runtime.launches()
-                    .launchAsJava(
-                            target(),
-                            mode,
-                            kernel,
-                            shape,
-                            extent,
-                            () -> DebugLaunch.run(runtime, kernel, shape, extent, Item::new));
+            Runnable work = () -> DebugLaunch.run(runtime.arrays(), kernel, shape, extent, Item::new);
+            launch(kernel, shape, new LaunchRequest.AsJava(extent, work), options);
         } else {
-            runtime.launches().launch(target(), mode, kernel, shape, extent);
+            launch(kernel, shape, new LaunchRequest.Direct(extent), options);
         }
+    }
+
+    private void launch(Object kernel, Shape shape, LaunchRequest.Mode mode, LaunchOptions chosen) {
+        runtime.launches().launch(target(), new LaunchRequest(kernel, shape, mode, chosen));
     }
 
     /** A graph needs the values that a lambda has captured frozen, so it gets the compiled kernel. */
     private boolean callsLambdas() {
-        return runtime.runsLambdas() && !mode.dry() && !runtime.launches().isDry() && target().recorder == null;
+        return runtime.runsLambdas() && !options.dry() && !runtime.launches().isDry() && !target().isRecording();
     }
 
     /**
@@ -149,7 +148,7 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
      * arrays or crash the process. The {@code forceChecks} setting brings the checks back.
      */
     public final Launcher unchecked() {
-        return new View(this, mode.asUnchecked());
+        return new View(this, options.asUnchecked());
     }
 
     /**
@@ -158,12 +157,12 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
      * Integers, doubles and checks stay as they are.
      */
     public final Launcher fastMath() {
-        return new View(this, mode.asFastMath());
+        return new View(this, options.asFastMath());
     }
 
     /** A view whose launches are compiled, and refused if they cannot be, but not run. */
     public final Launcher dryRun() {
-        return new View(this, mode.asDry());
+        return new View(this, options.asDry());
     }
 
     /**
@@ -179,7 +178,7 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
         for (Tensor<?> output : outputs) {
             promised.add(new PromisedOutput(output.array().view, output.layout(), null));
         }
-        return new View(this, mode.overwriting(promised));
+        return new View(this, options.overwriting(promised));
     }
 
     /**
@@ -196,7 +195,7 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
         }
         return new View(
                 this,
-                mode.overwriting(List.of(
+                options.overwriting(List.of(
                         new PromisedOutput(output.view, Layout.of(output.length()), count.view),
                         new PromisedOutput(count.view, Layout.of(), null))));
     }
@@ -210,8 +209,8 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
     static final class View extends Launcher {
         private final Launcher base;
 
-        View(Launcher base, LaunchOptions mode) {
-            super(base.runtime, mode);
+        View(Launcher base, LaunchOptions options) {
+            super(base.runtime, options);
             this.base = base;
         }
 

@@ -62,7 +62,7 @@ public final class NativeBuffer implements AutoCloseable {
     public void close() {
         Headroom.requireStackToClose();
         if (!closed.getAndSet(true)) {
-            runtime.scheduler().takeBack(use.allocation());
+            runtime.arrays().takeBack(use.allocation());
         }
     }
 }

@@ -13,14 +13,14 @@ public final class PersistentScope implements AutoCloseable {
 
     PersistentScope(TaskStream stream) {
         this.stream = stream;
-        stream.persistentScopes.incrementAndGet();
+        stream.openPersistentScope();
     }
 
     /** Ends the scope. Its arrays stay open. Closing twice does nothing. */
     @Override
     public void close() {
         if (!closed.getAndSet(true)) {
-            stream.persistentScopes.decrementAndGet();
+            stream.closePersistentScope();
         }
     }
 }

@@ -55,7 +55,7 @@ record Rows(int count, int width, int pitch) {
         return count > MAX_COPIED_ROWS
                 && device.info().features().containsAll(featuresFor(padded))
                 && !device.runtime.launches().isDry()
-                && !device.runtime.scheduler().isMarked(padded.view.reading());
+                && !device.runtime.scheduler().errors().isMarked(padded.view.reading());
     }
 
     private static Set<DeviceFeature> featuresFor(DeviceArray array) {

@@ -90,7 +90,8 @@ public final class OpenDevices {
         // Each has a thread, so that a kernel that never ends hides no other device's faults.
         Executor ownThread = action -> detached("sugarcube-exit").daemon().start(action);
         CompletableFuture<?>[] ends = Stream.concat(
-                        open.stream().map(scheduler -> CompletableFuture.runAsync(scheduler::awaitAll, ownThread)),
+                        open.stream()
+                                .map(scheduler -> CompletableFuture.runAsync(scheduler.queue()::awaitAll, ownThread)),
                         Stream.of(CompletableFuture.runAsync(OpenDevices::closeAll, DRIVER_THREAD)))
                 .toArray(CompletableFuture<?>[]::new);
         try {
@@ -101,7 +102,7 @@ public final class OpenDevices {
         } catch (ExecutionException e) {
             System.err.println("A device could not be closed as the JVM exited: " + e.getCause());
         } finally {
-            open.forEach(scheduler -> scheduler.unreported().printAll());
+            open.forEach(scheduler -> scheduler.errors().printUnreported());
         }
     }
 

@@ -5,7 +5,6 @@ import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Copy;
 import dev.sugarcube.driver.HostArrays;
 import dev.sugarcube.headroom.Headroom;
-import dev.sugarcube.runtime.DeviceRuntime;
 import dev.sugarcube.runtime.stream.Allocation;
 import dev.sugarcube.runtime.stream.Scheduler;
 import dev.sugarcube.runtime.stream.Task;
@@ -37,26 +36,26 @@ public final class ArrayTransfers {
 
     public static void write(MemorySegment source, ArrayView target) {
         Headroom.require();
-        DeviceRuntime runtime = target.runtime();
-        TaskStream stream = runtime.stream();
+        DeviceArrays device = target.device();
+        TaskStream stream = device.stream();
         try {
             requireUsable(target, source);
             MemorySegment direct = DirectAccess.to(target);
-            Use pinned = direct == null ? runtime.pinned().find(source) : null;
+            Use pinned = direct == null ? device.pinned().find(source) : null;
             if (direct != null) {
                 HostCopy.copy(source, direct);
-            } else if (stream.recorder != null) {
+            } else if (stream.isRecording()) {
                 recordWrite(source, target);
             } else if (pinned == null) {
-                runtime.transfers().write(stream, source, target.overwriting());
+                device.transfers().write(stream, source, target.overwriting());
             } else {
                 // The caller may reuse its memory once this returns.
-                runtime.scheduler()
+                device.scheduler()
                         .awaitDespiteFullHeap(
-                                runtime.transfers().copy(stream, TaskKind.WRITE, pinned, target.overwriting()));
+                                device.transfers().copy(stream, TaskKind.WRITE, pinned, target.overwriting()));
             }
         } catch (RuntimeException | Error e) {
-            runtime.scheduler().failCapture(stream, e);
+            device.scheduler().failCapture(stream, e);
             throw e;
         }
         Reference.reachabilityFence(target);
@@ -67,53 +66,53 @@ public final class ArrayTransfers {
         if (target.length() == 0) {
             return;
         }
-        DeviceRuntime runtime = target.runtime();
-        Allocation snapshot = runtime.allocator().allocate(target.element(), target.length(), false, false);
+        DeviceArrays device = target.device();
+        Allocation snapshot = device.allocator().allocate(target.element(), target.length(), false, false);
         try {
             TaskStream own = new TaskStream();
-            runtime.transfers().write(own, source, Use.overwriting(snapshot, 0, snapshot.bytes()));
-            runtime.scheduler().awaitAll();
-            runtime.scheduler().report(own, null);
-            runtime.transfers()
+            device.transfers().write(own, source, Use.overwriting(snapshot, 0, snapshot.bytes()));
+            device.scheduler().queue().awaitAll();
+            device.scheduler().errors().report(own, null);
+            device.transfers()
                     .copy(
-                            runtime.stream(),
+                            device.stream(),
                             TaskKind.COPY,
                             Use.reading(snapshot, 0, snapshot.bytes()),
                             target.overwriting());
         } finally {
-            runtime.scheduler().close(snapshot);
+            device.scheduler().close(snapshot);
         }
     }
 
     public static void read(ArrayView source, MemorySegment target) {
         Headroom.require();
-        DeviceRuntime runtime = source.runtime();
-        runtime.scheduler().refuseWhileRecording(runtime.stream(), "A read");
+        DeviceArrays device = source.device();
+        device.scheduler().refuseWhileRecording(device.stream(), "A read");
         requireUsable(source, target);
         if (target.isReadOnly()) {
             throw new IllegalArgumentException("Cannot copy into a read-only segment");
         }
         MemorySegment direct = DirectAccess.to(source);
-        Use pinned = direct == null ? runtime.pinned().find(target) : null;
+        Use pinned = direct == null ? device.pinned().find(target) : null;
         if (direct != null) {
             HostCopy.copy(direct, target);
         } else if (pinned == null) {
-            runtime.transfers().read(runtime.stream(), source.reading(), target);
+            device.transfers().read(device.stream(), source.reading(), target);
         } else {
-            Task task = runtime.transfers().copy(runtime.stream(), TaskKind.READ, source.reading(), pinned);
-            runtime.scheduler().awaitDespiteFullHeap(task);
-            runtime.scheduler().report(runtime.stream(), task.outcome());
+            Task task = device.transfers().copy(device.stream(), TaskKind.READ, source.reading(), pinned);
+            device.scheduler().awaitDespiteFullHeap(task);
+            device.scheduler().errors().report(device.stream(), task.outcome());
         }
         Reference.reachabilityFence(source);
     }
 
     public static <T> CompletableFuture<T> readAsync(
-            DeviceRuntime runtime, List<ArrayView> sources, List<MemorySegment> targets, T result) {
+            DeviceArrays device, List<ArrayView> sources, List<MemorySegment> targets, T result) {
         Headroom.require();
-        runtime.scheduler().refuseWhileRecording(runtime.stream(), "A read");
-        sources.forEach(source -> source.requireUsableOn(runtime));
+        device.scheduler().refuseWhileRecording(device.stream(), "A read");
+        sources.forEach(source -> source.requireUsableOn(device));
         List<Use> uses = sources.stream().map(ArrayView::reading).toList();
-        CompletableFuture<T> future = runtime.transfers().readAsync(runtime.stream(), uses, targets, result);
+        CompletableFuture<T> future = device.transfers().readAsync(device.stream(), uses, targets, result);
         Reference.reachabilityFence(sources);
         return future;
     }
@@ -124,7 +123,7 @@ public final class ArrayTransfers {
         try {
             queueCopy(source, target);
         } catch (RuntimeException e) {
-            throw target.runtime().scheduler().failCapture(target.runtime().stream(), e);
+            throw target.device().scheduler().failCapture(target.device().stream(), e);
         }
     }
 
@@ -133,17 +132,17 @@ public final class ArrayTransfers {
             throw new IllegalArgumentException("Cannot copy " + describe(source) + " into " + describe(target)
                     + ": use arrays of one type, and slice the longer one");
         }
-        DeviceRuntime runtime = target.runtime();
-        source.requireUsableOn(source.runtime());
-        target.requireUsableOn(runtime);
+        DeviceArrays device = target.device();
+        source.requireUsableOn(source.device());
+        target.requireUsableOn(device);
         if (source.length() == 0) {
             return;
         }
-        if (source.runtime() != runtime) {
-            runtime.scheduler().refuseWhileRecording(runtime.stream(), "A copy between devices");
+        if (source.device() != device) {
+            device.scheduler().refuseWhileRecording(device.stream(), "A copy between devices");
             writeInParts(target, () -> copyThroughHost(source, target));
         } else if (source.storage() == target.storage()) {
-            ArrayView temporary = runtime.allocateTemporary(source.element(), source.length());
+            ArrayView temporary = device.allocateTemporary(source.element(), source.length());
             try {
                 copy(source, temporary);
                 copy(temporary, target);
@@ -151,7 +150,7 @@ public final class ArrayTransfers {
                 temporary.close();
             }
         } else {
-            runtime.transfers().copy(runtime.stream(), TaskKind.COPY, source.reading(), target.overwriting());
+            device.transfers().copy(device.stream(), TaskKind.COPY, source.reading(), target.overwriting());
         }
         Reference.reachabilityFence(source);
         Reference.reachabilityFence(target);
@@ -159,7 +158,7 @@ public final class ArrayTransfers {
 
     /** Runs an action that writes the view with several tasks. If it throws after queuing one, the view is spoilt. */
     public static void writeInParts(ArrayView target, Runnable action) {
-        target.runtime().scheduler().writeInParts(target.runtime().stream(), target.overwriting(), action);
+        target.device().scheduler().writeInParts(target.device().stream(), target.overwriting(), action);
     }
 
     private static void copyThroughHost(ArrayView source, ArrayView target) {
@@ -189,7 +188,7 @@ public final class ArrayTransfers {
 
     private static void queueRows(
             ArrayView source, int sourcePitch, ArrayView target, int targetPitch, int width, int rows) {
-        DeviceRuntime runtime = target.runtime();
+        DeviceArrays device = target.device();
         for (int row = 0; row < rows; ) {
             List<Use> uses = new ArrayList<>();
             for (; row < rows && uses.size() < 2 * ROWS_PER_TASK; row++) {
@@ -202,9 +201,9 @@ public final class ArrayTransfers {
                 }
             };
             long bytes = uses.size() / 2 * uses.getFirst().bytes();
-            runtime.scheduler()
+            device.scheduler()
                     .enqueue(
-                            runtime.stream(),
+                            device.stream(),
                             new TransferTask(TaskKind.COPY, bytes, encoder, _ -> {}, uses.toArray(Use[]::new)));
         }
         Reference.reachabilityFence(source);
@@ -214,30 +213,30 @@ public final class ArrayTransfers {
     /** Holds the array for a user of its native handle, once the work on it has finished and its zeros are real. */
     public static Use lend(ArrayView view) {
         Headroom.require();
-        DeviceRuntime runtime = view.runtime();
-        view.requireUsableOn(runtime);
+        DeviceArrays device = view.device();
+        view.requireUsableOn(device);
         // Waiting covers all that is queued by now, readers too, and a failed write would mark the whole array.
         Use use = view.reading();
-        if (runtime.lock().call(() -> use.span().storage().handle()) == 0) {
+        if (device.lock().call(() -> use.span().storage().handle()) == 0) {
             throw new SugarcubeException(
-                    "The device " + runtime + " has no native buffers.\nFix: use copyTo and copyFrom.");
+                    "The device " + device + " has no native buffers.\nFix: use copyTo and copyFrom.");
         }
-        settleAndHold(runtime, use);
+        settleAndHold(device, use);
         Reference.reachabilityFence(view);
         return use;
     }
 
-    static void settleAndHold(DeviceRuntime runtime, Use use) {
-        Scheduler scheduler = runtime.scheduler();
-        scheduler.refuseWhileRecording(runtime.stream(), "Taking a native buffer");
+    static void settleAndHold(DeviceArrays device, Use use) {
+        Scheduler scheduler = device.scheduler();
+        scheduler.refuseWhileRecording(device.stream(), "Taking a native buffer");
         scheduler.hold(use);
         try {
             Task task = Task.marker("lend", use);
-            scheduler.enqueue(runtime.stream(), task);
+            scheduler.enqueue(device.stream(), task);
             scheduler.await(task);
-            scheduler.report(runtime.stream(), task.outcome());
+            scheduler.errors().report(device.stream(), task.outcome());
         } catch (RuntimeException | Error e) {
-            scheduler.letGo(use.allocation());
+            scheduler.lifetimes().letGo(use.allocation());
             throw e;
         }
     }
@@ -253,7 +252,7 @@ public final class ArrayTransfers {
         if (!host.scope().isAlive()) {
             throw new IllegalStateException("The segment's arena is closed");
         }
-        view.requireUsableOn(view.runtime());
+        view.requireUsableOn(view.device());
     }
 
     private static String describe(ArrayView view) {

@@ -5,7 +5,6 @@ import dev.sugarcube.compiler.frontend.DeviceView;
 import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.headroom.Headroom;
-import dev.sugarcube.runtime.DeviceRuntime;
 import dev.sugarcube.runtime.stream.Allocation;
 import dev.sugarcube.runtime.stream.Scheduler;
 import dev.sugarcube.runtime.stream.Trial;
@@ -16,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What stands behind a device array: a range of an allocation. The view that the allocation was made for owns it. */
 public final class ArrayView implements DeviceView {
-    private final DeviceRuntime runtime;
+    private final DeviceArrays device;
     private final Allocation allocation;
     private final Element element;
     private final long offset;
@@ -29,13 +28,13 @@ public final class ArrayView implements DeviceView {
     private volatile boolean closed;
 
     private ArrayView(
-            DeviceRuntime runtime,
+            DeviceArrays device,
             Allocation allocation,
             Element element,
             long offset,
             long length,
             @Nullable ArrayView parent) {
-        this.runtime = runtime;
+        this.device = device;
         this.allocation = allocation;
         this.element = element;
         this.offset = offset;
@@ -43,9 +42,9 @@ public final class ArrayView implements DeviceView {
         this.parent = parent;
     }
 
-    public static ArrayView owning(DeviceRuntime runtime, Allocation allocation, Element element, long length) {
-        ArrayView view = owning(runtime, allocation, element, 0, length);
-        Trial trial = runtime.trial();
+    static ArrayView owning(DeviceArrays device, Allocation allocation, Element element, long length) {
+        ArrayView view = owning(device, allocation, element, 0, length);
+        Trial trial = device.streams().trial();
         if (trial != null) {
             trial.made(allocation);
         }
@@ -53,23 +52,23 @@ public final class ArrayView implements DeviceView {
     }
 
     private static ArrayView owning(
-            DeviceRuntime runtime, Allocation allocation, Element element, long offset, long length) {
-        ArrayView view = new ArrayView(runtime, allocation, element, offset, length, null);
-        Scheduler scheduler = runtime.scheduler();
-        view.cleanable = runtime.cleaner().register(view, () -> scheduler.close(allocation));
+            DeviceArrays device, Allocation allocation, Element element, long offset, long length) {
+        ArrayView view = new ArrayView(device, allocation, element, offset, length, null);
+        Scheduler scheduler = device.scheduler();
+        view.cleanable = device.cleaner().register(view, () -> scheduler.close(allocation));
         return view;
     }
 
     /** Like a slice, it starts within its allocation, so that kernels know how it is aligned. */
-    public static ArrayView borrowing(DeviceRuntime runtime, Span span, Element element) {
+    static ArrayView borrowing(DeviceArrays device, Span span, Element element) {
         int size = element.bytes();
-        return owning(runtime, Allocation.borrowed(span), element, span.offset() / size, span.bytes() / size);
+        return owning(device, Allocation.borrowed(span), element, span.offset() / size, span.bytes() / size);
     }
 
     public ArrayView slice(long from, long count) {
         Objects.checkFromIndexSize(from, count, length);
         requireUsable();
-        return new ArrayView(runtime, allocation, element, offset + from, count, parent == null ? this : parent);
+        return new ArrayView(device, allocation, element, offset + from, count, parent == null ? this : parent);
     }
 
     public boolean overlaps(ArrayView other) {
@@ -81,7 +80,7 @@ public final class ArrayView implements DeviceView {
     public Use use(long elements, boolean reads, boolean writes, boolean overwrites) {
         long start = offset * element.bytes();
         Use use = new Use(allocation, start, start + elements * element.bytes(), reads, writes, overwrites);
-        Trial trial = runtime.trial();
+        Trial trial = device.streams().trial();
         return trial == null ? use : trial.redirect(use, element);
     }
 
@@ -96,21 +95,21 @@ public final class ArrayView implements DeviceView {
     /** For a call on the calling thread's stream, whose capture a refusal fails. */
     public void requireUsable() {
         try {
-            requireUsableOn(runtime);
+            requireUsableOn(device);
         } catch (SugarcubeException e) {
-            throw runtime.scheduler().failCapture(runtime.stream(), e);
+            throw device.scheduler().failCapture(device.stream(), e);
         }
     }
 
-    public void requireUsableOn(DeviceRuntime user) {
-        if (user != runtime) {
+    public void requireUsableOn(DeviceArrays user) {
+        if (user.lock() != device.lock()) {
             throw new SugarcubeException("The array belongs to "
-                    + (runtime.toString().equals(user.toString())
+                    + (device.toString().equals(user.toString())
                             ? "another Device that was opened on " + user
-                            : "the device " + runtime + ", not to " + user)
+                            : "the device " + device + ", not to " + user)
                     + ".\nFix: allocate an array on this device and copy the other into it with copyFrom.");
         }
-        runtime.lock().requireOpen();
+        device.lock().requireOpen();
         if (closed || (parent != null && parent.closed)) {
             throw allocation.closedError();
         }
@@ -127,13 +126,13 @@ public final class ArrayView implements DeviceView {
             cleanable.clean();
             if (allocation.isBorrowed()) {
                 // Its owner may free the memory next.
-                runtime.scheduler().awaitAll();
+                device.scheduler().queue().awaitAll();
             }
         }
     }
 
-    public DeviceRuntime runtime() {
-        return runtime;
+    public DeviceArrays device() {
+        return device;
     }
 
     public long bytes() {

@@ -1,6 +1,5 @@
 package dev.sugarcube.runtime.array;
 
-import dev.sugarcube.runtime.DeviceRuntime;
 import dev.sugarcube.runtime.stream.Allocation;
 import dev.sugarcube.runtime.stream.Use;
 import java.lang.foreign.MemorySegment;
@@ -15,30 +14,30 @@ import org.jspecify.annotations.Nullable;
 public final class DirectAccess implements AutoCloseable {
     private static final InheritableThreadLocal<@Nullable DirectAccess> CURRENT = new InheritableThreadLocal<>();
 
-    private final DeviceRuntime runtime;
+    private final DeviceArrays device;
     private final Map<Allocation, MemorySegment> pinned = new ConcurrentHashMap<>();
     private final @Nullable DirectAccess outer = CURRENT.get();
     private volatile boolean closed;
 
-    private DirectAccess(DeviceRuntime runtime) {
-        this.runtime = runtime;
+    private DirectAccess(DeviceArrays device) {
+        this.device = device;
     }
 
-    public static DirectAccess open(DeviceRuntime runtime) {
-        DirectAccess access = new DirectAccess(runtime);
+    public static DirectAccess open(DeviceArrays device) {
+        DirectAccess access = new DirectAccess(device);
         CURRENT.set(access);
         return access;
     }
 
     /** The view's own memory, or null if the calling thread must use transfers. */
     static @Nullable MemorySegment to(ArrayView view) {
-        DirectAccess access = view.runtime().runsLambdas() ? CURRENT.get() : null;
-        if (access == null || access.closed || access.runtime != view.runtime()) {
+        DirectAccess access = view.device().runsLambdas() ? CURRENT.get() : null;
+        if (access == null || access.closed || access.device != view.device()) {
             return null;
         }
         Use use = view.reading();
         if (!access.pinned.containsKey(use.allocation())
-                && access.runtime.scheduler().isMarked(allOf(use.allocation()))) {
+                && access.device.scheduler().errors().isMarked(allOf(use.allocation()))) {
             // Transfers tell spoilt elements from the others, and make those that they overwrite readable.
             return null;
         }
@@ -46,7 +45,7 @@ public final class DirectAccess implements AutoCloseable {
     }
 
     private MemorySegment pin(Allocation allocation) {
-        ArrayTransfers.settleAndHold(runtime, allOf(allocation));
+        ArrayTransfers.settleAndHold(device, allOf(allocation));
         return allocation.span().host();
     }
 
@@ -58,6 +57,6 @@ public final class DirectAccess implements AutoCloseable {
     public void close() {
         closed = true;
         CURRENT.set(outer);
-        pinned.keySet().forEach(runtime.scheduler()::takeBack);
+        pinned.keySet().forEach(device::takeBack);
     }
 }

@@ -10,7 +10,7 @@ import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.compiler.ir.abi.Extent;
 import dev.sugarcube.compiler.ir.source.Diagnostic;
 import dev.sugarcube.compiler.ir.source.Site;
-import dev.sugarcube.runtime.DeviceRuntime;
+import dev.sugarcube.runtime.array.DeviceArrays;
 import dev.sugarcube.runtime.array.DirectAccess;
 import java.util.Arrays;
 import java.util.List;
@@ -35,13 +35,9 @@ public final class DebugLaunch {
 
     /** Takes {@link Item}'s constructor as {@code newItem}, since that is not public. */
     public static void run(
-            DeviceRuntime runtime,
-            Object kernel,
-            Shape shape,
-            Extent extent,
-            Function<HostGroups.Member, Item> newItem) {
+            DeviceArrays device, Object kernel, Shape shape, Extent extent, Function<HostGroups.Member, Item> newItem) {
         int width = extent.width();
-        try (var _ = DirectAccess.open(runtime)) {
+        try (var _ = DirectAccess.open(device)) {
             if (shape.isGrouped()) {
                 HostGroups.run(extent, shape, (GridKernel) kernel, newItem);
             } else if (shape.dimensions() == 1) {

@@ -95,8 +95,7 @@ public final class FailedRanges {
     private Bitmap bitmapFor(ElementSubset part) {
         if (overwritten == null) {
             elementBytes = part.elementBytes();
-            overwritten =
-                    new Bitmap(new int[Bitmap.wordsFor(part.use().allocation().bytes() / elementBytes)]);
+            overwritten = new Bitmap(new int[Bitmap.wordsFor(part.allocationBytes() / elementBytes)]);
         }
         return overwritten;
     }

@@ -2,8 +2,6 @@ package dev.sugarcube.runtime.fault;
 
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.headroom.Headroom;
-import dev.sugarcube.runtime.stream.Scheduler;
-import dev.sugarcube.runtime.stream.TaskStream;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -20,8 +18,8 @@ public final class ResultFuture<T extends @Nullable Object> extends CompletableF
     private final Supplier<T> result;
     private final Runnable release;
     private final AtomicBoolean claimed = new AtomicBoolean();
-    private final ErrorQueue unheard = new ErrorQueue();
-    private volatile boolean isHeard;
+    private final ErrorQueue unobserved = new ErrorQueue();
+    private volatile boolean isObserved;
     private boolean isWanted;
     private @Nullable SugarcubeException errors;
 
@@ -35,18 +33,18 @@ public final class ResultFuture<T extends @Nullable Object> extends CompletableF
      * Completes with the stream's errors or the result, unless this has been cancelled. The caller holds the device's
      * lock, and calls again if the heap runs out.
      */
-    public void settle(Scheduler scheduler, TaskStream stream, Supplier<@Nullable SugarcubeException> own) {
+    public void settle(Supplier<@Nullable SugarcubeException> takeErrors, UnreportedErrors unreported) {
         isWanted = isWanted || (!claimed.getAndSet(true) && !isDone());
         if (!isWanted) {
             release.run();
             return;
         }
-        errors = errors != null ? errors : scheduler.takeErrors(stream, own.get());
+        errors = errors != null ? errors : takeErrors.get();
         if (errors != null && getNumberOfDependents() == 0) {
-            unheard.add(errors);
-            scheduler.unreported().watch(this, unheard);
-            if (isHeard) {
-                hear();
+            unobserved.add(errors);
+            unreported.watch(this, unobserved);
+            if (isObserved) {
+                markObserved();
             }
         }
         fulfil();
@@ -95,27 +93,27 @@ public final class ResultFuture<T extends @Nullable Object> extends CompletableF
         return isCancelled();
     }
 
-    private void hear() {
-        isHeard = true;
-        unheard.take(null);
+    private void markObserved() {
+        isObserved = true;
+        unobserved.take(null);
     }
 
     /** Every dependent stage starts here. */
     @Override
     public <U> CompletableFuture<U> newIncompleteFuture() {
-        hear();
+        markObserved();
         return super.newIncompleteFuture();
     }
 
     @Override
     public T join() {
-        hear();
+        markObserved();
         return super.join();
     }
 
     @Override
     public T get() throws InterruptedException, ExecutionException {
-        hear();
+        markObserved();
         return super.get();
     }
 
@@ -124,7 +122,7 @@ public final class ResultFuture<T extends @Nullable Object> extends CompletableF
         try {
             return super.get(timeout, unit);
         } catch (ExecutionException e) {
-            hear();
+            markObserved();
             throw e;
         }
     }
@@ -137,7 +135,7 @@ public final class ResultFuture<T extends @Nullable Object> extends CompletableF
     @Override
     public Throwable exceptionNow() {
         Throwable thrown = super.exceptionNow();
-        hear();
+        markObserved();
         return thrown;
     }
 }

@@ -48,7 +48,7 @@ final class Capture implements TaskRecorder {
         for (Use use : task.uses()) {
             if (!held.contains(use.allocation())) {
                 // In this order a full heap can only keep memory, and never lets go of it twice.
-                scheduler.holdRecorded(use.allocation());
+                scheduler.lifetimes().hold(use.allocation());
                 held.add(use.allocation());
             }
         }
@@ -84,7 +84,7 @@ final class Capture implements TaskRecorder {
 
     void releaseMemory() {
         params.forEach(set -> scheduler.close(set.cell));
-        held.forEach(scheduler::letGo);
+        held.forEach(scheduler.lifetimes()::letGo);
     }
 
     /** Takes note that its memory and its steps are now a graph's. */

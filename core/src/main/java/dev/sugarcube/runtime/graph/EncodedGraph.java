@@ -13,18 +13,15 @@ import dev.sugarcube.runtime.fault.FaultLog;
 import dev.sugarcube.runtime.pool.Block;
 import dev.sugarcube.runtime.pool.Pools;
 import dev.sugarcube.runtime.stream.Allocation;
-import dev.sugarcube.runtime.stream.Footprint;
+import dev.sugarcube.runtime.stream.BarrierPlacer;
 import dev.sugarcube.runtime.stream.Task;
 import dev.sugarcube.runtime.stream.TaskKind;
 import dev.sugarcube.runtime.stream.Tracer;
 import dev.sugarcube.runtime.stream.Use;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -54,7 +51,7 @@ public final class EncodedGraph {
      */
     public EncodedGraph(List<Task> steps, List<Use> inputs, Pools pools, Backend backend) {
         this.steps = steps;
-        this.uses = hulls(Stream.concat(inputs.stream(), steps.stream().flatMap(step -> Arrays.stream(step.uses))));
+        this.uses = hulls(Stream.concat(inputs.stream(), steps.stream().flatMap(step -> step.uses().stream())));
         this.faultRecords = steps.stream().mapToInt(Task::faultRecords).sum();
         this.launches = steps.stream().mapToInt(Task::launches).sum();
         this.faultLog = faultRecords == 0 ? null : pools.takeFaultLog(faultRecords * FaultLog.RECORD_BYTES);
@@ -88,19 +85,10 @@ public final class EncodedGraph {
 
     private List<Command> encodeSteps() {
         List<Command> commands = new ArrayList<>();
-        Map<Allocation, Footprint> unordered = new HashMap<>();
-        Function<Use, Footprint> footprint = use -> unordered.computeIfAbsent(use.allocation(), _ -> new Footprint());
-        long epoch = 0;
+        BarrierPlacer barriers = BarrierPlacer.forGraph();
         int records = 0;
         for (Task step : steps) {
-            long current = epoch;
-            if (Arrays.stream(step.uses).anyMatch(use -> footprint.apply(use).conflicts(current, use))) {
-                commands.add(BARRIER);
-                epoch++;
-            }
-            for (Use use : step.uses) {
-                footprint.apply(use).add(epoch, use);
-            }
+            barriers.before(step, commands);
             int start = commands.size();
             step.encode(commands, step.faultRecords() == 0 ? null : records(records, step.faultRecords()));
             records += step.faultRecords();

@@ -13,15 +13,19 @@ import dev.sugarcube.runtime.pool.ResourceCleaner;
 import dev.sugarcube.runtime.stream.Allocation;
 import dev.sugarcube.runtime.stream.DeviceLock;
 import dev.sugarcube.runtime.stream.Scheduler;
+import dev.sugarcube.runtime.stream.StreamMode;
+import dev.sugarcube.runtime.stream.TaskRecorder;
 import dev.sugarcube.runtime.stream.TaskStream;
+import dev.sugarcube.runtime.stream.Trial;
 import dev.sugarcube.runtime.stream.Use;
 import java.lang.ref.Reference;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Takes a device's streams through the stages of a capture. A call that is out of order changes nothing. */
+/** Takes a device's streams through the states of a capture. A call that is out of order changes nothing. */
 public final class Graphs {
     private final DeviceLock lock;
     private final Scheduler scheduler;
@@ -51,17 +55,31 @@ public final class Graphs {
 
     public void prepare(TaskStream stream) {
         relocateAndThen(
-                () -> requireStage(!isCapturing(stream), "prepare a capture: the stream has one under way"),
-                () -> stream.isPrepared = true);
+                () -> requireState(!isCapturing(stream), "prepare a capture: the stream has one under way"),
+                () -> stream.setMode(StreamMode.Running.WARMING_UP));
     }
 
     public void begin(TaskStream stream) {
+        begin(stream, StreamMode.Capturing::new);
+    }
+
+    /** Records the work that an action gives a stream as a tuner's trial. */
+    public RecordedGraph recordTrial(TaskStream stream, Trial trial, TaskStream replaced, Runnable action) {
+        begin(stream, recorder -> new StreamMode.Tuning(recorder, trial, replaced));
+        try {
+            action.run();
+            return end(stream, StreamMode.Tuning.class);
+        } finally {
+            abandon(stream);
+        }
+    }
+
+    private void begin(TaskStream stream, Function<TaskRecorder, StreamMode> mode) {
         relocateAndThen(
-                () -> requireStage(stream.recorder == null, "begin a capture: the stream is recording one"), () -> {
+                () -> requireState(!stream.isRecording(), "begin a capture: the stream is recording one"), () -> {
                     Capture capture = new Capture(scheduler);
                     capture.watch = cleaner.register(stream, () -> lock.run(capture::discard));
-                    stream.isPrepared = false;
-                    stream.recorder = capture;
+                    stream.setMode(mode.apply(capture));
                 });
     }
 
@@ -79,11 +97,15 @@ public final class Graphs {
 
     /** Ends the capture, also if it has failed. */
     public RecordedGraph end(TaskStream stream) {
+        return end(stream, StreamMode.Capturing.class);
+    }
+
+    private RecordedGraph end(TaskStream stream, Class<? extends StreamMode> begun) {
         scheduler.transactions().commit();
         Capture capture = lock.call(() -> {
-            requireStage(stream.recorder != null, "end a capture: the stream has not begun one");
-            Capture ended = (Capture) requireNonNull(stream.recorder);
-            stream.recorder = null;
+            requireState(begun.isInstance(stream.mode()), "end a capture: the stream has not begun one");
+            Capture ended = (Capture) requireNonNull(stream.recorder());
+            stream.setMode(StreamMode.Running.NORMAL);
             return ended;
         });
         try {
@@ -119,9 +141,9 @@ public final class Graphs {
     /** Drops whatever capture the stream has under way. */
     public void abandon(TaskStream stream) {
         lock.run(() -> {
-            stream.isPrepared = false;
-            if (stream.recorder instanceof Capture capture) {
-                stream.recorder = null;
+            TaskRecorder recorder = stream.recorder();
+            stream.setMode(StreamMode.Running.NORMAL);
+            if (recorder instanceof Capture capture) {
                 capture.discard();
             }
         });
@@ -129,31 +151,31 @@ public final class Graphs {
 
     /** Whether a capture has been prepared or has begun. */
     public boolean isCapturing(TaskStream stream) {
-        return lock.call(() -> stream.isPrepared || stream.recorder != null);
+        return stream.mode() != StreamMode.Running.NORMAL;
     }
 
     /** Where the stream's capture keeps a parameter, if it does. */
     public @Nullable Allocation cellOf(TaskStream stream, ParamCell param) {
-        return stream.recorder instanceof Capture capture
+        return stream.recorder() instanceof Capture capture
                 ? lock.<@Nullable Allocation>call(() -> capture.cells.get(param))
                 : null;
     }
 
     /** Tells the stream's capture, if it has one, of a new allocation that may hold anything. */
     public void madeUninitialized(TaskStream stream, Allocation allocation) {
-        if (stream.recorder instanceof Capture capture) {
+        if (stream.recorder() instanceof Capture capture) {
             lock.run(() -> capture.uninitialized.add(allocation));
         }
     }
 
     /** Tells the stream's capture, if it has one, what must not change for a launch to be replayed. */
     public void compiledIn(TaskStream stream, List<CompiledInArray> arrays) {
-        if (stream.recorder instanceof Capture capture) {
+        if (stream.recorder() instanceof Capture capture) {
             lock.run(() -> capture.compiledIn.addAll(arrays));
         }
     }
 
-    private static void requireStage(boolean isRight, String refusal) {
+    private static void requireState(boolean isRight, String refusal) {
         if (!isRight) {
             throw new SugarcubeException("Cannot " + refusal + ".\nFix: call prepareCapture (if at all), beginCapture"
                     + " and endCapture in that order, once each.");

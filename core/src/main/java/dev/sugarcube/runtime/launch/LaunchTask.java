@@ -125,8 +125,13 @@ final class LaunchTask extends Task {
     }
 
     private ElementSubset partOf(int position, Runs elements) {
+        Use use = use(position);
         return new ElementSubset(
-                use(position), effects.get(position).buffer().element().bytes(), elements);
+                use.allocation().bytes(),
+                use.start(),
+                use.end(),
+                effects.get(position).buffer().element().bytes(),
+                elements);
     }
 
     @Override

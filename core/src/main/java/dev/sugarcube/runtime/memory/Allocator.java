@@ -27,6 +27,7 @@ public final class Allocator {
 
     private final DeviceLock lock;
     private final Scheduler scheduler;
+    private final Relocator relocator;
     private final Pools pools;
     private final Backend backend;
     private final long maxBytes;
@@ -37,12 +38,14 @@ public final class Allocator {
     public Allocator(
             DeviceLock lock,
             Scheduler scheduler,
+            Relocator relocator,
             Pools pools,
             Backend backend,
             Limits limits,
             ResourceCleaner cleaner) {
         this.lock = lock;
         this.scheduler = scheduler;
+        this.relocator = relocator;
         this.pools = pools;
         this.backend = backend;
         this.maxBytes = Math.min(limits.maxStorageBytes(), limits.memoryBytes());
@@ -59,7 +62,7 @@ public final class Allocator {
         if (lock.call(() -> awaitsMuch() || lacksPageSize(bytes, isPersistent))) {
             Headroom.requireStack();
             if (lock.call(this::awaitsMuch)) {
-                scheduler.awaitAll();
+                scheduler.queue().awaitAll();
             }
             if (lock.call(() -> lacksPageSize(bytes, isPersistent))) {
                 relocate(false);
@@ -69,7 +72,7 @@ public final class Allocator {
     }
 
     private boolean awaitsMuch() {
-        return scheduler.awaitedBytes() > MAX_AWAITED_BYTES;
+        return scheduler.lifetimes().awaitedBytes() > MAX_AWAITED_BYTES;
     }
 
     private boolean lacksPageSize(long bytes, boolean isPersistent) {
@@ -133,7 +136,7 @@ public final class Allocator {
                     return fromPool.apply(pressed);
                 });
             } catch (DeviceLostException e) {
-                throw scheduler.lose(e);
+                throw scheduler.queue().lose(e);
             } catch (DeviceMemoryException e) {
                 if (tried == remedies.size()) {
                     DeviceMemoryException refusal = refusal(wanted.get(), String.valueOf(e.getMessage()));
@@ -165,11 +168,7 @@ public final class Allocator {
 
     /** Returns whether anything has moved. */
     public boolean relocate(boolean pressed) {
-        try {
-            return scheduler.relocate(pressed);
-        } catch (DeviceLostException e) {
-            throw scheduler.lose(e);
-        }
+        return relocator.relocate(pressed);
     }
 
     /** Gives the driver back all memory that can be had without taking an array away. */
@@ -184,10 +183,10 @@ public final class Allocator {
     }
 
     private void drainAndTrim() {
-        scheduler.awaitAll();
+        scheduler.queue().awaitAll();
         lock.run(() -> {
             lock.requireOpen();
-            scheduler.trim();
+            scheduler.queue().trim();
             pools.trim();
             backend.trim();
         });

@@ -1,7 +1,5 @@
 package dev.sugarcube.runtime.memory;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.sugarcube.DeviceLostException;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.driver.Command;
@@ -10,42 +8,36 @@ import dev.sugarcube.driver.Span;
 import dev.sugarcube.runtime.fault.ErrorQueue;
 import dev.sugarcube.runtime.pool.RelocationPlan;
 import dev.sugarcube.runtime.stream.Allocation;
-import dev.sugarcube.runtime.stream.Batch;
 import dev.sugarcube.runtime.stream.Task;
 import dev.sugarcube.runtime.stream.TaskKind;
 import dev.sugarcube.runtime.stream.Use;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The copies of an relocation, which it commits once they are known to have run. */
-public final class RelocationTask extends Task {
+final class RelocationTask extends Task {
     private final RelocationPlan plan;
     private final Runnable moved;
     private @Nullable SugarcubeException cause;
 
     /** The action runs if they have moved. */
-    public RelocationTask(RelocationPlan plan, Runnable moved) {
+    RelocationTask(RelocationPlan plan, Runnable moved) {
         super(
                 TaskKind.COPY,
-                plan.moves().stream().map(RelocationTask::contentsOf).toArray(Use[]::new));
+                plan.moves().stream()
+                        .map(move -> ((Allocation) move.occupant()).contents())
+                        .toArray(Use[]::new));
         this.plan = plan;
         this.moved = moved;
     }
 
-    /** Zeros that have not been cleared yet are cleared in the new place. */
-    private static Use contentsOf(RelocationPlan.Move move) {
-        Allocation allocation = (Allocation) move.occupant();
-        return Use.reading(allocation, 0, allocation.unclearedFrom);
-    }
-
     @Override
     public void encode(List<Command> out, @Nullable Span faultRecords) {
-        for (int i = 0; i < uses.length; i++) {
+        for (int i = 0; i < plan.moves().size(); i++) {
             RelocationPlan.Move move = plan.moves().get(i);
             // Drivers copy whole words fastest, and blocks are padded.
-            long bytes = Math.ceilDiv(uses[i].bytes(), Integer.BYTES) * Integer.BYTES;
+            long bytes = Math.ceilDiv(use(i).bytes(), Integer.BYTES) * Integer.BYTES;
             if (bytes > 0) {
                 out.add(new Copy(
                         move.from().span().slice(0, bytes), move.to().span().slice(0, bytes)));
@@ -55,21 +47,34 @@ public final class RelocationTask extends Task {
 
     @Override
     public void retire() {
-        Batch own = requireNonNull(batch);
-        cause = own.failure != null ? own.failure : own.failedWait;
-        for (Use use : uses) {
-            use.allocation().move = null;
-        }
+        cause = batchFailure();
         if (cause == null) {
+            setMoves(null);
             plan.commit();
             moved.run();
         } else {
-            plan.cancel();
+            cancel();
+        }
+    }
+
+    /** Makes other tasks on the allocations wait until this one has retired or is cancelled. */
+    void begin() {
+        setMoves(this);
+    }
+
+    void cancel() {
+        setMoves(null);
+        plan.cancel();
+    }
+
+    private void setMoves(@Nullable Task move) {
+        for (int i = 0; i < plan.moves().size(); i++) {
+            use(i).allocation().setMove(move);
         }
     }
 
     /** Once retired: throws if nothing has moved. */
-    public void report() {
+    void report() {
         if (cause instanceof DeviceLostException) {
             throw ErrorQueue.rethrowable(cause);
         }
@@ -87,11 +92,11 @@ public final class RelocationTask extends Task {
 
     @Override
     public long bytes() {
-        return Arrays.stream(uses).mapToLong(Use::bytes).sum();
+        return uses().stream().mapToLong(Use::bytes).sum();
     }
 
     @Override
     public String toString() {
-        return "relocate " + uses.length + " arrays";
+        return "relocate " + plan.moves().size() + " arrays";
     }
 }

@@ -20,7 +20,7 @@ final class OpenWindows implements TaskObserver {
     }
 
     static List<Window> of(TaskStream stream) {
-        return stream.observer instanceof OpenWindows open ? open.windows : List.of();
+        return stream.observer() instanceof OpenWindows open ? open.windows : List.of();
     }
 
     static void open(Window window) {
@@ -37,7 +37,7 @@ final class OpenWindows implements TaskObserver {
     }
 
     private static void set(TaskStream stream, List<Window> windows) {
-        stream.observer = windows.isEmpty() ? null : new OpenWindows(windows);
+        stream.setObserver(windows.isEmpty() ? null : new OpenWindows(windows));
     }
 
     @Override

@@ -9,6 +9,7 @@ import dev.sugarcube.runtime.pool.Block;
 import dev.sugarcube.runtime.pool.Pools;
 import dev.sugarcube.runtime.stream.DeviceLock;
 import dev.sugarcube.runtime.stream.Scheduler;
+import dev.sugarcube.runtime.stream.TaskStream;
 import dev.sugarcube.runtime.stream.Tracer;
 import java.io.IOException;
 import java.io.Writer;
@@ -111,7 +112,7 @@ public final class Profiler {
             Block staging = lock.call(() -> pools.takeHost(Storage.Kind.DOWNLOAD, ClockRead.stagingBytes(1)));
             ClockRead read = new ClockRead(staging, List.of(new ClockRead.Slot(lease, 0)), true, _ -> {});
             long before = System.nanoTime();
-            scheduler.submitNow(read);
+            scheduler.queue().submitNow(new TaskStream(), read);
             scheduler.await(read);
             long roundTrip = System.nanoTime() - before;
             return read.ticks(0) == 0

@@ -36,13 +36,13 @@ public final class Windows {
         Headroom.require();
         scheduler.refuseWhileRecording(stream, "Profiling");
         if (sets.needsIdleDevice()) {
-            scheduler.awaitAll();
+            scheduler.queue().awaitAll();
         }
         try {
             Window onDevice = lock.<@Nullable Window>call(() -> {
                 lock.requireOpen();
-                scheduler.flush();
-                scheduler.report(stream, null);
+                scheduler.queue().flush();
+                scheduler.errors().report(stream, null);
                 QuerySets.Lease start = startFor(stream);
                 return start == null ? null : open(stream, start);
             });
@@ -50,10 +50,10 @@ public final class Windows {
                 return onDevice;
             }
         } catch (DeviceLostException e) {
-            throw scheduler.lose(e);
+            throw scheduler.queue().lose(e);
         }
-        scheduler.awaitAll();
-        scheduler.report(stream, null);
+        scheduler.queue().awaitAll();
+        scheduler.errors().report(stream, null);
         return lock.call(() -> open(stream, null));
     }
 
@@ -84,7 +84,7 @@ public final class Windows {
                 requireEndable(window);
                 OpenWindows.close(window);
             });
-            scheduler.awaitAll();
+            scheduler.queue().awaitAll();
             long nanos = Math.max(1, System.nanoTime() - window.hostStart);
             lock.run(() -> settle(window, measurement, null, OptionalLong.of(nanos)));
         }
@@ -93,7 +93,7 @@ public final class Windows {
 
     private void endOnDevice(Window window, Measurement measurement) {
         if (sets.needsIdleDevice()) {
-            scheduler.awaitAll();
+            scheduler.queue().awaitAll();
         }
         Block staging = allocator.takeHost(Storage.Kind.DOWNLOAD, ClockRead.stagingBytes(2));
         lock.run(() -> {
@@ -103,7 +103,7 @@ public final class Windows {
                 staging.release();
                 throw e;
             }
-            scheduler.flush();
+            scheduler.queue().flush();
             OpenWindows.close(window);
             List<ClockRead.Slot> stamps = window.stamps();
             measurement.last = new ClockRead(
@@ -115,7 +115,7 @@ public final class Windows {
                             measurement,
                             read.unreadable(),
                             stamps.isEmpty() ? OptionalLong.empty() : sets.nanosBetween(read.ticks(0), read.ticks(1))));
-            scheduler.submitNow(measurement.last);
+            scheduler.queue().submitNow(new TaskStream(), measurement.last);
             // Whoever writes the slots next does so after this submission has read them.
             window.releaseQueries();
         });

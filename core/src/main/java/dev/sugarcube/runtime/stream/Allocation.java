@@ -21,10 +21,10 @@ public final class Allocation implements Relocatable {
     TaskStream queuedOn;
 
     /** The commands since the last barrier. */
-    final Footprint unordered = new Footprint();
+    final Footprint sinceBarrier = new Footprint();
 
     /** The bytes from here on must read as zeros, and have not been cleared yet. */
-    public long unclearedFrom;
+    long unclearedFrom;
 
     @Nullable
     FailedRanges marks;
@@ -42,7 +42,8 @@ public final class Allocation implements Relocatable {
     int holds;
 
     /** The relocation that is copying it. */
-    public @Nullable Task move;
+    @Nullable
+    Task move;
 
     boolean closed;
 
@@ -112,6 +113,16 @@ public final class Allocation implements Relocatable {
     public void moveTo(Block next) {
         span = next.span().slice(0, bytes);
         block = next;
+    }
+
+    /** What a relocation must copy. Zeros that have not been cleared yet are cleared in the new place. */
+    public Use contents() {
+        return Use.reading(this, 0, unclearedFrom);
+    }
+
+    /** Has new tasks wait for the relocation that is copying this, or for none. */
+    public void setMove(@Nullable Task relocation) {
+        move = relocation;
     }
 
     public boolean isClosed() {

@@ -6,7 +6,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The tasks of one submission, in the order in which they take effect. */
-public final class Batch {
+final class Batch {
     final List<Task> tasks;
 
     /** The batch is complete once this ticket is. One that reached no driver has the ticket of the batch before it. */
@@ -16,10 +16,12 @@ public final class Batch {
     FaultLog faults;
 
     /** Why none of the tasks ran. */
-    public @Nullable SugarcubeException failure;
+    @Nullable
+    SugarcubeException failure;
 
     /** A wait that failed while the batch was in flight, and was tried again. */
-    public @Nullable SugarcubeException failedWait;
+    @Nullable
+    SugarcubeException failedWait;
 
     Tracer.@Nullable BatchTrace trace;
 

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.DeviceMemoryException;
 import dev.sugarcube.driver.Command;
-import dev.sugarcube.driver.Command.Barrier;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.runtime.fault.FaultLog;
 import dev.sugarcube.runtime.pool.Pools;
@@ -14,17 +13,15 @@ import java.util.Deque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Turns batches into commands, with a barrier only where a task conflicts with one since the last barrier. */
+/** Turns batches into commands: those of their tasks, with barriers, timestamps and the fault log. */
 final class Encoder {
-    private static final Barrier BARRIER = new Barrier();
     private static final int MIN_FAULT_RECORDS = 32;
     private static final int MAX_IDLE_FAULT_LOGS = 64;
 
     private final Pools pools;
     private final @Nullable Tracer tracer;
     private final Deque<FaultLog> idleLogs = new ArrayDeque<>(MAX_IDLE_FAULT_LOGS);
-    private long epoch;
-    private boolean barrierDue;
+    private final BarrierPlacer barriers = BarrierPlacer.forQueue();
 
     Encoder(Pools pools, @Nullable Tracer tracer) {
         this.pools = pools;
@@ -32,13 +29,13 @@ final class Encoder {
     }
 
     /** Starts the next submission with a barrier, because what came before it on the queue is not known. */
-    void forgetOrder() {
-        barrierDue = true;
+    void forceBarrier() {
+        barriers.force();
     }
 
     /** Takes note that none of a batch's commands will run, its barriers included. It needs no heap. */
     void withdraw(Batch batch) {
-        forgetOrder();
+        forceBarrier();
         for (int i = 0; i < batch.tasks.size(); i++) {
             for (Use use : batch.tasks.get(i).uses) {
                 use.allocation().missedWrite |= use.writes();
@@ -56,7 +53,7 @@ final class Encoder {
         batch.faults = log;
         if (log != null && !log.clean) {
             commands.add(log.clear());
-            barrier(commands);
+            barriers.barrier(commands);
         }
         Tracer.BatchTrace trace = tracer == null ? null : tracer.begin();
         batch.trace = trace;
@@ -67,12 +64,7 @@ final class Encoder {
                 changeObserver(previousWork, task, commands);
                 previousWork = task;
             }
-            if (needsBarrier(task)) {
-                barrier(commands);
-            }
-            for (Use use : task.uses) {
-                use.allocation().unordered.add(epoch, use);
-            }
+            barriers.before(task, commands);
             int count = task.faultRecords();
             Span own = log == null || count == 0 ? null : log.records(records, count);
             records += count;
@@ -85,7 +77,7 @@ final class Encoder {
         changeObserver(previousWork, null, commands);
         if (log != null) {
             log.clean = false;
-            barrier(commands);
+            barriers.barrier(commands);
             commands.add(log.download(records));
         }
         if (trace != null) {
@@ -104,21 +96,6 @@ final class Encoder {
         if (next != null && next.observer != null) {
             next.observer.before(next, commands);
         }
-    }
-
-    private boolean needsBarrier(Task task) {
-        for (Use use : task.uses) {
-            if ((barrierDue && use.bytes() > 0) || use.allocation().unordered.conflicts(epoch, use)) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    private void barrier(List<Command> commands) {
-        commands.add(BARRIER);
-        barrierDue = false;
-        epoch++;
     }
 
     private FaultLog faultLog(int records) {

@@ -100,8 +100,9 @@ final class FailurePropagation {
     private void judge(Task task, int @Nullable [] record) {
         hasFaults |= record != null;
         // A fault on garbage is only a symptom, so a marked input takes its place.
-        SugarcubeException inherited =
-                task instanceof Spoiler spoiler ? spoiler.cause : batch.failure == null ? markOnInputs(task) : null;
+        SugarcubeException inherited = task instanceof FailedWriteTask failedWrite
+                ? failedWrite.cause
+                : batch.failure == null ? markOnInputs(task) : null;
         SugarcubeException own = inherited != null || record == null ? batch.failure : task.describeFault(record);
         task.outcome = own != null ? own : inherited;
         task.failedItself = own != null;

@@ -1,7 +1,7 @@
 package dev.sugarcube.runtime.stream;
 
 /** The hull of the bytes of an allocation that some tasks read, and of those they write. It is empty in a new epoch. */
-public final class Footprint {
+final class Footprint {
     private long epoch = -1;
     private long readStart;
     private long readEnd;
@@ -12,13 +12,13 @@ public final class Footprint {
         return epoch == current;
     }
 
-    public boolean conflicts(long current, Use use) {
+    boolean conflicts(long current, Use use) {
         return epoch == current
                 && ((use.start() < writeEnd && writeStart < use.end() && (use.reads() || use.writes()))
                         || (use.start() < readEnd && readStart < use.end() && use.writes()));
     }
 
-    public void add(long current, Use use) {
+    void add(long current, Use use) {
         if (epoch != current) {
             epoch = current;
             readStart = Long.MAX_VALUE;

@@ -1,11 +1,16 @@
 package dev.sugarcube.runtime.stream;
 
-/** Decides when an allocation's memory goes back to its pool. Guarded by the device's lock. */
-final class Lifetimes {
+/** Decides when an allocation's memory goes back to its pool. */
+public final class Lifetimes {
+    private final DeviceLock lock;
     private long awaitedBytes;
 
-    /** The memory that waiting for queued work would free. */
-    long awaitedBytes() {
+    Lifetimes(DeviceLock lock) {
+        this.lock = lock;
+    }
+
+    /** The memory that waiting for queued work would free. The caller holds the lock. */
+    public long awaitedBytes() {
         return awaitedBytes;
     }
 
@@ -18,9 +23,20 @@ final class Lifetimes {
         }
     }
 
-    void letGo(Allocation allocation) {
-        if (--allocation.holds == 0 && allocation.closed) {
-            abandon(allocation);
+    /** Keeps an allocation alive and in place for a task that is being recorded. The caller holds the lock. */
+    public void hold(Allocation allocation) {
+        allocation.holds++;
+    }
+
+    /** Ends a hold. */
+    public void letGo(Allocation allocation) {
+        lock.lock();
+        try {
+            if (--allocation.holds == 0 && allocation.closed) {
+                abandon(allocation);
+            }
+        } finally {
+            lock.unlock();
         }
     }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.KernelFaultException;
 import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.compiler.ir.FaultRecord;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.runtime.fault.ElementSubset;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A launch or a transfer, from the moment it is queued until it has retired. Guarded by the device's lock. */
 public abstract class Task {
-    public final Use[] uses;
+    final Use[] uses;
     private final TaskKind work;
 
     @Nullable
@@ -22,7 +23,8 @@ public abstract class Task {
     @Nullable
     TaskObserver observer;
 
-    public @Nullable Batch batch;
+    @Nullable
+    Batch batch;
 
     @Nullable
     SugarcubeException outcome;
@@ -147,6 +149,17 @@ public abstract class Task {
 
     public final List<Use> uses() {
         return List.of(uses);
+    }
+
+    /** Whether a task that the scheduler has taken is still in a {@link Transaction}. */
+    public final boolean isHeldBack() {
+        return stream == null && batch == null;
+    }
+
+    /** Once retired: why its batch may not have run to its end, which may be a wait that failed and was tried again. */
+    protected final @Nullable SugarcubeException batchFailure() {
+        Batch own = requireNonNull(batch);
+        return own.failure != null ? own.failure : own.failedWait;
     }
 
     public final boolean isSubmitted() {

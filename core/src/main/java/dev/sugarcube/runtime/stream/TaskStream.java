@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** An ordered line of tasks, with errors of its own. It owns nothing native. Guarded by the device's lock. */
+/** An ordered sequence of tasks, with errors of its own. It owns nothing native. Guarded by the device's lock. */
 public final class TaskStream {
     final List<Task> queued = new ArrayList<>();
     final ErrorQueue errors;
@@ -17,21 +17,12 @@ public final class TaskStream {
     /** How much the queued tasks count toward a batch. */
     int queuedWeight;
 
-    /** How many persistent scopes are open. */
-    public final AtomicInteger persistentScopes = new AtomicInteger();
+    private final AtomicInteger persistentScopes = new AtomicInteger();
+    private volatile StreamMode mode = StreamMode.Running.NORMAL;
+    private @Nullable TaskObserver observer;
 
-    /** Whether a capture has been prepared and has not begun. */
-    public boolean isPrepared;
-
-    /** May be read without the lock. */
-    public volatile @Nullable TaskRecorder recorder;
-
-    public @Nullable TaskObserver observer;
-
-    public @Nullable Trial trial;
-
-    /** Takes the work of class initializers while this stream records. */
-    private @Nullable TaskStream aside;
+    /** Runs the work of class initializers while this stream captures. */
+    private @Nullable TaskStream sideStream;
 
     public TaskStream() {
         this(false, new ErrorQueue());
@@ -46,31 +37,70 @@ public final class TaskStream {
         return new TaskStream(true, new ErrorQueue());
     }
 
-    /** Makes the recording a trial, for which this stream has taken the place of the thread's own. */
-    public synchronized void rehearse(Trial trial, TaskStream own) {
-        this.trial = trial;
-        this.aside = own;
+    /** The mode may be read without the lock. */
+    public StreamMode mode() {
+        return mode;
+    }
+
+    public void setMode(StreamMode mode) {
+        this.mode = mode;
+    }
+
+    public boolean isRecording() {
+        return !(mode instanceof StreamMode.Running);
+    }
+
+    public boolean isTuning() {
+        return mode instanceof StreamMode.Tuning;
+    }
+
+    /** Null unless the stream is recording. */
+    public @Nullable TaskRecorder recorder() {
+        // On the launch path, a test for a final class is cheaper than a failing test for an interface.
+        StreamMode current = mode;
+        return current instanceof StreamMode.Running ? null : ((StreamMode.Recording) current).recorder();
+    }
+
+    public @Nullable TaskObserver observer() {
+        return observer;
+    }
+
+    public void setObserver(@Nullable TaskObserver observer) {
+        this.observer = observer;
+    }
+
+    public void openPersistentScope() {
+        persistentScopes.incrementAndGet();
+    }
+
+    public void closePersistentScope() {
+        persistentScopes.decrementAndGet();
+    }
+
+    public boolean isInPersistentScope() {
+        return persistentScopes.get() > 0;
     }
 
     /** This stream, or the one that runs the work of a class initializer that has interrupted its recording. */
     public TaskStream forCaller() {
-        return isInterrupted() ? aside().forCaller() : this;
-    }
-
-    /** Like {@link #forCaller} for a stream that the caller may keep, so it leaves only trials behind. */
-    public TaskStream toKeep() {
-        return trial != null && isInterrupted() ? aside().toKeep() : this;
-    }
-
-    private boolean isInterrupted() {
-        TaskRecorder current = recorder;
-        return current != null && current.isInterrupted();
-    }
-
-    private synchronized TaskStream aside() {
-        if (aside == null) {
-            aside = new TaskStream(isInternal, errors);
+        TaskRecorder recorder = recorder();
+        if (recorder == null || !recorder.isInterrupted()) {
+            return this;
         }
-        return aside;
+        return (mode instanceof StreamMode.Tuning tuning ? tuning.replaced() : sideStream()).forCaller();
+    }
+
+    /** Like {@link #forCaller} for a stream that the caller may keep: it steps out of trials, but not out of captures. */
+    TaskStream toKeep() {
+        return mode instanceof StreamMode.Tuning tuning && tuning.recorder().isInterrupted()
+                ? tuning.replaced().toKeep()
+                : this;
+    }
+
+    private synchronized TaskStream sideStream() {
+        if (sideStream == null) {
+            sideStream = new TaskStream(isInternal, errors);
+        }
+        return sideStream;
     }
 }

@@ -89,7 +89,7 @@ final class Timeline {
             if (submittedTicket == before) {
                 if (e instanceof OutOfMemoryError && !(hasReachedDriver && backend.mayHaveSubmittedSome())) {
                     inFlight.removeLast();
-                    encoder.forgetOrder();
+                    encoder.forceBarrier();
                     encoder.recycle(batch, false);
                     throw e;
                 }

@@ -35,7 +35,7 @@ public final class Transactions {
         Transaction previous = current.get();
         Transaction outer =
                 previous == null || isInitializing(previous, KnownSteps.step(knownSteps, 0)) ? null : previous;
-        Transaction transaction = new Transaction(previous, outer, knownSteps, stream.recorder != null);
+        Transaction transaction = new Transaction(previous, outer, knownSteps, stream.isRecording());
         current.set(transaction);
         count.incrementAndGet();
         return transaction;
@@ -157,7 +157,7 @@ public final class Transactions {
     boolean withhold(TaskStream stream, Task task) {
         Transaction transaction = open();
         if (transaction == null
-                || (stream.isInternal && stream.trial == null)
+                || (stream.isInternal && !stream.isTuning())
                 || isHarmless(task, transaction)
                 || isInitializing(transaction, task.step())) {
             return false;
@@ -216,7 +216,7 @@ public final class Transactions {
             return;
         }
         transaction.isOpen = false;
-        TaskRecorder recorder = failure == null ? null : failure.stream().recorder;
+        TaskRecorder recorder = failure == null ? null : failure.stream().recorder();
         if (failure != null && recorder != null) {
             recorder.fail(failure.cause());
         }

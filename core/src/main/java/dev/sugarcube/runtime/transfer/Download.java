@@ -90,7 +90,7 @@ final class Download {
     void deliver(Scheduler scheduler) {
         for (int i = 0; i < pieces.size(); i++) {
             Piece piece = pieces.get(i);
-            piece.sink().accept(scheduler.map(stagingOf(i)), piece.offset());
+            piece.sink().accept(scheduler.queue().map(stagingOf(i)), piece.offset());
         }
     }
 

@@ -26,7 +26,7 @@ public final class PinnedBlocks {
         @SuppressWarnings("restricted")
         private Pinned(Allocation allocation) {
             this.allocation = allocation;
-            this.segment = scheduler.map(allocation.span()).reinterpret(scope, null);
+            this.segment = scheduler.queue().map(allocation.span()).reinterpret(scope, null);
         }
 
         public MemorySegment segment() {

@@ -76,7 +76,7 @@ public final class Transfers {
                         source.asSlice(done, bytes),
                         Use.overwriting(target.allocation(), start, start + bytes));
                 if (bytes == CHUNK_BYTES) {
-                    scheduler.hasten();
+                    scheduler.queue().flushQuietly();
                 }
             }
         });
@@ -95,7 +95,7 @@ public final class Transfers {
                 new TransferTask(TaskKind.WRITE, bytes, out -> out.add(new Copy(from, target.span())), release, target);
         lock.run(() -> stagedBytes += bytes);
         try {
-            HostCopy.copy(source, scheduler.map(from));
+            HostCopy.copy(source, scheduler.queue().map(from));
             scheduler.enqueue(stream, task);
         } catch (RuntimeException | Error e) {
             lock.run(() -> release.accept(task));
@@ -113,7 +113,7 @@ public final class Transfers {
 
     /** Returns the write to wait for, if there are too many. */
     private @Nullable Task track(Task write) {
-        if (write.hasRetired() || scheduler.isHeldBack(write)) {
+        if (write.hasRetired() || write.isHeldBack()) {
             return null;
         }
         writes.add(write);
@@ -127,7 +127,7 @@ public final class Transfers {
 
     /** Reads into a segment, and throws the stream's errors and any mark on the source. */
     public void read(TaskStream stream, Use source, MemorySegment target) {
-        scheduler.report(stream, read(stream, source, into(target), false));
+        scheduler.errors().report(stream, read(stream, source, into(target), false));
     }
 
     static Download.Sink into(MemorySegment target) {
@@ -150,7 +150,7 @@ public final class Transfers {
                     Download download = new Download(lock, allocator, List.of(pieces.next()));
                     inFlight.add(new Chunk(download, download.enqueue(scheduler, stream, _ -> {})));
                     if (pieces.hasNext() || inFlight.size() > 1) {
-                        scheduler.flush();
+                        scheduler.queue().flush();
                     }
                 }
                 Chunk chunk = inFlight.getFirst();
@@ -187,12 +187,12 @@ public final class Transfers {
         ResultFuture<T> future = new ResultFuture<>(delivery, () -> leave(download));
         lock.retain();
         try {
-            download.enqueue(scheduler, stream, task -> future.settle(scheduler, stream, task::outcome));
+            download.enqueue(scheduler, stream, task -> scheduler.errors().settle(future, stream, task::outcome));
         } catch (RuntimeException | Error e) {
             lock.release();
             throw e;
         }
-        scheduler.hasten();
+        scheduler.queue().flushQuietly();
         return future;
     }
 

@@ -47,7 +47,7 @@ public final class Autotuner {
 
     private Ranking rank(TaskStream stream, TuningRequest request) {
         // What a capture has recorded has not run, so the inputs that candidates would read do not exist yet.
-        boolean canTime = stream.recorder == null;
+        boolean canTime = !stream.isRecording();
         Ranking known = known(request, canTime);
         if (known != null) {
             return known;

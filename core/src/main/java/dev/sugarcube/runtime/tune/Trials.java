@@ -7,6 +7,7 @@ import dev.sugarcube.runtime.graph.RecordedGraph;
 import dev.sugarcube.runtime.profile.Window;
 import dev.sugarcube.runtime.stream.Allocation;
 import dev.sugarcube.runtime.stream.TaskStream;
+import dev.sugarcube.runtime.stream.ThreadStreams;
 import dev.sugarcube.runtime.stream.Trial;
 import dev.sugarcube.runtime.stream.Use;
 import java.time.Duration;
@@ -109,7 +110,7 @@ final class Trials implements AutoCloseable {
         try {
             scratch.refresh(stream);
             // A replay is one task, so on an idle device nothing comes between the window's two stamps.
-            context.scheduler().awaitAll();
+            context.scheduler().queue().awaitAll();
             Window window = context.windows().start(stream);
             try {
                 graph.replay(stream);
@@ -119,7 +120,7 @@ final class Trials implements AutoCloseable {
             }
         } finally {
             // The window has thrown them already.
-            var _ = context.scheduler().takeErrors(stream, null);
+            var _ = context.scheduler().errors().take(stream, null);
         }
     }
 
@@ -138,17 +139,15 @@ final class Trials implements AutoCloseable {
     }
 
     private RecordedGraph record(int candidate, Pass pass) {
-        TaskStream outer = context.current().get();
-        context.graphs().begin(stream);
-        stream.rehearse(pass, outer);
-        context.current().set(stream);
+        ThreadStreams streams = context.streams();
         try {
-            request.action().accept(candidate);
-            return context.graphs().end(stream);
+            return context.graphs()
+                    .recordTrial(
+                            stream,
+                            pass,
+                            streams.assigned(),
+                            () -> streams.runOn(stream, () -> request.action().accept(candidate)));
         } finally {
-            context.current().set(outer);
-            stream.trial = null;
-            context.graphs().abandon(stream);
             pass.own.forEach(this::end);
         }
     }

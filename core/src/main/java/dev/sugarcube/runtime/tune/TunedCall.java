@@ -33,7 +33,7 @@ final class TunedCall {
         this.request = request;
         this.ranking = ranking;
         this.verdicts = ranking.verdictsAt(request.exactSizes());
-        this.canUseTransaction = ranking.isRecordable && (!runsLambdas || stream.recorder != null);
+        this.canUseTransaction = ranking.isRecordable && (!runsLambdas || stream.isRecording());
     }
 
     /** Returns the index of the candidate that has run. */
@@ -105,7 +105,7 @@ final class TunedCall {
 
     /** A trial needs its inputs, which work that is recorded or held back has yet to compute. */
     private boolean canTry(int index) {
-        return verdicts.get(index) == null && stream.recorder == null && !transactions.isHoldingTasks();
+        return verdicts.get(index) == null && !stream.isRecording() && !transactions.isHoldingTasks();
     }
 
     /** Runs the candidate on scratch arrays, to see whether it faults at these sizes. */

@@ -5,14 +5,10 @@ import dev.sugarcube.runtime.memory.Allocator;
 import dev.sugarcube.runtime.profile.Windows;
 import dev.sugarcube.runtime.stream.DeviceLock;
 import dev.sugarcube.runtime.stream.Scheduler;
-import dev.sugarcube.runtime.stream.TaskStream;
+import dev.sugarcube.runtime.stream.ThreadStreams;
 import dev.sugarcube.runtime.transfer.Transfers;
 
-/**
- * The parts of a runtime that trying out a candidate takes.
- *
- * @param current each thread's stream
- */
+/** The parts of a device's runtime that tuning needs. */
 public record TuningContext(
         DeviceLock lock,
         Scheduler scheduler,
@@ -20,4 +16,4 @@ public record TuningContext(
         Transfers transfers,
         Graphs graphs,
         Windows windows,
-        ThreadLocal<TaskStream> current) {}
+        ThreadStreams streams) {}

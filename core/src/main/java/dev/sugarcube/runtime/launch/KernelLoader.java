@@ -1,0 +1,108 @@
+package dev.sugarcube.runtime.launch;
+
+import dev.sugarcube.DeviceLostException;
+import dev.sugarcube.compiler.frontend.Programs;
+import dev.sugarcube.compiler.ir.Extent;
+import dev.sugarcube.compiler.ir.Shape;
+import dev.sugarcube.compiler.lower.Arithmetic;
+import dev.sugarcube.config.Config;
+import dev.sugarcube.config.Key;
+import dev.sugarcube.driver.Limits;
+import dev.sugarcube.runtime.array.DeviceArrays;
+import dev.sugarcube.runtime.cache.Compiler;
+import dev.sugarcube.runtime.cache.Executable;
+import dev.sugarcube.runtime.cache.Executables;
+import dev.sugarcube.runtime.cache.Specializer;
+import dev.sugarcube.runtime.cache.Variant;
+import dev.sugarcube.runtime.events.HostEvent;
+import dev.sugarcube.runtime.events.HostEvents;
+import dev.sugarcube.runtime.stream.TaskStream;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Gives launches their executables. Before it compiles one, it probes the device for what the code assumes of it. */
+final class KernelLoader {
+    private final DeviceArrays device;
+    private final Limits limits;
+    private final HostEvents events;
+    private final Programs<Specializer> programs;
+    private final Compiler compiler;
+    private final Executables executables;
+    private final ReentrantLock probing = new ReentrantLock();
+    private final SubgroupProbe subgroups =
+            new SubgroupProbe((probe, shape) -> launchProbe(probe, shape, new Extent(shape.groupSize(), 1, 1, 1)));
+    private @Nullable Arithmetic arithmetic;
+
+    KernelLoader(
+            DeviceArrays device,
+            Limits limits,
+            HostEvents events,
+            Programs<Specializer> programs,
+            Compiler compiler,
+            Config config) {
+        this.device = device;
+        this.limits = limits;
+        this.events = events;
+        this.programs = programs;
+        this.compiler = compiler;
+        this.executables = new Executables(config.get(Key.MAX_PIPELINES));
+    }
+
+    /** The variant's executable, with a reference that the caller must release. */
+    Executable acquire(Variant variant) {
+        Executable cached = executables.find(variant);
+        if (cached != null) {
+            return cached;
+        }
+        if (compiler.assumesSubgroups(variant)) {
+            subgroups.require(variant.kernel());
+        }
+        return compile(variant, this::arithmetic);
+    }
+
+    private Executable compile(Variant variant, Supplier<Arithmetic> assumed) {
+        device.lock().retain();
+        try {
+            return executables.acquire(variant, () -> {
+                HostEvent event = events.begin(HostEvent.Kind.COMPILE);
+                Executable executable = compiler.compile(variant, assumed);
+                event.end(variant.kernel().site().frame(), 1);
+                return executable;
+            });
+        } catch (DeviceLostException e) {
+            throw device.scheduler().queue().lose(e);
+        } catch (StackOverflowError _) {
+            throw Programs.tooDeep(variant.kernel().site());
+        } finally {
+            device.lock().release();
+        }
+    }
+
+    private Arithmetic arithmetic() {
+        probing.lock();
+        try {
+            if (arithmetic == null) {
+                arithmetic = ArithmeticProbe.measure(
+                        device.backend().target().features(),
+                        (probe, items) -> launchProbe(probe, Shape.LINE, Extent.of(items, 1)));
+            }
+            return arithmetic;
+        } finally {
+            probing.unlock();
+        }
+    }
+
+    private void launchProbe(Object probe, Shape shape, Extent extent) {
+        LaunchRequest request = LaunchRequest.plain(probe, shape, extent);
+        Programs.Bound<Specializer> bound = request.bind(programs);
+        Variant variant = bound.program().select(bound.arguments().scalars(), true);
+        new Launch(device, limits, TaskStream.internal(), request, variant, bound.arguments())
+                .run(compile(variant, () -> Arithmetic.EXACT), null);
+    }
+
+    void close() {
+        executables.clear();
+        compiler.close();
+    }
+}

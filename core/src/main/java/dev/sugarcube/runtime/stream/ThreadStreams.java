@@ -1,0 +1,51 @@
+package dev.sugarcube.runtime.stream;
+
+import org.jspecify.annotations.Nullable;
+
+/** The stream that each thread's calls on one device go to. */
+public final class ThreadStreams {
+    @SuppressWarnings("ThreadLocalUsage") // Each device has streams of its own.
+    private final ThreadLocal<TaskStream> assigned = ThreadLocal.withInitial(TaskStream::new);
+
+    /** The calling thread's stream. */
+    public TaskStream current() {
+        return assigned.get().forCaller();
+    }
+
+    /** The calling thread's stream, for a handle that may outlast the class initializer that asks. */
+    public TaskStream toKeep() {
+        return assigned.get().toKeep();
+    }
+
+    /** The calling thread's stream, whatever class initializer is running. */
+    public TaskStream assigned() {
+        return assigned.get();
+    }
+
+    /** The trial that the calling thread's work is part of, if any. */
+    public @Nullable Trial trial() {
+        return toKeep().mode() instanceof StreamMode.Tuning tuning ? tuning.trial() : null;
+    }
+
+    /** Where a call on an explicit stream goes. A tuner's candidate must not reach the caller's arrays through any stream. */
+    public TaskStream resolve(TaskStream explicit) {
+        TaskStream own = toKeep();
+        return own.isTuning() ? own : explicit.forCaller();
+    }
+
+    /** Runs an action with the given stream as the calling thread's. */
+    public void runOn(TaskStream stream, Runnable action) {
+        TaskStream outer = assigned.get();
+        assigned.set(stream);
+        try {
+            action.run();
+        } finally {
+            assigned.set(outer);
+        }
+    }
+
+    /** Drops the calling thread's stream. */
+    public void forget() {
+        assigned.remove();
+    }
+}

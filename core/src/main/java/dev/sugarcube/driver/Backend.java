@@ -108,7 +108,10 @@ public interface Backend extends AutoCloseable {
         return Map.of();
     }
 
-    /** Makes later submissions that start with a barrier wait for what others have queued through {@link #handles}. It may come after {@link #close}. */
+    /**
+     * Makes later submissions that start with a barrier wait for what others have queued through {@link #handles}. It
+     * may come after {@link #close}.
+     */
     default void followForeignWork() {}
 
     /** Called once nothing is in flight, or the device is lost, and all storage and pipelines have been closed. */

@@ -5,7 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.sugarcube.compiler.ir.Buffer;
 import org.jspecify.annotations.Nullable;
 
-/** One step of a submission. Steps may overlap in time, within a submission and across them, unless a barrier parts them. */
+/**
+ * One step of a submission. Steps may overlap in time, within a submission and across them, unless a barrier parts
+ * them.
+ */
 public sealed interface Command {
     /**
      * Whatever follows waits for whatever came before, and sees what it wrote. A driver may instead order only those

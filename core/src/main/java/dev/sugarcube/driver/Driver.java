@@ -3,7 +3,10 @@ package dev.sugarcube.driver;
 import dev.sugarcube.config.Config;
 import java.util.List;
 
-/** A way to reach devices. Drivers make native calls and nothing else; all policy lives in the runtime. One thread makes every call here, and those of {@link Adapter#open}. */
+/**
+ * A way to reach devices. A driver turns commands into native calls; streams, pools, graphs and failures are the runtime's.
+ * One thread makes every call here, and those of {@link Adapter#open}.
+ */
 public interface Driver {
     String name();
 

@@ -1,2 +1,2 @@
-/** The one runtime over all drivers: launches, arrays and the life of a device. */
+/** Opens a device: puts the runtime's parts together over a driver, and closes them again. */
 package dev.sugarcube.runtime;

@@ -19,7 +19,7 @@ final class Chains {
     private static final int MIN_LENGTH = 4;
 
     /** A graph costs as much to make as several launches of its kernels. */
-    private static final int SIGHTINGS_BEFORE_GRAPH = 4;
+    private static final int REPEATS_BEFORE_GRAPH = 4;
 
     /** Rows that cycle through more than this are forgotten before they are seen again, and never cost a graph. */
     private static final int CAPACITY = 128;
@@ -29,7 +29,7 @@ final class Chains {
     private final LinkedHashMap<List<Pipeline>, Chain> byKernels = new LinkedHashMap<>(16, 0.75f, true);
 
     private final class Chain {
-        int sightings;
+        int repeats;
 
         @Nullable
         CudaGraph graph;
@@ -54,7 +54,7 @@ final class Chains {
                 });
             } catch (DeviceMemoryException _) {
                 // A full device can still launch the kernels one by one.
-                sightings = 0;
+                repeats = 0;
             }
         }
 
@@ -87,7 +87,7 @@ final class Chains {
 
     void launch(List<Dispatch> row, long stream) {
         Chain chain = row.size() < MIN_LENGTH ? null : chainOf(row);
-        if (chain != null && chain.graph == null && ++chain.sightings >= SIGHTINGS_BEFORE_GRAPH) {
+        if (chain != null && chain.graph == null && ++chain.repeats >= REPEATS_BEFORE_GRAPH) {
             chain.build(row);
         }
         if (chain != null && chain.graph != null) {

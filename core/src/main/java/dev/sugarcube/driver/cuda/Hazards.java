@@ -11,8 +11,8 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds what each command must wait for, from the addresses that it touches. A barrier would do, but CUDA has none
- * between streams, and one would hold up a transfer for kernels that have nothing to do with it.
+ * Finds the earlier commands that each command must wait for, from the exact addresses that it touches. The runtime's
+ * barriers are not used: CUDA has none between streams, and one would hold up a transfer for unrelated kernels.
  */
 final class Hazards {
     private static final int MIN_SWEEP = 64;

@@ -29,7 +29,10 @@ final class Planner {
     /** Such a transfer takes several times as long as an event. */
     private static final long LARGE_TRANSFER_BYTES = 1 << 20;
 
-    /** A command on its way to a lane. One that is a barrier does nothing, but all lanes wait for it. A resolve is for the host, and gets none. */
+    /**
+     * A command on its way to a lane. One that is a barrier does nothing, but all lanes wait for it. A resolve is for
+     * the host, and gets none.
+     */
     static final class Placed {
         final Command command;
         final Step step;

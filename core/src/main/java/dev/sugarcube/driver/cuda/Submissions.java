@@ -133,7 +133,10 @@ final class Submissions {
         }
     }
 
-    /** The positions of the steps that an event must follow: the last of each lane, and those that others wait for or, after a barrier, will. */
+    /**
+     * The positions of the steps that an event must follow: the last of each lane, and those that others wait for or,
+     * after a barrier, will.
+     */
     private static BitSet signalsOf(List<Planner.Placed> plan) {
         BitSet signals = new BitSet();
         for (int i = 0; i < plan.size(); i++) {

@@ -20,7 +20,10 @@ final class AbandonedDevices {
         exist = true;
     }
 
-    /** Glibc runs the latest handler first and passes it the status, so {@code _exit} ends the process before the others. */
+    /**
+     * Glibc runs the latest handler first and passes it the status, so {@code _exit} ends the process before the
+     * others.
+     */
     static void skipExitHandlers() {
         if (!exist) {
             return;

@@ -5,7 +5,7 @@ import java.lang.foreign.ValueLayout;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** A run of ints as a cache's key. One is filled again for each look-up, so that a hit allocates nothing. */
+/** A sequence of ints as a cache's key. One instance is refilled for each look-up, so that a hit allocates nothing. */
 final class CacheKey {
     private int[] values = new int[0];
     private int length;
@@ -46,7 +46,7 @@ final class CacheKey {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof CacheKey words && Arrays.equals(values, 0, length, words.values, 0, words.length);
+        return other instanceof CacheKey key && Arrays.equals(values, 0, length, key.values, 0, key.length);
     }
 
     @Override

@@ -18,8 +18,8 @@ final class CallbackTrap extends ErrorTrap {
     private static final String LOST_BY_DRIVER = "Device is lost";
 
     private final Messages strays = new Messages();
-    private final Callback errors = new Callback(this::hear);
-    private final Callback loss = new Callback(this::hearOfLoss);
+    private final Callback errors = new Callback(this::onError);
+    private final Callback loss = new Callback(this::onLoss);
     private volatile boolean isLostByDriver;
 
     /** Enters the callbacks in a device's descriptor. */
@@ -33,7 +33,7 @@ final class CallbackTrap extends ErrorTrap {
                 .set("uncapturedErrorCallbackInfo.userdata1", errors.id);
     }
 
-    private void hear(Callback.Event error) {
+    private void onError(Callback.Event error) {
         List<Callback.Event> caught = CAUGHT.get();
         if (caught != null) {
             caught.add(error);
@@ -42,7 +42,7 @@ final class CallbackTrap extends ErrorTrap {
         }
     }
 
-    private void hearOfLoss(Callback.Event event) {
+    private void onLoss(Callback.Event event) {
         if (event.message().contains(LOST_BY_DRIVER)) {
             isLostByDriver = true;
         }
@@ -51,7 +51,7 @@ final class CallbackTrap extends ErrorTrap {
 
     /** wgpu also gives up a device that still works, as when the GPU's compiler fails on a kernel. */
     @Override
-    boolean isBeyondWaiting() {
+    boolean isUnsafeToWaitFor() {
         return isLostByDriver;
     }
 

@@ -28,7 +28,7 @@ abstract sealed class ErrorTrap implements AutoCloseable permits CallbackTrap, S
     abstract List<String> takeStrayErrors();
 
     /** Whether the GPU itself may be gone, so that a wait for the device would fail. */
-    abstract boolean isBeyondWaiting();
+    abstract boolean isUnsafeToWaitFor();
 
     @Override
     public abstract void close();

@@ -52,7 +52,7 @@ final class ScopeTrap extends ErrorTrap {
 
     /** Only the owner's callback hears why the device was lost. */
     @Override
-    boolean isBeyondWaiting() {
+    boolean isUnsafeToWaitFor() {
         return isLost();
     }
 

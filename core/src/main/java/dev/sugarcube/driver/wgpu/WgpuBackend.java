@@ -28,7 +28,7 @@ final class WgpuBackend implements Backend {
     private final BindGroups bindGroups;
     private final ByteCopies copies;
     private final Bindings bindings;
-    private final StepEncoder recorder;
+    private final StepEncoder encoder;
     private final boolean isMetal;
     private final Submissions submissions;
     private boolean hasSubmittedSome;
@@ -51,7 +51,7 @@ final class WgpuBackend implements Backend {
                 () -> Headroom.withAmpleStack(() -> new CopyKernel(target, pipelines)),
                 bytes -> new WgpuStorage(device, bindGroups, Storage.Kind.DEVICE, bytes));
         this.bindings = new Bindings(device, bindGroups, counters, ConstantsCache.MIN_SLOTS);
-        this.recorder = new StepEncoder(device, bindings, counters);
+        this.encoder = new StepEncoder(device, bindings, counters);
         this.submissions = new Submissions(device, kind);
         try {
             this.completionCheck = isMetal
@@ -98,7 +98,7 @@ final class WgpuBackend implements Backend {
     }
 
     private long enqueue(List<Step> steps) {
-        long commandBuffer = recorder.record(steps);
+        long commandBuffer = encoder.record(steps);
         hasSubmittedSome = true;
         return submissions.submit(commandBuffer);
     }

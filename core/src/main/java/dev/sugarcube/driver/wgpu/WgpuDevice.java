@@ -55,7 +55,7 @@ final class WgpuDevice implements AutoCloseable {
     @Override
     public void close() {
         // Releasing a device waits for it, and wgpu aborts the process if that fails. Then it is left behind.
-        if (trap.isBeyondWaiting()) {
+        if (trap.isUnsafeToWaitFor()) {
             AbandonedDevices.add();
         } else {
             Wgpu.QUEUE_RELEASE.call(queue);

@@ -138,7 +138,7 @@ public final class ArrayTransfers {
         if (source.length() == 0) {
             return;
         }
-        if (source.device() != device) {
+        if (!device.isSameDevice(source.device())) {
             device.scheduler().refuseWhileRecording(device.stream(), "A copy between devices");
             writeInParts(target, () -> copyThroughHost(source, target));
         } else if (source.storage() == target.storage()) {
@@ -236,7 +236,7 @@ public final class ArrayTransfers {
             scheduler.await(task);
             scheduler.errors().report(device.stream(), task.outcome());
         } catch (RuntimeException | Error e) {
-            scheduler.lifetimes().letGo(use.allocation());
+            scheduler.lifetimes().release(use.allocation());
             throw e;
         }
     }

@@ -102,7 +102,7 @@ public final class ArrayView implements DeviceView {
     }
 
     public void requireUsableOn(DeviceArrays user) {
-        if (user.lock() != device.lock()) {
+        if (!device.isSameDevice(user)) {
             throw new SugarcubeException("The array belongs to "
                     + (device.toString().equals(user.toString())
                             ? "another Device that was opened on " + user

@@ -37,6 +37,10 @@ public record DeviceArrays(
         PinnedBlocks pinned,
         Graphs graphs,
         ResourceCleaner cleaner) {
+    boolean isSameDevice(DeviceArrays other) {
+        return lock == other.lock;
+    }
+
     /** The calling thread's stream. */
     TaskStream stream() {
         return streams.current();
@@ -122,7 +126,7 @@ public record DeviceArrays(
     public void takeBack(Allocation allocation) {
         lock.run(() -> {
             scheduler.queue().followForeignWork();
-            scheduler.lifetimes().letGo(allocation);
+            scheduler.lifetimes().release(allocation);
         });
     }
 

@@ -32,7 +32,7 @@ public final class DirectAccess implements AutoCloseable {
     /** The view's own memory, or null if the calling thread must use transfers. */
     static @Nullable MemorySegment to(ArrayView view) {
         DirectAccess access = view.device().runsLambdas() ? CURRENT.get() : null;
-        if (access == null || access.closed || access.device != view.device()) {
+        if (access == null || access.closed || !access.device.isSameDevice(view.device())) {
             return null;
         }
         Use use = view.reading();

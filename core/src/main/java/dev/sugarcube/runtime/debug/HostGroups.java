@@ -53,7 +53,10 @@ public final class HostGroups {
         this.group = group;
     }
 
-    /** False, with a warning, inside a static initializer: an item's thread would deadlock at its first use of that class. */
+    /**
+     * False, with a warning, inside a static initializer: an item's thread would deadlock at its first use of that
+     * class.
+     */
     public static boolean canStart() {
         Optional<String> initializing = StackWalker.getInstance()
                 .walk(frames -> frames.filter(frame -> frame.getMethodName().equals(ConstantDescs.CLASS_INIT_NAME))

@@ -14,7 +14,7 @@ public final class HostEvents {
     private static final boolean HAS_FLIGHT_RECORDER =
             ModuleLayer.boot().findModule("jdk.jfr").isPresent();
 
-    private static final HostEvent UNHEARD = (_, _) -> {};
+    private static final HostEvent IGNORED = (_, _) -> {};
 
     private final String device;
     private final @Nullable Listener listener;
@@ -26,7 +26,7 @@ public final class HostEvents {
 
     public HostEvent begin(HostEvent.Kind kind) {
         HostEvent recorded =
-                HAS_FLIGHT_RECORDER && FlightEvents.mayBeRecording() ? FlightEvents.begin(kind, device) : UNHEARD;
+                HAS_FLIGHT_RECORDER && FlightEvents.mayBeRecording() ? FlightEvents.begin(kind, device) : IGNORED;
         Listener traced = listener;
         if (traced == null) {
             return recorded;

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The failures of a stream that nobody has been told of. Safe from any thread. */
+/** The failures of a stream that no call has thrown yet. Safe from any thread. */
 public final class ErrorQueue {
     /** A loop of failing launches that never syncs must not fill the heap. */
     private static final int MAX_KEPT = 64;

@@ -8,19 +8,19 @@ import java.util.SequencedSet;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The byte ranges of an allocation that failed work may have written, each with the cause. */
+/** An allocation's marks: the byte ranges that failed work may have written, each with the cause. */
 public final class FailedRanges {
     /** To cut a mark at each shorter run would take more of the heap than a bit for each element does. */
     private static final long LONG_RUN_BYTES = 1 << 14;
 
-    private static final int REMEMBERED_PARTS = 64;
+    private static final int REMEMBERED_SUBSETS = 64;
 
     private record Mark(long end, SugarcubeException cause) {}
 
     private final NavigableMap<Long, Mark> byStart = new TreeMap<>();
 
     /** Known to have no mark, so that a loop of launches beside marked elements pays for finding theirs once. */
-    private final SequencedSet<ElementSubset> cleanParts = new LinkedHashSet<>();
+    private final SequencedSet<ElementSubset> cleanSubsets = new LinkedHashSet<>();
 
     /** The elements within the marks that have been overwritten since. */
     private @Nullable Bitmap overwritten;
@@ -39,10 +39,11 @@ public final class FailedRanges {
         return null;
     }
 
-    public @Nullable SugarcubeException causeIn(ElementSubset part) {
+    public @Nullable SugarcubeException causeIn(ElementSubset subset) {
         @Nullable SugarcubeException[] cause = {null};
-        if (!cleanParts.contains(part) && part.allMatch((start, end) -> (cause[0] = causeIn(start, end)) == null)) {
-            rememberClean(part);
+        if (!cleanSubsets.contains(subset)
+                && subset.allMatch((start, end) -> (cause[0] = causeIn(start, end)) == null)) {
+            rememberClean(subset);
         }
         return cause[0];
     }
@@ -61,7 +62,7 @@ public final class FailedRanges {
 
     public void mark(long start, long end, SugarcubeException cause) {
         if (start < end) {
-            cleanParts.clear();
+            cleanSubsets.clear();
             if (overwritten != null) {
                 overwritten.set(start / elementBytes, Math.ceilDiv(end, elementBytes), false);
             }
@@ -75,27 +76,27 @@ public final class FailedRanges {
         dropOverwritten();
     }
 
-    public void clear(ElementSubset part) {
-        if (cleanParts.contains(part)) {
+    public void clear(ElementSubset subset) {
+        if (cleanSubsets.contains(subset)) {
             return;
         }
-        part.allMatch((start, end) -> {
+        subset.allMatch((start, end) -> {
             if (end - start >= LONG_RUN_BYTES) {
                 cut(start, end);
             } else {
-                bitmapFor(part).set(start / elementBytes, end / elementBytes, true);
+                bitmapFor(subset).set(start / elementBytes, end / elementBytes, true);
             }
             return true;
         });
         dropOverwritten();
-        rememberClean(part);
+        rememberClean(subset);
     }
 
     /** An allocation has one type of element. */
-    private Bitmap bitmapFor(ElementSubset part) {
+    private Bitmap bitmapFor(ElementSubset subset) {
         if (overwritten == null) {
-            elementBytes = part.elementBytes();
-            overwritten = new Bitmap(new int[Bitmap.wordsFor(part.allocationBytes() / elementBytes)]);
+            elementBytes = subset.elementBytes();
+            overwritten = new Bitmap(new int[Bitmap.wordsFor(subset.allocationBytes() / elementBytes)]);
         }
         return overwritten;
     }
@@ -108,10 +109,10 @@ public final class FailedRanges {
         }
     }
 
-    private void rememberClean(ElementSubset part) {
-        cleanParts.add(part);
-        if (cleanParts.size() > REMEMBERED_PARTS) {
-            cleanParts.removeFirst();
+    private void rememberClean(ElementSubset subset) {
+        cleanSubsets.add(subset);
+        if (cleanSubsets.size() > REMEMBERED_SUBSETS) {
+            cleanSubsets.removeFirst();
         }
     }
 

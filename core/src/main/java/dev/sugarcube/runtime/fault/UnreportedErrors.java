@@ -5,8 +5,8 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Prints the errors that nobody will be thrown: when their stream or future becomes unreachable, when the device closes
- * and when the JVM exits. It does without the device's lock, which a thread that is stuck in a driver may hold.
+ * Prints the errors that no call will throw any more: when their stream or future becomes unreachable, when the device
+ * closes and when the JVM exits. It does not take the device's lock, which a thread that is stuck in a driver may hold.
  */
 public final class UnreportedErrors {
     private final String device;

@@ -84,7 +84,7 @@ final class Capture implements TaskRecorder {
 
     void releaseMemory() {
         params.forEach(set -> scheduler.close(set.cell));
-        held.forEach(scheduler.lifetimes()::letGo);
+        held.forEach(scheduler.lifetimes()::release);
     }
 
     /** Takes note that its memory and its steps are now a graph's. */

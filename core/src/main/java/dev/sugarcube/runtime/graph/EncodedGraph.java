@@ -51,7 +51,7 @@ public final class EncodedGraph {
      */
     public EncodedGraph(List<Task> steps, List<Use> inputs, Pools pools, Backend backend) {
         this.steps = steps;
-        this.uses = hulls(Stream.concat(inputs.stream(), steps.stream().flatMap(step -> step.uses().stream())));
+        this.uses = merged(Stream.concat(inputs.stream(), steps.stream().flatMap(step -> step.uses().stream())));
         this.faultRecords = steps.stream().mapToInt(Task::faultRecords).sum();
         this.launches = steps.stream().mapToInt(Task::launches).sum();
         this.faultLog = faultRecords == 0 ? null : pools.takeFaultLog(faultRecords * FaultLog.RECORD_BYTES);
@@ -67,10 +67,13 @@ public final class EncodedGraph {
         }
     }
 
-    /** One use for each allocation, so that ordering a replay costs no more for a longer graph. */
-    private static Use[] hulls(Stream<Use> uses) {
-        Map<Allocation, Use> hulls = new LinkedHashMap<>();
-        uses.forEach(use -> hulls.merge(
+    /**
+     * One use for each allocation that covers all of its uses, so that ordering a replay costs no more for a longer
+     * graph.
+     */
+    private static Use[] merged(Stream<Use> uses) {
+        Map<Allocation, Use> merged = new LinkedHashMap<>();
+        uses.forEach(use -> merged.merge(
                 use.allocation(),
                 use,
                 (a, b) -> new Use(
@@ -80,7 +83,7 @@ public final class EncodedGraph {
                         a.reads() || b.reads(),
                         a.writes() || b.writes(),
                         false)));
-        return hulls.values().toArray(Use[]::new);
+        return merged.values().toArray(Use[]::new);
     }
 
     private List<Command> encodeSteps() {

@@ -86,7 +86,7 @@ public final class Graphs {
     /** A graph keeps its arrays in place, so this is their last chance to leave sparse pages. */
     private void relocateAndThen(Runnable check, Runnable advance) {
         Headroom.require();
-        scheduler.transactions().commit();
+        scheduler.transactions().commitEarly();
         lock.run(check);
         allocator.relocate(false);
         lock.run(() -> {
@@ -101,7 +101,7 @@ public final class Graphs {
     }
 
     private RecordedGraph end(TaskStream stream, Class<? extends StreamMode> begun) {
-        scheduler.transactions().commit();
+        scheduler.transactions().commitEarly();
         Capture capture = lock.call(() -> {
             requireState(begun.isInstance(stream.mode()), "end a capture: the stream has not begun one");
             Capture ended = (Capture) requireNonNull(stream.recorder());
@@ -131,8 +131,8 @@ public final class Graphs {
     private RecordedGraph build(Capture capture) {
         List<Use> cells =
                 capture.params.stream().flatMap(set -> set.uses().stream()).toList();
-        EncodedGraph script = new EncodedGraph(capture.steps, cells, pools, backend);
-        RecordedGraph graph = new RecordedGraph(lock, scheduler, events, capture, script, live::remove);
+        EncodedGraph encoded = new EncodedGraph(capture.steps, cells, pools, backend);
+        RecordedGraph graph = new RecordedGraph(lock, scheduler, events, capture, encoded, live::remove);
         capture.handOver();
         live.add(graph);
         return graph;

@@ -19,7 +19,7 @@ public final class RecordedGraph {
     private final Scheduler scheduler;
     private final HostEvents events;
     private final Capture capture;
-    private final EncodedGraph script;
+    private final EncodedGraph encoded;
     private final CompiledInArray[] compiledIn;
     private final Consumer<RecordedGraph> released;
     private int replays;
@@ -31,13 +31,13 @@ public final class RecordedGraph {
             Scheduler scheduler,
             HostEvents events,
             Capture capture,
-            EncodedGraph script,
+            EncodedGraph encoded,
             Consumer<RecordedGraph> released) {
         this.lock = lock;
         this.scheduler = scheduler;
         this.events = events;
         this.capture = capture;
-        this.script = script;
+        this.encoded = encoded;
         this.compiledIn = capture.compiledIn.toArray(CompiledInArray[]::new);
         this.released = released;
     }
@@ -49,7 +49,7 @@ public final class RecordedGraph {
         requireUnchangedTables();
         List<Task> setParams = new ArrayList<>();
         capture.params.forEach(set -> setParams.add(new SetParam(set.param, set.cell)));
-        Task task = script.replay(setParams, this::replayEnded);
+        Task task = encoded.replay(setParams, this::replayEnded);
         lock.run(() -> {
             lock.requireOpen();
             if (closed) {
@@ -97,7 +97,7 @@ public final class RecordedGraph {
     void release() {
         if (!isReleased) {
             isReleased = true;
-            script.close();
+            encoded.close();
             capture.releaseMemory();
             released.accept(this);
         }

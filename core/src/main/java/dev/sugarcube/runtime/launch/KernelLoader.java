@@ -1,10 +1,12 @@
 package dev.sugarcube.runtime.launch;
 
 import dev.sugarcube.DeviceLostException;
+import dev.sugarcube.compiler.Specializer;
+import dev.sugarcube.compiler.Variant;
 import dev.sugarcube.compiler.frontend.Programs;
-import dev.sugarcube.compiler.ir.Extent;
 import dev.sugarcube.compiler.ir.Shape;
-import dev.sugarcube.compiler.lower.Arithmetic;
+import dev.sugarcube.compiler.ir.abi.Extent;
+import dev.sugarcube.compiler.lower.arithmetic.Arithmetic;
 import dev.sugarcube.config.Config;
 import dev.sugarcube.config.Key;
 import dev.sugarcube.driver.Limits;
@@ -12,8 +14,6 @@ import dev.sugarcube.runtime.array.DeviceArrays;
 import dev.sugarcube.runtime.cache.Compiler;
 import dev.sugarcube.runtime.cache.Executable;
 import dev.sugarcube.runtime.cache.Executables;
-import dev.sugarcube.runtime.cache.Specializer;
-import dev.sugarcube.runtime.cache.Variant;
 import dev.sugarcube.runtime.events.HostEvent;
 import dev.sugarcube.runtime.events.HostEvents;
 import dev.sugarcube.runtime.stream.TaskStream;

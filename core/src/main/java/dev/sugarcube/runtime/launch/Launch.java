@@ -7,7 +7,6 @@ import dev.sugarcube.compiler.frontend.DeviceView;
 import dev.sugarcube.compiler.frontend.LongRange;
 import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.compiler.ir.Element;
-import dev.sugarcube.compiler.lower.groups.GridMapping;
 import dev.sugarcube.driver.Limits;
 import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.runtime.array.ArrayView;

@@ -3,7 +3,7 @@ package dev.sugarcube.runtime.launch;
 import java.util.List;
 
 /**
- * How to launch.
+ * What the views of a launcher have asked for.
  *
  * @param checked whether indices and divisors are checked
  * @param dry whether the kernel is only compiled

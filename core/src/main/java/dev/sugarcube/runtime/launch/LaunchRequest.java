@@ -1,10 +1,10 @@
 package dev.sugarcube.runtime.launch;
 
+import dev.sugarcube.compiler.Specializer;
 import dev.sugarcube.compiler.frontend.Programs;
-import dev.sugarcube.compiler.ir.Extent;
 import dev.sugarcube.compiler.ir.Shape;
+import dev.sugarcube.compiler.ir.abi.Extent;
 import dev.sugarcube.runtime.array.ArrayView;
-import dev.sugarcube.runtime.cache.Specializer;
 
 /** A call to launch a kernel object. */
 public record LaunchRequest(Object kernel, Shape shape, Mode mode, LaunchOptions options) {

@@ -1,14 +1,14 @@
 package dev.sugarcube.runtime.launch;
 
 import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.compiler.Variant;
 import dev.sugarcube.compiler.analysis.Effect;
 import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.compiler.ir.Scalar;
 import dev.sugarcube.compiler.ir.Shape;
-import dev.sugarcube.compiler.lower.GridMapping;
+import dev.sugarcube.compiler.lower.groups.GridMapping;
 import dev.sugarcube.driver.Command.Groups;
 import dev.sugarcube.runtime.cache.Executable;
-import dev.sugarcube.runtime.cache.Variant;
 import dev.sugarcube.runtime.stream.Use;
 import java.util.List;
 

@@ -24,10 +24,13 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A queued launch. It owns a reference to its executable. If it is indirect, it has no groups and its last use is of the counts. */
+/**
+ * A queued launch. It owns a reference to its executable. If it is indirect, it has no groups and its last use is of
+ * the counts.
+ */
 final class LaunchTask extends Task {
     private final Variant variant;
-    private final StoredElements evidence;
+    private final StoredElements stores;
     private final @Nullable Use count;
     private final Kernel kernel;
     private final List<Effect> effects;
@@ -46,15 +49,15 @@ final class LaunchTask extends Task {
             long[] scalars,
             Groups.@Nullable Counted groups,
             Use[] uses,
-            StoredElements evidence,
+            StoredElements stores,
             boolean isLongRange,
             boolean hasPlainArrays,
             boolean isLarge,
             @Nullable Throwable trace) {
         super(TaskKind.LAUNCH, uses);
         this.variant = variant;
-        this.evidence = evidence;
-        this.count = evidence.outputs().isEmpty() ? null : evidence.countAmong(uses);
+        this.stores = stores;
+        this.count = stores.outputs().isEmpty() ? null : stores.countAmong(uses);
         this.kernel = variant.kernel();
         this.effects = variant.effects();
         this.executable = executable;
@@ -90,7 +93,7 @@ final class LaunchTask extends Task {
                 buffers,
                 groups != null ? groups : new Groups.Indirect(lastUse().span()),
                 onlyRead));
-        evidence.download(out, count, faultRecords);
+        stores.download(out, count, faultRecords);
     }
 
     @Override
@@ -100,8 +103,8 @@ final class LaunchTask extends Task {
 
     @Override
     protected @Nullable ElementSubset readBy(int position) {
-        // The stand-in of a plain array is an input even where the kernel only writes it.
-        if (hasPlainArrays || position >= effects.size() - evidence.logs().size()) {
+        // The device's copy of a plain array is an input even where the kernel only writes it.
+        if (hasPlainArrays || position >= effects.size() - stores.logs().size()) {
             return null;
         }
         Buffer buffer = effects.get(position).buffer();
@@ -117,9 +120,9 @@ final class LaunchTask extends Task {
 
     @Override
     protected @Nullable ElementSubset storedBy(int position, int lastWord) {
-        Runs stored = evidence.promisedOrLogged(position, use(position), count == null ? 0 : lastWord);
+        Runs stored = stores.promisedOrLogged(position, use(position), count == null ? 0 : lastWord);
         if (stored == null && groups != null) {
-            stored = evidence.rerun(variant, scalars, uses(), position);
+            stored = stores.rerun(variant, scalars, uses(), position);
         }
         return stored == null ? null : partOf(position, stored);
     }
@@ -181,8 +184,8 @@ final class LaunchTask extends Task {
     @Override
     public void retire() {
         executable.release();
-        if (!evidence.logs().isEmpty()) {
-            evidence.logs().forEach(StoreLogBuffer::release);
+        if (!stores.logs().isEmpty()) {
+            stores.logs().forEach(StoreLogBuffer::release);
         }
     }
 

@@ -6,7 +6,6 @@ import dev.sugarcube.compiler.frontend.Arguments;
 import dev.sugarcube.compiler.frontend.Programs;
 import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.compiler.ir.abi.Extent;
-import dev.sugarcube.compiler.lower.arithmetic.Arithmetic;
 import dev.sugarcube.config.Config;
 import dev.sugarcube.config.Key;
 import dev.sugarcube.config.Log;

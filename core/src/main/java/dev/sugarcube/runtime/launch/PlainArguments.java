@@ -69,7 +69,10 @@ final class PlainArguments {
         }
     }
 
-    /** Waits for the launch, copies the arrays back and throws its errors. As in plain Java, what items stored before a fault stays stored. */
+    /**
+     * Waits for the launch, copies the arrays back and throws its errors. As in plain Java, what items stored before a
+     * fault stays stored.
+     */
     void finish(Task task) {
         device.scheduler().awaitDespiteFullHeap(task);
         SugarcubeException failure = task.outcome();

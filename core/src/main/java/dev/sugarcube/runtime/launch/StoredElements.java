@@ -20,8 +20,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells which elements a launch has stored to: by its caller's promise, by a log that it has kept, or else by a
- * {@link StoreReplay}. It is asked only where those had marks.
+ * Tells which elements a launch has stored to, so that their marks can be removed. It knows by the caller's promise, by a
+ * log that the kernel has kept, or else by recomputing the indices on the host.
  *
  * @param params the launch's buffers that are parameters of ints
  */
@@ -53,7 +53,10 @@ record StoredElements(List<PromisedOutput> outputs, Set<Buffer> params, List<Sto
         return null;
     }
 
-    /** Follows the dispatch. A count travels in the last word of the task's fault records, which a graph brings back too. */
+    /**
+     * Follows the dispatch. A count travels in the last word of the task's fault records, which a graph brings back
+     * too.
+     */
     void download(List<Command> out, @Nullable Use count, @Nullable Span records) {
         if (count != null || !logs.isEmpty()) {
             out.add(new Barrier());

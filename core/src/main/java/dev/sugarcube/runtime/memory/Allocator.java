@@ -68,7 +68,8 @@ public final class Allocator {
                 relocate(false);
             }
         }
-        return take(bytes, pressed -> in(pools.takeArray(element, bytes, isPersistent, pressed), bytes, zeroed));
+        return take(
+                bytes, outOfMemory -> in(pools.takeArray(element, bytes, isPersistent, outOfMemory), bytes, zeroed));
     }
 
     private boolean awaitsMuch() {
@@ -129,11 +130,11 @@ public final class Allocator {
     private <T> T take(Supplier<String> wanted, Function<Boolean, T> fromPool) {
         List<SugarcubeException> failedRemedies = new ArrayList<>();
         for (int tried = 0; ; tried++) {
-            boolean pressed = tried > 0;
+            boolean outOfMemory = tried > 0;
             try {
                 return lock.call(() -> {
                     lock.requireOpen();
-                    return fromPool.apply(pressed);
+                    return fromPool.apply(outOfMemory);
                 });
             } catch (DeviceLostException e) {
                 throw scheduler.queue().lose(e);
@@ -167,8 +168,8 @@ public final class Allocator {
     }
 
     /** Returns whether anything has moved. */
-    public boolean relocate(boolean pressed) {
-        return relocator.relocate(pressed);
+    public boolean relocate(boolean outOfMemory) {
+        return relocator.relocate(outOfMemory);
     }
 
     /** Gives the driver back all memory that can be had without taking an array away. */

@@ -15,14 +15,14 @@ public record Relocator(DeviceLock lock, Scheduler scheduler, Pools pools, HostE
     /**
      * Relocates with one submission after all earlier work, and waits for it.
      *
-     * @param pressed whether memory has run out
+     * @param outOfMemory whether memory has run out
      * @return whether anything has moved
      */
-    boolean relocate(boolean pressed) {
+    boolean relocate(boolean outOfMemory) {
         try {
             return lock.call(() -> {
                 lock.requireOpen();
-                RelocationPlan plan = pools.planRelocation(pressed);
+                RelocationPlan plan = pools.planRelocation(outOfMemory);
                 if (plan.moves().isEmpty()) {
                     plan.cancel();
                     return false;

@@ -22,13 +22,13 @@ public final class Block {
 
     /** The neighbours in a list of {@link FreeLists}. */
     @Nullable
-    Block previousAlike;
+    Block previousFree;
 
     @Nullable
-    Block nextAlike;
+    Block nextFree;
 
     /** Whether the gap after this block is in such a list. */
-    boolean isOffered;
+    boolean isListed;
 
     @Nullable
     Relocatable occupant;
@@ -71,6 +71,6 @@ public final class Block {
     /** Gives the memory back, once. */
     public void release() {
         page.pool.pages.uncount(this);
-        page.pool.give(this);
+        page.pool.giveBack(this);
     }
 }

@@ -28,16 +28,16 @@ final class ExclusivePool extends Pool {
             page = pages.allocate(this, element, bytes, size);
         } else {
             page = ready.getLast();
-            endIdleness(page);
+            removeIdle(page);
             forget(page);
         }
         return new Block(page, 0, page.bytes);
     }
 
     @Override
-    void give(Block block) {
+    void giveBack(Block block) {
         idleBySize.computeIfAbsent(block.page.bytes, _ -> new ArrayDeque<>()).add(block.page);
-        keepIdle(block.page);
+        addIdle(block.page);
     }
 
     @Override

@@ -5,8 +5,8 @@ import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A pool's gaps in lists by size, so that finding one takes as long among a million as among ten. A gap is known by the
- * block before it, and must not change while it is here.
+ * Segregated free lists: a pool's gaps by size, so that finding one takes constant time. A gap is identified by the block
+ * before it, and must not change while it is listed.
  */
 final class FreeLists {
     /** Each doubling of size has 2 to this power lists. Up to 128 KiB that is one for each size. */
@@ -30,9 +30,9 @@ final class FreeLists {
         if (larger >= 0) {
             return lists[larger];
         }
-        // This search is spared unless the other way is a new page.
+        // A linear search is worth it only here, where the alternative is a new page.
         while (candidate != null && candidate.gap() < bytes) {
-            candidate = candidate.nextAlike;
+            candidate = candidate.nextFree;
         }
         return candidate;
     }
@@ -44,25 +44,25 @@ final class FreeLists {
             lists = Arrays.copyOf(lists, 2 * list);
         }
         occupied.set(list);
-        block.nextAlike = lists[list];
-        if (block.nextAlike != null) {
-            block.nextAlike.previousAlike = block;
+        block.nextFree = lists[list];
+        if (block.nextFree != null) {
+            block.nextFree.previousFree = block;
         }
         lists[list] = block;
     }
 
     void remove(Block block) {
-        if (block.nextAlike != null) {
-            block.nextAlike.previousAlike = block.previousAlike;
+        if (block.nextFree != null) {
+            block.nextFree.previousFree = block.previousFree;
         }
-        if (block.previousAlike != null) {
-            block.previousAlike.nextAlike = block.nextAlike;
+        if (block.previousFree != null) {
+            block.previousFree.nextFree = block.nextFree;
         } else {
             int list = listOf(block.gap());
-            lists[list] = block.nextAlike;
-            occupied.set(list, block.nextAlike != null);
+            lists[list] = block.nextFree;
+            occupied.set(list, block.nextFree != null);
         }
-        block.previousAlike = null;
-        block.nextAlike = null;
+        block.previousFree = null;
+        block.nextFree = null;
     }
 }

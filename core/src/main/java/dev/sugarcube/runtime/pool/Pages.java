@@ -40,13 +40,13 @@ final class Pages {
     /** A page of the wanted size, or where the device has no room for that, of only what is needed. */
     Page allocate(Pool pool, Element element, long needed, long wanted) {
         if (pool.purpose == Pool.Purpose.ARRAYS) {
-            // An allocation has asked only for what a page that exists takes.
+            // The call has so far checked only for the stack that taking a block from an existing page needs.
             Headroom.requireStack();
         }
-        long roomy = Math.min(wanted, maxPageBytes);
-        if (roomy > needed) {
+        long capped = Math.min(wanted, maxPageBytes);
+        if (capped > needed) {
             try {
-                return allocate(pool, element, roomy);
+                return allocate(pool, element, capped);
             } catch (DeviceMemoryException _) {
                 // The smaller request tells whether there is really no room.
             }

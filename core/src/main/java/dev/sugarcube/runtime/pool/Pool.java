@@ -43,12 +43,12 @@ abstract class Pool {
     /** At least the given number of bytes, which is a multiple of {@link Block#ALIGNMENT}. */
     abstract Block take(Element element, long bytes);
 
-    abstract void give(Block block);
+    abstract void giveBack(Block block);
 
     /** Drops all that refers to an empty page, which is about to be freed. */
     abstract void forget(Page page);
 
-    final void keepIdle(Page page) {
+    final void addIdle(Page page) {
         if (page.bytes > maxIdleBytes) {
             free(page);
             return;
@@ -61,18 +61,18 @@ abstract class Pool {
         }
     }
 
-    final void endIdleness(Page page) {
+    final void removeIdle(Page page) {
         idleBytes -= idle.remove(page) ? page.bytes : 0;
     }
 
     final void free(Page page) {
-        endIdleness(page);
+        removeIdle(page);
         forget(page);
         pages.free(page);
     }
 
     /** Frees the pages that have been empty for long. */
-    final void tidy() {
+    final void freeLongIdle() {
         while (!idle.isEmpty() && pages.allocations - idle.getFirst().idleSince > MAX_IDLE_ALLOCATIONS) {
             free(idle.getFirst());
         }

@@ -75,15 +75,15 @@ public final class Pools {
     /**
      * Device memory that the usage report counts as an array.
      *
-     * @param pressed whether memory has run out, so that a page for arrays of other sizes will do
+     * @param outOfMemory whether memory has run out, so that a page for arrays of other sizes will do
      */
-    public Block takeArray(Element element, long bytes, boolean isPersistent, boolean pressed) {
+    public Block takeArray(Element element, long bytes, boolean isPersistent, boolean outOfMemory) {
         pages.allocations++;
         Block block;
         try {
             block = (isPersistent ? persistent : poolFor(bytes)).take(element, Block.align(bytes));
         } catch (DeviceMemoryException e) {
-            block = pressed && !isPersistent ? anyGap(Block.align(bytes)) : null;
+            block = outOfMemory && !isPersistent ? anyGap(Block.align(bytes)) : null;
             if (block == null) {
                 throw e;
             }
@@ -143,14 +143,14 @@ public final class Pools {
     /**
      * Plans a relocation. It has moves unless nothing can or needs to move.
      *
-     * @param pressed whether memory has run out, so that any gain is worth a copy
+     * @param outOfMemory whether memory has run out, so that any gain is worth a copy
      */
-    public RelocationPlan planRelocation(boolean pressed) {
+    public RelocationPlan planRelocation(boolean outOfMemory) {
         RelocationPlan plan = new RelocationPlan();
         try {
             for (Pool pool : List.of(large, small)) {
                 if (pool instanceof SlicedPool sliced) {
-                    plan.add(sliced, pressed ? 0 : SMALL_PAGE_BYTES);
+                    plan.add(sliced, outOfMemory ? 0 : SMALL_PAGE_BYTES);
                 }
             }
             return plan;
@@ -167,8 +167,8 @@ public final class Pools {
     }
 
     /** Frees the pages that have been empty for long. */
-    public void tidy() {
-        ageing.forEach(Pool::tidy);
+    public void freeLongIdle() {
+        ageing.forEach(Pool::freeLongIdle);
     }
 
     /** Frees all empty pages. */

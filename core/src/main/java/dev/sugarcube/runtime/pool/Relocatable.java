@@ -1,12 +1,12 @@
 package dev.sugarcube.runtime.pool;
 
-/** What lives in a block, and can be told that its bytes now lie in another. */
+/** The occupant of a block, which a relocation can move to another block. */
 public interface Relocatable {
     /** Whether nothing but the occupant itself knows where the block is. */
     boolean canMove();
 
     /** Whether the block is given back as soon as the queued work is done, so that moving it would be wasted. */
-    boolean isLeaving();
+    boolean isAwaitingRelease();
 
     void moveTo(Block block);
 }

@@ -66,19 +66,19 @@ public final class RelocationPlan {
         }
         List<Block> largestFirst = victims.stream()
                 .flatMap(page -> page.blocks().stream())
-                .filter(block -> !requireNonNull(block.occupant).isLeaving())
+                .filter(block -> !requireNonNull(block.occupant).isAwaitingRelease())
                 .sorted(Comparator.comparingLong(block -> -block.span().bytes()))
                 .toList();
-        List<Block> homeless = new ArrayList<>();
+        List<Block> unplaced = new ArrayList<>();
         for (Block block : largestFirst) {
             Block gap = pool.fit(block.span().bytes());
             if (gap == null) {
-                homeless.add(block);
+                unplaced.add(block);
             } else {
                 move(block, gap);
             }
         }
-        pack(pool, homeless);
+        pack(pool, unplaced);
     }
 
     /** Makes pages that the blocks fill exactly. */

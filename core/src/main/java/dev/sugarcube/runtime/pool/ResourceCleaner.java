@@ -5,7 +5,7 @@ import java.lang.ref.PhantomReference;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Closes what a device has made for cleaner that have become unreachable: allocations, graphs and windows. */
+/** Closes allocations, graphs and windows whose owners have become unreachable. */
 public final class ResourceCleaner {
     private static final Cleaner CLEANER = Cleaner.create();
 

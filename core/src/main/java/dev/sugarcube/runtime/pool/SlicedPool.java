@@ -46,31 +46,31 @@ class SlicedPool extends Pool {
     final Block cut(Block before, long bytes) {
         Page page = before.page;
         if (page.usedBytes == 0) {
-            endIdleness(page);
+            removeIdle(page);
         }
         Block block = new Block(page, before.end(), bytes);
-        withdraw(before);
+        unlistGap(before);
         link(block, before.next);
         link(before, block);
         page.usedBytes += bytes;
-        offer(block);
+        listGap(block);
         return block;
     }
 
     @Override
-    final void give(Block block) {
+    final void giveBack(Block block) {
         Page page = block.page;
         Block before = requireNonNull(block.previous);
-        withdraw(before);
-        withdraw(block);
+        unlistGap(before);
+        unlistGap(block);
         link(before, block.next);
         // A closed array that is still referred to must not keep a chain of others.
         block.previous = null;
         block.next = null;
-        offer(before);
+        listGap(before);
         page.usedBytes -= block.span().bytes();
         if (page.usedBytes == 0 && page.takesBlocks()) {
-            keepIdle(page);
+            addIdle(page);
         } else if (page.usedBytes == 0) {
             free(page);
         }
@@ -78,7 +78,7 @@ class SlicedPool extends Pool {
 
     @Override
     final void forget(Page page) {
-        withdraw(page.head);
+        unlistGap(page.head);
         all.remove(page);
     }
 
@@ -88,11 +88,11 @@ class SlicedPool extends Pool {
             return;
         }
         for (Block block = page.head; block != null; block = block.next) {
-            withdraw(block);
+            unlistGap(block);
         }
         change.run();
         for (Block block = page.head; block != null; block = block.next) {
-            offer(block);
+            listGap(block);
         }
         if (page.usedBytes == 0 && !page.takesBlocks()) {
             free(page);
@@ -106,16 +106,16 @@ class SlicedPool extends Pool {
         }
     }
 
-    private void offer(Block block) {
+    private void listGap(Block block) {
         if (block.gap() > 0 && block.page.takesBlocks()) {
             gaps.add(block);
-            block.isOffered = true;
+            block.isListed = true;
         }
     }
 
-    private void withdraw(Block block) {
-        if (block.isOffered) {
-            block.isOffered = false;
+    private void unlistGap(Block block) {
+        if (block.isListed) {
+            block.isListed = false;
             gaps.remove(block);
         }
     }

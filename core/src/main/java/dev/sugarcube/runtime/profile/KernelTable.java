@@ -11,7 +11,10 @@ import java.util.OptionalLong;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The totals of a trace: a row for each kernel, with the transfers of its plain arrays, and one for each other kind of work. */
+/**
+ * The totals of a trace: a row for each kernel, with the transfers of its plain arrays, and one for each other kind of
+ * work.
+ */
 final class KernelTable {
     private static final String NOT_MEASURED = "not measured";
 

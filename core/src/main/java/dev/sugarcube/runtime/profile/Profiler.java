@@ -81,7 +81,7 @@ public final class Profiler {
     public HostEvents.Listener listener() {
         return (kind, subject, start, end) -> {
             if (!Thread.currentThread().equals(calibrating)) {
-                trace.hostDid(kind, subject, start, end);
+                trace.addHostSlice(kind, subject, start, end);
             }
         };
     }

@@ -41,7 +41,7 @@ final class Trace {
         }
     }
 
-    synchronized void hostDid(HostEvent.Kind kind, String subject, long start, long end) {
+    synchronized void addHostSlice(HostEvent.Kind kind, String subject, long start, long end) {
         if (hasRoom()) {
             Thread thread = Thread.currentThread();
             threadNames.putIfAbsent(thread.threadId(), thread.getName());

@@ -105,7 +105,7 @@ public final class Allocation implements Relocatable {
     }
 
     @Override
-    public boolean isLeaving() {
+    public boolean isAwaitingRelease() {
         return closed && holds == 0;
     }
 

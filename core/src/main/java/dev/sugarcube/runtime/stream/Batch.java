@@ -29,7 +29,7 @@ final class Batch {
     boolean retired;
 
     /** How far its retirement has got, which goes on from there if the heap runs out. */
-    final FailurePropagation outcomes = new FailurePropagation(this);
+    final FailurePropagation propagation = new FailurePropagation(this);
 
     int retiredTasks;
 

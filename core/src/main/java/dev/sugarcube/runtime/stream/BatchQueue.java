@@ -135,7 +135,7 @@ public final class BatchQueue {
         }
         Headroom.requireHeap();
         Batch batch = new Batch(backlog.inOrder());
-        pools.tidy();
+        pools.freeLongIdle();
         timeline.submit(batch);
         backlog.clear();
         for (Task task : batch.tasks) {

@@ -6,7 +6,7 @@ import java.util.List;
 
 /**
  * Finds the class initializers that the calling thread is in, which takes microseconds. An initializer runs only once,
- * so its work must not be recorded, tried out or withdrawn along with that of the code that happens to set it off.
+ * so its work must not be recorded or rolled back along with that of the code that happens to trigger it.
  */
 public final class ClassInitializers {
     private static final StackWalker WALKER = StackWalker.getInstance();

@@ -15,8 +15,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Settles what became of the tasks of a finished batch. Batches come here in order, so a failure reaches all that was
- * computed from its outputs, although that work has run by now.
+ * Decides the outcome of each task of a finished batch, and marks the outputs of those that have failed or have read marked
+ * inputs. Batches come here in order, so a failure reaches all that was computed from it, although that work has run by now.
  */
 final class FailurePropagation {
     private final Batch batch;
@@ -27,7 +27,7 @@ final class FailurePropagation {
     private int step;
     private int taskRecord;
     private int stepRecord;
-    private boolean isJudged;
+    private boolean isDecided;
     private boolean hasFaults;
 
     FailurePropagation(Batch batch) {
@@ -56,7 +56,7 @@ final class FailurePropagation {
             if (!task.isReplay()) {
                 settle(task, requireNonNull(task.stream), records, taskRecord);
             } else if (step > 0
-                    || isJudged
+                    || isDecided
                     || batch.failure != null
                     || hasMarks(task)
                     || isAnyClaimed(records, taskRecord, task.faultRecords())) {
@@ -84,9 +84,9 @@ final class FailurePropagation {
     }
 
     private void settle(Task task, TaskStream stream, @Nullable MemorySegment records, int index) {
-        if (!isJudged) {
-            judge(task, records != null && task.faultRecords() > 0 ? FaultLog.read(records, index) : null);
-            isJudged = true;
+        if (!isDecided) {
+            decide(task, records != null && task.faultRecords() > 0 ? FaultLog.read(records, index) : null);
+            isDecided = true;
         }
         SugarcubeException own = task.failure();
         if (own != null && !(own instanceof DeviceLostException) && task.uses.length + task.faultRecords() > 0) {
@@ -94,10 +94,10 @@ final class FailurePropagation {
         }
         updateMarks(task, records, index);
         task.settled();
-        isJudged = false;
+        isDecided = false;
     }
 
-    private void judge(Task task, int @Nullable [] record) {
+    private void decide(Task task, int @Nullable [] record) {
         hasFaults |= record != null;
         // A fault on garbage is only a symptom, so a marked input takes its place.
         SugarcubeException inherited = task instanceof FailedWriteTask failedWrite
@@ -126,7 +126,7 @@ final class FailurePropagation {
         return false;
     }
 
-    static @Nullable SugarcubeException markOn(Use... uses) {
+    static @Nullable SugarcubeException markedCause(Use... uses) {
         for (Use use : uses) {
             FailedRanges marks = use.allocation().marks;
             SugarcubeException cause = marks != null && use.reads() ? marks.causeIn(use.start(), use.end()) : null;
@@ -149,7 +149,7 @@ final class FailurePropagation {
     }
 
     private static @Nullable SugarcubeException markOnInput(Task task, int position, FailedRanges marks) {
-        SugarcubeException inRange = markOn(task.uses[position]);
+        SugarcubeException inRange = markedCause(task.uses[position]);
         @Nullable SugarcubeException[] cause = {inRange};
         if (inRange != null) {
             refine(task, () -> {
@@ -190,7 +190,7 @@ final class FailurePropagation {
         });
     }
 
-    /** Runs an analysis that can only take marks away. Other tasks are waiting, so one that fails leaves them on. */
+    /** Runs an analysis that can only remove marks. Other tasks are waiting, so one that fails leaves them on. */
     private static void refine(Task task, Runnable analysis) {
         try {
             Headroom.withAmpleStack(() -> {

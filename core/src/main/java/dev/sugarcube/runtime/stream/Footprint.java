@@ -1,6 +1,9 @@
 package dev.sugarcube.runtime.stream;
 
-/** The hull of the bytes of an allocation that some tasks read, and of those they write. It is empty in a new epoch. */
+/**
+ * The smallest byte ranges of an allocation that cover what some tasks read, and what they write. It holds for one epoch,
+ * and is empty in any other.
+ */
 final class Footprint {
     private long epoch = -1;
     private long readStart;

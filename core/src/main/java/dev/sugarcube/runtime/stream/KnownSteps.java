@@ -4,8 +4,9 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * The steps that an action has been seen to take itself, outside any class initializer: its kernels, and the sizes of its
- * arrays and transfers. Looking for an initializer costs several launches, so a {@link Transaction} looks only at other steps.
+ * The steps that a tuner's action has been seen to take outside any class initializer: its kernels, and the sizes of its
+ * arrays and transfers. Walking the stack for an initializer costs several launches, so a {@link Transaction} does that
+ * only at other steps.
  */
 public final class KnownSteps {
     private static final int MAX_STEPS = 4096;

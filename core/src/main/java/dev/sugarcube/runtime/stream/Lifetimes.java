@@ -29,7 +29,7 @@ public final class Lifetimes {
     }
 
     /** Ends a hold. */
-    public void letGo(Allocation allocation) {
+    public void release(Allocation allocation) {
         lock.lock();
         try {
             if (--allocation.holds == 0 && allocation.closed) {
@@ -46,7 +46,7 @@ public final class Lifetimes {
         }
         // An array must not keep a stream reachable.
         allocation.queuedOn = null;
-        if (allocation.isLeaving()) {
+        if (allocation.isAwaitingRelease()) {
             awaitedBytes -= allocation.bytes();
             allocation.release();
         }

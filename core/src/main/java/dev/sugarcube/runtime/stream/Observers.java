@@ -6,7 +6,7 @@ import dev.sugarcube.runtime.events.HostEvents;
 import dev.sugarcube.runtime.fault.UnreportedErrors;
 import org.jspecify.annotations.Nullable;
 
-/** All that is told of a device's submissions. */
+/** The logs, profilers and debuggers that are told of a device's submissions. */
 public record Observers(
         Log log,
         HostEvents events,

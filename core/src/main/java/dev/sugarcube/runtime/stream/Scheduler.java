@@ -38,7 +38,7 @@ public final class Scheduler {
      * Queues a task, or records it if the stream is capturing. If this throws, it did neither and the task will not
      * retire.
      *
-     * @return whether it was queued, or will be if the thread keeps its {@link Transaction}
+     * @return whether it was queued, or will be if the thread commits its {@link Transaction}
      */
     public boolean enqueue(TaskStream stream, Task task) {
         lock.lock();
@@ -47,7 +47,7 @@ public final class Scheduler {
                 requireStable(task.uses);
             }
             lock.requireOpen();
-            return transactions.withhold(stream, task) ? !stream.isRecording() : accept(stream, task);
+            return transactions.holdBack(stream, task) ? !stream.isRecording() : accept(stream, task);
         } finally {
             lock.unlock();
         }
@@ -72,7 +72,7 @@ public final class Scheduler {
         return true;
     }
 
-    /** Clears the zeros that the task would see. What it overwrites from the first uncleared byte on needs none. */
+    /** New arrays are zeroed lazily: only when a task could see bytes that nothing has written yet. */
     private void clearLazily(TaskStream stream, Task task) {
         for (Use use : task.uses) {
             Allocation allocation = use.allocation();
@@ -119,7 +119,7 @@ public final class Scheduler {
                 }
                 Transaction transaction = transactions.open();
                 if (transaction != null) {
-                    transaction.isTorn = true;
+                    transaction.hasPartialWrite = true;
                 }
                 failCapture(stream, e);
             } finally {
@@ -131,18 +131,20 @@ public final class Scheduler {
 
     private void queueFailedWrites() {
         for (; failedWrites != null; failedWrites = failedWrites.next) {
-            if (!failedWrites.lastUse().allocation().isLeaving()) {
+            if (!failedWrites.lastUse().allocation().isAwaitingRelease()) {
                 queue.add(failedWrites.writer, failedWrites);
             }
         }
     }
 
     /**
-     * Comes before a call that cannot be put off. If the stream is capturing, it fails the capture and throws that what
-     * is named cannot be part of one.
+     * Precedes a call that needs its work to run now. It commits the thread's transactions, and if the stream is
+     * recording, fails the capture and throws.
+     *
+     * @param what the call's name in the message
      */
     public void refuseWhileRecording(TaskStream stream, String what) {
-        transactions.commit();
+        transactions.commitEarly();
         if (stream.isRecording()) {
             throw failCapture(
                     stream,
@@ -173,7 +175,7 @@ public final class Scheduler {
     public void await(Task task) {
         lock.run(() -> {
             if (task.isHeldBack()) {
-                transactions.commit();
+                transactions.commitEarly();
             }
             queue.await(task);
         });
@@ -194,7 +196,7 @@ public final class Scheduler {
         }
     }
 
-    /** Keeps an open allocation alive and in place until {@link Lifetimes#letGo}. */
+    /** Keeps an open allocation alive and in place until {@link Lifetimes#release}. */
     public void hold(Use use) {
         lock.run(() -> {
             requireStable(use);

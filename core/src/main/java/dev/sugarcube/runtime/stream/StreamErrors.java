@@ -42,7 +42,7 @@ public final class StreamErrors {
 
     /** Whether any of the bytes that a use reads are known by now to hold the results of failed work. */
     public boolean isMarked(Use use) {
-        return lock.call(() -> FailurePropagation.markOn(use) != null);
+        return lock.call(() -> FailurePropagation.markedCause(use) != null);
     }
 
     /** Completes a future with the stream's errors, if there are any. The caller holds the lock. */

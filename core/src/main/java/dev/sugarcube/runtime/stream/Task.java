@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.KernelFaultException;
 import dev.sugarcube.SugarcubeException;
-import dev.sugarcube.compiler.ir.FaultRecord;
+import dev.sugarcube.compiler.ir.abi.FaultRecord;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.runtime.fault.ElementSubset;
@@ -89,13 +89,16 @@ public abstract class Task {
         throw new IllegalStateException(this + " cannot fault");
     }
 
-    /** All that the task may read through a use, if that is known to be less than its range. Asked only where it has marks. */
+    /**
+     * All that the task may read through a use, if that is known to be less than its range. It is asked only if the
+     * allocation has marks.
+     */
     protected @Nullable ElementSubset readBy(int position) {
         return null;
     }
 
     /**
-     * What the task is sure to have stored through a use that it does not overwrite. Asked only where it has marks.
+     * What the task is sure to have stored through a use that it does not overwrite. It is asked only if the allocation has marks.
      *
      * @param lastWord of the task's fault records, or zero if it has none
      */
@@ -190,7 +193,7 @@ public abstract class Task {
         return failure() instanceof KernelFaultException;
     }
 
-    /** What tells this task from others among an action's {@link KnownSteps}. */
+    /** The key of this task among an action's {@link KnownSteps}. */
     protected long step() {
         return KnownSteps.step(work(), uses.length == 0 ? 0 : uses[0].bytes());
     }

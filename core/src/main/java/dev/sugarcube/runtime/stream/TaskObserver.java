@@ -3,7 +3,10 @@ package dev.sugarcube.runtime.stream;
 import dev.sugarcube.driver.Command;
 import java.util.List;
 
-/** Follows the work that is queued while it is a stream's observer. Calls come under the device's lock. */
+/**
+ * Follows the tasks that a stream queues while it has this observer, as profile windows do. Calls come under the
+ * device's lock.
+ */
 public interface TaskObserver {
     void queued(Task task);
 

@@ -27,7 +27,10 @@ public final class ThreadStreams {
         return toKeep().mode() instanceof StreamMode.Tuning tuning ? tuning.trial() : null;
     }
 
-    /** Where a call on an explicit stream goes. A tuner's candidate must not reach the caller's arrays through any stream. */
+    /**
+     * Where a call on an explicit stream goes. A tuner's candidate must not reach the caller's arrays through any
+     * stream.
+     */
     public TaskStream resolve(TaskStream explicit) {
         TaskStream own = toKeep();
         return own.isTuning() ? own : explicit.forCaller();

@@ -250,7 +250,7 @@ final class Timeline {
                 encoder.withdraw(batch);
             }
             batch.failure = lock.loss() != null ? lock.loss() : batch.failure;
-            batch.outcomes.settle(this::failureOf);
+            batch.propagation.settle(this::failureOf);
             encoder.recycle(batch, batch.failure == null);
             for (; batch.retiredTasks < batch.tasks.size(); batch.retiredTasks++) {
                 retired.accept(batch.tasks.get(batch.retiredTasks));

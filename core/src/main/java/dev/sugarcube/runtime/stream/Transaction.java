@@ -6,11 +6,11 @@ import java.util.LinkedList;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The tasks that one thread has asked for and may yet withdraw. Only that thread uses it. */
+/** The tasks that one thread has asked for and may yet roll back. Only that thread uses it. */
 public final class Transaction {
     record Entry(TaskStream stream, Task task) {}
 
-    /** What has failed a call, and will fail that stream's capture unless the transaction is withdrawn. */
+    /** What has failed a call, and will fail that stream's capture unless the transaction is rolled back. */
     record Failure(TaskStream stream, Throwable cause) {}
 
     /** The thread's transaction before this one, which is also {@link #outer} unless a class initializer lies between. */
@@ -33,15 +33,15 @@ public final class Transaction {
     Failure failure;
 
     /** Whether the tasks hold only a part of a write. */
-    boolean isTorn;
+    boolean hasPartialWrite;
 
     /** The staging and the closed arrays that would be freed once the tasks had run. */
     long awaitedBytes;
 
     boolean isOpen = true;
 
-    /** Whether even a habitual step may be a class initializer's. */
-    boolean isWary;
+    /** Whether even a known step may be a class initializer's. */
+    boolean checksEveryStep;
 
     Transaction(
             @Nullable Transaction previous, @Nullable Transaction outer, KnownSteps knownSteps, boolean isCaptured) {
@@ -49,11 +49,11 @@ public final class Transaction {
         this.outer = outer;
         this.knownSteps = knownSteps;
         this.isCaptured = isCaptured;
-        this.isWary = isCaptured;
+        this.checksEveryStep = isCaptured;
     }
 
     /** False once a call that could not be put off has had its tasks queued. */
-    public boolean canBeWithdrawn() {
+    public boolean canRollBack() {
         return isOpen;
     }
 

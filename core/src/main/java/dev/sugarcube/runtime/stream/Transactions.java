@@ -8,9 +8,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds back a thread's tasks, so that an action that throws halfway leaves no trace on the arrays that it was given.
- * Drafts nest. A call that must wait for its work, such as a read, has all that its thread holds back queued first.
- * A class initializer that the action sets off is no part of it.
+ * Holds back a thread's tasks until it commits them, so that a tuner's candidate that throws halfway leaves its arrays
+ * untouched. Transactions nest. A call that must wait for its work, such as a read, first commits all that its thread holds
+ * back. The work of a class initializer that the action triggers is no part of the transaction.
  */
 public final class Transactions {
     private final DeviceLock lock;
@@ -30,7 +30,7 @@ public final class Transactions {
         this.accept = accept;
     }
 
-    /** The caller must {@link #fill} it and {@link #end} it. */
+    /** The caller must {@link #run} its action and must {@link #end} it. */
     public Transaction begin(TaskStream stream, KnownSteps knownSteps) {
         Transaction previous = current.get();
         Transaction outer =
@@ -42,13 +42,13 @@ public final class Transactions {
     }
 
     /** Runs the action of the thread's innermost transaction. Its frame marks where on the stack the transaction begins. */
-    public void fill(IntConsumer action, int argument) {
+    public void run(IntConsumer action, int argument) {
         action.accept(argument);
     }
 
     /** Whether a step is that of a class initializer that the transaction's action has set off. */
     private static boolean isInitializing(Transaction transaction, long step) {
-        if (!transaction.isWary && transaction.knownSteps.include(step)) {
+        if (!transaction.checksEveryStep && transaction.knownSteps.include(step)) {
             return false;
         } else if (isInitializing(transaction)) {
             return true;
@@ -58,23 +58,23 @@ public final class Transactions {
     }
 
     private static boolean isInitializing(Transaction transaction) {
-        boolean found = ClassInitializers.isAnyRunningWithin(Transactions.class, "fill");
-        transaction.isWary |= found;
+        boolean found = ClassInitializers.isAnyRunningWithin(Transactions.class, "run");
+        transaction.checksEveryStep |= found;
         return found;
     }
 
     /** Hands the tasks of the thread's innermost transaction to the one around it, or else to their streams. */
-    public void keep(Transaction transaction) {
-        lock.run(() -> pass(transaction));
+    public void commit(Transaction transaction) {
+        lock.run(() -> passOn(transaction));
     }
 
-    /** Drops the tasks that have not been kept. */
+    /** Rolls back the tasks that have not been committed. */
     public void end(Transaction transaction) {
         current.set(transaction.previous);
         count.decrementAndGet();
         lock.lock();
         try {
-            drop(transaction);
+            rollBack(transaction);
         } finally {
             lock.unlock();
         }
@@ -102,12 +102,12 @@ public final class Transactions {
     }
 
     /** Queues all that the calling thread holds back, and holds back no more until it begins another transaction. */
-    public void commit() {
+    public void commitEarly() {
         Transaction innermost = open();
         if (innermost != null && !isInitializing(innermost)) {
             lock.run(() -> {
                 for (Transaction transaction = open(); transaction != null; transaction = transaction.outer) {
-                    pass(transaction);
+                    passOn(transaction);
                 }
             });
         }
@@ -123,7 +123,7 @@ public final class Transactions {
         }
         boolean frees = awaited > 0 && awaited >= bytes;
         if (frees) {
-            commit();
+            commitEarly();
         }
         return frees;
     }
@@ -154,16 +154,16 @@ public final class Transactions {
     }
 
     /** Returns whether the task has been held back. The caller holds the lock, and its allocations are at rest. */
-    boolean withhold(TaskStream stream, Task task) {
+    boolean holdBack(TaskStream stream, Task task) {
         Transaction transaction = open();
         if (transaction == null
                 || (stream.isInternal && !stream.isTuning())
-                || isHarmless(task, transaction)
+                || touchesOnlyOwnMemory(task, transaction)
                 || isInitializing(transaction, task.step())) {
             return false;
         }
-        if (!canWait(task)) {
-            commit();
+        if (!canBeHeldBack(task)) {
+            commitEarly();
             return false;
         }
         transaction.entries.add(new Transaction.Entry(stream, task));
@@ -174,8 +174,11 @@ public final class Transactions {
         return true;
     }
 
-    /** Such as the setting of a parameter, whose cell a capture must take over whatever becomes of the launch. */
-    private static boolean isHarmless(Task task, Transaction transaction) {
+    /**
+     * Such a task needs no rollback. One sets a parameter, whose cell a capture must take over even if the launch
+     * fails.
+     */
+    private static boolean touchesOnlyOwnMemory(Task task, Transaction transaction) {
         for (Use use : task.uses) {
             if (use.allocation().holds > 0 || !transaction.made.contains(use.allocation())) {
                 return false;
@@ -184,7 +187,7 @@ public final class Transactions {
         return task.uses.length > 0 && task.faultRecords() == 0;
     }
 
-    private static boolean canWait(Task task) {
+    private static boolean canBeHeldBack(Task task) {
         for (Use use : task.uses) {
             // Its owner may free it as soon as the array is closed.
             if (use.allocation().isBorrowed()) {
@@ -194,13 +197,13 @@ public final class Transactions {
         return task.isRecordable() || task.work() == TaskKind.WRITE;
     }
 
-    private void pass(Transaction transaction) {
+    private void passOn(Transaction transaction) {
         if (!transaction.isOpen) {
             return;
         }
         lock.requireOpen();
         Transaction.Failure failure = transaction.failure;
-        if (failure != null && transaction.isTorn) {
+        if (failure != null && transaction.hasPartialWrite) {
             throw new SugarcubeException(
                     "A write has failed partway: " + failure.cause() + "\nFix: let that exception end the action.",
                     failure.cause());
@@ -224,11 +227,11 @@ public final class Transactions {
             Transaction.Entry entry = transaction.entries.getFirst();
             accept.accept(entry.stream(), entry.task());
             transaction.entries.removeFirst();
-            letGo(entry.task());
+            release(entry.task());
         }
     }
 
-    private void drop(Transaction transaction) {
+    private void rollBack(Transaction transaction) {
         while (!transaction.entries.isEmpty()) {
             Task task = transaction.entries.removeLast().task();
             for (Use use : task.uses) {
@@ -239,13 +242,13 @@ public final class Transactions {
                 }
             }
             task.retire();
-            letGo(task);
+            release(task);
         }
     }
 
-    private void letGo(Task task) {
+    private void release(Task task) {
         for (Use use : task.uses) {
-            lifetimes.letGo(use.allocation());
+            lifetimes.release(use.allocation());
         }
     }
 }

@@ -3,7 +3,7 @@ package dev.sugarcube.runtime.stream;
 import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.compiler.ir.Kernel;
 
-/** What a stream has while it records work only to try it out. Just the thread whose stream it is calls this. */
+/** Intercepts the work of a tuner's candidate while its stream records it. Only the tuning thread calls this. */
 public interface Trial {
     /** Takes note of a launch, and returns whether it is to be compiled and, if it can be, recorded. */
     boolean admit(Kernel kernel, boolean isRecordable);

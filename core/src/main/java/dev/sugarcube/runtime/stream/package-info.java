@@ -1,2 +1,2 @@
-/** Ordering, batching, waiting and errors. */
+/** Streams and their tasks, from the call that queues one to the batch that runs it and its outcome. */
 package dev.sugarcube.runtime.stream;

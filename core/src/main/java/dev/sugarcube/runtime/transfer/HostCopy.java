@@ -11,7 +11,7 @@ public final class HostCopy {
     private static final long PART_BYTES = 1 << 20;
 
     /** Never started; it only asks whether a segment is confined to its owner. */
-    private static final Thread STRANGER =
+    private static final Thread OTHER_THREAD =
             Thread.ofVirtual().inheritInheritableThreadLocals(false).unstarted(() -> {});
 
     private HostCopy() {}
@@ -19,7 +19,7 @@ public final class HostCopy {
     /** If a page cannot be had, as of a mapped file that was cut short, this throws and the target holds anything. */
     public static void copy(MemorySegment from, MemorySegment to) {
         long bytes = from.byteSize();
-        if (bytes < 2 * PART_BYTES || !from.isAccessibleBy(STRANGER) || !to.isAccessibleBy(STRANGER)) {
+        if (bytes < 2 * PART_BYTES || !from.isAccessibleBy(OTHER_THREAD) || !to.isAccessibleBy(OTHER_THREAD)) {
             copy(from, to, 0, bytes);
             return;
         }
@@ -57,6 +57,6 @@ public final class HostCopy {
         MemorySegment.copy(from, start, to, start, bytes);
         // HotSpot skips a copy that faults, and throws an InternalError at some later point: at the latest, when the
         // thread next returns from a native method.
-        boolean _ = Thread.holdsLock(STRANGER);
+        boolean _ = Thread.holdsLock(OTHER_THREAD);
     }
 }

@@ -11,7 +11,7 @@ import java.lang.reflect.Array;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The stand-in on a device for a plain Java array, for one launch. Unless the launch provably writes every element that
+ * A device's copy of a plain Java array, for one launch. Unless the launch provably writes every element that
  * comes back, only those that differ from what went up are stored, so other threads' changes to the rest survive.
  */
 public final class PlainArray {

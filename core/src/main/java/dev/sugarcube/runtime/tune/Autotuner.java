@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A device's winners, and the way to one that it does not know yet. */
+/** Keeps a device's rankings of candidates, and times the candidates of a request that has none yet. */
 public final class Autotuner {
     private final TuningContext context;
     private final SavedWinners saved;
@@ -54,7 +54,7 @@ public final class Autotuner {
         }
         Transactions transactions = context.scheduler().transactions();
         if (canTime && isOn && transactions.isHoldingTasks()) {
-            transactions.commit();
+            transactions.commitEarly();
         }
         searching.lock();
         try {

@@ -13,7 +13,7 @@ import java.util.Objects;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** How one candidate has fared. */
+/** One candidate's samples, or its failure. */
 final class Candidate {
     final int index;
     final String label;

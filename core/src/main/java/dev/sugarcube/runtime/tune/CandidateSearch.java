@@ -6,7 +6,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
-/** Samples candidates in turn, and stops spending time on those that cannot win. */
+/** Times candidates round-robin, and drops those that are too slow to win. */
 final class CandidateSearch {
     private static final int MIN_ROUNDS = 3;
     private static final int MAX_ROUNDS = 10;
@@ -67,7 +67,7 @@ final class CandidateSearch {
             }
         });
         if (candidate.failure != null) {
-            trials.dismiss(candidate.index);
+            trials.discard(candidate.index);
         }
         return isGoodEnough(candidate);
     }

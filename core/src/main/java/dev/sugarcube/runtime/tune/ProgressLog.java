@@ -8,7 +8,7 @@ final class ProgressLog {
 
     private final TuningRequest request;
     private final Log log;
-    private long lastWord = System.nanoTime();
+    private long lastMessage = System.nanoTime();
 
     ProgressLog(TuningRequest request, Log log) {
         this.request = request;
@@ -16,10 +16,10 @@ final class ProgressLog {
     }
 
     void step(String step) {
-        if (System.nanoTime() - lastWord < QUIET_NANOS) {
+        if (System.nanoTime() - lastMessage < QUIET_NANOS) {
             return;
         }
-        lastWord = System.nanoTime();
+        lastMessage = System.nanoTime();
         String message = "tuning " + request + ": " + step;
         if (log.isOn(Log.Topic.AUTOTUNE, Log.Level.BASIC)) {
             log.write(Log.Topic.AUTOTUNE, Log.Level.BASIC, () -> message);

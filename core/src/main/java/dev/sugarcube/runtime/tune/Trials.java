@@ -26,7 +26,7 @@ final class Trials implements AutoCloseable {
     private final Map<Integer, RecordedGraph> recorded = new HashMap<>();
     private boolean areRecordable = true;
 
-    /** The three ways to follow an action differ in what they make of its launches and of its uses. */
+    /** Surveying, compiling and timing differ in which launches they admit and in where they redirect uses. */
     private abstract static class Pass implements Trial {
         private final Set<Allocation> own = new HashSet<>();
 
@@ -131,7 +131,7 @@ final class Trials implements AutoCloseable {
     }
 
     /** Frees the temporary arrays of a candidate that will not run again. */
-    void dismiss(int candidate) {
+    void discard(int candidate) {
         RecordedGraph graph = recorded.remove(candidate);
         if (graph != null) {
             graph.close();

@@ -12,7 +12,10 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 
-/** One call's way to the best candidate that takes its work. Those that do not leave the caller's arrays alone. */
+/**
+ * One call of a tuner: runs the best candidate that accepts the work. Those that fail leave the caller's arrays
+ * untouched.
+ */
 final class TunedCall {
     private final TuningContext context;
     private final Transactions transactions;
@@ -76,13 +79,13 @@ final class TunedCall {
         boolean isUntried = canTry(index);
         Transaction transaction = transactions.begin(stream, ranking.knownSteps);
         try {
-            transactions.fill(request.action(), index);
+            transactions.run(request.action(), index);
             if (!isUntried || !transaction.canFault()) {
-                transactions.keep(transaction);
+                transactions.commit(transaction);
                 return true;
             }
         } finally {
-            isIrrevocable = !transaction.canBeWithdrawn();
+            isIrrevocable = !transaction.canRollBack();
             transactions.end(transaction);
         }
         return passesTrial(index) && runInTransaction(index);

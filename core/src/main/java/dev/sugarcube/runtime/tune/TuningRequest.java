@@ -6,7 +6,7 @@ import java.util.Objects;
 import java.util.function.IntConsumer;
 
 /**
- * A choice to be made.
+ * A call of a tuner.
  *
  * @param sizes rounded up to powers of two
  * @param exactSizes as the caller gave them
@@ -22,7 +22,10 @@ public record TuningRequest(
         Duration goodEnough,
         Class<?> site,
         IntConsumer action) {
-    /** With the candidates, what decides on one device whether a winner is known. It keeps no class of the caller's alive. */
+    /**
+     * With the candidates, what decides on one device whether a winner is known. It keeps no class of the caller's
+     * alive.
+     */
     record Key(String name, List<Long> sizes, String site) {}
 
     Key key() {

@@ -37,7 +37,7 @@ final class KernelTiming {
     /**
      * Takes note of a submission with whole launches of so many groups in all.
      *
-     * @param overran whether it took longer than foretold, for which any of its kernels may be to blame
+     * @param overran whether it took longer than estimated, for which any of its kernels may be to blame
      */
     void timedWhole(long groups, long nanos, boolean overran) {
         quickestNanos = Math.min(quickestNanos, nanos);

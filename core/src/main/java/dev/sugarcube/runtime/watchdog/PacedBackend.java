@@ -22,8 +22,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A device with a watchdog, as one without: a submission of any length reaches the driver as several short ones. Its
- * dispatches have {@link SlicedPipeline}s.
+ * Wraps the driver of a GPU with a watchdog, and cuts each submission into several short ones. Its dispatches have {@link
+ * SlicedPipeline}s.
  */
 public final class PacedBackend implements Backend {
     private final Backend driver;

@@ -19,14 +19,14 @@ import java.util.concurrent.ConcurrentLinkedDeque;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Feeds a driver the parts of submissions, and times them. Only a little is in flight, so that later parts are cut by what
- * earlier ones have taken; the thread that waits submits the rest. All but {@link #await} is under the device's lock.
+ * Submits the parts of paced submissions to a driver, and times them. Few parts are in flight, so that later ones are sized
+ * by how long earlier ones took; the thread that waits submits the rest. All but {@link #await} is under the device's lock.
  */
 final class PacedQueue {
     /** One part runs, and one covers the next submission. Brief ones may be as many as take that long. */
     private static final int PARTS_AHEAD = 2;
 
-    /** A wait looks so often during a part, which bounds when the next one can have started. */
+    /** A wait polls this many times during a part, which bounds when the next one can have started. */
     private static final int POLLS_PER_PART = 4;
 
     private static final long MIN_POLL_NANOS = 1_000_000;
@@ -54,7 +54,10 @@ final class PacedQueue {
     /** The part that finished last, if it took long. Some drivers let the work that they have reset count as finished. */
     private @Nullable Slow lastSlow;
 
-    /** Why the driver has refused a part after its submission had a ticket. That submission has failed, and all that waited behind it. */
+    /**
+     * Why the driver has refused a part after its submission had a ticket. That submission has failed, and all that
+     * waited behind it.
+     */
     private @Nullable Throwable refusal;
 
     private record Slow(SubmissionPart part, long nanos) {}
@@ -137,7 +140,10 @@ final class PacedQueue {
         }
     }
 
-    /** Later submissions were encoded to follow the refused one, so none is taken until the runtime has heard of them all. */
+    /**
+     * Later submissions were encoded to follow the refused one, so none is taken until the runtime has heard of them
+     * all.
+     */
     @Nullable
     Throwable takeRefusal(long ticket) {
         Throwable cause = refusal;
@@ -175,14 +181,14 @@ final class PacedQueue {
     }
 
     private boolean awaitPart(SubmissionPart part, long deadline) {
-        long longestLook = Math.max(MIN_POLL_NANOS, watchdog.targetNanos() / POLLS_PER_PART);
-        for (long look = 0; ; look = Math.clamp(deadline - System.nanoTime(), 0, longestLook)) {
+        long longestPoll = Math.max(MIN_POLL_NANOS, watchdog.targetNanos() / POLLS_PER_PART);
+        for (long poll = 0; ; poll = Math.clamp(deadline - System.nanoTime(), 0, longestPoll)) {
             long start = System.nanoTime();
-            if (driver.await(part.ticket, Duration.ofNanos(look))) {
+            if (driver.await(part.ticket, Duration.ofNanos(poll))) {
                 return true;
             }
             long now = System.nanoTime();
-            seenRunning = Math.min(start + look, now);
+            seenRunning = Math.min(start + poll, now);
             if (now - deadline >= 0) {
                 return false;
             }

@@ -8,7 +8,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A driver's recording, which runs once it is known to fit one submission. Until then its commands are paced one by one. */
+/**
+ * A driver's recording, which runs once it is known to fit one submission. Until then its commands are paced one by
+ * one.
+ */
 record PacedRecording(Recording prebuilt, List<Command> commands, TimeEstimate estimate) implements Recording {
     /** Null if the commands would never run as one, or if the driver makes no recordings. */
     static @Nullable PacedRecording of(List<Command> commands, Backend driver, Watchdog watchdog) {

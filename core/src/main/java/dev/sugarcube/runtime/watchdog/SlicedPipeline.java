@@ -48,7 +48,10 @@ public final class SlicedPipeline implements Pipeline {
         return dispatch.with(pipeline.loaded, pipeline.slices.whole(dispatch.scalars()), dispatch.groups());
     }
 
-    /** A trial with one pass of a loop says nothing of a million, so launches share a timing only if their numbers are alike. */
+    /**
+     * One iteration of a loop says nothing of a million, so launches share a timing only if their scalars have like
+     * magnitudes.
+     */
     KernelTiming timingOf(long[] scalars, long groups, Watchdog watchdog) {
         long key = Long.numberOfLeadingZeros(groups);
         for (Scalar scalar : slices.steering()) {

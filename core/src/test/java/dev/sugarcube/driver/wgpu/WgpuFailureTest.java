@@ -176,7 +176,7 @@ class WgpuFailureTest {
                     .memory();
             Callback.deviceTrouble(0, 1, message, descriptor.get("deviceLostCallbackInfo.userdata1"), 0);
             assertThatThrownBy(trap::requireNotLost).hasMessageContaining(reason);
-            assertThat(trap.isBeyondWaiting()).isEqualTo(isLeft);
+            assertThat(trap.isUnsafeToWaitFor()).isEqualTo(isLeft);
         }
     }
 

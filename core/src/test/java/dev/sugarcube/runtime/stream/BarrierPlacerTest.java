@@ -1,0 +1,78 @@
+package dev.sugarcube.runtime.stream;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sugarcube.driver.Command;
+import dev.sugarcube.driver.Span;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class BarrierPlacerTest {
+    private static final int BYTES = 64;
+
+    @Test
+    void conflictingTasksArePartedAlikeInAQueueAndInAGraph() {
+        for (int seed = 0; seed < 100; seed++) {
+            SplittableRandom random = new SplittableRandom(seed);
+            List<Allocation> allocations =
+                    Stream.generate(BarrierPlacerTest::allocation).limit(6).toList();
+            BarrierPlacer queue = BarrierPlacer.forQueue();
+            BarrierPlacer graph = BarrierPlacer.forGraph();
+            List<Use> sinceBarrier = new ArrayList<>();
+            for (int i = 0; i < 100; i++) {
+                Use[] uses = Stream.generate(() -> use(random, allocations))
+                        .limit(random.nextInt(4))
+                        .toArray(Use[]::new);
+                boolean isParted = placesBarrier(queue, uses);
+                assertThat(placesBarrier(graph, uses)).as("seed %d", seed).isEqualTo(isParted);
+                if (isParted) {
+                    sinceBarrier.clear();
+                }
+                for (Use use : uses) {
+                    assertThat(sinceBarrier).as("seed %d", seed).noneMatch(earlier -> conflict(earlier, use));
+                }
+                sinceBarrier.addAll(List.of(uses));
+            }
+        }
+    }
+
+    @Test
+    void readersAndDisjointWritersNeedNoBarrierUnlessOneIsForced() {
+        Allocation a = allocation();
+        BarrierPlacer placer = BarrierPlacer.forQueue();
+        assertThat(placesBarrier(placer, Use.reading(a, 0, 16))).isFalse();
+        assertThat(placesBarrier(placer, Use.reading(a, 0, 16), Use.overwriting(a, 16, 32)))
+                .isFalse();
+        assertThat(placesBarrier(placer, Use.overwriting(a, 32, 48))).isFalse();
+        placer.force();
+        assertThat(placesBarrier(placer)).isFalse();
+        assertThat(placesBarrier(placer, Use.reading(a, 48, 64))).isTrue();
+        assertThat(placesBarrier(placer, Use.reading(a, 48, 64))).isFalse();
+    }
+
+    private static Allocation allocation() {
+        return new Allocation(new Span(null, 0, BYTES));
+    }
+
+    private static Use use(SplittableRandom random, List<Allocation> allocations) {
+        Allocation allocation = allocations.get(random.nextInt(allocations.size()));
+        int start = random.nextInt(BYTES);
+        int end = random.nextInt(start, BYTES) + 1;
+        return new Use(allocation, start, end, random.nextBoolean(), random.nextInt(3) == 0, false);
+    }
+
+    private static boolean placesBarrier(BarrierPlacer placer, Use... uses) {
+        List<Command> commands = new ArrayList<>();
+        placer.before(Task.marker("task", uses), commands);
+        return !commands.isEmpty();
+    }
+
+    private static boolean conflict(Use a, Use b) {
+        return a.allocation() == b.allocation()
+                && Math.max(a.start(), b.start()) < Math.min(a.end(), b.end())
+                && ((a.writes() && (b.reads() || b.writes())) || (b.writes() && a.reads()));
+    }
+}

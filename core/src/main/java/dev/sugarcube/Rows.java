@@ -4,12 +4,13 @@ import dev.sugarcube.runtime.array.ArrayTransfers;
 import java.util.Set;
 
 /**
- * A layout as evenly spaced rows, and the copies on a device between those and a dense array.
+ * A {@link Tensor}'s layout as evenly spaced rows, and the device copies between those rows and a dense array. It
+ * launches kernels through {@link Device}, and so cannot live below the API.
  *
  * @param pitch the elements from the start of one row to the start of the next
  */
 record Rows(int count, int width, int pitch) {
-    /** So few rows cost less as copy commands than a kernel costs to compile. */
+    /** Up to this many rows, one copy command for each is cheaper than compiling a kernel. */
     private static final int MAX_COPIED_ROWS = 16;
 
     static Rows of(Layout layout) {
@@ -49,7 +50,7 @@ record Rows(int count, int width, int pitch) {
         copy(padded, pitch, dense, width, prefersKernel(padded));
     }
 
-    /** A kernel counts as using the padding too, so it would neither clear the rows' marks nor ignore the padding's. */
+    /** A kernel counts as accessing the padding too, so it is not used if any element in the range is spoilt. */
     private boolean prefersKernel(DeviceArray padded) {
         Device device = padded.device;
         return count > MAX_COPIED_ROWS

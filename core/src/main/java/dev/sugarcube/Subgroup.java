@@ -225,7 +225,7 @@ public final class Subgroup {
         return passing.map(value, word -> item.shuffleWord(word, lane));
     }
 
-    /** The least power of two that no lane with an item reaches. */
+    /** The most active lanes in any subgroup, rounded up to a power of two. */
     private int span() {
         return Math.min(size(), Integer.highestOneBit(2 * item.groupSize() - 1));
     }

@@ -16,7 +16,7 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class Config {
     private static final String FILE_NAME = "sugarcube.toml";
 
-    /** Settings are read whenever a device opens, and one warning of each thing is enough. */
+    /** Settings are read whenever a device opens, but each warning is logged only once. */
     private static final Set<String> WARNED = ConcurrentHashMap.newKeySet();
 
     private record Entry(Assignment assignment, Object value) {}
@@ -156,7 +156,7 @@ public final class Config {
         return objection == null;
     }
 
-    /** A file that comes with a cloned project is the user's own, and may still be a stranger's text. */
+    /** A file in a cloned project is owned by the user, but someone else wrote it, so it gets less trust. */
     private static List<Assignment> readFound(Path file) {
         List<Assignment> assignments = SettingsFile.read(file);
         for (var assignment : assignments) {

@@ -49,7 +49,10 @@ public final class Log implements AutoCloseable {
         return new Log(config);
     }
 
-    /** Whether a message of this level would be written. Asking first saves a hot path the lambda for {@link #write}. */
+    /**
+     * Whether a message of this level would be written. A hot path asks first, to avoid allocating the lambda for
+     * {@link #write}.
+     */
     public boolean isOn(Topic topic, Level level) {
         Output output = outputs.get(topic);
         return output != null && level != Level.OFF && level.compareTo(output.level()) <= 0 && !closed;

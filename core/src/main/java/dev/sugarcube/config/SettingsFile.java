@@ -16,7 +16,10 @@ import org.tomlj.TomlArray;
 import org.tomlj.TomlParseResult;
 import org.tomlj.TomlTable;
 
-/** Reads {@code sugarcube.toml}. Only this class touches the TOML parser, so without a file that is never loaded. */
+/**
+ * Reads {@code sugarcube.toml}. Only this class touches the TOML parser, so the parser is not loaded unless there is a
+ * file.
+ */
 final class SettingsFile {
     private static final int MAX_BYTES = 1 << 20;
     private static final String BYTE_ORDER_MARK = "\uFEFF";

@@ -38,7 +38,10 @@ final class Spelling {
         return distance(name, nearestKey(name)) < 0.3;
     }
 
-    /** Relative, or a short name would be nearest to every other short name; and "batch" means batchSize. */
+    /**
+     * Relative to the length, so that short names are not all near each other. A part of a key is near it, as "batch"
+     * is.
+     */
     private static double distance(String name, Key<?> key) {
         String typed = fold(name);
         String known = fold(key.name());

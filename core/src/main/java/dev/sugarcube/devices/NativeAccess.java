@@ -8,7 +8,9 @@ import java.util.stream.Stream;
 final class NativeAccess {
     private NativeAccess() {}
 
-    /** A library that was refused while a class initialized fails later calls too, with only the text of the cause. */
+    /**
+     * Matches text: after a class has failed to initialize, later errors carry only the original exception's message.
+     */
     static boolean wasDenied(Throwable failure) {
         return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
                 .anyMatch(cause -> cause.toString().contains(IllegalCallerException.class.getName()));

@@ -1,6 +1,7 @@
 package dev.sugarcube;
 
 import dev.sugarcube.compiler.LoweredKernel;
+import dev.sugarcube.compiler.PassRunner;
 import dev.sugarcube.compiler.Specializer;
 import dev.sugarcube.compiler.Targets;
 import dev.sugarcube.compiler.Variant;
@@ -96,8 +97,9 @@ public final class KernelCode {
     public byte[] bytes(Language language) {
         Target target = targetOf(language);
         try {
-            return LoweredKernel.of(withUnits.getOrDefault(language, variant), target)
-                    .codeWithLines(target, Targets.ARITHMETIC);
+            Variant chosen = withUnits.getOrDefault(language, variant);
+            LoweredKernel lowered = PassRunner.PLAIN.lower(target, chosen.kernel(), chosen.effects(), false);
+            return PassRunner.PLAIN.compile(target, lowered.kernel(), lowered.signature(), Targets.ARITHMETIC, true);
         } catch (StackOverflowError _) {
             throw Programs.tooDeep(variant.kernel().site());
         }

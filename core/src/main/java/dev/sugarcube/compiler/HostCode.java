@@ -1,13 +1,13 @@
 package dev.sugarcube.compiler;
 
-import dev.sugarcube.compiler.emit.Signature;
+import dev.sugarcube.compiler.analysis.Effect;
+import dev.sugarcube.compiler.emit.Target;
 import dev.sugarcube.compiler.emit.jvm.JvmKernel;
 import dev.sugarcube.compiler.emit.jvm.JvmTarget;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Scalar;
 import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.compiler.lower.arithmetic.Arithmetic;
-import dev.sugarcube.compiler.lower.control.DeadCode;
 import dev.sugarcube.compiler.lower.groups.GroupChecks;
 
 /** A kernel that cannot fail, compiled to run on the calling thread with no device. */
@@ -17,12 +17,11 @@ public final class HostCode {
 
     public HostCode(Kernel kernel) {
         this.shape = kernel.shape();
-        GroupChecks.requireUniformMeetings(kernel);
-        Kernel placed = shape.isGrouped()
-                ? DeadCode.remove(GroupChecks.forOneThread(kernel).kernel())
-                : kernel;
-        Signature signature = Signature.of(placed, Math.max(shape.groupSize(), 1));
-        this.code = JvmKernel.load(new JvmTarget().compile(placed, signature, Arithmetic.EXACT, false));
+        GroupChecks.requireUniformCollectives(kernel);
+        Target target = new JvmTarget();
+        LoweredKernel lowered = PassRunner.PLAIN.lower(target, kernel, Effect.of(kernel), false);
+        this.code = JvmKernel.load(
+                PassRunner.PLAIN.compile(target, lowered.kernel(), lowered.signature(), Arithmetic.EXACT, false));
     }
 
     /** Runs all items in turn. The Java arrays are the buffers, by index. */

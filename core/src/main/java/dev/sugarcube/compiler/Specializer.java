@@ -36,7 +36,7 @@ public final class Specializer {
     }
 
     private final Program program;
-    private final Footprint reach;
+    private final Footprint footprint;
     private final List<Effect> effects;
     private final Kernel checks;
     private final int[] relevant;
@@ -47,9 +47,9 @@ public final class Specializer {
     private volatile @Nullable Variant unchecked;
 
     public Specializer(Program program) {
-        GroupChecks.requireUniformMeetings(program.kernel());
+        GroupChecks.requireUniformCollectives(program.kernel());
         this.program = program;
-        this.reach = new Footprint(program.kernelWithNotes());
+        this.footprint = new Footprint(program.kernelWithNotes());
         this.effects = Effect.of(program.kernel());
         this.checks = DeadCode.keepFailures(program.kernel());
         Stream<Scalar> used = (program.mayRace() ? program.kernel() : checks).scalars().stream();
@@ -69,7 +69,7 @@ public final class Specializer {
     }
 
     public Footprint reach() {
-        return reach;
+        return footprint;
     }
 
     /** Those of the code with all its checks, which has every access that the source has. */
@@ -108,12 +108,12 @@ public final class Specializer {
             List<Fail> absent = Regions.all(checks.body(), Fail.class).stream()
                     .filter(fail -> !ranges.mayReach(fail))
                     .toList();
-            proven = new Variant(program, reach, fail -> !ranges.mayReach(fail));
+            proven = new Variant(program, footprint, fail -> !ranges.mayReach(fail));
             assumedAbsent = absent;
         }
         Variant chosen = proven;
         if (assumedAbsent.stream().anyMatch(ranges::mayReach)) {
-            general = general != null ? general : new Variant(program, reach, _ -> false);
+            general = general != null ? general : new Variant(program, footprint, _ -> false);
             chosen = general;
         }
         long[] values = new long[relevant.length];
@@ -127,7 +127,7 @@ public final class Specializer {
     private synchronized Variant makeUnchecked() {
         Variant bare = unchecked;
         if (bare == null) {
-            bare = new Variant(program, reach, fail -> fail.failure().optional());
+            bare = new Variant(program, footprint, fail -> fail.failure().optional());
             unchecked = bare;
         }
         return bare;

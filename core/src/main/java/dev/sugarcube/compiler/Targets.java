@@ -9,7 +9,7 @@ import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 import dev.sugarcube.compiler.lower.Feature;
 import dev.sugarcube.compiler.lower.arithmetic.Arithmetic;
-import dev.sugarcube.compiler.lower.quirks.Nesting;
+import dev.sugarcube.compiler.lower.quirks.Quirks;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
@@ -18,7 +18,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Each language as a capable device takes it, to show a kernel where that device is not at hand. */
+/** Each language as an NVIDIA GPU with every feature takes it, to show a kernel where that device is not at hand. */
 public final class Targets {
     private static final Set<Feature> ALL_FEATURES = Collections.unmodifiableSet(EnumSet.allOf(Feature.class));
 
@@ -26,10 +26,8 @@ public final class Targets {
             ALL_FEATURES,
             List.of(new SpirvTarget.FloatMode(SpirvTarget.FloatMode.Kind.KEEP_SPECIAL_VALUES, Type.F32)),
             128,
-            Nesting.SPIRV,
-            new SpirvTarget.Subgroups(true, false),
-            new SpirvTarget.Driver(true, false));
-    public static final Target WGSL = new WgslTarget(ALL_FEATURES, true, false, Nesting.WGSL);
+            new SpirvTarget.Subgroups(true, false), true, Quirks.NVIDIA);
+    public static final Target WGSL = new WgslTarget(ALL_FEATURES, true, false, Quirks.NVIDIA);
     public static final Target PTX = new PtxTarget(90, PtxTarget.LARGE_ARGUMENTS_DRIVER);
     public static final Target JVM = new JvmTarget();
     /** A target for each set of instructions that an NVIDIA GPU may get, by the first architecture that gets it. */

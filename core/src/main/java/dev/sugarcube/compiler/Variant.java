@@ -8,11 +8,16 @@ import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Stmt.Fail;
+import dev.sugarcube.compiler.lower.Pass;
+import dev.sugarcube.compiler.lower.PassContext;
+import dev.sugarcube.compiler.lower.PassList;
 import dev.sugarcube.compiler.lower.arithmetic.Arithmetic;
 import dev.sugarcube.compiler.lower.arithmetic.FastMath;
 import dev.sugarcube.compiler.lower.control.RemoveChecks;
 import dev.sugarcube.compiler.lower.memory.StoreLog;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -21,40 +26,54 @@ import java.util.function.Predicate;
 
 /** A program with a fixed set of its checks left in. It is the same for all devices, and compared by identity. */
 public final class Variant {
+    private final Kernel source;
+    private final List<Pass> passes;
     private final Kernel kernel;
     private final List<Effect> effects;
     private final boolean canFail;
 
     private final boolean fastMath;
 
-    private final Footprint reach;
-    private final Map<Buffer, StoreReplay> reruns = new ConcurrentHashMap<>();
+    private final Footprint footprint;
+    private final Map<Buffer, StoreReplay> replays = new ConcurrentHashMap<>();
     private final Map<List<Buffer>, Variant> withLogs = new ConcurrentHashMap<>();
 
-    Variant(Program program, Footprint reach, Predicate<Fail> removed) {
-        this(without(removed, program), program.allowsFastMath(), reach);
+    Variant(Program program, Footprint footprint, Predicate<Fail> removed) {
+        this(program.kernel(), passesOf(program, removed), program.allowsFastMath(), footprint);
     }
 
-    private Variant(Kernel kernel, boolean fastMath, Footprint reach) {
-        this.kernel = kernel;
+    private Variant(Kernel source, List<Pass> passes, boolean fastMath, Footprint footprint) {
+        this.source = source;
+        this.passes = passes;
+        this.kernel = specialize(PassRunner.PLAIN);
         this.fastMath = fastMath;
-        this.reach = reach;
+        this.footprint = footprint;
         this.effects = Effect.of(kernel);
         this.canFail = Regions.any(kernel.body(), Fail.class::isInstance);
     }
 
-    private static Kernel without(Predicate<Fail> removed, Program program) {
-        Kernel exact = RemoveChecks.apply(program.kernel(), removed.or(ImpliedChecks.of(program.kernel())::contains));
-        return program.allowsFastMath() ? FastMath.apply(exact) : exact;
+    private static List<Pass> passesOf(Program program, Predicate<Fail> removed) {
+        // The predicate may hold a whole analysis, which the pass must not keep alive.
+        Set<Fail> absent = Collections.newSetFromMap(new IdentityHashMap<>());
+        Regions.all(program.kernel().body(), Fail.class).stream()
+                .filter(removed.or(ImpliedChecks.of(program.kernel())::contains))
+                .forEach(absent::add);
+        Pass removeChecks = Pass.of("RemoveChecks", kernel -> RemoveChecks.apply(kernel, absent::contains));
+        return program.allowsFastMath() ? List.of(removeChecks, Pass.of("FastMath", FastMath::apply)) : List.of(removeChecks);
+    }
+
+    /** Runs the passes that make this variant of the front end's kernel. They are the same for all targets. */
+    Kernel specialize(PassRunner runner) {
+        return runner.run(passes, PassContext.of(source, Arithmetic.EXACT));
     }
 
     public Footprint reach() {
-        return reach;
+        return footprint;
     }
 
     /** Takes the buffers that are parameters of ints, which are the same at every launch. */
     public StoreReplay rerun(Buffer buffer, Set<Buffer> params) {
-        return reruns.computeIfAbsent(buffer, _ -> new StoreReplay(kernel, buffer, params));
+        return replays.computeIfAbsent(buffer, _ -> new StoreReplay(kernel, buffer, params));
     }
 
     /** The same code with a {@link StoreLog} of each of the buffers. The logs' effects follow the others, in that order. */
@@ -64,8 +83,14 @@ public final class Variant {
             for (Buffer buffer : buffers) {
                 logs.put(buffer, new Buffer(effects.getLast().buffer().index() + 1 + logs.size(), Element.INT));
             }
-            return new Variant(StoreLog.apply(kernel, logs), fastMath, reach);
+            Pass storeLog = Pass.of("StoreLog", code -> StoreLog.apply(code, logs));
+ return new Variant(source, PassList.concat(passes, List.of(storeLog)), fastMath, footprint);
         });
+    }
+
+    /** The front end's kernel, with every check. */
+    Kernel source() {
+        return source;
     }
 
     public Kernel kernel() {

@@ -34,11 +34,16 @@ public final class Key<T> {
         EXCLUSIVE
     }
 
-    /** Whether a dump has each kernel in every language, only the code that the device loads, or that and all PTX. */
+    /** What a dump holds of each kernel. */
     public enum DumpFiles {
+        /** The IR, and the code in every language. */
         ALL,
+        /** The code that the device loads. */
         LOADED,
-        PTX
+        /** That, and the PTX for each architecture. */
+        PTX,
+        /** What {@link #ALL} holds, and the IR after each of the device's passes. */
+        PASSES
     }
 
     private static final Map<String, Key<?>> BY_FOLDED_NAME = new LinkedHashMap<>();

@@ -1,5 +1,6 @@
 package dev.sugarcube.driver;
 
+import dev.sugarcube.compiler.lower.quirks.Quirks;
 import java.util.Arrays;
 
 /** A GPU's maker. */
@@ -24,5 +25,16 @@ public enum Vendor {
                         .filter(vendor -> vendor.pciId == pciId)
                         .findFirst()
                         .orElse(OTHER);
+    }
+
+    /** The workarounds for this maker's shader compiler. An unknown GPU may be a virtual one in front of NVIDIA's. */
+    public Quirks quirks(String deviceName) {
+        if (Lavapipe.isNamed(deviceName)) {
+            return Quirks.LAVAPIPE;
+        }
+        return switch (this) {
+            case AMD, APPLE, INTEL -> Quirks.NONE;
+            case NVIDIA, OTHER -> Quirks.NVIDIA;
+        };
     }
 }

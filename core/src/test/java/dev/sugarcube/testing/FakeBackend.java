@@ -1,17 +1,20 @@
 package dev.sugarcube.testing;
 
 import dev.sugarcube.DeviceMemoryException;
+import dev.sugarcube.compiler.PassRunner;
 import dev.sugarcube.compiler.emit.Signature;
 import dev.sugarcube.compiler.emit.Target;
 import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.print.Printer;
+import dev.sugarcube.compiler.ir.verify.VerifiedKernel;
 import dev.sugarcube.compiler.lower.Feature;
-import dev.sugarcube.compiler.lower.arithmetic.Arithmetic;
+import dev.sugarcube.compiler.lower.PassContext;
+import dev.sugarcube.compiler.lower.PassList;
+import dev.sugarcube.compiler.lower.Passes;
 import dev.sugarcube.config.Config;
 import dev.sugarcube.driver.Backend;
-import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Barrier;
 import dev.sugarcube.driver.Command.Copy;
 import dev.sugarcube.driver.Command.Dispatch;
@@ -20,6 +23,7 @@ import dev.sugarcube.driver.Command.Groups;
 import dev.sugarcube.driver.Command.Replay;
 import dev.sugarcube.driver.Command.Resolve;
 import dev.sugarcube.driver.Command.Stamp;
+import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Limits;
 import dev.sugarcube.driver.Pipeline;
 import dev.sugarcube.driver.QuerySet;
@@ -64,11 +68,16 @@ final class FakeBackend implements Backend {
         }
 
         @Override
-        public byte[] compile(Kernel kernel, Signature signature, Arithmetic arithmetic, boolean withLines) {
-            Feature.require(kernel, features);
+        public PassList passes() {
+            return new PassList(full.passes().launch(), List.of(Passes.requireFeatures(features)));
+        }
+
+        @Override
+        public byte[] emit(VerifiedKernel verified, Signature signature, PassContext context, boolean withLines) {
+            Kernel kernel = verified.kernel();
             return COMPILED.computeIfAbsent(
                     Printer.print(kernel, signature.groupSize()),
-                    _ -> full.compile(kernel, signature, arithmetic, false));
+                    _ -> PassRunner.PLAIN.compile(full, kernel, signature, context.arithmetic(), false));
         }
     }
 

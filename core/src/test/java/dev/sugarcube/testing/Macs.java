@@ -1,14 +1,15 @@
 package dev.sugarcube.testing;
 
 import dev.sugarcube.KernelCompileException;
+import dev.sugarcube.compiler.PassRunner;
 import dev.sugarcube.compiler.emit.Signature;
-import dev.sugarcube.compiler.emit.spirv.SpirvTarget;
 import dev.sugarcube.compiler.emit.spirv.SpirvTarget.FloatMode;
+import dev.sugarcube.compiler.emit.spirv.SpirvTarget;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.lower.Feature;
 import dev.sugarcube.compiler.lower.arithmetic.Arithmetic;
-import dev.sugarcube.compiler.lower.quirks.Nesting;
+import dev.sugarcube.compiler.lower.quirks.Quirks;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
@@ -22,9 +23,8 @@ public final class Macs {
                     new FloatMode(FloatMode.Kind.KEEP_SPECIAL_VALUES, Type.F32),
                     new FloatMode(FloatMode.Kind.ROUND_TO_EVEN, Type.F32)),
             256,
-            Nesting.SPIRV,
             new SpirvTarget.Subgroups(true, false),
-            new SpirvTarget.Driver(true, true));
+            true, Quirks.MOLTEN_VK);
 
     /** A fused {@code fma}, and no subnormals. */
     private static final Arithmetic ARITHMETIC =
@@ -45,7 +45,7 @@ public final class Macs {
     static Optional<byte[]> compile(Kernel kernel, Signature signature, boolean fastMath) {
         try {
             return Optional.of(
-                    TARGET.compile(kernel, signature, fastMath ? ARITHMETIC.underFastMath() : ARITHMETIC, false));
+                    PassRunner.PLAIN.compile(TARGET, kernel, signature, fastMath ? ARITHMETIC.underFastMath() : ARITHMETIC, false));
         } catch (KernelCompileException _) {
             return Optional.empty();
         }

@@ -3,11 +3,13 @@ package dev.sugarcube.testing;
 import dev.sugarcube.Adapters;
 import dev.sugarcube.Device;
 import dev.sugarcube.DeviceInfo;
+import dev.sugarcube.compiler.PassRunner;
 import dev.sugarcube.compiler.Targets;
 import dev.sugarcube.compiler.emit.Signature;
 import dev.sugarcube.compiler.emit.Target;
-import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
+import dev.sugarcube.compiler.ir.verify.VerifiedKernel;
+import dev.sugarcube.compiler.lower.PassContext;
 import dev.sugarcube.compiler.lower.arithmetic.Arithmetic;
 import dev.sugarcube.driver.Adapter;
 import dev.sugarcube.driver.Backend;
@@ -72,10 +74,11 @@ public final class Radv {
 
     private static Backend beside(Backend runner, Backend amd) {
         Target target = Overrides.of(Target.class, runner.target(), new Object() {
-            public byte[] compile(Kernel kernel, Signature signature, Arithmetic arithmetic, boolean withLines) {
-                byte[] own = runner.target().compile(kernel, signature, arithmetic, withLines);
+            public byte[] emit(VerifiedKernel kernel, Signature signature, PassContext context, boolean withLines) {
+ Arithmetic arithmetic = context.arithmetic();
+                byte[] own = runner.target().emit(kernel, signature, context, withLines);
                 Arithmetic amds = arithmetic.fastMath() ? ARITHMETIC.underFastMath() : ARITHMETIC;
-                amd.load(amd.target().compile(kernel, signature, amds, false), signature)
+                amd.load(PassRunner.PLAIN.compile(amd.target(), context.source(), signature, amds, false), signature)
                         .close();
                 return own;
             }

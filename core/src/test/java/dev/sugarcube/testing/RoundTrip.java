@@ -7,9 +7,11 @@ import dev.sugarcube.Device;
 import dev.sugarcube.compiler.emit.Signature;
 import dev.sugarcube.compiler.emit.Target;
 import dev.sugarcube.compiler.emit.spirv.SpirvTarget;
-import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
+import dev.sugarcube.compiler.ir.verify.VerifiedKernel;
+import dev.sugarcube.compiler.lower.PassContext;
 import dev.sugarcube.compiler.lower.arithmetic.Arithmetic;
+import dev.sugarcube.compiler.lower.quirks.Quirks;
 import dev.sugarcube.driver.Adapter;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Lavapipe;
@@ -75,10 +77,11 @@ public final class RoundTrip {
 
     /** Lavapipe has doubles and no {@code fma}, so the module that a Mac would really get is translated as well. */
     private static Target asForMetal(SpirvTarget own) {
-        Target target = own.withDriver(Macs.TARGET.driver());
+        Target target = new SpirvTarget(own.features(), own.floatModes(), own.pushConstantBytes(), own.subgroups(), true, Quirks.MOLTEN_VK.plus(own.quirks()));
         return Overrides.of(Target.class, target, new Object() {
-            public byte[] compile(Kernel kernel, Signature signature, Arithmetic arithmetic, boolean withLines) {
-                Macs.compile(kernel, signature, arithmetic.fastMath()).ifPresent(module -> {
+            public byte[] emit(VerifiedKernel kernel, Signature signature, PassContext context, boolean withLines) {
+ Arithmetic arithmetic = context.arithmetic();
+                Macs.compile(context.source(), signature, arithmetic.fastMath()).ifPresent(module -> {
                     assertThat(Macs.couldGet(module))
                             .as("a Mac has the module's capabilities")
                             .isTrue();
@@ -89,7 +92,7 @@ public final class RoundTrip {
                                 .isEmpty();
                     }
                 });
-                return target.compile(kernel, signature, arithmetic, withLines);
+                return target.emit(kernel, signature, context, withLines);
             }
         });
     }

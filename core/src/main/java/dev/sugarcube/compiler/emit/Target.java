@@ -1,12 +1,14 @@
 package dev.sugarcube.compiler.emit;
 
 import dev.sugarcube.compiler.ir.Element;
-import dev.sugarcube.compiler.ir.Kernel;
+import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
+import dev.sugarcube.compiler.ir.verify.VerifiedKernel;
 import dev.sugarcube.compiler.lower.Feature;
+import dev.sugarcube.compiler.lower.PassContext;
+import dev.sugarcube.compiler.lower.PassList;
 import dev.sugarcube.compiler.lower.arithmetic.Arithmetic;
 import java.nio.charset.StandardCharsets;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
@@ -33,10 +35,6 @@ public interface Target {
         return false;
     }
 
-    /** The numbers of elements that are worth one wide access, the largest first. */
-    default List<Integer> wideLanes(Element element) {
-        return List.of();
-    }
 
     /** What the language's specification promises of its instructions. Where it does not say, the device is measured. */
     default Optional<Arithmetic> promisedArithmetic() {
@@ -48,12 +46,16 @@ public interface Target {
         return false;
     }
 
+    /** All that turns one item's code into what {@link #emit} takes. */
+    PassList passes();
+
     /**
-     * Lowers and emits a kernel that has no {@link Stmt.Fail} left.
+     * Prints a kernel that has been through the passes.
      *
+     * @param context that of the code stage
      * @param withLines whether to mark each part's Java line, if the language has a way to
      */
-    byte[] compile(Kernel kernel, Signature signature, Arithmetic arithmetic, boolean withLines);
+    byte[] emit(VerifiedKernel kernel, Signature signature, PassContext context, boolean withLines);
 
     /** Compiled code, for people to read. */
     default String toText(byte[] code) {

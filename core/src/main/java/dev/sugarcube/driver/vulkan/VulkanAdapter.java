@@ -12,8 +12,8 @@ import static org.lwjgl.vulkan.VK12.vkCreateDevice;
 import static org.lwjgl.vulkan.VK12.vkDestroyDevice;
 import static org.lwjgl.vulkan.VK12.vkEnumerateDeviceExtensionProperties;
 import static org.lwjgl.vulkan.VK12.vkGetPhysicalDeviceFeatures2;
-import static org.lwjgl.vulkan.VK12.vkGetPhysicalDeviceProperties;
 import static org.lwjgl.vulkan.VK12.vkGetPhysicalDeviceProperties2;
+import static org.lwjgl.vulkan.VK12.vkGetPhysicalDeviceProperties;
 import static org.lwjgl.vulkan.VK12.vkGetPhysicalDeviceQueueFamilyProperties;
 
 import dev.sugarcube.compiler.emit.spirv.SpirvTarget;
@@ -21,7 +21,7 @@ import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 import dev.sugarcube.compiler.lower.Feature;
 import dev.sugarcube.compiler.lower.groups.GridMapping;
-import dev.sugarcube.compiler.lower.quirks.Nesting;
+import dev.sugarcube.compiler.lower.quirks.Quirks;
 import dev.sugarcube.driver.Adapter;
 import dev.sugarcube.driver.AdapterKind;
 import dev.sugarcube.driver.Backend;
@@ -46,12 +46,12 @@ import org.lwjgl.vulkan.VkDeviceCreateInfo;
 import org.lwjgl.vulkan.VkDeviceQueueCreateInfo;
 import org.lwjgl.vulkan.VkExtensionProperties;
 import org.lwjgl.vulkan.VkPhysicalDevice;
-import org.lwjgl.vulkan.VkPhysicalDeviceFeatures;
 import org.lwjgl.vulkan.VkPhysicalDeviceFeatures2;
+import org.lwjgl.vulkan.VkPhysicalDeviceFeatures;
 import org.lwjgl.vulkan.VkPhysicalDeviceLimits;
 import org.lwjgl.vulkan.VkPhysicalDeviceMaintenance4Properties;
-import org.lwjgl.vulkan.VkPhysicalDeviceProperties;
 import org.lwjgl.vulkan.VkPhysicalDeviceProperties2;
+import org.lwjgl.vulkan.VkPhysicalDeviceProperties;
 import org.lwjgl.vulkan.VkPhysicalDeviceVulkan11Features;
 import org.lwjgl.vulkan.VkPhysicalDeviceVulkan11Properties;
 import org.lwjgl.vulkan.VkPhysicalDeviceVulkan12Features;
@@ -292,7 +292,7 @@ final class VulkanAdapter implements Adapter {
     @Override
     public Backend open() {
         Lavapipe.requireHalves(name, offersHalves);
-        Nesting nesting = Lavapipe.isNamed(name) ? Nesting.LAVAPIPE : Nesting.SPIRV;
+        Quirks quirks = vendor.quirks(name).plus(isMetal ? Quirks.MOLTEN_VK : Quirks.NONE);
         VkDevice device = createDevice();
         try {
             return new VulkanBackend(
@@ -304,9 +304,8 @@ final class VulkanAdapter implements Adapter {
                             features,
                             floatModes,
                             pushConstantBytes,
-                            nesting,
                             new SpirvTarget.Subgroups(groups.subgroupsReconverge(), Lavapipe.isNamed(name)),
-                            new SpirvTarget.Driver(hasMemoryModel, isMetal)));
+                            hasMemoryModel, quirks));
         } catch (RuntimeException e) {
             vkDestroyDevice(device, null);
             throw e;

@@ -1,5 +1,6 @@
 package dev.sugarcube.driver.wgpu;
 
+import dev.sugarcube.compiler.PassRunner;
 import dev.sugarcube.compiler.emit.Signature;
 import dev.sugarcube.compiler.emit.Target;
 import dev.sugarcube.compiler.ir.BinaryOp;
@@ -53,7 +54,7 @@ final class CopyKernel implements AutoCloseable {
         mapping = GridMapping.of(item, List.of(), _ -> false);
         Kernel kernel = mapping.apply(item);
         Signature signature = Signature.of(kernel, mapping.groupSize());
-        pipeline = pipelines.load(target.compile(kernel, signature, Arithmetic.EXACT, false), signature);
+        pipeline = pipelines.load(PassRunner.PLAIN.compile(target, kernel, signature, Arithmetic.EXACT, false), signature);
     }
 
     private static void copyWord(Builder ir) {

@@ -4,7 +4,6 @@ import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.compiler.emit.wgsl.WgslTarget;
 import dev.sugarcube.compiler.lower.Feature;
 import dev.sugarcube.compiler.lower.groups.GridMapping;
-import dev.sugarcube.compiler.lower.quirks.Nesting;
 import dev.sugarcube.driver.Adapter;
 import dev.sugarcube.driver.AdapterKind;
 import dev.sugarcube.driver.Host;
@@ -180,7 +179,7 @@ final class WgpuAdapter implements Adapter {
         boolean barriersPublish = isMetal || vendor == Vendor.NVIDIA;
         // Metal may store a whole vector to change one component, which would undo a neighbour's store.
         WgslTarget target = new WgslTarget(
-                features, !asMetal, barriersPublish, Lavapipe.isNamed(name) ? Nesting.LAVAPIPE : Nesting.WGSL);
+                features, !asMetal, barriersPublish, vendor.quirks(name));
         return new WgpuBackend(
                 openDevice(), target, kind, asMetal, limit("minUniformBufferOffsetAlignment"), validation);
     }

@@ -5,6 +5,7 @@ import dev.sugarcube.DeviceMemoryException;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.compiler.Dump;
 import dev.sugarcube.compiler.LoweredKernel;
+import dev.sugarcube.compiler.PassRunner;
 import dev.sugarcube.compiler.Variant;
 import dev.sugarcube.compiler.emit.Signature;
 import dev.sugarcube.compiler.emit.Target;
@@ -45,6 +46,7 @@ public final class Compiler {
     private final Log log;
     private final @Nullable DiskCache disk;
     private final @Nullable Dump dump;
+    private final PassRunner passes;
 
     /** Guarded by the device's lock. */
     private final Set<Pipeline> loaded = Collections.newSetFromMap(new IdentityHashMap<>());
@@ -58,8 +60,9 @@ public final class Compiler {
         this.log = log;
         this.disk = config.get(Key.CACHE) ? new DiskCache(config.get(Key.CACHE_DIRECTORY)) : null;
         this.dump = config.get(Key.DUMP)
-                .map(folder -> new Dump(folder, config.get(Key.DUMP_FILES), backend.target()))
-                .orElse(null);
+                .map(folder -> new Dump(folder, config.get(Key.DUMP_FILES), backend.target(), config.get(Key.STRICT))).orElse(null);
+        this.passes = new PassRunner(config.get(Key.STRICT), (pass, _, _, nanos) ->
+                log.write(Log.Topic.COMPILATION, Log.Level.FULL, () -> pass + " took " + nanos / 1000 + " microseconds"));
     }
 
     /** Whether a variant's code counts on something of the device's subgroups that nothing promises. */
@@ -75,17 +78,16 @@ public final class Compiler {
     private Executable build(Variant variant, Supplier<Arithmetic> measured) {
         long start = System.nanoTime();
         GroupChecks.requireSharedMemory(variant.kernel(), adapter.limits().sharedBytes());
-        LoweredKernel whole = LoweredKernel.of(variant, target);
-        GridSlices slices = backend instanceof PacedBackend ? new GridSlices(variant.kernel(), whole.kernel()) : null;
-        LoweredKernel placed = slices != null && target.isGrid() ? whole.sliced(slices) : whole;
-        Kernel kernel = placed.kernel();
-        Signature signature = placed.signature();
+        LoweredKernel lowered = passes.lower(target, variant.kernel(), variant.effects(), backend instanceof PacedBackend);
+ GridSlices slices = lowered.slices();
+        Kernel kernel = lowered.kernel();
+        Signature signature = lowered.signature();
         requireFewBuffers(kernel, signature);
         Arithmetic arithmetic = variant.assuming(target.promisedArithmetic()
                 .orElseGet(() -> target.isGrid() && Arithmetic.matters(kernel) ? measured.get() : Arithmetic.EXACT));
         byte[] code = code(kernel, signature, arithmetic);
         if (dump != null) {
-            dump.write(variant, placed, arithmetic, code);
+            dump.write(variant, lowered, arithmetic, code);
         }
         Pipeline own = load(code, signature);
         Pipeline pipeline = slices == null ? own : new SlicedPipeline(own, signature, slices);
@@ -99,7 +101,7 @@ public final class Compiler {
                 Log.Topic.COMPILATION,
                 Log.Level.FULL,
                 () -> target.isText() ? new String(code, StandardCharsets.UTF_8) : Printer.print(kernel.body()));
-        return new Executable(pipeline, placed.mapping(), placed.failures(), () -> unload(pipeline));
+        return new Executable(pipeline, lowered.mapping(), lowered.failures(), () -> unload(pipeline));
     }
 
     private void unload(Pipeline pipeline) {
@@ -154,7 +156,7 @@ public final class Compiler {
     }
 
     private byte[] emit(Kernel kernel, Signature signature, Arithmetic arithmetic) {
-        return target.compile(kernel, signature, arithmetic, assembler != null);
+        return passes.compile(target, kernel, signature, arithmetic, assembler != null);
     }
 
     private Pipeline load(byte[] code, Signature signature) {

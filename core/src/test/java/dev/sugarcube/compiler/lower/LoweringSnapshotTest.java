@@ -1,7 +1,9 @@
 package dev.sugarcube.compiler.lower;
 
 import dev.sugarcube.Kernel1D;
+import dev.sugarcube.compiler.PassRunner;
 import dev.sugarcube.compiler.Specializer;
+import dev.sugarcube.compiler.Targets;
 import dev.sugarcube.compiler.Variant;
 import dev.sugarcube.compiler.frontend.Programs;
 import dev.sugarcube.compiler.ir.Kernel;
@@ -9,12 +11,8 @@ import dev.sugarcube.compiler.ir.Scalar;
 import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.compiler.ir.print.Printer;
 import dev.sugarcube.compiler.lower.arithmetic.Arithmetic;
-import dev.sugarcube.compiler.lower.control.ReportFaults;
-import dev.sugarcube.compiler.lower.groups.GridMapping;
-import dev.sugarcube.compiler.lower.quirks.Nesting;
 import dev.sugarcube.testing.Snapshots;
 import java.io.IOException;
-import java.util.EnumSet;
 import org.junit.jupiter.api.Test;
 
 /** A few kernels as the front end leaves them, and as a GPU's emitter gets them. */
@@ -75,13 +73,9 @@ class LoweringSnapshotTest {
         scalars[Scalar.WIDTH.index()] = 8;
         scalars[Scalar.HEIGHT.index()] = 1;
         Variant variant = bound.program().select(scalars, true);
-        Kernel reported = ReportFaults.apply(variant.kernel()).kernel();
-        Kernel mapped =
-                GridMapping.of(variant.kernel(), variant.effects(), _ -> true).apply(reported);
-        Kernel lowered = GpuLowering.toStructured(
-                        GpuLowering.toInstructions(mapped, EnumSet.allOf(Feature.class), Arithmetic.EXACT),
-                        Nesting.SPIRV)
-                .kernel();
+        PassRunner runner = new PassRunner(true, PassRunner.Listener.NONE);
+        Kernel launch = runner.lower(Targets.SPIRV, variant.kernel(), variant.effects(), false).kernel();
+        Kernel lowered = runner.run(Targets.SPIRV.passes().code(), PassContext.of(launch, Arithmetic.EXACT));
 
         Snapshots.assertMatches(
                 LoweringSnapshotTest.class,

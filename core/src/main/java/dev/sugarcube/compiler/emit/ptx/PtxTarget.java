@@ -2,21 +2,31 @@ package dev.sugarcube.compiler.emit.ptx;
 
 import dev.sugarcube.compiler.emit.Signature;
 import dev.sugarcube.compiler.emit.Target;
+import dev.sugarcube.compiler.ir.AtomicOp;
 import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Element;
-import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Expr.Binary;
 import dev.sugarcube.compiler.ir.Expr.Convert;
 import dev.sugarcube.compiler.ir.Expr.Select;
 import dev.sugarcube.compiler.ir.Expr.Unary;
+import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Kernel;
+import dev.sugarcube.compiler.ir.Regions;
+import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.UnaryOp;
 import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 import dev.sugarcube.compiler.ir.verify.VerifiedKernel;
 import dev.sugarcube.compiler.lower.Feature;
-import dev.sugarcube.compiler.lower.GpuLowering;
+import dev.sugarcube.compiler.lower.Pass;
+import dev.sugarcube.compiler.lower.PassContext;
+import dev.sugarcube.compiler.lower.PassList;
+import dev.sugarcube.compiler.lower.Passes;
 import dev.sugarcube.compiler.lower.arithmetic.Arithmetic;
+import dev.sugarcube.compiler.lower.arithmetic.DivideByConstants;
+import dev.sugarcube.compiler.lower.arithmetic.JavaSemantics;
+import dev.sugarcube.compiler.lower.memory.ScalarizeArrays;
+import dev.sugarcube.compiler.lower.quirks.Quirks;
 import java.nio.charset.StandardCharsets;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -41,6 +51,28 @@ public record PtxTarget(int architecture, int driverVersion) implements Target {
     public static final int LARGE_ARGUMENTS_DRIVER = 12_010;
 
     private static final Set<Feature> FEATURES = Collections.unmodifiableSet(EnumSet.allOf(Feature.class));
+
+    private static final List<Pass> LAUNCH = Passes.launchOnGpu(PtxTarget::wideLanes);
+
+    private static final List<Pass> CODE = PassList.concat(
+            List.of(
+                    Passes.DEAD_CODE,
+                    Passes.lowerAtomics(atomic -> atomic.type().isInteger() || atomic.op() == AtomicOp.ADD),
+                    Passes.MERGE_EXITS),
+            Quirks.NVIDIA_PTX.at(Quirks.Point.BEFORE_MATH),
+            List.of(
+                    Passes.inlineMath(FEATURES),
+                    Passes.UNROLL_DIVISIONS,
+                    Pass.of("DivideByConstants", DivideByConstants::apply),
+                    Pass.of("JavaSemantics", kernel -> JavaSemantics.apply(kernel, PtxTarget::isExact))),
+            Quirks.NVIDIA_PTX.at(Quirks.Point.AFTER_MATH),
+            List.of(Pass.of("InsertWaits", InsertWaits::apply)),
+            Quirks.NVIDIA_PTX.at(Quirks.Point.BEFORE_LEAVING_SSA),
+            List.of(Passes.LEAVE_SSA, Pass.of("ScalarizeArrays", ScalarizeArrays::apply)));
+
+    /** The one difference comes last, so that a dump for all architectures runs the rest once. */
+    private static final List<Pass> CODE_BEFORE_AMPERE =
+            PassList.concat(CODE, List.of(Pass.of("ExpandFloatMinMax", PtxTarget::expandFloatMinMax)));
 
     @Override
     public String extension() {
@@ -72,8 +104,7 @@ public record PtxTarget(int architecture, int driverVersion) implements Target {
         return true;
     }
 
-    @Override
-    public List<Integer> wideLanes(Element element) {
+    private static List<Integer> wideLanes(Element element) {
         return IntStream.iterate(PtxMemory.WIDEST_BYTES / element.bytes(), lanes -> lanes > 1, lanes -> lanes / 2)
                 .boxed()
                 .toList();
@@ -85,17 +116,33 @@ public record PtxTarget(int architecture, int driverVersion) implements Target {
     }
 
     @Override
-    public byte[] compile(Kernel kernel, Signature signature, Arithmetic arithmetic, boolean withLines) {
-        VerifiedKernel lowered = GpuLowering.toJumps(
-                InsertWaits.apply(GpuLowering.toExactInstructions(kernel, arithmetic, this::isExact)));
-        return PtxEmitter.emit(lowered, signature, this, withLines).getBytes(StandardCharsets.US_ASCII);
+    public PassList passes() {
+        return new PassList(LAUNCH, architecture >= 80 ? CODE : CODE_BEFORE_AMPERE);
+    }
+
+    @Override
+    public byte[] emit(VerifiedKernel kernel, Signature signature, PassContext context, boolean withLines) {
+        return PtxEmitter.emit(kernel, signature, this, withLines).getBytes(StandardCharsets.US_ASCII);
+    }
+
+    /** Before sm_80, these instructions cannot be asked to return a NaN. */
+    private static boolean isFloatMinMax(Expr expr) {
+        return expr instanceof Binary(var op, var _, var _)
+                && (op == BinaryOp.MIN || op == BinaryOp.MAX)
+                && expr.type() == Type.F32;
+    }
+
+    private static Kernel expandFloatMinMax(Kernel kernel) {
+        return Regions.any(kernel.body(), stmt -> stmt instanceof Stmt.Let let && isFloatMinMax(let.expr()))
+                ? JavaSemantics.apply(kernel, expr -> !isFloatMinMax(expr))
+                : kernel;
     }
 
     /** Whether the instruction for an expression gives Java's answer, where other languages' do not. */
-    private boolean isExact(Expr expr) {
+    private static boolean isExact(Expr expr) {
         return switch (expr) {
             case Binary(var op, var _, var _)
-            when op == BinaryOp.MIN || op == BinaryOp.MAX -> expr.type() == Type.F32 && architecture >= 80;
+            when op == BinaryOp.MIN || op == BinaryOp.MAX -> expr.type() == Type.F32;
             case Binary binary -> binary.type().isFloat();
             // The other casts to integers make the least integer of a NaN.
             case Convert(var type, var operand) -> type == Type.I32 && operand.type() == Type.F32;

@@ -7,7 +7,6 @@ import dev.sugarcube.compiler.emit.ArgumentBlock;
 import dev.sugarcube.compiler.emit.Signature;
 import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.compiler.ir.Constant;
-import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Expr.Atomic;
 import dev.sugarcube.compiler.ir.Expr.Binary;
 import dev.sugarcube.compiler.ir.Expr.Bitcast;
@@ -21,10 +20,10 @@ import dev.sugarcube.compiler.ir.Expr.Position;
 import dev.sugarcube.compiler.ir.Expr.Select;
 import dev.sugarcube.compiler.ir.Expr.Start;
 import dev.sugarcube.compiler.ir.Expr.Unary;
+import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Label;
 import dev.sugarcube.compiler.ir.Scalar;
-import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Stmt.Allocate;
 import dev.sugarcube.compiler.ir.Stmt.Assign;
 import dev.sugarcube.compiler.ir.Stmt.Barrier;
@@ -39,6 +38,7 @@ import dev.sugarcube.compiler.ir.Stmt.Loop;
 import dev.sugarcube.compiler.ir.Stmt.Store;
 import dev.sugarcube.compiler.ir.Stmt.StoreWide;
 import dev.sugarcube.compiler.ir.Stmt.TileStep;
+import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Temp;
 import dev.sugarcube.compiler.ir.TempMap;
 import dev.sugarcube.compiler.ir.Type;
@@ -75,7 +75,7 @@ final class SpirvEmitter {
         Set<Buffer> ordered = hasTiles
                 ? Set.copyOf(kernel.buffers())
                 : BarrierHazards.of(kernel).ordered();
-        this.module = new SpirvModule(hasTiles || (target.driver().hasMemoryModel() && !ordered.isEmpty()));
+        this.module = new SpirvModule(hasTiles || (target.hasMemoryModel() && !ordered.isEmpty()));
         this.code = module.code;
         this.operators = new SpirvOperators(module, forbidsContraction);
         this.lines = withLines ? SourceLines.all() : SourceLines.none();

@@ -4,17 +4,14 @@ import dev.sugarcube.compiler.emit.ArgumentBlock;
 import dev.sugarcube.compiler.emit.Signature;
 import dev.sugarcube.compiler.emit.Target;
 import dev.sugarcube.compiler.ir.Element;
-import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 import dev.sugarcube.compiler.ir.verify.VerifiedKernel;
 import dev.sugarcube.compiler.lower.Feature;
-import dev.sugarcube.compiler.lower.GpuLowering;
-import dev.sugarcube.compiler.lower.arithmetic.Arithmetic;
-import dev.sugarcube.compiler.lower.arithmetic.FastMath;
-import dev.sugarcube.compiler.lower.arithmetic.SplitLongs;
-import dev.sugarcube.compiler.lower.quirks.Nesting;
-import dev.sugarcube.compiler.lower.quirks.RoundProducts;
+import dev.sugarcube.compiler.lower.PassContext;
+import dev.sugarcube.compiler.lower.PassList;
+import dev.sugarcube.compiler.lower.Passes;
+import dev.sugarcube.compiler.lower.quirks.Quirks;
 import java.util.List;
 import java.util.Set;
 
@@ -23,22 +20,16 @@ import java.util.Set;
  *
  * @param floatModes the execution modes that the device supports
  * @param pushConstantBytes the most that can be passed as push constants
+ * @param hasMemoryModel whether Vulkan's memory model is enabled, with its device scope
  */
 public record SpirvTarget(
         Set<Feature> features,
         List<FloatMode> floatModes,
         int pushConstantBytes,
-        Nesting nesting,
-        Subgroups subgroups,
-        Driver driver)
+        Subgroups subgroups, boolean hasMemoryModel, Quirks quirks)
         implements Target {
-    /**
-     * What takes the code.
-     *
-     * @param hasMemoryModel whether Vulkan's memory model is enabled, with its device scope
-     * @param isMetal whether the code is translated to Metal's language, as by MoltenVK
-     */
-    public record Driver(boolean hasMemoryModel, boolean isMetal) {}
+    /** The specification allows 1,023 levels. */
+    private static final int MAX_NESTING = 1000;
 
     /**
      * How a device runs subgroups.
@@ -87,23 +78,36 @@ public record SpirvTarget(
         return true;
     }
 
-    @Override
-    public List<Integer> wideLanes(Element element) {
+    private static List<Integer> wideLanes(Element element) {
         return element.bytes() == Long.BYTES ? List.of(2) : List.of(4, 2);
     }
 
     @Override
-    public byte[] compile(Kernel kernel, Signature signature, Arithmetic arithmetic, boolean withLines) {
-        boolean isRough = arithmetic.fastMath() && FastMath.takesAnyRounding(kernel);
-        Kernel instructions = GpuLowering.toInstructions(kernel, features, arithmetic);
-        if (!features.contains(Feature.LONG)) {
-            instructions = SplitLongs.apply(instructions);
-        }
+    public PassList passes() {
+        return new PassList(Passes.launchOnGpu(SpirvTarget::wideLanes), PassList.concat(
+                List.of(Passes.DEAD_CODE, Passes.requireFeatures(features), Passes.lowerAtomics(features), Passes.MERGE_EXITS),
+                quirks.at(Quirks.Point.BEFORE_MATH),
+                List.of(
+                        Passes.GUARD_SUBNORMALS,
+                        Passes.inlineMath(features),
+                        Passes.UNROLL_DIVISIONS,
+                        Passes.FUSE_DIVISIONS,
+                        Passes.CONVERT_HALVES,
+                        Passes.JAVA_SEMANTICS),
+                quirks.at(Quirks.Point.AFTER_MATH),
+                List.of(Passes.splitLongs(features)),
+                quirks.at(Quirks.Point.BEFORE_LEAVING_SSA),
+                List.of(Passes.LEAVE_SSA, Passes.STRUCTURE_EXITS),
+                quirks.at(Quirks.Point.AFTER_STRUCTURING),
+                List.of(Passes.limitNesting(MAX_NESTING))));
+    }
+
+    @Override
+    public byte[] emit(VerifiedKernel kernel, Signature signature, PassContext context, boolean withLines) {
+        boolean isRough = context.takesAnyRounding();
         // In Metal's language NoContraction is a call that is never optimised, and its products lose a zero's sign.
-        VerifiedKernel lowered = GpuLowering.toStructured(
-                driver.isMetal() && !isRough ? RoundProducts.apply(instructions) : instructions, nesting);
-        boolean forbidsContraction = !driver.isMetal() && !isRough;
-        return SpirvEmitter.emit(lowered, signature, isRough ? withAnyRounding() : this, forbidsContraction, withLines);
+        boolean forbidsContraction = !isRough && !quirks.includes(Quirks.MOLTEN_VK);
+        return SpirvEmitter.emit(kernel, signature, isRough ? withAnyRounding() : this, forbidsContraction, withLines);
     }
 
     /** NVIDIA has its quick division only in a module that does not ask to round to even. */
@@ -111,12 +115,9 @@ public record SpirvTarget(
         List<FloatMode> others = floatModes.stream()
                 .filter(mode -> mode.kind() != FloatMode.Kind.ROUND_TO_EVEN)
                 .toList();
-        return new SpirvTarget(features, others, pushConstantBytes, nesting, subgroups, driver);
+        return new SpirvTarget(features, others, pushConstantBytes, subgroups, hasMemoryModel, quirks);
     }
 
-    public SpirvTarget withDriver(Driver other) {
-        return new SpirvTarget(features, floatModes, pushConstantBytes, nesting, subgroups, other);
-    }
 
     public ArgumentBlock arguments(Signature signature) {
         return new ArgumentBlock(signature, pushConstantBytes);

@@ -6,19 +6,19 @@ import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Scalar;
-import dev.sugarcube.compiler.ir.build.Builder;
-import dev.sugarcube.compiler.ir.verify.Verifier;
+import dev.sugarcube.compiler.ir.verify.VerifiedKernel;
 import dev.sugarcube.compiler.lower.Feature;
-import dev.sugarcube.compiler.lower.GpuLowering;
-import dev.sugarcube.compiler.lower.arithmetic.Arithmetic;
+import dev.sugarcube.compiler.lower.Pass;
+import dev.sugarcube.compiler.lower.PassContext;
+import dev.sugarcube.compiler.lower.PassList;
+import dev.sugarcube.compiler.lower.Passes;
 import dev.sugarcube.compiler.lower.arithmetic.FastMath;
 import dev.sugarcube.compiler.lower.arithmetic.HideFloats;
 import dev.sugarcube.compiler.lower.arithmetic.SplitLongs;
-import dev.sugarcube.compiler.lower.control.DeadCode;
 import dev.sugarcube.compiler.lower.memory.AddStarts;
 import dev.sugarcube.compiler.lower.memory.PackNarrowElements;
 import dev.sugarcube.compiler.lower.memory.RereadAtomically;
-import dev.sugarcube.compiler.lower.quirks.Nesting;
+import dev.sugarcube.compiler.lower.quirks.Quirks;
 import java.nio.charset.StandardCharsets;
 import java.util.Comparator;
 import java.util.List;
@@ -33,8 +33,10 @@ import java.util.Set;
  * @param barriersPublish whether plain loads are known to see what was stored before a barrier. WGSL promises that, but
  *     naga's SPIR-V does not ask for it, and AMD's GPUs give a group two caches.
  */
-public record WgslTarget(Set<Feature> features, boolean hasVectors, boolean barriersPublish, Nesting nesting)
-        implements Target {
+public record WgslTarget(Set<Feature> features, boolean hasVectors, boolean barriersPublish, Quirks quirks) implements Target {
+    /** A function takes one of WGSL's 127 levels of braces. */
+    static final int MAX_NESTING = 126;
+
     @Override
     public String extension() {
         return "wgsl";
@@ -55,24 +57,40 @@ public record WgslTarget(Set<Feature> features, boolean hasVectors, boolean barr
         return element.bytes() < Integer.BYTES || (element.bytes() == Integer.BYTES && hasVectors);
     }
 
-    @Override
-    public List<Integer> wideLanes(Element element) {
+    private List<Integer> wideLanes(Element element) {
         return element.bytes() == Short.BYTES ? List.of(4, 2) : hasWideAccess(element) ? List.of(4) : List.of();
     }
 
     @Override
-    public byte[] compile(Kernel kernel, Signature signature, Arithmetic arithmetic, boolean withLines) {
-        Kernel placed = new AddStarts(new Builder(), _ -> true)
-                .rewrite(GpuLowering.toInstructions(kernel, features, arithmetic));
-        boolean hasLongs = features.contains(Feature.LONG);
-        Kernel packed = PackNarrowElements.apply(hasLongs ? placed : SplitLongs.apply(placed));
-        Kernel structured = GpuLowering.toStructured(barriersPublish ? packed : RereadAtomically.apply(packed), nesting)
-                .kernel();
-        Kernel hidden = arithmetic.fastMath() && FastMath.coversAll(kernel)
-                ? structured
-                : HideFloats.apply(structured, ConstantsBlock.OPERAND_ZERO, ConstantsBlock.OTHER_OPERAND_ZERO);
-        Kernel lowered = DeadCode.remove(ReplaceBadConstants.apply(hidden));
-        return WgslEmitter.emit(Verifier.verify(lowered), hasLongs ? signature : inInts(signature), withLines)
+    public PassList passes() {
+        return new PassList(Passes.launchOnGpu(this::wideLanes), PassList.concat(
+                List.of(Passes.DEAD_CODE, Passes.requireFeatures(features), Passes.lowerAtomics(features), Passes.MERGE_EXITS),
+                quirks.at(Quirks.Point.BEFORE_MATH),
+                List.of(
+                        Passes.GUARD_SUBNORMALS,
+                        Passes.inlineMath(features),
+                        Passes.UNROLL_DIVISIONS,
+                        Passes.FUSE_DIVISIONS,
+                        Passes.CONVERT_HALVES,
+                        Passes.JAVA_SEMANTICS),
+                quirks.at(Quirks.Point.AFTER_MATH),
+                List.of(Pass.of("AddStarts", AddStarts::apply), Passes.splitLongs(features), Pass.of("PackNarrowElements", PackNarrowElements::apply),
+ Pass.of("RereadAtomically", RereadAtomically::apply).onlyIf((_, _) -> !barriersPublish)),
+                quirks.at(Quirks.Point.BEFORE_LEAVING_SSA),
+                List.of(Passes.LEAVE_SSA, Passes.STRUCTURE_EXITS),
+                quirks.at(Quirks.Point.AFTER_STRUCTURING),
+                List.of(Passes.limitNesting(MAX_NESTING), new Pass("HideFloats", WgslTarget::hideFloats), Pass.of("ReplaceBadConstants", ReplaceBadConstants::apply), Passes.DEAD_CODE)));
+    }
+
+    private static Kernel hideFloats(Kernel kernel, PassContext context) {
+        return context.arithmetic().fastMath() && FastMath.coversAll(context.source())
+                ? kernel
+                : HideFloats.apply(kernel, ConstantsBlock.OPERAND_ZERO, ConstantsBlock.OTHER_OPERAND_ZERO);
+    }
+
+    @Override
+    public byte[] emit(VerifiedKernel kernel, Signature signature, PassContext context, boolean withLines) {
+        return WgslEmitter.emit(kernel, features.contains(Feature.LONG) ? signature : inInts(signature), withLines)
                 .getBytes(StandardCharsets.UTF_8);
     }
 

@@ -3,17 +3,17 @@ package dev.sugarcube.compiler.lower.arithmetic;
 import dev.sugarcube.compiler.frontend.Routines;
 import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Constant;
-import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Expr.Binary;
 import dev.sugarcube.compiler.ir.Expr.Call;
+import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Label;
 import dev.sugarcube.compiler.ir.MathFunction;
 import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Relation;
-import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Stmt.Break;
 import dev.sugarcube.compiler.ir.Stmt.Let;
+import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Temp;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.Value;
@@ -29,7 +29,7 @@ import java.util.List;
  * Computes float divisions and square roots as {@link FusedFloat} does, and again with integers where an operand turns
  * out not to be ordinary. That test and its branch cost as much as the arithmetic, so neighbours share one branch.
  */
-final class FuseDivisions extends Rewriter {
+public final class FuseDivisions extends Rewriter {
     /** One unusual operand repeats all the operations that share its branch. */
     private static final int MAX_SHARING = 4;
 
@@ -41,9 +41,9 @@ final class FuseDivisions extends Rewriter {
         this.arithmetic = arithmetic;
     }
 
-    static Kernel apply(Kernel kernel, Arithmetic arithmetic) {
+    public static Kernel apply(Kernel kernel, Arithmetic arithmetic) {
         boolean hasAny = Regions.any(kernel.body(), stmt -> stmt instanceof Let let && concerns(let.expr()));
-        return hasAny ? new FuseDivisions(arithmetic).rewrite(UnrollDivisions.apply(kernel, arithmetic)) : kernel;
+        return hasAny ? new FuseDivisions(arithmetic).rewrite(kernel) : kernel;
     }
 
     static boolean concerns(Expr expr) {

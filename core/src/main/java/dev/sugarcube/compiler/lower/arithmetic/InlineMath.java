@@ -4,10 +4,10 @@ import dev.sugarcube.FloatMath;
 import dev.sugarcube.compiler.frontend.Routines;
 import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Constant;
-import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Expr.Binary;
 import dev.sugarcube.compiler.ir.Expr.Call;
 import dev.sugarcube.compiler.ir.Expr.Unary;
+import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.UnaryOp;
@@ -39,13 +39,9 @@ public final class InlineMath extends Rewriter {
 
     /** Applies the pass, for a GPU that may have both doubles and longs. */
     public static Kernel apply(Kernel kernel, Arithmetic arithmetic, boolean hasDoubles) {
-        return FuseDivisions.apply(new InlineMath(new Builder(), arithmetic, hasDoubles).rewrite(kernel), arithmetic);
+        return new InlineMath(new Builder(), arithmetic, hasDoubles).rewrite(kernel);
     }
 
-    /** The same for a GPU that has doubles, fuses, and divides and takes roots exactly. */
-    public static Kernel applyWithExactDivision(Kernel kernel, Arithmetic arithmetic) {
-        return UnrollDivisions.apply(new InlineMath(new Builder(), arithmetic, true).rewrite(kernel), arithmetic);
-    }
 
     @Override
     protected Value expr(Expr expr) {

@@ -1,26 +1,17 @@
 package dev.sugarcube.compiler.lower.arithmetic;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Constant;
-import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Expr.Binary;
-import dev.sugarcube.compiler.ir.Expr.Compare;
 import dev.sugarcube.compiler.ir.Expr.Convert;
-import dev.sugarcube.compiler.ir.Expr.Select;
 import dev.sugarcube.compiler.ir.Expr.Unary;
+import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Kernel;
-import dev.sugarcube.compiler.ir.Label;
 import dev.sugarcube.compiler.ir.Relation;
-import dev.sugarcube.compiler.ir.Stmt;
-import dev.sugarcube.compiler.ir.Stmt.Break;
-import dev.sugarcube.compiler.ir.Temp;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.UnaryOp;
 import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.build.Rewriter;
-import java.util.List;
 import java.util.function.Predicate;
 
 /** Rewrites for the operands on which a GPU's instructions are undefined or differ from Java. */
@@ -31,9 +22,6 @@ public final class JavaSemantics extends Rewriter {
         this.isExact = isExact;
     }
 
-    public static Kernel apply(Kernel kernel) {
-        return apply(kernel, _ -> false);
-    }
 
     /** Leaves alone the expressions for which the target promises Java's answer. */
     public static Kernel apply(Kernel kernel, Predicate<Expr> isExact) {
@@ -56,28 +44,10 @@ public final class JavaSemantics extends Rewriter {
             when isFloat && (extremum.op() == BinaryOp.MIN || extremum.op() == BinaryOp.MAX) -> extremum(extremum);
             case Unary sign when isFloat && (sign.op() == UnaryOp.NEGATE || sign.op() == UnaryOp.ABS) -> signBit(sign);
             case Convert(var type, var operand) when !isFloat && operand.type().isFloat() -> saturate(type, operand);
-            case Select order
-            when order.isUnsignedOrder() ->
-                orderByBranches((Compare) requireNonNull(order.test().definition()));
             default -> ir.emit(expr);
         };
     }
 
-    /**
-     * NVIDIA's compiler rejects the selects of {@code compareUnsigned} in a kernel that also divides longs. It takes what
-     * the JDK does, which is to branch on signed comparisons.
-     */
-    private Value orderByBranches(Compare less) {
-        Value left = ir.plus(less.left(), Integer.MIN_VALUE);
-        Value right = ir.plus(less.right(), Integer.MIN_VALUE);
-        Label done = new Label();
-        List<Stmt> body = ir.region(() -> {
-            ir.when(ir.compare(Relation.LESS, left, right), () -> ir.add(new Break(done, List.of(Constant.of(-1)))));
-            ir.when(ir.compare(Relation.EQUAL, left, right), () -> ir.add(new Break(done, List.of(Constant.of(0)))));
-            ir.add(new Break(done, List.of(Constant.of(1))));
-        });
-        return ir.block(done, List.of(new Temp(Type.I32)), body).getFirst();
-    }
 
     /** Java wraps a shift distance to the operand's width; PTX clamps it and SPIR-V leaves it undefined. */
     private Value maskShiftDistance(Binary shift) {
@@ -108,7 +78,7 @@ public final class JavaSemantics extends Rewriter {
                 ir.binary(BinaryOp.DIVIDE, type == Type.F64 ? hidden(left) : left, right));
     }
 
-    /** Lavapipe takes the quotient of a zero that it can see for that zero. Exact floats are divided by a routine. */
+    /** A driver may fold {@code 0 / x} to zero, as Mesa does. Exact floats are divided by a routine. */
     private Value hidden(Value dividend) {
         return ir.bitcast(Type.F64, ir.hide(ir.bitsOf(dividend)));
     }

@@ -3,18 +3,18 @@ package dev.sugarcube.compiler.lower.arithmetic;
 import dev.sugarcube.compiler.analysis.CountedLoop;
 import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Constant;
-import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Expr.Binary;
 import dev.sugarcube.compiler.ir.Expr.Get;
+import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Label;
 import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Relation;
-import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Stmt.Assign;
 import dev.sugarcube.compiler.ir.Stmt.Continue;
 import dev.sugarcube.compiler.ir.Stmt.Let;
 import dev.sugarcube.compiler.ir.Stmt.Loop;
+import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Temp;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.Value;
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * added its rare paths. A batch of passes runs with no such path and one test. If an operand was not ordinary, or too
  * few passes are left, the loop's own body does those passes.
  */
-final class UnrollDivisions extends Rewriter {
+public final class UnrollDivisions extends Rewriter {
     private static final int PASSES = 4;
     private static final int MAX_STATEMENTS = 100;
 
@@ -42,7 +42,7 @@ final class UnrollDivisions extends Rewriter {
         this.arithmetic = arithmetic;
     }
 
-    static Kernel apply(Kernel kernel, Arithmetic arithmetic) {
+    public static Kernel apply(Kernel kernel, Arithmetic arithmetic) {
         return Regions.any(kernel.body(), stmt -> worthwhile(stmt) != null)
                 ? new UnrollDivisions(arithmetic).rewrite(kernel)
                 : kernel;

@@ -14,13 +14,13 @@ import dev.sugarcube.compiler.ir.LocalArray;
 import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Relation;
 import dev.sugarcube.compiler.ir.Scope;
-import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Stmt.Assign;
 import dev.sugarcube.compiler.ir.Stmt.Barrier;
 import dev.sugarcube.compiler.ir.Stmt.Break;
 import dev.sugarcube.compiler.ir.Stmt.Continue;
 import dev.sugarcube.compiler.ir.Stmt.If;
 import dev.sugarcube.compiler.ir.Stmt.Loop;
+import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Temp;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.Value;
@@ -39,7 +39,7 @@ import java.util.function.Predicate;
  * <p>What a failed item did not store or offer could also keep another in a loop of its own. If a kernel has such a loop,
  * failures travel with the data: every meeting of the group is a vote, and subgroups vote before each phase that loops.
  */
-final class ContainFaults extends Phases {
+public final class ContainFaults extends Phases {
     private final GroupScratch scratch;
     private final Variable failed = new Variable(Type.BOOL);
 
@@ -69,7 +69,7 @@ final class ContainFaults extends Phases {
                 : ((LocalArray) access.memory()).isShared();
     }
 
-    static Result apply(Kernel structured, GroupScratch scratch) {
+    public static Result apply(Kernel structured, GroupScratch scratch) {
         ContainFaults pass = new ContainFaults(structured, scratch);
         return pass.result(structured, () -> {
             // The spine may read a variable that only a failed path would have left unassigned.

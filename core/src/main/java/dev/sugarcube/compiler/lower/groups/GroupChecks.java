@@ -2,24 +2,17 @@ package dev.sugarcube.compiler.lower.groups;
 
 import dev.sugarcube.compiler.analysis.Collective;
 import dev.sugarcube.compiler.analysis.Uniformity;
-import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Stmt.Allocate;
 import dev.sugarcube.compiler.ir.source.Diagnostic;
 import dev.sugarcube.compiler.ir.source.Site;
-import dev.sugarcube.compiler.lower.control.DeadCode;
-import dev.sugarcube.compiler.lower.control.IfConversion;
 import dev.sugarcube.compiler.lower.control.LeaveSsa;
 import dev.sugarcube.compiler.lower.control.Reconverge;
-import dev.sugarcube.compiler.lower.control.ReportFaults;
 import dev.sugarcube.compiler.lower.control.StructureExits;
-import dev.sugarcube.compiler.lower.memory.WidenAccesses;
 import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.function.Function;
 
-/** The checks and rewrites of a kernel whose items work in groups. */
+/** Refuses a kernel whose groups could deadlock, or would not fit in shared memory. */
 public final class GroupChecks {
     /** WebGPU counts each shared array in whole multiples of this. */
     private static final int SHARED_GRANULE = 16;
@@ -32,9 +25,9 @@ public final class GroupChecks {
     }
 
     /** Refuses a kernel in which part of a group or a subgroup may wait for the rest in vain. */
-    public static void requireUniformMeetings(Kernel kernel) {
+    public static void requireUniformCollectives(Kernel kernel) {
         if (Collective.isIn(kernel.body())) {
-            Uniformity.require(structure(kernel));
+            Uniformity.require(StructureExits.apply(LeaveSsa.apply(Reconverge.apply(kernel))));
         }
     }
 
@@ -58,28 +51,6 @@ public final class GroupChecks {
         }
     }
 
-    /** Leaves a GPU's own barriers and exchanges, and no failure. It takes the widths of {@link WidenAccesses}. */
-    public static ReportFaults.Result forGpu(Kernel kernel, Function<Element, List<Integer>> widths) {
-        if (!Collective.isIn(kernel.body())) {
-            return ReportFaults.apply(WidenAccesses.apply(kernel, widths));
-        }
-        // Alignments can be shown only in SSA.
-        Kernel joined = Reconverge.apply(DeadCode.remove(IfConversion.apply(kernel)));
-        Kernel wide = WidenAccesses.apply(RelaxBarriers.apply(ZeroSharedArrays.apply(joined)), widths);
-        GroupScratch scratch = new GroupScratch();
-        ReportFaults.Result contained = ReportFaults.canFail(wide.body())
-                ? ContainFaults.apply(structure(wide), scratch)
-                : new ReportFaults.Result(wide, List.of());
-        return new ReportFaults.Result(
-                scratch.prepare(LowerExchanges.apply(contained.kernel(), scratch)), contained.failures());
-    }
 
-    /** Leaves code that does a whole group's work on one thread, and no failure. */
-    public static ReportFaults.Result forOneThread(Kernel kernel) {
-        return LoopOverItems.perGroup(structure(ZeroSharedArrays.apply(Reconverge.apply(kernel))));
-    }
 
-    private static Kernel structure(Kernel kernel) {
-        return StructureExits.apply(LeaveSsa.apply(Reconverge.apply(kernel)));
-    }
 }

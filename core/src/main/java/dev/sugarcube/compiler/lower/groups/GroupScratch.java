@@ -18,7 +18,7 @@ import dev.sugarcube.compiler.ir.source.Site;
  * The few shared ints through which a GPU's group votes and broadcasts. Each of the two takes turns between two of them,
  * and so needs one barrier: no item can write an int again before the next barrier, when all have read it.
  */
-final class GroupScratch {
+public final class GroupScratch {
     static final int BYTES = 4 * Integer.BYTES;
 
     private final LocalArray slots = LocalArray.shared(Type.I32, BYTES / Integer.BYTES);
@@ -46,7 +46,7 @@ final class GroupScratch {
     }
 
     /** Puts what the votes and broadcasts so far need before a kernel. */
-    Kernel prepare(Kernel kernel) {
+    public Kernel prepare(Kernel kernel) {
         Builder ir = new Builder();
         return kernel.withBody(ir.region(() -> {
             ir.assign(voteSlot, Constant.of(0));

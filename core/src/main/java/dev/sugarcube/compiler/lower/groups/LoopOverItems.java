@@ -7,12 +7,12 @@ import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Coordinate;
 import dev.sugarcube.compiler.ir.ExchangeOp;
-import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Expr.Atomic;
 import dev.sugarcube.compiler.ir.Expr.Exchange;
 import dev.sugarcube.compiler.ir.Expr.Get;
 import dev.sugarcube.compiler.ir.Expr.Load;
 import dev.sugarcube.compiler.ir.Expr.Position;
+import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Label;
 import dev.sugarcube.compiler.ir.LocalArray;
@@ -20,13 +20,13 @@ import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Relation;
 import dev.sugarcube.compiler.ir.Scalar;
 import dev.sugarcube.compiler.ir.Shape;
-import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Stmt.Assign;
 import dev.sugarcube.compiler.ir.Stmt.Barrier;
 import dev.sugarcube.compiler.ir.Stmt.If;
 import dev.sugarcube.compiler.ir.Stmt.Let;
 import dev.sugarcube.compiler.ir.Stmt.Loop;
 import dev.sugarcube.compiler.ir.Stmt.Store;
+import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Temp;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.Value;
@@ -43,7 +43,7 @@ import java.util.stream.Collectors;
  * a loop over the items. The output's column is the group's index. What an item keeps from one phase to another lies in
  * an array, unless its position gives it.
  */
-final class LoopOverItems extends Phases {
+public final class LoopOverItems extends Phases {
     private static final int MAX_RECOMPUTED_DEPTH = 6;
 
     private final Shape shape;
@@ -76,7 +76,7 @@ final class LoopOverItems extends Phases {
         this.end = Constant.of(shape.groupSize());
     }
 
-    static Result perGroup(Kernel structured) {
+    public static Result perGroup(Kernel structured) {
         LoopOverItems pass = new LoopOverItems(structured);
         return pass.result(structured, () -> pass.group(structured.body()));
     }

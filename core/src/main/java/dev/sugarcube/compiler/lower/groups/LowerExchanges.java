@@ -5,13 +5,13 @@ import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Coordinate;
 import dev.sugarcube.compiler.ir.ExchangeOp;
-import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Expr.Exchange;
+import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Scope;
-import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Stmt.Barrier;
+import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.build.Rewriter;
 import java.util.List;
@@ -39,7 +39,7 @@ public final class LowerExchanges extends Rewriter {
         return stmt instanceof Stmt.TileStep || (meeting != null && meeting.scope() == Scope.SUBGROUP);
     }
 
-    static Kernel apply(Kernel kernel, GroupScratch scratch) {
+    public static Kernel apply(Kernel kernel, GroupScratch scratch) {
         return new LowerExchanges(kernel.shape().subgroupSize(), scratch).rewrite(kernel);
     }
 

@@ -4,14 +4,14 @@ import dev.sugarcube.compiler.ir.Access;
 import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Regions;
-import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Stmt.Barrier;
 import dev.sugarcube.compiler.ir.Stmt.Loop;
+import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.build.Rewriter;
 import java.util.function.Predicate;
 
 /** Lets a barrier leave buffers unordered if nothing before it can have touched one that changes. That saves a fence. */
-final class RelaxBarriers extends Rewriter {
+public final class RelaxBarriers extends Rewriter {
     private final Predicate<Buffer> changes;
     private boolean touched;
 
@@ -19,7 +19,7 @@ final class RelaxBarriers extends Rewriter {
         this.changes = kernel.changingBuffers();
     }
 
-    static Kernel apply(Kernel kernel) {
+    public static Kernel apply(Kernel kernel) {
         return new RelaxBarriers(kernel).rewrite(kernel);
     }
 

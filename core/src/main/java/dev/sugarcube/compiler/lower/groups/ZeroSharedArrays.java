@@ -4,18 +4,18 @@ import dev.sugarcube.compiler.ir.Access;
 import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Coordinate;
-import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Expr.Position;
+import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.LocalArray;
 import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Relation;
 import dev.sugarcube.compiler.ir.Scope;
-import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Stmt.Allocate;
 import dev.sugarcube.compiler.ir.Stmt.Barrier;
 import dev.sugarcube.compiler.ir.Stmt.Loop;
 import dev.sugarcube.compiler.ir.Stmt.Store;
+import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.build.Builder;
 import dev.sugarcube.compiler.ir.build.ConstantFolder;
@@ -29,7 +29,7 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** Turns each {@link Allocate} into stores of zeros. Those outside loops happen at the start, and share one barrier. */
-final class ZeroSharedArrays {
+public final class ZeroSharedArrays {
     private static final int MAX_UNROLLED_STORES = 16;
     private static final int MAX_INDEX_DEPTH = 8;
 
@@ -40,7 +40,7 @@ final class ZeroSharedArrays {
         this.groupSize = groupSize;
     }
 
-    static Kernel apply(Kernel kernel) {
+    public static Kernel apply(Kernel kernel) {
         ZeroSharedArrays pass = new ZeroSharedArrays(kernel.shape().groupSize());
         return kernel.withBody(pass.ir.region(() -> pass.append(kernel.body())));
     }

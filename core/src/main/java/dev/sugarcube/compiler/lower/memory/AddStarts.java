@@ -2,14 +2,18 @@ package dev.sugarcube.compiler.lower.memory;
 
 import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Buffer;
-import dev.sugarcube.compiler.ir.Expr;
+import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Expr.Atomic;
 import dev.sugarcube.compiler.ir.Expr.Load;
 import dev.sugarcube.compiler.ir.Expr.Start;
-import dev.sugarcube.compiler.ir.Stmt;
+import dev.sugarcube.compiler.ir.Expr;
+import dev.sugarcube.compiler.ir.Kernel;
+import dev.sugarcube.compiler.ir.Regions;
+import dev.sugarcube.compiler.ir.Relation;
 import dev.sugarcube.compiler.ir.Stmt.LoadWide;
 import dev.sugarcube.compiler.ir.Stmt.Store;
 import dev.sugarcube.compiler.ir.Stmt.StoreWide;
+import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.build.Builder;
 import dev.sugarcube.compiler.ir.build.Rewriter;
@@ -17,11 +21,36 @@ import java.util.function.Predicate;
 
 /** For targets that bind whole arrays or pages: makes every index count from the start of what is bound. */
 public final class AddStarts extends Rewriter {
+    /** A larger kernel is not bound by memory, and a second copy of it would only cost compile time. */
+    private static final int MAX_VERSIONED_STATEMENTS = 150;
+
     private final Predicate<Buffer> mayBeOffset;
 
-    public AddStarts(Builder ir, Predicate<Buffer> mayBeOffset) {
+    private AddStarts(Builder ir, Predicate<Buffer> mayBeOffset) {
         super(ir);
         this.mayBeOffset = mayBeOffset;
+    }
+
+    public static Kernel apply(Kernel kernel) {
+        return new AddStarts(new Builder(), _ -> true).rewrite(kernel);
+    }
+
+    /** HotSpot vectorises a loop only if its arrays share one index, so whole arrays get a version with no offsets. */
+    public static Kernel applyIfAny(Kernel kernel) {
+        Builder ir = new Builder();
+        return kernel.withBody(ir.region(() -> {
+            Value starts = Constant.of(0);
+            for (Buffer buffer : kernel.buffers()) {
+                starts = buffer.equals(Buffer.FAULTS)
+                        ? starts
+                        : ir.binary(BinaryOp.OR, starts, ir.emit(new Start(buffer)));
+            }
+            boolean versioned = Regions.size(kernel.body()) <= MAX_VERSIONED_STATEMENTS;
+            ir.branch(
+                    versioned ? ir.compare(Relation.EQUAL, starts, Constant.of(0)) : Constant.FALSE,
+                    () -> new AddStarts(ir, Buffer.FAULTS::equals).append(kernel.body()),
+                    () -> new AddStarts(ir, _ -> true).append(kernel.body()));
+        }));
     }
 
     @Override

@@ -7,21 +7,26 @@ import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Relation;
 import dev.sugarcube.compiler.ir.Scalar;
-import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Stmt.If;
 import dev.sugarcube.compiler.ir.Stmt.Let;
 import dev.sugarcube.compiler.ir.Stmt.Loop;
 import dev.sugarcube.compiler.ir.Stmt.Store;
+import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.build.Builder;
+import dev.sugarcube.compiler.lower.control.LimitNesting;
 import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Keeps Mesa from turning a long run of {@code if (c) break;} into as many nested levels. Each jump gets a test that
- * always holds, so that its arm no longer ends in it, and a write that never runs, so that the two tests are not merged.
+ * Keeps Mesa from turning a long run of {@code if (c) break;} into as many nested levels, which would overflow lavapipe's
+ * stack of execution masks. Each jump gets a test that always holds, so that its arm no longer ends in it, and a write
+ * that never runs, so that the two tests are not merged.
  */
 final class HideExits {
+    /** Lavapipe's stack of execution masks has 80 levels, some its own. Past them it runs both sides of a branch. */
+    private static final int MAX_DEPTH = 70;
+
     private static final int MAX_PLAIN_EXITS = 8;
 
     private final Stmt write;
@@ -41,7 +46,12 @@ final class HideExits {
         return writes.isEmpty() ? kernel : kernel.withBody(new HideExits(writes.getFirst()).region(kernel.body()));
     }
 
-    static boolean isExit(Stmt stmt) {
+    /** Refuses a kernel that is too deep all the same, counting a level for each exit that is left. */
+    static Kernel limitMaskDepth(Kernel kernel) {
+        return LimitNesting.apply(kernel, MAX_DEPTH, HideExits::isExit);
+    }
+
+    private static boolean isExit(Stmt stmt) {
         return stmt instanceof If branch
                 && !(Regions.completes(branch.then()) && Regions.completes(branch.otherwise()));
     }

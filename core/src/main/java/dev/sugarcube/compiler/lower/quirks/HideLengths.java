@@ -1,8 +1,8 @@
 package dev.sugarcube.compiler.lower.quirks;
 
 import dev.sugarcube.compiler.analysis.Signs;
-import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Expr.Compare;
+import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Relation;
 import dev.sugarcube.compiler.ir.Value;
@@ -13,10 +13,10 @@ import dev.sugarcube.compiler.ir.build.Rewriter;
  * unsigned comparison too, and then reads {@code a[i]} at a negative index. It cannot relate the two once the check's
  * length has passed through a zero that it does not know.
  */
-public final class HideLengths extends Rewriter {
+final class HideLengths extends Rewriter {
     private HideLengths() {}
 
-    public static Kernel apply(Kernel kernel) {
+    static Kernel apply(Kernel kernel) {
         return new HideLengths().rewrite(kernel);
     }
 

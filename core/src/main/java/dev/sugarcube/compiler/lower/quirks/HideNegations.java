@@ -2,9 +2,9 @@ package dev.sugarcube.compiler.lower.quirks;
 
 import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Constant;
-import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Expr.Binary;
 import dev.sugarcube.compiler.ir.Expr.Unary;
+import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.Value;
@@ -16,10 +16,10 @@ import org.jspecify.annotations.Nullable;
  * maxima or minima on Hopper, so that {@code max(abs(-4), 1)} is 1. It makes such maxima from comparisons too, so every
  * negation passes through a zero that it does not know.
  */
-public final class HideNegations extends Rewriter {
+final class HideNegations extends Rewriter {
     private HideNegations() {}
 
-    public static Kernel apply(Kernel kernel) {
+    static Kernel apply(Kernel kernel) {
         return new HideNegations().rewrite(kernel);
     }
 

@@ -2,18 +2,18 @@ package dev.sugarcube.compiler.lower.quirks;
 
 import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Constant;
-import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Expr.Binary;
 import dev.sugarcube.compiler.ir.Expr.Convert;
 import dev.sugarcube.compiler.ir.Expr.Select;
+import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.LocalArray;
-import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Stmt.Assign;
 import dev.sugarcube.compiler.ir.Stmt.Break;
 import dev.sugarcube.compiler.ir.Stmt.Continue;
 import dev.sugarcube.compiler.ir.Stmt.LoadWide;
 import dev.sugarcube.compiler.ir.Stmt.Store;
+import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.build.Rewriter;
@@ -27,13 +27,13 @@ import java.util.Set;
  * and drops the second: {@code if (c) h = 31 * h + (x >> 24)} in a loop loses most of its passes. So whatever may become
  * one passes through a zero that the compiler does not know, on its way to a sum or to where it might meet one.
  */
-public final class HideShifts extends Rewriter {
+final class HideShifts extends Rewriter {
     /** The last of each word is taken out by a shift. */
     private final Set<Value> narrowLanes = new HashSet<>();
 
     private HideShifts() {}
 
-    public static Kernel apply(Kernel kernel) {
+    static Kernel apply(Kernel kernel) {
         return new HideShifts().rewrite(kernel);
     }
 

@@ -2,9 +2,9 @@ package dev.sugarcube.compiler.lower.quirks;
 
 import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Constant;
-import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Expr.Binary;
 import dev.sugarcube.compiler.ir.Expr.Call;
+import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.MathFunction;
 import dev.sugarcube.compiler.ir.Type;
@@ -17,10 +17,10 @@ import java.util.List;
  * floats, which are all that Metal has, becomes {@code fma(a, b, -0f)}: that has the same bits, costs as much, and
  * cannot be fused again. The zero is known only at launch, or the compiler would make a product of it once more.
  */
-public final class RoundProducts extends Rewriter {
+final class RoundProducts extends Rewriter {
     private RoundProducts() {}
 
-    public static Kernel apply(Kernel kernel) {
+    static Kernel apply(Kernel kernel) {
         return new RoundProducts().rewrite(kernel);
     }
 

@@ -3,13 +3,13 @@ package dev.sugarcube.compiler.lower.quirks;
 import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.compiler.ir.Coordinate;
-import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Expr.Load;
+import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Scalar;
 import dev.sugarcube.compiler.ir.Shape;
-import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Stmt.LoadWide;
+import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.build.Rewriter;
 
@@ -17,7 +17,7 @@ import dev.sugarcube.compiler.ir.build.Rewriter;
  * Keeps lavapipe from reading at an index that a branch has ruled out. It runs short branches unconditionally, and masks
  * only the loads whose address may differ between items, so every index passes through a zero that seems to.
  */
-public final class VaryLoads extends Rewriter {
+final class VaryLoads extends Rewriter {
     private final Coordinate place;
 
     private VaryLoads(Shape shape) {
@@ -27,7 +27,7 @@ public final class VaryLoads extends Rewriter {
                 : Coordinate.INDEX_IN_GROUP;
     }
 
-    public static Kernel apply(Kernel kernel) {
+    static Kernel apply(Kernel kernel) {
         return new VaryLoads(kernel.shape()).rewrite(kernel);
     }
 

@@ -9,6 +9,7 @@ import dev.sugarcube.Adapters;
 import dev.sugarcube.Device;
 import dev.sugarcube.Kernel1D;
 import dev.sugarcube.KernelCompileException;
+import dev.sugarcube.compiler.PassRunner;
 import dev.sugarcube.compiler.emit.Signature;
 import dev.sugarcube.compiler.emit.Target;
 import dev.sugarcube.compiler.ir.Buffer;
@@ -20,7 +21,7 @@ import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.compiler.ir.build.Builder;
 import dev.sugarcube.compiler.ir.source.Site;
 import dev.sugarcube.compiler.lower.arithmetic.Arithmetic;
-import dev.sugarcube.compiler.lower.quirks.Nesting;
+import dev.sugarcube.compiler.lower.quirks.Quirks;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.Prerequisites;
@@ -92,15 +93,15 @@ class WgslLimitsTest {
     void theDeepestNestingCompilesAndDeeperIsRefused() {
         Prerequisites.requireWgpuDevice();
         try (Backend backend = Adapters.first("wgpu").open()) {
-            Target target = new WgslTarget(backend.target().features(), true, false, Nesting.WGSL);
-            Kernel deepest = nested(Nesting.WGSL.limit());
-            Kernel deeper = nested(Nesting.WGSL.limit() + 1);
+            Target target = new WgslTarget(backend.target().features(), true, false, Quirks.NONE);
+            Kernel deepest = nested(WgslTarget.MAX_NESTING);
+            Kernel deeper = nested(WgslTarget.MAX_NESTING + 1);
             Signature signature = Signature.of(deepest, 1);
 
-            backend.load(target.compile(deepest, signature, Arithmetic.EXACT, false), signature)
+            backend.load(PassRunner.PLAIN.compile(target, deepest, signature, Arithmetic.EXACT, false), signature)
                     .close();
 
-            assertThatThrownBy(() -> target.compile(deeper, signature, Arithmetic.EXACT, false))
+            assertThatThrownBy(() -> PassRunner.PLAIN.compile(target, deeper, signature, Arithmetic.EXACT, false))
                     .isInstanceOf(KernelCompileException.class)
                     .hasMessageContainingAll("nest 127 deep: this device's limit is 126", "Fix:");
         }

@@ -2,6 +2,9 @@ package dev.sugarcube.compiler.lower.arithmetic;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sugarcube.compiler.PassRunner;
+import dev.sugarcube.compiler.emit.Target;
+import dev.sugarcube.compiler.emit.wgsl.WgslTarget;
 import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.compiler.ir.Constant;
@@ -16,7 +19,8 @@ import dev.sugarcube.compiler.ir.build.Builder;
 import dev.sugarcube.compiler.ir.print.Printer;
 import dev.sugarcube.compiler.ir.source.Site;
 import dev.sugarcube.compiler.lower.Feature;
-import dev.sugarcube.compiler.lower.GpuLowering;
+import dev.sugarcube.compiler.lower.PassContext;
+import dev.sugarcube.compiler.lower.quirks.Quirks;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -57,7 +61,7 @@ class InlineMathTest {
                     .toList();
             ir.store(FLOATS, Constant.of(0), operation.apply(ir, operands));
         }));
-        return Printer.print(GpuLowering.toInstructions(kernel, EnumSet.of(Feature.LONG), arithmetic)
-                .body());
+        Target target = new WgslTarget(EnumSet.of(Feature.LONG), true, true, Quirks.NONE);
+        return Printer.print(PassRunner.PLAIN.run(target.passes().code(), PassContext.of(kernel, arithmetic)).body());
     }
 }

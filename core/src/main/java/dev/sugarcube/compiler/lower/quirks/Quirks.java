@@ -1,0 +1,67 @@
+package dev.sugarcube.compiler.lower.quirks;
+
+import dev.sugarcube.compiler.lower.Pass;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * The workarounds that a driver needs, one list for each. A pass that guards against what a specification allows, or
+ * against a translator that every vendor is reached through, is no quirk: it belongs in the target's own list.
+ *
+ * <p>To add a quirk, write its pass in this package, list it here, and give it a kernel in {@code QuirksTest}.
+ */
+public record Quirks(List<Quirk> list) {
+    /** The places in a target's list where quirks run, in order. */
+    public enum Point {
+        /** Float operations and divisions are still Java's. */
+        BEFORE_MATH,
+        /** Every operation is one instruction. */
+        AFTER_MATH,
+        /** Types and memory accesses are the target's. */
+        BEFORE_LEAVING_SSA,
+        /** Only variables, branches and loops are left. PTX keeps its jumps, and has no such point. */
+        AFTER_STRUCTURING
+    }
+
+    public record Quirk(Point point, Pass pass) {}
+
+    public static final Quirks NONE = of();
+
+    /** NVIDIA's back end, which takes PTX and shaders alike. */
+    public static final Quirks NVIDIA_PTX = of(
+            new Quirk(Point.BEFORE_MATH, Pass.of("HideLengths", HideLengths::apply)),
+            new Quirk(Point.AFTER_MATH, Pass.of("HideNegations", HideNegations::apply)),
+            new Quirk(Point.BEFORE_LEAVING_SSA, Pass.of("HideShifts", HideShifts::apply)));
+
+    /** NVIDIA's shader compiler, and that back end. */
+    public static final Quirks NVIDIA =
+            of(new Quirk(Point.AFTER_MATH, Pass.of("BranchOnUnsignedOrder", BranchOnUnsignedOrder::apply)))
+                    .plus(NVIDIA_PTX);
+
+    /** These faults lie in llvmpipe's own code generator, so Mesa's other drivers do not share them. */
+    public static final Quirks LAVAPIPE = of(
+            new Quirk(Point.BEFORE_LEAVING_SSA, Pass.of("VaryLoads", VaryLoads::apply)),
+            new Quirk(Point.AFTER_STRUCTURING, Pass.of("HideExits", HideExits::apply)),
+            new Quirk(Point.AFTER_STRUCTURING, Pass.of("LimitMaskDepth", HideExits::limitMaskDepth)));
+
+    /** SPIR-V that is translated to Metal's language. A module with these goes without {@code NoContraction}. */
+    public static final Quirks MOLTEN_VK = of(new Quirk(
+            Point.BEFORE_LEAVING_SSA,
+            Pass.of("RoundProducts", RoundProducts::apply).onlyIf((_, context) -> !context.takesAnyRounding())));
+
+    private static Quirks of(Quirk... list) {
+        return new Quirks(List.of(list));
+    }
+
+    public Quirks plus(Quirks others) {
+        return new Quirks(Stream.concat(list.stream(), others.list.stream()).toList());
+    }
+
+    public boolean includes(Quirks others) {
+        return list.containsAll(others.list);
+    }
+
+    public List<Pass> at(Point point) {
+        return list.stream().filter(quirk -> quirk.point == point).map(Quirk::pass).toList();
+    }
+}

@@ -72,9 +72,11 @@ public final class Dump {
     private void writePasses(String prefix, Variant variant, boolean sliced, Arithmetic arithmetic) {
         write(prefix + "00-FrontEnd.ir", Printer.printWithLines(variant.source()));
         int[] count = {0};
-        PassRunner writing = new PassRunner(strict, (pass, _, after, nanos) -> write(
-                String.format(Locale.ROOT, "%s%02d-%s.ir", prefix, ++count[0], pass),
-                "// " + pass + " took " + nanos / 1000 + " microseconds\n" + Printer.printWithLines(after)));
+        PassRunner writing = new PassRunner(
+                strict,
+                (pass, after, nanos) -> write(
+                        String.format(Locale.ROOT, "%s%02d-%s.ir", prefix, ++count[0], pass),
+                        "// " + pass + " took " + nanos / 1000 + " microseconds\n" + Printer.printWithLines(after)));
         Kernel item = variant.specialize(writing);
         LoweredKernel lowered = writing.lower(own, item, variant.effects(), sliced);
         writing.run(own.passes().code(), PassContext.of(lowered.kernel(), arithmetic));
@@ -87,7 +89,8 @@ public final class Dump {
                 name(kernel, ir + kernel.shape() + kernel.buffersOverlap() + variant.assuming(Targets.ARITHMETIC));
         if (PTX_WRITTEN.add(folder.resolve(name))) {
             Map<String, Target> targets = new HashMap<>();
-            Targets.PTX_BY_ARCHITECTURE.forEach((architecture, target) -> targets.put(name + "." + architecture, target));
+            Targets.PTX_BY_ARCHITECTURE.forEach(
+                    (architecture, target) -> targets.put(name + "." + architecture, target));
             writeOrExplain(variant, targets);
         }
     }
@@ -116,7 +119,7 @@ public final class Dump {
     }
 
     private void write(String name, PassRunner passes, Target target, LoweredKernel lowered, Arithmetic arithmetic) {
- byte[] code = passes.compile(target, lowered.kernel(), lowered.signature(), arithmetic, true);
+        byte[] code = passes.compile(target, lowered.kernel(), lowered.signature(), arithmetic, true);
         String file = name + "." + target.extension();
         write(file, code);
         if (!target.isText()) {
@@ -143,7 +146,8 @@ public final class Dump {
         try {
             // The file gets its name only once it is whole, for tools that watch the folder.
             Path path = folder.resolve(file);
-            Path partial = Files.createDirectories(path.toAbsolutePath().getParent()).resolve(UUID.randomUUID() + ".partial");
+            Path partial =
+                    Files.createDirectories(path.toAbsolutePath().getParent()).resolve(UUID.randomUUID() + ".partial");
             try (var out = new FileOutputStream(partial.toFile())) {
                 out.write(bytes);
             }

@@ -15,4 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param slices null unless the device cuts launches into slices
  */
 public record LoweredKernel(
-        Kernel kernel, Signature signature, GridMapping mapping, List<Failure> failures, @Nullable GridSlices slices) {}
+        Kernel kernel,
+        Signature signature,
+        GridMapping mapping,
+        List<Failure> failures,
+        @Nullable GridSlices slices) {}

@@ -19,9 +19,9 @@ import org.jspecify.annotations.Nullable;
 public final class PassRunner {
     /** Hears of each pass that has rewritten the kernel. */
     public interface Listener {
-        Listener NONE = (_, _, _, _) -> {};
+        Listener NONE = (_, _, _) -> {};
 
-        void ran(Pass pass, Kernel before, Kernel after, long nanos);
+        void ran(Pass pass, Kernel result, long nanos);
     }
 
     /** Verifies only what goes to the emitter, as every runner does. */
@@ -93,7 +93,7 @@ public final class PassRunner {
         long start = System.nanoTime();
         Kernel after = pass.rewrite().apply(before, context);
         if (after != before) {
-            listener.ran(pass, before, after, System.nanoTime() - start);
+            listener.ran(pass, after, System.nanoTime() - start);
             verify(after, pass.name());
         }
         return after;

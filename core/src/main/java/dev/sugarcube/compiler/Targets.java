@@ -26,7 +26,9 @@ public final class Targets {
             ALL_FEATURES,
             List.of(new SpirvTarget.FloatMode(SpirvTarget.FloatMode.Kind.KEEP_SPECIAL_VALUES, Type.F32)),
             128,
-            new SpirvTarget.Subgroups(true, false), true, Quirks.NVIDIA);
+            new SpirvTarget.Subgroups(true, false),
+            true,
+            Quirks.NVIDIA);
     public static final Target WGSL = new WgslTarget(ALL_FEATURES, true, false, Quirks.NVIDIA);
     public static final Target PTX = new PtxTarget(90, PtxTarget.LARGE_ARGUMENTS_DRIVER);
     public static final Target JVM = new JvmTarget();

@@ -59,7 +59,9 @@ public final class Variant {
                 .filter(removed.or(ImpliedChecks.of(program.kernel())::contains))
                 .forEach(absent::add);
         Pass removeChecks = Pass.of("RemoveChecks", kernel -> RemoveChecks.apply(kernel, absent::contains));
-        return program.allowsFastMath() ? List.of(removeChecks, Pass.of("FastMath", FastMath::apply)) : List.of(removeChecks);
+        return program.allowsFastMath()
+                ? List.of(removeChecks, Pass.of("FastMath", FastMath::apply))
+                : List.of(removeChecks);
     }
 
     /** Runs the passes that make this variant of the front end's kernel. They are the same for all targets. */
@@ -84,7 +86,7 @@ public final class Variant {
                 logs.put(buffer, new Buffer(effects.getLast().buffer().index() + 1 + logs.size(), Element.INT));
             }
             Pass storeLog = Pass.of("StoreLog", code -> StoreLog.apply(code, logs));
- return new Variant(source, PassList.concat(passes, List.of(storeLog)), fastMath, footprint);
+            return new Variant(source, PassList.concat(passes, List.of(storeLog)), fastMath, footprint);
         });
     }
 

@@ -1,6 +1,7 @@
 package dev.sugarcube.generator;
 
 import dev.sugarcube.Device;
+import dev.sugarcube.testing.ChangedTargets;
 import dev.sugarcube.testing.Only32Bits;
 import dev.sugarcube.testing.RoundTrip;
 import dev.sugarcube.testing.TestDevices;
@@ -14,7 +15,7 @@ class StandInKernelsTest {
     private static final int GROUP_KERNELS = 4;
 
     @ParameterizedTest
-    @ValueSource(strings = {RoundTrip.ID, Only32Bits.VULKAN, Only32Bits.WGPU})
+    @ValueSource(strings = {RoundTrip.ID, Only32Bits.VULKAN, Only32Bits.WGPU, ChangedTargets.NVIDIA_QUIRKS})
     void agreeWithPlainJava(String id) {
         try (Device device = TestDevices.open(id)) {
             Trials.assertAgree(

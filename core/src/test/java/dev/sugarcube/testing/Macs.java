@@ -3,8 +3,8 @@ package dev.sugarcube.testing;
 import dev.sugarcube.KernelCompileException;
 import dev.sugarcube.compiler.PassRunner;
 import dev.sugarcube.compiler.emit.Signature;
-import dev.sugarcube.compiler.emit.spirv.SpirvTarget.FloatMode;
 import dev.sugarcube.compiler.emit.spirv.SpirvTarget;
+import dev.sugarcube.compiler.emit.spirv.SpirvTarget.FloatMode;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.lower.Feature;
@@ -24,7 +24,8 @@ public final class Macs {
                     new FloatMode(FloatMode.Kind.ROUND_TO_EVEN, Type.F32)),
             256,
             new SpirvTarget.Subgroups(true, false),
-            true, Quirks.MOLTEN_VK);
+            true,
+            Quirks.MOLTEN_VK);
 
     /** A fused {@code fma}, and no subnormals. */
     private static final Arithmetic ARITHMETIC =
@@ -44,8 +45,8 @@ public final class Macs {
     /** The module that a Mac gets for a kernel, or none if the kernel is refused there. */
     static Optional<byte[]> compile(Kernel kernel, Signature signature, boolean fastMath) {
         try {
-            return Optional.of(
-                    PassRunner.PLAIN.compile(TARGET, kernel, signature, fastMath ? ARITHMETIC.underFastMath() : ARITHMETIC, false));
+            return Optional.of(PassRunner.PLAIN.compile(
+                    TARGET, kernel, signature, fastMath ? ARITHMETIC.underFastMath() : ARITHMETIC, false));
         } catch (KernelCompileException _) {
             return Optional.empty();
         }

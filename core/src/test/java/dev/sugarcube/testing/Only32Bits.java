@@ -57,7 +57,9 @@ public final class Only32Bits {
                         narrow(own.features()),
                         own.floatModes(),
                         own.pushConstantBytes(),
-                        own.subgroups(), own.hasMemoryModel(), own.quirks());
+                        own.subgroups(),
+                        own.hasMemoryModel(),
+                        own.quirks());
             case WgslTarget own ->
                 new WgslTarget(narrow(own.features()), own.hasVectors(), own.barriersPublish(), own.quirks());
             default -> throw new IllegalArgumentException(backend.target().toString());

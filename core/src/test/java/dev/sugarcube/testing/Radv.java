@@ -37,21 +37,11 @@ public final class Radv {
 
     /** The GPU itself, with a change to its target. All that is read from it is zero. */
     public static Device open(String driver, UnaryOperator<Target> change) {
-        return Adapters.openChanged(
+        return ChangedTargets.open(
                 listedBy(driver),
-                adapter -> Overrides.of(Adapter.class, adapter, new Object() {
-                    public Backend open() {
-                        Backend backend = adapter.open();
-                        Target target = Overrides.of(Target.class, change.apply(backend.target()), new Object() {
-                            public Optional<Arithmetic> promisedArithmetic() {
-                                return Optional.of(ARITHMETIC);
-                            }
-                        });
-                        return Overrides.of(Backend.class, backend, new Object() {
-                            public Target target() {
-                                return target;
-                            }
-                        });
+                own -> Overrides.of(Target.class, change.apply(own), new Object() {
+                    public Optional<Arithmetic> promisedArithmetic() {
+                        return Optional.of(ARITHMETIC);
                     }
                 }));
     }
@@ -75,7 +65,7 @@ public final class Radv {
     private static Backend beside(Backend runner, Backend amd) {
         Target target = Overrides.of(Target.class, runner.target(), new Object() {
             public byte[] emit(VerifiedKernel kernel, Signature signature, PassContext context, boolean withLines) {
- Arithmetic arithmetic = context.arithmetic();
+                Arithmetic arithmetic = context.arithmetic();
                 byte[] own = runner.target().emit(kernel, signature, context, withLines);
                 Arithmetic amds = arithmetic.fastMath() ? ARITHMETIC.underFastMath() : ARITHMETIC;
                 amd.load(PassRunner.PLAIN.compile(amd.target(), context.source(), signature, amds, false), signature)

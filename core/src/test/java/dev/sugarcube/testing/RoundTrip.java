@@ -77,10 +77,16 @@ public final class RoundTrip {
 
     /** Lavapipe has doubles and no {@code fma}, so the module that a Mac would really get is translated as well. */
     private static Target asForMetal(SpirvTarget own) {
-        Target target = new SpirvTarget(own.features(), own.floatModes(), own.pushConstantBytes(), own.subgroups(), true, Quirks.MOLTEN_VK.plus(own.quirks()));
+        Target target = new SpirvTarget(
+                own.features(),
+                own.floatModes(),
+                own.pushConstantBytes(),
+                own.subgroups(),
+                true,
+                Quirks.MOLTEN_VK.plus(own.quirks()));
         return Overrides.of(Target.class, target, new Object() {
             public byte[] emit(VerifiedKernel kernel, Signature signature, PassContext context, boolean withLines) {
- Arithmetic arithmetic = context.arithmetic();
+                Arithmetic arithmetic = context.arithmetic();
                 Macs.compile(context.source(), signature, arithmetic.fastMath()).ifPresent(module -> {
                     assertThat(Macs.couldGet(module))
                             .as("a Mac has the module's capabilities")

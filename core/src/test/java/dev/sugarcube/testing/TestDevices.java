@@ -3,6 +3,7 @@ package dev.sugarcube.testing;
 import dev.sugarcube.Device;
 import dev.sugarcube.DeviceInfo;
 import dev.sugarcube.Sugarcube;
+import dev.sugarcube.compiler.lower.quirks.Quirks;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -41,6 +42,7 @@ public final class TestDevices {
     public static Device open(String id) {
         return switch (id) {
             case RoundTrip.ID -> RoundTrip.open();
+            case ChangedTargets.NVIDIA_QUIRKS -> ChangedTargets.lavapipeWith(Quirks.NVIDIA.plus(Quirks.LAVAPIPE));
             case Radv.ID -> Radv.besideLavapipe();
             case Only32Bits.VULKAN -> Only32Bits.open("vulkan");
             case Only32Bits.WGPU -> Only32Bits.open("wgpu");

@@ -151,6 +151,9 @@ class RunCommandTest {
 
         Clone.scriptIn(folder).run("run").assertFailsInOneLine("run needs a program");
         Clone.scriptIn(folder).run("run", "--dump", "Nope.java").assertFailsInOneLine("--dump needs a folder");
+        Clone.scriptIn(folder)
+                .run("run", "--dump-passes", "Nope.java")
+                .assertFailsInOneLine("--dump-passes needs a folder");
         Clone.scriptIn(folder).run("run", "--jump", "Nope.java").assertFailsInOneLine("run has no option --jump");
         Clone.scriptIn(folder).run("run", "Nope.java").assertFailsInOneLine("there is no file Nope.java");
         Clone.scriptIn(folder).run("run", "photo.jpg").assertFailsInOneLine("photo.jpg is not a .java file");

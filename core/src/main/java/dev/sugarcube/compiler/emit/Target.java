@@ -35,7 +35,6 @@ public interface Target {
         return false;
     }
 
-
     /** What the language's specification promises of its instructions. Where it does not say, the device is measured. */
     default Optional<Arithmetic> promisedArithmetic() {
         return Optional.empty();

@@ -42,7 +42,8 @@ public final class Passes {
     public static final Pass MERGE_EXITS = Pass.of("MergeExits", MergeExits::apply);
     public static final Pass LEAVE_SSA = Pass.of("LeaveSsa", LeaveSsa::apply);
     public static final Pass STRUCTURE_EXITS = Pass.of("StructureExits", StructureExits::apply);
-    public static final Pass JAVA_SEMANTICS = Pass.of("JavaSemantics", kernel -> JavaSemantics.apply(kernel, _ -> false));
+    public static final Pass JAVA_SEMANTICS =
+            Pass.of("JavaSemantics", kernel -> JavaSemantics.apply(kernel, _ -> false));
     public static final Pass GUARD_SUBNORMALS = withArithmetic("GuardSubnormals", GuardSubnormals::apply);
     public static final Pass UNROLL_DIVISIONS = withArithmetic("UnrollDivisions", UnrollDivisions::apply);
     public static final Pass FUSE_DIVISIONS = withArithmetic("FuseDivisions", FuseDivisions::apply);
@@ -53,7 +54,8 @@ public final class Passes {
     private static final Pass REPORT_FAULTS =
             new Pass("ReportFaults", (kernel, context) -> context.keepFailures(ReportFaults.apply(kernel)));
 
-    private static final BiPredicate<Kernel, PassContext> GROUPED = (kernel, _) -> kernel.shape().isGrouped();
+    private static final BiPredicate<Kernel, PassContext> GROUPED =
+            (kernel, _) -> kernel.shape().isGrouped();
 
     private Passes() {}
 
@@ -77,7 +79,9 @@ public final class Passes {
                 RECONVERGE.onlyIf(mayHang),
                 LEAVE_SSA.onlyIf(mayHang),
                 STRUCTURE_EXITS.onlyIf(mayHang),
-                new Pass("ContainFaults", (kernel, context) -> context.keepFailures(ContainFaults.apply(kernel, context.scratch)))
+                new Pass(
+                                "ContainFaults",
+                                (kernel, context) -> context.keepFailures(ContainFaults.apply(kernel, context.scratch)))
                         .onlyIf(mayHang),
                 new Pass("LowerExchanges", (kernel, context) -> LowerExchanges.apply(kernel, context.scratch))
                         .onlyIf(collective),

@@ -12,8 +12,8 @@ import static org.lwjgl.vulkan.VK12.vkCreateDevice;
 import static org.lwjgl.vulkan.VK12.vkDestroyDevice;
 import static org.lwjgl.vulkan.VK12.vkEnumerateDeviceExtensionProperties;
 import static org.lwjgl.vulkan.VK12.vkGetPhysicalDeviceFeatures2;
-import static org.lwjgl.vulkan.VK12.vkGetPhysicalDeviceProperties2;
 import static org.lwjgl.vulkan.VK12.vkGetPhysicalDeviceProperties;
+import static org.lwjgl.vulkan.VK12.vkGetPhysicalDeviceProperties2;
 import static org.lwjgl.vulkan.VK12.vkGetPhysicalDeviceQueueFamilyProperties;
 
 import dev.sugarcube.compiler.emit.spirv.SpirvTarget;
@@ -46,12 +46,12 @@ import org.lwjgl.vulkan.VkDeviceCreateInfo;
 import org.lwjgl.vulkan.VkDeviceQueueCreateInfo;
 import org.lwjgl.vulkan.VkExtensionProperties;
 import org.lwjgl.vulkan.VkPhysicalDevice;
-import org.lwjgl.vulkan.VkPhysicalDeviceFeatures2;
 import org.lwjgl.vulkan.VkPhysicalDeviceFeatures;
+import org.lwjgl.vulkan.VkPhysicalDeviceFeatures2;
 import org.lwjgl.vulkan.VkPhysicalDeviceLimits;
 import org.lwjgl.vulkan.VkPhysicalDeviceMaintenance4Properties;
-import org.lwjgl.vulkan.VkPhysicalDeviceProperties2;
 import org.lwjgl.vulkan.VkPhysicalDeviceProperties;
+import org.lwjgl.vulkan.VkPhysicalDeviceProperties2;
 import org.lwjgl.vulkan.VkPhysicalDeviceVulkan11Features;
 import org.lwjgl.vulkan.VkPhysicalDeviceVulkan11Properties;
 import org.lwjgl.vulkan.VkPhysicalDeviceVulkan12Features;
@@ -305,7 +305,8 @@ final class VulkanAdapter implements Adapter {
                             floatModes,
                             pushConstantBytes,
                             new SpirvTarget.Subgroups(groups.subgroupsReconverge(), Lavapipe.isNamed(name)),
-                            hasMemoryModel, quirks));
+                            hasMemoryModel,
+                            quirks));
         } catch (RuntimeException e) {
             vkDestroyDevice(device, null);
             throw e;

@@ -57,7 +57,8 @@ final class CompletionCheck implements AutoCloseable {
         Kernel kernel = new Kernel(
                 SITE, Shape.LINE, false, ir.region(() -> ir.store(COUNT, first, ir.plus(ir.load(COUNT, first), 1))));
         Signature signature = Signature.of(kernel, 1);
-        this.pipeline = pipelines.load(PassRunner.PLAIN.compile(target, kernel, signature, Arithmetic.EXACT, false), signature);
+        this.pipeline =
+                pipelines.load(PassRunner.PLAIN.compile(target, kernel, signature, Arithmetic.EXACT, false), signature);
         try {
             this.count = word(Storage.Kind.DEVICE);
         } catch (RuntimeException e) {

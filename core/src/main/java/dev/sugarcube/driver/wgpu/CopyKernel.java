@@ -54,7 +54,8 @@ final class CopyKernel implements AutoCloseable {
         mapping = GridMapping.of(item, List.of(), _ -> false);
         Kernel kernel = mapping.apply(item);
         Signature signature = Signature.of(kernel, mapping.groupSize());
-        pipeline = pipelines.load(PassRunner.PLAIN.compile(target, kernel, signature, Arithmetic.EXACT, false), signature);
+        pipeline =
+                pipelines.load(PassRunner.PLAIN.compile(target, kernel, signature, Arithmetic.EXACT, false), signature);
     }
 
     private static void copyWord(Builder ir) {

@@ -178,8 +178,7 @@ final class WgpuAdapter implements Adapter {
         // Metal's barriers promise it, and on NVIDIA's GPUs a group has one cache.
         boolean barriersPublish = isMetal || vendor == Vendor.NVIDIA;
         // Metal may store a whole vector to change one component, which would undo a neighbour's store.
-        WgslTarget target = new WgslTarget(
-                features, !asMetal, barriersPublish, vendor.quirks(name));
+        WgslTarget target = new WgslTarget(features, !asMetal, barriersPublish, vendor.quirks(name));
         return new WgpuBackend(
                 openDevice(), target, kind, asMetal, limit("minUniformBufferOffsetAlignment"), validation);
     }

@@ -60,9 +60,9 @@ public final class Compiler {
         this.log = log;
         this.disk = config.get(Key.CACHE) ? new DiskCache(config.get(Key.CACHE_DIRECTORY)) : null;
         this.dump = config.get(Key.DUMP)
-                .map(folder -> new Dump(folder, config.get(Key.DUMP_FILES), backend.target(), config.get(Key.STRICT))).orElse(null);
-        this.passes = new PassRunner(config.get(Key.STRICT), (pass, _, _, nanos) ->
-                log.write(Log.Topic.COMPILATION, Log.Level.FULL, () -> pass + " took " + nanos / 1000 + " microseconds"));
+                .map(folder -> new Dump(folder, config.get(Key.DUMP_FILES), backend.target(), config.get(Key.STRICT)))
+                .orElse(null);
+        this.passes = new PassRunner(config.get(Key.STRICT), PassRunner.Listener.NONE);
     }
 
     /** Whether a variant's code counts on something of the device's subgroups that nothing promises. */
@@ -78,8 +78,9 @@ public final class Compiler {
     private Executable build(Variant variant, Supplier<Arithmetic> measured) {
         long start = System.nanoTime();
         GroupChecks.requireSharedMemory(variant.kernel(), adapter.limits().sharedBytes());
-        LoweredKernel lowered = passes.lower(target, variant.kernel(), variant.effects(), backend instanceof PacedBackend);
- GridSlices slices = lowered.slices();
+        LoweredKernel lowered =
+                passes.lower(target, variant.kernel(), variant.effects(), backend instanceof PacedBackend);
+        GridSlices slices = lowered.slices();
         Kernel kernel = lowered.kernel();
         Signature signature = lowered.signature();
         requireFewBuffers(kernel, signature);

@@ -74,7 +74,8 @@ class LoweringSnapshotTest {
         scalars[Scalar.HEIGHT.index()] = 1;
         Variant variant = bound.program().select(scalars, true);
         PassRunner runner = new PassRunner(true, PassRunner.Listener.NONE);
-        Kernel launch = runner.lower(Targets.SPIRV, variant.kernel(), variant.effects(), false).kernel();
+        Kernel launch = runner.lower(Targets.SPIRV, variant.kernel(), variant.effects(), false)
+                .kernel();
         Kernel lowered = runner.run(Targets.SPIRV.passes().code(), PassContext.of(launch, Arithmetic.EXACT));
 
         Snapshots.assertMatches(

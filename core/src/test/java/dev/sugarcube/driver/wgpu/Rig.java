@@ -17,10 +17,10 @@ import dev.sugarcube.compiler.ir.build.Builder;
 import dev.sugarcube.compiler.ir.source.Site;
 import dev.sugarcube.compiler.lower.arithmetic.Arithmetic;
 import dev.sugarcube.driver.Adapter;
+import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Copy;
 import dev.sugarcube.driver.Command.Dispatch;
 import dev.sugarcube.driver.Command.Groups;
-import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Pipeline;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Storage;
@@ -72,7 +72,8 @@ final class Rig implements AutoCloseable {
                 true,
                 ir.region(() -> ir.store(OUT, Constant.of(0), ir.binary(op, ir.load(IN, Constant.of(0)), OPERAND))));
         Signature signature = Signature.of(kernel, 1);
-        pipelines.add(backend.load(PassRunner.PLAIN.compile(backend.target(), kernel, signature, Arithmetic.EXACT, false), signature));
+        pipelines.add(backend.load(
+                PassRunner.PLAIN.compile(backend.target(), kernel, signature, Arithmetic.EXACT, false), signature));
         return pipelines.getLast();
     }
 

@@ -67,5 +67,4 @@ public record JvmTarget() implements Target {
                     .toRefusal();
         }
     }
-
 }

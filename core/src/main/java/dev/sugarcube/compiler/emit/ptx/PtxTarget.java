@@ -5,11 +5,11 @@ import dev.sugarcube.compiler.emit.Target;
 import dev.sugarcube.compiler.ir.AtomicOp;
 import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Element;
+import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Expr.Binary;
 import dev.sugarcube.compiler.ir.Expr.Convert;
 import dev.sugarcube.compiler.ir.Expr.Select;
 import dev.sugarcube.compiler.ir.Expr.Unary;
-import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Stmt;
@@ -141,8 +141,7 @@ public record PtxTarget(int architecture, int driverVersion) implements Target {
     /** Whether the instruction for an expression gives Java's answer, where other languages' do not. */
     private static boolean isExact(Expr expr) {
         return switch (expr) {
-            case Binary(var op, var _, var _)
-            when op == BinaryOp.MIN || op == BinaryOp.MAX -> expr.type() == Type.F32;
+            case Binary(var op, var _, var _) when op == BinaryOp.MIN || op == BinaryOp.MAX -> expr.type() == Type.F32;
             case Binary binary -> binary.type().isFloat();
             // The other casts to integers make the least integer of a NaN.
             case Convert(var type, var operand) -> type == Type.I32 && operand.type() == Type.F32;

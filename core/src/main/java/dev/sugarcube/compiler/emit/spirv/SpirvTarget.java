@@ -26,7 +26,9 @@ public record SpirvTarget(
         Set<Feature> features,
         List<FloatMode> floatModes,
         int pushConstantBytes,
-        Subgroups subgroups, boolean hasMemoryModel, Quirks quirks)
+        Subgroups subgroups,
+        boolean hasMemoryModel,
+        Quirks quirks)
         implements Target {
     /** The specification allows 1,023 levels. */
     private static final int MAX_NESTING = 1000;
@@ -84,22 +86,28 @@ public record SpirvTarget(
 
     @Override
     public PassList passes() {
-        return new PassList(Passes.launchOnGpu(SpirvTarget::wideLanes), PassList.concat(
-                List.of(Passes.DEAD_CODE, Passes.requireFeatures(features), Passes.lowerAtomics(features), Passes.MERGE_EXITS),
-                quirks.at(Quirks.Point.BEFORE_MATH),
-                List.of(
-                        Passes.GUARD_SUBNORMALS,
-                        Passes.inlineMath(features),
-                        Passes.UNROLL_DIVISIONS,
-                        Passes.FUSE_DIVISIONS,
-                        Passes.CONVERT_HALVES,
-                        Passes.JAVA_SEMANTICS),
-                quirks.at(Quirks.Point.AFTER_MATH),
-                List.of(Passes.splitLongs(features)),
-                quirks.at(Quirks.Point.BEFORE_LEAVING_SSA),
-                List.of(Passes.LEAVE_SSA, Passes.STRUCTURE_EXITS),
-                quirks.at(Quirks.Point.AFTER_STRUCTURING),
-                List.of(Passes.limitNesting(MAX_NESTING))));
+        return new PassList(
+                Passes.launchOnGpu(SpirvTarget::wideLanes),
+                PassList.concat(
+                        List.of(
+                                Passes.DEAD_CODE,
+                                Passes.requireFeatures(features),
+                                Passes.lowerAtomics(features),
+                                Passes.MERGE_EXITS),
+                        quirks.at(Quirks.Point.BEFORE_MATH),
+                        List.of(
+                                Passes.GUARD_SUBNORMALS,
+                                Passes.inlineMath(features),
+                                Passes.UNROLL_DIVISIONS,
+                                Passes.FUSE_DIVISIONS,
+                                Passes.CONVERT_HALVES,
+                                Passes.JAVA_SEMANTICS),
+                        quirks.at(Quirks.Point.AFTER_MATH),
+                        List.of(Passes.splitLongs(features)),
+                        quirks.at(Quirks.Point.BEFORE_LEAVING_SSA),
+                        List.of(Passes.LEAVE_SSA, Passes.STRUCTURE_EXITS),
+                        quirks.at(Quirks.Point.AFTER_STRUCTURING),
+                        List.of(Passes.limitNesting(MAX_NESTING))));
     }
 
     @Override
@@ -117,7 +125,6 @@ public record SpirvTarget(
                 .toList();
         return new SpirvTarget(features, others, pushConstantBytes, subgroups, hasMemoryModel, quirks);
     }
-
 
     public ArgumentBlock arguments(Signature signature) {
         return new ArgumentBlock(signature, pushConstantBytes);

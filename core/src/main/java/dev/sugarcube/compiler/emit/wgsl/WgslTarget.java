@@ -33,7 +33,8 @@ import java.util.Set;
  * @param barriersPublish whether plain loads are known to see what was stored before a barrier. WGSL promises that, but
  *     naga's SPIR-V does not ask for it, and AMD's GPUs give a group two caches.
  */
-public record WgslTarget(Set<Feature> features, boolean hasVectors, boolean barriersPublish, Quirks quirks) implements Target {
+public record WgslTarget(Set<Feature> features, boolean hasVectors, boolean barriersPublish, Quirks quirks)
+        implements Target {
     /** A function takes one of WGSL's 127 levels of braces. */
     static final int MAX_NESTING = 126;
 
@@ -63,23 +64,37 @@ public record WgslTarget(Set<Feature> features, boolean hasVectors, boolean barr
 
     @Override
     public PassList passes() {
-        return new PassList(Passes.launchOnGpu(this::wideLanes), PassList.concat(
-                List.of(Passes.DEAD_CODE, Passes.requireFeatures(features), Passes.lowerAtomics(features), Passes.MERGE_EXITS),
-                quirks.at(Quirks.Point.BEFORE_MATH),
-                List.of(
-                        Passes.GUARD_SUBNORMALS,
-                        Passes.inlineMath(features),
-                        Passes.UNROLL_DIVISIONS,
-                        Passes.FUSE_DIVISIONS,
-                        Passes.CONVERT_HALVES,
-                        Passes.JAVA_SEMANTICS),
-                quirks.at(Quirks.Point.AFTER_MATH),
-                List.of(Pass.of("AddStarts", AddStarts::apply), Passes.splitLongs(features), Pass.of("PackNarrowElements", PackNarrowElements::apply),
- Pass.of("RereadAtomically", RereadAtomically::apply).onlyIf((_, _) -> !barriersPublish)),
-                quirks.at(Quirks.Point.BEFORE_LEAVING_SSA),
-                List.of(Passes.LEAVE_SSA, Passes.STRUCTURE_EXITS),
-                quirks.at(Quirks.Point.AFTER_STRUCTURING),
-                List.of(Passes.limitNesting(MAX_NESTING), new Pass("HideFloats", WgslTarget::hideFloats), Pass.of("ReplaceBadConstants", ReplaceBadConstants::apply), Passes.DEAD_CODE)));
+        return new PassList(
+                Passes.launchOnGpu(this::wideLanes),
+                PassList.concat(
+                        List.of(
+                                Passes.DEAD_CODE,
+                                Passes.requireFeatures(features),
+                                Passes.lowerAtomics(features),
+                                Passes.MERGE_EXITS),
+                        quirks.at(Quirks.Point.BEFORE_MATH),
+                        List.of(
+                                Passes.GUARD_SUBNORMALS,
+                                Passes.inlineMath(features),
+                                Passes.UNROLL_DIVISIONS,
+                                Passes.FUSE_DIVISIONS,
+                                Passes.CONVERT_HALVES,
+                                Passes.JAVA_SEMANTICS),
+                        quirks.at(Quirks.Point.AFTER_MATH),
+                        List.of(
+                                Pass.of("AddStarts", AddStarts::apply),
+                                Passes.splitLongs(features),
+                                Pass.of("PackNarrowElements", PackNarrowElements::apply),
+                                Pass.of("RereadAtomically", RereadAtomically::apply)
+                                        .onlyIf((_, _) -> !barriersPublish)),
+                        quirks.at(Quirks.Point.BEFORE_LEAVING_SSA),
+                        List.of(Passes.LEAVE_SSA, Passes.STRUCTURE_EXITS),
+                        quirks.at(Quirks.Point.AFTER_STRUCTURING),
+                        List.of(
+                                Passes.limitNesting(MAX_NESTING),
+                                new Pass("HideFloats", WgslTarget::hideFloats),
+                                Pass.of("ReplaceBadConstants", ReplaceBadConstants::apply),
+                                Passes.DEAD_CODE)));
     }
 
     private static Kernel hideFloats(Kernel kernel, PassContext context) {

@@ -2,8 +2,8 @@ package dev.sugarcube.compiler.lower.arithmetic;
 
 import dev.sugarcube.compiler.frontend.Routines;
 import dev.sugarcube.compiler.ir.Constant;
-import dev.sugarcube.compiler.ir.Expr.Call;
 import dev.sugarcube.compiler.ir.Expr;
+import dev.sugarcube.compiler.ir.Expr.Call;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Stmt.Let;

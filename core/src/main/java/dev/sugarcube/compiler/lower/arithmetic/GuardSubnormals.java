@@ -2,10 +2,10 @@ package dev.sugarcube.compiler.lower.arithmetic;
 
 import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Constant;
+import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Expr.Compare;
 import dev.sugarcube.compiler.ir.Expr.Convert;
 import dev.sugarcube.compiler.ir.Expr.Unary;
-import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Relation;
 import dev.sugarcube.compiler.ir.Scalar;

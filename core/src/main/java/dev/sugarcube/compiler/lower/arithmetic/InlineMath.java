@@ -4,10 +4,10 @@ import dev.sugarcube.FloatMath;
 import dev.sugarcube.compiler.frontend.Routines;
 import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Constant;
+import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Expr.Binary;
 import dev.sugarcube.compiler.ir.Expr.Call;
 import dev.sugarcube.compiler.ir.Expr.Unary;
-import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.UnaryOp;
@@ -41,7 +41,6 @@ public final class InlineMath extends Rewriter {
     public static Kernel apply(Kernel kernel, Arithmetic arithmetic, boolean hasDoubles) {
         return new InlineMath(new Builder(), arithmetic, hasDoubles).rewrite(kernel);
     }
-
 
     @Override
     protected Value expr(Expr expr) {

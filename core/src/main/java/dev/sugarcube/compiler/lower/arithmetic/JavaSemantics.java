@@ -2,10 +2,10 @@ package dev.sugarcube.compiler.lower.arithmetic;
 
 import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Constant;
+import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Expr.Binary;
 import dev.sugarcube.compiler.ir.Expr.Convert;
 import dev.sugarcube.compiler.ir.Expr.Unary;
-import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Relation;
 import dev.sugarcube.compiler.ir.Type;
@@ -21,7 +21,6 @@ public final class JavaSemantics extends Rewriter {
     private JavaSemantics(Predicate<Expr> isExact) {
         this.isExact = isExact;
     }
-
 
     /** Leaves alone the expressions for which the target promises Java's answer. */
     public static Kernel apply(Kernel kernel, Predicate<Expr> isExact) {
@@ -47,7 +46,6 @@ public final class JavaSemantics extends Rewriter {
             default -> ir.emit(expr);
         };
     }
-
 
     /** Java wraps a shift distance to the operand's width; PTX clamps it and SPIR-V leaves it undefined. */
     private Value maskShiftDistance(Binary shift) {

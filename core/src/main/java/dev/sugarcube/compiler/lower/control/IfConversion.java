@@ -4,16 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Constant;
+import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Expr.Compare;
 import dev.sugarcube.compiler.ir.Expr.Select;
-import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Label;
 import dev.sugarcube.compiler.ir.Regions;
+import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Stmt.Block;
 import dev.sugarcube.compiler.ir.Stmt.Break;
 import dev.sugarcube.compiler.ir.Stmt.If;
-import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.build.Rewriter;

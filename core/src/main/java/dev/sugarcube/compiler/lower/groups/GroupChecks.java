@@ -50,7 +50,4 @@ public final class GroupChecks {
                     .toRefusal();
         }
     }
-
-
-
 }

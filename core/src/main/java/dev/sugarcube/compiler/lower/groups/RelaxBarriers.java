@@ -4,9 +4,9 @@ import dev.sugarcube.compiler.ir.Access;
 import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Regions;
+import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Stmt.Barrier;
 import dev.sugarcube.compiler.ir.Stmt.Loop;
-import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.build.Rewriter;
 import java.util.function.Predicate;
 

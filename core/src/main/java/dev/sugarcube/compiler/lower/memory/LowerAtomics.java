@@ -1,16 +1,16 @@
 package dev.sugarcube.compiler.lower.memory;
 
 import dev.sugarcube.compiler.ir.AtomicOp;
-import dev.sugarcube.compiler.ir.Expr.Atomic;
 import dev.sugarcube.compiler.ir.Expr;
+import dev.sugarcube.compiler.ir.Expr.Atomic;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Label;
 import dev.sugarcube.compiler.ir.Regions;
+import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Stmt.Break;
 import dev.sugarcube.compiler.ir.Stmt.Continue;
 import dev.sugarcube.compiler.ir.Stmt.Let;
 import dev.sugarcube.compiler.ir.Stmt.Loop;
-import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Temp;
 import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.build.Rewriter;

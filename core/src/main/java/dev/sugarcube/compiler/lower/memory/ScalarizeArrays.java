@@ -1,13 +1,13 @@
 package dev.sugarcube.compiler.lower.memory;
 
 import dev.sugarcube.compiler.ir.Constant;
-import dev.sugarcube.compiler.ir.Expr.Load;
 import dev.sugarcube.compiler.ir.Expr;
+import dev.sugarcube.compiler.ir.Expr.Load;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.LocalArray;
 import dev.sugarcube.compiler.ir.Memory;
-import dev.sugarcube.compiler.ir.Stmt.Store;
 import dev.sugarcube.compiler.ir.Stmt;
+import dev.sugarcube.compiler.ir.Stmt.Store;
 import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.Variable;
 import dev.sugarcube.compiler.ir.build.Rewriter;

@@ -3,16 +3,16 @@ package dev.sugarcube.compiler.lower.quirks;
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.compiler.ir.Constant;
+import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Expr.Compare;
 import dev.sugarcube.compiler.ir.Expr.Select;
-import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Label;
 import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Relation;
+import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Stmt.Break;
 import dev.sugarcube.compiler.ir.Stmt.Let;
-import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Temp;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.Value;

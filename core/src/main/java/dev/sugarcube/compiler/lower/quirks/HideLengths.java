@@ -1,8 +1,8 @@
 package dev.sugarcube.compiler.lower.quirks;
 
 import dev.sugarcube.compiler.analysis.Signs;
-import dev.sugarcube.compiler.ir.Expr.Compare;
 import dev.sugarcube.compiler.ir.Expr;
+import dev.sugarcube.compiler.ir.Expr.Compare;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Relation;
 import dev.sugarcube.compiler.ir.Value;

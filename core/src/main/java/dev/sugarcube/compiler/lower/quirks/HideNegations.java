@@ -2,9 +2,9 @@ package dev.sugarcube.compiler.lower.quirks;
 
 import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Constant;
+import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Expr.Binary;
 import dev.sugarcube.compiler.ir.Expr.Unary;
-import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.Value;

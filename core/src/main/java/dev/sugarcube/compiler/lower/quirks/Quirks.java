@@ -34,9 +34,9 @@ public record Quirks(List<Quirk> list) {
             new Quirk(Point.BEFORE_LEAVING_SSA, Pass.of("HideShifts", HideShifts::apply)));
 
     /** NVIDIA's shader compiler, and that back end. */
-    public static final Quirks NVIDIA =
-            of(new Quirk(Point.AFTER_MATH, Pass.of("BranchOnUnsignedOrder", BranchOnUnsignedOrder::apply)))
-                    .plus(NVIDIA_PTX);
+    public static final Quirks NVIDIA = of(new Quirk(
+                    Point.AFTER_MATH, Pass.of("BranchOnUnsignedOrder", BranchOnUnsignedOrder::apply)))
+            .plus(NVIDIA_PTX);
 
     /** These faults lie in llvmpipe's own code generator, so Mesa's other drivers do not share them. */
     public static final Quirks LAVAPIPE = of(
@@ -62,6 +62,9 @@ public record Quirks(List<Quirk> list) {
     }
 
     public List<Pass> at(Point point) {
-        return list.stream().filter(quirk -> quirk.point == point).map(Quirk::pass).toList();
+        return list.stream()
+                .filter(quirk -> quirk.point == point)
+                .map(Quirk::pass)
+                .toList();
     }
 }

@@ -3,13 +3,13 @@ package dev.sugarcube.compiler.lower.quirks;
 import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.compiler.ir.Coordinate;
-import dev.sugarcube.compiler.ir.Expr.Load;
 import dev.sugarcube.compiler.ir.Expr;
+import dev.sugarcube.compiler.ir.Expr.Load;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Scalar;
 import dev.sugarcube.compiler.ir.Shape;
-import dev.sugarcube.compiler.ir.Stmt.LoadWide;
 import dev.sugarcube.compiler.ir.Stmt;
+import dev.sugarcube.compiler.ir.Stmt.LoadWide;
 import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.build.Rewriter;
 

@@ -63,7 +63,14 @@ class AmdMachineCodeCheck {
             boolean hidesModel = args[0].contains("without");
             try (Device device = Radv.open(
                     args[0].split(" ", 2)[0],
-                    target -> hidesModel && target instanceof SpirvTarget own ? new SpirvTarget(own.features(), own.floatModes(), own.pushConstantBytes(), own.subgroups(), false, own.quirks())
+                    target -> hidesModel && target instanceof SpirvTarget own
+                            ? new SpirvTarget(
+                                    own.features(),
+                                    own.floatModes(),
+                                    own.pushConstantBytes(),
+                                    own.subgroups(),
+                                    false,
+                                    own.quirks())
                             : target)) {
                 kernels(device.ints(GROUP), device.longs(GROUP), device.ints(GROUP))
                         .forEach((name, kernel) -> {

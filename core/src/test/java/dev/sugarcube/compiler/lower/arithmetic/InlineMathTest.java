@@ -62,6 +62,8 @@ class InlineMathTest {
             ir.store(FLOATS, Constant.of(0), operation.apply(ir, operands));
         }));
         Target target = new WgslTarget(EnumSet.of(Feature.LONG), true, true, Quirks.NONE);
-        return Printer.print(PassRunner.PLAIN.run(target.passes().code(), PassContext.of(kernel, arithmetic)).body());
+        return Printer.print(PassRunner.PLAIN
+                .run(target.passes().code(), PassContext.of(kernel, arithmetic))
+                .body());
     }
 }

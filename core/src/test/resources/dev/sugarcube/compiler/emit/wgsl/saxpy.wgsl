@@ -141,42 +141,41 @@ fn main(
       }
       let t85 = t83 * 256i;
       let t86 = t82 + t85;
-      let t87 = s0 ^ s4;
-      let t88 = bitcast<u32>(t86) >= bitcast<u32>(t87);
-      if t88 {
+      let t87 = bitcast<u32>(t86) >= bitcast<u32>(s0);
+      if t87 {
         v8 = true;
         break;
       }
-      let t89 = start1;
-      let t90 = t86 + t89;
-      let t91 = t4 & s4;
-      let t92 = t90 ^ t91;
-      let t93 = b1[t92 >> 2u][t92 & 3i];
-      let t94 = bitcast<i32>(t93);
-      let t95 = t94 ^ zero1;
-      let t96 = bitcast<f32>(t95);
-      let t97 = s5 * t96;
-      let t98 = start2;
-      let t99 = t86 + t98;
-      let t100 = t99 ^ t91;
-      let t101 = b2[t100 >> 2u][t100 & 3i];
-      let t102 = zero2 ^ 1065353216i;
-      let t103 = bitcast<f32>(t102);
-      let t104 = bitcast<i32>(t97);
-      let t105 = t104 ^ zero1;
-      let t106 = bitcast<f32>(t105);
-      let t107 = bitcast<i32>(t101);
-      let t108 = t107 ^ zero1;
-      let t109 = bitcast<f32>(t108);
-      let t110 = fma(t106, t103, t109);
-      b2[t99 >> 2u][t99 & 3i] = t110;
-      let t111 = t83 + 1i;
-      v9 = t111;
+      let t88 = start1;
+      let t89 = t86 + t88;
+      let t90 = t4 & s4;
+      let t91 = t89 ^ t90;
+      let t92 = b1[t91 >> 2u][t91 & 3i];
+      let t93 = bitcast<i32>(t92);
+      let t94 = t93 ^ zero1;
+      let t95 = bitcast<f32>(t94);
+      let t96 = s5 * t95;
+      let t97 = start2;
+      let t98 = t86 + t97;
+      let t99 = t98 ^ t90;
+      let t100 = b2[t99 >> 2u][t99 & 3i];
+      let t101 = zero2 ^ 1065353216i;
+      let t102 = bitcast<f32>(t101);
+      let t103 = bitcast<i32>(t96);
+      let t104 = t103 ^ zero1;
+      let t105 = bitcast<f32>(t104);
+      let t106 = bitcast<i32>(t100);
+      let t107 = t106 ^ zero1;
+      let t108 = bitcast<f32>(t107);
+      let t109 = fma(t105, t102, t108);
+      b2[t98 >> 2u][t98 & 3i] = t109;
+      let t110 = t83 + 1i;
+      v9 = t110;
       continue;
     }
-    let t112 = v8;
-    let t113 = !t112;
-    if t113 {
+    let t111 = v8;
+    let t112 = !t111;
+    if t112 {
       v8 = true;
     }
   }

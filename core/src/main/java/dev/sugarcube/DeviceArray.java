@@ -1,6 +1,6 @@
 package dev.sugarcube;
 
-import dev.sugarcube.compiler.frontend.DeviceView;
+import dev.sugarcube.compiler.frontend.capture.DeviceView;
 import dev.sugarcube.driver.HostArrays;
 import dev.sugarcube.runtime.array.ArrayTransfers;
 import dev.sugarcube.runtime.array.ArrayView;

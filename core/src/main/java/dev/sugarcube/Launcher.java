@@ -1,9 +1,9 @@
 package dev.sugarcube;
 
-import dev.sugarcube.compiler.frontend.LongRange;
 import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.compiler.ir.abi.Extent;
 import dev.sugarcube.driver.Limits;
+import dev.sugarcube.routines.values.LongRange;
 import dev.sugarcube.runtime.DeviceRuntime;
 import dev.sugarcube.runtime.debug.DebugLaunch;
 import dev.sugarcube.runtime.debug.HostGroups;

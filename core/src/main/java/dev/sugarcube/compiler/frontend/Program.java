@@ -2,14 +2,16 @@ package dev.sugarcube.compiler.frontend;
 
 import dev.sugarcube.compiler.analysis.Races;
 import dev.sugarcube.compiler.analysis.TileNotes;
+import dev.sugarcube.compiler.frontend.capture.CapturePlan;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Stmt.Store;
 import dev.sugarcube.compiler.ir.source.Diagnostic;
 
 /** A kernel object's code, for every launch whose captures fit the plan. It is the same for all devices. */
 public final class Program {
-    static final String RACE_FIX = "items run at once and in any order, so a shared total needs an atomic or a reduce:"
-            + " keep it in an array and call Atomics.add, or let each item write its own element and combine those.";
+    public static final String RACE_FIX =
+            "items run at once and in any order, so a shared total needs an atomic or a reduce:"
+                    + " keep it in an array and call Atomics.add, or let each item write its own element and combine those.";
 
     private final Kernel kernel;
     private final Kernel withNotes;

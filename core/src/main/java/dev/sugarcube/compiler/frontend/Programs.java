@@ -7,7 +7,19 @@ import dev.sugarcube.Kernel2D;
 import dev.sugarcube.KernelCompileException;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.compiler.analysis.Effect;
-import dev.sugarcube.compiler.frontend.Operand.Primitive;
+import dev.sugarcube.compiler.frontend.capture.Arguments;
+import dev.sugarcube.compiler.frontend.capture.CapturePlan;
+import dev.sugarcube.compiler.frontend.capture.DeviceViews;
+import dev.sugarcube.compiler.frontend.capture.SpeculationLog;
+import dev.sugarcube.compiler.frontend.classfile.Jvmti;
+import dev.sugarcube.compiler.frontend.classfile.Linker;
+import dev.sugarcube.compiler.frontend.eval.Calls;
+import dev.sugarcube.compiler.frontend.eval.Evaluation;
+import dev.sugarcube.compiler.frontend.heap.LocalArrays;
+import dev.sugarcube.compiler.frontend.refusal.Refusal;
+import dev.sugarcube.compiler.frontend.value.Operand.Primitive;
+import dev.sugarcube.compiler.frontend.value.Operand;
+import dev.sugarcube.compiler.frontend.value.State;
 import dev.sugarcube.compiler.ir.Coordinate;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.LocalArray;
@@ -100,7 +112,7 @@ public final class Programs<T> {
                 }
             }
             // No lock is held here: reading a static field can run a class's initializer, which may launch kernels.
-            Lessons lessons = new Lessons();
+            SpeculationLog lessons = new SpeculationLog();
             entries.forEach(entry -> lessons.changingArrays.addAll(entry.plan().changedTables()));
             add(entries, compile(kernel, shape, lessons), kernel);
         }
@@ -136,14 +148,14 @@ public final class Programs<T> {
         return Objects.requireNonNullElse(entries.getFirst().plan().misfit(kernel), "its groups have another size");
     }
 
-    private Program compile(Object kernel, Shape shape, Lessons lessons) {
+    private Program compile(Object kernel, Shape shape, SpeculationLog lessons) {
         while (true) {
             Evaluation evaluation = new Evaluation(views, lessons);
             evaluation.fastMath = fastTwin == null;
             evaluation.ir.at(new Site(new StackTraceElement(kernel.getClass().getName(), "run", null, -1), null));
             try {
                 return evaluate(evaluation, kernel, shape);
-            } catch (Lessons.Restart _) {
+            } catch (SpeculationLog.Restart _) {
                 // There is a new lesson.
             } catch (Refusal refusal) {
                 throw refusal.at(evaluation.ir.site()).toRefusal();

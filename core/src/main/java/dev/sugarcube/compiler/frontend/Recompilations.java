@@ -1,6 +1,7 @@
 package dev.sugarcube.compiler.frontend;
 
 import dev.sugarcube.Specialized;
+import dev.sugarcube.compiler.frontend.classfile.LambdaResolver;
 import dev.sugarcube.compiler.ir.source.Diagnostic;
 import dev.sugarcube.compiler.ir.source.Site;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -36,7 +37,7 @@ final class Recompilations {
     }
 
     private boolean isSpecialized() {
-        Class<?> host = Origins.hostOf(kernel);
+        Class<?> host = LambdaResolver.hostOf(kernel);
         for (Class<?> type = kernel.isHidden() ? host : kernel; type != null; type = type.getEnclosingClass()) {
             if (type.isAnnotationPresent(Specialized.class)) {
                 return true;

@@ -2,7 +2,14 @@ package dev.sugarcube.compiler.frontend;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sugarcube.compiler.frontend.Operand.Primitive;
+import dev.sugarcube.compiler.frontend.capture.SpeculationLog;
+import dev.sugarcube.compiler.frontend.classfile.JavaMethod;
+import dev.sugarcube.compiler.frontend.classfile.Linker;
+import dev.sugarcube.compiler.frontend.eval.Evaluation;
+import dev.sugarcube.compiler.frontend.eval.MethodEvaluator;
+import dev.sugarcube.compiler.frontend.value.Operand;
+import dev.sugarcube.compiler.frontend.value.Operand.Primitive;
+import dev.sugarcube.compiler.frontend.value.State;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.compiler.ir.Label;
@@ -35,7 +42,7 @@ public final class Routines {
     }
 
     private static Routine compile(JavaMethod method, Type type, int arity) {
-        Evaluation evaluation = new Evaluation(_ -> null, new Lessons());
+        Evaluation evaluation = new Evaluation(_ -> null, new SpeculationLog());
         List<Temp> parameters =
                 Stream.generate(() -> new Temp(type)).limit(arity).toList();
         List<Operand> arguments =

@@ -1,2 +1,5 @@
-/** Partial evaluation of a kernel object's bytecode into IR, and the plan that reads its captures at each launch. */
+/**
+ * Turns a kernel object into a program, by partial evaluation of its bytecode. Each subpackage uses only those before it:
+ * refusal, classfile, value, capture, heap, intrinsics, eval.
+ */
 package dev.sugarcube.compiler.frontend;

@@ -1,4 +1,4 @@
-/** The code behind the API's vectors, tensors and shuffles, in Java that the front end inlines into kernels. */
+/** The code behind the API's vectors, tensors, shuffles and long ranges, in Java that the front end inlines into kernels. */
 @NullMarked
 package dev.sugarcube.routines.values;
 

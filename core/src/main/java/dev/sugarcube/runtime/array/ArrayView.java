@@ -1,7 +1,7 @@
 package dev.sugarcube.runtime.array;
 
 import dev.sugarcube.SugarcubeException;
-import dev.sugarcube.compiler.frontend.DeviceView;
+import dev.sugarcube.compiler.frontend.capture.DeviceView;
 import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.headroom.Headroom;

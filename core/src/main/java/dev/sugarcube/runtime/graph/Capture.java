@@ -1,6 +1,6 @@
 package dev.sugarcube.runtime.graph;
 
-import dev.sugarcube.compiler.frontend.CompiledInArray;
+import dev.sugarcube.compiler.frontend.capture.CompiledInArray;
 import dev.sugarcube.runtime.stream.Allocation;
 import dev.sugarcube.runtime.stream.ClassInitializers;
 import dev.sugarcube.runtime.stream.Scheduler;

@@ -3,7 +3,7 @@ package dev.sugarcube.runtime.graph;
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.SugarcubeException;
-import dev.sugarcube.compiler.frontend.CompiledInArray;
+import dev.sugarcube.compiler.frontend.capture.CompiledInArray;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.runtime.events.HostEvents;

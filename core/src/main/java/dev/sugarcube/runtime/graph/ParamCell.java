@@ -1,6 +1,6 @@
 package dev.sugarcube.runtime.graph;
 
-import dev.sugarcube.compiler.frontend.DeviceView;
+import dev.sugarcube.compiler.frontend.capture.DeviceView;
 import dev.sugarcube.compiler.ir.Element;
 
 /** The host's side of a parameter. To a kernel it is an array of one element, which is filled for each launch or replay. */

@@ -1,7 +1,7 @@
 package dev.sugarcube.runtime.graph;
 
 import dev.sugarcube.SugarcubeException;
-import dev.sugarcube.compiler.frontend.CompiledInArray;
+import dev.sugarcube.compiler.frontend.capture.CompiledInArray;
 import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.runtime.events.HostEvent;
 import dev.sugarcube.runtime.events.HostEvents;

@@ -4,7 +4,7 @@ import dev.sugarcube.compiler.Footprint;
 import dev.sugarcube.compiler.analysis.Effect;
 import dev.sugarcube.compiler.analysis.OwnElements;
 import dev.sugarcube.compiler.analysis.StridedSet;
-import dev.sugarcube.compiler.frontend.Arguments;
+import dev.sugarcube.compiler.frontend.capture.Arguments;
 import dev.sugarcube.runtime.array.ArrayView;
 import dev.sugarcube.runtime.graph.ParamCell;
 import java.util.List;

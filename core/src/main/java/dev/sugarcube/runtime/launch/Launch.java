@@ -2,9 +2,9 @@ package dev.sugarcube.runtime.launch;
 
 import dev.sugarcube.compiler.Variant;
 import dev.sugarcube.compiler.analysis.Effect;
-import dev.sugarcube.compiler.frontend.Arguments;
-import dev.sugarcube.compiler.frontend.DeviceView;
 import dev.sugarcube.compiler.frontend.LongRange;
+import dev.sugarcube.compiler.frontend.capture.Arguments;
+import dev.sugarcube.compiler.frontend.capture.DeviceView;
 import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.driver.Limits;

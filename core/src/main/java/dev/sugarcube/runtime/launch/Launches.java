@@ -11,6 +11,7 @@ import dev.sugarcube.config.Key;
 import dev.sugarcube.config.Log;
 import dev.sugarcube.driver.Limits;
 import dev.sugarcube.headroom.Headroom;
+import dev.sugarcube.routines.values.LongRange;
 import dev.sugarcube.runtime.array.DeviceArrays;
 import dev.sugarcube.runtime.cache.Compiler;
 import dev.sugarcube.runtime.cache.Executable;

@@ -1,0 +1,86 @@
+package dev.sugarcube.compiler.frontend.capture;
+
+import dev.sugarcube.compiler.ir.Buffer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What one launch passes to its kernel. The runtime fills in the entries below the first captured one. */
+public final class Arguments {
+    private final CapturePlan plan;
+    private final @Nullable Object[] objects;
+    private final long[] scalars;
+    private final Object[] arrays;
+    private final boolean hasPlainArray;
+
+    Arguments(CapturePlan plan, @Nullable Object[] objects, long[] scalars, Object[] arrays, boolean hasPlainArray) {
+        this.plan = plan;
+        this.objects = objects;
+        this.hasPlainArray = hasPlainArray;
+        this.scalars = scalars;
+        this.arrays = arrays;
+    }
+
+    /** By {@link Scalar#index}. */
+    public long[] scalars() {
+        return scalars;
+    }
+
+    /** Whether the kernel captures a plain Java array, even one that its code never gets to touch. */
+    public boolean hasPlainArray() {
+        return hasPlainArray;
+    }
+
+    /** The plain Java array or the {@link DeviceView} behind a captured buffer. */
+    public Object array(Buffer buffer) {
+        Object array = arrays[buffer.index()];
+        return array instanceof Matrix matrix ? matrix.flat() : array instanceof PrintLog log ? log.words() : array;
+    }
+
+    /** Null for a plain array. */
+    public @Nullable DeviceView view(Buffer buffer) {
+        return arrays[buffer.index()] instanceof DeviceView view ? view : null;
+    }
+
+    public boolean isPrintLog(Buffer buffer) {
+        return arrays[buffer.index()] instanceof PrintLog;
+    }
+
+    /** What must not change for as long as this launch may be replayed. */
+    public List<CompiledInArray> compiledInArrays() {
+        return plan.compiledInArrays(objects);
+    }
+
+    /** Called just before the launch runs. */
+    public void begin() {
+        for (int i = 0; hasPlainArray && i < arrays.length; i++) {
+            if (arrays[i] instanceof PrintLog log) {
+                log.noteTexts();
+            }
+        }
+    }
+
+    /** Ends a launch: an array of arrays gets what was written to its stand-in, and prints appear. */
+    public void finish() {
+        PrintLog prints = null;
+        for (int i = 0; hasPlainArray && i < arrays.length; i++) {
+            if (arrays[i] instanceof Matrix matrix) {
+                matrix.storeChanges();
+            } else if (arrays[i] instanceof PrintLog log) {
+                prints = log;
+            }
+        }
+        // Last, since it may throw.
+        if (prints != null) {
+            prints.print();
+        }
+    }
+
+    /** Like {@link #finish()}, for a launch that has failed. Its failure stays the one to throw. */
+    public void finishAfter(Throwable failure) {
+        try {
+            finish();
+        } catch (RuntimeException e) {
+            failure.addSuppressed(e);
+        }
+    }
+}

@@ -1,0 +1,321 @@
+package dev.sugarcube.compiler.frontend.capture;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sugarcube.compiler.frontend.classfile.ClassCode;
+import dev.sugarcube.compiler.frontend.heap.Boxes;
+import dev.sugarcube.compiler.frontend.intrinsics.Prints;
+import dev.sugarcube.compiler.frontend.value.CapturePath;
+import dev.sugarcube.compiler.ir.Buffer;
+import dev.sugarcube.compiler.ir.Constant;
+import dev.sugarcube.compiler.ir.Element;
+import dev.sugarcube.compiler.ir.Scalar;
+import java.lang.reflect.Field;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a launch's arguments from the kernel object, and checks on the way what the compiled code took for granted:
+ * each object's class, each number that became a constant, and which arrays share memory. Objects are named by their
+ * position: the kernel object is at zero, and each {@link ObjectStep} fills the next.
+ */
+public final class CapturePlan {
+    /**
+     * Reads an object from the one at {@code owner}, or from a class if that is negative.
+     *
+     * @param expected its class, or null for a null
+     * @param identical the very object that it must be, if the code takes that for granted
+     */
+    record ObjectStep(
+            CapturePath path,
+            int owner,
+            @Nullable Class<?> expected,
+            @Nullable Object identical) {
+        /** Returns null for an element that the array lacks; the length is checked with the numbers. */
+        static @Nullable Object read(CapturePath path, @Nullable Object from) {
+            if (path instanceof CapturePath.OfField(var _, var field)) {
+                return readObject(field, from);
+            }
+            if (path instanceof CapturePath.OfArray(var _, var index)) {
+                return from instanceof Object[] array && index < array.length ? array[index] : null;
+            }
+            if (path instanceof CapturePath.Unwrapped(var _, var field)) {
+                return JdkFields.read(field, requireNonNull(from));
+            }
+            if (path instanceof CapturePath.Elements) {
+                return ((List<?>) requireNonNull(from)).toArray();
+            }
+            if (path instanceof CapturePath.Boxed) {
+                return Boxes.boxAgain(requireNonNull(from));
+            }
+            return ((CapturePath.Named) path).object();
+        }
+
+        boolean accepts(@Nullable Object object) {
+            return (object == null ? null : object.getClass()) == expected
+                    && (identical == null || identical == object);
+        }
+    }
+
+    /**
+     * Reads a number from the objects at {@code owner} and {@code other}.
+     *
+     * @param expected the constant that it must equal; otherwise it goes to the scalar at {@code scalar}
+     */
+    record NumberStep(
+            CapturePath path,
+            Element element,
+            int owner,
+            int other,
+            int scalar,
+            @Nullable Constant expected) {
+        long read(@Nullable Object[] objects, DeviceViews views) {
+            Object from = owner < 0 ? null : objects[owner];
+            if (path instanceof CapturePath.OfField(var _, var field)) {
+                return readField(field, from);
+            }
+            requireNonNull(from);
+            if (path instanceof CapturePath.Length(var _, var depth)) {
+                DeviceView view = views.of(from);
+                return view == null ? Matrix.length(from, depth) : view.length();
+            }
+            if (path instanceof CapturePath.Same) {
+                return from == objects[other] ? 1 : 0;
+            }
+            return Constant.ofBoxed(requireNonNull(JdkFields.read(((CapturePath.Unwrapped) path).field(), from)))
+                    .bits();
+        }
+
+        boolean accepts(long value) {
+            if (expected != null) {
+                return expected.bits() == value;
+            }
+            return !(path instanceof CapturePath.Length) || (element == Element.LONG) == (value > Integer.MAX_VALUE);
+        }
+
+        private long readField(Field field, @Nullable Object from) {
+            try {
+                return switch (element) {
+                    case BOOLEAN -> field.getBoolean(from) ? 1 : 0;
+                    case BYTE, SHORT, CHAR, INT, LONG -> field.getLong(from);
+                    case FLOAT -> Float.floatToRawIntBits(field.getFloat(from));
+                    case DOUBLE -> Double.doubleToRawLongBits(field.getDouble(from));
+                };
+            } catch (IllegalAccessException e) {
+                throw new IllegalStateException("The field was opened when it was captured", e);
+            }
+        }
+    }
+
+    /** Passes the array at a position as the next buffer. */
+    record BufferStep(int array, boolean written) {}
+
+    /** What the code takes for granted of the array at a position. */
+    sealed interface Rule {
+        int array();
+
+        boolean holds(@Nullable Object[] objects, DeviceViews views);
+    }
+
+    /** It shares memory with another only in the given ways. */
+    record OverlapRule(int array, int other, Set<Overlap> allowed) implements Rule {
+        @Override
+        public boolean holds(@Nullable Object[] objects, DeviceViews views) {
+            return allowed.contains(Overlap.of(requireNonNull(objects[array]), requireNonNull(objects[other]), views));
+        }
+    }
+
+    /** It is rectangular, and if it is written, no row comes twice. */
+    record MatrixRule(int array, boolean written) implements Rule {
+        @Override
+        public boolean holds(@Nullable Object[] objects, DeviceViews views) {
+            Object matrix = requireNonNull(objects[array]);
+            return Matrix.fitsOneArray(matrix) && !(written && Matrix.repeatsRow(matrix));
+        }
+    }
+
+    /** It has the contents that were copied from the origin into the code. */
+    record TableRule(int array, Object origin, Object contents) implements Rule {
+        @Override
+        public boolean holds(@Nullable Object[] objects, DeviceViews views) {
+            return Matrix.haveSameBits(objects[array], contents);
+        }
+    }
+
+    private final DeviceViews views;
+    private final ObjectStep[] objectSteps;
+    private final NumberStep[] numberSteps;
+    private final Rule[] rules;
+    private final BufferStep[] bufferSteps;
+    private final Map<CapturePath, String> variables;
+    private final List<PrintLog.Call> prints;
+    private final ClassCode[] sources;
+    private final Set<Integer> tableElements;
+    private final boolean hasPlainArray;
+
+    CapturePlan(
+            DeviceViews views,
+            List<ObjectStep> objectSteps,
+            List<NumberStep> numberSteps,
+            CapturedArrays arrays,
+            Map<CapturePath, String> variables,
+            List<PrintLog.Call> prints,
+            Set<ClassCode> sources,
+            Set<Integer> tableElements) {
+        this.tableElements = tableElements;
+        this.sources = sources.toArray(ClassCode[]::new);
+        this.prints = prints;
+        this.views = views;
+        this.objectSteps = objectSteps.toArray(ObjectStep[]::new);
+        this.numberSteps = numberSteps.toArray(NumberStep[]::new);
+        this.rules = arrays.rules().toArray(Rule[]::new);
+        this.bufferSteps = arrays.bufferSteps().toArray(BufferStep[]::new);
+        this.variables = variables;
+        this.hasPlainArray = IntStream.rangeClosed(1, objectSteps.size()).anyMatch(this::isPlainArray);
+    }
+
+    private boolean isPlainArray(int position) {
+        Class<?> type = objectSteps[position - 1].expected();
+        return type != null
+                && Matrix.elementOf(type).isPrimitive()
+                && Arrays.stream(rules).noneMatch(rule -> rule instanceof TableRule && rule.array() == position);
+    }
+
+    static @Nullable Object readObject(Field field, @Nullable Object from) {
+        try {
+            return field.get(from);
+        } catch (IllegalAccessException e) {
+            throw new IllegalStateException("The field was opened when it was captured", e);
+        }
+    }
+
+    /** Whether the JVM still runs the methods that the code was compiled from. */
+    public boolean hasCurrentCode() {
+        for (ClassCode source : sources) {
+            if (!source.isCurrent()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** The current arguments, or null if this plan's code does not fit them. */
+    public @Nullable Arguments read(Object kernel) {
+        @Nullable Object[] objects = new Object[objectSteps.length + 1];
+        long[] scalars = new long[Scalar.FIRST_CAPTURED + numberSteps.length];
+        if (follow(kernel, objects, scalars) != null) {
+            return null;
+        }
+        Object[] arrays = new Object[Buffer.FIRST_CAPTURED + bufferSteps.length];
+        for (int i = 0; i < bufferSteps.length; i++) {
+            Object array = requireNonNull(objects[bufferSteps[i].array()]);
+            DeviceView view = views.of(array);
+            arrays[Buffer.FIRST_CAPTURED + i] = view != null
+                    ? view
+                    : array == Prints.LOG
+                            ? new PrintLog(prints, objects)
+                            : array instanceof Object[] ? new Matrix(array, bufferSteps[i].written()) : array;
+        }
+        return new Arguments(this, objects, scalars, arrays, hasPlainArray);
+    }
+
+    /** Fills in the objects and scalars, and returns the first step or rule that does not fit, if any. */
+    private @Nullable Record follow(Object kernel, @Nullable Object[] objects, long[] scalars) {
+        objects[0] = kernel;
+        for (int i = 0; i < objectSteps.length; i++) {
+            ObjectStep step = objectSteps[i];
+            objects[i + 1] = ObjectStep.read(step.path(), step.owner() < 0 ? null : objects[step.owner()]);
+            if (!step.accepts(objects[i + 1])) {
+                return step;
+            }
+        }
+        for (Rule rule : rules) {
+            if (!rule.holds(objects, views)) {
+                return (Record) rule;
+            }
+        }
+        for (NumberStep step : numberSteps) {
+            scalars[step.scalar()] = step.read(objects, views);
+            if (!step.accepts(scalars[step.scalar()])) {
+                return step;
+            }
+        }
+        return null;
+    }
+
+    /** Takes the objects of one launch. */
+    List<CompiledInArray> compiledInArrays(@Nullable Object[] objects) {
+        List<CompiledInArray> arrays = new ArrayList<>();
+        for (Rule rule : rules) {
+            if (rule instanceof TableRule(var array, var _, var contents)) {
+                arrays.add(CompiledInArray.table(requireNonNull(objects[array]), contents, describe(array)));
+            }
+        }
+        for (int position : tableElements) {
+            ObjectStep step = objectSteps[position - 1];
+            Object owner = requireNonNull(objects[step.owner()]);
+            String name = describe(step.owner());
+            if (step.path() instanceof CapturePath.OfArray(var array, var index)) {
+                // A list is read through a copy.
+                Object origin = array instanceof CapturePath.Elements
+                        ? requireNonNull(objects[objectSteps[step.owner() - 1].owner()])
+                        : owner;
+                arrays.add(CompiledInArray.element(origin, index, objects[position], name));
+            } else {
+                arrays.add(CompiledInArray.size(owner, ((Object[]) requireNonNull(objects[position])).length, name));
+            }
+        }
+        return arrays;
+    }
+
+    /** The arrays that are no longer what they were when they became tables. */
+    public List<Object> changedTables() {
+        List<Object> changed = new ArrayList<>();
+        for (Rule rule : rules) {
+            if (rule instanceof TableRule table && !Matrix.haveSameBits(table.origin(), table.contents())) {
+                changed.add(table.origin());
+            }
+        }
+        return changed;
+    }
+
+    public boolean expectsAnotherClass(Object kernel) {
+        long[] scalars = new long[Scalar.FIRST_CAPTURED + numberSteps.length];
+        return follow(kernel, new Object[objectSteps.length + 1], scalars) instanceof ObjectStep;
+    }
+
+    /** Says what keeps this plan's code from fitting a kernel object, or returns null if it does fit. */
+    public @Nullable String misfit(Object kernel) {
+        long[] scalars = new long[Scalar.FIRST_CAPTURED + numberSteps.length];
+        return switch (follow(kernel, new Object[objectSteps.length + 1], scalars)) {
+            case ObjectStep step ->
+                step.path().describe(variables) + " is no longer "
+                        + (step.expected() == null
+                                ? "null"
+                                : step.identical() != null
+                                        ? "the same object"
+                                        : "of class " + step.expected().getTypeName());
+            case NumberStep step
+            when step.expected() == null -> step.path().describe(variables) + " has crossed the range of an int";
+            case NumberStep step ->
+                step.path().describe(variables) + " is a constant of the kernel, and has changed from "
+                        + step.element().format(requireNonNull(step.expected()).bits()) + " to "
+                        + step.element().format(scalars[step.scalar()]);
+            case TableRule rule ->
+                "the elements of " + describe(rule.array()) + " are constants of the kernel, and have changed";
+            case MatrixRule rule -> describe(rule.array()) + " is no longer a rectangle of distinct rows";
+            case OverlapRule rule ->
+                describe(rule.array()) + " and " + describe(rule.other()) + " share memory in another way than before";
+            case null, default -> null;
+        };
+    }
+
+    private String describe(int position) {
+        return position == 0 ? "the kernel" : objectSteps[position - 1].path().describe(variables);
+    }
+}

@@ -1,0 +1,303 @@
+package dev.sugarcube.compiler.frontend.capture;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sugarcube.Comptime;
+import dev.sugarcube.Tensor;
+import dev.sugarcube.TiledMatrix;
+import dev.sugarcube.compiler.frontend.classfile.ClassCode;
+import dev.sugarcube.compiler.frontend.classfile.JavaMethod;
+import dev.sugarcube.compiler.frontend.classfile.Lambda;
+import dev.sugarcube.compiler.frontend.classfile.LambdaResolver;
+import dev.sugarcube.compiler.frontend.classfile.Linker;
+import dev.sugarcube.compiler.frontend.value.CapturePath;
+import dev.sugarcube.compiler.frontend.value.Operand;
+import dev.sugarcube.compiler.frontend.value.Operand.Captured;
+import dev.sugarcube.compiler.frontend.value.Operand.Null;
+import dev.sugarcube.compiler.frontend.value.Operand.Primitive;
+import dev.sugarcube.compiler.ir.Buffer;
+import dev.sugarcube.compiler.ir.Constant;
+import dev.sugarcube.compiler.ir.Element;
+import dev.sugarcube.compiler.ir.Scalar;
+import dev.sugarcube.compiler.ir.Value;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.IntSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Records what a kernel takes from the host as the evaluation meets it, to make the {@link CapturePlan}. */
+public final class Captures {
+    public final CapturedArrays arrays;
+    public final List<PrintLog.Call> prints = new ArrayList<>();
+
+    private final DeviceViews views;
+    private final SpeculationLog lessons;
+    private final IntSupplier ids;
+    private final Map<CapturePath, Operand> known = new HashMap<>();
+    private final Map<CapturePath, String> variables = new HashMap<>();
+    private final Map<CapturePath, Integer> positions = new HashMap<>();
+    private final List<@Nullable Object> objects = new ArrayList<>();
+    private final List<CapturePlan.ObjectStep> objectSteps = new ArrayList<>();
+    private final List<CapturePlan.NumberStep> numberSteps = new ArrayList<>();
+
+    /** The classes whose methods have been inlined, and that can be redefined. */
+    private final Set<ClassCode> sources = new HashSet<>();
+
+    /** The positions of what was read from lists and arrays of objects that are static or {@link Comptime}. */
+    private final Set<Integer> tableElements = new HashSet<>();
+
+    /** The objects that are reached from a class through final fields alone, and so are the same at every launch. */
+    private final IdentityHashMap<Object, Captured> fixed = new IdentityHashMap<>();
+
+    public Captures(DeviceViews views, SpeculationLog lessons, IntSupplier ids) {
+        this.views = views;
+        this.lessons = lessons;
+        this.ids = ids;
+        this.arrays = new CapturedArrays(this, views, lessons);
+    }
+
+    public void inlined(JavaMethod method) {
+        if (!method.source().isFixed()) {
+            sources.add(method.source());
+        }
+    }
+
+    public Operand root(Object kernel) {
+        return add(new CapturePath.Root(), kernel, false);
+    }
+
+    /** A class or an enum constant. */
+    public Captured named(Object object) {
+        return (Captured) object(new CapturePath.Named(object), true);
+    }
+
+    public Operand read(Captured owner, Field field) {
+        if (!JdkFields.has(field)) {
+            return field(owner.path(), field);
+        }
+        CapturePath path = new CapturePath.Unwrapped(owner.path(), field);
+        return field.getType().isPrimitive()
+                ? new Primitive(number(path, Element.of(field.getType()), null))
+                : object(path, isFinal(path));
+    }
+
+    public Operand readStatic(Field field) {
+        Object constant = field.isEnumConstant() && field.trySetAccessible()
+                ? CapturePlan.readObject(field, null)
+                : JdkFields.comparatorIn(field);
+        if (constant != null) {
+            return named(constant);
+        }
+        if (!Modifier.isFinal(field.getModifiers())
+                || !StaticConstants.has(field)
+                || StaticConstants.mayBeUnassigned(field)) {
+            return field(null, field);
+        }
+        return known.computeIfAbsent(new CapturePath.OfField(null, field), _ -> StaticConstants.of(field, ids));
+    }
+
+    /** An element of an array of references; the index is within its length. */
+    public Operand element(Captured array, int index) {
+        CapturePath path = new CapturePath.OfArray(array.path(), index);
+        Operand element = object(path, false);
+        // Programs swap device arrays between captures, and each graph keeps those that it was given.
+        if ((isStatic(path) || isComptime(path)) && !(element instanceof Captured object && isOnDevice(object))) {
+            tableElements.add(position(path));
+        }
+        return element;
+    }
+
+    private boolean isOnDevice(Captured object) {
+        return isDeviceArray(object) || object.type() == Tensor.class || object.type() == TiledMatrix.class;
+    }
+
+    private static boolean isStatic(CapturePath path) {
+        CapturePath owner = path.owner();
+        return owner == null ? !(path instanceof CapturePath.Root) : isStatic(owner);
+    }
+
+    /** An array of a list's elements, which each launch takes afresh. */
+    public Operand elementsOf(Captured list) {
+        CapturePath path = new CapturePath.Elements(list.path());
+        Operand elements = object(path, false);
+        if (isStatic(path) || isComptime(path)) {
+            tableElements.add(position(path));
+        }
+        return elements;
+    }
+
+    private Operand field(@Nullable CapturePath owner, Field field) {
+        CapturePath path = new CapturePath.OfField(owner, field);
+        Operand operand = known.get(path);
+        if (operand != null) {
+            return operand;
+        }
+        Linker.open(field);
+        if (field.isAnnotationPresent(Comptime.class) || LambdaResolver.isComptime(field)) {
+            lessons.constants.add(path);
+        }
+        if (field.getType().isPrimitive()) {
+            return new Primitive(number(path, Element.of(field.getType()), null));
+        }
+        if (!field.getDeclaringClass().isHidden()) {
+            variables.put(path, CapturePath.nameOf(field));
+        }
+        return object(path, isFinal(path));
+    }
+
+    /** Whether the path leads from a class or a fixed object to what no Java statement can change. */
+    private boolean isFinal(CapturePath path) {
+        CapturePath owner = path.owner();
+        if (path instanceof CapturePath.OfField(var _, var field)) {
+            // The JVM itself assigns System.out.
+            return Modifier.isFinal(field.getModifiers())
+                    && (owner == null ? field.getDeclaringClass() != System.class : isFixed(owner));
+        }
+        return owner != null && isFixed(owner);
+    }
+
+    boolean isFixed(CapturePath path) {
+        Captured first = fixed.get(objectAt(path));
+        return first != null && first.path().equals(path);
+    }
+
+    private Operand object(CapturePath path, boolean isFixed) {
+        Operand operand = known.get(path);
+        if (operand != null) {
+            return operand;
+        }
+        CapturePath owner = path.owner();
+        Object object = CapturePlan.ObjectStep.read(path, owner == null ? null : objectAt(owner));
+        objectSteps.add(new CapturePlan.ObjectStep(
+                path, position(owner), object == null ? null : object.getClass(), isFixed ? object : null));
+        return add(path, object, isFixed);
+    }
+
+    private Operand add(CapturePath path, @Nullable Object object, boolean isFixed) {
+        Function<Object, Captured> create = found -> new Captured(ids.getAsInt(), found.getClass(), path);
+        Operand operand =
+                object == null ? new Null() : isFixed ? fixed.computeIfAbsent(object, create) : create.apply(object);
+        positions.put(path, objects.size());
+        objects.add(object);
+        known.put(path, operand);
+        return operand;
+    }
+
+    private Value number(CapturePath path, Element element, @Nullable CapturePath other) {
+        if (known.get(path) instanceof Primitive(var value)) {
+            return value;
+        }
+        CapturePath owner = path instanceof CapturePath.Same same ? same.first() : path.owner();
+        int index = Scalar.FIRST_CAPTURED + numberSteps.size();
+        var step = new CapturePlan.NumberStep(path, element, position(owner), position(other), index, null);
+        Value value = new Scalar(index, element.type());
+        // A launch checks even a final field, which reflection or a running initializer can assign.
+        if (isFinal(path) || isComptime(path)) {
+            Constant constant = new Constant(element.type(), step.read(objects.toArray(), views));
+            step = new CapturePlan.NumberStep(path, element, step.owner(), step.other(), index, constant);
+            value = constant;
+        }
+        numberSteps.add(step);
+        known.put(path, new Primitive(value));
+        return value;
+    }
+
+    private boolean isComptime(@Nullable CapturePath path) {
+        return path != null && (lessons.constants.contains(path) || isComptime(path.owner()));
+    }
+
+    /** An int, unless the array is too long for one. Which of the two it is joins the kernel's identity. */
+    public Value length(Captured array) {
+        DeviceView view = views.of(objectOf(array));
+        Element element = view != null && view.length() > Integer.MAX_VALUE ? Element.LONG : Element.INT;
+        return number(new CapturePath.Length(array.path(), 0), element, null);
+    }
+
+    /** The length of a matrix's arrays at a depth. */
+    public Value length(Captured matrix, int depth) {
+        return number(new CapturePath.Length(matrix.path(), depth), Element.INT, null);
+    }
+
+    /** One if two objects of one class are the same, else zero. */
+    public Value same(Captured first, Captured second) {
+        return isFixed(first.path()) && isFixed(second.path())
+                ? Constant.of(first.equals(second) ? 1 : 0)
+                : number(new CapturePath.Same(first.path(), second.path()), Element.BOOLEAN, second.path());
+    }
+
+    /** One if a box is the one that {@code valueOf} gives for its value, else zero. */
+    public Value isShared(Captured box) {
+        CapturePath shared = new CapturePath.Boxed(box.path());
+        object(shared, false);
+        return number(new CapturePath.Same(box.path(), shared), Element.BOOLEAN, shared);
+    }
+
+    /** Starts the evaluation again with the scalars as constants; returns only if there are none. */
+    public void restartWithConstants(Set<Scalar> scalars) {
+        for (Scalar scalar : scalars) {
+            lessons.constants.add(
+                    numberSteps.get(scalar.index() - Scalar.FIRST_CAPTURED).path());
+        }
+        if (!scalars.isEmpty()) {
+            throw new SpeculationLog.Restart();
+        }
+    }
+
+    /** Finds what a captured lambda calls, and adds what it has captured to the list. */
+    public Lambda lambda(Captured receiver, List<Operand> captured) {
+        Field holder = receiver.path() instanceof CapturePath.OfField(var _, var field) ? field : null;
+        CapturePath owner = receiver.path().owner();
+        Lambda lambda = LambdaResolver.identify(objectOf(receiver), holder, owner == null ? null : objectAt(owner));
+        for (int i = 0; i < lambda.captured(); i++) {
+            Field field = Linker.field(receiver.type(), "arg$" + (i + 1));
+            captured.add(field(receiver.path(), field));
+            String name = lambda.method().parameterName(i);
+            if (name != null) {
+                variables.putIfAbsent(new CapturePath.OfField(receiver.path(), field), name);
+            }
+        }
+        return lambda;
+    }
+
+    public boolean isDeviceArray(Captured object) {
+        return views.of(objectOf(object)) != null;
+    }
+
+    public String describeArray(Captured array) {
+        if (array.path() instanceof CapturePath.Elements(var list)) {
+            return variables.containsKey(list) ? "list " + variables.get(list) : "a captured list";
+        }
+        String name = variables.get(array.path());
+        return name == null ? "a captured " + array.type().getSimpleName() : "array " + name;
+    }
+
+    /** The buffer of a captured array of primitives. */
+    public Buffer buffer(Captured array) {
+        return arrays.buffer(array);
+    }
+
+    public CapturePlan plan() {
+        return new CapturePlan(views, objectSteps, numberSteps, arrays, variables, prints, sources, tableElements);
+    }
+
+    public int position(@Nullable CapturePath path) {
+        return path == null ? -1 : requireNonNull(positions.get(path));
+    }
+
+    /** The object of the launch that is being compiled. */
+    public Object objectOf(Captured captured) {
+        return objectAt(captured.path());
+    }
+
+    private Object objectAt(CapturePath path) {
+        return requireNonNull(objects.get(position(path)));
+    }
+}

@@ -1,0 +1,26 @@
+package dev.sugarcube.compiler.frontend.capture;
+
+/** How two captured arrays share memory. */
+enum Overlap {
+    NONE,
+    PARTIAL,
+    IDENTICAL;
+
+    static Overlap of(Object first, Object second, DeviceViews views) {
+        if (first == second) {
+            return IDENTICAL;
+        }
+        if (first instanceof Object[] || second instanceof Object[]) {
+            return Matrix.shareRow(first, second) ? PARTIAL : NONE;
+        }
+        DeviceView a = views.of(first);
+        DeviceView b = views.of(second);
+        if (a == null || b == null || a.storage() != b.storage()) {
+            return NONE;
+        }
+        if (a.offset() == b.offset() && a.length() == b.length()) {
+            return IDENTICAL;
+        }
+        return a.offset() < b.offset() + b.length() && b.offset() < a.offset() + a.length() ? PARTIAL : NONE;
+    }
+}

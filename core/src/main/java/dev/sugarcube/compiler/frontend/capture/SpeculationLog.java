@@ -1,0 +1,42 @@
+package dev.sugarcube.compiler.frontend.capture;
+
+import dev.sugarcube.compiler.frontend.classfile.JavaMethod;
+import dev.sugarcube.compiler.frontend.value.CapturePath;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.Set;
+
+/** What the evaluations of one kernel have learnt too late to act on. Each lesson starts the evaluation again. */
+public final class SpeculationLog {
+    /** Unwinds an evaluation that must start again. */
+    public static final class Restart extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        Restart() {
+            super(null, null, false, false);
+        }
+    }
+
+    /** The captured numbers that are needed as constants, and the objects whose numbers all are. */
+    public final Set<CapturePath> constants = new HashSet<>();
+
+    /** The arrays whose elements are no constants, because the kernel or the host writes them. */
+    public final Set<Object> changingArrays = Collections.newSetFromMap(new IdentityHashMap<>());
+
+    /** The arrays of arrays that cannot be one buffer, because they share a row. */
+    final Set<Object> sharingRows = Collections.newSetFromMap(new IdentityHashMap<>());
+
+    /** The immutable classes whose objects cannot be copied, because the kernel would notice. */
+    public final Set<Class<?>> withIdentity = new HashSet<>();
+
+    /** The methods that print on their way to a {@code throw}, and so need their texts in full. */
+    public final Set<JavaMethod> printingBeforeThrow = new HashSet<>();
+
+    /** Adds to one of the sets, and starts again if that is news. */
+    public static <T> void learn(Set<T> lessons, T lesson) {
+        if (lessons.add(lesson)) {
+            throw new Restart();
+        }
+    }
+}

@@ -1,0 +1,104 @@
+package dev.sugarcube.compiler.frontend.eval;
+
+import dev.sugarcube.compiler.frontend.classfile.JavaMethod;
+import dev.sugarcube.compiler.frontend.classfile.Lambda;
+import dev.sugarcube.compiler.frontend.classfile.Linker;
+import dev.sugarcube.compiler.frontend.heap.Boxes;
+import dev.sugarcube.compiler.frontend.heap.Fields;
+import dev.sugarcube.compiler.frontend.value.Operand;
+import dev.sugarcube.compiler.frontend.value.Operand.Captured;
+import dev.sugarcube.compiler.frontend.value.Operand.Instance;
+import dev.sugarcube.compiler.frontend.value.Operand.Primitive;
+import dev.sugarcube.compiler.frontend.value.Operand.Ref;
+import dev.sugarcube.compiler.frontend.value.State;
+import dev.sugarcube.compiler.ir.Element;
+import java.lang.constant.ClassDesc;
+import java.lang.constant.ConstantDescs;
+import java.lang.invoke.MethodHandleInfo;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Calls a lambda's target, converting arguments and result as the class that the JVM makes for it would. */
+final class LambdaCalls {
+    private LambdaCalls() {}
+
+    static @Nullable State invoke(
+            Evaluation evaluation, State start, Ref receiver, JavaMethod called, List<Operand> given) {
+        List<Operand> arguments = new ArrayList<>();
+        Lambda lambda;
+        if (receiver instanceof Instance instance && instance.shape() instanceof Lambda made) {
+            lambda = made;
+            arguments.addAll(start.fields(instance));
+        } else {
+            lambda = evaluation.captures.lambda((Captured) receiver, arguments);
+        }
+        JavaMethod target = lambda.method();
+        boolean constructs = lambda.kind() == MethodHandleInfo.REF_newInvokeSpecial;
+        if (constructs) {
+            Operand created = Fields.allocate(evaluation, start, lambda.owner());
+            start.push(created);
+            arguments.addFirst(created);
+        }
+        List<ClassDesc> wanted = new ArrayList<>(target.type().parameterList());
+        if (!target.is(Modifier.STATIC)) {
+            wanted.addFirst(ClassDesc.ofDescriptor(target.owner().descriptorString()));
+        }
+        // The arguments wait on the stack, since unboxing one may branch.
+        int first = arguments.size();
+        arguments.forEach(start::push);
+        given.forEach(start::push);
+        State state = start;
+        for (int i = 0; i < given.size(); i++) {
+            int depth = given.size() - 1 - i;
+            Operand argument = state.peek(depth);
+            if (!(argument instanceof Primitive)) {
+                state = evaluation.cast(state, argument, lambda.parameters().get(i));
+                if (state == null) {
+                    return null;
+                }
+                argument = state.pop();
+            }
+            state = convert(evaluation, state, argument, called.type().parameterType(i), wanted.get(first + i), target);
+            if (state == null) {
+                return null;
+            }
+            state.replace(depth, state.pop());
+        }
+        List<Operand> converted = state.pop(wanted.size());
+        boolean dispatches = lambda.kind() == MethodHandleInfo.REF_invokeVirtual
+                || lambda.kind() == MethodHandleInfo.REF_invokeInterface;
+        State after = dispatches
+                ? Calls.virtual(evaluation, state, target, converted)
+                : Calls.direct(evaluation, state, target, converted);
+        ClassDesc returned =
+                constructs ? ConstantDescs.CD_Object : target.type().returnType();
+        if (after == null || returned.equals(ConstantDescs.CD_void)) {
+            return after;
+        }
+        Operand result = after.pop();
+        ClassDesc expected = called.type().returnType();
+        return expected.equals(ConstantDescs.CD_void)
+                ? after
+                : convert(evaluation, after, result, returned, expected, called);
+    }
+
+    /** Pushes an operand widened, boxed, unboxed or cast to a type that the given method names. */
+    private static @Nullable State convert(
+            Evaluation evaluation, State state, Operand operand, ClassDesc from, ClassDesc to, JavaMethod naming) {
+        Class<?> type = Linker.load(to, naming.owner());
+        if (operand instanceof Primitive(var value)) {
+            state.push(
+                    type.isPrimitive()
+                            ? new Primitive(
+                                    evaluation.ir.convert(Element.of(type).type(), value))
+                            : Boxes.box(evaluation, state, Boxes.of(Linker.load(from, naming.owner())), value));
+            return state;
+        }
+        if (type.isPrimitive()) {
+            return Boxes.unbox(evaluation, state, operand, Element.of(type).type());
+        }
+        return evaluation.cast(state, operand, type);
+    }
+}

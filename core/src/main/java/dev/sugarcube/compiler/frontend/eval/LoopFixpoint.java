@@ -1,0 +1,166 @@
+package dev.sugarcube.compiler.frontend.eval;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sugarcube.compiler.frontend.heap.LoopCarriedObjects;
+import dev.sugarcube.compiler.frontend.heap.ValueObjects;
+import dev.sugarcube.compiler.frontend.refusal.Refusal;
+import dev.sugarcube.compiler.frontend.value.Operand;
+import dev.sugarcube.compiler.frontend.value.Operand.Primitive;
+import dev.sugarcube.compiler.frontend.value.Operand.Ref;
+import dev.sugarcube.compiler.frontend.value.State;
+import dev.sugarcube.compiler.ir.Label;
+import dev.sugarcube.compiler.ir.Regions;
+import dev.sugarcube.compiler.ir.Stmt;
+import dev.sugarcube.compiler.ir.Stmt.Block;
+import dev.sugarcube.compiler.ir.Stmt.Break;
+import dev.sugarcube.compiler.ir.Stmt.Continue;
+import dev.sugarcube.compiler.ir.Stmt.Fail;
+import dev.sugarcube.compiler.ir.Stmt.Loop;
+import dev.sugarcube.compiler.ir.Temp;
+import dev.sugarcube.compiler.ir.Value;
+import dev.sugarcube.compiler.ir.source.Site;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * The top of a loop. The body is evaluated on a guess of what changes between passes, and again with a wider guess
+ * until every path back fits it.
+ */
+final class LoopFixpoint {
+    private static final int MAX_ATTEMPTS = 64;
+
+    private final Evaluation evaluation;
+    private final State entry;
+    private final Label label = new Label();
+
+    /** The places that change, each with the references that it may hold. */
+    private final Map<State.Place, Set<Ref>> varying = new LinkedHashMap<>();
+
+    private final Unrolling.Loop loop;
+
+    /** The places that the loop may assign. Each has its own copy of an immutable object. */
+    private final List<State.Place> assignable = new ArrayList<>();
+
+    private final LoopCarriedObjects residents;
+
+    private boolean widened;
+
+    LoopFixpoint(Evaluation evaluation, State entry, Unrolling.Loop loop, BitSet assignedLocals) {
+        this.evaluation = evaluation;
+        this.entry = entry;
+        this.loop = loop;
+        entry.collectGarbage();
+        for (State.Place place : entry.places()) {
+            if (place.owner() == null ? assignedLocals.get(place.index()) : !ValueObjects.isImmutable(place.owner())) {
+                assignable.add(place);
+                evaluation.copies.separate(entry, place);
+                if (place.owner() == null && entry.get(place) instanceof Primitive) {
+                    varying.put(place, Set.of());
+                }
+            }
+        }
+        this.residents = new LoopCarriedObjects(evaluation, entry);
+    }
+
+    /**
+     * Appends the loop and returns true, unless its body shows that it should be unrolled. Every path through the body
+     * must end in {@link #repeat} or leave the loop.
+     */
+    boolean evaluate(Consumer<State> body) {
+        LoopSummary outer = evaluation.loopMemory;
+        LoopSummary memory = outer.next(loop);
+        Map<State.Place, LoopSummary.FieldOf> fields = LoopSummary.fieldsIn(entry);
+        fields.forEach((place, field) -> {
+            if (memory.changed.contains(field)) {
+                varying.put(place, Set.of());
+            }
+        });
+        evaluation.loopMemory = memory;
+        boolean appended = guess(top -> {
+            memory.rewind();
+            body.accept(top);
+        });
+        evaluation.loopMemory = outer;
+        fields.keySet().retainAll(varying.keySet());
+        memory.changed.addAll(fields.values());
+        return appended;
+    }
+
+    private boolean guess(Consumer<State> body) {
+        Site site = evaluation.ir.site();
+        for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+            widened = false;
+            State top = entry.copy();
+            List<Temp> parameters = new ArrayList<>();
+            List<Value> initial = valuesIn(entry);
+            varying.forEach((place, options) -> {
+                Value first = initial.get(parameters.size());
+                parameters.add(new Temp(first.type()));
+                evaluation.unrolling.addCounter(parameters.getLast(), first, loop);
+                top.set(place, Evaluation.operand(parameters.getLast(), options));
+            });
+            List<Stmt> code = evaluation.ir.region(() -> body.accept(top));
+            evaluation.ir.at(site);
+            if (evaluation.unrolling.isWanted(loop)) {
+                return false;
+            }
+            if (!widened) {
+                requireExit(code);
+                evaluation.ir.add(new Loop(label, parameters, initial, code));
+                return true;
+            }
+        }
+        throw LoopCarriedObjects.growing();
+    }
+
+    private void requireExit(List<Stmt> code) {
+        Set<Label> inside = new HashSet<>(Set.of(label));
+        Regions.all(code, Block.class).forEach(block -> inside.add(block.label()));
+        Regions.all(code, Loop.class).forEach(inner -> inside.add(inner.label()));
+        if (!Regions.any(
+                code,
+                stmt -> stmt instanceof Fail
+                        || (stmt instanceof Break jump && !inside.contains(jump.label()))
+                        || (stmt instanceof Continue next && !inside.contains(next.label())))) {
+            throw new Refusal("This loop never ends, so it would hang the device", "give the loop a way out.");
+        }
+    }
+
+    void repeat(State state) {
+        assignable.forEach(place -> evaluation.copies.separate(state, place));
+        int known = residents.count();
+        residents.settle(state);
+        widened |= residents.count() > known;
+        for (State.Place place : entry.places()) {
+            Operand first = requireNonNull(entry.get(place));
+            Operand next = state.get(place);
+            Set<Ref> options = varying.get(place);
+            boolean isBlank = first instanceof Ref && residents.startsVacant(place);
+            if (next != null
+                    && (options == null ? isBlank || !next.equals(first) : !options.containsAll(next.options()))) {
+                Set<Ref> wider = new LinkedHashSet<>(options != null ? options : isBlank ? List.of() : first.options());
+                wider.addAll(next.options());
+                varying.put(place, wider);
+                widened = true;
+            }
+        }
+        evaluation.ir.add(new Continue(label, valuesIn(state)));
+    }
+
+    private List<Value> valuesIn(State state) {
+        List<Value> values = new ArrayList<>();
+        for (State.Place place : varying.keySet()) {
+            Operand operand = state.get(place);
+            values.add(Evaluation.valueOrSelector(operand != null ? operand : requireNonNull(entry.get(place))));
+        }
+        return values;
+    }
+}

@@ -1,0 +1,325 @@
+package dev.sugarcube.compiler.frontend.eval;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sugarcube.compiler.frontend.classfile.BasicBlock;
+import dev.sugarcube.compiler.frontend.classfile.Bytecode;
+import dev.sugarcube.compiler.frontend.classfile.ControlStructure;
+import dev.sugarcube.compiler.frontend.classfile.JavaMethod;
+import dev.sugarcube.compiler.frontend.classfile.Linker;
+import dev.sugarcube.compiler.frontend.heap.MergePoint;
+import dev.sugarcube.compiler.frontend.intrinsics.GroupIntrinsics;
+import dev.sugarcube.compiler.frontend.refusal.Refusal;
+import dev.sugarcube.compiler.frontend.value.Operand.Ref;
+import dev.sugarcube.compiler.frontend.value.Operand;
+import dev.sugarcube.compiler.frontend.value.State;
+import dev.sugarcube.compiler.ir.BinaryOp;
+import dev.sugarcube.compiler.ir.Constant;
+import dev.sugarcube.compiler.ir.Relation;
+import dev.sugarcube.compiler.ir.Value;
+import dev.sugarcube.compiler.ir.build.Builder;
+import dev.sugarcube.compiler.ir.source.Site;
+import dev.sugarcube.routines.values.LongRange;
+import java.lang.classfile.Instruction;
+import java.lang.classfile.Opcode;
+import java.lang.classfile.TypeKind;
+import java.lang.classfile.instruction.BranchInstruction;
+import java.lang.classfile.instruction.LookupSwitchInstruction;
+import java.lang.classfile.instruction.ReturnInstruction;
+import java.lang.classfile.instruction.SwitchCase;
+import java.lang.classfile.instruction.TableSwitchInstruction;
+import java.lang.constant.ConstantDescs;
+import java.lang.reflect.Modifier;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Evaluates one call of a method, turning its control flow into blocks, loops and branches. */
+public final class MethodEvaluator {
+    /** A block that is still to be evaluated, right where the IR stands. */
+    private record Next(BasicBlock block, State state) {}
+
+    private final Evaluation evaluation;
+    private final Builder ir;
+    private final JavaMethod method;
+    private final ControlStructure structure;
+    private final Bytecode code;
+    private final int maxLocals;
+    private final @Nullable Site caller;
+    private final boolean callerThrows;
+    private final MergePoint returned;
+    private final Instructions instructions;
+    private final Map<BasicBlock, MergePoint> followers = new HashMap<>();
+
+    /** For each loop's header, what takes the states that jump back to it. */
+    private final Map<BasicBlock, Consumer<State>> loops = new HashMap<>();
+
+    private final Map<BasicBlock, UnrolledLoop> unrolling = new HashMap<>();
+
+    private MethodEvaluator(Evaluation evaluation, JavaMethod method, MergePoint returned) {
+        this.evaluation = evaluation;
+        this.ir = evaluation.ir;
+        this.method = method;
+        this.structure = method.structure();
+        this.code = method.bytecode();
+        this.maxLocals = method.maxLocals();
+        this.caller = evaluation.entry == null ? null : ir.site();
+        this.callerThrows = evaluation.throwing;
+        this.returned = returned;
+        this.instructions = new Instructions(evaluation, method.owner());
+    }
+
+    /** Inlines a call. Returns the caller's state with any result on its stack, or null if the call never returns. */
+    public static @Nullable State inline(
+            Evaluation evaluation, State caller, JavaMethod method, List<Operand> arguments) {
+        if (method.is(Modifier.NATIVE | Modifier.ABSTRACT)) {
+            throw Refusal.needsJvm(method.toString());
+        }
+        if (method.is(Modifier.SYNCHRONIZED)) {
+            throw Instructions.synchronization("call the synchronized method " + method);
+        }
+        if (!method.structure().isReducible()) {
+            throw new Refusal(
+                    "A kernel cannot call " + method + ", which has a loop with two entries",
+                    "use the class as the Java compiler wrote it, not obfuscated or transformed.");
+        }
+        if (method.is(Modifier.STATIC) || method.name().equals(ConstantDescs.INIT_NAME)) {
+            Linker.initialize(method.owner());
+        }
+        evaluation.enterCall(method);
+        State callee = caller.enter(method.maxLocals());
+        int slot = 0;
+        for (Operand argument : arguments) {
+            if (method.bytecode().isComptime(slot, 0)) {
+                evaluation.demandComptime(caller, argument);
+            }
+            callee.setLocal(slot, argument);
+            slot += Instructions.slots(argument);
+        }
+        Site site = evaluation.ir.site();
+        boolean throwing = evaluation.throwing;
+        State result = MergePoint.of(evaluation, returned -> {
+            MethodEvaluator evaluator = new MethodEvaluator(evaluation, method, returned);
+            evaluator.run(evaluator.enter(evaluator.structure.entry(), callee));
+        });
+        evaluation.ir.at(site);
+        evaluation.throwing = throwing;
+        evaluation.leaveCall();
+        return result == null ? null : caller.resume(result);
+    }
+
+    /** Evaluates a block and all that it dominates. What comes last is a loop here, to keep the Java stack shallow. */
+    private void run(@Nullable Next first) {
+        for (Next next = first; next != null; ) {
+            BasicBlock block = next.block();
+            State state = next.state();
+            next = structure.isLoopHeader(block)
+                    ? before(structure.afterLoop(block), () -> loop(block, state))
+                    : body(block, state);
+        }
+    }
+
+    private @Nullable Next loop(BasicBlock header, State entry) {
+        at(header, 0);
+        var loop = new Unrolling.Loop(header, caller);
+        boolean isAsked = structure.asksToUnroll(header);
+        if (!isAsked && !evaluation.unrolling.isWanted(loop) && rolled(loop, entry)) {
+            return null;
+        }
+        UnrolledLoop passes = new UnrolledLoop(evaluation, isAsked);
+        loops.put(header, passes::repeat);
+        unrolling.put(header, passes);
+        boolean unrolled = passes.evaluate(entry, top -> run(body(header, top)));
+        unrolling.remove(header);
+        if (!unrolled) {
+            evaluation.unrolling.giveUp(loop);
+            rolled(loop, entry);
+        }
+        return null;
+    }
+
+    /** Appends the loop as a loop, unless it turns out that it should be unrolled. */
+    private boolean rolled(Unrolling.Loop loop, State entry) {
+        LoopFixpoint head =
+                new LoopFixpoint(evaluation, entry.copy(), loop, structure.localsAssignedInLoop(loop.header()));
+        loops.put(loop.header(), head::repeat);
+        return head.evaluate(top -> run(body(loop.header(), top)));
+    }
+
+    /** Evaluates code that may jump to the followers, then those in turn, and leaves the last to the caller. */
+    private @Nullable Next before(List<BasicBlock> lastFirst, Supplier<@Nullable Next> leader) {
+        if (lastFirst.isEmpty()) {
+            return leader.get();
+        }
+        BasicBlock follower = lastFirst.getFirst();
+        State joined = MergePoint.of(evaluation, join -> {
+            followers.put(follower, join);
+            run(before(lastFirst.subList(1, lastFirst.size()), leader));
+        });
+        return joined == null ? null : new Next(follower, joined);
+    }
+
+    private @Nullable Next body(BasicBlock block, State entry) {
+        int count = block.instructions.size();
+        boolean jumps = isJump(block.last());
+        // The JVM compares longs and floats in two steps, which are one comparison here.
+        boolean fused = count > 1
+                && block.last() instanceof BranchInstruction
+                && Operators.isThreeWayComparison(
+                        block.instructions.get(count - 2).opcode())
+                && Conditions.testsOneInt(block.last().opcode());
+        State state = entry;
+        for (int i = 0; i < count - (fused ? 2 : jumps ? 1 : 0); i++) {
+            at(block, i);
+            Instruction instruction = block.instructions.get(i);
+            state = instructions.execute(instruction, state);
+            if (state == null) {
+                return null;
+            }
+            int assigned = Bytecode.assignedSlot(instruction);
+            if (assigned >= 0 && code.isComptime(assigned, block.start + i + 1)) {
+                evaluation.demandComptime(state, state.local(assigned));
+            }
+        }
+        at(block, count - 1);
+        State exit = state;
+        return before(
+                structure.afterBlock(block),
+                () -> leave(
+                        block, exit, fused ? block.instructions.get(count - 2).opcode() : null));
+    }
+
+    private static boolean isJump(Instruction instruction) {
+        return switch (instruction.opcode().kind()) {
+            case BRANCH, TABLE_SWITCH, LOOKUP_SWITCH, RETURN -> true;
+            default -> false;
+        };
+    }
+
+    private void at(BasicBlock block, int index) {
+        if (!LongRange.class.isAssignableFrom(method.owner()) && !GroupIntrinsics.isBuiltIn(method.owner())) {
+            evaluation.step(new Site(method.frame(code.line(block.start + index)), caller));
+        }
+        evaluation.throwing = callerThrows || (block.onlyThrows && evaluation.throwsSilently(method));
+        if (!callerThrows) {
+            evaluation.thrower = method;
+        }
+        if (block.handled.get(index)) {
+            throw new Refusal(
+                    "A kernel cannot use try, catch or finally",
+                    "test for the bad case with an if, or catch the KernelFaultException around the launch.");
+        }
+    }
+
+    private @Nullable Next leave(BasicBlock block, State state, @Nullable Opcode comparison) {
+        Instruction last = block.last();
+        if (last instanceof ReturnInstruction exit) {
+            returned.arrive(state.keepTop(exit.typeKind() == TypeKind.VOID ? 0 : 1));
+            return null;
+        }
+        if (last instanceof TableSwitchInstruction || last instanceof LookupSwitchInstruction) {
+            Value key = state.popValue();
+            List<SwitchCase> cases = Bytecode.casesOf(last);
+            Narrowing outcomes = Narrowing.of(state, key);
+            if (outcomes != null) {
+                return armsByOption(block, state, outcomes, cases);
+            }
+            arms(block, state, key, cases, 0, cases.size());
+            return ir.isReachable() ? jump(block, block.successors.getFirst(), state) : null;
+        }
+        if (block.successors.size() == 1) {
+            return jump(block, block.successors.getFirst(), state);
+        }
+        Value test = Conditions.of(evaluation, state, last.opcode(), comparison);
+        BasicBlock taken = block.successors.getFirst();
+        BasicBlock skipped = block.successors.getLast();
+        unrolling.forEach((header, loop) -> {
+            if (structure.isInLoop(header, taken) != structure.isInLoop(header, skipped)) {
+                loop.mayLeave(test);
+            }
+        });
+        if (test instanceof Constant known) {
+            return jump(block, known.bits() != 0 ? taken : skipped, state);
+        }
+        // Each arm ends in a jump, so only one need be nested: a throw, where checks are looked for, or the smaller.
+        boolean nestsTaken = nestingCost(block, taken) <= nestingCost(block, skipped);
+        State nested = state.copy();
+        Narrowing outcomes = Narrowing.of(state, test);
+        if (outcomes != null) {
+            Map<Boolean, Set<Ref>> options = outcomes.groupedBy(outcome -> outcome.bits() != 0);
+            if (options.size() == 1) {
+                return jump(block, options.containsKey(true) ? taken : skipped, state);
+            }
+            options.forEach((isTaken, possible) ->
+                    (isTaken == nestsTaken ? nested : state).assume(outcomes.reference(), possible));
+        }
+        ir.when(nestsTaken ? test : ir.not(test), () -> run(jump(block, nestsTaken ? taken : skipped, nested)));
+        return ir.isReachable() ? jump(block, nestsTaken ? skipped : taken, state) : null;
+    }
+
+    /** A switch that a reference decides. It has only the arms that an option leads to. */
+    private @Nullable Next armsByOption(BasicBlock block, State state, Narrowing outcomes, List<SwitchCase> cases) {
+        List<Integer> keys = cases.stream().map(SwitchCase::caseValue).toList();
+        var arms = new ArrayDeque<>(outcomes.groupedBy(key -> block.successors.get(keys.indexOf((int) key.bits()) + 1))
+                .entrySet());
+        while (arms.size() > 1) {
+            var arm = arms.pop();
+            State nested = state.copy();
+            nested.assume(outcomes.reference(), arm.getValue());
+            Value test = arm.getValue().stream()
+                    .map(option -> evaluation.is(outcomes.reference(), option))
+                    .reduce((first, second) -> ir.binary(BinaryOp.OR, first, second))
+                    .orElseThrow();
+            ir.when(test, () -> run(jump(block, arm.getKey(), nested)));
+        }
+        state.assume(outcomes.reference(), arms.getFirst().getValue());
+        return jump(block, arms.getFirst().getKey(), state);
+    }
+
+    private int nestingCost(BasicBlock from, BasicBlock target) {
+        if (target.order <= from.order) {
+            return 1;
+        }
+        return structure.isFollower(target) ? 0 : target.onlyThrows ? -1 : structure.weight(target);
+    }
+
+    /** A binary search among some cases of a switch, which falls through if none matches. */
+    private void arms(BasicBlock block, State state, Value key, List<SwitchCase> cases, int from, int to) {
+        if (to - from > 4) {
+            int middle = (from + to) / 2;
+            ir.branch(
+                    ir.compare(Relation.LESS, key, Constant.of(cases.get(middle).caseValue())),
+                    () -> arms(block, state, key, cases, from, middle),
+                    () -> arms(block, state, key, cases, middle, to));
+            return;
+        }
+        for (int i = from; i < to && ir.isReachable(); i++) {
+            BasicBlock target = block.successors.get(i + 1);
+            ir.when(
+                    ir.compare(Relation.EQUAL, key, Constant.of(cases.get(i).caseValue())),
+                    () -> run(jump(block, target, state.copy())));
+        }
+    }
+
+    private @Nullable Next jump(BasicBlock from, BasicBlock target, State state) {
+        Next next = enter(target, state);
+        if (target.order <= from.order) {
+            requireNonNull(loops.get(target)).accept(state);
+        } else if (structure.isFollower(target)) {
+            requireNonNull(followers.get(target)).arrive(state);
+        } else {
+            return next;
+        }
+        return null;
+    }
+
+    private Next enter(BasicBlock block, State state) {
+        state.keepLocals(block.liveLocals, maxLocals);
+        return new Next(block, state);
+    }
+}

@@ -1,0 +1,133 @@
+package dev.sugarcube.compiler.frontend.heap;
+
+import dev.sugarcube.compiler.frontend.eval.Evaluation;
+import dev.sugarcube.compiler.frontend.eval.Unrolling;
+import dev.sugarcube.compiler.frontend.refusal.Refusal;
+import dev.sugarcube.compiler.frontend.value.FormatString;
+import dev.sugarcube.compiler.frontend.value.Operand.Local;
+import dev.sugarcube.compiler.frontend.value.Operand.Null;
+import dev.sugarcube.compiler.frontend.value.Operand.Primitive;
+import dev.sugarcube.compiler.frontend.value.Operand;
+import dev.sugarcube.compiler.frontend.value.State;
+import dev.sugarcube.compiler.ir.Constant;
+import dev.sugarcube.compiler.ir.Element;
+import dev.sugarcube.compiler.ir.LocalArray;
+import dev.sugarcube.compiler.ir.Type;
+import dev.sugarcube.compiler.ir.Value;
+import dev.sugarcube.compiler.ir.build.Builder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Arrays that a kernel makes. One of primitives is private memory; one of references dissolves like any object. */
+public final class LocalArrays {
+    /** For all of an item's arrays together. NVIDIA's Vulkan driver gives an item a little under 16 KiB. */
+    public static final int MAX_BYTES = 12 * 1024;
+
+    /** For all the levels of one array of arrays. The compiler keeps each reference by itself. */
+    private static final int MAX_REFERENCES = 1 << 16;
+
+    private static final int MAX_UNROLLED = Unrolling.MAX_PASSES;
+
+    private LocalArrays() {}
+
+    public static @Nullable State create(Evaluation evaluation, State state, Class<?> type, List<Operand> lengths) {
+        List<Integer> known = new ArrayList<>();
+        for (Operand length : lengths) {
+            Constant constant = evaluation.demandConstant(((Primitive) length).value());
+            if (constant == null) {
+                throw new Refusal(
+                        "A kernel cannot allocate an array whose length is known only as it runs: new "
+                                + type.getSimpleName(),
+                        "make the length a constant or a captured value, or allocate an array outside the kernel and"
+                                + " capture it.");
+            }
+            if (constant.bits() < 0) {
+                return evaluation.fail(
+                        FormatString.of("Negative array size: " + constant.bits()),
+                        List.of(),
+                        "test the length first.");
+            }
+            known.add((int) constant.bits());
+        }
+        requireFewReferences(type, known);
+        state.push(nested(evaluation, state, type, known));
+        return state;
+    }
+
+    private static void requireFewReferences(Class<?> type, List<Integer> lengths) {
+        long references = 1;
+        Class<?> array = type;
+        for (int length : lengths) {
+            if (array.getComponentType().isPrimitive()) {
+                return;
+            }
+            if (length > ReferenceArrays.MAX_LENGTH) {
+                throw tooLong(array, length, ReferenceArrays.MAX_LENGTH);
+            }
+            references *= length;
+            if (references > MAX_REFERENCES) {
+                throw Refusal.tooLarge(
+                        "A kernel cannot allocate a " + type.getSimpleName() + " of lengths " + lengths
+                                + ": the limit is " + MAX_REFERENCES + " rows or objects",
+                        "use one flat array of primitives, and compute the index.");
+            }
+            if (references == 0) {
+                return;
+            }
+            array = array.getComponentType();
+        }
+    }
+
+    private static Operand nested(Evaluation evaluation, State state, Class<?> type, List<Integer> lengths) {
+        int length = lengths.getFirst();
+        Class<?> component = type.getComponentType();
+        evaluation.step(evaluation.ir.site());
+        if (component.isPrimitive()) {
+            Local local = allocate(evaluation, type, length);
+            Constant zero = Constant.zero(local.array().element().type());
+            forEachIndex(evaluation.ir, length, i -> evaluation.ir.store(local.array(), i, zero));
+            return local;
+        }
+        List<Operand> elements = new ArrayList<>();
+        for (int i = 0; i < length; i++) {
+            elements.add(
+                    lengths.size() == 1
+                            ? new Null()
+                            : nested(evaluation, state, component, lengths.subList(1, lengths.size())));
+        }
+        return evaluation.instance(state, type, length, elements);
+    }
+
+    /** An array of primitives with undefined contents. */
+    static Local allocate(Evaluation evaluation, Class<?> type, int length) {
+        Type stored = Element.of(type.getComponentType()).type();
+        int most = MAX_BYTES / (stored.bits() / 8);
+        if (length > most) {
+            throw tooLong(type, length, most);
+        }
+        return new Local(evaluation.newId(), type, new LocalArray(stored, length));
+    }
+
+    static void copy(Builder ir, LocalArray from, LocalArray to) {
+        forEachIndex(ir, from.length(), i -> ir.store(to, i, ir.load(from, i)));
+    }
+
+    /** Constant indices let a driver keep a short array in registers. */
+    private static void forEachIndex(Builder ir, int length, Consumer<Value> action) {
+        if (length > MAX_UNROLLED) {
+            ir.count(Constant.of(0), Constant.of(length), action);
+        } else {
+            IntStream.range(0, length).mapToObj(Constant::of).forEach(action);
+        }
+    }
+
+    private static Refusal tooLong(Class<?> type, int length, int most) {
+        return Refusal.tooLarge(
+                "A kernel cannot allocate a " + type.getSimpleName() + " of length " + length + ": the limit is " + most
+                        + (type.getComponentType().isPrimitive() ? " elements (12 KiB)" : " elements"),
+                "allocate one large array of primitives outside the kernel, and give each item a part of it.");
+    }
+}

@@ -1,0 +1,122 @@
+package dev.sugarcube.compiler.frontend.heap;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sugarcube.compiler.frontend.eval.Evaluation;
+import dev.sugarcube.compiler.frontend.value.Operand;
+import dev.sugarcube.compiler.frontend.value.Operand.Ref;
+import dev.sugarcube.compiler.frontend.value.State;
+import dev.sugarcube.compiler.ir.Constant;
+import dev.sugarcube.compiler.ir.Label;
+import dev.sugarcube.compiler.ir.Regions;
+import dev.sugarcube.compiler.ir.Stmt;
+import dev.sugarcube.compiler.ir.Stmt.Block;
+import dev.sugarcube.compiler.ir.Stmt.Break;
+import dev.sugarcube.compiler.ir.Temp;
+import dev.sugarcube.compiler.ir.Value;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A point where paths meet. It becomes a block, whose results are whatever differs between the paths' states. */
+public final class MergePoint {
+    private final Evaluation evaluation;
+    private final Label label = new Label();
+    private final IdentityHashMap<Stmt, State> arrivals = new IdentityHashMap<>();
+
+    private MergePoint(Evaluation evaluation) {
+        this.evaluation = evaluation;
+    }
+
+    /** Evaluates paths that each arrive at the join or end elsewhere, and returns the state there if any arrives. */
+    public static @Nullable State of(Evaluation evaluation, Consumer<MergePoint> paths) {
+        MergePoint join = new MergePoint(evaluation);
+        return join.finish(evaluation.ir.region(() -> paths.accept(join)));
+    }
+
+    public void arrive(@Nullable State state) {
+        if (state != null) {
+            // The values are filled in once every arrival is known.
+            Break jump = new Break(label, new ArrayList<>());
+            arrivals.put(jump, state);
+            evaluation.ir.add(jump);
+        }
+    }
+
+    private @Nullable State finish(List<Stmt> body) {
+        // A loop that was evaluated more than once leaves arrivals that are not in the code.
+        List<Break> jumps = new ArrayList<>();
+        Regions.forEach(body, stmt -> {
+            if (stmt instanceof Break jump && jump.label() == label) {
+                jumps.add(jump);
+            }
+        });
+        List<State> states =
+                jumps.stream().map(jump -> requireNonNull(arrivals.get(jump))).toList();
+        if (states.isEmpty() || (states.size() == 1 && body.getLast() == jumps.getFirst())) {
+            evaluation.ir.addAll(states.isEmpty() ? body : body.subList(0, body.size() - 1));
+            return states.isEmpty() ? null : states.getFirst();
+        }
+        states.forEach(State::collectGarbage);
+        uniteCopies(states, jumps, body);
+        Set<Value> definedInside = new HashSet<>();
+        Regions.forEach(body, stmt -> definedInside.addAll(stmt.defined()));
+        State merged = states.getFirst().copy();
+        states.forEach(merged::meet);
+        List<Temp> results = new ArrayList<>();
+        for (State.Place place : merged.places()) {
+            List<@Nullable Value> incoming = new ArrayList<>();
+            Set<Ref> options = new LinkedHashSet<>();
+            for (State state : states) {
+                Operand operand = state.get(place);
+                incoming.add(operand == null ? null : Evaluation.valueOrSelector(operand));
+                options.addAll(operand == null ? List.of() : operand.options());
+            }
+            List<Value> distinct =
+                    incoming.stream().filter(Objects::nonNull).distinct().toList();
+            Value value = distinct.getFirst();
+            if (distinct.size() > 1 || definedInside.contains(value)) {
+                results.add(new Temp(value.type()));
+                value = results.getLast();
+                evaluation.recordMerge(results.getLast(), distinct, body);
+                for (int i = 0; i < jumps.size(); i++) {
+                    jumps.get(i).values().add(Objects.requireNonNullElse(incoming.get(i), Constant.zero(value.type())));
+                }
+            }
+            merged.set(place, Evaluation.operand(value, options));
+        }
+        evaluation.ir.add(new Block(label, results, body));
+        return merged;
+    }
+
+    private void uniteCopies(List<State> states, List<Break> jumps, List<Stmt> body) {
+        Set<State.Place> places = new LinkedHashSet<>();
+        states.forEach(state -> places.addAll(state.referencePlaces()));
+        IdentityHashMap<Stmt, List<Stmt>> endings = new IdentityHashMap<>();
+        for (State.Place place : places) {
+            evaluation.copies.unite(
+                    states,
+                    place,
+                    (state, action) -> endings.computeIfAbsent(jumps.get(states.indexOf(state)), _ -> new ArrayList<>())
+                            .addAll(evaluation.ir.region(action)));
+        }
+        if (!endings.isEmpty()) {
+            insert(endings, body);
+            states.forEach(State::collectGarbage);
+        }
+    }
+
+    /** Puts code before each of the given jumps. */
+    private static void insert(IdentityHashMap<Stmt, List<Stmt>> endings, List<Stmt> region) {
+        region.forEach(stmt -> stmt.regions().forEach(inner -> insert(endings, inner)));
+        if (!region.isEmpty() && endings.containsKey(region.getLast())) {
+            region.addAll(region.size() - 1, endings.get(region.getLast()));
+        }
+    }
+}

@@ -1,0 +1,97 @@
+package dev.sugarcube.compiler.frontend.heap;
+
+import dev.sugarcube.compiler.frontend.classfile.Lambda;
+import dev.sugarcube.compiler.frontend.classfile.Linker;
+import dev.sugarcube.compiler.frontend.eval.Evaluation;
+import dev.sugarcube.compiler.frontend.intrinsics.JdkIntrinsics;
+import dev.sugarcube.compiler.frontend.intrinsics.Lists;
+import dev.sugarcube.compiler.frontend.refusal.Refusal;
+import dev.sugarcube.compiler.frontend.value.Operand.Captured;
+import dev.sugarcube.compiler.frontend.value.Operand.Instance;
+import dev.sugarcube.compiler.frontend.value.Operand.Primitive;
+import dev.sugarcube.compiler.frontend.value.Operand.Ref;
+import dev.sugarcube.compiler.frontend.value.State;
+import dev.sugarcube.compiler.ir.BinaryOp;
+import dev.sugarcube.compiler.ir.Constant;
+import dev.sugarcube.compiler.ir.Relation;
+import dev.sugarcube.compiler.ir.Value;
+import dev.sugarcube.routines.jdk.ListView;
+import java.lang.reflect.Field;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What {@code ==} says of two references, also where the kernel has an object of its own in place of the JDK's. */
+public final class ReferenceEquality {
+    private ReferenceEquality() {}
+
+    public static Value same(Evaluation evaluation, State state, Ref left, Ref right) {
+        Ref first = Lists.identityOf(evaluation, left);
+        Ref second = Lists.identityOf(evaluation, right);
+        if (first.type() != second.type()) {
+            refuseLambdaOfHost(first, second);
+            refuseLambdaOfHost(second, first);
+            return Constant.FALSE;
+        }
+        evaluation.copies.compared(first.type());
+        if (first.equals(second)) {
+            return Constant.TRUE;
+        }
+        if (first instanceof Captured a && second instanceof Captured b) {
+            return Enum.class.isAssignableFrom(a.type())
+                    ? evaluation.ir.compare(Relation.EQUAL, ordinal(evaluation, a), ordinal(evaluation, b))
+                    : evaluation.ir.compare(Relation.NOT_EQUAL, evaluation.captures.same(a, b), Constant.of(0));
+        }
+        if (first.type() == String.class) {
+            throw Refusal.string();
+        }
+        if (Stream.of(first, second)
+                .anyMatch(ref -> ref instanceof Instance row && row.shape() instanceof MatrixRows.Row)) {
+            throw new Refusal(
+                    "A kernel cannot compare the rows of an array of arrays with ==", "compare their indices.");
+        }
+        if (first.type() == ListView.Cursor.class) {
+            // Some empty lists share one.
+            throw new Refusal("A kernel cannot compare the iterators of captured lists with ==", "use indices.");
+        }
+        Lambda.Site site = siteOf(first);
+        if (site != null) {
+            return Constant.of(site.equals(siteOf(second)));
+        }
+        if (JdkIntrinsics.isOptional(first.type())) {
+            return evaluation.ir.binary(
+                    BinaryOp.AND, isEmpty(evaluation, state, first), isEmpty(evaluation, state, second));
+        }
+        return Boxes.isBox(first.type()) ? Boxes.areShared(evaluation, state, first, second) : Constant.FALSE;
+    }
+
+    private static Lambda.@Nullable Site siteOf(Ref ref) {
+        return ref instanceof Instance made && made.shape() instanceof Lambda lambda ? lambda.site() : null;
+    }
+
+    /** The host's lambda does not tell which of its class's sites it is from. */
+    private static void refuseLambdaOfHost(Ref made, Ref other) {
+        Lambda.Site site = siteOf(made);
+        if (site != null
+                && other.type().isHidden()
+                && other.isInstanceOf(made.type())
+                && other.type().getNestHost() == site.from().getNestHost()
+                && Linker.instanceFields(other.type()).isEmpty()) {
+            throw new Refusal(
+                    "A kernel cannot tell whether a lambda that it makes is one that it has captured",
+                    "keep the lambda in a static final field, and compare with that.");
+        }
+    }
+
+    /** The JDK has one empty optional of each class, where a kernel makes a new one each time. */
+    private static Value isEmpty(Evaluation evaluation, State state, Ref optional) {
+        Field present = Linker.field(optional.type(), optional.type() == Optional.class ? "value" : "isPresent");
+        // A null's selector is zero, like false.
+        Value content = Evaluation.valueOrSelector(Fields.read(evaluation, state, optional, present));
+        return evaluation.ir.compare(Relation.EQUAL, content, Constant.of(0));
+    }
+
+    private static Value ordinal(Evaluation evaluation, Captured constant) {
+        return ((Primitive) evaluation.captures.read(constant, Linker.field(Enum.class, "ordinal"))).value();
+    }
+}

@@ -1,0 +1,203 @@
+package dev.sugarcube.compiler.frontend.heap;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sugarcube.DoubleVec;
+import dev.sugarcube.FloatVec;
+import dev.sugarcube.IntVec;
+import dev.sugarcube.Layout;
+import dev.sugarcube.LongVec;
+import dev.sugarcube.Tensor;
+import dev.sugarcube.compiler.frontend.capture.SpeculationLog;
+import dev.sugarcube.compiler.frontend.classfile.Lambda;
+import dev.sugarcube.compiler.frontend.classfile.Linker;
+import dev.sugarcube.compiler.frontend.eval.Evaluation;
+import dev.sugarcube.compiler.frontend.intrinsics.Strings;
+import dev.sugarcube.compiler.frontend.value.Kind;
+import dev.sugarcube.compiler.frontend.value.Operand.Instance;
+import dev.sugarcube.compiler.frontend.value.Operand.Primitive;
+import dev.sugarcube.compiler.frontend.value.Operand.Ref;
+import dev.sugarcube.compiler.frontend.value.Operand;
+import dev.sugarcube.compiler.frontend.value.State;
+import dev.sugarcube.routines.tiles.common.RowParts;
+import dev.sugarcube.routines.values.Lanes;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Treats immutable objects as values. Where a place may hold any of several, it gets one copy with the fields of
+ * whichever it is, and so a record costs what its fields would. Only {@code ==}, or a constructor that lets its object
+ * escape, could tell; either starts the evaluation again with no copies of that class.
+ */
+public final class ValueObjects {
+    private static final ClassValue<Boolean> IS_IMMUTABLE = new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+            return !type.isArray()
+                    && !Strings.isText(type)
+                    && Linker.instanceFields(type).stream().allMatch(field -> Modifier.isFinal(field.getModifiers()));
+        }
+    };
+
+    /** These would be records, if that did not export their fields. */
+    private static final Set<Class<?>> API_VALUES =
+            Set.of(FloatVec.class, IntVec.class, LongVec.class, DoubleVec.class, Tensor.class, Layout.class);
+
+    private final Evaluation evaluation;
+    private final Set<Class<?>> withIdentity;
+    private final Set<Class<?>> copiedTypes = new HashSet<>();
+    private final Set<Ref> originals = new HashSet<>();
+
+    public ValueObjects(Evaluation evaluation, SpeculationLog lessons) {
+        this.evaluation = evaluation;
+        this.withIdentity = lessons.withIdentity;
+    }
+
+    /** Is told of each {@code ==} between objects of one class. */
+    void compared(Class<?> type) {
+        if (copiedTypes.contains(type)) {
+            SpeculationLog.learn(withIdentity, type);
+        }
+    }
+
+    /** Is told of each assignment to a field. */
+    void assigned(Instance owner) {
+        if (originals.contains(owner)) {
+            SpeculationLog.learn(withIdentity, owner.type());
+        }
+    }
+
+    public static boolean isImmutable(Instance object) {
+        Object shape = object.shape();
+        return shape instanceof Integer
+                ? IS_IMMUTABLE.get(object.type())
+                : shape instanceof Lambda || shape instanceof MatrixRows.Row;
+    }
+
+    /** The kind of an object that can be copied, or null. */
+    private @Nullable Kind kindOf(Ref ref) {
+        Class<?> type = ref.type();
+        if (withIdentity.contains(type)) {
+            return null;
+        }
+        if (ref instanceof Instance instance) {
+            return isImmutable(instance) ? new Kind(type, instance.shape()) : null;
+        }
+        boolean isReadable = type.isRecord()
+                ? Linker.instanceFields(type).stream().allMatch(Field::trySetAccessible)
+                : API_VALUES.contains(type) || (Boxes.isBox(type) && type != Boolean.class);
+        return isReadable ? new Kind(type, Linker.instanceFields(type).size()) : null;
+    }
+
+    /** The objects that can be copied, by kind. A linked structure is copied only down to its next link, unless it is one of the API's own short chains, which stand for a vector's lanes and a tensor's axes. */
+    private Map<Kind, Set<Ref>> byKind(Collection<Ref> options, Set<Kind> outer) {
+        Map<Kind, Set<Ref>> kinds = new LinkedHashMap<>();
+        for (Ref option : options) {
+            Kind kind = kindOf(option);
+            if (kind != null
+                    && (!outer.contains(kind)
+                            || kind.type().getPackage() == Lanes.class.getPackage()
+                            || kind.type() == RowParts.class)) {
+                kinds.computeIfAbsent(kind, _ -> new LinkedHashSet<>()).add(option);
+            }
+        }
+        return kinds;
+    }
+
+    /** Gives a place copies that nothing else refers to. */
+    public void separate(State state, State.Place place) {
+        separate(state, place, Set.of());
+    }
+
+    private void separate(State state, State.Place place, Set<Kind> outer) {
+        Operand operand = state.get(place);
+        if (operand == null || operand instanceof Primitive) {
+            return;
+        }
+        byKind(operand.options(), outer).forEach((kind, sources) -> {
+            Instance copy = new Instance(evaluation.newId(), kind.type(), kind.shape());
+            replace(state, place, sources, copy);
+            state.placesIn(copy).forEach(field -> separate(state, field, with(outer, kind)));
+        });
+    }
+
+    /**
+     * Makes paths that are about to meet agree on one object of each kind at a place.
+     *
+     * @param onPath runs an action on a state, so that the code that it emits ends that state's path
+     */
+    void unite(List<State> states, State.Place place, BiConsumer<State, Runnable> onPath) {
+        unite(states, place, onPath, Set.of());
+    }
+
+    private void unite(List<State> states, State.Place place, BiConsumer<State, Runnable> onPath, Set<Kind> outer) {
+        Set<Operand> operands = new LinkedHashSet<>();
+        for (State state : states) {
+            Operand operand = state.get(place);
+            if (operand instanceof Primitive) {
+                return;
+            }
+            if (operand != null) {
+                operands.add(operand);
+            }
+        }
+        if (operands.size() < 2) {
+            return;
+        }
+        List<Ref> options =
+                operands.stream().flatMap(operand -> operand.options().stream()).toList();
+        byKind(options, outer).forEach((kind, sources) -> {
+            if (sources.size() < 2) {
+                return;
+            }
+            Instance copy = new Instance(evaluation.newId(), kind.type(), kind.shape());
+            Set<State.Place> fields = new LinkedHashSet<>();
+            for (State state : states) {
+                onPath.accept(state, () -> replace(state, place, sources, copy));
+                fields.addAll(state.placesIn(copy));
+            }
+            fields.forEach(field -> unite(states, field, onPath, with(outer, kind)));
+        });
+    }
+
+    private void replace(State state, State.Place place, Set<Ref> sources, Instance copy) {
+        Operand operand = state.get(place);
+        Set<Ref> present = new LinkedHashSet<>(operand == null ? List.of() : operand.options());
+        present.retainAll(sources);
+        if (operand == null || present.isEmpty()) {
+            return;
+        }
+        copiedTypes.add(copy.type());
+        originals.addAll(present);
+        Map<Ref, List<Operand>> contents = new HashMap<>();
+        present.forEach(source -> contents.put(source, Fields.readAll(evaluation, state, source)));
+        Operand source = Evaluation.operand(Operand.selector(operand), present);
+        state.setFields(
+                copy,
+                IntStream.range(
+                                0,
+                                requireNonNull(contents.get(source.options().getFirst()))
+                                        .size())
+                        .mapToObj(i -> evaluation.choose(
+                                source, ref -> requireNonNull(contents.get(ref)).get(i)))
+                        .toList());
+        state.set(place, evaluation.choose(operand, ref -> present.contains(ref) ? copy : ref));
+    }
+
+    private static Set<Kind> with(Set<Kind> kinds, Kind another) {
+        Set<Kind> more = new HashSet<>(kinds);
+        more.add(another);
+        return more;
+    }
+}

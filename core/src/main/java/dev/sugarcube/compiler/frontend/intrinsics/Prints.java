@@ -1,0 +1,86 @@
+package dev.sugarcube.compiler.frontend.intrinsics;
+
+import dev.sugarcube.compiler.frontend.capture.Captures;
+import dev.sugarcube.compiler.frontend.capture.PrintLog;
+import dev.sugarcube.compiler.frontend.classfile.JavaMethod;
+import dev.sugarcube.compiler.frontend.eval.Evaluation;
+import dev.sugarcube.compiler.frontend.value.FormatString;
+import dev.sugarcube.compiler.frontend.value.Operand;
+import dev.sugarcube.compiler.frontend.value.Operand.Captured;
+import dev.sugarcube.compiler.frontend.value.State;
+import dev.sugarcube.compiler.ir.AtomicOp;
+import dev.sugarcube.compiler.ir.BinaryOp;
+import dev.sugarcube.compiler.ir.Buffer;
+import dev.sugarcube.compiler.ir.Constant;
+import dev.sugarcube.compiler.ir.Coordinate;
+import dev.sugarcube.compiler.ir.Expr.Atomic;
+import dev.sugarcube.compiler.ir.Relation;
+import dev.sugarcube.compiler.ir.Type;
+import dev.sugarcube.compiler.ir.Value;
+import dev.sugarcube.compiler.ir.build.Builder;
+import java.io.PrintStream;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a kernel's {@code print} and {@code println} into records in a {@link PrintLog}. */
+public final class Prints {
+    /** Stands for each launch's log among the captured arrays. */
+    public static final Object LOG = new int[0];
+
+    private Prints() {}
+
+    public static boolean handles(JavaMethod method, Operand receiver) {
+        return method.owner() == PrintStream.class
+                && receiver instanceof Captured
+                && Set.of("print", "println", "flush").contains(method.name());
+    }
+
+    public static @Nullable State call(Evaluation evaluation, State state, JavaMethod method, List<Operand> arguments) {
+        if (method.name().equals("flush")) {
+            return state;
+        }
+        evaluation.requireFullTexts();
+        List<Strings.Piece> pieces = arguments.size() == 1
+                ? List.of()
+                : List.of(new Strings.Piece(arguments.getLast(), method.type().parameterType(0)));
+        Captures captures = evaluation.captures;
+        return Strings.join(evaluation, state, pieces, (path, text) -> {
+            Map<Captured, Integer> positions = new HashMap<>();
+            for (FormatString.Part part : text.template().parts()) {
+                if (part instanceof FormatString.Shown(var object)) {
+                    positions.put(object, captures.position(object.path()));
+                }
+            }
+            int stream = captures.position(((Captured) arguments.getFirst()).path());
+            captures.prints.add(new PrintLog.Call(
+                    stream, text.template(), positions, method.name().equals("println")));
+            append(evaluation.ir, captures.buffer(captures.named(LOG)), captures.prints.size(), text.values());
+            return path;
+        });
+    }
+
+    private static void append(Builder ir, Buffer log, int call, List<Value> numbers) {
+        List<Value> words = new ArrayList<>(
+                List.of(Constant.of(call), ir.position(Coordinate.COLUMN), ir.position(Coordinate.ROW)));
+        for (Value number : numbers) {
+            Value bits = ir.bitsOf(number);
+            words.add(ir.convert(Type.I32, bits));
+            if (bits.type() == Type.I64) {
+                words.add(ir.convert(Type.I32, ir.binary(BinaryOp.SHIFT_RIGHT, bits, Integer.SIZE)));
+            }
+        }
+        Value used = Constant.of(PrintLog.USED);
+        Value start = ir.emit(new Atomic(AtomicOp.ADD, log, used, Constant.of(words.size())));
+        ir.branch(
+                ir.compare(Relation.UNSIGNED_LESS, start, Constant.of(Math.max(0, PrintLog.CAPACITY - words.size()))),
+                () -> IntStream.range(0, words.size())
+                        .forEach(i -> ir.store(log, ir.plus(start, PrintLog.RECORDS + i), words.get(i))),
+                // The count must never wrap round to the records that were kept.
+                () -> ir.emit(new Atomic(AtomicOp.MIN, log, used, Constant.of(PrintLog.CAPACITY))));
+    }
+}

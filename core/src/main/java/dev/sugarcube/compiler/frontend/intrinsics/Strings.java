@@ -1,0 +1,326 @@
+package dev.sugarcube.compiler.frontend.intrinsics;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sugarcube.compiler.frontend.classfile.JavaMethod;
+import dev.sugarcube.compiler.frontend.classfile.Linker;
+import dev.sugarcube.compiler.frontend.eval.Calls;
+import dev.sugarcube.compiler.frontend.eval.Evaluation;
+import dev.sugarcube.compiler.frontend.eval.Operators;
+import dev.sugarcube.compiler.frontend.heap.Boxes;
+import dev.sugarcube.compiler.frontend.heap.Fields;
+import dev.sugarcube.compiler.frontend.refusal.Refusal;
+import dev.sugarcube.compiler.frontend.value.CapturePath;
+import dev.sugarcube.compiler.frontend.value.FormatString;
+import dev.sugarcube.compiler.frontend.value.Operand;
+import dev.sugarcube.compiler.frontend.value.Operand.Captured;
+import dev.sugarcube.compiler.frontend.value.Operand.Instance;
+import dev.sugarcube.compiler.frontend.value.Operand.Null;
+import dev.sugarcube.compiler.frontend.value.Operand.Primitive;
+import dev.sugarcube.compiler.frontend.value.Operand.Ref;
+import dev.sugarcube.compiler.frontend.value.State;
+import dev.sugarcube.compiler.ir.Constant;
+import dev.sugarcube.compiler.ir.Element;
+import dev.sugarcube.compiler.ir.Relation;
+import dev.sugarcube.compiler.ir.Value;
+import java.lang.classfile.TypeKind;
+import java.lang.classfile.instruction.InvokeDynamicInstruction;
+import java.lang.constant.ClassDesc;
+import java.lang.constant.ConstantDesc;
+import java.lang.constant.ConstantDescs;
+import java.lang.reflect.Field;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The strings that a kernel builds, to print them or to throw them. A string is an instance whose shape is a
+ * {@link FormatString} and whose fields are the numbers; a builder or an exception keeps one in its {@link #textOf} field.
+ */
+public final class Strings {
+    private static final char ARGUMENT_TAG = 1;
+    private static final char CONSTANT_TAG = 2;
+    private static final ClassDesc CHAR_SEQUENCE = ClassDesc.of("java.lang.CharSequence");
+
+    /** Each way in which a text can turn out is a branch of its own. */
+    private static final int MAX_ALTERNATIVES = 32;
+
+    /** An operand that is to be shown, with its declared type. */
+    record Piece(Operand operand, ClassDesc type) {
+        Piece(Operand reference) {
+            this(reference, ConstantDescs.CD_Object);
+        }
+    }
+
+    /** A finished text. */
+    record Text(FormatString template, List<Operand> numbers) {
+        static Text of(String text) {
+            return new Text(FormatString.of(text), List.of());
+        }
+
+        Text then(Text next) {
+            return new Text(
+                    template.then(next.template),
+                    Stream.concat(numbers.stream(), next.numbers.stream()).toList());
+        }
+
+        List<Value> values() {
+            return numbers.stream().map(Evaluation::valueOrSelector).toList();
+        }
+    }
+
+    /** Takes the text that some pieces make on one path, and returns the state after it. */
+    interface Use {
+        @Nullable
+        State accept(State state, Text text);
+    }
+
+    private Strings() {}
+
+    public static boolean isText(Class<?> type) {
+        return CharSequence.class.isAssignableFrom(type) && Linker.isJdk(type.getName());
+    }
+
+    public static boolean handles(JavaMethod method) {
+        return isText(method.owner()) || formats(method);
+    }
+
+    private static boolean formats(JavaMethod method) {
+        return method.type().parameterCount() == 1
+                && (method.owner() == String.class
+                        ? method.name().equals("valueOf")
+                        : Boxes.isBox(method.owner())
+                                && method.name().equals("toString")
+                                && !method.type().parameterType(0).isClassOrInterface()
+                                && (method.owner() != Character.class
+                                        || method.type().parameterType(0).equals(ConstantDescs.CD_char)));
+    }
+
+    static Piece literal(Evaluation evaluation, State state, String text) {
+        return new Piece(evaluation.instance(state, String.class, FormatString.of(text), List.of()));
+    }
+
+    public static @Nullable State call(Evaluation evaluation, State state, JavaMethod method, List<Operand> arguments) {
+        if (formats(method) && !evaluation.throwing && isPlainObjectOnly(arguments.getFirst())) {
+            // Even a null from toString is passed on.
+            return evaluation.dereference(
+                    state, arguments.getFirst(), (path, ref) -> callToString(evaluation, path, ref));
+        }
+        if (formats(method)) {
+            return pushJoined(
+                    evaluation,
+                    state,
+                    List.of(new Piece(arguments.getFirst(), method.type().parameterType(0))));
+        }
+        int arity = method.type().parameterCount();
+        if (method.name().equals("toString") && arity == 0) {
+            return pushJoined(evaluation, state, List.of(new Piece(arguments.getFirst())));
+        }
+        if (method.owner() != StringBuilder.class || arity > 1 || !(arguments.getFirst() instanceof Instance builder)) {
+            throw Refusal.string();
+        }
+        Piece last =
+                arity == 0 ? null : new Piece(arguments.getLast(), method.type().parameterType(0));
+        if (last != null && last.type().equals(CHAR_SEQUENCE)) {
+            refuseOtherCharSequences(last.operand());
+        }
+        if (method.name().equals(ConstantDescs.INIT_NAME)) {
+            return construct(evaluation, state, builder, last);
+        }
+        if (!method.name().equals("append") || last == null) {
+            throw Refusal.string();
+        }
+        state.push(builder);
+        return assign(evaluation, state, builder, List.of(new Piece(builder), last));
+    }
+
+    /** A builder asks a sequence for its chars, which need not be those of its {@code toString}. */
+    private static void refuseOtherCharSequences(Operand sequence) {
+        for (Ref ref : sequence.options()) {
+            if (!(ref instanceof Null) && !isText(ref.type())) {
+                throw new Refusal(
+                        "A kernel cannot give a StringBuilder a " + ref.type().getSimpleName() + " as a CharSequence",
+                        "pass its toString().");
+            }
+        }
+    }
+
+    private static @Nullable State construct(
+            Evaluation evaluation, State state, Instance builder, @Nullable Piece argument) {
+        if (argument == null) {
+            return assign(evaluation, state, builder, List.of());
+        }
+        if (argument.operand() instanceof Primitive(var capacity)) {
+            Value isNegative = evaluation.ir.compare(Relation.LESS, capacity, Constant.of(0));
+            return evaluation.failWhen(isNegative, "A StringBuilder's capacity is negative", "leave the capacity out.")
+                    ? assign(evaluation, state, builder, List.of())
+                    : null;
+        }
+        Operand text = evaluation.requireNonNull(state, argument.operand());
+        return text == null ? null : assign(evaluation, state, builder, List.of(new Piece(text, argument.type())));
+    }
+
+    /** Sets the text of a builder or an exception. */
+    static @Nullable State assign(Evaluation evaluation, State state, Instance holder, List<Piece> pieces) {
+        state.push(holder);
+        return join(evaluation, state, pieces, (path, text) -> {
+            path.set(
+                    textOf((Instance) path.pop()),
+                    evaluation.instance(path, String.class, text.template(), text.numbers()));
+            return path;
+        });
+    }
+
+    /** The first field of reference type that the JDK declares, which none of its code gets to read. */
+    static State.Place textOf(Instance holder) {
+        Field field = Linker.instanceFields(holder.type()).reversed().stream()
+                .filter(candidate -> !candidate.getType().isPrimitive())
+                .findFirst()
+                .orElseThrow();
+        return Fields.place(holder, field);
+    }
+
+    static @Nullable State concatenate(
+            Evaluation evaluation, State state, InvokeDynamicInstruction site, List<Operand> arguments) {
+        Iterator<ConstantDesc> constants = site.bootstrapArgs().iterator();
+        String recipe = constants.hasNext()
+                ? constants.next().toString()
+                : String.valueOf(ARGUMENT_TAG).repeat(arguments.size());
+        List<Piece> pieces = new ArrayList<>();
+        StringBuilder between = new StringBuilder();
+        int next = 0;
+        for (int i = 0; i < recipe.length(); i++) {
+            char tag = recipe.charAt(i);
+            if (tag == ARGUMENT_TAG) {
+                pieces.add(literal(evaluation, state, between.toString()));
+                between.setLength(0);
+                pieces.add(new Piece(arguments.get(next), site.typeSymbol().parameterType(next)));
+                next++;
+            } else {
+                between.append(tag == CONSTANT_TAG ? constants.next() : tag);
+            }
+        }
+        pieces.add(literal(evaluation, state, between.toString()));
+        return pushJoined(evaluation, state, pieces);
+    }
+
+    static @Nullable State pushJoined(Evaluation evaluation, State state, List<Piece> pieces) {
+        return join(evaluation, state, pieces, (path, text) -> {
+            path.push(evaluation.instance(path, String.class, text.template(), text.numbers()));
+            return path;
+        });
+    }
+
+    /** Shows the pieces as {@code +} would, on one path for each way in which that can turn out. */
+    static @Nullable State join(Evaluation evaluation, State start, List<Piece> pieces, Use use) {
+        // Objects that are not on the stack would be forgotten during a call.
+        pieces.forEach(piece -> start.push(piece.operand()));
+        State state = start;
+        for (int depth = pieces.size() - 1; depth >= 0; depth--) {
+            Operand operand = state.peek(depth);
+            if (operand.options().stream().anyMatch(Strings::isPlainObject)) {
+                state = evaluation.forEachOption(state, operand, (path, ref) -> callToString(evaluation, path, ref));
+                if (state == null) {
+                    return null;
+                }
+                state.replace(depth, state.pop());
+            }
+        }
+        List<Operand> shown = state.pop(pieces.size());
+        List<Piece> simple = IntStream.range(0, pieces.size())
+                .mapToObj(i -> new Piece(shown.get(i), pieces.get(i).type()))
+                .toList();
+        return joinFrom(evaluation, state, Text.of(""), simple, MAX_ALTERNATIVES, use);
+    }
+
+    private static boolean isPlainObject(Ref ref) {
+        return ref instanceof Instance && !isText(ref.type()) && !Boxes.isBox(ref.type());
+    }
+
+    private static boolean isPlainObjectOnly(Operand operand) {
+        return !operand.options().isEmpty() && operand.options().stream().allMatch(Strings::isPlainObject);
+    }
+
+    /** No kernel is refused for the sake of an exception's message, so no toString is compiled for one. */
+    private static @Nullable State callToString(Evaluation evaluation, State state, Ref ref) {
+        if (!isPlainObject(ref) || evaluation.throwing) {
+            state.push(ref);
+            return state;
+        }
+        JavaMethod method = Linker.resolve(Object.class, "toString", "()Ljava/lang/String;");
+        if (ref.type().isArray()
+                || ref.type().isInterface()
+                || Linker.select(ref, method).owner() == Object.class) {
+            throw unprintable(ref.type().getSimpleName());
+        }
+        return Calls.virtual(evaluation, state, method, List.of(ref));
+    }
+
+    private static @Nullable State joinFrom(
+            Evaluation evaluation, State state, Text start, List<Piece> pieces, int alternatives, Use use) {
+        Text text = start;
+        for (int i = 0; i < pieces.size(); i++) {
+            Piece piece = pieces.get(i);
+            Operand operand = state.narrowed(
+                    piece.operand() instanceof Instance builder && builder.type() == StringBuilder.class
+                            ? requireNonNull(state.get(textOf(builder)))
+                            : piece.operand());
+            int options = operand.options().size();
+            if (options > 1 && options <= alternatives) {
+                Text sofar = text;
+                List<Piece> rest = pieces.subList(i + 1, pieces.size());
+                return evaluation.forEachOption(
+                        state,
+                        operand,
+                        (path, ref) -> joinFrom(
+                                evaluation,
+                                path,
+                                sofar,
+                                Stream.concat(Stream.of(new Piece(ref, piece.type())), rest.stream())
+                                        .toList(),
+                                alternatives / options,
+                                use));
+            }
+            text = text.then(show(evaluation, state, operand, piece.type()));
+        }
+        return use.accept(state, text);
+    }
+
+    private static Text show(Evaluation evaluation, State state, Operand operand, ClassDesc type) {
+        Text text = switch (operand) {
+            case Primitive _ -> new Text(FormatString.gap(Operators.element(TypeKind.from(type))), List.of(operand));
+            // As a char[], it makes some methods throw.
+            case Null _ -> type.equals(ConstantDescs.CD_char.arrayType()) ? null : Text.of("null");
+            case Ref box
+            when Boxes.isBox(box.type()) ->
+                new Text(
+                        FormatString.gap(
+                                Element.of(Linker.field(box.type(), "value").getType())),
+                        List.of(new Primitive(Boxes.valueOf(evaluation, state, box))));
+            case Instance string
+            when string.shape() instanceof FormatString template -> new Text(template, state.fields(string));
+            case Captured(var _, var _, CapturePath.Named(var constant)) -> Text.of(constant.toString());
+            case Captured object
+            when object.type() != char[].class ->
+                new Text(new FormatString(List.of(new FormatString.Shown(object))), List.of());
+            default -> null;
+        };
+        if (text != null || evaluation.throwing) {
+            return text != null ? text : Text.of("?");
+        }
+        throw operand instanceof Ref ref
+                ? unprintable(ref instanceof Null ? "char[]" : ref.type().getSimpleName())
+                : new Refusal(
+                        "A kernel cannot build a String in a loop, or in over " + MAX_ALTERNATIVES + " different ways",
+                        "print each part by itself, with System.out.print.");
+    }
+
+    private static Refusal unprintable(String type) {
+        return new Refusal(
+                "A kernel cannot make a String of a " + type,
+                "print its numbers one by one, or give its class a toString that joins them with +.");
+    }
+}

@@ -1,0 +1,2 @@
+/** The calls that are not inlined from their own bytecode. {@code Intrinsics} has the table of them. */
+package dev.sugarcube.compiler.frontend.intrinsics;

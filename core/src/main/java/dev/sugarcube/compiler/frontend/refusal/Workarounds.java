@@ -1,0 +1,55 @@
+package dev.sugarcube.compiler.frontend.refusal;
+
+import dev.sugarcube.compiler.frontend.Program;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** What to write in place of a method that a kernel cannot call. */
+final class Workarounds {
+    private record Alternative(Pattern methods, String fix) {
+        Alternative(String methods, String fix) {
+            this(Pattern.compile(methods), fix);
+        }
+    }
+
+    /** The first that matches applies. */
+    private static final List<Alternative> KNOWN = List.of(
+            new Alternative(
+                    "java\\..*[Rr]andom.*",
+                    "fill an array with random numbers before the launch, or compute them by hashing the item's index."
+                            + " Philox, in sugarcube-kernels, does both."),
+            new Alternative(
+                    "dev\\.sugarcube\\.Launcher\\..*",
+                    "write the inner launch as a for loop, or launch once with forEach(width, height, ...)."),
+            new Alternative(
+                    "dev\\.sugarcube\\..*",
+                    "make that call before or after the launch. For an item's own scratch, use a plain new array."),
+            new Alternative(
+                    "java\\.nio\\.\\w*Buffer\\w*\\..*|(java\\.lang|jdk\\.internal)\\.foreign\\..*",
+                    "give the kernel a device array, and move the data with its copyFrom and copyTo. Move a buffer's"
+                            + " data through a plain array, as in buffer.asFloatBuffer().get(values), which minds its"
+                            + " byte order. They also take a MemorySegment, but only in ByteOrder.nativeOrder(), and a"
+                            + " new ByteBuffer is big-endian."),
+            new Alternative(
+                    "java\\.util\\.(stream\\..*|.*\\.stream)",
+                    "write the stream as a for loop over an array of primitives."),
+            new Alternative("java\\.util\\.concurrent\\.atomic\\..*", Program.RACE_FIX),
+            new Alternative(
+                    "java\\.util\\.[\\w.$]*(List|Map|Set|Deque|Queue|Collections?)[\\w$]*\\..*",
+                    "keep the data in an array of primitives, or in a short list that the kernel only reads."),
+            new Alternative("java\\.io\\.Print.*", "join the text with +, and pass it to print or println."),
+            new Alternative("java\\.lang\\.String\\.format.*", "join the text with +, not with format."),
+            new Alternative("java\\.util\\.Arrays\\.sort", "write the sort out in the kernel, as an insertion sort."),
+            new Alternative(".*\\.(equals|hashCode)", "write that method out, in terms of primitive fields."));
+
+    private Workarounds() {}
+
+    /** The fix for a call of the method, which is named with its class. */
+    static String to(String method) {
+        return KNOWN.stream()
+                .filter(known -> known.methods().matcher(method).matches())
+                .map(Alternative::fix)
+                .findFirst()
+                .orElse("call it before the launch and capture the result, or write the arithmetic out in the kernel.");
+    }
+}

@@ -1,0 +1,60 @@
+package dev.sugarcube.compiler.frontend.value;
+
+import dev.sugarcube.compiler.frontend.value.Operand.Captured;
+import dev.sugarcube.compiler.ir.Element;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A string with gaps for what is known only at a launch, or as the kernel runs. */
+public record FormatString(List<Part> parts) {
+    public static final FormatString GAP_FOR_INT = gap(Element.INT);
+
+    public sealed interface Part {}
+
+    public record Literal(String text) implements Part {}
+
+    /** A number of the kernel's, shown as this type. */
+    public record Gap(Element format) implements Part {}
+
+    /** What {@code toString} gives for an object of the host. */
+    public record Shown(Captured object) implements Part {}
+
+    public static FormatString of(String text) {
+        return new FormatString(text.isEmpty() ? List.of() : List.of(new Literal(text)));
+    }
+
+    public static FormatString gap(Element format) {
+        return new FormatString(List.of(new Gap(format)));
+    }
+
+    public FormatString then(String text) {
+        return then(of(text));
+    }
+
+    public FormatString then(FormatString next) {
+        return new FormatString(
+                Stream.concat(parts.stream(), next.parts.stream()).toList());
+    }
+
+    /** The text round the numbers. A failure outlives its launch's objects, so it cannot show them. */
+    public List<String> fragments() {
+        List<String> fragments = new ArrayList<>(List.of(""));
+        for (Part part : parts) {
+            fragments.add(
+                    switch (part) {
+                        case Literal(var text) -> fragments.removeLast() + text;
+                        case Shown _ -> fragments.removeLast() + "?";
+                        case Gap _ -> "";
+                    });
+        }
+        return List.copyOf(fragments);
+    }
+
+    public List<Element> formats() {
+        return parts.stream()
+                .filter(Gap.class::isInstance)
+                .map(part -> ((Gap) part).format())
+                .toList();
+    }
+}

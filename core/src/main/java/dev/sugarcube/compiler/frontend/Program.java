@@ -1,17 +1,16 @@
 package dev.sugarcube.compiler.frontend;
 
+import dev.sugarcube.KernelCompileException;
 import dev.sugarcube.compiler.analysis.Races;
 import dev.sugarcube.compiler.analysis.TileNotes;
 import dev.sugarcube.compiler.frontend.capture.CapturePlan;
+import dev.sugarcube.compiler.frontend.refusal.Workarounds;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Stmt.Store;
 import dev.sugarcube.compiler.ir.source.Diagnostic;
 
 /** A kernel object's code, for every launch whose captures fit the plan. It is the same for all devices. */
 public final class Program {
-    public static final String RACE_FIX =
-            "items run at once and in any order, so a shared total needs an atomic or a reduce:"
-                    + " keep it in an array and call Atomics.add, or let each item write its own element and combine those.";
 
     private final Kernel kernel;
     private final Kernel withNotes;
@@ -54,7 +53,10 @@ public final class Program {
     public void refuseRaces(long[] scalars) {
         Store store = races.find(scalars);
         if (store != null) {
-            throw new Diagnostic("Several items write the same array element, which is a race", store.site(), RACE_FIX)
+            throw new Diagnostic(
+                            "Several items write the same array element, which is a race",
+                            store.site(),
+                            Workarounds.FOR_RACE)
                     .toRefusal();
         }
     }

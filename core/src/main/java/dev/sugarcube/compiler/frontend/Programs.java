@@ -13,12 +13,13 @@ import dev.sugarcube.compiler.frontend.capture.DeviceViews;
 import dev.sugarcube.compiler.frontend.capture.SpeculationLog;
 import dev.sugarcube.compiler.frontend.classfile.Jvmti;
 import dev.sugarcube.compiler.frontend.classfile.Linker;
-import dev.sugarcube.compiler.frontend.eval.Calls;
 import dev.sugarcube.compiler.frontend.eval.Evaluation;
+import dev.sugarcube.compiler.frontend.heap.Heap;
 import dev.sugarcube.compiler.frontend.heap.LocalArrays;
 import dev.sugarcube.compiler.frontend.refusal.Refusal;
-import dev.sugarcube.compiler.frontend.value.Operand.Primitive;
+import dev.sugarcube.compiler.frontend.value.Kind;
 import dev.sugarcube.compiler.frontend.value.Operand;
+import dev.sugarcube.compiler.frontend.value.Operand.Primitive;
 import dev.sugarcube.compiler.frontend.value.State;
 import dev.sugarcube.compiler.ir.Coordinate;
 import dev.sugarcube.compiler.ir.Kernel;
@@ -112,9 +113,10 @@ public final class Programs<T> {
                 }
             }
             // No lock is held here: reading a static field can run a class's initializer, which may launch kernels.
-            SpeculationLog lessons = new SpeculationLog();
-            entries.forEach(entry -> lessons.changingArrays.addAll(entry.plan().changedTables()));
-            add(entries, compile(kernel, shape, lessons), kernel);
+            SpeculationLog speculations = new SpeculationLog();
+            entries.forEach(
+                    entry -> speculations.changingArrays.addAll(entry.plan().changedTables()));
+            add(entries, compile(kernel, shape, speculations), kernel);
         }
         throw new SugarcubeException("What the kernel captures keeps changing while it is compiled.\n"
                 + "Fix: do not let another thread assign the fields that a kernel reads during its launch.");
@@ -148,28 +150,27 @@ public final class Programs<T> {
         return Objects.requireNonNullElse(entries.getFirst().plan().misfit(kernel), "its groups have another size");
     }
 
-    private Program compile(Object kernel, Shape shape, SpeculationLog lessons) {
+    private Program compile(Object kernel, Shape shape, SpeculationLog speculations) {
         while (true) {
-            Evaluation evaluation = new Evaluation(views, lessons);
-            evaluation.fastMath = fastTwin == null;
-            evaluation.ir.at(new Site(new StackTraceElement(kernel.getClass().getName(), "run", null, -1), null));
+            Evaluation evaluation = new Evaluation(views, speculations, shape, fastTwin == null);
+            evaluation.ir().at(new Site(new StackTraceElement(kernel.getClass().getName(), "run", null, -1), null));
             try {
                 return evaluate(evaluation, kernel, shape);
             } catch (SpeculationLog.Restart _) {
-                // There is a new lesson.
+                // The log now rules out the guess that failed.
             } catch (Refusal refusal) {
-                throw refusal.at(evaluation.ir.site()).toRefusal();
+                throw refusal.at(evaluation.ir().site()).toRefusal();
             } catch (LinkageError e) {
                 throw new Diagnostic(
                                 "The kernel uses a class that cannot be loaded or initialized: "
                                         + (e instanceof ExceptionInInitializerError && e.getCause() != null
                                                 ? e.getCause()
                                                 : e),
-                                evaluation.ir.site(),
+                                evaluation.ir().site(),
                                 "correct that class's static initializer, or put what it needs on the class path.")
                         .toRefusal();
             } catch (StackOverflowError _) {
-                throw tooDeep(evaluation.ir.site());
+                throw tooDeep(evaluation.ir().site());
             }
         }
     }
@@ -189,32 +190,31 @@ public final class Programs<T> {
     }
 
     private static Program evaluate(Evaluation evaluation, Object object, Shape shape) {
-        Builder ir = evaluation.ir;
-        evaluation.shape = shape;
+        Builder ir = evaluation.ir();
+        Heap heap = evaluation.heap();
         List<Stmt> body = ir.region(() -> {
             State state = State.empty();
-            Operand root = evaluation.captures.root(object);
+            Operand root = heap.captures.root(object);
             Operand column = new Primitive(ir.position(Coordinate.COLUMN));
             if (shape.isGrouped()) {
-                Operand item = evaluation.instance(state, Item.class, 0, List.of());
+                Operand item = heap.create(state, new Kind.Plain(Item.class), List.of());
                 String descriptor = "(" + Item.class.descriptorString() + ")V";
-                Calls.virtual(
-                        evaluation, state, Linker.resolve(GridKernel.class, "run", descriptor), List.of(root, item));
+                evaluation.callVirtual(state, Linker.resolve(GridKernel.class, "run", descriptor), List.of(root, item));
             } else if (shape.dimensions() == 1) {
-                Calls.virtual(evaluation, state, Linker.resolve(Kernel1D.class, "run", "(I)V"), List.of(root, column));
+                evaluation.callVirtual(state, Linker.resolve(Kernel1D.class, "run", "(I)V"), List.of(root, column));
             } else {
                 Operand row = new Primitive(ir.position(Coordinate.ROW));
-                Calls.virtual(
-                        evaluation, state, Linker.resolve(Kernel2D.class, "run", "(II)V"), List.of(root, column, row));
+                evaluation.callVirtual(
+                        state, Linker.resolve(Kernel2D.class, "run", "(II)V"), List.of(root, column, row));
             }
         });
-        Kernel kernel = new Kernel(Objects.requireNonNullElse(evaluation.entry, ir.site()), shape, false, body);
+        Kernel kernel = new Kernel(Objects.requireNonNullElse(heap.budget.firstSite(), ir.site()), shape, false, body);
         ir.at(kernel.site());
         requireFewPrivateBytes(kernel);
-        boolean overlaps = evaluation.captures.arrays.settleOverlaps(Effect.of(kernel));
+        boolean overlaps = heap.captures.arrays.settleOverlaps(Effect.of(kernel));
         Kernel verified = Verifier.verify(new Kernel(kernel.site(), shape, overlaps, body))
                 .kernel();
-        return new Program(verified, evaluation.captures.plan(), evaluation.fastMath);
+        return new Program(verified, heap.captures.plan(), evaluation.allowsFastMath());
     }
 
     private static void requireFewPrivateBytes(Kernel kernel) {

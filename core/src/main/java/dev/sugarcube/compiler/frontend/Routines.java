@@ -6,13 +6,13 @@ import dev.sugarcube.compiler.frontend.capture.SpeculationLog;
 import dev.sugarcube.compiler.frontend.classfile.JavaMethod;
 import dev.sugarcube.compiler.frontend.classfile.Linker;
 import dev.sugarcube.compiler.frontend.eval.Evaluation;
-import dev.sugarcube.compiler.frontend.eval.MethodEvaluator;
 import dev.sugarcube.compiler.frontend.value.Operand;
 import dev.sugarcube.compiler.frontend.value.Operand.Primitive;
 import dev.sugarcube.compiler.frontend.value.State;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.compiler.ir.Label;
+import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Stmt.Block;
 import dev.sugarcube.compiler.ir.Stmt.Break;
@@ -42,15 +42,15 @@ public final class Routines {
     }
 
     private static Routine compile(JavaMethod method, Type type, int arity) {
-        Evaluation evaluation = new Evaluation(_ -> null, new SpeculationLog());
+        Evaluation evaluation = new Evaluation(_ -> null, new SpeculationLog(), Shape.LINE, false);
         List<Temp> parameters =
                 Stream.generate(() -> new Temp(type)).limit(arity).toList();
         List<Operand> arguments =
                 parameters.stream().<Operand>map(Primitive::new).toList();
         Label done = new Label();
-        List<Stmt> body = evaluation.ir.region(() -> {
-            State after = requireNonNull(MethodEvaluator.inline(evaluation, State.empty(), method, arguments));
-            evaluation.ir.add(new Break(done, List.of(after.popValue())));
+        List<Stmt> body = evaluation.ir().region(() -> {
+            State after = requireNonNull(evaluation.inline(State.empty(), method, arguments));
+            evaluation.ir().add(new Break(done, List.of(after.popValue())));
         });
         Temp result = new Temp(type);
         return new Routine(parameters, List.of(new Block(done, List.of(result), trusted(body, done, type))), result);

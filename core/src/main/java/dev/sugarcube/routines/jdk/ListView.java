@@ -1,6 +1,5 @@
 package dev.sugarcube.routines.jdk;
 
-import dev.sugarcube.compiler.frontend.intrinsics.Lists;
 import java.io.Serializable;
 import java.util.AbstractCollection;
 import java.util.Collection;
@@ -14,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What a kernel runs in place of the JDK's lists, whose fields are closed to it. Each kind has the public supertypes of the
- * list that it stands for. It is only ever read as bytecode, and {@link Lists} refuses the calls that would change it.
+ * list that it stands for. It is only ever read as bytecode, and the front end refuses the calls that would change it.
  */
 public abstract class ListView extends AbstractCollection<Object> implements List<Object>, RandomAccess {
     /** From {@link List#of}. */

@@ -2,13 +2,13 @@ package dev.sugarcube.runtime.launch;
 
 import dev.sugarcube.compiler.Variant;
 import dev.sugarcube.compiler.analysis.Effect;
-import dev.sugarcube.compiler.frontend.LongRange;
 import dev.sugarcube.compiler.frontend.capture.Arguments;
 import dev.sugarcube.compiler.frontend.capture.DeviceView;
 import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.driver.Limits;
 import dev.sugarcube.headroom.Headroom;
+import dev.sugarcube.routines.values.LongRange;
 import dev.sugarcube.runtime.array.ArrayView;
 import dev.sugarcube.runtime.array.DeviceArrays;
 import dev.sugarcube.runtime.cache.Executable;

@@ -2,8 +2,8 @@ package dev.sugarcube.runtime.launch;
 
 import dev.sugarcube.compiler.Specializer;
 import dev.sugarcube.compiler.Variant;
-import dev.sugarcube.compiler.frontend.Arguments;
 import dev.sugarcube.compiler.frontend.Programs;
+import dev.sugarcube.compiler.frontend.capture.Arguments;
 import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.compiler.ir.abi.Extent;
 import dev.sugarcube.config.Config;
@@ -11,7 +11,6 @@ import dev.sugarcube.config.Key;
 import dev.sugarcube.config.Log;
 import dev.sugarcube.driver.Limits;
 import dev.sugarcube.headroom.Headroom;
-import dev.sugarcube.routines.values.LongRange;
 import dev.sugarcube.runtime.array.DeviceArrays;
 import dev.sugarcube.runtime.cache.Compiler;
 import dev.sugarcube.runtime.cache.Executable;

@@ -1,6 +1,7 @@
 package dev.sugarcube.compiler.frontend.capture;
 
 import dev.sugarcube.compiler.ir.Buffer;
+import dev.sugarcube.compiler.ir.Scalar;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -3,8 +3,6 @@ package dev.sugarcube.compiler.frontend.capture;
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.compiler.frontend.classfile.ClassCode;
-import dev.sugarcube.compiler.frontend.heap.Boxes;
-import dev.sugarcube.compiler.frontend.intrinsics.Prints;
 import dev.sugarcube.compiler.frontend.value.CapturePath;
 import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.compiler.ir.Constant;
@@ -51,7 +49,7 @@ public final class CapturePlan {
                 return ((List<?>) requireNonNull(from)).toArray();
             }
             if (path instanceof CapturePath.Boxed) {
-                return Boxes.boxAgain(requireNonNull(from));
+                return JdkFields.boxAgain(requireNonNull(from));
             }
             return ((CapturePath.Named) path).object();
         }
@@ -217,7 +215,7 @@ public final class CapturePlan {
             DeviceView view = views.of(array);
             arrays[Buffer.FIRST_CAPTURED + i] = view != null
                     ? view
-                    : array == Prints.LOG
+                    : array == PrintLog.PLACEHOLDER
                             ? new PrintLog(prints, objects)
                             : array instanceof Object[] ? new Matrix(array, bufferSteps[i].written()) : array;
         }

@@ -26,7 +26,7 @@ public final class CapturedArrays {
 
     private final Captures captures;
     private final DeviceViews views;
-    private final SpeculationLog lessons;
+    private final SpeculationLog speculations;
     private final Map<Captured, Buffer> buffers = new HashMap<>();
     private final List<Captured> inBuffers = new ArrayList<>();
     private final Map<Captured, Table> tables = new LinkedHashMap<>();
@@ -35,10 +35,10 @@ public final class CapturedArrays {
     private final List<CapturePlan.Rule> overlapRules = new ArrayList<>();
     private long tableElements;
 
-    CapturedArrays(Captures captures, DeviceViews views, SpeculationLog lessons) {
+    CapturedArrays(Captures captures, DeviceViews views, SpeculationLog speculations) {
         this.captures = captures;
         this.views = views;
-        this.lessons = lessons;
+        this.speculations = speculations;
     }
 
     /** Whether an array of references is a {@link Matrix}. Any other is read one element at a time. */
@@ -46,7 +46,7 @@ public final class CapturedArrays {
         return Matrix.isNested(array.type())
                 && matrices.computeIfAbsent(array, _ -> {
                     Object object = captures.objectOf(array);
-                    return !lessons.sharingRows.contains(object) && Matrix.fitsOneArray(object);
+                    return !speculations.sharingRows.contains(object) && Matrix.fitsOneArray(object);
                 });
     }
 
@@ -77,7 +77,7 @@ public final class CapturedArrays {
         if (table != null) {
             return table.constants();
         }
-        boolean demanded = lessons.constants.contains(array.path());
+        boolean demanded = speculations.constants.contains(array.path());
         if (!array.type().isArray() || !(demanded || captures.isFixed(array.path()))) {
             return buffer(array);
         }
@@ -90,7 +90,7 @@ public final class CapturedArrays {
                             + " hold " + MAX_TABLE_ELEMENTS + " in all, and these make " + (tableElements + size),
                     "remove the annotation from the array.");
         }
-        return size > 0 && fits && (demanded || !lessons.changingArrays.contains(object))
+        return size > 0 && fits && (demanded || !speculations.changingArrays.contains(object))
                 ? tabulate(array, Matrix.copyOf(object))
                 : buffer(array);
     }
@@ -146,7 +146,7 @@ public final class CapturedArrays {
                 continue;
             }
             if (overlap(table, array) != Overlap.NONE) {
-                SpeculationLog.learn(lessons.changingArrays, captures.objectOf(table));
+                SpeculationLog.restartIfNew(speculations.changingArrays, captures.objectOf(table));
                 throw new Refusal(
                         "The kernel writes " + captures.describeArray(table) + ", which is @Comptime",
                         "remove the annotation, or write to another array.");
@@ -156,7 +156,7 @@ public final class CapturedArrays {
     }
 
     private void separateRows(Captured matrix) {
-        SpeculationLog.learn(lessons.sharingRows, captures.objectOf(matrix));
+        SpeculationLog.restartIfNew(speculations.sharingRows, captures.objectOf(matrix));
     }
 
     private void allow(Captured first, Captured second, Set<Overlap> ways) {

@@ -39,7 +39,7 @@ public final class Captures {
     public final List<PrintLog.Call> prints = new ArrayList<>();
 
     private final DeviceViews views;
-    private final SpeculationLog lessons;
+    private final SpeculationLog speculations;
     private final IntSupplier ids;
     private final Map<CapturePath, Operand> known = new HashMap<>();
     private final Map<CapturePath, String> variables = new HashMap<>();
@@ -57,11 +57,11 @@ public final class Captures {
     /** The objects that are reached from a class through final fields alone, and so are the same at every launch. */
     private final IdentityHashMap<Object, Captured> fixed = new IdentityHashMap<>();
 
-    public Captures(DeviceViews views, SpeculationLog lessons, IntSupplier ids) {
+    public Captures(DeviceViews views, SpeculationLog speculations, IntSupplier ids) {
         this.views = views;
-        this.lessons = lessons;
+        this.speculations = speculations;
         this.ids = ids;
-        this.arrays = new CapturedArrays(this, views, lessons);
+        this.arrays = new CapturedArrays(this, views, speculations);
     }
 
     public void inlined(JavaMethod method) {
@@ -142,7 +142,7 @@ public final class Captures {
         }
         Linker.open(field);
         if (field.isAnnotationPresent(Comptime.class) || LambdaResolver.isComptime(field)) {
-            lessons.constants.add(path);
+            speculations.constants.add(path);
         }
         if (field.getType().isPrimitive()) {
             return new Primitive(number(path, Element.of(field.getType()), null));
@@ -211,7 +211,7 @@ public final class Captures {
     }
 
     private boolean isComptime(@Nullable CapturePath path) {
-        return path != null && (lessons.constants.contains(path) || isComptime(path.owner()));
+        return path != null && (speculations.constants.contains(path) || isComptime(path.owner()));
     }
 
     /** An int, unless the array is too long for one. Which of the two it is joins the kernel's identity. */
@@ -243,7 +243,7 @@ public final class Captures {
     /** Starts the evaluation again with the scalars as constants; returns only if there are none. */
     public void restartWithConstants(Set<Scalar> scalars) {
         for (Scalar scalar : scalars) {
-            lessons.constants.add(
+            speculations.constants.add(
                     numberSteps.get(scalar.index() - Scalar.FIRST_CAPTURED).path());
         }
         if (!scalars.isEmpty()) {
@@ -267,7 +267,7 @@ public final class Captures {
         return lambda;
     }
 
-    public boolean isDeviceArray(Captured object) {
+    boolean isDeviceArray(Captured object) {
         return views.of(objectOf(object)) != null;
     }
 

@@ -1,7 +1,6 @@
 package dev.sugarcube.compiler.frontend.capture;
 
-import dev.sugarcube.compiler.frontend.heap.Boxes;
-import dev.sugarcube.compiler.frontend.intrinsics.JdkIntrinsics;
+import dev.sugarcube.compiler.frontend.classfile.JdkTypes;
 import java.lang.reflect.Field;
 import java.util.Collections;
 import java.util.Comparator;
@@ -17,8 +16,8 @@ final class JdkFields {
 
     static boolean has(Field field) {
         Class<?> declaring = field.getDeclaringClass();
-        return Boxes.isBox(declaring)
-                || JdkIntrinsics.isOptional(declaring)
+        return JdkTypes.isBox(declaring)
+                || JdkTypes.isOptional(declaring)
                 || (declaring == Enum.class && !field.getName().equals("name"));
     }
 
@@ -44,6 +43,17 @@ final class JdkFields {
             case OptionalLong optional -> isFlag ? optional.isPresent() : optional.orElse(0);
             case OptionalDouble optional -> isFlag ? optional.isPresent() : optional.orElse(0);
             default -> owner;
+        };
+    }
+
+    /** What {@code valueOf} gives for the value of a box of an integer. */
+    static Object boxAgain(Object box) {
+        return switch (box) {
+            case Byte number -> Byte.valueOf(number.byteValue());
+            case Short number -> Short.valueOf(number.shortValue());
+            case Character letter -> Character.valueOf(letter.charValue());
+            case Integer number -> Integer.valueOf(number.intValue());
+            default -> Long.valueOf(((Long) box).longValue());
         };
     }
 }

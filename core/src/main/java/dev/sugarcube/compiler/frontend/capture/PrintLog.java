@@ -22,6 +22,9 @@ public final class PrintLog {
     /** The index of the number of ints that items have reserved, which reaches the capacity only if some had no room. */
     public static final int USED = 0;
 
+    /** Stands for each launch's log among the captured arrays. */
+    public static final Object PLACEHOLDER = new int[0];
+
     public static final int RECORDS = 1;
     public static final int CAPACITY = 1 << 18;
 

@@ -7,7 +7,7 @@ import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.Set;
 
-/** What the evaluations of one kernel have learnt too late to act on. Each lesson starts the evaluation again. */
+/** The guesses that have proved wrong in the evaluations of one kernel. Each new one starts the evaluation again. */
 public final class SpeculationLog {
     /** Unwinds an evaluation that must start again. */
     public static final class Restart extends RuntimeException {
@@ -33,9 +33,9 @@ public final class SpeculationLog {
     /** The methods that print on their way to a {@code throw}, and so need their texts in full. */
     public final Set<JavaMethod> printingBeforeThrow = new HashSet<>();
 
-    /** Adds to one of the sets, and starts again if that is news. */
-    public static <T> void learn(Set<T> lessons, T lesson) {
-        if (lessons.add(lesson)) {
+    /** Adds to one of the sets, and starts again if it was not there. */
+    public static <T> void restartIfNew(Set<T> known, T fact) {
+        if (known.add(fact)) {
             throw new Restart();
         }
     }

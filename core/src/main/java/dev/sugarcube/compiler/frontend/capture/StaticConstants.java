@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.compiler.frontend.classfile.JavaMethod;
 import dev.sugarcube.compiler.frontend.classfile.Linker;
+import dev.sugarcube.compiler.frontend.refusal.Libraries;
 import dev.sugarcube.compiler.frontend.refusal.Refusal;
 import dev.sugarcube.compiler.frontend.value.Operand;
 import dev.sugarcube.compiler.frontend.value.Operand.Local;
@@ -48,7 +49,7 @@ public final class StaticConstants {
 
     static Operand of(Field field, IntSupplier ids) {
         if (field.getName().equals("$assertionsDisabled")
-                && Linker.isJdk(field.getDeclaringClass().getName())) {
+                && Libraries.isJdk(field.getDeclaringClass().getName())) {
             return new Primitive(Constant.of(1));
         }
         List<Constant> table;

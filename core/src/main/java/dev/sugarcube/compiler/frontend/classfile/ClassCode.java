@@ -1,6 +1,7 @@
 package dev.sugarcube.compiler.frontend.classfile;
 
 import dev.sugarcube.Comptime;
+import dev.sugarcube.compiler.frontend.refusal.Libraries;
 import java.io.UncheckedIOException;
 import java.lang.classfile.ClassModel;
 import java.util.Arrays;
@@ -61,7 +62,7 @@ public final class ClassCode {
         if (type.isHidden() || type.isArray()) {
             return new ClassCode(type, List.of(), FIXED, null);
         }
-        if (Linker.isJdk(type.getName())) {
+        if (Libraries.isJdk(type.getName())) {
             ClassModel file = ClassFiles.parse(ClassFiles.require(type, ClassFiles.served(type)));
             return new ClassCode(type, JavaMethod.allOf(type, file), FIXED, null);
         }

@@ -2,11 +2,11 @@ package dev.sugarcube.compiler.frontend.classfile;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sugarcube.compiler.frontend.intrinsics.PatternSwitches;
 import java.lang.classfile.Instruction;
 import java.lang.classfile.instruction.BranchInstruction;
 import java.lang.classfile.instruction.ConstantInstruction;
 import java.lang.classfile.instruction.IncrementInstruction;
+import java.lang.classfile.instruction.InvokeDynamicInstruction;
 import java.lang.classfile.instruction.LoadInstruction;
 import java.lang.classfile.instruction.NewObjectInstruction;
 import java.lang.classfile.instruction.StoreInstruction;
@@ -110,7 +110,7 @@ final class FlowGraph {
         BasicBlock head = block.successors.getFirst();
         if (head.instructions.size() != 4
                 || !(head.instructions.get(1) instanceof LoadInstruction load && load.slot() == store.slot())
-                || !PatternSwitches.isOne(head.instructions.get(2))
+                || !isPatternSwitch(head.instructions.get(2))
                 || head.successors.size() < 2) {
             return;
         }
@@ -167,5 +167,10 @@ final class FlowGraph {
                 block.liveLocals.or(live);
             }
         }
+    }
+
+    private static boolean isPatternSwitch(Instruction instruction) {
+        return instruction instanceof InvokeDynamicInstruction site
+                && site.bootstrapMethod().owner().displayName().equals("SwitchBootstraps");
     }
 }

@@ -21,6 +21,7 @@ public final class JavaMethod {
     private final Class<?> owner;
     private final MethodModel model;
     private final @Nullable String sourceFile;
+    private final String signature;
     private final int flags;
     private final boolean isFromFile;
     private @Nullable ClassCode source;
@@ -32,6 +33,7 @@ public final class JavaMethod {
         this.isFromFile = isFromFile;
         this.owner = owner;
         this.model = model;
+        this.signature = signatureOf(model);
         this.sourceFile = sourceFile;
         this.flags = model.flags().flagsMask();
     }
@@ -52,8 +54,8 @@ public final class JavaMethod {
         return method.methodName().stringValue() + method.methodType().stringValue();
     }
 
-    String signature() {
-        return signatureOf(model);
+    public String signature() {
+        return signature;
     }
 
     /** The version of the class that this belongs to. */
@@ -79,6 +81,10 @@ public final class JavaMethod {
 
     public MethodTypeDesc type() {
         return model.methodTypeSymbol();
+    }
+
+    public Class<?> returnType() {
+        return Linker.load(type().returnType(), owner);
     }
 
     /** Whether any of the given {@link Modifier} bits is set. */
@@ -127,7 +133,7 @@ public final class JavaMethod {
     }
 
     /** The slot of a parameter, counting the receiver. */
-    int slotOf(int position) {
+    public int slotOf(int position) {
         int receivers = is(Modifier.STATIC) ? 0 : 1;
         int slot = Math.min(position, receivers);
         for (int i = receivers; i < position; i++) {

@@ -1,7 +1,7 @@
 package dev.sugarcube.compiler.frontend.classfile;
 
 import dev.sugarcube.Comptime;
-import dev.sugarcube.compiler.frontend.intrinsics.KotlinCalls;
+import dev.sugarcube.compiler.frontend.refusal.Libraries;
 import dev.sugarcube.compiler.frontend.refusal.Refusal;
 import java.lang.classfile.Instruction;
 import java.lang.classfile.Opcode;
@@ -71,7 +71,7 @@ public final class LambdaResolver {
             String implemented = type.getInterfaces().length == 0 ? "Object" : type.getInterfaces()[0].getName();
             throw new Refusal(
                     "A kernel cannot call a captured " + implemented + ", because the JVM hides that lambda's code",
-                    KotlinCalls.isLibrary(implemented)
+                    Libraries.isKotlin(implemented)
                             ? "write the lambda as @JvmSerializableLambda { ... }, or pass it to an inline fun as a"
                                     + " crossinline parameter."
                             : "create the lambda inside the kernel, or give it an interface that extends Serializable.");
@@ -301,7 +301,7 @@ public final class LambdaResolver {
     /** The sites in a lambda's host that make lambdas with its interface and the types of its captured values. */
     private static List<Point> lookAlikes(Class<?> type) {
         Class<?> host = hostOf(type);
-        if (host == null || !type.isHidden() || Linker.isJdk(host.getName()) || linksLambdasItself(host)) {
+        if (host == null || !type.isHidden() || Libraries.isJdk(host.getName()) || linksLambdasItself(host)) {
             return List.of();
         }
         List<String> captured = IntStream.rangeClosed(1, (int) Arrays.stream(type.getDeclaredFields())

@@ -2,8 +2,8 @@ package dev.sugarcube.compiler.frontend.classfile;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sugarcube.compiler.frontend.refusal.Libraries;
 import dev.sugarcube.compiler.frontend.refusal.Refusal;
-import dev.sugarcube.compiler.frontend.value.Operand.Ref;
 import java.lang.constant.ClassDesc;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Field;
@@ -33,10 +33,6 @@ public final class Linker {
     };
 
     private Linker() {}
-
-    public static boolean isJdk(String className) {
-        return className.startsWith("java.") || className.startsWith("jdk.") || className.startsWith("sun.");
-    }
 
     /** The class that a descriptor names in the code of another class. */
     public static Class<?> load(ClassDesc name, Class<?> from) {
@@ -101,15 +97,19 @@ public final class Linker {
         return method;
     }
 
-    /** The method that a virtual call runs. For a lambda's own method, that is the interface's abstract one. */
-    public static JavaMethod select(Ref receiver, JavaMethod resolved) {
+    /**
+     * The method that a virtual call runs. For a lambda's own method, that is the interface's abstract one.
+     *
+     * @param markers the interfaces that the receiver has beside those of its class
+     */
+    public static JavaMethod select(Class<?> receiver, List<Class<?>> markers, JavaMethod resolved) {
         if (resolved.is(Modifier.PRIVATE | Modifier.FINAL)) {
             return resolved;
         }
         String descriptor = resolved.type().descriptorString();
         Deque<Class<?>> downwards = new ArrayDeque<>();
         // A lambda that the kernel has made goes by its interface, but its class extends Object.
-        Class<?> lowest = receiver.type().isInterface() ? Object.class : receiver.type();
+        Class<?> lowest = receiver.isInterface() ? Object.class : receiver;
         for (Class<?> type = lowest; type != null && type != resolved.owner(); type = type.getSuperclass()) {
             downwards.push(type);
         }
@@ -127,8 +127,8 @@ public final class Linker {
         if (!selected.owner().isInterface()) {
             return selected;
         }
-        Set<Class<?>> types = supertypes(receiver.type());
-        receiver.markers().forEach(marker -> types.addAll(supertypes(marker)));
+        Set<Class<?>> types = supertypes(receiver);
+        markers.forEach(marker -> types.addAll(supertypes(marker)));
         JavaMethod inherited = fromInterfaces(types, resolved.name(), descriptor);
         return inherited != null ? inherited : selected;
     }
@@ -172,7 +172,7 @@ public final class Linker {
             return member;
         }
         Class<?> owner = member.getDeclaringClass();
-        if (isJdk(owner.getName())) {
+        if (Libraries.isJdk(owner.getName())) {
             throw new Refusal(
                     "A kernel cannot read " + owner.getName() + "." + member.getName()
                             + ", which the JDK keeps private",

@@ -1,9 +1,11 @@
 package dev.sugarcube.compiler.frontend.eval;
 
+import dev.sugarcube.compiler.frontend.heap.Heap;
 import dev.sugarcube.compiler.frontend.heap.ReferenceEquality;
+import dev.sugarcube.compiler.frontend.value.Choices;
+import dev.sugarcube.compiler.frontend.value.Operand;
 import dev.sugarcube.compiler.frontend.value.Operand.Null;
 import dev.sugarcube.compiler.frontend.value.Operand.Primitive;
-import dev.sugarcube.compiler.frontend.value.Operand;
 import dev.sugarcube.compiler.frontend.value.State;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Relation;
@@ -25,8 +27,8 @@ final class Conditions {
      *
      * @param comparison the three-way comparison that feeds the branch and has not been evaluated, if any
      */
-    static Value of(Evaluation evaluation, State state, Opcode branch, @Nullable Opcode comparison) {
-        Builder ir = evaluation.ir;
+    static Value of(Heap heap, State state, Opcode branch, @Nullable Opcode comparison) {
+        Builder ir = heap.ir;
         Relation relation = relation(branch);
         if (branch == Opcode.IFNULL || branch == Opcode.IFNONNULL) {
             state.push(new Null());
@@ -36,9 +38,10 @@ final class Conditions {
         Operand right = state.pop();
         Operand left = state.pop();
         if (!(left instanceof Primitive(var a) && right instanceof Primitive(var b))) {
-            Value same = evaluation.ask(
+            Value same = Choices.select(
+                    ir,
                     left,
-                    first -> evaluation.ask(right, second -> ReferenceEquality.same(evaluation, state, first, second)));
+                    first -> Choices.select(ir, right, second -> ReferenceEquality.same(heap, state, first, second)));
             return relation == Relation.EQUAL ? same : ir.not(same);
         }
         boolean takenIfUnordered = comparison != null && relation.holds(Operators.resultIfUnordered(comparison), 0);

@@ -1,16 +1,20 @@
 package dev.sugarcube.compiler.frontend.eval;
 
+import dev.sugarcube.compiler.frontend.classfile.JavaMethod;
 import dev.sugarcube.compiler.frontend.classfile.Linker;
 import dev.sugarcube.compiler.frontend.heap.ArrayAccess;
+import dev.sugarcube.compiler.frontend.heap.Checks;
 import dev.sugarcube.compiler.frontend.heap.Fields;
+import dev.sugarcube.compiler.frontend.heap.Heap;
 import dev.sugarcube.compiler.frontend.heap.LocalArrays;
 import dev.sugarcube.compiler.frontend.intrinsics.Bootstraps;
+import dev.sugarcube.compiler.frontend.intrinsics.Evaluator;
 import dev.sugarcube.compiler.frontend.intrinsics.Exceptions;
 import dev.sugarcube.compiler.frontend.refusal.Refusal;
-import dev.sugarcube.compiler.frontend.value.FormatString;
+import dev.sugarcube.compiler.frontend.value.Choices;
+import dev.sugarcube.compiler.frontend.value.Operand;
 import dev.sugarcube.compiler.frontend.value.Operand.Null;
 import dev.sugarcube.compiler.frontend.value.Operand.Primitive;
-import dev.sugarcube.compiler.frontend.value.Operand;
 import dev.sugarcube.compiler.frontend.value.State;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Value;
@@ -43,25 +47,17 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Evaluates the instructions that do not jump, as they stand in the code of one class. */
-public final class Instructions {
-    private final Evaluation evaluation;
+final class Instructions {
+    private final Evaluator evaluator;
+    private final Heap heap;
     private final Builder ir;
     private final Class<?> from;
 
-    Instructions(Evaluation evaluation, Class<?> from) {
-        this.evaluation = evaluation;
-        this.ir = evaluation.ir;
+    Instructions(Evaluator evaluator, Class<?> from) {
+        this.evaluator = evaluator;
+        this.heap = evaluator.heap();
+        this.ir = heap.ir;
         this.from = from;
-    }
-
-    public static int slots(Operand operand) {
-        return operand instanceof Primitive(var value) && value.type().bits() == 64 ? 2 : 1;
-    }
-
-    static Refusal synchronization(String what) {
-        return new Refusal(
-                "A kernel cannot " + what,
-                "let each item write only its own elements, and combine them in another launch.");
     }
 
     /** Returns the state after the instruction, or null if no item gets past it. */
@@ -72,15 +68,15 @@ public final class Instructions {
             case StoreInstruction store -> state.setLocal(store.slot(), state.pop());
             case ConstantInstruction constant -> state.push(constant(constant, state));
             case IncrementInstruction increment -> {
-                Value value = ((Primitive) state.local(increment.slot())).value();
+                Value value = state.local(increment.slot()).value();
                 state.setLocal(increment.slot(), new Primitive(ir.plus(value, increment.constant())));
             }
             case ConvertInstruction convert ->
                 state.push(Operators.convert(ir, state.popValue(), Operators.element(convert.toType())));
             case StackInstruction stack -> shuffle(stack.opcode(), state);
             case NewObjectInstruction allocation ->
-                state.push(Fields.allocate(
-                        evaluation, state, load(allocation.className().asSymbol())));
+                state.push(
+                        Fields.allocate(heap, state, load(allocation.className().asSymbol())));
             case NopInstruction _ -> {}
             default -> {
                 return executeFallible(instruction, state);
@@ -93,20 +89,19 @@ public final class Instructions {
         return switch (instruction) {
             case OperatorInstruction operator ->
                 operator.opcode() == Opcode.ARRAYLENGTH
-                        ? ArrayAccess.length(evaluation, state, state.pop())
-                        : Operators.execute(evaluation, state, operator.opcode());
-            case ArrayLoadInstruction _ -> ArrayAccess.load(evaluation, state, state.pop(2));
-            case ArrayStoreInstruction _ -> ArrayAccess.store(evaluation, state, state.pop(3));
+                        ? ArrayAccess.length(heap, state, state.pop())
+                        : Operators.execute(ir, state, operator.opcode());
+            case ArrayLoadInstruction _ -> ArrayAccess.load(heap, state, state.pop(2));
+            case ArrayStoreInstruction _ -> ArrayAccess.store(heap, state, state.pop(3));
             case FieldInstruction access ->
                 Fields.access(
-                        evaluation,
+                        heap,
                         state,
                         access.opcode(),
                         Linker.field(
                                 load(access.owner().asSymbol()), access.name().stringValue()));
-            case InvokeInstruction call ->
-                Calls.invoke(evaluation, state, call, load(call.owner().asSymbol()));
-            case InvokeDynamicInstruction call -> Bootstraps.invoke(evaluation, state, call, from);
+            case InvokeInstruction call -> invoke(call, state);
+            case InvokeDynamicInstruction call -> Bootstraps.invoke(evaluator, state, call, from);
             case NewPrimitiveArrayInstruction allocation ->
                 newArray(
                         state,
@@ -117,8 +112,8 @@ public final class Instructions {
             case NewMultiArrayInstruction allocation ->
                 newArray(state, load(allocation.arrayType().asSymbol()), allocation.dimensions());
             case TypeCheckInstruction check -> typeCheck(check, state);
-            case ThrowInstruction _ -> Exceptions.raise(evaluation, state);
-            case MonitorInstruction _ -> throw synchronization("use a synchronized block");
+            case ThrowInstruction _ -> Exceptions.raise(evaluator, state);
+            case MonitorInstruction _ -> throw Refusal.synchronization("use a synchronized block");
             default ->
                 throw new Refusal(
                         "A kernel cannot use the instruction " + instruction.opcode(),
@@ -126,12 +121,24 @@ public final class Instructions {
         };
     }
 
+    private @Nullable State invoke(InvokeInstruction call, State state) {
+        boolean isStatic = call.opcode() == Opcode.INVOKESTATIC;
+        List<Operand> arguments = state.pop(call.typeSymbol().parameterCount() + (isStatic ? 0 : 1));
+        JavaMethod resolved = Linker.resolve(
+                load(call.owner().asSymbol()),
+                call.name().stringValue(),
+                call.type().stringValue());
+        return isStatic || call.opcode() == Opcode.INVOKESPECIAL
+                ? evaluator.call(state, resolved, arguments)
+                : evaluator.callVirtual(state, resolved, arguments);
+    }
+
     private Class<?> load(ClassDesc name) {
         return Linker.load(name, from);
     }
 
     private @Nullable State newArray(State state, Class<?> type, int dimensions) {
-        return LocalArrays.create(evaluation, state, type, state.pop(dimensions));
+        return LocalArrays.create(heap, state, type, state.pop(dimensions));
     }
 
     private Operand constant(ConstantInstruction instruction, State state) {
@@ -140,8 +147,8 @@ public final class Instructions {
         }
         return switch (instruction.constantValue()) {
             case Number number -> new Primitive(Constant.ofBoxed(number));
-            case String text -> evaluation.instance(state, String.class, FormatString.of(text), List.of());
-            case ClassDesc type -> evaluation.captures.named(load(type));
+            case String text -> heap.createString(state, text);
+            case ClassDesc type -> heap.captures.named(load(type));
             default ->
                 throw new Refusal(
                         "A kernel cannot use the constant " + instruction.constantValue() + ", which needs the JVM",
@@ -153,11 +160,11 @@ public final class Instructions {
         Class<?> type = load(check.type().asSymbol());
         Operand reference = state.pop();
         if (check.opcode() == Opcode.INSTANCEOF) {
-            Value passes = evaluation.ask(reference, ref -> Constant.of(ref.isInstanceOf(type)));
+            Value passes = Choices.select(ir, reference, ref -> Constant.of(ref.isInstanceOf(type)));
             state.push(ir.select(passes, Constant.of(1), Constant.of(0)));
             return state;
         }
-        return evaluation.cast(state, reference, type);
+        return Checks.cast(ir, state, reference, type);
     }
 
     private static void shuffle(Opcode opcode, State state) {
@@ -186,5 +193,9 @@ public final class Instructions {
             popped.addFirst(state.pop());
         }
         return popped;
+    }
+
+    private static int slots(Operand operand) {
+        return operand instanceof Primitive(var value) && value.type().bits() == 64 ? 2 : 1;
     }
 }

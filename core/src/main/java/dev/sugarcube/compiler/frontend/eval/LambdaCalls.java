@@ -1,10 +1,15 @@
 package dev.sugarcube.compiler.frontend.eval;
 
 import dev.sugarcube.compiler.frontend.classfile.JavaMethod;
+import dev.sugarcube.compiler.frontend.classfile.JdkTypes;
 import dev.sugarcube.compiler.frontend.classfile.Lambda;
 import dev.sugarcube.compiler.frontend.classfile.Linker;
 import dev.sugarcube.compiler.frontend.heap.Boxes;
+import dev.sugarcube.compiler.frontend.heap.Checks;
 import dev.sugarcube.compiler.frontend.heap.Fields;
+import dev.sugarcube.compiler.frontend.heap.Heap;
+import dev.sugarcube.compiler.frontend.intrinsics.Evaluator;
+import dev.sugarcube.compiler.frontend.value.Kind;
 import dev.sugarcube.compiler.frontend.value.Operand;
 import dev.sugarcube.compiler.frontend.value.Operand.Captured;
 import dev.sugarcube.compiler.frontend.value.Operand.Instance;
@@ -25,19 +30,20 @@ final class LambdaCalls {
     private LambdaCalls() {}
 
     static @Nullable State invoke(
-            Evaluation evaluation, State start, Ref receiver, JavaMethod called, List<Operand> given) {
+            Evaluator evaluator, State start, Ref receiver, JavaMethod called, List<Operand> given) {
+        Heap heap = evaluator.heap();
         List<Operand> arguments = new ArrayList<>();
         Lambda lambda;
-        if (receiver instanceof Instance instance && instance.shape() instanceof Lambda made) {
-            lambda = made;
+        if (receiver instanceof Instance instance && instance.kind() instanceof Kind.Closure closure) {
+            lambda = closure.lambda();
             arguments.addAll(start.fields(instance));
         } else {
-            lambda = evaluation.captures.lambda((Captured) receiver, arguments);
+            lambda = heap.captures.lambda((Captured) receiver, arguments);
         }
         JavaMethod target = lambda.method();
         boolean constructs = lambda.kind() == MethodHandleInfo.REF_newInvokeSpecial;
         if (constructs) {
-            Operand created = Fields.allocate(evaluation, start, lambda.owner());
+            Operand created = Fields.allocate(heap, start, lambda.owner());
             start.push(created);
             arguments.addFirst(created);
         }
@@ -54,13 +60,14 @@ final class LambdaCalls {
             int depth = given.size() - 1 - i;
             Operand argument = state.peek(depth);
             if (!(argument instanceof Primitive)) {
-                state = evaluation.cast(state, argument, lambda.parameters().get(i));
+                state = Checks.cast(
+                        heap.ir, state, argument, lambda.parameters().get(i));
                 if (state == null) {
                     return null;
                 }
                 argument = state.pop();
             }
-            state = convert(evaluation, state, argument, called.type().parameterType(i), wanted.get(first + i), target);
+            state = convert(heap, state, argument, called.type().parameterType(i), wanted.get(first + i), target);
             if (state == null) {
                 return null;
             }
@@ -69,9 +76,8 @@ final class LambdaCalls {
         List<Operand> converted = state.pop(wanted.size());
         boolean dispatches = lambda.kind() == MethodHandleInfo.REF_invokeVirtual
                 || lambda.kind() == MethodHandleInfo.REF_invokeInterface;
-        State after = dispatches
-                ? Calls.virtual(evaluation, state, target, converted)
-                : Calls.direct(evaluation, state, target, converted);
+        State after =
+                dispatches ? evaluator.callVirtual(state, target, converted) : evaluator.call(state, target, converted);
         ClassDesc returned =
                 constructs ? ConstantDescs.CD_Object : target.type().returnType();
         if (after == null || returned.equals(ConstantDescs.CD_void)) {
@@ -81,24 +87,23 @@ final class LambdaCalls {
         ClassDesc expected = called.type().returnType();
         return expected.equals(ConstantDescs.CD_void)
                 ? after
-                : convert(evaluation, after, result, returned, expected, called);
+                : convert(heap, after, result, returned, expected, called);
     }
 
     /** Pushes an operand widened, boxed, unboxed or cast to a type that the given method names. */
     private static @Nullable State convert(
-            Evaluation evaluation, State state, Operand operand, ClassDesc from, ClassDesc to, JavaMethod naming) {
+            Heap heap, State state, Operand operand, ClassDesc from, ClassDesc to, JavaMethod naming) {
         Class<?> type = Linker.load(to, naming.owner());
         if (operand instanceof Primitive(var value)) {
             state.push(
                     type.isPrimitive()
-                            ? new Primitive(
-                                    evaluation.ir.convert(Element.of(type).type(), value))
-                            : Boxes.box(evaluation, state, Boxes.of(Linker.load(from, naming.owner())), value));
+                            ? new Primitive(heap.ir.convert(Element.of(type).type(), value))
+                            : Boxes.box(heap, state, JdkTypes.boxOf(Linker.load(from, naming.owner())), value));
             return state;
         }
         if (type.isPrimitive()) {
-            return Boxes.unbox(evaluation, state, operand, Element.of(type).type());
+            return Boxes.unbox(heap, state, operand, Element.of(type).type());
         }
-        return evaluation.cast(state, operand, type);
+        return Checks.cast(heap.ir, state, operand, type);
     }
 }

@@ -2,6 +2,7 @@ package dev.sugarcube.compiler.frontend.eval;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sugarcube.compiler.frontend.heap.Heap;
 import dev.sugarcube.compiler.frontend.heap.LoopCarriedObjects;
 import dev.sugarcube.compiler.frontend.heap.ValueObjects;
 import dev.sugarcube.compiler.frontend.refusal.Refusal;
@@ -37,7 +38,8 @@ import java.util.function.Consumer;
 final class LoopFixpoint {
     private static final int MAX_ATTEMPTS = 64;
 
-    private final Evaluation evaluation;
+    private final Heap heap;
+    private final Unrolling unrolling;
     private final State entry;
     private final Label label = new Label();
 
@@ -49,53 +51,52 @@ final class LoopFixpoint {
     /** The places that the loop may assign. Each has its own copy of an immutable object. */
     private final List<State.Place> assignable = new ArrayList<>();
 
-    private final LoopCarriedObjects residents;
+    private final LoopCarriedObjects carried;
 
     private boolean widened;
 
-    LoopFixpoint(Evaluation evaluation, State entry, Unrolling.Loop loop, BitSet assignedLocals) {
-        this.evaluation = evaluation;
+    LoopFixpoint(Heap heap, Unrolling unrolling, State entry, Unrolling.Loop loop, BitSet assignedLocals) {
+        this.heap = heap;
+        this.unrolling = unrolling;
         this.entry = entry;
         this.loop = loop;
         entry.collectGarbage();
         for (State.Place place : entry.places()) {
             if (place.owner() == null ? assignedLocals.get(place.index()) : !ValueObjects.isImmutable(place.owner())) {
                 assignable.add(place);
-                evaluation.copies.separate(entry, place);
+                heap.valueObjects.separate(entry, place);
                 if (place.owner() == null && entry.get(place) instanceof Primitive) {
                     varying.put(place, Set.of());
                 }
             }
         }
-        this.residents = new LoopCarriedObjects(evaluation, entry);
+        this.carried = new LoopCarriedObjects(heap, entry);
     }
 
     /**
      * Appends the loop and returns true, unless its body shows that it should be unrolled. Every path through the body
      * must end in {@link #repeat} or leave the loop.
      */
-    boolean evaluate(Consumer<State> body) {
-        LoopSummary outer = evaluation.loopMemory;
-        LoopSummary memory = outer.next(loop);
+    boolean evaluate(LoopSummary summary, Consumer<State> body) {
         Map<State.Place, LoopSummary.FieldOf> fields = LoopSummary.fieldsIn(entry);
         fields.forEach((place, field) -> {
-            if (memory.changed.contains(field)) {
+            if (summary.changed.contains(field)) {
                 varying.put(place, Set.of());
             }
         });
-        evaluation.loopMemory = memory;
+
         boolean appended = guess(top -> {
-            memory.rewind();
+            summary.rewind();
             body.accept(top);
         });
-        evaluation.loopMemory = outer;
+
         fields.keySet().retainAll(varying.keySet());
-        memory.changed.addAll(fields.values());
+        summary.changed.addAll(fields.values());
         return appended;
     }
 
     private boolean guess(Consumer<State> body) {
-        Site site = evaluation.ir.site();
+        Site site = heap.ir.site();
         for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
             widened = false;
             State top = entry.copy();
@@ -104,17 +105,17 @@ final class LoopFixpoint {
             varying.forEach((place, options) -> {
                 Value first = initial.get(parameters.size());
                 parameters.add(new Temp(first.type()));
-                evaluation.unrolling.addCounter(parameters.getLast(), first, loop);
-                top.set(place, Evaluation.operand(parameters.getLast(), options));
+                unrolling.addCounter(parameters.getLast(), first, loop);
+                top.set(place, Operand.of(parameters.getLast(), options));
             });
-            List<Stmt> code = evaluation.ir.region(() -> body.accept(top));
-            evaluation.ir.at(site);
-            if (evaluation.unrolling.isWanted(loop)) {
+            List<Stmt> code = heap.ir.region(() -> body.accept(top));
+            heap.ir.at(site);
+            if (unrolling.isWanted(loop)) {
                 return false;
             }
             if (!widened) {
                 requireExit(code);
-                evaluation.ir.add(new Loop(label, parameters, initial, code));
+                heap.ir.add(new Loop(label, parameters, initial, code));
                 return true;
             }
         }
@@ -135,15 +136,15 @@ final class LoopFixpoint {
     }
 
     void repeat(State state) {
-        assignable.forEach(place -> evaluation.copies.separate(state, place));
-        int known = residents.count();
-        residents.settle(state);
-        widened |= residents.count() > known;
+        assignable.forEach(place -> heap.valueObjects.separate(state, place));
+        int known = carried.count();
+        carried.settle(state);
+        widened |= carried.count() > known;
         for (State.Place place : entry.places()) {
             Operand first = requireNonNull(entry.get(place));
             Operand next = state.get(place);
             Set<Ref> options = varying.get(place);
-            boolean isBlank = first instanceof Ref && residents.startsVacant(place);
+            boolean isBlank = first instanceof Ref && carried.startsVacant(place);
             if (next != null
                     && (options == null ? isBlank || !next.equals(first) : !options.containsAll(next.options()))) {
                 Set<Ref> wider = new LinkedHashSet<>(options != null ? options : isBlank ? List.of() : first.options());
@@ -152,14 +153,14 @@ final class LoopFixpoint {
                 widened = true;
             }
         }
-        evaluation.ir.add(new Continue(label, valuesIn(state)));
+        heap.ir.add(new Continue(label, valuesIn(state)));
     }
 
     private List<Value> valuesIn(State state) {
         List<Value> values = new ArrayList<>();
         for (State.Place place : varying.keySet()) {
             Operand operand = state.get(place);
-            values.add(Evaluation.valueOrSelector(operand != null ? operand : requireNonNull(entry.get(place))));
+            values.add((operand != null ? operand : requireNonNull(entry.get(place))).value());
         }
         return values;
     }

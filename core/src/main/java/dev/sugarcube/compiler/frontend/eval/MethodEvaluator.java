@@ -6,12 +6,12 @@ import dev.sugarcube.compiler.frontend.classfile.BasicBlock;
 import dev.sugarcube.compiler.frontend.classfile.Bytecode;
 import dev.sugarcube.compiler.frontend.classfile.ControlStructure;
 import dev.sugarcube.compiler.frontend.classfile.JavaMethod;
-import dev.sugarcube.compiler.frontend.classfile.Linker;
+import dev.sugarcube.compiler.frontend.heap.Heap;
 import dev.sugarcube.compiler.frontend.heap.MergePoint;
-import dev.sugarcube.compiler.frontend.intrinsics.GroupIntrinsics;
 import dev.sugarcube.compiler.frontend.refusal.Refusal;
-import dev.sugarcube.compiler.frontend.value.Operand.Ref;
+import dev.sugarcube.compiler.frontend.value.Choices;
 import dev.sugarcube.compiler.frontend.value.Operand;
+import dev.sugarcube.compiler.frontend.value.Operand.Ref;
 import dev.sugarcube.compiler.frontend.value.State;
 import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Constant;
@@ -19,7 +19,6 @@ import dev.sugarcube.compiler.ir.Relation;
 import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.build.Builder;
 import dev.sugarcube.compiler.ir.source.Site;
-import dev.sugarcube.routines.values.LongRange;
 import java.lang.classfile.Instruction;
 import java.lang.classfile.Opcode;
 import java.lang.classfile.TypeKind;
@@ -28,8 +27,6 @@ import java.lang.classfile.instruction.LookupSwitchInstruction;
 import java.lang.classfile.instruction.ReturnInstruction;
 import java.lang.classfile.instruction.SwitchCase;
 import java.lang.classfile.instruction.TableSwitchInstruction;
-import java.lang.constant.ConstantDescs;
-import java.lang.reflect.Modifier;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.List;
@@ -40,17 +37,19 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Evaluates one call of a method, turning its control flow into blocks, loops and branches. */
-public final class MethodEvaluator {
+final class MethodEvaluator {
     /** A block that is still to be evaluated, right where the IR stands. */
     private record Next(BasicBlock block, State state) {}
 
     private final Evaluation evaluation;
+    private final Heap heap;
     private final Builder ir;
     private final JavaMethod method;
     private final ControlStructure structure;
     private final Bytecode code;
     private final int maxLocals;
     private final @Nullable Site caller;
+    private final boolean isHidden;
     private final boolean callerThrows;
     private final MergePoint returned;
     private final Instructions instructions;
@@ -63,53 +62,38 @@ public final class MethodEvaluator {
 
     private MethodEvaluator(Evaluation evaluation, JavaMethod method, MergePoint returned) {
         this.evaluation = evaluation;
-        this.ir = evaluation.ir;
+        this.heap = evaluation.heap();
+        this.ir = heap.ir;
         this.method = method;
         this.structure = method.structure();
         this.code = method.bytecode();
         this.maxLocals = method.maxLocals();
-        this.caller = evaluation.entry == null ? null : ir.site();
-        this.callerThrows = evaluation.throwing;
+        this.caller = heap.budget.firstSite() == null ? null : ir.site();
+        this.isHidden = HiddenFrames.contains(method.owner());
+        this.callerThrows = evaluation.throwPath().isActive();
         this.returned = returned;
         this.instructions = new Instructions(evaluation, method.owner());
     }
 
-    /** Inlines a call. Returns the caller's state with any result on its stack, or null if the call never returns. */
-    public static @Nullable State inline(
-            Evaluation evaluation, State caller, JavaMethod method, List<Operand> arguments) {
-        if (method.is(Modifier.NATIVE | Modifier.ABSTRACT)) {
-            throw Refusal.needsJvm(method.toString());
-        }
-        if (method.is(Modifier.SYNCHRONIZED)) {
-            throw Instructions.synchronization("call the synchronized method " + method);
-        }
-        if (!method.structure().isReducible()) {
-            throw new Refusal(
-                    "A kernel cannot call " + method + ", which has a loop with two entries",
-                    "use the class as the Java compiler wrote it, not obfuscated or transformed.");
-        }
-        if (method.is(Modifier.STATIC) || method.name().equals(ConstantDescs.INIT_NAME)) {
-            Linker.initialize(method.owner());
-        }
-        evaluation.enterCall(method);
+    /** Returns the caller's state with any result on its stack, or null if the call never returns. */
+    static @Nullable State evaluate(Evaluation evaluation, State caller, JavaMethod method, List<Operand> arguments) {
+        Heap heap = evaluation.heap();
         State callee = caller.enter(method.maxLocals());
-        int slot = 0;
-        for (Operand argument : arguments) {
+        for (int i = 0; i < arguments.size(); i++) {
+            int slot = method.slotOf(i);
             if (method.bytecode().isComptime(slot, 0)) {
-                evaluation.demandComptime(caller, argument);
+                heap.constants.requireComptime(caller, arguments.get(i));
             }
-            callee.setLocal(slot, argument);
-            slot += Instructions.slots(argument);
+            callee.setLocal(slot, arguments.get(i));
         }
-        Site site = evaluation.ir.site();
-        boolean throwing = evaluation.throwing;
-        State result = MergePoint.of(evaluation, returned -> {
+        Site site = heap.ir.site();
+        boolean callerThrows = evaluation.throwPath().isActive();
+        State result = MergePoint.of(heap, returned -> {
             MethodEvaluator evaluator = new MethodEvaluator(evaluation, method, returned);
             evaluator.run(evaluator.enter(evaluator.structure.entry(), callee));
         });
-        evaluation.ir.at(site);
-        evaluation.throwing = throwing;
-        evaluation.leaveCall();
+        heap.ir.at(site);
+        evaluation.throwPath().setActive(callerThrows);
         return result == null ? null : caller.resume(result);
     }
 
@@ -131,7 +115,7 @@ public final class MethodEvaluator {
         if (!isAsked && !evaluation.unrolling.isWanted(loop) && rolled(loop, entry)) {
             return null;
         }
-        UnrolledLoop passes = new UnrolledLoop(evaluation, isAsked);
+        UnrolledLoop passes = new UnrolledLoop(heap, isAsked);
         loops.put(header, passes::repeat);
         unrolling.put(header, passes);
         boolean unrolled = passes.evaluate(entry, top -> run(body(header, top)));
@@ -145,10 +129,14 @@ public final class MethodEvaluator {
 
     /** Appends the loop as a loop, unless it turns out that it should be unrolled. */
     private boolean rolled(Unrolling.Loop loop, State entry) {
-        LoopFixpoint head =
-                new LoopFixpoint(evaluation, entry.copy(), loop, structure.localsAssignedInLoop(loop.header()));
+        LoopFixpoint head = new LoopFixpoint(
+                heap, evaluation.unrolling, entry.copy(), loop, structure.localsAssignedInLoop(loop.header()));
         loops.put(loop.header(), head::repeat);
-        return head.evaluate(top -> run(body(loop.header(), top)));
+        LoopSummary outer = evaluation.loopSummary;
+        evaluation.loopSummary = outer.next(loop);
+        boolean isAppended = head.evaluate(evaluation.loopSummary, top -> run(body(loop.header(), top)));
+        evaluation.loopSummary = outer;
+        return isAppended;
     }
 
     /** Evaluates code that may jump to the followers, then those in turn, and leaves the last to the caller. */
@@ -157,7 +145,7 @@ public final class MethodEvaluator {
             return leader.get();
         }
         BasicBlock follower = lastFirst.getFirst();
-        State joined = MergePoint.of(evaluation, join -> {
+        State joined = MergePoint.of(heap, join -> {
             followers.put(follower, join);
             run(before(lastFirst.subList(1, lastFirst.size()), leader));
         });
@@ -183,7 +171,7 @@ public final class MethodEvaluator {
             }
             int assigned = Bytecode.assignedSlot(instruction);
             if (assigned >= 0 && code.isComptime(assigned, block.start + i + 1)) {
-                evaluation.demandComptime(state, state.local(assigned));
+                heap.constants.requireComptime(state, state.local(assigned));
             }
         }
         at(block, count - 1);
@@ -202,13 +190,10 @@ public final class MethodEvaluator {
     }
 
     private void at(BasicBlock block, int index) {
-        if (!LongRange.class.isAssignableFrom(method.owner()) && !GroupIntrinsics.isBuiltIn(method.owner())) {
-            evaluation.step(new Site(method.frame(code.line(block.start + index)), caller));
+        if (!isHidden) {
+            heap.budget.step(new Site(method.frame(code.line(block.start + index)), caller));
         }
-        evaluation.throwing = callerThrows || (block.onlyThrows && evaluation.throwsSilently(method));
-        if (!callerThrows) {
-            evaluation.thrower = method;
-        }
+        evaluation.throwPath().enter(method, block, callerThrows);
         if (block.handled.get(index)) {
             throw new Refusal(
                     "A kernel cannot use try, catch or finally",
@@ -225,9 +210,9 @@ public final class MethodEvaluator {
         if (last instanceof TableSwitchInstruction || last instanceof LookupSwitchInstruction) {
             Value key = state.popValue();
             List<SwitchCase> cases = Bytecode.casesOf(last);
-            Narrowing outcomes = Narrowing.of(state, key);
-            if (outcomes != null) {
-                return armsByOption(block, state, outcomes, cases);
+            Narrowing narrowing = Narrowing.of(state, key);
+            if (narrowing != null) {
+                return armsByOption(block, state, narrowing, cases);
             }
             arms(block, state, key, cases, 0, cases.size());
             return ir.isReachable() ? jump(block, block.successors.getFirst(), state) : null;
@@ -235,7 +220,7 @@ public final class MethodEvaluator {
         if (block.successors.size() == 1) {
             return jump(block, block.successors.getFirst(), state);
         }
-        Value test = Conditions.of(evaluation, state, last.opcode(), comparison);
+        Value test = Conditions.of(heap, state, last.opcode(), comparison);
         BasicBlock taken = block.successors.getFirst();
         BasicBlock skipped = block.successors.getLast();
         unrolling.forEach((header, loop) -> {
@@ -249,35 +234,36 @@ public final class MethodEvaluator {
         // Each arm ends in a jump, so only one need be nested: a throw, where checks are looked for, or the smaller.
         boolean nestsTaken = nestingCost(block, taken) <= nestingCost(block, skipped);
         State nested = state.copy();
-        Narrowing outcomes = Narrowing.of(state, test);
-        if (outcomes != null) {
-            Map<Boolean, Set<Ref>> options = outcomes.groupedBy(outcome -> outcome.bits() != 0);
+        Narrowing narrowing = Narrowing.of(state, test);
+        if (narrowing != null) {
+            Map<Boolean, Set<Ref>> options = narrowing.groupedBy(outcome -> outcome.bits() != 0);
             if (options.size() == 1) {
                 return jump(block, options.containsKey(true) ? taken : skipped, state);
             }
             options.forEach((isTaken, possible) ->
-                    (isTaken == nestsTaken ? nested : state).assume(outcomes.reference(), possible));
+                    (isTaken == nestsTaken ? nested : state).assume(narrowing.reference(), possible));
         }
         ir.when(nestsTaken ? test : ir.not(test), () -> run(jump(block, nestsTaken ? taken : skipped, nested)));
         return ir.isReachable() ? jump(block, nestsTaken ? skipped : taken, state) : null;
     }
 
     /** A switch that a reference decides. It has only the arms that an option leads to. */
-    private @Nullable Next armsByOption(BasicBlock block, State state, Narrowing outcomes, List<SwitchCase> cases) {
+    private @Nullable Next armsByOption(BasicBlock block, State state, Narrowing narrowing, List<SwitchCase> cases) {
         List<Integer> keys = cases.stream().map(SwitchCase::caseValue).toList();
-        var arms = new ArrayDeque<>(outcomes.groupedBy(key -> block.successors.get(keys.indexOf((int) key.bits()) + 1))
+        var arms = new ArrayDeque<>(narrowing
+                .groupedBy(key -> block.successors.get(keys.indexOf((int) key.bits()) + 1))
                 .entrySet());
         while (arms.size() > 1) {
             var arm = arms.pop();
             State nested = state.copy();
-            nested.assume(outcomes.reference(), arm.getValue());
+            nested.assume(narrowing.reference(), arm.getValue());
             Value test = arm.getValue().stream()
-                    .map(option -> evaluation.is(outcomes.reference(), option))
+                    .map(option -> Choices.is(ir, narrowing.reference(), option))
                     .reduce((first, second) -> ir.binary(BinaryOp.OR, first, second))
                     .orElseThrow();
             ir.when(test, () -> run(jump(block, arm.getKey(), nested)));
         }
-        state.assume(outcomes.reference(), arms.getFirst().getValue());
+        state.assume(narrowing.reference(), arms.getFirst().getValue());
         return jump(block, arms.getFirst().getKey(), state);
     }
 

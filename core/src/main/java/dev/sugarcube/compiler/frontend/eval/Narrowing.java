@@ -32,7 +32,7 @@ record Narrowing(Choice reference, Map<Ref, Constant> byOption) {
         for (Choice choice : state.choices()) {
             Map<Ref, Constant> byOption = new LinkedHashMap<>();
             for (Ref option : choice.options()) {
-                Map<Value, Constant> known = new HashMap<>(Map.of(choice.selector(), Constant.of(option.id())));
+                Map<Value, Constant> known = new HashMap<>(Map.of(choice.value(), Constant.of(option.id())));
                 Constant outcome = evaluate(value, known, 0);
                 if (outcome == null) {
                     break;

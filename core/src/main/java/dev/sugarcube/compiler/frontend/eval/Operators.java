@@ -1,6 +1,6 @@
 package dev.sugarcube.compiler.frontend.eval;
 
-import dev.sugarcube.compiler.frontend.value.FormatString;
+import dev.sugarcube.compiler.frontend.heap.Checks;
 import dev.sugarcube.compiler.frontend.value.State;
 import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Constant;
@@ -11,11 +11,10 @@ import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.build.Builder;
 import java.lang.classfile.Opcode;
 import java.lang.classfile.TypeKind;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The JVM's arithmetic, comparison and conversion instructions. */
-public final class Operators {
+final class Operators {
     private Operators() {}
 
     static boolean isThreeWayComparison(Opcode opcode) {
@@ -26,7 +25,7 @@ public final class Operators {
         return comparison == Opcode.FCMPG || comparison == Opcode.DCMPG ? 1 : -1;
     }
 
-    public static Element element(TypeKind kind) {
+    static Element element(TypeKind kind) {
         return Element.valueOf(kind.name());
     }
 
@@ -34,8 +33,7 @@ public final class Operators {
         return ir.narrow(to, ir.convert(to.type(), value));
     }
 
-    static @Nullable State execute(Evaluation evaluation, State state, Opcode opcode) {
-        Builder ir = evaluation.ir;
+    static @Nullable State execute(Builder ir, State state, Opcode opcode) {
         Value right = state.popValue();
         if (opcode.bytecode() >= Opcode.INEG.bytecode() && opcode.bytecode() <= Opcode.DNEG.bytecode()) {
             state.push(ir.unary(UnaryOp.NEGATE, right));
@@ -49,26 +47,12 @@ public final class Operators {
             state.push(ir.select(ir.compare(Relation.EQUAL, left, right), Constant.of(0), unequal));
             return state;
         }
-        return apply(evaluation, state, binary(opcode), left, right);
-    }
-
-    /** Pushes the result, or returns null if no item gets one. */
-    public static @Nullable State apply(Evaluation evaluation, State state, BinaryOp op, Value left, Value right) {
-        if (op.isDivision() && left.type().isInteger() && !checkDivisor(evaluation, op, left, right)) {
+        BinaryOp op = binary(opcode);
+        if (!Checks.divisor(ir, op, left, right)) {
             return null;
         }
-        state.push(evaluation.ir.binary(op, left, right));
+        state.push(ir.binary(op, left, right));
         return state;
-    }
-
-    private static boolean checkDivisor(Evaluation evaluation, BinaryOp op, Value left, Value right) {
-        return evaluation.check(
-                evaluation.ir.compare(Relation.EQUAL, right, Constant.zero(right.type())),
-                FormatString.of("Division by zero: ")
-                        .then(FormatString.gap(Element.of(left.type())))
-                        .then(op == BinaryOp.DIVIDE || op == BinaryOp.DIVIDE_UNSIGNED ? " / 0" : " % 0"),
-                List.of(left),
-                "test the divisor first.");
     }
 
     private static BinaryOp binary(Opcode opcode) {

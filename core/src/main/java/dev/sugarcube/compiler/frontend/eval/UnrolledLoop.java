@@ -2,6 +2,7 @@ package dev.sugarcube.compiler.frontend.eval;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sugarcube.compiler.frontend.heap.Heap;
 import dev.sugarcube.compiler.frontend.heap.MergePoint;
 import dev.sugarcube.compiler.frontend.refusal.Refusal;
 import dev.sugarcube.compiler.frontend.value.State;
@@ -15,30 +16,30 @@ import org.jspecify.annotations.Nullable;
 
 /** A loop whose body is evaluated once for each pass. */
 final class UnrolledLoop {
-    private final Evaluation evaluation;
+    private final Heap heap;
     private final boolean isAsked;
     private @Nullable MergePoint nextPass;
 
     /** Whether the pass at hand has met a way out that is decided at compile time. */
     private boolean isCounted;
 
-    UnrolledLoop(Evaluation evaluation, boolean isAsked) {
-        this.evaluation = evaluation;
+    UnrolledLoop(Heap heap, boolean isAsked) {
+        this.heap = heap;
         this.isAsked = isAsked;
     }
 
     /** Appends the passes and returns true. If the loop proves unfit and unrolling was not asked for, appends nothing. */
     boolean evaluate(State entry, Consumer<State> body) {
         boolean[] finished = {false};
-        List<Stmt> code = evaluation.ir.region(() -> finished[0] = passes(entry.copy(), body));
+        List<Stmt> code = heap.ir.region(() -> finished[0] = passes(entry.copy(), body));
         if (finished[0]) {
-            evaluation.ir.addAll(code);
+            heap.ir.addAll(code);
         }
         return finished[0];
     }
 
     private boolean passes(State entry, Consumer<State> body) {
-        Site site = evaluation.ir.site();
+        Site site = heap.ir.site();
         int size = 0;
         State state = entry;
         for (int pass = 0; state != null; pass++) {
@@ -49,18 +50,18 @@ final class UnrolledLoop {
             }
             isCounted = false;
             State top = state;
-            int start = evaluation.ir.statements().size();
-            state = MergePoint.of(evaluation, join -> {
+            int start = heap.ir.statements().size();
+            state = MergePoint.of(heap, join -> {
                 nextPass = join;
                 body.accept(top);
             });
-            evaluation.ir.at(site);
+            heap.ir.at(site);
             if (state != null && !isCounted) {
                 return unfit(
                         "has a number of passes that is known only as it runs",
                         "compare its counter with constants or captured values, or remove @Unroll.");
             }
-            List<Stmt> code = evaluation.ir.statements();
+            List<Stmt> code = heap.ir.statements();
             size += isAsked ? 0 : Unrolling.size(code.subList(start, code.size()));
         }
         return true;
@@ -75,7 +76,7 @@ final class UnrolledLoop {
 
     /** Takes the test of a branch that may leave the loop. */
     void mayLeave(Value test) {
-        isCounted = isCounted || test instanceof Constant || (isAsked && evaluation.demandConstant(test) != null);
+        isCounted = isCounted || test instanceof Constant || (isAsked && heap.constants.demand(test) != null);
     }
 
     void repeat(State state) {

@@ -1,6 +1,7 @@
 package dev.sugarcube.compiler.frontend.eval;
 
 import dev.sugarcube.compiler.frontend.classfile.BasicBlock;
+import dev.sugarcube.compiler.frontend.heap.LocalArrays;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Expr.Call;
@@ -24,9 +25,9 @@ import org.jspecify.annotations.Nullable;
  * Decides which loops unroll without being asked to: short ones of constant length whose counters index local arrays or
  * tables. With constant indices those arrays stay in registers.
  */
-public final class Unrolling {
+final class Unrolling {
     static final int MAX_ASKED_PASSES = 4096;
-    public static final int MAX_PASSES = 64;
+    static final int MAX_PASSES = LocalArrays.MAX_UNROLLED;
 
     /** In statements, for a loop with all that is unrolled inside it. */
     static final int MAX_SIZE = 2000;
@@ -50,7 +51,7 @@ public final class Unrolling {
     }
 
     /** Notes that an index would be better as a constant. If it depends on counters alone, their loops are to unroll. */
-    public void wantConstant(Value index) {
+    void wantConstant(Value index) {
         List<Loop> loops = new ArrayList<>();
         Deque<Value> unvisited = new ArrayDeque<>(List.of(index));
         for (int size = 0; !unvisited.isEmpty(); size++) {

@@ -1,16 +1,15 @@
 package dev.sugarcube.compiler.frontend.heap;
 
-import dev.sugarcube.compiler.frontend.eval.Evaluation;
-import dev.sugarcube.compiler.frontend.eval.Unrolling;
 import dev.sugarcube.compiler.frontend.refusal.Refusal;
 import dev.sugarcube.compiler.frontend.value.FormatString;
+import dev.sugarcube.compiler.frontend.value.Kind;
+import dev.sugarcube.compiler.frontend.value.Operand;
 import dev.sugarcube.compiler.frontend.value.Operand.Captured;
 import dev.sugarcube.compiler.frontend.value.Operand.Instance;
 import dev.sugarcube.compiler.frontend.value.Operand.Local;
 import dev.sugarcube.compiler.frontend.value.Operand.Null;
 import dev.sugarcube.compiler.frontend.value.Operand.Primitive;
 import dev.sugarcube.compiler.frontend.value.Operand.Ref;
-import dev.sugarcube.compiler.frontend.value.Operand;
 import dev.sugarcube.compiler.frontend.value.State;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Element;
@@ -29,9 +28,9 @@ import org.jspecify.annotations.Nullable;
 public final class ArrayAccess {
     private ArrayAccess() {}
 
-    public static @Nullable State length(Evaluation evaluation, State state, Operand array) {
-        return evaluation.dereference(state, array, (path, ref) -> {
-            Value length = lengthOf(evaluation, ref);
+    public static @Nullable State length(Heap heap, State state, Operand array) {
+        return heap.dereference(state, array, (path, ref) -> {
+            Value length = lengthOf(heap, ref);
             if (length.type() == Type.I64) {
                 throw new Refusal(
                         "A kernel cannot take length() of an array of more than " + Integer.MAX_VALUE + " elements",
@@ -42,58 +41,56 @@ public final class ArrayAccess {
         });
     }
 
-    public static @Nullable State longLength(Evaluation evaluation, State state, Operand array) {
-        return evaluation.dereference(state, array, (path, ref) -> {
-            path.push(evaluation.ir.convert(Type.I64, lengthOf(evaluation, ref)));
+    public static @Nullable State longLength(Heap heap, State state, Operand array) {
+        return heap.dereference(state, array, (path, ref) -> {
+            path.push(heap.ir.convert(Type.I64, lengthOf(heap, ref)));
             return path;
         });
     }
 
     /** Takes the array and the index. */
-    public static @Nullable State load(Evaluation evaluation, State state, List<Operand> operands) {
-        return access(evaluation, state, operands, null);
+    public static @Nullable State load(Heap heap, State state, List<Operand> operands) {
+        return access(heap, state, operands, null);
     }
 
     /** Takes the array, the index and the value. */
-    public static @Nullable State store(Evaluation evaluation, State state, List<Operand> operands) {
-        return access(evaluation, state, operands, operands.getLast());
+    public static @Nullable State store(Heap heap, State state, List<Operand> operands) {
+        return access(heap, state, operands, operands.getLast());
     }
 
     /** Takes the array and the index, and pushes what the update gives for that element. */
     public static @Nullable State update(
-            Evaluation evaluation, State state, List<Operand> operands, BiFunction<Memory, Value, Value> update) {
-        Value given = ((Primitive) operands.get(1)).value();
-        return evaluation.dereference(state, operands.getFirst(), (path, array) -> {
-            if (!checkIndex(evaluation, array, given)) {
+            Heap heap, State state, List<Operand> operands, BiFunction<Memory, Value, Value> update) {
+        Value given = operands.get(1).value();
+        return heap.dereference(state, operands.getFirst(), (path, array) -> {
+            if (!checkIndex(heap, array, given)) {
                 return null;
             }
-            Value index = evaluation.ir.convert(lengthOf(evaluation, array).type(), given);
-            path.push(update.apply(
-                    memoryOf(evaluation, array, true), MatrixRows.position(evaluation, path, array, index)));
+            Value index = heap.ir.convert(lengthOf(heap, array).type(), given);
+            path.push(update.apply(memoryOf(heap, array, true), MatrixRows.position(heap, path, array, index)));
             return path;
         });
     }
 
-    private static @Nullable State access(
-            Evaluation evaluation, State state, List<Operand> operands, @Nullable Operand stored) {
-        Builder ir = evaluation.ir;
-        Value given = ((Primitive) operands.get(1)).value();
-        return evaluation.dereference(state, operands.getFirst(), (path, array) -> {
-            if (!checkIndex(evaluation, array, given)) {
+    private static @Nullable State access(Heap heap, State state, List<Operand> operands, @Nullable Operand stored) {
+        Builder ir = heap.ir;
+        Value given = operands.get(1).value();
+        return heap.dereference(state, operands.getFirst(), (path, array) -> {
+            if (!checkIndex(heap, array, given)) {
                 return null;
             }
-            Value index = ir.convert(lengthOf(evaluation, array).type(), given);
+            Value index = ir.convert(lengthOf(heap, array).type(), given);
             if (Object[].class.isAssignableFrom(array.type())) {
                 if (stored != null) {
-                    return ReferenceArrays.store(evaluation, path, array, index, stored);
+                    return ReferenceArrays.store(heap, path, array, index, stored);
                 }
-                path.push(ReferenceArrays.load(evaluation, path, array, index));
+                path.push(ReferenceArrays.load(heap, path, array, index));
                 return path;
             }
-            Memory memory = memoryOf(evaluation, array, stored != null);
-            Value position = MatrixRows.position(evaluation, path, array, index);
-            if (memory instanceof LocalArray local && local.length() <= Unrolling.MAX_PASSES) {
-                evaluation.unrolling.wantConstant(position);
+            Memory memory = memoryOf(heap, array, stored != null);
+            Value position = MatrixRows.position(heap, path, array, index);
+            if (memory instanceof LocalArray local && local.length() <= LocalArrays.MAX_UNROLLED) {
+                heap.constants.prefer(position);
             }
             if (stored instanceof Primitive(var value)) {
                 Element element =
@@ -107,40 +104,41 @@ public final class ArrayAccess {
     }
 
     /** Where an array of primitives lies. {@link MatrixRows#position} says where in that an element is. */
-    static Memory memoryOf(Evaluation evaluation, Ref array, boolean writes) {
+    static Memory memoryOf(Heap heap, Ref array, boolean writes) {
         if (array instanceof Local local) {
             return local.array();
         }
-        MatrixRows.Row row = MatrixRows.of(evaluation, array);
+        Kind.Row row = MatrixRows.of(heap, array);
         Captured whole = row != null ? row.matrix() : (Captured) array;
-        return writes ? evaluation.captures.buffer(whole) : evaluation.captures.arrays.source(whole);
+        return writes ? heap.captures.buffer(whole) : heap.captures.arrays.source(whole);
     }
 
-    private static boolean checkIndex(Evaluation evaluation, Ref array, Value given) {
+    private static boolean checkIndex(Heap heap, Ref array, Value given) {
         if (array instanceof Captured objects
                 && Object[].class.isAssignableFrom(array.type())
-                && !evaluation.captures.arrays.isMatrix(objects)) {
-            ReferenceArrays.constantLength(evaluation, objects);
+                && !heap.captures.arrays.isMatrix(objects)) {
+            ReferenceArrays.constantLength(heap, objects);
         }
-        Value whole = lengthOf(evaluation, array);
+        Value whole = lengthOf(heap, array);
         // An int that was only widened needs no longs to be checked.
         Value narrow = given.definition() instanceof Convert(var _, var operand) && operand.type() == Type.I32
                 ? operand
                 : given;
         Type type = whole.type() == Type.I64 ? Type.I64 : narrow.type();
-        Value index = evaluation.ir.convert(type, narrow);
-        Value length = evaluation.ir.convert(type, whole);
+        Value index = heap.ir.convert(type, narrow);
+        Value length = heap.ir.convert(type, whole);
         FormatString number = FormatString.gap(Element.of(type));
-        MatrixRows.Row row = MatrixRows.of(evaluation, array);
+        Kind.Row row = MatrixRows.of(heap, array);
         Ref named = row != null ? row.matrix() : array;
         String name = named instanceof Captured captured
-                ? (named.equals(array) ? "" : "a row of ") + evaluation.captures.describeArray(captured)
+                ? (named.equals(array) ? "" : "a row of ") + heap.captures.describeArray(captured)
                 : (array instanceof Local local && local.array().isShared() ? "a shared " : "a local ")
                         + array.type().getSimpleName();
-        return evaluation.check(
+        return Checks.optional(
+                heap.ir,
                 whole.equals(Constant.of(0))
                         ? Constant.TRUE
-                        : evaluation.ir.compare(Relation.UNSIGNED_GREATER_OR_EQUAL, index, length),
+                        : heap.ir.compare(Relation.UNSIGNED_GREATER_OR_EQUAL, index, length),
                 FormatString.of("Index ")
                         .then(number)
                         .then(" out of bounds for length ")
@@ -150,12 +148,12 @@ public final class ArrayAccess {
                 "keep the index from 0 to the length - 1; check the launch's size against the array's.");
     }
 
-    private static Value lengthOf(Evaluation evaluation, Ref array) {
+    private static Value lengthOf(Heap heap, Ref array) {
         return switch (array) {
             case Local local -> Constant.of(local.array().length());
-            case Instance(var _, var _, MatrixRows.Row row) -> MatrixRows.length(evaluation, row);
-            case Instance references -> Constant.of((Integer) references.shape());
-            case Captured captured -> evaluation.captures.length(captured);
+            case Instance(var _, Kind.Row row) -> MatrixRows.length(heap, row);
+            case Instance references -> Constant.of(((Kind.ReferenceArray) references.kind()).length());
+            case Captured captured -> heap.captures.length(captured);
             case Null _ -> throw new IllegalArgumentException("A null has no length");
         };
     }

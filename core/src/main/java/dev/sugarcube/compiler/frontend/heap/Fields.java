@@ -2,11 +2,11 @@ package dev.sugarcube.compiler.frontend.heap;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sugarcube.compiler.frontend.classfile.JdkTypes;
 import dev.sugarcube.compiler.frontend.classfile.Linker;
-import dev.sugarcube.compiler.frontend.eval.Evaluation;
-import dev.sugarcube.compiler.frontend.intrinsics.JdkIntrinsics;
-import dev.sugarcube.compiler.frontend.intrinsics.Strings;
 import dev.sugarcube.compiler.frontend.refusal.Refusal;
+import dev.sugarcube.compiler.frontend.value.Choices;
+import dev.sugarcube.compiler.frontend.value.Kind;
 import dev.sugarcube.compiler.frontend.value.Operand;
 import dev.sugarcube.compiler.frontend.value.Operand.Captured;
 import dev.sugarcube.compiler.frontend.value.Operand.Instance;
@@ -22,43 +22,45 @@ import org.jspecify.annotations.Nullable;
 public final class Fields {
     private Fields() {}
 
-    public static Instance allocate(Evaluation evaluation, State state, Class<?> type) {
-        if (Strings.isText(type) && type != StringBuilder.class) {
+    public static Instance allocate(Heap heap, State state, Class<?> type) {
+        if (JdkTypes.isString(type) && type != StringBuilder.class) {
             throw Refusal.string();
         }
         List<Operand> fields = new ArrayList<>();
         for (Field field : Linker.instanceFields(type)) {
             fields.add(Operand.initial(field.getType()));
         }
-        return evaluation.instance(state, type, fields.size(), fields);
+        return heap.create(state, new Kind.Plain(type), fields);
     }
 
-    public static @Nullable State access(Evaluation evaluation, State state, Opcode opcode, Field field) {
+    public static @Nullable State access(Heap heap, State state, Opcode opcode, Field field) {
         if (opcode == Opcode.PUTSTATIC) {
             throw assignment("static", field);
         }
         if (opcode == Opcode.GETSTATIC) {
             Linker.initialize(field.getDeclaringClass());
             state.push(
-                    JdkIntrinsics.isEmptyOptional(field)
-                            ? allocate(evaluation, state, field.getDeclaringClass())
-                            : evaluation.captures.readStatic(field));
+                    isEmptyOptional(field)
+                            ? allocate(heap, state, field.getDeclaringClass())
+                            : heap.captures.readStatic(field));
             return state;
         }
         Operand assigned = opcode == Opcode.PUTFIELD ? state.pop() : null;
-        Operand owners = evaluation.requireNonNull(state, state.pop());
+        Operand owners = Checks.nonNull(heap.ir, state, state.pop());
         if (owners == null) {
             return null;
         }
         if (assigned == null) {
-            state.push(state.narrowed(evaluation.choose(owners, owner -> read(evaluation, state, owner, field))));
+            state.push(state.narrowed(Choices.map(heap.ir, owners, owner -> read(heap, state, owner, field))));
             return state;
         }
         for (Ref owner : owners.options()) {
             if (owner instanceof Instance instance) {
-                evaluation.copies.assigned(instance);
-                Operand earlier = read(evaluation, state, instance, field);
-                state.set(place(instance, field), evaluation.either(evaluation.is(owners, owner), assigned, earlier));
+                heap.valueObjects.assigned(instance);
+                Operand earlier = read(heap, state, instance, field);
+                state.set(
+                        place(instance, field),
+                        Choices.either(heap.ir, Choices.is(heap.ir, owners, owner), assigned, earlier));
             } else {
                 throw assignment("captured", field);
             }
@@ -66,17 +68,17 @@ public final class Fields {
         return state;
     }
 
-    public static Operand read(Evaluation evaluation, State state, Ref owner, Field field) {
+    public static Operand read(Heap heap, State state, Ref owner, Field field) {
         return owner instanceof Instance instance
                 ? requireNonNull(state.get(place(instance, field)))
-                : evaluation.captures.read((Captured) owner, field);
+                : heap.captures.read((Captured) owner, field);
     }
 
-    public static List<Operand> readAll(Evaluation evaluation, State state, Ref owner) {
+    public static List<Operand> readAll(Heap heap, State state, Ref owner) {
         return owner instanceof Instance instance
                 ? state.fields(instance)
                 : Linker.instanceFields(owner.type()).stream()
-                        .map(field -> read(evaluation, state, owner, field))
+                        .map(field -> read(heap, state, owner, field))
                         .toList();
     }
 
@@ -87,5 +89,10 @@ public final class Fields {
     private static Refusal assignment(String kind, Field field) {
         return Refusal.race("A kernel cannot assign the " + kind + " field "
                 + field.getDeclaringClass().getName() + "." + field.getName() + ": its items would race on it");
+    }
+
+    /** The empty optionals are private to the JDK, and any other that holds nothing will do. */
+    private static boolean isEmptyOptional(Field field) {
+        return field.getName().equals("EMPTY") && JdkTypes.isOptional(field.getDeclaringClass());
     }
 }

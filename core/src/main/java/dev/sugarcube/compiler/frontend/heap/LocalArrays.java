@@ -1,13 +1,10 @@
 package dev.sugarcube.compiler.frontend.heap;
 
-import dev.sugarcube.compiler.frontend.eval.Evaluation;
-import dev.sugarcube.compiler.frontend.eval.Unrolling;
 import dev.sugarcube.compiler.frontend.refusal.Refusal;
 import dev.sugarcube.compiler.frontend.value.FormatString;
+import dev.sugarcube.compiler.frontend.value.Operand;
 import dev.sugarcube.compiler.frontend.value.Operand.Local;
 import dev.sugarcube.compiler.frontend.value.Operand.Null;
-import dev.sugarcube.compiler.frontend.value.Operand.Primitive;
-import dev.sugarcube.compiler.frontend.value.Operand;
 import dev.sugarcube.compiler.frontend.value.State;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Element;
@@ -29,14 +26,15 @@ public final class LocalArrays {
     /** For all the levels of one array of arrays. The compiler keeps each reference by itself. */
     private static final int MAX_REFERENCES = 1 << 16;
 
-    private static final int MAX_UNROLLED = Unrolling.MAX_PASSES;
+    /** Loops over an array of up to this length are unrolled, so that it can stay in registers. */
+    public static final int MAX_UNROLLED = 64;
 
     private LocalArrays() {}
 
-    public static @Nullable State create(Evaluation evaluation, State state, Class<?> type, List<Operand> lengths) {
+    public static @Nullable State create(Heap heap, State state, Class<?> type, List<Operand> lengths) {
         List<Integer> known = new ArrayList<>();
         for (Operand length : lengths) {
-            Constant constant = evaluation.demandConstant(((Primitive) length).value());
+            Constant constant = heap.constants.demand(length.value());
             if (constant == null) {
                 throw new Refusal(
                         "A kernel cannot allocate an array whose length is known only as it runs: new "
@@ -45,7 +43,8 @@ public final class LocalArrays {
                                 + " capture it.");
             }
             if (constant.bits() < 0) {
-                return evaluation.fail(
+                return Checks.fail(
+                        heap.ir,
                         FormatString.of("Negative array size: " + constant.bits()),
                         List.of(),
                         "test the length first.");
@@ -53,7 +52,7 @@ public final class LocalArrays {
             known.add((int) constant.bits());
         }
         requireFewReferences(type, known);
-        state.push(nested(evaluation, state, type, known));
+        state.push(nested(heap, state, type, known));
         return state;
     }
 
@@ -81,14 +80,14 @@ public final class LocalArrays {
         }
     }
 
-    private static Operand nested(Evaluation evaluation, State state, Class<?> type, List<Integer> lengths) {
+    private static Operand nested(Heap heap, State state, Class<?> type, List<Integer> lengths) {
         int length = lengths.getFirst();
         Class<?> component = type.getComponentType();
-        evaluation.step(evaluation.ir.site());
+        heap.budget.step(heap.ir.site());
         if (component.isPrimitive()) {
-            Local local = allocate(evaluation, type, length);
+            Local local = allocate(heap, type, length);
             Constant zero = Constant.zero(local.array().element().type());
-            forEachIndex(evaluation.ir, length, i -> evaluation.ir.store(local.array(), i, zero));
+            forEachIndex(heap.ir, length, i -> heap.ir.store(local.array(), i, zero));
             return local;
         }
         List<Operand> elements = new ArrayList<>();
@@ -96,19 +95,19 @@ public final class LocalArrays {
             elements.add(
                     lengths.size() == 1
                             ? new Null()
-                            : nested(evaluation, state, component, lengths.subList(1, lengths.size())));
+                            : nested(heap, state, component, lengths.subList(1, lengths.size())));
         }
-        return evaluation.instance(state, type, length, elements);
+        return heap.createArray(state, type, elements);
     }
 
     /** An array of primitives with undefined contents. */
-    static Local allocate(Evaluation evaluation, Class<?> type, int length) {
+    static Local allocate(Heap heap, Class<?> type, int length) {
         Type stored = Element.of(type.getComponentType()).type();
         int most = MAX_BYTES / (stored.bits() / 8);
         if (length > most) {
             throw tooLong(type, length, most);
         }
-        return new Local(evaluation.newId(), type, new LocalArray(stored, length));
+        return new Local(heap.newId(), type, new LocalArray(stored, length));
     }
 
     static void copy(Builder ir, LocalArray from, LocalArray to) {

@@ -2,8 +2,8 @@ package dev.sugarcube.compiler.frontend.heap;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sugarcube.compiler.frontend.eval.Evaluation;
 import dev.sugarcube.compiler.frontend.refusal.Refusal;
+import dev.sugarcube.compiler.frontend.value.Choices;
 import dev.sugarcube.compiler.frontend.value.Operand;
 import dev.sugarcube.compiler.frontend.value.Operand.Local;
 import dev.sugarcube.compiler.frontend.value.State;
@@ -25,14 +25,14 @@ import java.util.Set;
 final class LoopCarriedArrays {
     private static final int MAX_NEW_ARRAYS = 32;
 
-    private final Evaluation evaluation;
+    private final Heap heap;
     private final Builder ir;
     private final Set<Local> arrays = new LinkedHashSet<>();
     private int newArrays;
 
-    LoopCarriedArrays(Evaluation evaluation, State entry) {
-        this.evaluation = evaluation;
-        this.ir = evaluation.ir;
+    LoopCarriedArrays(Heap heap, State entry) {
+        this.heap = heap;
+        this.ir = heap.ir;
         arrays.addAll(arraysIn(entry));
     }
 
@@ -60,10 +60,10 @@ final class LoopCarriedArrays {
         for (Local home : homes.reversed().subList(1, homes.size())) {
             destination = ir.select(isInUse(state, home), destination, Constant.of(home.id()));
         }
-        Operand chosen = Evaluation.operand(destination, new LinkedHashSet<>(homes));
+        Operand chosen = Operand.of(destination, new LinkedHashSet<>(homes));
         ir.when(isInUse(state, array), () -> {
             for (Local home : homes) {
-                ir.when(evaluation.is(chosen, home), () -> LocalArrays.copy(ir, array.array(), home.array()));
+                ir.when(Choices.is(ir, chosen, home), () -> LocalArrays.copy(ir, array.array(), home.array()));
             }
         });
         for (State.Place place : state.referencePlaces()) {
@@ -74,10 +74,11 @@ final class LoopCarriedArrays {
                         place,
                         others.isEmpty()
                                 ? chosen
-                                : evaluation.either(
-                                        evaluation.is(operand, array),
+                                : Choices.either(
+                                        ir,
+                                        Choices.is(ir, operand, array),
                                         chosen,
-                                        Evaluation.operand(Operand.selector(operand), others)));
+                                        Operand.of(operand.value(), others)));
             }
         }
     }
@@ -110,7 +111,7 @@ final class LoopCarriedArrays {
         if (++newArrays > MAX_NEW_ARRAYS) {
             throw LoopCarriedObjects.growing();
         }
-        Local array = LocalArrays.allocate(evaluation, like.type(), like.array().length());
+        Local array = LocalArrays.allocate(heap, like.type(), like.array().length());
         arrays.add(array);
         return array;
     }
@@ -128,7 +129,7 @@ final class LoopCarriedArrays {
         for (State.Place place : state.referencePlaces()) {
             Operand operand = requireNonNull(state.get(place));
             if (operand.options().contains(array)) {
-                selectors.add(Operand.selector(operand));
+                selectors.add(operand.value());
             }
         }
         return selectors;

@@ -2,14 +2,14 @@ package dev.sugarcube.compiler.frontend.heap;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sugarcube.compiler.frontend.eval.Evaluation;
 import dev.sugarcube.compiler.frontend.refusal.Refusal;
+import dev.sugarcube.compiler.frontend.value.Choices;
 import dev.sugarcube.compiler.frontend.value.Kind;
+import dev.sugarcube.compiler.frontend.value.Operand;
 import dev.sugarcube.compiler.frontend.value.Operand.Instance;
 import dev.sugarcube.compiler.frontend.value.Operand.Null;
 import dev.sugarcube.compiler.frontend.value.Operand.Primitive;
 import dev.sugarcube.compiler.frontend.value.Operand.Ref;
-import dev.sugarcube.compiler.frontend.value.Operand;
 import dev.sugarcube.compiler.frontend.value.State;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Relation;
@@ -40,7 +40,7 @@ public final class LoopCarriedObjects {
     /** The home has the contents of the source that the selector names, if it names any. */
     private record Move(Value selector, Set<Ref> sources, Instance home) {}
 
-    private final Evaluation evaluation;
+    private final Heap heap;
     private final State entry;
 
     /** Where the object goes that a place refers to. No two addresses have the same home. */
@@ -51,10 +51,10 @@ public final class LoopCarriedObjects {
     private final LoopCarriedArrays arrays;
 
     /** Starts with what exists before the loop, and adds each later resident to that state. */
-    public LoopCarriedObjects(Evaluation evaluation, State entry) {
-        this.evaluation = evaluation;
+    public LoopCarriedObjects(Heap heap, State entry) {
+        this.heap = heap;
         this.entry = entry;
-        this.arrays = new LoopCarriedArrays(evaluation, entry);
+        this.arrays = new LoopCarriedArrays(heap, entry);
         Set<Instance> housed = new HashSet<>();
         for (Deque<State.Place> unvisited = roots(entry); !unvisited.isEmpty(); ) {
             State.Place place = unvisited.pop();
@@ -88,11 +88,11 @@ public final class LoopCarriedObjects {
             Operand reference = requireNonNull(state.get(place));
             Map<Ref, Operand> moved = new HashMap<>();
             movableAt(state, place).forEach((kind, sources) -> {
-                Value selector = Operand.selector(reference);
+                Value selector = reference.value();
                 if (moves.stream().noneMatch(move -> covers(move, selector, sources))) {
                     Instance home = homeAt(new Address(place, kind), before.fields((Instance)
                             sources.iterator().next()));
-                    state.setFields(home, fieldsOf(Evaluation.operand(selector, sources), before));
+                    state.setFields(home, fieldsOf(Operand.of(selector, sources), before));
                     unvisited.addAll(state.placesIn(home));
                     moves.add(new Move(selector, sources, home));
                 }
@@ -114,9 +114,8 @@ public final class LoopCarriedObjects {
     private static Map<Kind, Set<Ref>> movableAt(State state, State.Place place) {
         Map<Kind, Set<Ref>> byKind = new LinkedHashMap<>();
         for (Ref ref : requireNonNull(state.get(place)).options()) {
-            if (ref instanceof Instance(var _, var type, var shape) && !state.isHeldByCallers(ref)) {
-                byKind.computeIfAbsent(new Kind(type, shape), _ -> new LinkedHashSet<>())
-                        .add(ref);
+            if (ref instanceof Instance(var _, var kind) && !state.isHeldByCallers(ref)) {
+                byKind.computeIfAbsent(kind, _ -> new LinkedHashSet<>()).add(ref);
             }
         }
         return byKind;
@@ -132,8 +131,7 @@ public final class LoopCarriedObjects {
                             ? new Primitive(Constant.zero(value.type()))
                             : (Operand) new Null())
                     .toList();
-            Instance home = evaluation.instance(
-                    entry, address.kind().type(), address.kind().shape(), blank);
+            Instance home = heap.create(entry, address.kind(), blank);
             vacant.add(home);
             return home;
         });
@@ -149,8 +147,8 @@ public final class LoopCarriedObjects {
         return IntStream.range(
                         0,
                         state.fields((Instance) reference.options().getFirst()).size())
-                .mapToObj(i -> evaluation.choose(
-                        reference, ref -> state.fields((Instance) ref).get(i)))
+                .mapToObj(i -> Choices.map(
+                        heap.ir, reference, ref -> state.fields((Instance) ref).get(i)))
                 .toList();
     }
 
@@ -160,7 +158,7 @@ public final class LoopCarriedObjects {
 
     /** An object that several places refer to lives in the home of the first, so that they still share it. */
     private Operand destination(List<Move> moves, Value selector, Set<Ref> sources) {
-        Builder ir = evaluation.ir;
+        Builder ir = heap.ir;
         Value id = Constant.of(0);
         Set<Ref> options = new LinkedHashSet<>();
         for (Move move : moves.reversed()) {
@@ -174,13 +172,13 @@ public final class LoopCarriedObjects {
                 options.add(move.home());
             }
         }
-        return Evaluation.operand(id, options);
+        return Operand.of(id, options);
     }
 
     private void redirect(State state, State.Place place, Map<Ref, Operand> moved) {
         Operand operand = requireNonNull(state.get(place));
         if (operand.options().stream().anyMatch(moved::containsKey)) {
-            state.set(place, evaluation.choose(operand, ref -> moved.getOrDefault(ref, ref)));
+            state.set(place, Choices.map(heap.ir, operand, ref -> moved.getOrDefault(ref, ref)));
         }
     }
 }

@@ -1,7 +1,7 @@
 package dev.sugarcube.compiler.frontend.heap;
 
 import dev.sugarcube.compiler.frontend.capture.Matrix;
-import dev.sugarcube.compiler.frontend.eval.Evaluation;
+import dev.sugarcube.compiler.frontend.value.Kind;
 import dev.sugarcube.compiler.frontend.value.Operand.Captured;
 import dev.sugarcube.compiler.frontend.value.Operand.Instance;
 import dev.sugarcube.compiler.frontend.value.Operand.Primitive;
@@ -12,42 +12,38 @@ import dev.sugarcube.compiler.ir.Value;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of a captured {@link Matrix}. Each is an object whose one field is its number among the rows of its depth. */
+/** The rows of a captured {@link Matrix}, as objects of {@link Kind.Row}. */
 final class MatrixRows {
-    /** The shape of the rows at a depth of one or more. */
-    record Row(Captured matrix, int depth) {}
-
     private MatrixRows() {}
 
     /** The matrix and depth of a row, or of a whole matrix at depth zero; null for any other array. */
-    static @Nullable Row of(Evaluation evaluation, Ref array) {
-        if (array instanceof Instance instance && instance.shape() instanceof Row row) {
+    static Kind.@Nullable Row of(Heap heap, Ref array) {
+        if (array instanceof Instance(var _, Kind.Row row)) {
             return row;
         }
-        return array instanceof Captured matrix && evaluation.captures.arrays.isMatrix(matrix)
-                ? new Row(matrix, 0)
+        return array instanceof Captured matrix && heap.captures.arrays.isMatrix(matrix)
+                ? new Kind.Row(matrix.type(), matrix, 0)
                 : null;
     }
 
-    static Value length(Evaluation evaluation, Row row) {
-        return evaluation.captures.length(row.matrix(), row.depth());
+    static Value length(Heap heap, Kind.Row row) {
+        return heap.captures.length(row.matrix(), row.depth());
     }
 
     /** The position of an element among all that have its depth. */
-    static Value position(Evaluation evaluation, State state, Ref array, Value index) {
-        if (!(array instanceof Instance instance && instance.shape() instanceof Row row)) {
+    static Value position(Heap heap, State state, Ref array, Value index) {
+        if (!(array instanceof Instance instance && instance.kind() instanceof Kind.Row row)) {
             return index;
         }
-        Value number = ((Primitive) state.fields(instance).getFirst()).value();
-        Value start = evaluation.ir.binary(BinaryOp.MULTIPLY, number, length(evaluation, row));
-        return evaluation.ir.binary(BinaryOp.ADD, start, index);
+        Value number = state.fields(instance).getFirst().value();
+        Value start = heap.ir.binary(BinaryOp.MULTIPLY, number, length(heap, row));
+        return heap.ir.binary(BinaryOp.ADD, start, index);
     }
 
-    static Instance rowAt(Evaluation evaluation, State state, Ref array, Row outer, Value index) {
-        return evaluation.instance(
+    static Instance rowAt(Heap heap, State state, Ref array, Kind.Row outer, Value index) {
+        return heap.create(
                 state,
-                array.type().getComponentType(),
-                new Row(outer.matrix(), outer.depth() + 1),
-                List.of(new Primitive(position(evaluation, state, array, index))));
+                new Kind.Row(array.type().getComponentType(), outer.matrix(), outer.depth() + 1),
+                List.of(new Primitive(position(heap, state, array, index))));
     }
 }

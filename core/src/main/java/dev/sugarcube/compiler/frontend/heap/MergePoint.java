@@ -2,7 +2,6 @@ package dev.sugarcube.compiler.frontend.heap;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sugarcube.compiler.frontend.eval.Evaluation;
 import dev.sugarcube.compiler.frontend.value.Operand;
 import dev.sugarcube.compiler.frontend.value.Operand.Ref;
 import dev.sugarcube.compiler.frontend.value.State;
@@ -26,18 +25,18 @@ import org.jspecify.annotations.Nullable;
 
 /** A point where paths meet. It becomes a block, whose results are whatever differs between the paths' states. */
 public final class MergePoint {
-    private final Evaluation evaluation;
+    private final Heap heap;
     private final Label label = new Label();
     private final IdentityHashMap<Stmt, State> arrivals = new IdentityHashMap<>();
 
-    private MergePoint(Evaluation evaluation) {
-        this.evaluation = evaluation;
+    private MergePoint(Heap heap) {
+        this.heap = heap;
     }
 
     /** Evaluates paths that each arrive at the join or end elsewhere, and returns the state there if any arrives. */
-    public static @Nullable State of(Evaluation evaluation, Consumer<MergePoint> paths) {
-        MergePoint join = new MergePoint(evaluation);
-        return join.finish(evaluation.ir.region(() -> paths.accept(join)));
+    public static @Nullable State of(Heap heap, Consumer<MergePoint> paths) {
+        MergePoint join = new MergePoint(heap);
+        return join.finish(heap.ir.region(() -> paths.accept(join)));
     }
 
     public void arrive(@Nullable State state) {
@@ -45,7 +44,7 @@ public final class MergePoint {
             // The values are filled in once every arrival is known.
             Break jump = new Break(label, new ArrayList<>());
             arrivals.put(jump, state);
-            evaluation.ir.add(jump);
+            heap.ir.add(jump);
         }
     }
 
@@ -60,7 +59,7 @@ public final class MergePoint {
         List<State> states =
                 jumps.stream().map(jump -> requireNonNull(arrivals.get(jump))).toList();
         if (states.isEmpty() || (states.size() == 1 && body.getLast() == jumps.getFirst())) {
-            evaluation.ir.addAll(states.isEmpty() ? body : body.subList(0, body.size() - 1));
+            heap.ir.addAll(states.isEmpty() ? body : body.subList(0, body.size() - 1));
             return states.isEmpty() ? null : states.getFirst();
         }
         states.forEach(State::collectGarbage);
@@ -75,7 +74,7 @@ public final class MergePoint {
             Set<Ref> options = new LinkedHashSet<>();
             for (State state : states) {
                 Operand operand = state.get(place);
-                incoming.add(operand == null ? null : Evaluation.valueOrSelector(operand));
+                incoming.add(operand == null ? null : operand.value());
                 options.addAll(operand == null ? List.of() : operand.options());
             }
             List<Value> distinct =
@@ -84,14 +83,14 @@ public final class MergePoint {
             if (distinct.size() > 1 || definedInside.contains(value)) {
                 results.add(new Temp(value.type()));
                 value = results.getLast();
-                evaluation.recordMerge(results.getLast(), distinct, body);
+                heap.constants.recordPhi(results.getLast(), distinct, body);
                 for (int i = 0; i < jumps.size(); i++) {
                     jumps.get(i).values().add(Objects.requireNonNullElse(incoming.get(i), Constant.zero(value.type())));
                 }
             }
-            merged.set(place, Evaluation.operand(value, options));
+            merged.set(place, Operand.of(value, options));
         }
-        evaluation.ir.add(new Block(label, results, body));
+        heap.ir.add(new Block(label, results, body));
         return merged;
     }
 
@@ -100,11 +99,11 @@ public final class MergePoint {
         states.forEach(state -> places.addAll(state.referencePlaces()));
         IdentityHashMap<Stmt, List<Stmt>> endings = new IdentityHashMap<>();
         for (State.Place place : places) {
-            evaluation.copies.unite(
+            heap.valueObjects.unite(
                     states,
                     place,
                     (state, action) -> endings.computeIfAbsent(jumps.get(states.indexOf(state)), _ -> new ArrayList<>())
-                            .addAll(evaluation.ir.region(action)));
+                            .addAll(heap.ir.region(action)));
         }
         if (!endings.isEmpty()) {
             insert(endings, body);

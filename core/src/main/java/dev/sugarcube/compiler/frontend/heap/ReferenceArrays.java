@@ -3,8 +3,9 @@ package dev.sugarcube.compiler.frontend.heap;
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.compiler.frontend.capture.Matrix;
-import dev.sugarcube.compiler.frontend.eval.Evaluation;
 import dev.sugarcube.compiler.frontend.refusal.Refusal;
+import dev.sugarcube.compiler.frontend.value.Choices;
+import dev.sugarcube.compiler.frontend.value.Kind;
 import dev.sugarcube.compiler.frontend.value.Operand;
 import dev.sugarcube.compiler.frontend.value.Operand.Captured;
 import dev.sugarcube.compiler.frontend.value.Operand.Instance;
@@ -27,37 +28,37 @@ public final class ReferenceArrays {
 
     private ReferenceArrays() {}
 
-    static Operand load(Evaluation evaluation, State state, Ref array, Value index) {
-        MatrixRows.Row row = MatrixRows.of(evaluation, array);
+    static Operand load(Heap heap, State state, Ref array, Value index) {
+        Kind.Row row = MatrixRows.of(heap, array);
         if (row != null) {
-            return MatrixRows.rowAt(evaluation, state, array, row, index);
+            return MatrixRows.rowAt(heap, state, array, row, index);
         }
         IntFunction<Operand> element = i -> array instanceof Captured captured
-                ? evaluation.captures.element(captured, i)
+                ? heap.captures.element(captured, i)
                 : state.fields((Instance) array).get(i);
         int length = array instanceof Captured captured
-                ? constantLength(evaluation, captured)
+                ? constantLength(heap, captured)
                 : state.fields((Instance) array).size();
         if (index instanceof Constant known) {
             return element.apply((int) known.bits());
         }
-        evaluation.unrolling.wantConstant(index);
+        heap.constants.prefer(index);
         Operand chosen = element.apply(0);
         for (int i = 1; i < length; i++) {
-            chosen = evaluation.either(
-                    evaluation.ir.compare(Relation.EQUAL, index, Constant.of(i)), element.apply(i), chosen);
+            chosen = Choices.either(
+                    heap.ir, heap.ir.compare(Relation.EQUAL, index, Constant.of(i)), element.apply(i), chosen);
         }
         return chosen;
     }
 
     /** The length of a captured array that is no matrix, which is part of the kernel's identity. */
-    static int constantLength(Evaluation evaluation, Captured array) {
-        int length = Array.getLength(evaluation.captures.objectOf(array));
+    static int constantLength(Heap heap, Captured array) {
+        int length = Array.getLength(heap.captures.objectOf(array));
         if (length <= MAX_LENGTH) {
-            return (int) requireNonNull(evaluation.demandConstant(evaluation.captures.length(array)))
+            return (int) requireNonNull(heap.constants.demand(heap.captures.length(array)))
                     .bits();
         }
-        String what = "A kernel cannot index " + evaluation.captures.describeArray(array) + ", a "
+        String what = "A kernel cannot index " + heap.captures.describeArray(array) + ", a "
                 + array.type().getSimpleName() + " of length " + length + ": ";
         if (!Matrix.isNested(array.type())) {
             throw Refusal.tooLarge(
@@ -70,27 +71,27 @@ public final class ReferenceArrays {
                 "give all rows one length and their own arrays, or flatten them into one array with another of offsets.");
     }
 
-    static @Nullable State store(Evaluation evaluation, State state, Ref array, Value index, Operand stored) {
-        if (!(array instanceof Instance made && made.shape() instanceof Integer length)) {
+    static @Nullable State store(Heap heap, State state, Ref array, Value index, Operand stored) {
+        if (!(array instanceof Instance made && made.kind() instanceof Kind.ReferenceArray(var _, var length))) {
             throw new Refusal(
                     "A kernel cannot store a reference in a captured "
                             + array.type().getSimpleName(),
                     "store numbers in arrays of primitives, and make the objects or rows on the host.");
         }
         Class<?> component = array.type().getComponentType();
-        Value misfits =
-                evaluation.ask(stored, ref -> Constant.of(!(ref instanceof Null) && !ref.isInstanceOf(component)));
+        Value misfits = Choices.select(
+                heap.ir, stored, ref -> Constant.of(!(ref instanceof Null) && !ref.isInstanceOf(component)));
         String message = "The object cannot be stored in a " + array.type().getTypeName();
-        if (!evaluation.failWhen(misfits, message, "create the array with a wider type.")) {
+        if (!Checks.failWhen(heap.ir, misfits, message, "create the array with a wider type.")) {
             return null;
         }
-        evaluation.unrolling.wantConstant(index);
+        heap.constants.prefer(index);
         List<Operand> elements = new ArrayList<>(state.fields(made));
         for (int i = 0; i < length; i++) {
             elements.set(
                     i,
-                    evaluation.either(
-                            evaluation.ir.compare(Relation.EQUAL, index, Constant.of(i)), stored, elements.get(i)));
+                    Choices.either(
+                            heap.ir, heap.ir.compare(Relation.EQUAL, index, Constant.of(i)), stored, elements.get(i)));
         }
         state.setFields(made, elements);
         return state;

@@ -1,14 +1,12 @@
 package dev.sugarcube.compiler.frontend.heap;
 
+import dev.sugarcube.compiler.frontend.classfile.JdkTypes;
 import dev.sugarcube.compiler.frontend.classfile.Lambda;
 import dev.sugarcube.compiler.frontend.classfile.Linker;
-import dev.sugarcube.compiler.frontend.eval.Evaluation;
-import dev.sugarcube.compiler.frontend.intrinsics.JdkIntrinsics;
-import dev.sugarcube.compiler.frontend.intrinsics.Lists;
 import dev.sugarcube.compiler.frontend.refusal.Refusal;
+import dev.sugarcube.compiler.frontend.value.Kind;
 import dev.sugarcube.compiler.frontend.value.Operand.Captured;
 import dev.sugarcube.compiler.frontend.value.Operand.Instance;
-import dev.sugarcube.compiler.frontend.value.Operand.Primitive;
 import dev.sugarcube.compiler.frontend.value.Operand.Ref;
 import dev.sugarcube.compiler.frontend.value.State;
 import dev.sugarcube.compiler.ir.BinaryOp;
@@ -17,6 +15,7 @@ import dev.sugarcube.compiler.ir.Relation;
 import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.routines.jdk.ListView;
 import java.lang.reflect.Field;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -25,28 +24,27 @@ import org.jspecify.annotations.Nullable;
 public final class ReferenceEquality {
     private ReferenceEquality() {}
 
-    public static Value same(Evaluation evaluation, State state, Ref left, Ref right) {
-        Ref first = Lists.identityOf(evaluation, left);
-        Ref second = Lists.identityOf(evaluation, right);
+    public static Value same(Heap heap, State state, Ref left, Ref right) {
+        Ref first = identityOf(heap, left);
+        Ref second = identityOf(heap, right);
         if (first.type() != second.type()) {
             refuseLambdaOfHost(first, second);
             refuseLambdaOfHost(second, first);
             return Constant.FALSE;
         }
-        evaluation.copies.compared(first.type());
+        heap.valueObjects.compared(first.type());
         if (first.equals(second)) {
             return Constant.TRUE;
         }
         if (first instanceof Captured a && second instanceof Captured b) {
             return Enum.class.isAssignableFrom(a.type())
-                    ? evaluation.ir.compare(Relation.EQUAL, ordinal(evaluation, a), ordinal(evaluation, b))
-                    : evaluation.ir.compare(Relation.NOT_EQUAL, evaluation.captures.same(a, b), Constant.of(0));
+                    ? heap.ir.compare(Relation.EQUAL, ordinal(heap, a), ordinal(heap, b))
+                    : heap.ir.compare(Relation.NOT_EQUAL, heap.captures.same(a, b), Constant.of(0));
         }
         if (first.type() == String.class) {
             throw Refusal.string();
         }
-        if (Stream.of(first, second)
-                .anyMatch(ref -> ref instanceof Instance row && row.shape() instanceof MatrixRows.Row)) {
+        if (Stream.of(first, second).anyMatch(ref -> ref instanceof Instance row && row.kind() instanceof Kind.Row)) {
             throw new Refusal(
                     "A kernel cannot compare the rows of an array of arrays with ==", "compare their indices.");
         }
@@ -58,15 +56,16 @@ public final class ReferenceEquality {
         if (site != null) {
             return Constant.of(site.equals(siteOf(second)));
         }
-        if (JdkIntrinsics.isOptional(first.type())) {
-            return evaluation.ir.binary(
-                    BinaryOp.AND, isEmpty(evaluation, state, first), isEmpty(evaluation, state, second));
+        if (JdkTypes.isOptional(first.type())) {
+            return heap.ir.binary(BinaryOp.AND, isEmpty(heap, state, first), isEmpty(heap, state, second));
         }
-        return Boxes.isBox(first.type()) ? Boxes.areShared(evaluation, state, first, second) : Constant.FALSE;
+        return JdkTypes.isBox(first.type()) ? Boxes.areShared(heap, state, first, second) : Constant.FALSE;
     }
 
     private static Lambda.@Nullable Site siteOf(Ref ref) {
-        return ref instanceof Instance made && made.shape() instanceof Lambda lambda ? lambda.site() : null;
+        return ref instanceof Instance(var _, Kind.Closure closure)
+                ? closure.lambda().site()
+                : null;
     }
 
     /** The host's lambda does not tell which of its class's sites it is from. */
@@ -84,14 +83,19 @@ public final class ReferenceEquality {
     }
 
     /** The JDK has one empty optional of each class, where a kernel makes a new one each time. */
-    private static Value isEmpty(Evaluation evaluation, State state, Ref optional) {
+    private static Value isEmpty(Heap heap, State state, Ref optional) {
         Field present = Linker.field(optional.type(), optional.type() == Optional.class ? "value" : "isPresent");
         // A null's selector is zero, like false.
-        Value content = Evaluation.valueOrSelector(Fields.read(evaluation, state, optional, present));
-        return evaluation.ir.compare(Relation.EQUAL, content, Constant.of(0));
+        Value content = Fields.read(heap, state, optional, present).value();
+        return heap.ir.compare(Relation.EQUAL, content, Constant.of(0));
     }
 
-    private static Value ordinal(Evaluation evaluation, Captured constant) {
-        return ((Primitive) evaluation.captures.read(constant, Linker.field(Enum.class, "ordinal"))).value();
+    private static Value ordinal(Heap heap, Captured constant) {
+        return heap.captures.read(constant, Linker.field(Enum.class, "ordinal")).value();
+    }
+
+    /** The JDK has one empty list, where a kernel makes a new one each time. */
+    private static Ref identityOf(Heap heap, Ref ref) {
+        return ref.type() == ListView.Empty.class ? heap.captures.named(List.of()) : ref;
     }
 }

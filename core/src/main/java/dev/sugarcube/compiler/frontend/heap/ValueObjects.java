@@ -9,15 +9,14 @@ import dev.sugarcube.Layout;
 import dev.sugarcube.LongVec;
 import dev.sugarcube.Tensor;
 import dev.sugarcube.compiler.frontend.capture.SpeculationLog;
-import dev.sugarcube.compiler.frontend.classfile.Lambda;
+import dev.sugarcube.compiler.frontend.classfile.JdkTypes;
 import dev.sugarcube.compiler.frontend.classfile.Linker;
-import dev.sugarcube.compiler.frontend.eval.Evaluation;
-import dev.sugarcube.compiler.frontend.intrinsics.Strings;
+import dev.sugarcube.compiler.frontend.value.Choices;
 import dev.sugarcube.compiler.frontend.value.Kind;
+import dev.sugarcube.compiler.frontend.value.Operand;
 import dev.sugarcube.compiler.frontend.value.Operand.Instance;
 import dev.sugarcube.compiler.frontend.value.Operand.Primitive;
 import dev.sugarcube.compiler.frontend.value.Operand.Ref;
-import dev.sugarcube.compiler.frontend.value.Operand;
 import dev.sugarcube.compiler.frontend.value.State;
 import dev.sugarcube.routines.tiles.common.RowParts;
 import dev.sugarcube.routines.values.Lanes;
@@ -44,8 +43,7 @@ public final class ValueObjects {
     private static final ClassValue<Boolean> IS_IMMUTABLE = new ClassValue<>() {
         @Override
         protected Boolean computeValue(Class<?> type) {
-            return !type.isArray()
-                    && !Strings.isText(type)
+            return !JdkTypes.isString(type)
                     && Linker.instanceFields(type).stream().allMatch(field -> Modifier.isFinal(field.getModifiers()));
         }
     };
@@ -54,35 +52,36 @@ public final class ValueObjects {
     private static final Set<Class<?>> API_VALUES =
             Set.of(FloatVec.class, IntVec.class, LongVec.class, DoubleVec.class, Tensor.class, Layout.class);
 
-    private final Evaluation evaluation;
+    private final Heap heap;
     private final Set<Class<?>> withIdentity;
     private final Set<Class<?>> copiedTypes = new HashSet<>();
     private final Set<Ref> originals = new HashSet<>();
 
-    public ValueObjects(Evaluation evaluation, SpeculationLog lessons) {
-        this.evaluation = evaluation;
-        this.withIdentity = lessons.withIdentity;
+    public ValueObjects(Heap heap, SpeculationLog speculations) {
+        this.heap = heap;
+        this.withIdentity = speculations.withIdentity;
     }
 
     /** Is told of each {@code ==} between objects of one class. */
     void compared(Class<?> type) {
         if (copiedTypes.contains(type)) {
-            SpeculationLog.learn(withIdentity, type);
+            SpeculationLog.restartIfNew(withIdentity, type);
         }
     }
 
     /** Is told of each assignment to a field. */
     void assigned(Instance owner) {
         if (originals.contains(owner)) {
-            SpeculationLog.learn(withIdentity, owner.type());
+            SpeculationLog.restartIfNew(withIdentity, owner.type());
         }
     }
 
     public static boolean isImmutable(Instance object) {
-        Object shape = object.shape();
-        return shape instanceof Integer
-                ? IS_IMMUTABLE.get(object.type())
-                : shape instanceof Lambda || shape instanceof MatrixRows.Row;
+        return switch (object.kind()) {
+            case Kind.Plain(var type) -> IS_IMMUTABLE.get(type);
+            case Kind.Closure _, Kind.Row _ -> true;
+            case Kind.ReferenceArray _, Kind.Formatted _ -> false;
+        };
     }
 
     /** The kind of an object that can be copied, or null. */
@@ -92,12 +91,12 @@ public final class ValueObjects {
             return null;
         }
         if (ref instanceof Instance instance) {
-            return isImmutable(instance) ? new Kind(type, instance.shape()) : null;
+            return isImmutable(instance) ? instance.kind() : null;
         }
         boolean isReadable = type.isRecord()
                 ? Linker.instanceFields(type).stream().allMatch(Field::trySetAccessible)
-                : API_VALUES.contains(type) || (Boxes.isBox(type) && type != Boolean.class);
-        return isReadable ? new Kind(type, Linker.instanceFields(type).size()) : null;
+                : API_VALUES.contains(type) || (JdkTypes.isBox(type) && type != Boolean.class);
+        return isReadable ? new Kind.Plain(type) : null;
     }
 
     /** The objects that can be copied, by kind. A linked structure is copied only down to its next link, unless it is one of the API's own short chains, which stand for a vector's lanes and a tensor's axes. */
@@ -126,7 +125,7 @@ public final class ValueObjects {
             return;
         }
         byKind(operand.options(), outer).forEach((kind, sources) -> {
-            Instance copy = new Instance(evaluation.newId(), kind.type(), kind.shape());
+            Instance copy = new Instance(heap.newId(), kind);
             replace(state, place, sources, copy);
             state.placesIn(copy).forEach(field -> separate(state, field, with(outer, kind)));
         });
@@ -161,7 +160,7 @@ public final class ValueObjects {
             if (sources.size() < 2) {
                 return;
             }
-            Instance copy = new Instance(evaluation.newId(), kind.type(), kind.shape());
+            Instance copy = new Instance(heap.newId(), kind);
             Set<State.Place> fields = new LinkedHashSet<>();
             for (State state : states) {
                 onPath.accept(state, () -> replace(state, place, sources, copy));
@@ -181,18 +180,20 @@ public final class ValueObjects {
         copiedTypes.add(copy.type());
         originals.addAll(present);
         Map<Ref, List<Operand>> contents = new HashMap<>();
-        present.forEach(source -> contents.put(source, Fields.readAll(evaluation, state, source)));
-        Operand source = Evaluation.operand(Operand.selector(operand), present);
+        present.forEach(source -> contents.put(source, Fields.readAll(heap, state, source)));
+        Operand source = Operand.of(operand.value(), present);
         state.setFields(
                 copy,
                 IntStream.range(
                                 0,
                                 requireNonNull(contents.get(source.options().getFirst()))
                                         .size())
-                        .mapToObj(i -> evaluation.choose(
-                                source, ref -> requireNonNull(contents.get(ref)).get(i)))
+                        .mapToObj(i -> Choices.map(
+                                heap.ir,
+                                source,
+                                ref -> requireNonNull(contents.get(ref)).get(i)))
                         .toList());
-        state.set(place, evaluation.choose(operand, ref -> present.contains(ref) ? copy : ref));
+        state.set(place, Choices.map(heap.ir, operand, ref -> present.contains(ref) ? copy : ref));
     }
 
     private static Set<Kind> with(Set<Kind> kinds, Kind another) {

@@ -2,8 +2,8 @@ package dev.sugarcube.compiler.frontend.intrinsics;
 
 import dev.sugarcube.compiler.frontend.classfile.Lambda;
 import dev.sugarcube.compiler.frontend.classfile.Linker;
-import dev.sugarcube.compiler.frontend.eval.Evaluation;
 import dev.sugarcube.compiler.frontend.refusal.Refusal;
+import dev.sugarcube.compiler.frontend.value.Kind;
 import dev.sugarcube.compiler.frontend.value.Operand;
 import dev.sugarcube.compiler.frontend.value.State;
 import java.lang.classfile.instruction.InvokeDynamicInstruction;
@@ -15,19 +15,20 @@ public final class Bootstraps {
     private Bootstraps() {}
 
     public static @Nullable State invoke(
-            Evaluation evaluation, State state, InvokeDynamicInstruction site, Class<?> from) {
+            Evaluator evaluator, State state, InvokeDynamicInstruction site, Class<?> from) {
         List<Operand> arguments = state.pop(site.typeSymbol().parameterCount());
         switch (site.bootstrapMethod().owner().displayName()) {
             case "LambdaMetafactory" -> {
                 Class<?> type = Linker.load(site.typeSymbol().returnType(), from);
-                state.push(evaluation.instance(state, type, Lambda.of(site, from), arguments));
+                state.push(evaluator.heap().create(state, new Kind.Closure(type, Lambda.of(site, from)), arguments));
             }
             case "StringConcatFactory" -> {
-                return Strings.concatenate(evaluation, state, site, arguments);
+                return Strings.concatenate(evaluator, state, site, arguments);
             }
-            case "SwitchBootstraps" -> state.push(PatternSwitches.firstMatch(evaluation, state, site, from, arguments));
+            case "SwitchBootstraps" ->
+                state.push(PatternSwitches.firstMatch(evaluator.heap(), state, site, from, arguments));
             case "ObjectMethods" -> {
-                return RecordMethods.invoke(evaluation, state, site.name().stringValue(), from, arguments);
+                return RecordMethods.invoke(evaluator, state, site.name().stringValue(), from, arguments);
             }
             default -> throw Refusal.needsJvm(from.getName() + "." + site.name().stringValue());
         }

@@ -1,98 +1,298 @@
 package dev.sugarcube.compiler.frontend.intrinsics;
 
-import dev.sugarcube.compiler.frontend.classfile.JavaMethod;
-import dev.sugarcube.compiler.frontend.eval.Evaluation;
-import dev.sugarcube.compiler.frontend.value.Operand;
-import dev.sugarcube.compiler.frontend.value.Operand.Primitive;
+import static dev.sugarcube.compiler.frontend.intrinsics.MathIntrinsics.binary;
+import static dev.sugarcube.compiler.frontend.intrinsics.MathIntrinsics.bitcast;
+import static dev.sugarcube.compiler.frontend.intrinsics.MathIntrinsics.function;
+import static dev.sugarcube.compiler.frontend.intrinsics.MathIntrinsics.unary;
+
+import dev.sugarcube.Atomics;
+import dev.sugarcube.BFloat16Array;
+import dev.sugarcube.DeviceArray;
+import dev.sugarcube.FloatMath;
+import dev.sugarcube.FloatParam;
+import dev.sugarcube.HalfArray;
+import dev.sugarcube.IntParam;
+import dev.sugarcube.Item;
+import dev.sugarcube.TiledMatrix;
+import dev.sugarcube.compiler.frontend.classfile.JdkTypes;
+import dev.sugarcube.compiler.frontend.refusal.Refusal;
+import dev.sugarcube.compiler.ir.AtomicOp;
 import dev.sugarcube.compiler.ir.BinaryOp;
-import dev.sugarcube.compiler.ir.Constant;
-import dev.sugarcube.compiler.ir.Expr.Call;
+import dev.sugarcube.compiler.ir.Coordinate;
+import dev.sugarcube.compiler.ir.ExchangeOp;
 import dev.sugarcube.compiler.ir.MathFunction;
-import dev.sugarcube.compiler.ir.Relation;
+import dev.sugarcube.compiler.ir.Scope;
+import dev.sugarcube.compiler.ir.TileOp;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.UnaryOp;
-import dev.sugarcube.compiler.ir.Value;
-import dev.sugarcube.compiler.ir.build.Builder;
+import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
+import dev.sugarcube.routines.jdk.JdkSubstitutes;
+import dev.sugarcube.routines.jdk.ListView;
 import dev.sugarcube.routines.math.Hardware;
-import java.lang.reflect.Modifier;
+import dev.sugarcube.routines.tiles.common.TileHardware;
+import dev.sugarcube.routines.values.Axis;
+import java.io.PrintStream;
+import java.lang.invoke.MethodType;
+import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Locale;
+import java.util.Objects;
 
-/** The JDK's methods that are native, or that the IR has an operation for. All others are inlined from their bytecode. */
-public final class Intrinsics {
+/**
+ * The table of every method that is not inlined from its own bytecode, because that is native, needs the JVM, or has an
+ * operation in the IR.
+ *
+ * <p>To support another, add a line to the section of its class: {@link IntrinsicTable#substitute} if it can be written in
+ * Java, else {@link IntrinsicTable#add}. {@code IntrinsicTableTest} fails for an entry that no real method reaches.
+ */
+final class Intrinsics {
     private Intrinsics() {}
 
-    /** The call's result, or null if the method is no intrinsic. */
-    public static @Nullable Value call(Builder ir, JavaMethod method, List<Operand> arguments) {
-        if (!method.is(Modifier.STATIC)
-                || arguments.isEmpty()
-                || !arguments.stream().allMatch(Primitive.class::isInstance)) {
-            return null;
-        }
-        List<Value> values = arguments.stream().map(Evaluation::valueOrSelector).toList();
-        Class<?> owner = method.owner();
-        if (owner == Math.class || owner == StrictMath.class) {
-            return math(ir, method, values);
-        }
-        if (owner == Hardware.class) {
-            return function(ir, method.name(), values, true);
-        }
-        if (owner == Integer.class || owner == Long.class) {
-            return bits(ir, method.name(), values.getFirst(), values.getLast());
-        }
-        if (owner != Float.class && owner != Double.class) {
-            return null;
-        }
-        Value operand = values.getFirst();
-        return switch (method.name()) {
-            case "floatToRawIntBits", "doubleToRawLongBits" -> ir.bitsOf(operand);
-            case "intBitsToFloat" -> ir.bitcast(Type.F32, operand);
-            case "longBitsToDouble" -> ir.bitcast(Type.F64, operand);
-            default -> null;
-        };
+    static void list(IntrinsicTable table) {
+        math(table);
+        numbers(table);
+        objects(table);
+        lists(table);
+        strings(table);
+        deviceArrays(table);
+        groups(table);
+        tiles(table);
     }
 
-    /** The JDK's methods for longs call those for ints, which are all that GPUs have. */
-    private static @Nullable Value bits(Builder ir, String name, Value first, Value last) {
-        // A test of the sign then becomes one comparison. For longs, the JDK's own code serves.
-        if (name.equals("compareUnsigned") && first.type() == Type.I32) {
-            Value unlessLess = ir.select(ir.compare(Relation.EQUAL, first, last), Constant.of(0), Constant.of(1));
-            return ir.select(ir.compare(Relation.UNSIGNED_LESS, first, last), Constant.of(-1), unlessLess);
-        }
-        UnaryOp op = switch (name) {
-            case "bitCount" -> UnaryOp.BIT_COUNT;
-            case "numberOfLeadingZeros" -> UnaryOp.LEADING_ZEROS;
-            case "numberOfTrailingZeros" -> UnaryOp.TRAILING_ZEROS;
-            case "reverse" -> UnaryOp.REVERSE_BITS;
-            default -> null;
-        };
-        return op != null && first.type() == Type.I32 ? ir.unary(op, first) : null;
-    }
-
-    private static @Nullable Value math(Builder ir, JavaMethod method, List<Value> values) {
-        Value first = values.getFirst();
-        return switch (method.name()) {
-            case "min" -> ir.binary(BinaryOp.MIN, first, values.getLast());
-            case "max" -> ir.binary(BinaryOp.MAX, first, values.getLast());
-            case "abs" ->
-                first.type().isFloat()
-                        ? ir.unary(UnaryOp.ABS, first)
-                        : ir.binary(BinaryOp.MAX, first, ir.unary(UnaryOp.NEGATE, first));
-            case "floor" -> ir.unary(UnaryOp.FLOOR, first);
-            case "ceil" -> ir.unary(UnaryOp.CEIL, first);
-            case "rint" -> ir.unary(UnaryOp.RINT, first);
-            case "sqrt", "fma" -> function(ir, method.name(), values, false);
-            // StrictMath promises the bits of its own algorithms, so those are inlined.
-            default -> method.owner() == Math.class ? function(ir, method.name(), values, false) : null;
-        };
-    }
-
-    private static @Nullable Value function(Builder ir, String name, List<Value> values, boolean hardware) {
-        for (MathFunction function : MathFunction.values()) {
-            if (function.javaName().equals(name) && function.isHardware() == hardware) {
-                return ir.emit(new Call(function, values));
+    private static void math(IntrinsicTable table) {
+        if (table.declaredBy(Math.class)) {
+            exactMath(table);
+            for (MathFunction function : EnumSet.range(MathFunction.EXP, MathFunction.TANH)) {
+                table.add(function.javaName(), function(function));
             }
         }
-        return null;
+        // It promises the bits of its own algorithms, so its other functions are inlined.
+        if (table.declaredBy(StrictMath.class)) {
+            exactMath(table);
+        }
+        if (table.declaredBy(FloatMath.class)) {
+            table.add("sqrt", MathIntrinsics.underFastMath(MathFunction.SQRT));
+            table.add("rsqrt", MathIntrinsics.underFastMath(MathFunction.HARDWARE_INVERSE_SQRT));
+            for (MathFunction function : EnumSet.range(MathFunction.EXP, MathFunction.ERF)) {
+                table.add(function.javaName(), MathIntrinsics.underFastMath(function));
+            }
+        }
+        if (table.declaredBy(Hardware.class)) {
+            for (MathFunction function : MathFunction.values()) {
+                if (function.isHardware()) {
+                    table.add(function.javaName(), function(function));
+                }
+            }
+        }
+    }
+
+    private static void exactMath(IntrinsicTable table) {
+        table.add("min", binary(BinaryOp.MIN));
+        table.add("max", binary(BinaryOp.MAX));
+        table.add("abs", unary(UnaryOp.ABS));
+        table.add("floor", unary(UnaryOp.FLOOR));
+        table.add("ceil", unary(UnaryOp.CEIL));
+        table.add("rint", unary(UnaryOp.RINT));
+        table.add("sqrt", function(MathFunction.SQRT));
+        table.add("fma", function(MathFunction.FMA));
+    }
+
+    private static void numbers(IntrinsicTable table) {
+        if (table.declaredBy(Integer.class)) {
+            table.add("bitCount", unary(UnaryOp.BIT_COUNT));
+            table.add("numberOfLeadingZeros", unary(UnaryOp.LEADING_ZEROS));
+            table.add("numberOfTrailingZeros", unary(UnaryOp.TRAILING_ZEROS));
+            table.add("reverse", unary(UnaryOp.REVERSE_BITS));
+            table.add("compareUnsigned", MathIntrinsics::compareUnsigned);
+            table.add("divideUnsigned", binary(BinaryOp.DIVIDE_UNSIGNED));
+            table.add("remainderUnsigned", binary(BinaryOp.REMAINDER_UNSIGNED));
+        }
+        if (table.declaredBy(Long.class)) {
+            table.substitute("bitCount");
+            table.substitute("reverse");
+            table.add("divideUnsigned", binary(BinaryOp.DIVIDE_UNSIGNED));
+            table.add("remainderUnsigned", binary(BinaryOp.REMAINDER_UNSIGNED));
+        }
+        if (table.declaredBy(Float.class)) {
+            table.add("floatToRawIntBits", bitcast(Type.I32));
+            table.add("intBitsToFloat", bitcast(Type.F32));
+            table.add("float16ToFloat", function(MathFunction.FROM_HALF));
+            table.add("floatToFloat16", function(MathFunction.TO_HALF));
+        }
+        if (table.declaredBy(Double.class)) {
+            table.add("doubleToRawLongBits", bitcast(Type.I64));
+            table.add("longBitsToDouble", bitcast(Type.F64));
+        }
+        for (Class<?> box : JdkTypes.BOXES) {
+            if (table.declaredBy(box)) {
+                String primitive =
+                        MethodType.methodType(box).unwrap().returnType().descriptorString();
+                table.add("valueOf(" + primitive + ")", JdkIntrinsics::box);
+                table.add("toString(" + primitive + ")", Strings::valueOf);
+                table.refuse("<init>", JdkIntrinsics::cannotConstructBox);
+            }
+        }
+    }
+
+    private static void objects(IntrinsicTable table) {
+        if (table.declaredBy(Object.class)) {
+            table.add("getClass", JdkIntrinsics::classOf);
+            table.add("clone", JdkIntrinsics::cloneOf);
+        }
+        if (table.declaredBy(Enum.class)) {
+            table.addBranchless("compareTo", JdkIntrinsics::compareEnums);
+            table.addBranchless("hashCode", JdkIntrinsics::hashOfEnum);
+        }
+        if (table.declaredBySubtypeOf(Enum.class)) {
+            table.add("values()", JdkIntrinsics::enumConstants);
+        }
+        if (table.declaredBy(Objects.class)) {
+            table.substitute("checkIndex(II)");
+        }
+        if (table.declaredBy(System.class)) {
+            table.add("arraycopy", JdkIntrinsics::arraycopy);
+        }
+        if (table.declaredBy(Arrays.class)) {
+            table.substitute("copyOf(*I)");
+            table.substitute("copyOfRange(*I)");
+        }
+        if (table.declaredBy(JdkSubstitutes.class)) {
+            table.add("arrayLike", JdkIntrinsics::arrayLike);
+        }
+        if (table.declaredBySubtypeOf(Throwable.class) && table.inJdk()) {
+            table.add("<init>", Exceptions::construct);
+            table.refuse("*", Exceptions::cannotInspect);
+        }
+        // The checks behind !! and lateinit trim their exception's stack trace, which a kernel has not.
+        if (table.declaredBy("kotlin.jvm.internal.Intrinsics")) {
+            table.add("sanitizeStackTrace", call -> call.returns(call.first()));
+        }
+    }
+
+    private static void lists(IntrinsicTable table) {
+        if (table.declaredBy(List.class)) {
+            table.add("of", Lists::of);
+            table.add("copyOf", Lists::copyOf);
+            table.add("reversed", Lists::reversed);
+        }
+        if (table.calledOnCaptured(List.class) && table.inJdk()) {
+            for (String reader : List.of("size", "isEmpty", "get", "getFirst", "getLast", "iterator", "forEach")) {
+                table.add(reader, Lists::read);
+            }
+        }
+        if (table.calledOnMade(ListView.class) || table.calledOnMade(ListView.Cursor.class)) {
+            for (String mutator : List.of("add*", "remove*", "retainAll", "replaceAll", "set", "sort", "clear")) {
+                table.refuse(mutator, Lists::cannotChange);
+            }
+        }
+    }
+
+    private static void strings(IntrinsicTable table) {
+        if (table.declaredBy(String.class)) {
+            table.refuse("valueOf([CII)", _ -> Refusal.string());
+            table.add("valueOf", Strings::valueOf);
+        }
+        if (table.declaredBy(StringBuilder.class)) {
+            table.add("<init>", Strings::construct);
+            table.add("append", Strings::append);
+        }
+        if (table.declaredBySubtypeOf(CharSequence.class) && table.inJdk()) {
+            table.add("toString()", Strings::contents);
+            table.refuse("*", _ -> Refusal.string());
+        }
+        if (table.calledOnCaptured(PrintStream.class)) {
+            table.add("print", Prints::print);
+            table.add("println", Prints::print);
+            table.add("flush", Prints::flush);
+        }
+    }
+
+    private static void deviceArrays(IntrinsicTable table) {
+        // These convert an element, and call the method that accesses its bits.
+        if (table.calledOnCaptured(HalfArray.class) || table.calledOnCaptured(BFloat16Array.class)) {
+            table.add("get", Invocation::inline);
+            table.add("set", Invocation::inline);
+        }
+        if (table.calledOnCaptured(DeviceArray.class)) {
+            table.add("get", ArrayIntrinsics::load);
+            table.add("getBits", ArrayIntrinsics::load);
+            table.add("set", ArrayIntrinsics::store);
+            table.add("setBits", ArrayIntrinsics::store);
+            table.add("length", ArrayIntrinsics::length);
+            table.add("longLength", ArrayIntrinsics::longLength);
+            table.add("*", ArrayIntrinsics::refuseOnArray);
+        }
+        if (table.calledOnCaptured(IntParam.class) || table.calledOnCaptured(FloatParam.class)) {
+            table.add("get", ArrayIntrinsics::readParam);
+            table.refuse("*", ArrayIntrinsics::cannotCallOnParam);
+        }
+        if (table.declaredBy(Axis.class)) {
+            table.add("checkIndex", ArrayIntrinsics::checkAxis);
+        }
+        if (table.declaredBy(Atomics.class)) {
+            for (AtomicOp op : AtomicOp.values()) {
+                table.add(methodFor(op), ArrayIntrinsics.atomic(op));
+            }
+        }
+    }
+
+    /** The rest of {@link Item}, and all of a subgroup, is written in terms of these. */
+    private static void groups(IntrinsicTable table) {
+        if (table.declaredBy(Item.class)) {
+            table.add("globalIndex", GroupIntrinsics.position(Coordinate.COLUMN));
+            table.add("localIndex", GroupIntrinsics.position(Coordinate.INDEX_IN_GROUP));
+            table.add("groupIndex", GroupIntrinsics.position(Coordinate.GROUP_INDEX));
+            table.add("subgroupIndex", GroupIntrinsics.position(Coordinate.SUBGROUP_INDEX));
+            table.add("subgroupSize", GroupIntrinsics::subgroupSize);
+            table.add("isOnLine", GroupIntrinsics::isOnLine);
+            table.add("sizeAlong", GroupIntrinsics::sizeAlong);
+            table.add("groupAlong", GroupIntrinsics::groupAlong);
+            table.add("groupCountAlong", GroupIntrinsics::groupCountAlong);
+            table.add("shuffleWord", GroupIntrinsics.exchange(ExchangeOp.SHUFFLE));
+            table.add("broadcastWordInSubgroup", GroupIntrinsics.exchange(ExchangeOp.BROADCAST));
+            table.add("broadcastWordInGroup", GroupIntrinsics.exchange(ExchangeOp.GROUP_BROADCAST));
+            table.add("ballot", GroupIntrinsics::ballot);
+            table.add("barrier", GroupIntrinsics.barrier(Scope.GROUP));
+            table.add("subgroupBarrier", GroupIntrinsics.barrier(Scope.SUBGROUP));
+            table.add("shared*", GroupIntrinsics::allocateShared);
+        }
+    }
+
+    private static void tiles(IntrinsicTable table) {
+        if (table.declaredBy(TiledMatrix.class)) {
+            table.refuse(
+                    "of*",
+                    _ -> new Refusal(
+                            "A kernel cannot make a TiledMatrix", "make it before the launch, and capture it."));
+        }
+        if (table.declaredBy(TileHardware.class)) {
+            table.add("units", TileIntrinsics::units);
+            table.add("isPlainJava", TileIntrinsics.constant(_ -> 0));
+            table.add("fragmentRows", TileIntrinsics.constant(MatrixUnits::rows));
+            table.add("fragmentColumns", TileIntrinsics.constant(MatrixUnits::columns));
+            table.add("fragmentDepth", TileIntrinsics.constant(MatrixUnits::depth));
+            table.add("refuse", TileIntrinsics::refuse);
+            table.add("own*", TileIntrinsics.allocate(false));
+            table.add("sharedWords", TileIntrinsics.allocate(true));
+            table.add("scratchWords", TileIntrinsics::scratch);
+            table.add("barrier", TileIntrinsics::barrier);
+            table.add("ifBelow", TileIntrinsics::ifBelow);
+            table.add("load", TileIntrinsics::load);
+            table.add("store", TileIntrinsics::store);
+            // Only lowering places the waits for batches.
+            for (TileOp op : EnumSet.complementOf(EnumSet.of(TileOp.AWAIT_BATCHES))) {
+                table.add(methodFor(op), TileIntrinsics.step(op));
+            }
+        }
+    }
+
+    /** The constant's name in camel case. */
+    private static String methodFor(Enum<?> op) {
+        StringBuilder name = new StringBuilder(op.name().toLowerCase(Locale.ROOT));
+        for (int at = name.indexOf("_"); at >= 0; at = name.indexOf("_")) {
+            name.deleteCharAt(at).setCharAt(at, Character.toUpperCase(name.charAt(at)));
+        }
+        return name.toString();
     }
 }

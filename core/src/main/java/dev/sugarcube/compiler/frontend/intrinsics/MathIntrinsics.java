@@ -1,63 +1,62 @@
 package dev.sugarcube.compiler.frontend.intrinsics;
 
-import dev.sugarcube.BFloat16Array;
-import dev.sugarcube.FloatMath;
-import dev.sugarcube.HalfArray;
-import dev.sugarcube.compiler.frontend.classfile.JavaMethod;
-import dev.sugarcube.compiler.frontend.eval.Evaluation;
+import dev.sugarcube.compiler.frontend.heap.Checks;
+import dev.sugarcube.compiler.frontend.value.State;
+import dev.sugarcube.compiler.ir.BinaryOp;
+import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.compiler.ir.Expr.Call;
 import dev.sugarcube.compiler.ir.MathFunction;
+import dev.sugarcube.compiler.ir.Relation;
+import dev.sugarcube.compiler.ir.Type;
+import dev.sugarcube.compiler.ir.UnaryOp;
 import dev.sugarcube.compiler.ir.Value;
-import dev.sugarcube.routines.values.Axis;
-import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
+import dev.sugarcube.compiler.ir.build.Builder;
 
-/** The calls of tensors, halves and fast math that become something other than their bytecode. */
-public final class MathIntrinsics {
+/** Static methods on numbers that are operations of the IR. */
+final class MathIntrinsics {
     private MathIntrinsics() {}
 
-    /** The handler for a method, or null if it has none here. */
-    public static JdkIntrinsics.@Nullable Handler handlerOf(Evaluation evaluation, JavaMethod method) {
-        Class<?> owner = method.owner();
-        if (owner == Axis.class && method.name().equals("checkIndex")) {
-            return AxisBounds::evaluate;
-        }
-        if (owner == Float.class && method.name().equals(MathFunction.FROM_HALF.javaName())) {
-            return calling(MathFunction.FROM_HALF);
-        }
-        if (owner == Float.class && method.name().equals(MathFunction.TO_HALF.javaName())) {
-            return calling(MathFunction.TO_HALF);
-        }
-        return owner == FloatMath.class && evaluation.fastMath ? keptWhole(method.name()) : null;
+    static Intrinsic unary(UnaryOp op) {
+        return call -> {
+            Builder ir = call.ir();
+            Value operand = call.value(0);
+            // The IR has the absolute value only for floats.
+            return call.returns(
+                    op == UnaryOp.ABS && operand.type().isInteger()
+                            ? ir.binary(BinaryOp.MAX, operand, ir.unary(UnaryOp.NEGATE, operand))
+                            : ir.unary(op, operand));
+        };
     }
 
-    /** Whether this is a device array's method that converts an element, and then calls one that accesses its bits. */
-    public static boolean convertsElement(JavaMethod method) {
-        return (method.owner() == HalfArray.class || method.owner() == BFloat16Array.class)
-                && (method.name().equals("get") || method.name().equals("set"));
+    static Intrinsic binary(BinaryOp op) {
+        return call -> Checks.divisor(call.ir(), op, call.value(0), call.value(1))
+                ? call.returns(call.ir().binary(op, call.value(0), call.value(1)))
+                : null;
+    }
+
+    static Intrinsic bitcast(Type type) {
+        return call -> call.returns(call.ir().bitcast(type, call.value(0)));
+    }
+
+    static Intrinsic function(MathFunction function) {
+        return call -> {
+            Value result = call.ir().emit(new Call(function, call.valuesFrom(0)));
+            return call.returns(function == MathFunction.TO_HALF ? call.ir().narrow(Element.SHORT, result) : result);
+        };
     }
 
     /** Fast math must see a function to replace it, and must not see the steps of one that it leaves exact. */
-    private static JdkIntrinsics.@Nullable Handler keptWhole(String name) {
-        if (name.equals("rsqrt")) {
-            return calling(MathFunction.HARDWARE_INVERSE_SQRT);
-        }
-        return Arrays.stream(MathFunction.values())
-                .filter(function ->
-                        !function.isHardware() && function.javaName().equals(name))
-                .findFirst()
-                .map(MathIntrinsics::calling)
-                .orElse(null);
+    static Intrinsic underFastMath(MathFunction function) {
+        return call -> call.evaluator().allowsFastMath() ? function(function).evaluate(call) : call.inline();
     }
 
-    private static JdkIntrinsics.Handler calling(MathFunction function) {
-        return (evaluation, state, _, arguments) -> {
-            Value result = evaluation.ir.emit(new Call(
-                    function,
-                    arguments.stream().map(Evaluation::valueOrSelector).toList()));
-            state.push(function == MathFunction.TO_HALF ? evaluation.ir.narrow(Element.SHORT, result) : result);
-            return state;
-        };
+    /** A test of the result's sign becomes one comparison. */
+    static State compareUnsigned(Invocation call) {
+        Builder ir = call.ir();
+        Value left = call.value(0);
+        Value right = call.value(1);
+        Value unlessLess = ir.select(ir.compare(Relation.EQUAL, left, right), Constant.of(0), Constant.of(1));
+        return call.returns(ir.select(ir.compare(Relation.UNSIGNED_LESS, left, right), Constant.of(-1), unlessLess));
     }
 }

@@ -1,10 +1,12 @@
 package dev.sugarcube.compiler.frontend.intrinsics;
 
+import dev.sugarcube.compiler.frontend.classfile.JdkTypes;
 import dev.sugarcube.compiler.frontend.classfile.Linker;
-import dev.sugarcube.compiler.frontend.eval.Evaluation;
 import dev.sugarcube.compiler.frontend.heap.Boxes;
+import dev.sugarcube.compiler.frontend.heap.Heap;
 import dev.sugarcube.compiler.frontend.heap.ReferenceEquality;
 import dev.sugarcube.compiler.frontend.refusal.Refusal;
+import dev.sugarcube.compiler.frontend.value.Choices;
 import dev.sugarcube.compiler.frontend.value.Operand;
 import dev.sugarcube.compiler.frontend.value.Operand.Captured;
 import dev.sugarcube.compiler.frontend.value.Operand.Null;
@@ -16,7 +18,6 @@ import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Relation;
 import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.build.Builder;
-import java.lang.classfile.Instruction;
 import java.lang.classfile.instruction.InvokeDynamicInstruction;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.ConstantDesc;
@@ -27,13 +28,8 @@ import java.util.List;
 import java.util.function.Function;
 
 /** Chooses the case of a {@code switch} on patterns, as {@link java.lang.runtime.SwitchBootstraps} would. */
-public final class PatternSwitches {
+final class PatternSwitches {
     private PatternSwitches() {}
-
-    public static boolean isOne(Instruction instruction) {
-        return instruction instanceof InvokeDynamicInstruction site
-                && site.bootstrapMethod().owner().displayName().equals("SwitchBootstraps");
-    }
 
     /**
      * The position of the first label that fits, the number of labels if none does, or -1 for a null.
@@ -41,19 +37,20 @@ public final class PatternSwitches {
      * @param arguments the object, and the position of the first label to try
      */
     static Value firstMatch(
-            Evaluation evaluation, State state, InvokeDynamicInstruction site, Class<?> from, List<Operand> arguments) {
-        Builder ir = evaluation.ir;
+            Heap heap, State state, InvokeDynamicInstruction site, Class<?> from, List<Operand> arguments) {
+        Builder ir = heap.ir;
         List<ConstantDesc> labels = site.bootstrapArgs();
-        Value first = ((Primitive) arguments.getLast()).value();
+        Value first = arguments.getLast().value();
         if (arguments.getFirst() instanceof Primitive) {
             Class<?> type = Linker.load(site.typeSymbol().parameterType(0), from);
             return firstMatch(ir, labels, first, label -> fitsPrimitive(type, label, from));
         }
-        return evaluation.ask(
+        return Choices.select(
+                ir,
                 arguments.getFirst(),
                 object -> object instanceof Null
                         ? Constant.of(-1)
-                        : firstMatch(ir, labels, first, label -> fits(evaluation, state, object, label, from)));
+                        : firstMatch(ir, labels, first, label -> fits(heap, state, object, label, from)));
     }
 
     private static Value firstMatch(
@@ -72,19 +69,18 @@ public final class PatternSwitches {
                         && constant.bootstrapMethod().equals(ConstantDescs.BSM_PRIMITIVE_CLASS)
                 ? ClassDesc.ofDescriptor(constant.constantName())
                 : label;
-        if (named instanceof ClassDesc tested && Boxes.of(Linker.load(tested, from)) == Boxes.of(type)) {
+        if (named instanceof ClassDesc tested && JdkTypes.boxOf(Linker.load(tested, from)) == JdkTypes.boxOf(type)) {
             return Constant.TRUE;
         }
         throw new Refusal("A kernel cannot use the preview of primitive types in patterns", "use if and else.");
     }
 
-    private static Value fits(Evaluation evaluation, State state, Ref object, ConstantDesc label, Class<?> from) {
+    private static Value fits(Heap heap, State state, Ref object, ConstantDesc label, Class<?> from) {
         return switch (label) {
             case ClassDesc type -> Constant.of(object.isInstanceOf(Linker.load(type, from)));
             case Integer number ->
-                evaluation.ir.compare(Relation.EQUAL, Boxes.valueOf(evaluation, state, object), Constant.of(number));
-            case String name
-            when Enum.class.isAssignableFrom(object.type()) -> isConstant(evaluation, state, object, name);
+                heap.ir.compare(Relation.EQUAL, Boxes.valueOf(heap, state, object), Constant.of(number));
+            case String name when Enum.class.isAssignableFrom(object.type()) -> isConstant(heap, state, object, name);
             // EnumDesc.of(ClassDesc.of(className), name), each call being a dynamic constant.
             case DynamicConstantDesc<?> constant
             when constant.bootstrapArgsList().size() == 3
@@ -92,18 +88,18 @@ public final class PatternSwitches {
                     && type.bootstrapArgsList().getLast() instanceof String className
                     && constant.bootstrapArgs()[2] instanceof String name ->
                 Linker.load(ClassDesc.of(className), from).isAssignableFrom(object.type())
-                        ? isConstant(evaluation, state, object, name)
+                        ? isConstant(heap, state, object, name)
                         : Constant.FALSE;
             case String _ -> throw Refusal.string();
             default -> throw new Refusal("A kernel cannot switch on the label " + label, "use if and else.");
         };
     }
 
-    private static Value isConstant(Evaluation evaluation, State state, Ref object, String name) {
-        Class<?> type = ((Enum<?>) evaluation.captures.objectOf((Captured) object)).getDeclaringClass();
+    private static Value isConstant(Heap heap, State state, Ref object, String name) {
+        Class<?> type = ((Enum<?>) heap.captures.objectOf((Captured) object)).getDeclaringClass();
         return Arrays.stream(type.getEnumConstants())
                 .filter(constant -> ((Enum<?>) constant).name().equals(name))
-                .map(constant -> ReferenceEquality.same(evaluation, state, object, evaluation.captures.named(constant)))
+                .map(constant -> ReferenceEquality.same(heap, state, object, heap.captures.named(constant)))
                 .findFirst()
                 .orElse(Constant.FALSE);
     }

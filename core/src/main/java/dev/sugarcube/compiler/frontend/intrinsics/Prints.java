@@ -3,7 +3,6 @@ package dev.sugarcube.compiler.frontend.intrinsics;
 import dev.sugarcube.compiler.frontend.capture.Captures;
 import dev.sugarcube.compiler.frontend.capture.PrintLog;
 import dev.sugarcube.compiler.frontend.classfile.JavaMethod;
-import dev.sugarcube.compiler.frontend.eval.Evaluation;
 import dev.sugarcube.compiler.frontend.value.FormatString;
 import dev.sugarcube.compiler.frontend.value.Operand;
 import dev.sugarcube.compiler.frontend.value.Operand.Captured;
@@ -23,43 +22,44 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a kernel's {@code print} and {@code println} into records in a {@link PrintLog}. */
-public final class Prints {
-    /** Stands for each launch's log among the captured arrays. */
-    public static final Object LOG = new int[0];
+final class Prints {
 
     private Prints() {}
 
-    public static boolean handles(JavaMethod method, Operand receiver) {
-        return method.owner() == PrintStream.class
-                && receiver instanceof Captured
-                && Set.of("print", "println", "flush").contains(method.name());
+    static @Nullable State flush(Invocation call) {
+        return call.method().owner() == PrintStream.class ? call.state() : call.dispatch();
     }
 
-    public static @Nullable State call(Evaluation evaluation, State state, JavaMethod method, List<Operand> arguments) {
-        if (method.name().equals("flush")) {
-            return state;
+    static @Nullable State print(Invocation call) {
+        JavaMethod method = call.method();
+        if (method.owner() != PrintStream.class) {
+            return call.dispatch();
         }
-        evaluation.requireFullTexts();
+        call.evaluator().throwPath().requireFullStrings();
+        List<Operand> arguments = call.arguments();
         List<Strings.Piece> pieces = arguments.size() == 1
                 ? List.of()
                 : List.of(new Strings.Piece(arguments.getLast(), method.type().parameterType(0)));
-        Captures captures = evaluation.captures;
-        return Strings.join(evaluation, state, pieces, (path, text) -> {
+        Captures captures = call.heap().captures;
+        return Strings.join(call.evaluator(), call.state(), pieces, (path, text) -> {
             Map<Captured, Integer> positions = new HashMap<>();
-            for (FormatString.Part part : text.template().parts()) {
+            for (FormatString.Part part : text.format().parts()) {
                 if (part instanceof FormatString.Shown(var object)) {
                     positions.put(object, captures.position(object.path()));
                 }
             }
             int stream = captures.position(((Captured) arguments.getFirst()).path());
             captures.prints.add(new PrintLog.Call(
-                    stream, text.template(), positions, method.name().equals("println")));
-            append(evaluation.ir, captures.buffer(captures.named(LOG)), captures.prints.size(), text.values());
+                    stream, text.format(), positions, method.name().equals("println")));
+            append(
+                    call.ir(),
+                    captures.buffer(captures.named(PrintLog.PLACEHOLDER)),
+                    captures.prints.size(),
+                    text.values());
             return path;
         });
     }

@@ -1,10 +1,8 @@
 package dev.sugarcube.compiler.frontend.intrinsics;
 
 import dev.sugarcube.compiler.frontend.classfile.JavaMethod;
+import dev.sugarcube.compiler.frontend.classfile.JdkTypes;
 import dev.sugarcube.compiler.frontend.classfile.Linker;
-import dev.sugarcube.compiler.frontend.eval.Calls;
-import dev.sugarcube.compiler.frontend.eval.Evaluation;
-import dev.sugarcube.compiler.frontend.heap.Boxes;
 import dev.sugarcube.compiler.frontend.heap.Fields;
 import dev.sugarcube.compiler.frontend.heap.MergePoint;
 import dev.sugarcube.compiler.frontend.value.Operand;
@@ -29,53 +27,59 @@ final class RecordMethods {
     private RecordMethods() {}
 
     static @Nullable State invoke(
-            Evaluation evaluation, State state, String name, Class<?> type, List<Operand> arguments) {
+            Evaluator evaluator, State state, String name, Class<?> type, List<Operand> arguments) {
         List<Field> components = Arrays.stream(type.getRecordComponents())
                 .map(component -> Linker.field(type, component.getName()))
                 .toList();
         return switch (name) {
             case "equals" ->
-                evaluation.dereference(state, arguments.getFirst(), (path, self) -> {
+                evaluator.heap().dereference(state, arguments.getFirst(), (path, self) -> {
                     Operand other = arguments.getLast();
-                    return evaluation.forEachOption(
-                            path, other, (inner, that) -> compare(evaluation, inner, components, self, that));
+                    return evaluator
+                            .heap()
+                            .forEachOption(
+                                    path, other, (inner, that) -> compare(evaluator, inner, components, self, that));
                 });
             case "hashCode" ->
-                evaluation.dereference(
-                        state, arguments.getFirst(), (path, self) -> hash(evaluation, path, components, self));
+                evaluator
+                        .heap()
+                        .dereference(
+                                state, arguments.getFirst(), (path, self) -> hash(evaluator, path, components, self));
             default ->
-                evaluation.dereference(
-                        state, arguments.getFirst(), (path, self) -> show(evaluation, path, components, self));
+                evaluator
+                        .heap()
+                        .dereference(
+                                state, arguments.getFirst(), (path, self) -> show(evaluator, path, components, self));
         };
     }
 
-    private static @Nullable State show(Evaluation evaluation, State state, List<Field> components, Ref self) {
+    private static @Nullable State show(Evaluator evaluator, State state, List<Field> components, Ref self) {
         List<Strings.Piece> pieces = new ArrayList<>(
-                List.of(Strings.literal(evaluation, state, self.type().getSimpleName() + "[")));
+                List.of(Strings.literal(evaluator, state, self.type().getSimpleName() + "[")));
         for (Field field : components) {
-            pieces.add(Strings.literal(evaluation, state, (pieces.size() > 1 ? ", " : "") + field.getName() + "="));
+            pieces.add(Strings.literal(evaluator, state, (pieces.size() > 1 ? ", " : "") + field.getName() + "="));
             pieces.add(new Strings.Piece(
-                    Fields.read(evaluation, state, self, field),
+                    Fields.read(evaluator.heap(), state, self, field),
                     field.getType().isPrimitive()
                             ? ClassDesc.ofDescriptor(field.getType().descriptorString())
                             : ConstantDescs.CD_Object));
         }
-        pieces.add(Strings.literal(evaluation, state, "]"));
-        return Strings.pushJoined(evaluation, state, pieces);
+        pieces.add(Strings.literal(evaluator, state, "]"));
+        return Strings.pushJoined(evaluator, state, pieces);
     }
 
     private static @Nullable State compare(
-            Evaluation evaluation, State start, List<Field> components, Ref self, Ref other) {
-        Builder ir = evaluation.ir;
+            Evaluator evaluator, State start, List<Field> components, Ref self, Ref other) {
+        Builder ir = evaluator.ir();
         if (self.type() != other.type()) {
             start.push(Constant.of(0));
             return start;
         }
-        return MergePoint.of(evaluation, join -> {
+        return MergePoint.of(evaluator.heap(), join -> {
             State state = hold(start, self, other);
             for (Field field : components) {
                 boolean isPrimitive = field.getType().isPrimitive();
-                State compared = call(evaluation, state, field, isPrimitive ? "compare" : "equals", self, other);
+                State compared = call(evaluator, state, field, isPrimitive ? "compare" : "equals", self, other);
                 if (compared == null) {
                     return;
                 }
@@ -91,12 +95,12 @@ final class RecordMethods {
         });
     }
 
-    private static @Nullable State hash(Evaluation evaluation, State start, List<Field> components, Ref self) {
-        Builder ir = evaluation.ir;
+    private static @Nullable State hash(Evaluator evaluator, State start, List<Field> components, Ref self) {
+        Builder ir = evaluator.ir();
         State state = hold(start, self);
         Value hash = Constant.of(0);
         for (Field field : components) {
-            state = call(evaluation, state, field, "hashCode", self);
+            state = call(evaluator, state, field, "hashCode", self);
             if (state == null) {
                 return null;
             }
@@ -106,15 +110,15 @@ final class RecordMethods {
     }
 
     /** Calls a static method of the component's box, or of {@link Objects}, on that component of each record. */
-    private static @Nullable State call(Evaluation evaluation, State state, Field field, String name, Ref... records) {
+    private static @Nullable State call(Evaluator evaluator, State state, Field field, String name, Ref... records) {
         Class<?> type = field.getType().isPrimitive() ? field.getType() : Object.class;
         String descriptor =
                 "(" + type.descriptorString().repeat(records.length) + (name.equals("equals") ? ")Z" : ")I");
-        JavaMethod method = Linker.resolve(type.isPrimitive() ? Boxes.of(type) : Objects.class, name, descriptor);
+        JavaMethod method = Linker.resolve(type.isPrimitive() ? JdkTypes.boxOf(type) : Objects.class, name, descriptor);
         List<Operand> values = Arrays.stream(records)
-                .map(owner -> Fields.read(evaluation, state, owner, field))
+                .map(owner -> Fields.read(evaluator.heap(), state, owner, field))
                 .toList();
-        return Calls.direct(evaluation, state, method, values);
+        return evaluator.call(state, method, values);
     }
 
     /** Objects that are not on the stack would be forgotten during a call. */

@@ -3,15 +3,15 @@ package dev.sugarcube.compiler.frontend.intrinsics;
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.compiler.frontend.classfile.JavaMethod;
+import dev.sugarcube.compiler.frontend.classfile.JdkTypes;
 import dev.sugarcube.compiler.frontend.classfile.Linker;
-import dev.sugarcube.compiler.frontend.eval.Calls;
-import dev.sugarcube.compiler.frontend.eval.Evaluation;
-import dev.sugarcube.compiler.frontend.eval.Operators;
 import dev.sugarcube.compiler.frontend.heap.Boxes;
+import dev.sugarcube.compiler.frontend.heap.Checks;
 import dev.sugarcube.compiler.frontend.heap.Fields;
 import dev.sugarcube.compiler.frontend.refusal.Refusal;
 import dev.sugarcube.compiler.frontend.value.CapturePath;
 import dev.sugarcube.compiler.frontend.value.FormatString;
+import dev.sugarcube.compiler.frontend.value.Kind;
 import dev.sugarcube.compiler.frontend.value.Operand;
 import dev.sugarcube.compiler.frontend.value.Operand.Captured;
 import dev.sugarcube.compiler.frontend.value.Operand.Instance;
@@ -37,10 +37,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The strings that a kernel builds, to print them or to throw them. A string is an instance whose shape is a
+ * The strings that a kernel builds, to print them or to throw them. A string is an instance whose kind has a
  * {@link FormatString} and whose fields are the numbers; a builder or an exception keeps one in its {@link #textOf} field.
  */
-public final class Strings {
+final class Strings {
     private static final char ARGUMENT_TAG = 1;
     private static final char CONSTANT_TAG = 2;
     private static final ClassDesc CHAR_SEQUENCE = ClassDesc.of("java.lang.CharSequence");
@@ -56,19 +56,19 @@ public final class Strings {
     }
 
     /** A finished text. */
-    record Text(FormatString template, List<Operand> numbers) {
+    record Text(FormatString format, List<Operand> numbers) {
         static Text of(String text) {
             return new Text(FormatString.of(text), List.of());
         }
 
         Text then(Text next) {
             return new Text(
-                    template.then(next.template),
+                    format.then(next.format),
                     Stream.concat(numbers.stream(), next.numbers.stream()).toList());
         }
 
         List<Value> values() {
-            return numbers.stream().map(Evaluation::valueOrSelector).toList();
+            return numbers.stream().map(Operand::value).toList();
         }
     }
 
@@ -80,67 +80,69 @@ public final class Strings {
 
     private Strings() {}
 
-    public static boolean isText(Class<?> type) {
-        return CharSequence.class.isAssignableFrom(type) && Linker.isJdk(type.getName());
+    static Piece literal(Evaluator evaluator, State state, String text) {
+        return new Piece(evaluator.heap().createString(state, text));
     }
 
-    public static boolean handles(JavaMethod method) {
-        return isText(method.owner()) || formats(method);
-    }
-
-    private static boolean formats(JavaMethod method) {
-        return method.type().parameterCount() == 1
-                && (method.owner() == String.class
-                        ? method.name().equals("valueOf")
-                        : Boxes.isBox(method.owner())
-                                && method.name().equals("toString")
-                                && !method.type().parameterType(0).isClassOrInterface()
-                                && (method.owner() != Character.class
-                                        || method.type().parameterType(0).equals(ConstantDescs.CD_char)));
-    }
-
-    static Piece literal(Evaluation evaluation, State state, String text) {
-        return new Piece(evaluation.instance(state, String.class, FormatString.of(text), List.of()));
-    }
-
-    public static @Nullable State call(Evaluation evaluation, State state, JavaMethod method, List<Operand> arguments) {
-        if (formats(method) && !evaluation.throwing && isPlainObjectOnly(arguments.getFirst())) {
+    /** {@code String.valueOf}, and the static {@code toString} of a box. */
+    static @Nullable State valueOf(Invocation call) {
+        Evaluator evaluator = call.evaluator();
+        if (!evaluator.throwPath().isActive() && isPlainObjectOnly(call.first())) {
             // Even a null from toString is passed on.
-            return evaluation.dereference(
-                    state, arguments.getFirst(), (path, ref) -> callToString(evaluation, path, ref));
+            return call.heap()
+                    .dereference(call.state(), call.first(), (path, ref) -> callToString(evaluator, path, ref));
         }
-        if (formats(method)) {
-            return pushJoined(
-                    evaluation,
-                    state,
-                    List.of(new Piece(arguments.getFirst(), method.type().parameterType(0))));
+        return pushJoined(
+                evaluator,
+                call.state(),
+                List.of(new Piece(call.first(), call.method().type().parameterType(0))));
+    }
+
+    /** The {@code toString} of a string or a builder. */
+    static @Nullable State contents(Invocation call) {
+        return pushJoined(call.evaluator(), call.state(), List.of(new Piece(call.first())));
+    }
+
+    /** The constructors of {@link StringBuilder}. */
+    static @Nullable State construct(Invocation call) {
+        List<Piece> initial = List.of();
+        if (call.last() instanceof Primitive(var capacity)) {
+            Value isNegative = call.ir().compare(Relation.LESS, capacity, Constant.of(0));
+            if (!Checks.failWhen(
+                    call.ir(), isNegative, "A StringBuilder's capacity is negative", "leave the capacity out.")) {
+                return null;
+            }
+        } else if (call.arguments().size() > 1) {
+            ClassDesc type = argumentOfBuilder(call).type();
+            Operand text = Checks.nonNull(call.ir(), call.state(), call.last());
+            if (text == null) {
+                return null;
+            }
+            initial = List.of(new Piece(text, type));
         }
-        int arity = method.type().parameterCount();
-        if (method.name().equals("toString") && arity == 0) {
-            return pushJoined(evaluation, state, List.of(new Piece(arguments.getFirst())));
-        }
-        if (method.owner() != StringBuilder.class || arity > 1 || !(arguments.getFirst() instanceof Instance builder)) {
+        return assign(call.evaluator(), call.state(), (Instance) call.first(), initial);
+    }
+
+    static @Nullable State append(Invocation call) {
+        if (call.arguments().size() != 2 || !(call.first() instanceof Instance builder)) {
             throw Refusal.string();
         }
-        Piece last =
-                arity == 0 ? null : new Piece(arguments.getLast(), method.type().parameterType(0));
-        if (last != null && last.type().equals(CHAR_SEQUENCE)) {
-            refuseOtherCharSequences(last.operand());
+        return assign(
+                call.evaluator(), call.returns(builder), builder, List.of(new Piece(builder), argumentOfBuilder(call)));
+    }
+
+    private static Piece argumentOfBuilder(Invocation call) {
+        ClassDesc type = call.method().type().parameterType(0);
+        if (type.equals(CHAR_SEQUENCE)) {
+            refuseOtherCharSequences(call.last());
         }
-        if (method.name().equals(ConstantDescs.INIT_NAME)) {
-            return construct(evaluation, state, builder, last);
-        }
-        if (!method.name().equals("append") || last == null) {
-            throw Refusal.string();
-        }
-        state.push(builder);
-        return assign(evaluation, state, builder, List.of(new Piece(builder), last));
+        return new Piece(call.last(), type);
     }
 
     /** A builder asks a sequence for its chars, which need not be those of its {@code toString}. */
     private static void refuseOtherCharSequences(Operand sequence) {
         for (Ref ref : sequence.options()) {
-            if (!(ref instanceof Null) && !isText(ref.type())) {
+            if (!(ref instanceof Null) && !JdkTypes.isString(ref.type())) {
                 throw new Refusal(
                         "A kernel cannot give a StringBuilder a " + ref.type().getSimpleName() + " as a CharSequence",
                         "pass its toString().");
@@ -148,28 +150,13 @@ public final class Strings {
         }
     }
 
-    private static @Nullable State construct(
-            Evaluation evaluation, State state, Instance builder, @Nullable Piece argument) {
-        if (argument == null) {
-            return assign(evaluation, state, builder, List.of());
-        }
-        if (argument.operand() instanceof Primitive(var capacity)) {
-            Value isNegative = evaluation.ir.compare(Relation.LESS, capacity, Constant.of(0));
-            return evaluation.failWhen(isNegative, "A StringBuilder's capacity is negative", "leave the capacity out.")
-                    ? assign(evaluation, state, builder, List.of())
-                    : null;
-        }
-        Operand text = evaluation.requireNonNull(state, argument.operand());
-        return text == null ? null : assign(evaluation, state, builder, List.of(new Piece(text, argument.type())));
-    }
-
     /** Sets the text of a builder or an exception. */
-    static @Nullable State assign(Evaluation evaluation, State state, Instance holder, List<Piece> pieces) {
+    static @Nullable State assign(Evaluator evaluator, State state, Instance holder, List<Piece> pieces) {
         state.push(holder);
-        return join(evaluation, state, pieces, (path, text) -> {
+        return join(evaluator, state, pieces, (path, text) -> {
             path.set(
                     textOf((Instance) path.pop()),
-                    evaluation.instance(path, String.class, text.template(), text.numbers()));
+                    evaluator.heap().create(path, new Kind.Formatted(text.format()), text.numbers()));
             return path;
         });
     }
@@ -184,7 +171,7 @@ public final class Strings {
     }
 
     static @Nullable State concatenate(
-            Evaluation evaluation, State state, InvokeDynamicInstruction site, List<Operand> arguments) {
+            Evaluator evaluator, State state, InvokeDynamicInstruction site, List<Operand> arguments) {
         Iterator<ConstantDesc> constants = site.bootstrapArgs().iterator();
         String recipe = constants.hasNext()
                 ? constants.next().toString()
@@ -195,7 +182,7 @@ public final class Strings {
         for (int i = 0; i < recipe.length(); i++) {
             char tag = recipe.charAt(i);
             if (tag == ARGUMENT_TAG) {
-                pieces.add(literal(evaluation, state, between.toString()));
+                pieces.add(literal(evaluator, state, between.toString()));
                 between.setLength(0);
                 pieces.add(new Piece(arguments.get(next), site.typeSymbol().parameterType(next)));
                 next++;
@@ -203,26 +190,28 @@ public final class Strings {
                 between.append(tag == CONSTANT_TAG ? constants.next() : tag);
             }
         }
-        pieces.add(literal(evaluation, state, between.toString()));
-        return pushJoined(evaluation, state, pieces);
+        pieces.add(literal(evaluator, state, between.toString()));
+        return pushJoined(evaluator, state, pieces);
     }
 
-    static @Nullable State pushJoined(Evaluation evaluation, State state, List<Piece> pieces) {
-        return join(evaluation, state, pieces, (path, text) -> {
-            path.push(evaluation.instance(path, String.class, text.template(), text.numbers()));
+    static @Nullable State pushJoined(Evaluator evaluator, State state, List<Piece> pieces) {
+        return join(evaluator, state, pieces, (path, text) -> {
+            path.push(evaluator.heap().create(path, new Kind.Formatted(text.format()), text.numbers()));
             return path;
         });
     }
 
     /** Shows the pieces as {@code +} would, on one path for each way in which that can turn out. */
-    static @Nullable State join(Evaluation evaluation, State start, List<Piece> pieces, Use use) {
+    static @Nullable State join(Evaluator evaluator, State start, List<Piece> pieces, Use use) {
         // Objects that are not on the stack would be forgotten during a call.
         pieces.forEach(piece -> start.push(piece.operand()));
         State state = start;
         for (int depth = pieces.size() - 1; depth >= 0; depth--) {
             Operand operand = state.peek(depth);
             if (operand.options().stream().anyMatch(Strings::isPlainObject)) {
-                state = evaluation.forEachOption(state, operand, (path, ref) -> callToString(evaluation, path, ref));
+                state = evaluator
+                        .heap()
+                        .forEachOption(state, operand, (path, ref) -> callToString(evaluator, path, ref));
                 if (state == null) {
                     return null;
                 }
@@ -233,11 +222,11 @@ public final class Strings {
         List<Piece> simple = IntStream.range(0, pieces.size())
                 .mapToObj(i -> new Piece(shown.get(i), pieces.get(i).type()))
                 .toList();
-        return joinFrom(evaluation, state, Text.of(""), simple, MAX_ALTERNATIVES, use);
+        return joinFrom(evaluator, state, Text.of(""), simple, MAX_ALTERNATIVES, use);
     }
 
     private static boolean isPlainObject(Ref ref) {
-        return ref instanceof Instance && !isText(ref.type()) && !Boxes.isBox(ref.type());
+        return ref instanceof Instance && !JdkTypes.isString(ref.type()) && !JdkTypes.isBox(ref.type());
     }
 
     private static boolean isPlainObjectOnly(Operand operand) {
@@ -245,22 +234,22 @@ public final class Strings {
     }
 
     /** No kernel is refused for the sake of an exception's message, so no toString is compiled for one. */
-    private static @Nullable State callToString(Evaluation evaluation, State state, Ref ref) {
-        if (!isPlainObject(ref) || evaluation.throwing) {
+    private static @Nullable State callToString(Evaluator evaluator, State state, Ref ref) {
+        if (!isPlainObject(ref) || evaluator.throwPath().isActive()) {
             state.push(ref);
             return state;
         }
         JavaMethod method = Linker.resolve(Object.class, "toString", "()Ljava/lang/String;");
         if (ref.type().isArray()
                 || ref.type().isInterface()
-                || Linker.select(ref, method).owner() == Object.class) {
+                || ref.select(method).owner() == Object.class) {
             throw unprintable(ref.type().getSimpleName());
         }
-        return Calls.virtual(evaluation, state, method, List.of(ref));
+        return evaluator.callVirtual(state, method, List.of(ref));
     }
 
     private static @Nullable State joinFrom(
-            Evaluation evaluation, State state, Text start, List<Piece> pieces, int alternatives, Use use) {
+            Evaluator evaluator, State state, Text start, List<Piece> pieces, int alternatives, Use use) {
         Text text = start;
         for (int i = 0; i < pieces.size(); i++) {
             Piece piece = pieces.get(i);
@@ -272,43 +261,46 @@ public final class Strings {
             if (options > 1 && options <= alternatives) {
                 Text sofar = text;
                 List<Piece> rest = pieces.subList(i + 1, pieces.size());
-                return evaluation.forEachOption(
-                        state,
-                        operand,
-                        (path, ref) -> joinFrom(
-                                evaluation,
-                                path,
-                                sofar,
-                                Stream.concat(Stream.of(new Piece(ref, piece.type())), rest.stream())
-                                        .toList(),
-                                alternatives / options,
-                                use));
+                return evaluator
+                        .heap()
+                        .forEachOption(
+                                state,
+                                operand,
+                                (path, ref) -> joinFrom(
+                                        evaluator,
+                                        path,
+                                        sofar,
+                                        Stream.concat(Stream.of(new Piece(ref, piece.type())), rest.stream())
+                                                .toList(),
+                                        alternatives / options,
+                                        use));
             }
-            text = text.then(show(evaluation, state, operand, piece.type()));
+            text = text.then(show(evaluator, state, operand, piece.type()));
         }
         return use.accept(state, text);
     }
 
-    private static Text show(Evaluation evaluation, State state, Operand operand, ClassDesc type) {
+    private static Text show(Evaluator evaluator, State state, Operand operand, ClassDesc type) {
         Text text = switch (operand) {
-            case Primitive _ -> new Text(FormatString.gap(Operators.element(TypeKind.from(type))), List.of(operand));
+            case Primitive _ ->
+                new Text(FormatString.gap(Element.valueOf(TypeKind.from(type).name())), List.of(operand));
             // As a char[], it makes some methods throw.
             case Null _ -> type.equals(ConstantDescs.CD_char.arrayType()) ? null : Text.of("null");
             case Ref box
-            when Boxes.isBox(box.type()) ->
+            when JdkTypes.isBox(box.type()) ->
                 new Text(
                         FormatString.gap(
                                 Element.of(Linker.field(box.type(), "value").getType())),
-                        List.of(new Primitive(Boxes.valueOf(evaluation, state, box))));
+                        List.of(new Primitive(Boxes.valueOf(evaluator.heap(), state, box))));
             case Instance string
-            when string.shape() instanceof FormatString template -> new Text(template, state.fields(string));
+            when string.kind() instanceof Kind.Formatted(var format) -> new Text(format, state.fields(string));
             case Captured(var _, var _, CapturePath.Named(var constant)) -> Text.of(constant.toString());
             case Captured object
             when object.type() != char[].class ->
                 new Text(new FormatString(List.of(new FormatString.Shown(object))), List.of());
             default -> null;
         };
-        if (text != null || evaluation.throwing) {
+        if (text != null || evaluator.throwPath().isActive()) {
             return text != null ? text : Text.of("?");
         }
         throw operand instanceof Ref ref

@@ -1,21 +1,13 @@
 package dev.sugarcube.compiler.frontend.intrinsics;
 
-import dev.sugarcube.Accumulator;
-import dev.sugarcube.RowValues;
-import dev.sugarcube.Tile;
-import dev.sugarcube.TilePipeline;
-import dev.sugarcube.TilePosition;
-import dev.sugarcube.TiledMatrix;
 import dev.sugarcube.compiler.frontend.classfile.JavaMethod;
-import dev.sugarcube.compiler.frontend.classfile.Linker;
-import dev.sugarcube.compiler.frontend.eval.Evaluation;
-import dev.sugarcube.compiler.frontend.eval.Instructions;
 import dev.sugarcube.compiler.frontend.refusal.Refusal;
 import dev.sugarcube.compiler.frontend.value.FormatString;
+import dev.sugarcube.compiler.frontend.value.Kind;
 import dev.sugarcube.compiler.frontend.value.Operand.Captured;
+import dev.sugarcube.compiler.frontend.value.Operand.Instance;
 import dev.sugarcube.compiler.frontend.value.Operand.Local;
 import dev.sugarcube.compiler.frontend.value.Operand.Primitive;
-import dev.sugarcube.compiler.frontend.value.Operand;
 import dev.sugarcube.compiler.frontend.value.State;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Element;
@@ -33,96 +25,49 @@ import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.abi.TensorMap;
 import dev.sugarcube.compiler.ir.build.Builder;
 import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
-import dev.sugarcube.routines.tiles.Tiles;
 import dev.sugarcube.routines.tiles.common.Source;
 import dev.sugarcube.routines.tiles.common.TileHardware;
-import java.lang.constant.ConstantDescs;
-import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
-import java.util.Set;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The methods of {@link TileHardware}, over which all else about tiles is plain Java. */
-public final class TileIntrinsics {
-    private static final Set<Class<?>> API = Set.of(
-            Accumulator.class, RowValues.class, Tile.class, TiledMatrix.class, TilePipeline.class, TilePosition.class);
-
+final class TileIntrinsics {
     /** Takes the arrays among a call's arguments and then the rest, and gives the call's result if it has one. */
     private interface Operation {
         @Nullable
-        Value append(Builder ir, List<Memory> memories, List<Value> values);
+        Value append(List<Memory> memories, List<Value> values);
     }
 
     private TileIntrinsics() {}
 
-    /** Whether a class's code counts as part of the user's line that calls it. */
-    static boolean isBuiltIn(Class<?> owner) {
-        return owner.getPackageName().startsWith(Tiles.class.getPackageName()) || API.contains(owner.getNestHost());
+    static State units(Invocation call) {
+        return call.returns(call.heap()
+                .captures
+                .named(call.evaluator().shape().matrixUnits().kind()));
     }
 
-    /** The handler for a method, or null if it has none here. */
-    public static JdkIntrinsics.@Nullable Handler handlerOf(JavaMethod method) {
-        if (method.owner() == TiledMatrix.class && method.is(Modifier.STATIC)) {
-            throw new Refusal("A kernel cannot make a TiledMatrix", "make it before the launch, and capture it.");
-        }
-        if (method.owner() != TileHardware.class) {
-            return null;
-        }
-        return switch (method.name()) {
-            case "units" ->
-                (evaluation, state, _, _) -> {
-                    state.push(evaluation.captures.named(
-                            evaluation.shape.matrixUnits().kind()));
-                    return state;
-                };
-            case "isPlainJava" -> size(_ -> 0);
-            case "fragmentRows" -> size(MatrixUnits::rows);
-            case "fragmentColumns" -> size(MatrixUnits::columns);
-            case "fragmentDepth" -> size(MatrixUnits::depth);
-            case "refuse" -> TileIntrinsics::refuse;
-            case "ownFloats", "ownWords", "sharedWords" -> TileIntrinsics::allocate;
-            case "scratchWords" -> TileIntrinsics::scratch;
-            case "barrier" ->
-                (evaluation, state, _, _) -> {
-                    evaluation.ir.add(new Barrier(Scope.GROUP, false, evaluation.ir.site()));
-                    return state;
-                };
-            case "ifBelow" ->
-                appending((ir, _, values) -> ir.select(
-                        ir.compare(Relation.UNSIGNED_LESS, values.get(0), values.get(1)),
-                        values.get(2),
-                        values.get(3)));
-            case "load" ->
-                appending((ir, memories, values) -> ir.bitsOf(ir.load(memories.getFirst(), values.getFirst())));
-            case "store" -> appending(TileIntrinsics::store);
-            default -> appending((ir, memories, values) -> step(ir, method, memories, values));
-        };
+    static Intrinsic constant(ToIntFunction<MatrixUnits> property) {
+        return call -> call.returns(
+                Constant.of(property.applyAsInt(call.evaluator().shape().matrixUnits())));
     }
 
-    private static JdkIntrinsics.Handler size(ToIntFunction<MatrixUnits> size) {
-        return (evaluation, state, _, _) -> {
-            state.push(Constant.of(size.applyAsInt(evaluation.shape.matrixUnits())));
-            return state;
-        };
-    }
-
-    private static @Nullable State refuse(Evaluation evaluation, State state, JavaMethod method, List<Operand> texts) {
-        FormatString fix = (FormatString) ((Operand.Instance) texts.getLast()).shape();
-        return Strings.join(evaluation, state, List.of(new Strings.Piece(texts.getFirst())), (_, text) -> {
-            List<String> fragments = text.template().fragments();
+    /** Takes the problem, whose numbers are constants, and the fix. */
+    static @Nullable State refuse(Invocation call) {
+        FormatString fix = ((Kind.Formatted) ((Instance) call.last()).kind()).format();
+        return Strings.join(call.evaluator(), call.state(), List.of(new Strings.Piece(call.first())), (_, text) -> {
+            List<String> fragments = text.format().fragments();
             StringBuilder problem = new StringBuilder(fragments.getFirst());
             for (int i = 1; i < fragments.size(); i++) {
-                problem.append(known(evaluation, text.values().get(i - 1))).append(fragments.get(i));
+                problem.append(requireConstant(call, text.values().get(i - 1))).append(fragments.get(i));
             }
             throw new Refusal(problem.toString(), fix.fragments().getFirst());
         });
     }
 
-    private static int known(Evaluation evaluation, Value value) {
-        Constant constant = evaluation.demandConstant(value);
+    private static int requireConstant(Invocation call, Value value) {
+        Constant constant = call.heap().constants.demand(value);
         if (constant == null) {
             throw new Refusal(
                     "A kernel cannot choose as it runs between tiles of different sizes, formats or matrices",
@@ -131,82 +76,84 @@ public final class TileIntrinsics {
         return (int) constant.bits();
     }
 
-    private static State allocate(Evaluation evaluation, State state, JavaMethod method, List<Operand> arguments) {
-        Class<?> type = Linker.load(method.type().returnType(), method.owner());
-        LocalArray array = LocalArray.ofTile(
-                Element.of(type.getComponentType()).type(),
-                known(evaluation, Evaluation.valueOrSelector(arguments.getLast())),
-                method.name().equals("sharedWords"));
-        if (array.isShared()) {
-            evaluation.ir.add(new Allocate(array, evaluation.ir.site()));
-        }
-        state.push(new Local(evaluation.newId(), type, array));
-        return state;
+    static Intrinsic allocate(boolean isShared) {
+        return call -> {
+            Class<?> type = call.method().returnType();
+            int length = requireConstant(call, call.last().value());
+            LocalArray array =
+                    LocalArray.ofTile(Element.of(type.getComponentType()).type(), length, isShared);
+            if (isShared) {
+                call.ir().add(new Allocate(array, call.ir().site()));
+            }
+            return call.returns(new Local(call.heap().newId(), type, array));
+        };
     }
 
-    private static State scratch(Evaluation evaluation, State state, JavaMethod method, List<Operand> arguments) {
-        Allocate allocate = evaluation.tileScratch.computeIfAbsent(
-                known(evaluation, Evaluation.valueOrSelector(arguments.getLast())),
-                length -> new Allocate(LocalArray.ofTile(Type.I32, length, true), evaluation.ir.site()));
-        evaluation.ir.add(allocate);
-        state.push(new Local(evaluation.newId(), int[].class, allocate.array()));
-        return state;
+    static State scratch(Invocation call) {
+        return call.returns(
+                call.heap().tileScratch(requireConstant(call, call.last().value())));
     }
 
-    private static JdkIntrinsics.Handler appending(Operation operation) {
-        return (evaluation, state, method, arguments) -> append(evaluation, state, method, arguments, operation);
+    static State barrier(Invocation call) {
+        call.ir().add(new Barrier(Scope.GROUP, false, call.ir().site()));
+        return call.state();
     }
 
-    private static @Nullable State append(
-            Evaluation evaluation, State state, JavaMethod method, List<Operand> arguments, Operation operation) {
+    static State ifBelow(Invocation call) {
+        Value isBelow = call.ir().compare(Relation.UNSIGNED_LESS, call.value(0), call.value(1));
+        return call.returns(call.ir().select(isBelow, call.value(2), call.value(3)));
+    }
+
+    static @Nullable State load(Invocation call) {
+        Builder ir = call.ir();
+        return append(call, (memories, values) -> ir.bitsOf(ir.load(memories.getFirst(), values.getFirst())));
+    }
+
+    static @Nullable State store(Invocation call) {
+        Builder ir = call.ir();
+        return append(call, (memories, values) -> {
+            Element element = memories.getFirst().element();
+            Value bits = ir.narrow(element, values.getLast());
+            ir.store(memories.getFirst(), values.getFirst(), ir.bitcast(element.type(), bits));
+            return null;
+        });
+    }
+
+    static Intrinsic step(TileOp op) {
+        return call -> append(call, (memories, values) -> {
+            if (op == TileOp.COPY_TENSOR) {
+                // The host encodes these.
+                values.stream()
+                        .skip(TensorMap.FIRST_OPERAND)
+                        .filter(Temp.class::isInstance)
+                        .forEach(size -> requireConstant(call, size));
+            }
+            List<Temp> results = call.method().returnType() == void.class ? List.of() : List.of(new Temp(Type.I32));
+            call.ir().add(new TileStep(op, results, memories, values, call.ir().site()));
+            return results.isEmpty() ? null : results.getFirst();
+        });
+    }
+
+    private static @Nullable State append(Invocation call, Operation operation) {
         List<Memory> memories = new ArrayList<>();
         List<Value> values = new ArrayList<>();
-        for (int i = 0, slot = 0; i < arguments.size(); slot += Instructions.slots(arguments.get(i++))) {
-            Operand argument = arguments.get(i);
-            switch (argument) {
+        JavaMethod method = call.method();
+        for (int i = 0; i < call.arguments().size(); i++) {
+            switch (call.arguments().get(i)) {
                 case Primitive(var value) ->
-                    values.add(method.bytecode().isComptime(slot, 0) ? Constant.of(known(evaluation, value)) : value);
+                    values.add(
+                            method.bytecode().isComptime(method.slotOf(i), 0)
+                                    ? Constant.of(requireConstant(call, value))
+                                    : value);
                 case Local local -> memories.add(local.array());
-                case Captured matrix when matrix.type() == Source.class -> values.add(Constant.of(matrix.id()));
-                case Captured array -> memories.add(evaluation.captures.buffer(array));
+                case Captured matrix when matrix.type() == Source.class -> values.add(matrix.value());
+                case Captured array -> memories.add(call.heap().captures.buffer(array));
                 default -> {
-                    int position = i;
-                    return evaluation.dereference(state, argument, (path, option) -> {
-                        List<Operand> decided = new ArrayList<>(arguments);
-                        decided.set(position, option);
-                        return append(evaluation, path, method, decided, operation);
-                    });
+                    return call.dereference(i, (decided, _) -> append(decided, operation));
                 }
             }
         }
-        if (method.name().equals("copyTensor")) {
-            // The host encodes these.
-            values.stream()
-                    .skip(TensorMap.FIRST_OPERAND)
-                    .filter(Temp.class::isInstance)
-                    .forEach(size -> known(evaluation, size));
-        }
-        Value result = operation.append(evaluation.ir, memories, values);
-        if (result != null) {
-            state.push(result);
-        }
-        return state;
-    }
-
-    private static @Nullable Value store(Builder ir, List<Memory> memories, List<Value> values) {
-        Element element = memories.getFirst().element();
-        ir.store(
-                memories.getFirst(),
-                values.getFirst(),
-                ir.bitcast(element.type(), ir.narrow(element, values.getLast())));
-        return null;
-    }
-
-    private static @Nullable Value step(Builder ir, JavaMethod method, List<Memory> memories, List<Value> values) {
-        TileOp op = TileOp.valueOf(method.name().replaceAll("[A-Z]", "_$0").toUpperCase(Locale.ROOT));
-        List<Temp> results =
-                method.type().returnType().equals(ConstantDescs.CD_void) ? List.of() : List.of(new Temp(Type.I32));
-        ir.add(new TileStep(op, results, memories, values, ir.site()));
-        return results.isEmpty() ? null : results.getFirst();
+        Value result = operation.append(memories, values);
+        return result == null ? call.state() : call.returns(result);
     }
 }

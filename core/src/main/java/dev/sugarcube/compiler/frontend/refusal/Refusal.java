@@ -1,16 +1,12 @@
 package dev.sugarcube.compiler.frontend.refusal;
 
-import dev.sugarcube.compiler.frontend.Program;
-import dev.sugarcube.compiler.frontend.classfile.Linker;
-import dev.sugarcube.compiler.frontend.intrinsics.KotlinCalls;
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.compiler.ir.source.Diagnostic;
 import dev.sugarcube.compiler.ir.source.Site;
-import java.util.regex.Pattern;
 
 /** Why some Java cannot be compiled. The evaluation catches it and adds where that Java is. */
 public final class Refusal extends RuntimeException {
-    private static final Pattern HOST_SIDE =
-            Pattern.compile("dev\\.sugarcube\\.(Launcher|Device|DeviceStream|Graph|(runtime|headroom)\\..*)");
 
     private static final long serialVersionUID = 1;
 
@@ -40,7 +36,7 @@ public final class Refusal extends RuntimeException {
     }
 
     public static Refusal race(String problem) {
-        return new Refusal(problem, Program.RACE_FIX);
+        return new Refusal(problem, Workarounds.FOR_RACE);
     }
 
     public static Refusal needsJvm(String method) {
@@ -49,19 +45,20 @@ public final class Refusal extends RuntimeException {
 
     /** Speaks of the user's call where the trouble lies deep in the JDK, in Kotlin's library or in the runtime. */
     public Diagnostic at(Site site) {
-        Site user = site;
-        String libraryMethod = null;
-        while (isLibrary(user.frame().getClassName()) && user.caller() != null) {
-            libraryMethod = user.frame().getClassName() + "." + user.frame().getMethodName();
-            user = user.caller();
+        Site library = Libraries.entryTo(site);
+        if (library == null) {
+            return new Diagnostic(problem, site, fix);
         }
-        Refusal shown = libraryMethod == null || aboutSize ? this : needsJvm(libraryMethod);
-        return new Diagnostic(shown.problem, user, shown.fix);
+        Refusal shown = aboutSize
+                ? this
+                : needsJvm(
+                        library.frame().getClassName() + "." + library.frame().getMethodName());
+        return new Diagnostic(shown.problem, requireNonNull(library.caller()), shown.fix);
     }
 
-    private static boolean isLibrary(String className) {
-        return Linker.isJdk(className)
-                || KotlinCalls.isLibrary(className)
-                || HOST_SIDE.matcher(className).matches();
+    public static Refusal synchronization(String what) {
+        return new Refusal(
+                "A kernel cannot " + what,
+                "let each item write only its own elements, and combine them in another launch.");
     }
 }

@@ -1,46 +1,49 @@
 package dev.sugarcube.compiler.frontend.refusal;
 
-import dev.sugarcube.compiler.frontend.Program;
 import java.util.List;
 import java.util.regex.Pattern;
 
 /** What to write in place of a method that a kernel cannot call. */
-final class Workarounds {
-    private record Alternative(Pattern methods, String fix) {
-        Alternative(String methods, String fix) {
+public final class Workarounds {
+    public static final String FOR_RACE =
+            "items run at once and in any order, so a shared total needs an atomic or a reduce:"
+                    + " keep it in an array and call Atomics.add, or let each item write its own element and combine those.";
+
+    private record Workaround(Pattern methods, String fix) {
+        Workaround(String methods, String fix) {
             this(Pattern.compile(methods), fix);
         }
     }
 
     /** The first that matches applies. */
-    private static final List<Alternative> KNOWN = List.of(
-            new Alternative(
+    private static final List<Workaround> KNOWN = List.of(
+            new Workaround(
                     "java\\..*[Rr]andom.*",
                     "fill an array with random numbers before the launch, or compute them by hashing the item's index."
                             + " Philox, in sugarcube-kernels, does both."),
-            new Alternative(
+            new Workaround(
                     "dev\\.sugarcube\\.Launcher\\..*",
                     "write the inner launch as a for loop, or launch once with forEach(width, height, ...)."),
-            new Alternative(
+            new Workaround(
                     "dev\\.sugarcube\\..*",
                     "make that call before or after the launch. For an item's own scratch, use a plain new array."),
-            new Alternative(
+            new Workaround(
                     "java\\.nio\\.\\w*Buffer\\w*\\..*|(java\\.lang|jdk\\.internal)\\.foreign\\..*",
                     "give the kernel a device array, and move the data with its copyFrom and copyTo. Move a buffer's"
                             + " data through a plain array, as in buffer.asFloatBuffer().get(values), which minds its"
                             + " byte order. They also take a MemorySegment, but only in ByteOrder.nativeOrder(), and a"
                             + " new ByteBuffer is big-endian."),
-            new Alternative(
+            new Workaround(
                     "java\\.util\\.(stream\\..*|.*\\.stream)",
                     "write the stream as a for loop over an array of primitives."),
-            new Alternative("java\\.util\\.concurrent\\.atomic\\..*", Program.RACE_FIX),
-            new Alternative(
+            new Workaround("java\\.util\\.concurrent\\.atomic\\..*", FOR_RACE),
+            new Workaround(
                     "java\\.util\\.[\\w.$]*(List|Map|Set|Deque|Queue|Collections?)[\\w$]*\\..*",
                     "keep the data in an array of primitives, or in a short list that the kernel only reads."),
-            new Alternative("java\\.io\\.Print.*", "join the text with +, and pass it to print or println."),
-            new Alternative("java\\.lang\\.String\\.format.*", "join the text with +, not with format."),
-            new Alternative("java\\.util\\.Arrays\\.sort", "write the sort out in the kernel, as an insertion sort."),
-            new Alternative(".*\\.(equals|hashCode)", "write that method out, in terms of primitive fields."));
+            new Workaround("java\\.io\\.Print.*", "join the text with +, and pass it to print or println."),
+            new Workaround("java\\.lang\\.String\\.format.*", "join the text with +, not with format."),
+            new Workaround("java\\.util\\.Arrays\\.sort", "write the sort out in the kernel, as an insertion sort."),
+            new Workaround(".*\\.(equals|hashCode)", "write that method out, in terms of primitive fields."));
 
     private Workarounds() {}
 
@@ -48,7 +51,7 @@ final class Workarounds {
     static String to(String method) {
         return KNOWN.stream()
                 .filter(known -> known.methods().matcher(method).matches())
-                .map(Alternative::fix)
+                .map(Workaround::fix)
                 .findFirst()
                 .orElse("call it before the launch and capture the result, or write the arithmetic out in the kernel.");
     }

@@ -1,6 +1,5 @@
 package dev.sugarcube.compiler.frontend.value;
 
-import dev.sugarcube.compiler.frontend.capture.Matrix;
 import java.lang.reflect.Field;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +31,7 @@ public sealed interface CapturePath {
     /** One of the {@code JdkFields}. */
     record Unwrapped(CapturePath owner, Field field) implements CapturePath {}
 
-    /** The length of an array or, at a depth above zero, of the rows of a {@link Matrix}. */
+    /** The length of an array or, at a depth above zero, of the rows of a {@code Matrix}. */
     record Length(CapturePath owner, int depth) implements CapturePath {}
 
     /** One if both lead to the same object, else zero. */

@@ -8,7 +8,6 @@ import java.util.stream.Stream;
 
 /** A string with gaps for what is known only at a launch, or as the kernel runs. */
 public record FormatString(List<Part> parts) {
-    public static final FormatString GAP_FOR_INT = gap(Element.INT);
 
     public sealed interface Part {}
 

@@ -1,4 +1,32 @@
 package dev.sugarcube.compiler.frontend.value;
 
-/** What an object must share with another to take its place. */
-public record Kind(Class<?> type, Object shape) {}
+import dev.sugarcube.compiler.frontend.classfile.Lambda;
+import dev.sugarcube.compiler.frontend.value.Operand.Captured;
+
+/**
+ * All that is fixed about an object that the kernel makes. Objects of one kind differ only in their fields, so one can take
+ * another's place where paths merge.
+ */
+public sealed interface Kind {
+    Class<?> type();
+
+    /** An object with the instance fields of its class. */
+    record Plain(Class<?> type) implements Kind {}
+
+    /** An array of references, with a field for each element. */
+    record ReferenceArray(Class<?> type, int length) implements Kind {}
+
+    /** A lambda, with a field for each value that it has captured. Its type is its interface. */
+    record Closure(Class<?> type, Lambda lambda) implements Kind {}
+
+    /** A string, with a field for each number in its format. */
+    record Formatted(FormatString format) implements Kind {
+        @Override
+        public Class<?> type() {
+            return String.class;
+        }
+    }
+
+    /** A row of a captured rectangular array of arrays. Its one field is its number among the rows of its depth. */
+    record Row(Class<?> type, Captured matrix, int depth) implements Kind {}
+}

@@ -1,27 +1,48 @@
 package dev.sugarcube.compiler.frontend.value;
 
-import dev.sugarcube.compiler.frontend.classfile.Lambda;
-import dev.sugarcube.compiler.frontend.intrinsics.Lists;
+import dev.sugarcube.compiler.frontend.classfile.JavaMethod;
+import dev.sugarcube.compiler.frontend.classfile.Linker;
+import dev.sugarcube.compiler.frontend.refusal.Refusal;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.compiler.ir.LocalArray;
 import dev.sugarcube.compiler.ir.Value;
+import dev.sugarcube.routines.jdk.ListView;
 import java.util.List;
+import java.util.ListIterator;
+import java.util.Set;
 
 /**
  * What a local variable, a stack entry or a field holds while a kernel is evaluated. Numbers become IR; references are
  * known at compile time, up to a choice among a few, and leave no trace.
  */
 public sealed interface Operand {
+    /** A number's value, or a reference's selector: the int that holds the {@link Ref#id} of what it refers to. */
+    Value value();
+
     /** The references that this may be. */
     default List<Ref> options() {
         return List.of();
     }
 
+    /** The operand with the given {@link #value} and {@link #options}. */
+    static Operand of(Value value, Set<Ref> options) {
+        return switch (options.size()) {
+            case 0 -> new Primitive(value);
+            case 1 -> options.iterator().next();
+            default -> new Choice(value, List.copyOf(options));
+        };
+    }
+
+    /** The value that a new field of the type holds. */
+    static Operand initial(Class<?> type) {
+        return type.isPrimitive() ? new Primitive(Constant.zero(Element.of(type).type())) : new Null();
+    }
+
     record Primitive(Value value) implements Operand {}
 
-    /** One of several references: the one whose {@link Ref#id} the selector holds. */
-    record Choice(Value selector, List<Ref> options) implements Operand {}
+    /** One of several references. */
+    record Choice(Value value, List<Ref> options) implements Operand {}
 
     sealed interface Ref extends Operand {
         /** Unique within an evaluation, and larger for what was made later. */
@@ -29,23 +50,38 @@ public sealed interface Operand {
 
         Class<?> type();
 
-        /** What {@code instanceof} says. */
-        default boolean isInstanceOf(Class<?> tested) {
-            Lists.refuseTypeTest(this, tested);
-            return !(this instanceof Null)
-                    && (tested.isAssignableFrom(type()) || markers().stream().anyMatch(tested::isAssignableFrom));
-        }
-
-        /** The interfaces that it has beside those of its type. */
-        default List<Class<?>> markers() {
-            return this instanceof Instance made && made.shape() instanceof Lambda lambda
-                    ? lambda.markers()
-                    : List.of();
+        @Override
+        default Value value() {
+            return Constant.of(id());
         }
 
         @Override
         default List<Ref> options() {
             return List.of(this);
+        }
+
+        /** What {@code instanceof} says. */
+        default boolean isInstanceOf(Class<?> tested) {
+            // Of the JDK's iterators over lists, some have this interface and some have not.
+            if (tested == ListIterator.class && type() == ListView.Cursor.class) {
+                throw new Refusal(
+                        "A kernel cannot ask whether the iterator of a captured list is a ListIterator",
+                        "use an index.");
+            }
+            return !(this instanceof Null)
+                    && (tested.isAssignableFrom(type()) || markers().stream().anyMatch(tested::isAssignableFrom));
+        }
+
+        /** The method that a virtual call on this runs. */
+        default JavaMethod select(JavaMethod resolved) {
+            return Linker.select(type(), markers(), resolved);
+        }
+
+        /** The interfaces that it has beside those of its type. */
+        private List<Class<?>> markers() {
+            return this instanceof Instance(var _, Kind.Closure closure)
+                    ? closure.lambda().markers()
+                    : List.of();
         }
     }
 
@@ -64,23 +100,14 @@ public sealed interface Operand {
     /** An object of the host. At each launch it may be another, of the same class. */
     record Captured(int id, Class<?> type, CapturePath path) implements Ref {}
 
-    /**
-     * An object, or an array of references, that the kernel made. Its fields are in the {@link State}.
-     *
-     * @param shape a {@link Lambda}, the {@link FormatString} of a string, or else the number of fields
-     */
-    record Instance(int id, Class<?> type, Object shape) implements Ref {}
+    /** An object, or an array of references, that the kernel made. Its fields are in the {@link State}. */
+    record Instance(int id, Kind kind) implements Ref {
+        @Override
+        public Class<?> type() {
+            return kind.type();
+        }
+    }
 
     /** An array of primitives that the kernel made, or a constant table. */
     record Local(int id, Class<?> type, LocalArray array) implements Ref {}
-
-    /** The int that tells which of its options a reference is. */
-    static Value selector(Operand reference) {
-        return reference instanceof Choice choice ? choice.selector() : Constant.of(((Ref) reference).id());
-    }
-
-    /** The value that a new field of the type holds. */
-    static Operand initial(Class<?> type) {
-        return type.isPrimitive() ? new Primitive(Constant.zero(Element.of(type).type())) : new Null();
-    }
 }

@@ -2,7 +2,6 @@ package dev.sugarcube.compiler.frontend.value;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sugarcube.compiler.frontend.eval.Evaluation;
 import dev.sugarcube.compiler.frontend.value.Operand.Choice;
 import dev.sugarcube.compiler.frontend.value.Operand.Instance;
 import dev.sugarcube.compiler.frontend.value.Operand.Local;
@@ -134,7 +133,7 @@ public final class State {
     }
 
     public Value popValue() {
-        return ((Primitive) pop()).value();
+        return pop().value();
     }
 
     public List<Operand> fields(Instance instance) {
@@ -208,19 +207,19 @@ public final class State {
     public void assume(Operand reference, Set<Ref> options) {
         if (reference instanceof Choice choice) {
             possible = new HashMap<>(possible);
-            possible.put(choice.selector(), options.stream().map(Ref::id).collect(Collectors.toSet()));
+            possible.put(choice.value(), options.stream().map(Ref::id).collect(Collectors.toSet()));
         }
     }
 
     /** The operand without the options that this path has ruled out. */
     public Operand narrowed(Operand operand) {
-        Set<Integer> ids = operand instanceof Choice choice ? possible.get(choice.selector()) : null;
+        Set<Integer> ids = operand instanceof Choice choice ? possible.get(choice.value()) : null;
         if (ids == null) {
             return operand;
         }
         Set<Ref> options = new LinkedHashSet<>(operand.options());
         options.removeIf(option -> !ids.contains(option.id()));
-        return options.isEmpty() ? operand : Evaluation.operand(Operand.selector(operand), options);
+        return options.isEmpty() ? operand : Operand.of(operand.value(), options);
     }
 
     /** The references in the frame and in fields that still have several options. */

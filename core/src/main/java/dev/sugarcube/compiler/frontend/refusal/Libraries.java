@@ -1,0 +1,45 @@
+package dev.sugarcube.compiler.frontend.refusal;
+
+import dev.sugarcube.compiler.ir.source.Site;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Tells the user's code from code that the user cannot change. */
+public final class Libraries {
+    /**
+     * The API's classes that only the host can use. They are given by name because the compiler must not depend on them.
+     * All that they call is the runtime, wherever that lies.
+     */
+    static final Set<String> HOST_API = Set.of(
+            "dev.sugarcube.Device",
+            "dev.sugarcube.DeviceStream",
+            "dev.sugarcube.Graph",
+            "dev.sugarcube.Launcher",
+            "dev.sugarcube.PersistentScope",
+            "dev.sugarcube.PinnedMemory",
+            "dev.sugarcube.ProfileWindow",
+            "dev.sugarcube.Sugarcube",
+            "dev.sugarcube.Tuner");
+
+    private Libraries() {}
+
+    public static boolean isJdk(String className) {
+        return className.startsWith("java.") || className.startsWith("jdk.") || className.startsWith("sun.");
+    }
+
+    public static boolean isKotlin(String className) {
+        return className.startsWith("kotlin.");
+    }
+
+    /** The frame by which the user's code has entered the JDK, Kotlin's library or the runtime, if the site is in one. */
+    static @Nullable Site entryTo(Site site) {
+        Site entry = null;
+        boolean isInLibrary = true;
+        for (Site frame = site; frame.caller() != null; frame = frame.caller()) {
+            String className = frame.frame().getClassName();
+            isInLibrary = HOST_API.contains(className) || (isInLibrary && (isJdk(className) || isKotlin(className)));
+            entry = isInLibrary ? frame : entry;
+        }
+        return entry;
+    }
+}

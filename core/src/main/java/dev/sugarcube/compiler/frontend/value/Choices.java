@@ -1,0 +1,51 @@
+package dev.sugarcube.compiler.frontend.value;
+
+import dev.sugarcube.compiler.frontend.value.Operand.Ref;
+import dev.sugarcube.compiler.ir.Constant;
+import dev.sugarcube.compiler.ir.Relation;
+import dev.sugarcube.compiler.ir.Value;
+import dev.sugarcube.compiler.ir.build.Builder;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+
+/** Computes with references that have several options, by selects and without branches. */
+public final class Choices {
+    private Choices() {}
+
+    /** Whether the reference turns out to be the given option. */
+    public static Value is(Builder ir, Operand reference, Ref option) {
+        return ir.compare(Relation.EQUAL, reference.value(), Constant.of(option.id()));
+    }
+
+    /** The function's number for whichever option the reference turns out to be. */
+    public static Value select(Builder ir, Operand reference, Function<Ref, Value> function) {
+        List<Ref> options = reference.options();
+        Value result = function.apply(options.getFirst());
+        for (Ref option : options.subList(1, options.size())) {
+            result = ir.select(is(ir, reference, option), function.apply(option), result);
+        }
+        return result;
+    }
+
+    /** Like {@link #select}, where the results may be references. */
+    public static Operand map(Builder ir, Operand reference, Function<Ref, Operand> function) {
+        if (reference instanceof Ref only) {
+            return function.apply(only);
+        }
+        Set<Ref> options = new LinkedHashSet<>();
+        reference.options().forEach(ref -> options.addAll(function.apply(ref).options()));
+        return Operand.of(select(ir, reference, ref -> function.apply(ref).value()), options);
+    }
+
+    /** One of two numbers, or one of two references. */
+    public static Operand either(Builder ir, Value test, Operand ifTrue, Operand ifFalse) {
+        if (test instanceof Constant known) {
+            return known.bits() != 0 ? ifTrue : ifFalse;
+        }
+        Set<Ref> options = new LinkedHashSet<>(ifFalse.options());
+        options.addAll(ifTrue.options());
+        return Operand.of(ir.select(test, ifTrue.value(), ifFalse.value()), options);
+    }
+}

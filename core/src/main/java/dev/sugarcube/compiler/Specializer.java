@@ -68,7 +68,7 @@ public final class Specializer {
         return program.kernel();
     }
 
-    public Footprint reach() {
+    public Footprint footprint() {
         return footprint;
     }
 

@@ -69,12 +69,12 @@ public final class Variant {
         return runner.run(passes, PassContext.of(source, Arithmetic.EXACT));
     }
 
-    public Footprint reach() {
+    public Footprint footprint() {
         return footprint;
     }
 
     /** Takes the buffers that are parameters of ints, which are the same at every launch. */
-    public StoreReplay rerun(Buffer buffer, Set<Buffer> params) {
+    public StoreReplay storeReplay(Buffer buffer, Set<Buffer> params) {
         return replays.computeIfAbsent(buffer, _ -> new StoreReplay(kernel, buffer, params));
     }
 

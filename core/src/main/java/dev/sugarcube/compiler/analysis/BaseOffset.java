@@ -5,7 +5,7 @@ import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Expr.Binary;
 import dev.sugarcube.compiler.ir.Value;
 
-/** An integer as a base and a constant that is added to it. A constant has a base of zero. */
+/** An integer as a base plus a constant offset. A constant has a base of zero. */
 public record BaseOffset(Value base, long displacement) {
     /** So small that no sum of two of them wraps. */
     private static final long MAX_DISPLACEMENT = 1 << 29;

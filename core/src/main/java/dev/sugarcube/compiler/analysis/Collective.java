@@ -12,7 +12,7 @@ import dev.sugarcube.compiler.ir.source.Site;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A statement that all items of a group or a subgroup must reach together. */
+/** A barrier, an exchange or another statement that all items of a group or a subgroup must reach together. */
 public record Collective(Scope scope, Site site) {
     public static @Nullable Collective of(Stmt stmt) {
         return switch (stmt) {

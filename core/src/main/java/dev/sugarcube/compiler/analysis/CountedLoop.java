@@ -26,13 +26,13 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A loop that counts up to a fixed end, has no other way out and only computes, so that its passes can be tried ahead
- * and thrown away.
+ * A loop that counts up to a fixed end and has no other exit and no side effect, so that its iterations can be run
+ * speculatively.
  *
- * @param pass what lies between the test of the counter and the jump back
- * @param next the parameters of the next pass
+ * @param iteration what lies between the test of the counter and the jump back
+ * @param next the parameters of the next iteration
  */
-public record CountedLoop(Loop loop, Temp counter, Value end, int step, List<Stmt> pass, List<Value> next) {
+public record CountedLoop(Loop loop, Temp counter, Value end, int step, List<Stmt> iteration, List<Value> next) {
     private static final int MAX_STEP = 1 << 20;
 
     public static @Nullable CountedLoop of(Loop loop) {
@@ -46,19 +46,19 @@ public record CountedLoop(Loop loop, Temp counter, Value end, int step, List<Stm
                 || step > MAX_STEP) {
             return null;
         }
-        List<Stmt> pass = loop.body().subList(2, loop.body().size() - 1);
-        return onlyComputes(pass)
-                        && !Regions.any(pass, stmt -> stmt.operands().contains(exit.test()))
+        List<Stmt> iteration = loop.body().subList(2, loop.body().size() - 1);
+        return onlyComputes(iteration)
+                        && !Regions.any(iteration, stmt -> stmt.operands().contains(exit.test()))
                         && !next.contains(exit.test())
-                ? new CountedLoop(loop, counter, end, (int) step, pass, next)
+                ? new CountedLoop(loop, counter, end, (int) step, iteration, next)
                 : null;
     }
 
-    private static boolean onlyComputes(List<Stmt> pass) {
+    private static boolean onlyComputes(List<Stmt> iteration) {
         Set<Label> inner =
-                Regions.all(pass, Block.class).stream().map(Block::label).collect(Collectors.toSet());
+                Regions.all(iteration, Block.class).stream().map(Block::label).collect(Collectors.toSet());
         return !Regions.any(
-                pass,
+                iteration,
                 stmt -> !switch (stmt) {
                     case Let let -> let.expr().isPure() || let.expr() instanceof Load;
                     case Break jump -> inner.contains(jump.label());
@@ -68,11 +68,11 @@ public record CountedLoop(Loop loop, Temp counter, Value end, int step, List<Stm
     }
 
     /** Whether the results of the given expressions may decide where, or whether, a later load reads. */
-    public boolean steersLoads(Predicate<Expr> source) {
+    public boolean decidesLoads(Predicate<Expr> source) {
         Set<Value> derived = new HashSet<>(loop.parameters());
         derived.remove(counter);
         List<Stmt> inOrder = new ArrayList<>();
-        Regions.forEach(pass, inOrder::add);
+        Regions.forEach(iteration, inOrder::add);
         boolean hasBranched = false;
         for (Stmt stmt : inOrder) {
             boolean uses = !Collections.disjoint(stmt.operands(), derived);

@@ -42,15 +42,13 @@ final class Dependence {
 
     static final int ROW = 2;
 
-    /** Loaded from an index that is computed from the item's position. */
-    static final int DATA_AT_COLUMN = COLUMN << 2;
-
-    static final int DATA_AT_ROW = ROW << 2;
+    /** Shifted by this, an axis's bit says that the value is loaded from an index which is computed from that position. */
+    private static final int LOADED = 2;
 
     /** Computed from memory or from floats, so beyond the reach of {@link Ranges}. */
     static final int OPAQUE = 16;
 
-    /** Changes from one pass of a loop to the next. */
+    /** Changes from one iteration of a loop to the next. */
     static final int LOOP = 32;
 
     /** Comes from other items, through an atomic, an exchange or a shared array, so it may or may not differ between them. */
@@ -75,7 +73,7 @@ final class Dependence {
 
     /** The bits that say a value differs along one axis, given as {@link #COLUMN} or {@link #ROW}. */
     static int along(int axis) {
-        return axis | axis << 2;
+        return axis | axis << LOADED;
     }
 
     int of(Value value) {
@@ -181,7 +179,7 @@ final class Dependence {
             case Atomic _, Exchange _ -> TOLD | OPAQUE;
             case Load(LocalArray array, var _) when array.isShared() -> TOLD | OPAQUE;
             case Load(LocalArray array, var _) -> operands | masks.getOrDefault(array, 0) | OPAQUE;
-            case Load _ -> (operands & ~POSITION) | (operands & POSITION) << 2 | OPAQUE;
+            case Load _ -> (operands & ~POSITION) | (operands & POSITION) << LOADED | OPAQUE;
             default ->
                 expr.operands().stream().anyMatch(value -> value.type().isFloat()) ? operands | OPAQUE : operands;
         };

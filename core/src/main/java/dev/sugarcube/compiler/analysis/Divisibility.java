@@ -37,7 +37,7 @@ public final class Divisibility {
     /** For a block's result or a loop's parameter: every value that it is given. */
     private final Map<Temp, List<Value>> incoming = new HashMap<>();
 
-    /** The claims that are being shown, which a loop may take for granted in its next pass. */
+    /** The induction hypotheses: claims that are being proved, which a loop's next iteration may assume. */
     private final Set<Claim> open = new HashSet<>();
 
     private int steps;
@@ -64,7 +64,7 @@ public final class Divisibility {
         }
     }
 
-    /** What it takes for the value to be a multiple of the factor, or null if that cannot be shown. */
+    /** The conditions under which the value is a multiple of the factor, or null if there is no proof. */
     public @Nullable Set<Condition> conditions(Value value, int factor) {
         steps = 0;
         return show(value, factor);

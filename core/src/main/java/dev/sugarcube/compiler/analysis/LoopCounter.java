@@ -14,11 +14,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An integer that a loop tests first in each pass, and to which its last jump adds a constant.
+ * An integer that a loop tests first in each iteration, and to which its last jump adds a constant.
  *
  * @param relation what holds between the counter and the end when the loop is left
  * @param exit the branch on that test
- * @param next the parameters of the next pass
+ * @param next the parameters of the next iteration
  */
 record LoopCounter(Temp counter, Relation relation, Value end, long step, If exit, List<Value> next) {
     static @Nullable LoopCounter of(Loop loop) {

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 public final class Races {
     private static final int FIRST_ITEMS_TRIED = 12;
 
-    /** A store whose index is the same along one axis. */
+    /** A store whose index is invariant along one axis. */
     private record Suspect(Store store, int axis) {}
 
     private final Kernel kernel;
@@ -108,7 +108,7 @@ public final class Races {
     public @Nullable Store find(long[] scalars) {
         int width = Positions.columns(kernel.shape(), scalars);
         int height = Positions.rows(kernel.shape(), scalars);
-        // A group's first or last item is the one that speaks for it.
+        // A group usually lets its first or last item store its result.
         List<Integer> typicalColumns = kernel.shape().isGrouped() ? List.of(0, width - 1) : List.of(width / 2);
         for (Suspect suspect : suspects) {
             BiPredicate<Interval, Interval> reaches = (columns, rows) ->

@@ -47,7 +47,7 @@ public record StridedSet(long first, List<Axis> axes) implements Runs {
         return Math.addExact(first, reachOf(axes.size()));
     }
 
-    /** How far the first axes reach together. */
+    /** The largest offset that the first axes add up to. */
     private long reachOf(int count) {
         long reach = 0;
         for (Axis axis : axes.subList(0, count)) {

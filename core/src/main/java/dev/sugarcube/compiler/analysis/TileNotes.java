@@ -23,8 +23,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The steps by which tiles tell what they read and write, whichever instructions a device has for that. They run nowhere.
- * {@code TileHardware.readTile} gives their operands.
+ * Annotations by which tile operations declare what they read and write, whatever instructions a device uses. They
+ * exist only for analysis. {@code TileHardware.readTile} documents their operands.
  */
 public final class TileNotes {
     private static final int MATRIX = 0;

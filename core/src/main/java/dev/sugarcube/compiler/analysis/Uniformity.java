@@ -36,12 +36,12 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shows that whole groups and subgroups reach their {@link Collective}s together. It takes a kernel with structured exits,
- * where all that decides whether a statement runs is the test of a branch, or an exit of a loop, round it. A failure
- * decides nothing: lowering keeps a failed item in step with the others.
+ * Divergence analysis: proves that control flow is uniform at each {@link Collective}, for its group or subgroup. It
+ * takes a kernel with structured exits, where a statement is control dependent only on the branches round it and on
+ * the exits of the loops round it. Failures do not count as divergence, since lowering keeps a failed item in step.
  */
 public final class Uniformity {
-    /** The largest set of items that is known to agree on something, the best first. */
+    /** The widest scope in which something is known to be uniform, the widest first. */
     private enum Level {
         GROUP,
         SUBGROUP,
@@ -53,9 +53,9 @@ public final class Uniformity {
     }
 
     /**
-     * Which items agree on a value, or on running a statement.
+     * How uniform a value is, or the control flow at a statement.
      *
-     * @param branch the user's condition at which they part, if it is a matter of control
+     * @param branch the user's condition at which control flow diverges, if it does
      */
     private record Agreement(Level level, @Nullable Site branch) {
         static final Agreement FULL = new Agreement(Level.GROUP, null);
@@ -77,7 +77,7 @@ public final class Uniformity {
         this.changes = kernel.changingBuffers();
     }
 
-    /** Throws a {@link KernelCompileException} at the first meeting that only some of its items may reach. */
+    /** Throws a {@link KernelCompileException} at the first collective that only some of its items may reach. */
     public static void require(Kernel structured) {
         Uniformity analysis = new Uniformity(structured);
         while (analysis.changed) {
@@ -88,9 +88,9 @@ public final class Uniformity {
 
     private void region(List<Stmt> region, Agreement control) {
         for (Stmt stmt : region) {
-            Collective meeting = Collective.of(stmt);
-            if (meeting != null) {
-                check(stmt, meeting, control);
+            Collective collective = Collective.of(stmt);
+            if (collective != null) {
+                check(stmt, collective, control);
             }
             switch (stmt) {
                 case Let(var result, var expr, var site) -> {
@@ -141,7 +141,7 @@ public final class Uniformity {
                         });
             case Atomic _ -> at(Level.ITEM);
             case Load(var memory, var index) -> loaded(memory, index);
-            // A flag stands for the jump that set it, so it passes the blame on.
+            // A flag stands for the jump that set it, so the message names that jump's condition.
             case Get(var variable) ->
                 variable.type() == Type.BOOL ? of(variable) : at(of(variable).level());
             default -> expr.operands().stream().map(this::of).reduce(Agreement.FULL, Agreement::and);
@@ -171,18 +171,18 @@ public final class Uniformity {
         }
     }
 
-    private void check(Stmt stmt, Collective meeting, Agreement control) {
-        String team = meeting.scope() == Scope.GROUP ? "group" : "subgroup";
-        if (!control.level().covers(meeting.scope())) {
+    private void check(Stmt stmt, Collective collective, Agreement control) {
+        String team = collective.scope() == Scope.GROUP ? "group" : "subgroup";
+        if (!control.level().covers(collective.scope())) {
             Site branch = control.branch();
             throw new Diagnostic(
                             "Only part of a " + team + " may reach this " + nameOf(stmt) + ": the condition "
                                     + (branch == null ? "before it" : "at " + SourceLines.describe(branch.frame()))
                                     + " can differ between its items",
-                            meeting.site(),
+                            collective.site(),
                             "let every item make the call, and guard only the loads and stores round it. If the items do"
                                     + " agree on a value, as on one from a shared array, pass it through "
-                                    + (meeting.scope() == Scope.GROUP ? "item" : "subgroup") + ".broadcast.")
+                                    + (collective.scope() == Scope.GROUP ? "item" : "subgroup") + ".broadcast.")
                     .toRefusal();
         }
         if (stmt instanceof TileStep step
@@ -190,23 +190,23 @@ public final class Uniformity {
                 && step.operands().stream().anyMatch(operand -> of(operand).level() != Level.GROUP)) {
             throw new Diagnostic(
                             "The items of a group may pass different numbers to this operation on tiles",
-                            meeting.site(),
+                            collective.site(),
                             "compute them from the group's place and captured values, or pass them through item.broadcast.")
                     .toRefusal();
         }
         if (stmt instanceof Let(var _, Exchange(var op, var operands), var _)
                 && op.isBroadcast()
-                && !of(operands.getLast()).level().covers(meeting.scope())) {
+                && !of(operands.getLast()).level().covers(collective.scope())) {
             throw new Diagnostic(
                             "The items of a " + team + " may name different sources for this broadcast",
-                            meeting.site(),
+                            collective.site(),
                             "name one item for all, or let each read from its own with a shuffle or a shared array.")
                     .toRefusal();
         }
     }
 
-    private static String nameOf(Stmt meeting) {
-        return switch (meeting) {
+    private static String nameOf(Stmt collective) {
+        return switch (collective) {
             case Barrier _ -> "barrier";
             case TileStep _ -> "operation on tiles";
             case Allocate _ -> "allocation of a shared array";

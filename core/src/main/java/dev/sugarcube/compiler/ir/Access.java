@@ -26,7 +26,16 @@ public record Access(Memory memory, Value index, boolean reads, boolean writes) 
                 allOf(step).stream()
                         .max(Comparator.comparing(access -> access.memory() instanceof Buffer))
                         .orElse(null);
-            default -> null;
+            case Let _,
+                    Stmt.Assign _,
+                    Stmt.Barrier _,
+                    Stmt.Allocate _,
+                    Stmt.If _,
+                    Stmt.Block _,
+                    Stmt.Loop _,
+                    Stmt.Break _,
+                    Stmt.Continue _,
+                    Stmt.Fail _ -> null;
         };
     }
 

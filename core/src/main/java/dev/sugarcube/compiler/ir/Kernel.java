@@ -25,6 +25,11 @@ public record Kernel(Site site, Shape shape, boolean buffersOverlap, List<Stmt> 
         return shape.dimensions();
     }
 
+    /** Whether the body has such an expression, at any depth. */
+    public boolean computes(Predicate<Expr> test) {
+        return Regions.any(body, stmt -> stmt instanceof Stmt.Let let && test.test(let.expr()));
+    }
+
     public boolean hasTileSteps() {
         return Regions.any(body, Stmt.TileStep.class::isInstance);
     }

@@ -93,7 +93,17 @@ public final class Regions {
             case Block(var label, var results, var body) -> new Block(label, results, change.apply(body));
             case Loop(var label, var parameters, var initial, var body) ->
                 new Loop(label, parameters, initial, change.apply(body));
-            default -> stmt;
+            case Stmt.Let _,
+                    Stmt.Store _,
+                    Stmt.Assign _,
+                    Stmt.LoadWide _,
+                    Stmt.StoreWide _,
+                    Stmt.Barrier _,
+                    Stmt.Allocate _,
+                    Stmt.TileStep _,
+                    Stmt.Break _,
+                    Stmt.Continue _,
+                    Stmt.Fail _ -> stmt;
         };
     }
 

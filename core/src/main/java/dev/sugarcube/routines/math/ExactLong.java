@@ -15,7 +15,7 @@ public final class ExactLong {
         return dividend - divideUnsigned(dividend, divisor) * divisor;
     }
 
-    /** Long division, with one pass for each bit that the quotient can have. */
+    /** Long division, with one iteration for each bit that the quotient can have. */
     public static long divideUnsigned(long dividend, long divisor) {
         if ((dividend | divisor) >>> Integer.SIZE == 0) {
             return Integer.toUnsignedLong(Integer.divideUnsigned((int) dividend, (int) divisor));

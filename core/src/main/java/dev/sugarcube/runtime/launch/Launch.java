@@ -147,7 +147,7 @@ final class Launch {
                 && outputs.stream().noneMatch(output -> output.isWrittenBy(use))
                 && device.scheduler().errors().isMarked(Use.reading(use.allocation(), use.start(), use.end()))
                 && (counts != null
-                        || !Headroom.withAmpleStack(() -> variant.rerun(buffer, intParams()))
+                        || !Headroom.withAmpleStack(() -> variant.storeReplay(buffer, intParams()))
                                 .isComplete());
     }
 

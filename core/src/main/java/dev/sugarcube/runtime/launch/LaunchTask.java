@@ -111,7 +111,7 @@ final class LaunchTask extends Task {
         long length = use(position).bytes() / buffer.element().bytes();
         return partOf(
                 position,
-                new Runs.Union(variant.reach().touches(scalars).stream()
+                new Runs.Union(variant.footprint().touches(scalars).stream()
                         .filter(touch -> touch.reads() && touch.buffer().equals(buffer))
                         .map(touch -> touch.elements().within(length))
                         .distinct()

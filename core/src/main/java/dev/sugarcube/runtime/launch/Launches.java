@@ -82,7 +82,7 @@ public final class Launches {
         if (extent.isEmpty()) {
             return;
         }
-        bound.program().reach().refuseWritesOfTiles(arguments);
+        bound.program().footprint().refuseWritesOfTiles(arguments);
         Variant variant = bound.program().select(arguments.scalars(), options.checked() || forcesChecks);
         Launch launch = new Launch(device, limits, stream, request, variant, arguments);
         StreamMode mode = stream.mode();
@@ -140,7 +140,8 @@ public final class Launches {
             Programs.Bound<Specializer> bound =
                     LaunchRequest.plain(kernel, shape, extent).bind(programs);
             Specializer program = bound.program();
-            return new Inspection(program.reach(), extent.isEmpty() ? List.of() : program.effects(), bound.arguments());
+            return new Inspection(
+                    program.footprint(), extent.isEmpty() ? List.of() : program.effects(), bound.arguments());
         } catch (RuntimeException e) {
             throw device.scheduler().failCapture(stream, e);
         }

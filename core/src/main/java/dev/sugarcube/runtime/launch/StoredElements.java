@@ -86,7 +86,7 @@ record StoredElements(List<PromisedOutput> outputs, Set<Buffer> params, List<Sto
     Runs rerun(Variant variant, long[] scalars, List<Use> uses, int position) {
         List<Effect> effects = variant.effects();
         Buffer buffer = effects.get(position).buffer();
-        StoreReplay rerun = variant.rerun(buffer, params);
+        StoreReplay rerun = variant.storeReplay(buffer, params);
         Map<Buffer, Integer> values = new HashMap<>();
         for (int i = 0; i < effects.size(); i++) {
             Buffer param = effects.get(i).buffer();

@@ -54,7 +54,7 @@ public final class SlicedPipeline implements Pipeline {
      */
     KernelTiming timingOf(long[] scalars, long groups, Watchdog watchdog) {
         long key = Long.numberOfLeadingZeros(groups);
-        for (Scalar scalar : slices.steering()) {
+        for (Scalar scalar : slices.loopInputs()) {
             key = key * HASH_FACTOR + magnitude(scalar.type(), scalars[scalar.index()]);
         }
         KernelTiming timing = timings.get(key);

@@ -24,9 +24,9 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns each demand that the products on an array be over into the weakest wait that ensures it. Batches of {@code wgmma}
- * end in order, and a wait says how many of the latest may still run. So this follows, for each array, how many batches
- * are sure to have begun since the last that used it.
+ * Turns each demand that the {@code wgmma} products on an array be complete into the weakest wait that ensures it.
+ * Batches complete in order, and a wait says how many of the latest may still run. So a dataflow analysis tracks each
+ * array's age: how many batches are sure to have begun since the last one that used it.
  */
 final class InsertWaits {
     /** The most that a wait can leave running. */

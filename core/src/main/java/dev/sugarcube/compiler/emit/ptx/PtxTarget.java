@@ -11,8 +11,6 @@ import dev.sugarcube.compiler.ir.Expr.Convert;
 import dev.sugarcube.compiler.ir.Expr.Select;
 import dev.sugarcube.compiler.ir.Expr.Unary;
 import dev.sugarcube.compiler.ir.Kernel;
-import dev.sugarcube.compiler.ir.Regions;
-import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.UnaryOp;
 import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
@@ -133,7 +131,7 @@ public record PtxTarget(int architecture, int driverVersion) implements Target {
     }
 
     private static Kernel expandFloatMinMax(Kernel kernel) {
-        return Regions.any(kernel.body(), stmt -> stmt instanceof Stmt.Let let && isFloatMinMax(let.expr()))
+        return kernel.computes(PtxTarget::isFloatMinMax)
                 ? JavaSemantics.apply(kernel, expr -> !isFloatMinMax(expr))
                 : kernel;
     }

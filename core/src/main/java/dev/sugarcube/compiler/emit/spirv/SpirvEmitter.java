@@ -61,7 +61,7 @@ final class SpirvEmitter {
     private final Section code;
     private final SpirvOperators operators;
     private final SpirvTiles tiles;
-    private final SpirvCollectives meetings;
+    private final SpirvCollectives collectives;
     private final SpirvMemory memory;
     private final SourceLines lines;
     private final TempMap<Integer> temps = new TempMap<>();
@@ -79,7 +79,7 @@ final class SpirvEmitter {
         this.code = module.code;
         this.operators = new SpirvOperators(module, forbidsContraction);
         this.lines = withLines ? SourceLines.all() : SourceLines.none();
-        this.meetings = new SpirvCollectives(module, target.subgroups());
+        this.collectives = new SpirvCollectives(module, target.subgroups());
         SpirvAddresses addresses = target.features().contains(Feature.LONG)
                 ? new SpirvAddresses.Longs(module, this::id)
                 : new SpirvAddresses.Pairs(module, this::id);
@@ -117,7 +117,7 @@ final class SpirvEmitter {
                 int type = module.vector(module.type(buffer.element().type()), values.size());
                 memory.store(buffer, index, module.op(Op.COMPOSITE_CONSTRUCT, type, ids(values)), values.size());
             }
-            case Barrier barrier -> meetings.barrier(barrier);
+            case Barrier barrier -> collectives.barrier(barrier);
             case TileStep step -> tiles.step(step);
             case If branch -> branch(branch);
             case Loop loop -> loop(loop);
@@ -183,7 +183,7 @@ final class SpirvEmitter {
             case Get(var variable) ->
                 module.snapshot(module.type(type), module.op(Op.LOAD, module.type(type), variable(variable)));
             case Atomic atomic -> memory.atomic(atomic);
-            case Exchange exchange -> meetings.exchange(exchange.op(), operands);
+            case Exchange exchange -> collectives.exchange(exchange.op(), operands);
             case Start(var buffer) -> memory.start(buffer);
         };
     }

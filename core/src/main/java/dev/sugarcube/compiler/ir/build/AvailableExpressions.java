@@ -6,7 +6,9 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The pure expressions that are in scope, each with its temp. They go out of scope in the reverse of their order. */
+/**
+ * The table for value numbering: the pure expressions in scope, each with its temp. They leave scope in reverse order.
+ */
 final class AvailableExpressions {
     private record Entry(Temp temp, int hash, @Nullable Entry next) {}
 

@@ -5,10 +5,9 @@ import dev.sugarcube.compiler.ir.Expr.Binary;
 import dev.sugarcube.compiler.ir.Expr.Call;
 import dev.sugarcube.compiler.ir.Expr.Unary;
 import dev.sugarcube.compiler.ir.Kernel;
-import dev.sugarcube.compiler.ir.Regions;
-import dev.sugarcube.compiler.ir.Stmt.Let;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.UnaryOp;
+import dev.sugarcube.routines.math.FusedFloat;
 
 /**
  * Which of a GPU's instructions give Java's answer. The specifications promise none of these, so they are measured.
@@ -49,7 +48,7 @@ public record Arithmetic(
 
     /** Whether the code for a kernel depends on any of this. */
     public static boolean matters(Kernel kernel) {
-        return Regions.any(kernel.body(), stmt -> stmt instanceof Let let && matters(let.expr()));
+        return kernel.computes(Arithmetic::matters);
     }
 
     private static boolean matters(Expr expr) {

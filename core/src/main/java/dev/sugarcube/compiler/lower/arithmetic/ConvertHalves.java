@@ -5,8 +5,6 @@ import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Expr.Call;
 import dev.sugarcube.compiler.ir.Kernel;
-import dev.sugarcube.compiler.ir.Regions;
-import dev.sugarcube.compiler.ir.Stmt.Let;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.build.Rewriter;
@@ -23,10 +21,8 @@ public final class ConvertHalves extends Rewriter {
     }
 
     public static Kernel apply(Kernel kernel, Arithmetic arithmetic) {
-        boolean hasAny = Regions.any(
-                kernel.body(),
-                stmt -> stmt instanceof Let(var _, Call call, var _)
-                        && call.function().convertsHalves());
+        boolean hasAny = kernel.computes(
+                expr -> expr instanceof Call call && call.function().convertsHalves());
         return hasAny ? new ConvertHalves(arithmetic.exactHalves()).rewrite(kernel) : kernel;
     }
 

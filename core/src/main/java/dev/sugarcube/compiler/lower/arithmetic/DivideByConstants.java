@@ -8,8 +8,6 @@ import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Expr.Binary;
 import dev.sugarcube.compiler.ir.Kernel;
-import dev.sugarcube.compiler.ir.Regions;
-import dev.sugarcube.compiler.ir.Stmt.Let;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.UnaryOp;
 import dev.sugarcube.compiler.ir.Value;
@@ -24,9 +22,7 @@ public final class DivideByConstants extends Rewriter {
     private static final long LOW_HALF = 0xFFFF_FFFFL;
 
     public static Kernel apply(Kernel kernel) {
-        return Regions.any(kernel.body(), stmt -> stmt instanceof Let let && concerns(let.expr()))
-                ? new DivideByConstants().rewrite(kernel)
-                : kernel;
+        return kernel.computes(DivideByConstants::concerns) ? new DivideByConstants().rewrite(kernel) : kernel;
     }
 
     private static boolean concerns(Expr expr) {

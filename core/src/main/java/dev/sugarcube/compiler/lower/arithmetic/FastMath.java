@@ -9,8 +9,6 @@ import dev.sugarcube.compiler.ir.Expr.Call;
 import dev.sugarcube.compiler.ir.Expr.Unary;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.MathFunction;
-import dev.sugarcube.compiler.ir.Regions;
-import dev.sugarcube.compiler.ir.Stmt.Let;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.UnaryOp;
 import dev.sugarcube.compiler.ir.Value;
@@ -47,16 +45,14 @@ public final class FastMath extends Rewriter {
 
     /** Whether nothing is left afterwards that a driver's own fast math would break: no double, and no exact routine. */
     public static boolean coversAll(Kernel kernel) {
-        return !Regions.any(kernel.body(), stmt -> stmt instanceof Let let && staysExact(let.expr()));
+        return !kernel.computes(FastMath::staysExact);
     }
 
     /** Whether, beyond that, nothing relies on how the device was measured to round. */
     public static boolean takesAnyRounding(Kernel kernel) {
         return coversAll(kernel)
-                && !Regions.any(
-                        kernel.body(),
-                        stmt -> stmt instanceof Let(var _, Call call, var _)
-                                && call.function().convertsHalves());
+                && !kernel.computes(
+                        expr -> expr instanceof Call call && call.function().convertsHalves());
     }
 
     private static boolean staysExact(Expr expr) {

@@ -9,7 +9,6 @@ import dev.sugarcube.compiler.ir.Expr.Call;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Label;
 import dev.sugarcube.compiler.ir.MathFunction;
-import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Relation;
 import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Stmt.Break;
@@ -26,8 +25,9 @@ import java.util.Collections;
 import java.util.List;
 
 /**
- * Computes float divisions and square roots as {@link FusedFloat} does, and again with integers where an operand turns
- * out not to be ordinary. That test and its branch cost as much as the arithmetic, so neighbours share one branch.
+ * Computes float divisions and square roots by the fast path of {@link FusedFloat}, and again with integers if an
+ * operand is outside that path's range. The test and its branch cost as much as the arithmetic, so adjacent operations
+ * share one branch.
  */
 public final class FuseDivisions extends Rewriter {
     /** One unusual operand repeats all the operations that share its branch. */
@@ -42,7 +42,7 @@ public final class FuseDivisions extends Rewriter {
     }
 
     public static Kernel apply(Kernel kernel, Arithmetic arithmetic) {
-        boolean hasAny = Regions.any(kernel.body(), stmt -> stmt instanceof Let let && concerns(let.expr()));
+        boolean hasAny = kernel.computes(FuseDivisions::concerns);
         return hasAny ? new FuseDivisions(arithmetic).rewrite(kernel) : kernel;
     }
 

@@ -26,16 +26,16 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Unrolls a {@link CountedLoop} that divides or takes roots, which a driver will not do once {@link FuseDivisions} has
- * added its rare paths. A batch of passes runs with no such path and one test. If an operand was not ordinary, or too
- * few passes are left, the loop's own body does those passes.
+ * added its slow paths. A batch of iterations runs speculatively, with no slow path and one test of all operands. If
+ * that fails, or too few iterations are left, the original body runs them.
  */
 public final class UnrollDivisions extends Rewriter {
-    private static final int PASSES = 4;
+    private static final int BATCH_SIZE = 4;
     private static final int MAX_STATEMENTS = 100;
 
     private final Arithmetic arithmetic;
 
-    /** Within a batch: whether all operands so far were. */
+    /** Within a batch: whether all operands so far suit the fast path. */
     private @Nullable Variable ordinary;
 
     private UnrollDivisions(Arithmetic arithmetic) {
@@ -51,10 +51,11 @@ public final class UnrollDivisions extends Rewriter {
     private static @Nullable CountedLoop worthwhile(Stmt stmt) {
         CountedLoop counted = stmt instanceof Loop loop ? CountedLoop.of(loop) : null;
         return counted != null
-                        && Regions.size(counted.pass()) <= MAX_STATEMENTS
+                        && Regions.size(counted.iteration()) <= MAX_STATEMENTS
                         && Regions.any(
-                                counted.pass(), inner -> inner instanceof Let let && FuseDivisions.concerns(let.expr()))
-                        && !counted.steersLoads(FuseDivisions::concerns)
+                                counted.iteration(),
+                                inner -> inner instanceof Let let && FuseDivisions.concerns(let.expr()))
+                        && !counted.decidesLoads(FuseDivisions::concerns)
                 ? counted
                 : null;
     }
@@ -78,7 +79,7 @@ public final class UnrollDivisions extends Rewriter {
     private Value hasRoom(CountedLoop counted) {
         Value counter = value(counted.counter());
         Value end = value(counted.end());
-        Constant lastStart = Constant.of((PASSES - 1) * counted.step());
+        Constant lastStart = Constant.of((BATCH_SIZE - 1) * counted.step());
         return ir.binary(
                 BinaryOp.AND,
                 ir.compare(Relation.LESS, counter, end),
@@ -89,9 +90,9 @@ public final class UnrollDivisions extends Rewriter {
         ordinary = new Variable(Type.BOOL);
         ir.add(new Assign(ordinary, Constant.TRUE));
         List<Value> next = values(counted.loop().parameters());
-        for (int pass = 0; pass < PASSES; pass++) {
+        for (int iteration = 0; iteration < BATCH_SIZE; iteration++) {
             bind(counted.loop().parameters(), next);
-            append(counted.pass());
+            append(counted.iteration());
             next = values(counted.next());
         }
         Continue accepted = new Continue(batches, next);
@@ -99,19 +100,19 @@ public final class UnrollDivisions extends Rewriter {
         ordinary = null;
     }
 
-    /** Does a whole batch, so that the items of a subgroup stay at one pass and unusual data wastes little. */
+    /** Does a whole batch, so that the items of a subgroup stay at one iteration and unusual data wastes little. */
     private void oneByOne(CountedLoop counted, List<Temp> start, Label batches) {
         Loop loop = counted.loop();
-        Label passes = fresh(loop.label());
+        Label iterations = fresh(loop.label());
         Temp done = new Temp(Type.I32);
         ir.add(new Loop(
-                passes, with(fresh(loop.parameters()), done), with(start, (Value) Constant.of(0)), ir.region(() -> {
+                iterations, with(fresh(loop.parameters()), done), with(start, (Value) Constant.of(0)), ir.region(() -> {
                     append(loop.body().subList(0, loop.body().size() - 1));
                     List<Value> next = values(counted.next());
                     ir.when(
-                            ir.compare(Relation.EQUAL, done, Constant.of(PASSES - 1)),
+                            ir.compare(Relation.EQUAL, done, Constant.of(BATCH_SIZE - 1)),
                             () -> ir.add(new Continue(batches, next)));
-                    ir.add(new Continue(passes, with(next, ir.plus(done, 1))));
+                    ir.add(new Continue(iterations, with(next, ir.plus(done, 1))));
                 })));
     }
 
@@ -132,7 +133,7 @@ public final class UnrollDivisions extends Rewriter {
         return FuseDivisions.assumingOrdinary(ir, expr, arithmetic);
     }
 
-    /** Makes {@code 4 * (j + 1)} into {@code 4 * j + 4}, so that the passes share the arithmetic of their addresses. */
+    /** Makes {@code 4 * (j + 1)} into {@code 4 * j + 4}, so that the iterations share the arithmetic of their addresses. */
     private Value constantsLast(Expr expr) {
         if (expr.type() == Type.I32
                 && expr instanceof Binary(var op, var left, Constant outer)

@@ -27,7 +27,7 @@ import java.util.stream.Stream;
 
 /**
  * Turns a block that only chooses among cheap values, as {@code a < b ? x : y} and {@code p && q} do, into selects. A
- * GPU's compiler keeps too much of such branches, and they part accesses that could be one.
+ * GPU's compiler keeps too many such branches, and they separate accesses that could be merged.
  */
 public final class IfConversion extends Rewriter {
     private static final int MAX_STATEMENTS = 20;
@@ -66,7 +66,7 @@ public final class IfConversion extends Rewriter {
         });
     }
 
-    /** Computes all of a region. Takes whether its start would have been reached, and gives the same of its end. */
+    /** Runs a region speculatively. Takes the predicate of its start, and returns that of its end. */
     private Value flatten(List<Stmt> region, Value start) {
         Value reached = start;
         for (Stmt stmt : region) {

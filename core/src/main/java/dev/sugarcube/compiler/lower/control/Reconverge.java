@@ -26,8 +26,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes items that have parted meet again as early as they can: those on their way to one place get there by one jump.
- * GPUs promise to bring items back together only where a branch or a loop ends, and {@link Uniformity} reasons likewise.
+ * Makes divergent items reconverge as early as they can, by funnelling all jumps to one target through a single jump.
+ * GPUs promise reconvergence only where a branch or a loop ends, and {@link Uniformity} assumes no more.
  */
 public final class Reconverge {
     private Reconverge() {}
@@ -66,7 +66,7 @@ public final class Reconverge {
         return Regions.completes(result) ? result : funnelEnding(result);
     }
 
-    /** Whether an item that runs the statements fails in them without meeting the others. */
+    /** Whether an item that runs the statements fails in them before it reaches a collective. */
     private static boolean isDoomed(List<Stmt> stmts) {
         return !Regions.completes(stmts)
                 && !Collective.isIn(stmts)
@@ -74,7 +74,7 @@ public final class Reconverge {
     }
 
     /**
-     * Moves a doomed ending to the paths that lead to it, as in {@code if (a || b) throw ...}, so that taking one is no
+     * Duplicates a tail that always fails into the paths that lead to it, as in {@code if (a || b) throw ...}, so that taking one is no
      * jump past the others' code. Returns null if there is nothing to move.
      */
     private static @Nullable List<Stmt> failEarly(List<Stmt> region) {
@@ -107,8 +107,8 @@ public final class Reconverge {
     }
 
     /**
-     * Funnels the longest ending whose jumps all go to one place. It works backwards in steps, so that jumps which follow a
-     * meeting, or which agree on a value, share no block with a jump that does not.
+     * Funnels the longest tail whose jumps all go to one place. It works backwards in steps, so that jumps which follow a
+     * collective, or which agree on a value, share no block with a jump that does not.
      */
     private static List<Stmt> funnelEnding(List<Stmt> region) {
         Set<Label> last = exits(region.subList(region.size() - 1, region.size()));
@@ -129,9 +129,9 @@ public final class Reconverge {
                             || jumps.stream()
                                     .anyMatch(jump ->
                                             !jump.operands().get(value.getKey()).equals(value.getValue())));
-            boolean meets = Collective.isIn(stmt);
-            result = disagrees || meets ? funnel(result, from, target) : result;
-            result = meets ? funnel(result, from - 1, target) : result;
+            boolean hasCollective = Collective.isIn(stmt);
+            result = disagrees || hasCollective ? funnel(result, from, target) : result;
+            result = hasCollective ? funnel(result, from - 1, target) : result;
         }
         return funnel(result, from, target);
     }
@@ -150,7 +150,7 @@ public final class Reconverge {
         Set<Value> inside = new HashSet<>();
         Regions.forEach(wrapped, stmt -> inside.addAll(stmt.defined()));
 
-        // What every jump passes alike goes round the block, and so stays as uniform as it was.
+        // A value that is the same at every jump bypasses the block, and so stays as uniform as it was.
         List<Value> passed = new ArrayList<>(jumps.getFirst().operands());
         List<Integer> differing = IntStream.range(0, passed.size())
                 .filter(i -> inside.contains(passed.get(i))

@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * and the output has no blocks.
  */
 public final class StructureExits {
-    /** Each jump can nest the rest of its block one level deeper. Past this many, the block becomes a one-pass loop. */
+    /** Each jump can nest the rest of its block one level deeper. Past this many, the block becomes a loop that runs once. */
     private static final int MAX_GUARDED_JUMPS = 10;
 
     /** The innermost loop of the output, the blocks open inside it, and the labels beyond it that are jumped to. */
@@ -101,7 +101,7 @@ public final class StructureExits {
 
     private Set<Label> block(Block block, Scope scope) {
         Label label = block.label();
-        // Items that leave a loop at different times would seem not to meet in it.
+        // A divergent exit from such a loop would make its collectives seem divergent.
         if (jumpCounts.getOrDefault(label, 0) > MAX_GUARDED_JUMPS && !Collective.isIn(block.body())) {
             return loop(label, block.body(), scope);
         }

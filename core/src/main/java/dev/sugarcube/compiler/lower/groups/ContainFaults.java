@@ -32,12 +32,14 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
- * Keeps a failed item from hanging its group on a GPU. The item skips its later phases, but follows the {@link UniformSlice} to
- * every meeting. Since it has skipped checks too, items vote at each pass of the spine's loops and before its loads and
- * divisions: if one has failed, all count as failed, and leave that loop or that access out.
+ * Keeps a failed item from deadlocking its group on a GPU. The item skips its later phases, but still runs the {@link
+ * UniformSlice}, and so reaches every collective. It has skipped checks too, so items vote in each iteration of the
+ * slice's loops, and before its loads and divisions. If one has failed, all count as failed, and leave that loop or
+ * skip that access.
  *
- * <p>What a failed item did not store or offer could also keep another in a loop of its own. If a kernel has such a loop,
- * failures travel with the data: every meeting of the group is a vote, and subgroups vote before each phase that loops.
+ * <p>A value that a failed item never stored or exchanged could also keep another item in a loop outside the slice. If
+ * a kernel has such a loop, every collective of the group is also a vote, and subgroups vote before each phase that
+ * loops.
  */
 public final class ContainFaults extends Phases {
     private final GroupScratch scratch;
@@ -46,20 +48,22 @@ public final class ContainFaults extends Phases {
     /** For a barrier that carries a loop's vote, that loop. */
     private final IdentityHashMap<Stmt, Label> voting = new IdentityHashMap<>();
 
-    private final boolean othersSteerLoops;
-    private final boolean subgroupsMeet;
+    private final boolean loopsDependOnOthers;
+    private final boolean hasSubgroupCollectives;
     private boolean mayHaveFailed;
 
     private ContainFaults(Kernel kernel, GroupScratch scratch) {
         super(kernel);
         this.scratch = scratch;
-        UniformSlice loops = new UniformSlice(kernel, stmt -> stmt instanceof Loop && !groupSpine.has(stmt));
+        UniformSlice loops = new UniformSlice(kernel, stmt -> stmt instanceof Loop && !groupSlice.has(stmt));
         Predicate<Buffer> changes = kernel.changingBuffers();
-        this.othersSteerLoops = Regions.any(kernel.body(), stmt -> loops.has(stmt) && hearsOthers(stmt, changes));
-        this.subgroupsMeet = Regions.any(kernel.body(), stmt -> Collective.of(stmt) != null && !groupSpine.has(stmt));
+        this.loopsDependOnOthers =
+                Regions.any(kernel.body(), stmt -> loops.has(stmt) && readsFromOthers(stmt, changes));
+        this.hasSubgroupCollectives =
+                Regions.any(kernel.body(), stmt -> Collective.of(stmt) != null && !groupSlice.has(stmt));
     }
 
-    private static boolean hearsOthers(Stmt stmt, Predicate<Buffer> changes) {
+    private static boolean readsFromOthers(Stmt stmt, Predicate<Buffer> changes) {
         Access access = Access.of(stmt);
         if (access == null) {
             return Collective.of(stmt) != null;
@@ -72,7 +76,7 @@ public final class ContainFaults extends Phases {
     public static Result apply(Kernel structured, GroupScratch scratch) {
         ContainFaults pass = new ContainFaults(structured, scratch);
         return pass.result(structured, () -> {
-            // The spine may read a variable that only a failed path would have left unassigned.
+            // The slice may read a variable that only a failed path would have left unassigned.
             variablesIn(structured.body())
                     .forEach(variable -> pass.ir.assign(variable, Constant.zero(variable.type())));
             pass.ir.assign(pass.failed, Constant.FALSE);
@@ -82,7 +86,7 @@ public final class ContainFaults extends Phases {
 
     @Override
     boolean isTogether(Stmt stmt) {
-        return subgroupSpine.has(stmt);
+        return subgroupSlice.has(stmt);
     }
 
     @Override
@@ -112,8 +116,8 @@ public final class ContainFaults extends Phases {
         }
     }
 
-    private boolean spreadsFailures(Stmt meeting) {
-        return mayHaveFailed && othersSteerLoops && groupSpine.has(meeting);
+    private boolean spreadsFailures(Stmt collective) {
+        return mayHaveFailed && loopsDependOnOthers && groupSlice.has(collective);
     }
 
     private void loop(Loop loop) {
@@ -129,19 +133,19 @@ public final class ContainFaults extends Phases {
                 barrier.ifPresentOrElse(
                         carrier -> voting.put(carrier, loop.label()),
                         () -> ir.when(vote(loop), () -> leave(loop.label())));
-                // A group that has passed its vote is whole, so the loops within need none of their own.
-                mayHaveFailed = barrier.isPresent() || !groupSpine.has(loop);
+                // No item of a group that has passed its vote has failed, so the loops within need none of their own.
+                mayHaveFailed = barrier.isPresent() || !groupSlice.has(loop);
             }
             split(loop.body());
         });
         mayHaveFailed |= votes;
     }
 
-    /** Finds whether any item has failed, among those whose way the statement decides. */
+    /** Votes on whether any item has failed, in the scope whose control flow depends on the statement. */
     private Value vote(Stmt stmt) {
         Value own = ir.get(failed);
         return agree(
-                groupSpine.has(stmt)
+                groupSlice.has(stmt)
                         ? scratch.vote(ir, own, new Barrier(Scope.GROUP, false, Site.GENERATED))
                         : ir.compare(
                                 Relation.NOT_EQUAL,
@@ -161,7 +165,10 @@ public final class ContainFaults extends Phases {
             append(phase);
             return;
         }
-        if (mayHaveFailed && othersSteerLoops && subgroupsMeet && Regions.any(phase, Loop.class::isInstance)) {
+        if (mayHaveFailed
+                && loopsDependOnOthers
+                && hasSubgroupCollectives
+                && Regions.any(phase, Loop.class::isInstance)) {
             vote(phase.getFirst());
         }
         List<Temp> results = resultsOf(phase);

@@ -74,7 +74,7 @@ public final class GridSlices {
     private final int firstScalar;
     private final boolean loops;
     private final boolean scatters;
-    private final List<Scalar> steering;
+    private final List<Scalar> loopInputs;
 
     /** Takes a kernel's code for one item, and for the grid. */
     public GridSlices(Kernel item, Kernel placed) {
@@ -83,7 +83,7 @@ public final class GridSlices {
         this.loops = Regions.any(item.body(), Loop.class::isInstance);
         // Groups that read what earlier ones have published, as a scan's do, are quick only in their own order.
         this.scatters = loops && !Regions.any(item.body(), GridSlices::readsOtherGroups);
-        this.steering = loops ? DeadCode.keepFailures(item).scalars() : List.of();
+        this.loopInputs = loops ? DeadCode.keepFailures(item).scalars() : List.of();
     }
 
     private static boolean readsOtherGroups(Stmt stmt) {
@@ -98,8 +98,8 @@ public final class GridSlices {
     }
 
     /** The scalars that may decide how long an item runs. */
-    public List<Scalar> steering() {
-        return steering;
+    public List<Scalar> loopInputs() {
+        return loopInputs;
     }
 
     /** Lines up a grid, in runs of about the given number of groups. */

@@ -15,8 +15,8 @@ import dev.sugarcube.compiler.ir.build.Builder;
 import dev.sugarcube.compiler.ir.source.Site;
 
 /**
- * The few shared ints through which a GPU's group votes and broadcasts. Each of the two takes turns between two of them,
- * and so needs one barrier: no item can write an int again before the next barrier, when all have read it.
+ * The few shared ints through which a GPU's group votes and broadcasts. Each of the two is double buffered, and so
+ * needs one barrier: no item can write an int again before the next barrier, by when all have read it.
  */
 public final class GroupScratch {
     static final int BYTES = 4 * Integer.BYTES;

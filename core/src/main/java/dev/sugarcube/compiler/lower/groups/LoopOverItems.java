@@ -39,15 +39,16 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * Turns an item's code into that of a whole group on one thread: the group's {@link UniformSlice} runs once, and each phase in
- * a loop over the items. The output's column is the group's index. What an item keeps from one phase to another lies in
- * an array, unless its position gives it.
+ * Turns an item's code into a whole group's on one thread, by loop fission at the collectives. The group's {@link
+ * UniformSlice} runs once, and each phase runs in a loop over the items. The output's column is the group's index. A
+ * value that lives from one phase to another lies in an array with an element for each item, unless it can be
+ * recomputed from the item's position.
  */
 public final class LoopOverItems extends Phases {
     private static final int MAX_RECOMPUTED_DEPTH = 6;
 
     private final Shape shape;
-    private final boolean meets;
+    private final boolean hasCollectives;
     private final Label groupDone = new Label();
 
     /** By temp, variable or private array: the array with every item's. */
@@ -72,7 +73,7 @@ public final class LoopOverItems extends Phases {
     private LoopOverItems(Kernel kernel) {
         super(kernel);
         this.shape = kernel.shape();
-        this.meets = Collective.isIn(kernel.body());
+        this.hasCollectives = Collective.isIn(kernel.body());
         this.end = Constant.of(shape.groupSize());
     }
 
@@ -89,7 +90,7 @@ public final class LoopOverItems extends Phases {
             }
             // The JVM's verifier cannot see that flags keep unassigned variables from being read.
             variablesIn(body).stream()
-                    .filter(groupSpine::owns)
+                    .filter(groupSlice::owns)
                     .forEach(variable -> ir.assign(variable, Constant.zero(variable.type())));
             split(body);
             ir.leave(groupDone);
@@ -99,12 +100,12 @@ public final class LoopOverItems extends Phases {
     @Override
     boolean isTogether(Stmt stmt) {
         boolean isControl = !stmt.regions().isEmpty() || Regions.target(stmt) != null || Collective.of(stmt) != null;
-        return groupSpine.has(stmt) || (isControl && subgroupSpine.has(stmt));
+        return groupSlice.has(stmt) || (isControl && subgroupSlice.has(stmt));
     }
 
     @Override
     void together(Stmt stmt, List<Stmt> nextPhase) {
-        if (!stmt.regions().isEmpty() && !groupSpine.has(stmt) && !inSubgroup) {
+        if (!stmt.regions().isEmpty() && !groupSlice.has(stmt) && !inSubgroup) {
             forEachSubgroup(() -> together(stmt, nextPhase));
             return;
         }
@@ -166,15 +167,15 @@ public final class LoopOverItems extends Phases {
     void alone(List<Stmt> phase) {
         List<Object> shared = sharedWithOthers(phase);
         List<Temp> results = resultsOf(phase);
-        // Even an array that only this phase touches may carry values to the loop's next pass.
+        // Even an array that only this phase touches may carry values to the loop's next iteration.
         for (Object storage : loopDepth > 0 ? mentionsIn(phase).keySet() : shared) {
-            if (storage instanceof LocalArray array && array.isPrivate() && !groupSpine.owns(array)) {
+            if (storage instanceof LocalArray array && array.isPrivate() && !groupSlice.owns(array)) {
                 spills.computeIfAbsent(
                         array, _ -> new LocalArray(array.element().type(), array.length() * shape.groupSize()));
             }
         }
         List<Variable> variables = variablesIn(phase).stream()
-                .filter(variable -> !groupSpine.owns(variable))
+                .filter(variable -> !groupSlice.owns(variable))
                 .toList();
         Set<Variable> assigned =
                 Regions.all(phase, Assign.class).stream().map(Assign::variable).collect(Collectors.toSet());
@@ -203,8 +204,8 @@ public final class LoopOverItems extends Phases {
         ir.count(first, end, next -> {
             item = next;
             if (canFail(phase)) {
-                // No other item can do without this one if they meet.
-                catching(code, () -> ir.when(Constant.of(meets), () -> ir.leave(groupDone)));
+                // A failure ends the whole group if there are collectives, since the others would need this item.
+                catching(code, () -> ir.when(Constant.of(hasCollectives), () -> ir.leave(groupDone)));
             } else {
                 code.run();
             }
@@ -213,7 +214,7 @@ public final class LoopOverItems extends Phases {
 
     /** The value that an input from before the phase at hand has in an item. */
     private Value valueIn(Value owner, Value input) {
-        if (!(input instanceof Temp temp) || groupSpine.owns(temp)) {
+        if (!(input instanceof Temp temp) || groupSlice.owns(temp)) {
             return value(input);
         }
         if (!isRecomputed(temp)) {
@@ -231,7 +232,7 @@ public final class LoopOverItems extends Phases {
 
     /** How many steps of integer arithmetic lead to a value from positions and what the group has in common. */
     private int depth(Value value) {
-        if (!(value instanceof Temp temp) || groupSpine.owns(temp)) {
+        if (!(value instanceof Temp temp) || groupSlice.owns(temp)) {
             return 0;
         }
         Integer known = depths.get(temp);

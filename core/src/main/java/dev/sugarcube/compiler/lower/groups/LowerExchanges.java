@@ -35,8 +35,8 @@ public final class LowerExchanges extends Rewriter {
     }
 
     private static boolean needsLanes(Stmt stmt) {
-        Collective meeting = Collective.of(stmt);
-        return stmt instanceof Stmt.TileStep || (meeting != null && meeting.scope() == Scope.SUBGROUP);
+        Collective collective = Collective.of(stmt);
+        return stmt instanceof Stmt.TileStep || (collective != null && collective.scope() == Scope.SUBGROUP);
     }
 
     public static Kernel apply(Kernel kernel, GroupScratch scratch) {

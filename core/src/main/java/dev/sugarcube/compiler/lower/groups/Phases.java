@@ -31,19 +31,20 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /**
- * Cuts a kernel with structured exits into what its items do together, and the phases in between, which each does alone
- * and where alone it can fail. The output leaves loops by blocks again, as other passes expect.
+ * Splits a kernel with structured exits into its {@link UniformSlice}, which items run together, and the phases in
+ * between, which each item runs independently. Only a phase can fail. The output leaves loops by blocks again, as
+ * other passes expect.
  */
 abstract class Phases extends ReportFaults {
-    final UniformSlice groupSpine;
-    final UniformSlice subgroupSpine;
+    final UniformSlice groupSlice;
+    final UniformSlice subgroupSlice;
     private final Map<Object, Integer> mentions;
     private final Map<Label, Label> exits = new HashMap<>();
 
     Phases(Kernel kernel) {
         super(kernel);
-        this.groupSpine = new UniformSlice(kernel, Scope.GROUP);
-        this.subgroupSpine = new UniformSlice(kernel, Scope.SUBGROUP);
+        this.groupSlice = new UniformSlice(kernel, Scope.GROUP);
+        this.subgroupSlice = new UniformSlice(kernel, Scope.SUBGROUP);
         this.mentions = mentionsIn(kernel.body());
     }
 

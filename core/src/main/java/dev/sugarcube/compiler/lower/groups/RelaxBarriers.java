@@ -10,7 +10,7 @@ import dev.sugarcube.compiler.ir.Stmt.Loop;
 import dev.sugarcube.compiler.ir.build.Rewriter;
 import java.util.function.Predicate;
 
-/** Lets a barrier leave buffers unordered if nothing before it can have touched one that changes. That saves a fence. */
+/** Drops a barrier's fence on buffers if no access to a written buffer can come before it. */
 public final class RelaxBarriers extends Rewriter {
     private final Predicate<Buffer> changes;
     private boolean touched;

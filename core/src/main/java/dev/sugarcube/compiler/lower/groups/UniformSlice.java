@@ -24,83 +24,84 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /**
- * The statements that take the items of a scope to their {@link Collective}s: those, the branches and loops round them, and
- * whatever steers these. By {@link Uniformity}, all items run them alike. The kernel has structured exits.
+ * The backward slice of a kernel from its {@link Collective}s: those statements, the branches and loops round them,
+ * and all that their conditions depend on. {@link Uniformity} has shown that every item of the scope runs this slice
+ * alike. The kernel must have structured exits.
  */
 final class UniformSlice {
-    private final Predicate<Stmt> isGoal;
+    private final Predicate<Stmt> isCriterion;
     private final Set<Stmt> members = Collections.newSetFromMap(new IdentityHashMap<>());
 
-    /** Temps, variables and arrays. */
-    private final Set<Object> steering = new HashSet<>();
+    /** The temps, variables and arrays that the slice depends on. */
+    private final Set<Object> inputs = new HashSet<>();
 
-    /** The spine of subgroups includes that of the group. */
+    /** The slice for subgroups includes the group's. */
     UniformSlice(Kernel kernel, Scope scope) {
-        this(kernel, stmt -> meets(stmt, scope));
+        this(kernel, stmt -> isCollective(stmt, scope));
     }
 
-    /** What takes an item to other statements than meetings, and through them if they are loops. Items may differ in it. */
-    UniformSlice(Kernel kernel, Predicate<Stmt> isGoal) {
-        this.isGoal = isGoal;
+    /** The slice from other statements, with the exits of those that are loops. It need not be uniform. */
+    UniformSlice(Kernel kernel, Predicate<Stmt> isCriterion) {
+        this.isCriterion = isCriterion;
         for (int known = -1; known < members.size(); ) {
             known = members.size();
             mark(kernel.body(), false);
         }
     }
 
-    private static boolean meets(Stmt stmt, Scope scope) {
-        Collective meeting = Collective.of(stmt);
-        return meeting != null && (scope == Scope.SUBGROUP || meeting.scope() == Scope.GROUP);
+    private static boolean isCollective(Stmt stmt, Scope scope) {
+        Collective collective = Collective.of(stmt);
+        return collective != null && (scope == Scope.SUBGROUP || collective.scope() == Scope.GROUP);
     }
 
     boolean has(Stmt stmt) {
         return members.contains(stmt);
     }
 
-    /** Whether the spine alone gives a temp, a variable or an array its value. */
+    /** Whether only statements of the slice write a temp, a variable or an array. */
     boolean owns(Object storage) {
-        return steering.contains(storage);
+        return inputs.contains(storage);
     }
 
-    private boolean mark(List<Stmt> region, boolean inSpineLoop) {
+    private boolean mark(List<Stmt> region, boolean inSlicedLoop) {
         boolean hasAny = false;
         for (Stmt stmt : region.reversed()) {
             boolean belongs = switch (stmt) {
                 case If branch -> {
-                    boolean inThen = mark(branch.then(), inSpineLoop);
-                    yield mark(branch.otherwise(), inSpineLoop) || inThen;
+                    boolean inThen = mark(branch.then(), inSlicedLoop);
+                    yield mark(branch.otherwise(), inSlicedLoop) || inThen;
                 }
                 case Loop loop -> mark(loop.body(), has(loop));
-                case Break _, Continue _ -> inSpineLoop;
+                case Break _, Continue _ -> inSlicedLoop;
                 case Assign assign -> owns(assign.variable());
                 case Store store -> owns(store.memory());
                 default -> stmt.defined().stream().anyMatch(this::owns);
             };
-            belongs |= isGoal.test(stmt);
+            belongs |= isCriterion.test(stmt);
             if (belongs && members.add(stmt)) {
-                steerBy(stmt);
+                addInputsOf(stmt);
             }
             hasAny |= belongs;
         }
         return hasAny;
     }
 
-    private void steerBy(Stmt stmt) {
+    private void addInputsOf(Stmt stmt) {
         Expr expr = stmt instanceof Let let ? let.expr() : null;
         if (expr instanceof Exchange(var op, var operands)) {
             // The result is uniform whatever the items offer.
             if (op.isBroadcast()) {
-                steering.addAll(stmt.defined());
-                steering.add(operands.getLast());
+                inputs.addAll(stmt.defined());
+                inputs.add(operands.getLast());
             }
             return;
         }
-        steering.addAll(stmt.operands());
-        steering.addAll(stmt.defined());
+        inputs.addAll(stmt.operands());
+        inputs.addAll(stmt.defined());
         if (expr instanceof Get(var variable)) {
-            steering.add(variable);
+            inputs.add(variable);
         } else if (expr instanceof Load(LocalArray array, var _)) {
-            steering.add(array);
+            inputs.add(array);
         }
     }
 }

@@ -68,7 +68,7 @@ public final class ZeroSharedArrays {
         ir.addAll(rest);
     }
 
-    /** Other items may still be reading what the array held in the last pass. */
+    /** Other items may still be reading what the array held in the last iteration. */
     private void again(Allocate allocate) {
         ir.add(new Barrier(Scope.GROUP, false, allocate.site()));
         zero(allocate.array());

@@ -27,7 +27,7 @@ import java.util.function.Predicate;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the accesses to neighbouring elements of a buffer that could happen all at once, and would be aligned. */
+/** Finds runs of accesses to adjacent elements of a buffer that can become one aligned vector access. */
 final class AdjacentAccesses {
     /**
      * Loads that can all move up to the first of them, or stores that can all move down to the last.

@@ -5,11 +5,9 @@ import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Expr.Atomic;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Label;
-import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Stmt.Break;
 import dev.sugarcube.compiler.ir.Stmt.Continue;
-import dev.sugarcube.compiler.ir.Stmt.Let;
 import dev.sugarcube.compiler.ir.Stmt.Loop;
 import dev.sugarcube.compiler.ir.Temp;
 import dev.sugarcube.compiler.ir.Value;
@@ -32,8 +30,7 @@ public final class LowerAtomics extends Rewriter {
     /** Takes a test of whether the target has a sum, a minimum or a maximum. Every target has the other atomics. */
     public static Kernel apply(Kernel kernel, Predicate<Atomic> isInstruction) {
         Predicate<Atomic> lacks = atomic -> ARITHMETIC.contains(atomic.op()) && !isInstruction.test(atomic);
-        boolean hasAny = Regions.any(
-                kernel.body(), stmt -> stmt instanceof Let(var _, Atomic atomic, var _) && lacks.test(atomic));
+        boolean hasAny = kernel.computes(expr -> expr instanceof Atomic atomic && lacks.test(atomic));
         return hasAny ? new LowerAtomics(lacks).rewrite(kernel) : kernel;
     }
 

@@ -22,8 +22,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the stores that an item makes on every way from a branch to the end of a statement round it, if it does not fail.
- * Their indices are computed ahead, where the builder stands. A set of null stands for a point that no such way reaches.
+ * A must analysis: finds the stores that an item makes on every path from a branch to the end of an enclosing
+ * statement, unless it fails. Their indices are computed early, at the builder's position. A null set stands for a
+ * point that no such path reaches.
  */
 final class MustStores {
     private final Builder ir;
@@ -44,7 +45,7 @@ final class MustStores {
         this.sure = new LinkedHashSet<>(Objects.requireNonNullElse(after(List.of(around), null), Set.of()));
     }
 
-    /** Whether some way leaves the statement by a jump, so that nothing is known. */
+    /** Whether some path leaves the statement by a jump, so that nothing is known. */
     boolean escapes() {
         return !arrivals.isEmpty();
     }
@@ -53,7 +54,7 @@ final class MustStores {
         return sure;
     }
 
-    /** Whether no way has other stores. */
+    /** Whether no path has other stores. */
     boolean areAll() {
         return sure.containsAll(possible);
     }

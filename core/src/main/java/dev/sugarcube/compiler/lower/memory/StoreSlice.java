@@ -37,11 +37,12 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Cuts a kernel down to what decides where it stores in one buffer, given that it does not fail. The slice runs without the
- * launch's data, and keeps a {@link StoreLog} in that buffer's place. It logs no store that the launch does not make.
+ * Slices a kernel down to what decides the indices of its stores to one buffer, given that it does not fail. The slice
+ * runs without the launch's data, and keeps a {@link StoreLog} in that buffer's place. It logs no store that the
+ * launch does not make.
  *
- * <p>What is loaded is unknown, and so is every float, which a device may round otherwise. Where an unknown value picks
- * the way, the slice logs what all ways store, and goes on where they meet.
+ * <p>Loaded values are unknown, and so is every float, which a device may round otherwise. At a branch on an unknown
+ * value, the slice logs the stores that all paths make, and goes on where they join.
  */
 public final class StoreSlice extends Rewriter {
     /** A slice, and whether it is sure to log every store. */
@@ -178,7 +179,7 @@ public final class StoreSlice extends Rewriter {
         }
     }
 
-    /** Does nothing, and returns false, unless all ways from the branch meet at the end of the statement. */
+    /** Does nothing, and returns false, unless all paths from the branch join at the end of the statement. */
     private boolean logAllWays(If branch, Stmt around) {
         MustStores ways = new MustStores(ir, buffer, this::knownValue, branch, around);
         if (ways.escapes()) {

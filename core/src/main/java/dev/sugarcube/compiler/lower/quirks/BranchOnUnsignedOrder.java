@@ -8,11 +8,9 @@ import dev.sugarcube.compiler.ir.Expr.Compare;
 import dev.sugarcube.compiler.ir.Expr.Select;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Label;
-import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Relation;
 import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Stmt.Break;
-import dev.sugarcube.compiler.ir.Stmt.Let;
 import dev.sugarcube.compiler.ir.Temp;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.Value;
@@ -27,8 +25,7 @@ final class BranchOnUnsignedOrder extends Rewriter {
     private BranchOnUnsignedOrder() {}
 
     static Kernel apply(Kernel kernel) {
-        boolean hasAny = Regions.any(
-                kernel.body(), stmt -> stmt instanceof Let(var _, Select select, var _) && select.isUnsignedOrder());
+        boolean hasAny = kernel.computes(expr -> expr instanceof Select select && select.isUnsignedOrder());
         return hasAny ? new BranchOnUnsignedOrder().rewrite(kernel) : kernel;
     }
 

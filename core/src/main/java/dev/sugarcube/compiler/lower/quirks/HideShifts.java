@@ -24,7 +24,7 @@ import java.util.Set;
 /**
  * Keeps a GPU's compiler from fusing a sum with the upper half of a product, which is also what it makes of a shift to
  * the right. NVIDIA's takes two such instructions under one condition for the same although they add different numbers,
- * and drops the second: {@code if (c) h = 31 * h + (x >> 24)} in a loop loses most of its passes. So whatever may become
+ * and drops the second: {@code if (c) h = 31 * h + (x >> 24)} in a loop loses most of its iterations. So whatever may become
  * one passes through a zero that the compiler does not know, on its way to a sum or to where it might meet one.
  */
 final class HideShifts extends Rewriter {

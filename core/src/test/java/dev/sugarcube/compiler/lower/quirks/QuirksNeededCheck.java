@@ -46,7 +46,10 @@ class QuirksNeededCheck {
         }
         List<String> needless = new ArrayList<>();
         for (Pass pass : passes) {
-            if (QuirksTest.TESTS.containsKey(pass.name())) {
+            // Under wgpu's own bounds checks, a stray load does no harm.
+            boolean isMasked =
+                    pass.name().equals("VaryLoads") && device.info().driver().equals("wgpu");
+            if (QuirksTest.TESTS.containsKey(pass.name()) && !isMasked) {
                 ProcessResult result = ChildJvm.of(Without.class)
                         .options(List.of("-XX:+SuppressFatalErrorMessage", "-XX:-CreateCoredumpOnCrash"))
                         .run(pass.name(), device.info().id());

@@ -168,6 +168,21 @@ class FallbackTest {
     }
 
     @Test
+    void aCandidateCannotEndItsOwnTrial() {
+        try (Device device = Sugarcube.open("cpu", Settings.of().with("cache", false));
+                IntArray array = device.ints(4)) {
+            int winner = Tuner.of("ends", List.of(1, 2)).run(device, amount -> {
+                if (amount == 1) {
+                    device.stream().endCapture().close();
+                }
+                device.forEach(4, i -> array.set(i, array.get(i) + 10));
+            });
+            assertThat(winner).isEqualTo(2);
+            assertThat(array.toArray()).containsOnly(10);
+        }
+    }
+
+    @Test
     void aPlainArrayIsLeftAloneByACandidateThatThrowsAfterItsLaunch() {
         try (FakeDevice fake = new FakeAdapter().start(Settings.of().with("autotune", false))) {
             for (int n : new int[] {64, 62, 64}) {

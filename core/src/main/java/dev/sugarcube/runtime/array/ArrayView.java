@@ -7,7 +7,7 @@ import dev.sugarcube.driver.Span;
 import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.runtime.stream.Allocation;
 import dev.sugarcube.runtime.stream.Scheduler;
-import dev.sugarcube.runtime.stream.Trial;
+import dev.sugarcube.runtime.stream.StreamMode.Trial;
 import dev.sugarcube.runtime.stream.Use;
 import java.lang.ref.Cleaner;
 import java.util.Objects;

@@ -9,12 +9,12 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A device's one lock, its state (open, closed or lost), and the count of threads that keep it from closing. */
-public final class DeviceLock {
+@SuppressWarnings("serial")
+public final class DeviceLock extends ReentrantLock {
     /** What to do about a loss, unless the driver knows better. */
     public static final String REOPEN = "close it and open it again; its arrays are gone.";
 
-    private final ReentrantLock mutex = new ReentrantLock();
-    private final Condition unused = mutex.newCondition();
+    private final Condition unused = newCondition();
     private final String device;
     private int users;
     private volatile boolean closed;
@@ -23,18 +23,6 @@ public final class DeviceLock {
 
     public DeviceLock(String device) {
         this.device = device;
-    }
-
-    public void lock() {
-        mutex.lock();
-    }
-
-    public void unlock() {
-        mutex.unlock();
-    }
-
-    Condition newCondition() {
-        return mutex.newCondition();
     }
 
     /** Throws if the device is closed or lost. */
@@ -62,13 +50,13 @@ public final class DeviceLock {
 
     /** It needs no heap, since a user that could not release it would keep the device open for ever. */
     public void release() {
-        mutex.lock();
+        lock();
         try {
             if (--users == 0) {
                 unused.signalAll();
             }
         } finally {
-            mutex.unlock();
+            unlock();
         }
     }
 
@@ -84,21 +72,21 @@ public final class DeviceLock {
 
     /** Runs an action under the lock. */
     public void run(Runnable action) {
-        mutex.lock();
+        lock();
         try {
             action.run();
         } finally {
-            mutex.unlock();
+            unlock();
         }
     }
 
     /** Computes a result under the lock. */
     public <T extends @Nullable Object> T call(Supplier<T> action) {
-        mutex.lock();
+        lock();
         try {
             return action.get();
         } finally {
-            mutex.unlock();
+            unlock();
         }
     }
 

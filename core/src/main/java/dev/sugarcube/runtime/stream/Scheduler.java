@@ -5,6 +5,7 @@ import dev.sugarcube.config.Config;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.runtime.pool.Pools;
+import dev.sugarcube.runtime.stream.StreamMode.TaskRecorder;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,6 +1,7 @@
 package dev.sugarcube.runtime.stream;
 
 import dev.sugarcube.runtime.fault.ErrorQueue;
+import dev.sugarcube.runtime.stream.StreamMode.TaskRecorder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;

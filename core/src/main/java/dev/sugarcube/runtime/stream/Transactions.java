@@ -1,6 +1,7 @@
 package dev.sugarcube.runtime.stream;
 
 import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.runtime.stream.StreamMode.TaskRecorder;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import java.util.function.IntConsumer;

@@ -7,6 +7,7 @@ import dev.sugarcube.compiler.Targets;
 import dev.sugarcube.compiler.Variant;
 import dev.sugarcube.compiler.emit.Target;
 import dev.sugarcube.compiler.frontend.Programs;
+import dev.sugarcube.compiler.frontend.Translator;
 import dev.sugarcube.compiler.ir.LocalArray;
 import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.compiler.ir.abi.Extent;
@@ -101,7 +102,7 @@ public final class KernelCode {
             LoweredKernel lowered = PassRunner.PLAIN.lower(target, chosen.kernel(), chosen.effects(), false);
             return PassRunner.PLAIN.compile(target, lowered.kernel(), lowered.signature(), Targets.ARITHMETIC, true);
         } catch (StackOverflowError _) {
-            throw Programs.tooDeep(variant.kernel().site());
+            throw Translator.tooDeep(variant.kernel().site());
         }
     }
 

@@ -3,7 +3,7 @@ package dev.sugarcube.compiler;
 import dev.sugarcube.KernelCompileException;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.compiler.emit.Target;
-import dev.sugarcube.compiler.frontend.Programs;
+import dev.sugarcube.compiler.frontend.Translator;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.print.Printer;
 import dev.sugarcube.compiler.ir.print.SourceLines;
@@ -113,7 +113,7 @@ public final class Dump {
             } catch (KernelCompileException e) {
                 write(refusal, e.getMessage() + "\n");
             } catch (StackOverflowError _) {
-                write(refusal, Programs.tooDeep(variant.kernel().site()).getMessage() + "\n");
+                write(refusal, Translator.tooDeep(variant.kernel().site()).getMessage() + "\n");
             }
         }
     }

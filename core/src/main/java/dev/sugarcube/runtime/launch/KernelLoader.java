@@ -4,6 +4,7 @@ import dev.sugarcube.DeviceLostException;
 import dev.sugarcube.compiler.Specializer;
 import dev.sugarcube.compiler.Variant;
 import dev.sugarcube.compiler.frontend.Programs;
+import dev.sugarcube.compiler.frontend.Translator;
 import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.compiler.ir.abi.Extent;
 import dev.sugarcube.compiler.lower.arithmetic.Arithmetic;
@@ -73,7 +74,7 @@ final class KernelLoader {
         } catch (DeviceLostException e) {
             throw device.scheduler().queue().lose(e);
         } catch (StackOverflowError _) {
-            throw Programs.tooDeep(variant.kernel().site());
+            throw Translator.tooDeep(variant.kernel().site());
         } finally {
             device.lock().release();
         }

@@ -30,7 +30,7 @@ public final class SpeculationLog {
     /** The immutable classes whose objects cannot be copied, because the kernel would notice. */
     public final Set<Class<?>> withIdentity = new HashSet<>();
 
-    /** The methods that print on their way to a {@code throw}, and so need their texts in full. */
+    /** The methods that print on their way to a {@code throw}, and so need their strings in full. */
     public final Set<JavaMethod> printingBeforeThrow = new HashSet<>();
 
     /** Adds to one of the sets, and starts again if it was not there. */

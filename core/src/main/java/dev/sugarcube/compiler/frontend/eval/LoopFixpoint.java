@@ -32,8 +32,8 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /**
- * The top of a loop. The body is evaluated on a guess of what changes between passes, and again with a wider guess
- * until every path back fits it.
+ * Finds a loop's phis by optimistic iteration. The body is evaluated on a guess of what changes between iterations, and again
+ * with a wider guess until every back edge fits it.
  */
 final class LoopFixpoint {
     private static final int MAX_ATTEMPTS = 64;
@@ -138,13 +138,13 @@ final class LoopFixpoint {
     void repeat(State state) {
         assignable.forEach(place -> heap.valueObjects.separate(state, place));
         int known = carried.count();
-        carried.settle(state);
+        carried.moveToSlots(state);
         widened |= carried.count() > known;
         for (State.Place place : entry.places()) {
             Operand first = requireNonNull(entry.get(place));
             Operand next = state.get(place);
             Set<Ref> options = varying.get(place);
-            boolean isBlank = first instanceof Ref && carried.startsVacant(place);
+            boolean isBlank = first instanceof Ref && carried.isUnusedAtEntry(place);
             if (next != null
                     && (options == null ? isBlank || !next.equals(first) : !options.containsAll(next.options()))) {
                 Set<Ref> wider = new LinkedHashSet<>(options != null ? options : isBlank ? List.of() : first.options());

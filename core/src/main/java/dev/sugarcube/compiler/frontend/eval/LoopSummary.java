@@ -29,7 +29,7 @@ final class LoopSummary {
         occurrences.clear();
     }
 
-    /** The memory of the loop that the body has come to. */
+    /** The summary of the loop that the body has come to. */
     LoopSummary next(Unrolling.Loop loop) {
         return inner.computeIfAbsent(new Visit(loop, occurrences.merge(loop, 1, Integer::sum)), _ -> new LoopSummary());
     }

@@ -14,13 +14,13 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A loop whose body is evaluated once for each pass. */
+/** A loop whose body is evaluated once for each iteration. */
 final class UnrolledLoop {
     private final Heap heap;
     private final boolean isAsked;
     private @Nullable MergePoint nextPass;
 
-    /** Whether the pass at hand has met a way out that is decided at compile time. */
+    /** Whether the iteration at hand has met a way out that is decided at compile time. */
     private boolean isCounted;
 
     UnrolledLoop(Heap heap, boolean isAsked) {
@@ -28,7 +28,7 @@ final class UnrolledLoop {
         this.isAsked = isAsked;
     }
 
-    /** Appends the passes and returns true. If the loop proves unfit and unrolling was not asked for, appends nothing. */
+    /** Appends the iterations and returns true. If the loop proves unfit and unrolling was not asked for, appends nothing. */
     boolean evaluate(State entry, Consumer<State> body) {
         boolean[] finished = {false};
         List<Stmt> code = heap.ir.region(() -> finished[0] = passes(entry.copy(), body));

@@ -19,8 +19,8 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * The arrays of primitives among a loop's {@link LoopCarriedObjects}. To move an array is to copy it, so only those that a pass
- * has made are moved, each into a resident that nothing refers to any more.
+ * Does for local arrays of primitives what {@link LoopCarriedObjects} does for objects. To move an array is to copy it, so
+ * only those that an iteration has allocated are moved, each into a slot that is dead.
  */
 final class LoopCarriedArrays {
     private static final int MAX_NEW_ARRAYS = 32;
@@ -41,7 +41,7 @@ final class LoopCarriedArrays {
     }
 
     /** Changes the state so that it refers to no other arrays. */
-    void settle(State state) {
+    void moveToSlots(State state) {
         for (Local array : arraysIn(state)) {
             if (!arrays.contains(array)) {
                 move(state, array);
@@ -55,15 +55,15 @@ final class LoopCarriedArrays {
                     "A kernel cannot keep an accumulator, a tile or a pipeline for the next pass of the loop that makes it",
                     "make it before the loop; an accumulator starts afresh with fill or multiply.");
         }
-        List<Local> homes = homesFor(state, array);
-        Value destination = Constant.of(homes.getLast().id());
-        for (Local home : homes.reversed().subList(1, homes.size())) {
-            destination = ir.select(isInUse(state, home), destination, Constant.of(home.id()));
+        List<Local> slots = slotsFor(state, array);
+        Value destination = Constant.of(slots.getLast().id());
+        for (Local slot : slots.reversed().subList(1, slots.size())) {
+            destination = ir.select(isInUse(state, slot), destination, Constant.of(slot.id()));
         }
-        Operand chosen = Operand.of(destination, new LinkedHashSet<>(homes));
+        Operand chosen = Operand.of(destination, new LinkedHashSet<>(slots));
         ir.when(isInUse(state, array), () -> {
-            for (Local home : homes) {
-                ir.when(Choices.is(ir, chosen, home), () -> LocalArrays.copy(ir, array.array(), home.array()));
+            for (Local slot : slots) {
+                ir.when(Choices.is(ir, chosen, slot), () -> LocalArrays.copy(ir, array.array(), slot.array()));
             }
         });
         for (State.Place place : state.referencePlaces()) {
@@ -83,11 +83,11 @@ final class LoopCarriedArrays {
         }
     }
 
-    /** Residents of which at least one is vacant whenever the array is in use. */
-    private List<Local> homesFor(State state, Local array) {
+    /** Slots of which at least one is dead whenever the array is in use. */
+    private List<Local> slotsFor(State state, Local array) {
         Set<Value> own = selectorsOf(state, array);
-        Set<Value> rivals = new HashSet<>(own);
-        List<Local> homes = new ArrayList<>();
+        Set<Value> competitors = new HashSet<>(own);
+        List<Local> slots = new ArrayList<>();
         for (Local other : arrays) {
             if (other.type() == array.type()
                     && !other.array().isOfTile()
@@ -98,13 +98,13 @@ final class LoopCarriedArrays {
                     return List.of(other);
                 }
                 if (!selectors.contains(Constant.of(other.id()))) {
-                    rivals.addAll(selectors);
-                    homes.add(other);
+                    competitors.addAll(selectors);
+                    slots.add(other);
                 }
             }
         }
         // A selector names one array at a time, and one of them names the array that is to move.
-        return homes.size() >= rivals.size() ? homes.subList(0, rivals.size()) : List.of(newArray(array));
+        return slots.size() >= competitors.size() ? slots.subList(0, competitors.size()) : List.of(newArray(array));
     }
 
     private Local newArray(Local like) {

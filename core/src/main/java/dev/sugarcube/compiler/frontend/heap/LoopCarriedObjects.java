@@ -26,42 +26,42 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.IntStream;
 
 /**
- * The objects and arrays that exist at the top of a loop. At the end of a pass, whatever the next one can reach moves
- * into these, so a loop that keeps making new ones needs only a fixed set of them.
+ * Gives the objects that are live across a loop's back edge a fixed set of <em>slots</em>: the instances that exist at the
+ * loop's header. At the end of an iteration each live object moves into a slot, as a number moves into a phi, so a loop
+ * that keeps allocating needs only finitely many instances.
  */
 public final class LoopCarriedObjects {
-    private static final int MAX_HOMES = 256;
+    private static final int MAX_SLOTS = 256;
 
     private record Address(State.Place place, Kind kind) {}
 
-    /** The home has the contents of the source that the selector names, if it names any. */
-    private record Move(Value selector, Set<Ref> sources, Instance home) {}
+    /** The slot has the contents of the source that the selector names, if it names any. */
+    private record Move(Value selector, Set<Ref> sources, Instance slot) {}
 
     private final Heap heap;
     private final State entry;
 
-    /** Where the object goes that a place refers to. No two addresses have the same home. */
-    private final Map<Address, Instance> homes = new HashMap<>();
+    /** Where the object goes that a place refers to. No two addresses have the same slot. */
+    private final Map<Address, Instance> slots = new HashMap<>();
 
-    private final Set<Instance> vacant = new HashSet<>();
+    private final Set<Instance> unusedAtEntry = new HashSet<>();
 
     private final LoopCarriedArrays arrays;
 
-    /** Starts with what exists before the loop, and adds each later resident to that state. */
+    /** Starts with what exists before the loop, and adds each later slot to that state. */
     public LoopCarriedObjects(Heap heap, State entry) {
         this.heap = heap;
         this.entry = entry;
         this.arrays = new LoopCarriedArrays(heap, entry);
-        Set<Instance> housed = new HashSet<>();
+        Set<Instance> placed = new HashSet<>();
         for (Deque<State.Place> unvisited = roots(entry); !unvisited.isEmpty(); ) {
             State.Place place = unvisited.pop();
             movableAt(entry, place).forEach((kind, objects) -> {
                 Instance first = (Instance) objects.iterator().next();
-                if (housed.add(first)) {
-                    homes.put(new Address(place, kind), first);
+                if (placed.add(first)) {
+                    slots.put(new Address(place, kind), first);
                     unvisited.addAll(entry.placesIn(first));
                 }
             });
@@ -75,11 +75,11 @@ public final class LoopCarriedObjects {
     }
 
     public int count() {
-        return homes.size() + arrays.count();
+        return slots.size() + arrays.count();
     }
 
-    /** Changes the state so that it refers only to residents. What the callers refer to stays where it is. */
-    public void settle(State state) {
+    /** Changes the state so that it refers only to slots. What the callers refer to stays where it is. */
+    public void moveToSlots(State state) {
         state.collectGarbage();
         State before = state.copy();
         List<Move> moves = new ArrayList<>();
@@ -90,18 +90,23 @@ public final class LoopCarriedObjects {
             movableAt(state, place).forEach((kind, sources) -> {
                 Value selector = reference.value();
                 if (moves.stream().noneMatch(move -> covers(move, selector, sources))) {
-                    Instance home = homeAt(new Address(place, kind), before.fields((Instance)
-                            sources.iterator().next()));
-                    state.setFields(home, fieldsOf(Operand.of(selector, sources), before));
-                    unvisited.addAll(state.placesIn(home));
-                    moves.add(new Move(selector, sources, home));
+                    Instance first = (Instance) sources.iterator().next();
+                    Instance slot = slotAt(new Address(place, kind), before.fields(first));
+                    state.setFields(
+                            slot,
+                            Choices.mapFields(
+                                    heap.ir,
+                                    Operand.of(selector, sources),
+                                    source -> before.fields((Instance) source)));
+                    unvisited.addAll(state.placesIn(slot));
+                    moves.add(new Move(selector, sources, slot));
                 }
                 Operand destination = destination(moves, selector, sources);
                 sources.forEach(source -> moved.put(source, destination));
             });
             redirect(state, place, moved);
         }
-        arrays.settle(state);
+        arrays.moveToSlots(state);
     }
 
     /** The places that stay where they are. */
@@ -121,55 +126,45 @@ public final class LoopCarriedObjects {
         return byKind;
     }
 
-    private Instance homeAt(Address address, List<Operand> like) {
-        if (homes.size() > MAX_HOMES) {
+    private Instance slotAt(Address address, List<Operand> like) {
+        if (slots.size() > MAX_SLOTS) {
             throw growing();
         }
-        return homes.computeIfAbsent(address, _ -> {
+        return slots.computeIfAbsent(address, _ -> {
             List<Operand> blank = like.stream()
                     .map(field -> field instanceof Primitive(var value)
                             ? new Primitive(Constant.zero(value.type()))
                             : (Operand) new Null())
                     .toList();
-            Instance home = heap.create(entry, address.kind(), blank);
-            vacant.add(home);
-            return home;
+            Instance slot = heap.create(entry, address.kind(), blank);
+            unusedAtEntry.add(slot);
+            return slot;
         });
     }
 
-    /** Whether a place is in a home that nothing refers to before the loop, so that what it starts with is never read. */
-    public boolean startsVacant(State.Place place) {
-        return vacant.contains(place.owner());
-    }
-
-    /** The fields of whichever object the reference turns out to be. */
-    private List<Operand> fieldsOf(Operand reference, State state) {
-        return IntStream.range(
-                        0,
-                        state.fields((Instance) reference.options().getFirst()).size())
-                .mapToObj(i -> Choices.map(
-                        heap.ir, reference, ref -> state.fields((Instance) ref).get(i)))
-                .toList();
+    /** Whether a place is in a slot that nothing refers to before the loop, so that what it starts with is never read. */
+    public boolean isUnusedAtEntry(State.Place place) {
+        return unusedAtEntry.contains(place.owner());
     }
 
     private static boolean covers(Move move, Value selector, Set<Ref> sources) {
         return move.selector().equals(selector) && move.sources().containsAll(sources);
     }
 
-    /** An object that several places refer to lives in the home of the first, so that they still share it. */
+    /** An object that several places refer to lives in the slot of the first, so that they still share it. */
     private Operand destination(List<Move> moves, Value selector, Set<Ref> sources) {
         Builder ir = heap.ir;
         Value id = Constant.of(0);
         Set<Ref> options = new LinkedHashSet<>();
         for (Move move : moves.reversed()) {
-            Value home = Constant.of(move.home().id());
+            Value slot = Constant.of(move.slot().id());
             if (covers(move, selector, sources)) {
-                id = home;
+                id = slot;
                 options.clear();
-                options.add(move.home());
+                options.add(move.slot());
             } else if (!Collections.disjoint(move.sources(), sources)) {
-                id = ir.select(ir.compare(Relation.EQUAL, selector, move.selector()), home, id);
-                options.add(move.home());
+                id = ir.select(ir.compare(Relation.EQUAL, selector, move.selector()), slot, id);
+                options.add(move.slot());
             }
         }
         return Operand.of(id, options);

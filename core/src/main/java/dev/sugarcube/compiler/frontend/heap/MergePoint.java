@@ -23,7 +23,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A point where paths meet. It becomes a block, whose results are whatever differs between the paths' states. */
+/** A point where paths meet. It becomes a block, whose results are the phis: whatever differs between the paths' states. */
 public final class MergePoint {
     private final Heap heap;
     private final Label label = new Label();
@@ -33,10 +33,10 @@ public final class MergePoint {
         this.heap = heap;
     }
 
-    /** Evaluates paths that each arrive at the join or end elsewhere, and returns the state there if any arrives. */
+    /** Evaluates paths that each arrive at the merge point or end elsewhere, and returns the state there if any arrives. */
     public static @Nullable State of(Heap heap, Consumer<MergePoint> paths) {
-        MergePoint join = new MergePoint(heap);
-        return join.finish(heap.ir.region(() -> paths.accept(join)));
+        MergePoint merge = new MergePoint(heap);
+        return merge.finish(heap.ir.region(() -> paths.accept(merge)));
     }
 
     public void arrive(@Nullable State state) {
@@ -63,7 +63,7 @@ public final class MergePoint {
             return states.isEmpty() ? null : states.getFirst();
         }
         states.forEach(State::collectGarbage);
-        uniteCopies(states, jumps, body);
+        uniteValueObjects(states, jumps, body);
         Set<Value> definedInside = new HashSet<>();
         Regions.forEach(body, stmt -> definedInside.addAll(stmt.defined()));
         State merged = states.getFirst().copy();
@@ -94,7 +94,7 @@ public final class MergePoint {
         return merged;
     }
 
-    private void uniteCopies(List<State> states, List<Break> jumps, List<Stmt> body) {
+    private void uniteValueObjects(List<State> states, List<Break> jumps, List<Stmt> body) {
         Set<State.Place> places = new LinkedHashSet<>();
         states.forEach(state -> places.addAll(state.referencePlaces()));
         IdentityHashMap<Stmt, List<Stmt>> endings = new IdentityHashMap<>();

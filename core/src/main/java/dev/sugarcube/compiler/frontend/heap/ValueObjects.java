@@ -31,7 +31,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -99,7 +98,10 @@ public final class ValueObjects {
         return isReadable ? new Kind.Plain(type) : null;
     }
 
-    /** The objects that can be copied, by kind. A linked structure is copied only down to its next link, unless it is one of the API's own short chains, which stand for a vector's lanes and a tensor's axes. */
+    /**
+     * The objects that can be copied, by kind. A linked structure is copied only down to its next link, unless it is one of
+     * the API's own short chains, which stand for a vector's lanes and a tensor's axes.
+     */
     private Map<Kind, Set<Ref>> byKind(Collection<Ref> options, Set<Kind> outer) {
         Map<Kind, Set<Ref>> kinds = new LinkedHashMap<>();
         for (Ref option : options) {
@@ -182,17 +184,7 @@ public final class ValueObjects {
         Map<Ref, List<Operand>> contents = new HashMap<>();
         present.forEach(source -> contents.put(source, Fields.readAll(heap, state, source)));
         Operand source = Operand.of(operand.value(), present);
-        state.setFields(
-                copy,
-                IntStream.range(
-                                0,
-                                requireNonNull(contents.get(source.options().getFirst()))
-                                        .size())
-                        .mapToObj(i -> Choices.map(
-                                heap.ir,
-                                source,
-                                ref -> requireNonNull(contents.get(ref)).get(i)))
-                        .toList());
+        state.setFields(copy, Choices.mapFields(heap.ir, source, ref -> requireNonNull(contents.get(ref))));
         state.set(place, Choices.map(heap.ir, operand, ref -> present.contains(ref) ? copy : ref));
     }
 

@@ -9,6 +9,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /** Computes with references that have several options, by selects and without branches. */
 public final class Choices {
@@ -37,6 +38,13 @@ public final class Choices {
         Set<Ref> options = new LinkedHashSet<>();
         reference.options().forEach(ref -> options.addAll(function.apply(ref).options()));
         return Operand.of(select(ir, reference, ref -> function.apply(ref).value()), options);
+    }
+
+    /** Like {@link #map}, for each of the fields that the function gives for an option. */
+    public static List<Operand> mapFields(Builder ir, Operand reference, Function<Ref, List<Operand>> fields) {
+        return IntStream.range(0, fields.apply(reference.options().getFirst()).size())
+                .mapToObj(i -> map(ir, reference, ref -> fields.apply(ref).get(i)))
+                .toList();
     }
 
     /** One of two numbers, or one of two references. */

@@ -1,7 +1,5 @@
 package dev.sugarcube.compiler.ir;
 
-import dev.sugarcube.compiler.ir.abi.FaultRecord;
-
 /**
  * An array that the host passes to a launch. Different buffers of a kernel share no memory, unless
  * {@link Kernel#buffersOverlap} says so.
@@ -9,7 +7,7 @@ import dev.sugarcube.compiler.ir.abi.FaultRecord;
  * @param index the position in the launch's buffers
  */
 public record Buffer(int index, Element element) implements Memory {
-    /** The runtime's own buffer, where failing items leave a {@link FaultRecord}. */
+    /** The runtime's own buffer, where failing items leave a fault record. */
     public static final Buffer FAULTS = new Buffer(0, Element.INT);
 
     /** The index of the first captured buffer. */

@@ -1,6 +1,5 @@
 package dev.sugarcube.compiler.ir;
 
-import dev.sugarcube.compiler.analysis.Collective;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -237,7 +236,7 @@ public sealed interface Expr {
         }
     }
 
-    /** An int that depends on the operands of other items. It is a {@link Collective}. */
+    /** An int that depends on the operands of other items. It is a collective operation. */
     record Exchange(ExchangeOp op, List<Value> operands) implements Expr {
         @Override
         public Type type() {

@@ -1,8 +1,6 @@
 package dev.sugarcube.compiler.ir;
 
-import dev.sugarcube.compiler.analysis.Collective;
-
-/** The items that take part in a {@link Collective}. */
+/** The items that take part in a collective operation, such as a barrier. */
 public enum Scope {
     GROUP,
     SUBGROUP

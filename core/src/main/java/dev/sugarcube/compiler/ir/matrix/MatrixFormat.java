@@ -1,7 +1,5 @@
 package dev.sugarcube.compiler.ir.matrix;
 
-import dev.sugarcube.compiler.ir.TileOp;
-
 /** How the elements of a matrix lie in memory, and how exactly they are multiplied. */
 @SuppressWarnings("EnumOrdinal") // The codes never leave the compiler.
 public enum MatrixFormat {
@@ -15,7 +13,7 @@ public enum MatrixFormat {
         return values()[code];
     }
 
-    /** What stands for it among the operands of a {@link TileOp}. */
+    /** What stands for it among the operands of a tile step. */
     public int code() {
         return ordinal();
     }

@@ -85,7 +85,7 @@ class ArchitectureTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"kernels", "bench", "cli", "spark"})
+    @ValueSource(strings = {"core", "kernels", "bench", "cli", "spark"})
     void noPackageButTheApiIsLarge(String module) throws IOException {
         Path sources = Path.of("..", module, "src/main/java");
         try (Stream<Path> files = Files.walk(sources)) {

@@ -5,8 +5,6 @@ import static org.apache.spark.sql.catalyst.expressions.UnsafeArrayData.calculat
 import java.util.Arrays;
 import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
-import org.apache.spark.sql.catalyst.expressions.codegen.UnsafeArrayWriter;
-import org.apache.spark.sql.catalyst.expressions.codegen.UnsafeRowWriter;
 import org.apache.spark.unsafe.Platform;
 import org.apache.spark.unsafe.bitset.BitSetMethods;
 
@@ -18,20 +16,13 @@ final class ArrayValues extends Values {
         super(column);
     }
 
-    @Override
-    boolean read(int row, UnsafeRow source) {
+    /** Notes the length of a row's array, unless an element is null. Returns whether it did. */
+    boolean measure(int row, UnsafeRow source) {
         UnsafeArrayData array = source.getArray(field);
-        if (array == null || hasNull(array)) {
+        if (hasNull(array)) {
             return false;
         }
-        int length = array.numElements();
-        setLength(row, length);
-        Platform.copyMemory(
-                array.getBaseObject(),
-                array.getBaseOffset() + calculateHeaderPortionInBytes(length),
-                buffer.base(bytesOf(offsets[row + 1])),
-                HostBuffer.START + bytesOf(offsets[row]),
-                bytesOf(length));
+        setLength(row, array.numElements());
         return true;
     }
 
@@ -41,6 +32,7 @@ final class ArrayValues extends Values {
         return BitSetMethods.anySet(array.getBaseObject(), array.getBaseOffset() + Long.BYTES, words);
     }
 
+    /** Rows come in their order, and each batch starts again at 0. */
     void setLength(int row, int length) {
         if (row + 1 == offsets.length) {
             offsets = Arrays.copyOf(offsets, 2 * offsets.length);
@@ -49,17 +41,27 @@ final class ArrayValues extends Values {
     }
 
     @Override
-    void write(int row, UnsafeRowWriter target, int targetField) {
-        int length = lengthOf(row);
-        int start = target.cursor();
-        new UnsafeArrayWriter(target, width).initialize(length);
-        Platform.copyMemory(
-                buffer.base(bytesOf(offsets[row + 1])),
-                HostBuffer.START + bytesOf(offsets[row]),
-                target.getBuffer(),
-                (long) start + calculateHeaderPortionInBytes(length),
-                bytesOf(length));
-        target.setOffsetAndSizeFromPreviousCursor(targetField, start);
+    void gather(HostRows rows) {
+        long[] base = buffer.base(bytesOf(offsets[rows.selected()]));
+        for (int row = 0; row < rows.selected(); row++) {
+            long to = HostBuffer.START + bytesOf(offsets[row]);
+            Platform.copyMemory(rows.words(), elementsIn(rows, row), base, to, bytesOf(lengthOf(row)));
+        }
+    }
+
+    @Override
+    void scatter(HostRows rows) {
+        long[] base = buffer.base(bytesOf(offsets[rows.selected()]));
+        for (int row = 0; row < rows.selected(); row++) {
+            long from = HostBuffer.START + bytesOf(offsets[row]);
+            Platform.copyMemory(base, from, rows.words(), elementsIn(rows, row), bytesOf(lengthOf(row)));
+        }
+    }
+
+    private long elementsIn(HostRows rows, int row) {
+        int start = rows.selectedStarts()[row];
+        long offsetInRow = rows.words()[start + rows.wordOf(field)] >>> Integer.SIZE;
+        return HostBuffer.offsetOf(start) + offsetInRow + calculateHeaderPortionInBytes(lengthOf(row));
     }
 
     @Override

@@ -4,15 +4,14 @@ import java.util.BitSet;
 import java.util.NoSuchElementException;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.JoinedRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
-import org.apache.spark.sql.catalyst.expressions.codegen.UnsafeRowWriter;
+import org.apache.spark.sql.types.StructType;
 import scala.collection.AbstractIterator;
 import scala.collection.Iterator;
 
 /**
- * A partition's rows with their added columns. It reads and computes a batch only when the last one is used up. As with
- * Spark's own operators, a row is valid until the next is asked for.
+ * A partition's rows with their added columns filled in. It reads and computes a batch only when the last one is used up.
+ * As with Spark's own operators, a row is valid until the next is asked for.
  */
 final class Batches extends AbstractIterator<InternalRow> {
     /** So that a batch's elements have int indices. */
@@ -21,7 +20,7 @@ final class Batches extends AbstractIterator<InternalRow> {
     private static final long ELEMENTS_PER_ROW = 64;
     private static final long BYTES_PER_ROW = 1 << 10;
 
-    private final Iterator<UnsafeRow> source;
+    private final Iterator<InternalRow> source;
     private final Work work;
     private final int maxRows;
     private final long maxElements;
@@ -30,20 +29,15 @@ final class Batches extends AbstractIterator<InternalRow> {
     private final Values[] results;
     private final ArrayValues[] inputArrays;
     private final ArrayValues[] resultArrays;
-    private final RowQueue waiting;
+    private final HostRows rows;
     private final InputFiles files = new InputFiles();
-    private final UnsafeRowWriter added;
-    private final JoinedRow joined;
 
-    /** Which of the rows have a null in what is read, and so no results. */
-    private final BitSet skipped = new BitSet();
+    /** The fields that are read and may be null, as words of bits. */
+    private final long[] nullableInputs;
 
-    private int rows;
     private int nextRow;
-    private int nextResult;
-    private boolean hasAddedNulls;
 
-    Batches(Iterator<UnsafeRow> source, int fields, Work work, int size) {
+    Batches(Iterator<InternalRow> source, StructType schema, Work work, int size) {
         this.source = source;
         this.work = work;
         maxRows = size;
@@ -53,9 +47,12 @@ final class Batches extends AbstractIterator<InternalRow> {
         results = work.added().stream().map(Values::of).toArray(Values[]::new);
         inputArrays = arraysAmong(inputs);
         resultArrays = arraysAmong(results);
-        waiting = new RowQueue(fields);
-        added = new UnsafeRowWriter(results.length);
-        joined = new JoinedRow(waiting.head, added.getRow());
+        rows = new HostRows(schema.length());
+        var nullable = new BitSet();
+        for (Values values : inputs) {
+            nullable.set(values.field, schema.apply(values.field).nullable());
+        }
+        nullableInputs = nullable.toLongArray();
     }
 
     private static ArrayValues[] arraysAmong(Values[] columns) {
@@ -64,7 +61,7 @@ final class Batches extends AbstractIterator<InternalRow> {
 
     @Override
     public boolean hasNext() {
-        if (nextRow < rows) {
+        if (nextRow < rows.count()) {
             return true;
         }
         files.returnToSource();
@@ -73,61 +70,48 @@ final class Batches extends AbstractIterator<InternalRow> {
 
     @Override
     public InternalRow next() {
-        if (nextRow == rows) {
+        if (nextRow == rows.count()) {
             if (!hasNext()) {
                 throw new NoSuchElementException();
             }
             computeBatch();
         }
         files.show(nextRow);
-        waiting.advance();
-        added.reset();
-        if (skipped.get(nextRow++)) {
-            for (int field = 0; field < results.length; field++) {
-                added.setNullAt(field);
-            }
-            hasAddedNulls = true;
-        } else {
-            if (hasAddedNulls) {
-                added.zeroOutNullBytes();
-                hasAddedNulls = false;
-            }
-            for (int field = 0; field < results.length; field++) {
-                results[field].write(nextResult, added, field);
-            }
-            nextResult++;
-        }
-        // This brings the row's size up to date.
-        added.getRow();
-        return joined;
+        return rows.get(nextRow++);
     }
 
     private void computeBatch() {
-        skipped.clear();
-        rows = 0;
+        rows.clear();
         nextRow = 0;
-        nextResult = 0;
-        int taken = 0;
         long elements = 0;
-        while (rows < maxRows && elements < maxElements && waiting.bytes() < maxBytes && source.hasNext()) {
-            UnsafeRow row = source.next();
-            if (read(taken, row)) {
-                elements += placeArrays(taken++, row);
+        while (rows.count() < maxRows && elements < maxElements && rows.bytes() < maxBytes && source.hasNext()) {
+            var row = (UnsafeRow) source.next();
+            files.record(rows.count());
+            rows.add(row);
+            if (!rows.hasNullAmong(nullableInputs) && measureArrays(rows.selected(), row)) {
+                elements += placeArrays(rows.selected(), row);
+                rows.selectLast();
             } else {
-                skipped.set(rows);
+                for (Values values : results) {
+                    rows.setNullInLast(values.field);
+                }
             }
-            waiting.add(row);
-            files.record(rows++);
         }
-        if (taken > 0) {
-            work.run(taken, inputs, results);
+        if (rows.selected() > 0) {
+            for (Values values : inputs) {
+                values.gather(rows);
+            }
+            work.run(rows.selected(), inputs, results);
+            for (Values values : results) {
+                values.scatter(rows);
+            }
         }
     }
 
-    /** Returns false on meeting a null. The next row then overwrites what has been read. */
-    private boolean read(int index, UnsafeRow row) {
-        for (Values values : inputs) {
-            if (!values.read(index, row)) {
+    /** Returns false on meeting a null. The next row then overwrites the lengths. */
+    private boolean measureArrays(int index, UnsafeRow row) {
+        for (ArrayValues values : inputArrays) {
+            if (!values.measure(index, row)) {
                 return false;
             }
         }
@@ -141,8 +125,10 @@ final class Batches extends AbstractIterator<InternalRow> {
             elements += values.lengthOf(index);
         }
         for (ArrayValues values : resultArrays) {
-            values.setLength(index, values.column.shape().lengthIn(row));
-            elements += values.lengthOf(index);
+            int length = values.column.shape().lengthIn(row);
+            values.setLength(index, length);
+            rows.appendArray(values.field, length, values.width);
+            elements += length;
         }
         return elements;
     }

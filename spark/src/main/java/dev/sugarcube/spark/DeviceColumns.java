@@ -153,10 +153,10 @@ public final class DeviceColumns {
         var choice = new DeviceChoice(dataset.sparkSession().conf().get(DeviceChoice.SETTING, ""));
         var work = new Work(read, added, function, choice);
         int size = batchSize;
-        int fields = dataset.schema().length();
-        return InternalRows.mapPartitions(dataset, schema(), rows -> {
+        StructType schema = schema();
+        return InternalRows.mapPartitions(dataset, schema, rows -> {
             JdkCheck.ofExecutor();
-            return new Batches(rows, fields, work, size);
+            return new Batches(rows, schema, work, size);
         });
     }
 

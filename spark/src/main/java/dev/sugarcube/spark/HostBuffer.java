@@ -11,6 +11,10 @@ final class HostBuffer {
 
     private long[] words = new long[128];
 
+    static long offsetOf(int word) {
+        return START + (long) word * Long.BYTES;
+    }
+
     /** The base object, with room for at least that many bytes. Spark's accesses check no bounds. */
     long[] base(long bytes) {
         if (bytes > (long) words.length * Long.BYTES) {

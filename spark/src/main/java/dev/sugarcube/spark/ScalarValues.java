@@ -1,7 +1,5 @@
 package dev.sugarcube.spark;
 
-import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
-import org.apache.spark.sql.catalyst.expressions.codegen.UnsafeRowWriter;
 import org.apache.spark.unsafe.Platform;
 
 /** A column with a number in each row. */
@@ -11,30 +9,40 @@ final class ScalarValues extends Values {
     }
 
     @Override
-    boolean read(int row, UnsafeRow source) {
-        if (source.isNullAt(field)) {
-            return false;
-        }
-        Object base = buffer.base(bytesOf(row + 1));
-        long to = HostBuffer.START + bytesOf(row);
-        switch (width) {
-            case Byte.BYTES -> Platform.putByte(base, to, source.getByte(field));
-            case Short.BYTES -> Platform.putShort(base, to, source.getShort(field));
-            case Integer.BYTES -> Platform.putInt(base, to, source.getInt(field));
-            default -> Platform.putLong(base, to, source.getLong(field));
-        }
-        return true;
+    void gather(HostRows rows) {
+        move(rows, true);
     }
 
     @Override
-    void write(int row, UnsafeRowWriter target, int targetField) {
-        Object base = buffer.base(bytesOf(row + 1));
-        long from = HostBuffer.START + bytesOf(row);
+    void scatter(HostRows rows) {
+        move(rows, false);
+    }
+
+    private void move(HostRows rows, boolean isGather) {
+        // In locals, since the JIT compiler reads fields anew after each access to a part of a word.
+        int count = rows.selected();
+        int width = this.width;
+        int word = rows.wordOf(field);
+        int[] starts = rows.selectedStarts();
+        long[] words = rows.words();
+        long[] column = buffer.base(bytesOf(count));
+        for (int row = 0; row < count; row++) {
+            long inRow = HostBuffer.offsetOf(starts[row] + word);
+            long inColumn = HostBuffer.START + (long) row * width;
+            if (isGather) {
+                copy(words, inRow, column, inColumn, width);
+            } else {
+                copy(column, inColumn, words, inRow, width);
+            }
+        }
+    }
+
+    private static void copy(long[] source, long from, long[] target, long to, int width) {
         switch (width) {
-            case Byte.BYTES -> target.write(targetField, Platform.getByte(base, from));
-            case Short.BYTES -> target.write(targetField, Platform.getShort(base, from));
-            case Integer.BYTES -> target.write(targetField, Platform.getInt(base, from));
-            default -> target.write(targetField, Platform.getLong(base, from));
+            case Byte.BYTES -> Platform.putByte(target, to, Platform.getByte(source, from));
+            case Short.BYTES -> Platform.putShort(target, to, Platform.getShort(source, from));
+            case Integer.BYTES -> Platform.putInt(target, to, Platform.getInt(source, from));
+            default -> Platform.putLong(target, to, Platform.getLong(source, from));
         }
     }
 

@@ -1,12 +1,9 @@
 package dev.sugarcube.spark;
 
 import java.lang.foreign.MemorySegment;
-import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
-import org.apache.spark.sql.catalyst.expressions.codegen.UnsafeRowWriter;
 
 /**
- * One column of a batch on the host, with the rows' elements end to end. Numbers move as bits, whatever their type. Rows
- * are put in in their order, and each batch starts again at 0.
+ * One column of a batch on the host, with the rows' elements end to end. Numbers move as bits, whatever their type.
  */
 abstract sealed class Values permits ScalarValues, ArrayValues {
     final BatchColumn column;
@@ -27,11 +24,11 @@ abstract sealed class Values permits ScalarValues, ArrayValues {
         return column.isArray() ? new ArrayValues(column) : new ScalarValues(column);
     }
 
-    /** Copies a row's value in from Spark's row, unless it is or has a null. Returns whether it did. */
-    abstract boolean read(int row, UnsafeRow source);
+    /** Copies the column in from the selected rows. */
+    abstract void gather(HostRows rows);
 
-    /** Puts a row's value in a field. */
-    abstract void write(int row, UnsafeRowWriter target, int targetField);
+    /** Copies the column out to the selected rows. */
+    abstract void scatter(HostRows rows);
 
     /** The number of elements before a row. */
     abstract int startOf(int row);

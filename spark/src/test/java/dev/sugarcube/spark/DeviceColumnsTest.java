@@ -41,10 +41,13 @@ import org.apache.spark.api.java.function.MapFunction;
 import org.apache.spark.api.java.function.VoidFunction2;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
+import org.apache.spark.sql.ForeachWriter;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.execution.streaming.sources.LowLatencyMemoryStream;
+import org.apache.spark.sql.streaming.StreamingQuery;
 import org.apache.spark.sql.streaming.Trigger;
 import org.apache.spark.sql.test.ExamplePoint;
 import org.apache.spark.sql.test.ExamplePointUDT;
@@ -272,6 +275,60 @@ class DeviceColumnsTest {
 
         assertThat(out.schema()).isEqualTo(in.schema().add("zero", IntegerType));
         assertThat(bytesOf(out.drop("zero"))).hasSize(2).isEqualTo(bytesOf(in));
+        assertThat(bytesOf(out)).isEqualTo(bytesOf(in.selectExpr("*", "0")));
+    }
+
+    /** Results are put in place, so the rows must be what Spark writes, also past the first word of null bits. */
+    @Test
+    void theRowsAreSparksOwnBytesWithOrWithoutTheStrategy() {
+        SparkSession session = cluster.spark.newSession();
+        session.conf().set("spark.sugarcube.device", "cpu");
+        String[] columns = new String[67];
+        Arrays.setAll(columns, i -> "if(id = %d, null, string(id)) as c%d".formatted(i % 9, i));
+        columns[1] = "if(id = 1, null, int(-id)) as early";
+        columns[65] = "if(id = 5, null, array(tinyint(-id), if(id = 6, null, 1y), 2y)) as v";
+        columns[66] = "if(id = 3, null, smallint(-id)) as late";
+        Dataset<Row> in = session.range(0, 9, 1, 1).selectExpr(columns);
+        String unlessNull = "if(c0 in ('1', '3', '5', '6'), null, %s)";
+        List<String> expected = bytesOf(
+                in.selectExpr("*", unlessNull.formatted("v"), unlessNull.formatted("late"), unlessNull.formatted("v")));
+
+        Dataset<Row> out = DeviceColumns.from(in, "early", "v", "late")
+                .addArray("v2", ByteType, "v")
+                .add("late2", ShortType)
+                .addArray("v3", ByteType, 3)
+                .batchSize(4)
+                .compute(batch -> {
+                    batch.bytes("v2").copyFrom(batch.bytes("v"));
+                    batch.shorts("late2").copyFrom(batch.shorts("late"));
+                    batch.bytes("v3").copyFrom(batch.bytes("v"));
+                });
+
+        assertThat(out.queryExecution().executedPlan().nodeName()).isEqualTo("MapRows");
+        assertThat(bytesOf(out)).isEqualTo(expected);
+        session.experimental().extraStrategies_$eq(InternalRows.seq(List.of()));
+        Dataset<Row> plain = out.select("*");
+        assertThat(plain.queryExecution().executedPlan().toString()).doesNotContain("MapRows");
+        assertThat(bytesOf(plain)).isEqualTo(expected);
+    }
+
+    @Test
+    void theResultMayBeCachedShuffledAndPruned() {
+        Dataset<Row> out = DeviceColumns.from(
+                        range(6, 2, "id", "string(id) as name").repartition(2), "id")
+                .add("copy", LongType)
+                .compute(batch -> batch.longs("copy").copyFrom(batch.longs("id")));
+        Dataset<Row> sums = out.where("copy > 1").groupBy("name").sum("copy").selectExpr("sum(`sum(copy)`)");
+        Dataset<Row> shuffled = out.repartition(3);
+        Dataset<Row> twice = shuffled.union(shuffled);
+
+        assertThat(sums.collectAsList()).containsExactly(RowFactory.create(14L));
+        assertThat(sums.queryExecution().executedPlan().toString()).contains("MapRows");
+        assertThat(twice.collectAsList()).hasSize(12);
+        assertThat(twice.queryExecution().executedPlan().toString()).contains("ReusedExchange");
+        assertThat(out.count()).isEqualTo(6);
+        assertThat(out.cache().where("copy = 4").collectAsList()).containsExactly(RowFactory.create(4L, "4", 4L));
+        out.unpersist();
     }
 
     /** The optimizer prunes structs, merges a column with its twin, and renames one side of a self-join. */
@@ -327,6 +384,61 @@ class DeviceColumnsTest {
 
         assertThat(rows.stream().map(Row::toString))
                 .containsExactly("[1,a,1,a]", "[2,a,2,a]", "[3,a,3,a]", "[4,b,4,b]", "[5,b,5,b]");
+    }
+
+    /** Makes a folder that is named after each row. */
+    private static final class FolderWriter extends ForeachWriter<Row> {
+        private final File parent;
+
+        FolderWriter(File parent) {
+            this.parent = parent;
+        }
+
+        @Override
+        public boolean open(long partition, long epoch) {
+            return true;
+        }
+
+        @Override
+        public void process(Row row) {
+            new File(parent, row.mkString("-")).mkdirs();
+        }
+
+        @Override
+        public void close(Throwable error) {}
+    }
+
+    /** Each of these triggers refuses the nodes that it does not know. */
+    @Test
+    void continuousAndRealTimeStreamsWork() throws Exception {
+        SparkSession session = cluster.spark.newSession();
+        session.conf().set("spark.sugarcube.device", "cpu");
+        LowLatencyMemoryStream<Long> memory = LowLatencyMemoryStream.apply(session, 1, Encoders.LONG());
+        memory.addData(0, InternalRows.seq(List.of(0L)));
+        Dataset<Row> rate =
+                session.readStream().format("rate").option("numPartitions", 1).load();
+
+        for (Trigger trigger : List.of(Trigger.Continuous("1 minute"), Trigger.RealTime())) {
+            File parent = folder.resolve(trigger.getClass().getSimpleName()).toFile();
+            Dataset<Row> in = trigger.equals(Trigger.RealTime()) ? memory.toDF() : rate.select("value");
+            StreamingQuery query = DeviceColumns.from(in, "value")
+                    .add("seven", IntegerType)
+                    .batchSize(1)
+                    .compute(batch -> batch.ints("seven").fill(7))
+                    .writeStream()
+                    .outputMode("update")
+                    .option("checkpointLocation", new File(parent, "checkpoint").toString())
+                    .trigger(trigger)
+                    .foreach(new FolderWriter(parent))
+                    .start();
+            try {
+                while (!new File(parent, "0-7").exists()) {
+                    assertThat(query.awaitTermination(20)).isFalse();
+                }
+            } finally {
+                query.stop();
+            }
+        }
     }
 
     /** Spark's optimizer joins neighbouring maps, so that one gets the other's objects. */

@@ -53,7 +53,7 @@ class BuildScriptTest {
     @Test
     void programsFindTheWgpuLibraryOnceTheTestsHaveInstalledIt() throws Exception {
         checkout.install("mvn", BUILD);
-        checkout.writeProgram(checkout.file("jdk/bin/java"), "echo \"tools=$SUGARCUBE_TEST_TOOLS\"");
+        Checkout.writeProgram(checkout.file("jdk/bin/java"), "echo \"tools=$SUGARCUBE_TEST_TOOLS\"");
         assertThat(run().out()).isEqualTo("tools=\n");
         checkout.install("micromamba", TestCommandTest.INSTALL);
 
@@ -114,7 +114,7 @@ class BuildScriptTest {
 
     @Test
     void fetchesMavenOnceIfThereIsNone() throws Exception {
-        checkout.writeProgram(checkout.file("fetched"), BUILD);
+        Checkout.writeProgram(checkout.file("fetched"), BUILD);
         checkout.install("micromamba", "mkdir -p \"$4/bin\" && cp fetched \"$4/bin/mvn\"");
 
         assertThat(run().assertSuccess().out()).isEqualTo(RAN.out());
@@ -166,8 +166,8 @@ class BuildScriptTest {
 
     private void installJdk(String name, String version) throws Exception {
         checkout.write(name + "/release", "JAVA_VERSION=\"" + version + "\"\n");
-        checkout.writeProgram(checkout.file(name + "/bin/java"), "echo " + name);
-        checkout.writeProgram(checkout.file(name + "/bin/javac"), "");
+        Checkout.writeProgram(checkout.file(name + "/bin/java"), "echo " + name);
+        Checkout.writeProgram(checkout.file(name + "/bin/javac"), "");
     }
 
     private Script scriptWithJdk(String name) {

@@ -47,7 +47,7 @@ final class Checkout {
         return Files.writeString(file(name), text);
     }
 
-    void writeProgram(Path file, String shell) throws IOException {
+    static void writeProgram(Path file, String shell) throws IOException {
         Files.createDirectories(file.getParent());
         Files.writeString(file, "#!/bin/sh\n" + shell);
         Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rwxr-xr-x"));

@@ -7,10 +7,7 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** A fresh clone of the working tree. All tests share it, so that the library is compiled once. */
-record Clone(Path root, List<String> drivers, List<Device> devices) {
-    /** For JVMs that end too soon to repay the optimising compiler's work. */
-    static final String SHORT_LIVED = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
-
+record Clone(Path root, Path jdk, List<String> drivers, List<Device> devices) {
     private static final String LISTING = """
             import dev.sugarcube.Sugarcube;
 
@@ -33,8 +30,9 @@ record Clone(Path root, List<String> drivers, List<Device> devices) {
             Path home = Files.createTempDirectory("sugarcube-clone");
             Runtime.getRuntime().addShutdownHook(new Thread(() -> delete(home)));
             Path root = cloneWorkingTree(home);
+            Path jdk = quickJdk(home.resolve("jdk"));
             Files.writeString(home.resolve("Listing.java"), LISTING);
-            List<String> lines = script(root, home)
+            List<String> lines = script(root, jdk, home)
                     .run("run", "Listing.java")
                     .assertSuccess()
                     .out()
@@ -45,18 +43,30 @@ record Clone(Path root, List<String> drivers, List<Device> devices) {
                     .map(line -> line.split(" ", 3))
                     .map(words -> new Device(words[0], Boolean.parseBoolean(words[1]), words[2]))
                     .toList();
-            shared = new Clone(root, List.of(lines.getFirst().split(" ")), devices);
+            shared = new Clone(root, jdk, List.of(lines.getFirst().split(" ")), devices);
         }
         return shared;
     }
 
     /** The clone's script, run from a user's folder. */
     static Script scriptIn(Path folder) throws IOException, InterruptedException {
-        return script(get().root(), folder);
+        return script(get().root(), get().jdk(), folder);
     }
 
-    private static Script script(Path root, Path folder) {
-        return new Script(root.resolve("sugarcube"), folder).with("MAVEN_OPTS", SHORT_LIVED);
+    private static Script script(Path root, Path jdk, Path folder) {
+        return new Script(root.resolve("sugarcube"), folder).with("JAVA_HOME", jdk.toString());
+    }
+
+    /** This JDK, for JVMs that end too soon to repay the optimising compiler. Flags in a variable would print a note. */
+    private static Path quickJdk(Path folder) throws IOException {
+        Path real = Path.of(System.getProperty("java.home"));
+        Checkout.writeProgram(
+                folder.resolve("bin/java"),
+                "exec '%s' -XX:TieredStopAtLevel=1 -XX:+UseSerialGC \"$@\"".formatted(real.resolve("bin/java")));
+        for (String file : List.of("release", "bin/javac")) {
+            Files.createSymbolicLink(folder.resolve(file), real.resolve(file));
+        }
+        return folder;
     }
 
     /** By way of a new repository, so that the clone has uncommitted changes too. */

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -26,6 +27,7 @@ class InstallTest {
     private static final String VERSION = System.getProperty("sugarcube.test.version");
     private static final Path JDK = Path.of(System.getProperty("java.home"));
     private static final String NATIVE_ACCESS = "--enable-native-access=ALL-UNNAMED";
+    private static final boolean WITH_SPARK = Boolean.getBoolean("sugarcube.test.thorough");
     private static final String CLASS_PATH = "target/app-1.jar:target/dependency/*";
     private static final String MODULE_PATH = "target/app-1.jar:target/dependency";
 
@@ -51,18 +53,24 @@ class InstallTest {
                 kotlinProject.resolve("src/main/kotlin/Manual.kt"),
                 "package manual\n" + manualsBlocks("kotlin").getFirst());
         Script script = Clone.scriptIn(home);
+        Path compiled = clone.resolve("core/target/launcher/classes/dev/sugarcube/Device.class");
+        FileTime compiledAt = Files.getLastModifiedTime(compiled);
         try (var installed = new LocalRepository(home.resolve("installed"));
                 var empty = new LocalRepository(home.resolve("empty"));
                 var aside = Executors.newSingleThreadExecutor()) {
             assertThat(script.run("install", installed.option()).assertSuccess().out())
                     .contains("dev.sugarcube:sugarcube:" + VERSION);
-            assertThat(clone.resolve("spark/target")).doesNotExist();
             Future<Void> kotlin = aside.submit(() -> {
                 maven(kotlinProject, installed, "kotlin:compile");
                 return null;
             });
 
-            script.run("package", "--spark", empty.option()).assertSuccess();
+            assertThat(clone.resolve("spark/target")).doesNotExist();
+            (WITH_SPARK ? script.run("package", "--spark", empty.option()) : script.run("package", empty.option()))
+                    .assertSuccess();
+            assertThat(Files.getLastModifiedTime(compiled))
+                    .as("when core was compiled")
+                    .isEqualTo(compiledAt);
             Files.move(clone.resolve("target/dist/repository"), javaProject.resolve("repository"));
             maven(javaProject, empty, "package");
             kotlin.get();
@@ -71,8 +79,7 @@ class InstallTest {
 
     private static void maven(Path project, LocalRepository repository, String goal) throws Exception {
         var result = new Script(Path.of("mvn"), project)
-                .with("JAVA_HOME", JDK.toString())
-                .with("MAVEN_OPTS", Clone.SHORT_LIVED)
+                .with("JAVA_HOME", Clone.get().jdk().toString())
                 .run(
                         "--batch-mode",
                         "--no-transfer-progress",
@@ -86,10 +93,8 @@ class InstallTest {
 
     /** The program's arguments are the devices. */
     private static Script.Result java(Path project, String... arguments) throws Exception {
-        return new Script(JDK.resolve("bin/java"), project)
-                .run(Stream.of(List.of(Clone.SHORT_LIVED.split(" ")), List.of(arguments), devices)
-                        .flatMap(List::stream)
-                        .toArray(String[]::new));
+        return new Script(Clone.get().jdk().resolve("bin/java"), project)
+                .run(Stream.concat(Stream.of(arguments), devices.stream()).toArray(String[]::new));
     }
 
     private static List<String> entriesOf(Path jar) throws IOException {
@@ -225,6 +230,11 @@ class InstallTest {
     @Test
     void eachLibraryHasItsLicenceSourcesAndJavadoc() throws Exception {
         for (String library : List.of("sugarcube", "sugarcube-kernels", "sugarcube-spark")) {
+            if (library.endsWith("spark") && !WITH_SPARK) {
+                assertThat(javaProject.resolve("repository/dev/sugarcube", library))
+                        .doesNotExist();
+                continue;
+            }
             String folder = "dev/" + library.replace('-', '/') + "/";
             assertThat(entriesOf(packaged(library, "\\d\\.jar"))).contains("META-INF/LICENSE");
             assertThat(entriesOf(packaged(library, "-sources\\.jar"))).contains(folder + "package-info.java");
@@ -248,7 +258,8 @@ class InstallTest {
         new Script(Path.of("tar"), home)
                 .run("-xzf", clone.resolve("target/dist/" + name + ".tar.gz").toString())
                 .assertSuccess();
-        Script script = new Script(home.resolve(name, "sugarcube"), javaProject);
+        Script script = new Script(home.resolve(name, "sugarcube"), javaProject)
+                .with("JAVA_HOME", Clone.get().jdk().toString());
         Path program = Files.copy(javaProject.resolve("src/main/java/demo/Main.java"), home.resolve("Main.java"));
 
         assertThat(script.run("run", program.toString(), "cpu"))

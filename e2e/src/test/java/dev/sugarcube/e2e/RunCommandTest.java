@@ -39,7 +39,9 @@ class RunCommandTest {
                 }
                 """);
 
-        var result = new Script(link, home).run("run", "--dump", "my kernels", "Squares.java");
+        var result = new Script(link, home)
+                .with("JAVA_HOME", Clone.get().jdk().toString())
+                .run("run", "--dump", "my kernels", "Squares.java");
         // JUnit warns when it has to clean up a link that leads out of the folder.
         Files.delete(link);
 

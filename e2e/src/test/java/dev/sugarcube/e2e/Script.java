@@ -38,6 +38,7 @@ final class Script {
         this.script = script;
         this.folder = folder;
         environment.remove("SUGARCUBE_DEVICE");
+        environment.remove("MAVEN_OPTS");
     }
 
     Script with(String variable, String value) {

@@ -19,7 +19,7 @@
     <maven.deploy.skip>true</maven.deploy.skip>
     <maven.javadoc.skip>true</maven.javadoc.skip>
     <!-- These tests check what the optimising compiler makes of the cpu driver's kernels. -->
-    <test.jit>-XX:+TieredCompilation</test.jit>
+    <test.jit>-XX:TieredStopAtLevel=4</test.jit>
   </properties>
 
   <dependencies>
@@ -38,6 +38,10 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <environmentVariables>
+            <!-- For the short-lived JVMs that benchmarks start. -->
+            <JAVA_TOOL_OPTIONS>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</JAVA_TOOL_OPTIONS>
+          </environmentVariables>
           <systemPropertyVariables>
             <project.root>${project.basedir}/..</project.root>
           </systemPropertyVariables>

@@ -3,9 +3,7 @@ package dev.sugarcube.testing;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.sugarcube.Device;
-import dev.sugarcube.DeviceInfo;
 import dev.sugarcube.Sugarcube;
-import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -32,8 +30,12 @@ final class DeviceExtension implements TestTemplateInvocationContextProvider {
         List<String> ids = new ArrayList<>(TestDevices.ids());
         if (!TestDevices.areChosen()) {
             Class<?> tests = context.getRequiredTestClass();
-            if (tests.isAnnotationPresent(SoftwareGpusTakeTurns.class) && !Breadth.isThorough()) {
-                ids.removeAll(softwareGpusThatWait(context.getRequiredTestMethod()));
+            OneSoftwareGpu one = tests.getAnnotation(OneSoftwareGpu.class);
+            if (one != null && !Breadth.isThorough()) {
+                Sugarcube.devices().stream()
+                        .filter(device ->
+                                !device.isGpu() && !List.of("cpu", one.value()).contains(device.driver()))
+                        .forEach(device -> ids.remove(device.id()));
             }
             AlsoOn more = tests.getAnnotation(AlsoOn.class);
             if (more != null) {
@@ -41,19 +43,6 @@ final class DeviceExtension implements TestTemplateInvocationContextProvider {
             }
         }
         return ids.stream().map(Invocation::new);
-    }
-
-    /** All but one. A class's tests go round them in the order of their names, so that each gets an equal share. */
-    private static List<String> softwareGpusThatWait(Method test) {
-        List<String> ids = Sugarcube.devices().stream()
-                .filter(device -> !device.isGpu() && !device.driver().equals("cpu"))
-                .map(DeviceInfo::id)
-                .toList();
-        long turn = Stream.of(test.getDeclaringClass().getDeclaredMethods())
-                .filter(other -> other.isAnnotationPresent(OnEveryDevice.class))
-                .filter(other -> other.getName().compareTo(test.getName()) < 0)
-                .count();
-        return ids.stream().filter(id -> ids.indexOf(id) != turn % ids.size()).toList();
     }
 
     private record Invocation(String id)

@@ -32,7 +32,7 @@ import dev.sugarcube.kernels.attention.TiledAttention;
 import dev.sugarcube.kernels.common.Arguments;
 import dev.sugarcube.testing.Breadth;
 import dev.sugarcube.testing.OnEveryDevice;
-import dev.sugarcube.testing.SoftwareGpusTakeTurns;
+import dev.sugarcube.testing.OneSoftwareGpu;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -41,7 +41,7 @@ import java.util.Random;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
-@SoftwareGpusTakeTurns
+@OneSoftwareGpu("vulkan")
 class AttentionTest {
     private static final int GPU_ROUNDS = Integer.getInteger("sugarcube.test.products", 8);
 
@@ -159,16 +159,17 @@ class AttentionTest {
     /** A kernel, with a number of queries and a type that it takes. */
     private record Path(Format type, int queries, BiConsumer<Launcher, Heads> kernel) {}
 
-    /** Tiles run without matrix units too, but a software GPU would take long to compile them. */
+    /** Tiles run without matrix units too. In a plain run cpu takes them, and a software GPU the kernel for floats. */
     private static List<Path> paths(Device gpu) {
         List<Path> paths = new ArrayList<>();
-        for (Format type : Breadth.isFull(gpu) ? List.of(FLOAT, BFLOAT16, HALF) : List.of(FLOAT)) {
+        boolean isCpu = gpu.info().driver().equals("cpu");
+        for (Format type : Trials.some(gpu, FLOAT, BFLOAT16, HALF)) {
             paths.add(new Path(type, 4, (on, heads) -> DecodeAttention.run(on, heads, 1)));
             paths.add(new Path(type, 4, (on, heads) -> DecodeAttention.run(on, heads, 3)));
-            paths.add(new Path(type, 37, TiledAttention::run));
-        }
-        if (Breadth.isFull(gpu) || gpu.info().driver().equals("cpu")) {
-            for (Format type : List.of(BFLOAT16, HALF)) {
+            if (Breadth.isFull(gpu) || !isCpu) {
+                paths.add(new Path(type, 37, TiledAttention::run));
+            }
+            if (type != FLOAT) {
                 paths.add(new Path(
                         type,
                         37,

@@ -15,7 +15,7 @@ import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** What the tests of the ready kernels try. A software GPU compiles slowly, so it gets fewer kernels. */
+/** What the tests of the ready kernels try. Each type is another kernel to compile, so a plain run tries few. */
 final class Trials {
     private static final long SEED = Long.getLong("sugarcube.test.seed", 1);
 
@@ -25,11 +25,13 @@ final class Trials {
         return new SplittableRandom(SEED);
     }
 
-    /** All of them, or only the first on a software GPU. */
+    /** All of them at full breadth. Otherwise a software GPU gets the first, and cpu the second. */
     @SafeVarargs
     @SuppressWarnings("varargs")
     static <T> List<T> some(Device gpu, T... choices) {
-        return Breadth.isFull(gpu) || gpu.info().driver().equals("cpu") ? List.of(choices) : List.of(choices[0]);
+        return Breadth.isFull(gpu)
+                ? List.of(choices)
+                : List.of(choices[gpu.info().driver().equals("cpu") ? 1 : 0]);
     }
 
     /** Lengths at the edges of runs and tiles, primes, and random ones. */

@@ -15,6 +15,11 @@ public record Setup(Function<GpuDriver, Optional<DeviceInfo>> gpus, Sizes sizes,
     public record Sizes(
             int gpuLogLength, int cpuLogLength, int transferLogLength, int chainLaunches, int unsyncedLaunches) {
         public static final Sizes FULL = new Sizes(28, 24, 26, 1000, 10_000_000);
+
+        /** Other sizes only show that a benchmark works, so they need no steady figure. */
+        public boolean areFull() {
+            return equals(FULL);
+        }
     }
 
     public static Setup ofThisMachine(PyTorch pyTorch) {

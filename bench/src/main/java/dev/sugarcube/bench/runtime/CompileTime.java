@@ -47,7 +47,7 @@ public final class CompileTime implements Benchmark {
         ParticleClasses small = ParticleClasses.ofHundredsOfLines(1);
         ParticleClasses large = ParticleClasses.ofHundredsOfLines(SCALE);
         check(small);
-        boolean isFull = setup.sizes().equals(Setup.Sizes.FULL);
+        boolean isFull = setup.sizes().areFull();
         CompilationMXBean jit = ManagementFactory.getCompilationMXBean();
         for (int batch = 1; ; batch++) {
             long jitBefore = jit.getTotalCompilationTime();

@@ -18,7 +18,7 @@ record DecodeExample(double secondsPerLaunchedToken, double secondsPerReplayedTo
 
     record Size(String model, int tokens) {
         static Size of(Setup.Sizes sizes) {
-            return sizes.equals(Setup.Sizes.FULL) ? new Size("110M", 256) : new Size("1M", 2);
+            return sizes.areFull() ? new Size("110M", 256) : new Size("1M", 2);
         }
     }
 

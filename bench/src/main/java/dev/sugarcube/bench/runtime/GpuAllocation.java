@@ -67,18 +67,19 @@ public final class GpuAllocation extends GpuBenchmark {
     @Override
     public Row measure(String work, DeviceInfo gpu, Setup setup) throws IOException, InterruptedException {
         int live = liveArrays(setup.sizes());
+        Timing timing = setup.sizes().areFull() ? TIMING : new Timing(1, 0, 1);
         if (which == Case.MANY_AGAINST_FEW) {
             int few = live / MANY_TIMES_FEW;
             try (WarmPool large = new WarmPool(gpu, live);
                     WarmPool small = new WarmPool(gpu, few)) {
-                double[] seconds = TIMING.secondsPerLaunch(large.work(), small.work());
+                double[] seconds = timing.secondsPerLaunch(large.work(), small.work());
                 String peer = String.format(Locale.ROOT, "with %,d live", few);
                 return Row.ofLatency(work, seconds[0] / STEPS, peer, OptionalDouble.of(seconds[1] / STEPS), 1.25);
             }
         }
         double ours;
         try (WarmPool pool = new WarmPool(gpu, live)) {
-            ours = TIMING.secondsPerLaunch(pool.work())[0] / STEPS;
+            ours = timing.secondsPerLaunch(pool.work())[0] / STEPS;
         }
         return Row.ofLatency(
                 work, ours, "torch.empty", setup.pyTorch().secondsPerStep("empty", live, STEPS, PEER_TIMING), 1.0);

@@ -25,9 +25,9 @@ public final class StartUp implements Benchmark {
         ProcessBuilder command = ChildJvm.command(List.of(), FirstResult.class);
         // The target is for the device that open() finds by itself.
         command.environment().remove("SUGARCUBE_DEVICE");
-        double[] seconds = new double[RUNS];
+        double[] seconds = new double[setup.sizes().areFull() ? RUNS : 1];
         String deviceId = "";
-        for (int i = 0; i < RUNS; i++) {
+        for (int i = 0; i < seconds.length; i++) {
             ChildJvm.Output output = ChildJvm.run(command, 1);
             seconds[i] = output.secondsToFirstLine();
             deviceId = output.lines().getFirst();

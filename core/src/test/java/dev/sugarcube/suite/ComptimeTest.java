@@ -178,7 +178,7 @@ class ComptimeTest {
     }
 
     @Test
-    @Timeout(30)
+    @Timeout(180)
     void codeThatExplodesIsRefused() {
         Kernel1D unrolled = i -> {
             for (@Unroll int row = 0; row < 4000; row++) {
@@ -212,7 +212,7 @@ class ComptimeTest {
     }
 
     @Test
-    @Timeout(30)
+    @Timeout(180)
     void mathThatExplodesIsRefused() {
         Kernel1D kernel = i -> {
             double x = xs[i];

@@ -13,6 +13,7 @@ import dev.sugarcube.IntArray;
 import dev.sugarcube.KernelCompileException;
 import dev.sugarcube.KernelFaultException;
 import dev.sugarcube.LongArray;
+import dev.sugarcube.testing.Breadth;
 import dev.sugarcube.testing.OnEveryDevice;
 import java.util.Set;
 import java.util.stream.LongStream;
@@ -27,6 +28,7 @@ class LargeArrayTest {
 
     @OnEveryDevice
     void sixHundredMillionIntsWorkOrTheLimitIsNamed(Device device) {
+        assumeTrue(Breadth.isFull(device) || !device.info().driver().equals("cpu"), "it takes cpu seconds");
         int length = 600_000_000;
         long most = device.info().driver().equals("cpu")
                 ? Runtime.getRuntime().maxMemory() / 2
@@ -72,6 +74,7 @@ class LargeArrayTest {
     @OnEveryDevice
     void moreItemsThanAnIntCountsEachRunOnce(Device device) {
         assumeTrue(isGpu(device) || device.info().driver().equals("cpu"), "it takes a software GPU too long");
+        assumeTrue(Breadth.isFull(device), "it takes cpu seconds");
         try (LongArray last = device.longs(4100)) {
             device.forEachLong(HUGE, i -> {
                 if (i >= Integer.MAX_VALUE) {

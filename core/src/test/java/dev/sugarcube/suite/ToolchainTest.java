@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertAll;
 import dev.sugarcube.Device;
 import dev.sugarcube.Kernel1D;
 import dev.sugarcube.Sugarcube;
+import dev.sugarcube.testing.Breadth;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.Toolchain;
 import dev.sugarcube.testing.Toolchain.Compiler;
@@ -38,6 +39,7 @@ class ToolchainTest {
 
     static Stream<Toolchain> toolchains() {
         Stream<Toolchain> everyRelease = IntStream.rangeClosed(8, Toolchain.LATEST)
+                .filter(release -> Breadth.isThorough() || SOURCES.contains(release) || release == 11)
                 .mapToObj(release -> new Toolchain(Compiler.JAVAC, release, release % 2 == 1, Coverage.NONE));
         // JaCoCo finds its probes by a method before Java 11, and by a dynamic constant since.
         return Stream.concat(

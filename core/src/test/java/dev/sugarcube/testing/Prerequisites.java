@@ -19,11 +19,15 @@ public final class Prerequisites {
                         + "wgpu-native=27.0.4.0 and mesa-lavapipe (conda-forge).");
     }
 
+    static boolean isCi() {
+        return Boolean.parseBoolean(System.getenv("CI"));
+    }
+
     public static void require(boolean present, String otherwise) {
         if (present) {
             return;
         }
-        if (Boolean.parseBoolean(System.getenv("CI"))) {
+        if (isCi()) {
             throw new AssertionError(otherwise);
         }
         // Build tools count skips without showing their reasons.

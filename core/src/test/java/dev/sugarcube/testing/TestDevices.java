@@ -18,7 +18,8 @@ public final class TestDevices {
 
     /** Turns on every check that this machine has the tools for. Call it before opening a device by hand. */
     public static void enableChecks() {
-        System.setProperty("sugarcube.strict", String.valueOf(ValidationLayer.isAvailable()));
+        // Asking costs a JVM, and in CI a missing layer is a failure anyway.
+        System.setProperty("sugarcube.strict", String.valueOf(Prerequisites.isCi() || ValidationLayer.isAvailable()));
         Dumps.startCollecting();
     }
 

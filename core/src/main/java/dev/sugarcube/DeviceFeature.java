@@ -34,5 +34,10 @@ public enum DeviceFeature {
      * Copies of aligned tiles that go straight to shared memory while the kernel runs on. Without them a {@link
      * TilePipeline} copies through registers, gains nothing from more than two stages, and pads each line by 16 bytes.
      */
-    ASYNC_TILE_COPIES
+    ASYNC_TILE_COPIES,
+    /**
+     * A compiler that can be told to keep float operations in their order. Without it the results are Java's all the same, but
+     * Sugarcube guards the operands, which takes more instructions and registers.
+     */
+    STRICT_FLOATS
 }

@@ -94,6 +94,9 @@ public final class DeviceInfo {
         if (adapter.limits().pinsHostMemory()) {
             features.add(DeviceFeature.PINNED_MEMORY);
         }
+        if (adapter.hasStrictFloats()) {
+            features.add(DeviceFeature.STRICT_FLOATS);
+        }
         Map.of(
                         MatrixFormat.HALF, DeviceFeature.HALF_MATRIX_UNITS,
                         MatrixFormat.BFLOAT16, DeviceFeature.BFLOAT16_MATRIX_UNITS,

@@ -26,6 +26,11 @@ public interface Adapter {
         return MatrixUnits.NONE;
     }
 
+    /** Whether the device's language can forbid fusing and reordering float operations. */
+    default boolean hasStrictFloats() {
+        return true;
+    }
+
     /** Whether kernels become JVM classes, which run on the host's threads. */
     default boolean runsInJvm() {
         return false;

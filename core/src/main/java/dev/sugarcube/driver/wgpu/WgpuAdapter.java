@@ -148,6 +148,11 @@ final class WgpuAdapter implements Adapter {
     }
 
     @Override
+    public boolean hasStrictFloats() {
+        return false;
+    }
+
+    @Override
     public Set<Feature> features() {
         return features;
     }

@@ -6,6 +6,7 @@ import dev.sugarcube.FloatArray;
 import dev.sugarcube.FloatMath;
 import dev.sugarcube.Grid;
 import dev.sugarcube.GridKernel;
+import dev.sugarcube.IntArray;
 import dev.sugarcube.Item;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Subgroup;
@@ -28,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param team how many items share a key
  * @param parts how many groups share a query
  * @param partial for each group its sums, its highest score and its total weight; null if there is one part
+ * @param visibleKeys for each query how many keys it sees, or null likewise. The merge would else read the length, and each launch that reads a parameter waits for its upload.
  */
 public record DecodeAttention(
         Heads heads,
@@ -37,7 +39,8 @@ public record DecodeAttention(
         @Comptime int team,
         @Comptime int loads,
         int parts,
-        @Nullable FloatArray partial)
+        @Nullable FloatArray partial,
+        @Nullable IntArray visibleKeys)
         implements GridKernel {
     private static final RealType<Float> FLOAT = ElementType.floats();
     private static final int MAX_QUERIES = 4;
@@ -49,8 +52,8 @@ public record DecodeAttention(
     private static final int MAX_SIZE = 256;
     private static final int MAX_TEAMS = 16;
     private static final int MAX_GROUP_SIZE = 256;
-    /** A large GPU holds a quarter to a half of these at once, so that the last of them still keep its memory busy. */
-    private static final int BUSY_GROUPS = 1024;
+    /** A large GPU holds all of these at once, and they keep its memory busy. */
+    private static final int BUSY_GROUPS = 512;
 
     private static final int MIN_PART_LENGTH = 256;
     private static final int MAX_PARTS = 64;
@@ -123,14 +126,23 @@ public record DecodeAttention(
         Row queries = Row.of(heads.queries(), keys.width());
         try (Scratch scratch = new Scratch(on)) {
             FloatArray partial = parts == 1 ? null : scratch.floats((long) lines * parts * (size + 2));
+            IntArray visibleKeys = parts == 1 ? null : scratch.ints(lines);
             on.fastMath()
                     .launch(
                             Grid.of(lines * parts, groupSize),
-                            new DecodeAttention(heads, queries, keys, values, team, loads, parts, partial));
-            if (partial != null) {
+                            new DecodeAttention(
+                                    heads, queries, keys, values, team, loads, parts, partial, visibleKeys));
+            if (partial != null && visibleKeys != null) {
                 on.fastMath().launch(Grid.of(lines, GroupSizes.usual(on)), item -> {
                     int first = item.groupIndex() * parts * (size + 2);
-                    store(item, heads, size, item.groupIndex(), index -> partial.get(first + index), parts);
+                    store(
+                            item,
+                            heads,
+                            size,
+                            item.groupIndex(),
+                            visibleKeys.get(item.groupIndex()),
+                            index -> partial.get(first + index),
+                            parts);
                 });
             }
         }
@@ -156,7 +168,8 @@ public record DecodeAttention(
     }
 
     /** Heads come first among the lines, so that those which share keys run together. */
-    private static void store(Item item, Heads heads, int size, int line, IntFunction<Float> records, int count) {
+    private static void store(
+            Item item, Heads heads, int size, int line, int visible, IntFunction<Float> records, int count) {
         Subgroup subgroup = item.subgroup();
         int head = line % heads.count();
         int query = line / heads.count();
@@ -175,7 +188,7 @@ public record DecodeAttention(
             for (int left = subgroup.index() * subgroup.size(); left < size; left += item.groupSize()) {
                 int column = Math.min(left + subgroup.lane(), size - 1);
                 boolean isWanted = left + subgroup.lane() < size && !Scores.isInRange(averages.apply(column));
-                new FallbackAttention(heads, subgroup, head, query).replace(column, isWanted);
+                new FallbackAttention(heads, subgroup, head, query, visible).replace(column, isWanted);
             }
         }
     }
@@ -190,8 +203,9 @@ public record DecodeAttention(
         float[] records = item.sharedFloats(teams * (size + 2));
         attend(item, line, part, records);
         item.barrier();
-        if (partial == null) {
-            store(item, heads, size, line, index -> records[index], teams);
+        int visible = heads.visibleTo(line / heads.count());
+        if (partial == null || visibleKeys == null) {
+            store(item, heads, size, line, visible, index -> records[index], teams);
         } else {
             for (int column = item.localIndex(); column < size; column += item.groupSize()) {
                 Merged merged = Merged.of(index -> records[index], teams, size, column);
@@ -201,6 +215,9 @@ public record DecodeAttention(
                     partial.set(first + size, merged.highest());
                     partial.set(first + size + 1, merged.total());
                 }
+            }
+            if (part == 0 && item.localIndex() == 0) {
+                visibleKeys.set(line, visible);
             }
         }
         heads.requireLength();

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Attention for any numbers, as doubles would compute it but with a float's precision. It is slow, so it computes only
  * what the other kernels have left infinite or NaN, which they do wherever their result could be wrong.
  */
-record FallbackAttention(Heads heads, Subgroup subgroup, int head, int query) {
+record FallbackAttention(Heads heads, Subgroup subgroup, int head, int query, int visible) {
     /** That of the largest half. Below it, an output of any type is finite. */
     private static final float SUSPECT_SQUARE = 65_504f * 65_504f;
 
@@ -53,7 +53,8 @@ record FallbackAttention(Heads heads, Subgroup subgroup, int head, int query) {
                         || WideFloat.magnitudeBits(squares.get(own)) >= WideFloat.magnitudeBits(SUSPECT_SQUARE));
         for (int lanes = subgroup.ballot(isSuspect); lanes != 0; lanes &= lanes - 1) {
             int line = first + Integer.numberOfTrailingZeros(lanes) * subgroups;
-            new FallbackAttention(heads, subgroup, line / queries, line % queries).repairLine();
+            new FallbackAttention(heads, subgroup, line / queries, line % queries, heads.visibleTo(line % queries))
+                    .repairLine();
         }
     }
 
@@ -75,7 +76,6 @@ record FallbackAttention(Heads heads, Subgroup subgroup, int head, int query) {
 
     /** The lanes score a key each, and then pass their weights round. */
     private float attend(int column, boolean isWanted) {
-        int visible = heads.visibleTo(query);
         WideFloat highest = WideFloat.of(-1, UNREACHED_EXPONENT);
         WideFloat sum = WideFloat.of(0);
         float total = 0;

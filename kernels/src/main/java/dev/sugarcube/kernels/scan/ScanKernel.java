@@ -1,6 +1,7 @@
 package dev.sugarcube.kernels.scan;
 
 import dev.sugarcube.Comptime;
+import dev.sugarcube.DeviceFeature;
 import dev.sugarcube.DeviceInfo;
 import dev.sugarcube.Grid;
 import dev.sugarcube.GridKernel;
@@ -71,7 +72,9 @@ public record ScanKernel<T>(
         }
         DeviceInfo info = on.device().info();
         int groupSize = Math.min(GroupSizes.largest(on), SUBGROUPS * info.subgroupSize());
-        int runs = (!info.isGpu() ? 2 : length >= LONG_LINE ? LONG_RUNS : RUNS)
+        // Guards round each sum take registers, and with fewer groups at a time the look-ups are no longer hidden.
+        int longRuns = monoid.rounds() && !info.has(DeviceFeature.STRICT_FLOATS) ? LONG_RUNS / 2 : LONG_RUNS;
+        int runs = (!info.isGpu() ? 2 : length >= LONG_LINE ? longRuns : RUNS)
                 / monoid.packing().words();
         Striping striping = new Striping(info.subgroupSize(), runs, Striping.WIDE);
         int tiles = Math.ceilDiv(length, groupSize * striping.perMember());

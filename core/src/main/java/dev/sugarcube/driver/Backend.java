@@ -61,6 +61,11 @@ public interface Backend extends AutoCloseable {
         return true;
     }
 
+    /** False if the driver orders commands by their {@link Hazards}, so that the runtime need not look for those. */
+    default boolean needsBarriers() {
+        return true;
+    }
+
     /** Whether the device stands idle for a moment between submissions, so that long kernels too gain from batches. */
     default boolean pausesBetweenSubmissions() {
         return true;

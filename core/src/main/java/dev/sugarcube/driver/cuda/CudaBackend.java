@@ -104,6 +104,12 @@ final class CudaBackend implements Backend, Assembler {
                 "device", (long) context.device(), "context", context.handle(), "stream", submissions.lendStream());
     }
 
+    /** CUDA has no barrier between streams, and one would hold up a transfer for unrelated kernels. */
+    @Override
+    public boolean needsBarriers() {
+        return false;
+    }
+
     @Override
     public boolean pausesBetweenSubmissions() {
         return false;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Barrier;
+import dev.sugarcube.driver.Hazards;
 import dev.sugarcube.driver.Recording;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Storage;
@@ -38,14 +39,14 @@ record CudaRecording(Context context, CudaGraph graph, List<Span> reads, List<Sp
 
     /** Lanes drop the edges that others imply, without which CUDA would not see that a chain is a straight line. */
     private static void addNodes(CudaGraph graph, List<Command> commands) {
-        Hazards hazards = new Hazards();
+        Hazards<Step> hazards = new Hazards<>();
         long number = 0;
         for (Command command : commands) {
             if (command instanceof Barrier) {
                 continue;
             }
             Step step = new Step(number++);
-            hazards.add(step, command);
+            step.findNeeds(command, hazards);
             Optional<Step> previous = step.needs.stream().filter(Step::isLast).findFirst();
             previous.map(last -> requireNonNull(last.lane)).orElseGet(Lane::new).append(step);
             step.handle = graph.add(

@@ -9,6 +9,7 @@ import dev.sugarcube.driver.Command.Dispatch;
 import dev.sugarcube.driver.Command.Replay;
 import dev.sugarcube.driver.Command.Resolve;
 import dev.sugarcube.driver.Command.Stamp;
+import dev.sugarcube.driver.Hazards;
 import dev.sugarcube.driver.Span;
 import java.util.ArrayList;
 import java.util.List;
@@ -59,7 +60,7 @@ final class Planner {
     }
 
     private final List<Lane> lanes;
-    private final Hazards hazards = new Hazards();
+    private final Hazards<Step> hazards = new Hazards<>();
     private long steps;
 
     /** The last step that waits for all before it, and that all after it wait for. */
@@ -118,7 +119,7 @@ final class Planner {
             hazards.clear();
             return;
         }
-        hazards.add(placed.step, command);
+        placed.step.findNeeds(command, hazards);
         long firstNumber = plan.getFirst().step.number;
         for (Step need : placed.isKernel() ? placed.step.needs : List.<Step>of()) {
             Placed earlier = need.number < firstNumber ? null : plan.get((int) (need.number - firstNumber));

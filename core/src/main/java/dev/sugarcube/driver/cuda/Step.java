@@ -1,15 +1,16 @@
 package dev.sugarcube.driver.cuda;
 
+import dev.sugarcube.driver.Command;
+import dev.sugarcube.driver.Hazards;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A command's place in the order of a device's work, or of a graph's. */
-final class Step {
-    static final Comparator<Step> LATEST_FIRST = (a, b) -> Long.compare(b.number, a.number);
+final class Step implements Hazards.Step<Step> {
+    private static final Comparator<Step> LATEST_FIRST = (a, b) -> Long.compare(b.number, a.number);
 
-    /** Grows from each step to the next. */
     final long number;
 
     /** The earlier steps that must finish first. Emptied once the step is issued, so that they can be collected. */
@@ -23,6 +24,25 @@ final class Step {
 
     Step(long number) {
         this.number = number;
+    }
+
+    @Override
+    public long number() {
+        return number;
+    }
+
+    @Override
+    public void dependOn(Step earlier) {
+        needs.add(earlier);
+    }
+
+    /** Finds its needs, the latest first, from the exact addresses that its command touches. */
+    void findNeeds(Command command, Hazards<Step> hazards) {
+        Accesses.forEach(command, (span, writes) -> {
+            long start = Memory.addressOf(span);
+            hazards.touch(this, start, start + span.bytes(), writes);
+        });
+        needs.sort(LATEST_FIRST);
     }
 
     /** Whether nothing has been put on its lane after it. */

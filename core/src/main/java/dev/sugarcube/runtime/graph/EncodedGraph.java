@@ -56,7 +56,7 @@ public final class EncodedGraph {
         this.launches = steps.stream().mapToInt(Task::launches).sum();
         this.faultLog = faultRecords == 0 ? null : pools.takeFaultLog(faultRecords * FaultLog.RECORD_BYTES);
         try {
-            List<Command> commands = encodeSteps();
+            List<Command> commands = encodeSteps(backend);
             this.recording = commands.isEmpty() ? null : backend.prebuild(commands);
             this.body = recording == null ? commands : List.of(new Command.Replay(recording));
         } catch (RuntimeException | Error e) {
@@ -86,9 +86,9 @@ public final class EncodedGraph {
         return merged.values().toArray(Use[]::new);
     }
 
-    private List<Command> encodeSteps() {
+    private List<Command> encodeSteps(Backend backend) {
         List<Command> commands = new ArrayList<>();
-        BarrierPlacer barriers = BarrierPlacer.forGraph();
+        BarrierPlacer barriers = BarrierPlacer.forGraph(backend.needsBarriers());
         int records = 0;
         for (Task step : steps) {
             barriers.before(step, commands);

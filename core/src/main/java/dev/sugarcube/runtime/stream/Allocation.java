@@ -1,6 +1,7 @@
 package dev.sugarcube.runtime.stream;
 
 import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.driver.Hazards;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.runtime.fault.FailedRanges;
 import dev.sugarcube.runtime.pool.Block;
@@ -20,8 +21,7 @@ public final class Allocation implements Relocatable {
     @Nullable
     TaskStream queuedOn;
 
-    /** The commands since the last barrier. */
-    final Footprint sinceBarrier = new Footprint();
+    private @Nullable Hazards<BarrierPlacer.Step> hazards;
 
     /** The bytes from here on must read as zeros, and have not been cleared yet. */
     long unclearedFrom;
@@ -154,5 +154,13 @@ public final class Allocation implements Relocatable {
         } else if (isBorrowed) {
             span.storage().close();
         }
+    }
+
+    /** The accesses that were encoded for the device's queue. */
+    Hazards<BarrierPlacer.Step> hazards() {
+        if (hazards == null) {
+            hazards = new Hazards<>();
+        }
+        return hazards;
     }
 }

@@ -2,58 +2,81 @@ package dev.sugarcube.runtime.stream;
 
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Barrier;
+import dev.sugarcube.driver.Hazards;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 
-/**
- * Puts a barrier before each task that conflicts with one since the last barrier. Two tasks conflict if they use the same
- * bytes and one of them writes there.
- */
+/** Puts a barrier before each task that depends on one since the last barrier, unless the driver needs none. */
 public final class BarrierPlacer {
     private static final Barrier BARRIER = new Barrier();
 
-    private final Function<Allocation, Footprint> sinceBarrier;
+    static final class Step implements Hazards.Step<Step> {
+        private final long number;
+        private boolean needsBarrier;
 
-    /** Counts barriers. A new epoch empties every footprint at once. */
-    private long epoch;
+        private Step(long number) {
+            this.number = number;
+        }
 
-    private boolean isForced;
+        @Override
+        public long number() {
+            return number;
+        }
 
-    private BarrierPlacer(Function<Allocation, Footprint> sinceBarrier) {
-        this.sinceBarrier = sinceBarrier;
+        @Override
+        public void dependOn(Step earlier) {
+            needsBarrier = true;
+        }
     }
 
-    /** For a device's one queue. The footprints are in the allocations, which spares each launch a look-up. */
-    static BarrierPlacer forQueue() {
-        return new BarrierPlacer(allocation -> allocation.sinceBarrier);
+    private final boolean isNeeded;
+    private final Function<Allocation, Hazards<Step>> hazardsOf;
+    private long steps;
+    private long lastBeforeBarrier = -1;
+    private boolean isForced;
+
+    private BarrierPlacer(boolean isNeeded, Function<Allocation, Hazards<Step>> hazardsOf) {
+        this.isNeeded = isNeeded;
+        this.hazardsOf = hazardsOf;
+    }
+
+    /** For a device's one queue. The hazards are in the allocations, which spares each launch a look-up. */
+    static BarrierPlacer forQueue(boolean isNeeded) {
+        return new BarrierPlacer(isNeeded, Allocation::hazards);
     }
 
     /** For the steps of a graph, which are ordered among themselves alone. */
-    public static BarrierPlacer forGraph() {
-        Map<Allocation, Footprint> footprints = new HashMap<>();
-        return new BarrierPlacer(allocation -> footprints.computeIfAbsent(allocation, _ -> new Footprint()));
+    public static BarrierPlacer forGraph(boolean isNeeded) {
+        Map<Allocation, Hazards<Step>> hazards = new HashMap<>();
+        return new BarrierPlacer(isNeeded, allocation -> hazards.computeIfAbsent(allocation, _ -> new Hazards<>()));
     }
 
     /** Appends a barrier if the task needs one, and takes note of its uses. Its own commands come next. */
     public void before(Task task, List<Command> out) {
+        if (!isNeeded) {
+            return;
+        }
+        Step step = new Step(steps);
         for (Use use : task.uses) {
-            if ((isForced && use.bytes() > 0)
-                    || sinceBarrier.apply(use.allocation()).conflicts(epoch, use)) {
-                barrier(out);
-                break;
+            step.needsBarrier |= isForced && use.bytes() > 0;
+            if (use.reads() || use.writes()) {
+                Hazards<Step> hazards = hazardsOf.apply(use.allocation());
+                hazards.finishedUpTo(lastBeforeBarrier);
+                hazards.touch(step, use.start(), use.end(), use.writes());
             }
         }
-        for (Use use : task.uses) {
-            sinceBarrier.apply(use.allocation()).add(epoch, use);
+        if (step.needsBarrier) {
+            barrier(out);
         }
+        steps++;
     }
 
     void barrier(List<Command> out) {
         out.add(BARRIER);
         isForced = false;
-        epoch++;
+        lastBeforeBarrier = steps - 1;
     }
 
     /** Puts a barrier before the next task that uses memory, because what came before it is not known. */

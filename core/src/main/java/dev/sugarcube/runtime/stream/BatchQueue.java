@@ -58,7 +58,7 @@ public final class BatchQueue {
         this.observers = observers;
         this.batchSize = config.get(Key.BATCH_SIZE);
         this.backlog = new Backlog(config.get(Key.STREAMS), config.get(Key.SCHEDULING));
-        this.encoder = new Encoder(pools, observers.tracer());
+        this.encoder = new Encoder(backend, pools, observers.tracer());
         this.timeline =
                 new Timeline(lock, backend, encoder, observers, this::retire, this::wakePoller, this::submitLargeWork);
         this.poller = new Poller(lock, timeline, backlog, this::submit);

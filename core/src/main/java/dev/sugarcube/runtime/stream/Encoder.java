@@ -3,6 +3,7 @@ package dev.sugarcube.runtime.stream;
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.DeviceMemoryException;
+import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.runtime.fault.FaultLog;
@@ -21,9 +22,10 @@ final class Encoder {
     private final Pools pools;
     private final @Nullable Tracer tracer;
     private final Deque<FaultLog> idleLogs = new ArrayDeque<>(MAX_IDLE_FAULT_LOGS);
-    private final BarrierPlacer barriers = BarrierPlacer.forQueue();
+    private final BarrierPlacer barriers;
 
-    Encoder(Pools pools, @Nullable Tracer tracer) {
+    Encoder(Backend backend, Pools pools, @Nullable Tracer tracer) {
+        this.barriers = BarrierPlacer.forQueue(backend.needsBarriers());
         this.pools = pools;
         this.tracer = tracer;
     }

@@ -19,8 +19,8 @@ class BarrierPlacerTest {
             SplittableRandom random = new SplittableRandom(seed);
             List<Allocation> allocations =
                     Stream.generate(BarrierPlacerTest::allocation).limit(6).toList();
-            BarrierPlacer queue = BarrierPlacer.forQueue();
-            BarrierPlacer graph = BarrierPlacer.forGraph();
+            BarrierPlacer queue = BarrierPlacer.forQueue(true);
+            BarrierPlacer graph = BarrierPlacer.forGraph(true);
             List<Use> sinceBarrier = new ArrayList<>();
             for (int i = 0; i < 100; i++) {
                 Use[] uses = Stream.generate(() -> use(random, allocations))
@@ -28,11 +28,12 @@ class BarrierPlacerTest {
                         .toArray(Use[]::new);
                 boolean isParted = placesBarrier(queue, uses);
                 assertThat(placesBarrier(graph, uses)).as("seed %d", seed).isEqualTo(isParted);
+                assertThat(isParted)
+                        .as("seed %d", seed)
+                        .isEqualTo(Stream.of(uses)
+                                .anyMatch(use -> sinceBarrier.stream().anyMatch(earlier -> conflict(earlier, use))));
                 if (isParted) {
                     sinceBarrier.clear();
-                }
-                for (Use use : uses) {
-                    assertThat(sinceBarrier).as("seed %d", seed).noneMatch(earlier -> conflict(earlier, use));
                 }
                 sinceBarrier.addAll(List.of(uses));
             }
@@ -42,7 +43,7 @@ class BarrierPlacerTest {
     @Test
     void readersAndDisjointWritersNeedNoBarrierUnlessOneIsForced() {
         Allocation a = allocation();
-        BarrierPlacer placer = BarrierPlacer.forQueue();
+        BarrierPlacer placer = BarrierPlacer.forQueue(true);
         assertThat(placesBarrier(placer, Use.reading(a, 0, 16))).isFalse();
         assertThat(placesBarrier(placer, Use.reading(a, 0, 16), Use.overwriting(a, 16, 32)))
                 .isFalse();

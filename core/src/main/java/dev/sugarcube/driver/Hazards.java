@@ -1,8 +1,7 @@
-package dev.sugarcube.driver.cuda;
+package dev.sugarcube.driver;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sugarcube.driver.Command;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -11,20 +10,30 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the earlier commands that each command must wait for, from the exact addresses that it touches. The runtime's
- * barriers are not used: CUDA has none between streams, and one would hold up a transfer for unrelated kernels.
+ * Finds the earlier steps that each step depends on: those that touch the same bytes, if either writes them. The runtime
+ * places barriers by these dependencies, and a driver that {@linkplain Backend#needsBarriers needs none} makes them its
+ * events and the edges of its graphs.
  */
-final class Hazards {
+public final class Hazards<S extends Hazards.Step<S>> {
+    /** A task or a command. */
+    public interface Step<S> {
+        /** Grows from each step to the next. */
+        long number();
+
+        /** May be called several times for one earlier step. */
+        void dependOn(S earlier);
+    }
+
     private static final int MIN_SWEEP = 64;
 
     /** Bytes whose last writer and later readers are the same. */
-    private static final class Range {
+    private final class Range {
         long end;
 
         @Nullable
-        Step writer;
+        S writer;
 
-        final List<Step> readers = new ArrayList<>();
+        final List<S> readers = new ArrayList<>();
         int readersAtSweep = MIN_SWEEP;
 
         Range(long end) {
@@ -37,7 +46,7 @@ final class Hazards {
     private long finished = -1;
 
     /** Takes note that the steps up to a number need no waiting for. */
-    void finishedUpTo(long number) {
+    public void finishedUpTo(long number) {
         finished = number;
         if (byStart.size() >= rangesAtSweep) {
             byStart.values()
@@ -47,26 +56,19 @@ final class Hazards {
         }
     }
 
-    boolean isPending(@Nullable Step step) {
-        return step != null && step.number > finished;
+    public boolean isPending(@Nullable S step) {
+        return step != null && step.number() > finished;
     }
 
-    void clear() {
+    public void clear() {
         byStart.clear();
     }
 
-    /** Gives the step its needs, the latest first, and remembers what it touches. */
-    void add(Step step, Command command) {
-        Accesses.forEach(command, (span, writes) -> {
-            long start = Memory.addressOf(span);
-            if (span.bytes() > 0) {
-                touch(step, start, start + span.bytes(), writes);
-            }
-        });
-        step.needs.sort(Step.LATEST_FIRST);
-    }
-
-    private void touch(Step step, long start, long end, boolean writes) {
+    /** Tells the step what an access makes it depend on, and remembers the access. */
+    public void touch(S step, long start, long end, boolean writes) {
+        if (start == end) {
+            return;
+        }
         Range same = byStart.get(start);
         if (same != null && same.end == end) {
             touch(step, same, writes);
@@ -102,7 +104,7 @@ final class Hazards {
         }
     }
 
-    private void touch(Step step, Range range, boolean writes) {
+    private void touch(S step, Range range, boolean writes) {
         need(step, range.writer);
         if (writes) {
             range.readers.forEach(reader -> need(step, reader));
@@ -117,9 +119,9 @@ final class Hazards {
         }
     }
 
-    private void need(Step step, @Nullable Step earlier) {
+    private void need(S step, @Nullable S earlier) {
         if (earlier != null && earlier != step && isPending(earlier)) {
-            step.needs.add(earlier);
+            step.dependOn(earlier);
         }
     }
 }

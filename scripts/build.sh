@@ -70,8 +70,9 @@ quick_build() {
     # Maven would keep deleted resources and dropped dependencies, and half a jar from a build that was killed.
     [ "$(cat "$BUILDS/compiled" 2>/dev/null)" = "$sources" ] || rm -rf "${ROOT:?}"/*/target/launcher
     rm -f "$BUILDS/compiled"
-    if ! maven --quiet -Dquick -Dquick.folder=launcher -Dmaven.test.skip -DincludeScope=runtime "$@" \
-        </dev/null >"$log" 2>&1; then
+    # Maven's own check for changes would compile everything again for another goal or another local repository.
+    if ! maven --quiet -Dquick -Dquick.folder=launcher -Dmaven.test.skip -DincludeScope=runtime \
+        -Dmaven.compiler.useIncrementalCompilation=false "$@" </dev/null >"$log" 2>&1; then
         cat "$log" >&2
         die "the build failed; Maven's log is above."
     fi

@@ -12,12 +12,14 @@ import dev.sugarcube.IntArray;
 import dev.sugarcube.Settings;
 import dev.sugarcube.driver.Command.Dispatch;
 import dev.sugarcube.driver.Command.Replay;
+import dev.sugarcube.runtime.watchdog.PacedBackend;
 import dev.sugarcube.testing.DriverCalls;
 import dev.sugarcube.testing.DriverCalls.Call;
 import dev.sugarcube.testing.FakeAdapter;
 import dev.sugarcube.testing.FakeDevice;
 import dev.sugarcube.testing.NeverHangs;
 import dev.sugarcube.testing.Pose;
+import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -48,6 +50,11 @@ class WatchdogTest {
                 sums.set(i, sums.get(i) + 1);
             }
         });
+    }
+
+    @Test
+    void noDefaultOfTheInterfaceHidesTheDriversOwnMethod() {
+        assertThat(PacedBackend.class.getMethods()).noneMatch(Method::isDefault);
     }
 
     @Test

@@ -12,6 +12,9 @@ import java.util.function.Function;
 public final class BarrierPlacer {
     private static final Barrier BARRIER = new Barrier();
 
+    /** Accesses are remembered until the next barrier, so a run of independent tasks, such as reads, must have an end. */
+    static final int MAX_TASKS_BETWEEN_BARRIERS = 1024;
+
     static final class Step implements Hazards.Step<Step> {
         private final long number;
         private boolean needsBarrier;
@@ -58,6 +61,7 @@ public final class BarrierPlacer {
         if (!isNeeded) {
             return;
         }
+        isForced |= steps - lastBeforeBarrier > MAX_TASKS_BETWEEN_BARRIERS;
         Step step = new Step(steps);
         for (Use use : task.uses) {
             step.needsBarrier |= isForced && use.bytes() > 0;

@@ -114,6 +114,11 @@ public final class PacedBackend implements Backend {
     }
 
     @Override
+    public boolean needsBarriers() {
+        return driver.needsBarriers();
+    }
+
+    @Override
     public boolean pausesBetweenSubmissions() {
         return driver.pausesBetweenSubmissions();
     }

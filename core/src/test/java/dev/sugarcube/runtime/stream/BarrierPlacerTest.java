@@ -7,6 +7,7 @@ import dev.sugarcube.driver.Span;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -52,6 +53,15 @@ class BarrierPlacerTest {
         assertThat(placesBarrier(placer)).isFalse();
         assertThat(placesBarrier(placer, Use.reading(a, 48, 64))).isTrue();
         assertThat(placesBarrier(placer, Use.reading(a, 48, 64))).isFalse();
+    }
+
+    @Test
+    void aLongRunOfReadersIsCutSoThatItCanBeForgotten() {
+        Use read = Use.reading(allocation(), 0, 16);
+        BarrierPlacer placer = BarrierPlacer.forQueue(true);
+        int most = BarrierPlacer.MAX_TASKS_BETWEEN_BARRIERS;
+        assertThat(IntStream.range(0, 3 * most).filter(_ -> placesBarrier(placer, read)))
+                .containsExactly(most, 2 * most);
     }
 
     private static Allocation allocation() {

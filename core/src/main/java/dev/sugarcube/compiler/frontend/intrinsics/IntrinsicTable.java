@@ -164,7 +164,10 @@ public final class IntrinsicTable {
         });
     }
 
-    /** Has kernels inline the method of the same name in {@link JdkSubstitutes}, with any receiver as its first argument. */
+    /**
+     * Has kernels inline the static method of the same name in {@link JdkSubstitutes}. It takes any receiver first, and
+     * has the same primitive parameters.
+     */
     void substitute(String pattern) {
         add(pattern, Substitution.SAME_NAME);
     }

@@ -1,6 +1,7 @@
 package dev.sugarcube.compiler.frontend.intrinsics;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.HalfArray;
@@ -77,13 +78,19 @@ class IntrinsicTableTest {
         for (Entry entry : entries()) {
             if (entry.intrinsic() instanceof Substitution) {
                 for (JavaMethod method : methodsReaching(entry)) {
-                    int arity = method.type().parameterCount() + (method.is(Modifier.STATIC) ? 0 : 1);
-                    assertThat(Substitution.find(method.name(), arity).is(Modifier.STATIC))
+                    assertThat(Substitution.find(method.name(), method).is(Modifier.STATIC))
                             .as("the substitute for %s is static", method)
                             .isTrue();
                 }
             }
         }
+    }
+
+    @Test
+    void aSubstituteServesOnlyItsOwnPrimitiveTypes() {
+        JavaMethod ofInt = Linker.resolve(Integer.class, "reverse", "(I)I");
+
+        assertThatThrownBy(() -> Substitution.find("reverse", ofInt)).hasMessageContaining("no reverse[INT]");
     }
 
     @Test

@@ -33,7 +33,9 @@ public enum Vendor {
             return Quirks.LAVAPIPE;
         }
         return switch (this) {
-            case AMD, APPLE, INTEL -> Quirks.NONE;
+            case AMD -> Quirks.AMD;
+            case APPLE -> Quirks.APPLE;
+            case INTEL -> Quirks.INTEL;
             case NVIDIA, OTHER -> Quirks.NVIDIA;
         };
     }

@@ -45,6 +45,7 @@ import dev.sugarcube.compiler.lower.control.RemoveChecks;
 import dev.sugarcube.compiler.lower.groups.GridMapping;
 import dev.sugarcube.compiler.lower.memory.StoreLog;
 import dev.sugarcube.compiler.lower.quirks.Quirks;
+import dev.sugarcube.driver.Vendor;
 import dev.sugarcube.testing.Snapshots;
 import java.io.IOException;
 import java.util.EnumSet;
@@ -68,7 +69,7 @@ class PassSnapshotTest {
                     128,
                     new SpirvTarget.Subgroups(true, false),
                     true,
-                    Quirks.NVIDIA.plus(Quirks.LAVAPIPE).plus(Quirks.MOLTEN_VK)),
+                    Stream.of(Vendor.values()).map(vendor -> vendor.quirks("")).reduce(Quirks.LAVAPIPE.plus(Quirks.MOLTEN_VK), Quirks::plus)),
             new WgslTarget(EnumSet.allOf(Feature.class), true, false, Quirks.NONE),
             new PtxTarget(PtxTarget.OLDEST_ARCHITECTURE, PtxTarget.OLDEST_DRIVER),
             Targets.JVM);

@@ -8,7 +8,8 @@ import java.util.stream.Stream;
  * The workarounds that a driver needs, one list for each. A pass that guards against what a specification allows, or
  * against a translator that every vendor is reached through, is no quirk: it belongs in the target's own list.
  *
- * <p>To add a quirk, write its pass in this package, list it here, and give it a kernel in {@code QuirksTest}.
+ * <p>To add a quirk, write its pass in this package and add it to its driver's list. {@code QuirksTest} then asks for the
+ * test that fails without it, and {@code PassSnapshotTest} for a small example.
  */
 public record Quirks(List<Quirk> list) {
     /** The places in a target's list where quirks run, in order. */
@@ -26,6 +27,12 @@ public record Quirks(List<Quirk> list) {
     public record Quirk(Point point, Pass pass) {}
 
     public static final Quirks NONE = of();
+
+    public static final Quirks AMD = of();
+
+    public static final Quirks APPLE = of();
+
+    public static final Quirks INTEL = of();
 
     /** NVIDIA's back end, which takes PTX and shaders alike. */
     public static final Quirks NVIDIA_PTX = of(

@@ -1,5 +1,6 @@
 package dev.sugarcube.compiler.lower.quirks;
 
+import static java.util.Map.entry;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -25,18 +26,18 @@ import org.junit.platform.commons.support.ReflectionSupport;
 
 /** Each quirk has a test in the suite that fails without it on the driver concerned, as {@link QuirksNeededCheck} shows. */
 class QuirksTest {
-    static final Map<String, String> TESTS = Map.of(
-            "HideLengths", "suite.OverflowTest#aSumOfNonNegativeIntsCanBeNegative",
-            "HideNegations", "suite.OverflowTest#aNegatedOperandOfSeveralMaximaKeepsItsSign",
-            "HideShifts", "suite.LoopTest#aSumOfUpperHalvesUnderAConditionIsRepeated",
-            "BranchOnUnsignedOrder", "suite.JdkFunctionTest#anUnsignedOrderOfIntsBesideADivisionOfLongs",
-            "VaryLoads", "suite.GuardedLoadTest#aCapturedIndexFarOutsideIsNeverRead",
-            "HideExits", "generator.DeepKernelsTest#aLongRunOfContinues",
-            "LimitMaskDepth", "generator.DeepKernelsTest#deepBranchesAreRightOrRefused",
-            "RoundProducts", "suite.FloatingArithmeticTest#floatResultsAreRoundedOnceEachAndFusedOnlyOnRequest");
+    static final Map<String, String> TESTS = Map.ofEntries(
+            entry("HideLengths", "suite.OverflowTest#aSumOfNonNegativeIntsCanBeNegative"),
+            entry("HideNegations", "suite.OverflowTest#aNegatedOperandOfSeveralMaximaKeepsItsSign"),
+            entry("HideShifts", "suite.LoopTest#aSumOfUpperHalvesUnderAConditionIsRepeated"),
+            entry("BranchOnUnsignedOrder", "suite.JdkFunctionTest#anUnsignedOrderOfIntsBesideADivisionOfLongs"),
+            entry("VaryLoads", "suite.GuardedLoadTest#aCapturedIndexFarOutsideIsNeverRead"),
+            entry("HideExits", "generator.DeepKernelsTest#aLongRunOfContinues"),
+            entry("LimitMaskDepth", "generator.DeepKernelsTest#deepBranchesAreRightOrRefused"),
+            entry("RoundProducts", "suite.FloatingArithmeticTest#floatResultsAreRoundedOnceEachAndFusedOnlyOnRequest"));
 
     static void runTestOf(String quirk, Device device) throws ClassNotFoundException {
-        String[] test = requireNonNull(TESTS.get(quirk), quirk).split("#", 2);
+        String[] test = requireNonNull(TESTS.get(quirk), "TESTS must name a test for " + quirk).split("#", 2);
         Class<?> type = Class.forName("dev.sugarcube." + test[0]);
         ReflectionSupport.invokeMethod(
                 ReflectionSupport.findMethod(type, test[1], Device.class).orElseThrow(),
@@ -79,7 +80,7 @@ class QuirksTest {
     @Test
     void aDriverGetsOnlyItsOwn() {
         assertThat(Vendor.NVIDIA.quirks("NVIDIA H100")).isEqualTo(Quirks.NVIDIA);
-        assertThat(Vendor.AMD.quirks("AMD Radeon (RADV NAVI31)")).isEqualTo(Quirks.NONE);
+        assertThat(Vendor.AMD.quirks("AMD Radeon (RADV NAVI31)")).isSameAs(Quirks.AMD);
         assertThat(Vendor.OTHER.quirks("llvmpipe (LLVM 19)")).isEqualTo(Quirks.LAVAPIPE);
         assertThat(Vendor.OTHER.quirks("a virtual GPU")).isEqualTo(Quirks.NVIDIA);
     }

@@ -20,8 +20,7 @@ public final class FaultLog {
     private final Block onHost;
     public final int capacity;
 
-    /** Whether every record on the device is known to be zero. */
-    public boolean clean;
+    private boolean isClean;
 
     public FaultLog(Pools pools, int capacity) {
         this.capacity = capacity;
@@ -32,6 +31,15 @@ public final class FaultLog {
             onDevice.release();
             throw e;
         }
+    }
+
+    /** Whether every record on the device is known to be zero. */
+    public boolean isClean() {
+        return isClean;
+    }
+
+    public void setClean(boolean isClean) {
+        this.isClean = isClean;
     }
 
     public Command clear() {

@@ -30,7 +30,7 @@ public final class SetParam extends Task {
 
     @Override
     protected void settled() {
-        cell.paramBits = bits;
+        cell.setParamBits(bits);
     }
 
     @Override

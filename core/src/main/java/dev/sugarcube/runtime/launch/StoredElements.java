@@ -91,7 +91,7 @@ record StoredElements(List<PromisedOutput> outputs, Set<Buffer> params, List<Sto
         for (int i = 0; i < effects.size(); i++) {
             Buffer param = effects.get(i).buffer();
             if (params.contains(param) && rerun.reads(param)) {
-                values.put(param, uses.get(i).allocation().paramBits);
+                values.put(param, uses.get(i).allocation().paramBits());
             }
         }
         return new Rerunning(

@@ -16,7 +16,7 @@ public final class Allocation implements Relocatable {
     private boolean isBorrowed;
 
     /** The tasks that are queued, and the stream that they are on; null if they are on several. */
-    final Footprint queued = new Footprint();
+    final AccessBounds queued = new AccessBounds();
 
     @Nullable
     TaskStream queuedOn;
@@ -29,8 +29,7 @@ public final class Allocation implements Relocatable {
     @Nullable
     FailedRanges marks;
 
-    /** For the cell of a parameter, what it held when the task that is being settled ran. */
-    public int paramBits;
+    private int paramBits;
 
     /** The unfinished tasks, which keep the memory from being reused. */
     int pins;
@@ -123,6 +122,15 @@ public final class Allocation implements Relocatable {
     /** Has new tasks wait for the relocation that is copying this, or for none. */
     public void setMove(@Nullable Task relocation) {
         move = relocation;
+    }
+
+    /** For the cell of a parameter, what it held when the task that is being settled ran. */
+    public int paramBits() {
+        return paramBits;
+    }
+
+    public void setParamBits(int bits) {
+        paramBits = bits;
     }
 
     public boolean isClosed() {

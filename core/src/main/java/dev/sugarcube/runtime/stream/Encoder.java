@@ -53,7 +53,7 @@ final class Encoder {
         }
         FaultLog log = faultable == 0 ? null : faultLog(faultable);
         batch.faults = log;
-        if (log != null && !log.clean) {
+        if (log != null && !log.isClean()) {
             commands.add(log.clear());
             barriers.barrier(commands);
         }
@@ -78,7 +78,7 @@ final class Encoder {
         }
         changeObserver(previousWork, null, commands);
         if (log != null) {
-            log.clean = false;
+            log.setClean(false);
             barriers.barrier(commands);
             commands.add(log.download(records));
         }

@@ -65,7 +65,7 @@ final class FailurePropagation {
             taskRecord += task.faultRecords();
         }
         if (log != null && records != null) {
-            log.clean = !hasFaults;
+            log.setClean(!hasFaults);
         }
     }
 

@@ -4,7 +4,7 @@ package dev.sugarcube.runtime.stream;
  * The smallest byte ranges of an allocation that cover what some tasks read, and what they write. It holds for one epoch,
  * and is empty in any other.
  */
-final class Footprint {
+final class AccessBounds {
     private long epoch = -1;
     private long readStart;
     private long readEnd;

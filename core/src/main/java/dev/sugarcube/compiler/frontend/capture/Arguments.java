@@ -60,7 +60,7 @@ public final class Arguments {
         }
     }
 
-    /** Ends a launch: an array of arrays gets what was written to its stand-in, and prints appear. */
+    /** Ends a launch: an array of arrays gets what was written to its flattened copy, and prints appear. */
     public void finish() {
         PrintLog prints = null;
         for (int i = 0; hasPlainArray && i < arrays.length; i++) {

@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a launch's arguments from the kernel object, and checks on the way what the compiled code took for granted:
+ * Reads a launch's arguments from the kernel object, and checks the guards of the compiled code:
  * each object's class, each number that became a constant, and which arrays share memory. Objects are named by their
  * position: the kernel object is at zero, and each {@link ObjectStep} fills the next.
  */
@@ -27,7 +27,7 @@ public final class CapturePlan {
      * Reads an object from the one at {@code owner}, or from a class if that is negative.
      *
      * @param expected its class, or null for a null
-     * @param identical the very object that it must be, if the code takes that for granted
+     * @param identical the very object that it must be, if the code is specialized on its identity
      */
     record ObjectStep(
             CapturePath path,
@@ -113,7 +113,7 @@ public final class CapturePlan {
     /** Passes the array at a position as the next buffer. */
     record BufferStep(int array, boolean written) {}
 
-    /** What the code takes for granted of the array at a position. */
+    /** A guard on the array at a position. */
     sealed interface Rule {
         int array();
 
@@ -202,7 +202,7 @@ public final class CapturePlan {
         return true;
     }
 
-    /** The current arguments, or null if this plan's code does not fit them. */
+    /** The current arguments, or null if a guard fails. */
     public @Nullable Arguments read(Object kernel) {
         @Nullable Object[] objects = new Object[objectSteps.length + 1];
         long[] scalars = new long[Scalar.FIRST_CAPTURED + numberSteps.length];
@@ -222,7 +222,7 @@ public final class CapturePlan {
         return new Arguments(this, objects, scalars, arrays, hasPlainArray);
     }
 
-    /** Fills in the objects and scalars, and returns the first step or rule that does not fit, if any. */
+    /** Fills in the objects and scalars, and returns the first step or rule whose guard fails, if any. */
     private @Nullable Record follow(Object kernel, @Nullable Object[] objects, long[] scalars) {
         objects[0] = kernel;
         for (int i = 0; i < objectSteps.length; i++) {
@@ -287,7 +287,7 @@ public final class CapturePlan {
         return follow(kernel, new Object[objectSteps.length + 1], scalars) instanceof ObjectStep;
     }
 
-    /** Says what keeps this plan's code from fitting a kernel object, or returns null if it does fit. */
+    /** Describes the first guard that fails for a kernel object, or returns null if all hold. */
     public @Nullable String misfit(Object kernel) {
         long[] scalars = new long[Scalar.FIRST_CAPTURED + numberSteps.length];
         return switch (follow(kernel, new Object[objectSteps.length + 1], scalars)) {

@@ -19,7 +19,7 @@ import java.util.Set;
 
 /** Decides what each captured array is to the kernel: a buffer, or a table of constants. */
 public final class CapturedArrays {
-    /** For all of a kernel's tables together. A launch compares each with the array that it came from. */
+    /** The limit for all of a kernel's tables together. A launch compares each with the array that it came from. */
     static final int MAX_TABLE_ELEMENTS = 1024;
 
     private record Table(Captured array, LocalArray constants, CapturePlan.TableRule rule) {}
@@ -71,7 +71,7 @@ public final class CapturedArrays {
         return view != null ? view.element() : Element.of(Matrix.elementOf(array.type()));
     }
 
-    /** Where a load finds an array's elements. A small array in a constant's place is taken to be a constant too. */
+    /** Where a load finds an array's elements. A small static or {@code @Comptime} array is speculated to be constant. */
     public Memory source(Captured array) {
         Table table = tables.get(array);
         if (table != null) {

@@ -153,7 +153,7 @@ public final class Captures {
         return object(path, isFinal(path));
     }
 
-    /** Whether the path leads from a class or a fixed object to what no Java statement can change. */
+    /** Whether the path reads, from a class or a fixed object, a value that no Java statement can assign. */
     private boolean isFinal(CapturePath path) {
         CapturePath owner = path.owner();
         if (path instanceof CapturePath.OfField(var _, var field)) {
@@ -214,7 +214,7 @@ public final class Captures {
         return path != null && (speculations.constants.contains(path) || isComptime(path.owner()));
     }
 
-    /** An int, unless the array is too long for one. Which of the two it is joins the kernel's identity. */
+    /** An int, unless the array is too long for one. The kernel is specialized on which of the two it is. */
     public Value length(Captured array) {
         DeviceView view = views.of(objectOf(array));
         Element element = view != null && view.length() > Integer.MAX_VALUE ? Element.LONG : Element.INT;
@@ -240,7 +240,7 @@ public final class Captures {
         return number(new CapturePath.Same(box.path(), shared), Element.BOOLEAN, shared);
     }
 
-    /** Starts the evaluation again with the scalars as constants; returns only if there are none. */
+    /** Restarts the evaluation with the scalars as constants; returns only if there are none. */
     public void restartWithConstants(Set<Scalar> scalars) {
         for (Scalar scalar : scalars) {
             speculations.constants.add(

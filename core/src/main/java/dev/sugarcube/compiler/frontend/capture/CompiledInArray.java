@@ -5,7 +5,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a launch has taken from a plain array without passing it: all of a table, one element of an array of objects
+ * The contents of a plain array that were compiled into a launch: a constant table, one element of an array of objects
  * or of a list, or a list's size. Two are equal if they take the same from the same array.
  */
 public final class CompiledInArray {

@@ -66,7 +66,7 @@ public final class PrintLog {
     /**
      * Prints in the order of a plain loop over the items.
      *
-     * @throws SugarcubeException if that is not all that the items have printed, or a text is in doubt
+     * @throws SugarcubeException if that is not all that the items have printed, or a printed object's text may be wrong
      */
     void print() {
         IntBuffer log = IntBuffer.wrap(words(), RECORDS, CAPACITY);

@@ -7,7 +7,7 @@ import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.Set;
 
-/** The guesses that have proved wrong in the evaluations of one kernel. Each new one starts the evaluation again. */
+/** The failed speculations of one kernel. Each new one restarts the evaluation. */
 public final class SpeculationLog {
     /** Unwinds an evaluation that must start again. */
     public static final class Restart extends RuntimeException {
@@ -27,13 +27,13 @@ public final class SpeculationLog {
     /** The arrays of arrays that cannot be one buffer, because they share a row. */
     final Set<Object> sharingRows = Collections.newSetFromMap(new IdentityHashMap<>());
 
-    /** The immutable classes whose objects cannot be copied, because the kernel would notice. */
+    /** The immutable classes whose objects cannot be copied, because the kernel would observe the change of identity. */
     public final Set<Class<?>> withIdentity = new HashSet<>();
 
     /** The methods that print on their way to a {@code throw}, and so need their strings in full. */
     public final Set<JavaMethod> printingBeforeThrow = new HashSet<>();
 
-    /** Adds to one of the sets, and starts again if it was not there. */
+    /** Adds to one of the sets, and restarts the evaluation if it was not there. */
     public static <T> void restartIfNew(Set<T> known, T fact) {
         if (known.add(fact)) {
             throw new Restart();

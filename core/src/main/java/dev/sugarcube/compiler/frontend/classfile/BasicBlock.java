@@ -5,14 +5,14 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 
-/** A run of instructions with one way in. Control leaves it by its last instruction, or falls to its successor. */
+/** A straight-line sequence of instructions with one entry. It ends in a jump, or falls through to its successor. */
 public final class BasicBlock {
     public final List<Instruction> instructions = new ArrayList<>();
 
     /** The number of the first instruction in the method's {@link Bytecode}. */
     public final int start;
 
-    /** Whether the innermost loop round this block is to be unrolled. */
+    /** Whether the innermost loop around this block is to be unrolled. */
     boolean asksToUnroll;
 
     /** For a conditional branch the target, then the next block; for a switch the default, then each case. */

@@ -38,7 +38,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A method's instructions as its author meant them, without a coverage tool's probes. They are numbered from zero, and
+ * A method's instructions, with a coverage tool's probes removed. They are numbered from zero, and
  * labels, lines and annotations are given by those numbers.
  */
 public final class Bytecode {
@@ -87,7 +87,7 @@ public final class Bytecode {
                 .ifPresent(attribute -> markParameters(method, attribute.parameterAnnotations()));
     }
 
-    /** Code that no jump leads to handles exceptions, and the JVM does not say from where. */
+    /** JVMTI gives no exception table, so unreachable code is taken for a handler whose range is unknown. */
     private void inferHandlers() {
         BitSet reached = new BitSet();
         for (int start = 0; start < size(); start = reached.nextClearBit(start)) {

@@ -13,10 +13,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The methods of a class as the JVM runs them, until an agent, a debugger or JShell redefines it. */
 public final class ClassCode {
-    /** In place of a count of redefinitions: the JDK's methods mean what the JDK says, as its intrinsics do. */
+    /** The redefinition count of the JDK's classes. Their redefinitions are ignored, as the JVM's intrinsics ignore them. */
     private static final int FIXED = -1;
 
-    /** In place of a count of redefinitions: the JVM could not be asked. */
+    /** The redefinition count where JVMTI is not available. */
     private static final int UNVERIFIED = -2;
 
     private static final ClassValue<ClassCode> KNOWN = new ClassValue<>() {

@@ -33,7 +33,7 @@ final class ClassFiles {
         return model;
     }
 
-    /** What the class's loader gives under its name, which may be a parent's file, or an old or a new one. */
+    /** The loader's resource of the class's name. It may be a parent loader's file, or another version of the class. */
     static byte @Nullable [] served(Class<?> type) {
         try {
             return readAll(type.getResourceAsStream("/" + nameOf(type)));
@@ -42,7 +42,7 @@ final class ClassFiles {
         }
     }
 
-    /** The best guess, for a caller that can check it and do without. */
+    /** The most likely file, for a caller that can verify it and does not depend on it. */
     static @Nullable ClassModel likeliest(Class<?> type) {
         try {
             byte[] file = find(type).bytes();
@@ -52,7 +52,7 @@ final class ClassFiles {
         }
     }
 
-    /** The best guess, for a caller that must rely on it. It is refused if anything speaks against it. */
+    /** The most likely file, for a caller that cannot verify it. Any sign that it is not the loaded one is a refusal. */
     static ClassModel credible(Class<?> type) {
         Found found;
         try {

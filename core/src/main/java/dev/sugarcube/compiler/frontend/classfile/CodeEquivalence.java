@@ -29,7 +29,7 @@ import java.util.Set;
 import java.util.function.BiPredicate;
 
 /**
- * Tells whether two versions of a method do the same, by following both in step. They may differ as JaCoCo and the JVM's
+ * Tells whether two versions of a method are equivalent, by walking both in lockstep. They may differ as JaCoCo and the JVM's
  * redefinition make them: in the order of blocks, the sense of branches, and the numbers of variables and constants.
  */
 final class CodeEquivalence {
@@ -87,7 +87,7 @@ final class CodeEquivalence {
 
     private static int pastJumps(Bytecode code, int start) {
         int index = start;
-        // A ring of jumps has no end.
+        // A cycle of gotos has no final target.
         for (int steps = 0; steps < code.size() && isGoto(code.get(index)); steps++) {
             index = code.targetsOf(code.get(index)).getFirst();
         }

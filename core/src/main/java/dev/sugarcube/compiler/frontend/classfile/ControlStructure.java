@@ -17,8 +17,8 @@ import java.util.stream.Stream;
 
 /**
  * Places the blocks of a reducible flow graph in nested blocks and loops, after Ramsey's "Beyond Relooper" (2022). A
- * block with one way in stands where it is jumped to. Any other is a <em>follower</em>: it stands after the code of its
- * dominator. Unlike in the paper, a block that leaves a loop follows the whole loop, so that items meet again there.
+ * block with one predecessor is placed at the jump to it. A merge node is a <em>follower</em>: it comes after the code of its
+ * dominator. Unlike in the paper, a block that leaves a loop follows the whole loop, so that items reconverge there.
  */
 public final class ControlStructure {
     private final List<BasicBlock> blocks;
@@ -133,7 +133,7 @@ public final class ControlStructure {
         return requireNonNull(loops.get(header)).get(block.order);
     }
 
-    /** Whether the loop is the innermost round a block that asks for unrolling. */
+    /** Whether the loop is the innermost around a block that asks for unrolling. */
     public boolean asksToUnroll(BasicBlock header) {
         return unrolled.contains(header);
     }
@@ -142,12 +142,12 @@ public final class ControlStructure {
         return followers.get(block.order);
     }
 
-    /** The followers that stand after the block's own branches, the last one first. */
+    /** The followers that are placed after the block's own branches, the last one first. */
     public List<BasicBlock> afterBlock(BasicBlock block) {
         return afterBlock.getOrDefault(block, List.of());
     }
 
-    /** The followers that stand after the loop with this header, the last one first. */
+    /** The followers that are placed after the loop with this header, the last one first. */
     public List<BasicBlock> afterLoop(BasicBlock header) {
         return afterLoop.getOrDefault(header, List.of());
     }

@@ -28,7 +28,7 @@ final class FileHistory {
 
     private static final Path OPEN_FILES = Path.of("/proc/self/fd");
 
-    /** Our own read wipes out the signs, so the first look at each of a loader's files stands. */
+    /** Reading a file changes its access time, so the first verdict on each of a loader's files is cached. */
     private static final Map<ClassLoader, Map<Path, FileHistory>> FIRST_LOOKS = new WeakHashMap<>();
 
     private final @Nullable Path file;

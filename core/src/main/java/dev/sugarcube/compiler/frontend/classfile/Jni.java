@@ -16,7 +16,7 @@ import java.util.concurrent.locks.LockSupport;
 /**
  * Calls the running JVM's own C interface, which takes native access. Pointers and references are longs.
  *
- * <p>A downcall has no frame for local references: the next native method of Java's that returns on the thread ends them,
+ * <p>A downcall has no frame for local references: they die when the thread next returns from a native method,
  * and reading a segment may be one. So each becomes a global reference by the very next calls.
  */
 @SuppressWarnings("restricted")
@@ -38,7 +38,7 @@ final class Jni {
     /** A method handle defines a class for itself within so many calls, and native methods take part in that. */
     private static final int CALLS_UNTIL_SETTLED = 130;
 
-    /** One shape serves every function, since each costs milliseconds to link and C ignores further arguments. */
+    /** One descriptor serves every function, since each costs milliseconds to link and C ignores further arguments. */
     private static final MethodHandle DOWNCALL = java.lang.foreign.Linker.nativeLinker()
             .downcallHandle(FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG));
 
@@ -123,7 +123,7 @@ final class Jni {
     long reference(Arena arena, Object object) {
         MemorySegment argument = arena.allocate(JAVA_LONG);
         long thread = global(arena, CALL_STATIC_OBJECT_METHOD_A, currentThread.owner(), currentThread.id(), 0);
-        // C can reach only the JDK's classes by name, and the blocker is a place of the thread's that holds any object.
+        // C can reach only the JDK's classes by name, so the object is passed through the thread's park blocker.
         LockSupport.setCurrentBlocker(object);
         try {
             argument.set(JAVA_LONG, 0, thread);

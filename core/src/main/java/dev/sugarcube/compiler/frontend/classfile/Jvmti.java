@@ -84,7 +84,7 @@ public final class Jvmti {
         }
     }
 
-    /** Lets the milliseconds of connecting and of a first read pass while a device is being opened. */
+    /** Connects and reads a first class while a device is being opened, which hides those milliseconds. */
     public static void connectInBackground() {
         Thread.ofPlatform()
                 .name("sugarcube-jvmti")
@@ -99,7 +99,7 @@ public final class Jvmti {
         return Connection.JVMTI;
     }
 
-    /** A number that grows when an agent or a debugger redefines the class. Only for those whom {@link #get} has served. */
+    /** A number that grows when an agent or a debugger redefines the class. Call it only if {@link #get} gave an instance. */
     static int redefinitions(Class<?> type) {
         try {
             return requireNonNull(Connection.REDEFINITIONS).getInt(type);

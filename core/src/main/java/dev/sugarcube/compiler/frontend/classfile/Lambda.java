@@ -32,7 +32,7 @@ public record Lambda(
         @Nullable Site site) {
     public record Site(Class<?> from, InvokeDynamicInstruction instruction) {}
 
-    /** Asks a lambda that the JVM made, or returns null if it is not serializable and so cannot tell. */
+    /** Reads the serialized form of a lambda that the JVM made, or returns null if it is not serializable. */
     static @Nullable Lambda ofSerializable(Object lambda) {
         Class<?> type = lambda.getClass();
         try {
@@ -91,7 +91,7 @@ public record Lambda(
         return markers;
     }
 
-    /** As much as a lambda of the host can tell of itself. */
+    /** The part that a captured lambda's serialized form gives too. */
     Lambda withoutOrigin() {
         return new Lambda(kind, owner, name, descriptor, captured, parameters, List.of(), null);
     }

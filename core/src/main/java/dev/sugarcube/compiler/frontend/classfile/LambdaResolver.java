@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Traces what a lambda or a local class has captured back to the code that created it. That tells which variables are
- * {@link Comptime}, and what a lambda calls that is not serializable and so cannot say.
+ * {@link Comptime}, and the target method of a lambda that is not serializable.
  */
 public final class LambdaResolver {
     /** An instruction of a method. */

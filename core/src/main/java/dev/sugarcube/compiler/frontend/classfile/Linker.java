@@ -108,7 +108,7 @@ public final class Linker {
         }
         String descriptor = resolved.type().descriptorString();
         Deque<Class<?>> downwards = new ArrayDeque<>();
-        // A lambda that the kernel has made goes by its interface, but its class extends Object.
+        // A lambda that the kernel has made is typed by its interface, but its class extends Object.
         Class<?> lowest = receiver.isInterface() ? Object.class : receiver;
         for (Class<?> type = lowest; type != null && type != resolved.owner(); type = type.getSuperclass()) {
             downwards.push(type);

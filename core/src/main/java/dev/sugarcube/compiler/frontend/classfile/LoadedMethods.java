@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the code that the JVM runs for each method of a class. A class file tells more than a {@link LoadedClass}, so its
- * version serves wherever it does the same.
+ * version is used wherever the two are equivalent.
  */
 final class LoadedMethods {
     private final Class<?> type;

@@ -69,7 +69,9 @@ class PassSnapshotTest {
                     128,
                     new SpirvTarget.Subgroups(true, false),
                     true,
-                    Stream.of(Vendor.values()).map(vendor -> vendor.quirks("")).reduce(Quirks.LAVAPIPE.plus(Quirks.MOLTEN_VK), Quirks::plus)),
+                    Stream.of(Vendor.values())
+                            .map(vendor -> vendor.quirks(""))
+                            .reduce(Quirks.LAVAPIPE.plus(Quirks.MOLTEN_VK), Quirks::plus)),
             new WgslTarget(EnumSet.allOf(Feature.class), true, false, Quirks.NONE),
             new PtxTarget(PtxTarget.OLDEST_ARCHITECTURE, PtxTarget.OLDEST_DRIVER),
             Targets.JVM);

@@ -37,7 +37,8 @@ class QuirksTest {
             entry("RoundProducts", "suite.FloatingArithmeticTest#floatResultsAreRoundedOnceEachAndFusedOnlyOnRequest"));
 
     static void runTestOf(String quirk, Device device) throws ClassNotFoundException {
-        String[] test = requireNonNull(TESTS.get(quirk), "TESTS must name a test for " + quirk).split("#", 2);
+        String[] test = requireNonNull(TESTS.get(quirk), "TESTS must name a test for " + quirk)
+                .split("#", 2);
         Class<?> type = Class.forName("dev.sugarcube." + test[0]);
         ReflectionSupport.invokeMethod(
                 ReflectionSupport.findMethod(type, test[1], Device.class).orElseThrow(),

@@ -16,6 +16,8 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.BiPredicate;
 
 /** Tries out the candidates of one request on a stream of its own. They leave the caller's arrays and errors alone. */
 final class Trials implements AutoCloseable {
@@ -26,28 +28,6 @@ final class Trials implements AutoCloseable {
     private final Map<Integer, RecordedGraph> recorded = new HashMap<>();
     private boolean areRecordable = true;
 
-    /** Surveying, compiling and timing differ in which launches they admit and in where they redirect uses. */
-    private abstract static class Pass implements Trial {
-        private final Set<Allocation> own = new HashSet<>();
-
-        @Override
-        public boolean admit(Kernel kernel, boolean isRecordable) {
-            return true;
-        }
-
-        @Override
-        public final void made(Allocation allocation) {
-            own.add(allocation);
-        }
-
-        @Override
-        public final Use redirect(Use use, Element element) {
-            return own.contains(use.allocation()) ? use : ofCaller(use, element);
-        }
-
-        abstract Use ofCaller(Use use, Element element);
-    }
-
     Trials(TuningContext context, TuningRequest request) {
         this.context = context;
         this.request = request;
@@ -57,21 +37,16 @@ final class Trials implements AutoCloseable {
     /** The code that a candidate launches. Nothing is compiled for the device, and nothing runs. */
     String survey(int candidate) {
         StringBuilder code = new StringBuilder();
-        Pass pass = new Pass() {
-            @Override
-            public boolean admit(Kernel kernel, boolean isRecordable) {
-                areRecordable &= isRecordable;
-                code.append(Printer.print(kernel, kernel.shape().groupSize()));
-                return false;
-            }
-
-            @Override
-            Use ofCaller(Use use, Element element) {
-                scratch.expect(use, element);
-                return use;
-            }
+        BiPredicate<Kernel, Boolean> printing = (kernel, isRecordable) -> {
+            areRecordable &= isRecordable;
+            code.append(Printer.print(kernel, kernel.shape().groupSize()));
+            return false;
         };
-        record(candidate, pass).close();
+        BiFunction<Use, Element, Use> noting = (use, element) -> {
+            scratch.expect(use, element);
+            return use;
+        };
+        record(candidate, printing, noting).close();
         return code.toString();
     }
 
@@ -82,31 +57,17 @@ final class Trials implements AutoCloseable {
 
     /** Throws if the device cannot take a candidate's work. Nothing runs. */
     void compile(int candidate) {
-        Pass pass = new Pass() {
-            @Override
-            public boolean admit(Kernel kernel, boolean isRecordable) {
-                areRecordable &= isRecordable;
-                return true;
-            }
-
-            @Override
-            Use ofCaller(Use use, Element element) {
-                return use;
-            }
+        BiPredicate<Kernel, Boolean> compiling = (_, isRecordable) -> {
+            areRecordable &= isRecordable;
+            return true;
         };
-        record(candidate, pass).close();
+        record(candidate, compiling, (use, _) -> use).close();
     }
 
     /** Runs a candidate once, and returns its time if the clock has given one. */
     Optional<Duration> time(int candidate) {
-        RecordedGraph graph = recorded.computeIfAbsent(
-                candidate,
-                _ -> record(candidate, new Pass() {
-                    @Override
-                    Use ofCaller(Use use, Element element) {
-                        return scratch.redirect(use, element);
-                    }
-                }));
+        RecordedGraph graph =
+                recorded.computeIfAbsent(candidate, _ -> record(candidate, (_, _) -> true, scratch::redirect));
         try {
             scratch.refresh(stream);
             // A replay is one task, so on an idle device nothing comes between the window's two stamps.
@@ -138,17 +99,41 @@ final class Trials implements AutoCloseable {
         }
     }
 
-    private RecordedGraph record(int candidate, Pass pass) {
+    /**
+     * Surveying, compiling and timing differ in which launches they admit and in where they redirect uses.
+     *
+     * @param admits answers {@link Trial#admit}
+     * @param ofCaller redirects the uses of what the candidate has not allocated itself
+     */
+    private RecordedGraph record(
+            int candidate, BiPredicate<Kernel, Boolean> admits, BiFunction<Use, Element, Use> ofCaller) {
+        Set<Allocation> own = new HashSet<>();
+        Trial trial = new Trial() {
+            @Override
+            public boolean admit(Kernel kernel, boolean isRecordable) {
+                return admits.test(kernel, isRecordable);
+            }
+
+            @Override
+            public void made(Allocation allocation) {
+                own.add(allocation);
+            }
+
+            @Override
+            public Use redirect(Use use, Element element) {
+                return own.contains(use.allocation()) ? use : ofCaller.apply(use, element);
+            }
+        };
         ThreadStreams streams = context.streams();
         try {
             return context.graphs()
                     .recordTrial(
                             stream,
-                            pass,
+                            trial,
                             streams.assigned(),
                             () -> streams.runOn(stream, () -> request.action().accept(candidate)));
         } finally {
-            pass.own.forEach(this::end);
+            own.forEach(this::end);
         }
     }
 

@@ -12,4 +12,9 @@ public record Buffer(int index, Element element) implements Memory {
 
     /** The index of the first captured buffer. */
     public static final int FIRST_CAPTURED = 1;
+
+    /** The same memory, as ints. */
+    public Buffer asWords() {
+        return new Buffer(index, Element.INT);
+    }
 }

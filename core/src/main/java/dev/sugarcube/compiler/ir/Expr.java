@@ -22,6 +22,19 @@ public sealed interface Expr {
         return !(this instanceof Load || this instanceof Get || this instanceof Atomic || this instanceof Exchange);
     }
 
+    /** An expression without operands. */
+    sealed interface Leaf extends Expr {
+        @Override
+        default List<Value> operands() {
+            return List.of();
+        }
+
+        @Override
+        default Expr map(UnaryOperator<Value> replace) {
+            return this;
+        }
+    }
+
     record Unary(UnaryOp op, Value operand) implements Expr {
         @Override
         public Type type() {
@@ -141,38 +154,18 @@ public sealed interface Expr {
         }
     }
 
-    record Position(Coordinate coordinate) implements Expr {
+    record Position(Coordinate coordinate) implements Leaf {
         @Override
         public Type type() {
             return Type.I32;
-        }
-
-        @Override
-        public List<Value> operands() {
-            return List.of();
-        }
-
-        @Override
-        public Expr map(UnaryOperator<Value> replace) {
-            return this;
         }
     }
 
     /** The index at which a buffer starts in the memory that is bound for it. If that is all memory, its low bits. */
-    record Start(Buffer buffer) implements Expr {
+    record Start(Buffer buffer) implements Leaf {
         @Override
         public Type type() {
             return Type.I32;
-        }
-
-        @Override
-        public List<Value> operands() {
-            return List.of();
-        }
-
-        @Override
-        public Expr map(UnaryOperator<Value> replace) {
-            return this;
         }
     }
 
@@ -193,20 +186,10 @@ public sealed interface Expr {
         }
     }
 
-    record Get(Variable variable) implements Expr {
+    record Get(Variable variable) implements Leaf {
         @Override
         public Type type() {
             return variable.type();
-        }
-
-        @Override
-        public List<Value> operands() {
-            return List.of();
-        }
-
-        @Override
-        public Expr map(UnaryOperator<Value> replace) {
-            return this;
         }
     }
 

@@ -5,7 +5,7 @@ import dev.sugarcube.Item;
 import dev.sugarcube.compiler.ir.Scope;
 import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.compiler.ir.abi.Extent;
-import java.lang.constant.ConstantDescs;
+import dev.sugarcube.runtime.stream.ClassInitializers;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -58,10 +58,7 @@ public final class HostGroups {
      * class.
      */
     public static boolean canStart() {
-        Optional<String> initializing = StackWalker.getInstance()
-                .walk(frames -> frames.filter(frame -> frame.getMethodName().equals(ConstantDescs.CLASS_INIT_NAME))
-                        .map(StackWalker.StackFrame::getClassName)
-                        .findFirst());
+        Optional<String> initializing = ClassInitializers.running().stream().findFirst();
         initializing.ifPresent(type -> System.getLogger("dev.sugarcube")
                 .log(
                         System.Logger.Level.WARNING,
@@ -183,9 +180,8 @@ public final class HostGroups {
         }
 
         /** Gives every item of the group the one array that the first makes. */
-        @SuppressWarnings("unchecked")
-        public // All items make the same call.
-        <A> A share(Supplier<A> array) {
+        @SuppressWarnings("unchecked") // All items make the same call.
+        public <A> A share(Supplier<A> array) {
             return (A) meet(Scope.GROUP, index == 0 ? array.get() : 0).getFirst();
         }
     }

@@ -34,9 +34,6 @@ public final class SetParam extends Task {
     }
 
     @Override
-    public void retire() {}
-
-    @Override
     public long bytes() {
         return cell.bytes();
     }

@@ -20,9 +20,6 @@ final class JavaLaunchTask extends Task {
     public void encode(List<Command> out, @Nullable Span faultRecords) {}
 
     @Override
-    public void retire() {}
-
-    @Override
     public StackTraceElement kernel() {
         return kernel;
     }

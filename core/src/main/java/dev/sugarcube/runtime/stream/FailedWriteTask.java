@@ -25,9 +25,6 @@ final class FailedWriteTask extends Task {
     public void encode(List<Command> out, @Nullable Span faultRecords) {}
 
     @Override
-    public void retire() {}
-
-    @Override
     public String toString() {
         return "spoil " + lastUse().bytes() + " bytes";
     }

@@ -46,9 +46,6 @@ public abstract class Task {
             public void encode(List<Command> out, @Nullable Span faultRecords) {}
 
             @Override
-            public void retire() {}
-
-            @Override
             public String toString() {
                 return description;
             }
@@ -110,7 +107,7 @@ public abstract class Task {
     protected void settled() {}
 
     /** Releases what the task holds. Called once, under the lock, when it has finished or failed. */
-    public abstract void retire();
+    public void retire() {}
 
     /** Whether the task stands for a graph, which holds its memory even if that is closed. */
     public boolean isReplay() {

@@ -72,7 +72,7 @@ public final class SplitLongs extends Rewriter {
 
     /** What the result accesses in place of a buffer. */
     public static Buffer wordsOf(Buffer buffer) {
-        return isLong(buffer) ? new Buffer(buffer.index(), Element.INT) : buffer;
+        return isLong(buffer) ? buffer.asWords() : buffer;
     }
 
     @Override

@@ -4,7 +4,6 @@ import dev.sugarcube.compiler.ir.AtomicOp;
 import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.compiler.ir.Constant;
-import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Expr.Atomic;
 import dev.sugarcube.compiler.ir.Expr.Load;
@@ -39,7 +38,7 @@ public final class PackNarrowElements extends Rewriter {
     @Override
     protected Value expr(Expr expr) {
         if (expr instanceof Load(Buffer buffer, var index) && isNarrow(buffer)) {
-            return extract(buffer, ir.load(words(buffer), wordOf(buffer, index)), shiftOf(buffer, index));
+            return extract(buffer, ir.load(buffer.asWords(), wordOf(buffer, index)), shiftOf(buffer, index));
         }
         return ir.emit(expr);
     }
@@ -68,8 +67,8 @@ public final class PackNarrowElements extends Rewriter {
         Value bits = place(buffer, value, shift);
         Value strays = ir.binary(BinaryOp.XOR, mask, bits);
         Supplier<Value> mixes = () -> {
-            ir.emit(new Atomic(AtomicOp.AND, words(buffer), word, ir.binary(BinaryOp.XOR, strays, -1)));
-            Value before = ir.emit(new Atomic(AtomicOp.OR, words(buffer), word, bits));
+            ir.emit(new Atomic(AtomicOp.AND, buffer.asWords(), word, ir.binary(BinaryOp.XOR, strays, -1)));
+            Value before = ir.emit(new Atomic(AtomicOp.OR, buffer.asWords(), word, bits));
             return ir.compare(Relation.NOT_EQUAL, ir.binary(BinaryOp.AND, before, strays), Constant.of(0));
         };
         ir.when(mixes.get(), () -> repeatWhile(mixes));
@@ -86,7 +85,7 @@ public final class PackNarrowElements extends Rewriter {
     private List<Value> loadWide(Buffer buffer, Value index, int lanes) {
         List<Value> elements = new ArrayList<>();
         for (int i = 0; elements.size() < lanes; i++) {
-            Value word = ir.load(words(buffer), ir.plus(wordOf(buffer, index), i));
+            Value word = ir.load(buffer.asWords(), ir.plus(wordOf(buffer, index), i));
             for (int shift = 0; shift < Integer.SIZE; shift += bits(buffer)) {
                 elements.add(extract(buffer, word, Constant.of(shift)));
             }
@@ -102,7 +101,7 @@ public final class PackNarrowElements extends Rewriter {
             for (int shift = 0; shift < Integer.SIZE; shift += bits(buffer)) {
                 word = ir.binary(BinaryOp.OR, word, place(buffer, elements.next(), Constant.of(shift)));
             }
-            ir.store(words(buffer), ir.plus(wordOf(buffer, index), i), word);
+            ir.store(buffer.asWords(), ir.plus(wordOf(buffer, index), i), word);
         }
     }
 
@@ -132,9 +131,5 @@ public final class PackNarrowElements extends Rewriter {
 
     private static int perWord(Buffer buffer) {
         return Integer.SIZE / bits(buffer);
-    }
-
-    private static Buffer words(Buffer buffer) {
-        return new Buffer(buffer.index(), Element.INT);
     }
 }

@@ -70,8 +70,9 @@ public final class RereadAtomically extends Rewriter {
         if (buffer.element().bytes() == Integer.BYTES) {
             return ir.emit(new Atomic(AtomicOp.GET, buffer, index, List.of()));
         }
-        Value low = ir.binary(BinaryOp.AND, ir.convert(Type.I64, load(words(buffer), wordOf(index, 0))), 0xFFFF_FFFFL);
-        Value high = ir.convert(Type.I64, load(words(buffer), wordOf(index, 1)));
+        Value low =
+                ir.binary(BinaryOp.AND, ir.convert(Type.I64, load(buffer.asWords(), wordOf(index, 0))), 0xFFFF_FFFFL);
+        Value high = ir.convert(Type.I64, load(buffer.asWords(), wordOf(index, 1)));
         Value bits = ir.binary(BinaryOp.OR, low, ir.binary(BinaryOp.SHIFT_LEFT, high, Integer.SIZE));
         return buffer.element() == Element.LONG ? bits : ir.bitcast(Type.F64, bits);
     }
@@ -82,18 +83,14 @@ public final class RereadAtomically extends Rewriter {
             return;
         }
         Value bits = ir.bitsOf(value);
-        ir.store(words(buffer), wordOf(index, 0), ir.convert(Type.I32, bits));
+        ir.store(buffer.asWords(), wordOf(index, 0), ir.convert(Type.I32, bits));
         ir.store(
-                words(buffer),
+                buffer.asWords(),
                 wordOf(index, 1),
                 ir.convert(Type.I32, ir.binary(BinaryOp.SHIFT_RIGHT, bits, Integer.SIZE)));
     }
 
     private Value wordOf(Value index, int half) {
         return ir.plus(ir.binary(BinaryOp.SHIFT_LEFT, index, 1), half);
-    }
-
-    private static Buffer words(Buffer buffer) {
-        return new Buffer(buffer.index(), Element.INT);
     }
 }

@@ -25,7 +25,7 @@ public final class HostCode {
     }
 
     /** Runs all items in turn. The Java arrays are the buffers, by index. */
-    public void run(long[] scalars, Object[] arrays) {
+    void run(long[] scalars, Object[] arrays) {
         JvmKernel kernel = code.fresh();
         int[] starts = new int[arrays.length];
         int columns = (int) scalars[Scalar.WIDTH.index()] / Math.max(shape.groupSize(), 1);

@@ -25,15 +25,8 @@ public final class Specializer {
     private static final int REMEMBERED_LAUNCHES = 8;
 
     /** The values of the {@link #relevant} scalars at an earlier launch, and what was chosen for them. */
-    private static final class Verdict {
-        final long[] values;
-        final Variant variant;
-
-        Verdict(long[] values, Variant variant) {
-            this.values = values;
-            this.variant = variant;
-        }
-    }
+    @SuppressWarnings("ArrayRecordComponent") // These are never compared.
+    private record Verdict(long[] values, Variant variant) {}
 
     private final Program program;
     private final Footprint footprint;

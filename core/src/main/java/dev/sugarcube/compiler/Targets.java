@@ -33,13 +33,12 @@ public final class Targets {
     public static final Target PTX = new PtxTarget(90, PtxTarget.LARGE_ARGUMENTS_DRIVER);
     public static final Target JVM = new JvmTarget();
     /** A target for each set of instructions that an NVIDIA GPU may get, by the first architecture that gets it. */
-    public static final Map<String, Target> PTX_BY_ARCHITECTURE = IntStream.of(
-                    PtxTarget.OLDEST_ARCHITECTURE, 80, 90, 100)
+    static final Map<String, Target> PTX_BY_ARCHITECTURE = IntStream.of(PtxTarget.OLDEST_ARCHITECTURE, 80, 90, 100)
             .boxed()
             .collect(Collectors.toUnmodifiableMap(
                     number -> "sm_" + number, number -> new PtxTarget(number, PtxTarget.LARGE_ARGUMENTS_DRIVER)));
 
-    public static final List<Target> ALL = List.of(SPIRV, WGSL, PTX, JVM);
+    static final List<Target> ALL = List.of(SPIRV, WGSL, PTX, JVM);
 
     /** What NVIDIA's GPUs are measured to do. */
     public static final Arithmetic ARITHMETIC = new Arithmetic(true, true, true, true, true, false, true, true, false);

@@ -41,40 +41,24 @@ public sealed interface Command {
         }
     }
 
-    /** Runs a kernel. The arrays belong to the command from then on, and nothing changes them. */
-    final class Dispatch implements Command {
-        private final Pipeline pipeline;
-        private final long[] scalars;
-        private final @Nullable Span[] buffers;
-        private final Groups groups;
-        private final long onlyRead;
-
+    /**
+     * Runs a kernel. The arrays belong to the command from then on, and nothing changes them.
+     *
+     * @param scalars by {@link Scalar#index}
+     * @param onlyRead has the {@link #bitOf bit} of each buffer that the kernel never writes
+     */
+    @SuppressWarnings("ArrayRecordComponent") // These are never compared.
+    record Dispatch(
+            Pipeline pipeline, long[] scalars, @Nullable Span[] buffers, Groups groups, long onlyRead)
+            implements Command {
         /** A dispatch that may write all its buffers. */
         public Dispatch(Pipeline pipeline, long[] scalars, @Nullable Span[] buffers, Groups groups) {
             this(pipeline, scalars, buffers, groups, 0);
         }
 
-        /** The last argument has the {@link #bitOf bit} of each buffer that the kernel never writes. */
-        public Dispatch(Pipeline pipeline, long[] scalars, @Nullable Span[] buffers, Groups groups, long onlyRead) {
-            this.onlyRead = onlyRead;
-            this.pipeline = pipeline;
-            this.scalars = scalars;
-            this.buffers = buffers;
-            this.groups = groups;
-        }
-
         /** A dispatch over the same buffers. */
         public Dispatch with(Pipeline otherPipeline, long[] otherScalars, Groups otherGroups) {
             return new Dispatch(otherPipeline, otherScalars, buffers, otherGroups, onlyRead);
-        }
-
-        public Pipeline pipeline() {
-            return pipeline;
-        }
-
-        /** By {@link Scalar#index}. */
-        public long[] scalars() {
-            return scalars;
         }
 
         /** The memory for a buffer of the signature. It may be empty, and it is aligned only to its element. */
@@ -89,10 +73,6 @@ public sealed interface Command {
 
         public boolean mayWrite(Buffer buffer) {
             return (onlyRead & bitOf(buffer)) == 0;
-        }
-
-        public Groups groups() {
-            return groups;
         }
     }
 

@@ -6,19 +6,8 @@ import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.compiler.ir.Type;
 
 /** Where some items of a launch are. With groups, an item's column is its place in its group, and its row is the group. */
-final class Positions {
-    private final Shape shape;
-    private final long[] scalars;
-    private final Interval columns;
-    private final Interval rows;
-
-    Positions(Shape shape, long[] scalars, Interval columns, Interval rows) {
-        this.shape = shape;
-        this.scalars = scalars;
-        this.columns = columns;
-        this.rows = rows;
-    }
-
+@SuppressWarnings("ArrayRecordComponent") // These are never compared.
+record Positions(Shape shape, long[] scalars, Interval columns, Interval rows) {
     static Positions all(Shape shape, long[] scalars) {
         return new Positions(shape, scalars, below(columns(shape, scalars)), below(rows(shape, scalars)));
     }

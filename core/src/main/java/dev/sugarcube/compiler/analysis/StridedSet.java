@@ -39,11 +39,11 @@ public record StridedSet(long first, List<Axis> axes) implements Runs {
         return multiples(1, from, to - 1);
     }
 
-    public boolean isEmpty() {
+    boolean isEmpty() {
         return equals(EMPTY);
     }
 
-    public long last() {
+    long last() {
         return Math.addExact(first, reachOf(axes.size()));
     }
 

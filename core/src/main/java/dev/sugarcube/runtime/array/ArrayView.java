@@ -88,7 +88,7 @@ public final class ArrayView implements DeviceView {
         return use(length, true, false, false);
     }
 
-    public Use overwriting() {
+    Use overwriting() {
         return use(length, false, true, true);
     }
 

@@ -4,7 +4,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** Starts the events of one device. With no listener this costs a few loads. */
-public final class HostEvents {
+public record HostEvents(String device, @Nullable Listener listener) {
     /** Takes an event on the thread that ends it. The times are those of {@link System#nanoTime}. */
     public interface Listener {
         void accept(HostEvent.Kind kind, String subject, long start, long end);
@@ -15,14 +15,6 @@ public final class HostEvents {
             ModuleLayer.boot().findModule("jdk.jfr").isPresent();
 
     private static final HostEvent IGNORED = (_, _) -> {};
-
-    private final String device;
-    private final @Nullable Listener listener;
-
-    public HostEvents(String device, @Nullable Listener listener) {
-        this.device = device;
-        this.listener = listener;
-    }
 
     public HostEvent begin(HostEvent.Kind kind) {
         HostEvent recorded =

@@ -105,12 +105,12 @@ public final class EncodedGraph {
     }
 
     /** A task that runs the tasks that write the inputs, and then the steps. The action runs when it retires. */
-    public Task replay(List<Task> setInputs, Runnable retired) {
+    Task replay(List<Task> setInputs, Runnable retired) {
         return new Replay(setInputs, retired);
     }
 
     /** Called once, when no replay is in flight. */
-    public void close() {
+    void close() {
         if (recording != null) {
             recording.close();
         }
@@ -121,7 +121,7 @@ public final class EncodedGraph {
     }
 
     /** Releases what recorded tasks hold. */
-    public static void discard(List<Task> steps) {
+    static void discard(List<Task> steps) {
         steps.forEach(Task::retire);
     }
 

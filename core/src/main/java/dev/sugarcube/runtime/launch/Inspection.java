@@ -11,17 +11,7 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /** What a launch would do to the arrays that it captures. */
-public final class Inspection {
-    private final Footprint reach;
-    private final List<Effect> effects;
-    private final Arguments arguments;
-
-    Inspection(Footprint reach, List<Effect> effects, Arguments arguments) {
-        this.reach = reach;
-        this.effects = effects;
-        this.arguments = arguments;
-    }
-
+public record Inspection(Footprint reach, List<Effect> effects, Arguments arguments) {
     public boolean mayTouch(ArrayView target, boolean writing) {
         return mayTouch(target, () -> StridedSet.range(0, target.length()), writing);
     }

@@ -95,10 +95,6 @@ public final class Allocator {
         return take(bytes, _ -> in(pools.takeCounts(), bytes, false));
     }
 
-    public void release(Block block) {
-        lock.run(block::release);
-    }
-
     private void requireWithinLimit(long bytes) {
         if (bytes > maxBytes - maxBytes % Block.ALIGNMENT) {
             throw new DeviceMemoryException("Cannot allocate " + bytes + " bytes, with " + usage()

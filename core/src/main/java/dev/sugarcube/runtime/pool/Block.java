@@ -41,7 +41,7 @@ public final class Block {
         this.span = new Span(page.storage, offset, bytes);
     }
 
-    public static long align(long bytes) {
+    static long align(long bytes) {
         return Math.ceilDiv(Math.max(bytes, 1), ALIGNMENT) * ALIGNMENT;
     }
 

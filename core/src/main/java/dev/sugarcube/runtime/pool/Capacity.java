@@ -6,7 +6,7 @@ import dev.sugarcube.driver.Limits;
 
 /** How much memory a device's arrays may reserve. Its text is the reason for a refusal. */
 public record Capacity(long bytes, boolean isSetting) {
-    public static Capacity of(Limits limits, Config config) {
+    static Capacity of(Limits limits, Config config) {
         long allowed = config.get(Key.MAX_MEMORY).orElse(Long.MAX_VALUE);
         return new Capacity(Math.min(allowed, limits.memoryBytes()), allowed < limits.memoryBytes());
     }

@@ -21,7 +21,6 @@ public final class Pools {
     private static final long SMALL_PAGE_BYTES = 8 * MIB;
     private static final long MAX_IDLE_STAGING_BYTES = 256 * MIB;
 
-    private final Capacity capacity;
     private final Pages pages;
     private final Pool small;
     private final Pool large;
@@ -35,7 +34,7 @@ public final class Pools {
     private final List<Pool> ageing;
 
     public Pools(Backend backend, Limits limits, Config config, Log log, HostEvents events) {
-        capacity = Capacity.of(limits, config);
+        Capacity capacity = Capacity.of(limits, config);
         pages = new Pages(backend, limits, capacity, log, events);
         pinned = exact(Purpose.PINNED, 0);
         if (limits.typedStorage()) {
@@ -125,10 +124,6 @@ public final class Pools {
     /** Room for the group counts of an indirect launch, in a storage that no kernel's buffer shares. */
     public Block takeCounts() {
         return counts.take(Element.INT, Block.ALIGNMENT);
-    }
-
-    public Capacity capacity() {
-        return capacity;
     }
 
     public Usage usage() {

@@ -18,17 +18,7 @@ import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** Puts a timestamp on either side of every task. Neighbours share one, and no two tasks overlap. */
-final class DeviceTracer implements Tracer {
-    private final QuerySets sets;
-    private final Pools pools;
-    private final Trace trace;
-
-    DeviceTracer(QuerySets sets, Pools pools, Trace trace) {
-        this.sets = sets;
-        this.pools = pools;
-        this.trace = trace;
-    }
-
+record DeviceTracer(QuerySets sets, Pools pools, Trace trace) implements Tracer {
     /** Tasks in a row, whose stamps fit one set. */
     private record Run(QuerySets.Lease lease, Block staging, List<Task> tasks) {
         Span stamps() {

@@ -17,21 +17,7 @@ import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** Opens and closes the profile windows of a device's streams. */
-public final class Windows {
-    private final DeviceLock lock;
-    private final Scheduler scheduler;
-    private final Allocator allocator;
-    private final QuerySets sets;
-    private final HostEvents events;
-
-    public Windows(DeviceLock lock, Scheduler scheduler, Allocator allocator, QuerySets sets, HostEvents events) {
-        this.lock = lock;
-        this.scheduler = scheduler;
-        this.allocator = allocator;
-        this.sets = sets;
-        this.events = events;
-    }
-
+public record Windows(DeviceLock lock, Scheduler scheduler, Allocator allocator, QuerySets sets, HostEvents events) {
     public Window start(TaskStream stream) {
         Headroom.require();
         scheduler.refuseWhileRecording(stream, "Profiling");

@@ -66,9 +66,8 @@ public record Arguments(String call) {
     }
 
     /** The type that the output is computed in, which must be the identity's. */
-    @SuppressWarnings("unchecked")
-    public // The identity's class shows that the type is T's.
-    <T extends Number> ElementType<T> requireTypeOf(T identity, DeviceArray out) {
+    @SuppressWarnings("unchecked") // The identity's class shows that the type is T's.
+    public <T extends Number> ElementType<T> requireTypeOf(T identity, DeviceArray out) {
         ElementType<?> type = ElementType.of(out);
         Class<?> box = type.zero().getClass();
         if (identity.getClass() != box) {
@@ -139,9 +138,8 @@ public record Arguments(String call) {
      * The tensor in an array of its {@link #span} alone, if its array overlaps another's. A launch that reads it then depends
      * on nothing that a fault has spoilt beside it.
      */
-    @SuppressWarnings("unchecked")
-    public // A slice has its array's class.
-    static <A extends DeviceArray> Tensor<A> apart(Tensor<A> tensor, Tensor<?>... others) {
+    @SuppressWarnings("unchecked") // A slice has its array's class.
+    public static <A extends DeviceArray> Tensor<A> apart(Tensor<A> tensor, Tensor<?>... others) {
         for (Tensor<?> other : others) {
             if (tensor.array().overlaps(other.array()) && !fillsItsArray(tensor)) {
                 return Tensor.of((A) span(tensor), tensor.layout().withOffset(0));

@@ -22,9 +22,8 @@ public final class Registers<T> {
         return values.length;
     }
 
-    @SuppressWarnings("unchecked")
-    public // Only a T is ever stored.
-    T get(int slot) {
+    @SuppressWarnings("unchecked") // Only a T is ever stored.
+    public T get(int slot) {
         return (T) values[slot];
     }
 

@@ -9,9 +9,8 @@ public final class Block<T extends Number> {
     /** A row is an array of its own, since a long array would be zeroed by a loop and so leave the registers. */
     private final Cells<T>[] rows;
 
-    @SuppressWarnings("unchecked")
-    public // The array never leaves this class.
-    Block(RealType<T> type, int height, int width) {
+    @SuppressWarnings("unchecked") // The array never leaves this class.
+    public Block(RealType<T> type, int height, int width) {
         rows = (Cells<T>[]) new Cells<?>[height];
         for (@Unroll int i = 0; i < height; i++) {
             rows[i] = type.local(width);

@@ -32,18 +32,10 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Pushes values and tests conditions. The IR has Java's semantics, so each operation is its own instruction. */
-final class JvmExpressions {
+record JvmExpressions(CodeBuilder code, Slots slots) {
     static final ClassDesc BASE = ClassDesc.of(JvmKernel.class.getName());
     private static final ClassDesc MATH = ClassDesc.of(Math.class.getName());
     private static final ClassDesc HARDWARE = ClassDesc.of(Hardware.class.getName());
-
-    private final CodeBuilder code;
-    private final Slots slots;
-
-    JvmExpressions(CodeBuilder code, Slots slots) {
-        this.code = code;
-        this.slots = slots;
-    }
 
     void push(Value value) {
         if (value instanceof Constant constant) {

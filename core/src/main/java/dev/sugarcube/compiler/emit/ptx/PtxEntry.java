@@ -47,7 +47,7 @@ public record PtxEntry(String name, int sharedBytes, boolean isIndirect, Argumen
     }
 
     /** The size of the entry's first parameter. */
-    public int parameterBytes() {
+    int parameterBytes() {
         return isIndirect ? countsOffset() + Long.BYTES : arguments.bytes();
     }
 

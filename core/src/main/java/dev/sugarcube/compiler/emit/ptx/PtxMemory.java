@@ -17,19 +17,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Loads, stores and atomics. */
-final class PtxMemory {
+record PtxMemory(PtxModule module, PtxAddresses addresses, Predicate<Buffer> changes) {
     /** The most that one instruction moves. */
     static final int WIDEST_BYTES = 16;
-
-    private final PtxModule module;
-    private final PtxAddresses addresses;
-    private final Predicate<Buffer> changes;
-
-    PtxMemory(PtxModule module, PtxAddresses addresses, Predicate<Buffer> changes) {
-        this.module = module;
-        this.addresses = addresses;
-        this.changes = changes;
-    }
 
     /** Loads one element, or several whose address is a multiple of their total size. */
     List<String> load(Memory memory, Value index, int lanes) {

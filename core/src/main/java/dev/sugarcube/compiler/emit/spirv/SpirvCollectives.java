@@ -7,15 +7,7 @@ import dev.sugarcube.compiler.ir.Stmt.Barrier;
 import dev.sugarcube.compiler.ir.Type;
 
 /** Barriers and subgroup operations. */
-final class SpirvCollectives {
-    private final SpirvModule module;
-    private final SpirvTarget.Subgroups subgroups;
-
-    SpirvCollectives(SpirvModule module, SpirvTarget.Subgroups subgroups) {
-        this.subgroups = subgroups;
-        this.module = module;
-    }
-
+record SpirvCollectives(SpirvModule module, SpirvTarget.Subgroups subgroups) {
     void barrier(Barrier barrier) {
         int scope = scope(barrier.scope());
         int semantics = Spec.SEMANTICS_ACQUIRE_RELEASE

@@ -8,15 +8,7 @@ import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.UnaryOp;
 
 /** The instruction for each operation on values. */
-final class SpirvOperators {
-    private final SpirvModule module;
-    private final boolean forbidsContraction;
-
-    SpirvOperators(SpirvModule module, boolean forbidsContraction) {
-        this.module = module;
-        this.forbidsContraction = forbidsContraction;
-    }
-
+record SpirvOperators(SpirvModule module, boolean forbidsContraction) {
     int unary(UnaryOp op, Type type, int operand) {
         int result = module.type(type);
         return switch (op) {

@@ -18,10 +18,10 @@ import dev.sugarcube.compiler.ir.build.Rewriter;
  * For targets that reject a constant divisor of zero or a constant index out of range, even where it cannot be reached.
  * Either lies behind a check that fails, or in an unchecked kernel, so any harmless value will do.
  */
-public final class ReplaceBadConstants extends Rewriter {
+final class ReplaceBadConstants extends Rewriter {
     private ReplaceBadConstants() {}
 
-    public static Kernel apply(Kernel kernel) {
+    static Kernel apply(Kernel kernel) {
         return Regions.any(kernel.body(), ReplaceBadConstants::isBad)
                 ? new ReplaceBadConstants().rewrite(kernel)
                 : kernel;

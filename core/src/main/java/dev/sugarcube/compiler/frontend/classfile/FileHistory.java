@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Tells from the file system that a class file or a jar has changed since a loader read it. Java does not say when that
  * was, and a file that is younger than the JVM may well have been written first and loaded then.
  */
-final class FileHistory {
+record FileHistory(@Nullable Path file, boolean isOnClassPath, boolean isReplaced, Instant changed, Instant accessed) {
     private static final FileHistory UNKNOWN = new FileHistory(null, false, false, Instant.MIN, Instant.MIN);
 
     /** The class path was in use by then. */
@@ -30,21 +30,6 @@ final class FileHistory {
 
     /** Reading a file changes its access time, so the first verdict on each of a loader's files is cached. */
     private static final Map<ClassLoader, Map<Path, FileHistory>> FIRST_LOOKS = new WeakHashMap<>();
-
-    private final @Nullable Path file;
-    private final boolean isOnClassPath;
-    private final boolean isReplaced;
-    private final Instant changed;
-    private final Instant accessed;
-
-    private FileHistory(
-            @Nullable Path file, boolean isOnClassPath, boolean isReplaced, Instant changed, Instant accessed) {
-        this.file = file;
-        this.isOnClassPath = isOnClassPath;
-        this.isReplaced = isReplaced;
-        this.changed = changed;
-        this.accessed = accessed;
-    }
 
     /** Takes the class's resource, if it has one. */
     static FileHistory beforeReading(Class<?> type, @Nullable URL resource) {

@@ -12,13 +12,13 @@ import dev.sugarcube.compiler.frontend.value.State;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.compiler.ir.Label;
+import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Stmt.Block;
 import dev.sugarcube.compiler.ir.Stmt.Break;
 import dev.sugarcube.compiler.ir.Stmt.Fail;
 import dev.sugarcube.compiler.ir.Stmt.If;
-import dev.sugarcube.compiler.ir.Stmt.Loop;
 import dev.sugarcube.compiler.ir.Temp;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.build.Routine;
@@ -63,14 +63,8 @@ public final class Routines {
             switch (stmt) {
                 case If(var _, var then, var otherwise)
                 when then.size() == 1 && then.getFirst() instanceof Fail && otherwise.isEmpty() -> {}
-                case If(var test, var then, var otherwise) ->
-                    kept.add(new If(test, trusted(then, done, type), trusted(otherwise, done, type)));
-                case Block(var label, var results, var body) ->
-                    kept.add(new Block(label, results, trusted(body, done, type)));
-                case Loop(var label, var parameters, var initial, var body) ->
-                    kept.add(new Loop(label, parameters, initial, trusted(body, done, type)));
                 case Fail _ -> kept.add(new Break(done, List.of(Constant.zero(type))));
-                default -> kept.add(stmt);
+                default -> kept.add(Regions.map(stmt, inner -> trusted(inner, done, type)));
             }
         }
         return kept;

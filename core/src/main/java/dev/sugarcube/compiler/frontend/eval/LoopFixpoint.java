@@ -13,8 +13,6 @@ import dev.sugarcube.compiler.frontend.value.State;
 import dev.sugarcube.compiler.ir.Label;
 import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Stmt;
-import dev.sugarcube.compiler.ir.Stmt.Block;
-import dev.sugarcube.compiler.ir.Stmt.Break;
 import dev.sugarcube.compiler.ir.Stmt.Continue;
 import dev.sugarcube.compiler.ir.Stmt.Fail;
 import dev.sugarcube.compiler.ir.Stmt.Loop;
@@ -23,7 +21,6 @@ import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.source.Site;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -114,23 +111,17 @@ final class LoopFixpoint {
                 return false;
             }
             if (!widened) {
-                requireExit(code);
-                heap.ir.add(new Loop(label, parameters, initial, code));
+                Loop rolled = new Loop(label, parameters, initial, code);
+                requireExit(rolled);
+                heap.ir.add(rolled);
                 return true;
             }
         }
         throw LoopCarriedObjects.growing();
     }
 
-    private void requireExit(List<Stmt> code) {
-        Set<Label> inside = new HashSet<>(Set.of(label));
-        Regions.all(code, Block.class).forEach(block -> inside.add(block.label()));
-        Regions.all(code, Loop.class).forEach(inner -> inside.add(inner.label()));
-        if (!Regions.any(
-                code,
-                stmt -> stmt instanceof Fail
-                        || (stmt instanceof Break jump && !inside.contains(jump.label()))
-                        || (stmt instanceof Continue next && !inside.contains(next.label())))) {
+    private static void requireExit(Loop loop) {
+        if (Regions.exits(List.of(loop)).isEmpty() && !Regions.any(loop.body(), Fail.class::isInstance)) {
             throw new Refusal("This loop never ends, so it would hang the device", "give the loop a way out.");
         }
     }

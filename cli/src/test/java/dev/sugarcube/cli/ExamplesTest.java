@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.sugarcube.Device;
+import dev.sugarcube.DeviceInfo;
 import dev.sugarcube.Sugarcube;
 import java.awt.Color;
 import java.awt.image.BufferedImage;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import javax.imageio.ImageIO;
 import javax.imageio.ImageReader;
 import org.junit.jupiter.api.Test;
@@ -28,10 +30,19 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Runs each example small on each device. Pictures are held to those of {@code debug}, where the JVM runs the lambdas. */
 class ExamplesTest {
-    private static final String DEVICES = "dev.sugarcube.cli.Example#devices";
+    private static final String DEVICES = "devices";
 
     @TempDir
     Path folder;
+
+    /** A plain run leaves out wgpu's software GPU, the slowest to compile for. */
+    static Stream<String> devices() {
+        return Sugarcube.devices().stream()
+                .filter(device -> device.isGpu()
+                        || !device.driver().equals("wgpu")
+                        || Boolean.getBoolean("sugarcube.test.thorough"))
+                .map(DeviceInfo::id);
+    }
 
     @ParameterizedTest
     @MethodSource(DEVICES)

@@ -22,7 +22,7 @@ import dev.sugarcube.TilePosition;
 import dev.sugarcube.TiledMatrix;
 import dev.sugarcube.testing.NeverHangs;
 import dev.sugarcube.testing.OnEveryDevice;
-import dev.sugarcube.testing.OneSoftwareGpu;
+import dev.sugarcube.testing.SoftwareGpus;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.function.Consumer;
@@ -32,7 +32,7 @@ import java.util.stream.IntStream;
 
 /** After a fault, the elements that a launch has overwritten are readable, and no others. */
 @NeverHangs
-@OneSoftwareGpu("vulkan")
+@SoftwareGpus("vulkan")
 class OverwriteTest {
     private static final int N = 60;
 

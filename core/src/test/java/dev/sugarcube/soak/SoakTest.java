@@ -6,8 +6,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.sugarcube.Device;
 import dev.sugarcube.testing.ChildJvm;
 import dev.sugarcube.testing.OnEveryDevice;
-import dev.sugarcube.testing.OneSoftwareGpu;
 import dev.sugarcube.testing.ProcessResult;
+import dev.sugarcube.testing.SoftwareGpus;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -18,7 +18,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** {@code -Dsugarcube.test.soakSeconds=600} makes it the full soak. */
-@OneSoftwareGpu("vulkan")
+@SoftwareGpus("vulkan")
 class SoakTest {
     private static final int SECONDS = Integer.getInteger("sugarcube.test.soakSeconds", 1);
 

@@ -10,7 +10,7 @@ import dev.sugarcube.Kernel1D;
 import dev.sugarcube.KernelCode;
 import dev.sugarcube.testing.EdgeValues;
 import dev.sugarcube.testing.OnEveryDevice;
-import dev.sugarcube.testing.OneSoftwareGpu;
+import dev.sugarcube.testing.SoftwareGpus;
 import dev.sugarcube.testing.Subnormals;
 import dev.sugarcube.testing.Toolchain;
 import java.lang.reflect.Array;
@@ -31,7 +31,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Walks the JDK's static methods on numbers by reflection, so that none is missed and a new one is tested too. */
-@OneSoftwareGpu("vulkan")
+@SoftwareGpus("vulkan")
 class EveryMathMethodTest {
     /** Methods share a kernel, since a GPU's driver takes a while over even the smallest. */
     private static final int METHODS_PER_KERNEL = 12;

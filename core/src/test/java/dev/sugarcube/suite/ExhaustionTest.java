@@ -7,12 +7,12 @@ import dev.sugarcube.IntArray;
 import dev.sugarcube.Sugarcube;
 import dev.sugarcube.testing.ChildJvm;
 import dev.sugarcube.testing.OnEveryDevice;
-import dev.sugarcube.testing.OneSoftwareGpu;
 import dev.sugarcube.testing.ProcessResult;
+import dev.sugarcube.testing.SoftwareGpus;
 import java.util.List;
 
 /** A call that finds the stack or the heap full throws, and the device works on. A failure may end its JVM. */
-@OneSoftwareGpu("vulkan")
+@SoftwareGpus("vulkan")
 class ExhaustionTest {
     @OnEveryDevice
     void aFullStackRefusesWholeCalls(Device device) {

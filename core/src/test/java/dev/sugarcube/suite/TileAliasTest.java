@@ -16,12 +16,12 @@ import dev.sugarcube.TilePosition;
 import dev.sugarcube.TiledMatrix;
 import dev.sugarcube.testing.NeverHangs;
 import dev.sugarcube.testing.OnEveryDevice;
-import dev.sugarcube.testing.OneSoftwareGpu;
+import dev.sugarcube.testing.SoftwareGpus;
 import java.util.List;
 
 /** Tiles and other accesses to the same array are refused, or else are in order. */
 @NeverHangs
-@OneSoftwareGpu("wgpu")
+@SoftwareGpus("wgpu")
 class TileAliasTest {
     private static final String WRITES_ITS_TILES = "may write elements that it reads as tiles";
     private static final Layout SQUARE = Layout.of(32, 32);

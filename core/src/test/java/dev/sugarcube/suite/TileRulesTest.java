@@ -18,13 +18,13 @@ import dev.sugarcube.TiledMatrix;
 import dev.sugarcube.testing.Diagnostics;
 import dev.sugarcube.testing.NeverHangs;
 import dev.sugarcube.testing.OnEveryDevice;
-import dev.sugarcube.testing.OneSoftwareGpu;
+import dev.sugarcube.testing.SoftwareGpus;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Mistakes with tiles are refused alike on every device. */
 @NeverHangs
-@OneSoftwareGpu("vulkan")
+@SoftwareGpus("vulkan")
 class TileRulesTest {
     private static final TilePosition CORNER = TilePosition.of(0, 0);
 

@@ -23,7 +23,7 @@ import dev.sugarcube.suite.TileSample.Order;
 import dev.sugarcube.testing.Diagnostics;
 import dev.sugarcube.testing.NeverHangs;
 import dev.sugarcube.testing.OnEveryDevice;
-import dev.sugarcube.testing.OneSoftwareGpu;
+import dev.sugarcube.testing.SoftwareGpus;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Consumer;
@@ -33,7 +33,7 @@ import org.junit.jupiter.api.Test;
 
 /** Each form is another kernel to compile, so only a real GPU gets them in random combinations. */
 @NeverHangs
-@OneSoftwareGpu("vulkan")
+@SoftwareGpus("vulkan")
 class TileTest {
     private static final int GPU_ROUNDS = Integer.getInteger("sugarcube.test.tiles", 16);
 

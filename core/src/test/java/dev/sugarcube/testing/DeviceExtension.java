@@ -30,11 +30,11 @@ final class DeviceExtension implements TestTemplateInvocationContextProvider {
         List<String> ids = new ArrayList<>(TestDevices.ids());
         if (!TestDevices.areChosen()) {
             Class<?> tests = context.getRequiredTestClass();
-            OneSoftwareGpu one = tests.getAnnotation(OneSoftwareGpu.class);
-            if (one != null && !Breadth.isThorough()) {
+            SoftwareGpus kept = tests.getAnnotation(SoftwareGpus.class);
+            if (kept != null && !Breadth.isThorough()) {
                 Sugarcube.devices().stream()
-                        .filter(device ->
-                                !device.isGpu() && !List.of("cpu", one.value()).contains(device.driver()))
+                        .filter(device -> !device.isGpu() && !device.driver().equals("cpu"))
+                        .filter(device -> !List.of(kept.value()).contains(device.driver()))
                         .forEach(device -> ids.remove(device.id()));
             }
             AlsoOn more = tests.getAnnotation(AlsoOn.class);

@@ -30,9 +30,8 @@ import dev.sugarcube.kernels.attention.Heads;
 import dev.sugarcube.kernels.attention.TensorCoreAttention;
 import dev.sugarcube.kernels.attention.TiledAttention;
 import dev.sugarcube.kernels.common.Arguments;
-import dev.sugarcube.testing.Breadth;
 import dev.sugarcube.testing.OnEveryDevice;
-import dev.sugarcube.testing.OneSoftwareGpu;
+import dev.sugarcube.testing.SoftwareGpus;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -41,7 +40,7 @@ import java.util.Random;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
-@OneSoftwareGpu("vulkan")
+@SoftwareGpus({})
 class AttentionTest {
     private static final int GPU_ROUNDS = Integer.getInteger("sugarcube.test.products", 8);
 
@@ -159,16 +158,15 @@ class AttentionTest {
     /** A kernel, with a number of queries and a type that it takes. */
     private record Path(Format type, int queries, BiConsumer<Launcher, Heads> kernel) {}
 
-    /** Tiles run without matrix units too. In a plain run cpu takes them, and a software GPU the kernel for floats. */
+    /** Tiles run without matrix units too. */
     private static List<Path> paths(Device gpu) {
         List<Path> paths = new ArrayList<>();
-        boolean isCpu = gpu.info().driver().equals("cpu");
         for (Format type : Trials.some(gpu, FLOAT, BFLOAT16, HALF)) {
             paths.add(new Path(type, 4, (on, heads) -> DecodeAttention.run(on, heads, 1)));
             paths.add(new Path(type, 4, (on, heads) -> DecodeAttention.run(on, heads, 3)));
-            if (Breadth.isFull(gpu) || !isCpu) {
-                paths.add(new Path(type, 37, TiledAttention::run));
-            }
+
+            paths.add(new Path(type, 37, TiledAttention::run));
+
             if (type != FLOAT) {
                 paths.add(new Path(
                         type,

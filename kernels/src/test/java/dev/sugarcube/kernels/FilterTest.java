@@ -6,12 +6,12 @@ import dev.sugarcube.Device;
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.IntArray;
 import dev.sugarcube.testing.OnEveryDevice;
-import dev.sugarcube.testing.OneSoftwareGpu;
+import dev.sugarcube.testing.SoftwareGpus;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 
-@OneSoftwareGpu("vulkan")
+@SoftwareGpus("vulkan")
 class FilterTest {
     private final SplittableRandom random = Trials.random();
 

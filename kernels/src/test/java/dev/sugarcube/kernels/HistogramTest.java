@@ -9,12 +9,12 @@ import dev.sugarcube.FloatArray;
 import dev.sugarcube.IntArray;
 import dev.sugarcube.LongArray;
 import dev.sugarcube.testing.OnEveryDevice;
-import dev.sugarcube.testing.OneSoftwareGpu;
+import dev.sugarcube.testing.SoftwareGpus;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 
-@OneSoftwareGpu("wgpu")
+@SoftwareGpus("wgpu")
 class HistogramTest {
     private final SplittableRandom random = Trials.random();
 

@@ -12,14 +12,14 @@ import dev.sugarcube.Layout;
 import dev.sugarcube.Sugarcube;
 import dev.sugarcube.Tensor;
 import dev.sugarcube.testing.OnEveryDevice;
-import dev.sugarcube.testing.OneSoftwareGpu;
+import dev.sugarcube.testing.SoftwareGpus;
 import java.util.List;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** The checks of a call's lambdas, which are the same on every device. */
-@OneSoftwareGpu("vulkan")
+@SoftwareGpus({})
 class LambdasTest {
     private static final String READS_OTHERS = "may read other elements of out than the one that it replaces";
 

@@ -8,14 +8,14 @@ import dev.sugarcube.FloatArray;
 import dev.sugarcube.Graph;
 import dev.sugarcube.IntArray;
 import dev.sugarcube.testing.OnEveryDevice;
-import dev.sugarcube.testing.OneSoftwareGpu;
+import dev.sugarcube.testing.SoftwareGpus;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 
 /** The ready kernels go wherever their launcher sends them. */
-@OneSoftwareGpu("vulkan")
+@SoftwareGpus("vulkan")
 class LaunchersTest {
     private static final int LENGTH = 40_009;
 

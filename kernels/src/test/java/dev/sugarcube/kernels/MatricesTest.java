@@ -36,7 +36,7 @@ import dev.sugarcube.kernels.product.TiledProduct;
 import dev.sugarcube.kernels.product.Tiling;
 import dev.sugarcube.kernels.types.ElementType;
 import dev.sugarcube.testing.OnEveryDevice;
-import dev.sugarcube.testing.OneSoftwareGpu;
+import dev.sugarcube.testing.SoftwareGpus;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -46,7 +46,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Each type, order and plan is another kernel to compile, so only a real GPU gets them in random combinations. */
-@OneSoftwareGpu("vulkan")
+@SoftwareGpus("vulkan")
 class MatricesTest {
     private static final int GPU_ROUNDS = Integer.getInteger("sugarcube.test.products", 12);
 

@@ -7,11 +7,11 @@ import dev.sugarcube.DeviceArray;
 import dev.sugarcube.FloatArray;
 import dev.sugarcube.IntArray;
 import dev.sugarcube.testing.OnEveryDevice;
-import dev.sugarcube.testing.OneSoftwareGpu;
+import dev.sugarcube.testing.SoftwareGpus;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
-@OneSoftwareGpu("wgpu")
+@SoftwareGpus("wgpu")
 class PhiloxTest {
     private static final long SEED = 0x299f31d0_a4093822L;
     private static final long STREAM = 0x03707344_13198a2eL;

@@ -15,13 +15,13 @@ import dev.sugarcube.ShortArray;
 import dev.sugarcube.Tensor;
 import dev.sugarcube.testing.Breadth;
 import dev.sugarcube.testing.OnEveryDevice;
-import dev.sugarcube.testing.OneSoftwareGpu;
+import dev.sugarcube.testing.SoftwareGpus;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 
-@OneSoftwareGpu("wgpu")
+@SoftwareGpus("wgpu")
 class ReduceTest {
     private final SplittableRandom random = Trials.random();
 

@@ -13,8 +13,8 @@ import dev.sugarcube.Tensor;
 import dev.sugarcube.testing.Breadth;
 import dev.sugarcube.testing.ChildJvm;
 import dev.sugarcube.testing.OnEveryDevice;
-import dev.sugarcube.testing.OneSoftwareGpu;
 import dev.sugarcube.testing.ProcessResult;
+import dev.sugarcube.testing.SoftwareGpus;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.Arrays;
@@ -27,7 +27,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Softmax and the norms, which share one kernel. */
-@OneSoftwareGpu("wgpu")
+@SoftwareGpus({})
 class RowsTest {
     private static final double EPSILON = 1e-3;
 

@@ -19,7 +19,7 @@ import dev.sugarcube.kernels.scan.TileTotals;
 import dev.sugarcube.kernels.types.ElementType;
 import dev.sugarcube.testing.Breadth;
 import dev.sugarcube.testing.OnEveryDevice;
-import dev.sugarcube.testing.OneSoftwareGpu;
+import dev.sugarcube.testing.SoftwareGpus;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -28,7 +28,7 @@ import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-@OneSoftwareGpu("vulkan")
+@SoftwareGpus({})
 class ScanTest {
     private final SplittableRandom random = Trials.random();
 

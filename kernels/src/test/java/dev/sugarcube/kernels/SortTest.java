@@ -12,7 +12,7 @@ import dev.sugarcube.kernels.common.Registers;
 import dev.sugarcube.kernels.common.Striping;
 import dev.sugarcube.testing.Breadth;
 import dev.sugarcube.testing.OnEveryDevice;
-import dev.sugarcube.testing.OneSoftwareGpu;
+import dev.sugarcube.testing.SoftwareGpus;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -20,7 +20,7 @@ import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-@OneSoftwareGpu("wgpu")
+@SoftwareGpus("wgpu")
 class SortTest {
     private static final double[] SPECIAL = {
         0.0, -0.0, 1, -1, Double.NaN, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY

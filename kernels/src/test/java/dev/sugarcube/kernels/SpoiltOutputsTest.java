@@ -12,14 +12,14 @@ import dev.sugarcube.KernelFaultException;
 import dev.sugarcube.Layout;
 import dev.sugarcube.Tensor;
 import dev.sugarcube.testing.OnEveryDevice;
-import dev.sugarcube.testing.OneSoftwareGpu;
+import dev.sugarcube.testing.SoftwareGpus;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 
 /** A call makes the elements that it writes readable after a fault, and no others. */
-@OneSoftwareGpu("wgpu")
+@SoftwareGpus({})
 class SpoiltOutputsTest {
     /** A call on an input and an output of these shapes. */
     private record Call(String name, Layout in, Layout out, BiConsumer<Tensor<FloatArray>, Tensor<FloatArray>> run) {}

@@ -7,10 +7,10 @@ import dev.sugarcube.Layout;
 import dev.sugarcube.Tensor;
 import dev.sugarcube.testing.Breadth;
 import dev.sugarcube.testing.OnEveryDevice;
-import dev.sugarcube.testing.OneSoftwareGpu;
+import dev.sugarcube.testing.SoftwareGpus;
 import java.util.SplittableRandom;
 
-@OneSoftwareGpu("vulkan")
+@SoftwareGpus("vulkan")
 class TransposeTest {
     private final SplittableRandom random = Trials.random();
 

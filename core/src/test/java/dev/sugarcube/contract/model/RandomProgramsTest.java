@@ -10,6 +10,7 @@ import dev.sugarcube.DeviceMemoryException;
 import dev.sugarcube.Settings;
 import dev.sugarcube.Sugarcube;
 import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.testing.Breadth;
 import dev.sugarcube.testing.CapturedLog;
 import dev.sugarcube.testing.DriverCalls;
 import dev.sugarcube.testing.DriverCalls.Call;
@@ -116,17 +117,18 @@ class RandomProgramsTest {
         }
     }
 
-    /** Returns how many calls the program makes. */
+    /** Returns how many calls were failed: all that the program makes in a thorough run, and else some. */
     private static int failInTurn(int seed, Call call, Function<String, RuntimeException> exception) {
         AtomicBoolean reached = new AtomicBoolean(true);
-        int position = 0;
-        for (; reached.get(); position++) {
-            int passing = position;
+        int stride = Breadth.isThorough() ? 1 : 3 + seed % 3;
+        int runs = 0;
+        for (; reached.get(); runs++) {
+            int passing = runs * stride;
             within(
-                    "seed " + seed + ", " + call + " number " + position + " throwing " + exception.apply(""),
+                    "seed " + seed + ", " + call + " number " + passing + " throwing " + exception.apply(""),
                     () -> reached.set(runFailing(seed, call, passing, exception)));
         }
-        return position - 1;
+        return runs - 1;
     }
 
     private static boolean runFailing(int seed, Call call, int passing, Function<String, RuntimeException> exception) {

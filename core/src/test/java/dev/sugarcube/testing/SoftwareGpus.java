@@ -11,7 +11,7 @@ import java.lang.annotation.Target;
  */
 @Target(ElementType.TYPE)
 @Retention(RetentionPolicy.RUNTIME)
-public @interface OneSoftwareGpu {
-    /** The driver. */
-    String value();
+public @interface SoftwareGpus {
+    /** The drivers that stay. */
+    String[] value();
 }

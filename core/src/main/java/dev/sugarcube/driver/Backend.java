@@ -61,7 +61,7 @@ public interface Backend extends AutoCloseable {
         return true;
     }
 
-    /** False if the driver orders commands by their {@link Hazards}, so that the runtime need not look for those. */
+    /** False if the driver orders commands by itself and ignores barriers, so that the runtime need not place any. */
     default boolean needsBarriers() {
         return true;
     }

@@ -11,8 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the earlier steps that each step depends on: those that touch the same bytes, if either writes them. The runtime
- * places barriers by these dependencies, and a driver that {@linkplain Backend#needsBarriers needs none} makes them its
- * events and the edges of its graphs.
+ * places barriers by these dependencies, and CUDA's driver makes them its events and the edges of its graphs.
  */
 public final class Hazards<S extends Hazards.Step<S>> {
     /** A task or a command. */

@@ -23,8 +23,10 @@ class PackagesTest {
     @Test
     void everyPackageIsOpenToTheCompiler() throws IOException {
         String module = Files.readString(Path.of("src/main/java/module-info.java"));
-        assertThat(PRODUCT)
+        assertThat(PRODUCT.stream().map(type -> type.getPackageName()).distinct())
                 .isNotEmpty()
-                .allSatisfy(type -> assertThat(module).contains("opens " + type.getPackageName() + " to"));
+                .filteredOn(name -> !module.contains("opens " + name + " to"))
+                .as("packages that module-info.java must open to dev.sugarcube")
+                .isEmpty();
     }
 }

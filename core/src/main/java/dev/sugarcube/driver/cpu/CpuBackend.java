@@ -89,6 +89,12 @@ final class CpuBackend implements Backend {
         return false;
     }
 
+    /** Commands run one after another. */
+    @Override
+    public boolean needsBarriers() {
+        return false;
+    }
+
     @Override
     public @Nullable Timestamps timestamps() {
         return hasTimestamps ? new Timestamps(1, Integer.MAX_VALUE, false, HostQuerySet::new) : null;

@@ -113,6 +113,12 @@ final class WgpuBackend implements Backend {
         return WgpuRecording.of(copies.legalize(commands), device, counters);
     }
 
+    /** wgpu tracks the use of each buffer, and places its own. */
+    @Override
+    public boolean needsBarriers() {
+        return false;
+    }
+
     @Override
     public @Nullable Timestamps timestamps() {
         return WgpuQuerySet.clockOf(device, bindGroups, isMetal);

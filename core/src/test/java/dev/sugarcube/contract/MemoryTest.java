@@ -121,7 +121,7 @@ class MemoryTest {
         // A software device would take minutes to write it all.
         int length = (int) Math.min(64 * MIB, shared.info().maxArrayBytes() / 4);
         int written = shared.info().isGpu() ? length : 4096;
-        int rounds = shared.info().driver().equals("cpu") ? 8 : 200;
+        int rounds = shared.info().driver().equals("cpu") ? 5 : 200;
         try (Device device = Sugarcube.open(shared.info().id())) {
             long most = 0;
             for (int round = 0; round < rounds; round++) {

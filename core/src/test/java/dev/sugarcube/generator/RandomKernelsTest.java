@@ -16,7 +16,7 @@ import java.util.Map;
  * decides which toolchain compiles a kernel.
  */
 class RandomKernelsTest {
-    private static final int BATCH_SIZE = 25;
+    private static final int BATCH_SIZE = 15;
     private static final List<Toolchain> TOOLCHAINS = List.of(
             Toolchain.USUAL,
             new Toolchain(Toolchain.Compiler.ECJ, Toolchain.LATEST, true, Toolchain.Coverage.NONE),

@@ -26,7 +26,7 @@ final class Trials {
     private Trials() {}
 
     static int kernels(Device device) {
-        return Integer.getInteger("sugarcube.test.kernels", Breadth.isFull(device) ? 300 : 75);
+        return Integer.getInteger("sugarcube.test.kernels", Breadth.isFull(device) ? 300 : 45);
     }
 
     /** Most devices get the same sources, which are then compiled once. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sugarcube.Device;
 import dev.sugarcube.routines.math.FusedFloat;
 import dev.sugarcube.routines.math.HardQuotients;
+import dev.sugarcube.testing.Breadth;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.PlainJava;
 import java.util.stream.IntStream;
@@ -15,17 +16,18 @@ class DivisionTest {
 
     @OnEveryDevice
     void everySignificandHasJavasRootAndQuotient(Device device) {
-        float[] roots = new float[2 * SIGNIFICANDS];
-        float[] quotients = new float[2 * SIGNIFICANDS];
+        int stride = Breadth.isFull(device) ? 1 : 13;
+        float[] roots = new float[2 * SIGNIFICANDS / stride];
+        float[] quotients = new float[roots.length];
 
         device.forEach(roots.length, i -> {
-            roots[i] = (float) Math.sqrt(fromOne(i));
-            quotients[i] = fromOne((i * 0x9E3779B1) >>> 8) / fromOne(i);
+            roots[i] = (float) Math.sqrt(fromOne(i * stride));
+            quotients[i] = fromOne((i * 0x9E3779B1) >>> 8) / fromOne(i * stride);
         });
 
         assertThat(IntStream.range(0, roots.length)
-                        .filter(i -> roots[i] != (float) Math.sqrt(fromOne(i))
-                                || quotients[i] != fromOne((i * 0x9E3779B1) >>> 8) / fromOne(i))
+                        .filter(i -> roots[i] != (float) Math.sqrt(fromOne(i * stride))
+                                || quotients[i] != fromOne((i * 0x9E3779B1) >>> 8) / fromOne(i * stride))
                         .limit(10))
                 .isEmpty();
     }

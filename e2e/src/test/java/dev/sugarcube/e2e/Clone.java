@@ -57,12 +57,13 @@ record Clone(Path root, Path jdk, List<String> drivers, List<Device> devices) {
         return new Script(root.resolve("sugarcube"), folder).with("JAVA_HOME", jdk.toString());
     }
 
-    /** This JDK, for JVMs that end too soon to repay the optimising compiler. Flags in a variable would print a note. */
+    /** This JDK, for JVMs that end too soon to repay the optimising compiler. Flags in a variable would print a note. They give way to the compilation of core, which all other modules wait for. */
     private static Path quickJdk(Path folder) throws IOException {
         Path real = Path.of(System.getProperty("java.home"));
         Checkout.writeProgram(
                 folder.resolve("bin/java"),
-                "exec '%s' -XX:TieredStopAtLevel=1 -XX:+UseSerialGC \"$@\"".formatted(real.resolve("bin/java")));
+                "exec nice -n 5 '%s' -XX:TieredStopAtLevel=1 -XX:+UseSerialGC \"$@\""
+                        .formatted(real.resolve("bin/java")));
         for (String file : List.of("release", "bin/javac")) {
             Files.createSymbolicLink(folder.resolve(file), real.resolve(file));
         }

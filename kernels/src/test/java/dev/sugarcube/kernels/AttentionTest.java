@@ -30,6 +30,7 @@ import dev.sugarcube.kernels.attention.Heads;
 import dev.sugarcube.kernels.attention.TensorCoreAttention;
 import dev.sugarcube.kernels.attention.TiledAttention;
 import dev.sugarcube.kernels.common.Arguments;
+import dev.sugarcube.testing.Breadth;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.SoftwareGpus;
 import java.util.ArrayList;
@@ -269,6 +270,9 @@ class AttentionTest {
                 0.2f,
                 given -> given.values.update(
                         (at, value) -> largest(given.values) * (at[3] == 0 ? 1 : at[3] == 1 ? -0.88 : value)));
+        if (!Breadth.isFull(gpu)) {
+            return;
+        }
         // Scores far beyond a float's range, of both signs and in ties.
         for (float scale : new float[] {1, 0x1p-60f}) {
             checkOnEachPath(gpu, scale, given -> {

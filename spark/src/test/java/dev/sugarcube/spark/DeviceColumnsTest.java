@@ -61,6 +61,7 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs on one cluster of two executors: the first has a Vulkan device for its GPU, and the second has {@code cpu}. */
@@ -410,6 +411,7 @@ class DeviceColumnsTest {
 
     /** Each of these triggers refuses the nodes that it does not know. */
     @Test
+    @EnabledIfSystemProperty(named = "sugarcube.test.thorough", matches = "true")
     void continuousAndRealTimeStreamsWork() throws Exception {
         SparkSession session = cluster.spark.newSession();
         session.conf().set("spark.sugarcube.device", "cpu");

@@ -94,7 +94,7 @@ class RandomProgramsTest {
 
     @Test
     void aDeviceThatLagsAndReordersFollowsTheModel() {
-        forSeeds(24, seed -> {
+        forSeeds(Breadth.isThorough() ? 24 : 10, seed -> {
             try (FakeDevice fake = fake(seed)) {
                 World world = new World(fake.device(), () -> false);
                 world.run(seed, 1 + seed % 5, 200);

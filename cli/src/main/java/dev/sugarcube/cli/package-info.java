@@ -1,0 +1,2 @@
+/** The commands of the script that need the library. */
+package dev.sugarcube.cli;

@@ -1,0 +1,2 @@
+/** The checks of {@code doctor --verify}, which compare a device with plain Java. */
+package dev.sugarcube.cli.verify;

@@ -44,10 +44,14 @@ run_vendor_tests() {
 
 # The shim stands for the GPU's kernel driver. Lavapipe runs the tests, and RADV compiles each of their kernels too.
 test_with_radv() (
-    local libraries manifests=$VENDOR_TOOLS/radv/usr/share/vulkan/icd.d
+    local library libraries manifests=$VENDOR_TOOLS/radv/usr/share/vulkan/icd.d
     libraries=$(dirname "$(find "$VENDOR_TOOLS/radv" -name libvulkan_radeon.so)")
     export AMDGPU_GPU_ID=$1 LD_PRELOAD=$libraries/libamdgpu_noop_drm_shim.so MESA_SHADER_CACHE_DISABLE=true
     export LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$libraries
+    # RADV would load Debian's builds of these, which are too old for conda-forge's lavapipe and validation layer.
+    for library in "${SUGARCUBE_TEST_TOOLS:-}"/lib/{libstdc++.so.6,libxcb-dri3.so.0,libxcb-present.so.0}; do
+        [ -z "${SUGARCUBE_TEST_TOOLS:-}" ] || LD_PRELOAD=$LD_PRELOAD:$library
+    done
     export VK_DRIVER_FILES=$(echo "$manifests"/radeon_icd*.json):${VK_ADD_DRIVER_FILES:-$(echo "$manifests"/lvp_icd*.json)}
     shift
     test_on_devices radv '**/suite/*Test,**/generator/*Test,**/kernels/*Test,Amd*Check' -Dsugarcube.test.kernels=300 "$@"

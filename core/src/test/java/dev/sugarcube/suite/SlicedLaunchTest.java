@@ -33,7 +33,7 @@ class SlicedLaunchTest {
     private void onSliced(Device device, Consumer<Device> test) {
         Adapter counting = Intercept.resultOf(
                 Adapter.class,
-                Adapters.first(device.info().driver()),
+                Adapters.of(device.info()),
                 "open",
                 Backend.class,
                 backend -> Intercept.resultOf(Backend.class, backend, "submit", Long.class, ticket -> {

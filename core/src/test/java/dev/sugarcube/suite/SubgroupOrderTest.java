@@ -23,7 +23,7 @@ class SubgroupOrderTest {
         assumeTrue(Lavapipe.isNamed(device.info().name()), "only lavapipe is known to have fewer than 32 lanes");
         Adapter boasting = Intercept.resultOf(
                 Adapter.class,
-                Adapters.first(device.info().driver()),
+                Adapters.of(device.info()),
                 "limits",
                 Limits.class,
                 real -> new Limits(

@@ -30,8 +30,11 @@ class AmdMachineCodeCheck {
     @ParameterizedTest
     @ValueSource(strings = {"vulkan", "vulkan without the memory model", "wgpu"})
     void loadsGoPastTheCacheWhereOthersMayHaveWritten(String route) {
-        ProcessResult result =
-                ChildJvm.of(Launches.class).environment("RADV_DEBUG", "cs,asm").run(route);
+        // The shim gives no true value of a semaphore, which the validation layer would report.
+        ProcessResult result = ChildJvm.of(Launches.class)
+                .property("sugarcube.strict", "false")
+                .environment("RADV_DEBUG", "cs,asm")
+                .run(route);
 
         assertThat(result.status()).as(result.output()).isZero();
         for (String kernel : List.of("ints", "longs", "after an atomic", "atomic")) {

@@ -3,6 +3,8 @@ package dev.sugarcube.testing;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.sugarcube.Device;
+import dev.sugarcube.DeviceFeature;
+import dev.sugarcube.KernelCompileException;
 import dev.sugarcube.Sugarcube;
 import java.util.ArrayList;
 import java.util.List;
@@ -73,7 +75,10 @@ final class DeviceExtension implements TestTemplateInvocationContextProvider {
 
         @Override
         public void handleTestExecutionException(ExtensionContext context, Throwable failure) throws Throwable {
-            assumeFalse(Only32Bits.isRefusal(id, failure), failure::getMessage);
+            Device device = context.getRoot().getStore(DEVICES).get(id, Device.class);
+            boolean needsDoubles = failure instanceof KernelCompileException
+                    && failure.getMessage().startsWith("The kernel uses double");
+            assumeFalse(needsDoubles && !device.info().has(DeviceFeature.DOUBLE), failure::getMessage);
             throw failure;
         }
 

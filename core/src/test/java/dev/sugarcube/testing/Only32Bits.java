@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sugarcube.Adapters;
 import dev.sugarcube.Device;
-import dev.sugarcube.KernelCompileException;
 import dev.sugarcube.compiler.emit.Signature;
 import dev.sugarcube.compiler.emit.Target;
 import dev.sugarcube.compiler.emit.spirv.SpirvTarget;
@@ -41,13 +40,6 @@ public final class Only32Bits {
                         return narrow(adapter.open());
                     }
                 }));
-    }
-
-    /** Whether a test has failed only because it needs what such a device cannot have. */
-    static boolean isRefusal(String id, Throwable failure) {
-        return (id.equals(VULKAN) || id.equals(WGPU))
-                && failure instanceof KernelCompileException
-                && failure.getMessage().startsWith("The kernel uses double");
     }
 
     private static Backend narrow(Backend backend) {

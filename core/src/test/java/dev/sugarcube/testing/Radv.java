@@ -2,7 +2,7 @@ package dev.sugarcube.testing;
 
 import dev.sugarcube.Adapters;
 import dev.sugarcube.Device;
-import dev.sugarcube.DeviceInfo;
+import dev.sugarcube.Sugarcube;
 import dev.sugarcube.compiler.PassRunner;
 import dev.sugarcube.compiler.Targets;
 import dev.sugarcube.compiler.emit.Signature;
@@ -31,14 +31,17 @@ public final class Radv {
 
     private Radv() {}
 
-    private static DeviceInfo listedBy(String driver) {
-        return TestDevices.find(driver, name -> name.contains("RADV"), "RADV, which ./sugarcube test-vendors sets up");
+    private static boolean isNamed(String name) {
+        return name.contains("RADV");
     }
 
-    /** The GPU itself, with a change to its target. All that is read from it is zero. */
+    /** The GPU itself, with a change to its target. All that is read from it is zero, so it goes without the tests' checks. */
     public static Device open(String driver, UnaryOperator<Target> change) {
         return ChangedTargets.open(
-                listedBy(driver),
+                Sugarcube.devices(driver).stream()
+                        .filter(device -> isNamed(device.name()))
+                        .findFirst()
+                        .orElseThrow(),
                 own -> Overrides.of(Target.class, change.apply(own), new Object() {
                     public Optional<Arithmetic> promisedArithmetic() {
                         return Optional.of(ARITHMETIC);
@@ -47,7 +50,8 @@ public final class Radv {
     }
 
     static Device besideLavapipe() {
-        Adapter amd = Adapters.of(listedBy("vulkan"));
+        Adapter amd =
+                Adapters.of(TestDevices.find("vulkan", Radv::isNamed, "RADV, which ./sugarcube test-vendors sets up"));
         return Adapters.openChanged(
                 TestDevices.find("vulkan", Lavapipe::isNamed, "lavapipe"),
                 adapter -> Overrides.of(Adapter.class, adapter, new Object() {

@@ -31,6 +31,7 @@ import dev.sugarcube.kernels.product.Finish;
 import dev.sugarcube.kernels.product.Matrix;
 import dev.sugarcube.kernels.product.Product;
 import dev.sugarcube.kernels.product.ProductArguments;
+import dev.sugarcube.kernels.product.ProductPlan;
 import dev.sugarcube.kernels.product.TensorCorePlan;
 import dev.sugarcube.kernels.product.TiledProduct;
 import dev.sugarcube.kernels.product.Tiling;
@@ -298,6 +299,7 @@ class MatricesTest {
     /** Sizes that would choose these tilings are too slow to check. */
     @OnEveryDevice
     void theLargeTilings(Device gpu) {
+        assumeTrue(!ProductPlan.lacksFma(gpu.info()));
         for (Tiling tiling : gpu.info().isGpu() ? TiledProduct.LARGE : List.of(TiledProduct.MEDIUM)) {
             Multiplication call = (a, b, out) -> TiledProduct.run(gpu, productOf(a, b, out), tiling);
             Form form = Form.of(FLOAT, ALIGNED_ROWS, ROWS, ROWS);

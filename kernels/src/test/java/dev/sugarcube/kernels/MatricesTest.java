@@ -27,11 +27,11 @@ import dev.sugarcube.Tensor;
 import dev.sugarcube.kernels.Sample.Format;
 import dev.sugarcube.kernels.Sample.Order;
 import dev.sugarcube.kernels.common.Arguments;
+import dev.sugarcube.kernels.common.Unrolling;
 import dev.sugarcube.kernels.product.Finish;
 import dev.sugarcube.kernels.product.Matrix;
 import dev.sugarcube.kernels.product.Product;
 import dev.sugarcube.kernels.product.ProductArguments;
-import dev.sugarcube.kernels.product.ProductPlan;
 import dev.sugarcube.kernels.product.TensorCorePlan;
 import dev.sugarcube.kernels.product.TiledProduct;
 import dev.sugarcube.kernels.product.Tiling;
@@ -299,7 +299,7 @@ class MatricesTest {
     /** Sizes that would choose these tilings are too slow to check. */
     @OnEveryDevice
     void theLargeTilings(Device gpu) {
-        assumeTrue(!ProductPlan.lacksFma(gpu.info()));
+        assumeTrue(Unrolling.suits(gpu.info()));
         for (Tiling tiling : gpu.info().isGpu() ? TiledProduct.LARGE : List.of(TiledProduct.MEDIUM)) {
             Multiplication call = (a, b, out) -> TiledProduct.run(gpu, productOf(a, b, out), tiling);
             Form form = Form.of(FLOAT, ALIGNED_ROWS, ROWS, ROWS);

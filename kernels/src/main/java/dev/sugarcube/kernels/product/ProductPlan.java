@@ -1,8 +1,7 @@
 package dev.sugarcube.kernels.product;
 
-import dev.sugarcube.DeviceFeature;
-import dev.sugarcube.DeviceInfo;
 import dev.sugarcube.Launcher;
+import dev.sugarcube.kernels.common.Unrolling;
 import java.util.function.BiConsumer;
 
 /** Picks the kernel for a product. */
@@ -20,7 +19,7 @@ public final class ProductPlan {
         }
         if (product.depth() == 0 || on.device().info().runsInJvm()) {
             DirectProduct.run(on, product);
-        } else if (lacksFma(on.device().info())) {
+        } else if (!Unrolling.suits(on.device().info())) {
             SplitProduct.run(on, product, TiledProduct.partsFor(product), DirectProduct::run);
         } else if (Math.min(product.rows(), product.columns()) <= MAX_VECTORS) {
             Product<T> tall = product.columns() <= product.rows() ? product : product.transposed();
@@ -28,14 +27,6 @@ public final class ProductPlan {
         } else {
             matrices(on, product.out().isRowMajor() ? product : product.transposed());
         }
-    }
-
-    /**
-     * A software GPU has no fused multiply-add, and without doubles each takes hundreds of instructions. An unrolled tile of
-     * those is more than SwiftShader's compiler survives.
-     */
-    public static boolean lacksFma(DeviceInfo info) {
-        return !info.isGpu() && !info.has(DeviceFeature.DOUBLE);
     }
 
     /** Both sides of the output are over {@link #MAX_VECTORS}, the sums are not empty, and the output is row-major. */

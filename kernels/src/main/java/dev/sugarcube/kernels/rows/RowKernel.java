@@ -12,6 +12,7 @@ import dev.sugarcube.kernels.common.GroupSizes;
 import dev.sugarcube.kernels.common.Line;
 import dev.sugarcube.kernels.common.Lines;
 import dev.sugarcube.kernels.common.Striping;
+import dev.sugarcube.kernels.common.Unrolling;
 import dev.sugarcube.kernels.types.ElementType;
 import dev.sugarcube.kernels.types.RealType;
 import java.io.Serializable;
@@ -93,6 +94,9 @@ public record RowKernel<T extends Number>(
         int usual = USUAL_WORDS / words;
         int wanted = lines.lieSideBySide() ? 1 : Integer.highestOneBit(2 * Math.ceilDiv(lines.length(), usual) - 1);
         int members = Math.min(wanted, GroupSizes.largest(on));
+        if (!Unrolling.suits(on.device().info())) {
+            return new Striping(members, 1, 1);
+        }
         int perMember = wanted == members * (MOST_WORDS / USUAL_WORDS) ? MOST_WORDS / words : usual;
         return new Striping(members, perMember / runLength, runLength);
     }

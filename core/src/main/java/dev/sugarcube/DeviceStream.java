@@ -125,7 +125,7 @@ public final class DeviceStream extends Launcher implements AutoCloseable {
         if (closed) {
             return;
         }
-        Headroom.requireStackToClose();
+        Headroom.requireLesserStack();
         Headroom.requireHeap();
         closed = true;
         SugarcubeException errors = runtime.close(stream);

@@ -41,7 +41,7 @@ public final class Graph implements AutoCloseable {
      */
     @Override
     public void close() {
-        Headroom.requireStackToClose();
+        Headroom.requireLesserStack();
         cleanable.clean();
         // Another thread's close may have claimed the cleaning and not have finished it.
         recorded.close();

@@ -60,7 +60,7 @@ public final class NativeBuffer implements AutoCloseable {
     /** Lets Sugarcube move or free the memory again. Closing twice does nothing. */
     @Override
     public void close() {
-        Headroom.requireStackToClose();
+        Headroom.requireLesserStack();
         if (!closed.getAndSet(true)) {
             runtime.arrays().takeBack(use.allocation());
         }

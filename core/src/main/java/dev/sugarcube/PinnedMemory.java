@@ -23,7 +23,7 @@ public final class PinnedMemory implements AutoCloseable {
     /** Frees the memory. Closing twice does nothing. */
     @Override
     public void close() {
-        Headroom.requireStackToClose();
+        Headroom.requireLesserStack();
         pinned.close();
     }
 }

@@ -38,7 +38,7 @@ public final class ProfileWindow implements AutoCloseable {
     /** Abandons the window unless it has been ended. Its work still runs. */
     @Override
     public void close() {
-        Headroom.requireStackToClose();
+        Headroom.requireLesserStack();
         cleanable.clean();
     }
 }

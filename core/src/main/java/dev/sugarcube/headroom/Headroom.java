@@ -17,8 +17,8 @@ public final class Headroom {
     /** Enough for a call, with a class to load and a lambda or a native function to link at its deepest point. */
     private static final int STACK_BYTES = 40 << 10;
 
-    /** Less, so that the {@code close} which follows a call is never refused after that call has taken effect. */
-    private static final int CLOSING_STACK_BYTES = 32 << 10;
+    /** Less, so that a later step of a call that had room, or the {@code close} after it, is never refused. */
+    private static final int LESSER_STACK_BYTES = 32 << 10;
 
     /**
      * Enough for a few shallow calls that load no class. A probe touches one word in each page, all in one set of the
@@ -50,12 +50,12 @@ public final class Headroom {
         probes().forCall().run();
     }
 
-    /** Throws unless there is stack to close something, which may be what frees the heap. */
-    public static void requireStackToClose() {
-        probes().forClosing().run();
+    /** Throws unless there is stack to submit work, or to close something, which may be what frees the heap. */
+    public static void requireLesserStack() {
+        probes().forLaterStep().run();
     }
 
-    /** Throws unless there is stack for a pool's bookkeeping. Whatever goes further must ask for more first. */
+    /** Throws unless there is stack for bookkeeping that has run before. Whatever goes further must ask for more first. */
     public static void requireShallowStack() {
         probes().forBookkeeping().run();
     }
@@ -105,7 +105,7 @@ public final class Headroom {
         LockSupport.parkNanos(HEAP_PAUSE_NANOS);
     }
 
-    private record Probes(Runnable forCall, Runnable forClosing, Runnable forBookkeeping, Runnable forCompiler) {}
+    private record Probes(Runnable forCall, Runnable forLaterStep, Runnable forBookkeeping, Runnable forCompiler) {}
 
     /** No lambda, since linking one takes more stack than the caller may have. */
     private static final class ProbeMaker implements Supplier<Probes> {
@@ -113,7 +113,7 @@ public final class Headroom {
         public Probes get() {
             return new Probes(
                     StackProbe.of(STACK_BYTES),
-                    StackProbe.of(CLOSING_STACK_BYTES),
+                    StackProbe.of(LESSER_STACK_BYTES),
                     StackProbe.of(SHALLOW_STACK_BYTES),
                     StackProbe.of(AMPLE_STACK_BYTES));
         }

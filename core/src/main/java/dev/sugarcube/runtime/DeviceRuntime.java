@@ -157,7 +157,7 @@ public final class DeviceRuntime {
      * @param exiting whether the reason is that the JVM is exiting
      */
     public @Nullable SugarcubeException close(boolean exiting) {
-        Headroom.requireStackToClose();
+        Headroom.requireLesserStack();
         closing.lock();
         try {
             if (isClosed) {

@@ -44,6 +44,7 @@ class ExhaustionTest {
     /** Tries each call at every depth on the way back from an overflow, so the first kernel is compiled there too. */
     static final class FullStack {
         private static final int TIMES = 3;
+        private static final int ROUNDS = 25;
 
         private static int returned;
         private static int refusals;
@@ -85,6 +86,11 @@ class ExhaustionTest {
                 atTheBottom(() -> increment(device, counter));
                 atTheBottom(() -> counter.get(0));
                 require(counter.get(0) == TIMES, counter.get(0) + " launches ran");
+                // These are compiled already, and fill whole batches.
+                for (int round = 0; round < ROUNDS; round++) {
+                    atTheBottom(() -> increment(device, counter));
+                }
+                require(counter.get(0) == TIMES * (1 + ROUNDS), counter.get(0) + " launches ran in all");
             }
             System.out.println("held");
         }

@@ -7,6 +7,7 @@ import dev.sugarcube.compiler.frontend.capture.DeviceViews;
 import dev.sugarcube.compiler.frontend.capture.SpeculationLog;
 import dev.sugarcube.compiler.frontend.classfile.Jvmti;
 import dev.sugarcube.compiler.ir.Shape;
+import dev.sugarcube.headroom.Headroom;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
@@ -85,6 +86,7 @@ public final class Programs<T> {
     }
 
     private Bound<T> search(Versions<T> versions, Object kernel, Shape shape) {
+        Headroom.requireStack();
         for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
             for (Version<T> version : versions.all()) {
                 Arguments arguments = version.read(kernel, shape);

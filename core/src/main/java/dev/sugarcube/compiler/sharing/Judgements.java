@@ -8,6 +8,7 @@ import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.sharing.AccessKind.Meeting;
 import dev.sugarcube.compiler.sharing.Pairs.Pair;
 import dev.sugarcube.compiler.sharing.Prover.Suspects;
+import dev.sugarcube.headroom.Headroom;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -134,6 +135,7 @@ final class Judgements {
     private Judgement judgementFor(long[] launch) {
         Latest known = latest;
         if (known == null || !Arrays.equals(known.numbers(), launch)) {
+            Headroom.requireStack();
             synchronized (this) {
                 known = new Latest(launch.clone(), judgements.get(launch).judge(launch));
             }

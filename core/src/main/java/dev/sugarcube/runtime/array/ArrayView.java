@@ -117,7 +117,7 @@ public final class ArrayView implements DeviceView {
 
     public void close() {
         if (allocation.mayFreeStorage()) {
-            Headroom.requireStackToClose();
+            Headroom.requireLesserStack();
         } else {
             Headroom.requireShallowStack();
         }

@@ -17,8 +17,7 @@ public record HostEvents(String device, @Nullable Listener listener) {
     private static final HostEvent IGNORED = (_, _) -> {};
 
     public HostEvent begin(HostEvent.Kind kind) {
-        HostEvent recorded =
-                HAS_FLIGHT_RECORDER && FlightEvents.mayBeRecording() ? FlightEvents.begin(kind, device) : IGNORED;
+        HostEvent recorded = isFlightRecorded() ? FlightEvents.begin(kind, device) : IGNORED;
         Listener traced = listener;
         if (traced == null) {
             return recorded;
@@ -30,9 +29,17 @@ public record HostEvents(String device, @Nullable Listener listener) {
         };
     }
 
+    public boolean areHeard() {
+        return listener != null || isFlightRecorded();
+    }
+
+    private static boolean isFlightRecorded() {
+        return HAS_FLIGHT_RECORDER && FlightEvents.mayBeRecording();
+    }
+
     /** Tells Flight Recorder how long a window's work has taken. */
     public void windowMeasured(Duration time, boolean onDeviceClock, long launches) {
-        if (HAS_FLIGHT_RECORDER && FlightEvents.mayBeRecording()) {
+        if (isFlightRecorded()) {
             FlightEvents.window(device, time, onDeviceClock, launches);
         }
     }

@@ -11,6 +11,7 @@ import dev.sugarcube.compiler.lower.arithmetic.Arithmetic;
 import dev.sugarcube.config.Config;
 import dev.sugarcube.config.Key;
 import dev.sugarcube.driver.Limits;
+import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.runtime.array.DeviceArrays;
 import dev.sugarcube.runtime.cache.Compiler;
 import dev.sugarcube.runtime.cache.Executable;
@@ -56,6 +57,7 @@ final class KernelLoader {
         if (cached != null) {
             return cached;
         }
+        Headroom.requireLesserStack();
         if (compiler.assumesSubgroups(variant)) {
             subgroups.require(variant.kernel());
         }

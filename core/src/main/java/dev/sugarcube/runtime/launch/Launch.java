@@ -58,6 +58,7 @@ final class Launch {
     private boolean mayWriteMarks;
     private boolean hasPlainArrays;
     private boolean hasParams;
+    private final boolean isDirect;
 
     Launch(
             DeviceArrays device,
@@ -69,6 +70,7 @@ final class Launch {
         this.device = device;
         this.limits = limits;
         this.isLongRange = request.kernel() instanceof LongRange.Rows;
+        this.isDirect = request.mode() instanceof LaunchRequest.Direct;
         this.stream = stream;
         this.variant = variant;
         this.arguments = arguments;
@@ -110,6 +112,18 @@ final class Launch {
 
     private boolean overwrites(Effect effect) {
         return !effect.reads() && writesAll(effect);
+    }
+
+    /** Whether the launch does no more than put a task into a batch. */
+    boolean isRoutine() {
+        return isDirect
+                && !hasPlainArrays
+                && !hasParams
+                && !mayWriteMarks
+                && !effects.isEmpty()
+                && !variant.isInDoubt()
+                && !stream.isRecording()
+                && stream.observer() == null;
     }
 
     boolean isRecordable() {

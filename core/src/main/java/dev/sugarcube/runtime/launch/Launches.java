@@ -71,7 +71,12 @@ public final class Launches {
     }
 
     public void launch(TaskStream stream, LaunchRequest request) {
-        Headroom.require();
+        // The full probe would add a tenth to a routine launch, so each step that goes further asks for it.
+        if (events.areHeard() || launchesByName != null) {
+            Headroom.requireStack();
+        }
+        Headroom.requireShallowStack();
+        Headroom.requireHeap();
         try {
             queue(stream, request);
         } catch (RuntimeException e) {
@@ -96,6 +101,9 @@ public final class Launches {
                 .under(verdict);
         variant = hasLongAtomics ? variant : variant.withoutLongAtomics(!options.allowsRaces());
         Launch launch = new Launch(device, limits, stream, request, variant, arguments);
+        if (!launch.isRoutine()) {
+            Headroom.requireStack();
+        }
         StreamMode mode = stream.mode();
         if (mode instanceof StreamMode.Tuning tuning
                 && !tuning.trial().admit(bound.program().kernel(), launch.isRecordable())) {

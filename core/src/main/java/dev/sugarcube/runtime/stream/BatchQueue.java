@@ -78,6 +78,7 @@ public final class BatchQueue {
     /** If this throws, the task is not queued. */
     void add(TaskStream stream, Task task) {
         if (!backlog.admits(stream, task)) {
+            Headroom.requireLesserStack();
             submit();
         }
         task.stream = stream;
@@ -101,6 +102,7 @@ public final class BatchQueue {
     void throttle() {
         try {
             if (previousCheckpoint != null && !previousCheckpoint.retired) {
+                Headroom.requireLesserStack();
                 timeline.await(previousCheckpoint);
             }
         } catch (RuntimeException | Error _) {
@@ -111,6 +113,7 @@ public final class BatchQueue {
     /** For a call whose work is queued, and which must therefore not throw. */
     private void submitOrLeaveToPoller() {
         try {
+            Headroom.requireLesserStack();
             submit();
         } catch (RuntimeException | Error _) {
             // The work is still queued, or in flight.

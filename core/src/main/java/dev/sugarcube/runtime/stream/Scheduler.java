@@ -96,6 +96,7 @@ public final class Scheduler {
                 throw allocation.closedError();
             }
             if (allocation.move != null) {
+                Headroom.requireLesserStack();
                 await(allocation.move);
                 // The lock was free meanwhile.
                 i = -1;

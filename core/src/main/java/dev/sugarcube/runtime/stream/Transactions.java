@@ -1,6 +1,7 @@
 package dev.sugarcube.runtime.stream;
 
 import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.runtime.stream.StreamMode.TaskRecorder;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
@@ -59,6 +60,7 @@ public final class Transactions {
     }
 
     private static boolean isInitializing(Transaction transaction) {
+        Headroom.requireLesserStack();
         boolean found = ClassInitializers.isAnyRunningWithin(Transactions.class, "run");
         transaction.checksEveryStep |= found;
         return found;

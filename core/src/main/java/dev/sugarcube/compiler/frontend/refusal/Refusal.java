@@ -35,11 +35,12 @@ public final class Refusal extends RuntimeException {
     }
 
     public static Refusal withoutNativeAccess(String what) {
+        return new Refusal("Without native access, a kernel cannot " + what, fixForNativeAccess(), true);
+    }
+
+    public static String fixForNativeAccess() {
         Module own = Refusal.class.getModule();
-        return new Refusal(
-                "Without native access, a kernel cannot " + what,
-                "start java with --enable-native-access=" + (own.isNamed() ? own.getName() : "ALL-UNNAMED") + ".",
-                true);
+        return "start java with --enable-native-access=" + (own.isNamed() ? own.getName() : "ALL-UNNAMED") + ".";
     }
 
     public static Refusal string() {
@@ -73,6 +74,11 @@ public final class Refusal extends RuntimeException {
 
     public static Refusal needsJvm(String method) {
         return new Refusal(CANNOT + "call " + method + NEEDS_JVM, Workarounds.to(method));
+    }
+
+    /** For a call on the host, which is in no kernel. */
+    public IllegalArgumentException toArgumentError() {
+        return new IllegalArgumentException(problem + ".\nFix: " + fix);
     }
 
     /** Speaks of the user's call where the trouble lies deep in the JDK, in Kotlin's library or in the runtime. */

@@ -4,7 +4,7 @@ import dev.sugarcube.compiler.analysis.Ranges;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Stmt.Fail;
-import dev.sugarcube.compiler.lower.control.DeadCode;
+import dev.sugarcube.compiler.ir.build.DeadCode;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Set;

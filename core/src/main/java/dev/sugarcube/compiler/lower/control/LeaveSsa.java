@@ -14,6 +14,7 @@ import dev.sugarcube.compiler.ir.Stmt.Loop;
 import dev.sugarcube.compiler.ir.Temp;
 import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.Variable;
+import dev.sugarcube.compiler.ir.build.DeadCode;
 import dev.sugarcube.compiler.ir.build.Rewriter;
 import java.util.HashMap;
 import java.util.List;

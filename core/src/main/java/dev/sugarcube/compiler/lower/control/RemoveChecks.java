@@ -7,6 +7,7 @@ import dev.sugarcube.compiler.ir.Stmt.Fail;
 import dev.sugarcube.compiler.ir.Stmt.If;
 import dev.sugarcube.compiler.ir.Stmt.TileStep;
 import dev.sugarcube.compiler.ir.TileOp;
+import dev.sugarcube.compiler.ir.build.DeadCode;
 import dev.sugarcube.compiler.ir.build.Rewriter;
 import java.util.List;
 import java.util.function.Predicate;

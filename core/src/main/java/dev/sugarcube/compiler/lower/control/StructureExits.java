@@ -20,6 +20,7 @@ import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.Variable;
 import dev.sugarcube.compiler.ir.build.Builder;
+import dev.sugarcube.compiler.ir.build.DeadCode;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;

@@ -21,8 +21,8 @@ import dev.sugarcube.compiler.ir.Temp;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.build.Builder;
+import dev.sugarcube.compiler.ir.build.DeadCode;
 import dev.sugarcube.compiler.ir.build.Rewriter;
-import dev.sugarcube.compiler.lower.control.DeadCode;
 import java.util.Arrays;
 import java.util.List;
 

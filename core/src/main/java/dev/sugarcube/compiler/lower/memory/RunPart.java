@@ -14,8 +14,8 @@ import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Stmt.Store;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.Value;
+import dev.sugarcube.compiler.ir.build.DeadCode;
 import dev.sugarcube.compiler.ir.build.Rewriter;
-import dev.sugarcube.compiler.lower.control.DeadCode;
 import java.util.List;
 
 /**

@@ -1,4 +1,4 @@
-package dev.sugarcube.compiler.lower.control;
+package dev.sugarcube.compiler.ir.build;
 
 import static java.util.Objects.requireNonNull;
 
@@ -30,7 +30,6 @@ import dev.sugarcube.compiler.ir.Stmt.TileStep;
 import dev.sugarcube.compiler.ir.Temp;
 import dev.sugarcube.compiler.ir.TempMap;
 import dev.sugarcube.compiler.ir.Value;
-import dev.sugarcube.compiler.ir.build.Routine;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

@@ -11,6 +11,7 @@ import dev.sugarcube.compiler.ir.Stmt.Block;
 import dev.sugarcube.compiler.ir.Stmt.Break;
 import dev.sugarcube.compiler.ir.Stmt.Continue;
 import dev.sugarcube.compiler.ir.Stmt.If;
+import dev.sugarcube.compiler.ir.Stmt.Invoke;
 import dev.sugarcube.compiler.ir.Stmt.Loop;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -85,6 +86,7 @@ public final class BarrierHazards {
                 }
                 case Break jump -> jump(touches, at(atEnds, jump.label()));
                 case Continue jump -> hasGrown |= jump(touches, at(atStarts, jump.label()));
+                case Invoke call -> Regions.forEachThroughCalls(call.callee().body(), inner -> touch(inner, touches));
                 default -> touch(stmt, touches);
             }
         }

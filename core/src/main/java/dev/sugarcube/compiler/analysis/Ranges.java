@@ -26,6 +26,7 @@ import dev.sugarcube.compiler.ir.Stmt.Break;
 import dev.sugarcube.compiler.ir.Stmt.Continue;
 import dev.sugarcube.compiler.ir.Stmt.Fail;
 import dev.sugarcube.compiler.ir.Stmt.If;
+import dev.sugarcube.compiler.ir.Stmt.Invoke;
 import dev.sugarcube.compiler.ir.Stmt.Let;
 import dev.sugarcube.compiler.ir.Stmt.LoadWide;
 import dev.sugarcube.compiler.ir.Stmt.Loop;
@@ -192,7 +193,7 @@ public final class Ranges {
             case Break jump -> arrivals.merge(jump.label(), intervals(jump.values()), Ranges::join);
             case Continue jump -> arrivals.merge(jump.label(), intervals(jump.values()), Ranges::join);
             case Store _, Fail _ -> reached.add(stmt);
-            case Assign _, Barrier _, Allocate _, LoadWide _, StoreWide _, TileStep _ -> {}
+            case Assign _, Barrier _, Allocate _, LoadWide _, StoreWide _, TileStep _, Invoke _ -> {}
         }
         return !(stmt instanceof Loop) && Regions.completes(stmt);
     }

@@ -19,30 +19,63 @@ import dev.sugarcube.compiler.ir.Stmt.Block;
 import dev.sugarcube.compiler.ir.Stmt.Break;
 import dev.sugarcube.compiler.ir.Stmt.Fail;
 import dev.sugarcube.compiler.ir.Stmt.If;
+import dev.sugarcube.compiler.ir.Subroutine;
 import dev.sugarcube.compiler.ir.Temp;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.build.Routine;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Compiles the static methods that stand in for operations which a target lacks. */
 public final class Routines {
-    private static final Map<JavaMethod, Routine> COMPILED = new ConcurrentHashMap<>();
+    private static final Map<JavaMethod, Subroutine> COMPILED = new ConcurrentHashMap<>();
+
+    private static final Set<String> TAILS =
+            Set.of("sin", "cos", "tan", "asin", "acos", "atan2", "expm1", "sinh", "pow");
 
     private Routines() {}
 
-    /** The routine for a method whose parameters and result all have one float type. */
+    /** The routine for a method whose parameters and result all have one type. */
     public static Routine of(Class<?> owner, String name, Type type, int arity) {
-        String letter = Element.of(type).javaType().descriptorString();
-        JavaMethod method = Linker.resolve(owner, name, "(" + letter.repeat(arity) + ")" + letter);
-        return COMPILED.computeIfAbsent(method, _ -> compile(method, type, arity));
+        Subroutine function = function(owner, name, type, arity);
+        return new Routine(
+                function.parameters(), function.body(), function.results().getFirst());
     }
 
-    private static Routine compile(JavaMethod method, Type type, int arity) {
+    /** The same, to be called. It is the same object each time. */
+    public static Subroutine function(Class<?> owner, String name, Type type, int arity) {
+        String letter = Element.of(type).javaType().descriptorString();
+        return function(Linker.resolve(owner, name, "(" + letter.repeat(arity) + ")" + letter), type, arity);
+    }
+
+    private static Subroutine function(JavaMethod method, Type type, int arity) {
+        Subroutine known = COMPILED.get(method);
+        if (known != null) {
+            return known;
+        }
+        // Compiling one may compile another, which computeIfAbsent forbids.
+        Subroutine compiled = compile(method, type, arity);
+        return Objects.requireNonNullElse(COMPILED.putIfAbsent(method, compiled), compiled);
+    }
+
+    /** A routine leaves its unusual arguments to the JDK's long code, which all its copies can share. */
+    private static @Nullable Subroutine tail(JavaMethod callee, List<Operand> arguments) {
+        return callee.owner() == StrictMath.class
+                        && callee.returnType() == double.class
+                        && TAILS.contains(callee.name())
+                ? function(callee, Type.F64, arguments.size())
+                : null;
+    }
+
+    private static Subroutine compile(JavaMethod method, Type type, int arity) {
         Evaluation evaluation = new Evaluation(_ -> null, new SpeculationLog(), Shape.LINE, false);
+        evaluation.keepCalls(Routines::tail);
         List<Temp> parameters =
                 Stream.generate(() -> new Temp(type)).limit(arity).toList();
         List<Operand> arguments =
@@ -53,7 +86,11 @@ public final class Routines {
             evaluation.ir().add(new Break(done, List.of(after.popValue())));
         });
         Temp result = new Temp(type);
-        return new Routine(parameters, List.of(new Block(done, List.of(result), trusted(body, done, type))), result);
+        return new Subroutine(
+                method.owner().getSimpleName() + "." + method.name(),
+                parameters,
+                List.of(new Block(done, List.of(result), trusted(body, done, type))),
+                List.of(result));
     }
 
     /** These methods fail for no input, so their checks go, and an impossible path gives up with a zero. */

@@ -12,7 +12,7 @@ import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a statement does to memory, starting at an index. */
+/** What a statement does to memory, starting at an index. A call's accesses are those of its callee's statements. */
 public record Access(Memory memory, Value index, boolean reads, boolean writes) {
     public static @Nullable Access of(Stmt stmt) {
         return switch (stmt) {
@@ -27,6 +27,7 @@ public record Access(Memory memory, Value index, boolean reads, boolean writes) 
                         .max(Comparator.comparing(access -> access.memory() instanceof Buffer))
                         .orElse(null);
             case Let _,
+                    Stmt.Invoke _,
                     Stmt.Assign _,
                     Stmt.Barrier _,
                     Stmt.Allocate _,
@@ -40,7 +41,11 @@ public record Access(Memory memory, Value index, boolean reads, boolean writes) 
     }
 
     /** A step may touch several memories, anywhere, and so its index is no constant. {@link #of} prefers a buffer among them. */
-    static List<Access> allOf(TileStep step) {
+    static List<Access> allOf(Stmt stmt) {
+        if (!(stmt instanceof TileStep step)) {
+            Access only = of(stmt);
+            return only == null ? List.of() : List.of(only);
+        }
         List<Access> accesses = new ArrayList<>();
         for (Memory memory : step.memories()) {
             boolean writes = accesses.isEmpty() && step.op().writes();

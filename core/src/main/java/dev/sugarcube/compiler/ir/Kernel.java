@@ -3,12 +3,17 @@ package dev.sugarcube.compiler.ir;
 import dev.sugarcube.compiler.ir.source.Site;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * What one item of a launch does.
@@ -25,9 +30,47 @@ public record Kernel(Site site, Shape shape, boolean buffersOverlap, List<Stmt> 
         return shape.dimensions();
     }
 
-    /** Whether the body has such an expression, at any depth. */
+    /** Those that the body reaches, each after those that it calls. */
+    public List<Subroutine> subroutines() {
+        return Regions.subroutines(body);
+    }
+
+    /** The bodies of the {@link #subroutines}, and last its own. */
+    public List<List<Stmt>> bodies() {
+        return Stream.concat(subroutines().stream().map(Subroutine::body), Stream.of(body))
+                .toList();
+    }
+
+    /** A copy with other {@link #bodies}. Each must define the temps that its subroutine returns. */
+    public Kernel mapBodies(UnaryOperator<List<Stmt>> change) {
+        Map<Subroutine, Subroutine> changed = new HashMap<>();
+        Function<Stmt, List<Stmt>> link = stmt -> List.of(
+                stmt instanceof Stmt.Invoke(var results, var callee, var arguments, var at)
+                        ? new Stmt.Invoke(results, changed.getOrDefault(callee, callee), arguments, at)
+                        : stmt);
+        for (Subroutine subroutine : subroutines()) {
+            changed.put(subroutine, subroutine.withBody(change.apply(Regions.replace(subroutine.body(), link))));
+        }
+        return withBody(change.apply(changed.isEmpty() ? body : Regions.replace(body, link)));
+    }
+
+    /** Whether the body or a subroutine has such a statement, at any depth. */
+    public boolean has(Predicate<Stmt> test) {
+        return has(body, test, new HashSet<>());
+    }
+
+    private static boolean has(List<Stmt> region, Predicate<Stmt> test, Set<Subroutine> seen) {
+        return Regions.any(
+                region,
+                stmt -> test.test(stmt)
+                        || (stmt instanceof Stmt.Invoke call
+                                && seen.add(call.callee())
+                                && has(call.callee().body(), test, seen)));
+    }
+
+    /** The same for an expression. */
     public boolean computes(Predicate<Expr> test) {
-        return Regions.any(body, stmt -> stmt instanceof Stmt.Let let && test.test(let.expr()));
+        return has(stmt -> stmt instanceof Stmt.Let let && test.test(let.expr()));
     }
 
     public boolean hasTileSteps() {
@@ -38,6 +81,11 @@ public record Kernel(Site site, Shape shape, boolean buffersOverlap, List<Stmt> 
     public List<Scalar> scalars() {
         Set<Scalar> used = new TreeSet<>(Comparator.comparingInt(Scalar::index));
         Regions.forEach(body, stmt -> {
+            if (stmt instanceof Stmt.Invoke call) {
+                call.callee().inputs().stream()
+                        .filter(Scalar.class::isInstance)
+                        .forEach(scalar -> used.add((Scalar) scalar));
+            }
             for (Value operand : stmt.operands()) {
                 if (operand instanceof Scalar scalar) {
                     used.add(scalar);
@@ -69,6 +117,18 @@ public record Kernel(Site site, Shape shape, boolean buffersOverlap, List<Stmt> 
         return List.copyOf(used);
     }
 
+    /** The private arrays that several {@link #bodies} touch. Any other lasts only as long as a run of its one body. */
+    public Set<LocalArray> commonArrays() {
+        Set<LocalArray> seen = new HashSet<>();
+        Set<LocalArray> common = new HashSet<>();
+        for (List<Stmt> one : bodies()) {
+            Regions.localArrays(one).stream()
+                    .filter(array -> array.isPrivate() && !seen.add(array))
+                    .forEach(common::add);
+        }
+        return common;
+    }
+
     /** The memories that an atomic touches. */
     public Set<Memory> atomicMemories() {
         Set<Memory> atomic = new HashSet<>();
@@ -88,14 +148,7 @@ public record Kernel(Site site, Shape shape, boolean buffersOverlap, List<Stmt> 
     /** Every access to memory, in order. */
     public List<Access> accesses() {
         List<Access> accesses = new ArrayList<>();
-        Regions.forEach(body, stmt -> {
-            Access access = Access.of(stmt);
-            if (stmt instanceof Stmt.TileStep step) {
-                accesses.addAll(Access.allOf(step));
-            } else if (access != null) {
-                accesses.add(access);
-            }
-        });
+        Regions.forEachThroughCalls(body, stmt -> Access.allOf(stmt).forEach(accesses::add));
         return accesses;
     }
 

@@ -34,6 +34,36 @@ public final class Regions {
         }
     }
 
+    /** Also visits the statements of each subroutine that is reached, once, after its first call. */
+    public static void forEachThroughCalls(List<Stmt> region, Consumer<Stmt> visitor) {
+        forEachThroughCalls(region, visitor, new HashSet<>());
+    }
+
+    private static void forEachThroughCalls(List<Stmt> region, Consumer<Stmt> visitor, Set<Subroutine> seen) {
+        forEach(region, stmt -> {
+            visitor.accept(stmt);
+            if (stmt instanceof Stmt.Invoke call && seen.add(call.callee())) {
+                forEachThroughCalls(call.callee().body(), visitor, seen);
+            }
+        });
+    }
+
+    /** The subroutines that are reached, each after those that it calls. */
+    public static List<Subroutine> subroutines(List<Stmt> region) {
+        Set<Subroutine> found = new LinkedHashSet<>();
+        addSubroutines(region, found);
+        return List.copyOf(found);
+    }
+
+    private static void addSubroutines(List<Stmt> region, Set<Subroutine> found) {
+        forEach(region, stmt -> {
+            if (stmt instanceof Stmt.Invoke call && !found.contains(call.callee())) {
+                addSubroutines(call.callee().body(), found);
+                found.add(call.callee());
+            }
+        });
+    }
+
     /** Whether a statement at any depth passes the test. */
     public static boolean any(List<Stmt> region, Predicate<Stmt> test) {
         for (Stmt stmt : region) {
@@ -61,6 +91,19 @@ public final class Regions {
             }
         });
         return found;
+    }
+
+    /** The local arrays that the region's own statements touch, in order of first use. */
+    public static Set<LocalArray> localArrays(List<Stmt> region) {
+        Set<LocalArray> used = new LinkedHashSet<>();
+        forEach(region, stmt -> {
+            for (Access access : Access.allOf(stmt)) {
+                if (access.memory() instanceof LocalArray array) {
+                    used.add(array);
+                }
+            }
+        });
+        return used;
     }
 
     /** The number of statements at any depth. */
@@ -101,6 +144,7 @@ public final class Regions {
                     Stmt.Barrier _,
                     Stmt.Allocate _,
                     Stmt.TileStep _,
+                    Stmt.Invoke _,
                     Stmt.Break _,
                     Stmt.Continue _,
                     Stmt.Fail _ -> stmt;

@@ -17,6 +17,7 @@ public sealed interface Stmt {
             case StoreWide store ->
                 Stream.concat(Stream.of(store.index()), store.values().stream()).toList();
             case TileStep step -> step.operands();
+            case Invoke call -> call.arguments();
             case If branch -> List.of(branch.test());
             case Loop loop -> loop.initial();
             case Break jump -> jump.values();
@@ -83,6 +84,13 @@ public sealed interface Stmt {
 
         public LocalArray array(int memory) {
             return (LocalArray) memories.get(memory);
+        }
+    }
+
+    record Invoke(List<Temp> results, Subroutine callee, List<Value> arguments, Site site) implements Stmt {
+        @Override
+        public List<Temp> defined() {
+            return results;
         }
     }
 

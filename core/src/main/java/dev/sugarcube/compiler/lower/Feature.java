@@ -8,6 +8,7 @@ import dev.sugarcube.compiler.ir.Memory;
 import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Scope;
 import dev.sugarcube.compiler.ir.Stmt.Barrier;
+import dev.sugarcube.compiler.ir.Stmt.Invoke;
 import dev.sugarcube.compiler.ir.Stmt.Let;
 import dev.sugarcube.compiler.ir.Stmt.Store;
 import dev.sugarcube.compiler.ir.Type;
@@ -52,7 +53,7 @@ public enum Feature {
     /** Refuses a kernel at its first use of a feature that is not among those given. */
     public static void require(Kernel kernel, Set<Feature> available) {
         Set<Memory> carried = available.contains(LONG_ATOMICS) ? Set.of() : CarryLongSums.buffersIn(kernel);
-        Regions.forEach(kernel.body(), stmt -> {
+        Regions.forEachThroughCalls(kernel.body(), stmt -> {
             Set<Feature> used = EnumSet.noneOf(Feature.class);
             Stream.concat(stmt.operands().stream(), stmt.defined().stream())
                     .forEach(value -> used.addAll(of(Element.of(value.type() == Type.BOOL ? Type.I32 : value.type()))));
@@ -70,6 +71,7 @@ public enum Feature {
                 Site site = switch (stmt) {
                     case Let let -> let.site();
                     case Store store -> store.site();
+                    case Invoke call -> call.site();
                     case Barrier barrier -> barrier.site();
                     default -> Site.GENERATED;
                 };

@@ -1,5 +1,7 @@
 package dev.sugarcube.compiler.emit.jvm;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.compiler.emit.jvm.blocks.BlockPlan;
 import dev.sugarcube.compiler.emit.jvm.matrix.MatrixEngine;
 import dev.sugarcube.compiler.ir.Buffer;
@@ -21,12 +23,14 @@ import dev.sugarcube.compiler.ir.Stmt.Break;
 import dev.sugarcube.compiler.ir.Stmt.Continue;
 import dev.sugarcube.compiler.ir.Stmt.Fail;
 import dev.sugarcube.compiler.ir.Stmt.If;
+import dev.sugarcube.compiler.ir.Stmt.Invoke;
 import dev.sugarcube.compiler.ir.Stmt.Let;
 import dev.sugarcube.compiler.ir.Stmt.LoadWide;
 import dev.sugarcube.compiler.ir.Stmt.Loop;
 import dev.sugarcube.compiler.ir.Stmt.Store;
 import dev.sugarcube.compiler.ir.Stmt.StoreWide;
 import dev.sugarcube.compiler.ir.Stmt.TileStep;
+import dev.sugarcube.compiler.ir.Subroutine;
 import dev.sugarcube.compiler.ir.Temp;
 import dev.sugarcube.compiler.ir.TileOp;
 import dev.sugarcube.compiler.ir.Value;
@@ -41,6 +45,7 @@ import java.lang.constant.ClassDesc;
 import java.lang.constant.ConstantDescs;
 import java.lang.constant.MethodTypeDesc;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -96,7 +101,7 @@ final class JvmEmitter {
             VerifiedKernel kernel, boolean withLines, @Nullable BlockEmitter items, Map<Label, BlockEmitter> blocks) {
         String file = withLines ? SourceLines.fileOf(kernel.kernel().site().frame()) : null;
         Outline outline = new Outline(
-                kernel.kernel().body(),
+                kernel.kernel(),
                 blocks.values().stream().flatMap(BlockEmitter::variables).toList());
         Map<Object, String> fields = new LinkedHashMap<>();
         outline.shared().forEach(storage -> fields.put(storage, "shared" + fields.size()));
@@ -147,6 +152,13 @@ final class JvmEmitter {
                         ClassFile.ACC_PRIVATE,
                         code -> new JvmEmitter(code, outline, part, fields, file, blocks).part());
             }
+            outline.methods()
+                    .forEach((subroutine, method) -> type.withMethodBody(
+                            method.name(),
+                            descriptor(subroutine),
+                            ClassFile.ACC_PRIVATE,
+                            code -> new JvmEmitter(code, outline, method, fields, file, blocks)
+                                    .subroutine(subroutine)));
         });
     }
 
@@ -154,8 +166,7 @@ final class JvmEmitter {
         Position column = new Position(Coordinate.COLUMN);
         for (Object storage : outline.ownedBy(part)) {
             if (storage instanceof Variable variable) {
-                // The JVM's verifier cannot see that an array's elements are read only on paths that have made it.
-                slots.store(variable, () -> expressions.push(Constant.zero(variable.type())));
+                clear(variable);
             } else if (!(storage instanceof Temp || storage.equals(column))) {
                 slots.store(storage, () -> input(storage));
             }
@@ -166,6 +177,52 @@ final class JvmEmitter {
         slots.store(column, () -> code.iload(COLUMN));
         region(part.stmts());
         code.iinc(COLUMN, 1).goto_(top).labelBinding(done).return_();
+    }
+
+    /** The JVM's verifier cannot see that an array's elements are read only on paths that have made it. */
+    private void clear(Variable variable) {
+        slots.store(variable, () -> expressions.push(Constant.zero(variable.type())));
+    }
+
+    private static MethodTypeDesc descriptor(Subroutine subroutine) {
+        return MethodTypeDesc.of(
+                subroutine.results().isEmpty()
+                        ? ConstantDescs.CD_void
+                        : Slots.typeOf(subroutine.results().getFirst()),
+                subroutine.parameters().stream().map(Slots::typeOf).toList());
+    }
+
+    private void subroutine(Subroutine subroutine) {
+        for (int i = 0; i < subroutine.parameters().size(); i++) {
+            Temp parameter = subroutine.parameters().get(i);
+            int slot = code.parameterSlot(i);
+            slots.store(parameter, () -> code.loadLocal(Slots.kind(parameter.type()), slot));
+        }
+        outline.ownedBy(part).stream()
+                .filter(Variable.class::isInstance)
+                .forEach(variable -> clear((Variable) variable));
+        region(part.stmts());
+        Iterator<Value> results = subroutine.results().stream().skip(1).iterator();
+        outline.furtherResults(subroutine).forEach(field -> slots.store(field, () -> expressions.push(results.next())));
+        subroutine.results().stream().limit(1).forEach(expressions::push);
+        code.return_(TypeKind.from(descriptor(subroutine).returnType()));
+    }
+
+    private void call(Invoke call) {
+        Subroutine callee = call.callee();
+        Runnable invocation = () -> {
+            code.aload(0);
+            call.arguments().forEach(expressions::push);
+            code.invokevirtual(
+                    Slots.CLASS, requireNonNull(outline.methods().get(callee)).name(), descriptor(callee));
+        };
+        Iterator<Temp> results = call.results().iterator();
+        if (results.hasNext()) {
+            slots.store(results.next(), invocation);
+        } else {
+            invocation.run();
+        }
+        outline.furtherResults(callee).forEach(field -> slots.store(results.next(), () -> slots.load(field)));
     }
 
     private void runBlocks(BlockEmitter items) {
@@ -270,6 +327,7 @@ final class JvmEmitter {
             }
             case Break jump -> jump(jump, jump.label());
             case Continue jump -> jump(jump, jump.label());
+            case Invoke call -> call(call);
             case TileStep step -> tileStep(step);
             case Barrier _, Allocate _, LoadWide _, StoreWide _, Fail _ ->
                 throw new IllegalStateException(

@@ -10,18 +10,22 @@ import dev.sugarcube.compiler.ir.Expr.Get;
 import dev.sugarcube.compiler.ir.Expr.Position;
 import dev.sugarcube.compiler.ir.Expr.Start;
 import dev.sugarcube.compiler.ir.Expr.Unary;
+import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Memory;
 import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Scalar;
 import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Stmt.Assign;
+import dev.sugarcube.compiler.ir.Stmt.Invoke;
 import dev.sugarcube.compiler.ir.Stmt.Let;
+import dev.sugarcube.compiler.ir.Subroutine;
 import dev.sugarcube.compiler.ir.Temp;
 import dev.sugarcube.compiler.ir.UnaryOp;
 import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.Variable;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -31,8 +35,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Splits a large kernel into methods, because HotSpot never compiles one of over 8,000 bytes. What several methods use
- * lives in a field.
+ * Gives each subroutine a method, and splits what is large into further ones, because HotSpot never compiles a method of over
+ * 8,000 bytes. What several methods use lives in a field.
  */
 final class Outline {
     /** A statement takes up to about 16 bytes. */
@@ -50,6 +54,8 @@ final class Outline {
 
     private final Part main;
     private final List<Part> parts = new ArrayList<>();
+    private final Map<Subroutine, Part> methods = new LinkedHashMap<>();
+    private final Map<Subroutine, List<Variable>> furtherResults = new HashMap<>();
     private final IdentityHashMap<Stmt, Part> startingAt = new IdentityHashMap<>();
 
     /** By storage: a temp, a variable, a scalar, a memory, or the expression for a start or a position. */
@@ -58,17 +64,54 @@ final class Outline {
     private final Set<Object> shared = new LinkedHashSet<>();
 
     /** Takes the variables that blocks read, from whichever method starts their loop. */
-    Outline(List<Stmt> body, List<Variable> readByBlocks) {
+    Outline(Kernel kernel, List<Variable> readByBlocks) {
+        List<Stmt> body = kernel.body();
         main = new Part("run", body, List.of());
         if (!fitsOneMethod(body)) {
             split(body);
             shared.addAll(readByBlocks);
         }
         survey(main, body, false);
+        kernel.subroutines().forEach(this::add);
+    }
+
+    /** A method returns the first result, and leaves the others in fields. */
+    private void add(Subroutine subroutine) {
+        Part method = new Part("function" + methods.size(), subroutine.body(), List.of());
+        methods.put(subroutine, method);
+        if (!fitsOneMethod(subroutine.body())) {
+            split(subroutine.body());
+        }
+        subroutine.parameters().forEach(parameter -> use(method, parameter));
+        survey(method, subroutine.body(), false);
+        subroutine.results().forEach(result -> useValue(method, result));
+        List<Variable> further = subroutine.results().stream()
+                .skip(1)
+                .map(result -> new Variable(result.type()))
+                .toList();
+        furtherResults.put(subroutine, further);
+        shared.addAll(further);
+    }
+
+    Map<Subroutine, Part> methods() {
+        return methods;
+    }
+
+    /** The fields for all but a subroutine's first result. */
+    List<Variable> furtherResults(Subroutine subroutine) {
+        return requireNonNull(furtherResults.get(subroutine));
     }
 
     static boolean fitsOneMethod(List<Stmt> body) {
-        return Regions.size(body) <= MAX_METHOD_STATEMENTS;
+        int[] size = {0};
+        Regions.forEach(body, stmt -> size[0] += weight(stmt));
+        return size[0] <= MAX_METHOD_STATEMENTS;
+    }
+
+    private static int weight(Stmt stmt) {
+        return stmt instanceof Invoke call
+                ? 1 + (call.arguments().size() + call.results().size()) / 2
+                : 1;
     }
 
     Part main() {
@@ -108,7 +151,8 @@ final class Outline {
         int[] sizes = new int[region.size()];
         Arrays.setAll(
                 sizes,
-                i -> 1 + region.get(i).regions().stream().mapToInt(this::split).sum());
+                i -> weight(region.get(i))
+                        + region.get(i).regions().stream().mapToInt(this::split).sum());
         int total = Arrays.stream(sizes).sum();
         if (total <= MAX_REGION_STATEMENTS) {
             return total;

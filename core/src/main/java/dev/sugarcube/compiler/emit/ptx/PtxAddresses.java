@@ -10,13 +10,13 @@ import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Expr.Binary;
 import dev.sugarcube.compiler.ir.LocalArray;
 import dev.sugarcube.compiler.ir.Memory;
-import dev.sugarcube.compiler.ir.Scalar;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.Value;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 
 /** Where arguments, buffers and local arrays lie. All shared arrays are parts of the launch's dynamic shared memory. */
@@ -30,12 +30,24 @@ final class PtxAddresses {
     /** The register that holds each scalar, and the address of each memory. */
     private final Map<Object, String> registers = new HashMap<>();
 
+    private final Map<LocalArray, String> tables = new HashMap<>();
     private int sharedBytes;
 
-    /** Appends the code that loads the arguments and finds the arrays. */
-    PtxAddresses(PtxModule module, ArgumentBlock block, List<LocalArray> arrays, Function<Value, String> names) {
+    PtxAddresses(PtxModule module, Function<Value, String> names) {
         this.module = module;
         this.names = names;
+    }
+
+    /** Starts a function, which is given some registers. Appends the code that finds its other arrays. */
+    void startFunction(Map<Object, String> given, Set<LocalArray> arrays) {
+        registers.clear();
+        registers.putAll(given);
+        arrays.forEach(array -> registers.computeIfAbsent(array, _ -> declare(array)));
+    }
+
+    /** Appends the code that loads the arguments and finds the arrays. */
+    void startEntry(ArgumentBlock block, List<LocalArray> arrays) {
+        registers.clear();
         List<Object> members = block.members();
         List<Type> types = block.types();
         for (int i = 0, offset = 0; i < members.size(); offset += types.get(i++).bits() / Byte.SIZE) {
@@ -80,28 +92,32 @@ final class PtxAddresses {
             module.declareLocal(".reg .b32 " + stem + "<" + array.length() + ">");
             return stem;
         }
-        String name = module.newName(array.isPrivate() ? "array" : "table");
-        if (array.isPrivate()) {
-            module.declareLocal(".local .align " + PtxMemory.WIDEST_BYTES + " .b8 " + name + "[" + bytes + "]");
-        } else {
-            // Constant memory would serve a warp's different indices one after another.
-            Type word = array.element().type().asInteger();
-            module.declareGlobal(array.table().stream()
-                    .map(constant -> PtxModule.literal(new Constant(word, constant.bits())))
-                    .collect(joining(
-                            ", ",
-                            ".global ." + PtxModule.bits(word) + " " + name + "[" + array.length() + "] = {",
-                            "}")));
+        if (!array.isPrivate()) {
+            return module.op(Type.I64, "mov.u64", tables.computeIfAbsent(array, this::declareTable));
         }
+        String name = module.newName("array");
+        module.declareLocal(".local .align " + PtxMemory.WIDEST_BYTES + " .b8 " + name + "[" + bytes + "]");
         return module.op(Type.I64, "mov.u64", name);
+    }
+
+    /** Constant memory would serve a warp's different indices one after another. */
+    private String declareTable(LocalArray array) {
+        String name = module.newName("table");
+        Type word = array.element().type().asInteger();
+        module.declareGlobal(array.table().stream()
+                .map(constant -> PtxModule.literal(new Constant(word, constant.bits())))
+                .collect(joining(
+                        ", ", ".global ." + PtxModule.bits(word) + " " + name + "[" + array.length() + "] = {", "}")));
+        return name;
     }
 
     int sharedBytes() {
         return sharedBytes;
     }
 
-    String scalar(Scalar scalar) {
-        return requireNonNull(registers.get(scalar));
+    /** The register of a scalar, or that with a memory's address. */
+    String input(Object input) {
+        return requireNonNull(registers.get(input));
     }
 
     /** The register with the address of the first element, of 32 bits in shared memory and else of 64. */

@@ -21,6 +21,7 @@ import dev.sugarcube.compiler.ir.Expr.Start;
 import dev.sugarcube.compiler.ir.Expr.Unary;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Label;
+import dev.sugarcube.compiler.ir.LocalArray;
 import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Scalar;
 import dev.sugarcube.compiler.ir.Shape;
@@ -33,12 +34,14 @@ import dev.sugarcube.compiler.ir.Stmt.Break;
 import dev.sugarcube.compiler.ir.Stmt.Continue;
 import dev.sugarcube.compiler.ir.Stmt.Fail;
 import dev.sugarcube.compiler.ir.Stmt.If;
+import dev.sugarcube.compiler.ir.Stmt.Invoke;
 import dev.sugarcube.compiler.ir.Stmt.Let;
 import dev.sugarcube.compiler.ir.Stmt.LoadWide;
 import dev.sugarcube.compiler.ir.Stmt.Loop;
 import dev.sugarcube.compiler.ir.Stmt.Store;
 import dev.sugarcube.compiler.ir.Stmt.StoreWide;
 import dev.sugarcube.compiler.ir.Stmt.TileStep;
+import dev.sugarcube.compiler.ir.Subroutine;
 import dev.sugarcube.compiler.ir.Temp;
 import dev.sugarcube.compiler.ir.TempMap;
 import dev.sugarcube.compiler.ir.Type;
@@ -51,6 +54,7 @@ import dev.sugarcube.compiler.ir.verify.VerifiedKernel;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Prints a kernel whose jumps carry no values as a PTX module. */
 final class PtxEmitter {
@@ -65,14 +69,16 @@ final class PtxEmitter {
     private final PtxAddresses addresses;
     private final PtxMemory memory;
     private final PtxTiles tiles;
+    private final PtxCalls calls;
     private final SourceLines lines;
     private final TempMap<String> temps = new TempMap<>();
     private final Map<Variable, String> variables = new HashMap<>();
     private final Map<Label, Labels> labels = new HashMap<>();
 
-    private PtxEmitter(Kernel kernel, ArgumentBlock arguments, List<TensorMap> maps, boolean withLines) {
+    private PtxEmitter(Kernel kernel, List<TensorMap> maps, boolean withLines) {
         this.lines = withLines ? SourceLines.all() : SourceLines.none();
-        this.addresses = new PtxAddresses(module, arguments, kernel.localArrays(), this::name);
+        this.addresses = new PtxAddresses(module, this::name);
+        this.calls = new PtxCalls(module, addresses, kernel);
         this.memory = new PtxMemory(module, addresses, kernel.changingBuffers());
         this.tiles = new PtxTiles(module, addresses, maps, this::register);
     }
@@ -80,7 +86,14 @@ final class PtxEmitter {
     static String emit(VerifiedKernel verified, Signature signature, PtxTarget target, boolean withLines) {
         Kernel kernel = verified.kernel();
         ArgumentBlock arguments = PtxEntry.argumentsOf(signature);
-        PtxEmitter emitter = new PtxEmitter(kernel, arguments, signature.tensorMaps(), withLines);
+        PtxEmitter emitter = new PtxEmitter(kernel, signature.tensorMaps(), withLines);
+        kernel.subroutines().forEach(emitter::subroutine);
+        Set<LocalArray> own = Regions.localArrays(kernel.body());
+        emitter.addresses.startEntry(
+                arguments,
+                kernel.localArrays().stream()
+                        .filter(array -> own.contains(array) || emitter.calls.isPassed(array))
+                        .toList());
         Runnable group = () -> emitter.tiles.surround(kernel, () -> emitter.region(kernel.body()));
         boolean isIndirect = kernel.shape().counts() == Shape.Counts.INDIRECT;
         if (isIndirect) {
@@ -116,6 +129,21 @@ final class PtxEmitter {
         return "java_" + place.substring(Math.max(0, place.length() - MAX_NAME_LENGTH));
     }
 
+    private void subroutine(Subroutine subroutine) {
+        calls.define(subroutine, parameters -> {
+            define(subroutine.parameters(), parameters);
+            region(subroutine.body());
+            return registers(subroutine.results());
+        });
+        variables.clear();
+    }
+
+    private void define(List<Temp> defined, List<String> registers) {
+        for (int i = 0; i < defined.size(); i++) {
+            temps.put(defined.get(i), registers.get(i));
+        }
+    }
+
     private void region(List<Stmt> region) {
         for (Stmt stmt : region) {
             lines.before(stmt).ifPresent(module::line);
@@ -130,12 +158,9 @@ final class PtxEmitter {
                 memory.store(target, index, registers(List.of(value)));
             case Assign(var variable, var value) ->
                 module.add("mov." + PtxModule.suffix(value.type()), variable(variable), name(value));
-            case LoadWide(var results, var buffer, var index) -> {
-                List<String> loaded = memory.load(buffer, index, results.size());
-                for (int lane = 0; lane < results.size(); lane++) {
-                    temps.put(results.get(lane), loaded.get(lane));
-                }
-            }
+            case LoadWide(var results, var buffer, var index) ->
+                define(results, memory.load(buffer, index, results.size()));
+            case Invoke call -> define(call.results(), calls.call(call.callee(), registers(call.arguments())));
             case StoreWide(var buffer, var index, var values) -> memory.store(buffer, index, registers(values));
             case Barrier barrier -> operators.barrier(barrier.scope());
             case TileStep step -> {
@@ -223,7 +248,7 @@ final class PtxEmitter {
     private String name(Value value) {
         return switch (value) {
             case Constant constant -> constant.type() == Type.BOOL ? register(constant) : PtxModule.literal(constant);
-            case Scalar scalar -> addresses.scalar(scalar);
+            case Scalar scalar -> addresses.input(scalar);
             case Temp temp -> requireNonNull(temps.get(temp));
         };
     }

@@ -10,17 +10,20 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 
-/** The text of a module with one entry: its registers, labels, declarations and instructions. */
+/** The text of a module with one entry: its functions, registers, labels, declarations and instructions. */
 final class PtxModule {
     static final String ARGUMENTS = "arguments";
 
     private final StringBuilder globals = new StringBuilder();
+    private final StringBuilder functions = new StringBuilder();
+    private final Map<String, Integer> files = new HashMap<>();
+    private int names;
+
+    // These belong to the function at hand.
     private final StringBuilder locals = new StringBuilder();
     private final StringBuilder code = new StringBuilder();
-    private final Map<String, Integer> files = new HashMap<>();
     private final Map<Type, Integer> registers = new EnumMap<>(Type.class);
     private final Map<List<String>, String> sinceLabel = new HashMap<>();
-    private int names;
 
     /** As in {@code s32}. */
     static String suffix(Type type) {
@@ -112,6 +115,30 @@ final class PtxModule {
                 List.of(instruction, first, second), _ -> op(type, instruction, first, second));
     }
 
+    /** Appends code whose declarations are its own. */
+    void scope(Runnable inner) {
+        code.append("    {\n");
+        inner.run();
+        code.append("    }\n");
+    }
+
+    /** Makes a function of all code so far, and starts the next. */
+    void endFunction(String heading) {
+        functions.append(heading).append('\n').append(takeBody());
+    }
+
+    private String takeBody() {
+        StringBuilder text = new StringBuilder("{\n");
+        registers.forEach(
+                (type, count) -> text.append("    .reg ." + bits(type) + " " + prefix(type) + "<" + count + ">;\n"));
+        text.append(locals).append('\n').append(code).append("}\n");
+        registers.clear();
+        sinceLabel.clear();
+        locals.setLength(0);
+        code.setLength(0);
+        return text.toString();
+    }
+
     void place(String label) {
         sinceLabel.clear();
         code.append(label).append(":\n");
@@ -142,6 +169,7 @@ final class PtxModule {
                 .append(target.name())
                 .append("\n.address_size 64\n\n")
                 .append(globals)
+                .append(functions)
                 .append(".visible .entry ")
                 .append(entry.name())
                 .append("(.param .align 8 .b8 " + ARGUMENTS + "[")
@@ -150,9 +178,7 @@ final class PtxModule {
         for (int i = 0; i < signature.tensorMaps().size(); i++) {
             text.append(",\n    .param .align 64 .b8 " + tensorMap(i) + "[" + PtxEntry.TENSOR_MAP_BYTES + "]");
         }
-        text.append(")\n.reqntid ").append(signature.groupSize()).append(", 1, 1\n{\n");
-        registers.forEach(
-                (type, count) -> text.append("    .reg ." + bits(type) + " " + prefix(type) + "<" + count + ">;\n"));
-        return text.append(locals).append('\n').append(code).append("}\n").toString();
+        text.append(")\n.reqntid ").append(signature.groupSize()).append(", 1, 1\n");
+        return text.append(takeBody()).toString();
     }
 }

@@ -62,7 +62,7 @@ final class Grammar {
             case LOAD -> "triFn";
             case STORE, LOOP_MERGE -> "iiFn";
             case SELECTION_MERGE -> "iF";
-            case BRANCH, BRANCH_CONDITIONAL, CONTROL_BARRIER, MEMORY_BARRIER -> "i";
+            case BRANCH, BRANCH_CONDITIONAL, RETURN_VALUE, CONTROL_BARRIER, MEMORY_BARRIER -> "i";
             case EXT_INST -> "triGi";
             case COMPOSITE_EXTRACT -> "trin";
             default -> "tri";

@@ -18,6 +18,14 @@ final class Section {
         size += operands.length;
     }
 
+    /** Moves the other's instructions to the end of this one. */
+    void take(Section other) {
+        reserve(other.size);
+        System.arraycopy(other.words, 0, words, size, other.size);
+        size += other.size;
+        other.size = 0;
+    }
+
     private void reserve(int more) {
         if (size + more > words.length) {
             words = Arrays.copyOf(words, 2 * (size + more));

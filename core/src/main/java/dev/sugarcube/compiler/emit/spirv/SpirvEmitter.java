@@ -33,12 +33,14 @@ import dev.sugarcube.compiler.ir.Stmt.Break;
 import dev.sugarcube.compiler.ir.Stmt.Continue;
 import dev.sugarcube.compiler.ir.Stmt.Fail;
 import dev.sugarcube.compiler.ir.Stmt.If;
+import dev.sugarcube.compiler.ir.Stmt.Invoke;
 import dev.sugarcube.compiler.ir.Stmt.Let;
 import dev.sugarcube.compiler.ir.Stmt.LoadWide;
 import dev.sugarcube.compiler.ir.Stmt.Loop;
 import dev.sugarcube.compiler.ir.Stmt.Store;
 import dev.sugarcube.compiler.ir.Stmt.StoreWide;
 import dev.sugarcube.compiler.ir.Stmt.TileStep;
+import dev.sugarcube.compiler.ir.Subroutine;
 import dev.sugarcube.compiler.ir.Temp;
 import dev.sugarcube.compiler.ir.TempMap;
 import dev.sugarcube.compiler.ir.Type;
@@ -62,14 +64,16 @@ final class SpirvEmitter {
     private final SpirvOperators operators;
     private final SpirvTiles tiles;
     private final SpirvCollectives collectives;
+    private final SpirvArguments arguments;
     private final SpirvMemory memory;
     private final SourceLines lines;
     private final TempMap<Integer> temps = new TempMap<>();
     private final Map<Variable, Integer> variables = new HashMap<>();
+    private final Map<Subroutine, Integer> functions = new HashMap<>();
     private final Map<Label, LoopLabels> loops = new HashMap<>();
 
     private SpirvEmitter(
-            Kernel kernel, SpirvTarget target, ArgumentBlock arguments, boolean forbidsContraction, boolean withLines) {
+            Kernel kernel, SpirvTarget target, ArgumentBlock block, boolean forbidsContraction, boolean withLines) {
         // Cooperative matrices need Vulkan's memory model anyway, and their kernels are tuned with all buffers in it.
         boolean hasTiles = kernel.hasTileSteps();
         Set<Buffer> ordered = hasTiles
@@ -83,7 +87,8 @@ final class SpirvEmitter {
         SpirvAddresses addresses = target.features().contains(Feature.LONG)
                 ? new SpirvAddresses.Longs(module, this::id)
                 : new SpirvAddresses.Pairs(module, this::id);
-        this.memory = new SpirvMemory(module, addresses, arguments, kernel.atomicMemories(), ordered, this::id);
+        this.arguments = new SpirvArguments(module, addresses, block);
+        this.memory = new SpirvMemory(module, addresses, arguments, kernel, ordered, this::id);
         this.tiles = new SpirvTiles(module, memory, kernel.shape().matrixUnits(), this::id);
     }
 
@@ -95,9 +100,39 @@ final class SpirvEmitter {
             boolean withLines) {
         SpirvEmitter emitter =
                 new SpirvEmitter(kernel.kernel(), target, target.arguments(signature), forbidsContraction, withLines);
+        kernel.kernel().subroutines().forEach(emitter::subroutine);
+        emitter.arguments.loadAll();
         kernel.kernel().body().forEach(emitter::stmt);
         emitter.code.add(Op.RETURN);
         return emitter.module.assemble(signature.groupSize(), target);
+    }
+
+    private void subroutine(Subroutine subroutine) {
+        subroutine.parameters().forEach(parameter -> temps.put(parameter, module.newId()));
+        arguments.loadFor(subroutine);
+        subroutine.body().forEach(this::stmt);
+        List<Value> results = subroutine.results();
+        switch (results.size()) {
+            case 0 -> code.add(Op.RETURN);
+            case 1 -> code.add(Op.RETURN_VALUE, ids(results));
+            default ->
+                code.add(Op.RETURN_VALUE, module.op(Op.COMPOSITE_CONSTRUCT, module.returned(results), ids(results)));
+        }
+        functions.put(subroutine, module.endFunction(results, subroutine.parameters(), ids(subroutine.parameters())));
+        variables.clear();
+    }
+
+    private void call(Invoke call) {
+        List<Temp> results = call.results();
+        int[] callee = {requireNonNull(functions.get(call.callee()))};
+        int returned =
+                module.op(Op.FUNCTION_CALL, module.returned(results), Section.concat(callee, ids(call.arguments())));
+        for (int i = 0; i < results.size(); i++) {
+            int type = module.type(results.get(i).type());
+            temps.put(
+                    results.get(i),
+                    results.size() == 1 ? returned : module.op(Op.COMPOSITE_EXTRACT, type, returned, i));
+        }
     }
 
     private void stmt(Stmt stmt) {
@@ -119,6 +154,7 @@ final class SpirvEmitter {
             }
             case Barrier barrier -> collectives.barrier(barrier);
             case TileStep step -> tiles.step(step);
+            case Invoke call -> call(call);
             case If branch -> branch(branch);
             case Loop loop -> loop(loop);
             case Break jump ->
@@ -193,7 +229,7 @@ final class SpirvEmitter {
                 variable, _ -> module.variable(Spec.STORAGE_FUNCTION, module.type(variable.type())));
     }
 
-    private int[] ids(List<Value> values) {
+    private int[] ids(List<? extends Value> values) {
         int[] ids = new int[values.size()];
         Arrays.setAll(ids, i -> id(values.get(i)));
         return ids;

@@ -1,6 +1,5 @@
 package dev.sugarcube.compiler.emit.spirv;
 
-import dev.sugarcube.compiler.emit.ArgumentBlock;
 import dev.sugarcube.compiler.ir.AtomicOp;
 import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Buffer;
@@ -9,6 +8,7 @@ import dev.sugarcube.compiler.ir.Coordinate;
 import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.compiler.ir.Expr.Atomic;
 import dev.sugarcube.compiler.ir.Expr.Binary;
+import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.LocalArray;
 import dev.sugarcube.compiler.ir.Memory;
 import dev.sugarcube.compiler.ir.Scalar;
@@ -26,6 +26,7 @@ final class SpirvMemory {
 
     private final SpirvModule module;
     private final Set<Memory> atomic;
+    private final Set<LocalArray> common;
     private final Set<Buffer> ordered;
     private final ToIntFunction<Value> ids;
     private final SpirvAddresses addresses;
@@ -33,24 +34,21 @@ final class SpirvMemory {
     private final Map<LocalArray, Integer> arrays = new HashMap<>();
     private final Map<Integer, Integer> builtIns = new HashMap<>();
 
-    /**
-     * Appends the code that loads the arguments.
-     *
-     * @param ordered the buffers whose plain accesses barriers must order
-     */
+    /** @param ordered the buffers whose plain accesses barriers must order */
     SpirvMemory(
             SpirvModule module,
             SpirvAddresses addresses,
-            ArgumentBlock block,
-            Set<Memory> atomic,
+            SpirvArguments arguments,
+            Kernel kernel,
             Set<Buffer> ordered,
             ToIntFunction<Value> ids) {
         this.module = module;
-        this.atomic = atomic;
+        this.atomic = kernel.atomicMemories();
+        this.common = kernel.commonArrays();
         this.ordered = ordered;
         this.ids = ids;
         this.addresses = addresses;
-        this.arguments = new SpirvArguments(module, addresses, block);
+        this.arguments = arguments;
     }
 
     int scalar(Scalar scalar) {
@@ -270,8 +268,9 @@ final class SpirvMemory {
                     module.op(Op.BITWISE_AND, module.type(Type.I32), ids.applyAsInt(index), mask));
         }
         boolean isTable = !array.table().isEmpty();
-        int storage =
-                isTable ? Spec.STORAGE_PRIVATE : array.isShared() ? Spec.STORAGE_WORKGROUP : Spec.STORAGE_FUNCTION;
+        int storage = isTable || common.contains(array)
+                ? Spec.STORAGE_PRIVATE
+                : array.isShared() ? Spec.STORAGE_WORKGROUP : Spec.STORAGE_FUNCTION;
         int element = module.type(declared(array));
         int variable = arrays.computeIfAbsent(array, _ -> {
             int type = module.array(element, Math.max(1, array.length()));

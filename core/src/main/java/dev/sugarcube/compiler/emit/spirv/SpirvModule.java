@@ -2,7 +2,9 @@ package dev.sugarcube.compiler.emit.spirv;
 
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Element;
+import dev.sugarcube.compiler.ir.Temp;
 import dev.sugarcube.compiler.ir.Type;
+import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.print.SourceLines;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -17,7 +19,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
 
-/** A module with one compute function: hands out ids, declares each type and constant once, and assembles the words. */
+/** A module with one entry point: hands out ids, declares each type and constant once, and assembles the words. */
 final class SpirvModule {
     static final int HEADER_WORDS = 5;
 
@@ -35,11 +37,13 @@ final class SpirvModule {
     private final Section fileNames = new Section();
     private final Section decorations = new Section();
     private final Section declarations = new Section();
+    private final Map<List<Type>, Integer> tuples = new HashMap<>();
+    private final Section functions = new Section();
     private final Section locals = new Section();
     private int lastId;
     private final int glsl = newId();
 
-    /** The function's code, after its variables. */
+    /** The code of the function at hand, after its variables. */
     final Section code = new Section();
 
     /** Whether the module follows Vulkan's memory model and not GLSL's. */
@@ -161,6 +165,40 @@ final class SpirvModule {
         return declare(Op.TYPE_POINTER, 0, storage, type);
     }
 
+    /** What a function with such results returns: nothing, the one result, or a struct. */
+    int returned(List<? extends Value> results) {
+        List<Type> members = results.stream().map(Value::type).toList();
+        if (members.size() <= 1) {
+            return members.isEmpty() ? declare(Op.TYPE_VOID, 0) : type(members.getFirst());
+        }
+        // A struct with a layout cannot serve.
+        return tuples.computeIfAbsent(members, _ -> {
+            int id = newId();
+            int[] ids = members.stream().mapToInt(this::type).toArray();
+            declarations.add(Op.TYPE_STRUCT, Section.concat(new int[] {id}, ids));
+            return id;
+        });
+    }
+
+    /** Makes a function of all code so far, starts the next, and returns the id. */
+    int endFunction(List<? extends Value> results, List<Temp> parameters, int... parameterIds) {
+        int id = newId();
+        int returned = returned(results);
+        int[] typeIds = parameters.stream()
+                .mapToInt(parameter -> type(parameter.type()))
+                .toArray();
+        int signature = declare(Op.TYPE_FUNCTION, 0, Section.concat(new int[] {returned}, typeIds));
+        functions.add(Op.FUNCTION, returned, id, Spec.CONTROL_NONE, signature);
+        for (int i = 0; i < typeIds.length; i++) {
+            functions.add(Op.FUNCTION_PARAMETER, typeIds[i], parameterIds[i]);
+        }
+        functions.add(Op.LABEL, newId());
+        functions.take(locals);
+        functions.take(code);
+        functions.add(Op.FUNCTION_END);
+        return id;
+    }
+
     /** A struct of tightly packed members, for push constants. */
     int block(List<Type> members) {
         int id =
@@ -230,12 +268,7 @@ final class SpirvModule {
     }
 
     byte[] assemble(int groupSize, SpirvTarget target) {
-        int main = newId();
-        int none = declare(Op.TYPE_VOID, 0);
-        Section start = new Section();
-        start.add(Op.FUNCTION, none, main, Spec.CONTROL_NONE, declare(Op.TYPE_FUNCTION, 0, none));
-        start.add(Op.LABEL, newId());
-        code.add(Op.FUNCTION_END);
+        int main = endFunction(List.of(), List.of());
 
         Section entry = new Section();
         entry.add(Op.EXT_INST_IMPORT, Section.concat(new int[] {glsl}, Section.string("GLSL.std.450")));
@@ -263,7 +296,7 @@ final class SpirvModule {
         Section needs = new Section();
         capabilities.forEach(capability -> needs.add(Op.CAPABILITY, capability));
         extensions.forEach(extension -> needs.add(Op.EXTENSION, Section.string(extension)));
-        List<Section> sections = List.of(needs, entry, fileNames, decorations, declarations, start, locals, code);
+        List<Section> sections = List.of(needs, entry, fileNames, decorations, declarations, functions);
         int words = HEADER_WORDS + sections.stream().mapToInt(Section::size).sum();
         ByteBuffer bytes = ByteBuffer.allocate(4 * words).order(ByteOrder.LITTLE_ENDIAN);
         IntBuffer out = bytes.asIntBuffer().put(new int[] {Spec.MAGIC, Spec.VERSION_1_5, 0, lastId + 1, 0});

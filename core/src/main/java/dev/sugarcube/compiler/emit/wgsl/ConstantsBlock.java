@@ -2,13 +2,17 @@ package dev.sugarcube.compiler.emit.wgsl;
 
 import dev.sugarcube.compiler.emit.Signature;
 import dev.sugarcube.compiler.ir.Buffer;
+import dev.sugarcube.compiler.ir.Expr.Start;
 import dev.sugarcube.compiler.ir.Scalar;
+import dev.sugarcube.compiler.ir.Subroutine;
 import dev.sugarcube.compiler.ir.Type;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.ToLongFunction;
 
 /**
@@ -63,6 +67,19 @@ public final class ConstantsBlock {
         Arrays.stream(buffers).forEach(buffer -> members.put(startOf(buffer), Type.I32));
         ZEROS.forEach(zero -> members.put(name(zero), zero.type()));
         return members;
+    }
+
+    /** The names of the members that a subroutine may read. */
+    static Set<String> namesIn(Subroutine subroutine) {
+        Set<String> names = new LinkedHashSet<>(List.of(name(CONSTANT_ZERO)));
+        for (Object input : subroutine.inputs()) {
+            if (input instanceof Scalar scalar) {
+                names.add(name(scalar));
+            } else if (input instanceof Start(var buffer)) {
+                names.add(startOf(buffer));
+            }
+        }
+        return names;
     }
 
     static String name(Scalar scalar) {

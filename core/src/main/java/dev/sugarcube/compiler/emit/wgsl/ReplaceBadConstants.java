@@ -8,7 +8,6 @@ import dev.sugarcube.compiler.ir.Expr.Binary;
 import dev.sugarcube.compiler.ir.Expr.Load;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.LocalArray;
-import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Stmt.Store;
 import dev.sugarcube.compiler.ir.Value;
@@ -22,9 +21,7 @@ final class ReplaceBadConstants extends Rewriter {
     private ReplaceBadConstants() {}
 
     static Kernel apply(Kernel kernel) {
-        return Regions.any(kernel.body(), ReplaceBadConstants::isBad)
-                ? new ReplaceBadConstants().rewrite(kernel)
-                : kernel;
+        return kernel.has(ReplaceBadConstants::isBad) ? new ReplaceBadConstants().rewrite(kernel) : kernel;
     }
 
     private static boolean isBad(Stmt stmt) {

@@ -1,6 +1,7 @@
 package dev.sugarcube.compiler.emit.wgsl;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.sugarcube.compiler.emit.Signature;
 import dev.sugarcube.compiler.ir.Buffer;
@@ -31,12 +32,14 @@ import dev.sugarcube.compiler.ir.Stmt.Break;
 import dev.sugarcube.compiler.ir.Stmt.Continue;
 import dev.sugarcube.compiler.ir.Stmt.Fail;
 import dev.sugarcube.compiler.ir.Stmt.If;
+import dev.sugarcube.compiler.ir.Stmt.Invoke;
 import dev.sugarcube.compiler.ir.Stmt.Let;
 import dev.sugarcube.compiler.ir.Stmt.LoadWide;
 import dev.sugarcube.compiler.ir.Stmt.Loop;
 import dev.sugarcube.compiler.ir.Stmt.Store;
 import dev.sugarcube.compiler.ir.Stmt.StoreWide;
 import dev.sugarcube.compiler.ir.Stmt.TileStep;
+import dev.sugarcube.compiler.ir.Subroutine;
 import dev.sugarcube.compiler.ir.Temp;
 import dev.sugarcube.compiler.ir.TempMap;
 import dev.sugarcube.compiler.ir.Type;
@@ -46,9 +49,15 @@ import dev.sugarcube.compiler.ir.print.SourceLines;
 import dev.sugarcube.compiler.ir.verify.VerifiedKernel;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Prints a kernel with structured exits as a WGSL module. All names are made up here; none comes from the user. */
 final class WgslEmitter {
@@ -60,6 +69,10 @@ final class WgslEmitter {
     private final TempMap<String> temps = new TempMap<>();
     private final Map<Variable, String> variables = new LinkedHashMap<>();
 
+    private final Map<Subroutine, String> functions = new HashMap<>();
+    private final List<String> definitions = new ArrayList<>();
+    private boolean isInSubroutine;
+
     /** Only a device with subgroups lets a kernel ask for it. */
     private boolean readsLane;
 
@@ -70,11 +83,77 @@ final class WgslEmitter {
 
     static String emit(VerifiedKernel verified, Signature signature, boolean withLines) {
         WgslEmitter emitter = new WgslEmitter(verified.kernel(), withLines);
+        verified.kernel().subroutines().forEach(emitter::subroutine);
         emitter.region(verified.kernel().body(), INDENT);
-        return String.join("\n", emitter.heading(signature)) + "\n" + emitter.text + "}\n";
+        return String.join("\n", emitter.heading(verified.kernel(), signature)) + "\n" + emitter.text + "}\n";
     }
 
-    private List<String> heading(Signature signature) {
+    private void subroutine(Subroutine subroutine) {
+        String name = "function" + functions.size();
+        functions.put(subroutine, name);
+        List<String> parameters = new ArrayList<>();
+        subroutine.parameters().forEach(temp -> parameters.add(define(temp) + ": " + Syntax.type(temp.type())));
+        positionsOf(subroutine).forEach(coordinate -> parameters.add(name(coordinate) + ": i32"));
+        isInSubroutine = true;
+        region(subroutine.body(), INDENT);
+        isInSubroutine = false;
+
+        List<Value> results = subroutine.results();
+        String returned = results.size() == 1 ? Syntax.type(results.getFirst().type()) : "Results_" + name;
+        if (results.size() > 1) {
+            definitions.add(IntStream.range(0, results.size())
+                    .mapToObj(i -> "r" + i + ": " + Syntax.type(results.get(i).type()))
+                    .collect(joining(", ", "struct " + returned + " { ", " }")));
+        }
+        definitions.add("fn " + name + "(" + String.join(", ", parameters) + ")"
+                + (results.isEmpty() ? "" : " -> " + returned) + " {");
+        definitions.addAll(declarations(ConstantsBlock.namesIn(subroutine), subroutine.body()));
+        if (!results.isEmpty()) {
+            String value = results.size() == 1 ? name(results.getFirst()) : Syntax.call(returned, names(results));
+            text.append(INDENT + "return " + value + ";\n");
+        }
+        definitions.add(text + "}");
+        text.setLength(0);
+        variables.clear();
+    }
+
+    /** Only the entry point has built-ins, so it passes them on. */
+    private static List<Coordinate> positionsOf(Subroutine subroutine) {
+        return subroutine.inputs().stream()
+                .filter(Position.class::isInstance)
+                .map(input -> ((Position) input).coordinate())
+                .toList();
+    }
+
+    private String call(Invoke call) {
+        String[] arguments = Stream.concat(
+                        Stream.of(names(call.arguments())),
+                        positionsOf(call.callee()).stream().map(this::position))
+                .toArray(String[]::new);
+        String value = Syntax.call(requireNonNull(functions.get(call.callee())), arguments);
+        return switch (call.results().size()) {
+            case 0 -> value;
+            case 1 -> "let " + define(call.results().getFirst()) + " = " + value;
+            default -> "let " + defineParts(call.results(), i -> "r" + i) + " = " + value;
+        };
+    }
+
+    private String position(Coordinate coordinate) {
+        readsLane |= coordinate == Coordinate.HARDWARE_LANE;
+        return isInSubroutine ? name(coordinate) : Syntax.position(coordinate);
+    }
+
+    /** What the function at hand starts with. */
+    private List<String> declarations(Set<String> constants, List<Stmt> body) {
+        List<String> lines = new ArrayList<>();
+        constants.forEach(name -> lines.add(INDENT + "let " + name + " = constants." + name + ";"));
+        memory.locals(body).forEach(local -> lines.add(INDENT + local));
+        variables.forEach(
+                (variable, name) -> lines.add(INDENT + "var " + name + ": " + Syntax.type(variable.type()) + ";"));
+        return lines;
+    }
+
+    private List<String> heading(Kernel kernel, Signature signature) {
         Map<String, Type> constants = new ConstantsBlock(signature).members();
         List<String> lines = new ArrayList<>(List.of("struct Constants {"));
         constants.forEach((name, type) -> lines.add(INDENT + name + ": " + Syntax.type(type) + ","));
@@ -87,6 +166,7 @@ final class WgslEmitter {
         lines.addAll(memory.tables());
         lines.addAll(memory.shared());
         lines.addAll(memory.functions());
+        lines.addAll(definitions);
         lines.add("@compute @workgroup_size(" + signature.groupSize() + ")");
         lines.add("fn main(");
         lines.add(INDENT + "@builtin(local_invocation_id) item: vec3<u32>,");
@@ -96,10 +176,7 @@ final class WgslEmitter {
             lines.add(INDENT + "@builtin(subgroup_invocation_id) lane: u32,");
         }
         lines.add(") {");
-        constants.keySet().forEach(name -> lines.add(INDENT + "let " + name + " = constants." + name + ";"));
-        memory.locals().forEach(local -> lines.add(INDENT + local));
-        variables.forEach(
-                (variable, name) -> lines.add(INDENT + "var " + name + ": " + Syntax.type(variable.type()) + ";"));
+        lines.addAll(declarations(constants.keySet(), kernel.body()));
         return lines;
     }
 
@@ -115,7 +192,8 @@ final class WgslEmitter {
             case Store(var target, var index, var value, var _) -> memory.store(target, name(index), name(value)) + ";";
             case Assign(var variable, var value) -> name(variable) + " = " + name(value) + ";";
             case LoadWide(var results, var buffer, var index) ->
-                "let " + defineLanes(results) + " = " + memory.vector(buffer, name(index)) + ";";
+                "let " + defineParts(results, lane -> "xyzw".substring(lane, lane + 1)) + " = "
+                        + memory.vector(buffer, name(index)) + ";";
             case StoreWide(var buffer, var index, var values) ->
                 memory.vector(buffer, name(index)) + " = " + Syntax.call("vec4", names(values)) + ";";
             case If(var test, var then, var otherwise) -> {
@@ -129,6 +207,7 @@ final class WgslEmitter {
                 open("loop", loop.body(), indent);
                 yield "}";
             }
+            case Invoke call -> call(call) + ";";
             case Barrier barrier -> Syntax.barrier(barrier);
             case Break _ -> "break;";
             case Continue _ -> "continue;";
@@ -156,10 +235,7 @@ final class WgslEmitter {
             case Convert convert -> Syntax.call(Syntax.type(convert.type()), operands);
             case Bitcast bitcast -> Syntax.bitcast(Syntax.type(bitcast.type()), operands[0]);
             case Call call -> Syntax.call(call.function(), operands);
-            case Position(var coordinate) -> {
-                readsLane |= coordinate == Coordinate.HARDWARE_LANE;
-                yield Syntax.position(coordinate);
-            }
+            case Position(var coordinate) -> position(coordinate);
             case Start(var buffer) -> ConstantsBlock.startOf(buffer);
             case Load load -> memory.load(load.memory(), operands[0]);
             case Get(var variable) -> name(variable);
@@ -174,18 +250,23 @@ final class WgslEmitter {
         return name;
     }
 
-    private String defineLanes(List<Temp> lanes) {
-        String vector = "t" + temps.size();
-        for (int lane = 0; lane < lanes.size(); lane++) {
-            temps.put(lanes.get(lane), vector + "." + "xyzw".charAt(lane));
+    /** Defines the members of one vector or struct, and returns its name. */
+    private String defineParts(List<Temp> parts, IntFunction<String> member) {
+        String whole = "t" + temps.size();
+        for (int i = 0; i < parts.size(); i++) {
+            temps.put(parts.get(i), whole + "." + member.apply(i));
         }
-        return vector;
+        return whole;
     }
 
     private String[] names(List<Value> values) {
         String[] names = new String[values.size()];
         Arrays.setAll(names, i -> name(values.get(i)));
         return names;
+    }
+
+    private static String name(Coordinate coordinate) {
+        return coordinate.name().toLowerCase(Locale.ROOT);
     }
 
     private String name(Variable variable) {

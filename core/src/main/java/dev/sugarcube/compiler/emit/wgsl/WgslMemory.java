@@ -11,6 +11,7 @@ import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.LocalArray;
 import dev.sugarcube.compiler.ir.Memory;
 import dev.sugarcube.compiler.ir.Regions;
+import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Stmt.Let;
 import dev.sugarcube.compiler.ir.Stmt.LoadWide;
 import dev.sugarcube.compiler.ir.Stmt.StoreWide;
@@ -30,6 +31,7 @@ final class WgslMemory {
     /** By index. Lowering may have made words of an argument's elements. */
     private final Map<Integer, Buffer> accessed;
 
+    private final Set<LocalArray> common;
     private final Set<Memory> exchanged = new LinkedHashSet<>();
     private final Set<Integer> vectors = new HashSet<>();
     private final Map<LocalArray, String> arrays = new LinkedHashMap<>();
@@ -37,7 +39,8 @@ final class WgslMemory {
     WgslMemory(Kernel kernel) {
         this.atomic = kernel.atomicMemories();
         this.accessed = kernel.buffers().stream().collect(toMap(Buffer::index, buffer -> buffer));
-        Regions.forEach(kernel.body(), stmt -> {
+        this.common = kernel.commonArrays();
+        Regions.forEachThroughCalls(kernel.body(), stmt -> {
             if (stmt instanceof Let(var _, Atomic update, var _) && update.op() == AtomicOp.COMPARE_AND_EXCHANGE) {
                 exchanged.add(update.memory());
             } else if (stmt instanceof LoadWide load) {
@@ -64,11 +67,12 @@ final class WgslMemory {
                 : Syntax.type(isTable(memory) ? type.asInteger() : type);
     }
 
-    /** The declarations of the shared arrays. */
+    /** The declarations of the arrays that several items or several functions share. */
     List<String> shared() {
         return arrays.keySet().stream()
-                .filter(LocalArray::isShared)
-                .map(array -> "var<workgroup> " + name(array) + ": " + type(array) + ";")
+                .filter(array -> array.isShared() || common.contains(array))
+                .map(array -> (array.isShared() ? "var<workgroup> " : "var<private> ") + name(array) + ": "
+                        + type(array) + ";")
                 .toList();
     }
 
@@ -101,10 +105,10 @@ final class WgslMemory {
                 .toList();
     }
 
-    /** The declarations of the private arrays. */
-    List<String> locals() {
-        return arrays.keySet().stream()
-                .filter(LocalArray::isPrivate)
+    /** The declarations of a function's own arrays. */
+    List<String> locals(List<Stmt> body) {
+        return Regions.localArrays(body).stream()
+                .filter(array -> array.isPrivate() && !common.contains(array))
                 .map(array -> "var " + name(array) + ": " + type(array) + ";")
                 .toList();
     }

@@ -20,7 +20,9 @@ import dev.sugarcube.compiler.frontend.value.State;
 import dev.sugarcube.compiler.ir.LocalArray;
 import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.compiler.ir.Stmt;
+import dev.sugarcube.compiler.ir.Subroutine;
 import dev.sugarcube.compiler.ir.Type;
+import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.source.Site;
 import dev.sugarcube.routines.values.Lanes;
 import java.lang.constant.ConstantDescs;
@@ -29,6 +31,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -55,6 +58,8 @@ public final class Evaluation implements Evaluator {
 
     /** The one whose procedures are being evaluated, if any. */
     private @Nullable Recursion recursion;
+
+    private BiFunction<JavaMethod, List<Operand>, @Nullable Subroutine> keptCalls = (_, _) -> null;
 
     public Evaluation(DeviceViews views, SpeculationLog speculations, Shape shape, boolean allowsFastMath) {
         this.heap = new Heap(views, speculations, unrolling::wantConstant);
@@ -147,9 +152,21 @@ public final class Evaluation implements Evaluator {
     @Override
     public @Nullable State call(State state, JavaMethod method, List<Operand> arguments) {
         Intrinsic intrinsic = links.intrinsicFor(method);
-        return intrinsic != null
-                ? intrinsic.evaluate(new Invocation(this, state, method, arguments))
-                : inline(state, method, arguments);
+        if (intrinsic != null) {
+            return intrinsic.evaluate(new Invocation(this, state, method, arguments));
+        }
+        Subroutine kept = keptCalls.apply(method, arguments);
+        if (kept == null) {
+            return inline(state, method, arguments);
+        }
+        List<Value> values = arguments.stream().map(Operand::value).toList();
+        state.push(new Operand.Primitive(heap.ir.call(kept, values).getFirst()));
+        return state;
+    }
+
+    /** For a routine: takes the function of numbers, if any, that is called in place of a method with such arguments. */
+    public void keepCalls(BiFunction<JavaMethod, List<Operand>, @Nullable Subroutine> callees) {
+        keptCalls = callees;
     }
 
     @Override

@@ -27,9 +27,11 @@ import dev.sugarcube.compiler.ir.Stmt.Block;
 import dev.sugarcube.compiler.ir.Stmt.Break;
 import dev.sugarcube.compiler.ir.Stmt.Continue;
 import dev.sugarcube.compiler.ir.Stmt.If;
+import dev.sugarcube.compiler.ir.Stmt.Invoke;
 import dev.sugarcube.compiler.ir.Stmt.Let;
 import dev.sugarcube.compiler.ir.Stmt.Loop;
 import dev.sugarcube.compiler.ir.Stmt.Store;
+import dev.sugarcube.compiler.ir.Subroutine;
 import dev.sugarcube.compiler.ir.Temp;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.UnaryOp;
@@ -190,6 +192,14 @@ public final class Builder {
 
     public void store(Memory memory, Value index, Value value) {
         add(new Store(memory, index, value, site));
+    }
+
+    /** Appends a call and returns its results. */
+    public List<Temp> call(Subroutine callee, List<Value> arguments) {
+        List<Temp> results =
+                callee.results().stream().map(result -> new Temp(result.type())).toList();
+        add(new Invoke(results, callee, arguments, site));
+        return results;
     }
 
     public Value load(Memory memory, Value index) {

@@ -21,12 +21,14 @@ import dev.sugarcube.compiler.ir.Stmt.Break;
 import dev.sugarcube.compiler.ir.Stmt.Continue;
 import dev.sugarcube.compiler.ir.Stmt.Fail;
 import dev.sugarcube.compiler.ir.Stmt.If;
+import dev.sugarcube.compiler.ir.Stmt.Invoke;
 import dev.sugarcube.compiler.ir.Stmt.Let;
 import dev.sugarcube.compiler.ir.Stmt.LoadWide;
 import dev.sugarcube.compiler.ir.Stmt.Loop;
 import dev.sugarcube.compiler.ir.Stmt.Store;
 import dev.sugarcube.compiler.ir.Stmt.StoreWide;
 import dev.sugarcube.compiler.ir.Stmt.TileStep;
+import dev.sugarcube.compiler.ir.Subroutine;
 import dev.sugarcube.compiler.ir.Temp;
 import dev.sugarcube.compiler.ir.TempMap;
 import dev.sugarcube.compiler.ir.Value;
@@ -56,13 +58,20 @@ public final class DeadCode {
     }
 
     public static Kernel remove(Kernel kernel) {
-        return kernel.withBody(new DeadCode(true).run(kernel.body()));
+        DeadCode pass = new DeadCode(true);
+        for (Subroutine subroutine : kernel.subroutines()) {
+            pass.unvisited.addAll(subroutine.results());
+            Regions.forEach(subroutine.body(), pass::survey);
+        }
+        pass.mark(kernel.body());
+        return kernel.mapBodies(pass::sweep);
     }
 
-    public static Routine remove(Routine routine) {
+    /** Takes one that has its local arrays to itself, and leaves its callees alone. */
+    public static Subroutine remove(Subroutine subroutine) {
         DeadCode pass = new DeadCode(true);
-        pass.unvisited.add(routine.result());
-        return new Routine(routine.parameters(), pass.run(routine.body()), routine.result());
+        pass.unvisited.addAll(subroutine.results());
+        return subroutine.withBody(pass.run(subroutine.body()));
     }
 
     /** The part of a kernel that decides whether it fails, for analysis only. Its failures are the same objects. */
@@ -71,11 +80,15 @@ public final class DeadCode {
     }
 
     private List<Stmt> run(List<Stmt> body) {
+        mark(body);
+        return sweep(body);
+    }
+
+    private void mark(List<Stmt> body) {
         Regions.forEach(body, this::survey);
         while (!unvisited.isEmpty()) {
             visit(unvisited.pop());
         }
-        return sweep(body);
     }
 
     private void visit(Object next) {
@@ -108,6 +121,10 @@ public final class DeadCode {
                 if (store.memory() instanceof Buffer && keepsStores) {
                     unvisited.addAll(stmt.operands());
                 }
+            }
+            case Invoke call -> {
+                call.results().forEach(result -> flows(result, call.arguments()));
+                unvisited.addAll(call.callee().writes() ? call.arguments() : List.of());
             }
             case Assign assign -> flows(assign.variable(), stmt.operands());
             case Block block -> targets.put(block.label(), block.results());
@@ -144,6 +161,10 @@ public final class DeadCode {
                 case Store(Buffer _, var _, var _, var _) -> keepsStores ? stmt : null;
                 case Store store -> live.contains(store.memory()) ? stmt : null;
 
+                case Invoke call ->
+                    call.callee().writes() || call.results().stream().anyMatch(result -> liveTemps.get(result) != null)
+                            ? stmt
+                            : null;
                 case Assign assign -> live.contains(assign.variable()) ? stmt : null;
                 case If(var test, var then, var otherwise) -> {
                     If branch = new If(test, sweep(then), sweep(otherwise));

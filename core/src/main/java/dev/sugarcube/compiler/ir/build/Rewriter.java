@@ -2,9 +2,11 @@ package dev.sugarcube.compiler.ir.build;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Label;
+import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Stmt.Allocate;
 import dev.sugarcube.compiler.ir.Stmt.Assign;
@@ -14,12 +16,14 @@ import dev.sugarcube.compiler.ir.Stmt.Break;
 import dev.sugarcube.compiler.ir.Stmt.Continue;
 import dev.sugarcube.compiler.ir.Stmt.Fail;
 import dev.sugarcube.compiler.ir.Stmt.If;
+import dev.sugarcube.compiler.ir.Stmt.Invoke;
 import dev.sugarcube.compiler.ir.Stmt.Let;
 import dev.sugarcube.compiler.ir.Stmt.LoadWide;
 import dev.sugarcube.compiler.ir.Stmt.Loop;
 import dev.sugarcube.compiler.ir.Stmt.Store;
 import dev.sugarcube.compiler.ir.Stmt.StoreWide;
 import dev.sugarcube.compiler.ir.Stmt.TileStep;
+import dev.sugarcube.compiler.ir.Subroutine;
 import dev.sugarcube.compiler.ir.Temp;
 import dev.sugarcube.compiler.ir.TempMap;
 import dev.sugarcube.compiler.ir.Value;
@@ -38,6 +42,7 @@ public class Rewriter {
     private final TempMap<Value> values = new TempMap<>();
     private final Map<Label, Label> labels = new HashMap<>();
     private final UnaryOperator<Value> replacement = this::value;
+    private final Map<Subroutine, Subroutine> subroutines = new HashMap<>();
     private boolean keepsSite;
 
     public Rewriter() {
@@ -49,8 +54,31 @@ public class Rewriter {
         this.ir = ir;
     }
 
+    /** Rewrites the kernel's subroutines too. Those that the pass itself brings in stay as they are. */
     public final Kernel rewrite(Kernel kernel) {
+        kernel.subroutines().forEach(subroutine -> subroutines.put(subroutine, subroutine(subroutine)));
         return kernel.withBody(region(kernel.body()));
+    }
+
+    /** Replaces a subroutine, while no region is being built. */
+    protected Subroutine subroutine(Subroutine input) {
+        List<Temp> parameters = fresh(input.parameters());
+        List<Stmt> body = region(input.body());
+        return new Subroutine(input.name(), parameters, body, values(resultsOf(input, body)));
+    }
+
+    /** What a subroutine returns once it has the new body. If that never ends, it may not define the old results. */
+    protected static List<? extends Value> resultsOf(Subroutine input, List<Stmt> body) {
+        return Regions.completes(body)
+                ? input.results()
+                : input.results().stream()
+                        .map(result -> Constant.zero(result.type()))
+                        .toList();
+    }
+
+    /** The replacement of an input's subroutine. */
+    protected Subroutine callee(Subroutine input) {
+        return subroutines.getOrDefault(input, input);
     }
 
     /** Appends the statements' replacements to the current region. */
@@ -62,11 +90,21 @@ public class Rewriter {
 
     /** Appends the routine's body, at the current site, and returns its result. */
     public final Value inline(Routine routine, List<Value> arguments) {
-        bind(routine.parameters(), arguments);
-        keepsSite = true;
-        append(routine.body());
-        keepsSite = false;
+        appendHere(routine.parameters(), routine.body(), arguments);
         return value(routine.result());
+    }
+
+    /** The same for a subroutine. */
+    public final List<Value> inline(Subroutine subroutine, List<Value> arguments) {
+        appendHere(subroutine.parameters(), subroutine.body(), arguments);
+        return values(resultsOf(subroutine, ir.statements()));
+    }
+
+    private void appendHere(List<Temp> parameters, List<Stmt> body, List<Value> arguments) {
+        bind(parameters, arguments);
+        keepsSite = true;
+        append(body);
+        keepsSite = false;
     }
 
     /** Replaces an expression, whose operands have been replaced already. */
@@ -91,6 +129,10 @@ public class Rewriter {
                 ir.add(new StoreWide(buffer, value(index), values(stored)));
             case TileStep(var op, var results, var memories, var operands, var site) ->
                 ir.add(new TileStep(op, fresh(results), memories, values(operands), site));
+            case Invoke(var results, var callee, var arguments, var site) -> {
+                ir.at(keepsSite ? ir.site() : site);
+                bind(results, ir.call(callee(callee), values(arguments)));
+            }
             case Barrier _, Allocate _ -> ir.add(stmt);
             case If(var test, var then, var otherwise) ->
                 ir.branch(value(test), () -> append(then), () -> append(otherwise));

@@ -32,12 +32,14 @@ import dev.sugarcube.compiler.ir.Stmt.Break;
 import dev.sugarcube.compiler.ir.Stmt.Continue;
 import dev.sugarcube.compiler.ir.Stmt.Fail;
 import dev.sugarcube.compiler.ir.Stmt.If;
+import dev.sugarcube.compiler.ir.Stmt.Invoke;
 import dev.sugarcube.compiler.ir.Stmt.Let;
 import dev.sugarcube.compiler.ir.Stmt.LoadWide;
 import dev.sugarcube.compiler.ir.Stmt.Loop;
 import dev.sugarcube.compiler.ir.Stmt.Store;
 import dev.sugarcube.compiler.ir.Stmt.StoreWide;
 import dev.sugarcube.compiler.ir.Stmt.TileStep;
+import dev.sugarcube.compiler.ir.Subroutine;
 import dev.sugarcube.compiler.ir.Temp;
 import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.Variable;
@@ -97,8 +99,16 @@ public final class Printer {
                     .append(array.table().isEmpty() ? "" : array.table());
             text.append('\n');
         }
+        kernel.subroutines().forEach(this::subroutine);
         region(kernel.body(), "");
         return text.toString();
+    }
+
+    private void subroutine(Subroutine subroutine) {
+        text.append(
+                declare(subroutine.parameters()) + "function " + name(subroutine) + " " + subroutine.name() + " {\n");
+        region(subroutine.body(), "  ");
+        text.append("  return" + list(subroutine.results()) + "\n}\n");
     }
 
     private void region(List<Stmt> region, String indent) {
@@ -133,6 +143,7 @@ public final class Printer {
                                 .map(memory -> " " + name(memory))
                                 .collect(joining())
                         + list(step.operands());
+            case Invoke call -> declare(call.results()) + "call " + name(call.callee()) + list(call.arguments());
             case If branch -> "if " + name(branch.test());
             case Block block -> declare(block.results()) + "block " + name(block.label());
             case Loop loop -> declare(loop.parameters()) + "loop " + name(loop.label()) + list(loop.initial());
@@ -185,6 +196,7 @@ public final class Printer {
             case Buffer buffer -> "buffer" + buffer.index();
             case Temp _ -> numbered(named, "t");
             case Variable _ -> numbered(named, "v");
+            case Subroutine _ -> numbered(named, "f");
             case Label _ -> numbered(named, "L");
             default -> numbered(named, "array");
         };

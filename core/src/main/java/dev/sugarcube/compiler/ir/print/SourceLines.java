@@ -3,6 +3,7 @@ package dev.sugarcube.compiler.ir.print;
 import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Stmt.Barrier;
 import dev.sugarcube.compiler.ir.Stmt.Fail;
+import dev.sugarcube.compiler.ir.Stmt.Invoke;
 import dev.sugarcube.compiler.ir.Stmt.Let;
 import dev.sugarcube.compiler.ir.Stmt.Store;
 import dev.sugarcube.compiler.ir.source.Site;
@@ -72,6 +73,7 @@ public final class SourceLines {
             case Let let -> let.site();
             case Store store -> store.site();
             case Barrier barrier -> barrier.site();
+            case Invoke call -> call.site();
             case Fail fail -> fail.failure().site();
             default -> Site.GENERATED;
         };

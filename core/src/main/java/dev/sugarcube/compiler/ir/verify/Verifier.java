@@ -30,12 +30,14 @@ import dev.sugarcube.compiler.ir.Stmt.Break;
 import dev.sugarcube.compiler.ir.Stmt.Continue;
 import dev.sugarcube.compiler.ir.Stmt.Fail;
 import dev.sugarcube.compiler.ir.Stmt.If;
+import dev.sugarcube.compiler.ir.Stmt.Invoke;
 import dev.sugarcube.compiler.ir.Stmt.Let;
 import dev.sugarcube.compiler.ir.Stmt.LoadWide;
 import dev.sugarcube.compiler.ir.Stmt.Loop;
 import dev.sugarcube.compiler.ir.Stmt.Store;
 import dev.sugarcube.compiler.ir.Stmt.StoreWide;
 import dev.sugarcube.compiler.ir.Stmt.TileStep;
+import dev.sugarcube.compiler.ir.Subroutine;
 import dev.sugarcube.compiler.ir.Temp;
 import dev.sugarcube.compiler.ir.TempMap;
 import dev.sugarcube.compiler.ir.Type;
@@ -46,6 +48,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Checks types, scopes and jumps, so that a fault of the compiler stops here and never reaches a driver. */
 public final class Verifier {
@@ -58,20 +61,33 @@ public final class Verifier {
 
     /** Returns the proof that the kernel is well formed, or throws an {@link IllegalStateException}. */
     public static VerifiedKernel verify(Kernel kernel) {
-        new Verifier().region(kernel.body(), List.of());
+        Verifier verifier = new Verifier();
+        kernel.subroutines().forEach(verifier::subroutine);
+        verifier.region(kernel.body(), List.of(), List.of());
         return new VerifiedKernel(kernel);
     }
 
-    private void region(List<Stmt> region, List<Temp> parameters) {
+    private void subroutine(Subroutine subroutine) {
+        Regions.forEach(subroutine.body(), stmt -> {
+            boolean waits = stmt instanceof Barrier
+                    || stmt instanceof TileStep
+                    || (stmt instanceof Let let && let.expr() instanceof Exchange);
+            require(!waits && !(stmt instanceof Fail), "a subroutine fails or waits", stmt);
+        });
+        region(subroutine.body(), subroutine.parameters(), subroutine.results());
+    }
+
+    private boolean isInScope(Value value) {
+        return !(value instanceof Temp temp) || Boolean.TRUE.equals(inScope.get(temp));
+    }
+
+    private void region(List<Stmt> region, List<Temp> parameters, List<Value> results) {
         List<Temp> scope = new ArrayList<>();
         define(parameters, scope);
         for (int i = 0; i < region.size(); i++) {
             Stmt stmt = region.get(i);
             for (Value operand : stmt.operands()) {
-                require(
-                        !(operand instanceof Temp temp) || Boolean.TRUE.equals(inScope.get(temp)),
-                        "an operand is out of scope",
-                        stmt);
+                require(isInScope(operand), "an operand is out of scope", stmt);
             }
             require(isWellTyped(stmt), "types do not match", stmt);
             require(i == region.size() - 1 || Regions.completes(stmt), "code follows a jump", stmt);
@@ -80,13 +96,18 @@ public final class Verifier {
                 define(stmt.defined(), scope);
             }
         }
+        for (Value result : results) {
+            if (!isInScope(result)) {
+                throw new IllegalStateException("Malformed IR: a subroutine's result is out of scope");
+            }
+        }
         scope.forEach(temp -> inScope.put(temp, false));
     }
 
     private void nested(Stmt stmt) {
         if (stmt instanceof If branch) {
-            region(branch.then(), List.of());
-            region(branch.otherwise(), List.of());
+            region(branch.then(), List.of(), List.of());
+            region(branch.otherwise(), List.of(), List.of());
         } else if (stmt instanceof Block(var label, var _, var body)) {
             require(!Regions.completes(body), "a block's body reaches its end", stmt);
             require(Regions.breaksTo(body, label), "nothing breaks to a block", stmt);
@@ -99,7 +120,7 @@ public final class Verifier {
 
     private void labelled(Label label, Stmt stmt, List<Stmt> body, List<Temp> parameters) {
         require(enclosing.put(label, stmt) == null, "a label is used twice", stmt);
-        region(body, parameters);
+        region(body, parameters, List.of());
         enclosing.remove(label);
     }
 
@@ -123,6 +144,11 @@ public final class Verifier {
 
             case LoadWide(var results, var buffer, var index) -> fits(buffer, index, results);
             case StoreWide(var buffer, var index, var values) -> fits(buffer, index, values);
+            case Invoke(var results, var callee, var arguments, var _) ->
+                sameTypes(callee.parameters(), arguments)
+                        && sameTypes(results, callee.results())
+                        && Stream.concat(arguments.stream(), results.stream())
+                                .noneMatch(value -> value.type() == Type.BOOL);
             case If branch -> branch.test().type() == Type.BOOL;
             case Block _, Barrier _, TileStep _ -> true;
             case Allocate allocate -> allocate.array().isShared();

@@ -4,14 +4,31 @@ import dev.sugarcube.compiler.frontend.Routines;
 import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Expr.Binary;
 import dev.sugarcube.compiler.ir.Expr.Convert;
+import dev.sugarcube.compiler.ir.Kernel;
+import dev.sugarcube.compiler.ir.Subroutine;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.build.Rewriter;
+import dev.sugarcube.compiler.lower.control.InlineCalls;
 import dev.sugarcube.routines.math.ExactLong;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /** Replaces the operations on longs that {@link LongPair} lacks. {@link JavaSemantics} has left no signed remainder. */
 final class InlineLongRoutines extends Rewriter {
+    /** In statements, for the copies of one routine. */
+    private static final int ALLOWANCE = 800;
+
+    private final Set<Subroutine> called = new HashSet<>();
+
+    private InlineLongRoutines() {}
+
+    static Kernel apply(Kernel kernel) {
+        InlineLongRoutines pass = new InlineLongRoutines();
+        return InlineCalls.apply(pass.rewrite(kernel), callee -> pass.called.contains(callee) ? ALLOWANCE : -1);
+    }
+
     @Override
     protected Value expr(Expr expr) {
         return switch (expr) {
@@ -35,6 +52,8 @@ final class InlineLongRoutines extends Rewriter {
     }
 
     private Value call(String name, List<Value> arguments) {
-        return new Rewriter(ir).inline(Routines.of(ExactLong.class, name, Type.I64, arguments.size()), arguments);
+        Subroutine routine = Routines.function(ExactLong.class, name, Type.I64, arguments.size());
+        called.add(routine);
+        return ir.call(routine, arguments).getFirst();
     }
 }

@@ -9,6 +9,8 @@ import dev.sugarcube.compiler.ir.Expr.Binary;
 import dev.sugarcube.compiler.ir.Expr.Call;
 import dev.sugarcube.compiler.ir.Expr.Unary;
 import dev.sugarcube.compiler.ir.Kernel;
+import dev.sugarcube.compiler.ir.Regions;
+import dev.sugarcube.compiler.ir.Subroutine;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.UnaryOp;
 import dev.sugarcube.compiler.ir.Value;
@@ -16,32 +18,67 @@ import dev.sugarcube.compiler.ir.build.Builder;
 import dev.sugarcube.compiler.ir.build.ConstantFolder;
 import dev.sugarcube.compiler.ir.build.DeadCode;
 import dev.sugarcube.compiler.ir.build.Rewriter;
-import dev.sugarcube.compiler.ir.build.Routine;
+import dev.sugarcube.compiler.lower.control.InlineCalls;
 import dev.sugarcube.routines.math.DoubleExponentials;
 import dev.sugarcube.routines.math.DoubleTrigonometry;
 import dev.sugarcube.routines.math.ExactDouble;
 import dev.sugarcube.routines.math.ExactFloat;
-import java.util.List;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Replaces the float operations that a GPU lacks, or rounds otherwise than Java, by routines written in Java. */
 public final class InlineMath extends Rewriter {
-    /** By owner, name and type. */
-    private static final Map<List<Object>, Routine> LIVE_PARTS = new ConcurrentHashMap<>();
+    /** In statements. A routine of this size is always inlined. */
+    private static final int MAX_SMALL = 40;
+
+    /** What the copies of a larger one may add. A call costs little beside arithmetic on doubles, and more beside that on floats. */
+    private static final int ALLOWANCE_FOR_DOUBLES = 800;
+
+    private static final int ALLOWANCE_FOR_FLOATS = 6000;
+
+    /** A routine's (float) Math.sqrt(x) leaves an unused root of a double behind, which a GPU may not have. */
+    private static final Map<Subroutine, Subroutine> LIVE_PARTS = new ConcurrentHashMap<>();
+
+    /** The routines that are called, each with its own math replaced. */
+    private final Map<Subroutine, Subroutine> lowered;
 
     private final Arithmetic arithmetic;
     private final boolean hasDoubles;
 
-    private InlineMath(Builder ir, Arithmetic arithmetic, boolean hasDoubles) {
+    private InlineMath(Builder ir, Arithmetic arithmetic, boolean hasDoubles, Map<Subroutine, Subroutine> lowered) {
         super(ir);
+        this.lowered = lowered;
         this.arithmetic = arithmetic;
         this.hasDoubles = hasDoubles;
     }
 
     /** Applies the pass, for a GPU that may have both doubles and longs. */
     public static Kernel apply(Kernel kernel, Arithmetic arithmetic, boolean hasDoubles) {
-        return new InlineMath(new Builder(), arithmetic, hasDoubles).rewrite(kernel);
+        Map<Subroutine, Subroutine> lowered = new HashMap<>();
+        Kernel calling = new InlineMath(new Builder(), arithmetic, hasDoubles, lowered).rewrite(kernel);
+        Set<Subroutine> routines = Set.copyOf(lowered.values());
+        return InlineCalls.apply(calling, callee -> routines.contains(callee) ? allowance(callee) : -1);
+    }
+
+    private static int allowance(Subroutine routine) {
+        return routine.results().getFirst().type() == Type.F64 ? ALLOWANCE_FOR_DOUBLES : ALLOWANCE_FOR_FLOATS;
+    }
+
+    @Override
+    protected Subroutine callee(Subroutine input) {
+        // What the kernel called before has been rewritten already.
+        Subroutine known = lowered.getOrDefault(input, super.callee(input));
+        if (known.equals(input)) {
+            known = new InlineMath(new Builder(), arithmetic, hasDoubles, lowered).subroutine(livePart(input));
+            lowered.put(input, known);
+        }
+        return known;
+    }
+
+    private static Subroutine livePart(Subroutine routine) {
+        return LIVE_PARTS.computeIfAbsent(routine, DeadCode::remove);
     }
 
     @Override
@@ -94,11 +131,11 @@ public final class InlineMath extends Rewriter {
     }
 
     private Value call(Class<?> owner, String name, Expr expr) {
-        // A routine's (float) Math.sqrt(x) leaves an unused root of a double behind, which a GPU may not have.
-        Routine routine = LIVE_PARTS.computeIfAbsent(
-                List.of(owner, name, expr.type()),
-                _ -> DeadCode.remove(
-                        Routines.of(owner, name, expr.type(), expr.operands().size())));
-        return new InlineMath(ir, arithmetic, hasDoubles).inline(routine, expr.operands());
+        Subroutine routine =
+                Routines.function(owner, name, expr.type(), expr.operands().size());
+        return (Regions.size(livePart(routine).body()) <= MAX_SMALL
+                        ? new InlineMath(ir, arithmetic, hasDoubles, lowered).inline(livePart(routine), expr.operands())
+                        : ir.call(callee(routine), expr.operands()))
+                .getFirst();
     }
 }

@@ -23,11 +23,13 @@ import dev.sugarcube.compiler.ir.Stmt.Assign;
 import dev.sugarcube.compiler.ir.Stmt.Block;
 import dev.sugarcube.compiler.ir.Stmt.Break;
 import dev.sugarcube.compiler.ir.Stmt.Continue;
+import dev.sugarcube.compiler.ir.Stmt.Invoke;
 import dev.sugarcube.compiler.ir.Stmt.Let;
 import dev.sugarcube.compiler.ir.Stmt.LoadWide;
 import dev.sugarcube.compiler.ir.Stmt.Loop;
 import dev.sugarcube.compiler.ir.Stmt.Store;
 import dev.sugarcube.compiler.ir.Stmt.StoreWide;
+import dev.sugarcube.compiler.ir.Subroutine;
 import dev.sugarcube.compiler.ir.Temp;
 import dev.sugarcube.compiler.ir.TempMap;
 import dev.sugarcube.compiler.ir.Type;
@@ -60,7 +62,7 @@ public final class SplitLongs extends Rewriter {
 
     /** Takes a kernel that has been through {@link JavaSemantics}. */
     public static Kernel apply(Kernel kernel) {
-        return DeadCode.remove(new SplitLongs().rewrite(new InlineLongRoutines().rewrite(kernel)));
+        return DeadCode.remove(new SplitLongs().rewrite(InlineLongRoutines.apply(kernel)));
     }
 
     /** What the result reads in place of a scalar. */
@@ -73,6 +75,13 @@ public final class SplitLongs extends Rewriter {
     /** What the result accesses in place of a buffer. */
     public static Buffer wordsOf(Buffer buffer) {
         return isLong(buffer) ? buffer.asWords() : buffer;
+    }
+
+    @Override
+    protected Subroutine subroutine(Subroutine input) {
+        List<Temp> parameters = freshParts(input.parameters());
+        List<Stmt> body = region(input.body());
+        return new Subroutine(input.name(), parameters, body, parts(resultsOf(input, body)));
     }
 
     @Override
@@ -104,6 +113,10 @@ public final class SplitLongs extends Rewriter {
                 inVectors(freshParts(results), buffer, index, (at, words) -> new LoadWide(words, wordsOf(buffer), at));
             case StoreWide(var buffer, var index, var stored) ->
                 inVectors(parts(stored), buffer, index, (at, words) -> new StoreWide(wordsOf(buffer), at, words));
+            case Invoke(var results, var callee, var arguments, var site) -> {
+                ir.at(site);
+                bindParts(results, ir.call(callee(callee), parts(arguments)));
+            }
             case Block(var label, var results, var body) ->
                 bindParts(results, ir.block(fresh(label), freshParts(results), region(body)));
             case Loop(var label, var parameters, var initial, var body) ->

@@ -43,9 +43,7 @@ public final class UnrollDivisions extends Rewriter {
     }
 
     public static Kernel apply(Kernel kernel, Arithmetic arithmetic) {
-        return Regions.any(kernel.body(), stmt -> worthwhile(stmt) != null)
-                ? new UnrollDivisions(arithmetic).rewrite(kernel)
-                : kernel;
+        return kernel.has(stmt -> worthwhile(stmt) != null) ? new UnrollDivisions(arithmetic).rewrite(kernel) : kernel;
     }
 
     private static @Nullable CountedLoop worthwhile(Stmt stmt) {

@@ -4,7 +4,6 @@ import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Expr.Binary;
 import dev.sugarcube.compiler.ir.Expr.Call;
 import dev.sugarcube.compiler.ir.Kernel;
-import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Stmt.Break;
 import dev.sugarcube.compiler.ir.Stmt.If;
@@ -21,7 +20,7 @@ public final class MergeExits extends Rewriter {
     private MergeExits() {}
 
     public static Kernel apply(Kernel kernel) {
-        return Regions.any(kernel.body(), stmt -> stmt instanceof Loop loop && secondExit(loop.body()) >= 0)
+        return kernel.has(stmt -> stmt instanceof Loop loop && secondExit(loop.body()) >= 0)
                 ? new MergeExits().rewrite(kernel)
                 : kernel;
     }

@@ -55,8 +55,12 @@ public final class StructureExits {
 
     public static Kernel apply(Kernel kernel) {
         StructureExits pass = new StructureExits();
-        Regions.all(kernel.body(), Break.class).forEach(jump -> pass.jumpCounts.merge(jump.label(), 1, Integer::sum));
-        return DeadCode.remove(kernel.withBody(pass.region(kernel.body(), new Scope(null), new LinkedHashSet<>())));
+        return DeadCode.remove(kernel.mapBodies(pass::body));
+    }
+
+    private List<Stmt> body(List<Stmt> body) {
+        Regions.all(body, Break.class).forEach(jump -> jumpCounts.merge(jump.label(), 1, Integer::sum));
+        return region(body, new Scope(null), new LinkedHashSet<>());
     }
 
     private List<Stmt> region(List<Stmt> stmts, Scope scope, Set<Label> pending) {

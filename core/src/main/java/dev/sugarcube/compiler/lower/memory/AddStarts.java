@@ -37,6 +37,9 @@ public final class AddStarts extends Rewriter {
 
     /** HotSpot vectorises a loop only if its arrays share one index, so whole arrays get a version with no offsets. */
     public static Kernel applyIfAny(Kernel kernel) {
+        if (!kernel.subroutines().isEmpty()) {
+            return apply(kernel);
+        }
         Builder ir = new Builder();
         return kernel.withBody(ir.region(() -> {
             Value starts = Constant.of(0);

@@ -29,10 +29,11 @@ public final class CarryLongSums extends Rewriter {
     /** The buffers that this pass can serve, in a kernel without dead code. */
     public static Set<Memory> buffersIn(Kernel kernel) {
         Set<Value> used = new HashSet<>();
-        Regions.forEach(kernel.body(), stmt -> used.addAll(stmt.operands()));
+        kernel.subroutines().forEach(subroutine -> used.addAll(subroutine.results()));
+        Regions.forEachThroughCalls(kernel.body(), stmt -> used.addAll(stmt.operands()));
         Set<Memory> summed = new HashSet<>();
         Set<Memory> seen = new HashSet<>();
-        Regions.forEach(kernel.body(), stmt -> {
+        Regions.forEachThroughCalls(kernel.body(), stmt -> {
             Access access = Access.of(stmt);
             if (access != null && access.memory() instanceof Buffer buffer && buffer.element() == Element.LONG) {
                 boolean onlyAdds = stmt instanceof Let(var result, Atomic atomic, var _)

@@ -45,6 +45,7 @@ public final class ScalarizeArrays extends Rewriter {
         Set<Memory> arrays = new HashSet<>();
         kernel.localArrays().stream().filter(LocalArray::isPrivate).forEach(arrays::add);
         arrays.removeAll(kernel.atomicMemories());
+        arrays.removeAll(kernel.commonArrays());
         kernel.accesses().stream()
                 .filter(access -> !(access.index() instanceof Constant))
                 .forEach(access -> arrays.remove(access.memory()));

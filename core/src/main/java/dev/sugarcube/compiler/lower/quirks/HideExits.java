@@ -38,12 +38,12 @@ final class HideExits {
     /** Takes a kernel with structured exits. One that writes no buffer has no answer to get wrong. */
     static Kernel apply(Kernel kernel) {
         List<Stmt> writes = new ArrayList<>();
-        Regions.forEach(kernel.body(), stmt -> {
+        Regions.forEachThroughCalls(kernel.body(), stmt -> {
             if (stmt instanceof Store(Buffer _, var _, var _, var _) || stmt instanceof Let(var _, Atomic _, var _)) {
                 writes.add(stmt);
             }
         });
-        return writes.isEmpty() ? kernel : kernel.withBody(new HideExits(writes.getFirst()).region(kernel.body()));
+        return writes.isEmpty() ? kernel : kernel.mapBodies(new HideExits(writes.getFirst())::region);
     }
 
     /** Refuses a kernel that is too deep all the same, counting a level for each exit that is left. */

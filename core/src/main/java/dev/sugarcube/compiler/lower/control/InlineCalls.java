@@ -1,0 +1,55 @@
+package dev.sugarcube.compiler.lower.control;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sugarcube.compiler.ir.Kernel;
+import dev.sugarcube.compiler.ir.Regions;
+import dev.sugarcube.compiler.ir.Stmt;
+import dev.sugarcube.compiler.ir.Stmt.Invoke;
+import dev.sugarcube.compiler.ir.Subroutine;
+import dev.sugarcube.compiler.ir.build.Rewriter;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.ToIntFunction;
+
+/** Inlines the subroutines that have one call, and those whose copies add little. */
+public final class InlineCalls extends Rewriter {
+    private final Set<Subroutine> inlined;
+
+    private InlineCalls(Set<Subroutine> inlined) {
+        this.inlined = inlined;
+    }
+
+    /** Takes how many statements the further copies of each subroutine may add, or a negative number if it must stay. */
+    public static Kernel apply(Kernel kernel, ToIntFunction<Subroutine> allowance) {
+        Map<Subroutine, Long> copies = new HashMap<>();
+        Set<Subroutine> inlined = new HashSet<>();
+        count(kernel.body(), 1, copies);
+        for (Subroutine subroutine : kernel.subroutines().reversed()) {
+            long count = requireNonNull(copies.get(subroutine));
+            boolean inlines = (count - 1) * Regions.size(subroutine.body()) <= allowance.applyAsInt(subroutine);
+            if (inlines) {
+                inlined.add(subroutine);
+            }
+            count(subroutine.body(), inlines ? count : 1, copies);
+        }
+        return inlined.isEmpty() ? kernel : new InlineCalls(inlined).rewrite(kernel);
+    }
+
+    private static void count(List<Stmt> body, long times, Map<Subroutine, Long> copies) {
+        Regions.all(body, Invoke.class).forEach(call -> copies.merge(call.callee(), times, Long::sum));
+    }
+
+    @Override
+    protected void stmt(Stmt stmt) {
+        if (stmt instanceof Invoke(var results, var callee, var arguments, var site) && inlined.contains(callee)) {
+            ir.at(site);
+            bind(results, new Rewriter(ir).inline(callee(callee), values(arguments)));
+        } else {
+            super.stmt(stmt);
+        }
+    }
+}

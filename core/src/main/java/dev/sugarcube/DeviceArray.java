@@ -1,6 +1,7 @@
 package dev.sugarcube;
 
 import dev.sugarcube.compiler.frontend.capture.DeviceView;
+import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.driver.HostArrays;
 import dev.sugarcube.runtime.array.ArrayTransfers;
 import dev.sugarcube.runtime.array.ArrayView;
@@ -65,6 +66,53 @@ public abstract sealed class DeviceArray implements AutoCloseable
      * @param length the number of elements
      */
     public abstract DeviceArray slice(long offset, long length);
+
+    /**
+     * A view of this array's memory as bytes, in the host's byte order. Like a slice, it copies nothing and is usable until
+     * it or the array that owns the memory is closed. A kernel that writes memory may see it as one type only.
+     */
+    public final ByteArray asBytes() {
+        return new ByteArray(device, view.as(Element.BYTE));
+    }
+
+    /**
+     * Like {@link #asBytes}, as shorts.
+     *
+     * @throws IllegalArgumentException unless this array starts and ends at a multiple of their size
+     */
+    public final ShortArray asShorts() {
+        return new ShortArray(device, view.as(Element.SHORT));
+    }
+
+    /** Like {@link #asShorts}, as halves. */
+    public final HalfArray asHalves() {
+        return new HalfArray(device, view.as(Element.SHORT));
+    }
+
+    /** Like {@link #asShorts}, as bfloat16s. */
+    public final BFloat16Array asBFloat16s() {
+        return new BFloat16Array(device, view.as(Element.SHORT));
+    }
+
+    /** Like {@link #asShorts}, as ints. */
+    public final IntArray asInts() {
+        return new IntArray(device, view.as(Element.INT));
+    }
+
+    /** Like {@link #asShorts}, as longs. */
+    public final LongArray asLongs() {
+        return new LongArray(device, view.as(Element.LONG));
+    }
+
+    /** Like {@link #asShorts}, as floats. */
+    public final FloatArray asFloats() {
+        return new FloatArray(device, view.as(Element.FLOAT));
+    }
+
+    /** Like {@link #asShorts}, as doubles. */
+    public final DoubleArray asDoubles() {
+        return new DoubleArray(device, view.as(Element.DOUBLE));
+    }
 
     /** Whether the two have an element in common, as slices of one array may. */
     public final boolean overlaps(DeviceArray other) {

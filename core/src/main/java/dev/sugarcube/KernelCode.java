@@ -13,6 +13,7 @@ import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.compiler.ir.abi.Extent;
 import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 import dev.sugarcube.compiler.ir.print.Printer;
+import dev.sugarcube.routines.values.Volume;
 import java.util.EnumMap;
 import java.util.Map;
 
@@ -74,6 +75,11 @@ public final class KernelCode {
     /** The code for {@link Launcher#forEach(int, int, Kernel2D)}. */
     public static KernelCode of(int width, int height, Kernel2D kernel) {
         return new KernelCode(kernel, Shape.PLANE, Extent.of(width, height));
+    }
+
+    /** The code for {@link Launcher#forEach(int, int, int, Kernel3D)}. */
+    public static KernelCode of(int width, int height, int depth, Kernel3D kernel) {
+        return of(width, Math.multiplyExact(height, depth), new Volume(kernel, height));
     }
 
     /** The code for {@link Launcher#launch}, with subgroups of 32. */

@@ -1,5 +1,6 @@
 package dev.sugarcube;
 
+import dev.sugarcube.compiler.analysis.OwnElements.Placement;
 import dev.sugarcube.runtime.launch.Inspection;
 import java.util.Arrays;
 import java.util.List;
@@ -35,12 +36,12 @@ public final class KernelEffects {
 
     /** Like {@link #mayRead(DeviceArray)}. Padding between the tensor's elements is ignored. */
     public boolean mayRead(Tensor<?> tensor) {
-        return inspection.mayTouch(tensor.covered().view, sizesOf(tensor), stridesOf(tensor), false);
+        return inspection.mayTouch(tensor.covered().view, placementOf(tensor), false);
     }
 
     /** Like {@link #mayWrite(DeviceArray)}. Padding between the tensor's elements is ignored. */
     public boolean mayWrite(Tensor<?> tensor) {
-        return inspection.mayTouch(tensor.covered().view, sizesOf(tensor), stridesOf(tensor), true);
+        return inspection.mayTouch(tensor.covered().view, placementOf(tensor), true);
     }
 
     /** Whether an item may write any captured array, plain or on a device. */
@@ -67,15 +68,16 @@ public final class KernelEffects {
             throw new IllegalArgumentException("A tensor of " + layout + " has no element for each of " + width + " x "
                     + height + " items.\nFix: take its last axis for the width, and its other axes for the height.");
         }
-        return inspection.readsOnlyOwn(tensor.covered().view, sizesOf(tensor), stridesOf(tensor));
+        return inspection.readsOnlyOwn(tensor.covered().view, placementOf(tensor));
     }
 
-    private static List<Integer> sizesOf(Tensor<?> tensor) {
-        return ofEachAxis(tensor, tensor.layout()::size);
-    }
-
-    private static List<Integer> stridesOf(Tensor<?> tensor) {
-        return ofEachAxis(tensor, tensor.layout()::stride);
+    /** Within the part of its array that the tensor covers. */
+    private static Placement placementOf(Tensor<?> tensor) {
+        Layout layout = tensor.layout();
+        return new Placement(
+                layout.offset() - layout.leastIndex(),
+                ofEachAxis(tensor, layout::size),
+                ofEachAxis(tensor, layout::stride));
     }
 
     private static List<Integer> ofEachAxis(Tensor<?> tensor, IntUnaryOperator property) {

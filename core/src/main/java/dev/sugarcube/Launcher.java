@@ -4,6 +4,7 @@ import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.compiler.ir.abi.Extent;
 import dev.sugarcube.driver.Limits;
 import dev.sugarcube.routines.values.LongRange;
+import dev.sugarcube.routines.values.Volume;
 import dev.sugarcube.runtime.DeviceRuntime;
 import dev.sugarcube.runtime.debug.DebugLaunch;
 import dev.sugarcube.runtime.debug.HostGroups;
@@ -71,6 +72,21 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
         requireSize("width", width);
         requireSize("height", height);
         launch(kernel, Shape.PLANE, Extent.of(width, height));
+    }
+
+    /**
+     * Runs the kernel for each x, y and z from 0 to one less than the width, the height and the depth.
+     *
+     * @throws IllegalArgumentException if the height times the depth is over 2^31 - 1
+     */
+    public final void forEach(int width, int height, int depth, Kernel3D kernel) {
+        requireSize("height", height);
+        requireSize("depth", depth);
+        if ((long) height * depth > Integer.MAX_VALUE) {
+            throw new IllegalArgumentException("A launch's height times its depth is at most " + Integer.MAX_VALUE
+                    + ", not " + height + " x " + depth + ".\nFix: make the longest axis the width.");
+        }
+        forEach(width, height * depth, new Volume(Objects.requireNonNull(kernel), height));
     }
 
     /**

@@ -1,6 +1,7 @@
 package dev.sugarcube;
 
 import dev.sugarcube.routines.values.Axis;
+import dev.sugarcube.routines.values.Reshaping;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -16,9 +17,9 @@ import org.jspecify.annotations.Nullable;
  * Tensor<FloatArray> pixels = Tensor.of(gpu.floats(image.requiredLength()), image);
  * }
  *
- * <p>Every method that makes a layout throws {@link IllegalArgumentException} for a negative number, or if the layout
- * would have more than 2^31 - 1 elements or need a longer array. A kernel may call every method that gives a number,
- * and {@link #transposed} and {@link #slice}.
+ * <p>Every method that makes a layout throws {@link IllegalArgumentException} for a negative size or offset, or if
+ * the layout would have more than 2^31 - 1 elements or need a longer array. A kernel may call every method that gives a
+ * number, and {@link #transposed}, {@link #slice}, {@link #flip}, {@link #reshape} and {@link #broadcastTo}.
  */
 public final class Layout {
     /** In elements, so that it meets every device's demands in bytes whatever the element. */
@@ -36,40 +37,50 @@ public final class Layout {
         boolean isEmpty = least(shape) == 0;
         long count = isEmpty ? 0 : 1;
         long end = fit(offset + count, shape);
+        long before = 0;
         for (int axis = 0; axis < shape.length && !isEmpty; axis++) {
+            long reach = (shape[axis] - 1L) * strides[axis];
             count = fit(count * shape[axis], shape);
-            end = fit(end + (shape[axis] - 1L) * strides[axis], shape);
+            end = fit(end + Math.max(reach, 0), shape);
+            before = fit(before - Math.min(reach, 0), shape);
         }
         return new Layout(Axis.chain(shape, strides), offset);
     }
 
     /** A dense layout in which the last axis varies fastest. With no axes, it has one element. */
     public static Layout of(int... shape) {
-        int[] sizes = requireNoneNegative("shape", shape.clone());
+        int[] sizes = shape.clone();
+        if (least(sizes) < 0) {
+            throw new IllegalArgumentException("A layout's shape cannot be negative: " + Arrays.toString(sizes));
+        }
         return checked(sizes, rowMajor(sizes, 1), 0);
     }
 
     /**
-     * Places layouts one after another, so that their tensors can share one array. Each gets a new offset, which is a
-     * multiple of 256. The array needs the {@link #requiredLength()} of the last.
+     * Places layouts one after another, so that their tensors can share one array. Each starts at a new index, which
+     * is a multiple of 256. The array needs the {@link #requiredLength()} of the last.
      */
     public static List<Layout> pack(Layout... layouts) {
         List<Layout> packed = new ArrayList<>();
         long end = 0;
         for (Layout layout : layouts) {
-            packed.add(layout.withOffset(fit(roundUp(end, PACKING_ALIGNMENT), layout.shape())));
+            packed.add(layout.withOffset(
+                    fit(roundUp(end, PACKING_ALIGNMENT) + layout.offset - layout.leastIndex(), layout.shape())));
             end = packed.getLast().requiredLength();
         }
         return List.copyOf(packed);
     }
 
-    /** This shape and offset with one stride for each axis. A stride of zero repeats elements along its axis. */
+    /**
+     * This shape and offset with one stride for each axis. A stride of zero repeats elements along its axis. A negative one
+     * runs backwards from the offset, which must then leave room for that before the layout makes a tensor.
+     */
     public Layout withStrides(int... strides) {
         if (strides.length != rank()) {
             throw new IllegalArgumentException(
                     "A layout of rank " + rank() + " takes as many strides, not " + Arrays.toString(strides));
         }
-        return checked(shape(), requireNoneNegative("strides", strides.clone()), offset);
+        return checked(shape(), strides.clone(), offset);
     }
 
     /**
@@ -83,7 +94,7 @@ public final class Layout {
         return checked(shape(), rowMajor(shape(), multiple), offset);
     }
 
-    /** This shape and these strides, with the first element at the given index. */
+    /** This shape and these strides, with the element at position zero at the given index. */
     public Layout withOffset(int offset) {
         if (offset < 0) {
             throw new IllegalArgumentException("A layout's offset cannot be negative: " + offset);
@@ -117,6 +128,36 @@ public final class Layout {
         return new Layout(axesWith(axis).with(axis, length, stride(axis)), offset + from * stride(axis));
     }
 
+    /**
+     * The same elements in reverse order along one axis.
+     *
+     * @throws IndexOutOfBoundsException if there is no such axis
+     */
+    public Layout flip(int axis) {
+        int last = elementCount() == 0 ? 0 : size(axis) - 1;
+        return new Layout(axesWith(axis).with(axis, size(axis), -stride(axis)), offset + last * stride(axis));
+    }
+
+    /**
+     * The same elements, in the same row-major order, under another shape. One size may be -1, for whatever is left.
+     *
+     * @throws IllegalArgumentException if the shape has another number of elements, or no strides give it, as when it
+     *     joins axes that are transposed or padded
+     */
+    public Layout reshape(int... shape) {
+        return new Layout(Reshaping.reshape(axes, shape), offset);
+    }
+
+    /**
+     * These elements repeated to fill a shape, as in NumPy: axes are matched from the last, and one of size 1 or one that
+     * is missing stretches to any size.
+     *
+     * @throws IllegalArgumentException if another size differs, or the shape has fewer axes
+     */
+    public Layout broadcastTo(int... shape) {
+        return new Layout(Reshaping.broadcast(axes, shape), offset);
+    }
+
     /** Fixes the first axis at an index. The axis's number is only for messages. */
     Layout at(int axis, int index) {
         if (axes == null) {
@@ -140,7 +181,7 @@ public final class Layout {
         return axesWith(axis).strideOf(axis);
     }
 
-    /** The index of the first element. */
+    /** The index of the element whose coordinates are all zero. */
     public int offset() {
         return offset;
     }
@@ -148,6 +189,11 @@ public final class Layout {
     /** The product of the sizes. */
     public int elementCount() {
         return axes == null ? 1 : axes.elementCount();
+    }
+
+    /** The lowest index of any element. It is the offset unless a stride is negative. */
+    public int leastIndex() {
+        return axes == null || elementCount() == 0 ? offset : offset + axes.backwardReach();
     }
 
     /** The length of the shortest array that holds every element. The last row needs no padding. */
@@ -232,13 +278,5 @@ public final class Layout {
                     + Integer.MAX_VALUE + " elements: split it into several");
         }
         return (int) elements;
-    }
-
-    private static int[] requireNoneNegative(String name, int[] values) {
-        if (least(values) < 0) {
-            throw new IllegalArgumentException(
-                    "A layout's " + name + " cannot be negative: " + Arrays.toString(values));
-        }
-        return values;
     }
 }

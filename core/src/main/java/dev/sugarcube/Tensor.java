@@ -32,13 +32,19 @@ public final class Tensor<A extends DeviceArray> {
     /**
      * A view of the array.
      *
-     * @throws IllegalArgumentException if the array is shorter than {@link Layout#requiredLength()}
+     * @throws IllegalArgumentException if the array is shorter than {@link Layout#requiredLength()}, or a negative
+     *     stride reaches before its start
      */
     public static <A extends DeviceArray> Tensor<A> of(A array, Layout layout) {
         if (array.length() < layout.requiredLength()) {
             throw new IllegalArgumentException("A tensor of " + layout + " needs an array of " + layout.requiredLength()
                     + " elements, not " + array.length()
                     + ".\nFix: allocate the array with the layout's requiredLength().");
+        }
+        if (layout.leastIndex() < 0 && layout.elementCount() > 0) {
+            throw new IllegalArgumentException("A tensor of " + layout + " reaches back to index " + layout.leastIndex()
+                    + ".\nFix: give the layout an offset of at least " + ((long) layout.offset() - layout.leastIndex())
+                    + ", or reverse the axis with flip.");
         }
         return new Tensor<>(array, layout);
     }
@@ -85,67 +91,164 @@ public final class Tensor<A extends DeviceArray> {
         return new Tensor<>(array, layout.slice(axis, from, length));
     }
 
+    /** The view of {@link Layout#flip}. */
+    public Tensor<A> flip(int axis) {
+        return new Tensor<>(array, layout.flip(axis));
+    }
+
+    /** The view of {@link Layout#reshape}. */
+    public Tensor<A> reshape(int... shape) {
+        return new Tensor<>(array, layout.reshape(shape));
+    }
+
+    /** The view of {@link Layout#broadcastTo}. */
+    public Tensor<A> broadcastTo(int... shape) {
+        return new Tensor<>(array, layout.broadcastTo(shape));
+    }
+
     /**
-     * The element of a tensor of rank zero, in a {@link FloatArray}, a {@link HalfArray} or a {@link BFloat16Array}. On
-     * the host, each get or set is a separate transfer, and slow.
+     * The element of a tensor of rank zero, converted from any type as by a cast. On the host, each get or set is a separate
+     * transfer, and slow.
      *
-     * @throws IllegalStateException if the rank is not zero, or the array is of another type
+     * @throws IllegalStateException if the rank is not zero
      */
     public float getFloat() {
-        if (array instanceof HalfArray halves) {
-            return halves.get(index());
-        }
-        return array instanceof BFloat16Array rough ? rough.get(index()) : floats().get(index());
+        return Elements.getFloat(array, index());
     }
 
-    /** Sets the element that {@link #getFloat} reads, rounded to the array's type. */
+    /** Like {@link #getFloat()}, at a position with one coordinate for each axis. */
+    public float getFloat(int... position) {
+        return Elements.getFloat(array, layout.indexOf(position));
+    }
+
+    /** Sets the element that {@link #getFloat()} reads, converted to the array's type as by a cast. */
     public void setFloat(float value) {
-        if (array instanceof HalfArray halves) {
-            halves.set(index(), value);
-        } else if (array instanceof BFloat16Array rough) {
-            rough.set(index(), value);
-        } else {
-            floats().set(index(), value);
-        }
+        Elements.setFloat(array, index(), value);
     }
 
-    /** Like {@link #getFloat}, in an {@link IntArray}, a {@link ShortArray} or a {@link ByteArray}. */
-    public int getInt() {
-        if (array instanceof ByteArray bytes) {
-            return bytes.get(index());
-        }
-        return array instanceof ShortArray shorts ? shorts.get(index()) : ints().get(index());
+    /** Like {@link #setFloat(float)}, in a tensor of rank one. */
+    public void setFloat(int i, float value) {
+        Elements.setFloat(array, layout.indexOf(i), value);
     }
 
-    /** Sets the element that {@link #getInt} reads, narrowed as by a cast. */
-    public void setInt(int value) {
-        if (array instanceof ByteArray bytes) {
-            bytes.set(index(), (byte) value);
-        } else if (array instanceof ShortArray shorts) {
-            shorts.set(index(), (short) value);
-        } else {
-            ints().set(index(), value);
-        }
+    /** Like {@link #setFloat(float)}, in a tensor of rank two. */
+    public void setFloat(int i, int j, float value) {
+        Elements.setFloat(array, layout.indexOf(i, j), value);
     }
 
-    /** Like {@link #getFloat}, in a {@link LongArray}. */
-    public long getLong() {
-        return longs().get(index());
+    /** Like {@link #setFloat(float)}, in a tensor of rank three. */
+    public void setFloat(int i, int j, int k, float value) {
+        Elements.setFloat(array, layout.indexOf(i, j, k), value);
     }
 
-    /** Sets the element that {@link #getLong} reads. */
-    public void setLong(long value) {
-        longs().set(index(), value);
+    /** Like {@link #setFloat(float)}, in a tensor of rank four. */
+    public void setFloat(int i, int j, int k, int l, float value) {
+        Elements.setFloat(array, layout.indexOf(i, j, k, l), value);
     }
 
-    /** Like {@link #getFloat}, in a {@link DoubleArray}. */
+    /** Like {@link #getFloat()}, as a double. */
     public double getDouble() {
-        return doubles().get(index());
+        return Elements.getDouble(array, index());
     }
 
-    /** Sets the element that {@link #getDouble} reads. */
+    /** Like {@link #getDouble()}, at a position with one coordinate for each axis. */
+    public double getDouble(int... position) {
+        return Elements.getDouble(array, layout.indexOf(position));
+    }
+
+    /** Sets the element that {@link #getDouble()} reads, converted to the array's type as by a cast. */
     public void setDouble(double value) {
-        doubles().set(index(), value);
+        Elements.setDouble(array, index(), value);
+    }
+
+    /** Like {@link #setDouble(double)}, in a tensor of rank one. */
+    public void setDouble(int i, double value) {
+        Elements.setDouble(array, layout.indexOf(i), value);
+    }
+
+    /** Like {@link #setDouble(double)}, in a tensor of rank two. */
+    public void setDouble(int i, int j, double value) {
+        Elements.setDouble(array, layout.indexOf(i, j), value);
+    }
+
+    /** Like {@link #setDouble(double)}, in a tensor of rank three. */
+    public void setDouble(int i, int j, int k, double value) {
+        Elements.setDouble(array, layout.indexOf(i, j, k), value);
+    }
+
+    /** Like {@link #setDouble(double)}, in a tensor of rank four. */
+    public void setDouble(int i, int j, int k, int l, double value) {
+        Elements.setDouble(array, layout.indexOf(i, j, k, l), value);
+    }
+
+    /** Like {@link #getFloat()}, as an int. */
+    public int getInt() {
+        return Elements.getInt(array, index());
+    }
+
+    /** Like {@link #getInt()}, at a position with one coordinate for each axis. */
+    public int getInt(int... position) {
+        return Elements.getInt(array, layout.indexOf(position));
+    }
+
+    /** Sets the element that {@link #getInt()} reads, converted to the array's type as by a cast. */
+    public void setInt(int value) {
+        Elements.setInt(array, index(), value);
+    }
+
+    /** Like {@link #setInt(int)}, in a tensor of rank one. */
+    public void setInt(int i, int value) {
+        Elements.setInt(array, layout.indexOf(i), value);
+    }
+
+    /** Like {@link #setInt(int)}, in a tensor of rank two. */
+    public void setInt(int i, int j, int value) {
+        Elements.setInt(array, layout.indexOf(i, j), value);
+    }
+
+    /** Like {@link #setInt(int)}, in a tensor of rank three. */
+    public void setInt(int i, int j, int k, int value) {
+        Elements.setInt(array, layout.indexOf(i, j, k), value);
+    }
+
+    /** Like {@link #setInt(int)}, in a tensor of rank four. */
+    public void setInt(int i, int j, int k, int l, int value) {
+        Elements.setInt(array, layout.indexOf(i, j, k, l), value);
+    }
+
+    /** Like {@link #getFloat()}, as a long. */
+    public long getLong() {
+        return Elements.getLong(array, index());
+    }
+
+    /** Like {@link #getLong()}, at a position with one coordinate for each axis. */
+    public long getLong(int... position) {
+        return Elements.getLong(array, layout.indexOf(position));
+    }
+
+    /** Sets the element that {@link #getLong()} reads, converted to the array's type as by a cast. */
+    public void setLong(long value) {
+        Elements.setLong(array, index(), value);
+    }
+
+    /** Like {@link #setLong(long)}, in a tensor of rank one. */
+    public void setLong(int i, long value) {
+        Elements.setLong(array, layout.indexOf(i), value);
+    }
+
+    /** Like {@link #setLong(long)}, in a tensor of rank two. */
+    public void setLong(int i, int j, long value) {
+        Elements.setLong(array, layout.indexOf(i, j), value);
+    }
+
+    /** Like {@link #setLong(long)}, in a tensor of rank three. */
+    public void setLong(int i, int j, int k, long value) {
+        Elements.setLong(array, layout.indexOf(i, j, k), value);
+    }
+
+    /** Like {@link #setLong(long)}, in a tensor of rank four. */
+    public void setLong(int i, int j, int k, int l, long value) {
+        Elements.setLong(array, layout.indexOf(i, j, k, l), value);
     }
 
     /**
@@ -197,34 +300,6 @@ public final class Tensor<A extends DeviceArray> {
         return layout.offset();
     }
 
-    private FloatArray floats() {
-        if (array instanceof FloatArray floats) {
-            return floats;
-        }
-        throw new IllegalStateException("The tensor's elements are not floats: use the get or set for its array");
-    }
-
-    private IntArray ints() {
-        if (array instanceof IntArray ints) {
-            return ints;
-        }
-        throw new IllegalStateException("The tensor's elements are not ints: use the get or set for its array");
-    }
-
-    private LongArray longs() {
-        if (array instanceof LongArray longs) {
-            return longs;
-        }
-        throw new IllegalStateException("The tensor's elements are not longs: use the get or set for its array");
-    }
-
-    private DoubleArray doubles() {
-        if (array instanceof DoubleArray doubles) {
-            return doubles;
-        }
-        throw new IllegalStateException("The tensor's elements are not doubles: use the get or set for its array");
-    }
-
     private Rows rowsFor(MemorySegment host) {
         long bytes = (long) layout.elementCount() * array.view.element().bytes();
         if (host.byteSize() != bytes) {
@@ -237,7 +312,7 @@ public final class Tensor<A extends DeviceArray> {
     DeviceArray covered() {
         return layout.elementCount() == 0
                 ? array.slice(0, 0)
-                : array.slice(layout.offset(), layout.requiredLength() - layout.offset());
+                : array.slice(layout.leastIndex(), layout.requiredLength() - layout.leastIndex());
     }
 
     private DeviceArray temporary() {

@@ -48,7 +48,7 @@ class ArchitectureTest {
     private static final List<Class<?>> KERNEL_TYPES = Stream.<List<Class<?>>>of(
                     List.of(SugarcubeException.class),
                     List.of(Comptime.class, RaceFree.class, Specialized.class, Unroll.class),
-                    List.of(Kernel1D.class, Kernel2D.class, LongKernel.class, GridKernel.class),
+                    List.of(Kernel1D.class, Kernel2D.class, Kernel3D.class, LongKernel.class, GridKernel.class),
                     List.of(DeviceArray.class, Tensor.class, Layout.class, IntParam.class, FloatParam.class),
                     List.of(FloatMath.class, FloatVec.class, IntVec.class, LongVec.class, DoubleVec.class),
                     List.of(Item.class, Subgroup.class, Reduction.class, Atomics.class),

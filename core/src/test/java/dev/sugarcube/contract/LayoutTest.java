@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sugarcube.Layout;
+import java.util.Arrays;
 import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class LayoutTest {
@@ -43,6 +46,58 @@ class LayoutTest {
     }
 
     @Test
+    void negativeStridesRunBackFromTheOffset() {
+        Layout flipped = Layout.of(2, 3).flip(0);
+
+        assertThat(flipped).isEqualTo(Layout.of(2, 3).withStrides(-3, 1).withOffset(3));
+        assertThat(List.of(flipped.leastIndex(), flipped.requiredLength())).containsExactly(0, 6);
+        assertThat(flipped.flip(0)).isEqualTo(Layout.of(2, 3));
+        assertThat(Layout.pack(Layout.of(1), flipped).getLast().leastIndex()).isEqualTo(256);
+        assertThat(Layout.of(3, 1).broadcastTo(2, 3, 4)).hasToString("shape [2, 3, 4], strides [0, 1, 0], offset 0");
+        assertThat(Layout.of(6, 4).reshape(1, -1, 1, 3)).isEqualTo(Layout.of(1, 8, 1, 3));
+        assertThat(Layout.of(0, 4).reshape(2, -1)).isEqualTo(Layout.of(2, 0));
+    }
+
+    private static int[] indices(Layout layout) {
+        IntStream indices = IntStream.of(layout.offset());
+        for (int axis = 0; axis < layout.rank(); axis++) {
+            int size = layout.size(axis);
+            int stride = layout.stride(axis);
+            indices = indices.flatMap(start -> IntStream.range(0, size).map(i -> start + i * stride));
+        }
+        return indices.toArray();
+    }
+
+    private static int[] shapeOf24(SplittableRandom random) {
+        int[] shape = new int[random.nextInt(1, 5)];
+        Arrays.fill(shape, 1);
+        IntStream.of(2, 2, 2, 3).forEach(factor -> shape[random.nextInt(shape.length)] *= factor);
+        return shape;
+    }
+
+    @Test
+    void aReshapeSucceedsExactlyWhereStridesExist() {
+        SplittableRandom random = new SplittableRandom(1);
+        for (int trial = 0; trial < 3000; trial++) {
+            Layout dense = Layout.of(shapeOf24(random)).withPaddedRows(random.nextInt(1, 3));
+            int rank = dense.rank();
+            Layout turned = dense.transposed(random.nextInt(rank), random.nextInt(rank));
+            Layout old = random.nextBoolean() ? turned : turned.flip(random.nextInt(rank));
+            int[] shape = shapeOf24(random);
+            int[] wanted = indices(old);
+            int[] strides = new int[shape.length];
+            Arrays.setAll(strides, axis -> wanted[Layout.of(shape).stride(axis) % wanted.length] - wanted[0]);
+
+            if (Arrays.equals(
+                    wanted, indices(Layout.of(shape).withStrides(strides).withOffset(wanted[0])))) {
+                assertThat(indices(old.reshape(shape))).isEqualTo(wanted);
+            } else {
+                assertBad(() -> old.reshape(shape), "No strides");
+            }
+        }
+    }
+
+    @Test
     void packedLayoutsStartAtAlignedOffsets() {
         List<Layout> packed = Layout.pack(Layout.of(), Layout.of(16, 16).withOffset(3), Layout.of(0), Layout.of(257));
 
@@ -64,7 +119,14 @@ class LayoutTest {
     void badNumbersAreRefusedByName() {
         Layout grid = Layout.of(3, 3);
         assertBad(() -> Layout.of(2, -1), "shape cannot be negative: [2, -1]");
-        assertBad(() -> grid.withStrides(-3, 1), "strides cannot be negative");
+        assertBad(() -> grid.reshape(-3, -3), "shape cannot be negative: [-3, -3]");
+        assertBad(() -> grid.reshape(2, -1), "[2, -1] cannot have 9 elements");
+        assertBad(() -> grid.reshape(-1, -1), "[-1, -1] cannot have 9 elements");
+        assertBad(() -> grid.transposed(0, 1).reshape(9), "No strides give the elements the shape [9]");
+        assertBad(() -> grid.broadcastTo(3, -1), "shape cannot be negative: [3, -1]");
+        assertBad(() -> grid.broadcastTo(3), "fewer");
+        assertBad(() -> grid.broadcastTo(2, 3, 4), "Axis 1 has size 3, which cannot stretch to the 4");
+        assertBad(() -> grid.broadcastTo(1 << 30, 3, 3), "goes past");
         assertBad(() -> grid.withStrides(1), "rank 2 takes as many strides");
         assertBad(() -> grid.indexOf(1), "rank 2 takes as many coordinates");
         assertBad(() -> grid.withOffset(-1), "offset cannot be negative");

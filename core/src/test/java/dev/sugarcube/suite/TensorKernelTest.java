@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sugarcube.ByteArray;
 import dev.sugarcube.Device;
+import dev.sugarcube.DeviceArray;
 import dev.sugarcube.DoubleArray;
 import dev.sugarcube.FloatArray;
 import dev.sugarcube.HalfArray;
@@ -17,6 +18,7 @@ import dev.sugarcube.Tensor;
 import dev.sugarcube.testing.Diagnostics;
 import dev.sugarcube.testing.OnEveryDevice;
 import java.lang.foreign.MemorySegment;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -103,6 +105,55 @@ class TensorKernelTest {
         }
     }
 
+    @OnEveryDevice
+    void viewsReshapeBroadcastAndFlipInsideAKernel(Device device) {
+        Tensor<IntArray> line = counting(device, Layout.of(24));
+        Tensor<HalfArray> bias = Tensor.of(device.halves(new float[] {100, 200, 300}), Layout.of(3, 1));
+        Tensor<FloatArray> out = Tensor.of(device.floats(24), Layout.of(2, 3, 4));
+        int depth = 2;
+
+        device.forEach(4, 3, depth, (x, y, z) -> {
+            float value = line.reshape(-1, 3, 4).flip(2).getFloat(z, y, x);
+            out.setInt(z, y, x, (int) value + bias.broadcastTo(2, 3, 4).getInt(z, y, x));
+        });
+
+        assertThat(out.array().slice(8, 8).toArray()).containsExactly(311, 310, 309, 308, 115, 114, 113, 112);
+    }
+
+    @Test
+    void elementsConvertAsCastsDo() {
+        try (Device device = Sugarcube.open("cpu")) {
+            double value = -70_000.75;
+            Map<DeviceArray, Double> stored = Map.of(
+                    device.bytes(1),
+                    (double) (byte) value,
+                    device.shorts(1),
+                    (double) (short) value,
+                    device.ints(1),
+                    -70_000.0,
+                    device.longs(1),
+                    -70_000.0,
+                    device.halves(1),
+                    Double.NEGATIVE_INFINITY,
+                    device.bfloat16s(1),
+                    -70_144.0,
+                    device.floats(1),
+                    value,
+                    device.doubles(1),
+                    value);
+            stored.forEach((array, expected) -> {
+                Tensor<?> tensor = Tensor.of(array, Layout.of(1, 1));
+                tensor.setDouble(0, 0, value);
+                assertThat(tensor.getDouble(0, 0)).isEqualTo(expected);
+                assertThat(tensor.getFloat(0, 0)).isEqualTo(expected.floatValue());
+                assertThat(tensor.getLong(0, 0)).isEqualTo(expected.longValue());
+                assertThat(tensor.getInt(0, 0)).isEqualTo(expected.intValue());
+                tensor.setLong(0, 0, -5);
+                assertThat(tensor.getDouble(0, 0)).isEqualTo(-5);
+            });
+        }
+    }
+
     @Test
     void misuseIsNamed() {
         try (Device device = Sugarcube.open("cpu")) {
@@ -115,7 +166,9 @@ class TensorKernelTest {
             assertThat(longs.at(1).getLong() + doubles.getDouble()).isEqualTo(0x1p40 + 0.1);
             assertThatThrownBy(() -> grid.at(0).getInt()).hasMessageContaining("rank 1 is not one element");
             assertThatThrownBy(() -> grid.at(0, 0, 0)).hasMessage("A tensor of rank 2 takes no index for axis 2");
-            assertThatThrownBy(() -> grid.at(0, 0).getFloat()).hasMessageContaining("elements are not floats");
+            assertThatThrownBy(() -> grid.getFloat(0)).hasMessageContaining("rank 2 takes as many coordinates");
+            assertThatThrownBy(() -> Tensor.of(grid.array(), grid.layout().withStrides(-3, 1)))
+                    .hasMessageContainingAll("reaches back to index -9", "offset of at least 9");
             assertThatThrownBy(() -> grid.transposed(0, 2)).hasMessage("Axis 2 out of bounds for rank 2");
             assertThatThrownBy(() -> grid.slice(1, 2, 2))
                     .hasMessage("A slice of 2 from index 2 is out of bounds for size 3 on axis 1");

@@ -42,7 +42,9 @@ final class TileSample {
             case ROWS -> shape.withStrides(count * each + 8, each, line, 1).withOffset(8);
             case COLUMNS -> shape.withStrides(each, 2 * each, 1, line).withOffset(16);
             case SCATTERED ->
-                shape.withStrides(count * each + 1, each, line - 1, 3).withOffset(1);
+                shape.withStrides(count * each + 1, each, line - 1, 3)
+                        .withOffset(1)
+                        .flip(random.nextInt(4));
         };
         values = new float[layout.requiredLength() + 64];
         Arrays.fill(values, Float.NaN);

@@ -103,7 +103,9 @@ final class Sample {
             int reach = stride * Math.max(shape[axes[i]], 1);
             stride = isAligned ? Math.ceilDiv(reach, 8) * 8 : reach + random.nextInt(3);
         }
-        return Layout.of(shape).withStrides(strides).withOffset(isAligned ? 8 : 1);
+        Layout layout = Layout.of(shape).withStrides(strides).withOffset(isAligned ? 8 : 1);
+        // An aligned tensor mostly stays so, since the quickest plans take no other.
+        return isAligned && random.nextInt(3) > 0 ? layout : Trials.flipped(random, layout);
     }
 
     static void forEachPosition(int[] shape, Consumer<int[]> action) {

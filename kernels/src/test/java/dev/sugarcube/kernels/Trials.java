@@ -12,6 +12,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.IntToDoubleFunction;
+import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -42,7 +43,7 @@ final class Trials {
                 .toArray();
     }
 
-    /** The shape with its axes in a random order in memory, random gaps and a random offset. */
+    /** The shape with its axes in a random order in memory, some reversed, with random gaps and a random offset. */
     static Layout scattered(SplittableRandom random, int... shape) {
         List<Integer> order =
                 new ArrayList<>(IntStream.range(0, shape.length).boxed().toList());
@@ -53,7 +54,16 @@ final class Trials {
             strides[axis] = stride;
             stride *= Math.max(1, shape[axis]) + random.nextInt(2);
         }
-        return Layout.of(shape).withStrides(strides).withOffset(random.nextInt(6));
+        return flipped(random, Layout.of(shape).withStrides(strides).withOffset(random.nextInt(6)));
+    }
+
+    /** Reverses about one axis in four. */
+    static Layout flipped(RandomGenerator random, Layout layout) {
+        Layout result = layout;
+        for (int axis = 0; axis < layout.rank(); axis++) {
+            result = random.nextInt(4) == 0 ? result.flip(axis) : result;
+        }
+        return result;
     }
 
     /** The indices of all positions, in row-major order. */

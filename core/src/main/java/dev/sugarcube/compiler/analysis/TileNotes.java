@@ -89,7 +89,7 @@ public final class TileNotes {
         Interval stride = operand.apply(STRIDE);
         return stride.isPoint() || from >= to
                 ? StridedSet.multiples(stride.low(), from, to - 1)
-                : StridedSet.range(0, Integer.MAX_VALUE);
+                : StridedSet.range(stride.low() < 0 ? Integer.MIN_VALUE : 0, Integer.MAX_VALUE);
     }
 
     /** Whether the kernel writes a buffer that may share memory with one that it reads as tiles. */

@@ -1,7 +1,7 @@
 package dev.sugarcube.compiler.ir;
 
 import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
-import dev.sugarcube.routines.values.LongRange;
+import dev.sugarcube.routines.values.ItemNames;
 
 /**
  * How a kernel's items are arranged. The sizes are those of the user's groups, or zero if groups are left to the compiler.
@@ -44,19 +44,13 @@ public record Shape(
         return Integer.numberOfTrailingZeros(subgroupSize);
     }
 
-    /**
-     * Names an item of a launch for the user.
-     *
-     * @param isLongRange whether the rows and columns stand for one long index
-     */
-    public String describeItem(int column, int row, long[] scalars, boolean isLongRange) {
+    /** Names an item of a launch for the user. */
+    public String describeItem(int column, int row, long[] scalars, ItemNames names) {
         if (isGrouped()) {
             return describeItem(
                     column, (int) scalars[Scalar.GRID_FIRST.index()], (int) scalars[Scalar.GRID_SECOND.index()]);
         }
-        return dimensions == 1 || isLongRange
-                ? "item " + LongRange.Rows.indexAt(column, isLongRange ? row : 0)
-                : "column " + column + ", row " + row;
+        return names.at(column, row);
     }
 
     /** Names the item of a kernel with groups for the user, given its position among all. */

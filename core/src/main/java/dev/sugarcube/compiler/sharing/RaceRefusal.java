@@ -34,7 +34,7 @@ final class RaceRefusal {
 
     private static String deed(Party party, Shape shape, Arguments arguments) {
         return party.access()
-                .describe(
-                        shape.describeItem(party.column(), party.row(), arguments.scalars(), arguments.isLongRange()));
+                .describe(shape.describeItem(
+                        party.column(), party.row(), arguments.scalars(), arguments.itemNames(shape)));
     }
 }

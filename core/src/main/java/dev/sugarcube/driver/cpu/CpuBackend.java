@@ -29,6 +29,7 @@ import dev.sugarcube.driver.Storage;
 import dev.sugarcube.driver.Timestamps;
 import java.lang.foreign.ValueLayout;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -164,11 +165,17 @@ final class CpuBackend implements Backend {
                 pipeline.buffers().isEmpty() ? 0 : pipeline.buffers().getLast().index() + 1;
         Object[] arrays = new Object[count];
         int[] starts = new int[count];
+        List<Buffer> retyped = new ArrayList<>();
         for (Buffer buffer : pipeline.buffers()) {
             Span span = dispatch.span(buffer);
             arrays[buffer.index()] = ((HeapStorage) span.storage()).array();
             starts[buffer.index()] = (int) (span.offset() / buffer.element().bytes());
+            if (arrays[buffer.index()].getClass().componentType()
+                    != buffer.element().javaType()) {
+                retyped.add(buffer);
+            }
         }
+        RetypedCopies standIns = retyped.isEmpty() ? null : new RetypedCopies(dispatch, retyped, arrays, starts);
         long[] scalars = dispatch.groups() instanceof Groups.Indirect(Span counts)
                 ? withCounts(dispatch.scalars(), counts.host().toArray(ValueLayout.JAVA_INT), pipeline.groupSize())
                 : dispatch.scalars();
@@ -193,6 +200,9 @@ final class CpuBackend implements Backend {
         });
         if (copies != null) {
             copies.addUp();
+        }
+        if (standIns != null) {
+            standIns.writeBack();
         }
     }
 

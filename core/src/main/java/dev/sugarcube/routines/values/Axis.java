@@ -47,9 +47,14 @@ public record Axis(int size, int stride, @Nullable Axis next) {
         return next == null ? size : size * next.elementCount();
     }
 
-    /** The offset of the last element from the first. */
+    /** How far the elements reach past the one at position zero. */
     public int reach() {
-        return (size - 1) * stride + (next == null ? 0 : next.reach());
+        return (size - 1) * Math.max(stride, 0) + (next == null ? 0 : next.reach());
+    }
+
+    /** How far they reach before it, as a negative number. */
+    public int backwardReach() {
+        return (size - 1) * Math.min(stride, 0) + (next == null ? 0 : next.backwardReach());
     }
 
     /** The offset of the element at {@code position}, counting only the coordinates from {@code axis} on. */

@@ -141,7 +141,7 @@ public final class ArrayTransfers {
         if (!device.isSameDevice(source.device())) {
             device.scheduler().refuseWhileRecording(device.stream(), "A copy between devices");
             writeInParts(target, () -> copyThroughHost(source, target));
-        } else if (source.storage() == target.storage()) {
+        } else if (source.allocation() == target.allocation()) {
             ArrayView temporary = device.allocateTemporary(source.element(), source.length());
             try {
                 copy(source, temporary);

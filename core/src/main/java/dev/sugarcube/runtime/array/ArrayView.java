@@ -10,6 +10,8 @@ import dev.sugarcube.runtime.stream.Scheduler;
 import dev.sugarcube.runtime.stream.StreamMode.Trial;
 import dev.sugarcube.runtime.stream.Use;
 import java.lang.ref.Cleaner;
+import java.util.EnumMap;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +27,7 @@ public final class ArrayView implements DeviceView {
     private final @Nullable ArrayView parent;
 
     private Cleaner.@Nullable Cleanable cleanable;
+    private @Nullable Map<Element, Object> retyped;
     private volatile boolean closed;
 
     private ArrayView(
@@ -68,20 +71,49 @@ public final class ArrayView implements DeviceView {
     public ArrayView slice(long from, long count) {
         Objects.checkFromIndexSize(from, count, length);
         requireUsable();
-        return new ArrayView(device, allocation, element, offset + from, count, parent == null ? this : parent);
+        return new ArrayView(device, allocation, element, offset + from, count, owner());
+    }
+
+    /** The same bytes as elements of another type, which must divide them. */
+    public ArrayView as(Element other) {
+        requireUsable();
+        int size = other.bytes();
+        if (start() % size != 0 || bytes() % size != 0) {
+            throw new IllegalArgumentException("Elements of " + size + " bytes do not divide the " + bytes()
+                    + " bytes that start at byte " + start()
+                    + " of an array.\nFix: take a slice whose start and length are"
+                    + " multiples of " + size / element.bytes() + ".");
+        } else if (!device.backend().target().isGrid() && bytes() / size > Integer.MAX_VALUE - 8) {
+            throw new IllegalArgumentException("A view of " + bytes() / size + " elements is longer than the arrays of "
+                    + device + ".\nFix: take views of slices.");
+        }
+        return new ArrayView(device, allocation, other, start() / size, bytes() / size, owner());
+    }
+
+    private ArrayView owner() {
+        return parent == null ? this : parent;
+    }
+
+    /** Whether the memory was allocated for another type. */
+    public boolean isRetyped() {
+        return parent != null && parent.element != element;
     }
 
     public boolean overlaps(ArrayView other) {
         return allocation == other.allocation
-                && Math.max(offset, other.offset) < Math.min(offset + length, other.offset + other.length);
+                && Math.max(start(), other.start()) < Math.min(start() + bytes(), other.start() + other.bytes());
+    }
+
+    private long start() {
+        return offset * element.bytes();
     }
 
     /** The use of this view's first elements. The view must stay reachable until the task is queued. */
     public Use use(long elements, boolean reads, boolean writes, boolean overwrites) {
-        long start = offset * element.bytes();
+        long start = start();
         Use use = new Use(allocation, start, start + elements * element.bytes(), reads, writes, overwrites);
         Trial trial = device.streams().trial();
-        return trial == null ? use : trial.redirect(use, element);
+        return trial == null ? use : trial.redirect(use, owner().element);
     }
 
     public Use reading() {
@@ -144,9 +176,19 @@ public final class ArrayView implements DeviceView {
         return element;
     }
 
+    public Allocation allocation() {
+        return allocation;
+    }
+
+    /** To the compiler, views of different types are different memory. A launch sees to it that they are. */
     @Override
     public Object storage() {
-        return allocation;
+        return isRetyped() ? owner().storageOf(element) : allocation;
+    }
+
+    private synchronized Object storageOf(Element other) {
+        retyped = retyped != null ? retyped : new EnumMap<>(Element.class);
+        return retyped.computeIfAbsent(other, _ -> new Object());
     }
 
     @Override

@@ -9,7 +9,9 @@ import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.compiler.ir.abi.Extent;
 import dev.sugarcube.compiler.ir.source.Diagnostic;
 import dev.sugarcube.compiler.ir.source.Site;
+import dev.sugarcube.routines.values.ItemNames;
 import dev.sugarcube.routines.values.LongRange;
+import dev.sugarcube.routines.values.Volume;
 import dev.sugarcube.runtime.array.DeviceArrays;
 import dev.sugarcube.runtime.array.DirectAccess;
 import java.util.Arrays;
@@ -56,9 +58,7 @@ public final class DebugLaunch {
         forEach(
                 width,
                 column -> kernel.run(column, row),
-                column -> kernel instanceof LongRange.Rows
-                        ? "item " + LongRange.Rows.indexAt(column, row)
-                        : "column " + column + ", row " + row);
+                column -> ItemNames.of(kernel, 2).at(column, row));
     }
 
     private static void forEach(int count, IntConsumer item, IntFunction<String> name) {
@@ -90,7 +90,7 @@ public final class DebugLaunch {
     }
 
     private static boolean isLauncher(StackTraceElement frame) {
-        return Stream.of(DebugLaunch.class, HostGroups.class, LongRange.class)
+        return Stream.of(DebugLaunch.class, HostGroups.class, LongRange.class, Volume.class)
                 .anyMatch(type -> frame.getClassName().startsWith(type.getName()));
     }
 }

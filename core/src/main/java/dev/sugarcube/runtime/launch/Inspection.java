@@ -17,8 +17,8 @@ public record Inspection(Footprint reach, List<Effect> effects, Arguments argume
     }
 
     /** The array starts at the tensor's first element and ends at its last. */
-    public boolean mayTouch(ArrayView tensor, List<Integer> sizes, List<Integer> strides, boolean writing) {
-        return mayTouch(tensor, new OwnElements.Placement(0, sizes, strides)::elements, writing);
+    public boolean mayTouch(ArrayView tensor, OwnElements.Placement placement, boolean writing) {
+        return mayTouch(tensor, placement::elements, writing);
     }
 
     private boolean mayTouch(ArrayView target, Supplier<StridedSet> elements, boolean writing) {
@@ -26,6 +26,9 @@ public record Inspection(Footprint reach, List<Effect> effects, Arguments argume
             if ((writing ? effect.writes() : effect.reads())
                     && arguments.view(effect.buffer()) instanceof ArrayView view
                     && view.overlaps(target)) {
+                if (view.element() != target.element()) {
+                    return true;
+                }
                 StridedSet wanted = elements.get().plus(StridedSet.of(target.offset() - view.offset()));
                 if (reach.touches(arguments.scalars()).stream()
                         .anyMatch(touch -> touch.buffer().equals(effect.buffer())
@@ -57,11 +60,13 @@ public record Inspection(Footprint reach, List<Effect> effects, Arguments argume
     }
 
     /** The array starts at the tensor's first element and ends at its last. */
-    public boolean readsOnlyOwn(ArrayView tensor, List<Integer> sizes, List<Integer> strides) {
+    public boolean readsOnlyOwn(ArrayView tensor, OwnElements.Placement placement) {
         for (Effect effect : effects) {
             if (effect.reads() && arguments.view(effect.buffer()) instanceof ArrayView view && view.overlaps(tensor)) {
-                var placement = new OwnElements.Placement(tensor.offset() - view.offset(), sizes, strides);
-                if (!reach.readsOnlyOwn(arguments.scalars(), effect.buffer(), placement)) {
+                var inView = new OwnElements.Placement(
+                        placement.offset() + tensor.offset() - view.offset(), placement.sizes(), placement.strides());
+                if (view.element() != tensor.element()
+                        || !reach.readsOnlyOwn(arguments.scalars(), effect.buffer(), inView)) {
                     return false;
                 }
             }

@@ -1,5 +1,6 @@
 package dev.sugarcube.runtime.launch;
 
+import dev.sugarcube.KernelCompileException;
 import dev.sugarcube.compiler.Variant;
 import dev.sugarcube.compiler.analysis.Effect;
 import dev.sugarcube.compiler.frontend.capture.Arguments;
@@ -7,9 +8,10 @@ import dev.sugarcube.compiler.frontend.capture.DeviceView;
 import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.compiler.ir.Kernel;
+import dev.sugarcube.compiler.ir.source.Diagnostic;
 import dev.sugarcube.driver.Limits;
 import dev.sugarcube.headroom.Headroom;
-import dev.sugarcube.routines.values.LongRange;
+import dev.sugarcube.routines.values.ItemNames;
 import dev.sugarcube.runtime.array.ArrayView;
 import dev.sugarcube.runtime.array.DeviceArrays;
 import dev.sugarcube.runtime.cache.Executable;
@@ -36,7 +38,7 @@ final class Launch {
     private final DeviceArrays device;
     private final Limits limits;
     private final TaskStream stream;
-    private final boolean isLongRange;
+    private final ItemNames names;
     private final List<Effect> effects;
     private final List<PromisedOutput> outputs;
     private final Arguments arguments;
@@ -69,7 +71,7 @@ final class Launch {
             Arguments arguments) {
         this.device = device;
         this.limits = limits;
-        this.isLongRange = request.kernel() instanceof LongRange.Rows;
+        this.names = arguments.itemNames(request.shape());
         this.isDirect = request.mode() instanceof LaunchRequest.Direct;
         this.stream = stream;
         this.variant = variant;
@@ -92,11 +94,32 @@ final class Launch {
             if (arguments.array(effect.buffer()) instanceof ArrayView view) {
                 view.requireUsableOn(device);
                 uses[i] = view.use(extent(effect, view.length()), effect.reads(), effect.writes(), overwrites(effect));
+                if (view.isRetyped()) {
+                    requireApartFromOtherTypes(effect, view);
+                }
                 mayWriteMarks |= effect.writes() && uses[i].mayBeMarked();
             } else if (arguments.array(effect.buffer()) instanceof ParamCell) {
                 hasParams = true;
             } else {
                 hasPlainArrays = true;
+            }
+        }
+    }
+
+    private void requireApartFromOtherTypes(Effect effect, ArrayView view) {
+        for (Effect other : effects) {
+            if ((effect.writes() || other.writes())
+                    && arguments.array(other.buffer()) instanceof ArrayView second
+                    && second.element() != view.element()
+                    && second.overlaps(view)) {
+                throw new KernelCompileException(new Diagnostic(
+                                "The kernel uses the same memory as "
+                                        + view.element().javaType() + "s and as "
+                                        + second.element().javaType() + "s, and writes it",
+                                variant.kernel().site(),
+                                "use one of the views, and convert with Float.floatToRawIntBits and its kin; or use"
+                                        + " slices that lie apart.")
+                        .render());
             }
         }
     }
@@ -266,7 +289,7 @@ final class Launch {
                     own,
                     StoredElements.NONE,
                     null,
-                    isLongRange,
+                    names,
                     true,
                     false,
                     trace);
@@ -315,7 +338,7 @@ final class Launch {
                                 ? new StoredElements(outputs, intParams(), logs)
                                 : StoredElements.NONE,
                         watch,
-                        isLongRange,
+                        names,
                         hasPlainArrays,
                         counts == null && LaunchSize.isLarge(items, uses),
                         trace);

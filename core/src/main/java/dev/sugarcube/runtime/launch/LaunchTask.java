@@ -17,6 +17,7 @@ import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Dispatch;
 import dev.sugarcube.driver.Command.Groups;
 import dev.sugarcube.driver.Span;
+import dev.sugarcube.routines.values.ItemNames;
 import dev.sugarcube.runtime.cache.Executable;
 import dev.sugarcube.runtime.fault.ElementSubset;
 import dev.sugarcube.runtime.stream.KnownSteps;
@@ -50,7 +51,7 @@ final class LaunchTask extends Task {
     private final Executable executable;
     private final long[] scalars;
     private final Groups.@Nullable Counted groups;
-    private final boolean isLongRange;
+    private final ItemNames names;
     private final boolean hasPlainArrays;
     private final boolean isLarge;
     private final @Nullable Throwable trace;
@@ -65,7 +66,7 @@ final class LaunchTask extends Task {
             Use[] uses,
             StoredElements stores,
             @Nullable Watch watch,
-            boolean isLongRange,
+            ItemNames names,
             boolean hasPlainArrays,
             boolean isLarge,
             @Nullable Throwable trace) {
@@ -79,7 +80,7 @@ final class LaunchTask extends Task {
         this.executable = executable;
         this.scalars = scalars;
         this.groups = groups;
-        this.isLongRange = isLongRange;
+        this.names = names;
         this.hasPlainArrays = hasPlainArrays;
         this.isLarge = isLarge;
         this.trace = trace;
@@ -214,7 +215,7 @@ final class LaunchTask extends Task {
     }
 
     private String describeItem(int column, int row) {
-        return kernel.shape().describeItem(column, row, scalars, isLongRange);
+        return kernel.shape().describeItem(column, row, scalars, names);
     }
 
     @Override

@@ -15,7 +15,7 @@ public record PromisedOutput(
         ArrayView array, Layout layout, @Nullable ArrayView count) {
     /** Whether the use writes, and has all the elements in its range. */
     boolean isWrittenBy(Use use) {
-        return writes(use, array, layout.offset(), layout.requiredLength());
+        return writes(use, array, layout.leastIndex(), layout.requiredLength());
     }
 
     boolean isCountedBy(Use use) {
@@ -25,7 +25,7 @@ public record PromisedOutput(
     private static boolean writes(Use use, ArrayView view, long from, long to) {
         int size = view.element().bytes();
         return use.writes()
-                && use.allocation() == view.storage()
+                && use.allocation() == view.allocation()
                 && use.start() <= (view.offset() + from) * size
                 && (view.offset() + to) * size <= use.end();
     }

@@ -147,7 +147,7 @@ final class Rehearsal implements AutoCloseable {
                     uses,
                     StoredElements.NONE,
                     watch,
-                    arguments.isLongRange(),
+                    arguments.itemNames(watched.kernel().shape()),
                     true,
                     false,
                     null);

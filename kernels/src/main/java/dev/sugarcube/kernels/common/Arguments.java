@@ -83,7 +83,9 @@ public record Arguments(String call) {
     public void requireWritable(String name, Tensor<?> output) {
         Layout layout = output.layout();
         for (int axis = 0; axis < layout.rank(); axis++) {
-            if (layout.size(axis) > 1 && layout.stride(axis) <= reachBelow(layout, axis) && layout.elementCount() > 0) {
+            if (layout.size(axis) > 1
+                    && Math.abs(layout.stride(axis)) <= reachBelow(layout, axis)
+                    && layout.elementCount() > 0) {
                 throw refusal(
                         name + " has " + layout + ", so its axes overlap",
                         "give " + name + " a layout in which each stride steps over all the smaller axes");
@@ -95,8 +97,8 @@ public record Arguments(String call) {
     private static long reachBelow(Layout layout, int axis) {
         long reach = 0;
         for (int other = 0; other < layout.rank(); other++) {
-            if (other != axis && layout.stride(other) <= layout.stride(axis)) {
-                reach += (layout.size(other) - 1L) * layout.stride(other);
+            if (other != axis && Math.abs(layout.stride(other)) <= Math.abs(layout.stride(axis))) {
+                reach += (layout.size(other) - 1L) * Math.abs(layout.stride(other));
             }
         }
         return reach;
@@ -120,7 +122,8 @@ public record Arguments(String call) {
         DeviceArray written = span(out);
         DeviceArray read = span(in);
         if (written.overlaps(read)
-                && !(written.slice(0, 1).overlaps(read.slice(0, 1))
+                && !(ElementType.of(written).bytes() == ElementType.of(read).bytes()
+                        && written.slice(0, 1).overlaps(read.slice(0, 1))
                         && out.layout().withOffset(0).equals(in.layout().withOffset(0)))) {
             throw refusal("out overlaps in, but its elements lie elsewhere", "pass in itself, or another array");
         }
@@ -131,7 +134,7 @@ public record Arguments(String call) {
         Layout layout = tensor.layout();
         return layout.elementCount() == 0
                 ? tensor.array().slice(0, 0)
-                : tensor.array().slice(layout.offset(), layout.requiredLength() - layout.offset());
+                : tensor.array().slice(layout.leastIndex(), layout.requiredLength() - layout.leastIndex());
     }
 
     /**
@@ -142,14 +145,15 @@ public record Arguments(String call) {
     public static <A extends DeviceArray> Tensor<A> apart(Tensor<A> tensor, Tensor<?>... others) {
         for (Tensor<?> other : others) {
             if (tensor.array().overlaps(other.array()) && !fillsItsArray(tensor)) {
-                return Tensor.of((A) span(tensor), tensor.layout().withOffset(0));
+                Layout layout = tensor.layout();
+                return Tensor.of((A) span(tensor), layout.withOffset(layout.offset() - layout.leastIndex()));
             }
         }
         return tensor;
     }
 
     private static boolean fillsItsArray(Tensor<?> tensor) {
-        return tensor.layout().offset() == 0
+        return tensor.layout().leastIndex() == 0
                 && tensor.layout().requiredLength() == tensor.array().longLength();
     }
 

@@ -31,6 +31,6 @@ public record Lines(
 
     /** Whether a line's neighbour is nearer than its own next element. */
     public boolean areInterleaved() {
-        return !isDense && starts.usualStep() < stride && count() > 1;
+        return !isDense && Math.abs(starts.usualStep()) < Math.abs(stride) && count() > 1;
     }
 }

@@ -63,6 +63,6 @@ public record Matrix(
 
     /** Whether elements lie closer together along a row than along a column. */
     boolean isRowMajor() {
-        return rows == 1 || (columns > 1 && columnStride <= rowStride);
+        return rows == 1 || (columns > 1 && Math.abs(columnStride) <= Math.abs(rowStride));
     }
 }

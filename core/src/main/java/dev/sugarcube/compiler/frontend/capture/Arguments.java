@@ -5,8 +5,10 @@ import dev.sugarcube.compiler.frontend.counters.Counters;
 import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.compiler.ir.Memory;
 import dev.sugarcube.compiler.ir.Scalar;
-import dev.sugarcube.routines.values.LongRange;
+import dev.sugarcube.compiler.ir.Shape;
+import dev.sugarcube.routines.values.ItemNames;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What one launch passes to its kernel. The runtime fills in the entries below the first captured one. */
@@ -33,9 +35,8 @@ public final class Arguments {
         this.arrays = arrays;
     }
 
-    /** Whether the launch's rows and columns stand for one long index. */
-    public boolean isLongRange() {
-        return objects[0] instanceof LongRange.Rows;
+    public ItemNames itemNames(Shape shape) {
+        return ItemNames.of(Objects.requireNonNull(objects[0]), shape.dimensions());
     }
 
     /** By {@link Scalar#index}. */

@@ -11,6 +11,7 @@ import dev.sugarcube.TilePosition;
 import dev.sugarcube.TiledMatrix;
 import dev.sugarcube.routines.tiles.Tiles;
 import dev.sugarcube.routines.values.LongRange;
+import dev.sugarcube.routines.values.Volume;
 import dev.sugarcube.routines.values.WordSplitter;
 import java.util.Set;
 
@@ -18,6 +19,7 @@ import java.util.Set;
 final class HiddenFrames {
     private static final Set<Class<?>> NEST_HOSTS = Set.of(
             LongRange.class,
+            Volume.class,
             Item.class,
             Subgroup.class,
             Reduction.class,

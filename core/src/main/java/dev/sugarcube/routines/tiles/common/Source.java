@@ -90,6 +90,7 @@ public final class Source {
         this.isAligned = !isEmpty
                 && elementStride == 1
                 && lineStride >= width
+                && distances >= 0
                 && distances % chunk == 0
                 && (address + (long) offset * format.bytes()) % TensorMap.PLANE_BYTES == 0;
         this.repeatsElements = !isEmpty && !hasNestedStrides(layout) && repeatsElements(layout);
@@ -100,11 +101,11 @@ public final class Source {
         for (int axis = 0; axis < layout.rank(); axis++) {
             long reach = 0;
             for (int other = 0; other < layout.rank(); other++) {
-                if (other != axis && layout.stride(other) <= layout.stride(axis)) {
-                    reach += (layout.size(other) - 1L) * layout.stride(other);
+                if (other != axis && Math.abs(layout.stride(other)) <= Math.abs(layout.stride(axis))) {
+                    reach += (layout.size(other) - 1L) * Math.abs(layout.stride(other));
                 }
             }
-            if (layout.size(axis) > 1 && layout.stride(axis) <= reach) {
+            if (layout.size(axis) > 1 && Math.abs(layout.stride(axis)) <= reach) {
                 return false;
             }
         }

@@ -31,9 +31,9 @@ public interface Backend extends AutoCloseable {
     /** Makes a pipeline of the target's code. */
     Pipeline load(byte[] code, Signature signature);
 
-    /** The same, for a driver that compiles a much used kernel again, from the result of its launch stage. */
-    default Pipeline load(byte[] code, Signature signature, Kernel lowered) {
-        return load(code, signature);
+    /** A loaded pipeline that may be compiled again once it is much used, from the result of its launch stage. */
+    default Pipeline tiered(Pipeline loaded, Kernel lowered) {
+        return loaded;
     }
 
     /** Null if the driver keeps its machine code to itself. */

@@ -8,7 +8,6 @@ import dev.sugarcube.compiler.emit.Signature;
 import dev.sugarcube.compiler.emit.Target;
 import dev.sugarcube.compiler.emit.spirv.SpirvTarget;
 import dev.sugarcube.compiler.emit.wgsl.WgslTarget;
-import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.lower.Feature;
 import dev.sugarcube.driver.Adapter;
 import dev.sugarcube.driver.Backend;
@@ -63,10 +62,6 @@ public final class Only32Bits {
             }
 
             /** Lavapipe would run what the real device could not. */
-            public Pipeline load(byte[] code, Signature signature, Kernel lowered) {
-                return load(code, signature);
-            }
-
             public Pipeline load(byte[] code, Signature signature) {
                 if (target instanceof SpirvTarget) {
                     assertThat(new SpirvWords(code).all(SpirvWords.OP_CAPABILITY))

@@ -7,7 +7,6 @@ import dev.sugarcube.Device;
 import dev.sugarcube.compiler.emit.Signature;
 import dev.sugarcube.compiler.emit.Target;
 import dev.sugarcube.compiler.emit.spirv.SpirvTarget;
-import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 import dev.sugarcube.compiler.ir.verify.VerifiedKernel;
 import dev.sugarcube.compiler.lower.PassContext;
@@ -65,10 +64,6 @@ public final class RoundTrip {
         return Overrides.of(Backend.class, backend, new Object() {
             public Target target() {
                 return target;
-            }
-
-            public Pipeline load(byte[] code, Signature signature, Kernel lowered) {
-                return load(code, signature);
             }
 
             public Pipeline load(byte[] code, Signature signature) {

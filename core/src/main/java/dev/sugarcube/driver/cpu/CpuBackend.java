@@ -10,7 +10,6 @@ import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Scalar;
 import dev.sugarcube.compiler.ir.abi.Extent;
-import dev.sugarcube.compiler.lower.updates.Accumulation;
 import dev.sugarcube.config.Key.Vectors;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Command;
@@ -42,14 +41,7 @@ final class CpuBackend implements Backend {
 
     private static final long LARGE_ITEMS = 1 << 16;
 
-    private record CpuPipeline(
-            JvmKernel kernel,
-            List<Buffer> buffers,
-            int groupSize,
-            boolean isGrouped,
-            List<Accumulation> accumulations,
-            Workers.History history)
-            implements Pipeline {
+    private record CpuPipeline(JvmKernel kernel, Signature signature, Workers.History history) implements Pipeline {
         @Override
         public void close() {}
     }
@@ -88,27 +80,19 @@ final class CpuBackend implements Backend {
 
     @Override
     public Pipeline load(byte[] code, Signature signature) {
-        return pipeline(JvmKernel.load(code), signature);
+        return new CpuPipeline(JvmKernel.load(code), signature, new Workers.History());
     }
 
     @Override
-    public Pipeline load(byte[] code, Signature signature, Kernel lowered) {
-        JvmKernel scalar = JvmKernel.load(code);
-        return pipeline(
-                vectors == Vectors.NEVER
-                        ? scalar
-                        : new TieredKernel(scalar, new VectorTrial(lowered, vectors == Vectors.ALWAYS)),
-                signature);
-    }
-
-    private static Pipeline pipeline(JvmKernel kernel, Signature signature) {
+    public Pipeline tiered(Pipeline loaded, Kernel lowered) {
+        if (vectors == Vectors.NEVER) {
+            return loaded;
+        }
+        CpuPipeline scalar = (CpuPipeline) loaded;
         return new CpuPipeline(
-                kernel,
-                signature.buffers(),
-                signature.groupSize(),
-                signature.isGrouped(),
-                signature.accumulations(),
-                new Workers.History());
+                new TieredKernel(scalar.kernel(), new VectorTrial(lowered, vectors == Vectors.ALWAYS)),
+                scalar.signature(),
+                scalar.history());
     }
 
     @Override
@@ -161,12 +145,14 @@ final class CpuBackend implements Backend {
 
     private void dispatch(Dispatch dispatch) {
         CpuPipeline pipeline = (CpuPipeline) dispatch.pipeline();
-        int count =
-                pipeline.buffers().isEmpty() ? 0 : pipeline.buffers().getLast().index() + 1;
+        Signature signature = pipeline.signature();
+        int count = signature.buffers().isEmpty()
+                ? 0
+                : signature.buffers().getLast().index() + 1;
         Object[] arrays = new Object[count];
         int[] starts = new int[count];
         List<Buffer> retyped = new ArrayList<>();
-        for (Buffer buffer : pipeline.buffers()) {
+        for (Buffer buffer : signature.buffers()) {
             Span span = dispatch.span(buffer);
             arrays[buffer.index()] = ((HeapStorage) span.storage()).array();
             starts[buffer.index()] = (int) (span.offset() / buffer.element().bytes());
@@ -177,15 +163,15 @@ final class CpuBackend implements Backend {
         }
         RetypedCopies standIns = retyped.isEmpty() ? null : new RetypedCopies(dispatch, retyped, arrays, starts);
         long[] scalars = dispatch.groups() instanceof Groups.Indirect(Span counts)
-                ? withCounts(dispatch.scalars(), counts.host().toArray(ValueLayout.JAVA_INT), pipeline.groupSize())
+                ? withCounts(dispatch.scalars(), counts.host().toArray(ValueLayout.JAVA_INT), signature.groupSize())
                 : dispatch.scalars();
         long height = scalars[Scalar.HEIGHT.index()];
         boolean isLarge = scalars[Scalar.WIDTH.index()] * height >= LARGE_ITEMS;
-        long width = scalars[Scalar.WIDTH.index()] / (pipeline.isGrouped() ? pipeline.groupSize() : 1);
-        PrivateCopies copies = pipeline.accumulations().isEmpty()
+        long width = scalars[Scalar.WIDTH.index()] / (signature.isGrouped() ? signature.groupSize() : 1);
+        PrivateCopies copies = signature.accumulations().isEmpty()
                 ? null
-                : new PrivateCopies(pipeline.accumulations(), dispatch, arrays, starts, workers.cores() - 1);
-        int grain = Math.max(pipeline.kernel().grain(), isLarge && !pipeline.isGrouped() ? CHUNK_ITEMS : 1);
+                : new PrivateCopies(signature.accumulations(), dispatch, arrays, starts, workers.cores() - 1);
+        int grain = Math.max(pipeline.kernel().grain(), isLarge && !signature.isGrouped() ? CHUNK_ITEMS : 1);
         workers.run(width * height, grain, isLarge, pipeline.history(), () -> {
             JvmKernel kernel = pipeline.kernel().fresh();
             PrivateCopies.Rows rows = copies != null

@@ -174,7 +174,7 @@ public final class Compiler {
 
     private Pipeline load(byte[] code, Signature signature, Kernel lowered) {
         if (assembler == null || disk == null) {
-            return backend.load(code, signature, lowered);
+            return backend.tiered(backend.load(code, signature), lowered);
         }
         String key = String.join(
                 "\n",

@@ -100,8 +100,8 @@ public final class PacedBackend implements Backend {
     }
 
     @Override
-    public Pipeline load(byte[] code, Signature signature, Kernel lowered) {
-        return driver.load(code, signature, lowered);
+    public Pipeline tiered(Pipeline loaded, Kernel lowered) {
+        return driver.tiered(loaded, lowered);
     }
 
     @Override

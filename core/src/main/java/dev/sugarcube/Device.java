@@ -340,6 +340,40 @@ public final class Device extends Launcher implements AutoCloseable {
         return new BFloat16Array(this, runtime.arrays().allocate(Element.SHORT, length, false));
     }
 
+    /**
+     * Allocates a device array with a copy of the records.
+     *
+     * @throws IllegalArgumentException unless the array's class is that of a record of primitives, enums and such records
+     * @throws NullPointerException if a record or one of its components is null
+     */
+    public <T> RecordArray<T> records(T[] values) {
+        @SuppressWarnings("unchecked") // A record class has no subclass.
+        Class<T> recordClass = (Class<T>) values.getClass().getComponentType();
+        RecordArray<T> array = uninitializedRecords(recordClass, values.length);
+        try {
+            array.copyFrom(values);
+            return array;
+        } catch (RuntimeException | Error e) {
+            array.close();
+            throw e;
+        }
+    }
+
+    /**
+     * Allocates a device array of records whose numbers are zero, whose booleans are false, and whose enums are their first
+     * constants.
+     *
+     * @throws IllegalArgumentException unless the class is a record of primitives, enums and such records
+     */
+    public <T> RecordArray<T> records(Class<T> recordClass, long length) {
+        return RecordArray.allocate(this, recordClass, length, true);
+    }
+
+    /** Like {@link #records(Class, long)}, with undefined contents, which may be those of a closed array. */
+    public <T> RecordArray<T> uninitializedRecords(Class<T> recordClass, long length) {
+        return RecordArray.allocate(this, recordClass, length, false);
+    }
+
     private static <T extends DeviceArray> T filled(T array, MemorySegment values) {
         return filled(array, empty -> empty.copyFrom(values));
     }

@@ -170,6 +170,14 @@ public final class Item {
     }
 
     /**
+     * Like {@link #sharedInts}, for a class that a {@link RecordArray} takes. It starts with records whose numbers are all
+     * zero, and cannot hold a null. Each number that the kernel uses takes four bytes, or eight.
+     */
+    public <T> T[] sharedRecords(Class<T> recordClass, int length) {
+        return host.share(() -> RecordType.of(recordClass).zeros(length));
+    }
+
+    /**
      * Waits for the whole group. Afterwards every item sees what the group stored in shared and device arrays before
      * the barrier.
      */

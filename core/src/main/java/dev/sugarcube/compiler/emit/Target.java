@@ -41,6 +41,11 @@ public interface Target {
         return false;
     }
 
+    /** Whether a buffer is bound as the whole storage that it lies in, so that those of one allocation can share a binding. */
+    default boolean bindsStorages() {
+        return false;
+    }
+
     /** What the language's specification promises of its instructions. Where it does not say, the device is measured. */
     default Optional<Arithmetic> promisedArithmetic() {
         return Optional.empty();

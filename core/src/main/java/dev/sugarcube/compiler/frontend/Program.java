@@ -3,8 +3,10 @@ package dev.sugarcube.compiler.frontend;
 import dev.sugarcube.compiler.analysis.TileNotes;
 import dev.sugarcube.compiler.frontend.capture.CapturePlan;
 import dev.sugarcube.compiler.ir.Kernel;
+import dev.sugarcube.compiler.ir.Memory;
 import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Stmt;
+import java.util.List;
 
 /** A kernel object's code, for every launch whose captures fit the plan. It is the same for all devices. */
 public final class Program {
@@ -20,11 +22,18 @@ public final class Program {
     private final Kernel kernel;
     private final Kernel withNotes;
     private final CapturePlan plan;
+    private final List<List<Memory>> recordArrays;
 
     private final boolean fastMath;
     private final TrustedCode trustedCode;
 
-    Program(Kernel kernel, CapturePlan plan, boolean fastMath, TrustedCode trustedCode) {
+    Program(
+            Kernel kernel,
+            CapturePlan plan,
+            List<List<Memory>> recordArrays,
+            boolean fastMath,
+            TrustedCode trustedCode) {
+        this.recordArrays = recordArrays;
         this.trustedCode = trustedCode;
         this.fastMath = fastMath;
         this.withNotes = kernel;
@@ -54,6 +63,11 @@ public final class Program {
         return FIXED_BYTES
                 + BYTES_PER_STATEMENT * Regions.all(kernel.body(), Stmt.class).size()
                 + 4L * Long.BYTES * tables;
+    }
+
+    /** The columns of each array of records. */
+    public List<List<Memory>> recordArrays() {
+        return recordArrays;
     }
 
     public boolean allowsFastMath() {

@@ -110,11 +110,12 @@ public final class Translator {
         ir.at(kernel.site());
         fitStack(kernel, evaluation.stack(), speculations);
         boolean overlaps = heap.captures.arrays.settleOverlaps(Effect.of(kernel));
-        Kernel verified = Verifier.verify(new Kernel(kernel.site(), shape, overlaps, body))
+        Kernel verified = Verifier.verify(heap.recordColumns.trim(new Kernel(kernel.site(), shape, overlaps, body)))
                 .kernel();
         return new Program(
                 verified,
                 heap.captures.plan(verified),
+                heap.recordColumns.arrays(),
                 evaluation.allowsFastMath(),
                 new TrustedCode(evaluation.inlinedClasses()));
     }

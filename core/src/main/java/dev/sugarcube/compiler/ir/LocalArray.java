@@ -1,6 +1,7 @@
 package dev.sugarcube.compiler.ir;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** An array of constant length, private to an item or shared by a group. Compared by identity. */
 public final class LocalArray implements Memory {
@@ -9,6 +10,7 @@ public final class LocalArray implements Memory {
     private final List<Constant> table;
     private final boolean isShared;
     private final boolean isOfTile;
+    private @Nullable String name;
 
     private LocalArray(Element declared, int length, List<Constant> table, boolean isShared, boolean isOfTile) {
         this.isOfTile = isOfTile;
@@ -38,9 +40,21 @@ public final class LocalArray implements Memory {
         return new LocalArray(declared, length, List.of(), true, false);
     }
 
+    /** The same for a part of a Java array, which messages call by this name. */
+    public static LocalArray shared(Element declared, int length, String name) {
+        LocalArray array = shared(declared, length);
+        array.name = name;
+        return array;
+    }
+
     /** An array for {@link Stmt.TileStep}s, with undefined contents. Every index of a private one is a constant. */
     public static LocalArray ofTile(Type type, int length, boolean isShared) {
         return new LocalArray(Element.of(type), length, List.of(), isShared, true);
+    }
+
+    /** A shared array as a message names it. */
+    public String describe() {
+        return name != null ? name : "a shared " + declared.javaType() + "[]";
     }
 
     public boolean isOfTile() {

@@ -10,6 +10,8 @@ public enum AccessKind {
     FLAG_STORE,
     /** A store of a minimum or a maximum that is no update. See {@link BoundStores}. */
     BOUND_STORE,
+    /** A store of a record, which takes several stores. Two items could each leave a part. See {@link RecordStores}. */
+    RECORD_STORE,
     /** This and the next five are updates. Subtracting is adding. */
     ADD,
     AND,
@@ -37,7 +39,7 @@ public enum AccessKind {
     }
 
     public boolean isStore() {
-        return this == STORE || this == FLAG_STORE || this == BOUND_STORE;
+        return this == STORE || this == FLAG_STORE || this == BOUND_STORE || this == RECORD_STORE;
     }
 
     public boolean isUpdate() {
@@ -61,10 +63,11 @@ public enum AccessKind {
             case READ, RESULT_READ, ATOMIC -> true;
             case STORE, FLAG_STORE -> isStore();
             case BOUND_STORE -> this != RESULT_READ;
+            case RECORD_STORE -> false;
             case ADD, AND, OR, XOR -> this == other;
             case MIN, MAX -> this == other || this == READ;
             case SHARED_ATOMIC_ADD -> !isRead() && !isStore();
-            case SHARED_ATOMIC_MERGE -> this != RESULT_READ && this != STORE;
+            case SHARED_ATOMIC_MERGE -> this != RESULT_READ && this != STORE && this != RECORD_STORE;
         };
         return isHarmless ? Meeting.HARMLESS : Meeting.RACE;
     }

@@ -14,7 +14,7 @@ public final class Conflicts {
 
     public Conflicts(Program program) {
         List<Stmt> stmts = SharedAccesses.ofUser(program);
-        judgements = stmts.isEmpty() ? null : new Judgements(program.kernel(), stmts);
+        judgements = stmts.isEmpty() ? null : new Judgements(program, stmts);
     }
 
     /** The user's own accesses to the memories where items may meet, in order. No other is watched or made atomic. */

@@ -1,5 +1,6 @@
 package dev.sugarcube.compiler.sharing;
 
+import dev.sugarcube.compiler.frontend.Program;
 import dev.sugarcube.compiler.frontend.capture.Arguments;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Memory;
@@ -108,11 +109,11 @@ final class Judgements {
     private final Map<Value, Boolean> comesFromData = new HashMap<>();
     private volatile @Nullable Latest latest;
 
-    Judgements(Kernel kernel, List<Stmt> stmts) {
-        this.kernel = kernel;
+    Judgements(Program program, List<Stmt> stmts) {
+        this.kernel = program.kernel();
         paths = new Paths(kernel);
         inLaunch = new CommonValues(paths, kernel.changingBuffers(), false, List.of());
-        accesses = SharedAccesses.classify(kernel, stmts, paths, inLaunch);
+        accesses = RecordStores.mark(program, SharedAccesses.classify(kernel, stmts, paths, inLaunch), inLaunch);
         pairs = new Pairs(kernel, accesses, paths, inLaunch);
         numbers = new LaunchNumbers(kernel);
         forAllLaunches = pairs.listed.isEmpty() ? judgementOn(List.of(), null) : null;

@@ -58,7 +58,8 @@ final class Pairs {
 
     private void addAll(List<SharedAccess> accesses) {
         boolean hasOneFlag = accesses.stream()
-                        .filter(access -> access.kind().isStore() && access.kind() != AccessKind.STORE)
+                        .filter(access ->
+                                access.kind() == AccessKind.FLAG_STORE || access.kind() == AccessKind.BOUND_STORE)
                         .map(access -> inLaunch.includes(((Store) access.stmt()).value())
                                 ? ((Store) access.stmt()).value()
                                 : null)

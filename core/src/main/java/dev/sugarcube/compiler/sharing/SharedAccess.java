@@ -39,7 +39,7 @@ public record SharedAccess(
     public String describe(String item) {
         String verb = switch (kind) {
             case READ, RESULT_READ -> "reads it";
-            case STORE, FLAG_STORE, BOUND_STORE -> "stores to it";
+            case STORE, FLAG_STORE, BOUND_STORE, RECORD_STORE -> "stores to it";
             case ADD, SHARED_ATOMIC_ADD -> "adds to it";
             case AND, OR, XOR, ATOMIC, SHARED_ATOMIC_MERGE -> "updates it";
             case MIN -> "lowers it";
@@ -50,6 +50,10 @@ public record SharedAccess(
             call = call.caller();
         }
         return item + " " + verb + " at " + call.frame();
+    }
+
+    SharedAccess asStore(AccessKind store) {
+        return new SharedAccess(stmt, memory, index, store, null, null, site);
     }
 
     /** Whether another item's access could come between this one's load and its store. */
@@ -68,6 +72,12 @@ public record SharedAccess(
         if (kind == AccessKind.BOUND_STORE && other.kind == kind) {
             fix =
                     "write the minimum or the maximum as a[k] = Math.min(a[k], v), with nothing beside it, or use Reduce.";
+        } else if (kind.isStore()
+                && other.kind.isStore()
+                && (kind == AccessKind.RECORD_STORE || other.kind == AccessKind.RECORD_STORE)) {
+            fix =
+                    "let only one item store each record, since two could each leave a part of theirs. To pick one, store its"
+                            + " index in an array of ints, or use Reduce.";
         } else if (isRewrittenBy(other)) {
             fix = "items can update one element together only by +, -, &, |, ^, min or max. For anything else, let each"
                     + " write its own element, and combine those with Reduce.";

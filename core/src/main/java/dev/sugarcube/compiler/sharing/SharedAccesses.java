@@ -59,24 +59,27 @@ final class SharedAccesses {
             bySpace.computeIfAbsent(spaceOf(stmt, program.kernel()), _ -> new ArrayList<>())
                     .add(Access.of(stmt));
         }
-        bySpace.values().removeIf(accesses -> arePlainlySafe(accesses, program.kernel()));
+        Set<Memory> records = RecordStores.columnsOf(program);
+        bySpace.values().removeIf(accesses -> arePlainlySafe(accesses, program.kernel(), records));
         found.removeIf(stmt -> !bySpace.containsKey(spaceOf(stmt, program.kernel())));
         return found;
     }
 
     /** Most memories are only read, only stored to, or indexed only by the item, and then a first launch needs no analysis. */
-    private static boolean arePlainlySafe(List<Access> accesses, Kernel kernel) {
+    private static boolean arePlainlySafe(List<Access> accesses, Kernel kernel, Set<Memory> records) {
         boolean reads = false;
         boolean writes = false;
+        boolean hasRecords = false;
         boolean areAtItem = kernel.dimensions() == 1;
         for (Access access : accesses) {
             reads |= access.reads();
+            hasRecords |= records.contains(access.memory());
             writes |= access.writes();
             areAtItem &= access.memory().equals(accesses.getFirst().memory());
             areAtItem &= access.index().definition() instanceof Position position
                     && position.coordinate() == Coordinate.COLUMN;
         }
-        return !reads || !writes || areAtItem;
+        return !(reads || hasRecords) || !writes || areAtItem;
     }
 
     /** The same for accesses whose memories may share elements. */

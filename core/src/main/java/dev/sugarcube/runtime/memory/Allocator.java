@@ -96,7 +96,7 @@ public final class Allocator {
     }
 
     private void requireWithinLimit(long bytes) {
-        if (bytes > maxBytes - maxBytes % Block.ALIGNMENT) {
+        if (bytes > maxBytes()) {
             throw new DeviceMemoryException("Cannot allocate " + bytes + " bytes, with " + usage()
                     + ": the device's limit for one array is " + maxBytes + " bytes.\nFix: split the data into several"
                     + " arrays, or use a device with a larger info().maxArrayBytes().");
@@ -196,5 +196,10 @@ public final class Allocator {
 
     public Usage usage() {
         return lock.call(pools::usage);
+    }
+
+    /** The size of the largest allocation. */
+    public long maxBytes() {
+        return maxBytes - maxBytes % Block.ALIGNMENT;
     }
 }

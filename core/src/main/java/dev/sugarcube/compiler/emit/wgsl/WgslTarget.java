@@ -55,6 +55,11 @@ public record WgslTarget(Set<Feature> features, boolean hasVectors, boolean barr
     }
 
     @Override
+    public boolean bindsStorages() {
+        return true;
+    }
+
+    @Override
     public boolean hasWideAccess(Element element) {
         return element.bytes() < Integer.BYTES || (element.bytes() == Integer.BYTES && hasVectors);
     }

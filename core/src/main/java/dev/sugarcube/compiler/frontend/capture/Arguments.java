@@ -3,6 +3,7 @@ package dev.sugarcube.compiler.frontend.capture;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.compiler.frontend.counters.Counters;
 import dev.sugarcube.compiler.ir.Buffer;
+import dev.sugarcube.compiler.ir.LocalArray;
 import dev.sugarcube.compiler.ir.Memory;
 import dev.sugarcube.compiler.ir.Scalar;
 import dev.sugarcube.compiler.ir.Shape;
@@ -64,7 +65,7 @@ public final class Arguments {
     public String describe(Memory memory) {
         return memory instanceof Buffer buffer
                 ? plan.describeBuffer(buffer, objects)
-                : "a shared " + memory.declared().javaType() + "[]";
+                : ((LocalArray) memory).describe();
     }
 
     public boolean isPrintLog(Buffer buffer) {

@@ -50,6 +50,9 @@ public final class CapturePlan {
             if (path instanceof CapturePath.OfArray(var _, var index)) {
                 return from instanceof Object[] array && index < array.length ? array[index] : null;
             }
+            if (path instanceof CapturePath.Column column) {
+                return ((Object[]) requireNonNull(from))[column.index()];
+            }
             if (path instanceof CapturePath.Unwrapped(var _, var field)) {
                 return JdkFields.read(field, requireNonNull(from));
             }
@@ -375,6 +378,10 @@ public final class CapturePlan {
         int position = bufferSteps[buffer.index() - Buffer.FIRST_CAPTURED].array();
         if (position <= 0) {
             return "a counter";
+        }
+        if (objectSteps[position - 1].path() instanceof CapturePath.Column(var columns, var _, var column)) {
+            String array = variables.get(columns.owner());
+            return "column " + column + " of " + (array == null ? "a captured RecordArray" : "array " + array);
         }
         String name = variables.get(objectSteps[position - 1].path());
         Class<?> type = requireNonNull(objects[position]).getClass();

@@ -3,6 +3,7 @@ package dev.sugarcube.compiler.frontend.capture;
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.Comptime;
+import dev.sugarcube.RecordArray;
 import dev.sugarcube.Tensor;
 import dev.sugarcube.TiledMatrix;
 import dev.sugarcube.compiler.frontend.classfile.ClassCode;
@@ -129,8 +130,25 @@ public final class Captures {
         return element;
     }
 
+    /** A column of an array of records, from the field that has them all. */
+    public Captured column(Captured columns, int index, String name) {
+        return (Captured) object(new CapturePath.Column(columns.path(), index, name), false);
+    }
+
+    /** The object, which every launch must then have in this place. */
+    public Object pin(Captured captured) {
+        int step = position(captured.path()) - 1;
+        CapturePlan.ObjectStep read = objectSteps.get(step);
+        objectSteps.set(
+                step, new CapturePlan.ObjectStep(read.path(), read.owner(), read.expected(), objectOf(captured)));
+        return objectOf(captured);
+    }
+
     private boolean isOnDevice(Captured object) {
-        return isDeviceArray(object) || object.type() == Tensor.class || object.type() == TiledMatrix.class;
+        return isDeviceArray(object)
+                || object.type() == RecordArray.class
+                || object.type() == Tensor.class
+                || object.type() == TiledMatrix.class;
     }
 
     private static boolean isStatic(CapturePath path) {

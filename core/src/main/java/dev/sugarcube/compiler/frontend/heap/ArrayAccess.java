@@ -1,5 +1,6 @@
 package dev.sugarcube.compiler.frontend.heap;
 
+import dev.sugarcube.compiler.frontend.records.RecordLayout;
 import dev.sugarcube.compiler.frontend.refusal.Refusal;
 import dev.sugarcube.compiler.frontend.value.Kind;
 import dev.sugarcube.compiler.frontend.value.Operand;
@@ -83,6 +84,12 @@ public final class ArrayAccess {
                         ? heap.packed.load(path, made, index)
                         : heap.packed.store(path, made, index, stored);
             }
+            if (array instanceof Instance(var _, Kind.SharedRecords(var type, var _, var columns))) {
+                RecordLayout layout = RecordLayout.of(type.getComponentType());
+                return stored == null
+                        ? heap.recordColumns.load(path, layout, columns, index)
+                        : heap.recordColumns.store(path, layout, columns, index, stored);
+            }
             if (Object[].class.isAssignableFrom(array.type())) {
                 if (stored != null) {
                     return ReferenceArrays.store(heap, path, array, index, stored);
@@ -123,6 +130,24 @@ public final class ArrayAccess {
                 && !heap.captures.counters.isRoot(objects)) {
             ReferenceArrays.constantLength(heap, objects);
         }
+        boolean isShared = (array instanceof Local local && local.array().isShared())
+                || array instanceof Instance(var _, Kind.SharedRecords _);
+        Kind.Row row = MatrixRows.of(heap, array);
+        Ref named = row != null ? row.matrix() : array;
+        String name = named instanceof Captured captured
+                ? (named.equals(array) ? "" : "a row of ") + heap.captures.describeArray(captured)
+                : (isShared ? "a shared " : "a local ") + array.type().getSimpleName();
+        return checkIndex(heap, state, array, given, name);
+    }
+
+    /** The index as that of an access, or null if no item gets past its check. A fault gives the array this name. */
+    public static @Nullable Value checkedIndex(Heap heap, State state, Ref array, Value given, String name) {
+        return checkIndex(heap, state, array, given, name)
+                ? heap.ir.convert(lengthOf(heap, array).type(), given)
+                : null;
+    }
+
+    private static boolean checkIndex(Heap heap, State state, Ref array, Value given, String name) {
         Value whole = lengthOf(heap, array);
         // An int that was only widened needs no longs to be checked.
         Value narrow = given.definition() instanceof Convert(var _, var operand) && operand.type() == Type.I32
@@ -131,12 +156,6 @@ public final class ArrayAccess {
         Type type = whole.type() == Type.I64 ? Type.I64 : narrow.type();
         Value index = heap.ir.convert(type, narrow);
         Value length = heap.ir.convert(type, whole);
-        Kind.Row row = MatrixRows.of(heap, array);
-        Ref named = row != null ? row.matrix() : array;
-        String name = named instanceof Captured captured
-                ? (named.equals(array) ? "" : "a row of ") + heap.captures.describeArray(captured)
-                : (array instanceof Local local && local.array().isShared() ? "a shared " : "a local ")
-                        + array.type().getSimpleName();
         Class<? extends Throwable> thrown =
                 array.type().isArray() ? ArrayIndexOutOfBoundsException.class : IndexOutOfBoundsException.class;
         return Checks.index(heap.ir, state, index, length, thrown, name);
@@ -147,6 +166,7 @@ public final class ArrayAccess {
             case Local local -> Constant.of(local.array().length());
             case Instance(var _, Kind.Row row) -> MatrixRows.length(heap, row);
             case Instance(var _, Kind.Packed packed) -> Constant.of(packed.length());
+            case Instance(var _, Kind.SharedRecords records) -> Constant.of(records.length());
             case Instance references -> Constant.of(((Kind.ReferenceArray) references.kind()).length());
             case Captured captured -> heap.captures.length(captured);
             case Null _ -> throw new IllegalArgumentException("A null has no length");

@@ -42,6 +42,8 @@ public final class Heap {
     public final Constants constants;
     public final ValueObjects valueObjects;
     public final PackedArrays packed;
+    public final FlatRecords flatRecords;
+    public final RecordColumns recordColumns;
 
     private final Map<Integer, Stmt.Allocate> scratch = new HashMap<>();
     private int lastId;
@@ -52,6 +54,8 @@ public final class Heap {
         this.constants = new Constants(captures, speculations, indexHints);
         this.valueObjects = new ValueObjects(this, speculations);
         this.packed = new PackedArrays(this, speculations);
+        this.flatRecords = new FlatRecords(this);
+        this.recordColumns = new RecordColumns(this, speculations);
     }
 
     public int newId() {

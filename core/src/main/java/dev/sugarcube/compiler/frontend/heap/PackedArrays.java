@@ -19,7 +19,6 @@ import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.LocalArray;
 import dev.sugarcube.compiler.ir.Relation;
-import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.build.Builder;
 import dev.sugarcube.compiler.ir.source.Site;
@@ -202,13 +201,8 @@ public final class PackedArrays {
 
     /** It leaves out the ints at the end that nothing will read. */
     private List<Value> pack(State state, Form form, Operand operand) {
-        if (form instanceof Form.Numeric(var type)) {
-            Value bits = type.isFloat() ? ir.bitsOf(operand.value()) : operand.value();
-            return form.words() == 1
-                    ? List.of(bits)
-                    : List.of(
-                            ir.convert(Type.I32, bits),
-                            ir.convert(Type.I32, ir.binary(BinaryOp.SHIFT_RIGHT, bits, Constant.of(Integer.SIZE))));
+        if (form instanceof Form.Numeric) {
+            return ir.wordsOf(operand.value());
         }
         List<Value> words = new ArrayList<>();
         for (Ref ref : operand.options()) {
@@ -256,16 +250,7 @@ public final class PackedArrays {
         return switch (form) {
             case Form.Absent _ -> new Null();
             case Form.Named(var object) -> heap.captures.named(object);
-            case Form.Numeric(var type) -> {
-                Value bits = words.getFirst();
-                if (form.words() == 2) {
-                    Value low = ir.binary(BinaryOp.AND, ir.convert(Type.I64, bits), 0xffff_ffffL);
-                    Value high = ir.binary(
-                            BinaryOp.SHIFT_LEFT, ir.convert(Type.I64, words.get(1)), Constant.of(Integer.SIZE));
-                    bits = ir.binary(BinaryOp.OR, low, high);
-                }
-                yield new Primitive(type.isFloat() ? ir.bitcast(type, bits) : bits);
-            }
+            case Form.Numeric(var type) -> new Primitive(ir.fromWords(type, words));
             case Form.Copy(var kind, var fields) -> {
                 List<Operand> contents = new ArrayList<>();
                 int at = 0;

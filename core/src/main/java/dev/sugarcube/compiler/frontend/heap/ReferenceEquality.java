@@ -51,7 +51,7 @@ public final class ReferenceEquality {
         if (heap.packed.holds(first.type()) && !first.equals(second)) {
             throw Refusal.ownCause(
                     "A kernel cannot compare objects of " + first.type().getSimpleName()
-                            + " with ==, since its collections hold copies of them",
+                            + " with ==, since its collections or shared arrays hold copies of them",
                     "compare their numbers, or make the class a record and call equals.");
         }
         heap.valueObjects.compared(first.type());

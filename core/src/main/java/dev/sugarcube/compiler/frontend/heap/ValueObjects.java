@@ -81,7 +81,7 @@ public final class ValueObjects {
         return switch (object.kind()) {
             case Kind.Plain(var type) -> IS_IMMUTABLE.get(type);
             case Kind.Closure _, Kind.Row _, Kind.Counter _ -> true;
-            case Kind.ReferenceArray _, Kind.Packed _, Kind.Formatted _, Kind.Deferred _ -> false;
+            case Kind.ReferenceArray _, Kind.Packed _, Kind.SharedRecords _, Kind.Formatted _, Kind.Deferred _ -> false;
         };
     }
 

@@ -97,9 +97,10 @@ final class GroupIntrinsics {
         };
     }
 
-    static State allocateShared(Invocation call) {
+    /** Takes a call whose last argument is the length of a shared array. */
+    static int sharedLength(Invocation call) {
         requireGroups(call);
-        Constant length = call.heap().constants.demand(call.value(1));
+        Constant length = call.heap().constants.demand(call.last().value());
         if (length == null || length.bits() < 0) {
             throw new Refusal(
                     "A shared array's length "
@@ -108,8 +109,12 @@ final class GroupIntrinsics {
                                     : "cannot be negative: " + length),
                     "compute the length from constants, captured values and the group's size.");
         }
+        return (int) length.bits();
+    }
+
+    static State allocateShared(Invocation call) {
         Class<?> type = call.method().returnType();
-        LocalArray array = LocalArray.shared(Element.of(type.getComponentType()), (int) length.bits());
+        LocalArray array = LocalArray.shared(Element.of(type.getComponentType()), sharedLength(call));
         call.ir().add(new Allocate(array, call.ir().site()));
         return call.returns(new Local(call.heap().newId(), type, array));
     }

@@ -60,6 +60,7 @@ final class Intrinsics {
         counters(table);
         strings(table);
         deviceArrays(table);
+        RecordIntrinsics.list(table);
         groups(table);
         tiles(table);
     }

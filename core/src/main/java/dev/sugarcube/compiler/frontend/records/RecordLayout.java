@@ -8,7 +8,9 @@ import java.lang.reflect.Field;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.TypeVariable;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The numbers of a record class, with those of nested records in their place. There is one instance for each class. */
@@ -59,6 +61,7 @@ public final class RecordLayout {
     private final Class<?> type;
     private final List<Column> columns;
     private final Nested root;
+    private final Set<Class<?>> recordClasses = new HashSet<>();
     private volatile @Nullable ColumnLoops loops;
 
     private RecordLayout(Class<?> type) {
@@ -71,6 +74,9 @@ public final class RecordLayout {
         List<Column> found = new ArrayList<>();
         this.root = nested("", type, List.of(), found);
         this.columns = List.copyOf(found);
+        if (columns.isEmpty()) {
+            throw Refusal.ownCause(type.getSimpleName() + " has no numbers to put in columns", "give it a component.");
+        }
     }
 
     /** Refuses any class but a record of primitives, enums and other such records. */
@@ -81,6 +87,7 @@ public final class RecordLayout {
     private Nested nested(String name, Class<?> record, List<Class<?>> outer, List<Column> found) {
         List<Class<?>> chain = new ArrayList<>(outer);
         chain.add(record);
+        recordClasses.add(record);
         List<Field> fields = new ArrayList<>();
         List<Part> parts = new ArrayList<>();
         for (RecordComponent component : record.getRecordComponents()) {
@@ -148,6 +155,11 @@ public final class RecordLayout {
         return columns;
     }
 
+    /** This class, and those of its nested records. */
+    public Set<Class<?>> recordClasses() {
+        return Set.copyOf(recordClasses);
+    }
+
     /** An array of its element for each column. */
     public Object[] newColumns(int length) {
         Object[] arrays = new Object[columns.size()];
@@ -184,6 +196,12 @@ public final class RecordLayout {
      */
     public void unpack(Object[] arrays, Object[] records, int from, int count) {
         loops().unpack(arrays, records, from, count);
+    }
+
+    public Object unpackOne(Object[] arrays) {
+        Object[] record = new Object[1];
+        unpack(arrays, record, 0, 1);
+        return record[0];
     }
 
     private ColumnLoops loops() {

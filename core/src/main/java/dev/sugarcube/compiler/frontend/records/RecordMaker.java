@@ -152,11 +152,12 @@ public final class RecordMaker {
 
     private static SugarcubeException needsNativeAccess(
             Constructor<?> constructor, String trouble, @Nullable Throwable cause) {
-        SugarcubeException error = new SugarcubeException("Without native access, a stored "
-                + constructor.getDeclaringClass().getSimpleName() + " can only be read through its constructor, which "
-                + trouble + ".\nFix: " + Refusal.fixForNativeAccess());
-        error.initCause(cause);
-        return error;
+        return new SugarcubeException(
+                "Without native access, a stored "
+                        + constructor.getDeclaringClass().getSimpleName()
+                        + " can only be read through its constructor, which "
+                        + trouble + ".\nFix: " + Refusal.fixForNativeAccess(),
+                cause);
     }
 
     static @Nullable Object read(Field field, Object record) {

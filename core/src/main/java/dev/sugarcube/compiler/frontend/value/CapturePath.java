@@ -2,6 +2,7 @@ package dev.sugarcube.compiler.frontend.value;
 
 import java.lang.reflect.Field;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** How to get from the kernel object, or from a class, to something that the kernel uses. */
@@ -27,6 +28,9 @@ public sealed interface CapturePath {
 
     /** An element of an array of references. */
     record OfArray(CapturePath owner, int index) implements CapturePath {}
+
+    /** A column of an array of records. Its owner is the field that has them all. */
+    record Column(CapturePath owner, int index, String name) implements CapturePath {}
 
     /** An array of what a list holds. */
     record Elements(CapturePath owner) implements CapturePath {}
@@ -54,6 +58,9 @@ public sealed interface CapturePath {
                     case Named(var object) -> object.toString();
                     case OfField(var owner, var field) -> describe(owner, field, variables);
                     case OfArray(var owner, var index) -> owner.describe(variables) + "[" + index + "]";
+                    case Column(var owner, var _, var name) ->
+                        "column " + name + " of "
+                                + Objects.requireNonNull(owner.owner()).describe(variables);
                     case Unwrapped(var owner, var _) -> owner.describe(variables);
                     case Boxed(var owner) -> "valueOf(" + owner.describe(variables) + ")";
                     case Elements(var owner) -> owner.describe(variables);

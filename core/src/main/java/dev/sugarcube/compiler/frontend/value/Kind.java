@@ -3,6 +3,7 @@ package dev.sugarcube.compiler.frontend.value;
 import dev.sugarcube.compiler.frontend.classfile.Lambda;
 import dev.sugarcube.compiler.frontend.value.Operand.Captured;
 import dev.sugarcube.compiler.ir.Failure;
+import dev.sugarcube.compiler.ir.Memory;
 import dev.sugarcube.compiler.ir.source.Recipe;
 import dev.sugarcube.compiler.ir.source.Site;
 import java.util.List;
@@ -32,6 +33,9 @@ public sealed interface Kind {
             return Object[].class;
         }
     }
+
+    /** A group's array of records, which has a shared array for each column and no fields. */
+    record SharedRecords(Class<?> type, int length, List<Memory> columns) implements Kind {}
 
     /** A lambda, with a field for each value that it has captured. Its type is its interface. */
     record Closure(Class<?> type, Lambda lambda) implements Kind {}

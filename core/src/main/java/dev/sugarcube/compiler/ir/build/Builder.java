@@ -290,6 +290,27 @@ public final class Builder {
         return bitcast(number.type().asInteger(), number);
     }
 
+    /** The bits of a number as ints, the low ones first. */
+    public List<Value> wordsOf(Value number) {
+        Value bits = bitsOf(number);
+        return bits.type() == Type.I32
+                ? List.of(bits)
+                : List.of(
+                        convert(Type.I32, bits),
+                        convert(Type.I32, binary(BinaryOp.SHIFT_RIGHT, bits, Constant.of(Integer.SIZE))));
+    }
+
+    /** The number whose {@link #wordsOf} are the first of these. */
+    public Value fromWords(Type type, List<Value> words) {
+        Value bits = words.getFirst();
+        if (type.bits() == Long.SIZE) {
+            Value low = binary(BinaryOp.AND, convert(Type.I64, bits), 0xffff_ffffL);
+            Value high = binary(BinaryOp.SHIFT_LEFT, convert(Type.I64, words.get(1)), Constant.of(Integer.SIZE));
+            bits = binary(BinaryOp.OR, low, high);
+        }
+        return type.isFloat() ? bitcast(type, bits) : bits;
+    }
+
     public Value sameBits(Value left, Value right) {
         return compare(Relation.EQUAL, bitsOf(left), bitsOf(right));
     }

@@ -129,7 +129,7 @@ public final class WatchPlan {
      */
     List<Role> rolesOf(SharedAccess access) {
         AccessKind kind = access.kind();
-        if (kind != AccessKind.STORE) {
+        if (kind != AccessKind.STORE && kind != AccessKind.RECORD_STORE) {
             return List.of(new Role(kind, kind.isUpdate() && !atomic.contains(access) ? Detail.PLAIN : Detail.NONE));
         }
         return access.memory() instanceof Buffer

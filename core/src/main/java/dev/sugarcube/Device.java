@@ -16,7 +16,9 @@ import dev.sugarcube.runtime.launch.LaunchOptions;
 import dev.sugarcube.runtime.stream.TaskStream;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -143,6 +145,28 @@ public final class Device extends Launcher implements AutoCloseable {
     public PersistentScope persistentScope() {
         runtime.lock().requireOpen();
         return new PersistentScope(target());
+    }
+
+    /**
+     * Leaves Java data on this device until the scope closes: plain arrays, objects, lists and maps, with all that they
+     * lead to. Launches that use only those and device arrays copy nothing, return at once, and can be captured in a graph.
+     * Meanwhile the host and the kernels have {@linkplain KeepScope separate copies}.
+     *
+     * @throws NullPointerException if an argument is null
+     * @throws IllegalArgumentException if an argument is of a class that cannot be kept, such as a counter
+     * @throws DeviceMemoryException if the data do not fit
+     * @throws SugarcubeException if the calling thread's stream is capturing
+     */
+    public KeepScope keep(Object data, Object... more) {
+        List<Object> roots = new ArrayList<>();
+        roots.add(data);
+        // Java passes a last argument such as a double[][] in place of the array that it would make.
+        if (more != null && more.getClass() == Object[].class) {
+            Collections.addAll(roots, more);
+        } else {
+            roots.add(more);
+        }
+        return new KeepScope(runtime.scopes().open(roots));
     }
 
     /**
@@ -389,7 +413,7 @@ public final class Device extends Launcher implements AutoCloseable {
     }
 
     /**
-     * Finishes the queued work, frees all arrays, and throws the errors that the calling thread's stream still has.
+     * Closes the open {@linkplain #keep scopes}, finishes the queued work, frees all arrays, and throws the errors that the calling thread's stream still has.
      * Those of other streams are logged. Closing twice does nothing. As the JVM exits, the work of a device that is still
      * open is finished and its errors are printed.
      */

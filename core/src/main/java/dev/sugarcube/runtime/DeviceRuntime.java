@@ -17,6 +17,7 @@ import dev.sugarcube.runtime.events.FrameDebugger;
 import dev.sugarcube.runtime.events.HostEvents;
 import dev.sugarcube.runtime.fault.UnreportedErrors;
 import dev.sugarcube.runtime.graph.Graphs;
+import dev.sugarcube.runtime.keep.Scopes;
 import dev.sugarcube.runtime.launch.Launches;
 import dev.sugarcube.runtime.memory.Allocator;
 import dev.sugarcube.runtime.memory.Relocator;
@@ -55,6 +56,7 @@ public final class DeviceRuntime {
     private final ResourceCleaner cleaner;
     private final Allocator allocator;
     private final PinnedBlocks pinned;
+    private final Scopes scopes;
     private final Launches launches;
     private final Graphs graphs;
     private final QuerySets querySets;
@@ -108,7 +110,8 @@ public final class DeviceRuntime {
                 id, runsLambdas, lock, backend, scheduler, streams, allocator, transfers, pinned, graphs, cleaner);
         this.synchronizer = new Synchronizer(id, lock, scheduler, backend);
         Compiler compiler = new Compiler(adapter, backend, lock, config, log);
-        this.launches = new Launches(arrays, limits, events, programs, compiler, config, log);
+        this.scopes = new Scopes(arrays, programs.views(), limits.maxStorageBytes());
+        this.launches = new Launches(arrays, limits, events, programs, scopes, compiler, config, log);
         this.autotuner = new Autotuner(
                 new TuningContext(lock, scheduler, allocator, transfers, graphs, windows, streams),
                 adapter,
@@ -163,6 +166,7 @@ public final class DeviceRuntime {
             if (isClosed) {
                 return null;
             }
+            SugarcubeException ofScopes = exiting || lock.isClosed() ? null : scopes.closeAll();
             if (profiler != null && !lock.isClosed()) {
                 scheduler.queue().awaitAll();
                 profiler.calibrate(lock, scheduler, querySets, pools);
@@ -180,7 +184,10 @@ public final class DeviceRuntime {
             isClosed = true;
             streams.forget();
             log.close();
-            return errors;
+            if (ofScopes != null && errors != null) {
+                ofScopes.addSuppressed(errors);
+            }
+            return ofScopes != null ? ofScopes : errors;
         } finally {
             closing.unlock();
         }
@@ -217,6 +224,10 @@ public final class DeviceRuntime {
 
     public PinnedBlocks pinned() {
         return pinned;
+    }
+
+    public Scopes scopes() {
+        return scopes;
     }
 
     public Launches launches() {

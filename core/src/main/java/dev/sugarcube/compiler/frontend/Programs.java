@@ -80,19 +80,28 @@ public final class Programs<T> {
 
     /** Reads the arguments of a kernel object, compiling it if no earlier program fits them. */
     public Bound<T> bind(Object kernel, Shape shape) {
-        Versions<T> versions = versionsByClass.get(kernel.getClass());
-        Bound<T> found = versions.find(kernel, shape);
-        return found != null ? found : search(versions, kernel, shape);
+        return bind(kernel, shape, views);
     }
 
-    private Bound<T> search(Versions<T> versions, Object kernel, Shape shape) {
+    public DeviceViews views() {
+        return views;
+    }
+
+    /** The same with views that also know of kept data. */
+    public Bound<T> bind(Object kernel, Shape shape, DeviceViews views) {
+        Versions<T> versions = versionsByClass.get(kernel.getClass());
+        Bound<T> found = versions.find(kernel, shape, views);
+        return found != null ? found : search(versions, kernel, shape, views);
+    }
+
+    private Bound<T> search(Versions<T> versions, Object kernel, Shape shape, DeviceViews views) {
         Headroom.requireStack();
         for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
             for (Version<T> version : versions.all()) {
-                Arguments arguments = version.read(kernel, shape);
+                Arguments arguments = version.read(kernel, shape, views);
                 if (arguments != null && version.plan.hasCurrentCode()) {
                     versions.noteUse(version);
-                    versions.file(version, kernel, shape);
+                    versions.file(version, kernel, shape, views);
                     return new Bound<>(version.program, arguments);
                 } else if (arguments != null) {
                     versions.removeIf(other -> !other.plan.hasCurrentCode());
@@ -102,36 +111,41 @@ public final class Programs<T> {
             // No lock is held here: reading a static field can run a class's initializer, which may launch kernels.
             SpeculationLog speculations = new SpeculationLog();
             versions.all().forEach(version -> speculations.changingArrays.addAll(version.plan.changedTables()));
-            add(versions, Translator.translate(kernel, shape, fastTwin == null, views, speculations), kernel);
+            add(versions, Translator.translate(kernel, shape, fastTwin == null, views, speculations), kernel, views);
         }
         throw new SugarcubeException("What the kernel captures keeps changing while it is compiled.\n"
                 + "Fix: do not let another thread assign the fields that a kernel reads during its launch.");
     }
 
-    private void add(Versions<T> versions, Program program, Object kernel) {
+    private void add(Versions<T> versions, Program program, Object kernel, DeviceViews views) {
         Version<T> version = new Version<>(program, prepare.apply(program));
         synchronized (this) {
             List<Version<T>> others = versions.all();
             // Threads that start together must end up with one program, so that they share its pipelines.
-            if (others.stream().noneMatch(other -> other.read(kernel, version.shape) != null)) {
+            if (others.stream().noneMatch(other -> other.read(kernel, version.shape, views) != null)) {
                 // A helper that is given many lambdas must compile each. That is no waste, as long as all are
                 // remembered.
-                if (versions.hasForgotten() || !differsInClasses(others, kernel)) {
+                if (versions.hasForgotten() || !differsInClasses(others, kernel, views)) {
                     recompilations
                             .get(kernel.getClass())
-                            .count(program.kernel().site(), versions.hasForgotten(), () -> misfit(others, kernel));
+                            .count(
+                                    program.kernel().site(),
+                                    versions.hasForgotten(),
+                                    () -> misfit(others, kernel, views));
                 }
                 versions.add(version);
             }
         }
     }
 
-    private boolean differsInClasses(List<Version<T>> others, Object kernel) {
+    private boolean differsInClasses(List<Version<T>> others, Object kernel, DeviceViews views) {
         return !others.isEmpty()
-                && others.stream().limit(Program.MIN_KEPT).allMatch(other -> other.plan.expectsAnotherClass(kernel));
+                && others.stream()
+                        .limit(Program.MIN_KEPT)
+                        .allMatch(other -> other.plan.expectsAnotherClass(kernel, views));
     }
 
-    private String misfit(List<Version<T>> others, Object kernel) {
-        return Objects.requireNonNullElse(others.getFirst().plan.misfit(kernel), "its groups have another size");
+    private String misfit(List<Version<T>> others, Object kernel, DeviceViews views) {
+        return Objects.requireNonNullElse(others.getFirst().plan.misfit(kernel, views), "its groups have another size");
     }
 }

@@ -2,6 +2,7 @@ package dev.sugarcube.compiler.frontend;
 
 import dev.sugarcube.compiler.frontend.capture.Arguments;
 import dev.sugarcube.compiler.frontend.capture.CapturePlan;
+import dev.sugarcube.compiler.frontend.capture.DeviceViews;
 import dev.sugarcube.compiler.frontend.capture.Reading;
 import dev.sugarcube.compiler.ir.Shape;
 import java.util.ArrayList;
@@ -46,8 +47,8 @@ final class Versions<T> {
         }
 
         @Nullable
-        Arguments read(Object kernel, Shape wanted) {
-            return takes(wanted) ? plan.read(kernel).arguments() : null;
+        Arguments read(Object kernel, Shape wanted, DeviceViews views) {
+            return takes(wanted) ? plan.read(kernel, views).arguments() : null;
         }
     }
 
@@ -113,9 +114,9 @@ final class Versions<T> {
     }
 
     /** The version that the tree leads to, with its arguments, if it fits and its code is current. */
-    Programs.@Nullable Bound<T> find(Object kernel, Shape shape) {
+    Programs.@Nullable Bound<T> find(Object kernel, Shape shape, DeviceViews views) {
         Node<T> node = root;
-        Reading reading = node == null ? null : node.version.plan.read(kernel);
+        Reading reading = node == null ? null : node.version.plan.read(kernel, views);
         while (node != null && reading != null) {
             Version<T> version = node.version;
             Arguments arguments = version.takes(shape) ? reading.arguments() : null;
@@ -138,13 +139,13 @@ final class Versions<T> {
     }
 
     /** Lets the tree lead from the kernel object to a version that fits it. */
-    synchronized void file(Version<T> version, Object kernel, Shape shape) {
+    synchronized void file(Version<T> version, Object kernel, Shape shape, DeviceViews views) {
         if (!all.contains(version)) {
             return;
         }
         Node<T> node = Objects.requireNonNullElse(root, new Node<>(version, 0));
         root = node;
-        for (Reading reading = node.version.plan.read(kernel); node.version != version; ) {
+        for (Reading reading = node.version.plan.read(kernel, views); node.version != version; ) {
             Node<T> next = node.next(reading, shape);
             if (next == null) {
                 node.add(version, reading, shape);

@@ -132,7 +132,8 @@ final class CpuBackend implements Backend {
     private void run(Command command) {
         switch (command) {
             case Dispatch dispatch -> dispatch(dispatch);
-            case Copy(var from, var to) -> to.host().copyFrom(from.host());
+            case Copy(var from, var to) ->
+                HostArrays.write(HostArrays.read(arrayOf(from), from.offset(), from.bytes()), arrayOf(to), to.offset());
             case Fill(var span, var word) -> HostArrays.fill(span.host(), word);
             case Stamp(var set, var slot) -> ((HostQuerySet) set).stamp(slot);
             case Resolve resolve ->
@@ -141,6 +142,10 @@ final class CpuBackend implements Backend {
             case Replay _ -> throw new IllegalArgumentException("The cpu driver makes no recordings");
             case Barrier _ -> {}
         }
+    }
+
+    private static Object arrayOf(Span span) {
+        return ((HeapStorage) span.storage()).array();
     }
 
     private void dispatch(Dispatch dispatch) {
@@ -154,7 +159,7 @@ final class CpuBackend implements Backend {
         List<Buffer> retyped = new ArrayList<>();
         for (Buffer buffer : signature.buffers()) {
             Span span = dispatch.span(buffer);
-            arrays[buffer.index()] = ((HeapStorage) span.storage()).array();
+            arrays[buffer.index()] = arrayOf(span);
             starts[buffer.index()] = (int) (span.offset() / buffer.element().bytes());
             if (arrays[buffer.index()].getClass().componentType()
                     != buffer.element().javaType()) {

@@ -54,8 +54,7 @@ public final class ArrayView implements DeviceView {
         return view;
     }
 
-    private static ArrayView owning(
-            DeviceArrays device, Allocation allocation, Element element, long offset, long length) {
+    static ArrayView owning(DeviceArrays device, Allocation allocation, Element element, long offset, long length) {
         ArrayView view = new ArrayView(device, allocation, element, offset, length, null);
         Scheduler scheduler = device.scheduler();
         view.cleanable = device.cleaner().register(view, () -> scheduler.close(allocation));

@@ -1,6 +1,7 @@
 package dev.sugarcube.runtime.fault;
 
 import dev.sugarcube.SugarcubeException;
+import java.util.BitSet;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -46,6 +47,18 @@ public final class FailedRanges {
             rememberClean(subset);
         }
         return cause[0];
+    }
+
+    /** Sets the bit of each marked element in a range of bytes. */
+    public void addTo(BitSet elements, long start, long end, int size) {
+        for (Map.Entry<Long, Mark> entry : byStart.headMap(end).entrySet()) {
+            long last = Math.ceilDiv(Math.min(end, entry.getValue().end()), size);
+            for (long from = Math.max(start, entry.getKey()) / size; from < last; ) {
+                long to = overwritten == null ? last : overwritten.find(true, from, last);
+                elements.set((int) from, (int) to);
+                from = overwritten == null ? last : overwritten.find(false, to, last);
+            }
+        }
     }
 
     private boolean isOverwritten(long start, long end) {

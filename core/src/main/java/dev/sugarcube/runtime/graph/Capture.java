@@ -82,6 +82,10 @@ final class Capture implements TaskRecorder {
         }
     }
 
+    List<Allocation> kept() {
+        return held.stream().filter(Allocation::isKept).toList();
+    }
+
     void releaseMemory() {
         params.forEach(set -> scheduler.close(set.cell));
         held.forEach(scheduler.lifetimes()::release);

@@ -98,7 +98,7 @@ final class KernelLoader {
 
     private void launchProbe(Object probe, Shape shape, Extent extent) {
         LaunchRequest request = LaunchRequest.plain(probe, shape, extent);
-        Programs.Bound<Specializer> bound = request.bind(programs);
+        Programs.Bound<Specializer> bound = request.bind(programs, programs.views());
         Variant variant = bound.program().select(bound.arguments().scalars(), true);
         new Launch(device, limits, TaskStream.internal(), request, variant, bound.arguments())
                 .run(compile(variant, () -> Arithmetic.EXACT), null);

@@ -2,6 +2,7 @@ package dev.sugarcube.runtime.launch;
 
 import dev.sugarcube.compiler.Specializer;
 import dev.sugarcube.compiler.frontend.Programs;
+import dev.sugarcube.compiler.frontend.capture.DeviceViews;
 import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.compiler.ir.abi.Extent;
 import dev.sugarcube.runtime.array.ArrayView;
@@ -28,8 +29,8 @@ public record LaunchRequest(Object kernel, Shape shape, Mode mode, LaunchOptions
     public record AsJava(Extent extent, Runnable work) implements Mode {}
 
     /** Reads the kernel object's arguments, and finds or compiles the program that fits them. */
-    Programs.Bound<Specializer> bind(Programs<Specializer> programs) {
-        Programs.Bound<Specializer> bound = programs.bind(kernel, shape);
+    Programs.Bound<Specializer> bind(Programs<Specializer> programs, DeviceViews views) {
+        Programs.Bound<Specializer> bound = programs.bind(kernel, shape, views);
         mode.extent().writeTo(bound.arguments().scalars());
         return bound;
     }

@@ -19,6 +19,7 @@ import dev.sugarcube.runtime.cache.Executable;
 import dev.sugarcube.runtime.debug.SplitUpdates;
 import dev.sugarcube.runtime.events.HostEvent;
 import dev.sugarcube.runtime.events.HostEvents;
+import dev.sugarcube.runtime.keep.Scopes;
 import dev.sugarcube.runtime.stream.StreamMode;
 import dev.sugarcube.runtime.stream.TaskStream;
 import java.util.List;
@@ -35,6 +36,7 @@ public final class Launches {
     private final HostEvents events;
     private final Programs<Specializer> programs;
     private final Programs<Specializer> fastPrograms;
+    private final Scopes scopes;
     private final KernelLoader loader;
     private final Watches watches;
     private final Log log;
@@ -49,6 +51,7 @@ public final class Launches {
             Limits limits,
             HostEvents events,
             Programs<Specializer> programs,
+            Scopes scopes,
             Compiler compiler,
             Config config,
             Log log) {
@@ -59,6 +62,7 @@ public final class Launches {
         this.programs = programs;
         // The JVM has no approximate instructions.
         this.fastPrograms = isGpu ? programs.withFastMath() : programs;
+        this.scopes = scopes;
         this.loader = new KernelLoader(device, limits, events, programs, compiler, config);
         this.watches = new Watches(device, loader);
         this.log = log;
@@ -87,8 +91,16 @@ public final class Launches {
     private void queue(TaskStream stream, LaunchRequest request) {
         HostEvent event = events.begin(HostEvent.Kind.LAUNCH);
         device.lock().requireOpen();
+        Programs<Specializer> chosen = request.options().fastMath() ? fastPrograms : programs;
+        if (scopes.isEmpty()) {
+            queue(stream, request, request.bind(chosen, chosen.views()), event);
+        } else {
+            scopes.launch(() -> request.bind(chosen, scopes.views()), bound -> queue(stream, request, bound, event));
+        }
+    }
+
+    private void queue(TaskStream stream, LaunchRequest request, Programs.Bound<Specializer> bound, HostEvent event) {
         LaunchOptions options = request.options();
-        Programs.Bound<Specializer> bound = request.bind(options.fastMath() ? fastPrograms : programs);
         Arguments arguments = bound.arguments();
         Extent extent = request.mode().extent();
         if (extent.isEmpty()) {
@@ -113,6 +125,7 @@ public final class Launches {
         boolean onlyCompiles = mode instanceof StreamMode.Tuning ? !launch.isRecordable() : options.dry() || isDry;
         LaunchRequest.AsJava java = request.mode() instanceof LaunchRequest.AsJava asJava
                         && !SplitUpdates.areIn(bound.program().kernel(), variant.verdict())
+                        && !scopes.keepAnyOf(arguments)
                 ? asJava
                 : null;
         Variant watched = null;
@@ -185,7 +198,7 @@ public final class Launches {
         try {
             device.lock().requireOpen();
             Programs.Bound<Specializer> bound =
-                    LaunchRequest.plain(kernel, shape, extent).bind(programs);
+                    LaunchRequest.plain(kernel, shape, extent).bind(programs, scopes.views());
             Specializer program = bound.program();
             return new Inspection(
                     program.footprint(), extent.isEmpty() ? List.of() : program.effects(), bound.arguments());

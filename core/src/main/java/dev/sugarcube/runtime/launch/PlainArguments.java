@@ -30,7 +30,8 @@ final class PlainArguments {
             throw new SugarcubeException("The launch of " + kernel + " uses a plain Java array or prints,"
                     + " or has a counter such as an AtomicInteger,"
                     + " so it cannot be captured in a graph: a replay does not wait to copy the array in and out.\n"
-                    + "Fix: give the kernel device arrays only, for counters too, and do not print from it.");
+                    + "Fix: give the kernel device arrays or kept ones (Device.keep), for counters too,"
+                    + " and do not print from it.");
         }
         requireUnmarkedInputs(uses);
     }

@@ -49,6 +49,7 @@ public final class Allocation implements Relocatable {
     boolean missedWrite;
 
     private boolean outlivedTrial;
+    private boolean isKept;
 
     /** Memory from a pool, which goes back there once it is closed and nothing needs it. The caller holds the lock. */
     public static Allocation in(Block block, long bytes, boolean zeroed) {
@@ -131,6 +132,19 @@ public final class Allocation implements Relocatable {
 
     public void setParamBits(int bits) {
         paramBits = bits;
+    }
+
+    public int writesQueued() {
+        return writesQueued;
+    }
+
+    /** Takes note that it is the kernels' copy of Java data, which even a graph cannot use once it is closed. */
+    public void setKept() {
+        isKept = true;
+    }
+
+    public boolean isKept() {
+        return isKept;
     }
 
     public boolean isClosed() {

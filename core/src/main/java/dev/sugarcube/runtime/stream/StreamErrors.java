@@ -3,6 +3,7 @@ package dev.sugarcube.runtime.stream;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.runtime.fault.ResultFuture;
 import dev.sugarcube.runtime.fault.UnreportedErrors;
+import java.util.BitSet;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +44,16 @@ public final class StreamErrors {
     /** Whether any of the bytes that a use reads are known by now to hold the results of failed work. */
     public boolean isMarked(Use use) {
         return lock.call(() -> FailurePropagation.markedCause(use) != null);
+    }
+
+    /** Sets the bits of the marked elements, of so many bytes each, that a use reads, and returns the cause of one. */
+    public @Nullable SugarcubeException findMarked(Use use, int size, BitSet elements) {
+        return lock.<@Nullable SugarcubeException>call(() -> {
+            if (use.allocation().marks != null) {
+                use.allocation().marks.addTo(elements, use.start(), use.end(), size);
+            }
+            return FailurePropagation.markedCause(use);
+        });
     }
 
     /** Completes a future with the stream's errors, if there are any. The caller holds the lock. */

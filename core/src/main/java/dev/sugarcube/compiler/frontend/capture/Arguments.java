@@ -8,8 +8,10 @@ import dev.sugarcube.compiler.ir.Memory;
 import dev.sugarcube.compiler.ir.Scalar;
 import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.routines.values.ItemNames;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What one launch passes to its kernel. The runtime fills in the entries below the first captured one. */
@@ -48,6 +50,11 @@ public final class Arguments {
     /** Whether the kernel captures a counter or a plain Java array, even one that its code never gets to touch. */
     public boolean hasPlainArray() {
         return hasPlainArray;
+    }
+
+    /** Whether an object that the launch has read passes a test. */
+    public boolean anyObject(Predicate<Object> test) {
+        return Arrays.stream(objects).anyMatch(object -> object != null && test.test(object));
     }
 
     /** The plain Java array or the {@link DeviceView} behind a captured buffer. */

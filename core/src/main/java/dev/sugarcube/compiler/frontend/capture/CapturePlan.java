@@ -43,12 +43,14 @@ public final class CapturePlan {
         }
 
         /** Returns null for an element that the array lacks; the length is checked with the numbers. */
-        static @Nullable Object read(CapturePath path, @Nullable Object from) {
+        static @Nullable Object read(CapturePath path, @Nullable Object from, DeviceViews views) {
             if (path instanceof CapturePath.OfField(var _, var field)) {
-                return readObject(field, from);
+                return readObject(field, holder(field, from, views));
             }
             if (path instanceof CapturePath.OfArray(var _, var index)) {
-                return from instanceof Object[] array && index < array.length ? array[index] : null;
+                return from instanceof Object[] array && index < array.length
+                        ? ((Object[]) views.contentsOf(array))[index]
+                        : null;
             }
             if (path instanceof CapturePath.Column column) {
                 return ((Object[]) requireNonNull(from))[column.index()];
@@ -57,7 +59,7 @@ public final class CapturePlan {
                 return JdkFields.read(field, requireNonNull(from));
             }
             if (path instanceof CapturePath.Elements) {
-                return ((List<?>) requireNonNull(from)).toArray();
+                return ((List<?>) views.contentsOf(requireNonNull(from))).toArray();
             }
             if (path instanceof CapturePath.Boxed) {
                 return JdkFields.boxAgain(requireNonNull(from));
@@ -91,14 +93,15 @@ public final class CapturePlan {
         long read(@Nullable Object[] objects, DeviceViews views) {
             Object from = owner < 0 ? null : objects[owner];
             if (field != null) {
-                return readField(field, from);
+                return readField(field, holder(field, from, views));
             }
             requireNonNull(from);
             if (path instanceof CapturePath.Length(var _, var depth)) {
+                if (from.getClass().isArray()) {
+                    return Matrix.length(from, depth, views);
+                }
                 DeviceView view = views.of(from);
-                return view != null
-                        ? view.length()
-                        : from.getClass().isArray() ? Matrix.length(from, depth) : CounterType.cellsOf(from);
+                return view != null ? view.length() : CounterType.cellsOf(from);
             }
             if (path instanceof CapturePath.Same) {
                 return from == objects[other] ? 1 : 0;
@@ -153,7 +156,8 @@ public final class CapturePlan {
         @Override
         public boolean holds(@Nullable Object[] objects, DeviceViews views) {
             Object matrix = requireNonNull(objects[array]);
-            return Matrix.fitsOneArray(matrix) && !(written && Matrix.repeatsRow(matrix));
+            return views.of(matrix) != null
+                    || (Matrix.isOneBuffer(matrix, views) && !(written && Matrix.repeatsRow(matrix)));
         }
     }
 
@@ -161,11 +165,10 @@ public final class CapturePlan {
     record TableRule(int array, Object origin, Object contents) implements Rule {
         @Override
         public boolean holds(@Nullable Object[] objects, DeviceViews views) {
-            return Matrix.haveSameBits(objects[array], contents);
+            return Matrix.haveSameBits(objects[array], contents) && !Matrix.hasKeptPart(objects[array], views);
         }
     }
 
-    private final DeviceViews views;
     final ObjectStep[] objectSteps;
     final NumberStep[] numberSteps;
     private final Rule[] rules;
@@ -175,10 +178,11 @@ public final class CapturePlan {
     private final List<PrintLog.Call> prints;
     private final ClassCode[] sources;
     private final Set<Integer> tableElements;
-    private final boolean hasPlainArray;
+
+    /** The positions of the arrays that are no device arrays and no tables. */
+    private final int[] plainArrays;
 
     CapturePlan(
-            DeviceViews views,
             List<ObjectStep> objectSteps,
             List<NumberStep> numberSteps,
             CapturedArrays arrays,
@@ -191,7 +195,6 @@ public final class CapturePlan {
         this.tableElements = tableElements;
         this.sources = sources.toArray(ClassCode[]::new);
         this.prints = prints;
-        this.views = views;
         this.objectSteps = objectSteps.toArray(ObjectStep[]::new);
         this.numberSteps = numberSteps.toArray(NumberStep[]::new);
         this.rules =
@@ -199,8 +202,9 @@ public final class CapturePlan {
         this.counterSteps = counterSteps;
         this.bufferSteps = arrays.bufferSteps().toArray(BufferStep[]::new);
         this.variables = variables;
-        this.hasPlainArray = !counterSteps.isEmpty()
-                || IntStream.rangeClosed(1, objectSteps.size()).anyMatch(this::isPlainArray);
+        this.plainArrays = IntStream.rangeClosed(1, objectSteps.size())
+                .filter(this::isPlainArray)
+                .toArray();
     }
 
     private boolean isPlainArray(int position) {
@@ -212,6 +216,10 @@ public final class CapturePlan {
 
     private static @Nullable Field fieldOf(CapturePath path) {
         return path instanceof CapturePath.OfField(var _, var field) ? field : null;
+    }
+
+    private static @Nullable Object holder(Field field, @Nullable Object owner, DeviceViews views) {
+        return owner == null ? null : views.holderOf(field, owner);
     }
 
     static @Nullable Object readObject(Field field, @Nullable Object from) {
@@ -233,12 +241,12 @@ public final class CapturePlan {
     }
 
     /** Follows the steps for a kernel object, until a guard fails. */
-    public Reading read(Object kernel) {
-        return new Reading(this, kernel);
+    public Reading read(Object kernel, DeviceViews views) {
+        return new Reading(this, kernel, views);
     }
 
     /** Takes what has passed all guards. */
-    Arguments arguments(@Nullable Object[] objects, long[] scalars) {
+    Arguments arguments(@Nullable Object[] objects, long[] scalars, DeviceViews views) {
         Object[] arrays = new Object[Buffer.FIRST_CAPTURED + bufferSteps.length];
         for (int i = 0; i < bufferSteps.length; i++) {
             if (bufferSteps[i].array() < 0) {
@@ -253,17 +261,23 @@ public final class CapturePlan {
                             : array instanceof Object[] ? new Matrix(array, bufferSteps[i].written()) : array;
         }
         Counters counters = counterSteps.isEmpty() ? null : CounterStep.bind(counterSteps, objects, arrays);
+        boolean hasPlainArray = counters != null;
+        for (int i = 0; !hasPlainArray && i < plainArrays.length; i++) {
+            hasPlainArray = !Matrix.hasKeptPart(objects[plainArrays[i]], views);
+        }
         return new Arguments(this, objects, scalars, arrays, counters, hasPlainArray);
     }
 
     /** Fills in the objects and scalars from a step on, and returns the first whose guard fails, or else their count. */
-    int follow(@Nullable Object[] objects, long[] scalars, int first) {
+    int follow(@Nullable Object[] objects, long[] scalars, int first, DeviceViews views) {
         int next = first;
         for (; next < objectSteps.length; next++) {
             ObjectStep step = objectSteps[next];
             Object from = step.owner() < 0 ? null : objects[step.owner()];
             Field field = step.field();
-            objects[next + 1] = field != null ? readObject(field, from) : ObjectStep.read(step.path(), from);
+            objects[next + 1] = field != null
+                    ? readObject(field, holder(field, from, views))
+                    : ObjectStep.read(step.path(), from, views);
             if (!step.accepts(objects[next + 1])) {
                 return next;
             }
@@ -330,8 +344,8 @@ public final class CapturePlan {
         return changed;
     }
 
-    public boolean expectsAnotherClass(Object kernel) {
-        return read(kernel).failedStep() instanceof ObjectStep;
+    public boolean expectsAnotherClass(Object kernel, DeviceViews views) {
+        return read(kernel, views).failedStep() instanceof ObjectStep;
     }
 
     /** Whether the code takes only one number, one object or one table at the path. */
@@ -347,8 +361,8 @@ public final class CapturePlan {
     }
 
     /** Describes the first guard that fails for a kernel object, or returns null if all hold. */
-    public @Nullable String misfit(Object kernel) {
-        Reading reading = read(kernel);
+    public @Nullable String misfit(Object kernel, DeviceViews views) {
+        Reading reading = read(kernel, views);
         return switch (reading.failedStep()) {
             case ObjectStep step ->
                 step.path().describe(variables) + " is no longer "

@@ -52,7 +52,7 @@ public final class CapturedArrays {
         return Matrix.isNested(array.type())
                 && matrices.computeIfAbsent(array, _ -> {
                     Object object = captures.objectOf(array);
-                    return !speculations.sharingRows.contains(object) && Matrix.fitsOneArray(object);
+                    return !speculations.sharingRows.contains(object) && Matrix.isOneBuffer(object, views);
                 });
     }
 
@@ -96,6 +96,14 @@ public final class CapturedArrays {
             return buffer(array);
         }
         Object object = captures.objectOf(array);
+        if (views.of(object) != null) {
+            if (demanded) {
+                throw new Refusal(
+                        "The elements of " + captures.describeArray(array) + " cannot be @Comptime while it is kept",
+                        "remove the annotation, or leave the array out of the call of keep.");
+            }
+            return buffer(array);
+        }
         long size = Matrix.size(object);
         boolean fits = tableElements + size <= MAX_TABLE_ELEMENTS;
         if (demanded && !fits) {
@@ -138,24 +146,26 @@ public final class CapturedArrays {
         }
         boolean overlaps = false;
         for (List<Captured> pair : pairs) {
-            if (overlap(pair.getFirst(), pair.getLast()) == Overlap.PARTIAL) {
+            Overlap overlap = overlap(pair.getFirst(), pair.getLast());
+            if (overlap == Overlap.SHARED_ROW) {
                 pair.stream().filter(this::isMatrix).forEach(this::separateRows);
-                overlaps = true;
             }
+            overlaps |= overlap == Overlap.PARTIAL;
         }
         for (List<Captured> pair : pairs) {
-            boolean mayOverlap = overlaps && pair.stream().noneMatch(this::isMatrix);
             allow(
                     pair.getFirst(),
                     pair.getLast(),
-                    mayOverlap ? EnumSet.of(Overlap.NONE, Overlap.PARTIAL) : EnumSet.of(Overlap.NONE));
+                    overlaps ? EnumSet.of(Overlap.NONE, Overlap.PARTIAL) : EnumSet.of(Overlap.NONE));
         }
         return overlaps;
     }
 
     private void settleWritten(Captured array) {
         written.add(array);
-        if (isMatrix(array) && Matrix.repeatsRow(captures.objectOf(array))) {
+        if (isMatrix(array)
+                && views.of(captures.objectOf(array)) == null
+                && Matrix.repeatsRow(captures.objectOf(array))) {
             separateRows(array);
         }
         for (Captured table : tables.keySet()) {

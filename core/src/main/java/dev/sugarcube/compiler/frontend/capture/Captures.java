@@ -245,7 +245,7 @@ public final class Captures {
             return operand;
         }
         CapturePath owner = path.owner();
-        Object object = CapturePlan.ObjectStep.read(path, owner == null ? null : objectAt(owner));
+        Object object = CapturePlan.ObjectStep.read(path, owner == null ? null : objectAt(owner), views);
         objectSteps.add(new CapturePlan.ObjectStep(
                 path, position(owner), object == null ? null : object.getClass(), isFixed ? object : null));
         return add(path, object, isFixed);
@@ -348,7 +348,7 @@ public final class Captures {
     }
 
     boolean isDeviceArray(Captured object) {
-        return views.of(objectOf(object)) != null;
+        return !object.type().isArray() && views.of(objectOf(object)) != null;
     }
 
     public String describeArray(Captured array) {
@@ -367,7 +367,6 @@ public final class Captures {
     /** Takes the finished code. */
     public CapturePlan plan(Kernel kernel) {
         return new CapturePlan(
-                views,
                 objectSteps,
                 numberSteps,
                 arrays,

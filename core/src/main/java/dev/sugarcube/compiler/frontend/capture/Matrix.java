@@ -40,9 +40,9 @@ public final class Matrix {
     }
 
     /** The length of the first array at a depth, or zero if there is none. */
-    static int length(Object array, int depth) {
+    static int length(Object array, int depth, DeviceViews views) {
         int length = Array.getLength(array);
-        return depth == 0 || length == 0 ? length : length(((Object[]) array)[0], depth - 1);
+        return depth == 0 || length == 0 ? length : length(((Object[]) views.contentsOf(array))[0], depth - 1, views);
     }
 
     /** The number of elements, or -1 if a row is null or differs in length. */
@@ -68,12 +68,28 @@ public final class Matrix {
                         && !haveSameLengths(rows[0], ((Object[]) second)[0]));
     }
 
-    static boolean fitsOneArray(Object array) {
+    /** Whether kernels have it in one piece, or a launch can pack it from the host's own rows. */
+    static boolean isOneBuffer(Object matrix, DeviceViews views) {
+        return views.of(matrix) != null || (fitsOneArray(matrix) && !hasKeptPart(matrix, views));
+    }
+
+    static boolean hasKeptPart(@Nullable Object array, DeviceViews views) {
+        if (!(array instanceof Object[] rows)) {
+            return array != null && views.of(array) != null;
+        }
+        boolean found = views.contentsOf(rows) != rows;
+        for (int i = 0; !found && i < rows.length; i++) {
+            found = hasKeptPart(rows[i], views);
+        }
+        return found;
+    }
+
+    public static boolean fitsOneArray(Object array) {
         long size = size(array);
         return size >= 0 && size <= Integer.MAX_VALUE - Long.BYTES;
     }
 
-    private static List<Object> rowsOf(Object array) {
+    public static List<Object> rowsOf(Object array) {
         if (!(array instanceof Object[] outer)) {
             return List.of(array);
         }
@@ -84,7 +100,7 @@ public final class Matrix {
         return rows;
     }
 
-    static boolean repeatsRow(Object array) {
+    public static boolean repeatsRow(Object array) {
         Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
         return rowsOf(array).stream().anyMatch(row -> !seen.add(row) && Array.getLength(row) > 0);
     }

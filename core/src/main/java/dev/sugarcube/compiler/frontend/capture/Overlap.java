@@ -4,17 +4,19 @@ package dev.sugarcube.compiler.frontend.capture;
 enum Overlap {
     NONE,
     PARTIAL,
+    /** One is a matrix that each launch packs. */
+    SHARED_ROW,
     IDENTICAL;
 
     static Overlap of(Object first, Object second, DeviceViews views) {
         if (first == second) {
             return IDENTICAL;
         }
-        if (first instanceof Object[] || second instanceof Object[]) {
-            return Matrix.shareRow(first, second) ? PARTIAL : NONE;
-        }
         DeviceView a = views.of(first);
         DeviceView b = views.of(second);
+        if (a == null && b == null && (first instanceof Object[] || second instanceof Object[])) {
+            return Matrix.shareRow(first, second) ? SHARED_ROW : NONE;
+        }
         if (a == null || b == null || a.storage() != b.storage()) {
             return NONE;
         }

@@ -17,17 +17,19 @@ public final class Reading {
 
     long[] scalars;
 
+    private final DeviceViews views;
     private CapturePlan plan;
 
     /** The number of the step whose guard has failed, or else the count of steps. */
     private int stop;
 
-    Reading(CapturePlan plan, Object kernel) {
+    Reading(CapturePlan plan, Object kernel, DeviceViews views) {
+        this.views = views;
         this.plan = plan;
         this.objects = new Object[plan.objectSteps.length + 1];
         this.scalars = new long[Scalar.FIRST_CAPTURED + plan.numberSteps.length];
         objects[0] = kernel;
-        this.stop = plan.follow(objects, scalars, 0);
+        this.stop = plan.follow(objects, scalars, 0, views);
     }
 
     /** Goes on with another plan, from a step that {@link #stepsSharedWith} has given. */
@@ -39,7 +41,7 @@ public final class Reading {
         if (scalars.length != Scalar.FIRST_CAPTURED + other.numberSteps.length) {
             scalars = Arrays.copyOf(scalars, Scalar.FIRST_CAPTURED + other.numberSteps.length);
         }
-        stop = other.follow(objects, scalars, step);
+        stop = other.follow(objects, scalars, step, views);
     }
 
     /** How many of the steps that have passed are also the first of another plan. */
@@ -64,7 +66,7 @@ public final class Reading {
 
     /** The arguments, or null if a guard has failed. */
     public @Nullable Arguments arguments() {
-        return plan.step(stop) == null ? plan.arguments(objects, scalars) : null;
+        return plan.step(stop) == null ? plan.arguments(objects, scalars, views) : null;
     }
 
     /** Null if none has. */

@@ -203,15 +203,20 @@ class RecordArrayTest {
     @OnEveryDevice
     void aKernelTouchesOnlyTheColumnsThatItUsesOrChanges(Device device) {
         try (RecordArray<Body> all = device.records(bodies())) {
+            IntArray phases = all.column("phase", IntArray.class);
+            // It would fail a launch that used it.
+            phases.fill(-1);
             KernelEffects effects =
                     device.effectsOf(COUNT, 1, (i, _) -> all.set(i, all.get(i).step()));
 
             assertThat(all.type().columnNames())
-                    .filteredOn(name -> effects.mayRead(all.column(name)))
-                    .containsExactly("pos.x", "pos.y", "speed.x", "speed.y");
-            assertThat(all.type().columnNames())
                     .filteredOn(name -> effects.mayWrite(all.column(name)))
                     .containsExactly("pos.x", "pos.y");
+            try (Graph step = device.capture(() ->
+                    device.forEach(COUNT, i -> all.set(i, all.get(i).step())))) {
+                step.replay();
+            }
+            assertThat(all.column("pos.x", FloatArray.class).get(2)).isEqualTo(2.5f);
         }
     }
 

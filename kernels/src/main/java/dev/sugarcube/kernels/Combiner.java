@@ -7,10 +7,10 @@ import java.io.Serializable;
  * output is refused. One that uses no array is first tried on the host with a few numbers, and refused if it breaks a law
  * that the call needs.
  *
- * @param <T> {@link Integer}, {@link Long}, {@link Float} or {@link Double}
+ * @param <T> {@link Integer}, {@link Long}, {@link Float}, {@link Double} or a record class
  */
 @FunctionalInterface
 public interface Combiner<T> extends Serializable {
-    /** Combines two values, either of which may be a partial result. In a scan the left one is the earlier. */
+    /** Combines two values, either of which may be a partial result. In a scan, and with records, the left one is the earlier. */
     T combine(T left, T right);
 }

@@ -4,9 +4,12 @@ import dev.sugarcube.DeviceArray;
 import dev.sugarcube.IntArray;
 import dev.sugarcube.KernelEffects;
 import dev.sugarcube.Launcher;
+import dev.sugarcube.RecordArray;
 import dev.sugarcube.kernels.common.Arguments;
+import dev.sugarcube.kernels.common.Gather;
 import dev.sugarcube.kernels.common.LambdaChecks;
 import dev.sugarcube.kernels.common.Monoid;
+import dev.sugarcube.kernels.common.Scratch;
 import dev.sugarcube.kernels.scan.CpuFilter;
 import dev.sugarcube.kernels.scan.Keeper;
 import dev.sugarcube.kernels.scan.ScanKernel;
@@ -46,6 +49,30 @@ public final class Filter {
                 count,
                 test,
                 (index, place) -> ElementType.storeBits(out, place, ElementType.loadBits(in, index)));
+    }
+
+    /**
+     * Copies the records whose indices pass.
+     *
+     * @param out as long as the input, since all may pass
+     * @param count an array of one int, which gets the number that have passed
+     * @param test tells from an index whether it passes
+     */
+    public static <T> void elements(
+            Launcher on, RecordArray<T> in, RecordArray<T> out, IntArray count, IndexFunction<Boolean> test) {
+        Arguments arguments = new Arguments("Filter.elements");
+        arguments.requireLike(out, in);
+        arguments.requireApart(
+                "out", out.columns().getFirst(), "in", in.columns().getFirst());
+        arguments.requireLength("count", count, 1, "it takes one number");
+        in.columns().forEach(column -> arguments.requireApart("count", count, "in", column));
+        out.columns().forEach(column -> arguments.requireApart("count", count, "out", column));
+        try (Scratch scratch = new Scratch(on)) {
+            IntArray indices = scratch.ints(in.length());
+            IntArray found = scratch.ints(1);
+            filter(on, arguments, indices, found, test, (index, place) -> indices.set(place, index));
+            Gather.first(on, in, indices, found, out, count);
+        }
     }
 
     /**

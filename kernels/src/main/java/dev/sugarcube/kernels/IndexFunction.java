@@ -7,7 +7,7 @@ import java.io.Serializable;
  * more than once for an index, so one that writes an array is refused, and so is one that reads the outputs of the call
  * that takes it.
  *
- * @param <T> a box, which costs nothing in a kernel
+ * @param <T> a box or a record, which costs nothing in a kernel
  */
 @FunctionalInterface
 public interface IndexFunction<T> extends Serializable {

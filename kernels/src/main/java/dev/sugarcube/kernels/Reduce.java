@@ -6,6 +6,7 @@ import dev.sugarcube.IntArray;
 import dev.sugarcube.KernelEffects;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Layout;
+import dev.sugarcube.RecordArray;
 import dev.sugarcube.Reduction;
 import dev.sugarcube.Tensor;
 import dev.sugarcube.kernels.common.Arguments;
@@ -14,8 +15,10 @@ import dev.sugarcube.kernels.common.Lines;
 import dev.sugarcube.kernels.common.Monoid;
 import dev.sugarcube.kernels.common.Operator;
 import dev.sugarcube.kernels.common.Places;
+import dev.sugarcube.kernels.common.RecordMonoids;
 import dev.sugarcube.kernels.reduce.GuardedSum;
 import dev.sugarcube.kernels.reduce.IndexedValue;
+import dev.sugarcube.kernels.reduce.OrderedReduce;
 import dev.sugarcube.kernels.reduce.ReduceKernel;
 import dev.sugarcube.kernels.reduce.Terms;
 import dev.sugarcube.kernels.types.ElementType;
@@ -173,13 +176,82 @@ public final class Reduce {
         Arguments arguments = arguments("fold");
         ElementType<T> type = arguments.requireTypeOf(identity, out.array());
         LambdaChecks lambdas = new LambdaChecks(on, arguments);
-        Places places = Places.of(in.elementCount() == 0 ? Layout.of(0) : in);
-        KernelEffects effects = on.effectsOf(places.count(), 1, (i, _) -> element.at(places.index(i)));
-        lambdas.requireHarmless("element", effects, "out", out);
+        lambdas.requireHarmless("element", effectsOf(on, in, element), "out", out);
         Operator<T> operator = Objects.requireNonNull(combiner, "combiner")::combine;
         lambdas.requireMonoid(type, identity, operator, true, out);
         Monoid<T> monoid = new Monoid<>(type, identity, operator);
         along(on, arguments, in, out, axis, monoid, (index, _) -> element.at(index), result -> result);
+    }
+
+    /**
+     * Combines a function's records for the indices below a count, in their order and without storing them. So one pass can
+     * find several numbers, such as a mean and a variance.
+     *
+     * @param count how many indices there are
+     * @param out an array of one record, which gets the result
+     * @param identity what changes no record that it is combined with
+     * @param element gives the record for an index
+     * @param combiner associative. It need not be commutative: the earlier record is on the left.
+     */
+    public static <T> void fold(
+            Launcher on, int count, RecordArray<T> out, T identity, IndexFunction<T> element, Combiner<T> combiner) {
+        arguments("fold").requireCount(count);
+        fold(on, Layout.of(count), out, 0, identity, element, combiner);
+    }
+
+    /**
+     * Like {@link #fold(Launcher, int, RecordArray, Object, IndexFunction, Combiner)}, along an axis.
+     *
+     * @param in the shape and the strides of the indices
+     * @param out gets a record for each position along the other axes, in row-major order
+     * @param axis the axis that is combined, counted from zero
+     * @param identity what changes no record that it is combined with
+     * @param element takes the {@linkplain Layout#indexOf index} that the layout gives each position
+     * @param combiner associative, with the earlier record on the left
+     */
+    public static <T> void fold(
+            Launcher on,
+            Layout in,
+            RecordArray<T> out,
+            int axis,
+            T identity,
+            IndexFunction<T> element,
+            Combiner<T> combiner) {
+        Objects.requireNonNull(element);
+        Arguments arguments = arguments("fold");
+        arguments.requireAxis(in, axis);
+        int results = Math.toIntExact(Layout.of(othersOf(in, axis)).elementCount());
+        arguments.requireLength(
+                "out",
+                out.columns().getFirst(),
+                results,
+                in.rank() == 1 ? "the result is one record" : losing(in, axis));
+        new LambdaChecks(on, arguments).requireHarmless("element", effectsOf(on, in, element), "out", out);
+        Operator<T> operator = Objects.requireNonNull(combiner, "combiner")::combine;
+        Monoid<T> monoid = RecordMonoids.of(on, arguments, identity, operator, out);
+        if (results > 0) {
+            OrderedReduce.reduce(
+                    on.overwriting(Arguments.lines(out)),
+                    monoid,
+                    Lines.of(in, axis),
+                    (index, _) -> element.at(index),
+                    (line, result) -> out.set(line, result));
+        }
+    }
+
+    private static KernelEffects effectsOf(Launcher on, Layout in, IndexFunction<?> element) {
+        Places places = Places.of(in.elementCount() == 0 ? Layout.of(0) : in);
+        return on.effectsOf(places.count(), 1, (i, _) -> element.at(places.index(i)));
+    }
+
+    private static int[] othersOf(Layout in, int axis) {
+        int[] others = new int[in.rank() - 1];
+        Arrays.setAll(others, other -> in.size(other < axis ? other : other + 1));
+        return others;
+    }
+
+    private static String losing(Layout in, int axis) {
+        return "in has shape " + Arguments.describe(in) + " and loses axis " + axis;
     }
 
     private static <T extends Number> void combine(
@@ -272,10 +344,7 @@ public final class Reduce {
             Terms<T> source,
             Finisher<T> finisher) {
         arguments.requireAxis(in, axis);
-        int[] others = new int[in.rank() - 1];
-        Arrays.setAll(others, other -> in.size(other < axis ? other : other + 1));
-        arguments.requireShape(
-                "out", out, others, () -> "in has shape " + Arguments.describe(in) + " and loses axis " + axis);
+        arguments.requireShape("out", out, othersOf(in, axis), () -> losing(in, axis));
         arguments.requireWritable("out", out);
         DeviceArray results = out.array();
         Places places = Places.of(out.layout());

@@ -2,9 +2,11 @@ package dev.sugarcube.kernels;
 
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.Launcher;
+import dev.sugarcube.RecordArray;
 import dev.sugarcube.kernels.common.Arguments;
 import dev.sugarcube.kernels.common.LambdaChecks;
 import dev.sugarcube.kernels.common.Operator;
+import dev.sugarcube.kernels.common.RecordMonoids;
 import dev.sugarcube.kernels.scan.ArrayScan;
 import dev.sugarcube.kernels.types.ElementType;
 import java.util.Objects;
@@ -48,7 +50,7 @@ public final class Scan {
     }
 
     /**
-     * Like {@link #inclusive}, without each element's own value. The first gets the identity.
+     * Like {@link #inclusive(Launcher, DeviceArray, DeviceArray, Number, Combiner)}, without each element's own value. The first gets the identity.
      *
      * @param identity what changes no value that it is combined with
      * @param combiner associative, with the earlier value on the left
@@ -56,6 +58,42 @@ public final class Scan {
     public static <T extends Number> void exclusive(
             Launcher on, DeviceArray in, DeviceArray out, T identity, Combiner<T> combiner) {
         combine(on, new Arguments("Scan.exclusive"), in, out, identity, combiner, false);
+    }
+
+    /**
+     * Like {@link #inclusive(Launcher, DeviceArray, DeviceArray, Number, Combiner)}, for records.
+     *
+     * @param identity what changes no record that it is combined with
+     * @param combiner associative, with the earlier record on the left
+     */
+    public static <T> void inclusive(
+            Launcher on, RecordArray<T> in, RecordArray<T> out, T identity, Combiner<T> combiner) {
+        combine(on, new Arguments("Scan.inclusive"), in, out, identity, combiner, true);
+    }
+
+    /**
+     * Like {@link #exclusive(Launcher, DeviceArray, DeviceArray, Number, Combiner)}, for records.
+     *
+     * @param identity what changes no record that it is combined with
+     * @param combiner associative, with the earlier record on the left
+     */
+    public static <T> void exclusive(
+            Launcher on, RecordArray<T> in, RecordArray<T> out, T identity, Combiner<T> combiner) {
+        combine(on, new Arguments("Scan.exclusive"), in, out, identity, combiner, false);
+    }
+
+    private static <T> void combine(
+            Launcher on,
+            Arguments arguments,
+            RecordArray<T> in,
+            RecordArray<T> out,
+            T identity,
+            Combiner<T> combiner,
+            boolean inclusive) {
+        arguments.requireLike(out, in);
+        arguments.requireApartOrSame(Arguments.lines(out)[0], Arguments.lines(in)[0]);
+        Operator<T> operator = Objects.requireNonNull(combiner, "combiner")::combine;
+        ArrayScan.run(on, RecordMonoids.of(on, arguments, identity, operator, out), in, out, inclusive);
     }
 
     private static <T extends Number> void combine(

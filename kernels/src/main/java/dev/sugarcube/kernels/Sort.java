@@ -2,17 +2,24 @@ package dev.sugarcube.kernels;
 
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.IntArray;
+import dev.sugarcube.Kernel2D;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.LongArray;
+import dev.sugarcube.RecordArray;
 import dev.sugarcube.kernels.common.Arguments;
+import dev.sugarcube.kernels.common.LambdaChecks;
 import dev.sugarcube.kernels.sort.RadixSort;
+import dev.sugarcube.kernels.sort.RecordSort;
+import java.util.Comparator;
+import java.util.Objects;
 
 /**
- * Sorts arrays of any type in ascending order, by radix.
+ * Sorts arrays of any type in ascending order, by radix, and records by a key or a comparator.
  *
  * {@snippet :
  * Sort.keys(gpu, x, x);
  * Sort.withIndices(gpu, scores, sorted, ranking);
+ * Sort.byKey(gpu, particles, particles, Particle::mass);
  * }
  *
  * <p>The order is that of {@link java.util.Arrays#sort}: -0.0 comes before 0.0, and NaNs come last. Equal keys keep
@@ -54,6 +61,42 @@ public final class Sort {
         }
         arguments.requireApart("indices", indices, "sortedKeys", sortedKeys);
         RadixSort.sort(on, keys, sortedKeys, null, indices);
+    }
+
+    /**
+     * Sorts records by the natural order of a key. Those with equal keys keep their order. A key that is a box or an enum
+     * is sorted by radix, and any other as {@link #by} does.
+     *
+     * @param out has the length of the input, and may overlap it
+     */
+    public static <T, K extends Comparable<? super K>> void byKey(
+            Launcher on, RecordArray<T> in, RecordArray<T> out, SortKey<? super T, K> key) {
+        Objects.requireNonNull(key, "key");
+        if (check(on, new Arguments("Sort.byKey"), in, out, "key", (i, _) -> key.of(in.get(i)))
+                && !RecordSort.byNumber(on, in, out, (i, _) -> key.of(in.get(i)))) {
+            RecordSort.byComparator(on, in, out, (a, b) -> key.of(a).compareTo(key.of(b)));
+        }
+    }
+
+    /**
+     * Sorts records by a comparator, with a merge sort. Those that it finds equal keep their order.
+     *
+     * @param out has the length of the input, and may overlap it
+     * @param order runs inside a kernel, and may not write an array
+     */
+    public static <T> void by(Launcher on, RecordArray<T> in, RecordArray<T> out, Comparator<? super T> order) {
+        Objects.requireNonNull(order, "order");
+        if (check(on, new Arguments("Sort.by"), in, out, "order", (i, _) -> order.compare(in.get(i), in.get(0)))) {
+            RecordSort.byComparator(on, in, out, order);
+        }
+    }
+
+    /** Returns whether there is anything to sort. The lambda is done before the output is written, so it may read that. */
+    private static boolean check(
+            Launcher on, Arguments arguments, RecordArray<?> in, RecordArray<?> out, String name, Kernel2D lambda) {
+        arguments.requireLike(out, in);
+        new LambdaChecks(on, arguments).requireNoWrites(name, on.effectsOf(in.length(), 1, lambda));
+        return in.length() > 0;
     }
 
     private static void check(Arguments arguments, DeviceArray keys, DeviceArray sortedKeys) {

@@ -19,6 +19,7 @@ import dev.sugarcube.compiler.ir.Stmt.Barrier;
 import dev.sugarcube.compiler.ir.Stmt.Let;
 import dev.sugarcube.compiler.ir.Stmt.Store;
 import dev.sugarcube.compiler.ir.Value;
+import dev.sugarcube.compiler.ir.build.DeadCode;
 import dev.sugarcube.compiler.ir.source.Site;
 import dev.sugarcube.compiler.sharing.updates.Claim;
 import dev.sugarcube.compiler.sharing.updates.Claims;
@@ -41,7 +42,9 @@ final class SharedAccesses {
     static List<Stmt> ofUser(Program program) {
         TileNotes notes = new TileNotes(program.kernelWithNotes());
         Set<Value> used = new HashSet<>();
-        Regions.forEach(program.kernel().body(), stmt -> used.addAll(stmt.operands()));
+        // A record's loads take all its columns, whichever the kernel goes on to use.
+        Kernel live = program.recordArrays().isEmpty() ? program.kernel() : DeadCode.remove(program.kernel());
+        Regions.forEach(live.body(), stmt -> used.addAll(stmt.operands()));
         List<Stmt> found = new ArrayList<>();
         Regions.forEach(program.kernel().body(), stmt -> {
             Access access = stmt instanceof Let || stmt instanceof Store ? Access.of(stmt) : null;

@@ -2,6 +2,7 @@ package dev.sugarcube.kernels.common;
 
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.Layout;
+import dev.sugarcube.RecordArray;
 import dev.sugarcube.Tensor;
 import dev.sugarcube.kernels.types.ElementType;
 import dev.sugarcube.kernels.types.RealType;
@@ -28,6 +29,14 @@ public record Arguments(String call) {
                     name + " has length " + array.longLength() + ", but " + reason,
                     "give " + name + " the length " + length + ", or pass a slice");
         }
+    }
+
+    /** Requires an output of the input's class and length. */
+    public void requireLike(RecordArray<?> out, RecordArray<?> in) {
+        if (out.type() != in.type()) {
+            throw refusal("out is " + out + ", but in is " + in, "give them one record class");
+        }
+        requireLength("out", out.columns().getFirst(), in.length(), "in has length " + in.length());
     }
 
     public void requireCount(int count) {
@@ -155,6 +164,11 @@ public record Arguments(String call) {
     private static boolean fillsItsArray(Tensor<?> tensor) {
         return tensor.layout().leastIndex() == 0
                 && tensor.layout().requiredLength() == tensor.array().longLength();
+    }
+
+    /** Each column, as a tensor of one axis. */
+    public static Tensor<?>[] lines(RecordArray<?> records) {
+        return records.columns().stream().map(Arguments::line).toArray(Tensor<?>[]::new);
     }
 
     /** The whole array, as a tensor of one axis. */

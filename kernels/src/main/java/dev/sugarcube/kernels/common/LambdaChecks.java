@@ -4,6 +4,7 @@ import dev.sugarcube.DeviceArray;
 import dev.sugarcube.IntParam;
 import dev.sugarcube.KernelEffects;
 import dev.sugarcube.Launcher;
+import dev.sugarcube.RecordArray;
 import dev.sugarcube.Tensor;
 import dev.sugarcube.kernels.types.ElementType;
 import dev.sugarcube.kernels.types.Packing;
@@ -21,14 +22,24 @@ public record LambdaChecks(Launcher on, Arguments arguments) {
     public void requireHarmless(String name, KernelEffects effects, String outputName, Tensor<?> output) {
         if (effects.mayWriteArrays()) {
             requireUnwritten(name, effects, outputName, output);
-            throw arguments.refusal(
-                    name + " writes an array, but it is called in any order, and may be called again",
-                    "do those writes in a launch of their own");
         }
+        requireNoWrites(name, effects);
         if (effects.mayRead(output)) {
             throw arguments.refusal(
                     name + " may read " + outputName + ", which the call is writing",
                     "give " + outputName + " an array of its own, or let " + name + " read a slice that leaves it out");
+        }
+    }
+
+    public void requireHarmless(String name, KernelEffects effects, String outputName, RecordArray<?> output) {
+        output.columns().forEach(column -> requireHarmless(name, effects, outputName, column));
+    }
+
+    public void requireNoWrites(String name, KernelEffects effects) {
+        if (effects.mayWriteArrays()) {
+            throw arguments.refusal(
+                    name + " writes an array, but it is called in any order, and may be called again",
+                    "do those writes in a launch of their own");
         }
     }
 

@@ -13,7 +13,7 @@ record MonoidLaws<T extends Number>(Arguments arguments, ElementType<T> type, T 
         T twice = combine(identity, identity);
         boolean areZeros = twice != null && twice.doubleValue() == 0 && identity.doubleValue() == 0;
         if (twice != null && !twice.equals(identity) && !areZeros) {
-            throw notIdentity(identity, twice);
+            throw notIdentity(arguments, identity, identity, twice);
         }
         // A long often packs two numbers, of which these would make no valid pair.
         if (identity instanceof Long) {
@@ -24,7 +24,7 @@ record MonoidLaws<T extends Number>(Arguments arguments, ElementType<T> type, T 
         T three = type.cast(3);
         T started = combine(identity, two);
         if (differ(started, combine(started, identity))) {
-            throw notIdentity(started, combine(started, identity));
+            throw notIdentity(arguments, identity, started, combine(started, identity));
         }
         T leftFirst = combine(combine(one, two), three);
         T rightFirst = combine(one, combine(two, three));
@@ -42,7 +42,8 @@ record MonoidLaws<T extends Number>(Arguments arguments, ElementType<T> type, T 
         }
     }
 
-    private IllegalArgumentException notIdentity(@Nullable T value, @Nullable T result) {
+    static <T> IllegalArgumentException notIdentity(
+            Arguments arguments, T identity, @Nullable T value, @Nullable T result) {
         return arguments.refusal(
                 identity + " is no identity, since combining " + value + " with it gives " + result,
                 "pass the value that changes no other, and bring any starting value in afterwards");

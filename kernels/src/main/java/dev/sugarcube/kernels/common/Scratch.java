@@ -55,6 +55,13 @@ public final class Scratch implements AutoCloseable {
         return array(ElementType.of(model), length);
     }
 
+    /** An array that a launch fills with the elements of another. */
+    public DeviceArray copyOf(Launcher on, DeviceArray array) {
+        DeviceArray copy = like(array, array.length());
+        on.forEach(array.length(), i -> ElementType.storeBits(copy, i, ElementType.loadBits(array, i)));
+        return copy;
+    }
+
     private <A extends DeviceArray> A keep(A array) {
         arrays.add(array);
         return array;

@@ -2,12 +2,13 @@ package dev.sugarcube.kernels.scan;
 
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.Launcher;
+import dev.sugarcube.RecordArray;
 import dev.sugarcube.kernels.common.Arguments;
 import dev.sugarcube.kernels.common.Monoid;
 import dev.sugarcube.kernels.common.Operator;
 import dev.sugarcube.kernels.types.ElementType;
 
-/** Scans one array into another of its length, or into itself. The type is the output's. */
+/** Scans one array into another of its length, or into itself. Numbers are combined in the output's type. */
 public final class ArrayScan {
     private ArrayScan() {}
 
@@ -34,6 +35,20 @@ public final class ArrayScan {
                 new Monoid<>(type, identity, operator),
                 in.length(),
                 (index, _) -> type.load(in, index),
+                sink,
+                in.overlaps(out));
+    }
+
+    public static <T> void run(
+            Launcher on, Monoid<T> monoid, RecordArray<T> in, RecordArray<T> out, boolean inclusive) {
+        ScanKernel.Sink<T> sink = inclusive
+                ? (index, _, through) -> out.set(index, through)
+                : (index, before, _) -> out.set(index, before);
+        ScanKernel.scan(
+                on.overwriting(Arguments.lines(out)),
+                monoid,
+                in.length(),
+                (index, _) -> in.get(index),
                 sink,
                 in.overlaps(out));
     }

@@ -51,10 +51,14 @@ record CpuScan<T>(Monoid<T> monoid, Line.Source<T> source, Stretches stretches) 
     }
 
     private void scan(int stretch, T earlier, Sink<T> sink) {
-        if (monoid.rounds()) {
-            var _ = inRuns(stretch, earlier, sink);
-            return;
-        }
+        var _ = monoid.rounds()
+                ? inRuns(stretch, earlier, sink)
+                : inOrder(monoid, source, stretches, stretch, earlier, sink);
+    }
+
+    /** Scans a stretch in one chain, and gives its last prefix. */
+    static <T> T inOrder(
+            Monoid<T> monoid, Line.Source<T> source, Stretches stretches, int stretch, T earlier, Sink<T> sink) {
         int start = stretches.start(stretch);
         int end = start + stretches.length(stretch);
         T before = earlier;
@@ -63,6 +67,7 @@ record CpuScan<T>(Monoid<T> monoid, Line.Source<T> source, Stretches stretches) 
             sink.accept(i, before, through);
             before = through;
         }
+        return before;
     }
 
     /** Gives the stretch's own total. */

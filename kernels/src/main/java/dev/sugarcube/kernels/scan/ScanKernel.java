@@ -60,6 +60,9 @@ public record ScanKernel<T>(
     private static final int LONG_LINE = 1 << 21;
     private static final int SUBGROUPS = 8;
 
+    /** An item holds ten values, which must fit its registers. */
+    private static final int MAX_WORDS = 12;
+
     /**
      * Gives the sink the prefixes of the source's values.
      *
@@ -75,12 +78,16 @@ public record ScanKernel<T>(
             CpuScan.scan(on, monoid, length, source, sink);
             return;
         }
+        if (monoid.packing().words() > MAX_WORDS) {
+            WideScan.scan(on, monoid, length, source, sink);
+            return;
+        }
         int groupSize = Math.min(GroupSizes.largest(on), SUBGROUPS * info.subgroupSize());
         // Guards round each sum take registers, and with fewer groups at a time the look-ups are no longer hidden.
         int longRuns = monoid.rounds() && !info.has(DeviceFeature.STRICT_FLOATS) ? LONG_RUNS / 2 : LONG_RUNS;
         int runs = (!info.isGpu() ? 2 : length >= LONG_LINE ? longRuns : RUNS)
                 / monoid.packing().words();
-        Striping striping = new Striping(info.subgroupSize(), runs, Striping.WIDE);
+        Striping striping = new Striping(info.subgroupSize(), Math.max(1, runs), Striping.WIDE);
         int tiles = Math.ceilDiv(length, groupSize * striping.perMember());
         Grid grid = Grid.of(tiles, groupSize);
         try (Scratch scratch = new Scratch(on)) {

@@ -44,16 +44,10 @@ record RankSort(
             return;
         }
         try (Scratch scratch = new Scratch(on)) {
-            DeviceArray keptKeys = copy(on, scratch, keys);
-            DeviceArray keptValues = values == null ? null : copy(on, scratch, values);
+            DeviceArray keptKeys = scratch.copyOf(on, keys);
+            DeviceArray keptValues = values == null ? null : scratch.copyOf(on, values);
             on.launch(grid, new RankSort(keptKeys, sortedKeys, keptValues, sortedValues));
         }
-    }
-
-    private static DeviceArray copy(Launcher on, Scratch scratch, DeviceArray array) {
-        DeviceArray copy = scratch.like(array, array.length());
-        on.forEach(array.length(), i -> ElementType.storeBits(copy, i, ElementType.loadBits(array, i)));
-        return copy;
     }
 
     @Override

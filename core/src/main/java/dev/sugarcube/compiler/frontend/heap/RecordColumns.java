@@ -111,7 +111,10 @@ public final class RecordColumns {
         return List.copyOf(arrays);
     }
 
-    /** Takes the finished code, and removes its accesses to columns that it only loads to store them back, or not to use them. */
+    /**
+     * Takes the finished code, and removes the stores to columns that never change and the checks of those that are never used.
+     * The loads stay until a variant is made, since a launch's effects count those whose results are dropped.
+     */
     public Kernel trim(Kernel kernel) {
         if (arrays.isEmpty()) {
             return kernel;
@@ -120,10 +123,10 @@ public final class RecordColumns {
         Set<Value> used = new HashSet<>();
         Kernel unchecked = DeadCode.remove(without(stores, stmt -> checkedOrdinal(stmt) != null));
         Regions.forEach(unchecked.body(), stmt -> used.addAll(stmt.defined()));
-        return DeadCode.remove(without(stores, stmt -> {
+        return without(stores, stmt -> {
             Value ordinal = checkedOrdinal(stmt);
             return ordinal != null && !used.contains(ordinal);
-        }));
+        });
     }
 
     /** Where every store puts back what was loaded from its element, the column never changes. */

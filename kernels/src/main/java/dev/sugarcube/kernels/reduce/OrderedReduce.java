@@ -1,0 +1,85 @@
+package dev.sugarcube.kernels.reduce;
+
+import dev.sugarcube.Comptime;
+import dev.sugarcube.DeviceInfo;
+import dev.sugarcube.IntArray;
+import dev.sugarcube.Kernel1D;
+import dev.sugarcube.Launcher;
+import dev.sugarcube.Layout;
+import dev.sugarcube.kernels.common.Lines;
+import dev.sugarcube.kernels.common.Monoid;
+import dev.sugarcube.kernels.common.Scratch;
+import dev.sugarcube.kernels.common.Striping;
+import dev.sugarcube.kernels.reduce.ReduceKernel.Sink;
+import dev.sugarcube.kernels.types.Packing;
+
+/**
+ * Combines each line in its order, so the operation need not be commutative. An item takes a part of a line alone, and the
+ * parts' results are reduced in turn. It needs no shared memory, and so takes values of any width.
+ *
+ * @param isInterleaved whether neighbouring items take neighbouring lines, not neighbouring parts
+ */
+public record OrderedReduce<T>(
+        Monoid<T> monoid,
+        Lines lines,
+        Terms<T> source,
+        Striping striping,
+        int parts,
+        int tilesPerPart,
+        @Comptime boolean isInterleaved,
+        Sink<T> sink)
+        implements Kernel1D {
+    /** Lines are split until there are about so many items. */
+    private static final int GPU_ITEMS = 1 << 19;
+
+    private static final int CPU_ITEMS = 1 << 10;
+
+    /** A GPU's item is slow, but each further launch takes as long as some dozen of its steps. */
+    private static final int MIN_GPU_PART = 32;
+
+    private static final int MIN_CPU_PART = 1 << 11;
+
+    /** On so many values, an item of a GPU has several vectors of narrow ones under way. */
+    private static final int MANY = 1 << 22;
+
+    private static final int NARROW_WORDS = 8;
+    private static final int RUNS = 4;
+
+    /** Gives the sink one result for each line. They depend on the layout and the kind of device, and never on timing. */
+    public static <T> void reduce(Launcher on, Monoid<T> monoid, Lines lines, Terms<T> source, Sink<T> sink) {
+        DeviceInfo info = on.device().info();
+        Packing<T> packing = monoid.packing();
+        boolean unrolls = info.isGpu()
+                && packing.words() <= NARROW_WORDS
+                && lines.length() >= MIN_GPU_PART
+                && (long) lines.count() * lines.length() >= MANY;
+        Striping striping = new Striping(1, unrolls ? Integer.getInteger("runs", RUNS) : 1, Striping.WIDE);
+        int tiles = Math.max(1, Math.ceilDiv(lines.length(), striping.tileLength()));
+        int wantedParts =
+                Math.max(1, (info.runsInJvm() ? CPU_ITEMS : Integer.getInteger("items", GPU_ITEMS)) / lines.count());
+        int tilesPerPart = Math.max(
+                (info.runsInJvm() ? MIN_CPU_PART : MIN_GPU_PART) / striping.tileLength(),
+                Math.ceilDiv(tiles, wantedParts));
+        int parts = Math.ceilDiv(tiles, tilesPerPart);
+        try (Scratch scratch = new Scratch(on)) {
+            IntArray partials = parts == 1 ? null : scratch.ints((long) lines.count() * parts * packing.words());
+            Sink<T> keep = partials == null ? sink : (number, result) -> packing.write(partials, number, result);
+            on.forEach(
+                    lines.count() * parts,
+                    new OrderedReduce<>(
+                            monoid, lines, source, striping, parts, tilesPerPart, lines.areInterleaved(), keep));
+            if (partials != null) {
+                Lines results = Lines.of(Layout.of(lines.count(), parts), 1);
+                reduce(on, monoid, results, (index, _) -> packing.read(partials, index), sink);
+            }
+        }
+    }
+
+    @Override
+    public void run(int item) {
+        int number = isInterleaved ? item % lines.count() : item / parts;
+        int part = isInterleaved ? item / lines.count() : item % parts;
+        Terms.Share share = new Terms.Share(striping, lines.get(number), part, tilesPerPart, 0);
+        sink.accept(number * parts + part, source.combine(monoid, share));
+    }
+}

@@ -38,7 +38,8 @@ class AdviceTest {
                 i -> out[i] = IntStream.range(0, i).filter(k -> k > 1).toArray().length,
                 "buffer a stream",
                 "local array");
-        assertAdvice(device, i -> list.add(i), "ArrayList.add", "a short list that the kernel only reads");
+        assertAdvice(
+                device, i -> list.add(i), "ArrayList.add", "a captured list, set or map that the kernel only reads");
     }
 
     @OnEveryDevice
@@ -78,11 +79,8 @@ class AdviceTest {
     @OnEveryDevice
     void onArrays(Device device) {
         int[][] rows = new int[100][4];
-        rows[99] = new int[5];
-        Point[] points = new Point[100];
 
-        assertAdvice(device, i -> out[i] = rows[i][0], "int[][]", "flatten");
-        assertAdvice(device, i -> out[i] = points[i].x(), "Point[] of length 100", "array of primitives");
+        assertAdvice(device, i -> rows[i] = new int[5], "a new int[] in array rows", "make the arrays on the host");
     }
 
     @OnEveryDevice

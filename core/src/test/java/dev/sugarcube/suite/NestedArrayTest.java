@@ -1,7 +1,6 @@
 package dev.sugarcube.suite;
 
 import static dev.sugarcube.testing.Diagnostics.assertFaultsLikeJava;
-import static dev.sugarcube.testing.Diagnostics.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sugarcube.Device;
@@ -127,19 +126,16 @@ class NestedArrayTest {
     }
 
     @OnEveryDevice
-    void manyRowsMayBeSharedOnlyIfTheyAreNotWritten(Device device) {
-        float[][] matrix = numbered(100, 2);
-        matrix[99] = matrix[1];
+    void manyRowsMayBeShared(Device device) {
+        Supplier<float[][]> shared = () -> {
+            float[][] matrix = numbered(100, 2);
+            matrix[99] = matrix[1];
+            return matrix;
+        };
+        float[][] read = shared.get();
 
-        assertSameEffect(device, 100, () -> new float[100], out -> i -> out[i] = matrix[i][1]);
-        assertRefused(() -> device.forEach(2, i -> matrix[1][i]++), "array matrix", "in no other place");
-    }
-
-    @OnEveryDevice
-    void aRowCannotBeReplaced(Device device) {
-        float[][] matrix = numbered(2, 2);
-
-        assertRefused(() -> device.forEach(2, i -> matrix[i] = new float[2]), "store a reference", "float[][]");
+        assertSameEffect(device, 100, () -> new float[100], out -> i -> out[i] = read[i][1]);
+        assertSameEffect(device, 100, shared, matrix -> i -> matrix[i][1]++);
     }
 
     @OnEveryDevice

@@ -111,6 +111,9 @@ public final class Programs<T> {
             // No lock is held here: reading a static field can run a class's initializer, which may launch kernels.
             SpeculationLog speculations = new SpeculationLog();
             versions.all().forEach(version -> speculations.changingArrays.addAll(version.plan.changedTables()));
+            versions.all().stream()
+                    .limit(Program.MIN_KEPT)
+                    .forEach(version -> version.plan.advise(speculations, kernel, views));
             add(versions, Translator.translate(kernel, shape, fastTwin == null, views, speculations), kernel, views);
         }
         throw new SugarcubeException("What the kernel captures keeps changing while it is compiled.\n"

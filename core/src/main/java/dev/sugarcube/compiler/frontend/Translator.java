@@ -47,11 +47,11 @@ public final class Translator {
             } catch (SpeculationLog.Restart _) {
                 // The log now rules out the guess that failed.
             } catch (Refusal refusal) {
-                if (!(evaluation.heap().budget.isSpent() && evaluation.markRecursion())) {
+                if (!(evaluation.heap().budget.isSpent() && evaluation.markRecursion()) && !speculations.retreat()) {
                     throw refusal.at(evaluation.ir().site()).toRefusal();
                 }
             } catch (KernelCompileException tooManyOperations) {
-                if (!evaluation.markRecursion()) {
+                if (!evaluation.markRecursion() && !speculations.retreat()) {
                     throw tooManyOperations;
                 }
             } catch (LinkageError e) {

@@ -1,5 +1,5 @@
 /**
  * Turns a kernel object into a program, by partial evaluation of its bytecode. Each subpackage uses only those before it:
- * refusal, classfile, records, value, capture, heap, intrinsics, eval.
+ * refusal, classfile, records, value, pack, capture, heap, intrinsics, eval.
  */
 package dev.sugarcube.compiler.frontend;

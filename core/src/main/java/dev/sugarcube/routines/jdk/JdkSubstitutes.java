@@ -5,7 +5,10 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What kernels run in place of JDK methods that need the JVM. These are only ever read as bytecode. The evaluation takes
@@ -25,6 +28,20 @@ public final class JdkSubstitutes {
     private static native int countRunAndMakeAscending(Object[] array, int from, int to, Comparator<?> order);
 
     private static native void binarySort(Object[] array, int from, int to, int start, Comparator<?> order);
+
+    /** This and the next read the fields of a {@code HashMap}'s node. */
+    private static native int hashOfNode(Map.Entry<?, ?> node);
+
+    private static native Map.@Nullable Entry<?, ?> nextNode(Map.Entry<?, ?> node);
+
+    /** A crowded bucket is a tree, whose search needs reflection. Its nodes still form a list. */
+    static Map.@Nullable Entry<?, ?> getTreeNode(Map.Entry<?, ?> first, int hash, @Nullable Object key) {
+        Map.Entry<?, ?> node = first;
+        while (node != null && !(hashOfNode(node) == hash && Objects.equals(key, node.getKey()))) {
+            node = nextNode(node);
+        }
+        return node;
+    }
 
     /** A heapsort, which needs no stack. Numbers that compare as equal are the same, so all sorts give one result. */
     static void sort(Object[] array, int from, int to) {

@@ -18,10 +18,12 @@ import dev.sugarcube.runtime.cache.Executable;
 import dev.sugarcube.runtime.graph.ParamCell;
 import dev.sugarcube.runtime.graph.SetParam;
 import dev.sugarcube.runtime.stream.Allocation;
+import dev.sugarcube.runtime.stream.StreamMode;
 import dev.sugarcube.runtime.stream.Task;
 import dev.sugarcube.runtime.stream.TaskStream;
 import dev.sugarcube.runtime.stream.TransferTask;
 import dev.sugarcube.runtime.stream.Use;
+import dev.sugarcube.runtime.transfer.PlainArray;
 import java.lang.ref.Reference;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
@@ -60,6 +62,7 @@ final class Launch {
     private boolean mayWriteMarks;
     private boolean hasPlainArrays;
     private boolean hasParams;
+    private boolean hasSnapshots;
     private final boolean isDirect;
 
     Launch(
@@ -100,6 +103,8 @@ final class Launch {
                 mayWriteMarks |= effect.writes() && uses[i].mayBeMarked();
             } else if (arguments.array(effect.buffer()) instanceof ParamCell) {
                 hasParams = true;
+            } else if (arguments.isSnapshot(effect.buffer())) {
+                hasSnapshots = true;
             } else {
                 hasPlainArrays = true;
             }
@@ -306,7 +311,7 @@ final class Launch {
     private void queue(Executable executable, @Nullable Throwable trace) {
         boolean hasLogs = !logged.isEmpty();
         List<Allocation> temporaries =
-                hasPlainArrays || hasParams || hasLogs || turn != null ? new ArrayList<>() : List.of();
+                hasPlainArrays || hasParams || hasSnapshots || hasLogs || turn != null ? new ArrayList<>() : List.of();
         List<StoreLogBuffer> logs = hasLogs ? new ArrayList<>() : List.of();
         try {
             PlainArguments plain = null;
@@ -316,6 +321,8 @@ final class Launch {
                 if (hasPlainArrays) {
                     arguments.begin();
                     plain = bindPlainArrays(temporaries);
+                } else if (hasSnapshots) {
+                    bindSnapshots(temporaries);
                 }
                 if (hasParams) {
                     bindParams(temporaries);
@@ -368,6 +375,21 @@ final class Launch {
                 device.scheduler().close(temporaries.get(i));
             }
             Reference.reachabilityFence(arguments);
+        }
+    }
+
+    private void bindSnapshots(List<Allocation> temporaries) {
+        // A graph holds on to the copy, and has no step that writes it.
+        TaskStream uploads = stream.mode() instanceof StreamMode.Capturing ? TaskStream.internal() : stream;
+        for (int i = 0; i < effects.size(); i++) {
+            Buffer buffer = effects.get(i).buffer();
+            if (arguments.isSnapshot(buffer)) {
+                Object array = arguments.array(buffer);
+                Allocation copy = device.allocator().allocate(buffer.element(), Array.getLength(array), false, false);
+                temporaries.add(copy);
+                uses[i] = Use.reading(copy, 0, copy.bytes());
+                new PlainArray(array, buffer.element(), uses[i]).upload(device.transfers(), uploads, false);
+            }
         }
     }
 

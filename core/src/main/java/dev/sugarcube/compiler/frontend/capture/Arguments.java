@@ -2,6 +2,7 @@ package dev.sugarcube.compiler.frontend.capture;
 
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.compiler.frontend.counters.Counters;
+import dev.sugarcube.compiler.frontend.pack.PackedData;
 import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.compiler.ir.LocalArray;
 import dev.sugarcube.compiler.ir.Memory;
@@ -21,6 +22,7 @@ public final class Arguments {
     private final long[] scalars;
     private final Object[] arrays;
     private final @Nullable Counters counters;
+    private final @Nullable PackedData data;
     private final boolean hasPlainArray;
 
     Arguments(
@@ -29,7 +31,9 @@ public final class Arguments {
             long[] scalars,
             Object[] arrays,
             @Nullable Counters counters,
+            @Nullable PackedData data,
             boolean hasPlainArray) {
+        this.data = data;
         this.counters = counters;
         this.plan = plan;
         this.objects = objects;
@@ -75,6 +79,11 @@ public final class Arguments {
                 : ((LocalArray) memory).describe();
     }
 
+    /** Whether the buffer is a copy that the launch only reads, and need not wait for, as with a captured number. */
+    public boolean isSnapshot(Buffer buffer) {
+        return data != null && data.isSnapshot(buffer);
+    }
+
     public boolean isPrintLog(Buffer buffer) {
         return arrays[buffer.index()] instanceof PrintLog;
     }
@@ -103,9 +112,12 @@ public final class Arguments {
         }
     }
 
-    /** Ends a launch: counters and arrays of arrays get what was written to their copies, and prints appear. */
+    /** Ends a launch: counters, objects and arrays of arrays get what was written to their copies, and prints appear. */
     public void finish() {
         SugarcubeException interference = counters == null ? null : counters.store();
+        if (data != null) {
+            data.storeChanges();
+        }
         PrintLog prints = null;
         for (int i = 0; hasPlainArray && i < arrays.length; i++) {
             if (arrays[i] instanceof Matrix matrix) {

@@ -3,15 +3,20 @@ package dev.sugarcube.compiler.frontend.capture;
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.compiler.frontend.classfile.ClassCode;
+import dev.sugarcube.compiler.frontend.classfile.JdkFields;
 import dev.sugarcube.compiler.frontend.counters.CounterType;
 import dev.sugarcube.compiler.frontend.counters.Counters;
+import dev.sugarcube.compiler.frontend.pack.PackedData;
+import dev.sugarcube.compiler.frontend.pack.PackedLayout;
 import dev.sugarcube.compiler.frontend.value.CapturePath;
 import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Element;
+import dev.sugarcube.compiler.ir.Scalar;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -95,7 +100,10 @@ public final class CapturePlan {
             if (field != null) {
                 return readField(field, holder(field, from, views));
             }
-            requireNonNull(from);
+            if (from == null) {
+                // Packing sets this one.
+                return 0;
+            }
             if (path instanceof CapturePath.Length(var _, var depth)) {
                 if (from.getClass().isArray()) {
                     return Matrix.length(from, depth, views);
@@ -169,8 +177,12 @@ public final class CapturePlan {
         }
     }
 
+    /** The last step, and the dearest: it packs the data, and fails if that has other classes or aliases. */
+    record PackStep(PackedLayout layout) {}
+
     final ObjectStep[] objectSteps;
     final NumberStep[] numberSteps;
+    final @Nullable PackStep packStep;
     private final Rule[] rules;
     private final BufferStep[] bufferSteps;
     private final List<CounterStep> counterSteps;
@@ -191,7 +203,9 @@ public final class CapturePlan {
             Map<CapturePath, String> variables,
             List<PrintLog.Call> prints,
             Set<ClassCode> sources,
-            Set<Integer> tableElements) {
+            Set<Integer> tableElements,
+            @Nullable PackedLayout layout) {
+        this.packStep = layout == null ? null : new PackStep(layout);
         this.tableElements = tableElements;
         this.sources = sources.toArray(ClassCode[]::new);
         this.prints = prints;
@@ -246,7 +260,7 @@ public final class CapturePlan {
     }
 
     /** Takes what has passed all guards. */
-    Arguments arguments(@Nullable Object[] objects, long[] scalars, DeviceViews views) {
+    Arguments arguments(@Nullable Object[] objects, long[] scalars, @Nullable PackedData data, DeviceViews views) {
         Object[] arrays = new Object[Buffer.FIRST_CAPTURED + bufferSteps.length];
         for (int i = 0; i < bufferSteps.length; i++) {
             if (bufferSteps[i].array() < 0) {
@@ -261,14 +275,17 @@ public final class CapturePlan {
                             : array instanceof Object[] ? new Matrix(array, bufferSteps[i].written()) : array;
         }
         Counters counters = counterSteps.isEmpty() ? null : CounterStep.bind(counterSteps, objects, arrays);
-        boolean hasPlainArray = counters != null;
+        if (data != null) {
+            data.bind(arrays);
+        }
+        boolean hasPlainArray = counters != null || (data != null && !data.isSnapshot());
         for (int i = 0; !hasPlainArray && i < plainArrays.length; i++) {
             hasPlainArray = !Matrix.hasKeptPart(objects[plainArrays[i]], views);
         }
-        return new Arguments(this, objects, scalars, arrays, counters, hasPlainArray);
+        return new Arguments(this, objects, scalars, arrays, counters, data, hasPlainArray);
     }
 
-    /** Fills in the objects and scalars from a step on, and returns the first whose guard fails, or else their count. */
+    /** Fills in the objects and scalars from a step on, and returns the first whose guard fails, or else the one that packs. */
     int follow(@Nullable Object[] objects, long[] scalars, int first, DeviceViews views) {
         int next = first;
         for (; next < objectSteps.length; next++) {
@@ -305,7 +322,32 @@ public final class CapturePlan {
         if (rule < rules.length) {
             return rule < 0 ? objectSteps[number] : (Record) rules[rule];
         }
-        return rule - rules.length < numberSteps.length ? numberSteps[rule - rules.length] : null;
+        int last = rule - rules.length - numberSteps.length;
+        return last < 0 ? numberSteps[rule - rules.length] : last == 0 ? packStep : null;
+    }
+
+    /** Tells the next version what this one has learnt, and why it does not fit the kernel object. */
+    public void advise(SpeculationLog speculations, Object kernel, DeviceViews views) {
+        PackingLog log = speculations.packing;
+        if (packStep != null) {
+            packStep.layout()
+                    .links()
+                    .forEach(link -> log.earlierClasses
+                            .computeIfAbsent(link.id, _ -> new HashSet<>())
+                            .addAll(link.firstTags.keySet()));
+        }
+        @Nullable Object[] objects = new Object[objectSteps.length + 1];
+        objects[0] = kernel;
+        int position = switch (step(follow(objects, new long[Scalar.FIRST_CAPTURED + numberSteps.length], 0, views))) {
+            case ObjectStep step when step.path() instanceof CapturePath.OfArray -> step.owner();
+            case NumberStep step when step.path() instanceof CapturePath.Length -> step.owner();
+            case null, default -> 0;
+        };
+        if (position > 0) {
+            ObjectStep array = objectSteps[position - 1];
+            log.changed.add(
+                    requireNonNull(objects[array.path() instanceof CapturePath.Elements ? array.owner() : position]));
+        }
     }
 
     /** Takes the objects of one launch. */
@@ -383,6 +425,7 @@ public final class CapturePlan {
             case OverlapRule rule ->
                 describe(rule.array()) + " and " + describe(rule.other()) + " share memory in another way than before";
             case CounterStep.Rule _ -> "a counter is now captured in two ways, or an array has one of a subclass";
+            case PackStep _ -> "its data has objects of another class, or one object in several places";
             case null, default -> null;
         };
     }
@@ -391,7 +434,8 @@ public final class CapturePlan {
     String describeBuffer(Buffer buffer, @Nullable Object[] objects) {
         int position = bufferSteps[buffer.index() - Buffer.FIRST_CAPTURED].array();
         if (position <= 0) {
-            return "a counter";
+            String columns = packStep == null ? null : packStep.layout().describe(buffer);
+            return columns == null ? "a counter" : columns;
         }
         if (objectSteps[position - 1].path() instanceof CapturePath.Column(var columns, var _, var column)) {
             String array = variables.get(columns.owner());

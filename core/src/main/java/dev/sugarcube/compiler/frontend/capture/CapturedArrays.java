@@ -50,10 +50,20 @@ public final class CapturedArrays {
     /** Whether an array of references is a {@link Matrix}. Any other is read one element at a time. */
     public boolean isMatrix(Captured array) {
         return Matrix.isNested(array.type())
+                && !captures.packing.isPacked(array)
                 && matrices.computeIfAbsent(array, _ -> {
                     Object object = captures.objectOf(array);
                     return !speculations.sharingRows.contains(object) && Matrix.isOneBuffer(object, views);
                 });
+    }
+
+    boolean isUsedAsMatrix(Captured array) {
+        return matrices.getOrDefault(array, false);
+    }
+
+    /** For the finished code. */
+    boolean isWritten(Captured array) {
+        return written.contains(array);
     }
 
     /** The buffer of a captured array. One array that is captured twice is one buffer. */

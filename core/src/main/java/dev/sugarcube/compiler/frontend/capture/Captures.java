@@ -8,10 +8,14 @@ import dev.sugarcube.Tensor;
 import dev.sugarcube.TiledMatrix;
 import dev.sugarcube.compiler.frontend.classfile.ClassCode;
 import dev.sugarcube.compiler.frontend.classfile.JavaMethod;
+import dev.sugarcube.compiler.frontend.classfile.JdkFields;
 import dev.sugarcube.compiler.frontend.classfile.JdkTypes;
 import dev.sugarcube.compiler.frontend.classfile.Lambda;
 import dev.sugarcube.compiler.frontend.classfile.LambdaResolver;
 import dev.sugarcube.compiler.frontend.classfile.Linker;
+import dev.sugarcube.compiler.frontend.pack.PackedLayout;
+import dev.sugarcube.compiler.frontend.refusal.Libraries;
+import dev.sugarcube.compiler.frontend.refusal.Refusal;
 import dev.sugarcube.compiler.frontend.value.CapturePath;
 import dev.sugarcube.compiler.frontend.value.Operand;
 import dev.sugarcube.compiler.frontend.value.Operand.Captured;
@@ -42,6 +46,8 @@ public final class Captures {
 
     public final CapturedArrays arrays;
     public final CapturedCounters counters;
+    public final CapturedTables tables;
+    public final PackingPolicy packing;
     public final List<PrintLog.Call> prints = new ArrayList<>();
 
     private final DeviceViews views;
@@ -77,6 +83,8 @@ public final class Captures {
         this.ids = ids;
         this.arrays = new CapturedArrays(this, views, speculations);
         this.counters = new CapturedCounters(this, speculations);
+        this.tables = new CapturedTables(this, speculations);
+        this.packing = new PackingPolicy(this, views, speculations);
     }
 
     public void inlined(JavaMethod method) {
@@ -124,7 +132,7 @@ public final class Captures {
         CapturePath path = new CapturePath.OfArray(array.path(), index);
         Operand element = object(path, false);
         // Programs swap device arrays between captures, and each graph keeps those that it was given.
-        if ((isStatic(path) || isComptime(path)) && !(element instanceof Captured object && isOnDevice(object))) {
+        if (isConstant(path) && !(element instanceof Captured object && isOnDevice(object))) {
             tableElements.add(position(path));
         }
         return element;
@@ -178,9 +186,10 @@ public final class Captures {
 
     /** The first reference by which this method has met the object. A launch checks that the two still share it. */
     public Captured canonical(Captured object) {
-        if (object.type().isArray() || JdkTypes.isBox(object.type())) {
-            return object;
-        }
+        return object.type().isArray() || JdkTypes.isBox(object.type()) ? object : firstReferenceTo(object);
+    }
+
+    Captured firstReferenceTo(Captured object) {
         Captured first = canonical.computeIfAbsent(objectOf(object), _ -> object);
         if (!first.equals(object) && guarded.add(object)) {
             numberSteps.add(new CapturePlan.NumberStep(
@@ -194,11 +203,69 @@ public final class Captures {
         return first;
     }
 
+    /** What a path of an earlier evaluation leads to. */
+    public Operand at(CapturePath path) {
+        Operand operand = known.get(path);
+        if (operand != null) {
+            return operand;
+        }
+        if (path instanceof CapturePath.Far) {
+            throw Refusal.tooLarge(
+                    "A kernel cannot pack an object that lies over " + MAX_LINKS + " fields deep in what it captures",
+                    "capture that object in a variable of its own.");
+        }
+        CapturePath owner = path.owner();
+        if (owner != null) {
+            at(owner);
+        }
+        return switch (path) {
+            case CapturePath.Named(var object) -> named(object);
+            case CapturePath.OfField(var _, var field) -> field(owner, field);
+            default -> object(path, path instanceof CapturePath.Unwrapped && isFinal(path));
+        };
+    }
+
+    /** Every object that has been met. */
+    List<Captured> all() {
+        return known.values().stream()
+                .filter(Captured.class::isInstance)
+                .map(Captured.class::cast)
+                .distinct()
+                .toList();
+    }
+
+    @Nullable
+    CapturePath ownerOf(CapturePath path) {
+        CapturePath owner = path.owner();
+        return owner == null ? null : farPaths.getOrDefault(owner, owner);
+    }
+
+    /** The object at a path, or the list whose elements it has. It is the same in the next evaluation. */
+    Object originAt(CapturePath path) {
+        return objectAt(path instanceof CapturePath.Elements(var list) ? list : path);
+    }
+
+    boolean hasCopiedList() {
+        return known.keySet().stream().anyMatch(CapturePath.Elements.class::isInstance);
+    }
+
+    /** Whether it is static or {@link Comptime}. */
+    boolean isConstant(CapturePath path) {
+        return isStatic(path) || isComptime(path);
+    }
+
+    /** A scalar that the launch sets as it packs its data. */
+    Scalar launchNumber() {
+        int index = Scalar.FIRST_CAPTURED + numberSteps.size();
+        numberSteps.add(new CapturePlan.NumberStep(new CapturePath.Packed(index), Element.INT, -1, -1, index, null));
+        return new Scalar(index, Element.INT.type());
+    }
+
     /** An array of a list's elements, which each launch takes afresh. */
     public Operand elementsOf(Captured list) {
         CapturePath path = new CapturePath.Elements(list.path());
         Operand elements = object(path, false);
-        if (isStatic(path) || isComptime(path)) {
+        if (isConstant(path)) {
             tableElements.add(position(path));
         }
         return elements;
@@ -234,7 +301,7 @@ public final class Captures {
         return owner != null && isFixed(owner);
     }
 
-    boolean isFixed(CapturePath path) {
+    public boolean isFixed(CapturePath path) {
         Captured first = fixed.get(objectAt(path));
         return first != null && first.path().equals(farPaths.getOrDefault(path, path));
     }
@@ -280,7 +347,7 @@ public final class Captures {
         return value;
     }
 
-    private boolean isComptime(@Nullable CapturePath path) {
+    boolean isComptime(@Nullable CapturePath path) {
         return path != null
                 && (speculations.constants.contains(path) || farConstants.contains(path) || isComptime(path.owner()));
     }
@@ -295,6 +362,7 @@ public final class Captures {
         if (!speculations.recursive.isEmpty()
                 && objectOf(array) instanceof Object[]
                 && !Matrix.isNested(array.type())
+                && !packing.isPacked(array)
                 && !counters.isRoot(array)) {
             speculations.constants.add(path);
         }
@@ -359,6 +427,23 @@ public final class Captures {
         return name == null ? "a captured " + array.type().getSimpleName() : "array " + name;
     }
 
+    String describeRoot(CapturePath path) {
+        Captured object = (Captured) at(path);
+        CapturePath named = path;
+        // The JDK's own fields would tell the user nothing.
+        while (named instanceof CapturePath.OfField(CapturePath owner, var field)
+                && owner != null
+                && Libraries.isJdk(field.getDeclaringClass().getName())
+                && !field.getDeclaringClass().isHidden()) {
+            named = owner;
+        }
+        if (named.equals(path) && object.type().isArray()) {
+            return describeArray(object);
+        }
+        return variables.getOrDefault(
+                named, "a captured " + objectAt(named).getClass().getSimpleName());
+    }
+
     /** The buffer of a captured array of primitives. */
     public Buffer buffer(Captured array) {
         return arrays.buffer(array);
@@ -366,6 +451,7 @@ public final class Captures {
 
     /** Takes the finished code. */
     public CapturePlan plan(Kernel kernel) {
+        PackedLayout layout = tables.finish(objects.toArray());
         return new CapturePlan(
                 objectSteps,
                 numberSteps,
@@ -375,7 +461,8 @@ public final class Captures {
                 variables,
                 prints,
                 sources,
-                tableElements);
+                tableElements,
+                layout);
     }
 
     public int position(@Nullable CapturePath path) {
@@ -387,7 +474,7 @@ public final class Captures {
         return objectAt(captured.path());
     }
 
-    private Object objectAt(CapturePath path) {
+    Object objectAt(CapturePath path) {
         return requireNonNull(objects.get(position(path)));
     }
 }

@@ -1,5 +1,6 @@
 package dev.sugarcube.compiler.frontend.capture;
 
+import dev.sugarcube.compiler.frontend.pack.PlainArrays;
 import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
@@ -163,33 +164,9 @@ public final class Matrix {
             return;
         }
         int columns = columns();
-        IntPredicate changed = differences(flat, before);
+        IntPredicate changed = PlainArrays.differences(flat, before);
         for (int i = 0; i < rows.size(); i++) {
-            int first = i * columns;
-            for (int end = 0; end < columns; end++) {
-                int start = end;
-                while (end < columns && changed.test(first + end)) {
-                    end++;
-                }
-                if (end > start) {
-                    System.arraycopy(flat, first + start, rows.get(i), start, end - start);
-                }
-            }
+            PlainArrays.copyWhere(changed, flat, i * columns, rows.get(i));
         }
-    }
-
-    private static IntPredicate differences(Object now, Object earlier) {
-        return switch (now) {
-            case boolean[] a -> i -> a[i] != ((boolean[]) earlier)[i];
-            case byte[] a -> i -> a[i] != ((byte[]) earlier)[i];
-            case short[] a -> i -> a[i] != ((short[]) earlier)[i];
-            case char[] a -> i -> a[i] != ((char[]) earlier)[i];
-            case int[] a -> i -> a[i] != ((int[]) earlier)[i];
-            case long[] a -> i -> a[i] != ((long[]) earlier)[i];
-            case float[] a -> i -> Float.floatToRawIntBits(a[i]) != Float.floatToRawIntBits(((float[]) earlier)[i]);
-            case double[] a ->
-                i -> Double.doubleToRawLongBits(a[i]) != Double.doubleToRawLongBits(((double[]) earlier)[i]);
-            default -> throw new IllegalArgumentException("Not an array of primitives: " + now);
-        };
     }
 }

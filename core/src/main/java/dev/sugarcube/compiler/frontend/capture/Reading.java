@@ -3,13 +3,15 @@ package dev.sugarcube.compiler.frontend.capture;
 import dev.sugarcube.compiler.frontend.capture.CapturePlan.NumberStep;
 import dev.sugarcube.compiler.frontend.capture.CapturePlan.ObjectStep;
 import dev.sugarcube.compiler.frontend.capture.CapturePlan.TableRule;
+import dev.sugarcube.compiler.frontend.pack.PackedData;
 import dev.sugarcube.compiler.ir.Scalar;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What has been read of one kernel object. Where a guard of one {@link CapturePlan} fails, another plan can take over
- * after the steps that the two share. A plan's steps are numbered: its objects, then its rules, then its numbers.
+ * after the steps that the two share. A plan's steps are numbered: its objects, then its rules, then its numbers, and
+ * last the packing of its data.
  */
 public final class Reading {
     @Nullable
@@ -23,13 +25,24 @@ public final class Reading {
     /** The number of the step whose guard has failed, or else the count of steps. */
     private int stop;
 
+    private @Nullable PackedData data;
+
     Reading(CapturePlan plan, Object kernel, DeviceViews views) {
         this.views = views;
         this.plan = plan;
         this.objects = new Object[plan.objectSteps.length + 1];
         this.scalars = new long[Scalar.FIRST_CAPTURED + plan.numberSteps.length];
         objects[0] = kernel;
-        this.stop = plan.follow(objects, scalars, 0, views);
+        follow(0);
+    }
+
+    private void follow(int first) {
+        stop = plan.follow(objects, scalars, first, views);
+        data = null;
+        if (plan.packStep != null && plan.step(stop) instanceof CapturePlan.PackStep(var layout)) {
+            data = PackedData.of(layout, objects, scalars);
+            stop += data == null ? 0 : 1;
+        }
     }
 
     /** Goes on with another plan, from a step that {@link #stepsSharedWith} has given. */
@@ -41,7 +54,7 @@ public final class Reading {
         if (scalars.length != Scalar.FIRST_CAPTURED + other.numberSteps.length) {
             scalars = Arrays.copyOf(scalars, Scalar.FIRST_CAPTURED + other.numberSteps.length);
         }
-        stop = other.follow(objects, scalars, step, views);
+        follow(step);
     }
 
     /** How many of the steps that have passed are also the first of another plan. */
@@ -66,7 +79,7 @@ public final class Reading {
 
     /** The arguments, or null if a guard has failed. */
     public @Nullable Arguments arguments() {
-        return plan.step(stop) == null ? plan.arguments(objects, scalars, views) : null;
+        return plan.step(stop) == null ? plan.arguments(objects, scalars, data, views) : null;
     }
 
     /** Null if none has. */

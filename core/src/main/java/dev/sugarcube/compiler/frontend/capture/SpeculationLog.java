@@ -50,8 +50,22 @@ public final class SpeculationLog {
     /** The methods whose recursion does not end soon enough to be inlined. */
     public final Set<JavaMethod> recursive = new HashSet<>();
 
+    final PackingLog packing = new PackingLog();
+
     /** The size of the stack for those, which is less where the kernel's own arrays need the room. */
     public int stackBytes = 8 * 1024;
+
+    /** Takes back a choice about packing that may have caused a refusal. Returns false if none is left. */
+    public boolean retreat() {
+        forgetTables();
+        return packing.retreat();
+    }
+
+    /** Drops what names tables, since the next evaluation may have others. */
+    void forgetTables() {
+        packing.stores.clear();
+        collectionElements.clear();
+    }
 
     /** Adds to one of the sets, and restarts the evaluation if it was not there. */
     public static <T> void restartIfNew(Set<T> known, T fact) {

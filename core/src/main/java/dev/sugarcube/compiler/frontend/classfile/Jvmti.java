@@ -100,6 +100,10 @@ public final class Jvmti {
         return Connection.JVMTI;
     }
 
+    public static boolean isAvailable() {
+        return get() != null;
+    }
+
     /**
      * Lets reflection use one member whose package is not open, and returns false if the JVM denies native access. It costs
      * microseconds once, and later reads cost what those of any field do.

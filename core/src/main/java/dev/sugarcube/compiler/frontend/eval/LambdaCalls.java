@@ -37,6 +37,8 @@ final class LambdaCalls {
         if (receiver instanceof Instance instance && instance.kind() instanceof Kind.Closure closure) {
             lambda = closure.lambda();
             arguments.addAll(start.fields(instance));
+        } else if (receiver instanceof Instance) {
+            lambda = Fields.lambda(heap, start, receiver, arguments);
         } else {
             lambda = heap.captures.lambda((Captured) receiver, arguments);
         }

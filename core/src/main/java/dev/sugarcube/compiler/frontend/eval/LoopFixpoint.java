@@ -7,6 +7,7 @@ import dev.sugarcube.compiler.frontend.heap.LoopCarriedObjects;
 import dev.sugarcube.compiler.frontend.heap.ValueObjects;
 import dev.sugarcube.compiler.frontend.refusal.Refusal;
 import dev.sugarcube.compiler.frontend.value.Operand;
+import dev.sugarcube.compiler.frontend.value.Operand.Captured;
 import dev.sugarcube.compiler.frontend.value.Operand.Primitive;
 import dev.sugarcube.compiler.frontend.value.Operand.Ref;
 import dev.sugarcube.compiler.frontend.value.State;
@@ -105,7 +106,7 @@ final class LoopFixpoint {
                 unrolling.addCounter(parameters.getLast(), first, loop);
                 top.set(place, Operand.of(parameters.getLast(), options));
             });
-            List<Stmt> code = heap.ir.region(() -> body.accept(top));
+            List<Stmt> code = heap.ir.region(() -> heap.repeatedly(() -> body.accept(top)));
             heap.ir.at(site);
             if (unrolling.isWanted(loop)) {
                 return false;
@@ -140,6 +141,11 @@ final class LoopFixpoint {
             if (next != null
                     && (options == null ? isBlank || !next.equals(first) : !options.containsAll(next.options()))) {
                 Set<Ref> wider = new LinkedHashSet<>(options != null ? options : isBlank ? List.of() : first.options());
+                for (Ref option : next.options()) {
+                    if (option instanceof Captured object && !wider.contains(option)) {
+                        heap.captures.packing.advanced(wider, object);
+                    }
+                }
                 wider.addAll(next.options());
                 varying.put(place, wider);
                 widened = true;

@@ -85,10 +85,12 @@ final class Recursion {
             procedures.clear();
             Procedure main = new Procedure(method.toString());
             escapes.noteCall(caller);
-            define(main, method, new Received(), start -> call(start, method, arguments));
-            while (!undefined.isEmpty()) {
-                define(undefined.pop());
-            }
+            heap.repeatedly(() -> {
+                define(main, method, new Received(), start -> call(start, method, arguments));
+                while (!undefined.isEmpty()) {
+                    define(undefined.pop());
+                }
+            });
             ir.at(site);
             escapes.endAttempt();
             if (!boundary.isWidened()) {

@@ -1,5 +1,6 @@
 package dev.sugarcube.compiler.frontend.heap;
 
+import dev.sugarcube.compiler.frontend.pack.Column;
 import dev.sugarcube.compiler.frontend.records.RecordLayout;
 import dev.sugarcube.compiler.frontend.refusal.Refusal;
 import dev.sugarcube.compiler.frontend.value.Kind;
@@ -29,7 +30,7 @@ public final class ArrayAccess {
 
     public static @Nullable State length(Heap heap, State state, Operand array) {
         return heap.dereference(state, array, (path, ref) -> {
-            Value length = lengthOf(heap, ref);
+            Value length = lengthOf(heap, path, ref);
             if (length.type() == Type.I64) {
                 throw new Refusal(
                         "A kernel cannot take length() of an array of more than " + Integer.MAX_VALUE + " elements",
@@ -42,7 +43,7 @@ public final class ArrayAccess {
 
     public static @Nullable State longLength(Heap heap, State state, Operand array) {
         return heap.dereference(state, array, (path, ref) -> {
-            path.push(heap.ir.convert(Type.I64, lengthOf(heap, ref)));
+            path.push(heap.ir.convert(Type.I64, lengthOf(heap, path, ref)));
             return path;
         });
     }
@@ -65,8 +66,8 @@ public final class ArrayAccess {
             if (!checkIndex(heap, path, array, given)) {
                 return null;
             }
-            Value index = heap.ir.convert(lengthOf(heap, array).type(), given);
-            path.push(update.apply(memoryOf(heap, array, true), MatrixRows.position(heap, path, array, index)));
+            Cell cell = cellOf(heap, path, array, indexIn(heap, array, given), true);
+            path.push(update.apply(cell.memory(), cell.index()));
             return path;
         });
     }
@@ -75,10 +76,13 @@ public final class ArrayAccess {
         Builder ir = heap.ir;
         Value given = operands.get(1).value();
         return heap.dereference(state, operands.getFirst(), (path, array) -> {
+            if (Object[].class.isAssignableFrom(array.type())) {
+                ReferenceArrays.prepare(heap, array, given, stored != null);
+            }
             if (!checkIndex(heap, path, array, given)) {
                 return null;
             }
-            Value index = ir.convert(lengthOf(heap, array).type(), given);
+            Value index = indexIn(heap, array, given);
             if (array instanceof Instance made && made.kind() instanceof Kind.Packed) {
                 return stored == null
                         ? heap.packed.load(path, made, index)
@@ -97,8 +101,9 @@ public final class ArrayAccess {
                 path.push(ReferenceArrays.load(heap, path, array, index));
                 return path;
             }
-            Memory memory = memoryOf(heap, array, stored != null);
-            Value position = MatrixRows.position(heap, path, array, index);
+            Cell cell = cellOf(heap, path, array, index, stored != null);
+            Memory memory = cell.memory();
+            Value position = cell.index();
             if (memory instanceof LocalArray local && local.length() <= LocalArrays.MAX_UNROLLED) {
                 heap.constants.prefer(position);
             }
@@ -113,8 +118,28 @@ public final class ArrayAccess {
         });
     }
 
+    private record Cell(Memory memory, Value index) {}
+
+    private static Cell cellOf(Heap heap, State state, Ref array, Value index, boolean writes) {
+        TableRow packed = TableRow.ofArray(heap, state, array);
+        if (packed == null) {
+            return new Cell(memoryOf(heap, array, writes), MatrixRows.position(heap, state, array, index));
+        }
+        Column elements = packed.elements(writes);
+        return new Cell(elements.buffer, TableRow.indexIn(heap, elements, packed.slot(index)));
+    }
+
+    /** A checked index, in the type of the array's length. */
+    private static Value indexIn(Heap heap, Ref array, Value given) {
+        return heap.ir.convert(
+                array instanceof Captured captured
+                        ? heap.captures.length(captured).type()
+                        : Type.I32,
+                given);
+    }
+
     /** Where an array of primitives lies. {@link MatrixRows#position} says where in that an element is. */
-    static Memory memoryOf(Heap heap, Ref array, boolean writes) {
+    private static Memory memoryOf(Heap heap, Ref array, boolean writes) {
         if (array instanceof Local local) {
             return local.array();
         }
@@ -124,31 +149,25 @@ public final class ArrayAccess {
     }
 
     private static boolean checkIndex(Heap heap, State state, Ref array, Value given) {
-        if (array instanceof Captured objects
-                && Object[].class.isAssignableFrom(array.type())
-                && !heap.captures.arrays.isMatrix(objects)
-                && !heap.captures.counters.isRoot(objects)) {
-            ReferenceArrays.constantLength(heap, objects);
-        }
         boolean isShared = (array instanceof Local local && local.array().isShared())
                 || array instanceof Instance(var _, Kind.SharedRecords _);
         Kind.Row row = MatrixRows.of(heap, array);
         Ref named = row != null ? row.matrix() : array;
         String name = named instanceof Captured captured
                 ? (named.equals(array) ? "" : "a row of ") + heap.captures.describeArray(captured)
-                : (isShared ? "a shared " : "a local ") + array.type().getSimpleName();
+                : array instanceof Instance(var _, Kind.Stored(var table))
+                        ? "an array of " + heap.captures.tables.holderOf(heap.captures.tables.table(table))
+                        : (isShared ? "a shared " : "a local ") + array.type().getSimpleName();
         return checkIndex(heap, state, array, given, name);
     }
 
     /** The index as that of an access, or null if no item gets past its check. A fault gives the array this name. */
     public static @Nullable Value checkedIndex(Heap heap, State state, Ref array, Value given, String name) {
-        return checkIndex(heap, state, array, given, name)
-                ? heap.ir.convert(lengthOf(heap, array).type(), given)
-                : null;
+        return checkIndex(heap, state, array, given, name) ? indexIn(heap, array, given) : null;
     }
 
     private static boolean checkIndex(Heap heap, State state, Ref array, Value given, String name) {
-        Value whole = lengthOf(heap, array);
+        Value whole = lengthOf(heap, state, array);
         // An int that was only widened needs no longs to be checked.
         Value narrow = given.definition() instanceof Convert(var _, var operand) && operand.type() == Type.I32
                 ? operand
@@ -161,10 +180,12 @@ public final class ArrayAccess {
         return Checks.index(heap.ir, state, index, length, thrown, name);
     }
 
-    private static Value lengthOf(Heap heap, Ref array) {
+    private static Value lengthOf(Heap heap, State state, Ref array) {
         return switch (array) {
             case Local local -> Constant.of(local.array().length());
             case Instance(var _, Kind.Row row) -> MatrixRows.length(heap, row);
+            case Instance(var _, Kind.Stored _) ->
+                TableRow.of(heap, state, array).length();
             case Instance(var _, Kind.Packed packed) -> Constant.of(packed.length());
             case Instance(var _, Kind.SharedRecords records) -> Constant.of(records.length());
             case Instance references -> Constant.of(((Kind.ReferenceArray) references.kind()).length());

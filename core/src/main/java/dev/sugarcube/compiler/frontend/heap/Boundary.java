@@ -110,6 +110,7 @@ public final class Boundary {
     /** An object's fields, or an array's elements. */
     public List<Operand> contentsOf(State state, Ref made) {
         if (!(made instanceof Local(var _, var type, var array))) {
+            heap.published.replaced(List.of(made));
             return state.fields((Instance) made);
         }
         if (array.length() > MAX_COPIED_LENGTH) {

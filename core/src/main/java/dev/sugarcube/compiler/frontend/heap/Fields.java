@@ -2,7 +2,10 @@ package dev.sugarcube.compiler.frontend.heap;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sugarcube.compiler.frontend.classfile.JdkFields;
 import dev.sugarcube.compiler.frontend.classfile.JdkTypes;
+import dev.sugarcube.compiler.frontend.classfile.Lambda;
+import dev.sugarcube.compiler.frontend.classfile.LambdaResolver;
 import dev.sugarcube.compiler.frontend.classfile.Linker;
 import dev.sugarcube.compiler.frontend.refusal.Refusal;
 import dev.sugarcube.compiler.frontend.value.Choices;
@@ -11,6 +14,7 @@ import dev.sugarcube.compiler.frontend.value.Kind;
 import dev.sugarcube.compiler.frontend.value.Operand;
 import dev.sugarcube.compiler.frontend.value.Operand.Captured;
 import dev.sugarcube.compiler.frontend.value.Operand.Instance;
+import dev.sugarcube.compiler.frontend.value.Operand.Null;
 import dev.sugarcube.compiler.frontend.value.Operand.Ref;
 import dev.sugarcube.compiler.frontend.value.State;
 import java.lang.classfile.Opcode;
@@ -53,26 +57,58 @@ public final class Fields {
         if (owners == null) {
             return null;
         }
+        if (JdkFields.isCache(field) && owners.options().stream().allMatch(Fields::isOfHost)) {
+            if (assigned == null) {
+                state.push(new Null());
+            }
+            return state;
+        }
+        if (owners.options().stream().anyMatch(owner -> TableRow.holds(heap, owner, field))) {
+            return heap.forEachOption(state, owners, (path, owner) -> {
+                if (assigned != null) {
+                    return write(heap, path, owner, field, assigned);
+                }
+                path.push(read(heap, path, owner, field));
+                return path;
+            });
+        }
         if (assigned == null) {
             state.push(state.narrowed(Choices.map(heap.ir, owners, owner -> read(heap, state, owner, field))));
             return state;
         }
         for (Ref owner : owners.options()) {
-            if (owner instanceof Instance instance) {
-                heap.valueObjects.assigned(instance);
-                heap.packed.assigned(instance);
-                if (!Modifier.isFinal(field.getModifiers()) && !isConstructing(heap, state, instance)) {
-                    heap.valueObjects.changed(instance.type());
-                }
-                Operand earlier = read(heap, state, instance, field);
-                state.set(
-                        place(instance, field),
-                        Choices.either(heap.ir, Choices.is(heap.ir, owners, owner), assigned, earlier));
-            } else {
-                throw assignment("captured", field);
-            }
+            Operand earlier = owner instanceof Instance ? read(heap, state, owner, field) : assigned;
+            write(
+                    heap,
+                    state,
+                    owner,
+                    field,
+                    Choices.either(heap.ir, Choices.is(heap.ir, owners, owner), assigned, earlier));
         }
         return state;
+    }
+
+    private static @Nullable State write(Heap heap, State state, Ref owner, Field field, Operand value) {
+        if (TableRow.is(owner) || (owner instanceof Captured object && heap.captures.packing.isPacked(object))) {
+            return TableRow.of(heap, state, owner).write(state, field, value);
+        }
+        if (!(owner instanceof Instance instance)) {
+            heap.captures.packing.assigned((Captured) owner);
+            throw assignment("captured", field);
+        }
+        heap.valueObjects.assigned(instance);
+        heap.packed.assigned(instance);
+        heap.published.assigned(instance);
+        if (!Modifier.isFinal(field.getModifiers()) && !isConstructing(heap, state, instance)) {
+            heap.valueObjects.changed(instance.type());
+        }
+        state.set(place(instance, field), value);
+        return state;
+    }
+
+    /** Whether an object existed before the launch. */
+    public static boolean isOfHost(Ref ref) {
+        return ref instanceof Captured || TableRow.is(ref);
     }
 
     private static boolean isConstructing(Heap heap, State state, Instance object) {
@@ -83,6 +119,9 @@ public final class Fields {
     public static Operand read(Heap heap, State state, Ref owner, Field field) {
         if (owner instanceof Instance(var _, Kind.Formatted(var format))) {
             return heap.captures.read(onHost(heap, format), field);
+        }
+        if (TableRow.holds(heap, owner, field)) {
+            return TableRow.of(heap, state, owner).read(state, field);
         }
         return owner instanceof Instance instance
                 ? requireNonNull(state.get(place(instance, field)))
@@ -98,6 +137,21 @@ public final class Fields {
         return heap.captures.named(text);
     }
 
+    /** What a lambda in packed data calls. It adds what that lambda has captured to the list. */
+    public static Lambda lambda(Heap heap, State state, Ref packed, List<Operand> captured) {
+        Object sample =
+                heap.captures.tables.sample(TableRow.of(heap, state, packed).table());
+        if (sample == null) {
+            throw Refusal.needsJvm(packed.type().getName());
+        }
+        Lambda lambda = LambdaResolver.identify(sample, null, null);
+        for (int i = 0; i < lambda.captured(); i++) {
+            captured.add(read(heap, state, packed, Linker.field(packed.type(), "arg$" + (i + 1))));
+        }
+        return lambda;
+    }
+
+    /** An instance's fields are those of its kind. */
     public static List<Operand> readAll(Heap heap, State state, Ref owner) {
         return owner instanceof Instance instance
                 ? state.fields(instance)

@@ -44,9 +44,14 @@ public final class Heap {
     public final PackedArrays packed;
     public final FlatRecords flatRecords;
     public final RecordColumns recordColumns;
+    final LinkAccess links;
+    final PublishedObjects published = new PublishedObjects(this);
 
     private final Map<Integer, Stmt.Allocate> scratch = new HashMap<>();
     private int lastId;
+
+    /** The last id before the body of the innermost loop or recursion, or negative outside all. */
+    private int loopStart = -1;
 
     /** @param indexHints is told of each index that would be better as a constant */
     public Heap(DeviceViews views, SpeculationLog speculations, Consumer<Value> indexHints) {
@@ -56,10 +61,30 @@ public final class Heap {
         this.packed = new PackedArrays(this, speculations);
         this.flatRecords = new FlatRecords(this);
         this.recordColumns = new RecordColumns(this, speculations);
+        this.links = new LinkAccess(this);
     }
 
     public int newId() {
         return ++lastId;
+    }
+
+    /** Evaluates code that an item may run more than once. */
+    public void repeatedly(Runnable body) {
+        int outer = loopStart;
+        loopStart = lastId;
+        try {
+            body.run();
+        } finally {
+            loopStart = outer;
+        }
+    }
+
+    boolean isInLoop() {
+        return loopStart >= 0;
+    }
+
+    boolean isOlderThanLoop(Ref ref) {
+        return ref.id() <= loopStart;
     }
 
     public Instance create(State state, Kind kind, List<Operand> fields) {

@@ -90,6 +90,7 @@ public final class LoopCarriedObjects {
             movableAt(state, place).forEach((kind, sources) -> {
                 Value selector = reference.value();
                 if (moves.stream().noneMatch(move -> covers(move, selector, sources))) {
+                    heap.published.replaced(sources);
                     Instance first = (Instance) sources.iterator().next();
                     Instance slot = slotAt(new Address(place, kind), before.fields(first));
                     state.setFields(

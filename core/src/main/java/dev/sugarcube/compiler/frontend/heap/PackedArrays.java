@@ -134,8 +134,11 @@ public final class PackedArrays {
             return new Form.Numeric(value.type());
         }
         List<Form> options = new ArrayList<>(known instanceof Form.OneOf(var earlier) ? earlier : List.of());
-        for (Ref ref : operand.options()) {
+        for (Ref ref : TableRow.withRows(heap, state, operand).options()) {
             Kind kind = ValueObjects.immutableKind(ref);
+            if (ref instanceof Captured object && (kind == null || outer.contains(kind))) {
+                heap.captures.packing.collected(object);
+            }
             if (kind == null) {
                 singletons(ref).stream()
                         .filter(form -> !options.contains(form))
@@ -143,10 +146,12 @@ public final class PackedArrays {
                         .forEach(options::add);
                 continue;
             }
-            if (outer.contains(kind) || !(kind instanceof Kind.Plain)) {
+            if (outer.contains(kind) || !(kind instanceof Kind.Plain || kind instanceof Kind.Stored)) {
                 throw unpackable(ref);
             }
-            speculations.packedTypes.add(kind.type());
+            if (kind instanceof Kind.Plain) {
+                speculations.packedTypes.add(kind.type());
+            }
             originals.add(ref);
             Set<Kind> inner = new HashSet<>(outer);
             inner.add(kind);
@@ -195,7 +200,7 @@ public final class PackedArrays {
     private static Refusal unpackable(Ref ref) {
         return Refusal.ownCause(
                 "A kernel cannot keep an object of class " + ref.type().getSimpleName()
-                        + " in a collection that it makes, which holds only boxes, enums and unlinked records of those",
+                        + " in a collection that it makes, which holds only boxes, enums, captured objects and unlinked records of those",
                 "put the numbers in a record, or keep the objects in an array and their indices in the collection.");
     }
 
@@ -205,11 +210,12 @@ public final class PackedArrays {
             return ir.wordsOf(operand.value());
         }
         List<Value> words = new ArrayList<>();
-        for (Ref ref : operand.options()) {
+        Operand reference = TableRow.withRows(heap, state, operand);
+        for (Ref ref : reference.options()) {
             List<Value> own = packOption(state, ((Form.OneOf) form).options(), ref);
             for (int i = 0; i < own.size(); i++) {
                 if (i < words.size()) {
-                    words.set(i, ir.select(Choices.is(ir, operand, ref), own.get(i), words.get(i)));
+                    words.set(i, ir.select(Choices.is(ir, reference, ref), own.get(i), words.get(i)));
                 } else {
                     words.add(own.get(i));
                 }

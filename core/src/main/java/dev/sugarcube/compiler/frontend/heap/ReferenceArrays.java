@@ -2,8 +2,6 @@ package dev.sugarcube.compiler.frontend.heap;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sugarcube.compiler.frontend.capture.Matrix;
-import dev.sugarcube.compiler.frontend.refusal.Refusal;
 import dev.sugarcube.compiler.frontend.value.Choices;
 import dev.sugarcube.compiler.frontend.value.Kind;
 import dev.sugarcube.compiler.frontend.value.Operand;
@@ -15,20 +13,44 @@ import dev.sugarcube.compiler.frontend.value.State;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Relation;
 import dev.sugarcube.compiler.ir.Value;
-import java.lang.reflect.Array;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Loads and stores of arrays of references, whose indices have been checked. */
 public final class ReferenceArrays {
-    /** Each element is known to the compiler, and an index chooses among them. */
+    /** For one that the kernel makes. Each element is known to the compiler, and an index chooses among them. */
     public static final int MAX_LENGTH = 64;
 
     private ReferenceArrays() {}
 
+    /** Comes before the check of the index, and settles whether one of the host's arrays is packed. */
+    static void prepare(Heap heap, Ref array, Value index, boolean writes) {
+        Kind.Row row = MatrixRows.of(heap, array);
+        Ref whole = row == null ? array : row.matrix();
+        if (writes && (whole instanceof Captured || TableRow.is(whole))) {
+            heap.captures.packing.storesReference();
+        }
+        if (!(whole instanceof Captured captured) || heap.captures.packing.isPacked(captured)) {
+            return;
+        }
+        if (writes) {
+            heap.captures.packing.require(captured);
+        }
+        if (row == null && !heap.captures.counters.isRoot(captured)) {
+            heap.captures.packing.indexed(captured, index);
+            constantLength(heap, captured);
+        }
+    }
+
     static Operand load(Heap heap, State state, Ref array, Value index) {
+        TableRow packed = TableRow.ofArray(heap, state, array);
+        if (packed != null) {
+            return heap.links.load(state, packed.references(), packed.slot(index));
+        }
         Kind.Row row = MatrixRows.of(heap, array);
         if (row != null) {
             return MatrixRows.rowAt(heap, state, array, row, index);
@@ -54,33 +76,13 @@ public final class ReferenceArrays {
         return chosen;
     }
 
-    /** The length of a captured array that is no matrix, which is part of the kernel's identity. */
-    static int constantLength(Heap heap, Captured array) {
-        int length = Array.getLength(heap.captures.objectOf(array));
-        if (length <= MAX_LENGTH) {
-            return (int) requireNonNull(heap.constants.demand(heap.captures.length(array)))
-                    .bits();
-        }
-        String what = "A kernel cannot index " + heap.captures.describeArray(array) + ", a "
-                + array.type().getSimpleName() + " of length " + length + ": ";
-        if (!Matrix.isNested(array.type())) {
-            throw Refusal.tooLarge(
-                    what + "the limit for an array of objects is " + MAX_LENGTH,
-                    "keep each field in an array of primitives, and make the object from those inside the kernel.");
-        }
-        throw Refusal.tooLarge(
-                what + "one of over " + MAX_LENGTH + " rows must be rectangular, with no null row and under 2^31"
-                        + " elements, and a row that is written must be in no other place",
-                "give all rows one length and their own arrays, or flatten them into one array with another of offsets.");
+    /** The length of a captured array that the kernel is specialized on. */
+    private static int constantLength(Heap heap, Captured array) {
+        return (int) requireNonNull(heap.constants.demand(heap.captures.length(array)))
+                .bits();
     }
 
     static @Nullable State store(Heap heap, State state, Ref array, Value index, Operand stored) {
-        if (!(array instanceof Instance made && made.kind() instanceof Kind.ReferenceArray(var _, var length))) {
-            throw new Refusal(
-                    "A kernel cannot store a reference in a captured "
-                            + array.type().getSimpleName(),
-                    "store numbers in arrays of primitives, and make the objects or rows on the host.");
-        }
         Class<?> component = array.type().getComponentType();
         Value misfits = Choices.select(
                 heap.ir, stored, ref -> Constant.of(!(ref instanceof Null) && !ref.isInstanceOf(component)));
@@ -94,9 +96,14 @@ public final class ReferenceArrays {
                 "create the array with a wider type.")) {
             return null;
         }
+        TableRow packed = TableRow.ofArray(heap, state, array);
+        if (packed != null) {
+            return heap.links.store(state, packed.references(), packed.slot(index), fitting(stored, component));
+        }
+        Instance made = (Instance) array;
         heap.constants.prefer(index);
         List<Operand> elements = new ArrayList<>(state.fields(made));
-        for (int i = 0; i < length; i++) {
+        for (int i = 0; i < elements.size(); i++) {
             elements.set(
                     i,
                     Choices.either(
@@ -104,5 +111,11 @@ public final class ReferenceArrays {
         }
         state.setFields(made, elements);
         return state;
+    }
+
+    private static Operand fitting(Operand stored, Class<?> component) {
+        Set<Ref> options = new LinkedHashSet<>(stored.options());
+        options.removeIf(ref -> !(ref instanceof Null) && !ref.isInstanceOf(component));
+        return Operand.of(stored.value(), options);
     }
 }

@@ -48,6 +48,15 @@ public final class ReferenceEquality {
         if (sameCounter != null) {
             return sameCounter;
         }
+        if ((TableRow.is(first) || TableRow.is(second)) && Fields.isOfHost(first) && Fields.isOfHost(second)) {
+            return areSameRow(heap, TableRow.of(heap, state, first), TableRow.of(heap, state, second));
+        }
+        if (first instanceof Instance
+                && second instanceof Instance
+                && !Fields.isOfHost(first)
+                && !Fields.isOfHost(second)) {
+            heap.published.compared(first.type());
+        }
         if (heap.packed.holds(first.type()) && !first.equals(second)) {
             throw Refusal.ownCause(
                     "A kernel cannot compare objects of " + first.type().getSimpleName()
@@ -84,6 +93,14 @@ public final class ReferenceEquality {
         return JdkTypes.isBox(first.type()) ? Boxes.areShared(heap, state, first, second) : Constant.FALSE;
     }
 
+    private static Value areSameRow(Heap heap, TableRow first, TableRow second) {
+        first.table().needsIdentity = true;
+        second.table().needsIdentity = true;
+        return first.table() == second.table()
+                ? heap.ir.compare(Relation.EQUAL, first.row(), second.row())
+                : Constant.FALSE;
+    }
+
     /** Whether the JDK compares objects that have lost their identity, only to spare itself comparing their contents. */
     private static boolean isShortcut(Heap heap, Ref first, Ref second) {
         StackTraceElement frame = heap.ir.site().frame();
@@ -96,6 +113,7 @@ public final class ReferenceEquality {
                 && (first.type() == String.class
                         || isRow(first)
                         || isRow(second)
+                        || ((TableRow.is(first) || TableRow.is(second)) && JdkTypes.isBox(first.type()))
                         || (heap.packed.holds(first.type()) && !first.equals(second)));
     }
 

@@ -15,6 +15,7 @@ import dev.sugarcube.compiler.frontend.refusal.Libraries;
 import dev.sugarcube.compiler.frontend.value.Choices;
 import dev.sugarcube.compiler.frontend.value.Kind;
 import dev.sugarcube.compiler.frontend.value.Operand;
+import dev.sugarcube.compiler.frontend.value.Operand.Captured;
 import dev.sugarcube.compiler.frontend.value.Operand.Instance;
 import dev.sugarcube.compiler.frontend.value.Operand.Primitive;
 import dev.sugarcube.compiler.frontend.value.Operand.Ref;
@@ -56,6 +57,7 @@ public final class ValueObjects {
     private final Set<Class<?>> withIdentity;
     private final Set<Class<?>> copiedTypes = new HashSet<>();
     private final Set<Class<?>> changedTypes = new HashSet<>();
+    private final Set<Class<?>> typesCopiedFromHost = new HashSet<>();
     private final Set<Ref> originals = new HashSet<>();
 
     public ValueObjects(Heap heap, SpeculationLog speculations) {
@@ -70,6 +72,14 @@ public final class ValueObjects {
         }
     }
 
+    /** Is told of each object of the kernel's that the host gets, which must be no copy of one that the host has. */
+    void stored(Class<?> type) {
+        boolean isMutable = !IS_IMMUTABLE.get(type);
+        if (isMutable || (typesCopiedFromHost.contains(type) && !JdkTypes.isBox(type))) {
+            compared(type);
+        }
+    }
+
     /** Is told of each assignment to a field. */
     void assigned(Instance owner) {
         if (originals.contains(owner)) {
@@ -80,7 +90,7 @@ public final class ValueObjects {
     public static boolean isImmutable(Instance object) {
         return switch (object.kind()) {
             case Kind.Plain(var type) -> IS_IMMUTABLE.get(type);
-            case Kind.Closure _, Kind.Row _, Kind.Counter _ -> true;
+            case Kind.Closure _, Kind.Row _, Kind.Counter _, Kind.Stored _ -> true;
             case Kind.ReferenceArray _, Kind.Packed _, Kind.SharedRecords _, Kind.Formatted _, Kind.Deferred _ -> false;
         };
     }
@@ -112,7 +122,8 @@ public final class ValueObjects {
 
     /** The kind of an object that can be copied, or null. */
     private @Nullable Kind kindOf(Ref ref) {
-        return withIdentity.contains(ref.type()) ? null : immutableKind(ref);
+        boolean keepsIdentity = ref instanceof Captured object && heap.captures.packing.isPacked(object);
+        return keepsIdentity || (withIdentity.contains(ref.type()) && !TableRow.is(ref)) ? null : immutableKind(ref);
     }
 
     static @Nullable Kind immutableKind(Ref ref) {
@@ -207,7 +218,12 @@ public final class ValueObjects {
         if (operand == null || present.isEmpty()) {
             return;
         }
-        copiedTypes.add(copy.type());
+        if (!TableRow.is(copy)) {
+            copiedTypes.add(copy.type());
+        }
+        if (present.stream().anyMatch(Captured.class::isInstance)) {
+            typesCopiedFromHost.add(copy.type());
+        }
         originals.addAll(present);
         Map<Ref, List<Operand>> contents = new HashMap<>();
         present.forEach(source -> contents.put(source, Fields.readAll(heap, state, source)));

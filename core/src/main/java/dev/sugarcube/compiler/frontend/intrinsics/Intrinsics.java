@@ -56,6 +56,7 @@ final class Intrinsics {
         objects(table);
         JdkLibrary.list(table);
         lists(table);
+        Maps.list(table);
         LocalCollections.list(table);
         counters(table);
         strings(table);

@@ -57,7 +57,9 @@ final class JdkIntrinsics {
             if (!Cloneable.class.isAssignableFrom(original.type())) {
                 throw Refusal.needsJvm(call.method().toString());
             }
-            List<Operand> fields = Fields.readAll(call.heap(), call.state(), original);
+            List<Operand> fields = Linker.instanceFields(original.type()).stream()
+                    .map(field -> Fields.read(call.heap(), call.state(), original, field))
+                    .toList();
             return call.returns(call.heap().create(call.state(), new Kind.Plain(original.type()), fields));
         });
     }

@@ -62,6 +62,9 @@ final class Lists {
 
     /** Calls a method of a captured list on a view of its elements. */
     static @Nullable State read(Invocation call) {
+        if (!call.heap().captures.packing.copies((Captured) call.first())) {
+            return call.dispatch();
+        }
         int count = call.arguments().size();
         // What is not on the stack would be forgotten during a call.
         call.arguments().forEach(call.state()::push);

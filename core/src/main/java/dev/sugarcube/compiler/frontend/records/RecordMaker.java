@@ -37,9 +37,7 @@ public final class RecordMaker {
     private static final ClassValue<MethodHandle> MAKERS = new ClassValue<>() {
         @Override
         protected MethodHandle computeValue(Class<?> type) {
-            List<Field> fields = Arrays.stream(type.getRecordComponents())
-                    .map(component -> Linker.open(Linker.field(type, component.getName())))
-                    .toList();
+            List<Field> fields = fieldsOf(type).stream().map(Linker::open).toList();
             try {
                 return withoutConstructor(type, fields);
             } catch (ReflectiveOperationException _) {
@@ -50,7 +48,16 @@ public final class RecordMaker {
 
     private RecordMaker() {}
 
-    /** Takes the components in their order. Its type has {@code Object} for every reference. */
+    /** A record's in the order of its components. An object of another class can be made only with native access. */
+    public static List<Field> fieldsOf(Class<?> type) {
+        return type.isRecord()
+                ? Arrays.stream(type.getRecordComponents())
+                        .map(component -> Linker.field(type, component.getName()))
+                        .toList()
+                : Linker.instanceFields(type);
+    }
+
+    /** Takes the values of {@link #fieldsOf}. Its type has {@code Object} for every reference. */
     public static MethodHandle of(Class<?> type) {
         return MAKERS.get(type);
     }

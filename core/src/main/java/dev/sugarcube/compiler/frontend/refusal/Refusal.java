@@ -67,6 +67,10 @@ public final class Refusal extends RuntimeException {
         return new Refusal(problem, Workarounds.FOR_RACE);
     }
 
+    public boolean isOwnCause() {
+        return isOwnCause;
+    }
+
     /** Whether the code would change something that the host can see. */
     public boolean isAboutWrite() {
         return fix.equals(Workarounds.FOR_RACE);

@@ -40,7 +40,7 @@ public final class Workarounds {
                     "use an AtomicInteger, an AtomicLong, an AtomicBoolean or a LongAdder, or update an array's element."),
             new Workaround(
                     "java\\.util\\.[\\w.$]*(List|Map|Set|Deque|Queue|Collections?)[\\w$]*\\..*",
-                    "keep the data in an array of primitives, in an ArrayList, ArrayDeque or PriorityQueue that the kernel makes, or in a short list that the kernel only reads."),
+                    "keep the data in an array of primitives, in an ArrayList, ArrayDeque or PriorityQueue that the kernel makes, or in a captured list, set or map that the kernel only reads."),
             new Workaround("java\\.io\\.Print.*", "join the text with +, and pass it to print or println."),
             new Workaround("java\\.lang\\.String\\.format.*", "join the text with +, not with format."),
             new Workaround(".*\\.(equals|hashCode)", "write that method out, in terms of primitive fields."));

@@ -47,6 +47,9 @@ public sealed interface CapturePath {
     /** One if both lead to the same object, else zero. */
     record Same(CapturePath first, CapturePath second) implements CapturePath {}
 
+    /** A number that the launch finds as it packs its data. */
+    record Packed(int scalar) implements CapturePath {}
+
     /** The path as the user would write it, given the names of the variables that lambdas capture. */
     default String describe(Map<CapturePath, String> variables) {
         String variable = variables.get(this);
@@ -54,7 +57,7 @@ public sealed interface CapturePath {
                 ? variable
                 : switch (this) {
                     case Root _ -> "the kernel";
-                    case Far _ -> "...";
+                    case Far _, Packed _ -> "...";
                     case Named(var object) -> object.toString();
                     case OfField(var owner, var field) -> describe(owner, field, variables);
                     case OfArray(var owner, var index) -> owner.describe(variables) + "[" + index + "]";

@@ -36,8 +36,14 @@ public final class Choices {
             return function.apply(only);
         }
         Set<Ref> options = new LinkedHashSet<>();
-        reference.options().forEach(ref -> options.addAll(function.apply(ref).options()));
-        return Operand.of(select(ir, reference, ref -> function.apply(ref).value()), options);
+        List<Operand> results = reference.options().stream().map(function).toList();
+        results.forEach(result -> options.addAll(result.options()));
+        return Operand.of(
+                select(
+                        ir,
+                        reference,
+                        ref -> results.get(reference.options().indexOf(ref)).value()),
+                options);
     }
 
     /** Like {@link #map}, for each of the fields that the function gives for an option. */

@@ -60,6 +60,14 @@ public sealed interface Kind {
     /** A row of a captured rectangular array of arrays. Its one field is its number among the rows of its depth. */
     record Row(Class<?> type, Captured matrix, int depth) implements Kind {}
 
+    /** One of the host's objects or arrays that the launch has packed. Its one field is its row. */
+    record Stored(TableId table) implements Kind {
+        @Override
+        public Class<?> type() {
+            return table.type();
+        }
+    }
+
     /** An element of a captured array of counters. Its fields are the first of its cells and their number. */
     record Counter(Captured array) implements Kind {
         @Override

@@ -1,28 +1,45 @@
-package dev.sugarcube.compiler.frontend.capture;
+package dev.sugarcube.compiler.frontend.classfile;
 
-import dev.sugarcube.compiler.frontend.classfile.JdkTypes;
 import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The private fields of boxes, enums, optionals and comparators, whose contents the JDK gives out only by a method. */
-final class JdkFields {
+public final class JdkFields {
+    /** Stands for an object's identity hash, which the JVM keeps in no field. */
+    public static final Field IDENTITY_HASH = Linker.field(Header.class, "identityHash");
+
+    private record Header(int identityHash) {}
+
+    /** Where the JDK's maps keep their views once they have made them. */
+    private static final Set<String> VIEWS = Set.of("keySet", "values", "entrySet", "navigableKeySet", "descendingMap");
+
     private JdkFields() {}
 
-    static boolean has(Field field) {
+    /** Whether a map works as well if the field is always null. */
+    public static boolean isCache(Field field) {
+        return VIEWS.contains(field.getName())
+                && !Modifier.isFinal(field.getModifiers())
+                && field.getDeclaringClass().getPackage() == Set.class.getPackage();
+    }
+
+    public static boolean has(Field field) {
         Class<?> declaring = field.getDeclaringClass();
-        return JdkTypes.isBox(declaring)
+        return declaring == Header.class
+                || JdkTypes.isBox(declaring)
                 || JdkTypes.isOptional(declaring)
                 || (declaring == Enum.class && !field.getName().equals("name"));
     }
 
     /** What a static field holds, if it is one of the JDK's two comparators of natural order. */
-    static @Nullable Object comparatorIn(Field field) {
+    public static @Nullable Object comparatorIn(Field field) {
         if (field.getDeclaringClass() == Comparator.naturalOrder().getClass() && field.isEnumConstant()) {
             return Comparator.naturalOrder();
         }
@@ -34,7 +51,10 @@ final class JdkFields {
 
     /** Numbers come boxed. */
     @SuppressWarnings("EnumOrdinal") // The kernel's own code asks for it.
-    static @Nullable Object read(Field field, Object owner) {
+    public static @Nullable Object read(Field field, Object owner) {
+        if (field.getDeclaringClass() == Header.class) {
+            return System.identityHashCode(owner);
+        }
         boolean isFlag = field.getType() == boolean.class;
         return switch (owner) {
             case Enum<?> constant -> field.getName().equals("ordinal") ? constant.ordinal() : constant.hashCode();
@@ -47,7 +67,7 @@ final class JdkFields {
     }
 
     /** What {@code valueOf} gives for the value of a box of an integer. */
-    static Object boxAgain(Object box) {
+    public static Object boxAgain(Object box) {
         return switch (box) {
             case Byte number -> Byte.valueOf(number.byteValue());
             case Short number -> Short.valueOf(number.shortValue());

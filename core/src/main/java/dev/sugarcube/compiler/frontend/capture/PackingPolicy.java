@@ -1,0 +1,185 @@
+package dev.sugarcube.compiler.frontend.capture;
+
+import dev.sugarcube.compiler.frontend.classfile.Jvmti;
+import dev.sugarcube.compiler.frontend.pack.Link;
+import dev.sugarcube.compiler.frontend.refusal.Libraries;
+import dev.sugarcube.compiler.frontend.value.CapturePath;
+import dev.sugarcube.compiler.frontend.value.Operand.Captured;
+import dev.sugarcube.compiler.frontend.value.Operand.Ref;
+import dev.sugarcube.compiler.frontend.value.TableId;
+import dev.sugarcube.compiler.ir.Expr.Position;
+import dev.sugarcube.compiler.ir.Value;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides which captured objects are packed into columns. The kernel is specialized on all others, which makes faster code
+ * but serves only data of one shape, and little of it. Each decision restarts the evaluation.
+ */
+public final class PackingPolicy {
+    /** A longer array of references is always packed. */
+    static final int MAX_SPECIALIZED_LENGTH = 64;
+
+    /** The lists whose own code takes a lock, or that nothing can change. */
+    private static final Pattern ALWAYS_COPIED = Pattern.compile(
+            "java\\.util\\.(concurrent\\.|Vector|Stack|Collections\\$Synchronized|ImmutableCollections).*");
+
+    private final Captures captures;
+    private final DeviceViews views;
+    private final SpeculationLog speculations;
+    private final PackingLog log;
+    private final Set<CapturePath> measured = new HashSet<>();
+
+    PackingPolicy(Captures captures, DeviceViews views, SpeculationLog speculations) {
+        this.views = views;
+        this.captures = captures;
+        this.speculations = speculations;
+        this.log = speculations.packing;
+    }
+
+    /** Whether all that the kernel reads of the object comes from columns. */
+    public boolean isPacked(Captured object) {
+        if (log.required.isEmpty() && log.preferred.isEmpty() && log.interned.isEmpty()) {
+            return false;
+        }
+        Object origin = captures.originAt(object.path());
+        return log.required.contains(origin)
+                || log.preferred.contains(origin)
+                || (object.type().isArray() && isAliased(object.type()));
+    }
+
+    /** Whether all the kernel's objects of a class, or of the rows of such arrays, lie in one table. */
+    public boolean isAliased(Class<?> type) {
+        return log.interned.contains(new TableId.Interned(type, null))
+                || (Matrix.isNested(type) && isAliased(type.getComponentType()));
+    }
+
+    /** Whether a captured list is read through a copy of its elements, and not by its own code. */
+    public boolean copies(Captured list) {
+        return !log.writesReferences
+                || ALWAYS_COPIED.matcher(list.type().getName()).matches()
+                || !Jvmti.isAvailable();
+    }
+
+    /** Is told of each access to an array of references that is no matrix, and not yet packed. */
+    public void indexed(Captured array, Value index) {
+        Object[] elements = (Object[]) captures.objectOf(array);
+        if (elements.length > MAX_SPECIALIZED_LENGTH) {
+            require(array);
+        }
+        if (index.definition() instanceof Position
+                || isHashTable(array.path())
+                || (log.changed.contains(captures.originAt(array.path())) && DataShape.isFlat(elements))) {
+            prefer(array.path());
+        }
+    }
+
+    private static boolean isHashTable(CapturePath path) {
+        return path instanceof CapturePath.OfField(var _, var field)
+                && Libraries.isJdk(field.getDeclaringClass().getName())
+                && (Map.class.isAssignableFrom(field.getDeclaringClass())
+                        || Set.class.isAssignableFrom(field.getDeclaringClass()));
+    }
+
+    /** Is told of each store to one of the host's arrays of references. */
+    public void storesReference() {
+        boolean isNews = !log.writesReferences;
+        log.writesReferences = true;
+        if (isNews && captures.hasCopiedList()) {
+            speculations.forgetTables();
+            throw new SpeculationLog.Restart();
+        }
+    }
+
+    /** Is told of an assignment to a field. If the object was found in an array, this packs that and does not return. */
+    public void assigned(Captured owner) {
+        CapturePath array = null;
+        for (CapturePath path = owner.path(); path != null; path = captures.ownerOf(path)) {
+            array = path instanceof CapturePath.OfArray ? path.owner() : array;
+        }
+        if (array != null && Link.constantsOf(Link.classOf(captures.objectOf(owner))) == null) {
+            pack(log.required, captures.originAt(array));
+        }
+    }
+
+    /** Is told where a loop's variable gets a captured object that it did not have in the iterations before. */
+    public void advanced(Collection<Ref> earlier, Captured next) {
+        CapturePath head = headOf(earlier, next);
+        if (head != null) {
+            // Nothing else can follow a cycle or a long chain, whether it is static or not.
+            boolean isConstant = captures.isConstant(head);
+            if (!isConstant || DataShape.of(captures.objectAt(head)).isLarge()) {
+                preferAnyway(head);
+            }
+        }
+    }
+
+    /** Is told of each captured object that a method passes to itself, in place of the earlier ones. */
+    public void recursed(Collection<Ref> earlier, Captured next) {
+        CapturePath head = headOf(earlier, next);
+        if (head != null
+                && measured.add(head)
+                && DataShape.of(captures.objectAt(head)).isLargeTree()) {
+            preferAnyway(head);
+        }
+    }
+
+    /** Is told of each captured object that a collection of the kernel's cannot hold a copy of. A row will do instead. */
+    public void collected(Captured object) {
+        CapturePath head = object.path();
+        for (CapturePath path = head; path != null; path = captures.ownerOf(path)) {
+            head = captures.objectAt(path).getClass() == object.type() ? path : head;
+        }
+        if (!DataShape.isOpaque(object.type())) {
+            pack(log.required, captures.originAt(head));
+        }
+    }
+
+    /** The first object of the structure, if one of the earlier objects leads to the next. */
+    private @Nullable CapturePath headOf(Collection<Ref> earlier, Captured next) {
+        Set<CapturePath> paths = new HashSet<>();
+        earlier.forEach(ref -> paths.add(ref instanceof Captured captured ? captured.path() : next.path()));
+        CapturePath head = null;
+        Set<Class<?>> types = new HashSet<>(Set.of(next.type()));
+        for (CapturePath path = captures.ownerOf(next.path()); path != null; path = captures.ownerOf(path)) {
+            Class<?> type = captures.objectAt(path).getClass();
+            if (paths.contains(path) || (head != null && types.contains(type))) {
+                head = path;
+                types.add(type);
+            }
+        }
+        return head;
+    }
+
+    public void require(Captured object) {
+        pack(log.required, captures.originAt(object.path()));
+    }
+
+    /** The numbers of a static or {@code @Comptime} object are constants, which packing would lose. */
+    private void prefer(CapturePath path) {
+        if (!captures.isConstant(path)) {
+            preferAnyway(path);
+        }
+    }
+
+    private void preferAnyway(CapturePath path) {
+        Object object = captures.originAt(path);
+        if (log.hasPreferences
+                && !captures.isComptime(path)
+                && !Matrix.hasKeptPart(object, views)
+                && !DataShape.isOpaque(object.getClass())) {
+            pack(log.preferred, object);
+        }
+    }
+
+    private void pack(Set<Object> packed, Object object) {
+        if (packed.add(object)) {
+            speculations.forgetTables();
+            throw new SpeculationLog.Restart();
+        }
+    }
+}

@@ -1,0 +1,77 @@
+package dev.sugarcube.compiler.frontend.intrinsics;
+
+import dev.sugarcube.compiler.frontend.classfile.JdkFields;
+import dev.sugarcube.compiler.frontend.classfile.Linker;
+import dev.sugarcube.compiler.frontend.heap.Checks;
+import dev.sugarcube.compiler.frontend.heap.Fields;
+import dev.sugarcube.compiler.frontend.refusal.Refusal;
+import dev.sugarcube.compiler.frontend.value.FormatString;
+import dev.sugarcube.compiler.frontend.value.Operand.Captured;
+import dev.sugarcube.compiler.frontend.value.Operand.Null;
+import dev.sugarcube.compiler.frontend.value.State;
+import dev.sugarcube.routines.jdk.JdkSubstitutes;
+import java.util.LinkedHashMap;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The few steps of a lookup in one of the host's maps that the JDK's own bytecode cannot take in a kernel. */
+final class Maps {
+    private Maps() {}
+
+    static void list(IntrinsicTable table) {
+        if (table.declaredBy("java.util.HashMap$TreeNode")) {
+            table.substitute("getTreeNode");
+        }
+        if (table.declaredBy(JdkSubstitutes.class)) {
+            table.add("hashOfNode", field("hash"));
+            table.add("nextNode", field("next"));
+        }
+        if (table.declaredBy(LinkedHashMap.class)) {
+            table.add("afterNodeAccess", Maps::reorder);
+        }
+        if (table.declaredBy(Object.class)) {
+            table.add("hashCode", Maps::identityHash);
+        }
+        if (table.declaredBy(Class.class)) {
+            table.add("getSuperclass", Maps::superclass);
+        }
+    }
+
+    private static Intrinsic field(String name) {
+        return any -> any.dereference(
+                0,
+                (call, node) ->
+                        call.returns(Fields.read(call.heap(), call.state(), node, Linker.field(node.type(), name))));
+    }
+
+    /** A lookup calls this only in a map that keeps the order of access. */
+    private static @Nullable State reorder(Invocation call) {
+        return Checks.exceedLimit(
+                call.ir(),
+                FormatString.of("A kernel cannot change the order of a LinkedHashMap, as a lookup does if that is the"
+                        + " order of access"),
+                List.of(),
+                "give the kernel a copy of the map, as in new HashMap<>(map).");
+    }
+
+    private static @Nullable State identityHash(Invocation any) {
+        return any.dereference(0, (call, object) -> {
+            if (!Fields.isOfHost(object)) {
+                throw Refusal.needsJvm(call.method().toString());
+            }
+            return call.returns(Fields.read(call.heap(), call.state(), object, JdkFields.IDENTITY_HASH));
+        });
+    }
+
+    /** An {@code EnumMap} asks, for constants with a body. */
+    private static @Nullable State superclass(Invocation any) {
+        return any.dereference(0, (call, type) -> {
+            if (!(type instanceof Captured named && call.heap().captures.isFixed(named.path()))) {
+                throw Refusal.needsJvm(call.method().toString());
+            }
+            Class<?> superclass = ((Class<?>) call.heap().captures.objectOf(named)).getSuperclass();
+            return call.returns(
+                    superclass == null ? new Null() : call.heap().captures.named(superclass));
+        });
+    }
+}

@@ -1,0 +1,293 @@
+package dev.sugarcube.compiler.frontend.pack;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sugarcube.compiler.frontend.value.CapturePath;
+import dev.sugarcube.compiler.frontend.value.LinkId;
+import dev.sugarcube.compiler.frontend.value.TableId;
+import java.lang.reflect.Array;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows a layout's links from the captured objects, and gives each object a row. It works a column at a time and never
+ * recurses, so a chain may have any length. It can go on after the layout has grown.
+ */
+public final class ObjectGraph {
+    /** A longer array that several objects share is packed once. A shorter one costs less to copy than to look up. */
+    private static final int MAX_COPIED_LENGTH = 32;
+
+    /** The objects of a table. A private table has those of its link, of whatever class, and ignores the others. */
+    static final class Rows {
+        final ObjectList list;
+        final IdentityIndex index = new IdentityIndex();
+        int[] starts = {};
+        int[] lengths = {};
+        int measured;
+        int elements;
+
+        /** The start of each array in the index. */
+        private int[] sharedStarts = {};
+
+        Rows(@Nullable ObjectList slots) {
+            this.list = slots == null ? index.numbered : slots;
+        }
+    }
+
+    static final class Slots {
+        final ObjectList list = new ObjectList();
+        int[] tags = {};
+        int[] rows = {};
+        private int ownerRows;
+        private int tagged;
+        private @Nullable FieldLoop gather;
+        private Class<?> @Nullable [] classes;
+        private int[] firstTags = {};
+
+        /** By tag. */
+        private @Nullable IdentityIndex[] interned = {};
+    }
+
+    final PackedLayout layout;
+    private final Function<CapturePath, @Nullable Object> captured;
+    private final List<Rows> rows = new ArrayList<>();
+    private final List<Slots> slots = new ArrayList<>();
+    private final Map<Link, Set<Class<?>>> unknown = new ConcurrentHashMap<>();
+
+    public ObjectGraph(PackedLayout layout, Function<CapturePath, @Nullable Object> captured) {
+        this.layout = layout;
+        this.captured = captured;
+    }
+
+    Slots slotsOf(Link link) {
+        while (slots.size() <= link.index) {
+            slots.add(new Slots());
+        }
+        return slots.get(link.index);
+    }
+
+    Rows rowsOf(Table table) {
+        while (rows.size() <= table.index) {
+            LinkId link = switch (layout.tables.get(rows.size()).id) {
+                case TableId.Private(var _, var id) -> id;
+                case TableId.Made(var _, var id) -> id;
+                case TableId.Interned _ -> null;
+            };
+            rows.add(new Rows(link == null ? null : slotsOf(requireNonNull(layout.find(link))).list));
+        }
+        return rows.get(table.index);
+    }
+
+    /** The classes that a link leads to, which must not have its targets yet. */
+    public Set<Class<?>> survey(Link link) {
+        fill(link);
+        Set<Class<?>> found = new HashSet<>();
+        ObjectList list = slotsOf(link).list;
+        Class<?> last = null;
+        for (int i = 0; i < list.size; i++) {
+            Object object = list.objects[i];
+            if (object != null && object.getClass() != last) {
+                last = object.getClass();
+                found.add(Link.classOf(object));
+            }
+        }
+        return found;
+    }
+
+    /** Any one object of a table. */
+    public @Nullable Object sample(Table table) {
+        ObjectList list = rowsOf(table).list;
+        for (int i = 0; i < list.size; i++) {
+            Object object = list.objects[i];
+            if (object != null && object.getClass() == table.type()) {
+                return object;
+            }
+        }
+        return null;
+    }
+
+    /** Goes on until all is reached, or until links lead to classes that the layout lacks, and returns those. */
+    public Map<Link, Set<Class<?>>> complete() {
+        for (boolean grew = true; grew && unknown.isEmpty(); ) {
+            grew = false;
+            for (int i = 0; i < layout.links.size(); i++) {
+                Link link = layout.links.get(i);
+                fill(link);
+                grew |= tag(link);
+            }
+        }
+        layout.tables.forEach(this::measure);
+        return unknown;
+    }
+
+    /** Gives a link the references of its owner's new rows. */
+    private void fill(Link link) {
+        Slots own = slotsOf(link);
+        Table owner = link.owner;
+        if (owner == null) {
+            if (own.list.size == 0) {
+                own.list.add(requireNonNull(captured.apply(((LinkId.Root) link.id).path())));
+            }
+            return;
+        }
+        ObjectList sources = rowsOf(owner).list;
+        if (own.ownerRows == sources.size) {
+            return;
+        }
+        if (owner.id instanceof TableId.Made) {
+            own.list.size = sources.size;
+        } else if (link.id instanceof LinkId.OfField(var _, var field)) {
+            if (own.gather == null) {
+                own.gather = FieldLoop.gathering(owner.type(), List.of(field));
+            }
+            own.list.reserve(sources.size);
+            own.gather.spread(own.ownerRows, sources.size, sources.objects, new Object[] {own.list.objects});
+            own.list.size = sources.size;
+        } else {
+            fillElements(owner, own);
+        }
+        own.ownerRows = sources.size;
+    }
+
+    private void fillElements(Table owner, Slots own) {
+        measure(owner);
+        Rows arrays = rowsOf(owner);
+        if (isWholeRoot(owner) && !movesRows()) {
+            own.list.objects = (Object[]) requireNonNull(arrays.list.objects[0]);
+        } else {
+            own.list.reserve(arrays.elements);
+            for (int row = own.ownerRows, next = own.list.size; row < arrays.measured; row++) {
+                if (arrays.lengths[row] > 0 && arrays.starts[row] == next) {
+                    System.arraycopy(
+                            requireNonNull(arrays.list.objects[row]), 0, own.list.objects, next, arrays.lengths[row]);
+                    next += arrays.lengths[row];
+                }
+            }
+        }
+        own.list.size = arrays.elements;
+    }
+
+    /** Whether a table has nothing but one captured object. */
+    public static boolean isWholeRoot(Table table) {
+        return table.id instanceof TableId.Private(var _, LinkId.Root _);
+    }
+
+    /** Whether the kernel stores the host's objects, which must then be found as they were before the launch. */
+    private boolean movesRows() {
+        return layout.links.stream().anyMatch(link -> !link.storedRows.isEmpty());
+    }
+
+    /** Gives a table's new arrays their places among the elements of all. */
+    private void measure(Table table) {
+        Rows own = rowsOf(table);
+        int size = own.list.size;
+        if (!table.type().isArray() || own.measured == size) {
+            return;
+        }
+        own.starts = ObjectList.reserve(own.starts, size);
+        own.lengths = ObjectList.reserve(own.lengths, size);
+        String what = "the arrays in " + table.origin;
+        for (int row = own.measured; row < size; row++) {
+            Object array = own.list.objects[row];
+            if (array == null || array.getClass() != table.type()) {
+                continue;
+            }
+            int length = Array.getLength(array);
+            own.lengths[row] = length;
+            if (length > MAX_COPIED_LENGTH && table.id instanceof TableId.Private) {
+                int known = own.index.numbered.size;
+                int number = own.index.add(array);
+                if (number < known) {
+                    own.starts[row] = own.sharedStarts[number];
+                    continue;
+                }
+                own.sharedStarts = ObjectList.reserve(own.sharedStarts, number + 1);
+                own.sharedStarts[number] = own.elements;
+            }
+            own.starts[row] = own.elements;
+            own.elements = ObjectList.requireFit((long) own.elements + length, what);
+        }
+        own.measured = size;
+    }
+
+    /** Tags a link's new slots, and returns whether it had any. */
+    private boolean tag(Link link) {
+        Slots own = slotsOf(link);
+        int from = own.tagged;
+        int to = own.list.size;
+        if (from == to) {
+            return false;
+        }
+        own.tagged = to;
+        own.tags = ObjectList.reserve(own.tags, to);
+        if (link.owner != null && link.owner.id instanceof TableId.Made) {
+            return true;
+        }
+        Class<?>[] classes = own.classes != null ? own.classes : prepare(link, own);
+        Chunks.run(from, to, (start, end) -> tag(link, own, classes, start, end));
+        if (link.rows != null) {
+            own.rows = ObjectList.reserve(own.rows, to);
+            for (int slot = from; slot < to; slot++) {
+                IdentityIndex index = own.interned[own.tags[slot]];
+                Object object = own.list.objects[slot];
+                if (index != null && object != null) {
+                    own.rows[slot] = index.add(object);
+                }
+            }
+        }
+        return true;
+    }
+
+    private Class<?>[] prepare(Link link, Slots own) {
+        own.firstTags = link.firstTags.values().stream().mapToInt(tag -> tag).toArray();
+        own.interned = new IdentityIndex[link.firstStored];
+        for (int tag : own.firstTags) {
+            if (link.targets.get(tag) instanceof Link.Row(TableId.Interned table)) {
+                own.interned[tag] = rowsOf(layout.table(table)).index;
+            }
+        }
+        own.classes = link.firstTags.keySet().toArray(Class<?>[]::new);
+        return own.classes;
+    }
+
+    @SuppressWarnings("EnumOrdinal") // The tags of an enum's constants are in their order.
+    private void tag(Link link, Slots own, Class<?>[] classes, int from, int to) {
+        @Nullable Object[] objects = own.list.objects;
+        int[] tags = own.tags;
+        Class<?> last = null;
+        int lastTag = 0;
+        for (int slot = from; slot < to; slot++) {
+            Object object = objects[slot];
+            if (object == null) {
+                continue;
+            }
+            if (object.getClass() == last) {
+                tags[slot] = lastTag;
+                continue;
+            }
+            Class<?> type = Link.classOf(object);
+            int position = 0;
+            while (position < classes.length && classes[position] != type) {
+                position++;
+            }
+            if (position == classes.length) {
+                unknown.computeIfAbsent(link, _ -> ConcurrentHashMap.newKeySet())
+                        .add(type);
+            } else if (object instanceof Enum<?> constant) {
+                tags[slot] = own.firstTags[position] + constant.ordinal();
+            } else if (object instanceof Boolean flag) {
+                tags[slot] = own.firstTags[position] + (flag ? 1 : 0);
+            } else {
+                last = type;
+                lastTag = own.firstTags[position];
+                tags[slot] = lastTag;
+            }
+        }
+    }
+}

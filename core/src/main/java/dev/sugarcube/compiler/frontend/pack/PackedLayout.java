@@ -1,0 +1,108 @@
+package dev.sugarcube.compiler.frontend.pack;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sugarcube.compiler.frontend.value.CapturePath;
+import dev.sugarcube.compiler.frontend.value.LinkId;
+import dev.sugarcube.compiler.frontend.value.TableId;
+import dev.sugarcube.compiler.ir.Buffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** How one kernel's captured data lies in columns. It grows while that kernel is compiled, and never changes afterwards. */
+public final class PackedLayout {
+    /**
+     * A captured object that the kernel uses as it is, and that must therefore have no row which is used in conflict.
+     *
+     * @param isMatrix whether its rows count too
+     */
+    public record Unpacked(int position, boolean isWritten, boolean isMatrix) {}
+
+    final List<Table> tables = new ArrayList<>();
+    final List<Link> links = new ArrayList<>();
+
+    /** The columns of each buffer, in order. */
+    final Map<Buffer, List<Column>> buffers = new LinkedHashMap<>();
+
+    public final List<Unpacked> unpacked = new ArrayList<>();
+
+    /** Where a launch's objects have those that the links name. */
+    public final Map<CapturePath, Integer> positions = new HashMap<>();
+
+    /** Whether a root is static or {@code @Comptime}, so that a graph would have to notice its changes. */
+    public boolean hasConstants;
+
+    private final Map<TableId, Table> tablesById = new HashMap<>();
+    private final Map<LinkId, Link> linksById = new HashMap<>();
+
+    public boolean isEmpty() {
+        return links.isEmpty();
+    }
+
+    public @Nullable Table find(TableId id) {
+        return tablesById.get(id);
+    }
+
+    public @Nullable Link find(LinkId id) {
+        return linksById.get(id);
+    }
+
+    Table table(TableId id) {
+        return requireNonNull(tablesById.get(id));
+    }
+
+    public List<Table> tables() {
+        return tables;
+    }
+
+    public List<Link> links() {
+        return links;
+    }
+
+    public Table add(TableId id, String origin) {
+        return tablesById.computeIfAbsent(id, _ -> {
+            tables.add(new Table(tables.size(), id, origin));
+            return tables.getLast();
+        });
+    }
+
+    public Link add(LinkId id, @Nullable Table owner, String name) {
+        links.add(new Link(links.size(), id, owner, name));
+        linksById.put(id, links.getLast());
+        return links.getLast();
+    }
+
+    public Column add(Column column) {
+        buffers.computeIfAbsent(column.buffer, _ -> new ArrayList<>()).add(column);
+        return column;
+    }
+
+    public Set<Buffer> buffers() {
+        return buffers.keySet();
+    }
+
+    /** Null for a buffer that holds no column. */
+    public @Nullable String describe(Buffer buffer) {
+        List<Column> columns = buffers.get(buffer);
+        return columns == null
+                ? null
+                : columns.stream()
+                        .filter(column -> column.isWritten || columns.size() == 1)
+                        .map(column -> column.name)
+                        .distinct()
+                        .collect(Collectors.joining(" or "));
+    }
+
+    /** Whether the kernel only reads, and only what is in fields. Such data counts as captured numbers do. */
+    public boolean isSnapshot() {
+        return !hasConstants
+                && tables.stream().allMatch(table -> table.elements == null)
+                && buffers.values().stream().flatMap(List::stream).noneMatch(column -> column.isWritten);
+    }
+}

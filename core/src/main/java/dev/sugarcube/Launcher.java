@@ -3,6 +3,7 @@ package dev.sugarcube;
 import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.compiler.ir.abi.Extent;
 import dev.sugarcube.driver.Limits;
+import dev.sugarcube.routines.values.ClassProbe;
 import dev.sugarcube.routines.values.LongRange;
 import dev.sugarcube.routines.values.Volume;
 import dev.sugarcube.runtime.DeviceRuntime;
@@ -15,6 +16,9 @@ import dev.sugarcube.runtime.stream.TaskStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Something that runs kernels: a {@link Device}, a {@link DeviceStream}, or a view of one. Safe for use by any thread.
@@ -157,6 +161,20 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
         requireSize("height", height);
         return new KernelEffects(
                 runtime.launches().inspect(target(), kernel, Shape.PLANE, Extent.of(width, height)), width, height);
+    }
+
+    /**
+     * Finds the classes of the objects that some code may give its consumer in a kernel, and queues nothing. A library
+     * can so choose how to store the results of a user's lambda. A repeated call costs about as much as a launch.
+     *
+     * @return the classes, with {@code Void.class} for a null
+     * @throws KernelCompileException if the code uses Java that cannot be compiled
+     */
+    public final Set<Class<?>> classesOf(Consumer<Consumer<@Nullable Object>> code) {
+        ClassProbe probe = new ClassProbe(Objects.requireNonNull(code));
+        return runtime.launches()
+                .inspect(target(), probe, Shape.PLANE, Extent.of(1, 1))
+                .probedClasses();
     }
 
     /**

@@ -6,6 +6,7 @@ import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.lower.groups.GroupChecks;
 import dev.sugarcube.compiler.sharing.Conflicts;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +45,10 @@ public final class Specializer {
 
     public Footprint footprint() {
         return footprint;
+    }
+
+    public Set<Class<?>> probedClasses() {
+        return program.probedClasses();
     }
 
     /** Those of the code with all its checks, which has every access that the source has. */

@@ -7,6 +7,7 @@ import dev.sugarcube.compiler.ir.Memory;
 import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Stmt;
 import java.util.List;
+import java.util.Set;
 
 /** A kernel object's code, for every launch whose captures fit the plan. It is the same for all devices. */
 public final class Program {
@@ -26,14 +27,17 @@ public final class Program {
 
     private final boolean fastMath;
     private final TrustedCode trustedCode;
+    private final Set<Class<?>> probedClasses;
 
     Program(
             Kernel kernel,
             CapturePlan plan,
             List<List<Memory>> recordArrays,
             boolean fastMath,
-            TrustedCode trustedCode) {
+            TrustedCode trustedCode,
+            Set<Class<?>> probedClasses) {
         this.recordArrays = recordArrays;
+        this.probedClasses = Set.copyOf(probedClasses);
         this.trustedCode = trustedCode;
         this.fastMath = fastMath;
         this.withNotes = kernel;
@@ -76,6 +80,11 @@ public final class Program {
 
     public TrustedCode trustedCode() {
         return trustedCode;
+    }
+
+    /** What the kernel has found, if it is a {@code ClassProbe}. */
+    public Set<Class<?>> probedClasses() {
+        return probedClasses;
     }
 
     public CapturePlan plan() {

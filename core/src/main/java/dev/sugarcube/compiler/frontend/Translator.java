@@ -117,7 +117,8 @@ public final class Translator {
                 heap.captures.plan(verified),
                 heap.recordColumns.arrays(),
                 evaluation.allowsFastMath(),
-                new TrustedCode(evaluation.inlinedClasses()));
+                new TrustedCode(evaluation.inlinedClasses()),
+                heap.probedClasses);
     }
 
     /** Shrinks the stack of the kernel's recursions, if that lets its arrays fit every device. */

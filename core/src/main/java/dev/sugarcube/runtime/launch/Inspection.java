@@ -8,10 +8,11 @@ import dev.sugarcube.compiler.frontend.capture.Arguments;
 import dev.sugarcube.runtime.array.ArrayView;
 import dev.sugarcube.runtime.graph.ParamCell;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /** What a launch would do to the arrays that it captures. */
-public record Inspection(Footprint reach, List<Effect> effects, Arguments arguments) {
+public record Inspection(Footprint reach, List<Effect> effects, Arguments arguments, Set<Class<?>> probedClasses) {
     public boolean mayTouch(ArrayView target, boolean writing) {
         return mayTouch(target, () -> StridedSet.range(0, target.length()), writing);
     }

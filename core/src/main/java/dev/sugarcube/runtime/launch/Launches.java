@@ -201,7 +201,10 @@ public final class Launches {
                     LaunchRequest.plain(kernel, shape, extent).bind(programs, scopes.views());
             Specializer program = bound.program();
             return new Inspection(
-                    program.footprint(), extent.isEmpty() ? List.of() : program.effects(), bound.arguments());
+                    program.footprint(),
+                    extent.isEmpty() ? List.of() : program.effects(),
+                    bound.arguments(),
+                    program.probedClasses());
         } catch (RuntimeException e) {
             throw device.scheduler().failCapture(stream, e);
         }

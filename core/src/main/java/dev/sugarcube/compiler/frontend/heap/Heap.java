@@ -19,6 +19,7 @@ import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.build.Builder;
 import dev.sugarcube.compiler.ir.source.Site;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -46,6 +47,9 @@ public final class Heap {
     public final RecordColumns recordColumns;
     final LinkAccess links;
     final PublishedObjects published = new PublishedObjects(this);
+
+    /** The classes that a {@code ClassProbe} has seen. */
+    public final Set<Class<?>> probedClasses = new HashSet<>();
 
     private final Map<Integer, Stmt.Allocate> scratch = new HashMap<>();
     private int lastId;

@@ -32,6 +32,7 @@ import dev.sugarcube.routines.jdk.ListView;
 import dev.sugarcube.routines.math.Hardware;
 import dev.sugarcube.routines.tiles.common.TileHardware;
 import dev.sugarcube.routines.values.Axis;
+import dev.sugarcube.routines.values.ClassProbe;
 import java.io.PrintStream;
 import java.lang.invoke.MethodType;
 import java.util.Arrays;
@@ -146,6 +147,9 @@ final class Intrinsics {
         if (table.declaredBy(Object.class)) {
             table.add("getClass", JdkIntrinsics::classOf);
             table.add("clone", JdkIntrinsics::cloneOf);
+        }
+        if (table.declaredBy(ClassProbe.class)) {
+            table.add("note", JdkIntrinsics::noteClasses);
         }
         if (table.declaredBy(Enum.class)) {
             table.addBranchless("compareTo", JdkIntrinsics::compareEnums);

@@ -49,6 +49,11 @@ final class JdkIntrinsics {
         });
     }
 
+    static State noteClasses(Invocation call) {
+        call.first().options().forEach(object -> call.heap().probedClasses.add(object.type()));
+        return call.state();
+    }
+
     static @Nullable State cloneOf(Invocation any) {
         return any.dereference(0, (call, original) -> {
             if (original.type().isArray()) {

@@ -13,6 +13,7 @@ import dev.sugarcube.bench.harness.Setup;
 import dev.sugarcube.bench.harness.SharedDevices;
 import dev.sugarcube.bench.harness.Table;
 import dev.sugarcube.bench.library.LibraryBenchmarks;
+import dev.sugarcube.bench.library.PipelineBenchmarks;
 import dev.sugarcube.bench.peers.PyTorch;
 import dev.sugarcube.bench.runtime.CompileTime;
 import dev.sugarcube.bench.runtime.GpuAllocation;
@@ -130,7 +131,7 @@ public final class Main {
             new CpuKernels());
 
     static final List<Benchmark> BENCHMARKS = Stream.of(
-                    OF_CORE, SharingBenchmarks.ALL, ShapesBenchmark.ALL, LibraryBenchmarks.ALL)
+                    OF_CORE, SharingBenchmarks.ALL, ShapesBenchmark.ALL, LibraryBenchmarks.ALL, PipelineBenchmarks.ALL)
             .flatMap(List::stream)
             .toList();
 

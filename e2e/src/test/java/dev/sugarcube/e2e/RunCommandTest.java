@@ -50,15 +50,15 @@ class RunCommandTest {
     }
 
     @Test
-    void runsTheReadmesProgram() throws Exception {
-        String readme = Files.readString(Script.ROOT.resolve("README.md"));
-        Files.writeString(folder.resolve("Hello.java"), readme.split("```(java)?", -1)[1]);
+    void runsTheReadmesPrograms() throws Exception {
+        assertThat(runFromReadme(1)).startsWith("6.0 on ");
+        assertThat(runFromReadme(2)).startsWith("400000 balls still rise");
+    }
 
-        assertThat(Clone.scriptIn(folder)
-                        .run("run", "Hello.java")
-                        .assertSuccess()
-                        .out())
-                .startsWith("6.0 on ");
+    private String runFromReadme(int number) throws Exception {
+        String rest = Files.readString(Script.ROOT.resolve("README.md")).split("```java", -1)[number];
+        Files.writeString(folder.resolve("Hello.java"), rest.substring(0, rest.indexOf("```")));
+        return Clone.scriptIn(folder).run("run", "Hello.java").assertSuccess().out();
     }
 
     @Test

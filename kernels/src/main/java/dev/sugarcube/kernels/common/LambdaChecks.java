@@ -59,7 +59,16 @@ public record LambdaChecks(Launcher on, Arguments arguments) {
         }
     }
 
-    /** A value that the compiler knows nothing of. */
+    /** For a combiner without an identity. As for a monoid, one of longs is not tried. */
+    public <T extends Number> void requireAssociative(ElementType<T> type, Operator<T> combiner) {
+        if (!(type.zero() instanceof Long)
+                && on.effectsOf(1, 1, (_, _) -> combiner.combine(unknown(type), unknown(type)))
+                        .isPure()) {
+            new MonoidLaws<>(arguments, type, type.zero(), combiner).requireAssociative();
+        }
+    }
+
+    /** A value that the compiler knows nothing of. As the kernel runs, its words are zeros. */
     public static <T> T unknown(Packing<T> packing) {
         return packing.assemble(_ -> ANY.get());
     }

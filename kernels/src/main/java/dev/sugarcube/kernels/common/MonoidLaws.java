@@ -21,24 +21,27 @@ record MonoidLaws<T extends Number>(Arguments arguments, ElementType<T> type, T 
         }
         T one = type.cast(1);
         T two = type.cast(2);
-        T three = type.cast(3);
         T started = combine(identity, two);
         if (differ(started, combine(started, identity))) {
             throw notIdentity(arguments, identity, started, combine(started, identity));
         }
-        T leftFirst = combine(combine(one, two), three);
-        T rightFirst = combine(one, combine(two, three));
-        if (differ(leftFirst, rightFirst)) {
-            throw arguments.refusal(
-                    "the combiner is not associative: 1, 2 and 3 make " + leftFirst + " from the left and " + rightFirst
-                            + " from the right",
-                    "let it treat both arguments as partial results, and transform the elements before it");
-        }
+        requireAssociative();
         if (commutes && differ(combine(one, two), combine(two, one))) {
             throw arguments.refusal(
                     "the combiner is not commutative: 1 and 2 make " + combine(one, two) + ", but 2 and 1 make "
                             + combine(two, one),
                     "use a scan, which keeps the order, and take its last element");
+        }
+    }
+
+    void requireAssociative() {
+        T leftFirst = combine(combine(type.cast(1), type.cast(2)), type.cast(3));
+        T rightFirst = combine(type.cast(1), combine(type.cast(2), type.cast(3)));
+        if (differ(leftFirst, rightFirst)) {
+            throw arguments.refusal(
+                    "the combiner is not associative: 1, 2 and 3 make " + leftFirst + " from the left and " + rightFirst
+                            + " from the right",
+                    "let it treat both arguments as partial results, and transform the elements before it");
         }
     }
 

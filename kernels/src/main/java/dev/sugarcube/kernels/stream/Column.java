@@ -1,0 +1,71 @@
+package dev.sugarcube.kernels.stream;
+
+import dev.sugarcube.DeviceArray;
+import dev.sugarcube.IntArray;
+import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.Unroll;
+import dev.sugarcube.kernels.common.Scratch;
+import dev.sugarcube.kernels.types.ElementType;
+import dev.sugarcube.kernels.types.Packing;
+
+/** Elements in a device's memory. */
+sealed interface Column<E> {
+    record Numbers<E extends Number>(ElementType<E> type, DeviceArray array, int length) implements Column<E> {
+        @Override
+        public E get(int index) {
+            return type.get(array, index);
+        }
+
+        @Override
+        public void set(int index, E element) {
+            type.set(array, index, element);
+        }
+    }
+
+    record Words<E>(Packing<E> packing, IntArray words, int length) implements Column<E> {
+        @Override
+        public E get(int index) {
+            return packing.read(words, index);
+        }
+
+        @Override
+        public void set(int index, E element) {
+            packing.write(words, index, element);
+        }
+
+        /** Assembling an element might run a user's lambda. */
+        @Override
+        public void copy(int index, Column<E> source, int from) {
+            for (@Unroll int which = 0; which < packing.words(); which++) {
+                words.set(
+                        index * packing.words() + which, ((Words<E>) source).words.get(from * packing.words() + which));
+            }
+        }
+    }
+
+    int length();
+
+    E get(int index);
+
+    void set(int index, E element);
+
+    /** Takes an element from a column of the same packing. */
+    default void copy(int index, Column<E> source, int from) {
+        set(index, source.get(from));
+    }
+
+    /** With any contents. */
+    @SuppressWarnings("unchecked") // An element type packs its own numbers.
+    static <E> Column<E> allocate(Scratch scratch, Packing<E> packing, int length) {
+        if (packing instanceof ElementType<?> type) {
+            return (Column<E>) new Numbers<>(type, scratch.array(type, length), length);
+        }
+        long words = (long) length * packing.words();
+        if (words > Integer.MAX_VALUE) {
+            throw new SugarcubeException(
+                    "A stream cannot hold " + length + " elements of " + Integer.BYTES * packing.words()
+                            + " bytes at once.\nFix: keep under 8 GiB by filtering first, or by mapping to smaller elements.");
+        }
+        return new Words<>(packing, scratch.ints(words), length);
+    }
+}

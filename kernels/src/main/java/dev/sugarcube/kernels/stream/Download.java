@@ -1,0 +1,137 @@
+package dev.sugarcube.kernels.stream;
+
+import dev.sugarcube.Unroll;
+import dev.sugarcube.kernels.stream.Cursor.Demand;
+import dev.sugarcube.kernels.types.Packing;
+import java.lang.reflect.Array;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Spliterators;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.function.ObjIntConsumer;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Brings a pipe's elements to the host, in order and as they are asked for. All results travel in plain arrays, because a
+ * launch that has one waits, and throws the faults of its own stream.
+ */
+final class Download<E> extends Spliterators.AbstractSpliterator<E> implements AutoCloseable {
+    /** Values that a kernel sets and the host gets. */
+    static final class Words<E> {
+        private final Packing<E> packing;
+        private final int[] words;
+
+        Words(Packing<E> packing, int length) {
+            this.packing = packing;
+            this.words = new int[length * packing.words()];
+        }
+
+        void set(E value, int index) {
+            for (@Unroll int which = 0; which < packing.words(); which++) {
+                words[index * packing.words() + which] = packing.word(value, which);
+            }
+        }
+
+        E get(int index) {
+            return packing.assemble(which -> words[index * packing.words() + which]);
+        }
+    }
+
+    private static final int WIDEST = 1 << 20;
+
+    private final Pipe<E> pipe;
+    private final Windows<E> windows;
+    private @Nullable Words<E> loaded;
+    private int size;
+    private int taken;
+    private boolean hasEnded;
+    private boolean isClosed;
+
+    Download(Pipe<E> pipe, Demand demand) {
+        super(Long.MAX_VALUE, ORDERED);
+        this.pipe = pipe;
+        this.windows = new Windows<>(pipe.denseFor(demand), demand, WIDEST);
+    }
+
+    /** Gives the elements to a sequential stream of the JDK's. */
+    static <E, R> R using(Pipe<E> pipe, Demand demand, Function<Stream<E>, R> terminal) {
+        try (Download<E> elements = new Download<>(pipe, demand)) {
+            return terminal.apply(StreamSupport.stream(elements, false));
+        }
+    }
+
+    static <E> void forEach(Pipe<E> pipe, Demand demand, Consumer<E> action) {
+        try (Download<E> elements = new Download<>(pipe, demand)) {
+            elements.forEachRemaining(action);
+        }
+    }
+
+    /** @param setter gives the kernel code that stores in an array */
+    static <E, A> A toArray(Pipe<E> pipe, IntFunction<A> allocate, Function<A, ObjIntConsumer<E>> setter) {
+        List<A> parts = new ArrayList<>();
+        try (Windows<E> windows = new Windows<>(pipe.dense(), Demand.ALL, Batch.WIDEST)) {
+            windows.forEach(window -> {
+                windows.requireArraySize();
+                A part = allocate.apply(window.size());
+                window.forEach(pipe.on(), setter.apply(part));
+                parts.add(part);
+            });
+        }
+        if (parts.size() == 1) {
+            return parts.getFirst();
+        }
+        A whole = allocate.apply(parts.stream().mapToInt(Array::getLength).sum());
+        int done = 0;
+        for (A part : parts) {
+            System.arraycopy(part, 0, whole, done, Array.getLength(part));
+            done += Array.getLength(part);
+        }
+        return whole;
+    }
+
+    @Override
+    public boolean tryAdvance(Consumer<? super E> action) {
+        if (taken == size && !load()) {
+            return false;
+        }
+        action.accept(Objects.requireNonNull(loaded).get(taken++));
+        return true;
+    }
+
+    private boolean load() {
+        if (hasEnded) {
+            return false;
+        }
+        if (isClosed) {
+            throw new IllegalStateException("The stream has been closed, or has failed");
+        }
+        try {
+            Windows.Window<E> window = windows.next();
+            if (window == null) {
+                hasEnded = true;
+                return false;
+            }
+            Words<E> words = new Words<>(pipe.packing().get(), window.size());
+            window.forEach(pipe.on(), words::set);
+            loaded = words;
+            size = window.size();
+            taken = 0;
+            return true;
+        } finally {
+            if (taken == size) {
+                close();
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        isClosed = true;
+        windows.close();
+    }
+}

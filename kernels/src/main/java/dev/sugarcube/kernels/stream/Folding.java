@@ -1,0 +1,138 @@
+package dev.sugarcube.kernels.stream;
+
+import dev.sugarcube.Comptime;
+import dev.sugarcube.Grid;
+import dev.sugarcube.GridKernel;
+import dev.sugarcube.Item;
+import dev.sugarcube.Launcher;
+import dev.sugarcube.Unroll;
+import dev.sugarcube.kernels.common.GroupSizes;
+import dev.sugarcube.kernels.common.Monoid;
+import dev.sugarcube.kernels.common.Registers;
+import dev.sugarcube.kernels.common.Stretches;
+import dev.sugarcube.kernels.stream.Emitter.Yield;
+import dev.sugarcube.kernels.types.Packing;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.ObjIntConsumer;
+
+/** Runs a fold. One launch has all the fused stages and leaves partial results, and further ones merge those. */
+final class Folding {
+    /** Enough for a large GPU to stay busy to the end, and few enough for one group to merge. */
+    private static final int GROUPS = 1 << 12;
+
+    /** From this size on, a GPU's item has several loads under way, at the price of as many copies of the lambdas. */
+    private static final int MIN_UNROLLED = 1 << 22;
+
+    private static final int UNROLLED = 8;
+
+    /** A GPU's neighbouring items should read neighbouring memory, so their runs are short. */
+    private static final int MIN_GPU_RUN = 1;
+
+    private static final int MAX_GPU_RUN = 16;
+    private static final int GPU_RUNS = 1 << 16;
+    private static final int CPU_RUNS = 1 << 9;
+    private static final int MERGED = 32;
+
+    /** A group takes a stretch of positions, which its items share in turn. */
+    private record Striped<E, A>(
+            Fold<E, A> fold,
+            Emitter<E> emitter,
+            Stretches stretches,
+            @Comptime int unrolled,
+            ObjIntConsumer<A> out) implements GridKernel {
+        @Override
+        public void run(Item item) {
+            int step = item.groupSize();
+            int start = stretches.start(item.groupIndex());
+            int end = Math.min(start + stretches.size(), stretches.length());
+            Cell<A> own = new Cell<>(fold.start().get());
+            int position = start + item.localIndex();
+            for (; unrolled > 1 && position < end - (unrolled - 1) * step; position += unrolled * step) {
+                int first = position;
+                Registers<Optional<E>> elements = Registers.generate(unrolled, slot -> only(first + slot * step));
+                for (@Unroll int slot = 0; slot < unrolled; slot++) {
+                    elements.get(slot).ifPresent(element -> add(fold, own, element));
+                }
+            }
+            for (; position < end; position += step) {
+                emitter.forEach(position, element -> add(fold, own, element));
+            }
+            A total = new Monoid<>(fold.packing(), own.value, fold.merge()::apply)
+                    .acrossTeamCompactly(item, step, own.value);
+            if (item.localIndex() == 0) {
+                out.accept(total, item.groupIndex());
+            }
+        }
+
+        private Optional<E> only(int position) {
+            Cell<Optional<E>> found = new Cell<>(Optional.empty());
+            emitter.forEach(position, element -> found.value = Optional.of(element));
+            return found.value;
+        }
+    }
+
+    private Folding() {}
+
+    static <E, A> A of(Pipe<E> pipe, Fold<E, A> fold) {
+        List<A> results = new ArrayList<>();
+        // Short runs leave many partial results.
+        int widest = fold.commutes() || pipe.on().device().info().runsInJvm() ? Batch.WIDEST : 4 * Batch.WIDEST_STORED;
+        try (Windows<E> windows = new Windows<>(pipe, Cursor.Demand.ALL, widest)) {
+            windows.forEach(window -> results.add(reduce(pipe.on(), fold, window, pipe.yields(), false)));
+        }
+        return results.stream().reduce(fold.merge()).orElseGet(fold.start());
+    }
+
+    /** The consecutive positions that each item takes where their order matters. They do not depend on the machine. */
+    static Stretches runs(Launcher on, int size) {
+        return on.device().info().runsInJvm()
+                ? Stretches.atMost(CPU_RUNS, size, 1)
+                : new Stretches(size, Math.clamp(size / GPU_RUNS, MIN_GPU_RUN, MAX_GPU_RUN));
+    }
+
+    private static <E, A> A reduce(
+            Launcher on, Fold<E, A> fold, Windows.Window<E> window, Yield yields, boolean merges) {
+        boolean isInJvm = on.device().info().runsInJvm();
+        boolean isStriped = fold.commutes() && !isInJvm;
+        int size = window.size();
+        int groupSize = merges ? GroupSizes.largest(on) : GroupSizes.usual(on);
+        int unrolled = size >= MIN_UNROLLED && yields != Yield.MANY ? UNROLLED : 1;
+        Stretches parts = isStriped
+                ? Stretches.atMost(merges ? 1 : GROUPS, size, groupSize * unrolled)
+                : merges ? new Stretches(size, isInJvm ? size : MERGED) : runs(on, size);
+        Packing<A> packing = fold.packing();
+        Download.Words<A> result = new Download.Words<>(packing, 1);
+        Column<A> partials =
+                parts.count() == 1 && merges ? null : Column.allocate(window.scratch(), packing, parts.count());
+        ObjIntConsumer<A> out = partials == null ? result::set : (value, part) -> partials.set(part, value);
+        Emitter<E> emitter = window.emitter();
+        if (isStriped) {
+            on.launch(Grid.of(parts.count(), groupSize), new Striped<>(fold, emitter, parts, unrolled, out));
+        } else {
+            on.forEach(parts.count(), part -> out.accept(inOrder(fold, emitter, parts, part), part));
+        }
+        return partials == null
+                ? result.get(0)
+                : reduce(
+                        on,
+                        fold.ofResults(),
+                        new Windows.Window<>(parts.count(), Emitter.of(partials::get), window.scratch()),
+                        Yield.ONE,
+                        true);
+    }
+
+    private static <E, A> A inOrder(Fold<E, A> fold, Emitter<E> emitter, Stretches runs, int run) {
+        Cell<A> own = new Cell<>(fold.start().get());
+        int end = Math.min(runs.start(run) + runs.size(), runs.length());
+        for (int position = runs.start(run); position < end; position++) {
+            emitter.forEach(position, element -> add(fold, own, element));
+        }
+        return own.value;
+    }
+
+    private static <E, A> void add(Fold<E, A> fold, Cell<A> result, E element) {
+        result.value = fold.add().apply(result.value, element);
+    }
+}

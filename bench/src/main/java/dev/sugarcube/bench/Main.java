@@ -38,6 +38,7 @@ import dev.sugarcube.bench.workloads.CpuSaxpyOnDeviceArrays;
 import dev.sugarcube.bench.workloads.CpuSaxpyOnPlainArrays;
 import dev.sugarcube.bench.workloads.GpuFused;
 import dev.sugarcube.bench.workloads.GpuGelu;
+import dev.sugarcube.bench.workloads.GpuParticles;
 import dev.sugarcube.bench.workloads.GpuRecords;
 import dev.sugarcube.bench.workloads.GpuSaxpy;
 import dev.sugarcube.bench.workloads.GpuWorkload;
@@ -76,6 +77,8 @@ public final class Main {
             new GpuRecords(GpuDriver.CUDA),
             new GpuRecords(GpuDriver.VULKAN),
             new GpuRecords(GpuDriver.WGPU),
+            new GpuParticles(GpuDriver.CUDA),
+            new GpuParticles(GpuDriver.VULKAN),
             new GpuLaunch(GpuDriver.CUDA),
             new GpuLaunch(GpuDriver.VULKAN),
             new GpuLaunch(GpuDriver.WGPU),

@@ -75,7 +75,7 @@ public final class PassRunner {
 
     /** Runs the code stage on a kernel that needs no more of the launch stage, and emits it. */
     public byte[] compile(Target target, Kernel kernel, Signature signature, Arithmetic arithmetic, boolean withLines) {
-        PassContext context = PassContext.of(kernel, arithmetic);
+        PassContext context = PassContext.of(kernel, arithmetic, signature.sharedBindings());
         return target.emit(Verifier.verify(run(target.passes().code(), context)), signature, context, withLines);
     }
 

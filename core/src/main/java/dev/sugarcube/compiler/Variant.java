@@ -2,6 +2,7 @@ package dev.sugarcube.compiler;
 
 import dev.sugarcube.compiler.analysis.Effect;
 import dev.sugarcube.compiler.analysis.ImpliedChecks;
+import dev.sugarcube.compiler.emit.Signature;
 import dev.sugarcube.compiler.emit.Target;
 import dev.sugarcube.compiler.frontend.Program;
 import dev.sugarcube.compiler.frontend.heap.LocalArrays;
@@ -61,6 +62,8 @@ public final class Variant {
     private final Map<Buffer, StoreReplay> replays = new ConcurrentHashMap<>();
     private final Map<List<Buffer>, Variant> withLogs = new ConcurrentHashMap<>();
     private final Map<List<Buffer>, Variant> inParts = new ConcurrentHashMap<>();
+    private final Map<Map<Integer, Integer>, Variant> withBindings = new ConcurrentHashMap<>();
+    private Map<Integer, Integer> sharedBindings = Map.of();
 
     Variant(Program program, Footprint footprint, Predicate<Fail> removed) {
         this(program.kernel(), passesOf(program, removed), program.allowsFastMath(), footprint, Verdict.SAFE, null);
@@ -195,6 +198,20 @@ public final class Variant {
             return new Variant(
                     source, PassList.concat(passes, List.of(runPart)), fastMath, footprint, verdict, watchPlan);
         });
+    }
+
+    /** The same code, to be compiled with those {@linkplain Signature#sharedBindings bindings}. No other variant is made from it. */
+    public Variant withSharedBindings(Map<Integer, Integer> bindings) {
+        return withBindings.computeIfAbsent(bindings, _ -> {
+            Variant variant =
+                    Headroom.withAmpleStack(() -> new Variant(source, passes, fastMath, footprint, verdict, watchPlan));
+            variant.sharedBindings = bindings;
+            return variant;
+        });
+    }
+
+    public Map<Integer, Integer> sharedBindings() {
+        return sharedBindings;
     }
 
     /** About how much of the heap it keeps alive. */

@@ -219,6 +219,7 @@ class PassSnapshotTest {
                     ir.store(own, Constant.of(1), Scalar.WIDTH);
                     ir.store(OUT, Constant.of(0), ir.load(own, Constant.of(1)));
                 })),
+                entry("ShareBindings", item(i -> x[i] = longs[i])),
                 entry("SplitLongs", item(i -> longs[i] += 5)),
                 entry("StoreLog", copy),
                 entry("StructureExits", after(sum, Passes.LEAVE_SSA)),
@@ -302,7 +303,7 @@ class PassSnapshotTest {
         PassContext context = isOfLaunch
                 ? PassContext.forLaunch(
                         kernel, GridMapping.of(kernel, Effect.of(kernel), _ -> false, GroupCombiner.Means.LEAST), true)
-                : PassContext.of(kernel, FLUSHES);
+                : PassContext.of(kernel, FLUSHES, Map.of(1, 1, 2, 1));
         try {
             String before = Printer.print(kernel.body());
             String after = Printer.print(new PassRunner(true, PassRunner.Listener.NONE)

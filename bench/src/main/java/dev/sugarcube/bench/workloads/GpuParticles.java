@@ -52,7 +52,14 @@ public final class GpuParticles extends GpuBenchmark {
     }
 
     private record Split(
-            FloatArray x, FloatArray y, FloatArray z, FloatArray u, FloatArray v, FloatArray w, FloatArray mass, float dt)
+            FloatArray x,
+            FloatArray y,
+            FloatArray z,
+            FloatArray u,
+            FloatArray v,
+            FloatArray w,
+            FloatArray mass,
+            float dt)
             implements Kernel1D {
         @Override
         public void run(int i) {
@@ -98,20 +105,24 @@ public final class GpuParticles extends GpuBenchmark {
     public Row measure(String work, DeviceInfo gpu, Setup setup) {
         int length = 1 << logLength(setup.sizes());
         Device device = SharedDevices.get(gpu);
-        List<FloatArray> own = IntStream.range(0, 7).mapToObj(_ -> device.floats(length)).toList();
+        List<FloatArray> own =
+                IntStream.range(0, 7).mapToObj(_ -> device.floats(length)).toList();
         try (RecordArray<Particle> particles = device.records(Particle.class, length)) {
             device.forEach(length, i -> particles.set(i, Particle.at(i)));
             for (int column = 0; column < own.size(); column++) {
                 own.get(column).copyFrom(particles.columns().get(column));
             }
-            Split split = new Split(own.get(0), own.get(1), own.get(2), own.get(3), own.get(4), own.get(5), own.get(6), DT);
+            Split split =
+                    new Split(own.get(0), own.get(1), own.get(2), own.get(3), own.get(4), own.get(5), own.get(6), DT);
             float dt = split.dt();
-            Runnable ours = () -> device.forEach(length, i -> particles.set(i, particles.get(i).step(dt)));
+            Runnable ours = () -> device.forEach(
+                    length, i -> particles.set(i, particles.get(i).step(dt)));
             Runnable peer = () -> device.forEach(length, split);
 
             ours.run();
             peer.run();
-            Expected height = new Expected(i -> Particle.at(i).step(DT).position().z(), 0);
+            Expected height =
+                    new Expected(i -> Particle.at(i).step(DT).position().z(), 0);
             height.check(particles.column("position.z", FloatArray.class));
             height.check(split.z());
 

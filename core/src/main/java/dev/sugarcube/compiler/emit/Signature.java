@@ -7,6 +7,7 @@ import dev.sugarcube.compiler.ir.abi.TensorMap;
 import dev.sugarcube.compiler.lower.groups.LowerExchanges;
 import dev.sugarcube.compiler.lower.updates.Accumulation;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /**
@@ -17,6 +18,7 @@ import java.util.stream.Stream;
  * @param isGrouped whether the user has set the groups; code that is not for a grid then runs one for each column
  * @param needsLanes whether the code needs the device's subgroups to be at least as wide as its own
  * @param accumulations those that the code combines
+ * @param sharedBindings by index, for each buffer that shares a binding, the one whose binding that is
  */
 public record Signature(
         String name,
@@ -27,9 +29,10 @@ public record Signature(
         boolean needsLanes,
         boolean hasTileSteps,
         List<TensorMap> tensorMaps,
-        List<Accumulation> accumulations) {
+        List<Accumulation> accumulations,
+        Map<Integer, Integer> sharedBindings) {
     public Signature(String name, List<Scalar> scalars, List<Buffer> buffers, int groupSize, boolean isGrouped) {
-        this(name, scalars, buffers, groupSize, isGrouped, false, false, List.of(), List.of());
+        this(name, scalars, buffers, groupSize, isGrouped, false, false, List.of(), List.of(), Map.of());
     }
 
     public static Signature of(Kernel kernel, int groupSize) {
@@ -50,6 +53,28 @@ public record Signature(
                 LowerExchanges.needsLanes(kernel),
                 kernel.hasTileSteps(),
                 TensorMap.allIn(kernel),
-                accumulations);
+                accumulations,
+                Map.of());
+    }
+
+    public Signature sharing(Map<Integer, Integer> bindings) {
+        return new Signature(
+                name,
+                scalars,
+                buffers,
+                groupSize,
+                isGrouped,
+                needsLanes,
+                hasTileSteps,
+                tensorMaps,
+                accumulations,
+                bindings);
+    }
+
+    /** The buffers that have a binding of their own. */
+    public List<Buffer> bound() {
+        return buffers.stream()
+                .filter(buffer -> sharedBindings.getOrDefault(buffer.index(), buffer.index()) == buffer.index())
+                .toList();
     }
 }

@@ -12,6 +12,7 @@ import dev.sugarcube.compiler.lower.groups.GridMapping;
 import dev.sugarcube.compiler.lower.groups.GridSlices;
 import dev.sugarcube.compiler.lower.groups.GroupScratch;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What the passes of one stage of a {@link PassList} know besides the kernel, and what they leave for the host. */
@@ -22,6 +23,7 @@ public final class PassContext {
     private final boolean sliced;
 
     final GroupScratch scratch = new GroupScratch();
+    private Map<Integer, Integer> sharedBindings = Map.of();
     private @Nullable Boolean hasCollectives;
     private List<Failure> failures = List.of();
     private @Nullable GridSlices slices;
@@ -41,6 +43,17 @@ public final class PassContext {
     /** For any other passes. */
     public static PassContext of(Kernel source, Arithmetic arithmetic) {
         return new PassContext(source, arithmetic, null, false);
+    }
+
+    /** For the code stage of a kernel whose buffers share bindings, as its signature says. */
+    public static PassContext of(Kernel source, Arithmetic arithmetic, Map<Integer, Integer> sharedBindings) {
+        PassContext context = of(source, arithmetic);
+        context.sharedBindings = sharedBindings;
+        return context;
+    }
+
+    public Map<Integer, Integer> sharedBindings() {
+        return sharedBindings;
     }
 
     /** The kernel that the stage began with. */

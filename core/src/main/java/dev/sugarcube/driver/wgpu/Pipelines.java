@@ -56,7 +56,7 @@ final class Pipelines implements AutoCloseable {
         ConstantsBlock constants = new ConstantsBlock(signature);
         int bytes = Math.max(Integer.BYTES * constants.words(), Math.max(MIN_CONSTANTS_BYTES, constantsAlignment));
         Layout layout = layouts.computeIfAbsent(
-                new Bindings(signature.buffers().size(), Integer.highestOneBit(2 * bytes - 1)),
+                new Bindings(signature.bound().size(), Integer.highestOneBit(2 * bytes - 1)),
                 bindings -> Layout.create(device, bindings.buffers(), bindings.constantsBytes()));
         String action = "compile " + signature.name();
         try (Arena arena = Arena.ofConfined()) {
@@ -78,7 +78,7 @@ final class Pipelines implements AutoCloseable {
                         .setText("compute.entryPoint", "main".getBytes(StandardCharsets.UTF_8), arena);
                 long handle =
                         device.create(action, Wgpu.CREATE_COMPUTE_PIPELINE, descriptor, Wgpu.COMPUTE_PIPELINE_RELEASE);
-                return new WgpuPipeline(handle, layout, signature.buffers(), constants);
+                return new WgpuPipeline(handle, layout, signature.bound(), constants);
             } finally {
                 Wgpu.SHADER_MODULE_RELEASE.call(module);
             }

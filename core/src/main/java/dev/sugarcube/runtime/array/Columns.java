@@ -3,13 +3,8 @@ package dev.sugarcube.runtime.array;
 import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.driver.HostArrays;
 import java.lang.reflect.Array;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Deque;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.IntConsumer;
 
 /** Arrays of one length that are made, written and closed together: what stands behind an array of records. */
@@ -17,9 +12,12 @@ public final class Columns {
     /** Each column starts where an array of its own would. */
     private static final int ALIGNMENT = 256;
 
+    /** A kernel counts a storage's bytes with an int. */
+    private static final long MAX_SHARED_BYTES = (1L << 31) - ALIGNMENT;
+
     private final List<ArrayView> all;
 
-    /** The allocations that the columns are slices of. A slice of the whole has none. */
+    /** The allocations that the columns lie in. A slice of the whole has none. */
     private final List<ArrayView> owners;
 
     private Columns(List<ArrayView> all, List<ArrayView> owners) {
@@ -27,26 +25,30 @@ public final class Columns {
         this.owners = owners;
     }
 
-    /** Where a kernel can bind only so many storages, the columns of one type share allocations, and so bindings. */
+    /** Where a kernel can bind only so many storages, the columns share as few allocations as they can, and so bindings. */
     public static Columns allocate(DeviceArrays device, List<Element> elements, long length, boolean zeroed) {
+        long room = device.backend().target().bindsStorages() && length >= 0 && length < MAX_SHARED_BYTES
+                ? Math.min(device.allocator().maxBytes(), MAX_SHARED_BYTES)
+                : 0;
+        List<ArrayView> all = new ArrayList<>();
         List<ArrayView> owners = new ArrayList<>();
         try {
-            Map<Element, Deque<ArrayView>> spare = new EnumMap<>(Element.class);
-            List<ArrayView> all = new ArrayList<>();
-            for (Element element : elements) {
-                Deque<ArrayView> ready = spare.computeIfAbsent(element, _ -> new ArrayDeque<>());
-                if (ready.isEmpty()) {
-                    long pitch = pitchOf(device, element, length);
-                    int wanted = Collections.frequency(elements.subList(all.size(), elements.size()), element);
-                    long count = pitch == 0
-                            ? 1
-                            : Math.clamp(device.allocator().maxBytes() / element.bytes() / pitch, 1, wanted);
-                    owners.add(device.allocate(element, (count - 1) * pitch + length, zeroed));
-                    for (int i = 0; i < count; i++) {
-                        ready.add(owners.getLast().slice(i * pitch, length));
-                    }
+            while (all.size() < elements.size()) {
+                List<Element> together = firstThatFit(elements.subList(all.size(), elements.size()), length, room);
+                if (together.size() < 2) {
+                    owners.add(device.allocate(elements.get(all.size()), length, zeroed));
+                    all.add(owners.getLast());
+                    continue;
                 }
-                all.add(ready.remove());
+                long bytes = together.stream()
+                        .mapToLong(element -> pitchOf(element, length))
+                        .sum();
+                owners.add(device.allocate(Element.FLOAT, bytes / Float.BYTES, zeroed));
+                long start = 0;
+                for (Element element : together) {
+                    all.add(owners.getLast().as(element).slice(start / element.bytes(), length));
+                    start += pitchOf(element, length);
+                }
             }
             return new Columns(all, owners);
         } catch (RuntimeException | Error e) {
@@ -55,12 +57,20 @@ public final class Columns {
         }
     }
 
-    /** How many elements lie between the starts of columns that share an allocation, or zero if none do. */
-    private static long pitchOf(DeviceArrays device, Element element, long length) {
-        int unit = ALIGNMENT / element.bytes();
-        return device.backend().target().bindsStorages() && length >= 0 && length <= Integer.MAX_VALUE
-                ? Math.ceilDiv(Math.max(length, 1), unit) * unit
-                : 0;
+    private static List<Element> firstThatFit(List<Element> elements, long length, long room) {
+        int count = 0;
+        for (long left = room; room > 0 && count < elements.size(); count++) {
+            left -= pitchOf(elements.get(count), length);
+            if (left < 0) {
+                break;
+            }
+        }
+        return elements.subList(0, count);
+    }
+
+    /** The bytes from the start of a column to that of the next. */
+    private static long pitchOf(Element element, long length) {
+        return Math.ceilDiv(length * element.bytes(), ALIGNMENT) * ALIGNMENT;
     }
 
     public List<ArrayView> all() {

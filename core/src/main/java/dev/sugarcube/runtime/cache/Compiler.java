@@ -33,6 +33,7 @@ import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -88,7 +89,7 @@ public final class Compiler {
                 passes.lower(target, variant.kernel(), variant.effects(), backend instanceof PacedBackend);
         GridSlices slices = lowered.slices();
         Kernel kernel = lowered.kernel();
-        Signature signature = lowered.signature();
+        Signature signature = lowered.signature().sharing(variant.sharedBindings());
         requireFewBuffers(kernel, signature);
         Arithmetic arithmetic = variant.assuming(target.promisedArithmetic()
                 .orElseGet(() -> target.isGrid() && Arithmetic.matters(kernel) ? measured.get() : Arithmetic.EXACT));
@@ -132,8 +133,8 @@ public final class Compiler {
 
     private void requireFewBuffers(Kernel kernel, Signature signature) {
         int most = adapter.limits().maxBuffers();
-        if (signature.buffers().size() > most) {
-            long used = signature.buffers().stream()
+        if (signature.bound().size() > most) {
+            long used = signature.bound().stream()
                     .filter(buffer -> !buffer.equals(Buffer.FAULTS))
                     .count();
             throw new Diagnostic(
@@ -156,6 +157,7 @@ public final class Compiler {
                 arithmetic.toString(),
                 kernel.shape().toString(),
                 String.valueOf(kernel.buffersOverlap()),
+                new TreeMap<>(signature.sharedBindings()).toString(),
                 Printer.print(kernel, signature.groupSize()),
                 assembler == null ? "" : signature.name() + Printer.printWithLines(kernel));
         byte[] code = disk.get(key);

@@ -5,6 +5,7 @@ import dev.sugarcube.compiler.Specializer;
 import dev.sugarcube.compiler.Variant;
 import dev.sugarcube.compiler.frontend.Programs;
 import dev.sugarcube.compiler.frontend.Translator;
+import dev.sugarcube.compiler.frontend.capture.Arguments;
 import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.compiler.ir.abi.Extent;
 import dev.sugarcube.compiler.lower.arithmetic.Arithmetic;
@@ -52,7 +53,12 @@ final class KernelLoader {
     }
 
     /** The variant's executable, with a reference that the caller must release. */
-    Executable acquire(Variant variant) {
+    Executable acquire(Variant wanted, Arguments arguments) {
+        // The fault record takes one buffer.
+        Variant variant = wanted.effects().size() >= limits.maxBuffers()
+                        && device.backend().target().bindsStorages()
+                ? wanted.withSharedBindings(SharedBindings.of(wanted.effects(), arguments))
+                : wanted;
         Executable cached = executables.find(variant);
         if (cached != null) {
             return cached;

@@ -138,7 +138,7 @@ public final class Launches {
                 launch.takeTurn(turn);
             }
         }
-        Executable executable = loader.acquire(launch.chooseCode());
+        Executable executable = loader.acquire(launch.chooseCode(), arguments);
         if (onlyCompiles) {
             executable.release();
             return;

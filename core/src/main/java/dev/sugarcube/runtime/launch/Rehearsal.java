@@ -137,7 +137,7 @@ final class Rehearsal implements AutoCloseable {
         }
         uses[arrays.length] = watch.use;
         long[] scalars = watch.sample.scalars();
-        Executable executable = loader.acquire(watched);
+        Executable executable = loader.acquire(watched, arguments);
         try {
             Task task = new LaunchTask(
                     watched,

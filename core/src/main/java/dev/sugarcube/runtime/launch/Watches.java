@@ -49,10 +49,10 @@ final class Watches {
             return null;
         }
         // Whatever refuses the kernel itself does so at its first launch.
-        loader.acquire(variant).release();
+        loader.acquire(variant, arguments).release();
         try {
             Variant watched = variant.watched(program.conflicts().accesses(), arguments.scalars().length);
-            loader.acquire(watched).release();
+            loader.acquire(watched, arguments).release();
             return watched;
         } catch (KernelCompileException e) {
             // The kernel itself is within the device's limits, so it must run.

@@ -6,6 +6,7 @@ import dev.sugarcube.compiler.emit.Signature;
 import dev.sugarcube.driver.Vendor;
 import dev.sugarcube.driver.vulkan.SubgroupWidths.Request;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -61,6 +62,15 @@ class SubgroupWidthsTest {
 
     private static Signature kernel(int groupSize, boolean needsLanes, boolean hasMatrices) {
         return new Signature(
-                "kernel", List.of(), List.of(), groupSize, true, needsLanes, hasMatrices, List.of(), List.of());
+                "kernel",
+                List.of(),
+                List.of(),
+                groupSize,
+                true,
+                needsLanes,
+                hasMatrices,
+                List.of(),
+                List.of(),
+                Map.of());
     }
 }

@@ -10,10 +10,14 @@ import static org.assertj.core.api.Assertions.within;
 import dev.sugarcube.Device;
 import dev.sugarcube.DeviceFeature;
 import dev.sugarcube.FloatMath;
+import dev.sugarcube.RecordArray;
 import dev.sugarcube.Sugarcube;
 import dev.sugarcube.driver.wgpu.ffi.Callback;
 import dev.sugarcube.driver.wgpu.ffi.Wgpu;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -101,6 +105,58 @@ class AdoptionTest {
                         .isCloseTo(
                                 (float) (Math.sin(xs[i]) + Math.pow(xs[i], 0.01f) + Math.tanh(xs[i])), within(1e-5f));
             }
+        }
+    }
+
+    private record Part(boolean z, byte b, short s, int i, long l, float f) {
+        Part next() {
+            return new Part(!z, (byte) (b + i), (short) (s - b), i + s, l * 31 + i, f + 1);
+        }
+    }
+
+    private record Wide(Part first, Part second) {
+        static Wide at(int i) {
+            Part part = new Part(i % 3 == 0, (byte) i, (short) -i, 7 * i, (long) i << 40, i);
+            return new Wide(part, part.next().next());
+        }
+
+        Wide next() {
+            return new Wide(second.next(), first.next());
+        }
+    }
+
+    private record Sums(float a, float b, float c, float d, int e, int f, int g, long h) {}
+
+    @Test
+    void recordsMayHaveMoreColumnsThanTheDeviceHasBindings() {
+        int count = 1031;
+        Wide[] input = IntStream.range(0, count).mapToObj(Wide::at).toArray(Wide[]::new);
+        int[] places = IntStream.range(0, count).map(i -> count - 1 - i).toArray();
+        try (Device adopted = adopt()) {
+            RecordArray<Wide> in = adopted.records(input);
+            RecordArray<Wide> out = adopted.records(Wide.class, count + 1).slice(1, count);
+            RecordArray<Sums> sums = adopted.records(Sums.class, 1);
+
+            adopted.forEach(count, i -> in.set(i, in.get(i).next()));
+            adopted.forEach(count, i -> out.set(places[i], in.get(i)));
+            adopted.forEach(4, i -> {
+                Sums old = sums.get(0);
+                sums.set(
+                        0,
+                        new Sums(
+                                old.a + i,
+                                old.b + 1,
+                                old.c - i,
+                                Math.max(old.d, i),
+                                old.e + i,
+                                old.f | i,
+                                old.g + 2,
+                                old.h + 1));
+            });
+
+            assertThat(List.of(out.toArray()).reversed())
+                    .isEqualTo(Stream.of(input).map(Wide::next).toList());
+            assertThat(sums.get(0)).isEqualTo(new Sums(6, 4, -6, 3, 6, 3, 8, 4));
         }
     }
 

@@ -159,7 +159,7 @@ final class WgslEmitter {
         constants.forEach((name, type) -> lines.add(INDENT + name + ": " + Syntax.type(type) + ","));
         lines.add("}");
         int binding = 0;
-        for (Buffer buffer : signature.buffers()) {
+        for (Buffer buffer : signature.bound()) {
             lines.add("@group(0) @binding(" + binding++ + ") " + memory.declare(buffer));
         }
         lines.add("@group(0) @binding(" + binding + ") var<uniform> constants: Constants;");

@@ -18,6 +18,7 @@ import dev.sugarcube.compiler.lower.arithmetic.SplitLongs;
 import dev.sugarcube.compiler.lower.memory.AddStarts;
 import dev.sugarcube.compiler.lower.memory.PackNarrowElements;
 import dev.sugarcube.compiler.lower.memory.RereadAtomically;
+import dev.sugarcube.compiler.lower.memory.ShareBindings;
 import dev.sugarcube.compiler.lower.quirks.Quirks;
 import dev.sugarcube.compiler.lower.updates.GroupCombiner;
 import java.nio.charset.StandardCharsets;
@@ -99,7 +100,10 @@ public record WgslTarget(Set<Feature> features, boolean hasVectors, boolean barr
                                 Passes.splitLongs(features),
                                 Pass.of("PackNarrowElements", PackNarrowElements::apply),
                                 Pass.of("RereadAtomically", RereadAtomically::apply)
-                                        .onlyIf((_, _) -> !barriersPublish)),
+                                        .onlyIf((_, _) -> !barriersPublish),
+                                new Pass(
+                                        "ShareBindings",
+                                        (kernel, context) -> ShareBindings.apply(kernel, context.sharedBindings()))),
                         quirks.at(Quirks.Point.BEFORE_LEAVING_SSA),
                         List.of(Passes.LEAVE_SSA, Passes.STRUCTURE_EXITS),
                         quirks.at(Quirks.Point.AFTER_STRUCTURING),
@@ -130,6 +134,7 @@ public record WgslTarget(Set<Feature> features, boolean hasVectors, boolean barr
                 .toList();
         List<Buffer> buffers =
                 signature.buffers().stream().map(SplitLongs::wordsOf).toList();
-        return new Signature(signature.name(), scalars, buffers, signature.groupSize(), signature.isGrouped());
+        return new Signature(signature.name(), scalars, buffers, signature.groupSize(), signature.isGrouped())
+                .sharing(signature.sharedBindings());
     }
 }

@@ -2,7 +2,7 @@ package dev.sugarcube;
 
 import dev.sugarcube.compiler.frontend.capture.DeviceView;
 import dev.sugarcube.compiler.ir.Element;
-import dev.sugarcube.driver.HostArrays;
+import dev.sugarcube.compiler.ir.abi.HostArrays;
 import dev.sugarcube.runtime.array.ArrayTransfers;
 import dev.sugarcube.runtime.array.ArrayView;
 import java.lang.foreign.MemorySegment;

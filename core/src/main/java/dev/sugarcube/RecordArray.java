@@ -2,7 +2,7 @@ package dev.sugarcube;
 
 import dev.sugarcube.compiler.frontend.records.RecordLayout;
 import dev.sugarcube.compiler.frontend.records.RecordLayout.Column;
-import dev.sugarcube.driver.HostArrays;
+import dev.sugarcube.compiler.ir.abi.HostArrays;
 import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.runtime.array.ArrayTransfers;
 import dev.sugarcube.runtime.array.ArrayView;

@@ -9,7 +9,6 @@ import dev.sugarcube.Kernel1D;
 import dev.sugarcube.testing.OnEveryDevice;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.nio.IntBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -55,8 +54,8 @@ class AdviceTest {
         IntBuffer buffer = IntBuffer.allocate(4);
         MemorySegment segment = Arena.ofAuto().allocate(16);
 
-        assertAdvice(device, i -> buffer.put(i, i), "Buffer.put", "ByteOrder.nativeOrder()");
-        assertAdvice(device, i -> segment.setAtIndex(ValueLayout.JAVA_INT, i, i), "setAtIndex", "copyFrom");
+        assertAdvice(device, i -> buffer.put(i), "Buffer.put", "at an index or an offset");
+        assertAdvice(device, i -> segment.fill((byte) i), "fill", "one number at a time");
     }
 
     @OnEveryDevice

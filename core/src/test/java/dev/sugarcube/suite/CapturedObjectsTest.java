@@ -296,7 +296,7 @@ class CapturedObjectsTest {
         assertThatThrownBy(() -> device.forEach(N, i -> bodies[i].id = i))
                 .isInstanceOf(KernelFaultException.class)
                 .hasCauseInstanceOf(NullPointerException.class);
-        assertFaultsLikeJava(device, N, i -> squares[i] = i < 9 ? new Square(i) : new Box(i, 1), "cannot be stored");
+        assertFaultsLikeJava(device, N, i -> squares[i] = i < 9 ? new Square(i) : new Box(i, 1));
 
         assertThat(bodies[0].id + bodies[7].id).isEqualTo(7);
     }

@@ -1,5 +1,6 @@
 package dev.sugarcube.testing;
 
+import dev.sugarcube.compiler.ir.abi.HostArrays;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Barrier;
 import dev.sugarcube.driver.Command.Copy;
@@ -8,7 +9,6 @@ import dev.sugarcube.driver.Command.Fill;
 import dev.sugarcube.driver.Command.Replay;
 import dev.sugarcube.driver.Command.Resolve;
 import dev.sugarcube.driver.Command.Stamp;
-import dev.sugarcube.driver.HostArrays;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.ArrayDeque;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.DeviceMemoryException;
 import dev.sugarcube.compiler.ir.Element;
-import dev.sugarcube.driver.HostArrays;
+import dev.sugarcube.compiler.ir.abi.HostArrays;
 import dev.sugarcube.driver.Storage;
 import dev.sugarcube.headroom.Headroom;
 import java.lang.foreign.MemorySegment;

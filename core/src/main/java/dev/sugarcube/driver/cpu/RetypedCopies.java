@@ -2,8 +2,8 @@ package dev.sugarcube.driver.cpu;
 
 import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.compiler.ir.Element;
+import dev.sugarcube.compiler.ir.abi.HostArrays;
 import dev.sugarcube.driver.Command.Dispatch;
-import dev.sugarcube.driver.HostArrays;
 import dev.sugarcube.driver.Span;
 import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Array;

@@ -1,9 +1,9 @@
 package dev.sugarcube.runtime.array;
 
 import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.compiler.ir.abi.HostArrays;
 import dev.sugarcube.driver.Command;
 import dev.sugarcube.driver.Command.Copy;
-import dev.sugarcube.driver.HostArrays;
 import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.runtime.stream.Allocation;
 import dev.sugarcube.runtime.stream.Scheduler;

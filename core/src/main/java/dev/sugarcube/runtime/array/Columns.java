@@ -1,7 +1,7 @@
 package dev.sugarcube.runtime.array;
 
 import dev.sugarcube.compiler.ir.Element;
-import dev.sugarcube.driver.HostArrays;
+import dev.sugarcube.compiler.ir.abi.HostArrays;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.sugarcube.runtime.transfer;
 
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.compiler.ir.Element;
-import dev.sugarcube.driver.HostArrays;
+import dev.sugarcube.compiler.ir.abi.HostArrays;
 import dev.sugarcube.runtime.stream.Allocation;
 import dev.sugarcube.runtime.stream.TaskStream;
 import dev.sugarcube.runtime.stream.Use;

@@ -1,7 +1,7 @@
 package dev.sugarcube.runtime.transfer;
 
 import dev.sugarcube.compiler.ir.Element;
-import dev.sugarcube.driver.HostArrays;
+import dev.sugarcube.compiler.ir.abi.HostArrays;
 import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Array;
 import org.jspecify.annotations.Nullable;

@@ -9,6 +9,7 @@ import dev.sugarcube.compiler.frontend.pack.Column;
 import dev.sugarcube.compiler.frontend.pack.Link;
 import dev.sugarcube.compiler.frontend.pack.ObjectGraph;
 import dev.sugarcube.compiler.frontend.pack.PackedLayout;
+import dev.sugarcube.compiler.frontend.pack.Segment;
 import dev.sugarcube.compiler.frontend.pack.Table;
 import dev.sugarcube.compiler.frontend.refusal.Refusal;
 import dev.sugarcube.compiler.frontend.value.CapturePath;
@@ -252,6 +253,12 @@ public final class CapturedTables {
         return arrays.elements;
     }
 
+    Segment segment(int position, CapturedSegments.Unit unit, String name) {
+        Column column = layout.add(new Column(captures.arrays.reserve(unit.element()), null, name));
+        layout.segments.add(new Segment(position, column, unit.isBigEndian()));
+        return layout.segments.getLast();
+    }
+
     public @Nullable Object sample(Table table) {
         return graph.sample(table);
     }
@@ -341,6 +348,12 @@ public final class CapturedTables {
         Class<?> aliased = Aliases.find(graph, objects);
         if (aliased != null) {
             intern(new TableId.Interned(aliased, null));
+        }
+        String shared = Segment.findOverlap(graph, objects);
+        if (shared != null) {
+            throw Refusal.ownCause(
+                    "A kernel cannot use " + shared + " beside another view of the same memory, if it writes either",
+                    "capture only one of the two, and add the offset of the other to its indices.");
         }
         return layout;
     }

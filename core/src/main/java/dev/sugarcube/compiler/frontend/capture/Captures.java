@@ -47,6 +47,7 @@ public final class Captures {
     public final CapturedArrays arrays;
     public final CapturedCounters counters;
     public final CapturedTables tables;
+    public final CapturedSegments segments;
     public final PackingPolicy packing;
     public final List<PrintLog.Call> prints = new ArrayList<>();
 
@@ -84,6 +85,7 @@ public final class Captures {
         this.arrays = new CapturedArrays(this, views, speculations);
         this.counters = new CapturedCounters(this, speculations);
         this.tables = new CapturedTables(this, speculations);
+        this.segments = new CapturedSegments(this, speculations);
         this.packing = new PackingPolicy(this, views, speculations);
     }
 
@@ -427,7 +429,8 @@ public final class Captures {
         return name == null ? "a captured " + array.type().getSimpleName() : "array " + name;
     }
 
-    String describeRoot(CapturePath path) {
+    /** A captured object, as a message names it. */
+    public String describeRoot(CapturePath path) {
         Captured object = (Captured) at(path);
         CapturePath named = path;
         // The JDK's own fields would tell the user nothing.

@@ -35,6 +35,9 @@ final class PackingLog {
     /** The links in which a load may find what the kernel has stored. */
     final Set<LinkId> reread = new HashSet<>();
 
+    /** For each segment and buffer, the unit that serves all its accesses. */
+    final IdentityHashMap<Object, CapturedSegments.Unit> units = new IdentityHashMap<>();
+
     /** Whether a copy of a list's elements could go stale, or would be written in place of the list. */
     boolean writesReferences;
 

@@ -161,6 +161,9 @@ public final class Fields {
     }
 
     public static State.Place place(Instance instance, Field field) {
+        if (instance.kind() instanceof Kind.Slice) {
+            throw Refusal.needsJvm(field.getDeclaringClass().getName());
+        }
         if (instance.kind() instanceof Kind.Deferred) {
             throw new Refusal(
                     "A kernel cannot inspect or change a " + instance.type().getName()

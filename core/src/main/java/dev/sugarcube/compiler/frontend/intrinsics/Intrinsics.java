@@ -58,6 +58,7 @@ final class Intrinsics {
         JdkLibrary.list(table);
         lists(table);
         Maps.list(table);
+        Segments.list(table);
         LocalCollections.list(table);
         counters(table);
         strings(table);

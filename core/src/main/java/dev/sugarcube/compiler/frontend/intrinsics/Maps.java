@@ -59,7 +59,7 @@ final class Maps {
             if (!Fields.isOfHost(object)) {
                 throw Refusal.needsJvm(call.method().toString());
             }
-            return call.returns(Fields.read(call.heap(), call.state(), object, JdkFields.IDENTITY_HASH));
+            return call.returns(Fields.read(call.heap(), call.state(), object, JdkFields.property("identityHash")));
         });
     }
 

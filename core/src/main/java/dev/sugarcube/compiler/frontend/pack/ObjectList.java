@@ -35,8 +35,9 @@ final class ObjectList {
 
     static int requireFit(long count, String what) {
         if (count > MAX_SIZE) {
-            throw new SugarcubeException("A kernel cannot use " + what + ": together they have over " + MAX_SIZE
-                    + " elements.\nFix: split the data among several launches, or keep it in device arrays.");
+            throw new SugarcubeException(
+                    "A kernel cannot use " + what + ": that would take over " + MAX_SIZE
+                            + " elements in one array.\nFix: split the data among several launches, or keep it in device arrays.");
         }
         return (int) count;
     }

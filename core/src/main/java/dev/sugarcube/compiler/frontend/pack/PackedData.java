@@ -39,11 +39,17 @@ public final class PackedData {
      */
     public static @Nullable PackedData of(PackedLayout layout, @Nullable Object[] captured, long[] scalars) {
         PackedData data = new PackedData(layout, captured);
-        if (!data.graph.complete().isEmpty() || Aliases.find(data.graph, captured) != null) {
+        if (!data.graph.complete().isEmpty()
+                || Aliases.find(data.graph, captured) != null
+                || Segment.findOverlap(data.graph, captured) != null) {
             return null;
         }
         layout.tables.forEach(data::pack);
         layout.links.forEach(data::pack);
+        for (Segment segment : layout.segments) {
+            segment.read(captured, data.allocate(segment.column(), segment.length(captured)));
+            data.keepOriginal(segment.column());
+        }
         layout.buffers.forEach((buffer, parts) -> data.buffers.put(buffer, data.join(buffer, parts, scalars)));
         return data;
     }
@@ -166,5 +172,10 @@ public final class PackedData {
             }
         });
         new WriteBack(this).run();
+        for (Segment segment : layout.segments) {
+            if (segment.column().isWritten) {
+                segment.storeChanges(captured, column(segment.column()), original(segment.column()));
+            }
+        }
     }
 }

@@ -30,6 +30,7 @@ public final class PackedLayout {
     /** The columns of each buffer, in order. */
     final Map<Buffer, List<Column>> buffers = new LinkedHashMap<>();
 
+    public final List<Segment> segments = new ArrayList<>();
     public final List<Unpacked> unpacked = new ArrayList<>();
 
     /** Where a launch's objects have those that the links name. */
@@ -42,7 +43,7 @@ public final class PackedLayout {
     private final Map<LinkId, Link> linksById = new HashMap<>();
 
     public boolean isEmpty() {
-        return links.isEmpty();
+        return links.isEmpty() && segments.isEmpty();
     }
 
     public @Nullable Table find(TableId id) {
@@ -102,6 +103,7 @@ public final class PackedLayout {
     /** Whether the kernel only reads, and only what is in fields. Such data counts as captured numbers do. */
     public boolean isSnapshot() {
         return !hasConstants
+                && segments.isEmpty()
                 && tables.stream().allMatch(table -> table.elements == null)
                 && buffers.values().stream().flatMap(List::stream).noneMatch(column -> column.isWritten);
     }

@@ -32,14 +32,22 @@ public final class PlainArrays {
 
     /** Copies to a row those elements of a longer array, from {@code first} on, whose indices there pass the test. */
     public static void copyWhere(IntPredicate test, Object source, int first, Object row) {
-        int length = Array.getLength(row);
-        for (int end = 0; end < length; end++) {
+        forEachRun(
+                test,
+                first,
+                first + Array.getLength(row),
+                (from, to) -> System.arraycopy(source, from, row, from - first, to - from));
+    }
+
+    /** Gives each run of indices that pass the test to an action. */
+    static void forEachRun(IntPredicate test, int from, int to, Chunks.Loop action) {
+        for (int end = from; end < to; end++) {
             int start = end;
-            while (end < length && test.test(first + end)) {
+            while (end < to && test.test(end)) {
                 end++;
             }
             if (end > start) {
-                System.arraycopy(source, first + start, row, start, end - start);
+                action.run(start, end);
             }
         }
     }

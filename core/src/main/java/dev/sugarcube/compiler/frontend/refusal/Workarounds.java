@@ -28,10 +28,8 @@ public final class Workarounds {
                     "make that call before or after the launch. For an item's own scratch, use a plain new array."),
             new Workaround(
                     "java\\.nio\\.\\w*Buffer\\w*\\..*|(java\\.lang|jdk\\.internal)\\.foreign\\..*",
-                    "give the kernel a device array, and move the data with its copyFrom and copyTo. Move a buffer's"
-                            + " data through a plain array, as in buffer.asFloatBuffer().get(values), which minds its"
-                            + " byte order. They also take a MemorySegment, but only in ByteOrder.nativeOrder(), and a"
-                            + " new ByteBuffer is big-endian."),
+                    "read and write one number at a time, at an index or an offset, as in buffer.get(i) or"
+                            + " segment.getAtIndex(JAVA_INT, i). Make views and layouts before the launch."),
             new Workaround(
                     "java\\.util\\.(stream\\..*|.*\\.stream)",
                     "write the stream as a for loop over an array of primitives."),

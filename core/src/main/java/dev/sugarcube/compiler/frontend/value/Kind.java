@@ -68,6 +68,14 @@ public sealed interface Kind {
         }
     }
 
+    /** A part of a captured memory segment. Its fields are its offset and its size. */
+    record Slice(Captured whole) implements Kind {
+        @Override
+        public Class<?> type() {
+            return whole.type();
+        }
+    }
+
     /** An element of a captured array of counters. Its fields are the first of its cells and their number. */
     record Counter(Captured array) implements Kind {
         @Override

@@ -12,6 +12,8 @@ import dev.sugarcube.compiler.frontend.intrinsics.IntrinsicTable.Role;
 import dev.sugarcube.routines.jdk.ListView;
 import dev.sugarcube.routines.tiles.common.TileHardware;
 import java.lang.reflect.Modifier;
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -31,6 +33,8 @@ class IntrinsicTableTest {
             List.of(HalfArray.class),
             List.class,
             List.of(Iterable.class, Collection.class),
+            Buffer.class,
+            List.of(ByteBuffer.class),
             ListView.class,
             List.of(List.class));
 

@@ -1,4 +1,4 @@
-package dev.sugarcube.driver;
+package dev.sugarcube.compiler.ir.abi;
 
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;

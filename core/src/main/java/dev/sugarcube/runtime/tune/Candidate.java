@@ -7,6 +7,7 @@ import dev.sugarcube.KernelFaultException;
 import dev.sugarcube.SugarcubeException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -15,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One candidate's samples, or its failure. */
 final class Candidate {
+    private static final double MAX_SPREAD = 1.25;
+
     final int index;
     final String label;
     private final List<Duration> samples = new ArrayList<>();
@@ -89,9 +92,20 @@ final class Candidate {
         return samples.stream().filter(sample -> sample.compareTo(time) < 0).count();
     }
 
-    /** The median. There must be a sample. */
+    /** Whether its samples differ so much that other work seems to have held some up. */
+    boolean isDisturbed() {
+        return isMeasured()
+                && Collections.max(samples).toNanos()
+                        > MAX_SPREAD * Collections.min(samples).toNanos();
+    }
+
+    /** The second lowest of three samples or more, since other work only adds time. There must be a sample. */
     long nanos() {
-        return samples.stream().sorted().toList().get((samples.size() - 1) / 2).toNanos();
+        return samples.stream()
+                .sorted()
+                .toList()
+                .get(samples.size() > 2 ? 1 : 0)
+                .toNanos();
     }
 
     @Override

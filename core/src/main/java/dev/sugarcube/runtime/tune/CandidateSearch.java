@@ -16,6 +16,8 @@ final class CandidateSearch {
     /** Work that takes this long is timed well enough by the first rounds. */
     private static final Duration ENOUGH_SAMPLING = Duration.ofMillis(100);
 
+    private static final Duration ENOUGH_IF_BUSY = Duration.ofSeconds(1);
+
     private final Trials trials;
     private final Duration goodEnough;
     private final ProgressLog progress;
@@ -46,7 +48,8 @@ final class CandidateSearch {
                 }
             }
             if (round >= MIN_ROUNDS) {
-                if (sampled.compareTo(ENOUGH_SAMPLING) >= 0) {
+                boolean isBusy = running.stream().anyMatch(Candidate::isDisturbed);
+                if (sampled.compareTo(isBusy ? ENOUGH_IF_BUSY : ENOUGH_SAMPLING) >= 0) {
                     break;
                 }
                 dropSlow(running);

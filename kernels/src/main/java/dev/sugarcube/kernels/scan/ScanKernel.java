@@ -85,9 +85,10 @@ public record ScanKernel<T>(
         int groupSize = Math.min(GroupSizes.largest(on), SUBGROUPS * info.subgroupSize());
         // Guards round each sum take registers, and with fewer groups at a time the look-ups are no longer hidden.
         int longRuns = monoid.rounds() && !info.has(DeviceFeature.STRICT_FLOATS) ? LONG_RUNS / 2 : LONG_RUNS;
-        int runs = (!info.isGpu() ? 2 : length >= LONG_LINE ? longRuns : RUNS)
+        int usualRuns = (!info.isGpu() ? 2 : length >= LONG_LINE ? longRuns : RUNS)
                 / monoid.packing().words();
-        Striping striping = new Striping(info.subgroupSize(), Math.max(1, runs), Striping.WIDE);
+        int runs = length <= groupSize * Striping.WIDE ? 1 : Math.max(1, usualRuns);
+        Striping striping = new Striping(info.subgroupSize(), runs, Striping.WIDE);
         int tiles = Math.ceilDiv(length, groupSize * striping.perMember());
         Grid grid = Grid.of(tiles, groupSize);
         try (Scratch scratch = new Scratch(on)) {
@@ -99,7 +100,7 @@ public record ScanKernel<T>(
             if (hasTotals) {
                 on.launch(grid, kernel::publishTotal);
             }
-            on.launch(grid, kernel);
+            on.launch(grid, tiles == 1 ? kernel::scanAlone : kernel);
         }
     }
 
@@ -108,6 +109,12 @@ public record ScanKernel<T>(
         if (item.subgroup().index() == 0) {
             totals.publishTile(item.subgroup(), item.groupIndex(), total);
         }
+    }
+
+    private void scanAlone(Item item) {
+        Held<T> held = load(item, 0, shared(item));
+        held.prepend(held.beforeSubgroup());
+        store(item, held);
     }
 
     @Override
@@ -135,7 +142,9 @@ public record ScanKernel<T>(
             missing = item.broadcast(missing, 0);
             item.barrier();
             if (missing == TileTotals.NONE && tile == own) {
-                store(item, own, held, earlierTiles);
+                held.prepend(held.beforeSubgroup());
+                totals.forEachPart(subgroup, own, earlierTiles, held::prepend);
+                store(item, held);
                 return;
             }
             tile = missing < 0 ? own : Math.min(missing, own);
@@ -166,9 +175,7 @@ public record ScanKernel<T>(
         return new Held<>(start, runs, subgroups.before(), subgroups.total());
     }
 
-    private void store(Item item, int tile, Held<T> held, SharedValues<T> earlierTiles) {
-        held.prepend(held.beforeSubgroup());
-        totals.forEachPart(item.subgroup(), tile, earlierTiles, held::prepend);
+    private void store(Item item, Held<T> held) {
         int runLength = striping.runLength();
         Registers<Pair<T>> results = Registers.generate(striping.perMember(), slot -> {
             RunPrefixes<T> run = held.runs().get(slot / runLength);

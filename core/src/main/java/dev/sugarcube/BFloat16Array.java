@@ -88,12 +88,9 @@ public final class BFloat16Array extends DeviceArray {
     /** The bits of the nearest bfloat16. A NaN gives a NaN. */
     public static short toBits(float value) {
         int bits = Float.floatToRawIntBits(value);
-        int infinity = 0x7f80_0000;
-        int magnitude = bits & Integer.MAX_VALUE;
-        int number = Math.min(magnitude, infinity);
-        int rounded = (number + 0x7fff + ((number >> 16) & 1)) >> 16;
-        int quietBit = ((infinity - magnitude) >>> 31) << 6;
-        return (short) (((bits >>> 31) << 15) | rounded | quietBit);
+        int rounded = bits + 0x7fff + ((bits >> 16) & 1);
+        int quiet = (bits & Integer.MIN_VALUE) | 0x7fc0_0000;
+        return (short) (((bits & Integer.MAX_VALUE) > 0x7f80_0000 ? quiet : rounded) >> 16);
     }
 
     private static float[] widen(short[] bits, float[] target) {

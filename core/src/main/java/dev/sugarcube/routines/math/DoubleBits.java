@@ -23,6 +23,15 @@ final class DoubleBits {
         return (int) (bits(x) >> 32);
     }
 
+    static int magnitudeWord(double x) {
+        return highWord(x) & Integer.MAX_VALUE;
+    }
+
+    /** Whether a high word is that of a number from the first up to the second, which have only upper halves. */
+    static boolean isBetween(int word, double from, double to) {
+        return Integer.compareUnsigned(word - highWord(from), highWord(to) - highWord(from)) < 0;
+    }
+
     static double ofHighWord(int word) {
         return fromBits((long) word << 32);
     }

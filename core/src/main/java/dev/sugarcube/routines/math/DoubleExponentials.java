@@ -1,58 +1,105 @@
 package dev.sugarcube.routines.math;
 
 import static dev.sugarcube.routines.math.DoubleBits.highWord;
+import static dev.sugarcube.routines.math.DoubleBits.isBetween;
+import static dev.sugarcube.routines.math.DoubleBits.magnitudeWord;
 import static dev.sugarcube.routines.math.DoubleBits.ofHighWord;
 import static dev.sugarcube.routines.math.DoubleBits.upperHalf;
 import static dev.sugarcube.routines.math.DoubleBits.withSignOf;
 import static dev.sugarcube.routines.math.DoubleTrigonometry.horner;
+import static dev.sugarcube.routines.math.Hardware.divide;
+import static dev.sugarcube.routines.math.Hardware.multiplyAdd;
 
-/** Powers and hyperbolic functions of doubles, in the manner of {@link DoubleTrigonometry}. */
+/** Exponentials, powers and hyperbolic functions of doubles, in the manner of {@link DoubleTrigonometry}. */
 public final class DoubleExponentials {
+    /** The head's products with exponents are exact. */
+    static final double LN2_HEAD = 0x1.62e42feep-1;
+
+    static final double LN2_TAIL = 0x1.a39ef35793c76p-33;
+
     private static final double TINY = 0x1p-27;
 
     /** From here on, a hyperbolic function's lesser exponential is lost in the rounding. */
     private static final double LARGE = 22;
 
+    /** Up to this high word, an argument is not reduced. */
+    private static final int HALF_LN2_WORD = 0x3fd6_2e42;
+
+    /** An argument less so many times the logarithm of two is the rough part less the rest. */
+    private record Reduced(int exponent, double rough, double rest) {
+        static Reduced of(double x) {
+            double nearest = Math.floor(0x1.71547652b82fep0 * Math.abs(x) + 0.5);
+            double count = withSignOf(x, magnitudeWord(x) <= HALF_LN2_WORD ? 0 : nearest);
+            return new Reduced(DoubleBits.wholeToInt(count), multiplyAdd(count, -LN2_HEAD, x), count * LN2_TAIL);
+        }
+    }
+
     private DoubleExponentials() {}
 
+    public static double exp(double x) {
+        return isBetween(magnitudeWord(x), TINY, 700) ? moderateExp(x) : StrictMath.exp(x);
+    }
+
+    private static double moderateExp(double x) {
+        Reduced reduced = Reduced.of(x);
+        double excess = expExcess(reduced.rough - reduced.rest);
+        return DoubleBits.timesPowerOfTwo(1 - ((reduced.rest - excess) - reduced.rough), reduced.exponent);
+    }
+
+    /** By how much the exponential of a reduced argument exceeds {@code 1 + x}. */
+    private static double expExcess(double x) {
+        double square = x * x;
+        double series = x
+                - square
+                        * horner(
+                                square,
+                                0x1.555555555553ep-3,
+                                -0x1.6c16c16bebd93p-9,
+                                0x1.1566aaf25de2cp-14,
+                                -0x1.bbd41c5d26bf1p-20,
+                                0x1.6376972bea4d0p-25);
+        return divide(x * series, 2 - series);
+    }
+
     public static double expm1(double x) {
-        return Math.abs(x) >= TINY && Math.abs(x) < 38 ? moderateExpm1(x) : StrictMath.expm1(x);
+        return isBetween(magnitudeWord(x), TINY, 38) ? moderateExpm1(x) : StrictMath.expm1(x);
     }
 
     public static double tanh(double x) {
-        double magnitude = Math.abs(x);
-        boolean isLarge = magnitude >= 1;
-        double power = moderateExpm1(magnitude * (isLarge ? 2 : -2));
-        double quotient = (isLarge ? 2 : -power) / (power + 2);
-        double moderate = isLarge ? 1 - quotient : quotient;
-        // A NaN passes both tests.
-        double edge = magnitude >= LARGE ? 1 : magnitude;
-        return withSignOf(x, magnitude >= 0x1p-55 && magnitude < LARGE ? moderate : edge);
+        if (!isBetween(magnitudeWord(x), 0x1p-55, LARGE)) {
+            return Math.abs(x) >= LARGE ? withSignOf(x, 1) : x;
+        }
+        boolean isLarge = magnitudeWord(x) >= highWord(1);
+        double power = moderateExpm1(Math.abs(x) * (isLarge ? 2 : -2));
+        double quotient = divide(isLarge ? 2 : power, power + 2);
+        return withSignOf(x, (isLarge ? 1 : 0) - quotient);
     }
 
     public static double sinh(double x) {
-        double magnitude = Math.abs(x);
-        if (!(magnitude >= TINY && magnitude < LARGE)) {
+        if (!isBetween(magnitudeWord(x), TINY, LARGE)) {
             return StrictMath.sinh(x);
         }
-        double power = moderateExpm1(magnitude);
-        double square = power * power;
-        double quotient = (magnitude < 1 ? square : power) / (power + 1);
-        double small = 2 * power - quotient;
-        double large = power + quotient;
-        return withSignOf(x, 0.5 * (magnitude < 1 ? small : large));
+        boolean isLarge = magnitudeWord(x) >= highWord(1);
+        double power = moderateExpm1(DoubleBits.fromBits(DoubleBits.magnitude(x)));
+        double negatedSquare = power * DoubleBits.negatedIf(true, power);
+        double quotient = divide(isLarge ? power : negatedSquare, power + 1);
+        return withSignOf(x, 0.5 * multiplyAdd(isLarge ? 1 : 2, power, quotient));
+    }
+
+    public static double cosh(double x) {
+        if (magnitudeWord(x) <= HALF_LN2_WORD || magnitudeWord(x) >= highWord(256)) {
+            return StrictMath.cosh(x);
+        }
+        double power = moderateExp(DoubleBits.fromBits(DoubleBits.magnitude(x)));
+        return multiplyAdd(0.5, power, divide(0.5, power));
     }
 
     /** For an argument from -38 to 44, whose magnitude is at least 2^-54. */
     private static double moderateExpm1(double x) {
-        int word = highWord(x) & Integer.MAX_VALUE;
-        double nearest = Math.floor(0x1.71547652b82fep0 * Math.abs(x) + 0.5);
-        double count = withSignOf(x, word <= 0x3fd6_2e42 ? 0 : word < 0x3ff0_a2b2 ? 1 : nearest);
-        int exponent = DoubleBits.wholeToInt(count);
-        double rough = x - count * 0x1.62e42feep-1;
-        double rest = count * 0x1.a39ef35793c76p-33;
-        double head = rough - rest;
-        double tail = (rough - head) - rest;
+        Reduced reduced = Reduced.of(x);
+        int exponent = reduced.exponent;
+        double head = reduced.rough - reduced.rest;
+        double tail = (reduced.rough - head) - reduced.rest;
 
         double half = 0.5 * head;
         double halfSquare = head * half;
@@ -66,20 +113,20 @@ public final class DoubleExponentials {
                                 0x1.0cfca86e65239p-18,
                                 -0x1.afdb76e09c32dp-23);
         double third = 3 - series * half;
-        double ratio = halfSquare * ((series - third) / (6 - head * third));
+        double ratio = halfSquare * divide(series - third, 6 - head * third);
         // The result for the reduced argument is its head less this.
         double shortfall = (head * (ratio - tail) - tail) - halfSquare;
-        double reduced = head - shortfall;
 
         // The one is taken off before or after the scaling, whichever rounds less.
         double scale = ofHighWord((exponent + DoubleBits.BIAS) << 20);
         double unit = ofHighWord((DoubleBits.BIAS - exponent) << 20);
-        double late = (1 + reduced) * scale - 1;
-        double early = ((1 - unit) + reduced) * scale;
-        double far = ((head - (shortfall + unit)) + 1) * scale;
-        double once = -2 * (shortfall - (head + 0.5));
-        double result = exponent < -1 || exponent > 56 ? late : exponent >= 20 ? far : early;
-        return exponent == 1 && head < -0.25 ? once : result;
+        if (exponent == 1 && head < -0.25) {
+            return 2 * ((head + 0.5) - shortfall);
+        }
+        boolean isLate = Integer.compareUnsigned(exponent + 1, 57) > 0;
+        boolean isFar = Integer.compareUnsigned(exponent - 20, 36) <= 0;
+        double sum = (head - (shortfall + (isFar ? unit : 0))) + (1 - (isLate || isFar ? 0 : unit));
+        return multiplyAdd(sum, scale, isLate ? -1 : 0);
     }
 
     public static double pow(double x, double y) {
@@ -115,7 +162,7 @@ public final class DoubleExponentials {
         double near = isMiddle ? 1.5 : 1;
 
         double difference = scaled - near;
-        double inverse = 1 / (scaled + near);
+        double inverse = divide(1, scaled + near);
         double ratio = difference * inverse;
         double ratioHead = upperHalf(ratio);
         double sumHead = ofHighWord((highWord(scaled) >> 1 | 0x2000_0000) + (isMiddle ? 0xc_0000 : 0x8_0000));
@@ -157,17 +204,7 @@ public final class DoubleExponentials {
         double correction = fraction.tail * 0x1.62e42fefa39efp-1 + fraction.head * -0x1.05c610ca86c39p-29;
         double x = natural + correction;
         double lost = correction - (x - natural);
-        double square = x * x;
-        double series = x
-                - square
-                        * horner(
-                                square,
-                                0x1.555555555553ep-3,
-                                -0x1.6c16c16bebd93p-9,
-                                0x1.1566aaf25de2cp-14,
-                                -0x1.bbd41c5d26bf1p-20,
-                                0x1.6376972bea4d0p-25);
-        double rest = x * series / (series - 2) - (lost + x * lost);
-        return DoubleBits.timesPowerOfTwo(1 - (rest - x), DoubleBits.wholeToInt(count));
+        double rest = expExcess(x) + (lost + x * lost);
+        return DoubleBits.timesPowerOfTwo(1 + (rest + x), DoubleBits.wholeToInt(count));
     }
 }

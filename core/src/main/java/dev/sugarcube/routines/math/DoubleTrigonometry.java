@@ -1,12 +1,17 @@
 package dev.sugarcube.routines.math;
 
 import static dev.sugarcube.routines.math.DoubleBits.highWord;
+import static dev.sugarcube.routines.math.DoubleBits.isBetween;
+import static dev.sugarcube.routines.math.DoubleBits.magnitudeWord;
 import static dev.sugarcube.routines.math.DoubleBits.upperHalf;
 import static dev.sugarcube.routines.math.DoubleBits.withSignOf;
+import static dev.sugarcube.routines.math.Hardware.divide;
+import static dev.sugarcube.routines.math.Hardware.multiplyAdd;
 
 /**
  * Trigonometry of doubles, with the constants and roundings of fdlibm, by which {@link StrictMath} is defined. A subgroup pays
  * for every branch that any of its items takes, so the usual arguments all take one path. The others go to {@code StrictMath}.
+ * Only exact products are passed to {@code multiplyAdd}, and high words are compared because that is cheaper than comparing doubles.
  */
 public final class DoubleTrigonometry {
     private static final double HALF_PI = Math.PI / 2;
@@ -23,33 +28,35 @@ public final class DoubleTrigonometry {
     private DoubleTrigonometry() {}
 
     public static double sin(double x) {
-        Reduced angle = reduce(Math.abs(x));
+        Reduced angle = reduce(x);
         return angle.turns < 0 ? StrictMath.sin(x) : withSignOf(x, sine(angle, angle.turns));
     }
 
     public static double cos(double x) {
-        Reduced angle = reduce(Math.abs(x));
+        Reduced angle = reduce(x);
         return angle.turns < 0 ? StrictMath.cos(x) : sine(angle, angle.turns + 1);
     }
 
-    private static Reduced reduce(double magnitude) {
-        int word = highWord(magnitude);
+    private static Reduced reduce(double x) {
+        double magnitude = Math.abs(x);
+        int word = magnitudeWord(x);
         double nearest = Math.floor(magnitude * 0x1.45f306dc9c883p-1 + 0.5);
         double count = word <= highWord(QUARTER_PI) ? 0 : nearest;
         int turns = DoubleBits.wholeToInt(count);
-        double rough = magnitude - count * 0x1.921fb544p0;
+        double rough = multiplyAdd(count, -0x1.921fb544p0, magnitude);
         double rest = count * 0x1.0b4611a626331p-34;
+        double head = rough - rest;
         // Arithmetic might flush a subnormal.
-        boolean isReached = word <= 0x4139_21fb && (word >= 1 << 20 || DoubleBits.bits(magnitude) == 0);
-        if (lostBits(word, rough - rest) > 16) {
+        boolean isNear = isBetween(word, Double.MIN_NORMAL, 0x1.921fcp20);
+        if (!isNear || lostBits(word, head) > 16) {
             double next = count * 0x1.0b4611a6p-34;
             double finer = rough - next;
             rest = count * 0x1.3198a2e037073p-69 - ((rough - finer) - next);
             rough = finer;
-            isReached &= turns >= 32 && Math.abs(rough - rest) >= TINY;
+            head = rough - rest;
+            turns = isNear && turns >= 32 && Math.abs(head) >= TINY ? turns : -1;
         }
-        double head = rough - rest;
-        return new Reduced(isReached ? turns : -1, head, (rough - head) - rest);
+        return new Reduced(turns, head, (rough - head) - rest);
     }
 
     private static int lostBits(int word, double remainder) {
@@ -71,7 +78,7 @@ public final class DoubleTrigonometry {
                 0x1.5d93a5acfd57cp-33);
         double sixth = -0x1.5555555555549p-3;
         double unreduced = x + cube * (sixth + square * odd);
-        double reduced = x - ((square * (0.5 * y - cube * odd) - y) - cube * sixth);
+        double reduced = x - ((square * multiplyAdd(0.5, y, -(cube * odd)) - y) - cube * sixth);
         double sine = angle.turns == 0 ? unreduced : reduced;
 
         double even = square
@@ -85,21 +92,21 @@ public final class DoubleTrigonometry {
                                         0x1.1ee9ebdb4b1c4p-29,
                                         -0x1.8fae9be8838d4p-37));
         // About a quarter of x, which both terms give up so that their difference is exact.
-        int word = highWord(x) & Integer.MAX_VALUE;
+        int word = magnitudeWord(x);
         int sharedWord = word > 0x3fe9_0000 ? highWord(0.28125) : word - (2 << 20);
         double shared = DoubleBits.ofHighWord(word < 0x3fd3_3333 ? 0 : sharedWord);
-        double cosine = (1 - shared) - ((0.5 * square - shared) - (square * even - x * y));
+        double cosine = (1 - shared) - (multiplyAdd(0.5, square, -shared) - (square * even - x * y));
 
         return DoubleBits.negatedIf((turns & 2) != 0, (turns & 1) == 0 ? sine : cosine);
     }
 
     public static double tan(double x) {
-        Reduced angle = reduce(Math.abs(x));
+        Reduced angle = reduce(x);
         if (angle.turns < 0) {
             return StrictMath.tan(x);
         }
         // Near an eighth of a turn, the series runs from there.
-        boolean isSteep = (highWord(angle.head) & Integer.MAX_VALUE) >= 0x3fe5_9428;
+        boolean isSteep = magnitudeWord(angle.head) >= 0x3fe5_9428;
         double mirrored = (QUARTER_PI - Math.abs(angle.head)) + (PI_REST / 4 - withSignOf(angle.head, angle.tail));
         double head = isSteep ? mirrored : angle.head;
         double tail = isSteep ? 0 : angle.tail;
@@ -131,34 +138,34 @@ public final class DoubleTrigonometry {
         double unit = isOdd ? -1 : 1;
         double squared = tangent * tangent;
         double shifted = tangent + unit;
-        double quotient = (isSteep ? squared : -1) / (isSteep ? shifted : tangent);
-        double steep = withSignOf(angle.head, unit - 2 * (head - (quotient - excess)));
+        double quotient = divide(isSteep ? squared : -1, isSteep ? shifted : tangent);
+        double steep = withSignOf(angle.head, multiplyAdd(-2, head - (quotient - excess), unit));
         double roughTangent = upperHalf(tangent);
         double roughQuotient = upperHalf(quotient);
-        double error = (1 + roughQuotient * roughTangent) + roughQuotient * (excess - (roughTangent - head));
+        double error = multiplyAdd(roughQuotient, roughTangent, 1) + roughQuotient * (excess - (roughTangent - head));
         double inverse = roughQuotient + quotient * error;
         double flat = isOdd ? inverse : tangent;
         return withSignOf(x, isSteep ? steep : flat);
     }
 
     public static double atan(double x) {
-        double magnitude = Math.abs(x);
-        // A NaN passes both tests.
-        double edge = magnitude >= 0x1p66 ? HALF_PI : magnitude;
-        return withSignOf(x, magnitude >= 0x1p-29 && magnitude < 0x1p66 ? positiveAtan(magnitude) : edge);
+        if (!isBetween(magnitudeWord(x), 0x1p-29, 0x1p66)) {
+            return Math.abs(x) >= 1 ? withSignOf(x, HALF_PI) : x;
+        }
+        return withSignOf(x, magnitudeAtan(x));
     }
 
     public static double atan2(double y, double x) {
         if (!(isModerate(y) && isModerate(x) && Math.abs(exponent(y) - exponent(x)) < 60)) {
             return StrictMath.atan2(y, x);
         }
-        double angle = positiveAtan(Math.abs(y / x));
+        double angle = magnitudeAtan(divide(y, x));
         double opposite = Math.PI - (angle - PI_REST);
-        return withSignOf(y, x < 0 ? opposite : angle);
+        return withSignOf(y, highWord(x) < 0 ? opposite : angle);
     }
 
     private static boolean isModerate(double x) {
-        return exponent(x) > 0 && exponent(x) < 0x7ff;
+        return isBetween(magnitudeWord(x), 0x1p-400, 0x1p400);
     }
 
     private static int exponent(double x) {
@@ -166,7 +173,8 @@ public final class DoubleTrigonometry {
     }
 
     /** Starts from the nearest of the angles whose tangents are 0, 1/2, 1, 3/2 and infinity. */
-    private static double positiveAtan(double x) {
+    private static double magnitudeAtan(double signed) {
+        double x = DoubleBits.fromBits(DoubleBits.magnitude(signed));
         int word = highWord(x);
         boolean isSmall = word < highWord(7 / 16.0);
         boolean isHalf = word < highWord(11 / 16.0);
@@ -175,7 +183,7 @@ public final class DoubleTrigonometry {
         double near = isSmall ? 0 : isHalf ? 0.5 : isOne ? 1 : 1.5;
         double difference = x - near;
         double divisor = 1 + near * x;
-        double rest = (isHuge ? -1 : difference) / (isHuge ? x : divisor);
+        double rest = divide(isHuge ? -1 : difference, isHuge ? x : divisor);
         double start = isSmall
                 ? 0
                 : isHalf ? 0x1.dac670561bb4fp-2 : isOne ? QUARTER_PI : isHuge ? HALF_PI : 0x1.f730bd281f69bp-1;
@@ -204,42 +212,44 @@ public final class DoubleTrigonometry {
     }
 
     public static double asin(double x) {
-        double magnitude = Math.abs(x);
-        if (!(magnitude < 1 && magnitude >= TINY)) {
+        if (!isBetween(magnitudeWord(x), TINY, 1)) {
             return StrictMath.asin(x);
         }
-        Arc arc = Arc.of(magnitude);
-        double small = magnitude + magnitude * arc.excess;
-        double large = HALF_PI - (2 * (arc.root + arc.root * arc.excess) - PI_REST / 2);
+        Arc arc = Arc.of(x);
+        double angle = arc.sine + arc.excess;
+        double large = HALF_PI - multiplyAdd(2, angle, -PI_REST / 2);
         double middle = QUARTER_PI
-                - ((2 * arc.root * arc.excess - (PI_REST / 2 - 2 * arc.rootRest))
-                        - (QUARTER_PI - 2 * upperHalf(arc.root)));
-        return withSignOf(x, magnitude < 0.5 ? small : highWord(magnitude) >= 0x3fef_3333 ? large : middle);
+                - (multiplyAdd(2, arc.excess, multiplyAdd(2, arc.sineRest, -PI_REST / 2))
+                        - multiplyAdd(-2, upperHalf(arc.sine), QUARTER_PI));
+        double outer = magnitudeWord(x) >= 0x3fef_3333 ? large : middle;
+        return arc.isSmall ? angle : withSignOf(x, outer);
     }
 
     public static double acos(double x) {
-        double magnitude = Math.abs(x);
-        if (!(magnitude < 1 && magnitude >= TINY)) {
+        if (!isBetween(magnitudeWord(x), TINY, 1)) {
             return StrictMath.acos(x);
         }
-        Arc arc = Arc.of(magnitude);
-        double small = HALF_PI - (x - (PI_REST / 2 - x * arc.excess));
-        double negative = Math.PI - 2 * (arc.root + (arc.excess * arc.root - PI_REST / 2));
-        double positive = 2 * (upperHalf(arc.root) + (arc.excess * arc.root + arc.rootRest));
-        return magnitude < 0.5 ? small : x < 0 ? negative : positive;
+        Arc arc = Arc.of(x);
+        double angle = arc.sine + (arc.excess - PI_REST / 2);
+        double small = HALF_PI - angle;
+        double negative = 2 * small;
+        double positive = 2 * (upperHalf(arc.sine) + (arc.excess + arc.sineRest));
+        double outer = highWord(x) < 0 ? negative : positive;
+        return arc.isSmall ? small : outer;
     }
 
     /**
-     * The root is a small magnitude itself, or else the sine of half the angle that is left to a quarter turn.
+     * The sine is a small argument itself, or else that of half the angle that its magnitude leaves to a quarter turn.
      *
-     * @param excess by how much the root's arcsine exceeds it, relative to it
-     * @param rootRest what the exact root exceeds its upper half by
+     * @param sineRest what the exact sine of that half exceeds its upper half by
+     * @param excess by how much the sine's angle exceeds it
      */
-    private record Arc(double root, double rootRest, double excess) {
-        static Arc of(double magnitude) {
-            double squared = magnitude * magnitude;
-            double halved = (1 - magnitude) * 0.5;
-            double square = magnitude < 0.5 ? squared : halved;
+    private record Arc(boolean isSmall, double sine, double sineRest, double excess) {
+        static Arc of(double x) {
+            boolean isSmall = magnitudeWord(x) < highWord(0.5);
+            double squared = x * x;
+            double halved = multiplyAdd(-0.5, Math.abs(x), 0.5);
+            double square = isSmall ? squared : halved;
             double above = 0x1.5555555555555p-3
                     + square
                             * horner(
@@ -251,9 +261,14 @@ public final class DoubleTrigonometry {
                                     0x1.23de10dfdf709p-15);
             double below = horner(
                     square, 1, -0x1.33a271c8a2d4bp1, 0x1.02ae59c598ac8p1, -0x1.6066c1b8d0159p-1, 0x1.3b8c5b12e9282p-4);
-            double root = Math.sqrt(square);
+            double root = Hardware.sqrt(square);
             double rough = upperHalf(root);
-            return new Arc(root, (square - rough * rough) / (root + rough), square * above / below);
+            double sine = isSmall ? x : root;
+            return new Arc(
+                    isSmall,
+                    sine,
+                    divide(multiplyAdd(-rough, rough, square), root + rough),
+                    sine * divide(square * above, below));
         }
     }
 

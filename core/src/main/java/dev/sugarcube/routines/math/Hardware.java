@@ -12,6 +12,11 @@ public final class Hardware {
         return a / b;
     }
 
+    /** Returns Java's {@code a / b}, if both magnitudes lie in [2^-400, 2^400]. A dividend of zero gives either zero. */
+    public static double divide(double a, double b) {
+        return a / b;
+    }
+
     /** Returns {@code 1 / sqrt(a)} within 2 ulp, if {@code a} is normal and positive. */
     public static float inverseSqrt(float a) {
         return (float) (1 / Math.sqrt(a));
@@ -45,6 +50,11 @@ public final class Hardware {
     /** Returns the square root as well as {@link #divide} and {@link #inverseSqrt} can. */
     public static float sqrt(float a) {
         return (float) Math.sqrt(a);
+    }
+
+    /** Returns Java's square root, if {@code a} lies in [2^-400, 2^400]. */
+    public static double sqrt(double a) {
+        return Math.sqrt(a);
     }
 
     /** Returns {@code 2^a} within {@code 3 + 2|a|} ulp. */

@@ -14,13 +14,16 @@ class DoubleRoutinesTest {
     private static final double[] EDGES = {
         0,
         Double.MIN_NORMAL,
+        0x1p-400,
         0x1p-55,
         0x1p-54,
         0x1p-29,
         0x1p-28,
         0x1p-27,
         0.25,
+        1 - Math.sqrt(0.5),
         0.3,
+        Math.sqrt(2) - 1,
         7 / 16.0,
         0.5,
         0.6744,
@@ -29,16 +32,24 @@ class DoubleRoutinesTest {
         0.975,
         1,
         19 / 16.0,
+        1.38,
+        Math.sqrt(2),
+        1.42,
         1.5,
         Math.sqrt(1.5),
         Math.sqrt(3),
         2,
         39 / 16.0,
+        3,
         22,
         38,
+        256,
+        700,
         0x1p31,
+        0x1p53,
         0x1p60,
         0x1p66,
+        0x1p400,
         Double.MAX_VALUE,
         Double.POSITIVE_INFINITY,
         Double.NaN
@@ -54,6 +65,11 @@ class DoubleRoutinesTest {
         check("asin", DoubleTrigonometry::asin, StrictMath::asin);
         check("acos", DoubleTrigonometry::acos, StrictMath::acos);
         check("atan", DoubleTrigonometry::atan, StrictMath::atan);
+        check("exp", DoubleExponentials::exp, StrictMath::exp);
+        check("cosh", DoubleExponentials::cosh, StrictMath::cosh);
+        check("log", DoubleLogarithms::log, StrictMath::log);
+        check("log10", DoubleLogarithms::log10, StrictMath::log10);
+        check("log1p", DoubleLogarithms::log1p, StrictMath::log1p);
         check("expm1", DoubleExponentials::expm1, StrictMath::expm1);
         check("sinh", DoubleExponentials::sinh, StrictMath::sinh);
         check("tanh", DoubleExponentials::tanh, StrictMath::tanh);

@@ -221,7 +221,7 @@ final class PtxEmitter {
         Type type = expr.type();
         return switch (expr) {
             case Unary(var op, var operand) -> operators.unary(op, type, register(operand));
-            case Binary(var op, var left, var right) -> operators.binary(op, type, name(left), name(right));
+            case Binary(var op, var left, var right) -> operators.binary(op, type, term(left), term(right));
             case Compare(var relation, var left, var right) ->
                 operators.compare(relation, left.type(), name(left), name(right));
             case Select(var test, var ifTrue, var ifFalse) ->
@@ -229,7 +229,12 @@ final class PtxEmitter {
             case Convert(var _, var operand) -> operators.convert(operand.type(), type, register(operand));
             case Bitcast(var _, var operand) -> module.op(type, "mov." + PtxModule.bits(type), register(operand));
             case Call(var function, var operands) ->
-                operators.call(function, type, registers(operands).toArray(String[]::new));
+                operators.call(
+                        function,
+                        type,
+                        operands.stream()
+                                .map(operand -> isLongDouble(operand) ? term(operand) : register(operand))
+                                .toArray(String[]::new));
             case Position(var coordinate) -> grid.position(coordinate);
             case Load(var source, var index) -> memory.load(source, index, 1).getFirst();
             case Get(var variable) -> module.op(type, "mov." + PtxModule.suffix(type), variable(variable));
@@ -251,6 +256,16 @@ final class PtxEmitter {
             case Scalar scalar -> addresses.input(scalar);
             case Temp temp -> requireNonNull(temps.get(temp));
         };
+    }
+
+    /** An operand of arithmetic. */
+    private String term(Value value) {
+        return isLongDouble(value) ? module.pooled((Constant) value) : name(value);
+    }
+
+    /** An instruction has room for only the upper half of a double. Two more would make any other, and one loads it. */
+    private static boolean isLongDouble(Value value) {
+        return value instanceof Constant constant && constant.type() == Type.F64 && (int) constant.bits() != 0;
     }
 
     /** For the operands that cannot be literals. */

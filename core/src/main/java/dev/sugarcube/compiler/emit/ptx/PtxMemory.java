@@ -94,9 +94,7 @@ record PtxMemory(PtxModule module, PtxAddresses addresses, Predicate<Buffer> cha
         // In this form the assembler converts halves straight from the word.
         List<String> halves = List.of(module.halfRegister(), module.halfRegister());
         module.add("mov.b32", vector(halves), word);
-        return halves.stream()
-                .map(half -> module.op(Type.I32, "cvt." + sign + "32." + sign + "16", half))
-                .toList();
+        return halves.stream().map(half -> module.widen(half, sign)).toList();
     }
 
     /** Joins the low bytes of four values, or the low halves of two. */
@@ -109,10 +107,8 @@ record PtxMemory(PtxModule module, PtxAddresses addresses, Predicate<Buffer> cha
                 : List.of(
                         module.op(Type.I32, "prmt.b32", lanes.get(0), lanes.get(1), "0x40"),
                         module.op(Type.I32, "prmt.b32", lanes.get(2), lanes.get(3), "0x40"));
-        List<String> halves = List.of(module.halfRegister(), module.halfRegister());
-        module.add("cvt.u16.u32", halves.get(0), pairs.get(0));
-        module.add("cvt.u16.u32", halves.get(1), pairs.get(1));
-        return module.op(Type.I32, "mov.b32", vector(halves));
+        return module.op(
+                Type.I32, "mov.b32", vector(pairs.stream().map(module::lowHalf).toList()));
     }
 
     /** Takes the registers of the atomic's values. */

@@ -7,6 +7,7 @@ import dev.sugarcube.compiler.ir.print.SourceLines;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -14,9 +15,13 @@ import java.util.Map;
 final class PtxModule {
     static final String ARGUMENTS = "arguments";
 
+    /** Half of what constant memory holds. */
+    private static final int MAX_POOLED = 4096;
+
     private final StringBuilder globals = new StringBuilder();
     private final StringBuilder functions = new StringBuilder();
     private final Map<String, Integer> files = new HashMap<>();
+    private final Map<Constant, Integer> pool = new LinkedHashMap<>();
     private int names;
 
     // These belong to the function at hand.
@@ -24,6 +29,7 @@ final class PtxModule {
     private final StringBuilder code = new StringBuilder();
     private final Map<Type, Integer> registers = new EnumMap<>(Type.class);
     private final Map<List<String>, String> sinceLabel = new HashMap<>();
+    private final Map<String, String> widened = new HashMap<>();
 
     /** As in {@code s32}. */
     static String suffix(Type type) {
@@ -82,6 +88,23 @@ final class PtxModule {
         return name;
     }
 
+    /** Extends a register of 16 bits to a new one of 32, with a sign that is {@code s} or {@code u}. */
+    String widen(String half, String sign) {
+        String word = op(Type.I32, "cvt." + sign + "32." + sign + "16", half);
+        widened.put(word, half);
+        return word;
+    }
+
+    /** The low half of a register. The assembler does not see that this undoes {@link #widen}, and would keep both steps. */
+    String lowHalf(String word) {
+        String half = widened.get(word);
+        if (half == null) {
+            half = halfRegister();
+            add("cvt.u16.u32", half, word);
+        }
+        return half;
+    }
+
     String newName(String stem) {
         return stem + names++;
     }
@@ -133,10 +156,19 @@ final class PtxModule {
                 (type, count) -> text.append("    .reg ." + bits(type) + " " + prefix(type) + "<" + count + ">;\n"));
         text.append(locals).append('\n').append(code).append("}\n");
         registers.clear();
+        widened.clear();
         sinceLabel.clear();
         locals.setLength(0);
         code.setLength(0);
         return text.toString();
+    }
+
+    /** A register with a double from constant memory. */
+    String pooled(Constant constant) {
+        Integer place = pool.computeIfAbsent(constant, _ -> pool.size() < MAX_POOLED ? pool.size() : null);
+        return place == null
+                ? op(Type.F64, "mov.f64", literal(constant))
+                : op(Type.F64, "ld.const.f64", "[doubles+" + place * Double.BYTES + "]");
     }
 
     void place(String label) {
@@ -162,6 +194,10 @@ final class PtxModule {
     }
 
     String assemble(PtxTarget target, PtxEntry entry, Signature signature) {
+        if (!pool.isEmpty()) {
+            declareGlobal(".const .f64 doubles[] = "
+                    + vector(pool.keySet().stream().map(PtxModule::literal).toList()));
+        }
         StringBuilder text = new StringBuilder(entry.header())
                 .append(".version ")
                 .append(target.version())

@@ -92,25 +92,22 @@ final class PtxOperators {
         return switch (function) {
             case SQRT -> module.op(type, "sqrt.rn." + suffix(type), operands);
             case FMA, HARDWARE_MULTIPLY_ADD -> module.op(type, "fma.rn." + suffix(type), operands);
-            case FROM_HALF -> {
-                String half = module.halfRegister();
-                module.add("cvt.u16.u32", half, operands[0]);
-                yield module.op(type, "cvt.f32.f16", half);
-            }
+            case FROM_HALF -> module.op(type, "cvt.f32.f16", module.lowHalf(operands[0]));
             case TO_HALF -> {
                 String half = module.halfRegister();
                 module.add("cvt.rn.f16.f32", half, operands[0]);
-                yield module.op(type, "cvt.u32.u16", half);
+                yield module.widen(half, "u");
             }
             case HARDWARE_NEGATE -> module.op(type, "neg.f32", operands);
             case HARDWARE_MIN -> module.op(type, "min.f32", operands);
             case HARDWARE_MAX -> module.op(type, "max.f32", operands);
-            case HARDWARE_SQRT -> approximate("sqrt", operands);
+            case HARDWARE_SQRT -> type == Type.F64 ? moderateRoot(operands[0]) : approximate("sqrt", operands);
             case HARDWARE_EXP2 -> approximate("ex2", operands);
             case HARDWARE_LOG2 -> approximate("lg2", operands);
             case HARDWARE_SIN -> approximate("sin", operands);
             case HARDWARE_COS -> approximate("cos", operands);
-            case HARDWARE_DIVIDE -> approximate("div", operands);
+            case HARDWARE_DIVIDE ->
+                type == Type.F64 ? moderateQuotient(operands[0], operands[1]) : approximate("div", operands);
             case HARDWARE_INVERSE_SQRT -> approximate("rsqrt", operands);
             case EXP,
                     EXPM1,
@@ -137,6 +134,34 @@ final class PtxOperators {
     /** Keeping subnormals would put two products and a test round each of these. */
     private String approximate(String name, String... operands) {
         return module.op(Type.F32, name + ".approx.ftz.f32", operands);
+    }
+
+    /** Markstein's division, without the test and the call that {@code div.rn} has for extreme exponents. */
+    private String moderateQuotient(String dividend, String divisor) {
+        String negated = module.op(Type.F64, "neg.f64", divisor);
+        // An estimate that is a power of two would stall below the reciprocal of a significand of all ones.
+        String estimate = module.op(Type.F64, "or.b64", module.op(Type.F64, "rcp.approx.ftz.f64", divisor), "1");
+        String error = fused(negated, estimate, "1.0");
+        String near = fused(estimate, fused(error, error, error), estimate);
+        String reciprocal = fused(near, fused(negated, near, "1.0"), near);
+        String quotient = binary(BinaryOp.MULTIPLY, Type.F64, dividend, reciprocal);
+        return fused(reciprocal, fused(negated, quotient, dividend), quotient);
+    }
+
+    /** The same for a square root: a step of third order, and a correction by the exact remainder. */
+    private String moderateRoot(String square) {
+        String estimate = module.op(Type.F64, "rsqrt.approx.ftz.f64", square);
+        String squared = binary(BinaryOp.MULTIPLY, Type.F64, estimate, estimate);
+        String error = fused(module.op(Type.F64, "neg.f64", squared), square, "1.0");
+        String inverse =
+                fused(fused(error, "0.375", "0.5"), binary(BinaryOp.MULTIPLY, Type.F64, estimate, error), estimate);
+        String root = binary(BinaryOp.MULTIPLY, Type.F64, inverse, square);
+        String rest = fused(module.op(Type.F64, "neg.f64", root), root, square);
+        return fused(rest, binary(BinaryOp.MULTIPLY, Type.F64, inverse, "0.5"), root);
+    }
+
+    private String fused(String... operands) {
+        return module.op(Type.F64, "fma.rn.f64", operands);
     }
 
     String exchange(ExchangeOp op, String... operands) {

@@ -9,6 +9,7 @@ import dev.sugarcube.compiler.ir.Expr.Binary;
 import dev.sugarcube.compiler.ir.Expr.Call;
 import dev.sugarcube.compiler.ir.Expr.Unary;
 import dev.sugarcube.compiler.ir.Kernel;
+import dev.sugarcube.compiler.ir.MathFunction;
 import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Subroutine;
 import dev.sugarcube.compiler.ir.Type;
@@ -20,6 +21,7 @@ import dev.sugarcube.compiler.ir.build.DeadCode;
 import dev.sugarcube.compiler.ir.build.Rewriter;
 import dev.sugarcube.compiler.lower.control.InlineCalls;
 import dev.sugarcube.routines.math.DoubleExponentials;
+import dev.sugarcube.routines.math.DoubleLogarithms;
 import dev.sugarcube.routines.math.DoubleTrigonometry;
 import dev.sugarcube.routines.math.ExactDouble;
 import dev.sugarcube.routines.math.ExactFloat;
@@ -118,14 +120,18 @@ public final class InlineMath extends Rewriter {
         if (expr instanceof Unary unary && unary.op() == UnaryOp.RINT && !arithmetic.exactDoubleRint()) {
             return call(ExactDouble.class, "rint", expr);
         }
-        if (!(expr instanceof Call(var function, var _)) || function.isHardware()) {
+        if (!(expr instanceof Call call)) {
             return ir.emit(expr);
         }
+        MathFunction function = call.function();
         return switch (function) {
-            case SQRT -> exact ? ir.emit(expr) : call(ExactDouble.class, "sqrt", expr);
+            case SQRT, HARDWARE_SQRT, HARDWARE_DIVIDE ->
+                exact ? ir.emit(expr) : call(ExactDouble.class, function.javaName(), expr);
+            case HARDWARE_MULTIPLY_ADD -> ir.emit(expr);
             case FMA -> arithmetic.fusesDoubles() ? ir.emit(expr) : call(ExactDouble.class, "fma", expr);
             case SIN, COS, TAN, ASIN, ACOS, ATAN, ATAN2 -> call(DoubleTrigonometry.class, function.javaName(), expr);
-            case EXPM1, POW, SINH, TANH -> call(DoubleExponentials.class, function.javaName(), expr);
+            case EXP, EXPM1, POW, SINH, COSH, TANH -> call(DoubleExponentials.class, function.javaName(), expr);
+            case LOG, LOG10, LOG1P -> call(DoubleLogarithms.class, function.javaName(), expr);
             default -> call(StrictMath.class, function.javaName(), expr);
         };
     }

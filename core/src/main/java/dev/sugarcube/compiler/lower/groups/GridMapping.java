@@ -67,8 +67,7 @@ public final class GridMapping {
     private static final int TILE_WIDTH_BITS = 5;
 
     private static final int MAX_WIDENED_STATEMENTS = 600;
-    private static final Set<MathFunction> SHORT_ROUTINES =
-            EnumSet.of(MathFunction.SQRT, MathFunction.FMA, MathFunction.EXP, MathFunction.LOG);
+    private static final Set<MathFunction> SHORT_ROUTINES = EnumSet.of(MathFunction.SQRT, MathFunction.FMA);
 
     /** A launch has rounds only as far as this many invocations remain, which is enough to fill a large GPU. */
     private static final int FEWEST_INVOCATIONS = 1 << 18;

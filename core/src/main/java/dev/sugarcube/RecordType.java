@@ -79,7 +79,7 @@ public final class RecordType<T> {
      * @param word is asked once for each word, in order
      */
     public T fromWords(IntUnaryOperator word) {
-        return recordClass.cast(RecordWords.toRecord(layout, word));
+        return recordClass.cast(layout.fromWords(word));
     }
 
     @SuppressWarnings("unchecked") // It is an array of T.

@@ -186,6 +186,17 @@ class ExamplesTest {
                         List.of(1000L, 0L, 20L, 0L, 0L));
     }
 
+    @ParameterizedTest
+    @MethodSource(DEVICES)
+    void particlesOnAGridMoveAsAllPairsWouldMoveThem(String device) throws Exception {
+        double[] energies = ReferenceGas.energiesAfter(10, 40);
+
+        double[] printed = numbersAfter("Step 40:", new Example("Particles").run(device, 100, 40));
+
+        assertThat(energies[1]).as("the spread that collisions have made").isGreaterThan(1);
+        assertThat(printed).containsExactly(energies, within(0.002));
+    }
+
     /** The example compares with plain Java itself, and throws if it differs. */
     @ParameterizedTest
     @MethodSource(DEVICES)
@@ -207,6 +218,7 @@ class ExamplesTest {
         "NBody, a.gif 1 1 1",
         "Options, -5",
         "KMeans, 10 0",
+        "Particles, 1",
         "Decode, 7B"
     })
     void wrongArgumentsGetTheUsage(String name, String arguments) {

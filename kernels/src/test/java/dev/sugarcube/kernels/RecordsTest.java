@@ -3,6 +3,7 @@ package dev.sugarcube.kernels;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.sugarcube.Device;
 import dev.sugarcube.FloatArray;
@@ -10,20 +11,21 @@ import dev.sugarcube.Graph;
 import dev.sugarcube.IntArray;
 import dev.sugarcube.Layout;
 import dev.sugarcube.RecordArray;
+import dev.sugarcube.testing.Breadth;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.SoftwareGpus;
 import java.time.DayOfWeek;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.BiConsumer;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /** Records as the elements and the accumulators of the ready kernels. */
 @SoftwareGpus("vulkan")
 class RecordsTest {
-    private static final int[] LENGTHS = {0, 1, 33, 20_011};
-
     private final SplittableRandom random = Trials.random();
 
     /** It cannot take two of its identity. */
@@ -56,6 +58,10 @@ class RecordsTest {
         public int compareTo(Entry other) {
             return Integer.compare(level, other.level);
         }
+    }
+
+    private static int[] lengths(Device gpu) {
+        return Breadth.isFull(gpu) ? new int[] {0, 1, 33, 20_011, 300_007} : new int[] {0, 20_011};
     }
 
     private Affine affine() {
@@ -114,15 +120,17 @@ class RecordsTest {
 
     @OnEveryDevice
     void foldsAndScansKeepTheOrder(Device gpu) {
-        for (int length : LENGTHS) {
+        for (int length : lengths(gpu)) {
             assertFoldsAndScans(gpu, generate(new Affine[length], _ -> affine()), Affine.IDENTITY, Affine::then);
         }
     }
 
     @OnEveryDevice
     void aWideRecordIsFoldedAndScanned(Device gpu) {
+        assumeTrue(Breadth.isFull(gpu) || !gpu.info().runsInJvm(), "cpu has one algorithm for all widths");
         Affine none = Affine.IDENTITY;
-        Wide[] input = generate(new Wide[1100], _ -> new Wide(affine(), affine(), affine(), affine()));
+        Wide[] input = generate(
+                new Wide[Breadth.isFull(gpu) ? 1100 : 100], _ -> new Wide(affine(), affine(), affine(), affine()));
 
         assertFoldsAndScans(gpu, input, new Wide(none, none, none, none), Wide::then);
     }
@@ -140,18 +148,19 @@ class RecordsTest {
                 RecordArray<T> out = gpu.records(in.type().recordClass(), input.length);
                 RecordArray<T> one = gpu.records(in.type().recordClass(), 1)) {
             Reduce.fold(gpu, input.length, one, identity, in::get, combiner);
-            Scan.inclusive(gpu, in, out, identity, combiner);
-            Scan.exclusive(gpu, in, in, identity, combiner);
-
             assertThat(one.get(0)).isEqualTo(total);
-            assertThat(out.toArray()).isEqualTo(through);
+            if (Breadth.isFull(gpu) || gpu.info().runsInJvm()) {
+                Scan.inclusive(gpu, in, out, identity, combiner);
+                assertThat(out.toArray()).isEqualTo(through);
+            }
+            Scan.exclusive(gpu, in, in, identity, combiner);
             assertThat(in.toArray()).isEqualTo(before);
         }
     }
 
     @OnEveryDevice
     void aFilterKeepsTheOrderAndLeavesTheRest(Device gpu) {
-        for (int length : LENGTHS) {
+        for (int length : lengths(gpu)) {
             Entry[] input = entries(length);
             Entry[] expected = entries(length);
             try (RecordArray<Entry> in = gpu.records(input);
@@ -170,38 +179,43 @@ class RecordsTest {
     }
 
     @OnEveryDevice
-    void sortsAreStable(Device gpu) {
-        Comparator<Entry> order = Comparator.comparing(Entry::day).reversed().thenComparingInt(Entry::level);
-        for (int length : new int[] {0, 1, 101}) {
-            Entry[] expected = entries(length);
-            try (RecordArray<Entry> a = gpu.records(expected);
-                    RecordArray<Entry> b = gpu.records(Entry.class, length)) {
-                Sort.byKey(gpu, a, b, Entry::score);
-                assertSorted(b, expected, Comparator.comparing(Entry::score));
-                Sort.byKey(gpu, b, b, Entry::day);
-                assertSorted(b, expected, Comparator.comparing(Entry::day));
-                Sort.byKey(gpu, b, a, entry -> entry);
-                assertSorted(a, expected, Comparator.naturalOrder());
-                Sort.by(gpu, a, a, order);
-                assertSorted(a, expected, order);
-            }
-        }
+    void aSortByKeyIsStable(Device gpu) {
+        List<SortKey<Entry, ?>> keys = Trials.some(
+                gpu, key(Entry::score), key(Entry::day), key(entry -> entry.score() > 0), key(entry -> entry));
+        keys.forEach(key -> assertSortsBy(gpu, key));
     }
 
-    private static void assertSorted(RecordArray<Entry> found, Entry[] expected, Comparator<Entry> order) {
-        Arrays.sort(expected, order);
-        assertThat(found.toArray()).isEqualTo(expected);
+    private static <K extends Comparable<? super K>> SortKey<Entry, ?> key(SortKey<Entry, K> key) {
+        return key;
+    }
+
+    private <K extends Comparable<? super K>> void assertSortsBy(Device gpu, SortKey<Entry, K> key) {
+        assertSorts(gpu, Comparator.comparing(key::of), (in, out) -> Sort.byKey(gpu, in, out, key));
     }
 
     @OnEveryDevice
-    void aGraphRepeatsASortOnNewData(Device gpu) {
-        try (RecordArray<Entry> all = gpu.records(Entry.class, 101);
-                Graph graph = gpu.capture(() -> Sort.byKey(gpu, all, all, Entry::score))) {
-            Entry[] expected = entries(101);
-            all.copyFrom(expected);
-            graph.replay();
+    void aSortByComparatorIsStable(Device gpu) {
+        Comparator<Entry> order = Comparator.comparing(Entry::day).reversed().thenComparingInt(Entry::level);
 
-            assertSorted(all, expected, Comparator.comparing(Entry::score));
+        assertSorts(gpu, order, (in, out) -> Sort.by(gpu, in, out, order));
+    }
+
+    /** Into another array, and in place as a graph's replay on new data. */
+    private void assertSorts(
+            Device gpu, Comparator<Entry> order, BiConsumer<RecordArray<Entry>, RecordArray<Entry>> sort) {
+        for (int length : Breadth.isFull(gpu) ? lengths(gpu) : new int[] {0, 101}) {
+            Entry[] expected = entries(length);
+            try (RecordArray<Entry> in = gpu.records(Entry.class, length);
+                    RecordArray<Entry> out = gpu.records(Entry.class, length);
+                    Graph inPlace = gpu.capture(() -> sort.accept(in, in))) {
+                in.copyFrom(expected);
+                sort.accept(in, out);
+                inPlace.replay();
+
+                Arrays.sort(expected, order);
+                assertThat(out.toArray()).isEqualTo(expected);
+                assertThat(in.toArray()).isEqualTo(expected);
+            }
         }
     }
 
@@ -230,7 +244,7 @@ class RecordsTest {
                     "key writes an array");
 
             assertThatThrownBy(() -> {
-                        Sort.byKey(gpu, in, in, affine -> 1 / affine.scale());
+                        Sort.by(gpu, in, in, (a, b) -> a.scale() / b.scale());
                         gpu.sync();
                     })
                     .hasCauseInstanceOf(ArithmeticException.class);

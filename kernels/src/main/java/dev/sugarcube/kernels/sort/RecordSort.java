@@ -2,7 +2,6 @@ package dev.sugarcube.kernels.sort;
 
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.IntArray;
-import dev.sugarcube.KernelEffects;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.RecordArray;
 import dev.sugarcube.kernels.common.Gather;
@@ -10,15 +9,22 @@ import dev.sugarcube.kernels.common.Line;
 import dev.sugarcube.kernels.common.Scratch;
 import dev.sugarcube.kernels.types.ElementType;
 import java.util.Comparator;
-import java.util.List;
-import java.util.Optional;
-import java.util.stream.IntStream;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Sorts the indices of some records, and then moves each record once. The arrays have one length, which is not zero. */
 public final class RecordSort {
-    /** By {@link #kindOf}. */
-    private static final List<ElementType<?>> KEY_TYPES =
-            List.of(ElementType.ints(), ElementType.longs(), ElementType.floats(), ElementType.doubles());
+    /** For each box, the type that has its natural order. */
+    private static final Map<Class<?>, ElementType<?>> KEY_TYPES = Map.of(
+            Boolean.class, ElementType.ints(),
+            Byte.class, ElementType.ints(),
+            Short.class, ElementType.ints(),
+            Character.class, ElementType.ints(),
+            Integer.class, ElementType.ints(),
+            Long.class, ElementType.longs(),
+            Float.class, ElementType.floats(),
+            Double.class, ElementType.doubles());
 
     private record Indices<T>(RecordArray<T> records, IntArray indices) implements MergeSort.Slots<T> {
         @Override
@@ -48,40 +54,27 @@ public final class RecordSort {
 
     /** Sorts by radix, or returns false if no array has the order of the keys. */
     public static <T> boolean byNumber(Launcher on, RecordArray<T> in, RecordArray<T> out, Line.Source<Object> key) {
+        ElementType<?> type = typeOf(on.classesOf(note -> note.accept(key.at(0, 0))));
+        if (type == null) {
+            return false;
+        }
         int length = in.length();
         try (Scratch scratch = new Scratch(on)) {
-            Optional<ElementType<?>> type = typeOf(on, scratch, length, key);
-            if (type.isPresent()) {
-                DeviceArray keys = scratch.array(type.get(), length);
-                IntArray indices = scratch.ints(length);
-                on.forEach(length, i -> ElementType.store(keys, i, numberOf(key.at(i, i))));
-                RadixSort.sort(on, keys, scratch.like(keys, length), null, indices);
-                Gather.all(on, in, indices, out);
-            }
-            return type.isPresent();
+            DeviceArray keys = scratch.array(type, length);
+            IntArray indices = scratch.ints(length);
+            on.forEach(length, i -> ElementType.store(keys, i, numberOf(key.at(i, i))));
+            RadixSort.sort(on, keys, scratch.like(keys, length), null, indices);
+            Gather.all(on, in, indices, out);
         }
+        return true;
     }
 
-    /** The compiler knows the key's class, and so which element a kernel would store to. */
-    private static Optional<ElementType<?>> typeOf(Launcher on, Scratch scratch, int length, Line.Source<Object> key) {
-        IntArray kinds = scratch.ints(KEY_TYPES.size() + 1L);
-        KernelEffects effects = on.effectsOf(length, 1, (i, _) -> kinds.set(kindOf(key.at(i, i)), 0));
-        int[] possible = IntStream.range(0, kinds.length())
-                .filter(kind -> effects.mayWrite(kinds.slice(kind, 1)))
-                .toArray();
-        return possible.length == 1 && possible[0] < KEY_TYPES.size()
-                ? Optional.of(KEY_TYPES.get(possible[0]))
-                : Optional.empty();
-    }
-
-    private static int kindOf(Object key) {
-        return switch (key) {
-            case Integer _, Short _, Byte _, Character _, Boolean _, Enum<?> _ -> 0;
-            case Long _ -> 1;
-            case Float _ -> 2;
-            case Double _ -> 3;
-            default -> 4;
-        };
+    /** An enum's constants with bodies have classes of their own. */
+    private static @Nullable ElementType<?> typeOf(Set<Class<?>> classes) {
+        if (classes.stream().allMatch(Enum.class::isAssignableFrom)) {
+            return ElementType.ints();
+        }
+        return classes.size() == 1 ? KEY_TYPES.get(classes.iterator().next()) : null;
     }
 
     @SuppressWarnings("EnumOrdinal") // That is an enum's natural order.

@@ -5,11 +5,12 @@ import dev.sugarcube.IntArray;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.Unroll;
 import dev.sugarcube.kernels.common.Scratch;
+import dev.sugarcube.kernels.sort.MergeSort;
 import dev.sugarcube.kernels.types.ElementType;
 import dev.sugarcube.kernels.types.Packing;
 
 /** Elements in a device's memory. */
-sealed interface Column<E> {
+sealed interface Column<E> extends MergeSort.Slots<E> {
     record Numbers<E extends Number>(ElementType<E> type, DeviceArray array, int length) implements Column<E> {
         @Override
         public E get(int index) {
@@ -35,7 +36,7 @@ sealed interface Column<E> {
 
         /** Assembling an element might run a user's lambda. */
         @Override
-        public void copy(int index, Column<E> source, int from) {
+        public void copy(int index, MergeSort.Slots<E> source, int from) {
             for (@Unroll int which = 0; which < packing.words(); which++) {
                 words.set(
                         index * packing.words() + which, ((Words<E>) source).words.get(from * packing.words() + which));
@@ -45,12 +46,11 @@ sealed interface Column<E> {
 
     int length();
 
-    E get(int index);
-
     void set(int index, E element);
 
     /** Takes an element from a column of the same packing. */
-    default void copy(int index, Column<E> source, int from) {
+    @Override
+    default void copy(int index, MergeSort.Slots<E> source, int from) {
         set(index, source.get(from));
     }
 

@@ -20,12 +20,15 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Field;
 import java.util.function.Consumer;
+import java.util.function.IntUnaryOperator;
 
 /** The loops that move one class of records to its columns and back. Each class has its own, so that they run as if written by hand. */
 abstract class ColumnLoops {
     abstract void pack(Object[] records, int from, int count, Object[] columns);
 
     abstract void unpack(Object[] columns, Object[] records, int from, int count);
+
+    abstract Object fromWords(IntUnaryOperator word);
 
     static ColumnLoops generate(RecordLayout layout) {
         HandleClass generated = new HandleClass();
@@ -40,14 +43,19 @@ abstract class ColumnLoops {
                                 .return_())
                 .withMethodBody(
                         "pack",
-                        descriptor(Object[].class, int.class, int.class, Object[].class),
+                        descriptor(void.class, Object[].class, int.class, int.class, Object[].class),
                         ClassFile.ACC_FINAL,
                         code -> new Emitter(generated, code, layout, 1, 4).pack())
                 .withMethodBody(
                         "unpack",
-                        descriptor(Object[].class, Object[].class, int.class, int.class),
+                        descriptor(void.class, Object[].class, Object[].class, int.class, int.class),
                         ClassFile.ACC_FINAL,
-                        code -> new Emitter(generated, code, layout, 2, 1).unpack());
+                        code -> new Emitter(generated, code, layout, 2, 1).unpack())
+                .withMethodBody(
+                        "fromWords",
+                        descriptor(Object.class, IntUnaryOperator.class),
+                        ClassFile.ACC_FINAL,
+                        code -> emitFromWords(generated, code, layout));
         try {
             Class<?> loops = generated.define(MethodHandles.lookup(), members).lookupClass();
             return (ColumnLoops) loops.getDeclaredConstructor().newInstance();
@@ -56,8 +64,8 @@ abstract class ColumnLoops {
         }
     }
 
-    private static MethodTypeDesc descriptor(Class<?>... parameters) {
-        return methodType(void.class, parameters).describeConstable().orElseThrow();
+    private static MethodTypeDesc descriptor(Class<?> result, Class<?>... parameters) {
+        return methodType(result, parameters).describeConstable().orElseThrow();
     }
 
     @SuppressWarnings("UnusedMethod") // Called through a handle.
@@ -69,7 +77,70 @@ abstract class ColumnLoops {
         return constants[ordinal];
     }
 
-    /** Emits one of the two methods. */
+    /** Pushes the part's value. The action pushes a column's number, and is given the columns in their order. */
+    private static void gather(HandleClass generated, CodeBuilder code, Part part, Consumer<Column> load) {
+        switch (part) {
+            case Nested nested ->
+                generated.call(
+                        code,
+                        RecordMaker.of(nested.type()),
+                        () -> nested.parts().forEach(inner -> gather(generated, code, inner, load)));
+            case Column column
+            when column.type().isEnum() -> generated.call(code, constants(column), () -> load.accept(column));
+            case Column column -> {
+                load.accept(column);
+                if (column.type() == char.class) {
+                    code.i2c();
+                } else if (column.type() == boolean.class) {
+                    // Any byte but zero is true: the sign of b | -b.
+                    code.dup().ineg().ior().loadConstant(Integer.SIZE - 1).iushr();
+                }
+            }
+        }
+    }
+
+    private static void emitFromWords(HandleClass generated, CodeBuilder code, RecordLayout layout) {
+        int[] next = {0};
+        Runnable word = () -> code.aload(1)
+                .loadConstant(next[0]++)
+                .invokeinterface(
+                        ClassDesc.of(IntUnaryOperator.class.getName()), "applyAsInt", descriptor(int.class, int.class));
+        gather(generated, code, layout.root(), column -> {
+            word.run();
+            if (RecordWords.count(column) == 2) {
+                code.i2l().loadConstant(0xFFFF_FFFFL).land();
+                word.run();
+                code.i2l().loadConstant(Integer.SIZE).lshl().lor();
+            }
+            switch (column.element()) {
+                case BYTE -> code.i2b();
+                case SHORT -> code.i2s();
+                case FLOAT ->
+                    code.invokestatic(ConstantDescs.CD_Float, "intBitsToFloat", descriptor(float.class, int.class));
+                case DOUBLE ->
+                    code.invokestatic(
+                            ConstantDescs.CD_Double, "longBitsToDouble", descriptor(double.class, long.class));
+                default -> {}
+            }
+        });
+        code.areturn();
+    }
+
+    private static MethodHandle constants(Column column) {
+        try {
+            MethodHandle lookUp = MethodHandles.lookup()
+                    .findStatic(
+                            ColumnLoops.class,
+                            "constantAt",
+                            methodType(Object.class, Column.class, Object[].class, int.class));
+            return MethodHandles.insertArguments(
+                    lookUp, 0, column, column.type().getEnumConstants());
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("The method is in this class", e);
+        }
+    }
+
+    /** Emits one of the two loops. */
     private static final class Emitter {
         private final HandleClass generated;
         private final CodeBuilder code;
@@ -109,7 +180,13 @@ abstract class ColumnLoops {
 
         void unpack() {
             forEachRecord(() -> {
-                gather(layout.root());
+                gather(
+                        generated,
+                        code,
+                        layout.root(),
+                        column -> code.aload(arrays[column.index()])
+                                .iload(index)
+                                .arrayLoad(TypeKind.from(column.element().javaType())));
                 code.aastore();
             });
         }
@@ -155,50 +232,11 @@ abstract class ColumnLoops {
             code.arrayStore(TypeKind.from(column.element().javaType()));
         }
 
-        /** Pushes the part's value. */
-        private void gather(Part part) {
-            switch (part) {
-                case Nested nested ->
-                    generated.call(
-                            code,
-                            RecordMaker.of(nested.type()),
-                            () -> nested.parts().forEach(this::gather));
-                case Column column
-                when column.type().isEnum() -> generated.call(code, constants(column), () -> load(column));
-                case Column column -> load(column);
-            }
-        }
-
-        private void load(Column column) {
-            code.aload(arrays[column.index()]).iload(index);
-            code.arrayLoad(TypeKind.from(column.element().javaType()));
-            if (column.type() == char.class) {
-                code.i2c();
-            } else if (column.type() == boolean.class) {
-                // Any byte but zero is true: the sign of b | -b.
-                code.dup().ineg().ior().loadConstant(Integer.SIZE - 1).iushr();
-            }
-        }
-
         private static MethodHandle getter(Field field) {
             try {
                 return MethodHandles.lookup().unreflectGetter(field);
             } catch (IllegalAccessException e) {
                 throw new IllegalStateException("The layout has opened the field", e);
-            }
-        }
-
-        private static MethodHandle constants(Column column) {
-            try {
-                MethodHandle lookUp = MethodHandles.lookup()
-                        .findStatic(
-                                ColumnLoops.class,
-                                "constantAt",
-                                methodType(Object.class, Column.class, Object[].class, int.class));
-                return MethodHandles.insertArguments(
-                        lookUp, 0, column, column.type().getEnumConstants());
-            } catch (ReflectiveOperationException e) {
-                throw new IllegalStateException("The method is in this class", e);
             }
         }
     }

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The numbers of a record class, with those of nested records in their place. There is one instance for each class. */
@@ -202,6 +203,11 @@ public final class RecordLayout {
         Object[] record = new Object[1];
         unpack(arrays, record, 0, 1);
         return record[0];
+    }
+
+    /** The record that has these {@link RecordWords}, which are asked for in their order. */
+    public Object fromWords(IntUnaryOperator word) {
+        return loops().fromWords(word);
     }
 
     private ColumnLoops loops() {

@@ -2,7 +2,6 @@ package dev.sugarcube.compiler.frontend.records;
 
 import dev.sugarcube.compiler.frontend.records.RecordLayout.Column;
 import java.lang.reflect.Array;
-import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A record as a run of ints, on the host. A long or a double takes two, its low half first. */
@@ -33,25 +32,5 @@ public final class RecordWords {
             }
         }
         return words;
-    }
-
-    public static Object toRecord(RecordLayout layout, IntUnaryOperator word) {
-        Object[] arrays = layout.newColumns(1);
-        int next = 0;
-        for (Column column : layout.columns()) {
-            long bits = 0;
-            for (int half = 0; half < count(column); half++) {
-                bits |= Integer.toUnsignedLong(word.applyAsInt(next++)) << (Integer.SIZE * half);
-            }
-            switch (arrays[column.index()]) {
-                case byte[] bytes -> bytes[0] = (byte) bits;
-                case short[] shorts -> shorts[0] = (short) bits;
-                case int[] ints -> ints[0] = (int) bits;
-                case float[] floats -> floats[0] = Float.intBitsToFloat((int) bits);
-                case double[] doubles -> doubles[0] = Double.longBitsToDouble(bits);
-                case Object longs -> ((long[]) longs)[0] = bits;
-            }
-        }
-        return layout.unpackOne(arrays);
     }
 }

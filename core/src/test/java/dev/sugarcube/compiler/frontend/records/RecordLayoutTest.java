@@ -40,6 +40,8 @@ class RecordLayoutTest {
                 .containsExactly("z", "b", "s", "c", "i", "l", "pair.x", "pair.y", "day");
         assertThat(columns[8]).isEqualTo(new int[] {6});
         assertThat(back).containsExactly(null, null, record);
+        assertThat(layout.fromWords(which -> RecordWords.of(layout, record)[which]))
+                .isEqualTo(record);
     }
 
     @Test

@@ -165,6 +165,23 @@ class ComptimeTest {
     }
 
     @OnEveryDevice
+    void aLoopWithNoSecondPassLeavesTheOuterOneRolled(Device device) {
+        assertSameAsJava(
+                device,
+                new int[xs.length],
+                out -> i -> {
+                    outer:
+                    for (int j = 0; j < i % 9; j++) {
+                        for (@Unroll int k = 0; k < 2 && j > 3; k++) {
+                            continue outer;
+                        }
+                        out[i] += j;
+                    }
+                },
+                xs);
+    }
+
+    @OnEveryDevice
     void unrollingHasItsLimits(Device device) {
         device.forEach(4, i -> out[i] = triangle(4096));
 

@@ -295,11 +295,21 @@ public final class Bytecode {
                 int[] assignments = IntStream.range(mark.start(), mark.end())
                         .filter(index -> assignedSlot(get(index)) == mark.slot())
                         .toArray();
-                // The variable of a for-each loop is assigned just before its scope.
-                Arrays.stream(assignments.length > 0 ? assignments : new int[] {Math.max(0, mark.start() - 1)})
-                        .forEach(steps::set);
+                Arrays.stream(assignments).forEach(steps::set);
+                if (assignments.length == 0 && isElement(mark)) {
+                    steps.set(mark.start() - 1);
+                }
             }
         }
         return steps;
+    }
+
+    /** The variable of a for-each loop gets an element just before its scope. Any other without a step has no second pass. */
+    private boolean isElement(Mark variable) {
+        return variable.start() >= 2
+                && switch (get(variable.start() - 2).opcode().kind()) {
+                    case ARRAY_LOAD, INVOKE, TYPE_CHECK, CONVERT -> true;
+                    default -> false;
+                };
     }
 }

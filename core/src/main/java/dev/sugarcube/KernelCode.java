@@ -107,7 +107,6 @@ public final class KernelCode {
         Target target = targetOf(language);
         try {
             Variant chosen = withUnits.getOrDefault(language, variant);
-            chosen.requireRoom(target);
             LoweredKernel lowered = PassRunner.PLAIN.lower(target, chosen.kernel(), chosen.effects(), false);
             return PassRunner.PLAIN.compile(target, lowered.kernel(), lowered.signature(), Targets.ARITHMETIC, true);
         } catch (StackOverflowError _) {

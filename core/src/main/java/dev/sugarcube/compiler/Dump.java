@@ -107,7 +107,6 @@ public final class Dump {
             Target target = entry.getValue();
             String refusal = entry.getKey() + "." + target.extension() + ".refused.txt";
             try {
-                variant.requireRoom(target);
                 PassRunner.requireMatrixUnits(target, variant.kernel());
                 lowered = lowered != null ? lowered : runner.lower(target, variant.kernel(), variant.effects(), false);
                 write(entry.getKey(), sharing, target, lowered, variant.assuming(Targets.ARITHMETIC));

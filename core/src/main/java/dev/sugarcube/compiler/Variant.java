@@ -5,7 +5,6 @@ import dev.sugarcube.compiler.analysis.ImpliedChecks;
 import dev.sugarcube.compiler.emit.Signature;
 import dev.sugarcube.compiler.emit.Target;
 import dev.sugarcube.compiler.frontend.Program;
-import dev.sugarcube.compiler.frontend.heap.LocalArrays;
 import dev.sugarcube.compiler.frontend.refusal.Refusal;
 import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.compiler.ir.Element;
@@ -44,6 +43,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A program with a fixed set of its checks left in. It is the same for all devices, and compared by identity. */
 public final class Variant {
+    /** A CPU's thread holds the local arrays of a whole group at once. */
+    private static final int CPU_GROUP_BYTES = 16 << 20;
+
     private final Kernel source;
     private final List<Pass> passes;
     private final Kernel kernel;
@@ -241,10 +243,13 @@ public final class Variant {
         return fastMath ? measured.underFastMath() : measured;
     }
 
-    /** Refuses a program whose own arrays do not fit the target. The limits leave room for what the passes add. */
-    public void requireRoom(Target target) {
-        // A CPU's thread holds the arrays of a whole group at once.
-        int limit = target.isGrid() || source.shape().isGrouped() ? LocalArrays.PORTABLE_BYTES : LocalArrays.MAX_BYTES;
+    /** Refuses a program whose own arrays take more than the device allows an item. */
+    public void requireRoom(Target target, int allowed) {
+        int limit = !target.isGrid() && source.shape().isGrouped()
+                ? Math.min(
+                        allowed,
+                        Integer.highestOneBit(CPU_GROUP_BYTES / source.shape().groupSize()))
+                : allowed;
         long bytes = source.privateBytes();
         if (bytes > limit) {
             // An array is first written where it is made.
@@ -257,7 +262,7 @@ public final class Variant {
                     .orElse(source.site());
             throw Refusal.tooLarge(
                             "The kernel's local arrays take " + bytes + " bytes for each item: the limit is "
-                                    + limit / 1024 + " KiB",
+                                    + limit / 1024 + " KiB on this device",
                             "reuse one local array, or allocate one large array outside the kernel and give each item a part.")
                     .at(largest)
                     .toRefusal();

@@ -1,5 +1,6 @@
 package dev.sugarcube.driver;
 
+import dev.sugarcube.compiler.frontend.heap.LocalArrays;
 import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 import dev.sugarcube.compiler.lower.Feature;
 import java.util.OptionalInt;
@@ -17,6 +18,13 @@ public interface Adapter {
     Set<Feature> features();
 
     Limits limits();
+
+    /** What one item's local arrays may take. It leaves room for what the compilers add. */
+    default int localBytes() {
+        return runsInJvm()
+                ? LocalArrays.MAX_BYTES
+                : Lavapipe.hasLargeStacks(name()) ? Lavapipe.LOCAL_BYTES : LocalArrays.PORTABLE_BYTES;
+    }
 
     default OptionalInt computeUnits() {
         return OptionalInt.empty();

@@ -4,7 +4,15 @@ import dev.sugarcube.SugarcubeException;
 
 /** Mesa's software device, which Vulkan and wgpu both reach. */
 public final class Lavapipe {
+    /** LLVM crashes on a local array of 256 KiB. */
+    static final int LOCAL_BYTES = 64 << 10;
+
     private Lavapipe() {}
+
+    /** A thread's stack holds the local arrays of up to 16 items, and on Windows and macOS it has 1 MiB or less. */
+    static boolean hasLargeStacks(String deviceName) {
+        return isNamed(deviceName) && !Host.CURRENT.isWindows() && !Host.CURRENT.isMac();
+    }
 
     public static boolean isNamed(String deviceName) {
         return deviceName.startsWith("llvmpipe");

@@ -4,13 +4,16 @@ import static dev.sugarcube.testing.Diagnostics.assertRefused;
 import static dev.sugarcube.testing.Diagnostics.nextLine;
 import static dev.sugarcube.testing.PlainJava.assertSameAsJava;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.sugarcube.Device;
+import dev.sugarcube.Grid;
 import dev.sugarcube.Kernel1D;
 import dev.sugarcube.testing.OnEveryDevice;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.condition.OS;
 
 class LocalArrayTest {
     private final int[] inputs = IntStream.rangeClosed(-4, 300).toArray();
@@ -204,8 +207,25 @@ class LocalArrayTest {
             assertSameAsJava(device, new int[seeds.length], kernel, seeds);
         } else if (device.info().isGpu() || device.info().id().startsWith("vulkan")) {
             assertRefused(
-                    () -> device.forEach(3, kernel.apply(new int[3])), "800000 bytes", "the limit is 12 KiB", line);
+                    () -> device.forEach(3, kernel.apply(new int[3])), "800000 bytes", "KiB on this device", line);
         }
+    }
+
+    @OnEveryDevice
+    void someDevicesAllowArraysOf64KiB(Device device) {
+        assumeTrue(device.info().driver().equals("cuda")
+                || device.info().runsInJvm()
+                || (device.info().name().startsWith("llvmpipe") && OS.LINUX.isCurrentOs()));
+        int[] out = new int[64];
+
+        device.launch(Grid.of(2, 32), item -> {
+            int[] t = new int[16_384];
+            t[item.globalIndex() * 257] = item.globalIndex();
+            item.barrier();
+            out[item.globalIndex()] = t[item.globalIndex() * 257] + t[16_383 - item.localIndex()];
+        });
+
+        assertThat(out).isEqualTo(IntStream.range(0, 64).toArray());
     }
 
     private static int[] powers(int x) {

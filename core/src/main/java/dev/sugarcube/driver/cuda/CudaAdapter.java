@@ -2,6 +2,7 @@ package dev.sugarcube.driver.cuda;
 
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.compiler.emit.ptx.PtxTarget;
+import dev.sugarcube.compiler.frontend.heap.LocalArrays;
 import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 import dev.sugarcube.compiler.lower.Feature;
@@ -21,6 +22,11 @@ final class CudaAdapter implements Adapter {
 
     /** An array's address and length take at most half of this, which leaves room for captured values. */
     private static final int ARGUMENT_BYTES_PER_BUFFER = 32;
+
+    private static final int MAX_THREADS_PER_MULTIPROCESSOR = 2048;
+
+    /** Half of what CUDA allows a thread, since spilled registers count too. */
+    private static final int MAX_LOCAL_BYTES = 256 << 10;
 
     private final Cuda cuda;
     private final int device;
@@ -107,6 +113,13 @@ final class CudaAdapter implements Adapter {
     @Override
     public Limits limits() {
         return limits;
+    }
+
+    /** The driver reserves that much for every thread that the GPU can hold, which may take half of its memory. */
+    @Override
+    public int localBytes() {
+        long share = limits.memoryBytes() / 2 / multiprocessors / MAX_THREADS_PER_MULTIPROCESSOR;
+        return Math.clamp(Long.highestOneBit(share), LocalArrays.PORTABLE_BYTES, MAX_LOCAL_BYTES);
     }
 
     @Override

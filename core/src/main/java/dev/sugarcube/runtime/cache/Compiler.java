@@ -84,7 +84,7 @@ public final class Compiler {
     private Executable build(Variant variant, Supplier<Arithmetic> measured) {
         long start = System.nanoTime();
         GroupChecks.requireSharedMemory(variant.kernel(), adapter.limits().sharedBytes());
-        variant.requireRoom(target);
+        variant.requireRoom(target, adapter.localBytes());
         LoweredKernel lowered =
                 passes.lower(target, variant.kernel(), variant.effects(), backend instanceof PacedBackend);
         GridSlices slices = lowered.slices();

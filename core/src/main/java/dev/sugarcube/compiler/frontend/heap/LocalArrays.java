@@ -133,7 +133,7 @@ public final class LocalArrays {
         return Refusal.tooLarge(
                 "A kernel cannot allocate a " + type.getSimpleName() + " of length " + length + ": the limit is " + most
                         + (type.getComponentType().isPrimitive()
-                                ? " elements (1 MiB) on cpu, and 12 KiB on a GPU"
+                                ? " elements (1 MiB) on cpu, and less on a GPU"
                                 : " elements"),
                 "allocate one large array of primitives outside the kernel, and give each item a part of it.");
     }

@@ -59,6 +59,8 @@ class CauseTest {
         assertSameCause(device, i -> out[i] = 6 % (i - 3));
         assertSameCause(device, i -> out[i] = i == 3 ? new int[-2].length : 0);
         assertSameCause(device, counters::incrementAndGet);
+        assertSameCause(device, i -> System.arraycopy(three, i, new int[2], 0, 1));
+        assertSameCause(device, i -> System.arraycopy(three, 0, new int[9], 2 - i, 1));
         assertThat(causeOf(device, i -> out[i] = (i == 3 ? null : three).length))
                 .isExactlyInstanceOf(NullPointerException.class);
         assertThat(causeOf(device, i -> out[i] = (Integer) (i == 3 ? "text" : (Object) i)))

@@ -3,6 +3,7 @@ package dev.sugarcube.suite;
 import static dev.sugarcube.testing.Diagnostics.assertFault;
 import static dev.sugarcube.testing.Diagnostics.assertRefused;
 import static dev.sugarcube.testing.PlainJava.assertSameAsJava;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sugarcube.Device;
 import dev.sugarcube.testing.OnEveryDevice;
@@ -162,6 +163,46 @@ class JdkLibraryTest {
                                 .skip(1)
                                 .max()
                                 .orElse(-1));
+    }
+
+    @OnEveryDevice
+    void streamsSkipAComputedCount(Device device) {
+        assertLikeJava(device, i -> {
+            try {
+                return LongStream.iterate(i, k -> 3 * k)
+                        .skip(xs[i] % 4)
+                        .limit(2)
+                        .sum();
+            } catch (IllegalArgumentException _) {
+                return -1;
+            }
+        });
+    }
+
+    @OnEveryDevice
+    void aWindowOfFixedLengthCanBeCopiedAndSorted(Device device) {
+        int radius = xs.length / 20;
+
+        assertLikeJava(device, i -> {
+            int centre = radius + i / 2;
+            int[] window = Arrays.copyOfRange(xs, centre - radius, centre + radius + 1);
+            Arrays.sort(window);
+            int row = i % 8;
+            return 100L * window[radius]
+                    + Arrays.stream(xs, row * radius, (row + 1) * radius)
+                            .sorted()
+                            .toArray()[1];
+        });
+    }
+
+    @OnEveryDevice
+    void refusalsNameTheCallAndTheUsersLine(Device device) {
+        assertThatThrownBy(() -> device.forEach(2, i -> sink[i] = Arrays.copyOf(xs, i).length))
+                .hasMessageContaining("new int[]\n    at " + getClass().getName());
+        assertRefused(
+                () -> device.forEach(
+                        2, i -> sink[i] = IntStream.of(i, 1).distinct().count()),
+                "distinct()");
     }
 
     @OnEveryDevice

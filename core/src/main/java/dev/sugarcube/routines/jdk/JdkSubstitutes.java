@@ -21,6 +21,9 @@ public final class JdkSubstitutes {
     /** A new array of the same class. */
     private static native Object[] arrayLike(Object[] original, int length);
 
+    /** The name of a primitive type, or "object array". */
+    private static native String elementName(Object[] array);
+
     /** As {@code compare} of the elements' box, for two elements of an array of primitives. */
     private static native int comparePrimitives(Object first, Object second);
 
@@ -166,8 +169,7 @@ public final class JdkSubstitutes {
 
     static void arraycopy(Object[] source, int from, Object[] target, int to, int length) {
         if (from < 0 || to < 0 || length < 0 || length > source.length - from || length > target.length - to) {
-            throw new ArrayIndexOutOfBoundsException("cannot copy " + length + " elements from index " + from + " of "
-                    + source.length + " to index " + to + " of " + target.length);
+            throw new ArrayIndexOutOfBoundsException(badCopy(source, from, target, to, length));
         }
         // The two may be one array.
         if (from < to) {
@@ -179,6 +181,18 @@ public final class JdkSubstitutes {
                 target[to + i] = source[from + i];
             }
         }
+    }
+
+    /** The JVM's message. */
+    private static String badCopy(Object[] source, int from, Object[] target, int to, int length) {
+        if (from >= 0 && to >= 0 && length < 0) {
+            return "arraycopy: length " + length + " is negative";
+        }
+        boolean isStart = from < 0 || to < 0;
+        boolean isSource = isStart ? from < 0 : length > source.length - from;
+        long index = (long) (isSource ? from : to) + (isStart ? 0 : length);
+        return "arraycopy: " + (isStart ? "" : "last ") + (isSource ? "source" : "destination") + " index " + index
+                + " out of bounds for " + elementName(source) + "[" + (isSource ? source.length : target.length) + "]";
     }
 
     static Object[] copy(Object[] original) {

@@ -51,7 +51,7 @@ final class Operators {
         if (!Checks.divisor(ir, state, op, left, right)) {
             return null;
         }
-        state.push(ir.binary(op, left, right));
+        state.push(opcode == Opcode.ISUB ? Differences.of(ir, left, right) : ir.binary(op, left, right));
         return state;
     }
 

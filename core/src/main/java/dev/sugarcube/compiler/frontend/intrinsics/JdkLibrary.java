@@ -1,10 +1,14 @@
 package dev.sugarcube.compiler.frontend.intrinsics;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.compiler.frontend.classfile.JavaMethod;
 import dev.sugarcube.compiler.frontend.classfile.JdkTypes;
 import dev.sugarcube.compiler.frontend.classfile.Linker;
+import dev.sugarcube.compiler.frontend.heap.Checks;
 import dev.sugarcube.compiler.frontend.heap.Fields;
 import dev.sugarcube.compiler.frontend.refusal.Refusal;
+import dev.sugarcube.compiler.frontend.value.FormatString;
 import dev.sugarcube.compiler.frontend.value.Kind;
 import dev.sugarcube.compiler.frontend.value.Operand;
 import dev.sugarcube.compiler.frontend.value.Operand.Instance;
@@ -20,6 +24,7 @@ import dev.sugarcube.routines.jdk.JdkSubstitutes;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.ConstantDescs;
 import java.lang.invoke.MethodType;
+import java.lang.reflect.Field;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Spliterator;
@@ -49,6 +54,7 @@ final class JdkLibrary {
             table.substitute("outOfBoundsMessage");
         }
         if (table.declaredBy(JdkSubstitutes.class)) {
+            table.add("elementName", JdkLibrary::elementName);
             table.add("comparePrimitives", JdkLibrary::comparePrimitives);
             table.add("countRunAndMakeAscending", JdkLibrary::inTimSort);
             table.add("binarySort", JdkLibrary::inTimSort);
@@ -61,6 +67,21 @@ final class JdkLibrary {
         }
         if (table.declaredBy("java.util.stream.ReferencePipeline")) {
             table.substitute("toList");
+            table.refuse(
+                    "distinct",
+                    _ -> Refusal.ownCause(
+                            "A kernel cannot run a stream's distinct(), which needs a HashSet",
+                            "put the elements in a local array, sort it, and pass over those that equal their neighbour."));
+        }
+        for (String kind : List.of("Int", "Long", "Double", "Reference")) {
+            if (table.declaredBy("java.util.stream." + kind + "Pipeline")) {
+                table.add("skip", JdkLibrary::skip);
+            }
+        }
+        for (String kind : List.of("Int", "Long", "Double")) {
+            if (table.declaredBy("java.util.stream.Nodes$" + kind + "ArrayNode")) {
+                table.add("asPrimitiveArray", JdkLibrary::wholeArray);
+            }
         }
         if (table.declaredBy("java.util.stream.SliceOps")) {
             table.add("flags", JdkLibrary::sliceFlags);
@@ -79,6 +100,14 @@ final class JdkLibrary {
                             "A kernel cannot buffer a stream whose size is known only as it runs",
                             "put the elements in a local array with forEach or a for loop, and go on from that."));
         }
+    }
+
+    private static @Nullable State elementName(Invocation any) {
+        return any.dereference(0, (call, array) -> {
+            Class<?> element = array.type().getComponentType();
+            String name = element != null && element.isPrimitive() ? element.getName() : "object array";
+            return call.returns(call.heap().createString(call.state(), name));
+        });
     }
 
     private static @Nullable State comparePrimitives(Invocation call) {
@@ -119,6 +148,42 @@ final class JdkLibrary {
                 .descriptorString();
         JavaMethod factory = Linker.resolve(StreamSupport.class, ofInts ? "intStream" : "longStream", descriptor);
         return call.evaluator().call(call.state(), factory, List.of(range, new Primitive(Constant.of(0))));
+    }
+
+    /** A stream of known size has filled its array, or thrown. The JDK would go on to trim it to a computed length. */
+    private static State wholeArray(Invocation call) {
+        Field array = Linker.field(call.method().owner(), "array");
+        return call.returns(requireNonNull(call.state().get(Fields.place((Instance) call.first(), array))));
+    }
+
+    /** The JDK adds no stage for a count of zero, but a stream's stages must be known at compile time. */
+    private static @Nullable State skip(Invocation call) {
+        Value count = call.value(1);
+        if (count instanceof Constant) {
+            return call.inline();
+        }
+        Builder ir = call.ir();
+        FormatString number = FormatString.gap(Element.LONG);
+        ir.when(
+                ir.compare(Relation.LESS, count, Constant.of(0L)),
+                () -> Checks.fail(
+                        ir,
+                        call.state().copy(),
+                        new Checks.Thrown(IllegalArgumentException.class, number),
+                        FormatString.of("IllegalArgumentException: a stream cannot skip ")
+                                .then(number)
+                                .then(" elements"),
+                        List.of(count),
+                        "keep the count from being negative."));
+        Class<?> stream = call.method().returnType();
+        String kind = stream.getSimpleName().replace("Stream", "");
+        Class<?> pipeline = Linker.load(ClassDesc.of("java.util.stream.AbstractPipeline"), Arrays.class);
+        JavaMethod slice = Linker.resolve(
+                Linker.load(ClassDesc.of("java.util.stream.SliceOps"), Arrays.class),
+                "make" + (kind.isEmpty() ? "Ref" : kind),
+                MethodType.methodType(stream, pipeline, long.class, long.class).descriptorString());
+        return call.evaluator()
+                .call(call.state(), slice, List.of(call.first(), call.last(), new Primitive(Constant.of(-1L))));
     }
 
     /**

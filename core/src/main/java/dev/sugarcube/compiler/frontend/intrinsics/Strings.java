@@ -103,6 +103,9 @@ final class Strings {
 
     /** The {@code toString} of a string or a builder. */
     static @Nullable State contents(Invocation call) {
+        if (call.method().owner() == String.class) {
+            return call.returns(call.first());
+        }
         return pushJoined(call.evaluator(), call.state(), List.of(new Piece(call.first())));
     }
 

@@ -36,6 +36,11 @@ public final class Libraries {
                 || (className.startsWith(API) && className.indexOf('.', API.length()) < 0);
     }
 
+    /** Whether the code stands in for a method of the JDK. */
+    static boolean isSubstitute(Site site) {
+        return site.frame().getClassName().startsWith("dev.sugarcube.routines.jdk.");
+    }
+
     private static boolean isKotlin(String className) {
         return className.startsWith("kotlin.");
     }
@@ -46,7 +51,8 @@ public final class Libraries {
         boolean isInLibrary = true;
         for (Site frame = site; frame.caller() != null; frame = frame.caller()) {
             String className = frame.frame().getClassName();
-            isInLibrary = HOST_API.contains(className) || (isInLibrary && (isJdk(className) || isKotlin(className)));
+            isInLibrary = HOST_API.contains(className)
+                    || (isInLibrary && (isJdk(className) || isKotlin(className) || isSubstitute(frame)));
             entry = isInLibrary ? frame : entry;
         }
         return entry;

@@ -87,6 +87,9 @@ public final class Refusal extends RuntimeException {
 
     /** Speaks of the user's call where the trouble lies deep in the JDK, in Kotlin's library or in the runtime. */
     public Diagnostic at(Site site) {
+        if (Libraries.isSubstitute(site) && site.caller() != null) {
+            return at(site.caller());
+        }
         Site library = Libraries.entryTo(site);
         if (library == null) {
             return new Diagnostic(problem, site, fix);

@@ -33,11 +33,12 @@ public final class Workarounds {
             new Workaround(
                     "java\\.util\\.(stream\\..*|.*\\.stream)",
                     "write the stream as a for loop over an array of primitives."),
+            new Workaround("java\\.util\\..*\\.removeIf", "walk the collection with an iterator, and call its remove."),
             new Workaround(
                     "java\\.util\\.concurrent\\.atomic\\..*",
                     "use an AtomicInteger, an AtomicLong, an AtomicBoolean or a LongAdder, or update an array's element."),
             new Workaround(
-                    "java\\.util\\.[\\w.$]*(List|Map|Set|Deque|Queue|Collections?)[\\w$]*\\..*",
+                    "java\\.util\\.[\\w.$]*(List|Map|Set|Deque|Queue|Stack|Vector|Collections?)[\\w$]*\\..*",
                     "keep the data in an array of primitives, in an ArrayList, ArrayDeque or PriorityQueue that the kernel makes, or in a captured list, set or map that the kernel only reads."),
             new Workaround("java\\.io\\.Print.*", "join the text with +, and pass it to print or println."),
             new Workaround("java\\.lang\\.String\\.format.*", "join the text with +, not with format."),

@@ -45,6 +45,7 @@ import dev.sugarcube.bench.workloads.GpuWorkload;
 import dev.sugarcube.bench.workloads.Mandelbrot;
 import dev.sugarcube.bench.workloads.MathErrors;
 import dev.sugarcube.bench.workloads.NBody;
+import dev.sugarcube.bench.workloads.OrdinaryCode;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -79,6 +80,10 @@ public final class Main {
             new GpuRecords(GpuDriver.WGPU),
             new GpuParticles(GpuDriver.CUDA),
             new GpuParticles(GpuDriver.VULKAN),
+            new OrdinaryCode(Optional.of(GpuDriver.CUDA)),
+            new OrdinaryCode(Optional.of(GpuDriver.VULKAN)),
+            new OrdinaryCode(Optional.of(GpuDriver.WGPU)),
+            new OrdinaryCode(Optional.empty()),
             new GpuLaunch(GpuDriver.CUDA),
             new GpuLaunch(GpuDriver.VULKAN),
             new GpuLaunch(GpuDriver.WGPU),

@@ -24,8 +24,7 @@ import dev.sugarcube.routines.math.Trigonometry;
  * be monotonic.
  *
  * <p><b>Reproducibility.</b> The methods use only correctly rounded operations, so they give the same bits on the host
- * and on every device, unless fast math is on. The exception is a device that flushes subnormal floats to zero: there,
- * a subnormal argument or result may count as zero. Another release may give other bits within the same bounds.
+ * and on every device, unless fast math is on. Another release may give other bits within the same bounds.
  *
  * <p>The methods keep no state, and any thread may call them.
  */

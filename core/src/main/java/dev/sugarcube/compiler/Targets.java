@@ -41,7 +41,8 @@ public final class Targets {
     static final List<Target> ALL = List.of(SPIRV, WGSL, PTX, JVM);
 
     /** What NVIDIA's GPUs are measured to do. */
-    public static final Arithmetic ARITHMETIC = new Arithmetic(true, true, true, true, true, false, true, true, false);
+    public static final Arithmetic ARITHMETIC =
+            new Arithmetic(true, true, true, true, true, false, true, true, true, false);
 
     /** Those of NVIDIA's GPUs. */
     public static final MatrixUnits COOPERATIVE_MATRICES = new MatrixUnits(MatrixUnits.Kind.COOPERATIVE, 16, 16, 16);

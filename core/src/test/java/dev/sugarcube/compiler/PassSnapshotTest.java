@@ -73,7 +73,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Each pass alone, on a small kernel: the IR before and after it, or its refusal. */
 class PassSnapshotTest {
-    private static final Arithmetic FLUSHES = new Arithmetic(true, true, true, true, true, false, true, false, false);
+    private static final Arithmetic FLUSHES =
+            new Arithmetic(true, true, true, true, true, false, true, true, false, false);
 
     private static final List<Target> TARGETS = List.of(
             new SpirvTarget(
@@ -146,7 +147,7 @@ class PassSnapshotTest {
                 entry("GridMapping", copy),
                 entry("GridSlices", built(ir -> ir.store(OUT, ir.position(Coordinate.GROUP_X), Constant.of(1)))),
                 entry("GroupScratch", rereads),
-                entry("GuardSubnormals", item(i -> a[i] = (int) Math.signum(x[i]))),
+                entry("GuardSubnormals", item(i -> a[i] = (int) Math.signum(Math.fma(x[i], x[i], 1)))),
                 entry("HideExits", built(ir -> {
                     Label loop = new Label();
                     ir.add(new Stmt.Loop(loop, List.of(), List.of(), ir.region(() -> {

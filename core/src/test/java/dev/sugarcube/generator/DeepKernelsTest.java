@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sugarcube.Device;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.Toolchain;
-import java.util.BitSet;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -42,8 +41,7 @@ class DeepKernelsTest {
                 device,
                 kernel,
                 new CompiledBatch(Trials.compiler(Toolchain.USUAL), List.of(kernel), RandomKernel::source)
-                        .factory(kernel),
-                new BitSet());
+                        .factory(kernel));
     }
 
     @OnEveryDevice

@@ -4,10 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sugarcube.testing.Toolchain;
-import java.util.BitSet;
 import java.util.List;
-import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
@@ -57,17 +54,5 @@ class RandomKernelTest {
                 .toList();
 
         assertThat(faulting).hasSizeBetween(5, 30).allMatch(RandomKernel::hazardous);
-    }
-
-    @Test
-    void twinsLeaveOutSomeItemsButNotMany() {
-        Function<RandomKernel, BitSet> affected =
-                SubnormalWatch.affectedItems(Toolchain.USUAL::build, KERNELS, Set.of(Primitive.FLOAT));
-
-        int leftOut =
-                KERNELS.stream().map(affected).mapToInt(BitSet::cardinality).sum();
-
-        assertThat(leftOut)
-                .isBetween(1, KERNELS.stream().mapToInt(RandomKernel::items).sum() / 10);
     }
 }

@@ -10,7 +10,6 @@ import dev.sugarcube.Kernel1D;
 import dev.sugarcube.testing.EdgeValues;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.PlainJava;
-import dev.sugarcube.testing.Subnormals;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.function.Function;
@@ -117,7 +116,7 @@ class ElementaryFunctionTest {
         });
     }
 
-    /** Allows the error in finite, non-zero results only, and passes over results that underflow gradually. */
+    /** Allows the error in finite, non-zero results only. */
     private void assertWithin(int ulps, Device device, int results, Function<float[], Kernel1D> kernel) {
         int items = xs.length;
         float[] expected = new float[results * items];
@@ -135,9 +134,6 @@ class ElementaryFunctionTest {
     }
 
     private static boolean isAcceptable(float expected, float actual, int ulps) {
-        if (Subnormals.mayBeFlushed(expected)) {
-            return Math.abs(actual) <= 2 * Float.MIN_NORMAL;
-        }
         return Float.isFinite(expected) && expected != 0 && Math.abs(expected - actual) <= ulps * Math.ulp(expected);
     }
 

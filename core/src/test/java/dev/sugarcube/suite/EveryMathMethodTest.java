@@ -11,7 +11,6 @@ import dev.sugarcube.KernelCode;
 import dev.sugarcube.testing.EdgeValues;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.SoftwareGpus;
-import dev.sugarcube.testing.Subnormals;
 import dev.sugarcube.testing.Toolchain;
 import java.lang.reflect.Array;
 import java.lang.reflect.InvocationTargetException;
@@ -191,28 +190,14 @@ class EveryMathMethodTest {
                                         call.arguments())));
     }
 
-    private static boolean meetsFlushedSubnormal(Case call, boolean floats, boolean doubles) {
-        return Stream.concat(call.arguments().stream(), Stream.of(call.outcome()))
-                .anyMatch(value -> (floats && value instanceof Float small && Subnormals.mayBeFlushed(small))
-                        || (doubles && value instanceof Double tiny && Subnormals.mayBeFlushed(tiny)));
-    }
-
     @OnEveryDevice
     void eachReturnsOrThrowsAsInJava(Device device) throws ReflectiveOperationException {
-        boolean floats = Subnormals.areFlushedInFloats(device);
-        boolean doubles = Subnormals.areFlushedInDoubles(device);
         Map<Method, String> wrong = new LinkedHashMap<>();
         for (int number = 0; number < METHODS.size(); number += METHODS_PER_KERNEL) {
             int first = number;
             Map<Boolean, List<Case>> byThrowing = numbersFrom(first)
                     .boxed()
                     .flatMap(EveryMathMethodTest::casesOf)
-                    .filter(call -> !meetsFlushedSubnormal(
-                            call,
-                            floats
-                                    || (call.method().getName().equals("fma")
-                                            && device.info().isGpu()),
-                            doubles))
                     .collect(Collectors.partitioningBy(call -> call.outcome() instanceof Throwable));
             List<Case> returning = byThrowing.get(false);
             assertThat(returning.stream().map(Case::number).distinct())

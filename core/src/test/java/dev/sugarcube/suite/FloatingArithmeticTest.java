@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sugarcube.Device;
 import dev.sugarcube.testing.EdgeValues;
 import dev.sugarcube.testing.OnEveryDevice;
-import dev.sugarcube.testing.Subnormals;
 import java.util.Random;
 
 class FloatingArithmeticTest {
@@ -65,12 +64,6 @@ class FloatingArithmeticTest {
     void floatOperators(Device device) {
         float[] xs = lefts(EdgeValues.floats());
         float[] ys = rights(EdgeValues.floats());
-        for (int i = 0; i < xs.length; i++) {
-            // SubnormalTest has these pairs.
-            if (Subnormals.mayBeFlushed(xs[i] * ys[i]) || Subnormals.mayBeFlushed(xs[i] / ys[i])) {
-                xs[i] = 0;
-            }
-        }
 
         assertSameAsJava(
                 device,
@@ -90,7 +83,6 @@ class FloatingArithmeticTest {
     void doubleOperators(Device device) {
         double[] xs = lefts(EdgeValues.doubles());
         double[] ys = rights(EdgeValues.doubles());
-        Subnormals.avoidIfFlushed(device, xs, ys);
 
         assertSameAsJava(
                 device,
@@ -210,7 +202,6 @@ class FloatingArithmeticTest {
     @OnEveryDevice
     void doubleIdentitiesOfAlgebraAreNotApplied(Device device) {
         double[] xs = EdgeValues.doubles();
-        Subnormals.avoidIfFlushed(device, xs, xs.clone());
 
         assertSameAsJava(
                 device,

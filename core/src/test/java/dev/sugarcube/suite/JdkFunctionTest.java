@@ -7,7 +7,6 @@ import static dev.sugarcube.testing.PlainJava.assertSameAsJava;
 import dev.sugarcube.Device;
 import dev.sugarcube.testing.EdgeValues;
 import dev.sugarcube.testing.OnEveryDevice;
-import dev.sugarcube.testing.Subnormals;
 
 /** The JDK's exactly specified functions give exactly their results. */
 class JdkFunctionTest {
@@ -87,8 +86,6 @@ class JdkFunctionTest {
     void mathOnDoubles(Device device) {
         double[] xs = lefts(EdgeValues.doubles());
         double[] ys = rights(EdgeValues.doubles());
-        double[] normal = xs.clone();
-        Subnormals.avoidIfFlushed(device, normal, xs.clone());
 
         assertSameAsJava(
                 device,
@@ -102,8 +99,8 @@ class JdkFunctionTest {
                     out[at + 2] = Math.abs(x);
                     out[at + 3] = Math.signum(x);
                     out[at + 4] = Math.copySign(x, Double.isNaN(y) ? 1 : y);
-                    out[at + 5] = Math.sqrt(normal[i]);
-                    out[at + 6] = Math.toRadians(normal[i]);
+                    out[at + 5] = Math.sqrt(x);
+                    out[at + 6] = Math.toRadians(x);
                 },
                 xs,
                 ys);

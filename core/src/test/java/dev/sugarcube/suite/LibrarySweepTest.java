@@ -14,7 +14,6 @@ import dev.sugarcube.testing.Breadth;
 import dev.sugarcube.testing.ClassPath;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.SoftwareGpus;
-import dev.sugarcube.testing.Subnormals;
 import dev.sugarcube.testing.Toolchain;
 import java.io.IOException;
 import java.io.InputStream;
@@ -179,11 +178,12 @@ class LibrarySweepTest {
         return source.append('}').toString();
     }
 
-    /** Subnormals are left to {@link SubnormalTest}. */
     private static long argument(Class<?> type, boolean isSmall, SplittableRandom random) {
         int kind = random.nextInt(isSmall ? 2 : 4);
         if (type == float.class || type == double.class) {
-            double[] edges = {0, -0.0, 1, -1, Double.NaN, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY};
+            double[] edges = {
+                0, -0.0, 1, -1, Double.NaN, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY, 1e-40, -3e-310
+            };
             double value = switch (kind) {
                 case 0 -> random.nextDouble(-1, 1);
                 case 1 -> random.nextInt(-8, 120) / 4.0;
@@ -207,17 +207,6 @@ class LibrarySweepTest {
         } catch (ReflectiveOperationException e) {
             throw new LinkageError("Cannot call " + factory, e);
         }
-    }
-
-    /** A double within 53 bits of the subnormals may be a sum that has one among its terms. */
-    private static boolean mayBeFlushed(Device device, Subject subject, long bits) {
-        if (subject.name().contains("static float ")) {
-            return Subnormals.mayBeFlushed(Float.intBitsToFloat((int) bits)) && Subnormals.areFlushedInFloats(device);
-        }
-        return subject.name().contains("static double ")
-                && Math.abs(Double.longBitsToDouble(bits)) < 0x1p53 * Double.MIN_NORMAL
-                && bits << 1 != 0
-                && Subnormals.areFlushedInDoubles(device);
     }
 
     /** Returns null if the device does as Java does, and else how it differs. */
@@ -253,7 +242,7 @@ class LibrarySweepTest {
         for (int i = 0; i < actual.length; i++) {
             kernel(factory, in, expected).run(i);
             kernel(strictFactory, in, strict).run(i);
-            if (actual[i] != expected[i] && actual[i] != strict[i] && !mayBeFlushed(device, subject, expected[i])) {
+            if (actual[i] != expected[i] && actual[i] != strict[i]) {
                 return "%x for the bits %s, but Java gives %x"
                         .formatted(
                                 actual[i],

@@ -22,7 +22,6 @@ import dev.sugarcube.testing.NeverHangs;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.PlainJava;
 import dev.sugarcube.testing.SoftwareGpus;
-import dev.sugarcube.testing.Subnormals;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -246,15 +245,11 @@ class SharedUpdatesTest {
                 sums[own[i]]++;
             }
         });
-        if (device.info().has(DeviceFeature.LONG_ATOMICS)
-                && device.info().has(DeviceFeature.DOUBLE)
-                && !Subnormals.areFlushedInDoubles(device)) {
+        if (device.info().has(DeviceFeature.LONG_ATOMICS) && device.info().has(DeviceFeature.DOUBLE)) {
             assertAsLoop(device, new double[ITEMS], sums -> i -> sums[own[i]] += Double.MIN_VALUE * i);
         }
-        if (!Subnormals.areFlushedInFloats(device)) {
-            Arrays.fill(start, Float.MIN_VALUE);
-            assertAsLoop(device, start, sums -> i -> sums[own[i]] += Float.intBitsToFloat(DATA[i] & 0x8FFF_FFFF));
-        }
+        Arrays.fill(start, Float.MIN_VALUE);
+        assertAsLoop(device, start, sums -> i -> sums[own[i]] += Float.intBitsToFloat(DATA[i] & 0x8FFF_FFFF));
     }
 
     @OnEveryDevice

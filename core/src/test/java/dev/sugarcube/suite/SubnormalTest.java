@@ -5,10 +5,15 @@ import static dev.sugarcube.testing.EdgeValues.rights;
 import static dev.sugarcube.testing.PlainJava.assertSameAsJava;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sugarcube.Atomics;
 import dev.sugarcube.Device;
+import dev.sugarcube.DeviceFeature;
+import dev.sugarcube.FloatMath;
+import dev.sugarcube.Grid;
+import dev.sugarcube.Reduction;
 import dev.sugarcube.testing.OnEveryDevice;
-import dev.sugarcube.testing.Subnormals;
-import java.util.Arrays;
+import java.util.SplittableRandom;
+import java.util.stream.DoubleStream;
 
 class SubnormalTest {
     private static final float[] VALUES = {
@@ -28,30 +33,161 @@ class SubnormalTest {
         Float.MAX_VALUE
     };
 
-    @OnEveryDevice
-    void sumsAndProductsUnderflowGraduallyOrFlushAsTheDeviceDoes(Device device) {
-        float[] xs = lefts(VALUES);
-        float[] ys = rights(VALUES);
-        boolean flushes = Subnormals.areFlushedInFloats(device);
-        float[] out = new float[3 * xs.length];
+    private static final int CASES = 6000;
 
-        device.forEach(xs.length, i -> {
-            out[3 * i] = xs[i] + ys[i];
-            out[3 * i + 1] = xs[i] - ys[i];
-            out[3 * i + 2] = xs[i] * ys[i];
-        });
-
-        for (int i = 0; i < xs.length; i++) {
-            float x = flushed(xs[i], flushes);
-            float y = flushed(ys[i], flushes);
-            assertThat(Arrays.copyOfRange(out, 3 * i, 3 * i + 3))
-                    .as("%s and %s", xs[i], ys[i])
-                    .containsExactly(flushed(x + y, flushes), flushed(x - y, flushes), flushed(x * y, flushes));
-        }
+    /** Every kind of size, and fractions that end in zeros, which make ties. */
+    private static long randomBits(SplittableRandom random, int exponentBits, int fractionBits) {
+        int bias = (1 << (exponentBits - 1)) - 1;
+        long exponent = switch (random.nextInt(6)) {
+            case 0 -> 0;
+            case 1 -> random.nextInt(3);
+            case 2 -> random.nextInt(fractionBits + 12);
+            case 3 -> bias / 2 + random.nextInt(-fractionBits, fractionBits);
+            case 4 -> bias + random.nextInt(-fractionBits, 10);
+            default -> random.nextInt(1 << exponentBits);
+        };
+        long fraction = random.nextLong(1L << fractionBits);
+        int shift = random.nextInt(fractionBits + 1);
+        fraction =
+                random.nextBoolean() ? fraction : random.nextBoolean() ? fraction >> shift : fraction >> shift << shift;
+        return (random.nextLong(2) << exponentBits | exponent) << fractionBits | fraction;
     }
 
-    private static float flushed(float value, boolean flushes) {
-        return flushes && Math.abs(value) < Float.MIN_NORMAL ? Math.copySign(0, value) : value;
+    private static float[] floats(long seed) {
+        var random = new SplittableRandom(seed);
+        float[] values = new float[CASES];
+        for (int i = 0; i < CASES; i++) {
+            values[i] = Float.intBitsToFloat((int) randomBits(random, 8, 23));
+        }
+        return values;
+    }
+
+    private static double[] doubles(long seed) {
+        var random = new SplittableRandom(seed);
+        return DoubleStream.generate(() -> Double.longBitsToDouble(randomBits(random, 11, 52)))
+                .limit(CASES)
+                .toArray();
+    }
+
+    @OnEveryDevice
+    void sumsAndProductsOfFloats(Device device) {
+        float[] xs = floats(1);
+        float[] ys = floats(2);
+        float[] zs = floats(3);
+
+        assertSameAsJava(
+                device,
+                new float[7 * CASES],
+                out -> i -> {
+                    float x = xs[i];
+                    float y = ys[i];
+                    float z = zs[i];
+                    int at = 7 * i;
+                    out[at] = x + y;
+                    out[at + 1] = x * y;
+                    out[at + 2] = Math.fma(x, y, z) - Math.fma(y, z, 1e-20f);
+                    out[at + 3] = (x * z - y) * Math.max(-z * 0.3f, x - z) + 1e-40f;
+                    out[at + 4] = Math.fma(x, z, -(x * z));
+                    out[at + 5] = (y + 1e-30f) * (i % 3) * 0x1p-20f;
+                    // The routine computes this square too, and may flush it.
+                    out[at + 6] = FloatMath.asin(y) * 0 + Math.abs(y) * Math.abs(y);
+                },
+                xs,
+                ys,
+                zs);
+    }
+
+    @OnEveryDevice
+    void arithmeticOfDoubles(Device device) {
+        double[] xs = doubles(1);
+        double[] ys = doubles(2);
+        double[] zs = doubles(3);
+
+        assertSameAsJava(
+                device,
+                new double[6 * CASES],
+                out -> i -> {
+                    double x = xs[i];
+                    double y = ys[i];
+                    double z = zs[i];
+                    int at = 6 * i;
+                    out[at] = x - y;
+                    out[at + 1] = x * y;
+                    out[at + 2] = Math.fma(x, y, z);
+                    out[at + 3] = (x * z - y) * (x + z) + 1e-310;
+                    out[at + 4] = x / y;
+                    out[at + 5] = Math.sqrt(z);
+                },
+                xs,
+                ys,
+                zs);
+    }
+
+    @OnEveryDevice
+    void functionsOfDoubles(Device device) {
+        double[] xs = doubles(4);
+        double[] ys = doubles(5);
+
+        assertSameAsJava(
+                device,
+                new double[5 * CASES],
+                out -> i -> {
+                    double x = xs[i];
+                    int at = 5 * i;
+                    out[at] = StrictMath.exp(-700 - i / 128.0);
+                    out[at + 1] = StrictMath.log(x);
+                    out[at + 2] = StrictMath.log10(x);
+                    out[at + 3] = StrictMath.hypot(x, ys[i]);
+                    out[at + 4] = StrictMath.atan2(x, ys[i]);
+                },
+                xs,
+                ys);
+    }
+
+    @OnEveryDevice
+    void loopsCarrySubnormals(Device device) {
+        float[] xs = floats(6);
+        float[] ys = floats(7);
+
+        assertSameAsJava(
+                device,
+                new float[2 * CASES],
+                out -> i -> {
+                    float sum = xs[i];
+                    for (int j = i - i % 4; j < i; j++) {
+                        sum = sum * 0.75f + xs[j] * ys[j];
+                    }
+                    float left = Math.abs(ys[i]);
+                    int halvings = 0;
+                    while (left > 0 && halvings < 300) {
+                        left *= 0.5f;
+                        halvings++;
+                    }
+                    out[2 * i] = sum;
+                    out[2 * i + 1] = halvings;
+                },
+                xs,
+                ys);
+    }
+
+    /** These sums are exact in any order. */
+    @OnEveryDevice
+    void subgroupsAndAtomicsAddSubnormals(Device device) {
+        float[] floats = new float[2];
+
+        device.launch(Grid.of(1, 64), item -> {
+            float tiny = Float.intBitsToFloat(item.localIndex());
+            float total = item.subgroup().reduce(Reduction.SUM, tiny);
+            Atomics.add(floats, 0, tiny);
+            Atomics.add(floats, 1, item.subgroup().lane() == 0 ? total : 0);
+        });
+
+        assertThat(floats).containsExactly(2016 * Float.MIN_VALUE, 2016 * Float.MIN_VALUE);
+        if (device.info().has(DeviceFeature.DOUBLE) && device.info().has(DeviceFeature.LONG_ATOMICS)) {
+            double[] doubles = new double[1];
+            device.forEach(64, i -> Atomics.add(doubles, 0, Double.longBitsToDouble(i)));
+            assertThat(doubles).containsExactly(2016 * Double.MIN_VALUE);
+        }
     }
 
     @OnEveryDevice

@@ -29,7 +29,7 @@ public final class Macs {
 
     /** A fused {@code fma}, and no subnormals. */
     private static final Arithmetic ARITHMETIC =
-            new Arithmetic(true, true, false, false, false, false, false, true, false);
+            new Arithmetic(true, true, false, false, false, false, false, false, true, false);
 
     /** Float64, Int64Atomics and CooperativeMatrixKHR. */
     private static final Set<Integer> MISSING_CAPABILITIES = Set.of(10, 12, 6022);

@@ -249,7 +249,7 @@ class RowsTest {
         }
     }
 
-    /** The error is relative to a line's largest result, down to where a device may flush it. */
+    /** The error is relative to a line's largest result, down to the subnormals. */
     static void checkExtremes(Device gpu, Kind kind, double[] values, int length, boolean centres, double epsilon) {
         try (DeviceArray array = kind.upload(gpu, values)) {
             Tensor<DeviceArray> lines = Tensor.of(array, Layout.of(values.length / length, length));
@@ -263,13 +263,13 @@ class RowsTest {
                 double[] expected =
                         exactlyNormalized(Arrays.copyOfRange(values, start, start + length), centres, epsilon);
                 double largest = Arrays.stream(expected).map(Math::abs).max().orElseThrow();
-                double flushed = kind == Kind.DOUBLE ? Double.MIN_NORMAL : Float.MIN_NORMAL;
+                double step = kind == Kind.DOUBLE ? Double.MIN_VALUE : Float.MIN_VALUE;
                 Trials.assertClose(
                         "%s, centres %s, epsilon %s, %d from %s"
                                 .formatted(kind, centres, epsilon, length, values[start]),
                         Arrays.copyOfRange(actual, start, start + length),
                         expected,
-                        _ -> (kind.rounding + 20 * kind.stepRounding()) * largest + flushed);
+                        _ -> (kind.rounding + 20 * kind.stepRounding()) * largest + 2 * step);
             }
         }
     }

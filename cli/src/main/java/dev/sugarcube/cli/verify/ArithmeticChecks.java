@@ -8,7 +8,6 @@ import static dev.sugarcube.testing.PlainJava.assertSameAsJava;
 import dev.sugarcube.Device;
 import dev.sugarcube.FloatMath;
 import dev.sugarcube.testing.EdgeValues;
-import dev.sugarcube.testing.Subnormals;
 import java.io.Serializable;
 import java.util.Random;
 
@@ -51,8 +50,7 @@ final class ArithmeticChecks extends Area {
         floats("differences", (x, y) -> (x + y) - y);
         floats("products", (x, y) -> x * y);
         floats("products that must not fuse", (x, y) -> x * y - x);
-        // A GPU that keeps subnormals in sums and products may still flush them here.
-        floats("fused products", (x, y) -> isTiny(x) || isTiny(y) ? 0 : Math.fma(x, y, -x));
+        floats("fused products", (x, y) -> Math.fma(x, y, -x));
         floats("quotients", (x, y) -> x / y);
         floats("remainders", (x, y) -> x % y);
         floats("roots", (x, _) -> FloatMath.sqrt(x));
@@ -68,10 +66,6 @@ final class ArithmeticChecks extends Area {
         doubles("quotients", (x, y) -> x / y);
         doubles("roots", (x, _) -> Math.sqrt(x));
         doubles("roundings", (x, y) -> Math.rint(x) + Math.ceil(y) + (double) (long) x);
-    }
-
-    private static boolean isTiny(float x) {
-        return x != 0 && Math.abs(x) < 0x1p-60f;
     }
 
     private void ints(String name, OfInts op) {
@@ -92,7 +86,6 @@ final class ArithmeticChecks extends Area {
         add("floats, " + name, () -> {
             float[] xs = lefts(EdgeValues.floats());
             float[] ys = rights(EdgeValues.floats());
-            Subnormals.avoidIfFlushed(device, xs, ys);
             compare(op, xs, ys);
             compare(op, floatsBetween(-1e4f, 1e4f), floatsBetween(-3, 3));
         });
@@ -108,7 +101,6 @@ final class ArithmeticChecks extends Area {
                 () -> {
                     double[] xs = lefts(EdgeValues.doubles());
                     double[] ys = rights(EdgeValues.doubles());
-                    Subnormals.avoidIfFlushed(device, xs, ys);
                     compare(op, xs, ys);
                     compare(
                             op,

@@ -130,7 +130,6 @@ public final class Passes {
 
     /** Turns float atomics into loops, but for native sums in buffers. A GPU's minimum and maximum mishandle NaNs. */
     public static Pass lowerAtomics(Set<Feature> features) {
-
         return lowerAtomics(
                 atomic -> atomic.type().isInteger()
                         || (atomic.op() == AtomicOp.ADD
@@ -144,7 +143,10 @@ public final class Passes {
 
     /** Turns into loops the atomics that the target has no instruction for. */
     public static Pass lowerAtomics(Predicate<Expr.Atomic> isInstruction, boolean isGpu) {
-        return Pass.of("LowerAtomics", kernel -> LowerAtomics.apply(kernel, isInstruction, isGpu));
+        return withArithmetic(
+                "LowerAtomics",
+                (kernel, arithmetic) ->
+                        LowerAtomics.apply(kernel, isInstruction, isGpu, arithmetic.keepsSubnormalDoubles()));
     }
 
     public static Pass inlineMath(Set<Feature> features) {

@@ -4,9 +4,8 @@ package dev.sugarcube.routines.math;
 final class DoubleBits {
     static final long SIGN = 0x8000_0000_0000_0000L;
     static final long INFINITY = 0x7ff0_0000_0000_0000L;
+    static final long MIN_NORMAL = 1L << 52;
     static final int BIAS = 1023;
-
-    private static final long MIN_NORMAL = 1L << 52;
 
     private DoubleBits() {}
 

@@ -21,7 +21,7 @@ public final class ErrorFunction {
         p = fma(p, z, 0x1.ce2ce6p-4f);
         p = fma(p, z, -0x1.81273ep-2f);
         p = fma(p, z, 0x1.06eba8p-3f);
-        return fma(p, x, x);
+        return Gradual.fma(p, x, x);
     }
 
     /** Returns {@code 1 - erf(a)} from a fit of its logarithm. Beyond 4 it is too small to change the result. */

@@ -104,7 +104,7 @@ public final class Exponentials {
         p = fma(p, z, -0x1.b98296p-5f);
         p = fma(p, z, 0x1.110de2p-3f);
         p = fma(p, z, -0x1.55554ap-2f);
-        return fma(p * z, a, a);
+        return Gradual.fma(p * z, a, a);
     }
 
     /** Returns {@code 1 - 2t / (1 + t)} for {@code t = exp(-2a)}, which is so small that a polynomial can divide. */

@@ -45,6 +45,11 @@ final class FloatBits {
         return inRange(bits, 1, INFINITY);
     }
 
+    /** Takes what a function with a slope of one at zero has made of {@code x}, which a GPU may have flushed. */
+    static float orSubnormal(float result, float x) {
+        return (bits(x) & INFINITY) == 0 ? x : result;
+    }
+
     /** Returns the integer that adding {@link #ROUNDER} left in {@code sum}. */
     static int roundedInteger(float sum) {
         return bits(sum) - bits(ROUNDER);

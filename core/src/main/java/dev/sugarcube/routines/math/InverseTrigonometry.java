@@ -5,6 +5,7 @@ import static dev.sugarcube.routines.math.FloatBits.ONE;
 import static dev.sugarcube.routines.math.FloatBits.bits;
 import static dev.sugarcube.routines.math.FloatBits.fromBits;
 import static dev.sugarcube.routines.math.FloatBits.magnitude;
+import static dev.sugarcube.routines.math.FloatBits.orSubnormal;
 import static java.lang.Math.fma;
 
 /** The inverse trigonometric functions, each a multiple of a quarter turn plus a multiple of a small angle. */
@@ -16,7 +17,7 @@ public final class InverseTrigonometry {
         boolean steep = a > 0.5f;
         float z = steep ? fma(a, -0.5f, 0.5f) : a * a;
         float sine = steep ? (float) Math.sqrt(z) : a;
-        return Math.copySign(combine(steep ? 1 : 0, steep ? -2 : 1, sine, asinExcess(z)), x);
+        return orSubnormal(Math.copySign(combine(steep ? 1 : 0, steep ? -2 : 1, sine, asinExcess(z)), x), x);
     }
 
     public static float acos(float x) {
@@ -32,7 +33,8 @@ public final class InverseTrigonometry {
         float a = Math.abs(x);
         boolean steep = a > 1;
         float slope = steep ? 1 / a : a;
-        return Math.copySign(combine(steep ? 1 : 0, steep ? -1 : 1, slope, atanExcess(slope * slope)), x);
+        return orSubnormal(
+                Math.copySign(combine(steep ? 1 : 0, steep ? -1 : 1, slope, atanExcess(slope * slope)), x), x);
     }
 
     public static float atan2(float y, float x) {
@@ -44,7 +46,7 @@ public final class InverseTrigonometry {
         boolean left = bits(x) < 0;
         float quarters = steep ? 1 : left ? 2 : 0;
         float angle = combine(quarters, steep == left ? 1 : -1, slope, atanExcess(slope * slope));
-        return larger > INFINITY ? Float.NaN : Math.copySign(angle, y);
+        return larger > INFINITY ? Float.NaN : Math.copySign(steep || left ? angle : orSubnormal(angle, slope), y);
     }
 
     /** Returns {@code quarters * pi / 2 + factor * t * (1 + excess)}, adding the small parts last. */

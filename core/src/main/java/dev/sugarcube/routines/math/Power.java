@@ -37,7 +37,7 @@ public final class Power {
             return x;
         }
         if (y == 2) {
-            return x * x;
+            return Gradual.multiply(x, x);
         }
         boolean integer = Math.rint(y) == y && magnitude(y) >= ONE;
         boolean odd = integer && Math.rint(0.5f * y) != 0.5f * y;

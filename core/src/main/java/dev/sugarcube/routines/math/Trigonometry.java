@@ -6,6 +6,7 @@ import static dev.sugarcube.routines.math.FloatBits.bits;
 import static dev.sugarcube.routines.math.FloatBits.carry;
 import static dev.sugarcube.routines.math.FloatBits.inRange;
 import static dev.sugarcube.routines.math.FloatBits.multiplyHigh;
+import static dev.sugarcube.routines.math.FloatBits.orSubnormal;
 import static dev.sugarcube.routines.math.FloatBits.significand;
 import static dev.sugarcube.routines.math.FloatBits.withSignFlipped;
 import static java.lang.Math.fma;
@@ -29,7 +30,7 @@ public final class Trigonometry {
     private Trigonometry() {}
 
     public static float sin(float x) {
-        return withSignFlipped(evaluate(SINE, Math.abs(x)), bits(x));
+        return orSubnormal(withSignFlipped(evaluate(SINE, Math.abs(x)), bits(x)), x);
     }
 
     public static float cos(float x) {
@@ -37,7 +38,7 @@ public final class Trigonometry {
     }
 
     public static float tan(float x) {
-        return withSignFlipped(evaluate(TANGENT, Math.abs(x)), bits(x));
+        return orSubnormal(withSignFlipped(evaluate(TANGENT, Math.abs(x)), bits(x)), x);
     }
 
     private static float evaluate(int function, float a) {

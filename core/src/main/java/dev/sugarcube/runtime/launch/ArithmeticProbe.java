@@ -28,6 +28,7 @@ final class ArithmeticProbe {
     private final double[] quarters = new double[CASES];
 
     private final float[] tinyFloats = new float[CASES];
+    private final float[] tinySums = new float[CASES];
     private final double[] tinyDoubles = new double[CASES];
 
     /** Floats that are halfway between two halves or just past that, then the round trip of each. */
@@ -75,7 +76,8 @@ final class ArithmeticProbe {
         hardFloats[i] = FusedFloat.sqrtShort(hardFloats[i]);
         halves[i] = Float.float16ToFloat(Float.floatToFloat16(halves[i]));
         float tiny = tinyFloats[i];
-        tinyFloats[i] = i % 3 == 0 ? tiny * factors[i] : i % 3 == 1 ? -tiny : tiny > 0 ? factors[i] : 0;
+        tinySums[i] = tiny * factors[i] + tiny - Float.MIN_NORMAL;
+        tinyFloats[i] = i % 3 == 0 ? Math.fma(tiny, 2, tiny) : i % 3 == 1 ? -tiny : tiny > 0 ? factors[i] : 0;
         floatErrors[i] = Math.fma(factors[i], factors[i], floatErrors[i]);
     }
 
@@ -83,7 +85,8 @@ final class ArithmeticProbe {
         tryFloats(i);
         doubleErrors[i] = Math.fma(divisors[i], divisors[i], doubleErrors[i]);
         double tiny = tinyDoubles[i];
-        tinyDoubles[i] = i % 3 == 0 ? tiny * divisors[i] : i % 3 == 1 ? -tiny : tiny > 0 ? divisors[i] : 0;
+        double product = Math.fma(tiny, 2, tiny * radicands[i] + tiny / 4);
+        tinyDoubles[i] = i % 3 == 0 ? product : i % 3 == 1 ? -tiny : tiny > 0 ? divisors[i] : 0;
         dividends[i] /= divisors[i];
         radicands[i] = Math.sqrt(radicands[i]);
         quarters[i] = Math.rint(quarters[i]);
@@ -96,13 +99,15 @@ final class ArithmeticProbe {
         boolean hasDoubles = features.contains(Feature.DOUBLE);
         launcher.accept(hasDoubles ? device::tryAll : device::tryFloats, CASES);
         IntStream.range(0, CASES).forEach(host::tryAll);
+        boolean keepsSums = Arrays.equals(device.tinySums, host.tinySums);
         return new Arithmetic(
                 Arrays.equals(device.floatErrors, host.floatErrors),
                 Arrays.equals(device.hardFloats, host.hardFloats),
                 Arrays.equals(device.doubleErrors, host.doubleErrors),
                 Arrays.equals(device.dividends, host.dividends) && Arrays.equals(device.radicands, host.radicands),
                 Arrays.equals(device.quarters, host.quarters),
-                Arrays.equals(device.tinyFloats, host.tinyFloats),
+                keepsSums && Arrays.equals(device.tinyFloats, host.tinyFloats),
+                keepsSums,
                 Arrays.equals(device.tinyDoubles, host.tinyDoubles),
                 Arrays.equals(device.halves, host.halves),
                 false);

@@ -68,7 +68,7 @@ public record Normalizer<T extends Number>(
         Row<T> deviations = deviations(row);
         T variance = meanSquare(deviations);
         T spread = type.plus(variance, epsilon);
-        // Differences of tiny numbers may have been flushed. Rows of zeros are common, and differ exactly.
+        // Differences of tiny numbers may have underflowed. Rows of zeros are common, and differ exactly.
         boolean hasLostNothing = !centres || isTrusted(variance) || first.equals(type.zero());
         if (row.anyTeam(!(isTrusted(spread) && hasLostNothing))) {
             team.write(rescaled(team.stream()).map(finish));

@@ -15,9 +15,13 @@ final class AvailableExpressions {
     private final List<Entry> inOrder = new ArrayList<>();
     private @Nullable Entry[] buckets = new Entry[256];
 
-    /** The temp that holds the expression, or else a new one, which is in scope from now on. */
-    Temp tempFor(Expr expr) {
-        int hash = expr.hashCode();
+    /**
+     * The temp that holds the expression, or else a new one, which is in scope from now on.
+     *
+     * @param mayFlush whether it may take subnormals for zeros. It is then not the same as an expression that may not.
+     */
+    Temp tempFor(Expr expr, boolean mayFlush) {
+        int hash = mayFlush ? ~expr.hashCode() : expr.hashCode();
         for (Entry entry = buckets[bucketOf(hash)]; entry != null; entry = entry.next()) {
             if (entry.hash() == hash && expr.equals(entry.temp().definition())) {
                 return entry.temp();

@@ -1,6 +1,7 @@
 package dev.sugarcube.compiler.lower.arithmetic;
 
 import dev.sugarcube.compiler.ir.Expr;
+import dev.sugarcube.compiler.ir.Expr.Atomic;
 import dev.sugarcube.compiler.ir.Expr.Binary;
 import dev.sugarcube.compiler.ir.Expr.Call;
 import dev.sugarcube.compiler.ir.Expr.Unary;
@@ -15,7 +16,8 @@ import dev.sugarcube.routines.math.FusedFloat;
  * @param goodEstimates whether {@link FusedFloat#sqrtShort} is exact
  * @param exactDoubleDivision whether division and square root of doubles round correctly
  * @param exactDoubleRint whether doubles round to the nearest whole number; lavapipe's do not on x86 without AVX-512
- * @param keepsSubnormalFloats whether every instruction does; NVIDIA's sums and products do, but not its comparisons
+ * @param keepsSubnormalFloats whether every instruction does
+ * @param keepsSubnormalSums whether sums and products of floats do. NVIDIA's do on Vulkan, unlike its comparisons and {@code fma}.
  * @param exactHalves whether conversions to and from halves round and keep subnormals as Java's do
  * @param fastMath whether the kernel has asked for speed in place of Java's bits
  */
@@ -26,11 +28,12 @@ public record Arithmetic(
         boolean exactDoubleDivision,
         boolean exactDoubleRint,
         boolean keepsSubnormalFloats,
+        boolean keepsSubnormalSums,
         boolean keepsSubnormalDoubles,
         boolean exactHalves,
         boolean fastMath) {
     /** Compiles every operation that this record speaks of to the bare instruction. */
-    public static final Arithmetic EXACT = new Arithmetic(true, true, true, true, true, true, true, true, false);
+    public static final Arithmetic EXACT = new Arithmetic(true, true, true, true, true, true, true, true, true, false);
 
     /** The same device, for a kernel that lets subnormal floats be taken for zeros. */
     public Arithmetic underFastMath() {
@@ -40,6 +43,7 @@ public record Arithmetic(
                 fusesDoubles,
                 exactDoubleDivision,
                 exactDoubleRint,
+                true,
                 true,
                 keepsSubnormalDoubles,
                 exactHalves,
@@ -53,6 +57,7 @@ public record Arithmetic(
 
     private static boolean matters(Expr expr) {
         return expr instanceof Call
+                || (expr instanceof Atomic && expr.type().isFloat())
                 || (expr instanceof Binary binary
                         && binary.op().isDivision()
                         && expr.type().isFloat())

@@ -1,135 +1,237 @@
 package dev.sugarcube.compiler.lower.arithmetic;
 
+import dev.sugarcube.compiler.analysis.CountedLoop;
 import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Expr;
-import dev.sugarcube.compiler.ir.Expr.Compare;
+import dev.sugarcube.compiler.ir.Expr.Binary;
+import dev.sugarcube.compiler.ir.Expr.Call;
 import dev.sugarcube.compiler.ir.Expr.Convert;
-import dev.sugarcube.compiler.ir.Expr.Unary;
 import dev.sugarcube.compiler.ir.Kernel;
+import dev.sugarcube.compiler.ir.Label;
+import dev.sugarcube.compiler.ir.MathFunction;
+import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Relation;
-import dev.sugarcube.compiler.ir.Scalar;
+import dev.sugarcube.compiler.ir.Stmt;
+import dev.sugarcube.compiler.ir.Stmt.Break;
+import dev.sugarcube.compiler.ir.Stmt.Continue;
+import dev.sugarcube.compiler.ir.Stmt.If;
+import dev.sugarcube.compiler.ir.Stmt.Let;
+import dev.sugarcube.compiler.ir.Stmt.Loop;
+import dev.sugarcube.compiler.ir.Subroutine;
+import dev.sugarcube.compiler.ir.Temp;
 import dev.sugarcube.compiler.ir.Type;
-import dev.sugarcube.compiler.ir.UnaryOp;
 import dev.sugarcube.compiler.ir.Value;
+import dev.sugarcube.compiler.ir.build.DeadCode;
 import dev.sugarcube.compiler.ir.build.Rewriter;
+import dev.sugarcube.compiler.ir.build.Underflow;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
- * For a GPU that takes subnormals for zeros: makes comparisons, signs, rounding to whole numbers and casts exact all the same,
- * with a few integer operations. Sums and products are left to flush, since guarding them would triple their cost.
+ * Gives Java's results on a GPU that takes subnormals for zeros. Each {@link Stretch} of sums and products runs as it is, with
+ * one {@link Screening}. If that raises the alarm, the stretch is computed again by exact routines.
  */
 public final class GuardSubnormals extends Rewriter {
-    /** The exponent of the smallest subnormal float. */
-    private static final int FLOAT_STEP = -149;
+    private static final int MAX_SHORT_LOOP = 100;
 
     private final Arithmetic arithmetic;
+    private final Grains grains;
 
-    private GuardSubnormals(Arithmetic arithmetic) {
+    private GuardSubnormals(Arithmetic arithmetic, List<List<Stmt>> bodies) {
         this.arithmetic = arithmetic;
+        this.grains = new Grains(bodies);
     }
 
     public static Kernel apply(Kernel kernel, Arithmetic arithmetic) {
-        return arithmetic.keepsSubnormalFloats() && arithmetic.keepsSubnormalDoubles()
-                ? kernel
-                : new GuardSubnormals(arithmetic).rewrite(kernel);
+        return kernel.has(stmt -> flushes(stmt, arithmetic))
+                ? DeadCode.remove(new GuardSubnormals(arithmetic, kernel.bodies()).rewrite(kernel))
+                : kernel;
     }
 
-    /** Whether this pass may change the expression. */
+    /** Leaves the routine's callees as they are. */
+    static Subroutine apply(Subroutine routine, Arithmetic arithmetic) {
+        return Regions.any(routine.body(), stmt -> flushes(stmt, arithmetic))
+                ? DeadCode.remove(new GuardSubnormals(arithmetic, List.of(routine.body())).subroutine(routine))
+                : routine;
+    }
+
+    /** Whether this pass may change the expression on some device. */
     static boolean concerns(Expr expr) {
-        return switch (expr) {
-            // A normal number stands on the same side of a subnormal as of zero.
-            case Compare compare ->
-                compare.left().type().isFloat()
-                        && !compare.left().equals(compare.right())
-                        && !isNormalConstant(compare.left())
-                        && !isNormalConstant(compare.right());
-            case Unary unary -> unary.type().isFloat() && unary.op() != UnaryOp.RINT;
-            case Convert convert ->
-                convert.type().isFloat() && convert.operand().type().isFloat();
-            default -> false;
-        };
+        return SubnormalBits.concerns(expr) || isMultiplyAdd(expr) || isDivisionOrRoot(expr);
     }
 
-    private static boolean isNormalConstant(Value value) {
-        return value instanceof Constant constant
-                && Math.abs(constant.asDouble()) >= minNormal(value.type()).asDouble();
+    private static boolean isMultiplyAdd(Expr expr) {
+        return expr instanceof Binary(var op, var _, var _)
+                ? expr.type().isFloat() && (op == BinaryOp.ADD || op == BinaryOp.SUBTRACT || op == BinaryOp.MULTIPLY)
+                : expr instanceof Call call && call.function() == MathFunction.FMA;
     }
 
-    private static Constant minNormal(Type type) {
-        return Constant.ofFloat(type, type == Type.F32 ? Float.MIN_NORMAL : Double.MIN_NORMAL);
+    /** Those of floats become routines on every device. */
+    private static boolean isDivisionOrRoot(Expr expr) {
+        return expr.type() == Type.F64
+                && (expr instanceof Binary binary
+                        ? binary.op() == BinaryOp.DIVIDE
+                        : expr instanceof Call call && call.function() == MathFunction.SQRT);
+    }
+
+    /** Whether the device flushes in this operation, and may not. */
+    private static boolean flushes(Stmt stmt, Arithmetic arithmetic) {
+        if (!(stmt instanceof Let(var _, var expr, var site)) || !concerns(expr)) {
+            return false;
+        }
+        boolean ofDoubles = expr.operands().getFirst().type() == Type.F64 && !(expr instanceof Convert);
+        boolean keeps = ofDoubles
+                ? arithmetic.keepsSubnormalDoubles()
+                : expr instanceof Binary ? arithmetic.keepsSubnormalSums() : arithmetic.keepsSubnormalFloats();
+        return !keeps && !Underflow.mayFlush(expr, site);
+    }
+
+    private boolean isRisky(Let let) {
+        return isMultiplyAdd(let.expr()) && flushes(let, arithmetic) && !Screening.isNeedless(let.expr(), grains);
     }
 
     @Override
-    protected Value expr(Expr expr) {
-        Value plain = ir.emit(expr);
-        if (!concerns(expr) || plain instanceof Constant) {
-            return plain;
+    public void append(List<Stmt> stmts) {
+        for (int i = 0; i < stmts.size() && ir.isReachable(); ) {
+            if (stmts.get(i) instanceof Let let && isRisky(let)) {
+                Stretch stretch = Stretch.startOf(stmts.subList(i, stmts.size()), this::isRisky);
+                speculate(stretch);
+                i += stretch.stmts().size();
+            } else {
+                CountedLoop counted = stmts.get(i) instanceof Loop loop ? CountedLoop.of(loop) : null;
+                if (counted != null && suits(counted)) {
+                    speculate(counted);
+                }
+                stmt(stmts.get(i++));
+            }
         }
-        Value operand = expr.operands().getFirst();
-        boolean ofFloats = operand.type() == Type.F32 || expr instanceof Convert;
-        if (ofFloats ? arithmetic.keepsSubnormalFloats() : arithmetic.keepsSubnormalDoubles()) {
-            return plain;
+    }
+
+    @Override
+    protected void stmt(Stmt stmt) {
+        if (!(stmt instanceof Let let) || isMultiplyAdd(let.expr()) || !flushes(let, arithmetic) || staysNormal(let)) {
+            super.stmt(stmt);
+            return;
         }
-        if (expr instanceof Compare(var relation, var left, var right)) {
-            // Flushing can only make two numbers equal that are not.
-            return ir.select(
-                    ir.compare(Relation.EQUAL, left, right), ir.compare(relation, rank(left), rank(right)), plain);
+        ir.at(let.site());
+        Expr expr = let.expr().map(this::value);
+        Value exact = isDivisionOrRoot(expr)
+                ? new ExactOperations(ir).divisionOrRoot(expr)
+                : new SubnormalBits(ir).exact(expr);
+        bind(List.of(let.result()), List.of(exact));
+    }
+
+    private boolean staysNormal(Let let) {
+        return let.operands().stream().allMatch(grains::isNormal)
+                && (!let.expr().type().isFloat() || grains.isNormal(let.result()));
+    }
+
+    private boolean suits(CountedLoop counted) {
+        List<Stmt> iteration = counted.iteration();
+        List<Let> risky =
+                Regions.all(iteration, Let.class).stream().filter(this::isRisky).toList();
+        return !risky.isEmpty()
+                && Regions.size(iteration) <= MAX_SHORT_LOOP
+                && iteration.containsAll(risky)
+                && !counted.decidesLoads(GuardSubnormals::isMultiplyAdd);
+    }
+
+    /**
+     * A driver starts the loads of later iterations early only in a loop without branches. So a short loop first runs as it is,
+     * with one screening of all iterations. Control comes out here only if that has raised the alarm.
+     */
+    private void speculate(CountedLoop counted) {
+        Loop loop = counted.loop();
+        Screening entry = new Screening(ir, grains, this::value, List.of());
+        Screening screening = new Screening(ir, grains, this::value, counted.iteration());
+        for (int i = 0; i < loop.parameters().size(); i++) {
+            Value next = counted.next().get(i);
+            if (counted.iteration().stream()
+                    .anyMatch(stmt -> stmt instanceof Let let && let.result() == next && isRisky(let))) {
+                entry.addOperand(loop.initial().get(i));
+                screening.trust(loop.parameters().get(i));
+            }
         }
-        if (expr instanceof Unary(var op, var _) && (op == UnaryOp.NEGATE || op == UnaryOp.ABS)) {
-            return changeSign(op, operand);
+        List<Value> initial = values(loop.initial());
+        initial.add(entry.alarm());
+        Temp alarm = new Temp(Type.BOOL);
+        List<Temp> parameters = new ArrayList<>(fresh(loop.parameters()));
+        parameters.add(alarm);
+        Label again = new Label();
+        ir.block(failed -> ir.add(new Loop(again, parameters, initial, ir.region(() -> {
+            stmt(loop.body().getFirst());
+            If exit = (If) loop.body().get(1);
+            ir.when(value(exit.test()), () -> {
+                ir.when(alarm, () -> ir.leave(failed));
+                append(exit.then());
+            });
+            screen(counted.iteration(), screening);
+            List<Value> next = values(counted.next());
+            next.add(ir.binary(BinaryOp.OR, alarm, screening.alarm()));
+            ir.add(new Continue(again, next));
+        }))));
+    }
+
+    private void screen(List<Stmt> stmts, Screening screening) {
+        for (int i = 0; i < stmts.size() && ir.isReachable(); i++) {
+            stmt(stmts.get(i));
+            if (stmts.get(i) instanceof Let let && isRisky(let)) {
+                screening.add(let);
+            }
         }
-        if (expr instanceof Unary unary) {
-            boolean down = unary.op() == UnaryOp.FLOOR;
-            Value whole = ir.select(
-                    isNegative(operand),
-                    Constant.ofFloat(operand.type(), down ? -1 : -0.0),
-                    Constant.ofFloat(operand.type(), down ? 0 : 1));
-            return ir.select(isSubnormal(operand), whole, plain);
+    }
+
+    private void speculate(Stretch stretch) {
+        Screening screening = new Screening(ir, grains, this::value, stretch.stmts());
+        screen(stretch.stmts(), screening);
+        if (!ir.isReachable()) {
+            return;
         }
-        return operand.type() == Type.F32 ? widen(operand, plain) : narrow(operand, plain);
+        List<Value> quick = values(stretch.results());
+        Label done = new Label();
+        List<Stmt> body = ir.region(() -> {
+            ir.when(screening.alarm(), () -> correct(stretch, done));
+            ir.add(new Break(done, quick));
+        });
+        bind(stretch.results(), ir.block(done, fresh(stretch.results()), body));
+        stretch.dependent().stream().filter(let -> !isRisky(let)).forEach(this::stmt);
     }
 
-    /** A compiler that recognises the mask puts its own float instruction back, which flushes. */
-    private Value changeSign(UnaryOp op, Value operand) {
-        Type integer = operand.type().asInteger();
-        long sign = 1L << (integer.bits() - 1);
-        Value mask = ir.binary(BinaryOp.XOR, ir.convert(integer, Scalar.ZERO), op == UnaryOp.ABS ? ~sign : sign);
-        return ir.bitcast(
-                operand.type(), ir.binary(op == UnaryOp.ABS ? BinaryOp.AND : BinaryOp.XOR, ir.bitsOf(operand), mask));
+    /** Drivers inline every call, and the exact routine is long. So a loop with one copy corrects one operation in each pass. */
+    private void correct(Stretch stretch, Label done) {
+        List<Let> risky = stretch.risky();
+        if (risky.size() == 1) {
+            ir.add(new Break(done, List.of(exactly(risky, Constant.of(0)))));
+            return;
+        }
+        Label again = new Label();
+        Temp pass = new Temp(Type.I32);
+        List<Temp> results = fresh(stretch.results());
+        List<Temp> parameters = new ArrayList<>(results);
+        parameters.add(pass);
+        List<Value> zeros = parameters.stream()
+                .<Value>map(parameter -> Constant.zero(parameter.type()))
+                .toList();
+        ir.add(new Loop(again, parameters, zeros, ir.region(() -> {
+            stretch.dependent().stream().filter(let -> !isRisky(let)).forEach(this::stmt);
+            Value exact = exactly(risky, pass);
+            List<Value> next = new ArrayList<>();
+            for (int i = 0; i < risky.size(); i++) {
+                next.add(ir.select(isAt(pass, i), exact, results.get(i)));
+            }
+            ir.when(isAt(pass, risky.size() - 1), () -> ir.add(new Break(done, List.copyOf(next))));
+            next.add(ir.plus(pass, 1));
+            ir.add(new Continue(again, next));
+        })));
     }
 
-    private Value widen(Value operand, Value ifNormal) {
-        Value steps = ir.convert(Type.F64, rank(operand));
-        Value exact = ir.binary(BinaryOp.MULTIPLY, steps, Constant.of(Math.scalb(1.0, FLOAT_STEP)));
-        return ir.select(isSubnormal(operand), exact, ifNormal);
+    private Value exactly(List<Let> risky, Value pass) {
+        return new ExactOperations(ir)
+                .oneOf(risky.stream().map(let -> let.expr().map(this::value)).toList(), pass);
     }
 
-    private Value narrow(Value operand, Value ifNormal) {
-        Value size = ir.unary(UnaryOp.ABS, operand);
-        Value steps =
-                ir.unary(UnaryOp.RINT, ir.binary(BinaryOp.MULTIPLY, size, Constant.of(Math.scalb(1.0, -FLOAT_STEP))));
-        Value sign = ir.select(isNegative(operand), Constant.of(Integer.MIN_VALUE), Constant.of(0));
-        Value exact = ir.bitcast(Type.F32, ir.binary(BinaryOp.OR, ir.convert(Type.I32, steps), sign));
-        return ir.select(ir.compare(Relation.LESS, size, Constant.of((double) Float.MIN_NORMAL)), exact, ifNormal);
-    }
-
-    /** The signed number of steps from zero. */
-    private Value rank(Value value) {
-        return ir.select(isNegative(value), ir.unary(UnaryOp.NEGATE, magnitude(value)), magnitude(value));
-    }
-
-    private Value isSubnormal(Value value) {
-        Constant largest =
-                new Constant(value.type().asInteger(), minNormal(value.type()).bits() - 1);
-        return ir.compare(Relation.UNSIGNED_LESS, ir.plus(magnitude(value), -1), largest);
-    }
-
-    private Value isNegative(Value value) {
-        return ir.compare(
-                Relation.LESS, ir.bitsOf(value), Constant.zero(value.type().asInteger()));
-    }
-
-    private Value magnitude(Value value) {
-        return ir.binary(BinaryOp.AND, ir.bitsOf(value), ~(1L << (value.type().bits() - 1)));
+    private Value isAt(Value pass, int number) {
+        return ir.compare(Relation.EQUAL, pass, Constant.of(number));
     }
 }

@@ -26,6 +26,7 @@ import dev.sugarcube.routines.math.DoubleTrigonometry;
 import dev.sugarcube.routines.math.ExactDouble;
 import dev.sugarcube.routines.math.ExactFloat;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -41,7 +42,7 @@ public final class InlineMath extends Rewriter {
     private static final int ALLOWANCE_FOR_FLOATS = 6000;
 
     /** A routine's (float) Math.sqrt(x) leaves an unused root of a double behind, which a GPU may not have. */
-    private static final Map<Subroutine, Subroutine> LIVE_PARTS = new ConcurrentHashMap<>();
+    private static final Map<List<Object>, Subroutine> LIVE_PARTS = new ConcurrentHashMap<>();
 
     /** The routines that are called, each with its own math replaced. */
     private final Map<Subroutine, Subroutine> lowered;
@@ -79,8 +80,9 @@ public final class InlineMath extends Rewriter {
         return known;
     }
 
-    private static Subroutine livePart(Subroutine routine) {
-        return LIVE_PARTS.computeIfAbsent(routine, DeadCode::remove);
+    private Subroutine livePart(Subroutine routine) {
+        return LIVE_PARTS.computeIfAbsent(
+                List.of(routine, arithmetic), _ -> GuardSubnormals.apply(DeadCode.remove(routine), arithmetic));
     }
 
     @Override

@@ -52,7 +52,7 @@ public final class MergeExits extends Rewriter {
                 : null;
     }
 
-    static boolean isCheap(Stmt stmt) {
+    public static boolean isCheap(Stmt stmt) {
         return stmt instanceof Let(var _, var expr, var _)
                 && expr.isPure()
                 && !(expr instanceof Call)

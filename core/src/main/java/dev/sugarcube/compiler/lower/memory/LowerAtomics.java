@@ -28,14 +28,18 @@ import java.util.function.UnaryOperator;
 /** Turns the atomic arithmetic that a target lacks into loops that compare and exchange. */
 public final class LowerAtomics extends Rewriter {
     /** From here on a subnormal makes no difference to a sum, and no sum is subnormal. */
-    private static final float LEAST_SAFE_ADDEND = 0x1p-100f;
+    private static final Constant LEAST_SAFE_FLOAT = Constant.of(0x1p-100f);
+
+    private static final Constant LEAST_SAFE_DOUBLE = Constant.of(0x1p-967);
 
     private final Predicate<Atomic> isInstruction;
     private final boolean isGpu;
+    private final boolean keepsSubnormalDoubles;
 
-    private LowerAtomics(Predicate<Atomic> isInstruction, boolean isGpu) {
+    private LowerAtomics(Predicate<Atomic> isInstruction, boolean isGpu, boolean keepsSubnormalDoubles) {
         this.isInstruction = isInstruction;
         this.isGpu = isGpu;
+        this.keepsSubnormalDoubles = keepsSubnormalDoubles;
     }
 
     /**
@@ -44,8 +48,9 @@ public final class LowerAtomics extends Rewriter {
      * @param isInstruction whether the target has a sum, a minimum or a maximum. Every target has the other atomics.
      * @param isGpu whether the target has no atomics narrower than a word, and its sum of floats may flush subnormals
      */
-    public static Kernel apply(Kernel kernel, Predicate<Atomic> isInstruction, boolean isGpu) {
-        LowerAtomics pass = new LowerAtomics(isInstruction, isGpu);
+    public static Kernel apply(
+            Kernel kernel, Predicate<Atomic> isInstruction, boolean isGpu, boolean keepsSubnormalDoubles) {
+        LowerAtomics pass = new LowerAtomics(isInstruction, isGpu, keepsSubnormalDoubles);
         boolean hasAny =
                 kernel.computes(expr -> expr instanceof Atomic atomic && (pass.lacks(atomic) || pass.flushes(atomic)));
         return hasAny ? pass.rewrite(kernel) : kernel;
@@ -66,7 +71,10 @@ public final class LowerAtomics extends Rewriter {
     }
 
     private boolean flushes(Atomic atomic) {
-        return isGpu && atomic.op() == AtomicOp.ADD && atomic.type() == Type.F32 && atomic.memory() instanceof Buffer;
+        return isGpu
+                && atomic.op() == AtomicOp.ADD
+                && (atomic.type() == Type.F32 || (atomic.type() == Type.F64 && !keepsSubnormalDoubles))
+                && atomic.memory() instanceof Buffer;
     }
 
     @Override
@@ -82,14 +90,16 @@ public final class LowerAtomics extends Rewriter {
     }
 
     private Value keepingSubnormals(Atomic sum) {
-        Value size = ir.binary(BinaryOp.AND, ir.bitsOf(sum.values().getFirst()), Integer.MAX_VALUE);
-        Value isTiny = ir.compare(Relation.LESS, size, ir.bitsOf(Constant.of(LEAST_SAFE_ADDEND)));
+        boolean ofFloats = sum.type() == Type.F32;
+        Value size = ir.binary(
+                BinaryOp.AND, ir.bitsOf(sum.values().getFirst()), ofFloats ? Integer.MAX_VALUE : Long.MAX_VALUE);
+        Value isTiny = ir.compare(Relation.LESS, size, ir.bitsOf(ofFloats ? LEAST_SAFE_FLOAT : LEAST_SAFE_DOUBLE));
         Label done = new Label();
         List<Stmt> body = ir.region(() -> {
             ir.when(isTiny, () -> ir.add(new Break(done, List.of(retry(sum)))));
             ir.add(new Break(done, List.of(ir.emit(sum))));
         });
-        return ir.block(done, List.of(new Temp(Type.F32)), body).getFirst();
+        return ir.block(done, List.of(new Temp(sum.type())), body).getFirst();
     }
 
     /** The atomics that this leaves act on the whole word that the element lies in. */

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The WGSL of a few kernels that compile alike for every device. */
+/** The WGSL of a few kernels that compile alike for every device, since they can meet no subnormal. */
 class WgslSnapshotTest {
     @TempDir
     Path dump;
@@ -43,12 +43,11 @@ class WgslSnapshotTest {
     }
 
     @Test
-    void saxpyMovesVectors() throws IOException {
+    void anElementWiseKernelMovesVectors() throws IOException {
         float[] x = new float[4];
         float[] y = new float[4];
-        float k = x.length;
 
-        assertEmits("saxpy", device -> device.forEach(x.length, i -> y[i] = k * x[i] + y[i]));
+        assertEmits("vectors", device -> device.forEach(x.length, i -> y[i] = 3 * (x[i] + 1)));
     }
 
     @Test
@@ -84,7 +83,7 @@ class WgslSnapshotTest {
                 device -> device.unchecked().forEach(2, 2, (column, row) -> {
                     float x = values[2 * row + column];
                     float[] choices = {x, Float.NaN, -0f};
-                    values[2 * row + column] = x < 1 ? x - choices[0] : choices[row];
+                    values[2 * row + column] = x < 1 ? 2 - choices[0] : choices[row];
                 }));
     }
 }

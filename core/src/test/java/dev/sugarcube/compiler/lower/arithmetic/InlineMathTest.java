@@ -36,7 +36,7 @@ class InlineMathTest {
     @ValueSource(booleans = {true, false})
     void routinesForFloatsMentionNoDouble(boolean fusesFloats) {
         Arithmetic arithmetic =
-                new Arithmetic(fusesFloats, fusesFloats, false, false, false, false, false, false, false);
+                new Arithmetic(fusesFloats, fusesFloats, false, false, false, false, false, false, false, false);
         for (MathFunction function : MathFunction.values()) {
             if (function.takes(Type.F32) && function.resultFor(Type.F32) == Type.F32) {
                 assertThat(lowered(

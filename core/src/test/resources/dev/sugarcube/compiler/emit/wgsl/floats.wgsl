@@ -88,7 +88,7 @@ fn main(
       let t41 = bitcast<i32>(t40);
       let t42 = t41 ^ zero2;
       let t43 = bitcast<f32>(t42);
-      let t44 = t33 - t43;
+      let t44 = bitcast<f32>(1073741824i ^ zero0) - t43;
       v1 = t44;
     }
     let t45 = v1;

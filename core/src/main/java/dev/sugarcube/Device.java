@@ -21,6 +21,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -167,6 +168,11 @@ public final class Device extends Launcher implements AutoCloseable {
             roots.add(more);
         }
         return new KeepScope(runtime.scopes().open(roots));
+    }
+
+    /** Whether an open scope {@linkplain #keep keeps} a plain array or an object, so that kernels see another copy than the host. */
+    public boolean keeps(Object data) {
+        return runtime.scopes().keeps(Objects.requireNonNull(data));
     }
 
     /**

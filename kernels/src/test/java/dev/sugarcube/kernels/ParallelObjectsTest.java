@@ -50,7 +50,7 @@ class ParallelObjectsTest {
     void theHostsObjectsKeepTheirIdentity(Device gpu) {
         List<Person> people = new ArrayList<>();
         Stream<Person> late = Parallel.stream(gpu, people);
-        IntStream.range(0, 50).forEach(i -> people.add(new Person("P" + i, i * 7 % 31)));
+        IntStream.range(0, 500).forEach(i -> people.add(new Person("P" + i, i * 7 % 31)));
         assertThat(late.max(Comparator.comparingInt(Person::age))).containsSame(people.get(22));
         Function<Stream<Person>, String> names =
                 s -> s.filter(p -> p.age() > 20).map(Person::name).collect(joining());
@@ -78,6 +78,9 @@ class ParallelObjectsTest {
             Profile profile = gpu.profile(
                     () -> result[0] = Parallel.range(gpu, 0, n).boxed().collect(collector));
             assertThat(result[0]).isEqualTo(IntStream.range(0, n).boxed().collect(collector));
+            assertThat(profile.launches())
+                    .as("more than the one that would download the elements")
+                    .isGreaterThan(1);
             assertThat(profile.transferredBytes()).isLessThan(n);
         }
     }

@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
+import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -72,6 +73,17 @@ class ParallelTest {
             assertThat(Parallel.stream(gpu, floats).skip(2).toArray()).containsExactly(-2, 7);
             assertThat(Parallel.stream(gpu.fastMath(), longs).limit(2).toArray())
                     .containsExactly(1L << 40, 5);
+        }
+    }
+
+    @OnEveryDevice
+    void readsTheKernelsCopyOfAKeptArray(Device gpu) {
+        int[] values = {1, 2, 3};
+        IntSupplier sum = () -> Parallel.stream(gpu, values).sum();
+        assertThat(sum.getAsInt()).isEqualTo(6);
+        try (var _ = gpu.keep(values)) {
+            gpu.forEach(3, i -> values[i] *= 10);
+            assertThat(sum.getAsInt()).isEqualTo(60);
         }
     }
 
@@ -184,6 +196,19 @@ class ParallelTest {
                         .mapToDouble(_ -> Math.random())
                         .sum())
                 .isInstanceOf(KernelCompileException.class);
+    }
+
+    /** A window on cpu holds 2^21 longs. */
+    @Test
+    void statefulStagesSpanWindows() {
+        try (Device gpu = Sugarcube.open("cpu")) {
+            long[] all = Parallel.range(gpu, 0L, 3)
+                    .flatMap(row -> LongStream.range(row * 1_000_000, row * 1_000_000 + 1_500_000))
+                    .distinct()
+                    .toArray();
+            assertThat(Arrays.mismatch(all, LongStream.range(0, 3_500_000).toArray()))
+                    .isEqualTo(-1);
+        }
     }
 
     @Test

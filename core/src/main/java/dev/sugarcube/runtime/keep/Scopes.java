@@ -114,6 +114,10 @@ public final class Scopes {
         return open.isEmpty();
     }
 
+    public boolean keeps(Object host) {
+        return data.find(host) != null;
+    }
+
     /** What kernels see while a scope is open. */
     public DeviceViews views() {
         return data;

@@ -2,12 +2,14 @@ package dev.sugarcube.kernels.stream;
 
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.IntArray;
+import dev.sugarcube.Launcher;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.Unroll;
 import dev.sugarcube.kernels.common.Scratch;
 import dev.sugarcube.kernels.sort.MergeSort;
 import dev.sugarcube.kernels.types.ElementType;
 import dev.sugarcube.kernels.types.Packing;
+import java.util.List;
 
 /** Elements in a device's memory. */
 sealed interface Column<E> extends MergeSort.Slots<E> {
@@ -67,5 +69,21 @@ sealed interface Column<E> extends MergeSort.Slots<E> {
                             + " bytes at once.\nFix: keep under 8 GiB by filtering first, or by mapping to smaller elements.");
         }
         return new Words<>(packing, scratch.ints(words), length);
+    }
+
+    /** One column with the elements of all. A single part is its own result. */
+    static <E> Column<E> join(Launcher on, Scratch scratch, Packing<E> packing, List<Column<E>> parts) {
+        if (parts.size() == 1) {
+            return parts.getFirst();
+        }
+        Column<E> whole =
+                allocate(scratch, packing, parts.stream().map(Column::length).reduce(0, Math::addExact));
+        int done = 0;
+        for (Column<E> part : parts) {
+            int start = done;
+            on.forEach(part.length(), i -> whole.copy(start + i, part, i));
+            done += part.length();
+        }
+        return whole;
     }
 }

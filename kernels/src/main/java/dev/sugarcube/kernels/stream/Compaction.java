@@ -97,7 +97,9 @@ final class Compaction<E> implements Cursor<E> {
     }
 
     private final Launcher on;
-    private final Pipe<E> pipe;
+    private final Packing<E> packing;
+    private final boolean isStaged;
+    private final int widest;
     private final Windows<E> windows;
     private long wanted;
     private @Nullable Runnable fault;
@@ -105,8 +107,10 @@ final class Compaction<E> implements Cursor<E> {
 
     Compaction(Pipe<E> pipe, Demand demand) {
         this.on = pipe.on();
-        this.pipe = pipe;
-        this.windows = new Windows<>(pipe, new Demand(demand.mayStop(), demand.atMost(), false), Batch.WIDEST_STORED);
+        this.packing = pipe.packing().get();
+        this.isStaged = pipe.yields() != Yield.MANY;
+        this.widest = Batch.widestStored(on, packing);
+        this.windows = new Windows<>(pipe, new Demand(demand.mayStop(), demand.atMost(), false), widest);
         this.wanted = demand.atMost();
     }
 
@@ -120,10 +124,8 @@ final class Compaction<E> implements Cursor<E> {
     }
 
     private Batch<E> compact(Window<E> window) {
-        Packing<E> packing = pipe.packing().get();
         Scratch scratch = window.scratch();
         Stretches runs = Folding.runs(on, window.size());
-        boolean isStaged = pipe.yields() != Yield.MANY;
         if (!isStaged) {
             requireRepeatable(window);
         }
@@ -154,7 +156,7 @@ final class Compaction<E> implements Cursor<E> {
         }
         long total = Math.min(endAndTotal[1], wanted);
         wanted -= total;
-        return new Batch<>(total, Batch.WIDEST_STORED, (from, count, memory) -> {
+        return new Batch<>(total, widest, (from, count, memory) -> {
             Column<E> out = Column.allocate(memory, packing, count);
             on.forEach(runs.count(), run -> kernels.place(run, from, out));
             return Emitter.of(out::get);
@@ -174,7 +176,7 @@ final class Compaction<E> implements Cursor<E> {
 
     private void throwFault(Emitter<E> emitter, int position) {
         // Storing an element can fail too, as for a record with a null in it.
-        Download.Words<E> last = new Download.Words<>(pipe.packing().get(), 1);
+        Download.Words<E> last = new Download.Words<>(packing, 1);
         on.forEach(1, _ -> emitter.probe(position, element -> last.set(element, 0)));
         throw new IllegalStateException("A lambda of the stream threw, and then did not for the same element.\n"
                 + "Fix: let no lambda depend on what another call of it has written.");

@@ -12,7 +12,8 @@ record CompensatedSum(double rounded, double error) {
             () -> new CompensatedSum(0, 0),
             CompensatedSum::plus,
             (a, b) -> new CompensatedSum(a.rounded, a.error + b.error).plus(b.rounded),
-            true);
+            true,
+            0.0);
 
     private CompensatedSum plus(double term) {
         double sum = rounded + term;

@@ -3,40 +3,56 @@ package dev.sugarcube.kernels.stream;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.kernels.common.Scratch;
 import dev.sugarcube.kernels.types.Packing;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the first of equal elements. Each window is searched together with the elements that were kept before it. */
+/** Keeps the first of equal elements. New ones are searched together with those that were kept before. */
 final class Distinct<E> implements Cursor<E> {
-    private final Pipe<E> pipe;
+    private final Launcher on;
+    private final Packing<E> packing;
     private final Function<E, ?> key;
+    private final boolean mayStop;
     private final Windows<E> windows;
     private Scratch memory;
     private @Nullable Column<E> kept;
 
     Distinct(Pipe<E> pipe, Function<E, ?> key, Demand demand) {
-        this.pipe = pipe;
+        this.on = pipe.on();
+        this.packing = pipe.packing().get();
         this.key = key;
-        this.windows = new Windows<>(pipe.denseFor(demand), demand.unbounded(), Batch.WIDEST_STORED);
-        this.memory = new Scratch(pipe.on());
+        this.mayStop = demand.mayStop();
+        this.windows = new Windows<>(pipe.denseFor(demand), demand.unbounded(), Batch.widestStored(on, packing));
+        this.memory = new Scratch(on);
     }
 
     @Override
     public @Nullable Batch<E> next() {
-        Windows.Window<E> window = windows.next();
-        if (window == null) {
-            return null;
+        try (Scratch scratch = new Scratch(on)) {
+            List<Column<E>> parts = new ArrayList<>(kept == null ? List.of() : List.of(kept));
+            int old = kept == null ? 0 : kept.length();
+            // With as many new elements as old ones, searching the old ones again at most doubles the work.
+            long fresh = 0;
+            while (fresh == 0 || (!mayStop && fresh < old)) {
+                Windows.Window<E> window = windows.next();
+                if (window == null) {
+                    break;
+                }
+                parts.add(window.store(on, packing, scratch));
+                fresh += window.size();
+            }
+            if (fresh == 0) {
+                return null;
+            }
+            Column<E> all = Column.join(on, scratch, packing, parts);
+            try (Scratch _ = memory) {
+                memory = new Scratch(on);
+                kept = Leaders.only(on, all, packing, Leaders.of(on, all, key, scratch))
+                        .gather(memory);
+            }
+            return Batch.of(kept).after(old);
         }
-        Launcher on = pipe.on();
-        Packing<E> packing = pipe.packing().get();
-        Column<E> fresh = window.store(on, packing, window.scratch());
-        Column<E> all = kept == null ? fresh : pipe.join(List.of(kept, fresh), window.scratch());
-        memory.close();
-        memory = new Scratch(on);
-        kept = Leaders.only(on, all, packing, Leaders.of(on, all, key, window.scratch()))
-                .gather(memory);
-        return Batch.of(kept).after(all.length() - fresh.length());
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.sugarcube.kernels.stream;
 
+import dev.sugarcube.Launcher;
 import dev.sugarcube.Unroll;
 import dev.sugarcube.kernels.stream.Cursor.Demand;
 import dev.sugarcube.kernels.types.Packing;
@@ -38,13 +39,13 @@ final class Download<E> extends Spliterators.AbstractSpliterator<E> implements A
         }
 
         E get(int index) {
-            return packing.assemble(which -> words[index * packing.words() + which]);
+            int first = index * packing.words();
+            return packing.assemble(which -> words[first + which]);
         }
     }
 
-    private static final int WIDEST = 1 << 20;
-
-    private final Pipe<E> pipe;
+    private final Launcher on;
+    private final Packing<E> packing;
     private final Windows<E> windows;
     private @Nullable Words<E> loaded;
     private int size;
@@ -54,8 +55,9 @@ final class Download<E> extends Spliterators.AbstractSpliterator<E> implements A
 
     Download(Pipe<E> pipe, Demand demand) {
         super(Long.MAX_VALUE, ORDERED);
-        this.pipe = pipe;
-        this.windows = new Windows<>(pipe.denseFor(demand), demand, WIDEST);
+        this.on = pipe.on();
+        this.packing = pipe.packing().get();
+        this.windows = new Windows<>(pipe.denseFor(demand), demand, Batch.widestStored(on, packing));
     }
 
     /** Gives the elements to a sequential stream of the JDK's. */
@@ -116,8 +118,8 @@ final class Download<E> extends Spliterators.AbstractSpliterator<E> implements A
                 hasEnded = true;
                 return false;
             }
-            Words<E> words = new Words<>(pipe.packing().get(), window.size());
-            window.forEach(pipe.on(), words::set);
+            Words<E> words = new Words<>(packing, window.size());
+            window.forEach(on, words::set);
             loaded = words;
             size = window.size();
             taken = 0;

@@ -1,11 +1,13 @@
 package dev.sugarcube.kernels.stream;
 
+import dev.sugarcube.Comptime;
 import dev.sugarcube.kernels.types.ElementType;
 import dev.sugarcube.kernels.types.Packing;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.BinaryOperator;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a terminal operation makes one result of all elements.
@@ -13,15 +15,25 @@ import java.util.function.Supplier;
  * @param start gives the result for no elements
  * @param merge takes the results of two neighbouring ranges, the earlier first
  * @param commutes whether the elements may come in any order
+ * @param neutral an element that changes no result, if there is one. Adding it for one that is filtered out saves a branch.
  */
 record Fold<E, A>(
-        Packing<A> packing, Supplier<A> start, BiFunction<A, E, A> add, BinaryOperator<A> merge, boolean commutes) {
+        Packing<A> packing,
+        Supplier<A> start,
+        BiFunction<A, E, A> add,
+        BinaryOperator<A> merge,
+        boolean commutes,
+        @Comptime @Nullable E neutral) {
+    Fold(Packing<A> packing, Supplier<A> start, BiFunction<A, E, A> add, BinaryOperator<A> merge, boolean commutes) {
+        this(packing, start, add, merge, commutes, null);
+    }
+
     static <E> Fold<E, Long> count() {
         return new Fold<>(ElementType.longs(), () -> 0L, (count, _) -> count + 1, Long::sum, true);
     }
 
     static <N extends Number> Fold<N, N> sum(ElementType<N> type) {
-        return new Fold<>(type, type::zero, type::plus, type::plus, true);
+        return new Fold<>(type, type::zero, type::plus, type::plus, true, type.zero());
     }
 
     /** Of ints or longs. */
@@ -38,7 +50,7 @@ record Fold<E, A>(
     }
 
     private static <N extends Number> Fold<N, N> extreme(ElementType<N> type, N identity, BinaryOperator<N> pick) {
-        return new Fold<>(type, () -> identity, pick, pick, true);
+        return new Fold<>(type, () -> identity, pick, pick, true, identity);
     }
 
     /** Needs no identity, and keeps the order. */

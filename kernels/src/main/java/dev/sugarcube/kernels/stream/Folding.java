@@ -14,8 +14,9 @@ import dev.sugarcube.kernels.stream.Emitter.Yield;
 import dev.sugarcube.kernels.types.Packing;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
+import java.util.Objects;
 import java.util.function.ObjIntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** Runs a fold. One launch has all the fused stages and leaves partial results, and further ones merge those. */
 final class Folding {
@@ -34,42 +35,90 @@ final class Folding {
     private static final int GPU_RUNS = 1 << 16;
     private static final int CPU_RUNS = 1 << 9;
     private static final int MERGED = 32;
+    private static final int BLOCK = 1 << 10;
+
+    /** Kernel code that adds the elements of positions to a result. */
+    private record Adder<E, A>(
+            Fold<E, A> fold, Emitter<E> emitter, @Comptime boolean isMany) {
+        void add(Cell<A> result, int position) {
+            if (isMany || fold.neutral() == null) {
+                emitter.forEach(position, element -> addIfAny(result, element));
+            } else {
+                addIfAny(result, only(position));
+            }
+        }
+
+        /** The element of a position that has at most one, or else the neutral one. */
+        @SuppressWarnings("NullAway") // It does not see that the cell takes a null.
+        @Nullable
+        E only(int position) {
+            Cell<@Nullable E> found = new Cell<>(fold.neutral());
+            emitter.forEach(position, element -> found.value = element);
+            return found.value;
+        }
+
+        void addIfAny(Cell<A> result, @Nullable E element) {
+            if (element != null) {
+                result.value = fold.add().apply(result.value, element);
+            }
+        }
+
+        /** A CPU computes a block of doubles in vectors, with no branch to mispredict, only if their sum is a loop of its own. */
+        @SuppressWarnings("unchecked") // The elements are doubles.
+        A inBlocks(Stretches runs, int run) {
+            Cell<A> own = new Cell<>(fold.start().get());
+            double[] terms = new double[BLOCK];
+            int end = Math.min(runs.start(run) + runs.size(), runs.length());
+            for (int start = runs.start(run); start < end; start += BLOCK) {
+                int count = Math.min(BLOCK, end - start);
+                for (int k = 0; k < count; k++) {
+                    terms[k] = (Double) Objects.requireNonNull(only(start + k));
+                }
+                for (int k = 0; k < count; k++) {
+                    addIfAny(own, (E) (Double) terms[k]);
+                }
+            }
+            return own.value;
+        }
+
+        A inOrder(Stretches runs, int run) {
+            Cell<A> own = new Cell<>(fold.start().get());
+            int end = Math.min(runs.start(run) + runs.size(), runs.length());
+            for (int position = runs.start(run); position < end; position++) {
+                add(own, position);
+            }
+            return own.value;
+        }
+    }
 
     /** A group takes a stretch of positions, which its items share in turn. */
     private record Striped<E, A>(
-            Fold<E, A> fold,
-            Emitter<E> emitter,
+            Adder<E, A> adder,
             Stretches stretches,
             @Comptime int unrolled,
             ObjIntConsumer<A> out) implements GridKernel {
         @Override
         public void run(Item item) {
+            Fold<E, A> fold = adder.fold();
             int step = item.groupSize();
             int start = stretches.start(item.groupIndex());
             int end = Math.min(start + stretches.size(), stretches.length());
             Cell<A> own = new Cell<>(fold.start().get());
-            int position = start + item.localIndex();
-            for (; unrolled > 1 && position < end - (unrolled - 1) * step; position += unrolled * step) {
-                int first = position;
-                Registers<Optional<E>> elements = Registers.generate(unrolled, slot -> only(first + slot * step));
+            for (; unrolled > 1 && start <= end - unrolled * step; start += unrolled * step) {
+                int first = start + item.localIndex();
+                Registers<E> elements = Registers.generate(unrolled, slot -> adder.only(first + slot * step));
                 for (@Unroll int slot = 0; slot < unrolled; slot++) {
-                    elements.get(slot).ifPresent(element -> add(fold, own, element));
+                    adder.addIfAny(own, elements.get(slot));
                 }
             }
-            for (; position < end; position += step) {
-                emitter.forEach(position, element -> add(fold, own, element));
+            for (int position = start + item.localIndex(); position < end; position += step) {
+                adder.add(own, position);
             }
-            A total = new Monoid<>(fold.packing(), own.value, fold.merge()::apply)
-                    .acrossTeamCompactly(item, step, own.value);
+            A total =
+                    new Monoid<>(fold.packing(), own.value, fold.merge()::apply).forFirstOfTeam(item, step, own.value);
             if (item.localIndex() == 0) {
                 out.accept(total, item.groupIndex());
             }
-        }
-
-        private Optional<E> only(int position) {
-            Cell<Optional<E>> found = new Cell<>(Optional.empty());
-            emitter.forEach(position, element -> found.value = Optional.of(element));
-            return found.value;
         }
     }
 
@@ -78,7 +127,9 @@ final class Folding {
     static <E, A> A of(Pipe<E> pipe, Fold<E, A> fold) {
         List<A> results = new ArrayList<>();
         // Short runs leave many partial results.
-        int widest = fold.commutes() || pipe.on().device().info().runsInJvm() ? Batch.WIDEST : 4 * Batch.WIDEST_STORED;
+        int widest = fold.commutes() || pipe.on().device().info().runsInJvm()
+                ? Batch.WIDEST
+                : MAX_GPU_RUN * Batch.widestStored(pipe.on(), fold.packing());
         try (Windows<E> windows = new Windows<>(pipe, Cursor.Demand.ALL, widest)) {
             windows.forEach(window -> results.add(reduce(pipe.on(), fold, window, pipe.yields(), false)));
         }
@@ -97,8 +148,8 @@ final class Folding {
         boolean isInJvm = on.device().info().runsInJvm();
         boolean isStriped = fold.commutes() && !isInJvm;
         int size = window.size();
-        int groupSize = merges ? GroupSizes.largest(on) : GroupSizes.usual(on);
-        int unrolled = size >= MIN_UNROLLED && yields != Yield.MANY ? UNROLLED : 1;
+        int groupSize = GroupSizes.usual(on);
+        int unrolled = size >= (merges ? GROUPS / 2 : MIN_UNROLLED) && yields != Yield.MANY ? UNROLLED : 1;
         Stretches parts = isStriped
                 ? Stretches.atMost(merges ? 1 : GROUPS, size, groupSize * unrolled)
                 : merges ? new Stretches(size, isInJvm ? size : MERGED) : runs(on, size);
@@ -107,11 +158,13 @@ final class Folding {
         Column<A> partials =
                 parts.count() == 1 && merges ? null : Column.allocate(window.scratch(), packing, parts.count());
         ObjIntConsumer<A> out = partials == null ? result::set : (value, part) -> partials.set(part, value);
-        Emitter<E> emitter = window.emitter();
+        Adder<E, A> adder = new Adder<>(fold, window.emitter(), yields == Yield.MANY);
         if (isStriped) {
-            on.launch(Grid.of(parts.count(), groupSize), new Striped<>(fold, emitter, parts, unrolled, out));
+            on.launch(Grid.of(parts.count(), groupSize), new Striped<>(adder, parts, unrolled, out));
+        } else if (fold.neutral() instanceof Double && yields == Yield.AT_MOST_ONE) {
+            on.forEach(parts.count(), part -> out.accept(adder.inBlocks(parts, part), part));
         } else {
-            on.forEach(parts.count(), part -> out.accept(inOrder(fold, emitter, parts, part), part));
+            on.forEach(parts.count(), part -> out.accept(adder.inOrder(parts, part), part));
         }
         return partials == null
                 ? result.get(0)
@@ -121,18 +174,5 @@ final class Folding {
                         new Windows.Window<>(parts.count(), Emitter.of(partials::get), window.scratch()),
                         Yield.ONE,
                         true);
-    }
-
-    private static <E, A> A inOrder(Fold<E, A> fold, Emitter<E> emitter, Stretches runs, int run) {
-        Cell<A> own = new Cell<>(fold.start().get());
-        int end = Math.min(runs.start(run) + runs.size(), runs.length());
-        for (int position = runs.start(run); position < end; position++) {
-            emitter.forEach(position, element -> add(fold, own, element));
-        }
-        return own.value;
-    }
-
-    private static <E, A> void add(Fold<E, A> fold, Cell<A> result, E element) {
-        result.value = fold.add().apply(result.value, element);
     }
 }

@@ -3,16 +3,19 @@ package dev.sugarcube.kernels.stream;
 import dev.sugarcube.IntArray;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.kernels.common.Scratch;
+import dev.sugarcube.kernels.common.Stretches;
 import dev.sugarcube.kernels.sort.RadixSort;
 import dev.sugarcube.kernels.stream.Cursor.Demand;
 import dev.sugarcube.kernels.types.Packing;
 import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
 
-/** Combines the values of equal keys. A stable sort brings each key's entries together, and a tree combines them in place. */
+/** Combines the values of equal keys. They are gathered in the first entry of each key. */
 final class Grouping {
     /** The entries that an item combines at each level of the tree. */
     private static final int FAN = 64;
+
+    private static final int NEIGHBOURS = 256;
 
     private Grouping() {}
 
@@ -20,17 +23,43 @@ final class Grouping {
     static <K, V> void reduce(Pipe<Pair<K, V>> pipe, BinaryOperator<V> combiner, Consumer<Pair<K, V>> action) {
         Launcher on = pipe.on();
         Packing<Pair<K, V>> packing = pipe.packing().get();
-        try (Windows<Pair<K, V>> windows = new Windows<>(pipe.dense(), Demand.ALL, Batch.WIDEST_STORED)) {
+        try (Windows<Pair<K, V>> windows = new Windows<>(pipe.dense(), Demand.ALL, Batch.widestStored(on, packing))) {
             windows.forEach(window -> {
                 Column<Pair<K, V>> entries = window.store(on, packing, window.scratch());
                 IntArray leaders = Leaders.of(on, entries, Pair::first, window.scratch());
-                combineInLeaders(on, entries, leaders, combiner, window.scratch());
+                if (on.device().info().runsInJvm()) {
+                    combineInLoops(on, entries, leaders, combiner);
+                } else {
+                    combineInTrees(on, entries, leaders, combiner, window.scratch());
+                }
                 Download.forEach(Leaders.only(on, entries, packing, leaders), Demand.ALL, action);
             });
         }
     }
 
-    private static <K, V> void combineInLeaders(
+    /** Each of a CPU's threads passes over all entries, and takes those of its own keys. */
+    private static <K, V> void combineInLoops(
+            Launcher on, Column<Pair<K, V>> entries, IntArray leaders, BinaryOperator<V> combiner) {
+        int threads = Integer.highestOneBit(Stretches.threads(on));
+        on.forEach(threads, thread -> {
+            for (int i = 0; i < entries.length(); i++) {
+                int leader = leaders.get(i);
+                // Neighbours stay with one thread, since they share lines of the cache.
+                if (leader != i && ((leader / NEIGHBOURS) & (threads - 1)) == thread) {
+                    Pair<K, V> sofar = entries.get(leader);
+                    entries.set(
+                            leader,
+                            new Pair<>(
+                                    sofar.first(),
+                                    combiner.apply(
+                                            sofar.second(), entries.get(i).second())));
+                }
+            }
+        });
+    }
+
+    /** A stable sort brings each key's entries together. */
+    private static <K, V> void combineInTrees(
             Launcher on, Column<Pair<K, V>> entries, IntArray leaders, BinaryOperator<V> combiner, Scratch scratch) {
         int length = entries.length();
         IntArray sorted = scratch.ints(length);
@@ -44,7 +73,6 @@ final class Grouping {
         });
         for (int distance = 1; distance < length; distance *= FAN) {
             int step = distance;
-            // The combiner changes only its own copies of the containers.
             on.forEach(length, place -> {
                 int leader = sorted.get(place);
                 if (((place - starts.get(leader)) & (step * FAN - 1)) != 0) {

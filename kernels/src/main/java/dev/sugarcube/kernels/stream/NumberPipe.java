@@ -1,7 +1,5 @@
 package dev.sugarcube.kernels.stream;
 
-import dev.sugarcube.kernels.common.Arguments;
-import dev.sugarcube.kernels.common.LambdaChecks;
 import dev.sugarcube.kernels.types.ElementType;
 import java.util.Optional;
 import java.util.OptionalDouble;
@@ -46,7 +44,7 @@ abstract class NumberPipe<N extends Number, S extends BaseStream<N, S>> extends 
     }
 
     final Optional<N> reduce(Pipe<N> from, BinaryOperator<N> operator) {
-        new LambdaChecks(from.on(), new Arguments("reduce")).requireAssociative(type, operator::apply);
+        requireAssociative(from.on(), type, operator);
         return Folding.of(from, Fold.reducing(type, operator));
     }
 

@@ -1,9 +1,11 @@
 package dev.sugarcube.kernels.stream;
 
+import dev.sugarcube.kernels.types.ElementType;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.Spliterator;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
@@ -175,6 +177,12 @@ final class ObjectPipe<T> extends PipeStream<Traced<T>, T, Stream<T>> implements
     }
 
     private static <T> Optional<Traced<T>> reduce(Pipe<Traced<T>> from, BinaryOperator<T> accumulator) {
+        Set<Class<?>> classes = Traced.classesOf(from.on(), from.example());
+        if (Set.of(Integer.class, Void.class).containsAll(classes)) {
+            requireAssociative(from.on(), ElementType.ints(), accumulator);
+        } else if (Set.of(Double.class, Void.class).containsAll(classes)) {
+            requireAssociative(from.on(), ElementType.doubles(), accumulator);
+        }
         BinaryOperator<Traced<T>> operator = (a, b) -> Traced.of(accumulator.apply(a.value(), b.value()));
         Emitter<Traced<T>> results = (position, sink) -> from.example()
                 .emit(

@@ -199,18 +199,6 @@ record Pipe<E>(
                 parts.add(window.store(on, packing.get(), scratch));
             });
         }
-        return parts.size() == 1 ? parts.getFirst() : join(parts, scratch);
-    }
-
-    Column<E> join(List<Column<E>> parts, Scratch scratch) {
-        int length = parts.stream().map(Column::length).reduce(0, Math::addExact);
-        Column<E> whole = Column.allocate(scratch, packing.get(), length);
-        int done = 0;
-        for (Column<E> part : parts) {
-            int start = done;
-            on.forEach(part.length(), i -> whole.copy(start + i, part, i));
-            done += part.length();
-        }
-        return whole;
+        return Column.join(on, scratch, packing.get(), parts);
     }
 }

@@ -2,12 +2,16 @@ package dev.sugarcube.kernels.stream;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sugarcube.Launcher;
+import dev.sugarcube.kernels.common.Arguments;
+import dev.sugarcube.kernels.common.LambdaChecks;
 import dev.sugarcube.kernels.stream.Cursor.Demand;
 import dev.sugarcube.kernels.stream.Emitter.Stage;
 import dev.sugarcube.kernels.stream.Emitter.Yield;
 import dev.sugarcube.kernels.types.ElementType;
 import java.util.function.BiConsumer;
 import java.util.function.BiPredicate;
+import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.BaseStream;
@@ -25,10 +29,19 @@ import org.jspecify.annotations.Nullable;
  * @param <T> what the user sees of them
  */
 abstract class PipeStream<E, T, S extends BaseStream<T, S>> implements BaseStream<T, S> {
-    /** What the streams of one pipeline share. An empty stream of the JDK's keeps it, and so runs handlers as they do. */
-    record Lifetime(Stream<?> state) {
+    /**
+     * What the streams of one pipeline share.
+     *
+     * @param state an empty stream of the JDK's, which keeps the close handlers and runs them as the JDK does
+     * @param rebind runs before each operation, since a source may change until the terminal one starts
+     */
+    record Lifetime(Stream<?> state, Runnable rebind) {
         static Lifetime create() {
-            return new Lifetime(Stream.empty().parallel());
+            return create(() -> {});
+        }
+
+        static Lifetime create(Runnable rebind) {
+            return new Lifetime(Stream.empty().parallel(), rebind);
         }
     }
 
@@ -53,6 +66,7 @@ abstract class PipeStream<E, T, S extends BaseStream<T, S>> implements BaseStrea
         }
         requireUnused();
         isUsed = true;
+        lifetime.rebind.run();
         return pipe;
     }
 
@@ -112,6 +126,12 @@ abstract class PipeStream<E, T, S extends BaseStream<T, S>> implements BaseStrea
             mapper.accept(element, result -> goesOn[0] = goesOn[0] && sink.accept(result));
             return goesOn[0];
         };
+    }
+
+    /** @param operator on the type's boxes */
+    @SuppressWarnings("unchecked")
+    static <N extends Number> void requireAssociative(Launcher on, ElementType<N> type, BinaryOperator<?> operator) {
+        new LambdaChecks(on, new Arguments("reduce")).requireAssociative(type, ((BinaryOperator<N>) operator)::apply);
     }
 
     /** Runs the action on the device, unless the stream has been made sequential. */

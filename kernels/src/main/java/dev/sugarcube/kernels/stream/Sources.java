@@ -11,8 +11,10 @@ import dev.sugarcube.kernels.types.RecordPacking;
 import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.IntFunction;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -20,6 +22,9 @@ import java.util.stream.Stream;
 
 /** The starts of streams. */
 public final class Sources {
+    /** The compiler packs a list of this length into columns. */
+    private static final int MIN_PACKED = 65;
+
     private Sources() {}
 
     public static IntStream ints(Launcher on, int first, long count) {
@@ -62,23 +67,22 @@ public final class Sources {
 
     /** @param array plain or on the device */
     private static <N extends Number> Pipe<N> numbers(Launcher on, ElementType<N> type, Object array) {
-        Batch<N> batch;
         if (array instanceof DeviceArray elements) {
-            batch = new Batch<>(
-                    elements.longLength(), Batch.WIDEST, (from, count, _) -> read(type, elements.slice(from, count)));
-        } else if (on.device().info().runsInJvm()) {
-            batch = new Batch<>(Array.getLength(array), Batch.WIDEST, (from, _, _) -> {
-                int first = (int) from;
-                return Emitter.of(position -> type.cast(get(array, first + position)));
-            });
-        } else {
-            // A window at a time, so that the array need not fit the device and an early end spares the rest.
-            batch = new Batch<>(
-                    Array.getLength(array),
-                    Batch.WIDEST_STORED,
-                    (from, count, scratch) -> read(type, upload(array, from, count, scratch)));
+            Batch.Loader<N> slices = (from, count, _) -> read(type, elements.slice(from, count));
+            return Pipe.of(on, type, List.of(new Batch<>(elements.longLength(), Batch.WIDEST, slices)));
         }
-        return Pipe.of(on, type, List.of(batch));
+        Batch<N> captured = new Batch<>(Array.getLength(array), Batch.WIDEST, (from, _, _) -> {
+            int first = (int) from;
+            return Emitter.of(position -> type.cast(get(array, first + position)));
+        });
+        // A window at a time, so that the array need not fit the device and an early end spares the rest.
+        Batch<N> uploaded = new Batch<>(
+                captured.size(),
+                Batch.widestStored(on, type),
+                (from, count, scratch) -> read(type, upload(array, from, count, scratch)));
+        return Pipe.of(on, type, List.of())
+                .stored(_ -> Cursor.of(
+                        List.of(on.device().info().runsInJvm() || on.device().keeps(array) ? captured : uploaded)));
     }
 
     private static <N extends Number> Emitter<N> read(ElementType<N> type, DeviceArray array) {
@@ -116,16 +120,24 @@ public final class Sources {
         return new ObjectPipe<>(Pipe.of(on, packing, List.of(batch)), Lifetime.create());
     }
 
-    /**
-     * The host's objects, which are stored as their indices, and so keep their identity. The list is read when the terminal operation starts, as the JDK's streams do.
-     */
+    /** The host's objects, which are stored as their indices, and so keep their identity. */
     public static <T> Stream<T> objects(Launcher on, List<T> list) {
+        Cell<List<T>> elements = new Cell<>(list);
+        IntFunction<Traced<T>> at = i -> new Traced<>(i, elements.value.get(i));
+        Packing<Traced<T>> packing = Packings.converted(
+                ElementType.ints(), traced -> (Integer) Objects.requireNonNull(traced.origin()), at::apply);
         Pipe<Integer> indices =
                 range(on, 0, 0).stored(demand -> range(on, 0, list.size()).open(demand));
-        Packing<Traced<T>> packing = Packings.converted(
-                ElementType.ints(),
-                traced -> (Integer) Objects.requireNonNull(traced.origin()),
-                i -> new Traced<>(i, list.get(i)));
-        return new ObjectPipe<>(indices.map(i -> new Traced<>(i, list.get(i)), packing), Lifetime.create());
+        return new ObjectPipe<>(indices.map(at::apply, packing), Lifetime.create(() -> elements.value = padded(list)));
+    }
+
+    /** A kernel is specialized on each object of a short list, so one that compares two would have code for each pair. */
+    private static <T> List<T> padded(List<T> list) {
+        if (list.size() >= MIN_PACKED) {
+            return list;
+        }
+        List<T> padded = new ArrayList<>(list);
+        padded.addAll(Collections.nCopies(MIN_PACKED - list.size(), null));
+        return padded;
     }
 }

@@ -88,7 +88,7 @@ record Traced<T>(@Nullable Object origin, T value) {
         return example.then((traced, sink) -> sink.accept(traced.value));
     }
 
-    private static <T> Set<Class<?>> classesOf(Launcher on, Emitter<Traced<T>> example) {
+    static <T> Set<Class<?>> classesOf(Launcher on, Emitter<Traced<T>> example) {
         return Packings.classesOf(on, values(example));
     }
 

@@ -99,7 +99,8 @@ final class RandomLoops {
                         : "(" + name + " != 0 ? " + a + pick(" / ", " % ") + name + " : 7)";
             case 4 ->
                 isReal
-                        ? "(" + TYPES.get(type) + ") " + pick("Math.sqrt(", "Math.floor(", "Math.abs(") + a + ")"
+                        ? "(" + TYPES.get(type) + ") "
+                                + pick("Math.sqrt(", "Math.floor(", "Math.abs(", "Math.exp(", "Math.tanh(") + a + ")"
                         : "(" + a + pick(" << ", " >> ", " >>> ") + pick("5", "size", "n") + ")";
             case 5 ->
                 isReal

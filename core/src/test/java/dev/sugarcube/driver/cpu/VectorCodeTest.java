@@ -96,6 +96,18 @@ public class VectorCodeTest {
             a -> i -> a.fOut[i] = FloatMath.pow(a.fs[i], a.fs[i + 2]),
             a -> i -> a.fOut[i] = (float) Math.tanh(a.fs[i]),
             a -> i -> a.fOut[i] = (float) Math.exp(a.fs[i]),
+            a -> i -> a.fOut[i] = gelu(7 * a.fs[i]),
+            a -> i -> a.fOut[i] = (float) (a.ds[i] / (1 + Math.exp(-1.702 * a.ds[i]))),
+            a -> i -> a.fOut[i] = (float) ((Math.exp(a.fs[i]) - 1) / (Math.exp(a.fs[i]) + 1)),
+            a -> i -> a.fOut[i] = (float) (1e300 * Math.exp(a.ds[i] * 20 - 730) * 1e30),
+            a -> i -> a.fOut[i] = (float) (1e-300 * Math.exp(a.ds[i] + 709)),
+            a -> i -> a.fOut[i] = (float) (Math.exp(a.ds[i] * 1e-9) - 1),
+            a -> i -> a.fOut[i] = (float) Math.exp(1e13 * (Math.tanh(a.fs[i] + 15) - 1)),
+            a -> i -> a.fOut[i] = (float) Math.pow(a.fs[i], 3) + (float) Math.pow(a.ds[i], 8),
+            a -> i -> {
+                double tail = 1 - Math.exp(-Math.pow(a.ds[i], 2));
+                a.fOut[i] = (float) (1 + (a.ds[i] < 0 ? -tail : tail));
+            },
             a -> i -> a.dOut[i] = a.ds[i] > 0 ? a.ds[i] : 0.1 * a.ds[i],
             a -> i -> a.fOut[i] = (i > 0 ? a.fs[i - 1] : 0) + a.fs[i] + a.fs[i + 1],
             a -> i -> a.hOut[i] = Float.floatToFloat16(FloatMath.exp(Float.float16ToFloat((short) (a.hs[i] & 0x3fff)))),
@@ -109,6 +121,10 @@ public class VectorCodeTest {
                     a.dOut[row] = sum;
                 }
             });
+
+    private static float gelu(float x) {
+        return (float) (0.5 * x * (1 + Math.tanh(Math.sqrt(2 / Math.PI) * (x + 0.044715 * Math.pow(x, 3)))));
+    }
 
     private static Device open() {
         return Sugarcube.open("cpu", Settings.of().with("cpuVectors", "always"));
@@ -330,13 +346,11 @@ public class VectorCodeTest {
 
     @Test
     void approximationsLeaveRoomForTheJdksError() {
-        new Random(1).doubles(20_000, -30, 7).forEach(exponent -> {
-            for (float x : new float[] {(float) Math.pow(2, exponent), (float) -Math.pow(2, exponent)}) {
+        new Random(1).doubles(20_000, -30, 8.6).forEach(exponent -> {
+            for (double x : new double[] {Math.pow(2, exponent), -Math.pow(2, exponent)}) {
                 double error = WideExponentials.ERROR / 16;
-                assertThat(x < -110 || x > 90 ? 1 : WideExponentials.exp(x) / Math.exp(x))
-                        .isBetween(1 - error, 1 + error);
-                assertThat(Math.abs(x) > 10 ? 1 : WideExponentials.tanh(x) / Math.tanh(x))
-                        .isBetween(1 - error, 1 + error);
+                assertThat(WideExponentials.exp(x) / Math.exp(x)).isBetween(1 - error, 1 + error);
+                assertThat(WideExponentials.tanh(x) / Math.tanh(x)).isBetween(1 - error, 1 + error);
             }
         });
     }

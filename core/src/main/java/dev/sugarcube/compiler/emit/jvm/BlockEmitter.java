@@ -13,9 +13,9 @@ import dev.sugarcube.compiler.emit.jvm.blocks.Step;
 import dev.sugarcube.compiler.emit.jvm.blocks.Step.CopyIn;
 import dev.sugarcube.compiler.emit.jvm.blocks.Step.CopyOut;
 import dev.sugarcube.compiler.emit.jvm.blocks.Step.Escape;
+import dev.sugarcube.compiler.emit.jvm.blocks.Step.LaneLoop;
 import dev.sugarcube.compiler.emit.jvm.blocks.Step.Place;
 import dev.sugarcube.compiler.emit.jvm.blocks.Step.Reinterpret;
-import dev.sugarcube.compiler.emit.jvm.blocks.Step.Sweep;
 import dev.sugarcube.compiler.emit.jvm.blocks.Step.When;
 import dev.sugarcube.compiler.ir.Memory;
 import dev.sugarcube.compiler.ir.Temp;
@@ -53,7 +53,7 @@ final class BlockEmitter {
     /** A type stands for its scratch array. */
     private final Map<Object, String> fields = new LinkedHashMap<>();
 
-    private final List<Sweep> sweeps = new ArrayList<>();
+    private final List<LaneLoop> sweeps = new ArrayList<>();
 
     BlockEmitter(BlockPlan plan, String name, boolean hasVectorApi) {
         this.plan = plan;
@@ -113,7 +113,7 @@ final class BlockEmitter {
         fields.forEach((storage, field) -> type.withField(field, Slots.typeOf(storage), ClassFile.ACC_PRIVATE));
         collect(plan.steps());
         type.withMethodBody(name, MTD_void, ClassFile.ACC_PRIVATE, code -> new Method(code).blocks());
-        for (Sweep sweep : sweeps) {
+        for (LaneLoop sweep : sweeps) {
             type.withMethodBody(
                     nameOf(sweep),
                     MTD_void,
@@ -124,7 +124,7 @@ final class BlockEmitter {
 
     private void collect(List<Step> steps) {
         for (Step step : steps) {
-            if (step instanceof Sweep sweep && !sweeps.contains(sweep)) {
+            if (step instanceof LaneLoop sweep && !sweeps.contains(sweep)) {
                 sweeps.add(sweep);
             } else if (step instanceof When when) {
                 collect(when.steps());
@@ -132,7 +132,7 @@ final class BlockEmitter {
         }
     }
 
-    private String nameOf(Sweep sweep) {
+    private String nameOf(LaneLoop sweep) {
         return name + "_sweep" + sweeps.indexOf(sweep);
     }
 
@@ -199,7 +199,7 @@ final class BlockEmitter {
         private void steps(List<Step> steps, Map<Value, Integer> counts) {
             for (Step step : steps) {
                 switch (step) {
-                    case Sweep sweep -> code.aload(0).invokevirtual(Slots.CLASS, nameOf(sweep), MTD_void);
+                    case LaneLoop sweep -> code.aload(0).invokevirtual(Slots.CLASS, nameOf(sweep), MTD_void);
                     case CopyIn(var temp, var place) -> {
                         push(place);
                         pushScratch(temp);

@@ -19,7 +19,6 @@ import dev.sugarcube.compiler.lower.Pass;
 import dev.sugarcube.compiler.lower.PassContext;
 import dev.sugarcube.compiler.lower.PassList;
 import dev.sugarcube.compiler.lower.Passes;
-import dev.sugarcube.compiler.lower.arithmetic.ApproximateFirst;
 import dev.sugarcube.compiler.lower.arithmetic.Arithmetic;
 import dev.sugarcube.compiler.lower.control.LeaveSsa;
 import dev.sugarcube.compiler.lower.memory.AddStarts;
@@ -49,9 +48,7 @@ public record JvmTarget() implements Target {
      */
     public static Optional<byte[]> vectorized(Kernel lowered) {
         boolean hasVectorApi = VectorApi.isPresent();
-        Kernel kernel = LOWER_ATOMICS
-                .rewrite()
-                .apply(ApproximateFirst.apply(lowered), PassContext.of(lowered, Arithmetic.EXACT));
+        Kernel kernel = LOWER_ATOMICS.rewrite().apply(lowered, PassContext.of(lowered, Arithmetic.EXACT));
         Kernel offset = scalarize(LeaveSsa.apply(AddStarts.apply(kernel)));
         BlockPlan items = lowered.shape().isGrouped() ? null : BlockPlan.ofItems(offset, hasVectorApi);
         // A group's variables would be shared by two versions, and so seem to outlive their loops.

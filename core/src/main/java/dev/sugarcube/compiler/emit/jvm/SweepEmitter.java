@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.compiler.emit.jvm.blocks.BlockPlan;
 import dev.sugarcube.compiler.emit.jvm.blocks.Scratch;
+import dev.sugarcube.compiler.emit.jvm.blocks.Step.LaneLoop;
+import dev.sugarcube.compiler.emit.jvm.blocks.Step.Patch;
 import dev.sugarcube.compiler.emit.jvm.blocks.Step.Place;
 import dev.sugarcube.compiler.emit.jvm.blocks.Step.Sweep;
 import dev.sugarcube.compiler.emit.jvm.blocks.Step.Write;
@@ -27,29 +29,30 @@ final class SweepEmitter {
     private final CodeBuilder code;
     private final BlockPlan plan;
     private final Scratch scratch;
-    private final Sweep sweep;
+    private final LaneLoop loop;
     private final Slots fields;
     private final Slots locals;
     private final JvmExpressions scalars;
     private final Set<Value> reads;
     private final int lane;
 
-    SweepEmitter(CodeBuilder code, BlockPlan plan, Sweep sweep, Slots fields) {
+    SweepEmitter(CodeBuilder code, BlockPlan plan, LaneLoop loop, Slots fields) {
         this.code = code;
         this.plan = plan;
         this.scratch = plan.scratch();
-        this.sweep = sweep;
+        this.loop = loop;
         this.fields = fields;
         this.locals = new Slots(code, Map.of());
         this.scalars = new JvmExpressions(code, locals);
-        this.reads = scratch.readsOf(sweep);
+        this.reads = scratch.readsOf(loop);
         this.lane = code.allocateLocal(TypeKind.INT);
     }
 
     void emit(boolean hasVectorApi) {
+        Set<Temp> carried = loop instanceof Sweep sweep ? sweep.carried().keySet() : Set.of();
         List<Object> fixed = new ArrayList<>(plan.memories());
         fixed.addAll(scratch.lengths().keySet());
-        fixed.addAll(sweep.carried().keySet());
+        fixed.addAll(carried);
         Stream.concat(reads.stream(), Stream.of(plan.size()))
                 .filter(read -> read instanceof Temp && !scratch.holds(read))
                 .forEach(fixed::add);
@@ -61,20 +64,39 @@ final class SweepEmitter {
         code.iload(lane);
         scalars.push(plan.size());
         code.if_icmpge(done);
-        int lanes = hasVectorApi && sweep.isVector() ? vector() : scalar();
+        int lanes = switch (loop) {
+            case Sweep sweep -> hasVectorApi && sweep.isVector() ? vector(sweep) : scalar(sweep);
+            case Patch patch -> patch(patch);
+        };
         code.iinc(lane, lanes).goto_(next).labelBinding(done);
-        sweep.carried().keySet().forEach(carried -> fields.store(carried, () -> locals.load(carried)));
+        carried.forEach(temp -> fields.store(temp, () -> locals.load(temp)));
         code.return_();
     }
 
-    private int scalar() {
+    private int patch(Patch patch) {
+        Label skip = code.newLabel();
+        pushScratch(patch.mask());
+        code.iaload().ifeq(skip);
+        computeLane();
+        save(patch.value(), patch.temps().getLast());
+        code.labelBinding(skip);
+        return 1;
+    }
+
+    private void save(Value place, Temp temp) {
+        pushScratch(place);
+        locals.load(temp);
+        code.arrayStore(Slots.kind(temp.type()));
+    }
+
+    private void computeLane() {
         reads.stream()
                 .filter(scratch::holds)
                 .forEach(read -> locals.store(read, () -> {
                     pushScratch(read);
                     code.arrayLoad(Slots.kind(read.type()));
                 }));
-        for (Temp temp : sweep.temps()) {
+        for (Temp temp : loop.temps()) {
             locals.store(temp, () -> {
                 Place place = plan.places().get(temp);
                 if (place != null) {
@@ -85,11 +107,11 @@ final class SweepEmitter {
                 }
             });
         }
-        for (Temp temp : saved()) {
-            pushScratch(temp);
-            locals.load(temp);
-            code.arrayStore(Slots.kind(temp.type()));
-        }
+    }
+
+    private int scalar(Sweep sweep) {
+        computeLane();
+        saved().forEach(temp -> save(temp, temp));
         for (Write write : sweep.writes()) {
             Label skip = code.newLabel();
             if (!write.mask().equals(Constant.of(-1))) {
@@ -107,7 +129,7 @@ final class SweepEmitter {
         return 1;
     }
 
-    private int vector() {
+    private int vector(Sweep sweep) {
         int widest = Stream.concat(reads.stream(), sweep.temps().stream())
                 .mapToInt(value -> value.type().bits())
                 .reduce(Type.I32.bits(), Math::max);
@@ -140,7 +162,7 @@ final class SweepEmitter {
     }
 
     private List<Temp> saved() {
-        return sweep.temps().stream().filter(scratch::holds).toList();
+        return loop.temps().stream().filter(scratch::holds).toList();
     }
 
     private static TypeKind kindOf(Place place) {

@@ -13,12 +13,13 @@ import dev.sugarcube.compiler.ir.Expr.Load;
 import dev.sugarcube.compiler.ir.Expr.Select;
 import dev.sugarcube.compiler.ir.Expr.Start;
 import dev.sugarcube.compiler.ir.Temp;
+import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.Value;
 import java.util.Collection;
 import java.util.List;
 
 /** Estimates what blocks gain, in operations of one lane. The driver times a plan before it relies on it. */
-record Costs(FlatLoop flat, Lanes lanes, Strides strides, Graph graph) {
+record Costs(FlatLoop flat, Lanes lanes, Strides strides, Brackets brackets, Graph graph) {
     /** HotSpot unrolls, and so vectorises, only a loop of up to 60 nodes, of which counting takes some. */
     static final int MAX_HOTSPOT_NODES = 46;
 
@@ -36,6 +37,8 @@ record Costs(FlatLoop flat, Lanes lanes, Strides strides, Graph graph) {
 
     private static final int SLOW_OPERATION = 4;
 
+    private static final int LIBRARY_CALL = 16;
+
     boolean gains() {
         int gain = 0;
         boolean hasTail = false;
@@ -43,6 +46,8 @@ record Costs(FlatLoop flat, Lanes lanes, Strides strides, Graph graph) {
             hasTail |= lanes.levelOf(temp) == Level.SERIAL;
             if (temp.definition() instanceof Load load) {
                 gain -= isScattered(load.index()) ? DETOUR : 0;
+            } else if (temp.type() == Type.F32 && brackets.approximates(temp)) {
+                gain += LIBRARY_CALL;
             } else if (lanes.levelOf(temp) == Level.VARYING && !convertsHalves(temp)) {
                 gain += lanes.hasInstruction(temp) ? weightOf(temp) : -DETOUR;
             }

@@ -1,6 +1,7 @@
 package dev.sugarcube.compiler.emit.jvm.blocks;
 
 import dev.sugarcube.compiler.emit.jvm.blocks.Step.Count;
+import dev.sugarcube.compiler.emit.jvm.blocks.Step.Patch;
 import dev.sugarcube.compiler.emit.jvm.blocks.Step.Place;
 import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Constant;
@@ -14,6 +15,7 @@ import dev.sugarcube.compiler.ir.Temp;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.UnaryOp;
 import dev.sugarcube.compiler.ir.Value;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -46,10 +48,13 @@ final class Lanes {
     /** The position in the block. */
     final Temp lane = new Temp(Type.I32);
 
-    /** The loads whose indices have a stride. These temps and the next have no definition. */
+    /** The loads whose indices have a stride. These temps and those of the next two maps have no definition. */
     final Map<Temp, Place> places = new HashMap<>();
 
     final Map<Temp, Gate> gates = new HashMap<>();
+
+    /** By a value as it is after a patch, that patch. */
+    final Map<Temp, Patch> patches = new HashMap<>();
 
     private final Map<Value, Level> levels = new HashMap<>();
 
@@ -84,11 +89,25 @@ final class Lanes {
         if (gate != null) {
             return List.of(gate.mask(), gate.value());
         }
+        Patch patch = patches.get(value);
+        if (patch != null) {
+            return operandsOf(patch);
+        }
         return places.containsKey(value) ? places.get(value).operands() : Graph.operandsOf(value);
+    }
+
+    List<Value> operandsOf(Patch patch) {
+        List<Value> operands = new ArrayList<>(List.of(patch.value(), patch.mask()));
+        patch.temps().forEach(temp -> operands.addAll(operandsOf(temp)));
+        operands.removeAll(patch.temps());
+        return operands;
     }
 
     /** The value whose scratch holds this one. */
     Value behindGates(Value value) {
+        if (patches.containsKey(value)) {
+            return patches.get(value).value();
+        }
         return gates.containsKey(value) ? behindGates(gates.get(value).value()) : value;
     }
 
@@ -106,7 +125,9 @@ final class Lanes {
         if (place != null) {
             return !isWhole(place) ? Unit.SCALAR : hasVectorApi && isContiguous(place) ? Unit.VECTOR : Unit.STEP;
         }
-        if (gates.containsKey(temp) || (temp.definition() instanceof Bitcast && !hasVectorApi)) {
+        if (gates.containsKey(temp)
+                || patches.containsKey(temp)
+                || (temp.definition() instanceof Bitcast && !hasVectorApi)) {
             return Unit.STEP;
         }
         return hasInstruction(temp) ? Unit.VECTOR : Unit.SCALAR;

@@ -4,18 +4,22 @@ import static dev.sugarcube.compiler.emit.jvm.blocks.Masks.NONE;
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.compiler.emit.jvm.blocks.BlockPlan.Length;
+import dev.sugarcube.compiler.emit.jvm.blocks.Brackets.Guess;
 import dev.sugarcube.compiler.emit.jvm.blocks.FlatLoop.MaskedStore;
 import dev.sugarcube.compiler.emit.jvm.blocks.Lanes.Gate;
 import dev.sugarcube.compiler.emit.jvm.blocks.Lanes.Level;
 import dev.sugarcube.compiler.emit.jvm.blocks.Step.Count;
+import dev.sugarcube.compiler.emit.jvm.blocks.Step.Patch;
 import dev.sugarcube.compiler.emit.jvm.blocks.Step.Place;
 import dev.sugarcube.compiler.emit.jvm.blocks.Step.Write;
 import dev.sugarcube.compiler.emit.jvm.blocks.Strides.Line;
 import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.compiler.ir.Constant;
+import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Expr.Binary;
 import dev.sugarcube.compiler.ir.Expr.Compare;
+import dev.sugarcube.compiler.ir.Expr.Convert;
 import dev.sugarcube.compiler.ir.Expr.Get;
 import dev.sugarcube.compiler.ir.Expr.Load;
 import dev.sugarcube.compiler.ir.Expr.Select;
@@ -50,6 +54,7 @@ final class Planner {
     private final Builder ir;
     private final Masks masks;
     private final Lanes lanes;
+    private final Brackets brackets;
 
     /** By the value that an iteration starts with, the one that it gives to the next. */
     private final Map<Temp, Value> carried = new LinkedHashMap<>();
@@ -60,6 +65,7 @@ final class Planner {
         this.ir = flat.ir;
         this.masks = flat.masks;
         this.lanes = new Lanes(hasVectorApi);
+        this.brackets = new Brackets(ir, lanes);
     }
 
     @Nullable
@@ -144,7 +150,7 @@ final class Planner {
         }
         Value escape = escapes.stream().reduce(NONE, masks::or);
         Graph graph = new Graph(roots(escape), Graph::operandsOf);
-        Costs costs = new Costs(flat, lanes, strides, graph);
+        Costs costs = new Costs(flat, lanes, strides, brackets, graph);
         if (!costs.gains() || (escapes.isEmpty() && costs.suitsHotSpot(isOfItems))) {
             return null;
         }
@@ -250,6 +256,7 @@ final class Planner {
                 known = switch (value.definition()) {
                     case null -> value;
                     case Load load -> load(load);
+                    case Expr _ when brackets.guess(value) instanceof Guess guess -> patched(value, guess);
                     case Select select when lanes.levelOf(value) == Level.VARYING -> select(select);
                     default -> ir.emit(requireNonNull(value.definition()).map(this::lower));
                 };
@@ -257,6 +264,36 @@ final class Planner {
                 lowered.putIfAbsent(known, known);
             }
             return known;
+        }
+
+        private Value patched(Value exact, Guess guess) {
+            Map<Value, Temp> copies = new LinkedHashMap<>();
+            copy(exact, copies);
+            List<Temp> temps = copies.values().stream()
+                    .filter(temp -> temp.type() != Type.BOOL)
+                    .toList();
+            Temp patched = new Temp(exact.type());
+            lanes.patches.put(patched, new Patch(lower(guess.doubt()), temps, lower(guess.value())));
+            return patched;
+        }
+
+        /** Copies an operation for a patch, after the copies of its operands. */
+        private Temp copy(Value exact, Map<Value, Temp> copies) {
+            Temp copy = copies.get(exact);
+            if (copy == null) {
+                copy = new Temp(requireNonNull(exact.definition())
+                        .map(operand -> isRedone(operand) ? copy(operand, copies) : lower(operand)));
+                copies.put(exact, copy);
+            }
+            return copy;
+        }
+
+        /** A patch also redoes plain arithmetic, or every lane would have to save its results. */
+        private boolean isRedone(Value value) {
+            return value.type() == Type.BOOL
+                    || brackets.approximates(value)
+                    || (!lanes.isUniform(value)
+                            && (value.definition() instanceof Binary || value.definition() instanceof Convert));
         }
 
         private Value load(Load load) {

@@ -1,5 +1,6 @@
 package dev.sugarcube.compiler.emit.jvm.blocks;
 
+import dev.sugarcube.compiler.emit.jvm.blocks.Step.Patch;
 import static dev.sugarcube.compiler.emit.jvm.blocks.Masks.ALL;
 import static dev.sugarcube.compiler.emit.jvm.blocks.Masks.NONE;
 import static java.util.Objects.requireNonNull;
@@ -134,6 +135,10 @@ final class Scheduler {
             List<Step> steps = compute(own);
             // Scratch must be set aside for the value even if no lane ever wants it.
             return steps.isEmpty() ? steps : List.of(new When(gate.mask(), gate.count(), steps));
+        }
+        Patch patch = lanes.patches.get(temp);
+        if (patch != null) {
+            return when(patch.mask(), Count.SOME, List.of(patch));
         }
         Place place = lanes.places.get(temp);
         if (place != null) {

@@ -6,6 +6,7 @@ import dev.sugarcube.compiler.emit.jvm.blocks.Lanes.Level;
 import dev.sugarcube.compiler.emit.jvm.blocks.Step.CopyIn;
 import dev.sugarcube.compiler.emit.jvm.blocks.Step.CopyOut;
 import dev.sugarcube.compiler.emit.jvm.blocks.Step.Escape;
+import dev.sugarcube.compiler.emit.jvm.blocks.Step.Patch;
 import dev.sugarcube.compiler.emit.jvm.blocks.Step.Reinterpret;
 import dev.sugarcube.compiler.emit.jvm.blocks.Step.Sweep;
 import dev.sugarcube.compiler.emit.jvm.blocks.Step.When;
@@ -93,6 +94,7 @@ public final class Scratch {
                 reads.addAll(sweep.carried().values());
                 sweep.temps().forEach(reads::remove);
             }
+            case Patch patch -> reads.addAll(lanes.operandsOf(patch));
             case CopyIn copy -> reads.add(copy.place().index());
             case CopyOut copy -> reads.addAll(List.of(copy.value(), copy.place().index()));
             case Reinterpret copy -> reads.add(copy.operand());
@@ -107,7 +109,7 @@ public final class Scratch {
             case Sweep sweep -> sweep.temps();
             case CopyIn copy -> List.of(copy.temp());
             case Reinterpret copy -> List.of(copy.temp());
-            case CopyOut _, When _, Escape _ -> List.of();
+            case Patch _, CopyOut _, When _, Escape _ -> List.of();
         };
     }
 

@@ -23,12 +23,21 @@ public sealed interface Step {
     /** A store by the lanes whose mask is set. */
     record Write(Place place, Value value, Value mask) {}
 
+    /** A loop over the lanes, each of which computes some temps. */
+    sealed interface LaneLoop extends Step {
+        List<Temp> temps();
+    }
+
     /**
-     * A loop over the lanes. Each computes the temps, makes the writes, and then gives the carried values to the next.
+     * Each lane computes the temps, makes the writes, and then gives the carried values to the next.
      *
      * @param isVector whether all of it has vector instructions
      */
-    record Sweep(List<Temp> temps, List<Write> writes, Map<Temp, Value> carried, boolean isVector) implements Step {}
+    record Sweep(List<Temp> temps, List<Write> writes, Map<Temp, Value> carried, boolean isVector)
+            implements LaneLoop {}
+
+    /** In the lanes whose mask is set, the last of the temps replaces a value. */
+    record Patch(Value mask, List<Temp> temps, Value value) implements LaneLoop {}
 
     /** Copies neighbouring elements to scratch. */
     record CopyIn(Temp temp, Place place) implements Step {}

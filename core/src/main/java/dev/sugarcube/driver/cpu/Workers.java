@@ -1,6 +1,7 @@
 package dev.sugarcube.driver.cpu;
 
 import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
@@ -13,6 +14,11 @@ final class Workers implements AutoCloseable {
 
     /** About what it costs to wake another core. */
     private static final long SOLO_NANOS = 20_000;
+
+    /** A thread spins for this long before it sleeps. The next launch of a ready kernel or of a loop comes sooner. */
+    private static final long LINGER_NANOS = 5 * SOLO_NANOS;
+
+    private static final int CALLS_PER_THREAD = 2;
 
     interface Body {
         void run(long from, long to);
@@ -28,6 +34,13 @@ final class Workers implements AutoCloseable {
 
     private final int cores;
     private final ForkJoinPool helpers;
+
+    private final Runnable help = this::help;
+
+    /** The helpers that have been called, and have not left. */
+    private final AtomicInteger awake = new AtomicInteger();
+
+    private volatile @Nullable Chunks current;
 
     /** What has stopped a body halfway. Its items cannot run again, so nothing does. */
     private volatile @Nullable Throwable failure;
@@ -81,22 +94,62 @@ final class Workers implements AutoCloseable {
 
     /** Returns about how many nanoseconds the items would have taken one core. */
     private long share(long first, long end, long chunk, Body own, Supplier<Body> bodies) {
-        Chunks chunks = null;
+        Chunks chunks;
         try {
-            chunks = new Chunks(first, end, chunk);
-            chunks.callHelpers(bodies);
+            chunks = new Chunks(first, end, chunk, bodies);
         } catch (OutOfMemoryError _) {
-            // This thread does what no helper does.
-        }
-        if (chunks == null) {
             run(own, first, end);
             return 0;
         }
+        current = chunks;
+        callHelpers();
         long start = System.nanoTime();
         int done = chunks.work(own);
         long nanos = System.nanoTime() - start;
+        current = null;
         chunks.await();
         return done == 0 ? 0 : nanos / done * chunks.count;
+    }
+
+    /** Waking a thread is slow, so each wakes only a few, which wake more. */
+    private void callHelpers() {
+        Chunks chunks = current;
+        for (int calls = 0; chunks != null && calls < CALLS_PER_THREAD; ) {
+            int before = awake.get();
+            if (before >= Math.min(cores, chunks.count) - 1 || !chunks.hasMore()) {
+                return;
+            }
+            if (awake.compareAndSet(before, before + 1)) {
+                try {
+                    helpers.execute(help);
+                    calls++;
+                } catch (OutOfMemoryError | RejectedExecutionException _) {
+                    // The launching thread does what no helper does.
+                    awake.decrementAndGet();
+                    return;
+                }
+            }
+        }
+    }
+
+    private void help() {
+        try {
+            for (long idle = System.nanoTime(); System.nanoTime() - idle < LINGER_NANOS; Thread.onSpinWait()) {
+                Chunks chunks = current;
+                if (chunks != null && chunks.hasMore()) {
+                    callHelpers();
+                    var _ = chunks.work(chunks.bodies.get());
+                    idle = System.nanoTime();
+                }
+            }
+        } catch (OutOfMemoryError _) {
+            // It has taken no part.
+            return;
+        } finally {
+            awake.decrementAndGet();
+        }
+        // A launch may just have counted on this thread.
+        callHelpers();
     }
 
     /** A range that threads take parts of. The thread that made it needs no heap to work or to wait. */
@@ -105,29 +158,22 @@ final class Workers implements AutoCloseable {
         private final long end;
         private final long size;
         private final int count;
+        private final Supplier<Body> bodies;
         private final AtomicInteger next = new AtomicInteger();
         private final AtomicInteger unfinished;
         private final Semaphore finished = new Semaphore(0);
 
-        Chunks(long first, long end, long size) {
+        Chunks(long first, long end, long size, Supplier<Body> bodies) {
             this.first = first;
             this.end = end;
             this.size = size;
             this.count = (int) Math.ceilDiv(end - first, size);
+            this.bodies = bodies;
             this.unfinished = new AtomicInteger(count);
         }
 
-        void callHelpers(Supplier<Body> bodies) {
-            Runnable help = () -> {
-                try {
-                    var _ = work(bodies.get());
-                } catch (OutOfMemoryError _) {
-                    // It has taken no part.
-                }
-            };
-            for (int i = 1; i < Math.min(cores, count); i++) {
-                helpers.execute(help);
-            }
+        boolean hasMore() {
+            return next.get() < count;
         }
 
         /** Returns how many chunks it has run. */
@@ -135,16 +181,16 @@ final class Workers implements AutoCloseable {
             int done = 0;
             for (int i = next.getAndIncrement(); i < count; i = next.getAndIncrement()) {
                 run(body, first + i * size, Math.min(end, first + (i + 1) * size));
-                if (unfinished.decrementAndGet() == 0) {
-                    finished.release();
-                }
                 done++;
+            }
+            if (done > 0 && unfinished.addAndGet(-done) == 0) {
+                finished.release();
             }
             return done;
         }
 
         void await() {
-            for (long start = System.nanoTime(); unfinished.get() > 0 && System.nanoTime() - start < 5 * SOLO_NANOS; ) {
+            for (long start = System.nanoTime(); unfinished.get() > 0 && System.nanoTime() - start < LINGER_NANOS; ) {
                 Thread.onSpinWait();
             }
             if (unfinished.get() > 0) {

@@ -26,7 +26,7 @@ public final class ErrorFunction {
 
     /** Returns {@code 1 - erf(a)} from a fit of its logarithm. Beyond 4 it is too small to change the result. */
     private static float complement(float a) {
-        float t = a < 4 ? a - 1 : 3;
+        float t = Hardware.min(a, 4) - 1;
         float p = fma(-0x1.b5d6ccp-10f, t, 0x1.abd0eep-7f);
         p = fma(p, t, -0x1.e52c12p-5f);
         p = fma(p, t, -0x1.376ccp0f);

@@ -109,7 +109,7 @@ public final class Exponentials {
 
     /** Returns {@code 1 - 2t / (1 + t)} for {@code t = exp(-2a)}, which is so small that a polynomial can divide. */
     private static float tanhOfLarge(float a) {
-        float exponent = a < 10 ? -2 * a : -20;
+        float exponent = -2 * Hardware.min(a, 10);
         float rounded = fma(exponent, LOG2_E, ROUNDER);
         float t = scaleNormal(expOfRest(exponent, rounded - ROUNDER), bits(rounded));
         float p = fma(-0x1.f6fcp-1f, t, 0x1.bcc912p0f);

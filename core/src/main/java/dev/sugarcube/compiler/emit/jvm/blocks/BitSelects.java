@@ -62,25 +62,25 @@ record BitSelects(Builder ir) {
     }
 
     /**
-     * Scales the difference until it is at least one, unless it is zero, and casts it to an int. That is zero for NaN,
-     * which is also the difference of equal infinities. Reading the bits instead would end a sweep.
+     * Scales the difference from a moderate bound until it is at least one, unless it is zero, and casts it to an int. That is
+     * zero for NaN. Reading the bits would end a sweep, but without such a bound most casts overflow, which is slow.
      */
     private Value less(Value a, Value b) {
         Type type = a.type();
-        int precision = type == Type.F32 ? Float.PRECISION : Double.PRECISION;
-        Value difference = ir.binary(SUBTRACT, a, b);
-        Value bound = isModerate(a) ? a : b;
-        if (isModerate(bound)) {
-            difference = scaled(difference, precision - Math.getExponent(((Constant) bound).asDouble()));
-        } else {
-            difference =
-                    scaled(scaled(difference, type == Type.F32 ? Float.MAX_EXPONENT : Double.MAX_EXPONENT), precision);
+        if (!((isModerate(a) ? a : b) instanceof Constant bound && isModerate(bound))) {
+            return isPositive(a instanceof Constant zero && zero.asDouble() == 0 ? b : ir.binary(SUBTRACT, b, a));
         }
-        return sign(ir.convert(Type.I32, difference));
+        int precision = type == Type.F32 ? Float.PRECISION : Double.PRECISION;
+        Constant scale = Constant.ofFloat(type, Math.scalb(1.0, precision - Math.getExponent(bound.asDouble())));
+        return sign(ir.convert(Type.I32, ir.binary(MULTIPLY, ir.binary(SUBTRACT, a, b), scale)));
     }
 
-    private Value scaled(Value number, int exponent) {
-        return ir.binary(MULTIPLY, number, Constant.ofFloat(number.type(), Math.scalb(1.0, exponent)));
+    /** False for NaN, which is also the difference of equal infinities. */
+    private Value isPositive(Value number) {
+        Value below = ir.plus(ir.bitsOf(number), -1);
+        long infinity =
+                Constant.ofFloat(number.type(), Double.POSITIVE_INFINITY).bits();
+        return ir.convert(Type.I32, sign(ir.binary(AND, not(below), ir.plus(below, -infinity))));
     }
 
     private Value isNumber(Value value) {

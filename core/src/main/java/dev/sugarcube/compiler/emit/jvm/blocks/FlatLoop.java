@@ -4,16 +4,19 @@ import static dev.sugarcube.compiler.emit.jvm.blocks.Masks.ALL;
 import static dev.sugarcube.compiler.emit.jvm.blocks.Masks.NONE;
 import static java.util.Objects.requireNonNull;
 
+import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Expr.Atomic;
 import dev.sugarcube.compiler.ir.Expr.Binary;
+import dev.sugarcube.compiler.ir.Expr.Call;
 import dev.sugarcube.compiler.ir.Expr.Compare;
 import dev.sugarcube.compiler.ir.Expr.Get;
 import dev.sugarcube.compiler.ir.Expr.Load;
 import dev.sugarcube.compiler.ir.Expr.Select;
 import dev.sugarcube.compiler.ir.Expr.Unary;
 import dev.sugarcube.compiler.ir.Label;
+import dev.sugarcube.compiler.ir.MathFunction;
 import dev.sugarcube.compiler.ir.Memory;
 import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Relation;
@@ -213,6 +216,9 @@ final class FlatLoop {
                 Value isZero = masks.of(Relation.EQUAL, value(right), Constant.zero(expr.type()));
                 yield ir.binary(op, value(left), masks.select(isZero, new Constant(expr.type(), 1), value(right)));
             }
+            case Call(var function, var operands)
+            when function == MathFunction.HARDWARE_MIN ->
+                ir.binary(BinaryOp.MIN, value(operands.getFirst()), value(operands.getLast()));
             default -> ir.emit(expr.map(this::value));
         };
     }

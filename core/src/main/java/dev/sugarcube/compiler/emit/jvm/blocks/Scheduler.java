@@ -1,6 +1,5 @@
 package dev.sugarcube.compiler.emit.jvm.blocks;
 
-import dev.sugarcube.compiler.emit.jvm.blocks.Step.Patch;
 import static dev.sugarcube.compiler.emit.jvm.blocks.Masks.ALL;
 import static dev.sugarcube.compiler.emit.jvm.blocks.Masks.NONE;
 import static java.util.Objects.requireNonNull;
@@ -12,6 +11,7 @@ import dev.sugarcube.compiler.emit.jvm.blocks.Step.CopyIn;
 import dev.sugarcube.compiler.emit.jvm.blocks.Step.CopyOut;
 import dev.sugarcube.compiler.emit.jvm.blocks.Step.Count;
 import dev.sugarcube.compiler.emit.jvm.blocks.Step.Escape;
+import dev.sugarcube.compiler.emit.jvm.blocks.Step.Patch;
 import dev.sugarcube.compiler.emit.jvm.blocks.Step.Place;
 import dev.sugarcube.compiler.emit.jvm.blocks.Step.Reinterpret;
 import dev.sugarcube.compiler.emit.jvm.blocks.Step.Sweep;
@@ -22,12 +22,14 @@ import dev.sugarcube.compiler.ir.Relation;
 import dev.sugarcube.compiler.ir.Temp;
 import dev.sugarcube.compiler.ir.Value;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /** Puts a block's values into as few sweeps as it can, and its writes after them. */
 final class Scheduler {
@@ -162,6 +164,7 @@ final class Scheduler {
                 if (temps.size() > 1
                         && nodesOf(temps) > (lanes.hasVectorApi ? MAX_VECTOR_API_NODES : Costs.MAX_HOTSPOT_NODES)) {
                     temps.remove(temp);
+                    temps = cheapestPrefix(List.copyOf(temps));
                     break;
                 }
             }
@@ -171,6 +174,14 @@ final class Scheduler {
             pending.removeAll(temps);
             done.addAll(temps);
         }
+    }
+
+    /** Of the places to cut a full sweep, the one that takes the fewest accesses for its work. */
+    private Set<Temp> cheapestPrefix(List<Temp> temps) {
+        return IntStream.rangeClosed(Math.ceilDiv(2 * temps.size(), 3), temps.size())
+                .<Set<Temp>>mapToObj(length -> new LinkedHashSet<>(temps.subList(0, length)))
+                .min(Comparator.comparingDouble(prefix -> (double) nodesOf(prefix) / prefix.size()))
+                .orElseThrow();
     }
 
     private int nodesOf(Set<Temp> temps) {

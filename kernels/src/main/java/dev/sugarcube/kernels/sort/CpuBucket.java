@@ -62,7 +62,8 @@ record CpuBucket(CpuKeys codes, CpuKeys spare, int start, int end) {
             int shift = Math.max(width - 2 * digitBits, 0);
             order(from, to, least, shift, digitBits, places);
             level++;
-            starts[level] = from;
+            // With no bits left over, the range is sorted.
+            starts[level] = shift == 0 ? to : from;
             ends[level] = to;
             origins[level] = least;
             masks[level] = -1L << shift;

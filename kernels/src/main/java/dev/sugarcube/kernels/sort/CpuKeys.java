@@ -23,6 +23,10 @@ record CpuKeys(DeviceArray keys, @Nullable DeviceArray values) {
         return values == null ? 0 : ElementType.loadBits(values, index).longValue();
     }
 
+    long valueOrIndex(int index) {
+        return values == null ? index : value(index);
+    }
+
     void setValue(int index, long bits) {
         if (values != null) {
             ElementType.storeBits(values, index, bits);
@@ -37,6 +41,13 @@ record CpuKeys(DeviceArray keys, @Nullable DeviceArray values) {
     /** Turns a key's bits into its code, and back. Negative floats come backwards. */
     long flip(long bits) {
         return ElementType.of(keys) instanceof RealType ? bits ^ ((bits >> (Long.SIZE - 1)) & magnitudes()) : bits;
+    }
+
+    /** The same for a key of up to 32 bits, in fewer instructions. */
+    int flip(int bits) {
+        return ElementType.of(keys) instanceof RealType
+                ? bits ^ ((bits >> (Integer.SIZE - 1)) & (int) magnitudes())
+                : bits;
     }
 
     boolean isNaN(long bits) {

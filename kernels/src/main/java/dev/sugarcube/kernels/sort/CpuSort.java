@@ -20,7 +20,7 @@ record CpuSort(CpuKeys in, CpuKeys dealt, IntArray starts) {
     private static final int MIN_KEYS_PER_BUCKET = 1 << 11;
 
     /** One thread sorts so few keys sooner than several can deal them. */
-    private static final int MAX_UNDEALT = 1 << 14;
+    static final int MAX_UNDEALT = 1 << 14;
 
     /** Each stretch reads the counts of all, so there are few. */
     private static final int STRETCHES_PER_THREAD = 4;
@@ -39,6 +39,11 @@ record CpuSort(CpuKeys in, CpuKeys dealt, IntArray starts) {
             CpuKeys in = overlaps ? new CpuKeys(spare.keys(), values == null ? null : spare.values()) : given;
             if (overlaps) {
                 on.forEach(length, i -> in.set(i, given.bits(i), given.value(i)));
+            }
+            if (CpuRadix.suits(in, Stretches.threads(on))) {
+                CpuRadix radix = new CpuRadix(in, spare, out);
+                on.forEach(1, _ -> radix.sort());
+                return;
             }
             IntArray starts = scratch.ints(buckets + 1);
             CpuSort sort = new CpuSort(in, out, starts);
@@ -65,7 +70,7 @@ record CpuSort(CpuKeys in, CpuKeys dealt, IntArray starts) {
     }
 
     private void move(int index, int place) {
-        dealt.set(place, in.flip(in.bits(index)), in.values() == null ? index : in.value(index));
+        dealt.set(place, in.flip(in.bits(index)), in.valueOrIndex(index));
     }
 
     private void setNaNsApart() {

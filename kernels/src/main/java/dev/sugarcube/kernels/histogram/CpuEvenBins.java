@@ -2,7 +2,6 @@ package dev.sugarcube.kernels.histogram;
 
 import dev.sugarcube.kernels.common.Line;
 import dev.sugarcube.kernels.common.Stretches;
-import java.util.function.IntConsumer;
 
 /**
  * Finds even bins on a CPU. A loop that vectorises estimates each value's place, and only a value that is next to an edge
@@ -17,13 +16,18 @@ record CpuEvenBins(Line.Source<Integer> estimate, int fractionBits, Line.Source<
 
     private static final int BLOCK = 1 << 10;
 
+    private static final class Count {
+        int value;
+    }
+
     static int fractionBitsFor(int bins) {
         return Math.max(0, SOUND_BITS - (Integer.SIZE - Integer.numberOfLeadingZeros(bins)));
     }
 
     @Override
-    public void forEachBin(int start, int length, IntConsumer action) {
+    public void forEachBin(int start, int length, CpuHistogram.Action action) {
         int[] places = new int[BLOCK];
+        int[] doubtful = new int[BLOCK];
         int fractions = (1 << fractionBits) - 1;
         Stretches blocks = new Stretches(length, BLOCK);
         for (int block = 0; block < blocks.count(); block++) {
@@ -32,14 +36,17 @@ record CpuEvenBins(Line.Source<Integer> estimate, int fractionBits, Line.Source<
             for (int i = 0; i < count; i++) {
                 places[i] = estimate.at(first + i, first + i);
             }
-            for (int i = 0; i < count; i++) {
-                // HotSpot keeps this loop's few values in registers only if the exact tests are outside it.
-                for (; i < count && ((places[i] + 1) & fractions) > 1; i++) {
-                    action.accept(places[i] >> fractionBits);
+            // HotSpot keeps this loop's few values in registers only if the exact tests are outside it.
+            Count doubts = new Count();
+            CpuHistogram.inTurns(0, count, (table, i) -> {
+                if (((places[i] + 1) & fractions) > 1) {
+                    action.accept(table, places[i] >> fractionBits);
+                } else {
+                    doubtful[doubts.value++] = first + i;
                 }
-                if (i < count) {
-                    action.accept(exact.at(first + i, first + i));
-                }
+            });
+            for (int i = 0; i < doubts.value; i++) {
+                action.accept(0, exact.at(doubtful[i], doubtful[i]));
             }
         }
     }

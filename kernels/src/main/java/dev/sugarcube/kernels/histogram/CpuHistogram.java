@@ -3,6 +3,7 @@ package dev.sugarcube.kernels.histogram;
 import dev.sugarcube.IntArray;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Layout;
+import dev.sugarcube.Unroll;
 import dev.sugarcube.kernels.common.Arguments;
 import dev.sugarcube.kernels.common.Line;
 import dev.sugarcube.kernels.common.Lines;
@@ -11,23 +12,28 @@ import dev.sugarcube.kernels.common.Scratch;
 import dev.sugarcube.kernels.common.Stretches;
 import dev.sugarcube.kernels.reduce.CpuReduce;
 import dev.sugarcube.kernels.types.ElementType;
-import java.util.function.IntConsumer;
 
 /** A histogram on a CPU. Each stretch is counted in a row of its own, with no atomics, and the rows are then added. */
 record CpuHistogram(Stretches stretches, Finder finder, int bins, IntArray rows) {
+    /** Takes a number, such as a bin, with the one of the tables that counts it. */
+    interface Action {
+        void accept(int table, int number);
+    }
+
     /** Gives the bins of a range of indices to an action. */
     interface Finder {
-        void forEachBin(int start, int length, IntConsumer action);
+        void forEachBin(int start, int length, Action action);
     }
 
     private record Plain(Line.Source<Integer> binOf) implements Finder {
         @Override
-        public void forEachBin(int start, int length, IntConsumer action) {
-            for (int i = start; i < start + length; i++) {
-                action.accept(binOf.at(i, i));
-            }
+        public void forEachBin(int start, int length, Action action) {
+            inTurns(start, length, (table, i) -> action.accept(table, binOf.at(i, i)));
         }
     }
+
+    /** Neighbours go to different tables, or a run of one bin would wait for its count at each step. */
+    private static final int TABLES = 4;
 
     private static final int MIN_STRETCH = 1 << 15;
 
@@ -64,16 +70,33 @@ record CpuHistogram(Stretches stretches, Finder finder, int bins, IntArray rows)
         }
     }
 
+    /** Deals the indices of a range to the tables. */
+    static void inTurns(int start, int length, Action action) {
+        int each = length / TABLES;
+        for (int i = 0; i < each; i++) {
+            for (@Unroll int table = 0; table < TABLES; table++) {
+                action.accept(table, start + TABLES * i + table);
+            }
+        }
+        for (int i = TABLES * each; i < length; i++) {
+            action.accept(0, start + i);
+        }
+    }
+
     private void run(Launcher on) {
         on.forEach(stretches.count(), bins <= LOCAL_COUNTS ? this::countLocally : this::countInRow);
     }
 
     /** The indices of a local array need no check. Its spare counts take values that belong in no bin. */
     private void countLocally(int stretch) {
-        int[] counts = new int[LOCAL_COUNTS];
-        forEachBin(stretch, LOCAL_COUNTS, bin -> counts[bin]++);
+        int[][] counts = new int[TABLES][LOCAL_COUNTS];
+        forEachBin(stretch, LOCAL_COUNTS, (table, bin) -> counts[table][bin]++);
         for (int bin = 0; bin < bins; bin++) {
-            rows.set(stretch * bins + bin, counts[bin]);
+            int count = 0;
+            for (@Unroll int table = 0; table < TABLES; table++) {
+                count += counts[table][bin];
+            }
+            rows.set(stretch * bins + bin, count);
         }
     }
 
@@ -82,13 +105,13 @@ record CpuHistogram(Stretches stretches, Finder finder, int bins, IntArray rows)
         for (int bin = 0; bin < bins; bin++) {
             rows.set(row + bin, 0);
         }
-        forEachBin(stretch, bins, bin -> rows.set(row + bin, rows.get(row + bin) + 1));
+        forEachBin(stretch, bins, (_, bin) -> rows.set(row + bin, rows.get(row + bin) + 1));
     }
 
-    private void forEachBin(int stretch, int limit, IntConsumer action) {
-        finder.forEachBin(stretches.start(stretch), stretches.length(stretch), bin -> {
+    private void forEachBin(int stretch, int limit, Action action) {
+        finder.forEachBin(stretches.start(stretch), stretches.length(stretch), (table, bin) -> {
             if (Integer.compareUnsigned(bin, limit) < 0) {
-                action.accept(bin);
+                action.accept(table, bin);
             }
         });
     }

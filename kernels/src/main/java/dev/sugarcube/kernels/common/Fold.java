@@ -1,7 +1,7 @@
 package dev.sugarcube.kernels.common;
 
 /** Combines a range of a line on one CPU thread, in any order. */
-public record Fold<T>(Monoid<T> monoid, Line.Source<T> source) {
+public record Fold<T>(T identity, Operator<T> combiner, Line.Source<T> source) {
     /**
      * So many parts of a range are read side by side, and combined as a tree. HotSpot vectorises no larger one, and only its
      * result waits for the one before.
@@ -9,9 +9,16 @@ public record Fold<T>(Monoid<T> monoid, Line.Source<T> source) {
     private static final int STREAMS = 4;
 
     /** A loop over the streams takes longer to enter than a shorter range takes. */
-    private static final int MIN_STREAMED = 32;
+    private static final int MIN_STREAMED = 16;
 
     private static final int RUN = 128;
+
+    /** A range of up to this length is one run. */
+    public static final int MAX_SHORT = STREAMS * RUN;
+
+    public Fold(Monoid<T> monoid, Line.Source<T> source) {
+        this(monoid.identity(), monoid.combiner(), source);
+    }
 
     public T of(Line line, int start, Size length) {
         return of(line, start, length, false);
@@ -27,20 +34,20 @@ public record Fold<T>(Monoid<T> monoid, Line.Source<T> source) {
             return tree(line, start, length.get(), 1);
         }
         int each = length.get() < MIN_STREAMED ? 0 : length.get() / STREAMS;
-        T total = inRuns ? monoid.identity() : chain(line, start, each, each);
+        T total = inRuns ? identity : chain(line, start, each, each);
         for (int done = 0; inRuns && done < each; done += RUN) {
-            total = monoid.combine(total, chain(line, start + done, Math.min(RUN, each - done), each));
+            total = combiner.combine(total, chain(line, start + done, Math.min(RUN, each - done), each));
         }
         for (int i = each * STREAMS; i < length.get(); i++) {
-            total = monoid.combine(total, at(line, start + i));
+            total = combiner.combine(total, at(line, start + i));
         }
         return total;
     }
 
     private T chain(Line line, int start, int count, int streamLength) {
-        T total = monoid.identity();
+        T total = identity;
         for (int i = 0; i < count; i++) {
-            total = monoid.combine(total, tree(line, start + i, STREAMS, streamLength));
+            total = combiner.combine(total, tree(line, start + i, STREAMS, streamLength));
         }
         return total;
     }
@@ -51,6 +58,6 @@ public record Fold<T>(Monoid<T> monoid, Line.Source<T> source) {
 
     /** Combines a constant number of evenly spaced positions. */
     public T tree(Line line, int first, int count, int step) {
-        return Registers.generate(count, slot -> at(line, first + slot * step)).fold(monoid.combiner());
+        return Registers.generate(count, slot -> at(line, first + slot * step)).fold(combiner);
     }
 }

@@ -10,7 +10,7 @@ import dev.sugarcube.Comptime;
  */
 public record Size(@Comptime int constant, int value) {
     /** Each value up to this is compiled apart. */
-    private static final int MAX_CONSTANT = 8;
+    private static final int MAX_CONSTANT = 16;
 
     /** For the host. */
     public static Size of(int value) {

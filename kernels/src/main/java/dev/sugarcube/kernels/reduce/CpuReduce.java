@@ -46,7 +46,7 @@ public record CpuReduce<T>(Monoid<T> monoid, Step<T> step, Lines lines, Stretche
 
         @Override
         public T extend(T before, Line line, int start, Size length) {
-            return fold.monoid()
+            return fold.combiner()
                     .combine(before, rounds ? fold.inRuns(line, start, length) : fold.of(line, start, length));
         }
     }
@@ -116,6 +116,12 @@ public record CpuReduce<T>(Monoid<T> monoid, Step<T> step, Lines lines, Stretche
                 int block = n % blocks.count();
                 reduceColumns(
                         n / blocks.count() * blocks.length() + blocks.start(block), blocks.length(block), stretch);
+            });
+        } else if (lines.isDense() && lines.length() <= Fold.MAX_SHORT) {
+            Step<T> single = step instanceof Plain<T> plain ? new Plain<>(plain.fold, false) : step;
+            on.forEach(lines.count(), n -> {
+                Line line = new Line(lines.starts().index(n), 1, lines.length());
+                sink.accept(n, single.extend(monoid.identity(), line, 0, length));
             });
         } else if (step instanceof Plain<T> plain
                 && plain.rounds

@@ -23,8 +23,8 @@ record CpuNorm(
         @Comptime boolean rescales)
         implements CpuRows.Function {
     /**
-     * Of some values times the unit. The mean is measured from one of them, the origin, and never added to it, or its
-     * rounding would pass for a spread.
+     * Of some values times the unit. The mean is measured from one of them, the origin. For doubles it is never added
+     * to that, or its rounding would pass for a spread.
      *
      * @param squares the sum of the squares of the deviations
      */
@@ -49,6 +49,16 @@ record CpuNorm(
         Moments inUnit(double smaller) {
             double ratio = smaller / unit;
             return new Moments(smaller, origin * ratio, mean * ratio, squares * ratio * ratio);
+        }
+    }
+
+    private record Sums(double values, double squares) {
+        static Sums of(double value) {
+            return new Sums(value, value * value);
+        }
+
+        Sums plus(Sums other) {
+            return new Sums(values + other.values, squares + other.squares);
         }
     }
 
@@ -121,10 +131,15 @@ record CpuNorm(
     private Moments measure(Panel panel, int line) {
         double unit = rescales ? unitOf(panel, line) : 1;
         double origin = centres ? scaled(panel.cells()[panel.start(line)], unit) : 0;
-        double mean = centres
-                ? panel.sum(line, x -> scaled(x, unit) - origin)
-                        * (1.0 / panel.length().get())
-                : 0;
+        double share = 1.0 / panel.length().get();
+        if (centres && !rescales) {
+            // The origin is one of the values, so this cancels at most the bits of the length, which doubles have to
+            // spare.
+            Sums sums = panel.fold(line, Sums.of(0), Sums::plus, x -> Sums.of(x - origin));
+            double mean = sums.values * share;
+            return new Moments(unit, origin, mean, sums.squares - mean * sums.values);
+        }
+        double mean = centres ? panel.sum(line, x -> scaled(x, unit) - origin) * share : 0;
         Moments located = new Moments(unit, origin, mean, 0);
         return new Moments(unit, origin, mean, panel.sum(line, x -> deviation(x, located) * deviation(x, located)));
     }
@@ -140,7 +155,10 @@ record CpuNorm(
     }
 
     private double deviation(double x, Moments moments) {
-        return centres ? scaled(x, moments.unit) - moments.origin - moments.mean : scaled(x, moments.unit);
+        if (!centres) {
+            return scaled(x, moments.unit);
+        }
+        return rescales ? x * moments.unit - moments.origin - moments.mean : x - (moments.origin + moments.mean);
     }
 
     private void normalize(Panel panel, int line, Moments moments, int wholeLength) {

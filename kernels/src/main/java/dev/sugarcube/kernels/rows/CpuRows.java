@@ -11,13 +11,14 @@ import dev.sugarcube.kernels.common.Arguments;
 import dev.sugarcube.kernels.common.Fold;
 import dev.sugarcube.kernels.common.Line;
 import dev.sugarcube.kernels.common.Lines;
-import dev.sugarcube.kernels.common.Monoid;
+import dev.sugarcube.kernels.common.Operator;
 import dev.sugarcube.kernels.common.Scratch;
 import dev.sugarcube.kernels.common.Size;
 import dev.sugarcube.kernels.common.Stretches;
 import dev.sugarcube.kernels.types.ElementType;
 import java.io.Serializable;
 import java.util.function.Consumer;
+import java.util.function.DoubleFunction;
 import java.util.function.DoubleUnaryOperator;
 
 /**
@@ -68,16 +69,17 @@ record CpuRows(
         }
 
         /** Combines a function of a line's values, in any order. */
-        private double fold(int line, Monoid<Double> monoid, DoubleUnaryOperator term) {
-            return new Fold<>(monoid, (cell, _) -> term.applyAsDouble(cells[cell])).of(Line.of(0), start(line), length);
+        <T> T fold(int line, T identity, Operator<T> combiner, DoubleFunction<T> term) {
+            return new Fold<>(identity, combiner, (cell, _) -> term.apply(cells[cell]))
+                    .of(Line.of(0), start(line), length);
         }
 
         double sum(int line, DoubleUnaryOperator term) {
-            return fold(line, Monoid.sum(ElementType.doubles()), term);
+            return fold(line, 0.0, Double::sum, term::applyAsDouble);
         }
 
         double max(int line, DoubleUnaryOperator term) {
-            return fold(line, new Monoid<>(ElementType.doubles(), Double.NEGATIVE_INFINITY, Math::max), term);
+            return fold(line, Double.NEGATIVE_INFINITY, Math::max, term::applyAsDouble);
         }
 
         void map(int line, DoubleUnaryOperator function) {
@@ -187,7 +189,8 @@ record CpuRows(
         // A few short lines side by side stay in the cache however they are visited.
         boolean liesAcross =
                 (from.lieSideBySide() || to.lieSideBySide()) && !Size.of(length).isConstant();
-        Stretches parts = new Stretches(length, liesAcross ? PART_ACROSS : LONG_PANEL);
+        Stretches parts =
+                new Stretches(length, liesAcross ? PART_ACROSS : length <= LONG_PANEL ? LONG_PANEL : SHORT_PANEL);
         Stretches bands = new Stretches(from.count(), liesAcross ? LINES_ACROSS : Math.max(1, SHORT_PANEL / length));
         new CpuRows(
                         function,
@@ -195,7 +198,7 @@ record CpuRows(
                         sideOf(target, to, liesAcross),
                         bands,
                         parts,
-                        liesAcross || length > SHORT_PANEL ? LONG_PANEL : SHORT_PANEL)
+                        liesAcross || Math.min(length, parts.size()) > SHORT_PANEL ? LONG_PANEL : SHORT_PANEL)
                 .run(on.overwriting(out));
     }
 

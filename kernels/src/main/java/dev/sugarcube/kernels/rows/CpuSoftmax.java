@@ -103,24 +103,20 @@ record CpuSoftmax(@Comptime int bytes) implements CpuRows.Function {
     }
 
     /**
-     * Takes no positive number. HotSpot vectorises no loop that works on a float's exponent, nor a long one, but these three
-     * it does. They are within 2^-24 of each result that a float can hold.
+     * Takes no positive number. HotSpot vectorises no loop that works on a float's exponent, but this one it does. It is within
+     * 2^-24 of each result that a float can hold.
      */
     private void exponentiate(Panel panel) {
         if (bytes == Double.BYTES) {
             panel.map(Math::exp);
             return;
         }
-        panel.map(x -> Math.max(x, LOWEST));
         panel.map(x -> {
-            double root = SERIES[0];
+            double limited = Math.max(x, LOWEST);
+            double power = SERIES[0];
             for (@Unroll int term = 1; term < SERIES.length; term++) {
-                root = Math.fma(root, x, SERIES[term]);
+                power = Math.fma(power, limited, SERIES[term]);
             }
-            return root;
-        });
-        panel.map(root -> {
-            double power = root;
             for (@Unroll int i = 0; i < SQUARINGS; i++) {
                 power *= power;
             }

@@ -43,14 +43,23 @@ public record CpuFilter(Stretches stretches, IntArray marks, IntArray counts) {
             }
             for (int word = 0; word < words; word++) {
                 int bits = 0;
-                for (@Unroll int bit = Integer.SIZE - 1; bit >= 0; bit--) {
-                    bits = 2 * bits + flags[word * Integer.SIZE + bit];
+                for (@Unroll int low = 0; low < Integer.SIZE; low += Byte.SIZE) {
+                    bits |= byteOf(flags, word * Integer.SIZE + low) << low;
                 }
                 marks.set(first / Integer.SIZE + word, bits);
                 passed += Integer.bitCount(bits);
             }
         }
         counts.set(stretch, passed);
+    }
+
+    /** The bytes of a word do not wait for each other. */
+    private static int byteOf(int[] flags, int first) {
+        int bits = 0;
+        for (@Unroll int bit = Byte.SIZE - 1; bit >= 0; bit--) {
+            bits = 2 * bits + flags[first + bit];
+        }
+        return bits;
     }
 
     private void pack(int stretch, Keeper keeper, IntArray count) {

@@ -50,8 +50,13 @@ record CpuTranspose(Side in, Side out, int rows, int columns) {
     /** The padding spreads a column of the buffer over the cache's sets. */
     private static final int PITCH = SIDE + 16;
 
-    /** A matrix up to this size stays in the first cache anyway. */
-    private static final int MAX_DIRECT = 1 << 10;
+    /** So many columns are written side by side. More may not fit one set of the cache. */
+    private static final int MAX_THIN = 8;
+
+    private static final int MAX_NARROW = 64;
+
+    /** So many elements of a narrow matrix stay in the first cache while their columns are visited. */
+    private static final int BAND = 1 << 12;
 
     private static final int TILES_PER_BUFFER = 2;
     private static final int THIN_STRETCH = 1 << 11;
@@ -71,21 +76,27 @@ record CpuTranspose(Side in, Side out, int rows, int columns) {
 
     private void run(Launcher on) {
         int matrices = in.starts.count();
-        Size height = Size.of(rows);
-        Size width = Size.of(columns);
+        Size height = sizeOf(rows);
+        Size width = sizeOf(columns);
         if (width.isConstant()) {
             inStrips(on, new Stretches(rows, THIN_STRETCH), width, height);
         } else if (height.isConstant()) {
             new CpuTranspose(swapped(in), swapped(out), columns, rows)
                     .inStrips(on, new Stretches(columns, THIN_STRETCH), height, width);
-        } else if (rows * columns <= MAX_DIRECT) {
-            on.forEach(matrices, this::copyDirectly);
+        } else if (columns <= MAX_NARROW && columns <= rows) {
+            inBands(on);
+        } else if (rows <= MAX_NARROW) {
+            new CpuTranspose(swapped(in), swapped(out), columns, rows).inBands(on);
         } else {
             Stretches down = new Stretches(rows, SIDE);
             Stretches across = new Stretches(columns, SIDE);
             Stretches tiles = Stretches.forThreads(on, matrices * down.count() * across.count(), TILES_PER_BUFFER);
             on.launch(Grid.of(tiles.count(), 1), item -> copyTiles(item, tiles, down, across));
         }
+    }
+
+    private static Size sizeOf(int length) {
+        return length <= MAX_THIN ? Size.of(length) : Size.variable(length);
     }
 
     private static Side swapped(Side side) {
@@ -119,14 +130,22 @@ record CpuTranspose(Side in, Side out, int rows, int columns) {
         }
     }
 
-    private void copyDirectly(int matrix) {
-        for (int column = 0; column < columns; column++) {
-            int from = in.index(matrix, 0, column);
-            int to = out.index(matrix, 0, column);
-            for (int row = 0; row < rows; row++) {
-                move(from + row * in.rowStride, to + (out.isDense ? row : row * out.rowStride));
+    /** For columns that are too many for a strip, and too few for tiles. */
+    private void inBands(Launcher on) {
+        Stretches bands = new Stretches(rows, BAND / columns);
+        Size inStep = sizeOf(in.rowStride);
+        Size outStep = sizeOf(out.rowStride);
+        on.forEach(in.starts.count() * bands.count(), n -> {
+            int matrix = n / bands.count();
+            int band = n % bands.count();
+            for (int column = 0; column < columns; column++) {
+                int from = in.index(matrix, bands.start(band), column);
+                int to = out.index(matrix, bands.start(band), column);
+                for (int row = 0; row < bands.length(band); row++) {
+                    move(from + row * inStep.get(), to + row * outStep.get());
+                }
             }
-        }
+        });
     }
 
     private void move(int from, int to) {

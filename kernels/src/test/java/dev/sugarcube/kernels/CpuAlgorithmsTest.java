@@ -56,9 +56,13 @@ class CpuAlgorithmsTest {
                 "not finite", _ -> (random.nextInt(3) - 1) / 0.0,
                 "NaNs", _ -> Double.NaN);
         for (Kind kind : kinds(Kind.DOUBLE, Kind.LONG, Kind.FLOAT, Kind.INT, Kind.HALF, Kind.BYTE)) {
-            for (int length : new int[] {1 << 14, 20_011}) {
+            for (int length : new int[] {1 << 14, Breadth.isThorough() ? 140_009 : 20_011}) {
                 distributions.forEach((name, key) -> checkSort(kind + ", " + name, kind, generate(kind, length, key)));
             }
+        }
+        // Some thousand short keys have an algorithm of their own.
+        for (Kind kind : List.of(Kind.FLOAT, Kind.INT)) {
+            distributions.forEach((name, key) -> checkSort(kind + ", " + name, kind, generate(kind, 1501, key)));
         }
     }
 
@@ -79,7 +83,9 @@ class CpuAlgorithmsTest {
     @Test
     void linesOfEveryFormAreSummedAndSearched() {
         // Unrolled, short, in blocks and stretches; and side by side, in one block or several, and too few for that.
-        int[][] shapes = {{50, 3, 1}, {9, 31, 1}, {2, 70_001, 1}, {3, 301, 1030}, {2, 2100, 17}, {1, 9001, 3}};
+        int[][] shapes = {
+            {50, 3, 1}, {9, 31, 1}, {2, 513, 1}, {2, 70_001, 1}, {3, 301, 1030}, {2, 2100, 17}, {1, 9001, 3}
+        };
         for (Kind kind : kinds(Kind.FLOAT, Kind.DOUBLE, Kind.LONG)) {
             for (int[] shape : shapes) {
                 Layout layout = Layout.of(shape);

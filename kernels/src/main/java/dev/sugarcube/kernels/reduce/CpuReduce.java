@@ -117,7 +117,7 @@ public record CpuReduce<T>(Monoid<T> monoid, Step<T> step, Lines lines, Stretche
                 reduceColumns(
                         n / blocks.count() * blocks.length() + blocks.start(block), blocks.length(block), stretch);
             });
-        } else if (lines.isDense() && lines.length() <= Fold.MAX_SHORT) {
+        } else if (lines.isDense() && lines.length() > 0 && lines.length() <= Fold.MAX_SHORT) {
             Step<T> single = step instanceof Plain<T> plain ? new Plain<>(plain.fold, false) : step;
             on.forEach(lines.count(), n -> {
                 Line line = new Line(lines.starts().index(n), 1, lines.length());

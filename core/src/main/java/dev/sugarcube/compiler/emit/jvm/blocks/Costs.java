@@ -13,8 +13,8 @@ import dev.sugarcube.compiler.ir.Expr.Load;
 import dev.sugarcube.compiler.ir.Expr.Select;
 import dev.sugarcube.compiler.ir.Expr.Start;
 import dev.sugarcube.compiler.ir.Temp;
-import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.Value;
+import dev.sugarcube.compiler.lower.arithmetic.Brackets;
 import java.util.Collection;
 import java.util.List;
 
@@ -46,7 +46,7 @@ record Costs(FlatLoop flat, Lanes lanes, Strides strides, Brackets brackets, Gra
             hasTail |= lanes.levelOf(temp) == Level.SERIAL;
             if (temp.definition() instanceof Load load) {
                 gain -= isScattered(load.index()) ? DETOUR : 0;
-            } else if (temp.type() == Type.F32 && brackets.approximates(temp)) {
+            } else if (brackets.settles(temp)) {
                 gain += LIBRARY_CALL;
             } else if (lanes.levelOf(temp) == Level.VARYING && !convertsHalves(temp)) {
                 gain += lanes.hasInstruction(temp) ? weightOf(temp) : -DETOUR;

@@ -4,7 +4,6 @@ import static dev.sugarcube.compiler.emit.jvm.blocks.Masks.NONE;
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.compiler.emit.jvm.blocks.BlockPlan.Length;
-import dev.sugarcube.compiler.emit.jvm.blocks.Brackets.Guess;
 import dev.sugarcube.compiler.emit.jvm.blocks.FlatLoop.MaskedStore;
 import dev.sugarcube.compiler.emit.jvm.blocks.Lanes.Gate;
 import dev.sugarcube.compiler.emit.jvm.blocks.Lanes.Level;
@@ -34,6 +33,8 @@ import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.Variable;
 import dev.sugarcube.compiler.ir.build.Builder;
+import dev.sugarcube.compiler.lower.arithmetic.Brackets;
+import dev.sugarcube.compiler.lower.arithmetic.Brackets.Guess;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -65,7 +66,7 @@ final class Planner {
         this.ir = flat.ir;
         this.masks = flat.masks;
         this.lanes = new Lanes(hasVectorApi);
-        this.brackets = new Brackets(ir, lanes);
+        this.brackets = new Brackets(ir, value -> lanes.levelOf(value) == Level.VARYING);
     }
 
     @Nullable
@@ -256,7 +257,7 @@ final class Planner {
                 known = switch (value.definition()) {
                     case null -> value;
                     case Load load -> load(load);
-                    case Expr _ when brackets.guess(value) instanceof Guess guess -> patched(value, guess);
+                    case Expr _ when brackets.settles(value) -> patched(value);
                     case Select select when lanes.levelOf(value) == Level.VARYING -> select(select);
                     default -> ir.emit(requireNonNull(value.definition()).map(this::lower));
                 };
@@ -266,7 +267,8 @@ final class Planner {
             return known;
         }
 
-        private Value patched(Value exact, Guess guess) {
+        private Value patched(Value exact) {
+            Guess guess = brackets.guess(exact);
             Map<Value, Temp> copies = new LinkedHashMap<>();
             copy(exact, copies);
             List<Temp> temps = copies.values().stream()

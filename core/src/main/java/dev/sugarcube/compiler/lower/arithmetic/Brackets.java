@@ -1,12 +1,12 @@
-package dev.sugarcube.compiler.emit.jvm.blocks;
+package dev.sugarcube.compiler.lower.arithmetic;
 
 import static dev.sugarcube.compiler.ir.BinaryOp.ADD;
 import static dev.sugarcube.compiler.ir.BinaryOp.DIVIDE;
 import static dev.sugarcube.compiler.ir.BinaryOp.MULTIPLY;
 import static dev.sugarcube.compiler.ir.BinaryOp.OR;
 import static dev.sugarcube.compiler.ir.BinaryOp.SUBTRACT;
+import static java.util.Objects.requireNonNull;
 
-import dev.sugarcube.compiler.emit.jvm.blocks.Lanes.Level;
 import dev.sugarcube.compiler.frontend.Routines;
 import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Constant;
@@ -29,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +39,7 @@ import org.jspecify.annotations.Nullable;
  * Ziv's method. An approximation brackets the function's double. The arithmetic that follows is done on both ends, and
  * since it is monotonic, rounding included, its results bracket Java's. If all of them give one float, so does Java.
  */
-final class Brackets {
+public final class Brackets {
     /**
      * A double lies between the least and the greatest of the corners, unless one of them is NaN.
      *
@@ -51,7 +52,7 @@ final class Brackets {
     }
 
     /** A float, which is right in each lane where the mask is not set. */
-    record Guess(Value value, Value doubt) {}
+    public record Guess(Value value, Value doubt) {}
 
     private static final int MAX_CORNERS = 4;
     private static final int MAX_POWER = 8;
@@ -62,26 +63,27 @@ final class Brackets {
     private static final Constant ERROR = Constant.of(WideExponentials.ERROR);
 
     private final Builder ir;
-    private final Lanes lanes;
+    private final Predicate<Value> isInLanes;
     private final Map<Value, Optional<Bracket>> brackets = new HashMap<>();
 
-    Brackets(Builder ir, Lanes lanes) {
+    /** @param isInLanes tells the values that vector instructions are to compute */
+    public Brackets(Builder ir, Predicate<Value> isInLanes) {
         this.ir = ir;
-        this.lanes = lanes;
+        this.isInLanes = isInLanes;
     }
 
-    /** Whether a guess can take the place of the value's own computation. */
-    boolean approximates(Value value) {
+    /** Whether the value has a bracket. */
+    public boolean approximates(Value value) {
         return of(value) != null;
     }
 
-    /** Null unless the value is a float that is {@linkplain #approximates approximated}. */
-    @Nullable
-    Guess guess(Value value) {
-        Bracket bracket = value.type() == Type.F32 ? of(value) : null;
-        if (bracket == null) {
-            return null;
-        }
+    /** Whether the value is a float that has a {@link #guess}. */
+    public boolean settles(Value value) {
+        return value.type() == Type.F32 && approximates(value);
+    }
+
+    public Guess guess(Value value) {
+        Bracket bracket = requireNonNull(of(value));
         Value first = ir.convert(Type.F32, bracket.corner(0));
         Value bits = ir.bitsOf(first);
         Value isNaN = ir.binary(
@@ -91,7 +93,7 @@ final class Brackets {
         Value different = bracket.corners.stream()
                 .skip(1)
                 .map(corner -> ir.binary(BinaryOp.XOR, bits, ir.bitsOf(ir.convert(Type.F32, corner))))
-                .reduce(Masks.NONE, (a, b) -> ir.binary(OR, a, b));
+                .reduce(Constant.of(0), (a, b) -> ir.binary(OR, a, b));
         Value doubt = ir.binary(OR, ir.binary(OR, different, ir.unary(UnaryOp.NEGATE, different)), isNaN);
         return new Guess(first, ir.binary(BinaryOp.SHIFT_RIGHT, doubt, Integer.SIZE - 1));
     }
@@ -100,7 +102,7 @@ final class Brackets {
     private @Nullable Bracket of(Value value) {
         Optional<Bracket> bracket = brackets.get(value);
         if (bracket == null) {
-            boolean mayGain = value.type().isFloat() && lanes.levelOf(value) == Level.VARYING;
+            boolean mayGain = value.type().isFloat() && isInLanes.test(value);
             bracket = Optional.ofNullable(mayGain ? derive(value) : null);
             brackets.put(value, bracket);
         }
@@ -154,7 +156,7 @@ final class Brackets {
 
     /** HotSpot mixes up like operations on one value as it packs them into vectors, and then leaves them scalar. */
     private Value copyOf(Value value) {
-        return lanes.isUniform(value) ? value : fma(value, Constant.of(1.0), Constant.of(-0.0));
+        return isInLanes.test(value) ? fma(value, Constant.of(1.0), Constant.of(-0.0)) : value;
     }
 
     private Bracket select(Value test, Bracket ifTrue, Bracket ifFalse) {

@@ -16,7 +16,10 @@ import dev.sugarcube.bench.library.LibraryBenchmarks;
 import dev.sugarcube.bench.library.PipelineBenchmarks;
 import dev.sugarcube.bench.peers.PyTorch;
 import dev.sugarcube.bench.runtime.CompileTime;
+import dev.sugarcube.bench.runtime.FirstResultGrowth;
+import dev.sugarcube.bench.runtime.FirstResultGrowth.Step;
 import dev.sugarcube.bench.runtime.GpuAllocation;
+import dev.sugarcube.bench.runtime.GpuCodeSize;
 import dev.sugarcube.bench.runtime.GpuDecode;
 import dev.sugarcube.bench.runtime.GpuFirstCall;
 import dev.sugarcube.bench.runtime.GpuFragmentation;
@@ -128,6 +131,20 @@ public final class Main {
             new CompileTime(KernelCode.Language.SPIRV),
             new CompileTime(KernelCode.Language.WGSL),
             new CompileTime(KernelCode.Language.JVM),
+            new GpuCodeSize(GpuCodeSize.Case.CALLS, GpuDriver.CUDA),
+            new GpuCodeSize(GpuCodeSize.Case.CALLS, GpuDriver.VULKAN),
+            new GpuCodeSize(GpuCodeSize.Case.CALLS, GpuDriver.WGPU),
+            new GpuCodeSize(GpuCodeSize.Case.FOLD, GpuDriver.CUDA),
+            new GpuCodeSize(GpuCodeSize.Case.FOLD, GpuDriver.VULKAN),
+            new GpuCodeSize(GpuCodeSize.Case.FOLD, GpuDriver.WGPU),
+            new FirstResultGrowth(Step.LOADS, Optional.of(GpuDriver.CUDA)),
+            new FirstResultGrowth(Step.LOADS, Optional.of(GpuDriver.VULKAN)),
+            new FirstResultGrowth(Step.LOADS, Optional.of(GpuDriver.WGPU)),
+            new FirstResultGrowth(Step.LOADS, Optional.empty()),
+            new FirstResultGrowth(Step.CALLS, Optional.of(GpuDriver.CUDA)),
+            new FirstResultGrowth(Step.CALLS, Optional.of(GpuDriver.VULKAN)),
+            new FirstResultGrowth(Step.CALLS, Optional.of(GpuDriver.WGPU)),
+            new FirstResultGrowth(Step.CALLS, Optional.empty()),
             new CpuSaxpyOnPlainArrays(),
             new CpuSaxpyOnDeviceArrays(),
             new CpuCode(CpuCode.Work.GELU, false),

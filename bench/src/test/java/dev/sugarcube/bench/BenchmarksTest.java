@@ -40,7 +40,7 @@ class BenchmarksTest {
         Set<String> workloads = new HashSet<>();
         return Main.BENCHMARKS.stream()
                 .filter(benchmark ->
-                        workloads.add(benchmark.name().replaceAll("-(cuda|vulkan|wgpu)", "")) || isThorough)
+                        workloads.add(benchmark.name().replaceAll("-(cuda|vulkan|wgpu|cpu$)", "")) || isThorough)
                 .map(benchmark -> Named.of(benchmark.name(), benchmark));
     }
 
@@ -58,7 +58,7 @@ class BenchmarksTest {
 
         Row row = benchmark.run(new Setup(_ -> standIn, SMALL, PYTORCH));
 
-        assertThat(row.ours()).matches("\\d+\\.\\d+ (GB/s|TFLOP/s|tokens/s|s|ms|us|MiB)|heap \\d+\\.\\d to .* MiB");
+        assertThat(row.ours()).matches("\\d+\\.\\d+ (GB/s|TFLOP/s|tokens/s|s|ms|us|KiB|MiB)|heap \\d+\\.\\d to .* MiB");
         if (row.verdict().equals("-")) {
             assertThat(row.target()).as("the target of a row with no verdict").isEqualTo("-");
         } else {

@@ -8,6 +8,7 @@ import dev.sugarcube.Atomics;
 import dev.sugarcube.GridKernel;
 import dev.sugarcube.Kernel1D;
 import dev.sugarcube.KernelCompileException;
+import dev.sugarcube.Unroll;
 import dev.sugarcube.compiler.analysis.Effect;
 import dev.sugarcube.compiler.emit.Target;
 import dev.sugarcube.compiler.emit.ptx.PtxTarget;
@@ -28,6 +29,8 @@ import dev.sugarcube.compiler.ir.Relation;
 import dev.sugarcube.compiler.ir.Scalar;
 import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.compiler.ir.Stmt;
+import dev.sugarcube.compiler.ir.Subroutine;
+import dev.sugarcube.compiler.ir.Temp;
 import dev.sugarcube.compiler.ir.TileOp;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.abi.Extent;
@@ -42,6 +45,7 @@ import dev.sugarcube.compiler.lower.PassList;
 import dev.sugarcube.compiler.lower.Passes;
 import dev.sugarcube.compiler.lower.arithmetic.Arithmetic;
 import dev.sugarcube.compiler.lower.arithmetic.FastMath;
+import dev.sugarcube.compiler.lower.calls.OutlineMethods;
 import dev.sugarcube.compiler.lower.control.RemoveChecks;
 import dev.sugarcube.compiler.lower.groups.GridMapping;
 import dev.sugarcube.compiler.lower.memory.RunPart;
@@ -102,6 +106,12 @@ class PassSnapshotTest {
             Pass.of("RunPart", kernel -> RunPart.apply(kernel, kernel.buffers())),
             Pass.of("StoreLog", kernel -> StoreLog.apply(kernel, Map.of(OUT, new Buffer(2, Element.INT)))));
 
+    /** Those that a target applies only to kernels too large to read. */
+    private static final List<Pass> EAGER_PASSES = List.of(
+            Pass.of("OutlineMethods", kernel -> OutlineMethods.apply(kernel, 0)),
+            Passes.shareCallees(0),
+            Passes.cutChains(1));
+
     private static Map<String, Supplier<Kernel>> examples(int[] a, float[] x, long[] longs, byte[] bytes) {
         Supplier<Kernel> copy = item(i -> a[i] = a[i + 1]);
         Supplier<Kernel> shares = group(item -> {
@@ -136,6 +146,14 @@ class PassSnapshotTest {
                                 Passes.LEAVE_SSA,
                                 Passes.STRUCTURE_EXITS)),
                 entry("ConvertHalves", item(i -> x[i] = Float.float16ToFloat((short) i))),
+                entry(
+                        "CutChains",
+                        built(ir -> ir.block(done -> {
+                            for (int k = 0; k < 5; k++) {
+                                ir.when(ir.compare(Relation.EQUAL, Scalar.WIDTH, Constant.of(k)), () -> ir.leave(done));
+                            }
+                            ir.store(OUT, Constant.of(0), Constant.of(1));
+                        }))),
                 entry("DeadCode", built(ir -> {
                     ir.load(OUT, Constant.of(1));
                     ir.store(OUT, Constant.of(0), Constant.of(2));
@@ -193,6 +211,7 @@ class PassSnapshotTest {
                     }
                     a[i] = k;
                 })),
+                entry("OutlineMethods", item(i -> a[i] = churn(churn(a[i], 3), 5))),
                 entry("PackNarrowElements", item(i -> a[i] = bytes[i])),
                 entry("Reconverge", group(item -> {
                     item.barrier();
@@ -221,6 +240,11 @@ class PassSnapshotTest {
                     ir.store(OUT, Constant.of(0), ir.load(own, Constant.of(1)));
                 })),
                 entry("ShareBindings", item(i -> x[i] = longs[i])),
+                entry("ShareCallees", built(ir -> {
+                    Temp at = new Temp(Type.I32);
+                    var put = new Subroutine("put", List.of(at), ir.region(() -> ir.store(OUT, at, at)), List.of(at));
+                    ir.call(put, List.copyOf(ir.call(put, List.of(Scalar.WIDTH))));
+                })),
                 entry("SplitLongs", item(i -> longs[i] += 5)),
                 entry("StoreLog", copy),
                 entry("StructureExits", after(sum, Passes.LEAVE_SSA)),
@@ -273,7 +297,7 @@ class PassSnapshotTest {
 
     private static Stream<Pass> passes() {
         return Stream.concat(
-                VARIANT_PASSES.stream(),
+                PassList.concat(VARIANT_PASSES, EAGER_PASSES).stream(),
                 TARGETS.stream()
                         .map(Target::passes)
                         .flatMap(list -> PassList.concat(list.launch(), list.code()).stream()));
@@ -345,6 +369,13 @@ class PassSnapshotTest {
             Builder ir = new Builder();
             return new Kernel(Site.GENERATED, Shape.LINE, false, ir.region(() -> body.accept(ir)));
         };
+    }
+
+    private static int churn(int x, int factor) {
+        for (@Unroll int k = 0; k < 8; k++) {
+            x = x * factor ^ 1;
+        }
+        return x;
     }
 
     private static void nest(Builder ir, int depth) {

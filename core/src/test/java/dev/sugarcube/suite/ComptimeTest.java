@@ -222,7 +222,8 @@ class ComptimeTest {
         Kernel1D kernel = i -> {
             double x = xs[i];
             for (@Unroll int k = 0; k < 4000; k++) {
-                x = Math.sin(x);
+                x = Math.max(Math.min(Math.max(Math.min(Math.max(x, 1), 9), 2), 8), 3);
+                x = Math.min(Math.max(Math.min(Math.max(Math.min(x, 7), 4), 6), 5), k);
             }
             out[i] = (int) x;
         };

@@ -110,6 +110,24 @@ public record Row(String work, String ours, String peer, String ratio, String ta
                 verdict(seconds <= limit && ratio <= growth));
     }
 
+    /** The same with no limit on the time itself. */
+    public static Row ofScaling(String work, double seconds, double secondsAtTenTimes, double growth) {
+        Row row = ofScaling(work, seconds, secondsAtTenTimes, seconds, growth);
+        return new Row(work, row.ours, row.peer, row.ratio, format("<= %.0fx", growth), row.verdict);
+    }
+
+    /** Code that should be at most {@code target} times the size of some other. */
+    public static Row ofCode(String work, long bytes, String otherName, long otherBytes, double target) {
+        double ratio = (double) bytes / otherBytes;
+        return new Row(
+                work,
+                format("%.1f KiB", bytes / 0x1p10),
+                format("%.1f KiB ", otherBytes / 0x1p10) + otherName,
+                format("%.2fx", ratio),
+                format("<= %.2fx", target),
+                verdict(ratio <= target));
+    }
+
     public static Row withoutResult(String work, String reason) {
         return new Row(work, NONE, NONE, NONE, NONE, reason);
     }

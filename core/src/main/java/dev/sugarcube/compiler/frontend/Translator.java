@@ -29,6 +29,7 @@ import dev.sugarcube.compiler.ir.verify.Verifier;
 import dev.sugarcube.headroom.Headroom;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Turns one kernel object into a {@link Program}, or refuses it. */
 public final class Translator {
@@ -39,6 +40,8 @@ public final class Translator {
     /** Evaluates the kernel again until no speculation fails. */
     static Program translate(
             Object kernel, Shape shape, boolean fastMath, DeviceViews views, SpeculationLog speculations) {
+        // Calling large methods is a last resort. If that fails too, the size is still the cause.
+        KernelCompileException tooLarge = null;
         while (true) {
             Evaluation evaluation = new Evaluation(views, speculations, shape, fastMath);
             evaluation.ir().at(new Site(new StackTraceElement(kernel.getClass().getName(), "run", null, -1), null));
@@ -47,13 +50,14 @@ public final class Translator {
             } catch (SpeculationLog.Restart _) {
                 // The log now rules out the guess that failed.
             } catch (Refusal refusal) {
-                if (!(evaluation.heap().budget.isSpent() && evaluation.markRecursion()) && !speculations.retreat()) {
-                    throw refusal.at(evaluation.ir().site()).toRefusal();
-                }
+                tooLarge = retry(
+                        evaluation,
+                        speculations,
+                        refusal.at(evaluation.ir().site()).toRefusal(),
+                        evaluation.heap().budget.isSpent(),
+                        tooLarge);
             } catch (KernelCompileException tooManyOperations) {
-                if (!evaluation.markRecursion() && !speculations.retreat()) {
-                    throw tooManyOperations;
-                }
+                tooLarge = retry(evaluation, speculations, tooManyOperations, true, tooLarge);
             } catch (LinkageError e) {
                 throw new Diagnostic(
                                 "The kernel uses a class that cannot be loaded or initialized: "
@@ -70,6 +74,22 @@ public final class Translator {
                 }
             }
         }
+    }
+
+    /** Throws unless another evaluation may do better. Returns the first refusal that has made calls of large methods. */
+    private static @Nullable KernelCompileException retry(
+            Evaluation evaluation,
+            SpeculationLog speculations,
+            KernelCompileException refusal,
+            boolean isOfSize,
+            @Nullable KernelCompileException first) {
+        if ((isOfSize && evaluation.markRecursion()) || speculations.retreat()) {
+            return first;
+        }
+        if (isOfSize && evaluation.markLargeMethods()) {
+            return Objects.requireNonNullElse(first, refusal);
+        }
+        throw Objects.requireNonNullElse(first, refusal);
     }
 
     /**

@@ -1,6 +1,7 @@
 package dev.sugarcube.compiler.ir;
 
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * Where an item is. In a kernel whose groups the user has not set, the front end speaks only of columns and rows, and
@@ -29,5 +30,10 @@ public enum Coordinate {
 
     public static Coordinate groupCountAlong(int axis) {
         return List.of(GROUP_COUNT_X, GROUP_COUNT_Y, GROUP_COUNT_Z).get(axis);
+    }
+
+    /** Whether it is a group's place along an axis, or the number of groups there. */
+    public boolean isOfGrid() {
+        return IntStream.range(0, 3).anyMatch(axis -> this == groupAlong(axis) || this == groupCountAlong(axis));
     }
 }

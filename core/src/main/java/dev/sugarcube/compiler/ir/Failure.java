@@ -5,6 +5,7 @@ import dev.sugarcube.compiler.ir.source.Recipe;
 import dev.sugarcube.compiler.ir.source.Replay;
 import dev.sugarcube.compiler.ir.source.Site;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param fragments the text before, between and after the values
  * @param formats the Java type of each value that the text shows. Any further values are for the exception.
  * @param thrown the exception that Java would throw, if there is one
+ * @param locator in code that several calls share, what tells the whole call chain from the values
  */
 public record Failure(
         List<String> fragments,
@@ -21,7 +23,26 @@ public record Failure(
         Site site,
         String fix,
         Reason reason,
-        Recipe.@Nullable Thrown thrown) {
+        Recipe.@Nullable Thrown thrown,
+        @Nullable Function<long[], Site> locator) {
+    public Failure(
+            List<String> fragments,
+            List<Element> formats,
+            Site site,
+            String fix,
+            Reason reason,
+            Recipe.@Nullable Thrown thrown) {
+        this(fragments, formats, site, fix, reason, thrown, null);
+    }
+
+    public Failure locatedBy(Function<long[], Site> newLocator) {
+        return new Failure(fragments, formats, site, fix, reason, thrown, newLocator);
+    }
+
+    private Site siteFor(long[] values) {
+        return locator == null ? site : locator.apply(values);
+    }
+
     public enum Reason {
         /** The check of an index or a divisor, which an unchecked launch goes without. */
         OPTIONAL_CHECK,
@@ -43,13 +64,14 @@ public record Failure(
                 : Replay.exception(
                         thrown,
                         values,
-                        Stream.concat(site.calls().stream(), launch.stream()).toList());
+                        Stream.concat(siteFor(values).calls().stream(), launch.stream())
+                                .toList());
     }
 
     /** The message for the given values and their {@link #cause}, in which {@code item} says which item failed. */
     public Diagnostic describe(long[] values, @Nullable Throwable cause, String item) {
         String problem = reason == Reason.THROW && cause != null ? textOf(cause, values) : text(values);
-        return new Diagnostic(problem + " (" + item + ")", site, fix);
+        return new Diagnostic(problem + " (" + item + ")", siteFor(values), fix);
     }
 
     private String textOf(Throwable cause, long[] values) {

@@ -8,6 +8,7 @@ import dev.sugarcube.compiler.ir.Stmt.If;
 import dev.sugarcube.compiler.ir.Stmt.Loop;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -148,6 +149,30 @@ public final class Regions {
                     Stmt.Break _,
                     Stmt.Continue _,
                     Stmt.Fail _ -> stmt;
+        };
+    }
+
+    /** The statement with other operands, which are asked for in order. It defines the same temps. */
+    public static Stmt mapOperands(Stmt stmt, UnaryOperator<Value> change) {
+        List<Value> operands = new ArrayList<>(stmt.operands());
+        operands.replaceAll(change);
+        Iterator<Value> next = operands.iterator();
+        return switch (stmt) {
+            case Stmt.Let(var result, var expr, var site) -> new Stmt.Let(result, expr.map(_ -> next.next()), site);
+            case Stmt.Store store -> new Stmt.Store(store.memory(), next.next(), next.next(), store.site());
+            case Stmt.Assign assign -> new Stmt.Assign(assign.variable(), next.next());
+            case Stmt.LoadWide load -> new Stmt.LoadWide(load.results(), load.buffer(), next.next());
+            case Stmt.StoreWide store ->
+                new Stmt.StoreWide(store.buffer(), next.next(), operands.subList(1, operands.size()));
+            case Stmt.TileStep step ->
+                new Stmt.TileStep(step.op(), step.results(), step.memories(), operands, step.site());
+            case Stmt.Invoke call -> new Stmt.Invoke(call.results(), call.callee(), operands, call.site());
+            case If branch -> new If(next.next(), branch.then(), branch.otherwise());
+            case Loop loop -> new Loop(loop.label(), loop.parameters(), operands, loop.body());
+            case Break jump -> new Break(jump.label(), operands);
+            case Continue jump -> new Continue(jump.label(), operands);
+            case Fail fail -> new Fail(fail.failure(), operands);
+            case Block _, Stmt.Barrier _, Stmt.Allocate _ -> stmt;
         };
     }
 

@@ -54,6 +54,16 @@ public final class Subroutine {
         inlinedSize = Math.min(inlinedSize + size, MAX_INLINED_SIZE);
     }
 
+    /** Whether a subroutine may have the statement. In an indirect launch only PTX's entry knows its group. */
+    public static boolean mayHold(Stmt stmt) {
+        return switch (stmt) {
+            case Stmt.Barrier _, Stmt.Allocate _, Stmt.TileStep _, Stmt.Fail _ -> false;
+            case Stmt.Let(var _, Expr.Position(var coordinate), var _) -> !coordinate.isOfGrid();
+            case Stmt.Let let -> !(let.expr() instanceof Expr.Exchange);
+            default -> true;
+        };
+    }
+
     public Subroutine withBody(List<Stmt> newBody) {
         return new Subroutine(name, parameters, newBody, results);
     }

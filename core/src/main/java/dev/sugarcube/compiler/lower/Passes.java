@@ -15,6 +15,9 @@ import dev.sugarcube.compiler.lower.arithmetic.InlineMath;
 import dev.sugarcube.compiler.lower.arithmetic.JavaSemantics;
 import dev.sugarcube.compiler.lower.arithmetic.SplitLongs;
 import dev.sugarcube.compiler.lower.arithmetic.UnrollDivisions;
+import dev.sugarcube.compiler.lower.calls.CutChains;
+import dev.sugarcube.compiler.lower.calls.OutlineMethods;
+import dev.sugarcube.compiler.lower.calls.ShareCallees;
 import dev.sugarcube.compiler.lower.control.IfConversion;
 import dev.sugarcube.compiler.lower.control.LeaveSsa;
 import dev.sugarcube.compiler.lower.control.LimitNesting;
@@ -42,6 +45,8 @@ import java.util.function.Predicate;
 /** The passes that several targets share, and the launch stages of GPUs and of the CPU. */
 public final class Passes {
     public static final Pass DEAD_CODE = Pass.of("DeadCode", DeadCode::remove);
+    public static final Pass OUTLINE_METHODS =
+            Pass.of("OutlineMethods", kernel -> OutlineMethods.apply(kernel, OutlineMethods.ALLOWANCE));
     public static final Pass MERGE_EXITS = Pass.of("MergeExits", MergeExits::apply);
     public static final Pass LEAVE_SSA = Pass.of("LeaveSsa", LeaveSsa::apply);
     public static final Pass STRUCTURE_EXITS = Pass.of("StructureExits", StructureExits::apply);
@@ -164,6 +169,16 @@ public final class Passes {
     /** Does nothing on a device that has longs. */
     public static Pass splitLongs(Set<Feature> features) {
         return Pass.of("SplitLongs", kernel -> features.contains(Feature.LONG) ? kernel : SplitLongs.apply(kernel));
+    }
+
+    /** Keeps a driver that inlines every call from adding more than so many statements for one subroutine. */
+    public static Pass shareCallees(int maxGrowth) {
+        return Pass.of("ShareCallees", kernel -> ShareCallees.apply(kernel, maxGrowth));
+    }
+
+    /** Cuts each long chain of checks into pieces of so many. */
+    public static Pass cutChains(int exitsInPiece) {
+        return Pass.of("CutChains", kernel -> CutChains.apply(kernel, exitsInPiece));
     }
 
     /** Refuses a kernel whose branches and loops nest deeper. */

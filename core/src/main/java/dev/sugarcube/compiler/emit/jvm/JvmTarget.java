@@ -37,6 +37,7 @@ public record JvmTarget() implements Target {
     private static final PassList PASSES = new PassList(
             Passes.launchOnCpu(),
             List.of(
+                    Passes.OUTLINE_METHODS,
                     LOWER_ATOMICS,
                     Pass.of("AddStartsIfAny", AddStarts::applyIfAny),
                     Passes.LEAVE_SSA,

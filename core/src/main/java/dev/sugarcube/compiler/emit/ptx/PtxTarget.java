@@ -59,6 +59,7 @@ public record PtxTarget(int architecture, int driverVersion) implements Target {
     private static final List<Pass> CODE = PassList.concat(
             List.of(
                     Passes.DEAD_CODE,
+                    Passes.OUTLINE_METHODS,
                     Passes.lowerAtomics(atomic -> atomic.type().isInteger() || atomic.op() == AtomicOp.ADD, true),
                     Passes.MERGE_EXITS),
             Quirks.NVIDIA_PTX.at(Quirks.Point.BEFORE_MATH),

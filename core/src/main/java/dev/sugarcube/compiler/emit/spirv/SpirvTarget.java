@@ -110,6 +110,7 @@ public record SpirvTarget(
                         List.of(
                                 Passes.DEAD_CODE,
                                 Passes.requireFeatures(features),
+                                Passes.OUTLINE_METHODS,
                                 Passes.lowerAtomics(features),
                                 Passes.MERGE_EXITS),
                         quirks.at(Quirks.Point.BEFORE_MATH),
@@ -123,7 +124,11 @@ public record SpirvTarget(
                         quirks.at(Quirks.Point.AFTER_MATH),
                         List.of(Passes.carryLongSums(features), Passes.splitLongs(features)),
                         quirks.at(Quirks.Point.BEFORE_LEAVING_SSA),
-                        List.of(Passes.LEAVE_SSA, Passes.STRUCTURE_EXITS),
+                        List.of(
+                                Passes.LEAVE_SSA,
+                                Passes.shareCallees(quirks.maxGrowth()),
+                                Passes.cutChains(quirks.checksInPiece()),
+                                Passes.STRUCTURE_EXITS),
                         quirks.at(Quirks.Point.AFTER_STRUCTURING),
                         List.of(Passes.limitNesting(MAX_NESTING))));
     }

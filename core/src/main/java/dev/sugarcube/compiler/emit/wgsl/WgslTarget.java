@@ -83,6 +83,7 @@ public record WgslTarget(Set<Feature> features, boolean hasVectors, boolean barr
                         List.of(
                                 Passes.DEAD_CODE,
                                 Passes.requireFeatures(features),
+                                Passes.OUTLINE_METHODS,
                                 Passes.lowerAtomics(features),
                                 Passes.MERGE_EXITS),
                         quirks.at(Quirks.Point.BEFORE_MATH),
@@ -105,7 +106,11 @@ public record WgslTarget(Set<Feature> features, boolean hasVectors, boolean barr
                                         "ShareBindings",
                                         (kernel, context) -> ShareBindings.apply(kernel, context.sharedBindings()))),
                         quirks.at(Quirks.Point.BEFORE_LEAVING_SSA),
-                        List.of(Passes.LEAVE_SSA, Passes.STRUCTURE_EXITS),
+                        List.of(
+                                Passes.LEAVE_SSA,
+                                Passes.shareCallees(quirks.maxGrowth()),
+                                Passes.cutChains(quirks.checksInPiece()),
+                                Passes.STRUCTURE_EXITS),
                         quirks.at(Quirks.Point.AFTER_STRUCTURING),
                         List.of(
                                 Passes.limitNesting(MAX_NESTING),

@@ -13,12 +13,13 @@ import dev.sugarcube.compiler.ir.source.Site;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The calls among some procedures. The IR has no statement for one, so until {@link #lower} a block stands for it, which
- * reads the arguments and defines the results.
+ * The calls among some procedures. They may recur and fail, which the IR's calls may not, so until {@link #lower} a block
+ * stands for each, which reads the arguments and defines the results.
  */
 public final class Calls {
     record Call(Procedure callee, List<Value> arguments, List<Temp> results, Site site) {}
@@ -26,9 +27,21 @@ public final class Calls {
     private final Map<Label, Call> byLabel = new HashMap<>();
 
     public void append(Builder ir, Procedure callee, List<Value> arguments, List<Temp> results) {
+        ir.add(statementFor(new Call(callee, arguments, results, ir.site())));
+    }
+
+    Stmt statementFor(Call call) {
         Label label = new Label();
-        byLabel.put(label, new Call(callee, arguments, results, ir.site()));
-        ir.add(new Block(label, results, List.of(new Break(label, arguments))));
+        byLabel.put(label, call);
+        return new Block(label, call.results(), List.of(new Break(label, call.arguments())));
+    }
+
+    /** Those that a region makes, in order. */
+    List<Call> in(List<Stmt> region) {
+        return Regions.all(region, Block.class).stream()
+                .map(this::of)
+                .filter(Objects::nonNull)
+                .toList();
     }
 
     /** Null for any other statement. */

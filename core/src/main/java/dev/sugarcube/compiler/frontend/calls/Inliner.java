@@ -57,14 +57,9 @@ final class Inliner extends Renamer {
             Procedure procedure = all.get(i);
             keepTempsOf(procedure.body);
             keep(procedure.results);
-            List<Procedure> own = new ArrayList<>();
+            List<Procedure> own =
+                    calls.in(procedure.body).stream().map(Call::callee).toList();
             callees.put(procedure, own);
-            Regions.forEach(procedure.body, stmt -> {
-                Call call = calls.of(stmt);
-                if (call != null) {
-                    own.add(call.callee());
-                }
-            });
             own.stream()
                     .filter(callee -> callCounts.merge(callee, 1, Integer::sum) == 1)
                     .forEach(all::add);

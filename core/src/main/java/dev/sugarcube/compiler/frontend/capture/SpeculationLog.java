@@ -52,6 +52,9 @@ public final class SpeculationLog {
 
     final PackingLog packing = new PackingLog();
 
+    /** Those whose copies would make the kernel too large. They are called as recursive ones are. */
+    public final Set<JavaMethod> large = new HashSet<>();
+
     /** The size of the stack for those, which is less where the kernel's own arrays need the room. */
     public int stackBytes = 8 * 1024;
 

@@ -51,6 +51,7 @@ final class CallChain {
 
     private final Captures captures;
     private final Set<JavaMethod> recursive;
+    private final Set<JavaMethod> large;
     private final List<Frame> frames = new ArrayList<>();
 
     /** How deep each method has been within itself. */
@@ -59,10 +60,20 @@ final class CallChain {
     CallChain(Captures captures, SpeculationLog speculations) {
         this.captures = captures;
         this.recursive = speculations.recursive;
+        this.large = speculations.large;
     }
 
-    boolean isRecursive(JavaMethod method) {
-        return recursive.contains(method);
+    boolean hasLargeMethods() {
+        return !large.isEmpty();
+    }
+
+    /** Returns whether any is new. */
+    boolean markLarge(Set<JavaMethod> methods) {
+        return large.addAll(methods);
+    }
+
+    boolean staysCall(JavaMethod method) {
+        return recursive.contains(method) || large.contains(method);
     }
 
     boolean hasRecursed() {

@@ -54,6 +54,7 @@ public final class Evaluation implements Evaluator {
     private final Set<Class<?>> inlinedClasses = new HashSet<>();
     private final Set<JavaMethod> inlinedMethods = new HashSet<>();
     private final CallChain chain;
+    private final InliningCosts costs;
     private final LocalArray stack;
 
     /** The one whose procedures are being evaluated, if any. */
@@ -65,6 +66,7 @@ public final class Evaluation implements Evaluator {
         this.heap = new Heap(views, speculations, unrolling::wantConstant);
         this.throwPath = new ThrowPath(speculations);
         this.chain = new CallChain(heap.captures, speculations);
+        this.costs = new InliningCosts(heap.budget);
         this.stack = new LocalArray(Type.I32, speculations.stackBytes / Integer.BYTES);
         this.deferral = new Deferral(this);
         this.shape = shape;
@@ -183,7 +185,7 @@ public final class Evaluation implements Evaluator {
             inlinedClasses.add(method.owner());
             inlinedMethods.add(method);
         }
-        if (!chain.isRecursive(method)) {
+        if (!chain.staysCall(method)) {
             return evaluateBody(state, method, arguments);
         }
         if (recursion != null) {
@@ -201,7 +203,9 @@ public final class Evaluation implements Evaluator {
     State evaluateBody(State state, JavaMethod method, List<Operand> arguments) {
         int depth = chain.depth();
         chain.enter(method, arguments, loopSummary.depth);
+        costs.enter(method, depth);
         State after = MethodEvaluator.evaluate(this, state, method, arguments);
+        costs.leave(depth);
         chain.leaveTo(depth);
         return after;
     }
@@ -218,6 +222,15 @@ public final class Evaluation implements Evaluator {
     /** Takes an evaluation that has grown too large. Returns whether another, which inlines less recursion, may do better. */
     public boolean markRecursion() {
         return chain.markRecursion();
+    }
+
+    /** The same for one that calls the methods which have taken most. */
+    public boolean markLargeMethods() {
+        return chain.markLarge(costs.toBlame());
+    }
+
+    boolean hasLargeMethods() {
+        return chain.hasLargeMethods();
     }
 
     /** Takes the finished code, and starts again if inlined recursion nests it more deeply than every device allows. */

@@ -82,7 +82,7 @@ final class MethodEvaluator {
         this.structure = method.structure();
         this.code = method.bytecode();
         this.maxLocals = method.maxLocals();
-        this.caller = heap.budget.firstSite() == null ? null : ir.site();
+        this.caller = heap.budget.firstSite() == null ? null : ir.site().ofOneCall();
         this.isHidden = HiddenFrames.contains(method.owner());
         this.callerPath = evaluation.throwPath().position();
         this.callerCatcher = callerCatcher;

@@ -2,6 +2,8 @@ package dev.sugarcube.compiler.frontend.eval;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sugarcube.compiler.analysis.Collective;
+import dev.sugarcube.compiler.frontend.calls.CallPaths;
 import dev.sugarcube.compiler.frontend.calls.Calls;
 import dev.sugarcube.compiler.frontend.calls.Procedure;
 import dev.sugarcube.compiler.frontend.classfile.JavaMethod;
@@ -12,6 +14,7 @@ import dev.sugarcube.compiler.frontend.heap.Loans;
 import dev.sugarcube.compiler.frontend.heap.Transfer;
 import dev.sugarcube.compiler.frontend.heap.Transfer.Received;
 import dev.sugarcube.compiler.frontend.heap.Transfer.Sent;
+import dev.sugarcube.compiler.frontend.refusal.Refusal;
 import dev.sugarcube.compiler.frontend.value.FormatString;
 import dev.sugarcube.compiler.frontend.value.Operand;
 import dev.sugarcube.compiler.frontend.value.Operand.Captured;
@@ -40,7 +43,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Evaluates a call of a recursive method, with all such calls that it leads to, as {@link Procedure}s. A method has one for
+ * Evaluates a call of a recursive method, or of one that is too large to inline, with all such calls that it leads to, as {@link Procedure}s. A method has one for
  * each combination of the objects that it is given, so references stay known at compile time. What crosses each call is
  * guessed, and all is evaluated again until the guesses hold.
  */
@@ -55,6 +58,10 @@ final class Recursion {
     private final Builder ir;
     private final Boundary boundary;
     private final Site site;
+
+    /** Whether the outermost call is that of the kernel itself, which has no site in the user's code. */
+    private final boolean isKernel;
+
     private final Escapes escapes;
     private final Calls calls = new Calls();
     private final Map<Signature, List<Transfer>> parameters = new HashMap<>();
@@ -74,6 +81,7 @@ final class Recursion {
         this.ir = heap.ir;
         this.boundary = new Boundary(heap, caller, arguments);
         this.site = ir.site();
+        this.isKernel = heap.budget.firstSite() == null;
         this.escapes = new Escapes(evaluation, boundary);
     }
 
@@ -101,7 +109,16 @@ final class Recursion {
     }
 
     private @Nullable State finish(State caller, JavaMethod method, Procedure main) {
+        if (evaluation.hasLargeMethods()) {
+            CallPaths.number(calls, main, site, isKernel ? null : site);
+        }
+        int start = ir.statements().size();
         List<? extends Value> values = calls.lower(ir, main, evaluation.stack(), this::overflow);
+        if (evaluation.hasLargeMethods()
+                && Collective.isIn(
+                        ir.statements().subList(start, ir.statements().size()))) {
+            throw Refusal.tooLarge("Items meet in a method that is too large to inline", "call it from fewer places.");
+        }
         return ir.isReachable() ? receiveResults(caller, method, new Received(values)) : null;
     }
 

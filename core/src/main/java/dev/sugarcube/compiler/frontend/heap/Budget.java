@@ -29,6 +29,10 @@ public final class Budget {
         }
     }
 
+    public int spent() {
+        return instructions;
+    }
+
     public boolean isSpent() {
         return instructions > MAX_INSTRUCTIONS;
     }

@@ -68,12 +68,9 @@ public final class Verifier {
     }
 
     private void subroutine(Subroutine subroutine) {
-        Regions.forEach(subroutine.body(), stmt -> {
-            boolean waits = stmt instanceof Barrier
-                    || stmt instanceof TileStep
-                    || (stmt instanceof Let let && let.expr() instanceof Exchange);
-            require(!waits && !(stmt instanceof Fail), "a subroutine fails or waits", stmt);
-        });
+        Regions.forEach(
+                subroutine.body(),
+                stmt -> require(Subroutine.mayHold(stmt), "a subroutine has what only a kernel may", stmt));
         region(subroutine.body(), subroutine.parameters(), subroutine.results());
     }
 

@@ -25,6 +25,12 @@ public final class InlineCalls extends Rewriter {
 
     /** Takes how many statements the further copies of each subroutine may add, or a negative number if it must stay. */
     public static Kernel apply(Kernel kernel, ToIntFunction<Subroutine> allowance) {
+        Set<Subroutine> inlined = choose(kernel, allowance);
+        return inlined.isEmpty() ? kernel : new InlineCalls(inlined).rewrite(kernel);
+    }
+
+    /** Those that {@link #apply} inlines. */
+    public static Set<Subroutine> choose(Kernel kernel, ToIntFunction<Subroutine> allowance) {
         Map<Subroutine, Long> copies = new HashMap<>();
         Set<Subroutine> inlined = new HashSet<>();
         count(kernel.body(), 1, copies);
@@ -36,7 +42,7 @@ public final class InlineCalls extends Rewriter {
             }
             count(subroutine.body(), inlines ? count : 1, copies);
         }
-        return inlined.isEmpty() ? kernel : new InlineCalls(inlined).rewrite(kernel);
+        return inlined;
     }
 
     private static void count(List<Stmt> body, long times, Map<Subroutine, Long> copies) {

@@ -68,6 +68,16 @@ public record Quirks(List<Quirk> list) {
         return list.containsAll(others.list);
     }
 
+    /** How many statements the driver may add by inlining one subroutine, and still compile it in a second or two. */
+    public int maxGrowth() {
+        return includes(LAVAPIPE) ? 3000 : 20_000;
+    }
+
+    /** How many checks in a row make one piece of a long chain. */
+    public int checksInPiece() {
+        return includes(LAVAPIPE) ? 8 : 64;
+    }
+
     public List<Pass> at(Point point) {
         return list.stream()
                 .filter(quirk -> quirk.point == point)

@@ -1,0 +1,134 @@
+package dev.sugarcube.compiler.lower.calls;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sugarcube.compiler.ir.Kernel;
+import dev.sugarcube.compiler.ir.Regions;
+import dev.sugarcube.compiler.ir.Stmt;
+import dev.sugarcube.compiler.ir.Stmt.Invoke;
+import dev.sugarcube.compiler.ir.Stmt.Let;
+import dev.sugarcube.compiler.ir.Stmt.Store;
+import dev.sugarcube.compiler.ir.source.Site;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the runs of statements that the front end has made of one call each. It goes by their sites, of which those of one call
+ * have the very same caller. A wrong guess costs only size, since any run can become a function.
+ */
+@SuppressWarnings("ReferenceEquality") // Equal sites may belong to different calls.
+final class InlinedCalls {
+    /**
+     * Consecutive statements of a region, whose end can be reached.
+     *
+     * @param call the site of the call
+     * @param start the number of statements before it, at any depth and in all bodies
+     * @param size likewise of its own
+     */
+    record Run(List<Stmt> stmts, Site call, int start, int size) {
+        String methodName() {
+            for (Let let : Regions.all(stmts, Let.class)) {
+                for (Site site = let.site(); site != null; site = site.caller()) {
+                    if (site.caller() == call) {
+                        return site.frame().getMethodName();
+                    }
+                }
+            }
+            return "method";
+        }
+    }
+
+    private final int minSize;
+    private final List<Run> runs = new ArrayList<>();
+    private final IdentityHashMap<Site, List<Site>> chains = new IdentityHashMap<>();
+    private int count;
+
+    private InlinedCalls(int minSize) {
+        this.minSize = minSize;
+    }
+
+    static List<Run> in(Kernel kernel, int minSize) {
+        InlinedCalls calls = new InlinedCalls(minSize);
+        kernel.bodies().forEach(calls::region);
+        return calls.runs;
+    }
+
+    /** Returns the calls that hold all of the region, outermost first, or null if no statement has a site. */
+    private @Nullable List<Site> region(List<Stmt> region) {
+        List<Site> common = null;
+        List<Site> open = List.of();
+        List<Integer> firsts = new ArrayList<>();
+        int[] starts = new int[region.size() + 1];
+        int end = 0;
+        for (int i = 0; i < region.size(); i++) {
+            starts[i] = count++;
+            List<Site> chain = chainOf(region.get(i));
+            starts[i + 1] = count;
+            common = shared(common, chain);
+            if (chain != null && (i < region.size() - 1 || Regions.completes(region))) {
+                close(region, starts, open, firsts, sharedLength(open, chain), end);
+                while (firsts.size() < chain.size()) {
+                    firsts.add(i);
+                }
+                open = chain;
+                end = i + 1;
+            }
+        }
+        close(region, starts, open, firsts, 0, end);
+        return common;
+    }
+
+    /** Ends the runs of all but so many open calls. Of those that have the same statements, one is enough. */
+    private void close(List<Stmt> region, int[] starts, List<Site> open, List<Integer> firsts, int kept, int end) {
+        for (int previous = -1; firsts.size() > kept; ) {
+            int first = firsts.removeLast();
+            int size = starts[end] - starts[first];
+            if (first != previous && size >= minSize) {
+                runs.add(new Run(region.subList(first, end), open.get(firsts.size()), starts[first], size));
+            }
+            previous = first;
+        }
+    }
+
+    private @Nullable List<Site> chainOf(Stmt stmt) {
+        Site site = switch (stmt) {
+            case Let let -> let.site();
+            case Store store -> store.site();
+            case Invoke call -> call.site();
+            default -> Site.GENERATED;
+        };
+        List<Site> chain = site == Site.GENERATED ? null : chainTo(site.caller());
+        for (List<Stmt> inner : stmt.regions()) {
+            chain = shared(chain, region(inner));
+        }
+        return chain;
+    }
+
+    private List<Site> chainTo(@Nullable Site call) {
+        List<Site> chain = call == null ? List.of() : chains.get(call);
+        if (chain == null) {
+            chain = new ArrayList<>(chainTo(requireNonNull(call).caller()));
+            chain.add(call);
+            chains.put(call, chain);
+        }
+        return chain;
+    }
+
+    private static @Nullable List<Site> shared(@Nullable List<Site> first, @Nullable List<Site> second) {
+        if (first == null || second == null) {
+            return first == null ? second : first;
+        }
+        int length = sharedLength(first, second);
+        return length == first.size() ? first : first.subList(0, length);
+    }
+
+    private static int sharedLength(List<Site> first, List<Site> second) {
+        int length = Math.min(first.size(), second.size());
+        while (length > 0 && first.get(length - 1) != second.get(length - 1)) {
+            length--;
+        }
+        return length;
+    }
+}

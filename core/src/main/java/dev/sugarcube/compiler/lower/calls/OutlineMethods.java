@@ -1,0 +1,144 @@
+package dev.sugarcube.compiler.lower.calls;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sugarcube.compiler.ir.Kernel;
+import dev.sugarcube.compiler.ir.Label;
+import dev.sugarcube.compiler.ir.LocalArray;
+import dev.sugarcube.compiler.ir.Regions;
+import dev.sugarcube.compiler.ir.Stmt;
+import dev.sugarcube.compiler.ir.Stmt.Break;
+import dev.sugarcube.compiler.ir.Stmt.Continue;
+import dev.sugarcube.compiler.ir.Subroutine;
+import dev.sugarcube.compiler.ir.Value;
+import dev.sugarcube.compiler.ir.build.Rewriter;
+import dev.sugarcube.compiler.ir.source.Site;
+import dev.sugarcube.compiler.lower.calls.InlinedCalls.Run;
+import dev.sugarcube.compiler.lower.control.InlineCalls;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/**
+ * Makes functions of the large methods that have several calls. The front end inlines them, so that each call has its own
+ * proofs, updates and failures. Here the copies that are still alike become one again, innermost first.
+ */
+public final class OutlineMethods extends Rewriter {
+    /** In statements. */
+    private static final int MIN_SIZE = 16;
+
+    /**
+     * A call costs time in inverse proportion to the method's size. So its further copies may have this many statements over
+     * that size: a method of 320 statements is a function from two calls on, and one of 100 from twelve.
+     */
+    public static final int ALLOWANCE = 100_000;
+
+    private record Replacement(MergedCopies function, Copy copy) {}
+
+    /** By the first statement of each copy. */
+    private final IdentityHashMap<Stmt, Replacement> replacements = new IdentityHashMap<>();
+
+    private OutlineMethods(List<MergedCopies> functions) {
+        functions.forEach(function -> function.copies.forEach(
+                copy -> replacements.put(copy.run.stmts().getFirst(), new Replacement(function, copy))));
+    }
+
+    /** Takes a kernel that cannot fail and has no dead code. */
+    @SuppressWarnings("ReferenceEquality") // Nothing has been outlined.
+    public static Kernel apply(Kernel kernel, int allowance) {
+        Kernel result = kernel;
+        for (List<MergedCopies> round = choose(result, allowance);
+                !round.isEmpty();
+                round = choose(result, allowance)) {
+            result = new OutlineMethods(round).rewrite(result);
+        }
+        // Once its callers are merged, a function may have few calls left.
+        return result == kernel
+                ? kernel
+                : InlineCalls.apply(result, callee -> allowance / Math.max(1, Regions.size(callee.body())));
+    }
+
+    /** Functions whose copies do not overlap. One that is bound to its caller's array waits until its callers are merged. */
+    private static List<MergedCopies> choose(Kernel kernel, int allowance) {
+        List<MergedCopies> candidates = candidates(kernel, allowance);
+        if (candidates.stream().anyMatch(function -> !function.copies.getFirst().borrowsArray)) {
+            candidates.removeIf(function -> function.copies.getFirst().borrowsArray);
+        }
+        List<MergedCopies> chosen = new ArrayList<>();
+        BitSet taken = new BitSet();
+        for (MergedCopies function : candidates) {
+            List<Run> runs = function.copies.stream().map(copy -> copy.run).toList();
+            if (runs.stream()
+                    .allMatch(run ->
+                            taken.get(run.start(), run.start() + run.size()).isEmpty())) {
+                chosen.add(function);
+            }
+            runs.forEach(run -> taken.set(run.start(), run.start() + run.size()));
+        }
+        return chosen;
+    }
+
+    /** The smallest come first. */
+    private static List<MergedCopies> candidates(Kernel kernel, int allowance) {
+        Map<Integer, List<Run>> bySize = new TreeMap<>();
+        for (Run run : InlinedCalls.in(kernel, MIN_SIZE)) {
+            bySize.computeIfAbsent(run.size(), _ -> new ArrayList<>()).add(run);
+        }
+        bySize.values().removeIf(runs -> !areTooMany(runs, allowance));
+        List<MergedCopies> candidates = new ArrayList<>();
+        // Tiles lie in registers, and their code is tuned as it is unrolled.
+        if (bySize.isEmpty()
+                || kernel.hasTileSteps()
+                || kernel.localArrays().stream().anyMatch(LocalArray::isOfTile)) {
+            return candidates;
+        }
+        Uses uses = Uses.in(kernel);
+        for (List<Run> runs : bySize.values()) {
+            Map<List<Object>, List<Copy>> byForm = new LinkedHashMap<>();
+            runs.stream()
+                    .filter(run -> !Regions.any(run.stmts(), stmt -> !Subroutine.mayHold(stmt)))
+                    .map(run -> new Copy(run, uses))
+                    .forEach(copy -> byForm.computeIfAbsent(copy.form, _ -> new ArrayList<>())
+                            .add(copy));
+            byForm.values().stream()
+                    .filter(copies ->
+                            areTooMany(copies.stream().map(copy -> copy.run).toList(), allowance))
+                    .map(MergedCopies::new)
+                    .filter(MergedCopies::isWorthwhile)
+                    .forEach(candidates::add);
+        }
+        return candidates;
+    }
+
+    /** The copies that the launch stage makes of one call, to overlap them, count once. */
+    private static boolean areTooMany(List<Run> runs, int allowance) {
+        Set<Site> calls = Collections.newSetFromMap(new IdentityHashMap<>());
+        runs.forEach(run -> calls.add(run.call()));
+        long size = runs.getFirst().size();
+        return (calls.size() - 1) * size > allowance / size;
+    }
+
+    @Override
+    public void append(List<Stmt> stmts) {
+        for (int i = 0; i < stmts.size() && ir.isReachable(); ) {
+            if (replacements.get(stmts.get(i)) instanceof Replacement(var function, var copy)) {
+                function.call(ir, copy, this::value, this::callee, this::jump)
+                        .forEach((temp, value) -> bind(List.of(temp), List.of(value)));
+                i += copy.run.stmts().size();
+            } else {
+                stmt(stmts.get(i++));
+            }
+        }
+    }
+
+    private void jump(Stmt like, List<Value> values) {
+        Label target = label(requireNonNull(Regions.target(like)));
+        ir.add(like instanceof Break ? new Break(target, values) : new Continue(target, values));
+    }
+}

@@ -29,15 +29,14 @@ public record OrderedReduce<T>(
         @Comptime boolean isInterleaved,
         Sink<T> sink)
         implements Kernel1D {
-    /** Lines are split until there are about so many items. */
-    private static final int GPU_ITEMS = 1 << 19;
-
-    private static final int CPU_ITEMS = 1 << 10;
+    /** On a GPU, lines are split until there are about so many items. */
+    private static final int ITEMS = 1 << 19;
 
     /** A GPU's item is slow, but each further launch takes as long as some dozen of its steps. */
-    private static final int MIN_GPU_PART = 32;
+    private static final int MIN_PART = 32;
 
-    private static final int MIN_CPU_PART = 1 << 11;
+    /** A CPU combines a part in one chain, whose branches it can predict. A short one rounds little. */
+    private static final int CPU_PART = 1 << 10;
 
     /** On so many values, an item of a GPU has several vectors of narrow ones under way. */
     private static final int MANY = 1 << 22;
@@ -51,15 +50,13 @@ public record OrderedReduce<T>(
         Packing<T> packing = monoid.packing();
         boolean unrolls = info.isGpu()
                 && packing.words() <= NARROW_WORDS
-                && lines.length() >= MIN_GPU_PART
+                && lines.length() >= MIN_PART
                 && (long) lines.count() * lines.length() >= MANY;
-        Striping striping = new Striping(1, unrolls ? Integer.getInteger("runs", RUNS) : 1, Striping.WIDE);
+        Striping striping = new Striping(1, unrolls ? RUNS : 1, info.runsInJvm() ? 1 : Striping.WIDE);
         int tiles = Math.max(1, Math.ceilDiv(lines.length(), striping.tileLength()));
-        int wantedParts =
-                Math.max(1, (info.runsInJvm() ? CPU_ITEMS : Integer.getInteger("items", GPU_ITEMS)) / lines.count());
-        int tilesPerPart = Math.max(
-                (info.runsInJvm() ? MIN_CPU_PART : MIN_GPU_PART) / striping.tileLength(),
-                Math.ceilDiv(tiles, wantedParts));
+        int tilesPerPart = info.runsInJvm()
+                ? CPU_PART
+                : Math.max(MIN_PART / striping.tileLength(), Math.ceilDiv(tiles, Math.max(1, ITEMS / lines.count())));
         int parts = Math.ceilDiv(tiles, tilesPerPart);
         try (Scratch scratch = new Scratch(on)) {
             IntArray partials = parts == 1 ? null : scratch.ints((long) lines.count() * parts * packing.words());

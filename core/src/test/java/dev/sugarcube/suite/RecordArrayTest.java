@@ -124,6 +124,18 @@ class RecordArrayTest {
     }
 
     @OnEveryDevice
+    void aKernelMovesRecordsFromAndToPlainArrays(Device device) {
+        Body[] input = generate(new Body[100], Body::at);
+        Body[] output = new Body[input.length];
+        try (RecordArray<Body> all = device.records(Body.class, input.length)) {
+            device.forEach(input.length, i -> all.set(i, input[i]));
+            device.forEach(input.length, i -> output[i] = all.get(i));
+
+            assertThat(output).isEqualTo(input);
+        }
+    }
+
+    @OnEveryDevice
     void oneLambdaServesTwoRecordClasses(Device device) {
         record Local(Vec vec) {}
 

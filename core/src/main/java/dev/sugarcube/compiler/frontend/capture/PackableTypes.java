@@ -3,6 +3,7 @@ package dev.sugarcube.compiler.frontend.capture;
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.FloatParam;
 import dev.sugarcube.IntParam;
+import dev.sugarcube.RecordArray;
 import dev.sugarcube.Tensor;
 import dev.sugarcube.TiledMatrix;
 import dev.sugarcube.compiler.frontend.counters.CounterType;
@@ -20,6 +21,7 @@ final class PackableTypes {
     /** Each such object is a buffer of the launch, and a kernel has a fixed set of those. */
     private static final List<Class<?>> BUFFERS = List.of(
             DeviceArray.class,
+            RecordArray.class,
             Tensor.class,
             TiledMatrix.class,
             IntParam.class,

@@ -3,12 +3,17 @@ package dev.sugarcube.compiler.frontend.records;
 import static java.lang.invoke.MethodType.methodType;
 
 import dev.sugarcube.SugarcubeException;
+import dev.sugarcube.compiler.frontend.classfile.Bytecode;
+import dev.sugarcube.compiler.frontend.classfile.JavaMethod;
 import dev.sugarcube.compiler.frontend.classfile.Jvmti;
 import dev.sugarcube.compiler.frontend.classfile.Linker;
 import dev.sugarcube.compiler.frontend.refusal.Refusal;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.CodeBuilder;
+import java.lang.classfile.Opcode;
 import java.lang.classfile.TypeKind;
+import java.lang.classfile.instruction.FieldInstruction;
+import java.lang.classfile.instruction.LoadInstruction;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.ConstantDescs;
 import java.lang.invoke.MethodHandle;
@@ -24,22 +29,29 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Makes a record again from the values that its fields had. Its constructor has already run on them, and a second run could
- * change or reject them. No public API of the JDK leaves it out, so this opens the JDK's own {@code Unsafe}. Where the JVM
- * denies the native access for that, it calls the constructor and checks the result.
+ * change or reject them, unless all that it does is assign them. No public API of the JDK leaves it out, so this then opens the
+ * JDK's own {@code Unsafe}. Where the JVM denies the native access for that, it calls the constructor and checks the result.
  */
 public final class RecordMaker {
     private static final MethodHandles.Lookup LOOKUP = MethodHandles.lookup();
+
+    /** More doubles than this are too many for the handle of a constructor. */
+    private static final int MAX_ARGUMENTS = 126;
 
     private static final ClassValue<MethodHandle> MAKERS = new ClassValue<>() {
         @Override
         protected MethodHandle computeValue(Class<?> type) {
             List<Field> fields = fieldsOf(type).stream().map(Linker::open).toList();
             try {
-                return withoutConstructor(type, fields);
+                return onlyAssigns(type, fields)
+                        ? LOOKUP.unreflectConstructor(constructorOf(type, fields))
+                                .asType(typeOf(fields).erase())
+                        : withoutConstructor(type, fields);
             } catch (ReflectiveOperationException _) {
                 return byConstructor(type, fields);
             }
@@ -64,6 +76,33 @@ public final class RecordMaker {
 
     private static MethodType typeOf(List<Field> fields) {
         return methodType(Object.class, fields.stream().map(Field::getType).toArray(Class<?>[]::new));
+    }
+
+    private static Constructor<?> constructorOf(Class<?> type, List<Field> fields) throws NoSuchMethodException {
+        return Linker.open(type.getDeclaredConstructor(typeOf(fields).parameterArray()));
+    }
+
+    /** Whether it is a record whose constructor stores each argument in its field, and does nothing else. */
+    private static boolean onlyAssigns(Class<?> type, List<Field> fields) {
+        String descriptor = typeOf(fields).changeReturnType(void.class).descriptorString();
+        try {
+            JavaMethod constructor = type.isRecord() && fields.size() <= MAX_ARGUMENTS
+                    ? Linker.declared(type, ConstantDescs.INIT_NAME, descriptor)
+                    : null;
+            // The call of Record's constructor takes two instructions, each assignment three, and the return one.
+            if (constructor == null || constructor.bytecode().size() != 3 * fields.size() + 3) {
+                return false;
+            }
+            Bytecode code = constructor.bytecode();
+            return IntStream.range(0, fields.size())
+                    .allMatch(i -> code.get(3 * i + 3) instanceof LoadInstruction argument
+                            && argument.slot() == constructor.slotOf(i + 1)
+                            && code.get(3 * i + 4) instanceof FieldInstruction store
+                            && store.opcode() == Opcode.PUTFIELD
+                            && store.name().equalsString(fields.get(i).getName()));
+        } catch (Refusal _) {
+            return false;
+        }
     }
 
     private static MethodHandle withoutConstructor(Class<?> type, List<Field> fields)
@@ -125,8 +164,7 @@ public final class RecordMaker {
     /** The way for a JVM without native access. */
     static MethodHandle byConstructor(Class<?> type, List<Field> fields) {
         try {
-            Constructor<?> constructor =
-                    Linker.open(type.getDeclaredConstructor(typeOf(fields).parameterArray()));
+            Constructor<?> constructor = constructorOf(type, fields);
             MethodHandle construct = LOOKUP.findStatic(
                     RecordMaker.class,
                     "construct",

@@ -53,6 +53,18 @@ class RecordLayoutTest {
     }
 
     @Test
+    void aConstructorThatSwapsItsArgumentsIsLeftOutToo() throws Throwable {
+        record Swapped(int first, int second) {
+            Swapped(int first, int second) {
+                this.first = second;
+                this.second = first;
+            }
+        }
+
+        assertThat(RecordMaker.of(Swapped.class).invoke(1, 2)).isEqualTo(new Swapped(2, 1));
+    }
+
+    @Test
     void withoutNativeAccessAConstructorMayNotChangeOrRejectAValue() throws Throwable {
         MethodHandle maker =
                 RecordMaker.byConstructor(Doubled.class, List.of(Linker.open(Linker.field(Doubled.class, "value"))));

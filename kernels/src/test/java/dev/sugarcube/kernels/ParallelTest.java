@@ -154,6 +154,12 @@ class ParallelTest {
         assertThatThrownBy(() -> from.apply(1497).forEachOrdered(seen::add)).hasRootCauseMessage("1500 is bad");
         assertThat(seen).containsExactly(1497, 1498, 1499);
         assertThatThrownBy(() -> from.apply(0).sum()).isInstanceOf(KernelFaultException.class);
+        assertThatThrownBy(() -> Parallel.range(gpu, 0, 9)
+                        .map(i -> 9 / i)
+                        .sorted()
+                        .skip(9)
+                        .toArray())
+                .hasCauseInstanceOf(ArithmeticException.class);
         gpu.sync();
         assertThat(gpu.memory().arrays()).isLessThanOrEqualTo(arrays);
     }

@@ -10,6 +10,7 @@ import dev.sugarcube.kernels.sort.MergeSort;
 import dev.sugarcube.kernels.types.ElementType;
 import dev.sugarcube.kernels.types.Packing;
 import java.util.List;
+import java.util.Objects;
 
 /** Elements in a device's memory. */
 sealed interface Column<E> extends MergeSort.Slots<E> {
@@ -54,6 +55,15 @@ sealed interface Column<E> extends MergeSort.Slots<E> {
     @Override
     default void copy(int index, MergeSort.Slots<E> source, int from) {
         set(index, source.get(from));
+    }
+
+    /** Waits for the launches that write it, and throws their faults. */
+    default void await(Launcher on) {
+        if (length() > 0) {
+            int[] word = new int[1];
+            on.forEach(
+                    1, _ -> word[0] = this instanceof Words<E> packed ? packed.words.get(0) : Objects.hashCode(get(0)));
+        }
     }
 
     /** With any contents. */

@@ -44,6 +44,9 @@ final class Download<E> extends Spliterators.AbstractSpliterator<E> implements A
         }
     }
 
+    /** A window takes at most this fraction of the heap. */
+    private static final int HEAP_SHARE = 32;
+
     private final Launcher on;
     private final Packing<E> packing;
     private final Windows<E> windows;
@@ -57,7 +60,9 @@ final class Download<E> extends Spliterators.AbstractSpliterator<E> implements A
         super(Long.MAX_VALUE, ORDERED);
         this.on = pipe.on();
         this.packing = pipe.packing().get();
-        this.windows = new Windows<>(pipe.denseFor(demand), demand, Batch.widestStored(on, packing));
+        long fitting = Runtime.getRuntime().maxMemory() / HEAP_SHARE / Integer.BYTES / packing.words();
+        this.windows =
+                new Windows<>(pipe.denseFor(demand), demand, Math.clamp(fitting, 1, Batch.widestStored(on, packing)));
     }
 
     /** Gives the elements to a sequential stream of the JDK's. */

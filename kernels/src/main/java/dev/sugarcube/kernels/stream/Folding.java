@@ -29,12 +29,16 @@ final class Folding {
     private static final int UNROLLED = 8;
 
     /** A GPU's neighbouring items should read neighbouring memory, so their runs are short. */
-    private static final int MIN_GPU_RUN = 1;
-
     private static final int MAX_GPU_RUN = 16;
+
+    /** So many runs keep a device busy. */
     private static final int GPU_RUNS = 1 << 16;
+
     private static final int CPU_RUNS = 1 << 9;
+
+    /** The partial results that a GPU's item merges in order. */
     private static final int MERGED = 32;
+
     private static final int BLOCK = 1 << 10;
 
     /** Kernel code that adds the elements of positions to a result. */
@@ -140,7 +144,7 @@ final class Folding {
     static Stretches runs(Launcher on, int size) {
         return on.device().info().runsInJvm()
                 ? Stretches.atMost(CPU_RUNS, size, 1)
-                : new Stretches(size, Math.clamp(size / GPU_RUNS, MIN_GPU_RUN, MAX_GPU_RUN));
+                : new Stretches(size, Math.clamp(size / GPU_RUNS, 1, MAX_GPU_RUN));
     }
 
     private static <E, A> A reduce(

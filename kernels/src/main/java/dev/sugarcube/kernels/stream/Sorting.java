@@ -39,7 +39,10 @@ final class Sorting {
                             return null;
                         }
                         isDone.value = true;
-                        return Batch.of(sort.apply(pipe.gather(scratch), scratch));
+                        Column<E> sorted = sort.apply(pipe.gather(scratch), scratch);
+                        // If all elements are skipped, no later launch would throw the faults.
+                        sorted.await(pipe.on());
+                        return Batch.of(sorted);
                     },
                     scratch::close);
         });

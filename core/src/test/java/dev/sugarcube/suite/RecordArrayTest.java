@@ -233,6 +233,21 @@ class RecordArrayTest {
     }
 
     @OnEveryDevice
+    void aRecordThatIsStoredBackUndoesAnEarlierStore(Device device) {
+        try (RecordArray<Body> all = device.records(bodies())) {
+            device.forEach(COUNT, i -> {
+                Body old = all.get(i);
+                all.set(i, Body.at(1));
+                if (old.alive()) {
+                    all.set(i, old);
+                }
+            });
+
+            assertThat(all.toArray()).isEqualTo(generate(new Body[COUNT], i -> Body.at(i % 2 == 0 ? i : 1)));
+        }
+    }
+
+    @OnEveryDevice
     void itemsMayReadTheComponentsThatNoneChanges(Device device) {
         try (RecordArray<Body> all = device.records(bodies())) {
             device.forEach(COUNT, i -> {

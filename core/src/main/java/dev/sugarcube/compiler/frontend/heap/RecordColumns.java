@@ -133,12 +133,12 @@ public final class RecordColumns {
     private Kernel withoutIdleStores(Kernel kernel) {
         Set<Memory> unchanged = new HashSet<>();
         arrays.forEach(unchanged::addAll);
-        List<Access> writes = new ArrayList<>(kernel.accesses());
-        writes.removeAll(Regions.all(kernel.body(), Store.class).stream()
-                .filter(RecordColumns::isIdle)
-                .map(Access::of)
-                .toList());
-        writes.stream().filter(Access::writes).forEach(write -> unchanged.remove(write.memory()));
+        for (Access access : without(kernel, stmt -> stmt instanceof Store store && isIdle(store))
+                .accesses()) {
+            if (access.writes()) {
+                unchanged.remove(access.memory());
+            }
+        }
         return without(kernel, stmt -> stmt instanceof Store store && unchanged.contains(store.memory()));
     }
 

@@ -20,13 +20,13 @@ public final class KeepConflictException extends SugarcubeException {
     }
 
     /**
-     * A shallow copy of a kept array, list or object, as the kernels had it before this exchange. Pass the one that holds
-     * the element: for a matrix, that is a row.
+     * A shallow copy of a kept array or object, as the kernels had it before this exchange. Pass the one that holds
+     * the element: for a matrix, that is a row. For an NIO buffer it is a {@code byte[]}, so pass that as an {@code Object}.
      *
-     * @param <T> its type, which for a list must be {@code List}
+     * @param <T> its type
      * @return null if it has no conflict
      */
-    @SuppressWarnings("unchecked") // A copy has the class of its original, or is a list as that is.
+    @SuppressWarnings("unchecked") // A copy has the class of its original.
     public <T> @Nullable T kernelsCopyOf(T kept) {
         return kernelsCopies == null ? null : (T) kernelsCopies.get(kept);
     }

@@ -94,6 +94,11 @@ public final class Programs<T> {
         return found != null ? found : search(versions, kernel, shape, views);
     }
 
+    /** The same if that takes no search and no compiling; else null. */
+    public @Nullable Bound<T> find(Object kernel, Shape shape, DeviceViews views) {
+        return versionsByClass.get(kernel.getClass()).find(kernel, shape, views);
+    }
+
     private Bound<T> search(Versions<T> versions, Object kernel, Shape shape, DeviceViews views) {
         Headroom.requireStack();
         for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {

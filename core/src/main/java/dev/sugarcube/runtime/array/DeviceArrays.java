@@ -103,11 +103,9 @@ public record DeviceArrays(
         return ArrayView.owning(this, allocator.allocate(element, length, false, false), element, length);
     }
 
-    /** An array for the kernels' copy of Java data. */
-    public ArrayView allocateKept(Element element, long length) {
-        Allocation allocation = allocator.allocate(element, length, false, false);
-        allocation.setKept();
-        return ArrayView.owning(this, allocation, element, 0, length);
+    /** The same for one that outlasts a tuner's trial. */
+    public ArrayView allocateLasting(Element element, long length) {
+        return ArrayView.owning(this, allocator.allocate(element, length, false, false), element, 0, length);
     }
 
     /** Three ints for the group counts of an indirect launch. */

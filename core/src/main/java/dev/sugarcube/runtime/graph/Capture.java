@@ -29,6 +29,9 @@ final class Capture implements TaskRecorder {
     final Set<CompiledInArray> compiledIn = new HashSet<>();
 
     @Nullable
+    ReplayGuard guard;
+
+    @Nullable
     Throwable failure;
 
     /** Discards the capture if its stream becomes unreachable. */
@@ -80,10 +83,6 @@ final class Capture implements TaskRecorder {
         if (temporaries.length > 0) {
             steps.addFirst(Task.marker("renew the temporaries", temporaries));
         }
-    }
-
-    List<Allocation> kept() {
-        return held.stream().filter(Allocation::isKept).toList();
     }
 
     void releaseMemory() {

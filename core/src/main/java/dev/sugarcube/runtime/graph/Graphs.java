@@ -23,6 +23,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a device's streams through the states of a capture. A call that is out of order changes nothing. */
@@ -173,6 +174,13 @@ public final class Graphs {
         if (stream.recorder() instanceof Capture capture) {
             lock.run(() -> capture.compiledIn.addAll(arrays));
         }
+    }
+
+    /** The guard of the user's capture on the stream, which is made at the first call. Null if there is no such capture. */
+    public @Nullable ReplayGuard guardOf(TaskStream stream, Supplier<ReplayGuard> make) {
+        return stream.mode() instanceof StreamMode.Capturing(Capture capture)
+                ? lock.call(() -> capture.guard = capture.guard != null ? capture.guard : make.get())
+                : null;
     }
 
     private static void requireState(boolean isRight, String refusal) {

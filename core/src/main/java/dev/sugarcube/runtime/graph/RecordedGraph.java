@@ -5,14 +5,12 @@ import dev.sugarcube.compiler.frontend.capture.CompiledInArray;
 import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.runtime.events.HostEvent;
 import dev.sugarcube.runtime.events.HostEvents;
-import dev.sugarcube.runtime.stream.Allocation;
 import dev.sugarcube.runtime.stream.DeviceLock;
 import dev.sugarcube.runtime.stream.Scheduler;
 import dev.sugarcube.runtime.stream.Task;
 import dev.sugarcube.runtime.stream.TaskStream;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.locks.Lock;
 import java.util.function.Consumer;
 
 /** A finished capture. It keeps its memory and its pipelines until it is closed and its replays have retired. */
@@ -23,10 +21,9 @@ public final class RecordedGraph {
     private final Capture capture;
     private final EncodedGraph encoded;
     private final CompiledInArray[] compiledIn;
-    private final List<Allocation> kept;
     private final Consumer<RecordedGraph> released;
     private int replays;
-    private boolean closed;
+    private volatile boolean closed;
     private boolean isReleased;
 
     RecordedGraph(
@@ -42,22 +39,17 @@ public final class RecordedGraph {
         this.capture = capture;
         this.encoded = encoded;
         this.compiledIn = capture.compiledIn.toArray(CompiledInArray[]::new);
-        this.kept = capture.kept();
         this.released = released;
     }
 
     public void replay(TaskStream stream) {
         Headroom.require();
-        if (kept.isEmpty()) {
+        ReplayGuard guard = capture.guard;
+        if (guard == null || closed) {
             queueReplay(stream);
-            return;
-        }
-        Lock steady = scheduler.exchanges().readLock();
-        steady.lock();
-        try {
-            queueReplay(stream);
-        } finally {
-            steady.unlock();
+        } else {
+            lock.requireOpen();
+            guard.replay(() -> queueReplay(stream));
         }
     }
 
@@ -74,7 +66,6 @@ public final class RecordedGraph {
                 throw new SugarcubeException(
                         "The graph is closed.\nFix: close a graph only after its last replay is queued.");
             }
-            requireKept();
             replays++;
         });
         try {
@@ -92,17 +83,6 @@ public final class RecordedGraph {
                 throw new SugarcubeException("The graph cannot be replayed: " + array.name()
                         + " has changed since it was compiled into a kernel.\nFix: keep data that changes in a device"
                         + " array, or capture the graph again.");
-            }
-        }
-    }
-
-    private void requireKept() {
-        for (int i = 0; i < kept.size(); i++) {
-            if (kept.get(i).isClosed()) {
-                throw new SugarcubeException(
-                        "The graph cannot be replayed: it uses data of a keep scope that has closed,"
-                                + " or has let them go at a sync.\nFix: capture and replay the graph inside one scope, and"
-                                + " capture it again after you replace what it uses.");
             }
         }
     }

@@ -14,13 +14,13 @@ final class ArrayContents implements Contents {
     }
 
     @Override
-    public boolean isMutable() {
-        return true;
+    public Object copy(Object object) {
+        return ((Object[]) object).clone();
     }
 
     @Override
-    public Object copy(Object object) {
-        return ((Object[]) object).clone();
+    public boolean isReference(int slot) {
+        return true;
     }
 
     @Override
@@ -29,7 +29,7 @@ final class ArrayContents implements Contents {
     }
 
     @Override
-    public boolean isSame(Object first, Object second, int slot) {
+    public boolean areSame(Object first, Object second, int slot) {
         return ((Object[]) first)[slot] == ((Object[]) second)[slot];
     }
 

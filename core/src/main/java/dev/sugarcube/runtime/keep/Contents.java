@@ -1,16 +1,13 @@
 package dev.sugarcube.runtime.keep;
 
-import dev.sugarcube.compiler.frontend.refusal.Libraries;
-import java.lang.reflect.Modifier;
-import java.util.BitSet;
-import java.util.Collection;
-import java.util.Map;
-import java.util.Optional;
+import dev.sugarcube.runtime.transfer.Differences;
+import java.lang.foreign.MemorySegment;
+import java.nio.Buffer;
 import java.util.function.Consumer;
 
 /**
- * How to walk, copy and compare the objects of one class. A slot is a place in one that a kernel may write: an element or a
- * field. Each method also takes the copies that {@link #copy} makes.
+ * How to walk, copy and compare the objects of one class. A slot is an element, or a field that is not final. Each method
+ * also takes the copies that {@link #copy} makes.
  */
 interface Contents {
     /** For the classes that are not looked into. */
@@ -19,72 +16,85 @@ interface Contents {
     ClassValue<Contents> BY_CLASS = new ClassValue<>() {
         @Override
         protected Contents computeValue(Class<?> type) {
-            if (type.isArray()) {
-                return type.getComponentType().isPrimitive() ? NONE : new ArrayContents();
-            } else if (type == Optional.class) {
-                return new Contents() {
-                    @Override
-                    public void forEachReference(Object object, Consumer<Object> action) {
-                        ((Optional<?>) object).ifPresent(action);
-                    }
-                };
+            if (!type.isArray()) {
+                return FieldContents.of(type);
             }
-            Class<?> base = type;
-            while (!Libraries.isJdk(base.getName())) {
-                base = base.getSuperclass();
-            }
-            boolean isCollection = Collection.class.isAssignableFrom(base) || Map.class.isAssignableFrom(base);
-            if (base == BitSet.class || (isCollection && (base == type || !isAbstract(base)))) {
-                return new CollectionContents();
-            }
-            return base == type || base == Enum.class || base == Thread.class ? NONE : FieldContents.of(type);
-        }
-
-        private static boolean isAbstract(Class<?> type) {
-            return Modifier.isAbstract(type.getModifiers());
+            return type.getComponentType().isPrimitive() ? new PrimitiveContents() : new ArrayContents();
         }
     };
 
     static Contents of(Object object) {
-        return BY_CLASS.get(object.getClass());
+        return isMemory(object) ? new MemoryContents() : BY_CLASS.get(object.getClass());
+    }
+
+    static boolean isMemory(Object object) {
+        return object instanceof MemorySegment || object instanceof Buffer;
+    }
+
+    /** Whether the calling thread can read it. */
+    default boolean isAccessible(Object object) {
+        return true;
     }
 
     /** Nulls are left out. */
     default void forEachReference(Object object, Consumer<Object> action) {}
 
-    /** Whether the object itself can change, and so needs a copy. */
-    default boolean isMutable() {
-        return false;
-    }
-
-    /** A shallow copy of what can change. */
+    /** A shallow copy of the slots. An object that has none is its own. */
     default Object copy(Object object) {
         return object;
     }
 
-    /** Makes a copy fit for the user's eyes. */
-    default Object complete(Object copy, Object original) {
-        return copy;
+    /** A copy that is fit for the user's eyes. */
+    default Object present(Object copy, Object original) {
+        return copy(copy);
     }
 
     default int slots(Object object) {
         return 0;
     }
 
+    default boolean isReference(int slot) {
+        return false;
+    }
+
     /** Numbers are compared by their bits, and references by identity. */
-    default boolean isSame(Object first, Object second, int slot) {
+    default boolean areSame(Object first, Object second, int slot) {
         return true;
     }
 
-    default boolean isSame(Object first, Object second) {
-        boolean isSame = slots(first) == slots(second);
-        for (int slot = 0; isSame && slot < slots(first); slot++) {
-            isSame = isSame(first, second, slot);
+    default void move(Object from, Object to, int slot) {}
+
+    default boolean areSame(Object first, Object second) {
+        for (int slot = 0; slot < slots(first); slot++) {
+            if (!areSame(first, second, slot)) {
+                return false;
+            }
         }
-        return isSame;
+        return true;
     }
 
-    default void move(Object from, Object to, int slot) {}
+    default boolean haveSameReferences(Object first, Object second) {
+        for (int slot = 0; slot < slots(first); slot++) {
+            if (isReference(slot) && !areSame(first, second, slot)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Gives the target the slots in which {@code changed} differs from the base, unless the target differs there too. */
+    default void merge(Object base, Object changed, Object target, Differences.Conflicts conflicts) {
+        for (int slot = 0; slot < slots(base); slot++) {
+            if (areSame(changed, base, slot)) {
+                continue;
+            }
+            if (areSame(target, base, slot)) {
+                move(changed, target, slot);
+            } else {
+                conflicts.accept(slot, 1);
+            }
+        }
+    }
 
     default String describe(int slot) {
         return "element " + slot;

@@ -2,17 +2,27 @@ package dev.sugarcube.runtime.keep;
 
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.compiler.frontend.classfile.JdkTypes;
+import dev.sugarcube.compiler.frontend.classfile.Linker;
 import dev.sugarcube.compiler.frontend.refusal.Libraries;
+import dev.sugarcube.compiler.frontend.refusal.Refusal;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The fields of a program's own class. A copy has only those that are not final, which are its slots. */
+/** The fields of a program's own class, or of a part of one of the JDK's collections. */
 final class FieldContents implements Contents {
+    private static final List<Class<?>> JDK_DATA =
+            List.of(Collection.class, Map.class, Map.Entry.class, BitSet.class, Optional.class);
+
     private final Class<?> type;
     private final Field[] references;
     private final Field[] slots;
@@ -22,39 +32,63 @@ final class FieldContents implements Contents {
     private FieldContents(Class<?> type, List<Field> fields) {
         this.type = type;
         this.references =
-                fields.stream().filter(field -> mayLeadOn(field.getType())).toArray(Field[]::new);
+                fields.stream().filter(field -> !isValue(field.getType(), 0)).toArray(Field[]::new);
         this.slots = fields.stream().filter(field -> !isFinal(field)).toArray(Field[]::new);
         this.finals = fields.stream().filter(FieldContents::isFinal).toList();
     }
 
     static Contents of(Class<?> type) {
-        // A device, or anything else of Sugarcube's, leads to the whole runtime.
-        if (type.getPackageName().startsWith(SugarcubeException.class.getPackageName()) && isOurs(type)) {
+        if (isValue(type, 0)
+                || Enum.class.isAssignableFrom(type)
+                || Thread.class.isAssignableFrom(type)
+                || isOurs(type)) {
             return NONE;
         }
-        List<Field> fields = new ArrayList<>();
-        for (Class<?> owner = type; !Libraries.isJdk(owner.getName()); owner = owner.getSuperclass()) {
-            for (Field field : owner.getDeclaredFields()) {
-                // No kernel can read a field that stays closed.
-                if (!Modifier.isStatic(field.getModifiers()) && field.trySetAccessible()) {
-                    fields.add(field);
-                }
-            }
-        }
-        FieldContents contents = new FieldContents(type, fields);
-        return contents.references.length + contents.slots.length == 0 ? NONE : contents;
+        List<Field> fields = new ArrayList<>(Linker.instanceFields(type));
+        fields.removeIf(field -> !holdsData(field.getDeclaringClass()) || !opens(field));
+        return holdsData(type) ? new FieldContents(type, fields) : NONE;
     }
 
-    /** A program may be in one jar with Sugarcube, or in one of its packages, but hardly both. */
+    /** Whether neither an object of the type nor any that it leads to can change. */
+    private static boolean isValue(Class<?> type, int depth) {
+        return type.isPrimitive()
+                || type.isEnum()
+                || type == String.class
+                || JdkTypes.isBox(type)
+                || (type.isRecord()
+                        && depth < 4
+                        && Stream.of(type.getRecordComponents()).allMatch(part -> isValue(part.getType(), depth + 1)));
+    }
+
+    /** Those lead to the whole runtime. A program may be in one jar with Sugarcube, or in its packages, but hardly both. */
     private static boolean isOurs(Class<?> type) {
-        return type.getProtectionDomain() == FieldContents.class.getProtectionDomain();
+        return type.getPackageName().startsWith(SugarcubeException.class.getPackageName())
+                && type.getProtectionDomain() == FieldContents.class.getProtectionDomain();
     }
 
-    private static boolean mayLeadOn(Class<?> type) {
-        return !type.isPrimitive() && !type.isEnum() && !JdkTypes.isBox(type);
+    private static boolean holdsData(Class<?> type) {
+        return !Libraries.isJdk(type.getName())
+                || JDK_DATA.stream()
+                        .anyMatch(kind -> kind.isAssignableFrom(type) || kind.isAssignableFrom(type.getNestHost()));
     }
 
-    private static boolean isFinal(Field field) {
+    /** No kernel can read a field that stays closed. */
+    private static boolean opens(Field field) {
+        try {
+            Linker.open(field);
+            return true;
+        } catch (Refusal _) {
+            return false;
+        }
+    }
+
+    /** The array that a kernel reads in place of a string, or null if none can. */
+    static @Nullable Object bytesOf(String text) {
+        Field value = Linker.field(String.class, "value");
+        return opens(value) ? read(value, text) : null;
+    }
+
+    static boolean isFinal(Field field) {
         return Modifier.isFinal(field.getModifiers());
     }
 
@@ -68,18 +102,26 @@ final class FieldContents implements Contents {
         }
     }
 
-    @Override
-    public boolean isMutable() {
-        return slots.length > 0;
+    /** The objects that a collection's own object or node is made of. Its elements are in fields of type Object. */
+    void forEachPart(Object object, Consumer<Object> action) {
+        for (Field field : references) {
+            Object part = field.getType() == Object.class ? null : read(field, object);
+            if (part != null) {
+                action.accept(part);
+            }
+        }
     }
 
     @Override
     public Object copy(Object object) {
+        if (slots.length == 0) {
+            return object;
+        }
         try {
             blank = blank != null ? blank : blankConstructor();
             Object copy = blank.newInstance();
             for (Field field : slots) {
-                move(field, object, copy);
+                write(field, copy, read(field, object));
             }
             return copy;
         } catch (ReflectiveOperationException e) {
@@ -95,9 +137,10 @@ final class FieldContents implements Contents {
     }
 
     @Override
-    public Object complete(Object copy, Object original) {
-        finals.forEach(field -> move(field, original, copy));
-        return copy;
+    public Object present(Object copy, Object original) {
+        Object whole = copy(copy);
+        finals.forEach(field -> write(field, whole, read(field, original)));
+        return whole;
     }
 
     @Override
@@ -106,37 +149,41 @@ final class FieldContents implements Contents {
     }
 
     @Override
-    public boolean isSame(Object first, Object second, int slot) {
-        Field field = slots[slot];
-        return field.getType().isPrimitive()
-                ? bitsOf(field, first) == bitsOf(field, second)
-                : read(field, first) == read(field, second);
+    public boolean isReference(int slot) {
+        return !slots[slot].getType().isPrimitive();
     }
 
-    private static long bitsOf(Field field, Object object) {
-        return switch (read(field, object)) {
-            case Double number -> Double.doubleToRawLongBits(number);
-            case Float number -> Float.floatToRawIntBits(number);
-            case Number number -> number.longValue();
-            case Character letter -> letter;
-            case null, default -> Boolean.TRUE.equals(read(field, object)) ? 1 : 0;
+    @Override
+    public boolean areSame(Object first, Object second, int slot) {
+        return areSame(slots[slot], read(slots[slot], first), read(slots[slot], second));
+    }
+
+    /** Takes two values of a field. */
+    static boolean areSame(Field field, @Nullable Object first, @Nullable Object second) {
+        if (!field.getType().isPrimitive() || first == null || second == null) {
+            return first == second;
+        }
+        return switch (first) {
+            case Double number -> Double.doubleToRawLongBits(number) == Double.doubleToRawLongBits((Double) second);
+            case Float number -> Float.floatToRawIntBits(number) == Float.floatToRawIntBits((Float) second);
+            default -> first.equals(second);
         };
     }
 
     @Override
     public void move(Object from, Object to, int slot) {
-        move(slots[slot], from, to);
+        write(slots[slot], to, read(slots[slot], from));
     }
 
-    private static void move(Field field, Object from, Object to) {
+    static void write(Field field, Object object, @Nullable Object value) {
         try {
-            field.set(to, field.get(from));
+            field.set(object, value);
         } catch (IllegalAccessException e) {
             throw new IllegalStateException("The field has been opened", e);
         }
     }
 
-    private static @Nullable Object read(Field field, Object object) {
+    static @Nullable Object read(Field field, Object object) {
         try {
             return field.get(object);
         } catch (IllegalAccessException e) {

@@ -1,180 +1,226 @@
 package dev.sugarcube.runtime.keep;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.compiler.frontend.capture.DeviceView;
 import dev.sugarcube.compiler.frontend.capture.DeviceViews;
 import dev.sugarcube.compiler.frontend.capture.Matrix;
+import dev.sugarcube.compiler.frontend.pack.PackedData;
+import dev.sugarcube.compiler.frontend.pack.PackedLayout;
 import dev.sugarcube.compiler.ir.Element;
-import dev.sugarcube.runtime.array.ArrayView;
 import dev.sugarcube.runtime.array.DeviceArrays;
-import dev.sugarcube.runtime.stream.TaskStream;
-import java.lang.reflect.Array;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.lang.reflect.Field;
-import java.lang.reflect.Modifier;
-import java.util.Arrays;
-import java.util.HashSet;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** All that one device keeps, as its kernels see it. Any thread may look things up, and only an exchange changes them. */
+/**
+ * All that one device keeps, as its kernels see it. Everything in this package is guarded by its lock, which precedes the
+ * device's. Only the views take it themselves, since a compiler calls them without.
+ */
 final class KeptData implements DeviceViews {
-    /** An object's own {@code equals} has no say. */
-    private record Identity(Object object) {
-        @Override
-        public boolean equals(@Nullable Object other) {
-            return other instanceof Identity that && object == that.object;
-        }
+    final ReentrantLock lock = new ReentrantLock();
 
-        @Override
-        public int hashCode() {
-            return System.identityHashCode(object);
-        }
-    }
+    /** Whether a look-up has found anything since this was cleared. */
+    boolean wasFound;
+
+    /** Is told what the launch of a capturing stream takes from the host. */
+    @Nullable
+    KeptGraph capturing;
+
+    final IdentityHashMap<Object, Kept> listsByElements = new IdentityHashMap<>();
 
     private final DeviceArrays device;
     private final DeviceViews deviceArrays;
-    private final long maxBlockBytes;
-    private final Map<Object, Kept> byHost = new ConcurrentHashMap<>();
-    private final Set<KeptObject> matrices = new HashSet<>();
+    private final IdentityHashMap<Object, Kept> byHost = new IdentityHashMap<>();
+    private final Map<List<Part>, ColumnCopy> copies = new HashMap<>();
+    private final KeptPackings packings = new KeptPackings(this);
 
-    KeptData(DeviceArrays device, DeviceViews deviceArrays, long maxBlockBytes) {
+    KeptData(DeviceArrays device, DeviceViews deviceArrays) {
         this.device = device;
         this.deviceArrays = deviceArrays;
-        this.maxBlockBytes = maxBlockBytes;
     }
 
-    private static Object keyOf(Object host) {
-        return host.getClass().isArray() ? host : new Identity(host);
+    <T extends @Nullable Object> T locked(Supplier<T> action) {
+        if (lock.isHeldByCurrentThread()) {
+            return action.get();
+        }
+        lock.lock();
+        try {
+            return action.get();
+        } finally {
+            lock.unlock();
+        }
     }
 
     @Nullable
     Kept find(Object host) {
-        return byHost.get(keyOf(host));
+        Kept kept = byHost.get(host);
+        wasFound |= kept != null;
+        return kept;
+    }
+
+    Kept get(Object host) {
+        return requireNonNull(byHost.get(host));
+    }
+
+    /** The kept list whose elements an array has. */
+    @Nullable
+    Kept listOf(Object elements) {
+        return listsByElements.get(elements);
+    }
+
+    void hold(Kept kept) {
+        byHost.put(kept.host, kept);
+        kept.scopes++;
+    }
+
+    void release(Kept kept) {
+        if (--kept.scopes == 0) {
+            byHost.remove(kept.host);
+            kept.forEachDependent(Kept.Dependent::close);
+        }
+    }
+
+    /** The copy with these parts, which is made if there is none. */
+    ColumnCopy copyOf(Element element, List<Part> parts) {
+        // A matrix without rows would have the parts of any other.
+        if (parts.getFirst().length() == 0) {
+            return new ColumnCopy(device, element, parts, _ -> {});
+        }
+        return copies.computeIfAbsent(parts, _ -> new ColumnCopy(device, element, parts, _ -> copies.remove(parts)));
+    }
+
+    void noteUse(KeptPackings.Packing packing) {
+        wasFound = true;
+        if (capturing != null) {
+            capturing.uses(packing);
+        }
+    }
+
+    @Override
+    public boolean keepsAnything() {
+        return true;
+    }
+
+    @Override
+    public boolean isKept(Object object) {
+        return locked(() -> find(object) != null);
     }
 
     @Override
     public @Nullable DeviceView of(Object object) {
         if (!object.getClass().isArray()) {
-            return deviceArrays.of(object);
+            return object instanceof KeptView column ? column : deviceArrays.of(object);
         }
-        Kept kept = byHost.get(object);
-        return kept instanceof KeptBlock.Row row ? row.view : kept instanceof KeptObject matrix ? matrix.rows : null;
+        return locked(() -> {
+            Kept kept = find(object);
+            if (kept != null && !(object instanceof Object[]) && (kept.view == null || kept.view.copy.isClosed())) {
+                ColumnCopy copy = copyOf(
+                        Element.of(Matrix.elementOf(object.getClass())), List.of(Part.Elements.of(List.of(kept))));
+                copy.users++;
+                kept.view = copy.whole(0);
+            }
+            return kept == null ? null : kept.view;
+        });
     }
 
     @Override
-    public Object contentsOf(Object container) {
-        return find(container) instanceof KeptObject kept ? kept.twin() : container;
+    public @Nullable KeptView columnOf(Object records, int column) {
+        return locked(() -> {
+            Kept kept = find(records);
+            if (kept == null) {
+                return null;
+            }
+            kept.records = kept.records != null ? kept.records : RecordCopy.of(device, kept);
+            return kept.records != null && kept.records.fits() ? kept.records.views.get(column) : null;
+        });
+    }
+
+    @Override
+    public Object[] elementsOf(Object[] array) {
+        return locked(() -> {
+            Object[] elements = (Object[]) toRead(array, true);
+            if (capturing != null && elements != array) {
+                capturing.reads(get(array), null);
+            }
+            return elements;
+        });
+    }
+
+    @Override
+    public Object @Nullable [] elementsOf(List<?> list) {
+        return locked(() -> {
+            Kept kept = find(list);
+            if (kept == null || !Reachable.isJdkList(list)) {
+                return kept == null ? list.toArray() : null;
+            } else if (kept.asList != null) {
+                kept.asList.flush();
+            }
+            if (capturing != null) {
+                capturing.reads(kept, null);
+            }
+            return kept.asList == null ? null : kept.asList.elements;
+        });
     }
 
     @Override
     public Object holderOf(Field field, Object owner) {
-        Object twin = Modifier.isFinal(field.getModifiers()) ? owner : contentsOf(owner);
-        return twin.getClass() == owner.getClass() ? twin : owner;
+        if (FieldContents.isFinal(field)) {
+            return owner;
+        }
+        return locked(() -> {
+            Kept kept = find(owner);
+            if (kept != null && capturing != null) {
+                capturing.reads(kept, field);
+            }
+            return kept == null ? owner : kept.twinWith(field);
+        });
     }
 
-    /**
-     * Holds each of the arrays and objects for a scope, and adds it to the set. Host and kernels agree on those that are
-     * kept already.
-     *
-     * @param own what the scope has held so far, which may be laid out anew
-     */
-    void hold(TaskStream stream, List<Object> hosts, Set<Kept> own, Set<Kept> held) {
-        Set<Object> placed = new HashSet<>();
-        for (Object host : hosts) {
-            if (Matrix.isNested(host.getClass())) {
-                place(stream, host, own, placed, held);
-            }
-        }
-        for (Object host : hosts) {
-            Kept kept = find(host);
+    @Override
+    public Object toRead(Object object, boolean references) {
+        return locked(() -> {
+            Kept kept = find(object);
             if (kept == null) {
-                Contents contents = Contents.of(host);
-                kept = contents.isMutable()
-                        ? new KeptObject(host, contents)
-                        : new KeptBlock(device, stream, List.of(host)).rows.getFirst();
+                return object;
             }
-            hold(kept, held);
-        }
-    }
-
-    private void hold(Kept kept, Set<Kept> held) {
-        if (held.add(kept) && kept.scopes++ == 0) {
-            byHost.put(keyOf(kept.host), kept);
-            if (kept instanceof KeptObject matrix && Matrix.isNested(kept.host.getClass())) {
-                matrices.add(matrix);
+            // The device has no references but those of an array of records.
+            if (!references || object instanceof Object[]) {
+                kept.forEachCopy(DeviceCopy::flushOrThrow);
             }
-        }
+            return kept.twin();
+        });
     }
 
-    /** Puts a matrix's rows in order in one block, unless another matrix, scope or graph counts on their places. */
-    private void place(TaskStream stream, Object matrix, Set<Kept> own, Set<Object> placed, Set<Kept> held) {
-        if (!Matrix.fitsOneArray(matrix) || Matrix.repeatsRow(matrix)) {
-            return;
-        }
-        List<Object> rows = Matrix.rowsOf(matrix);
-        boolean areFree = !rows.isEmpty() && bytesOf(rows) <= maxBlockBytes;
-        for (Object row : rows) {
-            areFree &= !placed.contains(row)
-                    && (!(find(row) instanceof KeptBlock.Row kept)
-                            || (kept.scopes == 1
-                                    && own.contains(kept)
-                                    && !kept.block().isInGraph()));
-        }
-        if (viewOf(rows) != null) {
-            placed.addAll(rows);
-        } else if (areFree) {
-            placed.addAll(rows);
-            new KeptBlock(device, stream, rows).rows.forEach(row -> hold(row, held));
-        }
-    }
-
-    private static long bytesOf(List<Object> rows) {
-        Object first = rows.getFirst();
-        return (long) rows.size()
-                * Array.getLength(first)
-                * Element.of(first.getClass().getComponentType()).bytes();
-    }
-
-    /** Null unless the rows are kept, in order and side by side. */
-    private @Nullable ArrayView viewOf(List<Object> rows) {
-        if (rows.isEmpty() || !(find(rows.getFirst()) instanceof KeptBlock.Row first)) {
-            return null;
-        }
-        List<KeptBlock.Row> there = first.block().rows;
-        for (int i = 0; i < rows.size(); i++) {
-            if (first.index + i == there.size() || find(rows.get(i)) != there.get(first.index + i)) {
-                return null;
+    @Override
+    public Object toWrite(Object object, boolean references) {
+        return locked(() -> {
+            Kept kept = find(object);
+            if (kept == null) {
+                return object;
             }
-        }
-        return first.block().viewOf(first, rows.size());
+            kept.forEachCopy(DeviceCopy::flushOrThrow);
+            kept.invalidate(references);
+            return kept.twinToWrite();
+        });
     }
 
-    void release(Set<Kept> held) {
-        for (Kept kept : held) {
-            if (--kept.scopes == 0) {
-                byHost.remove(keyOf(kept.host), kept);
-                matrices.remove(kept);
-                kept.release();
-            }
-        }
+    @Override
+    public MemorySegment memoryOf(Object object, @Nullable ValueLayout written) {
+        return locked(() -> written != null && toWrite(object, false) != object
+                ? MemoryContents.toWrite(get(object), written)
+                : MemoryContents.memoryOf(toRead(object, false)));
     }
 
-    /** Finds anew which matrices a kernel can take as one array. */
-    void findRows() {
-        for (KeptObject matrix : matrices) {
-            Object seen = asKernelsSee(matrix.host);
-            matrix.rows = Matrix.fitsOneArray(seen) ? viewOf(Matrix.rowsOf(seen)) : null;
-        }
-    }
-
-    private Object asKernelsSee(Object matrix) {
-        if (!(contentsOf(matrix) instanceof Object[] rows)) {
-            return matrix;
-        }
-        Object[] copy = rows.clone();
-        Arrays.setAll(copy, i -> rows[i] == null ? null : asKernelsSee(rows[i]));
-        return copy;
+    @Override
+    public @Nullable PackedData pack(PackedLayout layout, @Nullable Object[] captured, long[] scalars) {
+        return locked(() -> packings.pack(layout, captured, scalars));
     }
 }

@@ -11,6 +11,7 @@ final class Outcome {
     private final IdentityHashMap<Object, Object> kernelsCopies = new IdentityHashMap<>();
     private @Nullable SugarcubeException failure;
     private long conflicts;
+    private @Nullable Kept latest;
 
     /** The array or object with the first conflict, and its lowest slot with one. */
     private @Nullable Object first;
@@ -26,7 +27,9 @@ final class Outcome {
         return failure;
     }
 
-    synchronized void noteConflict(Object host, int slot, int count) {
+    synchronized void noteConflict(Kept kept, int slot, int count) {
+        Object host = kept.host;
+        latest = kept;
         conflicts += count;
         if (first == null || (first == host && slot < firstSlot)) {
             first = host;
@@ -34,8 +37,11 @@ final class Outcome {
         }
     }
 
-    void saveKernelsCopy(Object host, Object copy) {
-        kernelsCopies.put(host, copy);
+    /** Follows the merge of each array or object. */
+    synchronized void saveKernelsCopy(Kept kept) {
+        if (kept == latest) {
+            kernelsCopies.put(kept.host, kept.contents.present(kept.twin(), kept.host));
+        }
     }
 
     /** Throws the conflicts, which hold data, before the stream's errors. */

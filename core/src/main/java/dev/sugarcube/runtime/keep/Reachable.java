@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Finds what a scope keeps. */
 final class Reachable {
@@ -19,6 +20,10 @@ final class Reachable {
             String name = "Argument " + (i + 1) + " of keep";
             Object root = Objects.requireNonNull(roots.get(i), () -> name + " is null.\nFix: leave it out.");
             Class<?> type = root.getClass();
+            if (!Contents.of(root).isAccessible(root)) {
+                throw new IllegalArgumentException(
+                        name + " is in an arena that is closed, or belongs to another thread.");
+            }
             if (Contents.of(root) == Contents.NONE
                     && Libraries.isJdk(type.getName())
                     && !(root instanceof String || root instanceof Enum || JdkTypes.isBox(type))) {
@@ -29,21 +34,33 @@ final class Reachable {
         }
     }
 
-    /** The arrays and the objects that can change, from the roots on and breadth first, so a matrix precedes its rows. */
+    /** Whether kernels may take its elements through its methods. */
+    static boolean isJdkList(Object object) {
+        return object instanceof List && Libraries.isJdk(object.getClass().getName());
+    }
+
+    /** The arrays and objects that are looked into, from the roots on and breadth first, so a matrix precedes its rows. */
     static List<Object> from(List<Object> roots) {
         Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
         List<Object> found = new ArrayList<>();
-        Consumer<Object> visit = object -> {
-            if ((object.getClass().isArray() || Contents.of(object) != Contents.NONE) && seen.add(object)) {
+        Consumer<@Nullable Object> visit = object -> {
+            if (object != null
+                    && Contents.of(object) != Contents.NONE
+                    && Contents.of(object).isAccessible(object)
+                    && seen.add(object)) {
                 found.add(object);
             }
         };
-        roots.forEach(visit);
-        for (int next = 0; next < found.size(); next++) {
-            Contents.of(found.get(next)).forEachReference(found.get(next), visit);
+        for (Object root : roots) {
+            visit.accept(root instanceof String text ? FieldContents.bytesOf(text) : root);
         }
-        found.removeIf(
-                object -> !object.getClass().isArray() && !Contents.of(object).isMutable());
+        for (int next = 0; next < found.size(); next++) {
+            Object object = found.get(next);
+            Contents.of(object).forEachReference(object, visit);
+            if (isJdkList(object)) {
+                ((List<?>) object).forEach(visit);
+            }
+        }
         return found;
     }
 }

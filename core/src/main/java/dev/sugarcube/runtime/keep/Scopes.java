@@ -2,67 +2,84 @@ package dev.sugarcube.runtime.keep;
 
 import dev.sugarcube.DeviceMemoryException;
 import dev.sugarcube.SugarcubeException;
-import dev.sugarcube.compiler.frontend.capture.Arguments;
 import dev.sugarcube.compiler.frontend.capture.DeviceViews;
 import dev.sugarcube.compiler.frontend.capture.Matrix;
 import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.runtime.array.DeviceArrays;
 import dev.sugarcube.runtime.stream.TaskStream;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.locks.Lock;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
-import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The open scopes of one device. Opening, syncing and closing one are exchanges, after which host and kernels agree on all
- * that it keeps. No launch or replay is queued during an exchange.
+ * that it keeps.
  */
 public final class Scopes {
     /** The data that one call has named, and what has been reached from them. */
     public final class Scope {
         private final List<Object> roots;
-        private Set<Kept> held = Set.of();
+        private List<Kept> held = List.of();
+        private int relinksSeen;
 
         private Scope(List<Object> roots) {
             this.roots = roots;
         }
 
+        private void begin(Outcome outcome) {
+            List<Object> hosts = Reachable.from(roots);
+            List<Kept> shared =
+                    hosts.stream().map(data::find).filter(Objects::nonNull).toList();
+            hold(!shared.isEmpty() && merge(shared, false, outcome) ? Reachable.from(roots) : hosts);
+            open.add(this);
+            for (Object root : roots) {
+                if (data.of(root) instanceof KeptView view) {
+                    view.copy.prepare(false);
+                }
+            }
+        }
+
         public void sync() {
             Headroom.require();
             device.scheduler().refuseWhileRecording(device.streams().current(), "The sync of a keep scope");
-            exchange((stream, outcome) -> {
+            exchange(outcome -> {
                 if (!open.contains(this)) {
                     device.lock().requireOpen();
                     throw new SugarcubeException("The keep scope is closed.\nFix: call sync() only inside the scope.");
                 }
-                if (merge(stream, held, _ -> true, outcome)) {
-                    hold(stream, Reachable.from(roots));
+                merge(held, false, outcome);
+                if (relinksSeen != relinks) {
+                    hold(Reachable.from(roots));
                 }
             });
         }
 
-        private void hold(TaskStream stream, List<Object> hosts) {
-            Set<Kept> next = new LinkedHashSet<>();
-            try {
-                data.hold(stream, hosts, held, next);
-            } catch (RuntimeException | Error e) {
-                // What has been laid out anew is in use by now, so the scope holds both.
-                held.stream().filter(kept -> !next.add(kept)).forEach(kept -> kept.scopes--);
-                held = next;
-                throw e;
-            }
-            data.release(held);
+        private void hold(List<Object> hosts) {
+            @Nullable
+            Kept[] known = hosts.stream()
+                    // A segment may be confined to this thread.
+                    .map(host -> data.find(host) == null && Contents.isMemory(host) ? new Kept(host) : data.find(host))
+                    .toArray(Kept[]::new);
+            List<Kept> next = IntStream.range(0, known.length)
+                    .parallel()
+                    .mapToObj(i -> Objects.requireNonNullElseGet(known[i], () -> new Kept(hosts.get(i))))
+                    .toList();
+            next.forEach(data::hold);
+            held.forEach(data::release);
             held = next;
-            hasNewMatrices |= hosts.stream().anyMatch(host -> Matrix.isNested(host.getClass()));
+            relinksSeen = relinks;
+            for (Kept kept : held) {
+                if (Matrix.isNested(kept.host.getClass())) {
+                    KeptMatrix.place(kept, data, maxArrayBytes);
+                } else if (Reachable.isJdkList(kept.host) && kept.asList == null) {
+                    kept.asList = new KeptList(kept, data);
+                }
+            }
         }
 
         /** Closing twice does nothing. */
@@ -73,72 +90,58 @@ public final class Scopes {
             }
         }
 
-        private void end(TaskStream stream, Outcome outcome) {
-            if (open.contains(this)) {
-                try {
-                    merge(stream, held, kept -> kept.scopes > 1, outcome);
-                } catch (SugarcubeException e) {
-                    // Only a lack of memory leaves the scope open, since another call may then save the results.
-                    if (!(e instanceof DeviceMemoryException)) {
-                        drop();
-                    }
-                    throw e;
+        private void end(Outcome outcome) {
+            try {
+                if (open.contains(this)) {
+                    merge(held, true, outcome);
                 }
+            } catch (DeviceMemoryException e) {
+                // As with a full heap, the scope stays open, since another call may yet save the results.
+                throw e;
+            } catch (RuntimeException e) {
                 drop();
+                throw e;
             }
+            drop();
         }
 
         private void drop() {
-            data.release(held);
-            held = Set.of();
+            held.forEach(data::release);
+            held = List.of();
             open.remove(this);
         }
     }
 
-    private interface Exchange {
-        void run(TaskStream stream, Outcome outcome);
-    }
-
     private final DeviceArrays device;
+    private final DeviceViews deviceArrays;
     private final KeptData data;
+    private final KeptLaunches launches;
+    private final long maxArrayBytes;
     private final List<Scope> open = new CopyOnWriteArrayList<>();
-    private volatile long exchanges;
-    private boolean hasNewMatrices;
+
+    /** How many exchanges have changed a reference. Any of them may have changed what a scope leads to. */
+    private int relinks;
 
     public Scopes(DeviceArrays device, DeviceViews deviceArrays, long maxArrayBytes) {
         this.device = device;
-        this.data = new KeptData(device, deviceArrays, maxArrayBytes);
+        this.deviceArrays = deviceArrays;
+        this.data = new KeptData(device, deviceArrays);
+        this.launches = new KeptLaunches(device, data);
+        this.maxArrayBytes = maxArrayBytes;
     }
 
-    public boolean isEmpty() {
-        return open.isEmpty();
+    /** Null while no scope is open. */
+    public @Nullable KeptLaunches launches() {
+        return open.isEmpty() ? null : launches;
     }
 
     public boolean keeps(Object host) {
-        return data.find(host) != null;
+        return views().isKept(host);
     }
 
-    /** What kernels see while a scope is open. */
+    /** What kernels see. */
     public DeviceViews views() {
-        return data;
-    }
-
-    /** Reads a launch's arguments through the {@link #views} and queues it, with no exchange between the two. */
-    public <T> void launch(Supplier<T> read, Consumer<T> queue) {
-        // The first reading takes no lock, since it may run a class's initializer.
-        long before = exchanges;
-        T arguments = read.get();
-        Lock lock = device.scheduler().exchanges().readLock();
-        lock.lock();
-        try {
-            queue.accept(exchanges == before ? arguments : read.get());
-        } finally {
-            lock.unlock();
-        }
-    }
-
-    public boolean keepAnyOf(Arguments arguments) {
-        return !isEmpty() && arguments.anyObject(object -> data.find(object) != null);
+        return open.isEmpty() ? deviceArrays : data;
     }
 
     public Scope open(List<Object> roots) {
@@ -148,80 +151,58 @@ public final class Scopes {
         device.scheduler().refuseWhileRecording(device.streams().current(), "A call of keep");
         Scope scope = new Scope(roots);
         try {
-            exchange((stream, outcome) -> {
-                List<Object> hosts = Reachable.from(roots);
-                Set<Kept> shared = new LinkedHashSet<>();
-                hosts.stream().map(data::find).filter(kept -> kept != null).forEach(shared::add);
-                scope.hold(stream, merge(stream, shared, _ -> true, outcome) ? Reachable.from(roots) : hosts);
-                open.add(scope);
-            });
+            exchange(scope::begin);
         } catch (RuntimeException | Error e) {
-            exclusively(scope::drop);
+            data.locked(() -> {
+                scope.drop();
+                return true;
+            });
             throw e;
         }
         return scope;
     }
 
-    private void exchange(Exchange exchange) {
+    private void exchange(Consumer<Outcome> exchange) {
         device.scheduler().transactions().commitEarly();
-        TaskStream own = device.streams().current();
-        // A scope that closes during a capture must still save its results.
-        TaskStream stream = own.isRecording() ? new TaskStream() : own;
-        Outcome outcome = new Outcome();
-        exclusively(() -> exchange.run(stream, outcome));
+        Outcome outcome = data.locked(() -> {
+            Outcome own = new Outcome();
+            exchange.accept(own);
+            return own;
+        });
+        TaskStream stream = device.streams().current();
         outcome.report(device.scheduler().errors().take(stream, outcome.failure()));
     }
 
-    @SuppressWarnings("NonAtomicVolatileUpdate") // The lock is held.
-    private void exclusively(Runnable action) {
-        Lock lock = device.scheduler().exchanges().writeLock();
-        lock.lock();
-        try {
-            action.run();
-        } finally {
-            try {
-                if (hasNewMatrices && !device.lock().isClosed()) {
-                    data.findRows();
-                    hasNewMatrices = false;
-                }
-            } finally {
-                exchanges++;
-                lock.unlock();
-            }
-        }
-    }
-
     /**
-     * Waits for the device, and gives each side the other's changes. Returns whether references may have changed.
+     * Waits for the device, and gives each side the other's changes. Returns whether a reference has changed.
      *
-     * @param stays whether something is still kept afterwards
+     * @param isClosing whether the kernels need only what another scope keeps too
      */
-    private boolean merge(TaskStream stream, Set<Kept> all, Predicate<Kept> stays, Outcome outcome) {
+    private boolean merge(List<Kept> all, boolean isClosing, Outcome outcome) {
         device.lock().requireOpen();
         device.scheduler().queue().awaitAll();
-        Map<KeptBlock, List<KeptBlock.Row>> rowsByBlock = new LinkedHashMap<>();
-        boolean hasChanged = false;
+        Set<DeviceCopy> copies = new LinkedHashSet<>();
+        all.forEach(kept -> kept.forEachCopy(copies::add));
+        copies.forEach(copy -> outcome.fail(copy.flush(true)));
+        boolean isRelinked = false;
         for (Kept kept : all) {
-            if (kept instanceof KeptBlock.Row row) {
-                rowsByBlock.computeIfAbsent(row.block(), _ -> new ArrayList<>()).add(row);
-            } else if (kept instanceof KeptObject object) {
-                hasChanged |= object.download(outcome);
-                if (stays.test(object) && object.upload()) {
-                    hasChanged = true;
-                    hasNewMatrices |= Matrix.isNested(object.host.getClass());
-                }
+            if (!kept.contents.isAccessible(kept.host)) {
+                outcome.fail(
+                        new SugarcubeException(
+                                "A kept segment cannot be exchanged: its arena is closed, or belongs"
+                                        + " to another thread.\nFix: sync and close the keep scope on the arena's thread, before the arena."));
+                continue;
+            }
+            isRelinked |= kept.giveToHost(outcome);
+            if (!isClosing || kept.scopes > 1) {
+                isRelinked |= kept.takeFromHost();
             }
         }
-        rowsByBlock.forEach((block, rows) -> {
-            rows.sort(Comparator.comparingInt(row -> row.index));
-            for (int first = 0, end = 1; first < rows.size(); first = end++) {
-                while (end < rows.size() && rows.get(end).index == rows.get(end - 1).index + 1) {
-                    end++;
-                }
-                block.exchange(stream, rows.subList(first, end), stays, outcome);
-            }
-        });
-        return hasChanged;
+        for (Kept kept : all) {
+            isRelinked |= kept.asList != null && kept.asList.closeIfChanged();
+        }
+        relinks += isRelinked ? 1 : 0;
+        return isRelinked;
     }
 
     /** Closes the scopes that are still open, the latest first, and returns what they throw. */

@@ -35,6 +35,11 @@ public record LaunchRequest(Object kernel, Shape shape, Mode mode, LaunchOptions
         return bound;
     }
 
+    /** The same, but never as plain Java. */
+    LaunchRequest compiled() {
+        return mode instanceof AsJava ? new LaunchRequest(kernel, shape, new Direct(mode.extent()), options) : this;
+    }
+
     /** A checked launch with no options. */
     static LaunchRequest plain(Object kernel, Shape shape, Extent extent) {
         return new LaunchRequest(kernel, shape, new Direct(extent), LaunchOptions.DEFAULT);

@@ -19,6 +19,7 @@ import dev.sugarcube.runtime.cache.Executable;
 import dev.sugarcube.runtime.debug.SplitUpdates;
 import dev.sugarcube.runtime.events.HostEvent;
 import dev.sugarcube.runtime.events.HostEvents;
+import dev.sugarcube.runtime.keep.KeptLaunches;
 import dev.sugarcube.runtime.keep.Scopes;
 import dev.sugarcube.runtime.stream.StreamMode;
 import dev.sugarcube.runtime.stream.TaskStream;
@@ -92,10 +93,15 @@ public final class Launches {
         HostEvent event = events.begin(HostEvent.Kind.LAUNCH);
         device.lock().requireOpen();
         Programs<Specializer> chosen = request.options().fastMath() ? fastPrograms : programs;
-        if (scopes.isEmpty()) {
+        KeptLaunches kept = scopes.launches();
+        if (kept == null) {
             queue(stream, request, request.bind(chosen, chosen.views()), event);
         } else {
-            scopes.launch(() -> request.bind(chosen, scopes.views()), bound -> queue(stream, request, bound, event));
+            kept.launch(stream, chosen, request.kernel(), request.shape(), (bound, usesKeptData) -> {
+                request.mode().extent().writeTo(bound.arguments().scalars());
+                // The lambda itself would use the host's side.
+                queue(stream, usesKeptData ? request.compiled() : request, bound, event);
+            });
         }
     }
 
@@ -125,7 +131,6 @@ public final class Launches {
         boolean onlyCompiles = mode instanceof StreamMode.Tuning ? !launch.isRecordable() : options.dry() || isDry;
         LaunchRequest.AsJava java = request.mode() instanceof LaunchRequest.AsJava asJava
                         && !SplitUpdates.areIn(bound.program().kernel(), variant.verdict())
-                        && !scopes.keepAnyOf(arguments)
                 ? asJava
                 : null;
         Variant watched = null;

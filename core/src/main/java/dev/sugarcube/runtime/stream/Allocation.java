@@ -49,7 +49,6 @@ public final class Allocation implements Relocatable {
     boolean missedWrite;
 
     private boolean outlivedTrial;
-    private boolean isKept;
 
     /** Memory from a pool, which goes back there once it is closed and nothing needs it. The caller holds the lock. */
     public static Allocation in(Block block, long bytes, boolean zeroed) {
@@ -136,15 +135,6 @@ public final class Allocation implements Relocatable {
 
     public int writesQueued() {
         return writesQueued;
-    }
-
-    /** Takes note that it is the kernels' copy of Java data, which even a graph cannot use once it is closed. */
-    public void setKept() {
-        isKept = true;
-    }
-
-    public boolean isKept() {
-        return isKept;
     }
 
     public boolean isClosed() {

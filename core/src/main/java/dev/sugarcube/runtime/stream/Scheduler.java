@@ -6,8 +6,6 @@ import dev.sugarcube.driver.Backend;
 import dev.sugarcube.headroom.Headroom;
 import dev.sugarcube.runtime.pool.Pools;
 import dev.sugarcube.runtime.stream.StreamMode.TaskRecorder;
-import java.util.concurrent.locks.ReadWriteLock;
-import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +22,6 @@ public final class Scheduler {
     private final Transactions transactions;
     private final BatchQueue queue;
     private final StreamErrors errors;
-    private final ReadWriteLock exchanges = new ReentrantReadWriteLock();
 
     /** The first of a linked list of those that have yet to be queued. */
     private @Nullable FailedWriteTask failedWrites;
@@ -222,11 +219,6 @@ public final class Scheduler {
         } finally {
             lock.unlock();
         }
-    }
-
-    /** Work on kept data is queued under the read lock, and they are exchanged under the other. Both precede the device's. */
-    public ReadWriteLock exchanges() {
-        return exchanges;
     }
 
     public BatchQueue queue() {

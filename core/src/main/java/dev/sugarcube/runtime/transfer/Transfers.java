@@ -3,6 +3,7 @@ package dev.sugarcube.runtime.transfer;
 import dev.sugarcube.KernelFaultException;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.compiler.ir.Element;
+import dev.sugarcube.compiler.ir.abi.HostArrays;
 import dev.sugarcube.driver.Command.Copy;
 import dev.sugarcube.driver.Span;
 import dev.sugarcube.driver.Storage;
@@ -134,6 +135,15 @@ public final class Transfers {
     /** Reads into a segment, and throws the stream's errors and any mark on the source. */
     public void read(TaskStream stream, Use source, MemorySegment target) {
         scheduler.errors().report(stream, read(stream, source, into(target), false));
+    }
+
+    /** Reads into an array of primitives even what a failing kernel left behind, and returns the reason if it cannot. */
+    public @Nullable SugarcubeException readDespiteFault(TaskStream stream, Use source, Object array) {
+        Download.Sink sink = (chunk, offset) -> HostCopy.inPieces(
+                        chunk.byteSize(),
+                        (start, bytes) -> HostArrays.write(chunk.asSlice(start, bytes), array, offset + start))
+                .join();
+        return read(stream, source, sink, true);
     }
 
     static Download.Sink into(MemorySegment target) {

@@ -9,10 +9,8 @@ import dev.sugarcube.compiler.ir.Memory;
 import dev.sugarcube.compiler.ir.Scalar;
 import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.routines.values.ItemNames;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What one launch passes to its kernel. The runtime fills in the entries below the first captured one. */
@@ -56,15 +54,15 @@ public final class Arguments {
         return hasPlainArray;
     }
 
-    /** Whether an object that the launch has read passes a test. */
-    public boolean anyObject(Predicate<Object> test) {
-        return Arrays.stream(objects).anyMatch(object -> object != null && test.test(object));
-    }
-
     /** The plain Java array or the {@link DeviceView} behind a captured buffer. */
     public Object array(Buffer buffer) {
         Object array = arrays[buffer.index()];
         return array instanceof Matrix matrix ? matrix.flat() : array instanceof PrintLog log ? log.words() : array;
+    }
+
+    /** Gives a buffer the view that the runtime has made of another. */
+    public void replace(Buffer buffer, DeviceView view) {
+        arrays[buffer.index()] = view;
     }
 
     /** Null for a plain array. */

@@ -53,9 +53,10 @@ public final class CapturePlan {
                 return readObject(field, holder(field, from, views));
             }
             if (path instanceof CapturePath.OfArray(var _, var index)) {
-                return from instanceof Object[] array && index < array.length
-                        ? ((Object[]) views.contentsOf(array))[index]
-                        : null;
+                return from instanceof Object[] array && index < array.length ? views.elementsOf(array)[index] : null;
+            }
+            if (path instanceof CapturePath.KeptColumn column) {
+                return views.columnOf(requireNonNull(from), column.index());
             }
             if (path instanceof CapturePath.Column column) {
                 return ((Object[]) requireNonNull(from))[column.index()];
@@ -64,7 +65,7 @@ public final class CapturePlan {
                 return JdkFields.read(field, requireNonNull(from));
             }
             if (path instanceof CapturePath.Elements) {
-                return ((List<?>) views.contentsOf(requireNonNull(from))).toArray();
+                return views.elementsOf((List<?>) requireNonNull(from));
             }
             if (path instanceof CapturePath.Boxed) {
                 return JdkFields.boxAgain(requireNonNull(from));
@@ -191,7 +192,7 @@ public final class CapturePlan {
     private final ClassCode[] sources;
     private final Set<Integer> tableElements;
 
-    /** The positions of the arrays that are no device arrays and no tables. */
+    /** The positions of the arrays that are no device arrays, no tables and no buffers. */
     private final int[] plainArrays;
 
     CapturePlan(
@@ -224,6 +225,7 @@ public final class CapturePlan {
     private boolean isPlainArray(int position) {
         Class<?> type = objectSteps[position - 1].expected();
         return type != null
+                && Arrays.stream(bufferSteps).noneMatch(step -> step.array() == position)
                 && Matrix.elementOf(type).isPrimitive()
                 && Arrays.stream(rules).noneMatch(rule -> rule instanceof TableRule && rule.array() == position);
     }
@@ -262,12 +264,14 @@ public final class CapturePlan {
     /** Takes what has passed all guards. */
     Arguments arguments(@Nullable Object[] objects, long[] scalars, @Nullable PackedData data, DeviceViews views) {
         Object[] arrays = new Object[Buffer.FIRST_CAPTURED + bufferSteps.length];
+        boolean hasPlainArray = false;
         for (int i = 0; i < bufferSteps.length; i++) {
             if (bufferSteps[i].array() < 0) {
                 continue;
             }
             Object array = requireNonNull(objects[bufferSteps[i].array()]);
             DeviceView view = views.of(array);
+            hasPlainArray |= view == null;
             arrays[Buffer.FIRST_CAPTURED + i] = view != null
                     ? view
                     : array == PrintLog.PLACEHOLDER
@@ -278,7 +282,7 @@ public final class CapturePlan {
         if (data != null) {
             data.bind(arrays);
         }
-        boolean hasPlainArray = counters != null || (data != null && !data.isSnapshot());
+        hasPlainArray |= counters != null || (data != null && !data.isSnapshot() && !data.isOnDevice());
         for (int i = 0; !hasPlainArray && i < plainArrays.length; i++) {
             hasPlainArray = !Matrix.hasKeptPart(objects[plainArrays[i]], views);
         }
@@ -436,6 +440,9 @@ public final class CapturePlan {
         if (position <= 0) {
             String columns = packStep == null ? null : packStep.layout().describe(buffer);
             return columns == null ? "a counter" : columns;
+        }
+        if (objectSteps[position - 1].path() instanceof CapturePath.KeptColumn column) {
+            return column.describe(variables);
         }
         if (objectSteps[position - 1].path() instanceof CapturePath.Column(var columns, var _, var column)) {
             String array = variables.get(columns.owner());

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.compiler.analysis.Effect;
 import dev.sugarcube.compiler.frontend.refusal.Refusal;
+import dev.sugarcube.compiler.frontend.value.CapturePath;
 import dev.sugarcube.compiler.frontend.value.Operand.Captured;
 import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.compiler.ir.Constant;
@@ -173,6 +174,9 @@ public final class CapturedArrays {
 
     private void settleWritten(Captured array) {
         written.add(array);
+        if (array.path() instanceof CapturePath.KeptColumn column) {
+            written.add((Captured) captures.at(column.owner()));
+        }
         if (isMatrix(array)
                 && views.of(captures.objectOf(array)) == null
                 && Matrix.repeatsRow(captures.objectOf(array))) {

@@ -49,11 +49,11 @@ public final class CapturedTables {
     /** The captured objects that have rows. */
     private final Set<CapturePath> roots = new HashSet<>();
 
-    CapturedTables(Captures captures, SpeculationLog speculations) {
+    CapturedTables(Captures captures, DeviceViews views, SpeculationLog speculations) {
         this.captures = captures;
         this.speculations = speculations;
         this.log = speculations.packing;
-        this.graph = new ObjectGraph(layout, captures::objectAt);
+        this.graph = new ObjectGraph(layout, captures::objectAt, views);
     }
 
     /** The link whose one slot holds a captured object. */

@@ -14,6 +14,7 @@ import dev.sugarcube.compiler.frontend.classfile.Lambda;
 import dev.sugarcube.compiler.frontend.classfile.LambdaResolver;
 import dev.sugarcube.compiler.frontend.classfile.Linker;
 import dev.sugarcube.compiler.frontend.pack.PackedLayout;
+import dev.sugarcube.compiler.frontend.records.RecordLayout;
 import dev.sugarcube.compiler.frontend.refusal.Libraries;
 import dev.sugarcube.compiler.frontend.refusal.Refusal;
 import dev.sugarcube.compiler.frontend.value.CapturePath;
@@ -84,7 +85,7 @@ public final class Captures {
         this.ids = ids;
         this.arrays = new CapturedArrays(this, views, speculations);
         this.counters = new CapturedCounters(this, speculations);
-        this.tables = new CapturedTables(this, speculations);
+        this.tables = new CapturedTables(this, views, speculations);
         this.segments = new CapturedSegments(this, speculations);
         this.packing = new PackingPolicy(this, views, speculations);
     }
@@ -143,6 +144,12 @@ public final class Captures {
     /** A column of an array of records, from the field that has them all. */
     public Captured column(Captured columns, int index, String name) {
         return (Captured) object(new CapturePath.Column(columns.path(), index, name), false);
+    }
+
+    /** Null unless the array of records is kept in columns, which each launch then checks. */
+    public @Nullable Captured keptColumn(Captured array, RecordLayout.Column column) {
+        CapturePath path = new CapturePath.KeptColumn(array.path(), column.index(), column.name());
+        return object(path, false) instanceof Captured found ? found : null;
     }
 
     /** The object, which every launch must then have in this place. */

@@ -30,7 +30,7 @@ public final class Matrix {
         this.element = elementOf(array.getClass());
     }
 
-    static Class<?> elementOf(Class<?> type) {
+    public static Class<?> elementOf(Class<?> type) {
         return type.isArray() ? elementOf(type.getComponentType()) : type;
     }
 
@@ -43,7 +43,7 @@ public final class Matrix {
     /** The length of the first array at a depth, or zero if there is none. */
     static int length(Object array, int depth, DeviceViews views) {
         int length = Array.getLength(array);
-        return depth == 0 || length == 0 ? length : length(((Object[]) views.contentsOf(array))[0], depth - 1, views);
+        return depth == 0 || length == 0 ? length : length(views.elementsOf((Object[]) array)[0], depth - 1, views);
     }
 
     /** The number of elements, or -1 if a row is null or differs in length. */
@@ -74,15 +74,12 @@ public final class Matrix {
         return views.of(matrix) != null || (fitsOneArray(matrix) && !hasKeptPart(matrix, views));
     }
 
-    static boolean hasKeptPart(@Nullable Object array, DeviceViews views) {
-        if (!(array instanceof Object[] rows)) {
-            return array != null && views.of(array) != null;
-        }
-        boolean found = views.contentsOf(rows) != rows;
-        for (int i = 0; !found && i < rows.length; i++) {
-            found = hasKeptPart(rows[i], views);
-        }
-        return found;
+    public static boolean hasKeptPart(@Nullable Object array, DeviceViews views) {
+        return array != null
+                && views.keepsAnything()
+                && (views.isKept(array)
+                        || (array instanceof Object[] rows
+                                && Arrays.stream(rows).anyMatch(row -> hasKeptPart(row, views))));
     }
 
     public static boolean fitsOneArray(Object array) {
@@ -90,7 +87,7 @@ public final class Matrix {
         return size >= 0 && size <= Integer.MAX_VALUE - Long.BYTES;
     }
 
-    public static List<Object> rowsOf(Object array) {
+    private static List<Object> rowsOf(Object array) {
         if (!(array instanceof Object[] outer)) {
             return List.of(array);
         }

@@ -12,6 +12,9 @@ enum Overlap {
         if (first == second) {
             return IDENTICAL;
         }
+        if (first.getClass().isArray() && !(first instanceof Object[]) && !(second instanceof Object[])) {
+            return NONE;
+        }
         DeviceView a = views.of(first);
         DeviceView b = views.of(second);
         if (a == null && b == null && (first instanceof Object[] || second instanceof Object[])) {

@@ -11,6 +11,7 @@ import dev.sugarcube.compiler.ir.Expr.Position;
 import dev.sugarcube.compiler.ir.Value;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -60,6 +61,10 @@ public final class PackingPolicy {
 
     /** Whether a captured list is read through a copy of its elements, and not by its own code. */
     public boolean copies(Captured list) {
+        Object object = captures.objectOf(list);
+        if (views.isKept(object) && views.elementsOf((List<?>) object) == null) {
+            return false;
+        }
         return !log.writesReferences
                 || ALWAYS_COPIED.matcher(list.type().getName()).matches()
                 || !Jvmti.isAvailable();

@@ -40,7 +40,7 @@ public final class Reading {
         stop = plan.follow(objects, scalars, first, views);
         data = null;
         if (plan.packStep != null && plan.step(stop) instanceof CapturePlan.PackStep(var layout)) {
-            data = PackedData.of(layout, objects, scalars);
+            data = views.pack(layout, objects, scalars);
             stop += data == null ? 0 : 1;
         }
     }

@@ -76,6 +76,12 @@ public final class ArrayAccess {
         Builder ir = heap.ir;
         Value given = operands.get(1).value();
         return heap.dereference(state, operands.getFirst(), (path, array) -> {
+            RecordLayout kept = heap.keptRecords.layoutOf(array);
+            if (kept != null) {
+                return checkIndex(heap, path, array, given)
+                        ? heap.keptRecords.access(path, (Captured) array, kept, indexIn(heap, array, given), stored)
+                        : null;
+            }
             if (Object[].class.isAssignableFrom(array.type())) {
                 ReferenceArrays.prepare(heap, array, given, stored != null);
             }

@@ -45,6 +45,7 @@ public final class Heap {
     public final PackedArrays packed;
     public final FlatRecords flatRecords;
     public final RecordColumns recordColumns;
+    final KeptRecords keptRecords;
     final LinkAccess links;
     final PublishedObjects published = new PublishedObjects(this);
 
@@ -65,6 +66,7 @@ public final class Heap {
         this.packed = new PackedArrays(this, speculations);
         this.flatRecords = new FlatRecords(this);
         this.recordColumns = new RecordColumns(this, speculations);
+        this.keptRecords = new KeptRecords(this, speculations);
         this.links = new LinkAccess(this);
     }
 

@@ -65,6 +65,11 @@ public final class ValueObjects {
         this.withIdentity = speculations.withIdentity;
     }
 
+    /** Is told of a class whose objects the kernel has as copies. */
+    void copied(Class<?> type) {
+        copiedTypes.add(type);
+    }
+
     /** Is told of each {@code ==} between objects of one class. */
     void compared(Class<?> type) {
         if (copiedTypes.contains(type)) {

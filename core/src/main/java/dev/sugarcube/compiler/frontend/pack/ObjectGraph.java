@@ -6,6 +6,8 @@ import dev.sugarcube.compiler.frontend.value.CapturePath;
 import dev.sugarcube.compiler.frontend.value.LinkId;
 import dev.sugarcube.compiler.frontend.value.TableId;
 import java.lang.reflect.Array;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -27,6 +29,7 @@ public final class ObjectGraph {
     static final class Rows {
         final ObjectList list;
         final IdentityIndex index = new IdentityIndex();
+        private final ObjectList holders = new ObjectList();
         int[] starts = {};
         int[] lengths = {};
         int measured;
@@ -55,12 +58,18 @@ public final class ObjectGraph {
     }
 
     final PackedLayout layout;
+    final Holders holders;
+
+    /** Whether anything that it has read was kept. */
+    boolean hasKeptData;
+
     private final Function<CapturePath, @Nullable Object> captured;
     private final List<Rows> rows = new ArrayList<>();
     private final List<Slots> slots = new ArrayList<>();
     private final Map<Link, Set<Class<?>>> unknown = new ConcurrentHashMap<>();
 
-    public ObjectGraph(PackedLayout layout, Function<CapturePath, @Nullable Object> captured) {
+    public ObjectGraph(PackedLayout layout, Function<CapturePath, @Nullable Object> captured, Holders holders) {
+        this.holders = holders;
         this.layout = layout;
         this.captured = captured;
     }
@@ -82,6 +91,31 @@ public final class ObjectGraph {
             rows.add(new Rows(link == null ? null : slotsOf(requireNonNull(layout.find(link))).list));
         }
         return rows.get(table.index);
+    }
+
+    Object toRead(Object object, boolean references) {
+        Object holder = holders.toRead(object, references);
+        hasKeptData |= holder != object;
+        return holder;
+    }
+
+    /** For each of a table's rows from one on, the object in which a field lies. */
+    @Nullable
+    Object[] holdersOf(Table table, Field field, int from, boolean writes) {
+        ObjectList list = rowsOf(table).list;
+        if (!holders.keepsAnything() || Modifier.isFinal(field.getModifiers())) {
+            return list.objects;
+        }
+        Rows own = rowsOf(table);
+        own.holders.reserve(list.size);
+        boolean references = !field.getType().isPrimitive();
+        for (int row = from; row < list.size; row++) {
+            Object object = list.objects[row];
+            if (object != null && object.getClass() == table.type()) {
+                own.holders.objects[row] = writes ? holders.toWrite(object, references) : toRead(object, references);
+            }
+        }
+        return own.holders.objects;
     }
 
     /** The classes that a link leads to, which must not have its targets yet. */
@@ -147,7 +181,9 @@ public final class ObjectGraph {
                 own.gather = FieldLoop.gathering(owner.type(), List.of(field));
             }
             own.list.reserve(sources.size);
-            own.gather.spread(own.ownerRows, sources.size, sources.objects, new Object[] {own.list.objects});
+            own.gather.spread(own.ownerRows, sources.size, holdersOf(owner, field, own.ownerRows, false), new Object[] {
+                own.list.objects
+            });
             own.list.size = sources.size;
         } else {
             fillElements(owner, own);
@@ -159,13 +195,17 @@ public final class ObjectGraph {
         measure(owner);
         Rows arrays = rowsOf(owner);
         if (isWholeRoot(owner) && !movesRows()) {
-            own.list.objects = (Object[]) requireNonNull(arrays.list.objects[0]);
+            own.list.objects = (Object[]) toRead(requireNonNull(arrays.list.objects[0]), true);
         } else {
             own.list.reserve(arrays.elements);
             for (int row = own.ownerRows, next = own.list.size; row < arrays.measured; row++) {
                 if (arrays.lengths[row] > 0 && arrays.starts[row] == next) {
                     System.arraycopy(
-                            requireNonNull(arrays.list.objects[row]), 0, own.list.objects, next, arrays.lengths[row]);
+                            toRead(requireNonNull(arrays.list.objects[row]), true),
+                            0,
+                            own.list.objects,
+                            next,
+                            arrays.lengths[row]);
                     next += arrays.lengths[row];
                 }
             }

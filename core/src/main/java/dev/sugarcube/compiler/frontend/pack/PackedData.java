@@ -3,21 +3,40 @@ package dev.sugarcube.compiler.frontend.pack;
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.compiler.frontend.value.CapturePath;
+import dev.sugarcube.compiler.frontend.value.LinkId;
 import dev.sugarcube.compiler.frontend.value.TableId;
 import dev.sugarcube.compiler.ir.Buffer;
+import java.lang.foreign.ValueLayout;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ObjIntConsumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The captured data of one launch, in plain arrays of its own. */
 public final class PackedData {
+    /**
+     * What a column was made of.
+     *
+     * @param owners the objects that have the field, or without one the arrays; empty if only references decide its values
+     * @param layout that of the elements, if the one owner is a segment or a buffer
+     */
+    public record Source(
+            Object values,
+            List<@Nullable Object> owners,
+            @Nullable Field field,
+            @Nullable ValueLayout layout) {}
+
     final PackedLayout layout;
     final ObjectGraph graph;
-    private final boolean isSnapshot;
+    private boolean isSnapshot;
+    private boolean isOnDevice;
     private final @Nullable Object[] captured;
     private final Map<Column, Object> columns = new HashMap<>();
 
@@ -26,19 +45,22 @@ public final class PackedData {
 
     private final Map<Buffer, Object> buffers = new HashMap<>();
 
-    private PackedData(PackedLayout layout, @Nullable Object[] captured) {
+    /** By scalar. */
+    private final Map<Integer, Integer> starts = new HashMap<>();
+
+    private PackedData(PackedLayout layout, @Nullable Object[] captured, Holders holders) {
         this.layout = layout;
-        this.isSnapshot = layout.isSnapshot();
         this.captured = captured;
-        this.graph = new ObjectGraph(layout, this::objectAt);
+        this.graph = new ObjectGraph(layout, this::objectAt, holders);
     }
 
     /**
      * Packs what a launch's captured objects lead to, and sets the scalars that tell where columns start. Returns null if the
      * data has other classes or aliases than the layout allows.
      */
-    public static @Nullable PackedData of(PackedLayout layout, @Nullable Object[] captured, long[] scalars) {
-        PackedData data = new PackedData(layout, captured);
+    public static @Nullable PackedData of(
+            PackedLayout layout, @Nullable Object[] captured, long[] scalars, Holders holders) {
+        PackedData data = new PackedData(layout, captured, holders);
         if (!data.graph.complete().isEmpty()
                 || Aliases.find(data.graph, captured) != null
                 || Segment.findOverlap(data.graph, captured) != null) {
@@ -47,10 +69,12 @@ public final class PackedData {
         layout.tables.forEach(data::pack);
         layout.links.forEach(data::pack);
         for (Segment segment : layout.segments) {
-            segment.read(captured, data.allocate(segment.column(), segment.length(captured)));
+            segment.read(captured, holders, data.allocate(segment.column(), segment.length(captured)));
             data.keepOriginal(segment.column());
         }
-        layout.buffers.forEach((buffer, parts) -> data.buffers.put(buffer, data.join(buffer, parts, scalars)));
+        layout.buffers.forEach((buffer, parts) -> data.buffers.put(buffer, data.join(buffer, parts)));
+        data.setStarts(scalars);
+        data.isSnapshot = layout.isSnapshot() && !data.graph.hasKeptData;
         return data;
     }
 
@@ -79,28 +103,45 @@ public final class PackedData {
     private void pack(Table table) {
         ObjectGraph.Rows rows = graph.rowsOf(table);
         int size = rows.list.size;
-        Object[] arrays = table.fields.values().stream()
-                .map(column -> allocate(column, size))
-                .toArray();
+        table.fields.values().forEach(column -> allocate(column, size));
         if (table.id instanceof TableId.Made) {
             return;
         }
-        if (arrays.length > 0) {
-            List<Field> fields = List.copyOf(table.fields.keySet());
-            FieldLoop.gathering(table.type(), fields).spread(0, size, rows.list.objects, arrays);
-            table.fields.values().forEach(this::keepOriginal);
+        // A kept object has its final fields in one place, and its others in another.
+        for (List<Field> fields : table.fields.keySet().stream()
+                .collect(Collectors.groupingBy(field -> graph.holders.keepsAnything() && isFinal(field)))
+                .values()) {
+            Object[] arrays = fields.stream()
+                    .map(field -> column(requireNonNull(table.fields.get(field))))
+                    .toArray();
+            FieldLoop.gathering(table.type(), fields)
+                    .spread(0, size, graph.holdersOf(table, fields.getFirst(), 0, false), arrays);
         }
+        table.fields.values().forEach(this::keepOriginal);
         put(table.starts, rows.starts, size);
         put(table.lengths, rows.lengths, size);
         if (table.elements != null) {
             Object elements = allocate(table.elements, rows.elements);
-            for (int row = 0, next = 0; row < size; row++) {
-                if (rows.lengths[row] > 0 && rows.starts[row] == next) {
-                    System.arraycopy(requireNonNull(rows.list.objects[row]), 0, elements, next, rows.lengths[row]);
-                    next += rows.lengths[row];
-                }
-            }
+            forEachPackedArray(
+                    table,
+                    (array, start) ->
+                            System.arraycopy(graph.toRead(array, false), 0, elements, start, Array.getLength(array)));
             keepOriginal(table.elements);
+        }
+    }
+
+    private static boolean isFinal(Field field) {
+        return Modifier.isFinal(field.getModifiers());
+    }
+
+    /** With where its elements start. An array that several rows share may come once only. */
+    private void forEachPackedArray(Table table, ObjIntConsumer<Object> action) {
+        ObjectGraph.Rows rows = graph.rowsOf(table);
+        for (int row = 0, next = 0; row < rows.list.size; row++) {
+            if (rows.lengths[row] > 0 && rows.starts[row] == next) {
+                action.accept(requireNonNull(rows.list.objects[row]), next);
+                next += rows.lengths[row];
+            }
         }
     }
 
@@ -117,7 +158,7 @@ public final class PackedData {
         link.storedRows.values().forEach(column -> allocate(column, slots.list.size));
     }
 
-    private Object join(Buffer buffer, List<Column> parts, long[] scalars) {
+    private Object join(Buffer buffer, List<Column> parts) {
         if (parts.size() == 1) {
             return column(parts.getFirst());
         }
@@ -128,7 +169,7 @@ public final class PackedData {
         int start = 0;
         for (Column part : parts) {
             if (part.start != null) {
-                scalars[part.start.index()] = start;
+                starts.put(part.start.index(), start);
             }
             System.arraycopy(column(part), 0, joined, start, Array.getLength(column(part)));
             start += Array.getLength(column(part));
@@ -142,6 +183,65 @@ public final class PackedData {
 
     Object original(Column column) {
         return requireNonNull(originals.get(column));
+    }
+
+    /** Sets the scalars that tell where columns start. */
+    public void setStarts(long[] scalars) {
+        starts.forEach((scalar, start) -> scalars[scalar] = start);
+    }
+
+    /** Where the columns of each buffer come from, in order. */
+    public Map<Buffer, List<Source>> sources() {
+        Map<Column, Source> changing = new HashMap<>();
+        for (Table table : layout.tables) {
+            ObjectList rows = graph.rowsOf(table).list;
+            List<@Nullable Object> objects = Arrays.stream(rows.objects, 0, rows.size)
+                    .<@Nullable Object>map(row -> row != null && row.getClass() == table.type() ? row : null)
+                    .toList();
+            table.fields.forEach((field, column) -> {
+                if (!isFinal(field) && table.type() != String.class) {
+                    changing.put(column, new Source(column(column), objects, field, null));
+                }
+            });
+            if (table.elements != null && !holdsText(table)) {
+                List<@Nullable Object> arrays = new ArrayList<>();
+                forEachPackedArray(table, (array, _) -> arrays.add(array));
+                changing.put(table.elements, new Source(column(table.elements), arrays, null, null));
+            }
+        }
+        for (Segment segment : layout.segments) {
+            if (segment.length(captured) > 0) {
+                changing.put(
+                        segment.column(),
+                        new Source(
+                                column(segment.column()), List.of(segment.object(captured)), null, segment.layout()));
+            }
+        }
+        Map<Buffer, List<Source>> sources = new HashMap<>();
+        layout.buffers.forEach((buffer, parts) -> sources.put(
+                buffer,
+                parts.stream()
+                        .map(part -> changing.getOrDefault(part, new Source(column(part), List.of(), null, null)))
+                        .toList()));
+        return sources;
+    }
+
+    private static boolean holdsText(Table arrays) {
+        return arrays.id instanceof TableId.Private(var _, LinkId.OfField(var owner, var _))
+                && owner.type() == String.class;
+    }
+
+    /** The same data with a device's view for each buffer, which launches neither copy nor store back. */
+    public PackedData lyingIn(Map<Buffer, Object> views) {
+        PackedData data = new PackedData(layout, new Object[0], graph.holders);
+        data.buffers.putAll(views);
+        data.starts.putAll(starts);
+        data.isOnDevice = true;
+        return data;
+    }
+
+    public boolean isOnDevice() {
+        return isOnDevice;
     }
 
     /** See {@link PackedLayout#isSnapshot}. */
@@ -161,6 +261,9 @@ public final class PackedData {
 
     /** Gives the user's objects what the launch has written to the arrays. */
     public void storeChanges() {
+        if (isOnDevice) {
+            return;
+        }
         layout.buffers.forEach((buffer, parts) -> {
             int start = 0;
             for (Column part : parts) {
@@ -174,7 +277,7 @@ public final class PackedData {
         new WriteBack(this).run();
         for (Segment segment : layout.segments) {
             if (segment.column().isWritten) {
-                segment.storeChanges(captured, column(segment.column()), original(segment.column()));
+                segment.storeChanges(captured, graph.holders, column(segment.column()), original(segment.column()));
             }
         }
     }

@@ -84,6 +84,31 @@ public final class PackedLayout {
         return column;
     }
 
+    /** Takes a launch's captured objects. */
+    public List<Object> roots(@Nullable Object[] captured) {
+        List<Object> roots = new ArrayList<>();
+        for (Link link : links) {
+            if (link.id instanceof LinkId.Root(var path)) {
+                roots.add(requireNonNull(captured[requireNonNull(positions.get(path))]));
+            }
+        }
+        segments.forEach(segment -> roots.add(segment.object(captured)));
+        return roots;
+    }
+
+    public boolean assignsReferences() {
+        return links.stream().anyMatch(link -> !link.stored().isEmpty());
+    }
+
+    public boolean needsIdentityOf(Class<?> type) {
+        for (Table table : tables) {
+            if (table.needsIdentity && table.type() == type) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     public Set<Buffer> buffers() {
         return buffers.keySet();
     }

@@ -7,7 +7,7 @@ import java.util.function.IntPredicate;
 public final class PlainArrays {
     private PlainArrays() {}
 
-    static Object copyOf(Object array) {
+    public static Object copyOf(Object array) {
         int length = Array.getLength(array);
         Object copy = Array.newInstance(array.getClass().getComponentType(), length);
         System.arraycopy(array, 0, copy, 0, length);

@@ -20,13 +20,21 @@ import org.jspecify.annotations.Nullable;
  */
 public record Segment(int position, Column column, boolean isBigEndian) {
     private MemorySegment memory(@Nullable Object[] captured) {
-        Object object = requireNonNull(captured[position]);
+        return memoryOf(object(captured));
+    }
+
+    Object object(@Nullable Object[] captured) {
+        return requireNonNull(captured[position]);
+    }
+
+    /** All of a segment or a buffer. */
+    public static MemorySegment memoryOf(Object object) {
         return object instanceof Buffer buffer
                 ? MemorySegment.ofBuffer(buffer.duplicate().clear())
                 : (MemorySegment) object;
     }
 
-    private ValueLayout layout() {
+    ValueLayout layout() {
         ValueLayout layout = switch (column.buffer.element()) {
             case BOOLEAN, BYTE -> ValueLayout.JAVA_BYTE;
             case SHORT -> ValueLayout.JAVA_SHORT_UNALIGNED;
@@ -44,12 +52,12 @@ public record Segment(int position, Column column, boolean isBigEndian) {
                 memory(captured).byteSize() / column.buffer.element().bytes(), column.name);
     }
 
-    void read(@Nullable Object[] captured, Object array) {
-        MemorySegment.copy(memory(captured), layout(), 0, array, 0, length(captured));
+    void read(@Nullable Object[] captured, Holders holders, Object array) {
+        MemorySegment.copy(holders.memoryOf(object(captured), null), layout(), 0, array, 0, length(captured));
     }
 
-    void storeChanges(@Nullable Object[] captured, Object now, Object earlier) {
-        MemorySegment memory = memory(captured);
+    void storeChanges(@Nullable Object[] captured, Holders holders, Object now, Object earlier) {
+        MemorySegment memory = holders.memoryOf(object(captured), layout());
         ValueLayout layout = layout();
         IntPredicate changed = PlainArrays.differences(now, earlier);
         PlainArrays.forEachRun(

@@ -37,7 +37,8 @@ final class WriteBack {
             if (link.id instanceof LinkId.OfField(var owner, var field)) {
                 ObjectList owners = graph.rowsOf(layout.table(owner)).list;
                 Object[] columns = {valuesOf(link), tagsOf(link), new int[] {link.firstStored}};
-                FieldLoop.assigning(owner.type(), field).spread(0, owners.size, owners.objects, columns);
+                FieldLoop.assigning(owner.type(), field)
+                        .spread(0, owners.size, graph.holdersOf(layout.table(owner), field, 0, true), columns);
             }
         }
         for (Link link : assigned) {
@@ -58,7 +59,8 @@ final class WriteBack {
         });
         if (!fields.isEmpty()) {
             ObjectList rows = graph.rowsOf(table).list;
-            FieldLoop.scattering(table.type(), fields).spread(0, rows.size, rows.objects, columns.toArray());
+            FieldLoop.scattering(table.type(), fields)
+                    .spread(0, rows.size, graph.holdersOf(table, fields.getFirst(), 0, true), columns.toArray());
         }
     }
 
@@ -71,7 +73,11 @@ final class WriteBack {
         ObjectGraph.Rows rows = graph.rowsOf(table);
         for (int row = 0; row < rows.list.size; row++) {
             if (rows.lengths[row] > 0) {
-                PlainArrays.copyWhere(changed, now, rows.starts[row], requireNonNull(rows.list.objects[row]));
+                PlainArrays.copyWhere(
+                        changed,
+                        now,
+                        rows.starts[row],
+                        graph.holders.toWrite(requireNonNull(rows.list.objects[row]), false));
             }
         }
     }
@@ -79,7 +85,7 @@ final class WriteBack {
     private void storeReferences(Link link, Table owner) {
         ObjectGraph.Rows arrays = graph.rowsOf(owner);
         if (ObjectGraph.isWholeRoot(owner)) {
-            resolve(link, (Object[]) requireNonNull(arrays.list.objects[0]));
+            resolve(link, (Object[]) graph.holders.toWrite(requireNonNull(arrays.list.objects[0]), true));
             return;
         }
         @Nullable Object[] values = valuesOf(link);
@@ -87,7 +93,11 @@ final class WriteBack {
         IntPredicate isAssigned = slot -> (tags[slot] & Link.TAG_MASK) >= link.firstStored;
         for (int row = 0; row < arrays.list.size; row++) {
             if (arrays.lengths[row] > 0) {
-                PlainArrays.copyWhere(isAssigned, values, arrays.starts[row], requireNonNull(arrays.list.objects[row]));
+                PlainArrays.copyWhere(
+                        isAssigned,
+                        values,
+                        arrays.starts[row],
+                        graph.holders.toWrite(requireNonNull(arrays.list.objects[row]), true));
             }
         }
     }

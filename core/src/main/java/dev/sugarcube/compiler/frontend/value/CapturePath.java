@@ -32,6 +32,9 @@ public sealed interface CapturePath {
     /** A column of an array of records. Its owner is the field that has them all. */
     record Column(CapturePath owner, int index, String name) implements CapturePath {}
 
+    /** A column of a kept array of records, or null if that does not lie in columns. */
+    record KeptColumn(CapturePath owner, int index, String name) implements CapturePath {}
+
     /** An array of what a list holds. */
     record Elements(CapturePath owner) implements CapturePath {}
 
@@ -64,6 +67,8 @@ public sealed interface CapturePath {
                     case Column(var owner, var _, var name) ->
                         "column " + name + " of "
                                 + Objects.requireNonNull(owner.owner()).describe(variables);
+                    case KeptColumn(var owner, var _, var name) ->
+                        "component " + name + " of " + owner.describe(variables);
                     case Unwrapped(var owner, var _) -> owner.describe(variables);
                     case Boxed(var owner) -> "valueOf(" + owner.describe(variables) + ")";
                     case Elements(var owner) -> owner.describe(variables);

@@ -1,0 +1,82 @@
+package dev.sugarcube.runtime.keep;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * The elements of a kept list of the JDK's, for the kernels that take them as an array. It holds until the twin of one of the
+ * list's inner objects changes.
+ */
+final class KeptList implements Kept.Dependent {
+    final Object[] elements;
+
+    private final Kept list;
+    private final KeptData data;
+    private final List<Kept> arrays = new ArrayList<>(1);
+    private boolean isClosed;
+
+    /** The host and the twins agree. */
+    KeptList(Kept list, KeptData data) {
+        this.list = list;
+        this.elements = ((List<?>) list.host).toArray();
+        this.data = data;
+        List<Kept> parts = new ArrayList<>(List.of(list));
+        Set<Kept> seen = new HashSet<>(parts);
+        for (int next = 0; next < parts.size(); next++) {
+            Kept part = parts.get(next);
+            if (part.host instanceof Object[]) {
+                arrays.add(part);
+            } else if (part.contents instanceof FieldContents fields) {
+                fields.forEachPart(part.host, inner -> {
+                    Kept kept = data.find(inner);
+                    if (kept != null && seen.add(kept)) {
+                        parts.add(kept);
+                    }
+                });
+            }
+        }
+        Kept.addDependent(parts, this);
+        data.listsByElements.put(elements, list);
+    }
+
+    /** Some lists keep their inner objects closed, so an exchange compares the elements themselves. */
+    boolean closeIfChanged() {
+        Object[] now = ((List<?>) list.host).toArray();
+        if (now.length != elements.length || !Contents.of(now).areSame(now, elements)) {
+            close();
+        }
+        return isClosed;
+    }
+
+    /** Closes this if a kernel has replaced a record in the array behind the list. */
+    void flush() {
+        arrays.forEach(array -> array.forEachCopy(DeviceCopy::flushOrThrow));
+    }
+
+    @Override
+    public boolean isClosed() {
+        return isClosed;
+    }
+
+    @Override
+    public void invalidate(boolean inReferences) {
+        if (inReferences) {
+            close();
+        }
+    }
+
+    @Override
+    public void close() {
+        isClosed = true;
+        data.listsByElements.remove(elements);
+        list.asList = null;
+        list.relinks++;
+        list.forEachDependent(dependent -> {
+            if (dependent instanceof KeptPackings.Packing) {
+                dependent.close();
+            }
+        });
+    }
+}

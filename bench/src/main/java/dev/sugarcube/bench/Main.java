@@ -25,6 +25,7 @@ import dev.sugarcube.bench.runtime.GpuFirstCall;
 import dev.sugarcube.bench.runtime.GpuFragmentation;
 import dev.sugarcube.bench.runtime.GpuHostCost;
 import dev.sugarcube.bench.runtime.GpuIndependentReplay;
+import dev.sugarcube.bench.runtime.GpuKeep;
 import dev.sugarcube.bench.runtime.GpuLaunch;
 import dev.sugarcube.bench.runtime.GpuPlainArrays;
 import dev.sugarcube.bench.runtime.GpuProfile;
@@ -117,6 +118,7 @@ public final class Main {
             new GpuTransfer(Host.PINNED, Direction.DOWN, GpuDriver.VULKAN),
             new GpuPlainArrays(GpuDriver.CUDA),
             new GpuPlainArrays(GpuDriver.VULKAN),
+            new GpuKeep(),
             new GpuHostCost(GpuHostCost.Case.SHAPES, GpuDriver.CUDA),
             new GpuHostCost(GpuHostCost.Case.PRODUCTS, GpuDriver.CUDA),
             new GpuHostCost(GpuHostCost.Case.POSITIONS, GpuDriver.CUDA),

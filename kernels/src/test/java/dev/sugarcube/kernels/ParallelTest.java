@@ -53,7 +53,8 @@ class ParallelTest {
             {1, INFINITY, 2},
             {INFINITY, 1, -INFINITY},
             {Double.NaN, 1},
-            {1e308, 1e308, 1}
+            {1e308, 1e308, 1},
+            {1e308, -1e308, 1e308}
         };
         for (double[] values : cases) {
             DoubleSummaryStatistics expected = Arrays.stream(values).summaryStatistics();

@@ -115,10 +115,11 @@ public final class PipelineBenchmarks {
 
     /** The floats are multiples of 2^-21, so their sum is exact in any order. */
     private static void check(double actual, int length) {
-        double expected = IntStream.range(0, length)
-                .parallel()
-                .mapToDouble(i -> Math.max(RandomFloats.X.at(i), 0))
-                .sum();
+        double expected = 0;
+        // A stream here would spoil the peer's profile in HotSpot.
+        for (int i = 0; i < length; i++) {
+            expected += Math.max(RandomFloats.X.at(i), 0);
+        }
         if (actual != expected) {
             throw new IllegalStateException("the sum is " + actual + ", but plain Java gives " + expected);
         }

@@ -76,6 +76,10 @@ record Fold<E, A>(
                 commutes && other.commutes);
     }
 
+    Fold<E, A> inOrder() {
+        return new Fold<>(packing, start, add, merge, false, neutral);
+    }
+
     /** The fold whose elements are this one's results. */
     Fold<A, A> ofResults() {
         return new Fold<>(packing, start, merge, merge, commutes);

@@ -23,6 +23,9 @@ final class Folding {
     /** Enough for a large GPU to stay busy to the end, and few enough for one group to merge. */
     private static final int GROUPS = 1 << 12;
 
+    /** Fewer elements are taken in order, so that a short sum of huge doubles overflows where the JDK's does. */
+    private static final int MIN_STRIPED = 1 << 8;
+
     /** From this size on, a GPU's item has several loads under way, at the price of as many copies of the lambdas. */
     private static final int MIN_UNROLLED = 1 << 22;
 
@@ -135,7 +138,8 @@ final class Folding {
                 ? Batch.WIDEST
                 : MAX_GPU_RUN * Batch.widestStored(pipe.on(), fold.packing());
         try (Windows<E> windows = new Windows<>(pipe, Cursor.Demand.ALL, widest)) {
-            windows.forEach(window -> results.add(reduce(pipe.on(), fold, window, pipe.yields(), false)));
+            windows.forEach(window -> results.add(reduce(
+                    pipe.on(), window.size() < MIN_STRIPED ? fold.inOrder() : fold, window, pipe.yields(), false)));
         }
         return results.stream().reduce(fold.merge()).orElseGet(fold.start());
     }
@@ -165,7 +169,7 @@ final class Folding {
         Adder<E, A> adder = new Adder<>(fold, window.emitter(), yields == Yield.MANY);
         if (isStriped) {
             on.launch(Grid.of(parts.count(), groupSize), new Striped<>(adder, parts, unrolled, out));
-        } else if (fold.neutral() instanceof Double && yields == Yield.AT_MOST_ONE) {
+        } else if (isInJvm && fold.neutral() instanceof Double && yields == Yield.AT_MOST_ONE) {
             on.forEach(parts.count(), part -> out.accept(adder.inBlocks(parts, part), part));
         } else {
             on.forEach(parts.count(), part -> out.accept(adder.inOrder(parts, part), part));

@@ -7,9 +7,10 @@ import dev.sugarcube.kernels.types.ElementType;
  * Sorts keys of up to 32 bits on one thread, in three stable passes from the least digit up. For some thousand keys
  * that is faster than dealing them into buckets. The first pass turns keys into codes and sets the NaNs apart.
  *
- * @param in has no values if those are the indices. It may be the spare.
+ * @param in has no values if those are the indices. It may be {@code second}.
+ * @param first takes the codes in the first pass. The output cannot, since a launch that reads spoilt memory fails.
  */
-record CpuRadix(CpuKeys in, CpuKeys spare, CpuKeys out) {
+record CpuRadix(CpuKeys in, CpuKeys first, CpuKeys second, CpuKeys out) {
     private static final int PASSES = 3;
     private static final int MAX_RADIX = 1 << Math.ceilDiv(Integer.SIZE, PASSES);
 
@@ -47,16 +48,16 @@ record CpuRadix(CpuKeys in, CpuKeys spare, CpuKeys out) {
             if (in.isNaN(bits)) {
                 out.set(nextNaN++, bits, in.valueOrIndex(i));
             } else {
-                out.set(places[cell(in.flip(bits), 0)]++, in.flip(bits), in.valueOrIndex(i));
+                first.set(places[cell(in.flip(bits), 0)]++, in.flip(bits), in.valueOrIndex(i));
             }
         }
         for (int i = 0; i < numbers; i++) {
-            int code = (int) out.bits(i);
-            spare.set(places[cell(code, 1)]++, code, out.value(i));
+            int code = (int) first.bits(i);
+            second.set(places[cell(code, 1)]++, code, first.value(i));
         }
         for (int i = 0; i < numbers; i++) {
-            int code = (int) spare.bits(i);
-            out.set(places[cell(code, 2)]++, in.flip(code), spare.value(i));
+            int code = (int) second.bits(i);
+            out.set(places[cell(code, 2)]++, in.flip(code), second.value(i));
         }
     }
 

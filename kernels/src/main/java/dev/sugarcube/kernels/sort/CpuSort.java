@@ -33,15 +33,13 @@ record CpuSort(CpuKeys in, CpuKeys dealt, IntArray starts) {
         int buckets = bucketsFor(on, length);
         try (Scratch scratch = new Scratch(on)) {
             DeviceArray values = given.values();
-            CpuKeys spare = new CpuKeys(
-                    scratch.like(given.keys(), length),
-                    out.values() == null ? null : values == null ? scratch.ints(length) : scratch.like(values, length));
+            CpuKeys spare = spareFor(out, scratch);
             CpuKeys in = overlaps ? new CpuKeys(spare.keys(), values == null ? null : spare.values()) : given;
             if (overlaps) {
                 on.forEach(length, i -> in.set(i, given.bits(i), given.value(i)));
             }
             if (CpuRadix.suits(in, Stretches.threads(on))) {
-                CpuRadix radix = new CpuRadix(in, spare, out);
+                CpuRadix radix = new CpuRadix(in, spareFor(out, scratch), spare, out);
                 on.forEach(1, _ -> radix.sort());
                 return;
             }
@@ -60,6 +58,12 @@ record CpuSort(CpuKeys in, CpuKeys dealt, IntArray starts) {
                 range.decode();
             });
         }
+    }
+
+    private static CpuKeys spareFor(CpuKeys out, Scratch scratch) {
+        int length = out.keys().length();
+        DeviceArray values = out.values();
+        return new CpuKeys(scratch.like(out.keys(), length), values == null ? null : scratch.like(values, length));
     }
 
     private static int bucketsFor(Launcher on, int length) {

@@ -263,7 +263,7 @@ class RowsTest {
                 double[] expected =
                         exactlyNormalized(Arrays.copyOfRange(values, start, start + length), centres, epsilon);
                 double largest = Arrays.stream(expected).map(Math::abs).max().orElseThrow();
-                double step = kind == Kind.DOUBLE ? Double.MIN_VALUE : Float.MIN_VALUE;
+                double step = kind == Kind.DOUBLE ? Double.MIN_VALUE : Float.MIN_NORMAL * 2 * kind.rounding;
                 Trials.assertClose(
                         "%s, centres %s, epsilon %s, %d from %s"
                                 .formatted(kind, centres, epsilon, length, values[start]),

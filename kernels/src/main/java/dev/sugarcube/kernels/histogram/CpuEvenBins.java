@@ -16,6 +16,9 @@ record CpuEvenBins(Line.Source<Integer> estimate, int fractionBits, Line.Source<
 
     private static final int BLOCK = 1 << 10;
 
+    /** It has all bits set. */
+    private static final int IN_DOUBT = -1;
+
     private static final class Count {
         int value;
     }
@@ -26,7 +29,7 @@ record CpuEvenBins(Line.Source<Integer> estimate, int fractionBits, Line.Source<
 
     @Override
     public void forEachBin(int start, int length, CpuHistogram.Action action) {
-        int[] places = new int[BLOCK];
+        int[] bins = new int[BLOCK];
         int[] doubtful = new int[BLOCK];
         int fractions = (1 << fractionBits) - 1;
         Stretches blocks = new Stretches(length, BLOCK);
@@ -34,13 +37,15 @@ record CpuEvenBins(Line.Source<Integer> estimate, int fractionBits, Line.Source<
             int first = start + blocks.start(block);
             int count = blocks.length(block);
             for (int i = 0; i < count; i++) {
-                places[i] = estimate.at(first + i, first + i);
+                int place = estimate.at(first + i, first + i);
+                int isAtEdge = (((place + 1) & fractions) - 2) >> (Integer.SIZE - 1);
+                bins[i] = (place >> fractionBits) | isAtEdge;
             }
             // HotSpot keeps this loop's few values in registers only if the exact tests are outside it.
             Count doubts = new Count();
             CpuHistogram.inTurns(0, count, (table, i) -> {
-                if (((places[i] + 1) & fractions) > 1) {
-                    action.accept(table, places[i] >> fractionBits);
+                if (bins[i] != IN_DOUBT) {
+                    action.accept(table, bins[i]);
                 } else {
                     doubtful[doubts.value++] = first + i;
                 }

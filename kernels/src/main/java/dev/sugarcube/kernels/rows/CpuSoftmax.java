@@ -27,6 +27,14 @@ record CpuSoftmax(@Comptime int bytes) implements CpuRows.Function {
         0x1p-63 / 5040, 0x1p-54 / 720, 0x1p-45 / 120, 0x1p-36 / 24, 0x1p-27 / 6, 0x1p-18 / 2, 0x1p-9, 1
     };
 
+    /** Adding this rounds a double to an integer k, and leaves the exponent of {@code 2^(k + 600)} in the low bits of the sum. */
+    private static final double ROUNDER = 0x1.8p52 + Double.MAX_EXPONENT + 600;
+
+    private static final double LOG2_E = 0x1.71547652b82fep0;
+    private static final double LN2 = 0x1.62e42fefa39efp-1;
+    private static final double LN2_LOW = 0x1.abc9e3b39803fp-56;
+    private static final int DOUBLE_TERMS = 13;
+
     static void along(Launcher on, Tensor<?> in, Tensor<?> out, int axis) {
         CpuRows.map(on, new CpuSoftmax(ElementType.of(in.array()).bytes()), in, out, axis);
     }
@@ -108,7 +116,7 @@ record CpuSoftmax(@Comptime int bytes) implements CpuRows.Function {
      */
     private void exponentiate(Panel panel) {
         if (bytes == Double.BYTES) {
-            panel.map(Math::exp);
+            panel.map(CpuSoftmax::exp);
             return;
         }
         panel.map(x -> {
@@ -122,5 +130,26 @@ record CpuSoftmax(@Comptime int bytes) implements CpuRows.Function {
             }
             return power;
         });
+    }
+
+    /** For no positive number, and within an ulp. Unlike {@code Math.exp}, it runs in the device's vector code. */
+    private static double exp(double x) {
+        double limited = Math.max(x, -800);
+        double rounded = Math.fma(limited, LOG2_E, ROUNDER);
+        double k = rounded - ROUNDER;
+        double rest = Math.fma(k, -LN2_LOW, Math.fma(k, -LN2, limited));
+        double series = inverseFactorial(DOUBLE_TERMS);
+        for (@Unroll int term = DOUBLE_TERMS - 1; term >= 0; term--) {
+            series = Math.fma(series, rest, inverseFactorial(term));
+        }
+        return series * Double.longBitsToDouble(Double.doubleToRawLongBits(rounded) << (Double.PRECISION - 1)) * 0x1p-600;
+    }
+
+    private static double inverseFactorial(int n) {
+        double factorial = 1;
+        for (@Unroll int i = 2; i <= n; i++) {
+            factorial *= i;
+        }
+        return 1 / factorial;
     }
 }

@@ -152,6 +152,7 @@ public final class Main {
             new CpuCode(CpuCode.Work.GELU, false),
             new CpuCode(CpuCode.Work.GELU, true),
             new CpuCode(CpuCode.Work.GELU_TANH, false),
+            new CpuCode(CpuCode.Work.GELU_MATH, false),
             new CpuCode(CpuCode.Work.PRODUCT, false),
             new CpuCode(CpuCode.Work.PRODUCT, true),
             new CpuCode(CpuCode.Work.TILES, false),

@@ -7,13 +7,13 @@ import dev.sugarcube.bench.cpu.Contest.Entry;
 import dev.sugarcube.bench.cpu.CpuKernels.Result;
 import dev.sugarcube.bench.harness.Benchmark;
 import dev.sugarcube.bench.harness.ChildJvm;
-import dev.sugarcube.bench.harness.RandomFloats;
 import dev.sugarcube.bench.harness.Row;
 import dev.sugarcube.bench.harness.Setup;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.OptionalDouble;
+import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 
 /** The speed of the code that {@code cpu} runs. With the Vector API, it is measured in a JVM of its own. */
@@ -24,6 +24,7 @@ public record CpuCode(Work work, boolean hasVectorApi) implements Benchmark {
     public enum Work {
         GELU,
         GELU_TANH,
+        GELU_MATH,
         PRODUCT,
         TILES
     }
@@ -42,9 +43,10 @@ public record CpuCode(Work work, boolean hasVectorApi) implements Benchmark {
         int side = sideOf(logLength);
         OptionalDouble peer = OptionalDouble.of(seconds[1]);
         return switch (work) {
-            case GELU, GELU_TANH ->
+            case GELU, GELU_TANH, GELU_MATH ->
                 Row.ofSpeed(
-                        "GELU by " + (work == Work.GELU ? "erf" : "tanh") + ", 2^" + logLength + " floats" + where,
+                        "GELU by " + (work == Work.GELU ? "erf" : work == Work.GELU_TANH ? "tanh" : "Math.tanh")
+                                + ", 2^" + logLength + " floats" + where,
                         seconds[0],
                         "parallel stream",
                         peer,
@@ -87,6 +89,7 @@ public record CpuCode(Work work, boolean hasVectorApi) implements Benchmark {
                 switch (work) {
                     case GELU -> erf(c, 1 << logLength);
                     case GELU_TANH -> tanh(c, 1 << logLength);
+                    case GELU_MATH -> math(c, 1 << logLength);
                     case PRODUCT -> {
                         TensorContests.product(c, sideOf(logLength), false);
                         // Plain Java runs once, for the check. Ours then runs back to back, as BLAS does.
@@ -106,7 +109,7 @@ public record CpuCode(Work work, boolean hasVectorApi) implements Benchmark {
     }
 
     private static void erf(Contest c, int length) {
-        float[] x = RandomFloats.X.toArray(length);
+        float[] x = normalNumbers(length);
         float[] ours = new float[length];
         float[] peers = new float[length];
         c.ours = () -> c.device.forEach(length, i -> ours[i] = byErf(x[i]));
@@ -115,12 +118,35 @@ public record CpuCode(Work work, boolean hasVectorApi) implements Benchmark {
     }
 
     private static void tanh(Contest c, int length) {
-        float[] x = RandomFloats.X.toArray(length);
+        float[] x = normalNumbers(length);
         float[] ours = new float[length];
         float[] peers = new float[length];
         c.ours = () -> c.device.forEach(length, i -> ours[i] = byTanh(x[i]));
         c.peers.add(() -> IntStream.range(0, length).parallel().forEach(i -> peers[i] = byTanh(x[i])));
         c.check = () -> Contest.requireClose(ours, peers, 0, 0);
+    }
+
+    private static void math(Contest c, int length) {
+        float[] x = normalNumbers(length);
+        float[] ours = new float[length];
+        float[] peers = new float[length];
+        c.ours = () -> c.device.forEach(length, i -> ours[i] = inDoubles(x[i]));
+        c.peers.add(() -> IntStream.range(0, length).parallel().forEach(i -> peers[i] = inDoubles(x[i])));
+        c.check = () -> Contest.requireClose(ours, peers, 0, 0);
+    }
+
+    /** A layer's activations are spread so. Uniform numbers would cost the stream more mispredicted branches. */
+    private static float[] normalNumbers(int length) {
+        SplittableRandom random = new SplittableRandom(1);
+        float[] numbers = new float[length];
+        for (int i = 0; i < length; i++) {
+            numbers[i] = (float) random.nextGaussian();
+        }
+        return numbers;
+    }
+
+    private static float inDoubles(double v) {
+        return (float) (0.5 * v * (1 + Math.tanh(Math.sqrt(2 / Math.PI) * (v + 0.044715 * Math.pow(v, 3)))));
     }
 
     private static float byErf(float v) {

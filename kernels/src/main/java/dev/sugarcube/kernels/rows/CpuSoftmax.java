@@ -142,7 +142,9 @@ record CpuSoftmax(@Comptime int bytes) implements CpuRows.Function {
         for (@Unroll int term = DOUBLE_TERMS - 1; term >= 0; term--) {
             series = Math.fma(series, rest, inverseFactorial(term));
         }
-        return series * Double.longBitsToDouble(Double.doubleToRawLongBits(rounded) << (Double.PRECISION - 1)) * 0x1p-600;
+        return series
+                * Double.longBitsToDouble(Double.doubleToRawLongBits(rounded) << (Double.PRECISION - 1))
+                * 0x1p-600;
     }
 
     private static double inverseFactorial(int n) {

@@ -34,6 +34,7 @@ import dev.sugarcube.bench.runtime.GpuTransfer;
 import dev.sugarcube.bench.runtime.GpuTransfer.Direction;
 import dev.sugarcube.bench.runtime.GpuTransfer.Host;
 import dev.sugarcube.bench.runtime.HostMemory;
+import dev.sugarcube.bench.runtime.PackedParticles;
 import dev.sugarcube.bench.runtime.StartUp;
 import dev.sugarcube.bench.shapes.ShapesBenchmark;
 import dev.sugarcube.bench.sharing.SharingBenchmarks;
@@ -119,6 +120,8 @@ public final class Main {
             new GpuPlainArrays(GpuDriver.CUDA),
             new GpuPlainArrays(GpuDriver.VULKAN),
             new GpuKeep(),
+            new PackedParticles(GpuDriver.CUDA),
+            new PackedParticles(GpuDriver.VULKAN),
             new GpuHostCost(GpuHostCost.Case.SHAPES, GpuDriver.CUDA),
             new GpuHostCost(GpuHostCost.Case.PRODUCTS, GpuDriver.CUDA),
             new GpuHostCost(GpuHostCost.Case.POSITIONS, GpuDriver.CUDA),

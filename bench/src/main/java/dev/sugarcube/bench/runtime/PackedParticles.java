@@ -27,6 +27,7 @@ public final class PackedParticles extends GpuBenchmark {
     }
 
     /** The peer, which keeps its arrays from one step to the next. */
+    @SuppressWarnings("ArrayRecordComponent")
     private record Columns(float[] x, float[] y, float[] z, float[] vx, float[] vy, float[] vz) {
         Columns(int n) {
             this(new float[n], new float[n], new float[n], new float[n], new float[n], new float[n]);

@@ -112,6 +112,13 @@ public final class Arguments {
 
     /** Ends a launch: counters, objects and arrays of arrays get what was written to their copies, and prints appear. */
     public void finish() {
+        storeResults();
+        if (data != null && !data.isOnDevice()) {
+            data.recycle();
+        }
+    }
+
+    private void storeResults() {
         SugarcubeException interference = counters == null ? null : counters.store();
         if (data != null) {
             data.storeChanges();
@@ -136,7 +143,7 @@ public final class Arguments {
     /** Like {@link #finish()}, for a launch that has failed. Its failure stays the one to throw. */
     public void finishAfter(Throwable failure) {
         try {
-            finish();
+            storeResults();
         } catch (RuntimeException e) {
             failure.addSuppressed(e);
         }

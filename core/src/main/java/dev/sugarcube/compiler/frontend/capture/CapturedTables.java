@@ -355,6 +355,7 @@ public final class CapturedTables {
                     "A kernel cannot use " + shared + " beside another view of the same memory, if it writes either",
                     "capture only one of the two, and add the offset of the other to its indices.");
         }
+        layout.finish();
         return layout;
     }
 }

@@ -7,6 +7,7 @@ import dev.sugarcube.compiler.frontend.value.CapturePath;
 import dev.sugarcube.compiler.frontend.value.Operand.Captured;
 import dev.sugarcube.compiler.frontend.value.Operand.Ref;
 import dev.sugarcube.compiler.frontend.value.TableId;
+import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Expr.Position;
 import dev.sugarcube.compiler.ir.Value;
 import java.util.Collection;
@@ -24,6 +25,11 @@ import org.jspecify.annotations.Nullable;
 public final class PackingPolicy {
     /** A longer array of references is always packed. */
     static final int MAX_SPECIALIZED_LENGTH = 64;
+
+    /** Where each item picks its own element, more would make larger and slower code than a load does. */
+    private static final int MAX_CHOICES = 8;
+
+    private static final int MAX_INDEX_DEPTH = 6;
 
     /** The lists whose own code takes a lock, or that nothing can change. */
     private static final Pattern ALWAYS_COPIED = Pattern.compile(
@@ -77,10 +83,20 @@ public final class PackingPolicy {
             require(array);
         }
         if (index.definition() instanceof Position
+                || (elements.length > MAX_CHOICES && dependsOnItem(index, 0) && DataShape.isFlat(elements))
                 || isHashTable(array.path())
                 || (log.changed.contains(captures.originAt(array.path())) && DataShape.isFlat(elements))) {
             prefer(array.path());
         }
+    }
+
+    private static boolean dependsOnItem(Value value, int depth) {
+        Expr definition = value.definition();
+        return definition != null
+                && depth < MAX_INDEX_DEPTH
+                && (definition instanceof Position
+                        || !definition.isPure()
+                        || definition.operands().stream().anyMatch(operand -> dependsOnItem(operand, depth + 1)));
     }
 
     private static boolean isHashTable(CapturePath path) {

@@ -38,30 +38,33 @@ public final class Aliases {
     }
 
     private boolean areAbsent(Class<?> type, List<Table> tables) {
-        IdentityIndex alone = new IdentityIndex();
-        for (Table table : tables) {
-            if (table.needsIdentity) {
-                alone.expect(alone.numbered.size + graph.rowsOf(table).list.size);
-                if (!all(table, alone::addNew)) {
-                    return false;
-                }
-            }
+        List<Table> alone = tables.stream().filter(table -> table.needsIdentity).toList();
+        ObjectList rows = alone.size() == 1 ? graph.rowsOf(alone.getFirst()).list : new ObjectList();
+        if (alone.size() > 1) {
+            alone.forEach(table -> rows.addAll(graph.rowsOf(table).list));
         }
+        DistinctObjects distinct = graph.scratch.distinct(type);
+        if (rows.size > 0 && !distinct.areDistinct(rows)) {
+            return false;
+        }
+        Predicate<Object> isAlone = object -> rows.size > 0 && distinct.contains(rows, object);
         // What unpacked objects may share among themselves is for other guards to say.
-        List<Object> written = new ArrayList<>();
+        IdentityIndex written = new IdentityIndex();
         for (PackedLayout.Unpacked other : graph.layout.unpacked) {
             List<Object> objects = new ArrayList<>();
-            if (other.isWritten() || alone.numbered.size > 0) {
+            if (other.isWritten() || rows.size > 0) {
                 collect(captured[other.position()], other.isMatrix(), type, objects);
             }
-            if (objects.stream().anyMatch(alone::contains)) {
+            if (objects.stream().anyMatch(isAlone)) {
                 return false;
             }
-            written.addAll(other.isWritten() ? objects : List.of());
+            if (other.isWritten()) {
+                objects.forEach(written::add);
+            }
         }
-        written.forEach(alone::add);
-        return alone.numbered.size == 0
-                || tables.stream().allMatch(table -> table.needsIdentity || all(table, row -> !alone.contains(row)));
+        Predicate<Object> isFree = isAlone.or(written::contains).negate();
+        return rows.size + written.numbered.size == 0
+                || tables.stream().allMatch(table -> table.needsIdentity || all(table, isFree));
     }
 
     private static void collect(@Nullable Object object, boolean isMatrix, Class<?> type, List<Object> found) {

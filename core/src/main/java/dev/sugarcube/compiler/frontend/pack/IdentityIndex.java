@@ -13,8 +13,7 @@ final class IdentityIndex {
     /** A hash in the upper half, and one more than the object's number in the lower. Zero is free. */
     private long[] entries = new long[16];
 
-    /** Makes room for so many objects in all. */
-    void expect(int count) {
+    private void expect(int count) {
         numbered.reserve(count);
         int length = 1 << Math.min(MAX_BITS, Long.SIZE - Long.numberOfLeadingZeros(count + count / 2L));
         if (length > entries.length) {
@@ -22,7 +21,7 @@ final class IdentityIndex {
             entries = new long[length];
             for (long entry : old) {
                 if (entry != 0) {
-                    int at = start((int) (entry >>> Integer.SIZE));
+                    int at = start((int) (entry >>> Integer.SIZE), length);
                     while (entries[at] != 0) {
                         at = (at + 1) & (length - 1);
                     }
@@ -32,13 +31,14 @@ final class IdentityIndex {
         }
     }
 
-    private int start(int hash) {
-        return (hash * 0x9E3779B9) >>> Integer.numberOfLeadingZeros(entries.length - 1);
+    /** Where the search for a hash starts, in a table whose length is a power of two. */
+    static int start(int hash, int length) {
+        return (hash * 0x9E3779B9) >>> Integer.numberOfLeadingZeros(length - 1);
     }
 
     /** The position of the object's entry, or of the free one where it belongs. */
     private int probe(Object object, int hash) {
-        int at = start(hash);
+        int at = start(hash, entries.length);
         for (long entry = entries[at]; entry != 0; entry = entries[at]) {
             if ((int) (entry >>> Integer.SIZE) == hash && numbered.objects[(int) entry - 1] == object) {
                 break;
@@ -60,12 +60,6 @@ final class IdentityIndex {
             entries[at] = ((long) hash << Integer.SIZE) | numbered.size;
         }
         return (int) entries[at] - 1;
-    }
-
-    /** Adds an object, and returns whether it is new. */
-    boolean addNew(Object object) {
-        int next = numbered.size;
-        return add(object) == next;
     }
 
     boolean contains(Object object) {

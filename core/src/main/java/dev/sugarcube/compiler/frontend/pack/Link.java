@@ -54,6 +54,9 @@ public final class Link {
     /** For each table, the rows that the kernel stores. Whatever a race leaves in such a column is thus a row of its table. */
     public final Map<TableId, Column> storedRows = new HashMap<>();
 
+    /** Whether the loop over its owner reads what it leads to, so that no list of those objects is made. */
+    boolean isInlined;
+
     final int index;
 
     Link(int index, LinkId id, @Nullable Table owner, String name) {
@@ -65,6 +68,21 @@ public final class Link {
 
     public List<Target> stored() {
         return targets.subList(firstStored, targets.size());
+    }
+
+    /** That of what the host has put in a slot, or -1 if the link provides for no such class. */
+    @SuppressWarnings("EnumOrdinal") // The tags of an enum's constants are in their order.
+    int tagOf(@Nullable Object object) {
+        if (object == null) {
+            return 0;
+        }
+        int first = firstTags.getOrDefault(classOf(object), -1);
+        return first < 0
+                ? first
+                : first
+                        + (object instanceof Enum<?> constant
+                                ? constant.ordinal()
+                                : object instanceof Boolean flag && flag ? 1 : 0);
     }
 
     /** The class by which an object finds its tag. */

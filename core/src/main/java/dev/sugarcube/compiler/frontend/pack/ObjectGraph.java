@@ -49,16 +49,13 @@ public final class ObjectGraph {
         int[] rows = {};
         private int ownerRows;
         private int tagged;
-        private @Nullable FieldLoop gather;
-        private Class<?> @Nullable [] classes;
-        private int[] firstTags = {};
-
-        /** By tag. */
-        private @Nullable IdentityIndex[] interned = {};
+        private @Nullable TableId lastTable;
+        private @Nullable IdentityIndex lastIndex;
     }
 
     final PackedLayout layout;
     final Holders holders;
+    final Scratch scratch;
 
     /** Whether anything that it has read was kept. */
     boolean hasKeptData;
@@ -71,6 +68,7 @@ public final class ObjectGraph {
     public ObjectGraph(PackedLayout layout, Function<CapturePath, @Nullable Object> captured, Holders holders) {
         this.holders = holders;
         this.layout = layout;
+        this.scratch = layout.scratch.take();
         this.captured = captured;
     }
 
@@ -160,6 +158,15 @@ public final class ObjectGraph {
         return unknown;
     }
 
+    boolean isInlined(Link link) {
+        return link.isInlined && !holders.keepsAnything();
+    }
+
+    /** If not, the link has only a size here. */
+    boolean hasObjects(Link link) {
+        return !isInlined(link) && !(link.id.owner() instanceof TableId.Made);
+    }
+
     /** Gives a link the references of its owner's new rows. */
     private void fill(Link link) {
         Slots own = slotsOf(link);
@@ -174,16 +181,16 @@ public final class ObjectGraph {
         if (own.ownerRows == sources.size) {
             return;
         }
-        if (owner.id instanceof TableId.Made) {
+        if (!hasObjects(link)) {
             own.list.size = sources.size;
         } else if (link.id instanceof LinkId.OfField(var _, var field)) {
-            if (own.gather == null) {
-                own.gather = FieldLoop.gathering(owner.type(), List.of(field));
-            }
             own.list.reserve(sources.size);
-            own.gather.spread(own.ownerRows, sources.size, holdersOf(owner, field, own.ownerRows, false), new Object[] {
-                own.list.objects
-            });
+            Gathers.ofReferences(owner.type(), field)
+                    .spread(
+                            own.ownerRows,
+                            sources.size,
+                            holdersOf(owner, field, own.ownerRows, false),
+                            _ -> own.list.objects);
             own.list.size = sources.size;
         } else {
             fillElements(owner, own);
@@ -265,68 +272,51 @@ public final class ObjectGraph {
             return false;
         }
         own.tagged = to;
-        own.tags = ObjectList.reserve(own.tags, to);
-        if (link.owner != null && link.owner.id instanceof TableId.Made) {
+        if (!hasObjects(link)) {
             return true;
         }
-        Class<?>[] classes = own.classes != null ? own.classes : prepare(link, own);
-        Chunks.run(from, to, (start, end) -> tag(link, own, classes, start, end));
+        own.tags = from == 0 ? (int[]) scratch.array(link, int.class, to) : ObjectList.reserve(own.tags, to);
+        Chunks.run(from, to, (start, end) -> tag(link, own, start, end));
         if (link.rows != null) {
             own.rows = ObjectList.reserve(own.rows, to);
             for (int slot = from; slot < to; slot++) {
-                IdentityIndex index = own.interned[own.tags[slot]];
                 Object object = own.list.objects[slot];
-                if (index != null && object != null) {
-                    own.rows[slot] = index.add(object);
+                if (object != null && link.targets.get(own.tags[slot]) instanceof Link.Row(TableId.Interned table)) {
+                    own.rows[slot] = indexOf(own, table).add(object);
                 }
             }
         }
         return true;
     }
 
-    private Class<?>[] prepare(Link link, Slots own) {
-        own.firstTags = link.firstTags.values().stream().mapToInt(tag -> tag).toArray();
-        own.interned = new IdentityIndex[link.firstStored];
-        for (int tag : own.firstTags) {
-            if (link.targets.get(tag) instanceof Link.Row(TableId.Interned table)) {
-                own.interned[tag] = rowsOf(layout.table(table)).index;
-            }
+    @SuppressWarnings("ReferenceEquality") // Only a shortcut.
+    private IdentityIndex indexOf(Slots slots, TableId table) {
+        if (slots.lastIndex == null || slots.lastTable != table) {
+            slots.lastTable = table;
+            slots.lastIndex = rowsOf(layout.table(table)).index;
         }
-        own.classes = link.firstTags.keySet().toArray(Class<?>[]::new);
-        return own.classes;
+        return slots.lastIndex;
     }
 
-    @SuppressWarnings("EnumOrdinal") // The tags of an enum's constants are in their order.
-    private void tag(Link link, Slots own, Class<?>[] classes, int from, int to) {
+    private void tag(Link link, Slots own, int from, int to) {
         @Nullable Object[] objects = own.list.objects;
         int[] tags = own.tags;
         Class<?> last = null;
         int lastTag = 0;
         for (int slot = from; slot < to; slot++) {
             Object object = objects[slot];
-            if (object == null) {
+            if (object == null || object.getClass() == last) {
+                tags[slot] = object == null ? 0 : lastTag;
                 continue;
             }
-            if (object.getClass() == last) {
-                tags[slot] = lastTag;
-                continue;
-            }
-            Class<?> type = Link.classOf(object);
-            int position = 0;
-            while (position < classes.length && classes[position] != type) {
-                position++;
-            }
-            if (position == classes.length) {
+            int tag = link.tagOf(object);
+            tags[slot] = Math.max(tag, 0);
+            if (tag < 0) {
                 unknown.computeIfAbsent(link, _ -> ConcurrentHashMap.newKeySet())
-                        .add(type);
-            } else if (object instanceof Enum<?> constant) {
-                tags[slot] = own.firstTags[position] + constant.ordinal();
-            } else if (object instanceof Boolean flag) {
-                tags[slot] = own.firstTags[position] + (flag ? 1 : 0);
-            } else {
-                last = type;
-                lastTag = own.firstTags[position];
-                tags[slot] = lastTag;
+                        .add(Link.classOf(object));
+            } else if (link.targets.get(tag) instanceof Link.Row) {
+                last = object.getClass();
+                lastTag = tag;
             }
         }
     }

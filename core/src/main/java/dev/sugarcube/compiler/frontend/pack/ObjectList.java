@@ -24,6 +24,12 @@ final class ObjectList {
         objects[size++] = object;
     }
 
+    void addAll(ObjectList more) {
+        reserve(requireFit((long) size + more.size, "its captured objects"));
+        System.arraycopy(more.objects, 0, objects, size, more.size);
+        size += more.size;
+    }
+
     static int[] reserve(int[] numbers, int needed) {
         return needed > numbers.length ? Arrays.copyOf(numbers, capacity(numbers.length, needed)) : numbers;
     }

@@ -45,6 +45,8 @@ public final class PackedData {
 
     private final Map<Buffer, Object> buffers = new HashMap<>();
 
+    private final boolean[] misfit = {false};
+
     /** By scalar. */
     private final Map<Integer, Integer> starts = new HashMap<>();
 
@@ -64,10 +66,15 @@ public final class PackedData {
         if (!data.graph.complete().isEmpty()
                 || Aliases.find(data.graph, captured) != null
                 || Segment.findOverlap(data.graph, captured) != null) {
+            data.recycle();
             return null;
         }
-        layout.tables.forEach(data::pack);
         layout.links.forEach(data::pack);
+        layout.tables.forEach(data::allocate);
+        layout.tables.forEach(data::pack);
+        if (data.misfit[0]) {
+            return null;
+        }
         for (Segment segment : layout.segments) {
             segment.read(captured, holders, data.allocate(segment.column(), segment.length(captured)));
             data.keepOriginal(segment.column());
@@ -87,7 +94,7 @@ public final class PackedData {
 
     /** A column has at least one element, which a kernel may load and ignore. */
     private Object allocate(Column column, int length) {
-        Object array = Array.newInstance(column.buffer.element().javaType(), Math.max(length, 1));
+        Object array = graph.scratch.array(column, column.buffer.element().javaType(), Math.max(length, 1));
         columns.put(column, array);
         return array;
     }
@@ -100,22 +107,29 @@ public final class PackedData {
         }
     }
 
+    private void allocate(Table table) {
+        table.fields.values().forEach(column -> allocate(column, graph.rowsOf(table).list.size));
+    }
+
     private void pack(Table table) {
         ObjectGraph.Rows rows = graph.rowsOf(table);
         int size = rows.list.size;
-        table.fields.values().forEach(column -> allocate(column, size));
-        if (table.id instanceof TableId.Made) {
+        if (table.id instanceof TableId.Made
+                || (table.id instanceof TableId.Private(var _, var link)
+                        && graph.isInlined(requireNonNull(layout.find(link))))) {
             return;
         }
         // A kept object has its final fields in one place, and its others in another.
-        for (List<Field> fields : table.fields.keySet().stream()
-                .collect(Collectors.groupingBy(field -> graph.holders.keepsAnything() && isFinal(field)))
-                .values()) {
-            Object[] arrays = fields.stream()
-                    .map(field -> column(requireNonNull(table.fields.get(field))))
-                    .toArray();
-            FieldLoop.gathering(table.type(), fields)
-                    .spread(0, size, graph.holdersOf(table, fields.getFirst(), 0, false), arrays);
+        Map<Boolean, List<Field>> fields = table.fields.keySet().stream()
+                .collect(Collectors.partitioningBy(field -> graph.holders.keepsAnything() && !isFinal(field)));
+        List<Field> kept = requireNonNull(fields.get(true));
+        gather(
+                table,
+                requireNonNull(fields.get(false)),
+                layout.linksOf(table).stream().filter(graph::isInlined).toList(),
+                rows.list.objects);
+        if (!kept.isEmpty()) {
+            gather(table, kept, List.of(), graph.holdersOf(table, kept.getFirst(), 0, false));
         }
         table.fields.values().forEach(this::keepOriginal);
         put(table.starts, rows.starts, size);
@@ -127,6 +141,17 @@ public final class PackedData {
                     (array, start) ->
                             System.arraycopy(graph.toRead(array, false), 0, elements, start, Array.getLength(array)));
             keepOriginal(table.elements);
+        }
+    }
+
+    private void gather(Table table, List<Field> fields, List<Link> inlined, @Nullable Object[] objects) {
+        if (!fields.isEmpty() || !inlined.isEmpty()) {
+            Gathers.ofNumbers(layout, table, fields, inlined)
+                    .spread(
+                            0,
+                            graph.rowsOf(table).list.size,
+                            objects,
+                            key -> key instanceof Column column ? column(column) : misfit);
         }
     }
 
@@ -147,15 +172,23 @@ public final class PackedData {
 
     private void keepOriginal(Column column) {
         if (column.isWritten) {
-            originals.put(column, PlainArrays.copyOf(column(column)));
+            int length = Array.getLength(column(column));
+            Object copy = graph.scratch.array(
+                    new Scatters.Original(column), column.buffer.element().javaType(), length);
+            System.arraycopy(column(column), 0, copy, 0, length);
+            originals.put(column, copy);
         }
     }
 
     private void pack(Link link) {
         ObjectGraph.Slots slots = graph.slotsOf(link);
-        put(link.tags, slots.tags, slots.list.size);
+        if (graph.hasObjects(link)) {
+            put(link.tags, slots.tags, slots.list.size);
+        } else {
+            allocate(requireNonNull(link.tags), slots.list.size);
+        }
         put(link.rows, slots.rows, slots.list.size);
-        link.storedRows.values().forEach(column -> allocate(column, slots.list.size));
+        link.storedRows.values().forEach(column -> Arrays.fill((int[]) allocate(column, slots.list.size), 0));
     }
 
     private Object join(Buffer buffer, List<Column> parts) {
@@ -164,8 +197,10 @@ public final class PackedData {
         }
         long length =
                 parts.stream().mapToLong(part -> Array.getLength(column(part))).sum();
-        Object joined = Array.newInstance(
-                buffer.element().javaType(), ObjectList.requireFit(length, "the fields of its captured objects"));
+        Object joined = graph.scratch.array(
+                buffer,
+                buffer.element().javaType(),
+                ObjectList.requireFit(length, "the fields of its captured objects"));
         int start = 0;
         for (Column part : parts) {
             if (part.start != null) {
@@ -257,6 +292,11 @@ public final class PackedData {
     /** Puts its arrays among those of the launch. */
     public void bind(Object[] arrays) {
         buffers.forEach((buffer, array) -> arrays[buffer.index()] = array);
+    }
+
+    /** Lets the next launch use its arrays. No work may be queued on them. */
+    public void recycle() {
+        layout.scratch.put(graph.scratch);
     }
 
     /** Gives the user's objects what the launch has written to the arrays. */

@@ -12,6 +12,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +43,39 @@ public final class PackedLayout {
 
     private final Map<TableId, Table> tablesById = new HashMap<>();
     private final Map<LinkId, Link> linksById = new HashMap<>();
+
+    final Scratch.Shelf scratch = new Scratch.Shelf();
+    private final Map<Object, FieldLoop> loops = new ConcurrentHashMap<>();
+
+    /** Is called once it is complete. */
+    public void finish() {
+        links.forEach(link -> link.isInlined = canInline(link));
+    }
+
+    /** Whether nothing needs the objects that a link leads to once their numbers are read. */
+    private boolean canInline(Link link) {
+        return link.id instanceof LinkId.OfField(var owner, var _)
+                && !(owner instanceof TableId.Made)
+                && link.stored().isEmpty()
+                && link.targets.stream()
+                        .allMatch(target -> !(target instanceof Link.Row(var id)) || canInline(table(id)));
+    }
+
+    private boolean canInline(Table table) {
+        return table.id instanceof TableId.Private
+                && !table.type().isArray()
+                && !needsIdentityOf(table.type())
+                && links.stream().noneMatch(link -> link.storedRows.containsKey(table.id))
+                && linksOf(table).stream().allMatch(this::canInline);
+    }
+
+    List<Link> linksOf(Table table) {
+        return links.stream().filter(link -> link.owner == table).toList();
+    }
+
+    FieldLoop loop(Object key, Consumer<LoopCode> body) {
+        return loops.computeIfAbsent(key, _ -> FieldLoop.of(body));
+    }
 
     public boolean isEmpty() {
         return links.isEmpty() && segments.isEmpty();

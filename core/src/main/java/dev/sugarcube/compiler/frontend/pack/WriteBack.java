@@ -5,9 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.sugarcube.compiler.frontend.value.LinkId;
 import dev.sugarcube.compiler.frontend.value.TableId;
 import java.lang.reflect.Field;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Stores in the user's objects what a launch has changed in their columns, and nothing else. */
@@ -36,9 +37,8 @@ final class WriteBack {
         for (Link link : assigned) {
             if (link.id instanceof LinkId.OfField(var owner, var field)) {
                 ObjectList owners = graph.rowsOf(layout.table(owner)).list;
-                Object[] columns = {valuesOf(link), tagsOf(link), new int[] {link.firstStored}};
-                FieldLoop.assigning(owner.type(), field)
-                        .spread(0, owners.size, graph.holdersOf(layout.table(owner), field, 0, true), columns);
+                Scatters.ofReferences(layout, link)
+                        .spread(0, owners.size, graph.holdersOf(layout.table(owner), field, 0, true), this::arrayFor);
             }
         }
         for (Link link : assigned) {
@@ -49,18 +49,17 @@ final class WriteBack {
     }
 
     private void storeFields(Table table) {
-        List<Field> fields = new ArrayList<>();
-        List<Object> columns = new ArrayList<>();
-        table.fields.forEach((field, column) -> {
-            if (column.isWritten) {
-                fields.add(field);
-                columns.addAll(List.of(data.column(column), data.original(column)));
-            }
-        });
+        List<Field> fields = table.fields.entrySet().stream()
+                .filter(field -> field.getValue().isWritten)
+                .map(Map.Entry::getKey)
+                .toList();
         if (!fields.isEmpty()) {
-            ObjectList rows = graph.rowsOf(table).list;
-            FieldLoop.scattering(table.type(), fields)
-                    .spread(0, rows.size, graph.holdersOf(table, fields.getFirst(), 0, true), columns.toArray());
+            Scatters.ofNumbers(layout, table, fields)
+                    .spread(
+                            0,
+                            graph.rowsOf(table).list.size,
+                            graph.holdersOf(table, fields.getFirst(), 0, true),
+                            this::arrayFor);
         }
     }
 
@@ -88,8 +87,9 @@ final class WriteBack {
             resolve(link, (Object[]) graph.holders.toWrite(requireNonNull(arrays.list.objects[0]), true));
             return;
         }
-        @Nullable Object[] values = valuesOf(link);
-        int[] tags = tagsOf(link);
+        @Nullable Object[] values = new Object[arrays.elements];
+        resolve(link, values);
+        int[] tags = (int[]) data.column(requireNonNull(link.tags));
         IntPredicate isAssigned = slot -> (tags[slot] & Link.TAG_MASK) >= link.firstStored;
         for (int row = 0; row < arrays.list.size; row++) {
             if (arrays.lengths[row] > 0) {
@@ -102,66 +102,22 @@ final class WriteBack {
         }
     }
 
-    private int[] tagsOf(Link link) {
-        return (int[]) data.column(requireNonNull(link.tags));
-    }
-
-    private @Nullable Object[] valuesOf(Link link) {
-        @Nullable Object[] values = new Object[graph.slotsOf(link).list.size];
-        resolve(link, values);
-        return values;
-    }
-
     /** Sets the element for each slot that the kernel has assigned. */
     private void resolve(Link link, @Nullable Object[] values) {
-        int[] tags = tagsOf(link);
-        boolean hasOthers = false;
-        for (int tag = link.firstStored; tag < link.targets.size(); tag++) {
-            if (link.targets.get(tag) instanceof Link.Row(TableId.Made made)) {
-                make(layout.table(made), tags, tag, values);
-            } else {
-                hasOthers = true;
-            }
-        }
-        if (hasOthers) {
-            resolveExisting(link, tags, values);
-        }
+        Scatters.ofReferences(layout, link).spread(0, values.length, values, this::arrayFor);
     }
 
-    private void make(Table table, int[] tags, int tag, @Nullable Object[] values) {
-        List<Object> columns = new ArrayList<>();
-        for (Field field : FieldLoop.fieldsOf(table.type())) {
-            columns.add(
-                    field.getType().isPrimitive()
-                            ? data.column(requireNonNull(table.fields.get(field)))
-                            : valuesOf(requireNonNull(layout.find(new LinkId.OfField(table.id, field)))));
-        }
-        columns.addAll(List.of(tags, new int[] {tag}));
-        FieldLoop.making(table.type()).spread(0, values.length, values, columns.toArray());
-    }
-
-    private void resolveExisting(Link link, int[] tags, @Nullable Object[] values) {
-        // By tag: the objects that it may stand for, and the column that tells which, if they are several.
-        @Nullable Object[] @Nullable [] objects = new Object[link.targets.size()][];
-        int[] @Nullable [] rows = new int[objects.length][];
-        for (int tag = link.firstStored; tag < objects.length; tag++) {
-            switch (link.targets.get(tag)) {
-                case Link.Absent _ -> objects[tag] = new Object[1];
-                case Link.Host(var path) -> objects[tag] = new Object[] {data.objectAt(path)};
-                case Link.Row(TableId.Made _) -> {}
-                case Link.Row(var table) -> {
-                    objects[tag] = graph.rowsOf(layout.table(table)).list.objects;
-                    rows[tag] = (int[]) data.column(requireNonNull(link.storedRows.get(table)));
-                }
-            }
-        }
-        Chunks.run(0, values.length, (from, to) -> {
-            for (int slot = from; slot < to; slot++) {
-                int tag = tags[slot] & Link.TAG_MASK;
-                if (objects[tag] != null) {
-                    values[slot] = objects[tag][rows[tag] == null ? 0 : rows[tag][slot]];
-                }
-            }
-        });
+    private Object arrayFor(Object key) {
+        return switch (key) {
+            case Scatters.Original(var column) -> data.original(column);
+            case Table table -> graph.rowsOf(table).list.objects;
+            case Link link ->
+                IntStream.range(0, link.targets.size())
+                        .mapToObj(tag -> tag >= link.firstStored && link.targets.get(tag) instanceof Link.Host(var path)
+                                ? data.objectAt(path)
+                                : null)
+                        .toArray();
+            default -> data.column((Column) key);
+        };
     }
 }

@@ -1,5 +1,6 @@
 package dev.sugarcube.runtime.launch;
 
+import java.util.Objects;
 import dev.sugarcube.KernelCompileException;
 import dev.sugarcube.compiler.Variant;
 import dev.sugarcube.compiler.analysis.Effect;
@@ -109,6 +110,8 @@ final class Launch {
                 hasPlainArrays = true;
             }
         }
+        // With no device array to read later, nothing else would report a fault.
+        hasPlainArrays |= hasSnapshots && variant.canFail() && Arrays.stream(uses).allMatch(Objects::isNull);
     }
 
     private void requireApartFromOtherTypes(Effect effect, ArrayView view) {

@@ -1,5 +1,7 @@
 package dev.sugarcube.compiler.frontend;
 
+import java.util.function.Function;
+import java.util.Arrays;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sugarcube.Comptime;
@@ -94,6 +96,45 @@ class ProgramsTest {
                 assertThat(looks).isLessThan(8);
             }
         }
+    }
+
+    private sealed interface Piece {
+        int size();
+    }
+
+    private record Rod(int size) implements Piece {}
+
+    private record Gap(int size) implements Piece {}
+
+    /** The more there are, the more classes they have, and then a null. */
+    private static Piece[] pieces(int count) {
+        Piece[] pieces = new Piece[count];
+        Arrays.setAll(pieces, i -> i == 90 ? null : i < 5 ? new Rod(i) : new Gap(i));
+        return pieces;
+    }
+
+    private int compilationsOverSizes(Function<Piece[], Kernel1D> kernel) {
+        Programs<Integer> programs = programs(Long.MAX_VALUE);
+        compilations = 0;
+        for (int size : new int[] {3, 0, 4, 1, 20, 100_000, 64, 65}) {
+            programs.bind(kernel.apply(pieces(size)), Shape.LINE);
+        }
+        return compilations;
+    }
+
+    @Test
+    void packedDataOfAnySizeTakesOneVersion() {
+        assertThat(compilationsOverSizes(pieces -> i -> pieces[i] = new Rod(pieces[i].size() + 1))).isOne();
+    }
+
+    @Test
+    void aShortArrayIsSpecializedOnUntilItsLengthChanges() {
+        int[] sums = out;
+        assertThat(compilationsOverSizes(pieces -> i -> {
+            for (Piece piece : pieces) {
+                sums[i] += piece.size();
+            }
+        })).isEqualTo(2);
     }
 
     @Test

@@ -263,7 +263,7 @@ public final class CapturedTables {
         return graph.sample(table);
     }
 
-    /** Is told of each load, and returns whether it may find what the kernel has stored. */
+    /** Is told of each load, and returns whether it may find a row or an object that the kernel has stored. */
     public boolean load(Link link) {
         if (assigned.contains(link)) {
             SpeculationLog.restartIfNew(log.reread, link.id);
@@ -277,23 +277,27 @@ public final class CapturedTables {
     }
 
     /**
-     * Is told of each store, and returns its tag.
+     * Is told of each store. Any load provides for the stored references that are nothing but a tag, since another item may
+     * see those as it may see a flag.
      *
-     * @param mayBeSeen whether a load that has been evaluated may come after it
+     * @param isInLoop whether a load that has been evaluated may come after it
      */
-    public int store(Link link, Link.Target target, boolean mayBeSeen) {
+    public void store(Link link, Collection<Link.Target> targets, boolean isInLoop) {
         assigned.add(link);
         requireNonNull(link.tags).isWritten = true;
         requireNonNull(link.owner).needsIdentity = true;
-        boolean isNew =
-                log.stores.computeIfAbsent(link.id, _ -> new LinkedHashSet<>()).add(target);
-        if (loaded.contains(link) && ((mayBeSeen && log.reread.add(link.id)) || (isNew && isReread(link)))) {
+        Set<Link.Target> known = log.stores.computeIfAbsent(link.id, _ -> new LinkedHashSet<>());
+        boolean isNews = false;
+        for (Link.Target target : targets) {
+            isNews |= known.add(target) && (isReread(link) || !(target instanceof Link.Row));
+        }
+        if (loaded.contains(link) && ((isInLoop && log.reread.add(link.id)) || isNews)) {
             throw new SpeculationLog.Restart();
         }
-        return addStored(link, target);
+        targets.forEach(target -> addStored(link, target));
     }
 
-    private int addStored(Link link, Link.Target target) {
+    private void addStored(Link link, Link.Target target) {
         if (!link.stored().contains(target)) {
             link.targets.add(target);
             if (target instanceof Link.Host(var path)) {
@@ -305,7 +309,6 @@ public final class CapturedTables {
                 link.storedRows.put(table, column(Element.INT, link.name));
             }
         }
-        return link.firstStored + link.stored().indexOf(target);
     }
 
     private void addMade(Table table) {

@@ -324,7 +324,11 @@ public final class Captures {
         Object object = CapturePlan.ObjectStep.read(path, owner == null ? null : objectAt(owner), views);
         objectSteps.add(new CapturePlan.ObjectStep(
                 path, position(owner), object == null ? null : object.getClass(), isFixed ? object : null));
-        return add(path, object, isFixed);
+        operand = add(path, object, isFixed);
+        if (operand instanceof Captured met) {
+            packing.met(met);
+        }
+        return operand;
     }
 
     private Operand add(CapturePath path, @Nullable Object object, boolean isFixed) {

@@ -36,7 +36,9 @@ record DataShape(int nodes, int depth, int classes) {
         Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
         Set<Class<?>> classes = new HashSet<>();
         int depth = 0;
-        for (List<Object> level = List.of(head); !level.isEmpty() && seen.size() < MAX_COUNTED; depth++) {
+        List<Object> heads = new ArrayList<>();
+        addNodes(head, heads, 0);
+        for (List<Object> level = heads; !level.isEmpty() && seen.size() < MAX_COUNTED; depth++) {
             List<Object> next = new ArrayList<>();
             for (Object node : level) {
                 int known = next.size();
@@ -52,9 +54,7 @@ record DataShape(int nodes, int depth, int classes) {
             level = next;
         }
         // The JDK's own nodes are closed to this glance.
-        return Libraries.isJdk(head.getClass().getName())
-                ? new DataShape(MAX_COUNTED, 1, 1)
-                : new DataShape(seen.size(), depth, classes.size());
+        return heads.isEmpty() ? new DataShape(MAX_COUNTED, 1, 1) : new DataShape(seen.size(), depth, classes.size());
     }
 
     private static void addNodes(@Nullable Object object, List<Object> nodes, int nesting) {

@@ -1,5 +1,6 @@
 package dev.sugarcube.compiler.frontend.capture;
 
+import dev.sugarcube.compiler.frontend.classfile.JdkTypes;
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.FloatParam;
 import dev.sugarcube.IntParam;
@@ -32,6 +33,9 @@ final class PackableTypes {
     private PackableTypes() {}
 
     static void require(Class<?> type, String holder) {
+        if (Throwable.class.isAssignableFrom(type) || (JdkTypes.isString(type) && type != String.class && !Buffer.class.isAssignableFrom(type))) {
+            throw Refusal.ownCause(cannotPack(type, holder), "keep numbers, enums or strings there.");
+        }
         boolean isCounter = CounterType.of(type) != null;
         if (isCounter || BUFFERS.stream().anyMatch(buffer -> buffer.isAssignableFrom(type))) {
             throw Refusal.ownCause(

@@ -139,14 +139,32 @@ public final class PackingPolicy {
         }
     }
 
-    /** Is told of each captured object that a method passes to itself, in place of the earlier ones. */
-    public void recursed(Collection<Ref> earlier, Captured next) {
-        CapturePath head = headOf(earlier, next);
-        if (head != null
-                && measured.add(head)
-                && DataShape.of(captures.objectAt(head)).isLargeTree()) {
-            preferAnyway(head);
+    /** Is told of each new captured object. The third of its class on one path shows that the kernel walks a tree. */
+    void met(Captured object) {
+        Class<?> type = object.type();
+        if (type.isArray() || Libraries.isJdk(type.getName())) {
+            return;
         }
+        int alike = 0;
+        Set<Class<?>> kin = new HashSet<>(Set.of(type));
+        CapturePath head = object.path();
+        for (CapturePath path = head; path.owner() != null && !(path.owner() instanceof CapturePath.Far); ) {
+            if (path instanceof CapturePath.OfField(var _, var field) && field.getType() != Object.class && path.equals(head)) {
+                kin.add(field.getType());
+            }
+            path = path.owner();
+            Object owner = captures.objectAt(path);
+            alike += owner.getClass() == type ? 1 : 0;
+            head = kin.stream().anyMatch(known -> known.isInstance(owner)) ? path : head;
+        }
+        if (alike == 2 && measured.add(forestOf(head)) && DataShape.of(captures.objectAt(forestOf(head))).isLargeTree()) {
+            preferAnyway(forestOf(head));
+        }
+    }
+
+    /** Trees in one array share their code. */
+    private static CapturePath forestOf(CapturePath head) {
+        return head instanceof CapturePath.OfArray(var array, var _) ? array : head;
     }
 
     /** Is told of each captured object that a collection of the kernel's cannot hold a copy of. A row will do instead. */
@@ -173,7 +191,7 @@ public final class PackingPolicy {
                 types.add(type);
             }
         }
-        return head;
+        return head == null ? null : forestOf(head);
     }
 
     public void require(Captured object) {

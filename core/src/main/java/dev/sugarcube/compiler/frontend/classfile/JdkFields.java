@@ -1,5 +1,10 @@
 package dev.sugarcube.compiler.frontend.classfile;
 
+import java.util.IdentityHashMap;
+import java.util.EnumMap;
+import java.util.TreeMap;
+import java.util.HashMap;
+import java.util.AbstractMap;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.reflect.Field;
@@ -42,6 +47,10 @@ public final class JdkFields {
     /** Where the JDK's maps keep their views once they have made them. */
     private static final Set<String> VIEWS = Set.of("keySet", "values", "entrySet", "navigableKeySet", "descendingMap");
 
+    /** These read such a field only once in each call. */
+    private static final Set<Class<?>> MAPS =
+            Set.of(AbstractMap.class, HashMap.class, TreeMap.class, EnumMap.class, IdentityHashMap.class);
+
     private JdkFields() {}
 
     /** What stands for one of the {@link Properties}. */
@@ -52,8 +61,7 @@ public final class JdkFields {
     /** Whether a map works as well if the field is always null. */
     public static boolean isCache(Field field) {
         return VIEWS.contains(field.getName())
-                && !Modifier.isFinal(field.getModifiers())
-                && field.getDeclaringClass().getPackage() == Set.class.getPackage();
+                && MAPS.contains(field.getDeclaringClass());
     }
 
     public static boolean has(Field field) {

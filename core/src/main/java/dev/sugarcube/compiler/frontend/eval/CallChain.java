@@ -116,7 +116,6 @@ final class CallChain {
             List<Ref> known = before.get(i).options();
             for (Ref option : arguments.get(i).options()) {
                 if (option instanceof Captured node && !node.type().isArray() && !known.contains(node)) {
-                    captures.packing.recursed(known, node);
                     if (outermost.visited == null) {
                         outermost.visited = Collections.newSetFromMap(new IdentityHashMap<>());
                     }

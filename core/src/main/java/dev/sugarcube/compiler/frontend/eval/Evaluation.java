@@ -1,5 +1,6 @@
 package dev.sugarcube.compiler.frontend.eval;
 
+import dev.sugarcube.compiler.frontend.heap.Fields;
 import dev.sugarcube.Comptime;
 import dev.sugarcube.compiler.frontend.capture.DeviceViews;
 import dev.sugarcube.compiler.frontend.capture.SpeculationLog;
@@ -253,7 +254,7 @@ public final class Evaluation implements Evaluator {
     /** No other item can reach an object that this one has made, so its lock is always free. */
     private static boolean locksOwnObject(JavaMethod method, List<Operand> arguments) {
         return !method.is(Modifier.STATIC)
-                && arguments.getFirst().options().stream().allMatch(Operand.Instance.class::isInstance);
+                && arguments.getFirst().options().stream().allMatch(ref -> ref instanceof Operand.Instance && !Fields.isOfHost(ref));
     }
 
     private static void requireInlinable(JavaMethod method) {

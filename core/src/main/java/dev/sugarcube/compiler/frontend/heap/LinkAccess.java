@@ -54,12 +54,15 @@ public final class LinkAccess {
         boolean isReread = tables.load(link);
         int count = isReread ? link.targets.size() : link.firstStored;
         Value word = TableRow.load(heap, requireNonNull(link.tags), slot);
-        Value tag = isReread ? ir.binary(BinaryOp.AND, word, Link.TAG_MASK) : word;
+        Value tag = link.stored().isEmpty() ? word : ir.binary(BinaryOp.AND, word, Link.TAG_MASK);
         Map<TableId, Value> rows = rowsAt(link, slot, tag, count);
         Map<TableId, Ref> objects = new HashMap<>();
         Set<Ref> options = new LinkedHashSet<>();
         Value selector = null;
-        for (int i = count - 1; i >= 0; i--) {
+        for (int i = link.targets.size() - 1; i >= 0; i--) {
+ if (i >= count && link.targets.get(i) instanceof Link.Row) {
+ continue;
+}
             Operand option = switch (link.targets.get(i)) {
                 case Link.Absent _ -> new Null();
                 case Link.Host(var path) -> heap.captures.at(path);
@@ -124,16 +127,13 @@ public final class LinkAccess {
         Operand stored = state.narrowed(value);
         Map<Ref, Link.Target> targets = new LinkedHashMap<>();
         stored.options().forEach(ref -> targets.put(ref, targetOf(link, ref)));
-        Map<Ref, Value> tags = new HashMap<>();
-        // Another item may see a tag that is all there is to a reference, as it may see a flag.
-        targets.forEach((ref, target) -> tags.put(
-                ref, Constant.of(tables.store(link, target, heap.isInLoop() || !(target instanceof Link.Row)))));
+        tables.store(link, targets.values(), heap.isInLoop());
         targets.forEach((ref, target) -> {
             if (target instanceof Link.Row(var table)) {
                 ir.when(Choices.is(ir, stored, ref), () -> storeRow(state, link, slot, (Instance) ref, table, depth));
             }
         });
-        Value tag = Choices.select(ir, stored, ref -> requireNonNull(tags.get(ref)));
+        Value tag = Choices.select(ir, stored, ref -> Constant.of(link.firstStored + link.stored().indexOf(targets.get(ref))));
         if (depth == 0 && targets.values().stream().anyMatch(Link.Row.class::isInstance)) {
             // Two items' stores would mix their numbers. Reading the old tag makes that a race, which is found.
             Value old = TableRow.load(heap, requireNonNull(link.tags), slot);

@@ -1,5 +1,6 @@
 package dev.sugarcube.compiler.frontend.intrinsics;
 
+import dev.sugarcube.compiler.frontend.value.Operand.Ref;
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.compiler.frontend.classfile.Linker;
@@ -120,10 +121,9 @@ final class LocalCollections {
         return Fields.place(collection, field);
     }
 
-    /** A captured collection goes on to the assignment that is refused. */
     private static @Nullable State grow(Invocation call) {
-        if (!(call.first() instanceof Instance full)) {
-            return call.inline();
+        if (!(call.first() instanceof Instance full) || Fields.isOfHost(full)) {
+            throw new Refusal("A kernel cannot make room in a captured collection", "add to it on the host.");
         }
         Value length = Choices.select(
                 call.ir(),
@@ -140,6 +140,6 @@ final class LocalCollections {
     }
 
     private static @Nullable State keepCapacity(Invocation call) {
-        return call.first() instanceof Instance ? call.state() : call.inline();
+        return Fields.isOfHost((Ref) call.first()) ? call.inline() : call.state();
     }
 }

@@ -1,5 +1,6 @@
 package dev.sugarcube.compiler.frontend.intrinsics;
 
+import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.frontend.classfile.JdkFields;
 import dev.sugarcube.compiler.frontend.classfile.Linker;
 import dev.sugarcube.compiler.frontend.heap.Checks;
@@ -32,6 +33,9 @@ final class Maps {
         if (table.declaredBy(Object.class)) {
             table.add("hashCode", Maps::identityHash);
         }
+        if (table.declaredBy(System.class)) {
+            table.add("identityHashCode", Maps::identityHash);
+        }
         if (table.declaredBy(Class.class)) {
             table.add("getSuperclass", Maps::superclass);
         }
@@ -55,11 +59,15 @@ final class Maps {
     }
 
     private static @Nullable State identityHash(Invocation any) {
-        return any.dereference(0, (call, object) -> {
-            if (!Fields.isOfHost(object)) {
-                throw Refusal.needsJvm(call.method().toString());
+        return any.heap().forEachOption(any.state(), any.first(), (path, object) -> {
+            if (object instanceof Null) {
+                path.push(Constant.of(0));
+            } else if (Fields.isOfHost(object)) {
+                path.push(Fields.read(any.heap(), path, object, JdkFields.property("identityHash")));
+            } else {
+                throw Refusal.needsJvm(any.method().toString());
             }
-            return call.returns(Fields.read(call.heap(), call.state(), object, JdkFields.property("identityHash")));
+            return path;
         });
     }
 

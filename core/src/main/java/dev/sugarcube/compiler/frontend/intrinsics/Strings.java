@@ -317,6 +317,10 @@ final class Strings {
         if (text != null || evaluator.throwPath().isActive()) {
             return text != null ? text : leftToHost(evaluator, state, operand);
         }
+        if (operand instanceof Instance(var _, Kind.Stored(var table)) && table.type() == String.class) {
+            throw Refusal.ownCause(
+                    "A kernel cannot print a String from packed data", "print its index, and look it up on the host.");
+        }
         throw operand instanceof Ref ref
                 ? unprintable(ref instanceof Null ? "char[]" : ref.type().getSimpleName())
                 : new Refusal(

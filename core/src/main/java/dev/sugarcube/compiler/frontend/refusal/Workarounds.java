@@ -38,6 +38,9 @@ public final class Workarounds {
                     "java\\.util\\.concurrent\\.atomic\\..*",
                     "use an AtomicInteger, an AtomicLong, an AtomicBoolean or a LongAdder, or update an array's element."),
             new Workaround(
+                    "java\\.util\\.concurrent\\.Concurrent.*",
+                    "capture a copy that no thread changes, as in new HashMap<>(map)."),
+            new Workaround(
                     "java\\.util\\.[\\w.$]*(List|Map|Set|Deque|Queue|Stack|Vector|Collections?)[\\w$]*\\..*",
                     "keep the data in an array of primitives, in an ArrayList, ArrayDeque or PriorityQueue that the kernel makes, or in a captured list, set or map that the kernel only reads."),
             new Workaround("java\\.io\\.Print.*", "join the text with +, and pass it to print or println."),

@@ -77,10 +77,12 @@ class RandomObjectGraphTest {
             terms[i] = i > 0 && random.nextDouble() < sharing ? terms[random.nextInt(i)] : term(random, 3);
         }
         for (Node node : nodes) {
-            node.next = random.nextInt(5) == 0 ? null : random.nextBoolean() ? node(random) : nodes[random.nextInt(size)];
+            node.next =
+                    random.nextInt(5) == 0 ? null : random.nextBoolean() ? node(random) : nodes[random.nextInt(size)];
             node.counts = random.nextDouble() < sharing ? nodes[random.nextInt(size)].counts : node.counts;
-            List<Node> neighbours =
-                    random.ints(random.nextInt(4), 0, size).mapToObj(k -> nodes[k]).toList();
+            List<Node> neighbours = random.ints(random.nextInt(4), 0, size)
+                    .mapToObj(k -> nodes[k])
+                    .toList();
             node.neighbours = random.nextBoolean() ? new ArrayList<>(neighbours) : neighbours;
         }
         return new World(nodes, terms, new Object[size], nodes[random.nextInt(size)]);
@@ -105,9 +107,8 @@ class RandomObjectGraphTest {
     }
 
     private static void check(Device device, Function<World, Kernel1D> kernel) {
-        int[] sizes = Breadth.isFull(device)
-                ? new Random(1).ints(40, 1, 2000).toArray()
-                : new int[] {150, 1, 3, 70, 400, 9};
+        int[] sizes =
+                Breadth.isFull(device) ? new Random(1).ints(40, 1, 2000).toArray() : new int[] {150, 1, 3, 70, 400, 9};
         Arrays.stream(sizes).forEach(size -> assertSameEffect(device, size, () -> world(size, size), kernel));
     }
 

@@ -1,6 +1,5 @@
 package dev.sugarcube.runtime.launch;
 
-import java.util.Objects;
 import dev.sugarcube.KernelCompileException;
 import dev.sugarcube.compiler.Variant;
 import dev.sugarcube.compiler.analysis.Effect;
@@ -31,6 +30,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -111,7 +111,8 @@ final class Launch {
             }
         }
         // With no device array to read later, nothing else would report a fault.
-        hasPlainArrays |= hasSnapshots && variant.canFail() && Arrays.stream(uses).allMatch(Objects::isNull);
+        hasPlainArrays |=
+                hasSnapshots && variant.canFail() && Arrays.stream(uses).allMatch(Objects::isNull);
     }
 
     private void requireApartFromOtherTypes(Effect effect, ArrayView view) {

@@ -1,7 +1,5 @@
 package dev.sugarcube.compiler.frontend;
 
-import java.util.function.Function;
-import java.util.Arrays;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sugarcube.Comptime;
@@ -10,7 +8,9 @@ import dev.sugarcube.Specialized;
 import dev.sugarcube.compiler.frontend.capture.DeviceViews;
 import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.testing.CapturedLog;
+import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import org.junit.jupiter.api.Test;
 
@@ -124,17 +124,19 @@ class ProgramsTest {
 
     @Test
     void packedDataOfAnySizeTakesOneVersion() {
-        assertThat(compilationsOverSizes(pieces -> i -> pieces[i] = new Rod(pieces[i].size() + 1))).isOne();
+        assertThat(compilationsOverSizes(pieces -> i -> pieces[i] = new Rod(pieces[i].size() + 1)))
+                .isOne();
     }
 
     @Test
     void aShortArrayIsSpecializedOnUntilItsLengthChanges() {
         int[] sums = out;
         assertThat(compilationsOverSizes(pieces -> i -> {
-            for (Piece piece : pieces) {
-                sums[i] += piece.size();
-            }
-        })).isEqualTo(2);
+                    for (Piece piece : pieces) {
+                        sums[i] += piece.size();
+                    }
+                }))
+                .isEqualTo(2);
     }
 
     @Test

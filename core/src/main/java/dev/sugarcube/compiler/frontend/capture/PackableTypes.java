@@ -1,12 +1,12 @@
 package dev.sugarcube.compiler.frontend.capture;
 
-import dev.sugarcube.compiler.frontend.classfile.JdkTypes;
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.FloatParam;
 import dev.sugarcube.IntParam;
 import dev.sugarcube.RecordArray;
 import dev.sugarcube.Tensor;
 import dev.sugarcube.TiledMatrix;
+import dev.sugarcube.compiler.frontend.classfile.JdkTypes;
 import dev.sugarcube.compiler.frontend.counters.CounterType;
 import dev.sugarcube.compiler.frontend.refusal.Libraries;
 import dev.sugarcube.compiler.frontend.refusal.Refusal;
@@ -33,7 +33,8 @@ final class PackableTypes {
     private PackableTypes() {}
 
     static void require(Class<?> type, String holder) {
-        if (Throwable.class.isAssignableFrom(type) || (JdkTypes.isString(type) && type != String.class && !Buffer.class.isAssignableFrom(type))) {
+        if (Throwable.class.isAssignableFrom(type)
+                || (JdkTypes.isString(type) && type != String.class && !Buffer.class.isAssignableFrom(type))) {
             throw Refusal.ownCause(cannotPack(type, holder), "keep numbers, enums or strings there.");
         }
         boolean isCounter = CounterType.of(type) != null;

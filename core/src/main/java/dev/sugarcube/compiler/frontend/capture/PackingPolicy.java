@@ -149,7 +149,9 @@ public final class PackingPolicy {
         Set<Class<?>> kin = new HashSet<>(Set.of(type));
         CapturePath head = object.path();
         for (CapturePath path = head; path.owner() != null && !(path.owner() instanceof CapturePath.Far); ) {
-            if (path instanceof CapturePath.OfField(var _, var field) && field.getType() != Object.class && path.equals(head)) {
+            if (path instanceof CapturePath.OfField(var _, var field)
+                    && field.getType() != Object.class
+                    && path.equals(head)) {
                 kin.add(field.getType());
             }
             path = path.owner();
@@ -157,7 +159,9 @@ public final class PackingPolicy {
             alike += owner.getClass() == type ? 1 : 0;
             head = kin.stream().anyMatch(known -> known.isInstance(owner)) ? path : head;
         }
-        if (alike == 2 && measured.add(forestOf(head)) && DataShape.of(captures.objectAt(forestOf(head))).isLargeTree()) {
+        if (alike == 2
+                && measured.add(forestOf(head))
+                && DataShape.of(captures.objectAt(forestOf(head))).isLargeTree()) {
             preferAnyway(forestOf(head));
         }
     }

@@ -1,14 +1,8 @@
 package dev.sugarcube.compiler.frontend.classfile;
 
-import java.util.IdentityHashMap;
-import java.util.EnumMap;
-import java.util.TreeMap;
-import java.util.HashMap;
-import java.util.AbstractMap;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.reflect.Field;
-import java.lang.reflect.Modifier;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -18,13 +12,18 @@ import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
+import java.util.AbstractMap;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The private fields of boxes, enums, optionals, comparators and buffers, whose contents the JDK gives out only by a method. */
@@ -60,8 +59,7 @@ public final class JdkFields {
 
     /** Whether a map works as well if the field is always null. */
     public static boolean isCache(Field field) {
-        return VIEWS.contains(field.getName())
-                && MAPS.contains(field.getDeclaringClass());
+        return VIEWS.contains(field.getName()) && MAPS.contains(field.getDeclaringClass());
     }
 
     public static boolean has(Field field) {

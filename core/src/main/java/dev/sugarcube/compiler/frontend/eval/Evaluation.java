@@ -1,11 +1,11 @@
 package dev.sugarcube.compiler.frontend.eval;
 
-import dev.sugarcube.compiler.frontend.heap.Fields;
 import dev.sugarcube.Comptime;
 import dev.sugarcube.compiler.frontend.capture.DeviceViews;
 import dev.sugarcube.compiler.frontend.capture.SpeculationLog;
 import dev.sugarcube.compiler.frontend.classfile.JavaMethod;
 import dev.sugarcube.compiler.frontend.classfile.Linker;
+import dev.sugarcube.compiler.frontend.heap.Fields;
 import dev.sugarcube.compiler.frontend.heap.Heap;
 import dev.sugarcube.compiler.frontend.intrinsics.Evaluator;
 import dev.sugarcube.compiler.frontend.intrinsics.Intrinsic;
@@ -254,7 +254,8 @@ public final class Evaluation implements Evaluator {
     /** No other item can reach an object that this one has made, so its lock is always free. */
     private static boolean locksOwnObject(JavaMethod method, List<Operand> arguments) {
         return !method.is(Modifier.STATIC)
-                && arguments.getFirst().options().stream().allMatch(ref -> ref instanceof Operand.Instance && !Fields.isOfHost(ref));
+                && arguments.getFirst().options().stream()
+                        .allMatch(ref -> ref instanceof Operand.Instance && !Fields.isOfHost(ref));
     }
 
     private static void requireInlinable(JavaMethod method) {

@@ -60,9 +60,9 @@ public final class LinkAccess {
         Set<Ref> options = new LinkedHashSet<>();
         Value selector = null;
         for (int i = link.targets.size() - 1; i >= 0; i--) {
- if (i >= count && link.targets.get(i) instanceof Link.Row) {
- continue;
-}
+            if (i >= count && link.targets.get(i) instanceof Link.Row) {
+                continue;
+            }
             Operand option = switch (link.targets.get(i)) {
                 case Link.Absent _ -> new Null();
                 case Link.Host(var path) -> heap.captures.at(path);
@@ -133,7 +133,8 @@ public final class LinkAccess {
                 ir.when(Choices.is(ir, stored, ref), () -> storeRow(state, link, slot, (Instance) ref, table, depth));
             }
         });
-        Value tag = Choices.select(ir, stored, ref -> Constant.of(link.firstStored + link.stored().indexOf(targets.get(ref))));
+        Value tag = Choices.select(
+                ir, stored, ref -> Constant.of(link.firstStored + link.stored().indexOf(targets.get(ref))));
         if (depth == 0 && targets.values().stream().anyMatch(Link.Row.class::isInstance)) {
             // Two items' stores would mix their numbers. Reading the old tag makes that a race, which is found.
             Value old = TableRow.load(heap, requireNonNull(link.tags), slot);

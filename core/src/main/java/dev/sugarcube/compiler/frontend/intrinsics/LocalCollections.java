@@ -1,6 +1,5 @@
 package dev.sugarcube.compiler.frontend.intrinsics;
 
-import dev.sugarcube.compiler.frontend.value.Operand.Ref;
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.compiler.frontend.classfile.Linker;
@@ -13,6 +12,7 @@ import dev.sugarcube.compiler.frontend.value.FormatString;
 import dev.sugarcube.compiler.frontend.value.Kind;
 import dev.sugarcube.compiler.frontend.value.Operand;
 import dev.sugarcube.compiler.frontend.value.Operand.Instance;
+import dev.sugarcube.compiler.frontend.value.Operand.Ref;
 import dev.sugarcube.compiler.frontend.value.State;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Element;

@@ -1,6 +1,5 @@
 package dev.sugarcube.compiler.frontend.intrinsics;
 
-import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.frontend.classfile.JdkFields;
 import dev.sugarcube.compiler.frontend.classfile.Linker;
 import dev.sugarcube.compiler.frontend.heap.Checks;
@@ -10,6 +9,7 @@ import dev.sugarcube.compiler.frontend.value.FormatString;
 import dev.sugarcube.compiler.frontend.value.Operand.Captured;
 import dev.sugarcube.compiler.frontend.value.Operand.Null;
 import dev.sugarcube.compiler.frontend.value.State;
+import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.routines.jdk.JdkSubstitutes;
 import java.util.LinkedHashMap;
 import java.util.List;

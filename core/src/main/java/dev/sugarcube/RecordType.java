@@ -2,7 +2,6 @@ package dev.sugarcube;
 
 import dev.sugarcube.compiler.frontend.records.RecordLayout;
 import dev.sugarcube.compiler.frontend.records.RecordLayout.Column;
-import dev.sugarcube.compiler.frontend.records.RecordWords;
 import dev.sugarcube.compiler.frontend.refusal.Refusal;
 import java.lang.reflect.Array;
 import java.util.List;
@@ -61,7 +60,7 @@ public final class RecordType<T> {
 
     /** How many ints hold a record: two for each long or double, and one for any other number. */
     public int words() {
-        return RecordWords.count(layout);
+        return layout.words();
     }
 
     /**
@@ -70,7 +69,7 @@ public final class RecordType<T> {
      * @param which below {@link #words()}; in a kernel, a constant or the counter of an {@link Unroll} loop
      */
     public int word(T record, int which) {
-        return RecordWords.of(layout, record)[which];
+        return layout.toWords(record)[which];
     }
 
     /**

@@ -9,7 +9,6 @@ import dev.sugarcube.compiler.frontend.heap.ArrayAccess;
 import dev.sugarcube.compiler.frontend.heap.Heap;
 import dev.sugarcube.compiler.frontend.records.RecordLayout;
 import dev.sugarcube.compiler.frontend.records.RecordLayout.Column;
-import dev.sugarcube.compiler.frontend.records.RecordWords;
 import dev.sugarcube.compiler.frontend.refusal.Refusal;
 import dev.sugarcube.compiler.frontend.value.Operand;
 import dev.sugarcube.compiler.frontend.value.Operand.Captured;
@@ -38,7 +37,7 @@ final class RecordIntrinsics {
         }
         if (table.declaredBy(RecordType.class)) {
             table.add("of", RecordIntrinsics::typeOf);
-            table.add("words", call -> call.returns(Constant.of(RecordWords.count(layoutOf(call)))));
+            table.add("words", call -> call.returns(Constant.of(layoutOf(call).words())));
             table.add("word", RecordIntrinsics::word);
             table.add("fromWords", RecordIntrinsics::fromWords);
         }
@@ -103,9 +102,9 @@ final class RecordIntrinsics {
     private static @Nullable State word(Invocation call) {
         RecordLayout layout = layoutOf(call);
         Constant which = call.heap().constants.demand(call.value(2));
-        if (which == null || which.bits() < 0 || which.bits() >= RecordWords.count(layout)) {
+        if (which == null || which.bits() < 0 || which.bits() >= layout.words()) {
             throw new Refusal(
-                    "The number of a record's word must be a constant from 0 to " + (RecordWords.count(layout) - 1),
+                    "The number of a record's word must be a constant from 0 to " + (layout.words() - 1),
                     "count up to words() in a loop that is marked @Unroll.");
         }
         List<Value> numbers = call.heap()
@@ -116,8 +115,8 @@ final class RecordIntrinsics {
         }
         int column = 0;
         int word = (int) which.bits();
-        while (word >= RecordWords.count(layout.columns().get(column))) {
-            word -= RecordWords.count(layout.columns().get(column++));
+        while (word >= layout.columns().get(column).words()) {
+            word -= layout.columns().get(column++).words();
         }
         return call.returns(call.ir().wordsOf(numbers.get(column)).get(word));
     }
@@ -132,7 +131,7 @@ final class RecordIntrinsics {
         int next = 0;
         for (Column column : layout.columns()) {
             List<Value> words = new ArrayList<>();
-            while (words.size() < RecordWords.count(column)) {
+            while (words.size() < column.words()) {
                 Operand function = state.pop();
                 state.push(function);
                 state = call.evaluator()

@@ -37,6 +37,11 @@ public final class RecordLayout {
             return own == Element.BOOLEAN ? Element.BYTE : own == Element.CHAR ? Element.SHORT : own;
         }
 
+        /** How many ints hold it. */
+        public int words() {
+            return Math.ceilDiv(element().bytes(), Integer.BYTES);
+        }
+
         /** The start of a message, which the number ends. */
         public String describeBadOrdinal() {
             return "The column " + name + " holds no ordinal of " + type.getSimpleName() + ", but ";
@@ -62,6 +67,7 @@ public final class RecordLayout {
     private final Class<?> type;
     private final List<Column> columns;
     private final Nested root;
+    private final int words;
     private final Set<Class<?>> recordClasses = new HashSet<>();
     private volatile @Nullable ColumnLoops loops;
 
@@ -75,6 +81,7 @@ public final class RecordLayout {
         List<Column> found = new ArrayList<>();
         this.root = nested("", type, List.of(), found);
         this.columns = List.copyOf(found);
+        this.words = columns.stream().mapToInt(Column::words).sum();
         if (columns.isEmpty()) {
             throw Refusal.ownCause(type.getSimpleName() + " has no numbers to put in columns", "give it a component.");
         }
@@ -180,11 +187,7 @@ public final class RecordLayout {
             loops().pack(records, from, count, arrays);
         } catch (NullPointerException e) {
             for (int i = from; i < from + count; i++) {
-                Part absent = firstNull(root, records[i]);
-                if (absent != null) {
-                    String where = records.length == 1 ? "" : " at index " + i;
-                    throw new NullPointerException(describeNull(absent, where) + ".\nFix: " + FIX_FOR_NULL);
-                }
+                requirePresent(records[i], records.length == 1 ? "" : " at index " + i);
             }
             throw e;
         }
@@ -205,7 +208,24 @@ public final class RecordLayout {
         return record[0];
     }
 
-    /** The record that has these {@link RecordWords}, which are asked for in their order. */
+    /** How many ints hold a record. */
+    public int words() {
+        return words;
+    }
+
+    /** A record as a run of ints. A long or a double takes two, its low half first. */
+    public int[] toWords(@Nullable Object record) {
+        int[] all = new int[words];
+        try {
+            loops().toWords(record, all);
+        } catch (NullPointerException e) {
+            requirePresent(record, "");
+            throw e;
+        }
+        return all;
+    }
+
+    /** The reverse of {@link #toWords}. It asks for the words in their order. */
     public Object fromWords(IntUnaryOperator word) {
         return loops().fromWords(word);
     }
@@ -217,6 +237,13 @@ public final class RecordLayout {
             loops = known;
         }
         return known;
+    }
+
+    private void requirePresent(@Nullable Object record, String where) {
+        Part absent = firstNull(root, record);
+        if (absent != null) {
+            throw new NullPointerException(describeNull(absent, where) + ".\nFix: " + FIX_FOR_NULL);
+        }
     }
 
     private static @Nullable Part firstNull(Part part, @Nullable Object value) {

@@ -40,8 +40,7 @@ class RecordLayoutTest {
                 .containsExactly("z", "b", "s", "c", "i", "l", "pair.x", "pair.y", "day");
         assertThat(columns[8]).isEqualTo(new int[] {6});
         assertThat(back).containsExactly(null, null, record);
-        assertThat(layout.fromWords(which -> RecordWords.of(layout, record)[which]))
-                .isEqualTo(record);
+        assertThat(layout.fromWords(which -> layout.toWords(record)[which])).isEqualTo(record);
     }
 
     @Test

@@ -204,11 +204,16 @@ public final class Evaluation implements Evaluator {
     State evaluateBody(State state, JavaMethod method, List<Operand> arguments) {
         int depth = chain.depth();
         chain.enter(method, arguments, loopSummary.depth);
-        costs.enter(method, depth);
+        costs.enter(method, depth, shape.isGrouped() && arguments.stream().anyMatch(Evaluation::mayHoldItem));
         State after = MethodEvaluator.evaluate(this, state, method, arguments);
         costs.leave(depth);
         chain.leaveTo(depth);
         return after;
+    }
+
+    /** A guess: any object that the kernel has made, but a record, may be the group's item or lead to it. */
+    private static boolean mayHoldItem(Operand value) {
+        return value instanceof Operand.Instance object && !object.type().isRecord();
     }
 
     boolean isInRecursion() {

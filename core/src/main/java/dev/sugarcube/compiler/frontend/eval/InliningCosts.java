@@ -27,13 +27,20 @@ final class InliningCosts {
     private final Budget budget;
     private final List<Open> open = new ArrayList<>();
     private final Map<JavaMethod, Cost> costs = new HashMap<>();
+    private final Set<JavaMethod> inlinedAnyway = new HashSet<>();
 
     InliningCosts(Budget budget) {
         this.budget = budget;
     }
 
-    /** Takes the number of calls round this one. */
-    void enter(JavaMethod method, int depth) {
+    /**
+     * @param depth the number of calls round this one
+     * @param mayMeet whether it may reach a barrier or its kin, which a procedure must not
+     */
+    void enter(JavaMethod method, int depth, boolean mayMeet) {
+        if (mayMeet) {
+            inlinedAnyway.add(method);
+        }
         leaveTo(depth);
         open.add(new Open(method, budget.spent()));
     }
@@ -72,6 +79,7 @@ final class InliningCosts {
                 break;
             }
         }
+        blamed.removeAll(inlinedAnyway);
         return blamed;
     }
 }

@@ -26,7 +26,7 @@ final class InlineLongRoutines extends Rewriter {
 
     static Kernel apply(Kernel kernel) {
         InlineLongRoutines pass = new InlineLongRoutines();
-        return InlineCalls.apply(pass.rewrite(kernel), callee -> pass.called.contains(callee) ? ALLOWANCE : -1);
+        return InlineCalls.ofRoutines(pass.rewrite(kernel), callee -> pass.called.contains(callee) ? ALLOWANCE : -1);
     }
 
     @Override

@@ -62,7 +62,7 @@ public final class InlineMath extends Rewriter {
         Map<Subroutine, Subroutine> lowered = new HashMap<>();
         Kernel calling = new InlineMath(new Builder(), arithmetic, hasDoubles, lowered).rewrite(kernel);
         Set<Subroutine> routines = Set.copyOf(lowered.values());
-        return InlineCalls.apply(calling, callee -> routines.contains(callee) ? allowance(callee) : -1);
+        return InlineCalls.ofRoutines(calling, callee -> routines.contains(callee) ? allowance(callee) : -1);
     }
 
     private static int allowance(Subroutine routine) {

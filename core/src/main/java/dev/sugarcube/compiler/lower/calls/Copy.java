@@ -1,5 +1,6 @@
 package dev.sugarcube.compiler.lower.calls;
 
+import dev.sugarcube.compiler.ir.build.Underflow;
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.compiler.ir.Constant;
@@ -88,7 +89,10 @@ final class Copy {
         switch (stmt) {
             case Let(var _, Atomic atomic, var _) -> form.add(atomic.op());
             case Let(var _, Load _, var _), Let(var _, Get _, var _) -> {}
-            case Let let -> form.add(let.expr().map(operand -> Constant.zero(operand.type())));
+            case Let(var _, var expr, var site) -> {
+                form.add(expr.map(operand -> Constant.zero(operand.type())));
+                form.add(Underflow.mayFlush(expr, site));
+            }
             case Invoke call -> form.add(call.callee());
             case Block block -> numbers.put(block.label(), numbers.size());
             case Loop loop -> numbers.put(loop.label(), numbers.size());

@@ -61,7 +61,7 @@ public final class OutlineMethods extends Rewriter {
         // Once its callers are merged, a function may have few calls left.
         return result == kernel
                 ? kernel
-                : InlineCalls.apply(result, callee -> allowance / Math.max(1, Regions.size(callee.body())));
+                : InlineCalls.ofMethods(result, callee -> allowance / Math.max(1, Regions.size(callee.body())));
     }
 
     /** Functions whose copies do not overlap. One that is bound to its caller's array waits until its callers are merged. */

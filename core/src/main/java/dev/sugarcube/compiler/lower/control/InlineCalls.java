@@ -19,17 +19,33 @@ import java.util.function.ToIntFunction;
 public final class InlineCalls extends Rewriter {
     private final Set<Subroutine> inlined;
 
-    private InlineCalls(Set<Subroutine> inlined) {
+    private final boolean areRoutines;
+
+    private InlineCalls(Set<Subroutine> inlined, boolean areRoutines) {
+        this.areRoutines = areRoutines;
         this.inlined = inlined;
     }
 
-    /** Takes how many statements the further copies of each subroutine may add, or a negative number if it must stay. */
-    public static Kernel apply(Kernel kernel, ToIntFunction<Subroutine> allowance) {
-        Set<Subroutine> inlined = choose(kernel, allowance);
-        return inlined.isEmpty() ? kernel : new InlineCalls(inlined).rewrite(kernel);
+    /**
+     * Inlines routines, which count to the line of their call.
+     *
+     * @param allowance how many statements the further copies of each may add, or a negative number if it must stay
+     */
+    public static Kernel ofRoutines(Kernel kernel, ToIntFunction<Subroutine> allowance) {
+        return apply(kernel, allowance, true);
     }
 
-    /** Those that {@link #apply} inlines. */
+    /** The same for methods, whose statements keep their sites. */
+    public static Kernel ofMethods(Kernel kernel, ToIntFunction<Subroutine> allowance) {
+        return apply(kernel, allowance, false);
+    }
+
+    private static Kernel apply(Kernel kernel, ToIntFunction<Subroutine> allowance, boolean areRoutines) {
+        Set<Subroutine> inlined = choose(kernel, allowance);
+        return inlined.isEmpty() ? kernel : new InlineCalls(inlined, areRoutines).rewrite(kernel);
+    }
+
+    /** Those that would be inlined. */
     public static Set<Subroutine> choose(Kernel kernel, ToIntFunction<Subroutine> allowance) {
         Map<Subroutine, Long> copies = new HashMap<>();
         Set<Subroutine> inlined = new HashSet<>();
@@ -51,11 +67,18 @@ public final class InlineCalls extends Rewriter {
 
     @Override
     protected void stmt(Stmt stmt) {
-        if (stmt instanceof Invoke(var results, var callee, var arguments, var site) && inlined.contains(callee)) {
-            ir.at(site);
-            bind(results, new Rewriter(ir).inline(callee(callee), values(arguments)));
-        } else {
+        if (!(stmt instanceof Invoke(var results, var input, var arguments, var site)) || !inlined.contains(input)) {
             super.stmt(stmt);
+            return;
+        }
+        Subroutine callee = callee(input);
+        if (areRoutines) {
+            ir.at(site);
+            bind(results, new Rewriter(ir).inline(callee, values(arguments)));
+        } else {
+            bind(callee.parameters(), values(arguments));
+            append(callee.body());
+            bind(results, values(resultsOf(callee, ir.statements())));
         }
     }
 }

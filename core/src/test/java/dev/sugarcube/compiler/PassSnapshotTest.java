@@ -69,6 +69,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -330,10 +331,11 @@ class PassSnapshotTest {
                         kernel, GridMapping.of(kernel, Effect.of(kernel), _ -> false, GroupCombiner.Means.LEAST), true)
                 : PassContext.of(kernel, FLUSHES, Map.of(1, 1, 2, 1));
         try {
-            String before = Printer.print(kernel.body());
-            String after = Printer.print(new PassRunner(true, PassRunner.Listener.NONE)
-                    .run(List.of(pass), context)
-                    .body());
+            // The routines that other passes call are too long to show.
+            Function<Kernel, String> print =
+                    code -> EAGER_PASSES.contains(pass) ? Printer.print(code, 1) : Printer.print(code.body());
+            String before = print.apply(kernel);
+            String after = print.apply(new PassRunner(true, PassRunner.Listener.NONE).run(List.of(pass), context));
             return after.equals(before) ? Optional.empty() : Optional.of("# before\n" + before + "\n# after\n" + after);
         } catch (KernelCompileException e) {
             return Optional.of(

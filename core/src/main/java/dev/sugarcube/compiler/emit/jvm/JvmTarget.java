@@ -82,7 +82,7 @@ public record JvmTarget() implements Target {
 
     /** HotSpot keeps only locals in registers, and a local does not last from one call of an outlined method to the next. */
     private static Kernel scalarize(Kernel kernel) {
-        return Outline.fitsOneMethod(kernel.body()) ? ScalarizeArrays.apply(kernel) : kernel;
+        return kernel.bodies().stream().allMatch(Outline::fitsOneMethod) ? ScalarizeArrays.apply(kernel) : kernel;
     }
 
     @Override

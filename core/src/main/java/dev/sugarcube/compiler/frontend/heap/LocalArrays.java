@@ -14,6 +14,7 @@ import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.build.Builder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -91,7 +92,7 @@ public final class LocalArrays {
         Class<?> component = type.getComponentType();
         heap.budget.step(heap.ir.site());
         if (component.isPrimitive()) {
-            Local local = allocate(heap, type, length);
+            Local local = allocate(heap, type, length, LocalArray::cleared);
             Constant zero = Constant.zero(local.array().element().type());
             forEachIndex(heap.ir, length, i -> heap.ir.store(local.array(), i, zero));
             return local;
@@ -108,12 +109,16 @@ public final class LocalArrays {
 
     /** An array of primitives with undefined contents. */
     static Local allocate(Heap heap, Class<?> type, int length) {
+        return allocate(heap, type, length, LocalArray::new);
+    }
+
+    private static Local allocate(Heap heap, Class<?> type, int length, BiFunction<Type, Integer, LocalArray> memory) {
         Type stored = Element.of(type.getComponentType()).type();
         int most = MAX_BYTES / (stored.bits() / 8);
         if (length > most) {
             throw tooLong(type, length, most);
         }
-        return new Local(heap.newId(), type, new LocalArray(stored, length));
+        return new Local(heap.newId(), type, memory.apply(stored, length));
     }
 
     static void copy(Builder ir, LocalArray from, LocalArray to) {

@@ -22,7 +22,6 @@ import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Label;
 import dev.sugarcube.compiler.ir.LocalArray;
 import dev.sugarcube.compiler.ir.Memory;
-import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Scalar;
 import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Stmt.Allocate;
@@ -69,7 +68,6 @@ public final class Printer {
 
     public static String print(List<Stmt> region) {
         Printer printer = new Printer();
-        Regions.subroutines(region).forEach(printer::subroutine);
         printer.region(region, "");
         return printer.text.toString();
     }

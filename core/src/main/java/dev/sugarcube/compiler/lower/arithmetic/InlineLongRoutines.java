@@ -9,7 +9,7 @@ import dev.sugarcube.compiler.ir.Subroutine;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.build.Rewriter;
-import dev.sugarcube.compiler.lower.control.InlineCalls;
+import dev.sugarcube.compiler.lower.calls.InlineCalls;
 import dev.sugarcube.routines.math.ExactLong;
 import java.util.HashSet;
 import java.util.List;

@@ -19,7 +19,7 @@ import dev.sugarcube.compiler.ir.build.Builder;
 import dev.sugarcube.compiler.ir.build.ConstantFolder;
 import dev.sugarcube.compiler.ir.build.DeadCode;
 import dev.sugarcube.compiler.ir.build.Rewriter;
-import dev.sugarcube.compiler.lower.control.InlineCalls;
+import dev.sugarcube.compiler.lower.calls.InlineCalls;
 import dev.sugarcube.routines.math.DoubleExponentials;
 import dev.sugarcube.routines.math.DoubleLogarithms;
 import dev.sugarcube.routines.math.DoubleTrigonometry;

@@ -1,6 +1,5 @@
 package dev.sugarcube.compiler.lower.calls;
 
-import dev.sugarcube.compiler.ir.build.Underflow;
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.compiler.ir.Constant;
@@ -19,6 +18,7 @@ import dev.sugarcube.compiler.ir.Stmt.Loop;
 import dev.sugarcube.compiler.ir.Temp;
 import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.Variable;
+import dev.sugarcube.compiler.ir.build.Underflow;
 import dev.sugarcube.compiler.lower.calls.InlinedCalls.Run;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -50,7 +50,7 @@ final class Copy {
     /** Those that are also used outside it. */
     final List<Variable> variables = new ArrayList<>();
 
-    /** Whether it uses a private array that is also used outside it. */
+    /** Whether it uses a private array that outlasts it. */
     boolean borrowsArray;
 
     private final Uses everywhere;
@@ -123,6 +123,11 @@ final class Copy {
         form.add(label != null ? label : -1 - exitOf(jump));
     }
 
+    /** Whether what one execution of the run stores may be read by the next. */
+    private boolean mayOutlast(LocalArray array) {
+        return run.isInLoop() && array.isPrivate() && !array.isCleared();
+    }
+
     private void addStorage(Object storage) {
         boolean isOwn = !everywhere.exceeds(inside, storage);
         boolean isNew = !numbers.containsKey(storage);
@@ -134,7 +139,7 @@ final class Copy {
                 }
             }
             case LocalArray array
-            when isOwn && !array.isShared() -> {
+            when isOwn && !array.isShared() && !mayOutlast(array) -> {
                 form.add(numbers.computeIfAbsent(array, _ -> numbers.size()));
                 if (isNew) {
                     form.add(List.of(array.declared(), array.length(), array.table()));

@@ -7,6 +7,7 @@ import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Stmt.Invoke;
 import dev.sugarcube.compiler.ir.Stmt.Let;
+import dev.sugarcube.compiler.ir.Stmt.Loop;
 import dev.sugarcube.compiler.ir.Stmt.Store;
 import dev.sugarcube.compiler.ir.source.Site;
 import java.util.ArrayList;
@@ -27,7 +28,7 @@ final class InlinedCalls {
      * @param start the number of statements before it, at any depth and in all bodies
      * @param size likewise of its own
      */
-    record Run(List<Stmt> stmts, Site call, int start, int size) {
+    record Run(List<Stmt> stmts, Site call, int start, int size, boolean isInLoop) {
         String methodName() {
             for (Let let : Regions.all(stmts, Let.class)) {
                 for (Site site = let.site(); site != null; site = site.caller()) {
@@ -40,10 +41,14 @@ final class InlinedCalls {
         }
     }
 
+    /** A branch of the caller round a call has no site of its own, and adds only so many statements. */
+    private static final int MAX_WRAPPING = 4;
+
     private final int minSize;
     private final List<Run> runs = new ArrayList<>();
     private final IdentityHashMap<Site, List<Site>> chains = new IdentityHashMap<>();
     private int count;
+    private int loops;
 
     private InlinedCalls(int minSize) {
         this.minSize = minSize;
@@ -86,7 +91,7 @@ final class InlinedCalls {
             int first = firsts.removeLast();
             int size = starts[end] - starts[first];
             if (first != previous && size >= minSize) {
-                runs.add(new Run(region.subList(first, end), open.get(firsts.size()), starts[first], size));
+                runs.add(new Run(region.subList(first, end), open.get(firsts.size()), starts[first], size, loops > 0));
             }
             previous = first;
         }
@@ -100,10 +105,22 @@ final class InlinedCalls {
             default -> Site.GENERATED;
         };
         List<Site> chain = site == Site.GENERATED ? null : chainTo(site.caller());
+        int known = runs.size();
+        int start = count;
+        loops += stmt instanceof Loop ? 1 : 0;
         for (List<Stmt> inner : stmt.regions()) {
             chain = shared(chain, region(inner));
         }
+        loops -= stmt instanceof Loop ? 1 : 0;
+        if (chain != null) {
+            dropParts(runs.subList(known, runs.size()), chain, count - start);
+        }
         return chain;
+    }
+
+    /** Takes the runs within a statement of some size, and drops those that are only parts of the calls that hold it. */
+    private static void dropParts(List<Run> inner, List<Site> chain, int size) {
+        inner.removeIf(run -> size - run.size() > MAX_WRAPPING && chain.stream().anyMatch(call -> call == run.call()));
     }
 
     private List<Site> chainTo(@Nullable Site call) {

@@ -14,7 +14,6 @@ import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.build.Rewriter;
 import dev.sugarcube.compiler.ir.source.Site;
 import dev.sugarcube.compiler.lower.calls.InlinedCalls.Run;
-import dev.sugarcube.compiler.lower.control.InlineCalls;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;

@@ -5,7 +5,6 @@ import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Stmt.Invoke;
 import dev.sugarcube.compiler.ir.Subroutine;
-import dev.sugarcube.compiler.lower.control.InlineCalls;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.function.Predicate;

@@ -1,4 +1,4 @@
-package dev.sugarcube.compiler.lower.control;
+package dev.sugarcube.compiler.lower.calls;
 
 import static java.util.Objects.requireNonNull;
 

@@ -83,7 +83,9 @@ public final class Launches {
         Headroom.requireShallowStack();
         Headroom.requireHeap();
         try {
-            queue(stream, request);
+            // Only the tuning thread has scratch arrays, so another's dry run must stay out of the trial.
+            boolean isForeign = request.options().dry() && stream.isTuning() && device.streams().trial() == null;
+            queue(isForeign ? new TaskStream() : stream, request);
         } catch (RuntimeException e) {
             throw device.scheduler().failCapture(stream, e);
         }

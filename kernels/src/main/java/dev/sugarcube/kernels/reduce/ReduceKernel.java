@@ -1,5 +1,9 @@
 package dev.sugarcube.kernels.reduce;
 
+import java.util.function.Consumer;
+import java.util.Objects;
+import java.util.List;
+import dev.sugarcube.kernels.common.SideBySide;
 import dev.sugarcube.Comptime;
 import dev.sugarcube.Grid;
 import dev.sugarcube.GridKernel;
@@ -108,15 +112,21 @@ public record ReduceKernel<T>(
             Packing<T> packing = monoid.packing();
             IntArray partials = scratch.ints((long) lines.count() * results * packing.words());
             Sink<T> keep = (number, result) -> packing.write(partials, number, result);
-            on.launch(
+            Runnable first = () -> on.launch(
                     grid,
                     new ReduceKernel<>(monoid, lines, source, striping, parts, tilesPerPart, isInterleaved, keep));
-            reduce(
-                    on,
+            Consumer<Launcher> second = launcher -> reduce(
+                    launcher,
                     monoid,
                     Lines.of(Layout.of(lines.count(), results), 1),
                     (index, _) -> packing.read(partials, index),
                     sink);
+            if (SideBySide.suits(on, Objects.hash(packing.getClass(), monoid.combiner().getClass(), sink.getClass()))) {
+                SideBySide.run(on, first, List.of(second));
+            } else {
+                first.run();
+            }
+            second.accept(on);
         }
     }
 

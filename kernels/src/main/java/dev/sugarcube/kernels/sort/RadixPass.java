@@ -1,5 +1,10 @@
 package dev.sugarcube.kernels.sort;
 
+import dev.sugarcube.LongArray;
+import java.util.function.Consumer;
+import java.util.ArrayList;
+import java.util.List;
+import dev.sugarcube.kernels.common.SideBySide;
 import dev.sugarcube.Atomics;
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.DeviceFeature;
@@ -49,14 +54,46 @@ record RadixPass<K extends Number>(
     private static final int DIGIT_SHIFT = 16;
     private static final int RANK_MASK = (1 << DIGIT_SHIFT) - 1;
 
-    void run(Launcher on) {
-        Grid grid = Grid.of(counts.length() / digits.radix(), digits.radix());
-        on.launch(grid, this::countDigits);
+    /** Runs the passes in turn. */
+    static void run(Launcher on, List<RadixPass<?>> passes, int kind) {
+        RadixPass<?> first = passes.getFirst();
+        if (SideBySide.suits(on, kind)) {
+            // The passes after the first have one kernel, unless the last widens the indices.
+            List<Consumer<Launcher>> later = new ArrayList<>(List.of(first::scan, first::move));
+            passes.stream().skip(1).limit(1).forEach(second -> later.add(second::move));
+            if (passes.getLast().payload() instanceof Payload<?>(var _, IntArray _, LongArray _)) {
+                later.add(passes.getLast()::move);
+            }
+            SideBySide.run(on, () -> first.count(on), later);
+        } else {
+            first.count(on);
+        }
+        for (int i = 0; i < passes.size(); i++) {
+            if (i > 0) {
+                passes.get(i).count(on);
+            }
+            passes.get(i).scan(on);
+            passes.get(i).move(on);
+        }
+    }
+
+    private Grid grid() {
+        return Grid.of(counts.length() / digits.radix(), digits.radix());
+    }
+
+    private void count(Launcher on) {
+        on.launch(grid(), this::countDigits);
+    }
+
+    private void scan(Launcher on) {
         if (starts != null) {
             ArrayScan.sum(on, ElementType.ints(), counts, starts, false);
         }
+    }
+
+    private void move(Launcher on) {
         DeviceInfo info = on.device().info();
-        on.launch(grid, item -> moveTile(item, info.has(DeviceFeature.SUBGROUP_BARRIERS)));
+        on.launch(grid(), item -> moveTile(item, info.has(DeviceFeature.SUBGROUP_BARRIERS)));
     }
 
     private void countDigits(Item item) {

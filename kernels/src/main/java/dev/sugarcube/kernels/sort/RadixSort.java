@@ -1,5 +1,7 @@
 package dev.sugarcube.kernels.sort;
 
+import java.util.ArrayList;
+import java.util.List;
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.DeviceInfo;
 import dev.sugarcube.IntArray;
@@ -78,6 +80,7 @@ public final class RadixSort {
                     : scratch.ints(cells);
             Route keyRoute = new Route(sortedKeys, scratch.like(keys, length), sortedKeys);
             Route valueRoute = sortedValues == null ? null : Route.ofValues(scratch, values, sortedValues);
+            List<RadixPass<?>> all = new ArrayList<>(passes);
             for (int pass = 0; pass < passes; pass++) {
                 int left = passes - 1 - pass;
                 Digits digits = new Digits(
@@ -86,16 +89,17 @@ public final class RadixSort {
                         ? null
                         : new RadixPass.Payload<>(
                                 valueBits, pass == 0 ? values : valueRoute.stop(left + 1), valueRoute.stop(left));
-                new RadixPass<>(
+                all.add(new RadixPass<>(
                                 ElementType.of(keys).bitsType(),
                                 digits,
                                 keyRoute.stop(left),
                                 payload,
                                 striping,
                                 counts,
-                                starts)
-                        .run(passer.unchecked());
+                                starts));
             }
+            Class<?> carried = sortedValues == null ? null : sortedValues.getClass();
+            RadixPass.run(passer.unchecked(), all, Objects.hash(keys.getClass(), carried, values == null, striping));
         }
     }
 

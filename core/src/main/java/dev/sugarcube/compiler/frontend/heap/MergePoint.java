@@ -52,7 +52,8 @@ public final class MergePoint {
     private @Nullable State finish(List<Stmt> body) {
         // A loop that was evaluated more than once leaves arrivals that are not in the code.
         List<Break> jumps = new ArrayList<>();
-        Regions.forEach(body, stmt -> {
+        boolean onlyEnds = arrivals.size() == 1 && !body.isEmpty() && arrivals.containsKey(body.getLast());
+        Regions.forEach(onlyEnds ? List.of(body.getLast()) : body, stmt -> {
             if (stmt instanceof Break jump && jump.label() == label) {
                 jumps.add(jump);
             }

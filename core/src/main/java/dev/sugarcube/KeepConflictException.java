@@ -20,7 +20,7 @@ public final class KeepConflictException extends SugarcubeException {
     }
 
     /**
-     * A shallow copy of a kept array or object, as the kernels had it before this exchange. Pass the one that holds
+     * A shallow copy of a kept array, {@code ArrayList} or object, as the kernels had it before this exchange. Pass the one that holds
      * the element: for a matrix, that is a row. For an NIO buffer it is a {@code byte[]}, so pass that as an {@code Object}.
      *
      * @param <T> its type

@@ -252,6 +252,7 @@ class KeptObjectsTest {
             device.forEach(N, i -> list.set(i, list.get(i) + 1));
             read.run();
             assertThat(list.get(1)).isEqualTo(50);
+            list.addAll(List.copyOf(list));
         }
 
         assertThat(out[1]).isEqualTo(51 + 1000 + 'a');

@@ -24,7 +24,7 @@ final class ColumnCopy extends DeviceCopy {
         for (Part part : parts) {
             switch (part) {
                 case Part.Elements(var rows, var _) -> cover(rows, null);
-                case Part.OfField(var rows, var field) -> cover(rows, field);
+                case Part.OfField(var rows, var slot) -> cover(rows, slot.field);
                 case Part.Memory(var memory, var _, var _) -> cover(List.of(memory), null);
                 case Part.Constant _ -> {}
             }
@@ -71,7 +71,7 @@ final class ColumnCopy extends DeviceCopy {
     boolean holds(@Nullable Field field) {
         for (Part part : parts) {
             if (part instanceof Part.OfField(var _, var own)
-                    ? own.equals(field)
+                    ? own.field.equals(field)
                     : field == null && !(part instanceof Part.Constant)) {
                 return true;
             }

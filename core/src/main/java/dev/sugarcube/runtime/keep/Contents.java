@@ -88,7 +88,7 @@ interface Contents {
             if (areSame(changed, base, slot)) {
                 continue;
             }
-            if (areSame(target, base, slot)) {
+            if (slot < slots(target) && areSame(target, base, slot)) {
                 move(changed, target, slot);
             } else {
                 conflicts.accept(slot, 1);

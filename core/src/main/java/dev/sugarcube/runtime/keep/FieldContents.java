@@ -1,5 +1,7 @@
 package dev.sugarcube.runtime.keep;
 
+import java.util.function.BiConsumer;
+import java.util.Set;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.compiler.frontend.classfile.JdkTypes;
 import dev.sugarcube.compiler.frontend.classfile.Linker;
@@ -23,9 +25,12 @@ final class FieldContents implements Contents {
     private static final List<Class<?>> JDK_DATA =
             List.of(Collection.class, Map.class, Map.Entry.class, BitSet.class, Optional.class);
 
+    /** A map sets these when it is first read that way, which must not end its graphs. */
+    private static final Set<String> VIEWS = Set.of("keySet", "values", "entrySet", "navigableKeySet", "descendingMap");
+
     private final Class<?> type;
     private final Field[] references;
-    private final Field[] slots;
+    private final Slot[] slots;
     private final List<Field> finals;
     private @Nullable Constructor<?> blank;
 
@@ -33,7 +38,7 @@ final class FieldContents implements Contents {
         this.type = type;
         this.references =
                 fields.stream().filter(field -> !isValue(field.getType(), 0)).toArray(Field[]::new);
-        this.slots = fields.stream().filter(field -> !isFinal(field)).toArray(Field[]::new);
+        this.slots = fields.stream().filter(field -> !isFinal(field)).map(Slot::new).toArray(Slot[]::new);
         this.finals = fields.stream().filter(FieldContents::isFinal).toList();
     }
 
@@ -112,6 +117,15 @@ final class FieldContents implements Contents {
         }
     }
 
+    /** Each array of references that a field has in the twin, with the one that it has on the host. */
+    void forEachArray(Object twin, Object host, BiConsumer<Object[], Object[]> action) {
+        for (Field field : references) {
+            if (read(field, isFinal(field) ? host : twin) instanceof Object[] own && read(field, host) instanceof Object[] hosts) {
+                action.accept(own, hosts);
+            }
+        }
+    }
+
     @Override
     public Object copy(Object object) {
         if (slots.length == 0) {
@@ -120,8 +134,8 @@ final class FieldContents implements Contents {
         try {
             blank = blank != null ? blank : blankConstructor();
             Object copy = blank.newInstance();
-            for (Field field : slots) {
-                write(field, copy, read(field, object));
+            for (Slot slot : slots) {
+                slot.move(object, copy);
             }
             return copy;
         } catch (ReflectiveOperationException e) {
@@ -150,32 +164,26 @@ final class FieldContents implements Contents {
 
     @Override
     public boolean isReference(int slot) {
-        return !slots[slot].getType().isPrimitive();
+        Field field = slots[slot].field;
+        return !field.getType().isPrimitive()
+ && !(VIEWS.contains(field.getName()) && Libraries.isJdk(field.getDeclaringClass().getName()));
     }
 
     @Override
     public boolean areSame(Object first, Object second, int slot) {
-        return areSame(slots[slot], read(slots[slot], first), read(slots[slot], second));
+        return slots[slot].isSameIn(first, second);
     }
 
-    /** Takes two values of a field. */
-    static boolean areSame(Field field, @Nullable Object first, @Nullable Object second) {
-        if (!field.getType().isPrimitive() || first == null || second == null) {
-            return first == second;
-        }
-        return switch (first) {
-            case Double number -> Double.doubleToRawLongBits(number) == Double.doubleToRawLongBits((Double) second);
-            case Float number -> Float.floatToRawIntBits(number) == Float.floatToRawIntBits((Float) second);
-            default -> first.equals(second);
-        };
+    Slot slotOf(Field field) {
+        return Stream.of(slots).filter(slot -> slot.field.equals(field)).findFirst().orElseThrow();
     }
 
     @Override
     public void move(Object from, Object to, int slot) {
-        write(slots[slot], to, read(slots[slot], from));
+        slots[slot].move(from, to);
     }
 
-    static void write(Field field, Object object, @Nullable Object value) {
+    private static void write(Field field, Object object, @Nullable Object value) {
         try {
             field.set(object, value);
         } catch (IllegalAccessException e) {
@@ -193,6 +201,6 @@ final class FieldContents implements Contents {
 
     @Override
     public String describe(int slot) {
-        return "the field " + slots[slot].getName();
+        return "the field " + slots[slot].field.getName();
     }
 }

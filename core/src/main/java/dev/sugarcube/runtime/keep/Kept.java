@@ -130,13 +130,18 @@ final class Kept {
 
     /** Gives the host the kernels' changes, where it has none of its own. Returns whether any was of a reference. */
     boolean giveToHost(Outcome outcome) {
+        return giveTo(host, host, outcome);
+    }
+
+    /** The same for an array behind a list, which has another by now if it has grown. */
+    boolean giveTo(Object target, Object owner, Outcome outcome) {
         if (twin == base) {
             return false;
         }
         boolean isRelinked = !contents.haveSameReferences(twin, base);
-        contents.merge(base, twin, host, (slot, count) -> outcome.noteConflict(this, slot, count));
+        contents.merge(base, twin, target, (slot, count) -> outcome.noteConflict(owner, slot, count));
         base = twin;
-        outcome.saveKernelsCopy(this);
+        outcome.saveKernelsCopy(owner, () -> owner == host ? contents.present(twin, host) : KeptList.present((Object[]) twin));
         return isRelinked;
     }
 

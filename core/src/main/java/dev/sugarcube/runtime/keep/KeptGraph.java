@@ -31,7 +31,8 @@ final class KeptGraph implements ReplayGuard {
         }
 
         boolean have(@Nullable Object earlier) {
-            return field != null ? FieldContents.areSame(field, state(), earlier) : Objects.equals(state(), earlier);
+            Object now = state();
+            return field == null || field.getType().isPrimitive() ? Objects.equals(now, earlier) : now == earlier;
         }
 
         String name() {

@@ -1,5 +1,7 @@
 package dev.sugarcube.runtime.keep;
 
+import org.jspecify.annotations.Nullable;
+import java.util.Arrays;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -39,6 +41,27 @@ final class KeptList implements Kept.Dependent {
         }
         Kept.addDependent(parts, this);
         data.listsByElements.put(elements, list);
+    }
+
+    /** Gives an {@link ArrayList} what kernels have stored in the array behind it, and returns whether they have. */
+    static boolean giveToHost(Kept list, KeptData data, Outcome outcome) {
+        boolean[] hasChanged = {false};
+        if (list.host instanceof ArrayList && list.contents instanceof FieldContents fields) {
+            fields.forEachArray(list.twin(), list.host, (own, hosts) -> {
+                Kept array = data.find(own);
+                hasChanged[0] |= array != null && array.giveTo(hosts, list.host, outcome);
+            });
+        }
+        return hasChanged[0];
+    }
+
+    /** The list that such an array stands for. */
+    static List<@Nullable Object> present(Object[] array) {
+        int size = array.length;
+        while (size > 0 && array[size - 1] == null) {
+            size--;
+        }
+        return new ArrayList<>(Arrays.asList(array).subList(0, size));
     }
 
     /** Some lists keep their inner objects closed, so an exchange compares the elements themselves. */

@@ -181,7 +181,8 @@ final class KeptPackings {
 
     /** Null if it comes from an object that can change and is not kept. */
     private @Nullable Part partOf(PackedData.Source source) {
-        if (source.owners().isEmpty()) {
+        Object sample = source.owners().stream().filter(Objects::nonNull).findFirst().orElse(null);
+        if (sample == null) {
             return new Part.Constant(source.values());
         }
         List<@Nullable Kept> rows = new ArrayList<>(source.owners().size());
@@ -196,7 +197,7 @@ final class KeptPackings {
                     Objects.requireNonNull(rows.getFirst()), source.layout(), Array.getLength(source.values()));
         }
         return source.field() != null
-                ? new Part.OfField(rows, source.field())
+                ? new Part.OfField(rows, ((FieldContents) Contents.of(sample)).slotOf(source.field()))
                 : Part.Elements.of(rows.stream().map(Objects::requireNonNull).toList());
     }
 }

@@ -1,5 +1,7 @@
 package dev.sugarcube.runtime.keep;
 
+import java.util.ArrayList;
+import java.util.function.Supplier;
 import dev.sugarcube.KeepConflictException;
 import dev.sugarcube.SugarcubeException;
 import java.lang.reflect.Array;
@@ -11,7 +13,7 @@ final class Outcome {
     private final IdentityHashMap<Object, Object> kernelsCopies = new IdentityHashMap<>();
     private @Nullable SugarcubeException failure;
     private long conflicts;
-    private @Nullable Kept latest;
+    private @Nullable Object latest;
 
     /** The array or object with the first conflict, and its lowest slot with one. */
     private @Nullable Object first;
@@ -27,9 +29,8 @@ final class Outcome {
         return failure;
     }
 
-    synchronized void noteConflict(Kept kept, int slot, int count) {
-        Object host = kept.host;
-        latest = kept;
+    synchronized void noteConflict(Object host, int slot, int count) {
+        latest = host;
         conflicts += count;
         if (first == null || (first == host && slot < firstSlot)) {
             first = host;
@@ -38,9 +39,9 @@ final class Outcome {
     }
 
     /** Follows the merge of each array or object. */
-    synchronized void saveKernelsCopy(Kept kept) {
-        if (kept == latest) {
-            kernelsCopies.put(kept.host, kept.contents.present(kept.twin(), kept.host));
+    synchronized void saveKernelsCopy(Object host, Supplier<Object> copy) {
+        if (host == latest) {
+            kernelsCopies.put(host, copy.get());
         }
     }
 
@@ -67,7 +68,7 @@ final class Outcome {
         String values = type.isArray() && type.getComponentType().isPrimitive()
                 ? ": the host to " + Array.get(host, firstSlot) + " and a kernel to " + Array.get(copy, firstSlot)
                 : "";
-        return "Both the host and a kernel have changed " + Contents.of(host).describe(firstSlot) + " of a kept " + name
+        return "Both the host and a kernel have changed " + (host instanceof ArrayList ? Contents.NONE : Contents.of(host)).describe(firstSlot) + " of a kept " + name
                 + values + (conflicts > 1 ? ". " + conflicts + " elements conflict in all" : "")
                 + ". The host's values stand, and this exception has the kernels'.\n"
                 + "Fix: call the scope's sync() between one side's change and the other's.";

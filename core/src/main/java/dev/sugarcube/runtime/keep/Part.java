@@ -3,7 +3,6 @@ package dev.sugarcube.runtime.keep;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.reflect.Array;
-import java.lang.reflect.Field;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +42,7 @@ sealed interface Part {
     }
 
     /** A primitive field of some objects. A null stands for an element that no kernel uses. */
-    record OfField(List<@Nullable Kept> rows, Field field) implements Part {
+    record OfField(List<@Nullable Kept> rows, Slot slot) implements Part {
         @Override
         public int length() {
             return rows.size();
@@ -54,7 +53,7 @@ sealed interface Part {
             for (int i = 0; i < rows.size(); i++) {
                 Kept row = rows.get(i);
                 if (row != null) {
-                    Array.set(column, start + i, FieldContents.read(field, row.twin()));
+                    slot.gather(row.twin(), column, start + i);
                 }
             }
         }
@@ -64,7 +63,7 @@ sealed interface Part {
             for (int i = 0; i < rows.size(); i++) {
                 Kept row = rows.get(i);
                 if (row != null) {
-                    FieldContents.write(field, row.twinToWrite(), Array.get(column, start + i));
+                    slot.scatter(column, start + i, row.twinToWrite());
                 }
             }
         }

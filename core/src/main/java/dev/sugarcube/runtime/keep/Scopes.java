@@ -193,6 +193,7 @@ public final class Scopes {
                                         + " to another thread.\nFix: sync and close the keep scope on the arena's thread, before the arena."));
                 continue;
             }
+            isRelinked |= KeptList.giveToHost(kept, data, outcome);
             isRelinked |= kept.giveToHost(outcome);
             if (!isClosing || kept.scopes > 1) {
                 isRelinked |= kept.takeFromHost();

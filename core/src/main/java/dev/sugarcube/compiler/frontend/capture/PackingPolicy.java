@@ -213,7 +213,7 @@ public final class PackingPolicy {
         Object object = captures.originAt(path);
         if (log.hasPreferences
                 && !captures.isComptime(path)
-                && !Matrix.hasKeptPart(object, views)
+                && !(Matrix.isNested(object.getClass()) && Matrix.hasKeptPart(object, views))
                 && !DataShape.isOpaque(object.getClass())) {
             pack(log.preferred, object);
         }

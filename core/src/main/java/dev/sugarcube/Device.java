@@ -176,6 +176,20 @@ public final class Device extends Launcher implements AutoCloseable {
     }
 
     /**
+     * The elements that kernels now see in an array or a list of objects, for a library that uses them on both sides.
+     *
+     * @return null unless it is {@linkplain #keep kept}
+     * @throws IllegalArgumentException if it is neither
+     */
+    public @Nullable List<?> keptElementsOf(Object container) {
+        if (!(container instanceof Object[] || container instanceof List)) {
+            throw new IllegalArgumentException(
+                    "Not an array of objects or a list: " + container.getClass().getTypeName());
+        }
+        return runtime.scopes().keptElements(container);
+    }
+
+    /**
      * Reads several arrays with one submission. The future gives a segment for each, in order, with the array's
      * contents at this point in the stream. The garbage collector frees them.
      */

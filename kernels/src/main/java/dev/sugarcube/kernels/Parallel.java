@@ -102,11 +102,11 @@ public final class Parallel {
 
     /** An array's objects, of which the lambdas may read what a kernel can. */
     public static <T> Stream<T> stream(Launcher on, T[] array) {
-        return Sources.objects(on, Arrays.asList(array));
+        return Sources.objects(on, array, Arrays.asList(array));
     }
 
     /** A list's objects, of which the lambdas may read what a kernel can. */
     public static <T> Stream<T> stream(Launcher on, List<T> list) {
-        return Sources.objects(on, requireNonNull(list));
+        return Sources.objects(on, list, requireNonNull(list));
     }
 }

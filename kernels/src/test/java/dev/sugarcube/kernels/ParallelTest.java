@@ -29,6 +29,7 @@ import java.util.function.Function;
 import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
 import java.util.function.IntSupplier;
+import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -85,6 +86,22 @@ class ParallelTest {
         try (var _ = gpu.keep(values)) {
             gpu.forEach(3, i -> values[i] *= 10);
             assertThat(sum.getAsInt()).isEqualTo(60);
+        }
+    }
+
+    @OnEveryDevice
+    void readsTheKernelsSideOfKeptObjects(Device gpu) {
+        record Count(int value) {}
+        Count[] counts = {new Count(1), new Count(2)};
+        List<Count> list = new ArrayList<>(List.of(counts));
+        ToIntFunction<Stream<Count>> sum = all -> all.mapToInt(Count::value).sum();
+
+        try (var _ = gpu.keep(counts, list)) {
+            gpu.forEach(2, i -> counts[i] = new Count(10 * counts[i].value));
+            list.add(new Count(3));
+            assertThat(sum.applyAsInt(Parallel.stream(gpu, counts))).isEqualTo(30);
+            assertThat(Parallel.stream(gpu, counts).toList()).containsExactly(new Count(10), new Count(20));
+            assertThat(sum.applyAsInt(Parallel.stream(gpu, list))).isEqualTo(3);
         }
     }
 

@@ -1,7 +1,5 @@
 package dev.sugarcube.runtime.keep;
 
-import java.util.function.BiConsumer;
-import java.util.Set;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.compiler.frontend.classfile.JdkTypes;
 import dev.sugarcube.compiler.frontend.classfile.Linker;
@@ -16,6 +14,8 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +38,8 @@ final class FieldContents implements Contents {
         this.type = type;
         this.references =
                 fields.stream().filter(field -> !isValue(field.getType(), 0)).toArray(Field[]::new);
-        this.slots = fields.stream().filter(field -> !isFinal(field)).map(Slot::new).toArray(Slot[]::new);
+        this.slots =
+                fields.stream().filter(field -> !isFinal(field)).map(Slot::new).toArray(Slot[]::new);
         this.finals = fields.stream().filter(FieldContents::isFinal).toList();
     }
 
@@ -120,7 +121,8 @@ final class FieldContents implements Contents {
     /** Each array of references that a field has in the twin, with the one that it has on the host. */
     void forEachArray(Object twin, Object host, BiConsumer<Object[], Object[]> action) {
         for (Field field : references) {
-            if (read(field, isFinal(field) ? host : twin) instanceof Object[] own && read(field, host) instanceof Object[] hosts) {
+            if (read(field, isFinal(field) ? host : twin) instanceof Object[] own
+                    && read(field, host) instanceof Object[] hosts) {
                 action.accept(own, hosts);
             }
         }
@@ -166,7 +168,8 @@ final class FieldContents implements Contents {
     public boolean isReference(int slot) {
         Field field = slots[slot].field;
         return !field.getType().isPrimitive()
- && !(VIEWS.contains(field.getName()) && Libraries.isJdk(field.getDeclaringClass().getName()));
+                && !(VIEWS.contains(field.getName())
+                        && Libraries.isJdk(field.getDeclaringClass().getName()));
     }
 
     @Override
@@ -175,7 +178,10 @@ final class FieldContents implements Contents {
     }
 
     Slot slotOf(Field field) {
-        return Stream.of(slots).filter(slot -> slot.field.equals(field)).findFirst().orElseThrow();
+        return Stream.of(slots)
+                .filter(slot -> slot.field.equals(field))
+                .findFirst()
+                .orElseThrow();
     }
 
     @Override

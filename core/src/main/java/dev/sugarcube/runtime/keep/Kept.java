@@ -141,7 +141,8 @@ final class Kept {
         boolean isRelinked = !contents.haveSameReferences(twin, base);
         contents.merge(base, twin, target, (slot, count) -> outcome.noteConflict(owner, slot, count));
         base = twin;
-        outcome.saveKernelsCopy(owner, () -> owner == host ? contents.present(twin, host) : KeptList.present((Object[]) twin));
+        outcome.saveKernelsCopy(
+                owner, () -> owner == host ? contents.present(twin, host) : KeptList.present((Object[]) twin));
         return isRelinked;
     }
 

@@ -2,6 +2,7 @@ package dev.sugarcube.runtime.keep;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.compiler.frontend.capture.DeviceView;
 import dev.sugarcube.compiler.frontend.capture.DeviceViews;
 import dev.sugarcube.compiler.frontend.capture.Matrix;
@@ -70,7 +71,7 @@ final class KeptData implements DeviceViews {
         return requireNonNull(byHost.get(host));
     }
 
-    /** The kept list whose elements an array has. */
+    /** The kept list whose elements an array or a view has. */
     @Nullable
     Kept listOf(Object elements) {
         return listsByElements.get(elements);
@@ -86,6 +87,27 @@ final class KeptData implements DeviceViews {
             byHost.remove(kept.host);
             kept.forEachDependent(Kept.Dependent::close);
         }
+    }
+
+    /** Null unless the array or the list is kept. */
+    @Nullable
+    List<?> keptElements(Object container) {
+        Kept kept = find(container);
+        if (kept == null) {
+            return null;
+        } else if (container instanceof Object[]) {
+            kept.forEachCopy(DeviceCopy::flushOrThrow);
+            kept.asList = kept.asList != null ? kept.asList : new KeptList(kept, this);
+        } else if (kept.asList != null) {
+            kept.asList.flush();
+        }
+        if (kept.asList == null) {
+            throw new SugarcubeException(
+                    "The host cannot tell what kernels have in a kept "
+                            + container.getClass().getSimpleName()
+                            + " that they have changed, or that is not the JDK's.\nFix: sync the keep scope first, or use an array.");
+        }
+        return kept.asList.view;
     }
 
     /** The copy with these parts, which is made if there is none. */
@@ -157,6 +179,10 @@ final class KeptData implements DeviceViews {
     @Override
     public Object @Nullable [] elementsOf(List<?> list) {
         return locked(() -> {
+            Kept origin = listOf(list);
+            if (origin != null && origin.asList != null) {
+                return origin.asList.elements;
+            }
             Kept kept = find(list);
             if (kept == null || !Reachable.isJdkList(list)) {
                 return kept == null ? list.toArray() : null;

@@ -32,7 +32,7 @@ final class KeptGraph implements ReplayGuard {
 
         boolean have(@Nullable Object earlier) {
             Object now = state();
-            return field == null || field.getType().isPrimitive() ? Objects.equals(now, earlier) : now == earlier;
+            return (field == null || field.getType().isPrimitive()) ? Objects.equals(now, earlier) : now == earlier;
         }
 
         String name() {

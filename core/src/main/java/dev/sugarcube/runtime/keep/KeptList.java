@@ -1,28 +1,33 @@
 package dev.sugarcube.runtime.keep;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Arrays;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The elements of a kept list of the JDK's, for the kernels that take them as an array. It holds until the twin of one of the
+ * The elements of a kept array or list of the JDK's, for the kernels that take them as an array. It holds until the twin of one of the
  * list's inner objects changes.
  */
 final class KeptList implements Kept.Dependent {
     final Object[] elements;
+
+    /** The same as a list, for libraries. */
+    final List<Object> view;
 
     private final Kept list;
     private final KeptData data;
     private final List<Kept> arrays = new ArrayList<>(1);
     private boolean isClosed;
 
-    /** The host and the twins agree. */
+    /** For a list, the host and the twins agree. */
     KeptList(Kept list, KeptData data) {
         this.list = list;
-        this.elements = ((List<?>) list.host).toArray();
+        this.elements = list.twin() instanceof Object[] array ? array.clone() : ((List<?>) list.host).toArray();
+        this.view = Collections.unmodifiableList(Arrays.asList(elements));
         this.data = data;
         List<Kept> parts = new ArrayList<>(List.of(list));
         Set<Kept> seen = new HashSet<>(parts);
@@ -41,6 +46,7 @@ final class KeptList implements Kept.Dependent {
         }
         Kept.addDependent(parts, this);
         data.listsByElements.put(elements, list);
+        data.listsByElements.put(view, list);
     }
 
     /** Gives an {@link ArrayList} what kernels have stored in the array behind it, and returns whether they have. */
@@ -66,7 +72,7 @@ final class KeptList implements Kept.Dependent {
 
     /** Some lists keep their inner objects closed, so an exchange compares the elements themselves. */
     boolean closeIfChanged() {
-        Object[] now = ((List<?>) list.host).toArray();
+        Object[] now = list.host instanceof List<?> own ? own.toArray() : elements;
         if (now.length != elements.length || !Contents.of(now).areSame(now, elements)) {
             close();
         }
@@ -94,6 +100,7 @@ final class KeptList implements Kept.Dependent {
     public void close() {
         isClosed = true;
         data.listsByElements.remove(elements);
+        data.listsByElements.remove(view);
         list.asList = null;
         list.relinks++;
         list.forEachDependent(dependent -> {

@@ -181,7 +181,8 @@ final class KeptPackings {
 
     /** Null if it comes from an object that can change and is not kept. */
     private @Nullable Part partOf(PackedData.Source source) {
-        Object sample = source.owners().stream().filter(Objects::nonNull).findFirst().orElse(null);
+        Object sample =
+                source.owners().stream().filter(Objects::nonNull).findFirst().orElse(null);
         if (sample == null) {
             return new Part.Constant(source.values());
         }

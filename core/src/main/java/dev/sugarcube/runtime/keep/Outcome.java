@@ -1,11 +1,11 @@
 package dev.sugarcube.runtime.keep;
 
-import java.util.ArrayList;
-import java.util.function.Supplier;
 import dev.sugarcube.KeepConflictException;
 import dev.sugarcube.SugarcubeException;
 import java.lang.reflect.Array;
+import java.util.ArrayList;
 import java.util.IdentityHashMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What has gone wrong in one exchange. */
@@ -68,7 +68,9 @@ final class Outcome {
         String values = type.isArray() && type.getComponentType().isPrimitive()
                 ? ": the host to " + Array.get(host, firstSlot) + " and a kernel to " + Array.get(copy, firstSlot)
                 : "";
-        return "Both the host and a kernel have changed " + (host instanceof ArrayList ? Contents.NONE : Contents.of(host)).describe(firstSlot) + " of a kept " + name
+        return "Both the host and a kernel have changed "
+                + (host instanceof ArrayList ? Contents.NONE : Contents.of(host)).describe(firstSlot) + " of a kept "
+                + name
                 + values + (conflicts > 1 ? ". " + conflicts + " elements conflict in all" : "")
                 + ". The host's values stand, and this exception has the kernels'.\n"
                 + "Fix: call the scope's sync() between one side's change and the other's.";

@@ -139,6 +139,12 @@ public final class Scopes {
         return views().isKept(host);
     }
 
+    /** Takes an array of references or a list. */
+    public @Nullable List<?> keptElements(Object container) {
+        Headroom.require();
+        return open.isEmpty() ? null : data.<@Nullable List<?>>locked(() -> data.keptElements(container));
+    }
+
     /** What kernels see. */
     public DeviceViews views() {
         return open.isEmpty() ? deviceArrays : data;

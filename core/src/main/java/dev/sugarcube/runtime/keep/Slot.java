@@ -29,9 +29,13 @@ final class Slot {
             MethodHandle load = MethodHandles.arrayElementGetter(type.arrayType());
             MethodHandle store = MethodHandles.arrayElementSetter(type.arrayType());
             this.same = filterArguments(
-                    lookup.findStatic(Slot.class, "isSame", methodType(boolean.class, compared, compared)), 0, bits, bits);
+                    lookup.findStatic(Slot.class, "isSame", methodType(boolean.class, compared, compared)),
+                    0,
+                    bits,
+                    bits);
             this.move = filterArguments(set, 1, get);
-            this.gather = filterArguments(store, 2, get).asType(methodType(void.class, Object.class, int.class, Object.class));
+            this.gather = filterArguments(store, 2, get)
+                    .asType(methodType(void.class, Object.class, int.class, Object.class));
             this.scatter = MethodHandles.collectArguments(set, 1, load)
                     .asType(methodType(void.class, Object.class, Object.class, int.class));
         } catch (ReflectiveOperationException e) {

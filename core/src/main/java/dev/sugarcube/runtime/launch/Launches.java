@@ -84,7 +84,9 @@ public final class Launches {
         Headroom.requireHeap();
         try {
             // Only the tuning thread has scratch arrays, so another's dry run must stay out of the trial.
-            boolean isForeign = request.options().dry() && stream.isTuning() && device.streams().trial() == null;
+            boolean isForeign = request.options().dry()
+                    && stream.isTuning()
+                    && device.streams().trial() == null;
             queue(isForeign ? new TaskStream() : stream, request);
         } catch (RuntimeException e) {
             throw device.scheduler().failCapture(stream, e);

@@ -33,7 +33,10 @@ public final class SideBySide {
         CompletableFuture<?>[] compiled = later.stream()
                 .map(step -> CompletableFuture.runAsync(
                         () -> step.accept(on.dryRun()),
-                        task -> Thread.ofPlatform().daemon().name("sugarcube-compile").start(task)))
+                        task -> Thread.ofPlatform()
+                                .daemon()
+                                .name("sugarcube-compile")
+                                .start(task)))
                 .toArray(CompletableFuture<?>[]::new);
         try {
             first.run();

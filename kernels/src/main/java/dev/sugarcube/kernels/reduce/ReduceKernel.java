@@ -1,9 +1,5 @@
 package dev.sugarcube.kernels.reduce;
 
-import java.util.function.Consumer;
-import java.util.Objects;
-import java.util.List;
-import dev.sugarcube.kernels.common.SideBySide;
 import dev.sugarcube.Comptime;
 import dev.sugarcube.Grid;
 import dev.sugarcube.GridKernel;
@@ -18,9 +14,13 @@ import dev.sugarcube.kernels.common.Lines;
 import dev.sugarcube.kernels.common.Monoid;
 import dev.sugarcube.kernels.common.Registers;
 import dev.sugarcube.kernels.common.Scratch;
+import dev.sugarcube.kernels.common.SideBySide;
 import dev.sugarcube.kernels.common.Striping;
 import dev.sugarcube.kernels.types.Packing;
 import java.io.Serializable;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
 
 /** Combines each part of each line into one value, in any order. A team of items takes a part.
  *
@@ -121,7 +121,8 @@ public record ReduceKernel<T>(
                     Lines.of(Layout.of(lines.count(), results), 1),
                     (index, _) -> packing.read(partials, index),
                     sink);
-            if (SideBySide.suits(on, Objects.hash(packing.getClass(), monoid.combiner().getClass(), sink.getClass()))) {
+            if (SideBySide.suits(
+                    on, Objects.hash(packing.getClass(), monoid.combiner().getClass(), sink.getClass()))) {
                 SideBySide.run(on, first, List.of(second));
             } else {
                 first.run();

@@ -1,10 +1,5 @@
 package dev.sugarcube.kernels.sort;
 
-import dev.sugarcube.LongArray;
-import java.util.function.Consumer;
-import java.util.ArrayList;
-import java.util.List;
-import dev.sugarcube.kernels.common.SideBySide;
 import dev.sugarcube.Atomics;
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.DeviceFeature;
@@ -13,16 +8,21 @@ import dev.sugarcube.Grid;
 import dev.sugarcube.IntArray;
 import dev.sugarcube.Item;
 import dev.sugarcube.Launcher;
+import dev.sugarcube.LongArray;
 import dev.sugarcube.Subgroup;
 import dev.sugarcube.Unroll;
 import dev.sugarcube.kernels.common.Line;
 import dev.sugarcube.kernels.common.Monoid;
 import dev.sugarcube.kernels.common.Registers;
 import dev.sugarcube.kernels.common.SharedValues;
+import dev.sugarcube.kernels.common.SideBySide;
 import dev.sugarcube.kernels.common.Striping;
 import dev.sugarcube.kernels.scan.ArrayScan;
 import dev.sugarcube.kernels.types.ElementType;
 import dev.sugarcube.kernels.types.Packing;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,7 +1,5 @@
 package dev.sugarcube.kernels.sort;
 
-import java.util.ArrayList;
-import java.util.List;
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.DeviceInfo;
 import dev.sugarcube.IntArray;
@@ -12,6 +10,8 @@ import dev.sugarcube.kernels.common.GroupSizes;
 import dev.sugarcube.kernels.common.Scratch;
 import dev.sugarcube.kernels.common.Striping;
 import dev.sugarcube.kernels.types.ElementType;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -90,13 +90,13 @@ public final class RadixSort {
                         : new RadixPass.Payload<>(
                                 valueBits, pass == 0 ? values : valueRoute.stop(left + 1), valueRoute.stop(left));
                 all.add(new RadixPass<>(
-                                ElementType.of(keys).bitsType(),
-                                digits,
-                                keyRoute.stop(left),
-                                payload,
-                                striping,
-                                counts,
-                                starts));
+                        ElementType.of(keys).bitsType(),
+                        digits,
+                        keyRoute.stop(left),
+                        payload,
+                        striping,
+                        counts,
+                        starts));
             }
             Class<?> carried = sortedValues == null ? null : sortedValues.getClass();
             RadixPass.run(passer.unchecked(), all, Objects.hash(keys.getClass(), carried, values == null, striping));

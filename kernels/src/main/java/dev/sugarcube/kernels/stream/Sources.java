@@ -121,14 +121,20 @@ public final class Sources {
     }
 
     /** The host's objects, which are stored as their indices, and so keep their identity. */
-    public static <T> Stream<T> objects(Launcher on, List<T> list) {
+    public static <T> Stream<T> objects(Launcher on, Object container, List<T> list) {
         Cell<List<T>> elements = new Cell<>(list);
+        int[] size = {0};
         IntFunction<Traced<T>> at = i -> new Traced<>(i, elements.value.get(i));
         Packing<Traced<T>> packing = Packings.converted(
                 ElementType.ints(), traced -> (Integer) Objects.requireNonNull(traced.origin()), at::apply);
         Pipe<Integer> indices =
-                range(on, 0, 0).stored(demand -> range(on, 0, list.size()).open(demand));
-        return new ObjectPipe<>(indices.map(at::apply, packing), Lifetime.create(() -> elements.value = padded(list)));
+                range(on, 0, 0).stored(demand -> range(on, 0, size[0]).open(demand));
+        return new ObjectPipe<>(indices.map(at::apply, packing), Lifetime.create(() -> {
+            @SuppressWarnings("unchecked") // Kernels store only what the container can hold.
+            List<T> seen = Objects.requireNonNullElse((List<T>) on.device().keptElementsOf(container), list);
+            size[0] = seen.size();
+            elements.value = padded(seen);
+        }));
     }
 
     /** A kernel is specialized on each object of a short list, so one that compares two would have code for each pair. */

@@ -78,7 +78,8 @@ public final class Matrix {
         return array != null
                 && views.keepsAnything()
                 && (views.isKept(array)
-                        || (array instanceof Object[] rows && isNested(rows.getClass())
+                        || (array instanceof Object[] rows
+                                && isNested(rows.getClass())
                                 && Arrays.stream(rows).anyMatch(row -> hasKeptPart(row, views))));
     }
 

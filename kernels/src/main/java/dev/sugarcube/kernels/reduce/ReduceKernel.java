@@ -49,7 +49,7 @@ public record ReduceKernel<T>(
 
     private static final int RUNS = 4;
 
-    /** Such a line gets the largest groups. Each is then done sooner, so less of the GPU idles at the end. */
+    /** Such a line is cut into shorter parts. Each is then done sooner, so less of the GPU idles at the end. */
     private static final int LONG_LINE = 1 << 20;
 
     private static final int MIN_TILES_PER_PART = 4;
@@ -88,7 +88,7 @@ public record ReduceKernel<T>(
         boolean isInterleaved =
                 lines.lieSideBySide() || (lines.areInterleaved() && lines.length() >= MIN_INTERLEAVED_LENGTH);
         boolean isLong = lines.length() >= LONG_LINE && !isInterleaved;
-        int groupSize = isLong ? GroupSizes.largest(on) : GroupSizes.usual(on);
+        int groupSize = GroupSizes.usual(on);
         Striping striping = isInterleaved
                 ? new Striping(lines.count() < FEW_LINES ? FEW_LINES : 1, RUNS * Striping.WIDE, 1)
                 : new Striping(teamFor(lines, groupSize), RUNS, Striping.WIDE);

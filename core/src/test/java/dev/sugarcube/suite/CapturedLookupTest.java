@@ -4,6 +4,7 @@ import static dev.sugarcube.testing.ObjectGraphs.assertSameEffect;
 
 import dev.sugarcube.Device;
 import dev.sugarcube.testing.OnEveryDevice;
+import dev.sugarcube.testing.SoftwareGpus;
 import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.EnumMap;
@@ -20,6 +21,7 @@ import java.util.stream.IntStream;
 
 /** Maps, sets, trees and graphs that a kernel looks things up in. */
 @SuppressWarnings({"NullAway", "EnumOrdinal", "ReferenceEquality"})
+@SoftwareGpus({})
 class CapturedLookupTest {
     private static final int N = 300;
 
@@ -89,6 +91,14 @@ class CapturedLookupTest {
     }
 
     @OnEveryDevice
+    void keysThatHaveOnlyTheirIdentity(Device device) {
+        Object[] keys = IntStream.range(0, N).mapToObj(_ -> new Ring()).toArray();
+        Map<Object, Integer> hashed = fill(new HashMap<>(), N / 2, i -> keys[i]);
+
+        assertSameEffect(device, N, () -> new int[N], out -> i -> out[i] = hashed.getOrDefault(keys[i], -1));
+    }
+
+    @OnEveryDevice
     void mapsAreWalkedAndSearched(Device device) {
         TreeMap<Integer, Integer> sorted = fill(new TreeMap<>(), 100, i -> 3 * i);
         Map<Integer, Integer> hashed = new HashMap<>(sorted);
@@ -123,6 +133,10 @@ class CapturedLookupTest {
             return from == to ? null : new Tree(2 * middle, of(from, middle), of(middle + 1, to));
         }
 
+        static int depthOf(Tree tree, int key) {
+            return tree == null ? 0 : 1 + depthOf(key < tree.key ? tree.left : tree.right, key);
+        }
+
         int sumBelow(int limit) {
             return (left == null ? 0 : left.sumBelow(limit))
                     + (key >= limit ? 0 : key + (right == null ? 0 : right.sumBelow(limit)));
@@ -139,6 +153,7 @@ class CapturedLookupTest {
             }
         });
         assertSameEffect(device, N, () -> new int[N], out -> i -> out[i] = root.sumBelow(i));
+        assertSameEffect(device, N, () -> new int[N], out -> i -> out[i] = Tree.depthOf(root, i));
         assertSameEffect(device, N, () -> new int[N], out -> i -> {
             ArrayDeque<Tree> open = new ArrayDeque<>();
             open.push(root);

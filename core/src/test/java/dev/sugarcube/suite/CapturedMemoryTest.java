@@ -15,6 +15,7 @@ import dev.sugarcube.Device;
 import dev.sugarcube.Kernel1D;
 import dev.sugarcube.KernelFaultException;
 import dev.sugarcube.testing.OnEveryDevice;
+import dev.sugarcube.testing.SoftwareGpus;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -28,6 +29,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** Captured memory segments and NIO buffers. */
+@SoftwareGpus({})
 class CapturedMemoryTest {
     private static final int N = 100;
     private static final int BYTES = 16 * N + 8;

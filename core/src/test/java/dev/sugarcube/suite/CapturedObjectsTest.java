@@ -13,16 +13,19 @@ import dev.sugarcube.Graph;
 import dev.sugarcube.KernelFaultException;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.testing.OnEveryDevice;
+import dev.sugarcube.testing.SoftwareGpus;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.TreeMap;
 import java.util.function.IntFunction;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
 /** Arrays and lists of objects that a launch packs, and writes back. */
 @SuppressWarnings({"NullAway", "EnumOrdinal", "ArrayRecordComponent", "ReferenceEquality"})
+@SoftwareGpus("vulkan")
 class CapturedObjectsTest {
     private static final int N = 200;
 
@@ -91,9 +94,21 @@ class CapturedObjectsTest {
 
     @OnEveryDevice
     void recordsAreReplacedAtAnySize(Device device) {
-        for (int n : new int[] {1, 3, 70_000}) {
+        for (int n : new int[] {1, 3, N}) {
             assertSameEffect(device, n, () -> fill(new Particle[n], Particle::of), ps -> i -> ps[i] = ps[i].step());
         }
+    }
+
+    @OnEveryDevice
+    void aLongArrayIsPackedInChunksAgainAndAgain(Device device) {
+        Particle[] ps = fill(new Particle[70_000], Particle::of);
+        Particle[] expected = fill(ps.clone(), i -> ps[i].step().step());
+
+        for (int step = 0; step < 2; step++) {
+            device.forEach(ps.length, i -> ps[i] = ps[i].step());
+        }
+
+        assertThat(Arrays.mismatch(ps, expected)).isEqualTo(-1);
     }
 
     @OnEveryDevice
@@ -275,6 +290,8 @@ class CapturedObjectsTest {
                     "field Priced.price in array items",
                     "java.math.BigDecimal");
             assertRefused(() -> device.forEach(N, i -> bodies[i].x = items[i].history.get(0)), "field Priced.history");
+            Priced[] few = Arrays.copyOf(items, 3);
+            assertRefused(() -> device.forEach(3, i -> bodies[i].id = few[i].price.signum()), "field Priced.price");
             assertRefused(
                     () -> device.forEach(N, i -> {
                         Body made = new Body(i);
@@ -299,6 +316,20 @@ class CapturedObjectsTest {
         assertFaultsLikeJava(device, N, i -> squares[i] = i < 9 ? new Square(i) : new Box(i, 1));
 
         assertThat(bodies[0].id + bodies[7].id).isEqualTo(7);
+    }
+
+    @OnEveryDevice
+    void aShortArrayMayHoldDeviceArraysBesideAPackedTree(Device device) {
+        TreeMap<Integer, Integer> squares = new TreeMap<>();
+        IntStream.range(0, N).forEach(i -> squares.put(i, i * i));
+        try (FloatArray first = device.floats(1);
+                FloatArray second = device.floats(1)) {
+            FloatArray[] both = {first, second};
+
+            device.forEach(2, i -> both[i].set(0, squares.get(i + 8)));
+
+            assertThat(second.toArray()).containsExactly(81);
+        }
     }
 
     record Wide(int a, int b, int c, int d, int e, int f, int g, float h, float j, float k, float l, char m, short o) {}

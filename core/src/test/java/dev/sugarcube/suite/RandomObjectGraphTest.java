@@ -6,6 +6,7 @@ import dev.sugarcube.Device;
 import dev.sugarcube.Kernel1D;
 import dev.sugarcube.testing.Breadth;
 import dev.sugarcube.testing.OnEveryDevice;
+import dev.sugarcube.testing.SoftwareGpus;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -14,6 +15,7 @@ import java.util.function.Function;
 
 /** Kernels over random graphs with cycles, nulls, mixed classes and shared parts must do to them what plain Java does. */
 @SuppressWarnings({"NullAway", "ReferenceEquality", "ArrayRecordComponent"})
+@SoftwareGpus({})
 class RandomObjectGraphTest {
     sealed interface Term {
         int weight();

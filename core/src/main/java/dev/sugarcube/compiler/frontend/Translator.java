@@ -27,7 +27,9 @@ import dev.sugarcube.compiler.ir.source.Diagnostic;
 import dev.sugarcube.compiler.ir.source.Site;
 import dev.sugarcube.compiler.ir.verify.Verifier;
 import dev.sugarcube.headroom.Headroom;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +44,8 @@ public final class Translator {
             Object kernel, Shape shape, boolean fastMath, DeviceViews views, SpeculationLog speculations) {
         // Calling large methods is a last resort. If that fails too, the size is still the cause.
         KernelCompileException tooLarge = null;
+        // Where data cannot be packed and specializing on it fails too, the first refusal names the field.
+        Map<Site, Refusal> causes = new HashMap<>();
         while (true) {
             Evaluation evaluation = new Evaluation(views, speculations, shape, fastMath);
             evaluation.ir().at(new Site(new StackTraceElement(kernel.getClass().getName(), "run", null, -1), null));
@@ -49,11 +53,15 @@ public final class Translator {
                 return evaluate(evaluation, kernel, shape, speculations);
             } catch (SpeculationLog.Restart _) {
                 // The log now rules out the guess that failed.
-            } catch (Refusal refusal) {
+            } catch (Refusal latest) {
+                Site site = evaluation.ir().site();
+                if (latest.isOwnCause()) {
+                    causes.putIfAbsent(site, latest);
+                }
                 tooLarge = retry(
                         evaluation,
                         speculations,
-                        refusal.at(evaluation.ir().site()).toRefusal(),
+                        causes.getOrDefault(site, latest).at(site).toRefusal(),
                         evaluation.heap().budget.isSpent(),
                         tooLarge);
             } catch (KernelCompileException tooManyOperations) {

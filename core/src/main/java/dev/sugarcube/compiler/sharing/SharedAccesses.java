@@ -51,6 +51,7 @@ final class SharedAccesses {
             if (access != null
                     && SharedAccess.isShared(access.memory())
                     && !notes.speakFor(stmt)
+                    && !program.plan().isGuarded(access.memory())
                     && !program.trustedCode().covers(siteOf(stmt))) {
                 found.add(stmt);
             }

@@ -12,6 +12,7 @@ import dev.sugarcube.compiler.frontend.value.CapturePath;
 import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Element;
+import dev.sugarcube.compiler.ir.Memory;
 import dev.sugarcube.compiler.ir.Scalar;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
@@ -244,6 +245,11 @@ public final class CapturePlan {
         } catch (IllegalAccessException e) {
             throw new IllegalStateException("The field was opened when it was captured", e);
         }
+    }
+
+    /** Whether every race on the memory is also one on other memory. */
+    public boolean isGuarded(Memory memory) {
+        return packStep != null && packStep.layout().guarded.contains(memory);
     }
 
     /** Whether the JVM still runs the methods that the code was compiled from. */

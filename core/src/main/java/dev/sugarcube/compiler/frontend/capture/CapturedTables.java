@@ -16,12 +16,11 @@ import dev.sugarcube.compiler.frontend.value.CapturePath;
 import dev.sugarcube.compiler.frontend.value.LinkId;
 import dev.sugarcube.compiler.frontend.value.Operand.Captured;
 import dev.sugarcube.compiler.frontend.value.TableId;
-import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.compiler.ir.Element;
 import java.lang.reflect.Field;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -31,9 +30,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds a kernel's {@link PackedLayout} as the evaluation meets its fields, and looks at the data for their classes. */
 public final class CapturedTables {
-    /** Further columns share a buffer for each type, since a device may bind few. A buffer of its own is easier on the proofs. */
-    private static final int MAX_OWN_BUFFERS = 12;
-
     /** Arrays and collections may nest this deep before they count as a recursive structure. */
     private static final int MAX_NESTED_CONTAINERS = 3;
 
@@ -42,7 +38,7 @@ public final class CapturedTables {
     private final PackingLog log;
     private final PackedLayout layout = new PackedLayout();
     private final ObjectGraph graph;
-    private final Map<Element, Buffer> sharedBuffers = new EnumMap<>(Element.class);
+    private final ColumnBuffers columns;
     private final Set<Link> loaded = new HashSet<>();
     private final Set<Link> assigned = new HashSet<>();
 
@@ -53,6 +49,7 @@ public final class CapturedTables {
         this.captures = captures;
         this.speculations = speculations;
         this.log = speculations.packing;
+        this.columns = new ColumnBuffers(captures, log, layout);
         this.graph = new ObjectGraph(layout, captures::objectAt, views);
     }
 
@@ -93,6 +90,7 @@ public final class CapturedTables {
     }
 
     private Link create(LinkId id, @Nullable Table owner) {
+        noteUse(id);
         Link link = layout.add(
                 id,
                 owner,
@@ -100,7 +98,7 @@ public final class CapturedTables {
                         ? nameOf(requireNonNull(owner), field)
                         : owner == null || ObjectGraph.isWholeRoot(owner) ? originOf(id) : nameOfElements(owner));
         if (owner != null) {
-            link.tags = column(Element.INT, link.name);
+            link.tags = column(owner.id, id, Element.INT, link.name);
         }
         if (!(id.owner() instanceof TableId.Made)) {
             addClasses(link);
@@ -115,6 +113,11 @@ public final class CapturedTables {
             addStored(link, target);
         }
         return link;
+    }
+
+    private void noteUse(LinkId link) {
+        CapturePath root = rootPathOf(link);
+        log.lastUsed = root == null ? null : captures.originAt(root);
     }
 
     private Set<Class<?>> seenIn(LinkId link) {
@@ -146,7 +149,7 @@ public final class CapturedTables {
             layout.add(id, originOf(link.id));
             link.targets.add(new Link.Row(id));
             if (id instanceof TableId.Interned && link.rows == null) {
-                link.rows = column(Element.INT, link.name);
+                link.rows = column(null, link.id, Element.INT, link.name);
             }
         }
     }
@@ -207,6 +210,7 @@ public final class CapturedTables {
     }
 
     private void open(Table table, Field field) {
+        noteUse(new LinkId.OfField(table.id, field));
         try {
             if (!JdkFields.has(field)) {
                 Linker.open(field);
@@ -216,31 +220,29 @@ public final class CapturedTables {
         }
     }
 
-    private Column column(Element element, String name) {
-        Buffer shared = sharedBuffers.get(element);
-        if (shared != null) {
-            return layout.add(new Column(shared, captures.launchNumber(), name));
-        }
-        Buffer buffer = captures.arrays.reserve(element);
-        if (layout.buffers().size() >= MAX_OWN_BUFFERS) {
-            sharedBuffers.put(element, buffer);
-        }
-        return layout.add(new Column(buffer, null, name));
+    /** Takes what tells it from the other columns of its table. */
+    private Column column(@Nullable TableId table, Object part, Element element, String name) {
+        return columns.add(Arrays.asList(table, part), element, name, table instanceof TableId.Made);
     }
 
     /** That of a primitive field. */
     public Column field(Table table, Field field) {
         open(table, field);
-        return table.fields.computeIfAbsent(field, _ -> column(Element.of(field.getType()), nameOf(table, field)));
+        return table.fields.computeIfAbsent(
+                field, _ -> column(table.id, field, Element.of(field.getType()), nameOf(table, field)));
     }
 
     public Column starts(Table arrays) {
-        arrays.starts = arrays.starts != null ? arrays.starts : column(Element.INT, nameOfElements(arrays));
+        arrays.starts = arrays.starts != null
+                ? arrays.starts
+                : column(arrays.id, "starts", Element.INT, nameOfElements(arrays));
         return arrays.starts;
     }
 
     public Column lengths(Table arrays) {
-        arrays.lengths = arrays.lengths != null ? arrays.lengths : column(Element.INT, nameOfElements(arrays));
+        arrays.lengths = arrays.lengths != null
+                ? arrays.lengths
+                : column(arrays.id, "lengths", Element.INT, nameOfElements(arrays));
         return arrays.lengths;
     }
 
@@ -248,7 +250,10 @@ public final class CapturedTables {
     public Column elements(Table arrays) {
         if (arrays.elements == null) {
             arrays.elements = column(
-                    Element.of(arrays.type().getComponentType()), nameOfElements(arrays) + ", counted row after row");
+                    arrays.id,
+                    "elements",
+                    Element.of(arrays.type().getComponentType()),
+                    nameOfElements(arrays) + ", counted row after row");
         }
         return arrays.elements;
     }
@@ -306,7 +311,7 @@ public final class CapturedTables {
                 addMade(table(made));
             } else if (target instanceof Link.Row(var table)) {
                 table(table);
-                link.storedRows.put(table, column(Element.INT, link.name));
+                link.storedRows.put(table, columns.add(List.of(link.id, table), Element.INT, link.name, true));
             }
         }
     }
@@ -327,6 +332,7 @@ public final class CapturedTables {
         if (layout.isEmpty()) {
             return null;
         }
+        columns.settle();
         for (Link link : layout.links()) {
             if (link.id instanceof LinkId.Root(var path)) {
                 layout.positions.put(path, captures.position(path));

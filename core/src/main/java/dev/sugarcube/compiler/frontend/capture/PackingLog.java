@@ -9,9 +9,13 @@ import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The part of a {@link SpeculationLog} that says which captured data is packed, and how. */
 final class PackingLog {
+    /** Each costs an evaluation, also of a kernel that is refused for another reason. */
+    private static final int MAX_DECLINED = 4;
+
     /** The captured objects that are packed, with all that they lead to, because nothing else would do. */
     final Set<Object> required = Collections.newSetFromMap(new IdentityHashMap<>());
 
@@ -38,6 +42,8 @@ final class PackingLog {
     /** For each segment and buffer, the unit that serves all its accesses. */
     final IdentityHashMap<Object, CapturedSegments.Unit> units = new IdentityHashMap<>();
 
+    final Set<Object> writtenColumns = new HashSet<>();
+
     /** Whether a copy of a list's elements could go stale, or would be written in place of the list. */
     boolean writesReferences;
 
@@ -46,12 +52,21 @@ final class PackingLog {
 
     boolean hasGuessed;
 
+    /** The objects whose packing was preferred, and then taken back. */
+    final Set<Object> declined = Collections.newSetFromMap(new IdentityHashMap<>());
+
+    /** The packed object whose layout has grown last, and so the first suspect after a refusal. */
+    @Nullable
+    Object lastUsed;
+
     boolean hasPreferences = true;
 
     boolean retreat() {
         if (hasGuessed) {
             hasGuessed = false;
             guessesClasses = false;
+        } else if (lastUsed != null && declined.size() < MAX_DECLINED && preferred.remove(lastUsed)) {
+            declined.add(lastUsed);
         } else if (!preferred.isEmpty()) {
             preferred.clear();
             hasPreferences = false;

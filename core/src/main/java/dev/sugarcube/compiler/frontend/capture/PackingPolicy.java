@@ -212,6 +212,7 @@ public final class PackingPolicy {
     private void preferAnyway(CapturePath path) {
         Object object = captures.originAt(path);
         if (log.hasPreferences
+                && !log.declined.contains(object)
                 && !captures.isComptime(path)
                 && !(Matrix.isNested(object.getClass()) && Matrix.hasKeptPart(object, views))
                 && !DataShape.isOpaque(object.getClass())) {

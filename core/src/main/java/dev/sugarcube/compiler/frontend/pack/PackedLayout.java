@@ -8,6 +8,7 @@ import dev.sugarcube.compiler.frontend.value.TableId;
 import dev.sugarcube.compiler.ir.Buffer;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +32,12 @@ public final class PackedLayout {
 
     /** The columns of each buffer, in order. */
     final Map<Buffer, List<Column>> buffers = new LinkedHashMap<>();
+
+    /**
+     * The buffers of the objects that the kernel stores. Each access there comes with one to the slot's tag, so a race shows
+     * on that.
+     */
+    public final Set<Buffer> guarded = new HashSet<>();
 
     public final List<Segment> segments = new ArrayList<>();
     public final List<Unpacked> unpacked = new ArrayList<>();

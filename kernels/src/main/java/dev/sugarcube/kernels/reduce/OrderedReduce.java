@@ -29,11 +29,11 @@ public record OrderedReduce<T>(
         @Comptime boolean isInterleaved,
         Sink<T> sink)
         implements Kernel1D {
-    /** On a GPU, lines are split until there are about so many items. */
-    private static final int ITEMS = 1 << 19;
+    /** A GPU's parts are short, so that neighbouring items read neighbouring memory. */
+    private static final int GPU_PART = 32;
 
-    /** A GPU's item is slow, but each further launch takes as long as some dozen of its steps. */
-    private static final int MIN_PART = 32;
+    /** Parts grow where their results would take more words. */
+    private static final int MAX_PARTIAL_WORDS = 1 << 25;
 
     /** A CPU combines a part in one chain, whose branches it can predict. A short one rounds little. */
     private static final int CPU_PART = 1 << 10;
@@ -50,13 +50,13 @@ public record OrderedReduce<T>(
         Packing<T> packing = monoid.packing();
         boolean unrolls = info.isGpu()
                 && packing.words() <= NARROW_WORDS
-                && lines.length() >= MIN_PART
+                && lines.length() >= GPU_PART
                 && (long) lines.count() * lines.length() >= MANY;
         Striping striping = new Striping(1, unrolls ? RUNS : 1, info.runsInJvm() ? 1 : Striping.WIDE);
         int tiles = Math.max(1, Math.ceilDiv(lines.length(), striping.tileLength()));
-        int tilesPerPart = info.runsInJvm()
-                ? CPU_PART
-                : Math.max(MIN_PART / striping.tileLength(), Math.ceilDiv(tiles, Math.max(1, ITEMS / lines.count())));
+        int mostParts = Math.max(1, MAX_PARTIAL_WORDS / packing.words() / lines.count());
+        int tilesPerPart = Math.max(
+                (info.runsInJvm() ? CPU_PART : GPU_PART) / striping.tileLength(), Math.ceilDiv(tiles, mostParts));
         int parts = Math.ceilDiv(tiles, tilesPerPart);
         try (Scratch scratch = new Scratch(on)) {
             IntArray partials = parts == 1 ? null : scratch.ints((long) lines.count() * parts * packing.words());

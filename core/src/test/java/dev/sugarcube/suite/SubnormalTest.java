@@ -77,17 +77,18 @@ class SubnormalTest {
 
         assertSameAsJava(
                 device,
-                new float[7 * CASES],
+                new float[8 * CASES],
                 out -> i -> {
                     float x = xs[i];
                     float y = ys[i];
                     float z = zs[i];
-                    int at = 7 * i;
+                    int at = 8 * i;
                     out[at] = x + y;
                     out[at + 1] = x * y;
                     out[at + 2] = Math.fma(x, y, z) - Math.fma(y, z, 1e-20f);
                     out[at + 3] = (x * z - y) * Math.max(-z * 0.3f, x - z) + 1e-40f;
                     out[at + 4] = Math.fma(x, z, -(x * z));
+                    out[at + 7] = Math.fma(y, x, x);
                     out[at + 5] = (y + 1e-30f) * (i % 3) * 0x1p-20f;
                     // The routine computes this square too, and may flush it.
                     out[at + 6] = FloatMath.asin(y) * 0 + Math.abs(y) * Math.abs(y);
@@ -168,6 +169,25 @@ class SubnormalTest {
                 },
                 xs,
                 ys);
+    }
+
+    @OnEveryDevice
+    void localArraysHoldSubnormals(Device device) {
+        float[] xs = floats(8);
+
+        assertSameAsJava(
+                device,
+                new float[3 * CASES],
+                out -> i -> {
+                    float[] sums = new float[3];
+                    for (int j = i - i % 4; j <= i; j++) {
+                        for (int power = 0; power < sums.length; power++) {
+                            sums[power] = power == 0 ? sums[0] + xs[j] : sums[power] + sums[power - 1] * xs[j];
+                        }
+                    }
+                    System.arraycopy(sums, 0, out, 3 * i, 3);
+                },
+                xs);
     }
 
     /** These sums are exact in any order. */

@@ -5,6 +5,7 @@ import dev.sugarcube.DeviceArray;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Tensor;
 import dev.sugarcube.kernels.common.Arguments;
+import dev.sugarcube.kernels.common.Flushing;
 import dev.sugarcube.kernels.common.Monoid;
 import dev.sugarcube.kernels.types.ElementType;
 import dev.sugarcube.kernels.types.RealType;
@@ -101,7 +102,7 @@ public record Normalizer<T extends Number>(
         }
         T first = row.first();
         Row<T> offsets = row.map((x, _) -> type.minus(x, first));
-        T mean = mean(offsets);
+        T mean = mean(offsets, Monoid.sum(type));
         return offsets.map((x, _) -> type.minus(x, mean));
     }
 
@@ -110,11 +111,12 @@ public record Normalizer<T extends Number>(
         return row.map((x, _) -> type.times(x, scale));
     }
 
+    /** It is trusted only far above the subnormals. */
     private T meanSquare(Row<T> row) {
-        return mean(row.map((x, _) -> type.times(x, x)));
+        return mean(row.map((x, _) -> Flushing.square(type, x)), Flushing.sum(type));
     }
 
-    private T mean(Row<T> row) {
-        return type.dividedBy(row.reduce(Monoid.sum(type)), type.cast(row.length()));
+    private T mean(Row<T> row, Monoid<T> sum) {
+        return type.dividedBy(row.reduce(sum), type.cast(row.length()));
     }
 }

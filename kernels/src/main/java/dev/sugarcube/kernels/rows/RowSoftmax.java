@@ -3,6 +3,7 @@ package dev.sugarcube.kernels.rows;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Tensor;
 import dev.sugarcube.kernels.common.Arguments;
+import dev.sugarcube.kernels.common.Flushing;
 import dev.sugarcube.kernels.common.Monoid;
 import dev.sugarcube.kernels.types.RealType;
 
@@ -18,8 +19,8 @@ public final class RowSoftmax {
         RowKernel.map(on.overwriting(out), type, Arguments.apart(in, out), Arguments.apart(out, in), axis, 2, team -> {
             Row<T> scores = team.read();
             T max = scores.reduce(new Monoid<>(type, type.cast(Float.NEGATIVE_INFINITY), type::max));
-            Row<T> weights = scores.map((score, _) -> type.exp(type.minus(score, max)));
-            T scale = type.dividedBy(type.cast(1), weights.reduce(Monoid.sum(type)));
+            Row<T> weights = scores.map((score, _) -> type.exp(Flushing.minus(type, score, max)));
+            T scale = type.dividedBy(type.cast(1), weights.reduce(Flushing.sum(type)));
             team.write(weights.map((weight, _) -> type.times(weight, scale)));
         });
     }

@@ -15,7 +15,12 @@ public final class ArrayScan {
     public static <T extends Number> void sum(
             Launcher on, ElementType<T> type, DeviceArray in, DeviceArray out, boolean inclusive) {
         // Only -0.0 changes nothing that it is added to, but an exclusive sum shows what it starts from.
-        run(on.unchecked(), type, in, out, type.cast(inclusive ? -0f : 0f), type::plus, inclusive);
+        T identity = type.cast(inclusive ? -0f : 0f);
+        if (ScreenedSum.suits(on, type, in, out)) {
+            ScreenedSum.run(on.unchecked(), type, in, out, identity, inclusive);
+        } else {
+            run(on.unchecked(), type, in, out, identity, type::plus, inclusive);
+        }
     }
 
     public static <T extends Number> void run(
@@ -26,17 +31,21 @@ public final class ArrayScan {
             T identity,
             Operator<T> operator,
             boolean inclusive) {
-        ScanKernel.Sink<T> sink = inclusive
-                ? (index, _, through) -> ElementType.store(out, index, through)
-                // Starting from the identity, as a loop does, settles the sign of a zero.
-                : (index, before, _) -> ElementType.store(out, index, operator.combine(identity, before));
+        Monoid<T> monoid = new Monoid<>(type, identity, operator);
         ScanKernel.scan(
                 on.overwriting(Arguments.line(out)),
-                new Monoid<>(type, identity, operator),
+                monoid,
                 in.length(),
                 (index, _) -> type.load(in, index),
-                sink,
+                sink(monoid, out, inclusive),
                 in.overlaps(out));
+    }
+
+    static <T extends Number> ScanKernel.Sink<T> sink(Monoid<T> monoid, DeviceArray out, boolean inclusive) {
+        return inclusive
+                ? (index, _, through) -> ElementType.store(out, index, through)
+                // Starting from the identity, as a loop does, settles the sign of a zero.
+                : (index, before, _) -> ElementType.store(out, index, monoid.combine(monoid.identity(), before));
     }
 
     public static <T> void run(

@@ -5,6 +5,7 @@ import dev.sugarcube.DeviceFeature;
 import dev.sugarcube.DeviceInfo;
 import dev.sugarcube.Grid;
 import dev.sugarcube.GridKernel;
+import dev.sugarcube.IntArray;
 import dev.sugarcube.Item;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Subgroup;
@@ -37,6 +38,10 @@ public record ScanKernel<T>(
     /** Takes the combination of all before an index, and that with the value there. */
     public interface Sink<T> extends Serializable {
         void accept(int index, T before, T through);
+    }
+
+    interface Wanted extends Serializable {
+        boolean now();
     }
 
     /** An item's runs, whose prefixes start with its subgroup's part of the tile, and the tile's total. */
@@ -82,7 +87,7 @@ public record ScanKernel<T>(
             WideScan.scan(on, monoid, length, source, sink);
             return;
         }
-        int groupSize = Math.min(GroupSizes.largest(on), SUBGROUPS * info.subgroupSize());
+        int groupSize = groupSize(on);
         // Guards round each sum take registers, and with fewer groups at a time the look-ups are no longer hidden.
         int longRuns = monoid.rounds() && !info.has(DeviceFeature.STRICT_FLOATS) ? LONG_RUNS / 2 : LONG_RUNS;
         int usualRuns = (!info.isGpu() ? 2 : length >= LONG_LINE ? longRuns : RUNS)
@@ -102,6 +107,36 @@ public record ScanKernel<T>(
             }
             on.launch(grid, tiles == 1 ? kernel::scanAlone : kernel);
         }
+    }
+
+    /**
+     * Scans a long line only if a test on the device says so. Its code is short and its launch has no groups otherwise, so it costs
+     * little when it does not run. The sink must leave the source alone.
+     */
+    static <T> void scanRarely(
+            Launcher on, Wanted wanted, Monoid<T> monoid, int length, Line.Source<T> source, Sink<T> sink) {
+        DeviceInfo info = on.device().info();
+        int groupSize = groupSize(on);
+        Striping striping = new Striping(info.subgroupSize(), 1, Striping.WIDE);
+        int tiles = Math.ceilDiv(length, groupSize * striping.perMember());
+        int height = Math.ceilDiv(tiles, info.maxGroupsPerAxis());
+        int width = Math.ceilDiv(tiles, height);
+        try (Scratch scratch = new Scratch(on)) {
+            IntArray counts = scratch.ints(3);
+            on.forEach(3, axis -> counts.set(axis, axis == 2 ? 1 : axis == 1 ? height : wanted.now() ? width : 0));
+            TileTotals<T> totals = TileTotals.cleared(on, scratch, monoid, tiles);
+            ScanKernel<T> kernel =
+                    new ScanKernel<>(totals, length, source, striping, sink, info.isGpu() ? PATIENCE : 0, false);
+            on.launch(Grid.indirect(counts, groupSize), item -> {
+                if (item.groupIndex() < tiles) {
+                    kernel.run(item);
+                }
+            });
+        }
+    }
+
+    private static int groupSize(Launcher on) {
+        return Math.min(GroupSizes.largest(on), SUBGROUPS * on.device().info().subgroupSize());
     }
 
     private void publishTotal(Item item) {

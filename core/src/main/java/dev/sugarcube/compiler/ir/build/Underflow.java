@@ -37,6 +37,7 @@ public final class Underflow {
             return UNAFFECTED.contains(owner.substring(FDLIBM.length())) && !scales(expr);
         }
         return owner.startsWith(READY_KERNELS + "product.")
+                || owner.equals(READY_KERNELS + "common.Flushing")
                 || owner.startsWith(ROUTINES + "tiles.")
                 || (owner.startsWith(ROUTINES + "math.") && !owner.equals(ROUTINES + "math.Gradual"));
     }

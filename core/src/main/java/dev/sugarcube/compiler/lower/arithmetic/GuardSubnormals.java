@@ -9,6 +9,7 @@ import dev.sugarcube.compiler.ir.Expr.Call;
 import dev.sugarcube.compiler.ir.Expr.Convert;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Label;
+import dev.sugarcube.compiler.ir.LocalArray;
 import dev.sugarcube.compiler.ir.MathFunction;
 import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Relation;
@@ -18,6 +19,7 @@ import dev.sugarcube.compiler.ir.Stmt.Continue;
 import dev.sugarcube.compiler.ir.Stmt.If;
 import dev.sugarcube.compiler.ir.Stmt.Let;
 import dev.sugarcube.compiler.ir.Stmt.Loop;
+import dev.sugarcube.compiler.ir.Stmt.Store;
 import dev.sugarcube.compiler.ir.Subroutine;
 import dev.sugarcube.compiler.ir.Temp;
 import dev.sugarcube.compiler.ir.Type;
@@ -25,8 +27,11 @@ import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.build.DeadCode;
 import dev.sugarcube.compiler.ir.build.Rewriter;
 import dev.sugarcube.compiler.ir.build.Underflow;
+import dev.sugarcube.compiler.lower.memory.ScalarizeArrays;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /**
  * Gives Java's results on a GPU that takes subnormals for zeros. Each {@link Stretch} of sums and products runs as it is, with
@@ -44,9 +49,24 @@ public final class GuardSubnormals extends Rewriter {
     }
 
     public static Kernel apply(Kernel kernel, Arithmetic arithmetic) {
-        return kernel.has(stmt -> flushes(stmt, arithmetic))
-                ? DeadCode.remove(new GuardSubnormals(arithmetic, kernel.bodies()).rewrite(kernel))
-                : kernel;
+        if (!kernel.has(stmt -> flushes(stmt, arithmetic))) {
+            return kernel;
+        }
+        Kernel input = keepsResultsInArrays(kernel, arithmetic) ? ScalarizeArrays.apply(kernel) : kernel;
+        return DeadCode.remove(new GuardSubnormals(arithmetic, input.bodies()).rewrite(input));
+    }
+
+    /** Each such store would end a stretch. */
+    private static boolean keepsResultsInArrays(Kernel kernel, Arithmetic arithmetic) {
+        Set<Value> results = new HashSet<>();
+        return kernel.has(stmt -> {
+            if (stmt instanceof Let let && isMultiplyAdd(let.expr()) && flushes(let, arithmetic)) {
+                results.add(let.result());
+            }
+            return stmt instanceof Store(LocalArray array, Constant _, var value, var _)
+                    && array.isPrivate()
+                    && results.contains(value);
+        });
     }
 
     /** Leaves the routine's callees as they are. */
@@ -132,9 +152,14 @@ public final class GuardSubnormals extends Rewriter {
         List<Let> risky =
                 Regions.all(iteration, Let.class).stream().filter(this::isRisky).toList();
         return !risky.isEmpty()
+                && exitOf(counted).then().size() == 1
                 && Regions.size(iteration) <= MAX_SHORT_LOOP
                 && iteration.containsAll(risky)
                 && !counted.decidesLoads(GuardSubnormals::isMultiplyAdd);
+    }
+
+    private static If exitOf(CountedLoop counted) {
+        return (If) counted.loop().body().get(1);
     }
 
     /**
@@ -161,7 +186,7 @@ public final class GuardSubnormals extends Rewriter {
         Label again = new Label();
         ir.block(failed -> ir.add(new Loop(again, parameters, initial, ir.region(() -> {
             stmt(loop.body().getFirst());
-            If exit = (If) loop.body().get(1);
+            If exit = exitOf(counted);
             ir.when(value(exit.test()), () -> {
                 ir.when(alarm, () -> ir.leave(failed));
                 append(exit.then());

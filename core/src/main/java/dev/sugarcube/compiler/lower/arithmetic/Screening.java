@@ -71,6 +71,11 @@ final class Screening {
             if (op == BinaryOp.MULTIPLY) {
                 addProduct(left, right, coarseFrom(expr.type()));
             }
+        } else if (operands.get(1).equals(operands.get(2))) {
+            // A series may end in x (1 + p), and that sum is zero or at least half an ulp of one.
+            Type type = expr.type();
+            raiseIfBelow(operands.get(2), powerOfTwo(type, coarseFrom(type) + Grains.precision(type)));
+            trust(operands.get(2));
         } else if (!isLargeAddend(operands.get(2))) {
             addProduct(operands.get(0), operands.get(1), unroundedCoarseFrom(expr.type()));
         }

@@ -183,7 +183,7 @@ class ParallelTest {
     }
 
     @OnEveryDevice
-    void forEachWaitsAndThrowsOnItsOwnStream(Device gpu) {
+    void aTerminalOperationWaitsAndThrowsOnItsOwnStream(Device gpu) {
         try (DeviceStream stream = gpu.newStream();
                 IntArray out = gpu.ints(4)) {
             IntConsumer mark = i -> out.set(i, out.get(i) + i);
@@ -191,6 +191,9 @@ class ParallelTest {
             assertThat(out.toArray()).containsExactly(0, 1, 2, 3);
             assertThatThrownBy(() -> Parallel.range(stream, 1, 5).forEach(mark))
                     .hasCauseInstanceOf(IndexOutOfBoundsException.class);
+            assertThatThrownBy(
+                            () -> Parallel.range(stream, 0, 5).map(i -> 1 / i).sum())
+                    .hasCauseInstanceOf(ArithmeticException.class);
             assertThat(stream.errors()).isEmpty();
         }
     }

@@ -26,6 +26,9 @@ public final class PipelineBenchmarks {
 
     private static final String WORK = "range.filter.mapToDouble.sum, 2^%d floats";
 
+    private static final int WARM_UP_CALLS = 30_000;
+    private static final int WARM_UP_LENGTH = 1 << 12;
+
     /** Queued sums of the same array stand for the speed of memory. The pipeline also waits for each result. */
     private static final class OnGpu extends GpuBenchmark {
         OnGpu(GpuDriver driver) {
@@ -53,6 +56,11 @@ public final class PipelineBenchmarks {
                     FloatArray total = device.floats(1)) {
                 device.forEach(length, i -> x.set(i, RandomFloats.X.at(i)));
                 check(sum(device, x), length);
+                // The host's time adds to each result's, so HotSpot should have compiled its code.
+                FloatArray few = x.slice(0, Math.min(length, WARM_UP_LENGTH));
+                for (int call = 0; setup.sizes().areFull() && call < WARM_UP_CALLS; call++) {
+                    sum(device, few);
+                }
                 double[] seconds = Timing.LONG_KERNELS.secondsPerLaunch(
                         new Timing.Work(() -> sum(device, x), device::sync),
                         new Timing.Work(() -> Reduce.sum(device, x, total), device::sync));

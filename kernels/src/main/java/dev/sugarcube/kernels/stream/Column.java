@@ -72,6 +72,10 @@ sealed interface Column<E> extends MergeSort.Slots<E> {
         if (packing instanceof ElementType<?> type) {
             return (Column<E>) new Numbers<>(type, scratch.array(type, length), length);
         }
+        return words(scratch, packing, length);
+    }
+
+    static <E> Words<E> words(Scratch scratch, Packing<E> packing, int length) {
         long words = (long) length * packing.words();
         if (words > Integer.MAX_VALUE) {
             throw new SugarcubeException(

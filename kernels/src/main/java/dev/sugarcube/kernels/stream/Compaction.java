@@ -26,6 +26,9 @@ final class Compaction<E> implements Cursor<E> {
     /** An end is twice its position, plus one if it is a fault. */
     private static final int NO_END = Integer.MAX_VALUE;
 
+    private static final Packing<Pair<Integer, Long>> END_AND_TOTAL =
+            Pair.packing(ElementType.ints(), ElementType.longs());
+
     /**
      * The kernels of a window.
      *
@@ -145,16 +148,18 @@ final class Compaction<E> implements Cursor<E> {
         on.forEach(1, i -> end.set(i, NO_END));
         on.forEach(runs.count(), kernels::count);
         ArrayScan.sum(on, ElementType.longs(), counts, ends, true);
-        long[] endAndTotal = {NO_END, 0};
-        on.forEach(1, _ -> {
-            endAndTotal[0] = end.get(0);
-            endAndTotal[1] = ends.get(Math.min(end.get(0) / 2 / runs.size(), runs.count() - 1));
-        });
-        hasEnded = endAndTotal[0] != NO_END;
-        if (hasEnded && endAndTotal[0] % 2 == 1) {
-            fault = () -> throwFault(window.emitter(), (int) (endAndTotal[0] / 2));
+        Column.Words<Pair<Integer, Long>> summary = Column.words(scratch, END_AND_TOTAL, 1);
+        on.forEach(
+                1,
+                i -> summary.set(
+                        i, new Pair<>(end.get(0), ends.get(Math.min(end.get(0) / 2 / runs.size(), runs.count() - 1)))));
+        Pair<Integer, Long> endAndTotal = Download.only(on, summary);
+        int ending = endAndTotal.first();
+        hasEnded = ending != NO_END;
+        if (hasEnded && ending % 2 == 1) {
+            fault = () -> throwFault(window.emitter(), ending / 2);
         }
-        long total = Math.min(endAndTotal[1], wanted);
+        long total = Math.min(endAndTotal.second(), wanted);
         wanted -= total;
         return new Batch<>(total, widest, (from, count, memory) -> {
             Column<E> out = Column.allocate(memory, packing, count);

@@ -1,5 +1,6 @@
 package dev.sugarcube.kernels.stream;
 
+import dev.sugarcube.Device;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Unroll;
 import dev.sugarcube.kernels.stream.Cursor.Demand;
@@ -18,7 +19,7 @@ import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Brings a pipe's elements to the host, in order and as they are asked for. All results travel in plain arrays, because a
+ * Brings a pipe's elements to the host, in order and as they are asked for. They travel in plain arrays, because a
  * launch that has one waits, and throws the faults of its own stream.
  */
 final class Download<E> extends Spliterators.AbstractSpliterator<E> implements AutoCloseable {
@@ -63,6 +64,18 @@ final class Download<E> extends Spliterators.AbstractSpliterator<E> implements A
         long fitting = Runtime.getRuntime().maxMemory() / HEAP_SHARE / Integer.BYTES / packing.words();
         this.windows =
                 new Windows<>(pipe.denseFor(demand), demand, Math.clamp(fitting, 1, Batch.widestStored(on, packing)));
+    }
+
+    /** Waits for a column's only element. */
+    static <E> E only(Launcher on, Column.Words<E> column) {
+        // A read is sooner done than a launch, but it throws the faults of the calling thread's stream.
+        if (on instanceof Device) {
+            int[] words = column.words().toArray();
+            return column.packing().assemble(which -> words[which]);
+        }
+        Words<E> result = new Words<>(column.packing(), 1);
+        on.forEach(1, i -> result.set(column.get(i), i));
+        return result.get(0);
     }
 
     /** Gives the elements to a sequential stream of the JDK's. */

@@ -4,6 +4,7 @@ import dev.sugarcube.Comptime;
 import dev.sugarcube.Grid;
 import dev.sugarcube.GridKernel;
 import dev.sugarcube.Item;
+import dev.sugarcube.KernelCompileException;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Unroll;
 import dev.sugarcube.kernels.common.GroupSizes;
@@ -15,7 +16,6 @@ import dev.sugarcube.kernels.types.Packing;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a fold. One launch has all the fused stages and leaves partial results, and further ones merge those. */
@@ -29,7 +29,7 @@ final class Folding {
     /** From this size on, a GPU's item has several loads under way, at the price of as many copies of the lambdas. */
     private static final int MIN_UNROLLED = 1 << 22;
 
-    private static final int UNROLLED = 8;
+    private static final int UNROLLED = 16;
 
     /** A GPU's neighbouring items should read neighbouring memory, so their runs are short. */
     private static final int MAX_GPU_RUN = 16;
@@ -103,7 +103,7 @@ final class Folding {
             Adder<E, A> adder,
             Stretches stretches,
             @Comptime int unrolled,
-            ObjIntConsumer<A> out) implements GridKernel {
+            Column<A> out) implements GridKernel {
         @Override
         public void run(Item item) {
             Fold<E, A> fold = adder.fold();
@@ -124,7 +124,7 @@ final class Folding {
             A total =
                     new Monoid<>(fold.packing(), own.value, fold.merge()::apply).forFirstOfTeam(item, step, own.value);
             if (item.localIndex() == 0) {
-                out.accept(total, item.groupIndex());
+                out.set(item.groupIndex(), total);
             }
         }
     }
@@ -156,31 +156,36 @@ final class Folding {
         boolean isInJvm = on.device().info().runsInJvm();
         boolean isStriped = fold.commutes() && !isInJvm;
         int size = window.size();
-        int groupSize = GroupSizes.usual(on);
-        int unrolled = size >= (merges ? GROUPS / 2 : MIN_UNROLLED) && yields != Yield.MANY ? UNROLLED : 1;
+        int unrolled = size >= (merges ? GROUPS : MIN_UNROLLED) && yields != Yield.MANY ? UNROLLED : 1;
         Stretches parts = isStriped
-                ? Stretches.atMost(merges ? 1 : GROUPS, size, groupSize * unrolled)
+                ? Stretches.atMost(merges ? 1 : GROUPS, size, GroupSizes.usual(on) * unrolled)
                 : merges ? new Stretches(size, isInJvm ? size : MERGED) : runs(on, size);
         Packing<A> packing = fold.packing();
-        Download.Words<A> result = new Download.Words<>(packing, 1);
-        Column<A> partials =
-                parts.count() == 1 && merges ? null : Column.allocate(window.scratch(), packing, parts.count());
-        ObjIntConsumer<A> out = partials == null ? result::set : (value, part) -> partials.set(part, value);
+        Column.Words<A> partials = Column.words(window.scratch(), packing, parts.count());
         Adder<E, A> adder = new Adder<>(fold, window.emitter(), yields == Yield.MANY);
         if (isStriped) {
-            on.launch(Grid.of(parts.count(), groupSize), new Striped<>(adder, parts, unrolled, out));
+            launchStriped(on, new Striped<>(adder, parts, unrolled, partials));
         } else if (isInJvm && fold.neutral() instanceof Double && yields == Yield.AT_MOST_ONE) {
-            on.forEach(parts.count(), part -> out.accept(adder.inBlocks(parts, part), part));
+            on.forEach(parts.count(), part -> partials.set(part, adder.inBlocks(parts, part)));
         } else {
-            on.forEach(parts.count(), part -> out.accept(adder.inOrder(parts, part), part));
+            on.forEach(parts.count(), part -> partials.set(part, adder.inOrder(parts, part)));
         }
-        return partials == null
-                ? result.get(0)
-                : reduce(
-                        on,
-                        fold.ofResults(),
-                        new Windows.Window<>(parts.count(), Emitter.of(partials::get), window.scratch()),
-                        Yield.ONE,
-                        true);
+        if (parts.count() == 1) {
+            return Download.only(on, partials);
+        }
+        Windows.Window<A> results = new Windows.Window<>(parts.count(), Emitter.of(partials::get), window.scratch());
+        return reduce(on, fold.ofResults(), results, Yield.ONE, true);
+    }
+
+    private static <E, A> void launchStriped(Launcher on, Striped<E, A> kernel) {
+        try {
+            on.launch(Grid.of(kernel.stretches.count(), GroupSizes.usual(on)), kernel);
+        } catch (KernelCompileException refusal) {
+            if (kernel.unrolled == 1) {
+                throw refusal;
+            }
+            // The lambdas may be too large to copy.
+            launchStriped(on, new Striped<>(kernel.adder, kernel.stretches, 1, kernel.out));
+        }
     }
 }

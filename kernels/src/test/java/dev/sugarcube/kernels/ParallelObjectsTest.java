@@ -13,8 +13,10 @@ import dev.sugarcube.Device;
 import dev.sugarcube.Profile;
 import dev.sugarcube.RecordArray;
 import dev.sugarcube.kernels.RandomPipeline.Card;
+import dev.sugarcube.testing.CpuAsGpu;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.SoftwareGpus;
+import dev.sugarcube.testing.TestDevices;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -26,6 +28,7 @@ import java.util.stream.Collector;
 import java.util.stream.Gatherers;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 /** Streams of objects, where {@link RandomPipelinesTest} does not reach. */
 @SoftwareGpus({})
@@ -82,6 +85,16 @@ class ParallelObjectsTest {
                     .as("more than the one that would download the elements")
                     .isGreaterThan(1);
             assertThat(profile.transferredBytes()).isLessThan(n);
+        }
+    }
+
+    @Test
+    void aGpusTreesCombineLargeAndSmallGroups() {
+        try (Device gpu = TestDevices.open(CpuAsGpu.ID)) {
+            Collector<Integer, ?, ?> sums = groupingBy(i -> i % 2 == 0 ? 0 : i % 301, summingInt(i -> i));
+            Object expected = IntStream.range(0, 10_000).boxed().collect(sums);
+            assertThat((Object) Parallel.range(gpu, 0, 10_000).boxed().collect(sums))
+                    .isEqualTo(expected);
         }
     }
 

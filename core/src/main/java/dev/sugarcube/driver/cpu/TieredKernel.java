@@ -43,12 +43,13 @@ final class TieredKernel extends JvmKernel {
             } else if (untimedCalls-- > 0 || trial.isNeedless()) {
                 scalar.run(scalars, arrays, starts, column, end, row);
             } else {
-                boolean tries = trial.isDue(to - column);
+                boolean tries = trial.takeTurn(to - column);
                 end = column + Math.min(to - column, trial.itemsToTime(tries));
                 long start = System.nanoTime();
                 if (tries) {
                     runVector(scalars, arrays, starts, column, end, row);
                     trial.vectorTook(System.nanoTime() - start, end - column);
+                    trial.endTurn();
                 } else {
                     scalar.run(scalars, arrays, starts, column, end, row);
                     long nanos = System.nanoTime() - start;

@@ -5,6 +5,7 @@ import dev.sugarcube.compiler.emit.jvm.JvmTarget;
 import dev.sugarcube.compiler.emit.jvm.blocks.BlockPlan;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.headroom.Headroom;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +37,7 @@ final class VectorTrial {
     /** The kernel, until a thread takes it to make the vector code. */
     private final AtomicReference<@Nullable Kernel> source;
 
+    private final AtomicBoolean isTaken = new AtomicBoolean();
     private volatile @Nullable JvmKernel vector;
     private volatile boolean isNeedless;
     private volatile int wins;
@@ -44,6 +46,7 @@ final class VectorTrial {
     private long termNanos;
     private long scalarNanos;
     private long lostNanos;
+    private long lastLossNanos = Long.MAX_VALUE;
     private double triedNanos;
     private double scalarNanosPerItem = Double.POSITIVE_INFINITY;
 
@@ -88,13 +91,24 @@ final class VectorTrial {
         }
     }
 
-    /** Whether the vector code's turn has come, with so many items at hand. */
-    boolean isDue(int items) {
+    /**
+     * Whether the calling thread is to time the vector code now, with so many items at hand. If so, it must then {@link #endTurn}.
+     * One thread does at a time: code that HotSpot is profiling slows down many times over when threads share its counters.
+     */
+    boolean takeTurn(int items) {
+        return !isTaken.get() && isDue(items) && isTaken.compareAndSet(false, true);
+    }
+
+    void endTurn() {
+        isTaken.set(false);
+    }
+
+    private boolean isDue(int items) {
         if (vector == null || (grain() > 1 && items < BlockPlan.MIN_LANES)) {
             return false;
         }
         long allowed =
-                Math.min(scalarNanos, WARM_UP_NANOS) + Math.min(scalarNanos / 2, 2 * WARM_UP_NANOS) + scalarNanos / 128;
+                Math.min(scalarNanos, WARM_UP_NANOS) + Math.min(scalarNanos / 2, 2 * WARM_UP_NANOS) + scalarNanos / 64;
         return wins > 0 ? hasNewTiming : lostNanos < (triedNanos < PROFILING_NANOS ? scalarNanos : allowed);
     }
 
@@ -135,7 +149,9 @@ final class VectorTrial {
             }
         }
         if (nanos >= 0.9 * scalarNanosPerItem * items) {
-            lostNanos += nanos;
+            // One long loss is a pause of the thread, which would otherwise put off the next turn for seconds.
+            lostNanos += Math.min(nanos, lastLossNanos);
+            lastLossNanos = nanos;
             wins = 0;
         } else if (hasNewTiming) {
             if (wins == WINS - 1) {

@@ -18,7 +18,7 @@ final class Workers implements AutoCloseable {
     /** A thread spins for this long before it sleeps. The next launch of a ready kernel or of a loop comes sooner. */
     private static final long LINGER_NANOS = 5 * SOLO_NANOS;
 
-    private static final int CALLS_PER_THREAD = 2;
+    private static final int CALLS_PER_THREAD = 4;
 
     interface Body {
         void run(long from, long to);

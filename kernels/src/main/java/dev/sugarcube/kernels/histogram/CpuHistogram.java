@@ -1,5 +1,6 @@
 package dev.sugarcube.kernels.histogram;
 
+import dev.sugarcube.Comptime;
 import dev.sugarcube.IntArray;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Layout;
@@ -14,7 +15,12 @@ import dev.sugarcube.kernels.reduce.CpuReduce;
 import dev.sugarcube.kernels.types.ElementType;
 
 /** A histogram on a CPU. Each stretch is counted in a row of its own, with no atomics, and the rows are then added. */
-record CpuHistogram(Stretches stretches, Finder finder, int bins, IntArray rows) {
+record CpuHistogram(
+        Stretches stretches,
+        Finder finder,
+        int bins,
+        IntArray rows,
+        @Comptime int localCounts) {
     /** Takes a number, such as a bin, with the one of the tables that counts it. */
     interface Action {
         void accept(int table, int number);
@@ -41,6 +47,13 @@ record CpuHistogram(Stretches stretches, Finder finder, int bins, IntArray rows)
     private static final int VALUES_PER_BIN = 8;
 
     private static final int LOCAL_COUNTS = 1 << 11;
+
+    /** Smaller tables take less time to clear. */
+    private static final int FEW_LOCAL_COUNTS = 1 << 8;
+
+    private CpuHistogram(Stretches stretches, Finder finder, int bins, IntArray rows) {
+        this(stretches, finder, bins, rows, bins <= FEW_LOCAL_COUNTS ? FEW_LOCAL_COUNTS : LOCAL_COUNTS);
+    }
 
     static void count(Launcher on, int length, Line.Source<Integer> binOf, IntArray bins) {
         count(on, length, new Plain(binOf), bins);
@@ -89,8 +102,8 @@ record CpuHistogram(Stretches stretches, Finder finder, int bins, IntArray rows)
 
     /** The indices of a local array need no check. Its spare counts take values that belong in no bin. */
     private void countLocally(int stretch) {
-        int[][] counts = new int[TABLES][LOCAL_COUNTS];
-        forEachBin(stretch, LOCAL_COUNTS, (table, bin) -> counts[table][bin]++);
+        int[][] counts = new int[TABLES][localCounts];
+        forEachBin(stretch, localCounts, (table, bin) -> counts[table][bin]++);
         for (int bin = 0; bin < bins; bin++) {
             int count = 0;
             for (@Unroll int table = 0; table < TABLES; table++) {

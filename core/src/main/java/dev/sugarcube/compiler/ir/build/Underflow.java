@@ -16,7 +16,7 @@ import java.util.Set;
  */
 public final class Underflow {
     private static final String ROUTINES = "dev.sugarcube.routines.";
-    private static final String READY_KERNELS = "dev.sugarcube.kernels.";
+    public static final String READY_KERNELS = "dev.sugarcube.kernels.";
     private static final String FDLIBM = "java.lang.FdLibm$";
 
     /** The parts of {@link StrictMath} whose results owe nothing to a subnormal, but where they scale one by a constant. */

@@ -57,6 +57,11 @@ public final class SourceLines {
         return Optional.of(frame);
     }
 
+    /** Whether the class is the JDK's, the API's or a routine's. */
+    public static boolean isLibrary(String className) {
+        return LIBRARY.matcher(className).matches();
+    }
+
     /** As in {@code Blur.java:41}. */
     public static String describe(StackTraceElement frame) {
         return fileOf(frame) + (frame.getLineNumber() < 0 ? "" : ":" + frame.getLineNumber());
@@ -84,9 +89,7 @@ public final class SourceLines {
         return site.calls().stream()
                 .filter(frame -> onlyFile != null
                         ? fileOf(frame).equals(onlyFile)
-                        : !isLibrary.computeIfAbsent(
-                                frame.getClassName(),
-                                name -> LIBRARY.matcher(name).matches()))
+                        : !isLibrary.computeIfAbsent(frame.getClassName(), SourceLines::isLibrary))
                 .findFirst()
                 .orElse(null);
     }

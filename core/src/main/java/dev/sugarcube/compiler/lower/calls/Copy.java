@@ -7,6 +7,7 @@ import dev.sugarcube.compiler.ir.Expr.Atomic;
 import dev.sugarcube.compiler.ir.Expr.Get;
 import dev.sugarcube.compiler.ir.Expr.Load;
 import dev.sugarcube.compiler.ir.LocalArray;
+import dev.sugarcube.compiler.ir.Memory;
 import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Stmt.Block;
@@ -53,11 +54,16 @@ final class Copy {
     /** Whether it uses a private array that outlasts it. */
     boolean borrowsArray;
 
+    /** How many of its accesses to such arrays would go to memory in a function, and to registers as it is. */
+    int spills;
+
+    private final Set<Memory> inRegisters;
     private final Uses everywhere;
     private final Uses inside;
     private final Map<Object, Integer> numbers = new HashMap<>();
 
-    Copy(Run run, Uses everywhere) {
+    Copy(Run run, Uses everywhere, Set<Memory> inRegisters) {
+        this.inRegisters = inRegisters;
         this.run = run;
         this.everywhere = everywhere;
         this.inside = Uses.in(run.stmts());
@@ -148,6 +154,7 @@ final class Copy {
             default -> {
                 form.add(storage);
                 borrowsArray |= storage instanceof LocalArray array && array.isPrivate();
+                spills += storage instanceof Memory memory && inRegisters.contains(memory) ? 1 : 0;
             }
         }
     }

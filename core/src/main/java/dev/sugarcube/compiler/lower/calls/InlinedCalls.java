@@ -29,15 +29,16 @@ final class InlinedCalls {
      * @param size likewise of its own
      */
     record Run(List<Stmt> stmts, Site call, int start, int size, boolean isInLoop) {
-        String methodName() {
+        /** A site in the called method. */
+        Site inside() {
             for (Let let : Regions.all(stmts, Let.class)) {
                 for (Site site = let.site(); site != null; site = site.caller()) {
                     if (site.caller() == call) {
-                        return site.frame().getMethodName();
+                        return site;
                     }
                 }
             }
-            return "method";
+            return call;
         }
     }
 

@@ -93,7 +93,7 @@ final class MergedCopies {
         for (Stmt exit : first.exits) {
             crossing += 1 + exit.operands().size();
         }
-        return crossing <= Math.min(MAX_CROSSING, first.run.size() / 2);
+        return crossing <= MAX_CROSSING && crossing + first.spills <= first.run.size() / 4;
     }
 
     /**
@@ -185,7 +185,7 @@ final class MergedCopies {
                 variables.values().forEach(variable -> returned.add(pack(ir, ir.get(variable))));
                 returned.addAll(reached);
             });
-            return new Subroutine(first.run.methodName(), parameters, body, returned);
+            return new Subroutine(first.run.inside().frame().getMethodName(), parameters, body, returned);
         }
 
         private void leave(int exit, List<Value> values) {

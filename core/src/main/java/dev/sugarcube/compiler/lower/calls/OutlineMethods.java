@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Label;
 import dev.sugarcube.compiler.ir.LocalArray;
+import dev.sugarcube.compiler.ir.Memory;
 import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Stmt.Break;
@@ -12,8 +13,11 @@ import dev.sugarcube.compiler.ir.Stmt.Continue;
 import dev.sugarcube.compiler.ir.Subroutine;
 import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.build.Rewriter;
+import dev.sugarcube.compiler.ir.build.Underflow;
+import dev.sugarcube.compiler.ir.print.SourceLines;
 import dev.sugarcube.compiler.ir.source.Site;
 import dev.sugarcube.compiler.lower.calls.InlinedCalls.Run;
+import dev.sugarcube.compiler.lower.memory.ScalarizeArrays;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
@@ -33,10 +37,10 @@ public final class OutlineMethods extends Rewriter {
     private static final int MIN_SIZE = 16;
 
     /**
-     * A call costs time in inverse proportion to the method's size. So its further copies may have this many statements over
-     * that size: a method of 320 statements is a function from two calls on, and one of 100 from twelve.
+     * A call costs a short method much, as it also keeps its neighbours from overlapping with it. So the further copies may have
+     * this many statements over the square of the size: one of 250 is a function from two calls on, and one of 100 from sixteen.
      */
-    public static final int ALLOWANCE = 100_000;
+    public static final int ALLOWANCE = 14_000_000;
 
     private record Replacement(MergedCopies function, Copy copy) {}
 
@@ -60,7 +64,7 @@ public final class OutlineMethods extends Rewriter {
         // Once its callers are merged, a function may have few calls left.
         return result == kernel
                 ? kernel
-                : InlineCalls.ofMethods(result, callee -> allowance / Math.max(1, Regions.size(callee.body())));
+                : InlineCalls.ofMethods(result, callee -> share(allowance, Regions.size(callee.body())));
     }
 
     /** Functions whose copies do not overlap. One that is bound to its caller's array waits until its callers are merged. */
@@ -98,11 +102,12 @@ public final class OutlineMethods extends Rewriter {
             return candidates;
         }
         Uses uses = Uses.in(kernel);
+        Set<Memory> inRegisters = ScalarizeArrays.arraysIn(kernel);
         for (List<Run> runs : bySize.values()) {
             Map<List<Object>, List<Copy>> byForm = new LinkedHashMap<>();
             runs.stream()
-                    .filter(run -> !Regions.any(run.stmts(), stmt -> !Subroutine.mayHold(stmt)))
-                    .map(run -> new Copy(run, uses))
+                    .filter(run -> !isTuned(run) && !Regions.any(run.stmts(), stmt -> !Subroutine.mayHold(stmt)))
+                    .map(run -> new Copy(run, uses, inRegisters))
                     .forEach(copy -> byForm.computeIfAbsent(copy.form, _ -> new ArrayList<>())
                             .add(copy));
             byForm.values().stream()
@@ -115,12 +120,23 @@ public final class OutlineMethods extends Rewriter {
         return candidates;
     }
 
+    /** Whether the call is a ready kernel's, with none of the user's code on the way to it. It is unrolled on purpose. */
+    private static boolean isTuned(Run run) {
+        return run.inside().calls().stream()
+                .map(StackTraceElement::getClassName)
+                .allMatch(name -> SourceLines.isLibrary(name) || name.startsWith(Underflow.READY_KERNELS));
+    }
+
     /** The copies that the launch stage makes of one call, to overlap them, count once. */
     private static boolean areTooMany(List<Run> runs, int allowance) {
         Set<Site> calls = Collections.newSetFromMap(new IdentityHashMap<>());
         runs.forEach(run -> calls.add(run.call()));
-        long size = runs.getFirst().size();
-        return (calls.size() - 1) * size > allowance / size;
+        int size = runs.getFirst().size();
+        return (calls.size() - 1L) * size > share(allowance, size);
+    }
+
+    private static int share(int allowance, int size) {
+        return size == 0 ? allowance : allowance / size / size;
     }
 
     @Override

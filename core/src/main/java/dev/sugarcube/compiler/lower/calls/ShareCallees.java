@@ -22,6 +22,9 @@ public final class ShareCallees {
     /** Takes how many statements the driver may add by inlining one subroutine. */
     public static Kernel apply(Kernel kernel, int maxGrowth) {
         Set<Subroutine> shared = new HashSet<>(kernel.subroutines());
+        if (shared.isEmpty()) {
+            return kernel;
+        }
         shared.removeAll(InlineCalls.choose(
                 kernel, callee -> maxGrowth * LARGE / Math.clamp(Regions.size(callee.body()), 1, LARGE)));
         Predicate<Stmt> isShared = stmt -> stmt instanceof Invoke call && shared.contains(call.callee());

@@ -42,6 +42,12 @@ public final class ScalarizeArrays extends Rewriter {
     }
 
     public static Kernel apply(Kernel kernel) {
+        Set<Memory> arrays = arraysIn(kernel);
+        return arrays.isEmpty() ? kernel : new ScalarizeArrays(arrays).rewrite(kernel);
+    }
+
+    /** Those that this pass, or a driver, can keep in registers. */
+    public static Set<Memory> arraysIn(Kernel kernel) {
         Set<Memory> arrays = new HashSet<>();
         kernel.localArrays().stream().filter(LocalArray::isPrivate).forEach(arrays::add);
         arrays.removeAll(kernel.atomicMemories());
@@ -49,7 +55,7 @@ public final class ScalarizeArrays extends Rewriter {
         kernel.accesses().stream()
                 .filter(access -> !(access.index() instanceof Constant))
                 .forEach(access -> arrays.remove(access.memory()));
-        return arrays.isEmpty() ? kernel : new ScalarizeArrays(arrays).rewrite(kernel);
+        return arrays;
     }
 
     @Override

@@ -89,8 +89,7 @@ public final class BFloat16Array extends DeviceArray {
     public static short toBits(float value) {
         int bits = Float.floatToRawIntBits(value);
         int rounded = bits + 0x7fff + ((bits >> 16) & 1);
-        int quiet = (bits & Integer.MIN_VALUE) | 0x7fc0_0000;
-        return (short) (((bits & Integer.MAX_VALUE) > 0x7f80_0000 ? quiet : rounded) >> 16);
+        return (short) (((bits & Integer.MAX_VALUE) > 0x7f80_0000 ? 0x7fc0_0000 : rounded) >> 16);
     }
 
     private static float[] widen(short[] bits, float[] target) {

@@ -36,8 +36,9 @@ import org.jspecify.annotations.Nullable;
 public final class Routines {
     private static final Map<JavaMethod, Subroutine> COMPILED = new ConcurrentHashMap<>();
 
-    private static final Set<String> TAILS =
-            Set.of("sin", "cos", "tan", "asin", "acos", "atan2", "expm1", "sinh", "pow");
+    private static final Set<String> TAILS = Set.of(
+            "sin", "cos", "tan", "asin", "acos", "atan2", "exp", "expm1", "log", "log10", "log1p", "sinh", "cosh",
+            "pow");
 
     private Routines() {}
 

@@ -155,8 +155,11 @@ public final class Passes {
     }
 
     public static Pass inlineMath(Set<Feature> features) {
-        boolean hasDoubles = features.contains(Feature.DOUBLE);
-        return withArithmetic("InlineMath", (kernel, arithmetic) -> InlineMath.apply(kernel, arithmetic, hasDoubles));
+        return inlineMath(new InlineMath.Means(features.contains(Feature.DOUBLE), false));
+    }
+
+    public static Pass inlineMath(InlineMath.Means means) {
+        return withArithmetic("InlineMath", (kernel, arithmetic) -> InlineMath.apply(kernel, arithmetic, means));
     }
 
     /** Does nothing on a device that has atomics on longs. */

@@ -87,7 +87,7 @@ public final class DoubleExponentials {
     }
 
     public static double cosh(double x) {
-        if (magnitudeWord(x) <= HALF_LN2_WORD || magnitudeWord(x) >= highWord(256)) {
+        if (magnitudeWord(x) <= HALF_LN2_WORD || magnitudeWord(x) >= highWord(80)) {
             return StrictMath.cosh(x);
         }
         double power = moderateExp(DoubleBits.fromBits(DoubleBits.magnitude(x)));

@@ -165,7 +165,7 @@ public final class DoubleTrigonometry {
     }
 
     private static boolean isModerate(double x) {
-        return isBetween(magnitudeWord(x), 0x1p-400, 0x1p400);
+        return isBetween(magnitudeWord(x), 0x1p-120, 0x1p120);
     }
 
     private static int exponent(double x) {

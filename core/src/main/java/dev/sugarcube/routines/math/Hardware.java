@@ -12,7 +12,7 @@ public final class Hardware {
         return a / b;
     }
 
-    /** Returns Java's {@code a / b}, if both magnitudes lie in [2^-400, 2^400]. A dividend of zero gives either zero. */
+    /** Returns Java's {@code a / b}, if both magnitudes lie in [2^-120, 2^120]. A dividend of zero gives either zero. */
     public static double divide(double a, double b) {
         return a / b;
     }
@@ -52,7 +52,7 @@ public final class Hardware {
         return (float) Math.sqrt(a);
     }
 
-    /** Returns Java's square root, if {@code a} lies in [2^-400, 2^400]. */
+    /** Returns Java's square root, if {@code a} lies in [2^-120, 2^120]. */
     public static double sqrt(double a) {
         return Math.sqrt(a);
     }

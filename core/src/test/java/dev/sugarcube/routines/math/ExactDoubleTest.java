@@ -50,6 +50,41 @@ class ExactDoubleTest {
             double b = any();
             assertSame((double) divide.invokeExact(a, b), a / b, a, b);
         }
+        checkHardQuotients(divide);
+    }
+
+    @ParameterizedTest(name = "estimates off by {0} ulp")
+    @ValueSource(ints = {-3, -2, -1, 0, 1, 2, 3})
+    void fusedDivisionMatchesJava(int ulps) throws Throwable {
+        MethodHandle divide = new SloppyHardware(FusedDouble.class, ulps).routine("divide", double.class, 2);
+        for (int i = -1000; i < 1000; i++) {
+            double b = Double.longBitsToDouble(Double.doubleToLongBits(2) + i);
+            for (double a : new double[] {1, 3, Math.nextDown(1.0), random.nextDouble()}) {
+                assertSame((double) divide.invokeExact(a, -b), a / -b, a, b);
+            }
+        }
+        checkHardQuotients(divide);
+    }
+
+    @ParameterizedTest(name = "estimates off by {0} ulp")
+    @ValueSource(ints = {-3, -2, -1, 0, 1, 2, 3})
+    void fusedRootsMatchJavaWhereTheyComeClosestToATie(int ulps) throws Throwable {
+        MethodHandle sqrt = new SloppyHardware(FusedDouble.class, ulps).routine("sqrt", double.class, 1);
+        for (long excess = -1999; excess < 2000; excess += 8) {
+            // The square of this number exceeds a multiple of 2^55 by the excess, and so do those of a few others.
+            long root = 1;
+            for (int bit = 3; bit < 55; bit++) {
+                root += (((root * root - excess) >> bit) & 1) << (bit - 1);
+            }
+            for (long midpoint : new long[] {root, -root}) {
+                var odd = BigInteger.valueOf(midpoint & ((1L << 53) - 1)).setBit(53);
+                double a = odd.multiply(odd).doubleValue();
+                assertSame((double) sqrt.invokeExact(a), Math.sqrt(a), a);
+            }
+        }
+    }
+
+    private void checkHardQuotients(MethodHandle divide) throws Throwable {
         var modulus = BigInteger.TWO.pow(53);
         for (long i = 0; i < Sweep.samples(2_000); i++) {
             // Divisor times midpoint misses a double by one part in 2^106, as close as a quotient comes to a tie.

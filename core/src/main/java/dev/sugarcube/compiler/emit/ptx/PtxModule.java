@@ -215,6 +215,10 @@ final class PtxModule {
             text.append(",\n    .param .align 64 .b8 " + tensorMap(i) + "[" + PtxEntry.TENSOR_MAP_BYTES + "]");
         }
         text.append(")\n.reqntid ").append(signature.groupSize()).append(", 1, 1\n");
+        if (!pool.isEmpty()) {
+            // Left to itself, the assembler spills in a sine's usual path to fit its rare one in 32 registers.
+            text.append(".minnctapersm 1\n");
+        }
         return text.append(takeBody()).toString();
     }
 }

@@ -136,7 +136,7 @@ final class PtxOperators {
         return module.op(Type.F32, name + ".approx.ftz.f32", operands);
     }
 
-    /** Markstein's division, without the test and the call that {@code div.rn} has for extreme exponents. */
+    /** The usual path of {@code div.rn}, without its test and its call for extreme exponents. */
     private String moderateQuotient(String dividend, String divisor) {
         String negated = module.op(Type.F64, "neg.f64", divisor);
         // An estimate that is a power of two would stall below the reciprocal of a significand of all ones.

@@ -23,6 +23,7 @@ import dev.sugarcube.compiler.lower.PassList;
 import dev.sugarcube.compiler.lower.Passes;
 import dev.sugarcube.compiler.lower.arithmetic.Arithmetic;
 import dev.sugarcube.compiler.lower.arithmetic.DivideByConstants;
+import dev.sugarcube.compiler.lower.arithmetic.InlineMath;
 import dev.sugarcube.compiler.lower.arithmetic.JavaSemantics;
 import dev.sugarcube.compiler.lower.memory.ScalarizeArrays;
 import dev.sugarcube.compiler.lower.quirks.Quirks;
@@ -64,7 +65,7 @@ public record PtxTarget(int architecture, int driverVersion) implements Target {
                     Passes.MERGE_EXITS),
             Quirks.NVIDIA_PTX.at(Quirks.Point.BEFORE_MATH),
             List.of(
-                    Passes.inlineMath(FEATURES),
+                    Passes.inlineMath(new InlineMath.Means(true, true)),
                     Passes.UNROLL_DIVISIONS,
                     Pass.of("DivideByConstants", DivideByConstants::apply),
                     Pass.of("JavaSemantics", kernel -> JavaSemantics.apply(kernel, PtxTarget::isExact))),

@@ -1,29 +1,48 @@
 package dev.sugarcube.compiler.lower.arithmetic;
 
 import dev.sugarcube.compiler.frontend.Routines;
+import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Expr.Call;
 import dev.sugarcube.compiler.ir.Kernel;
+import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.build.Rewriter;
 import dev.sugarcube.compiler.ir.build.Routine;
 import dev.sugarcube.routines.math.Halves;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
 
 /** Converts halves by the GPU's instructions where those are exact, and elsewhere with integers. */
 public final class ConvertHalves extends Rewriter {
     private final boolean isNative;
 
-    private ConvertHalves(boolean isNative) {
+    private final Predicate<Buffer> changes;
+
+    /** What wide loads have read of buffers that the kernel leaves alone. No driver can know more of it. */
+    private final Set<Value> inputs = new HashSet<>();
+
+    private ConvertHalves(boolean isNative, Predicate<Buffer> changes) {
+        this.changes = changes;
         this.isNative = isNative;
     }
 
     public static Kernel apply(Kernel kernel, Arithmetic arithmetic) {
         boolean hasAny = kernel.computes(
                 expr -> expr instanceof Call call && call.function().convertsHalves());
-        return hasAny ? new ConvertHalves(arithmetic.exactHalves()).rewrite(kernel) : kernel;
+        return hasAny ? new ConvertHalves(arithmetic.exactHalves(), kernel.changingBuffers()).rewrite(kernel) : kernel;
+    }
+
+    @Override
+    protected void stmt(Stmt stmt) {
+        super.stmt(stmt);
+        if (stmt instanceof Stmt.LoadWide load && !changes.test(load.buffer())) {
+            inputs.addAll(values(load.results()));
+        }
     }
 
     @Override
@@ -34,6 +53,9 @@ public final class ConvertHalves extends Rewriter {
             return ir.emit(expr);
         }
         Value operand = operands.getFirst();
+        if (isNative && inputs.contains(operand)) {
+            return ir.emit(expr);
+        }
         if (isNative) {
             // A driver that saw the operand could fold it by other rules, or take a round trip for nothing.
             Value hidden = ir.hide(ir.bitsOf(operand));

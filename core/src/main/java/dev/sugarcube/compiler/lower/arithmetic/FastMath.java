@@ -79,6 +79,9 @@ public final class FastMath extends Rewriter {
             case Unary(var op, var operand) when op == UnaryOp.NEGATE -> negate(operand);
             case Binary binary -> binary(binary);
             case Call(var function, var operands)
+            when function == MathFunction.POW && operands.getFirst().equals(Constant.of(2f)) ->
+                call(MathFunction.HARDWARE_EXP2, operands.getLast());
+            case Call(var function, var operands)
             when APPROXIMATED.contains(function) ->
                 new Rewriter(ir)
                         .inline(

@@ -25,6 +25,7 @@ import dev.sugarcube.routines.math.DoubleLogarithms;
 import dev.sugarcube.routines.math.DoubleTrigonometry;
 import dev.sugarcube.routines.math.ExactDouble;
 import dev.sugarcube.routines.math.ExactFloat;
+import dev.sugarcube.routines.math.FusedDouble;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +34,14 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Replaces the float operations that a GPU lacks, or rounds otherwise than Java, by routines written in Java. */
 public final class InlineMath extends Rewriter {
+    /**
+     * What a target has.
+     *
+     * @param hasDoubles and longs
+     * @param dividesModerately whether it has a short way of its own to do what {@link FusedDouble} does
+     */
+    public record Means(boolean hasDoubles, boolean dividesModerately) {}
+
     /** In statements. A routine of this size is always inlined. */
     private static final int MAX_SMALL = 40;
 
@@ -48,19 +57,18 @@ public final class InlineMath extends Rewriter {
     private final Map<Subroutine, Subroutine> lowered;
 
     private final Arithmetic arithmetic;
-    private final boolean hasDoubles;
+    private final Means means;
 
-    private InlineMath(Builder ir, Arithmetic arithmetic, boolean hasDoubles, Map<Subroutine, Subroutine> lowered) {
+    private InlineMath(Builder ir, Arithmetic arithmetic, Means means, Map<Subroutine, Subroutine> lowered) {
         super(ir);
         this.lowered = lowered;
         this.arithmetic = arithmetic;
-        this.hasDoubles = hasDoubles;
+        this.means = means;
     }
 
-    /** Applies the pass, for a GPU that may have both doubles and longs. */
-    public static Kernel apply(Kernel kernel, Arithmetic arithmetic, boolean hasDoubles) {
+    public static Kernel apply(Kernel kernel, Arithmetic arithmetic, Means means) {
         Map<Subroutine, Subroutine> lowered = new HashMap<>();
-        Kernel calling = new InlineMath(new Builder(), arithmetic, hasDoubles, lowered).rewrite(kernel);
+        Kernel calling = new InlineMath(new Builder(), arithmetic, means, lowered).rewrite(kernel);
         Set<Subroutine> routines = Set.copyOf(lowered.values());
         return InlineCalls.ofRoutines(calling, callee -> routines.contains(callee) ? allowance(callee) : -1);
     }
@@ -74,7 +82,7 @@ public final class InlineMath extends Rewriter {
         // What the kernel called before has been rewritten already.
         Subroutine known = lowered.getOrDefault(input, super.callee(input));
         if (known.equals(input)) {
-            known = new InlineMath(new Builder(), arithmetic, hasDoubles, lowered).subroutine(livePart(input));
+            known = new InlineMath(new Builder(), arithmetic, means, lowered).subroutine(livePart(input));
             lowered.put(input, known);
         }
         return known;
@@ -108,7 +116,8 @@ public final class InlineMath extends Rewriter {
         return switch (function) {
             case FROM_HALF -> ir.emit(expr);
             case SQRT -> call(ExactFloat.class, "sqrt", expr);
-            case FMA -> fused ? ir.emit(expr) : call(ExactFloat.class, hasDoubles ? "fmaByDouble" : "fmaByInts", expr);
+            case FMA ->
+                fused ? ir.emit(expr) : call(ExactFloat.class, means.hasDoubles() ? "fmaByDouble" : "fmaByInts", expr);
             default -> call(FloatMath.class, function.javaName(), expr);
         };
     }
@@ -127,8 +136,12 @@ public final class InlineMath extends Rewriter {
         }
         MathFunction function = call.function();
         return switch (function) {
-            case SQRT, HARDWARE_SQRT, HARDWARE_DIVIDE ->
-                exact ? ir.emit(expr) : call(ExactDouble.class, function.javaName(), expr);
+            case SQRT, HARDWARE_SQRT, HARDWARE_DIVIDE -> {
+                if (function.isHardware() && arithmetic.fusesDoubles() && !means.dividesModerately()) {
+                    yield call(FusedDouble.class, function.javaName(), expr);
+                }
+                yield exact ? ir.emit(expr) : call(ExactDouble.class, function.javaName(), expr);
+            }
             case HARDWARE_MULTIPLY_ADD -> ir.emit(expr);
             case FMA -> arithmetic.fusesDoubles() ? ir.emit(expr) : call(ExactDouble.class, "fma", expr);
             case SIN, COS, TAN, ASIN, ACOS, ATAN, ATAN2 -> call(DoubleTrigonometry.class, function.javaName(), expr);
@@ -142,7 +155,7 @@ public final class InlineMath extends Rewriter {
         Subroutine routine =
                 Routines.function(owner, name, expr.type(), expr.operands().size());
         return (Regions.size(livePart(routine).body()) <= MAX_SMALL
-                        ? new InlineMath(ir, arithmetic, hasDoubles, lowered).inline(livePart(routine), expr.operands())
+                        ? new InlineMath(ir, arithmetic, means, lowered).inline(livePart(routine), expr.operands())
                         : ir.call(callee(routine), expr.operands()))
                 .getFirst();
     }

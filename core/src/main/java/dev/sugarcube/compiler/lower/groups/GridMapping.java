@@ -68,6 +68,8 @@ public final class GridMapping {
 
     private static final int MAX_WIDENED_STATEMENTS = 600;
     private static final Set<MathFunction> SHORT_ROUTINES = EnumSet.of(MathFunction.SQRT, MathFunction.FMA);
+    private static final Set<MathFunction> LONGEST_ROUTINES =
+            EnumSet.of(MathFunction.SIN, MathFunction.COS, MathFunction.TAN, MathFunction.POW);
 
     /** A launch has rounds only as far as this many invocations remain, which is enough to fill a large GPU. */
     private static final int FEWEST_INVOCATIONS = 1 << 18;
@@ -119,9 +121,8 @@ public final class GridMapping {
                 && !kernel.buffersOverlap()
                 && accumulated.containsAll(kernel.atomicMemories())
                 && Regions.size(kernel.body()) <= MAX_WIDENED_STATEMENTS
-                && !Regions.any(
-                        kernel.body(),
-                        stmt -> stmt instanceof Loop || (stmt instanceof Fail && !mayFail) || callsLongRoutine(stmt))
+                && !Regions.any(kernel.body(), stmt -> stmt instanceof Loop || (stmt instanceof Fail && !mayFail))
+                && mayCopyRoutines(kernel)
                 && effects.stream()
                         .allMatch(effect -> !effect.writes()
                                 || (effect.alwaysWritten()
@@ -138,7 +139,15 @@ public final class GridMapping {
                 means);
     }
 
-    /** A driver takes seconds over a copy of such a routine for each lane. */
+    /** A driver takes seconds over a copy for each lane of several long routines, or of one of the longest. */
+    private static boolean mayCopyRoutines(Kernel kernel) {
+        List<Stmt.Let> calls = Regions.all(kernel.body(), Stmt.Let.class).stream()
+                .filter(GridMapping::callsLongRoutine)
+                .toList();
+        return calls.size() <= 1
+                && calls.stream().noneMatch(let -> LONGEST_ROUTINES.contains(((Expr.Call) let.expr()).function()));
+    }
+
     static boolean callsLongRoutine(Stmt stmt) {
         return stmt instanceof Stmt.Let(var result, Expr.Call call, var _)
                 && result.type() == Type.F64

@@ -134,7 +134,7 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
 
     private void launch(Object kernel, Shape shape, Extent extent) {
         if (callsLambdas() && (!shape.isGrouped() || HostGroups.canStart())) {
-            Runnable work = () -> DebugLaunch.run(runtime.arrays(), kernel, shape, extent, Item::new);
+            Consumer<Object> work = object -> DebugLaunch.run(runtime.arrays(), object, shape, extent, Item::new);
             launch(kernel, shape, new LaunchRequest.AsJava(extent, work), options);
         } else {
             launch(kernel, shape, new LaunchRequest.Direct(extent), options);

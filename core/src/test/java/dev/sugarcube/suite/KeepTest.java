@@ -2,6 +2,7 @@ package dev.sugarcube.suite;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.sugarcube.Comptime;
 import dev.sugarcube.Device;
@@ -18,6 +19,7 @@ import java.util.Arrays;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 /** Kept arrays: kernels have their own copy, which a scope exchanges with the host's. */
 class KeepTest {
@@ -249,6 +251,24 @@ class KeepTest {
         assertThat(solver.next).containsExactly(20, 40);
     }
 
+    @Test
+    void theDebugDeviceRunsTheLambdaItselfOnTheKernelsCopy() {
+        Solver solver = new Solver();
+        int[][] matrix = {{0, 0}, solver.next};
+
+        try (Device debug = Sugarcube.open("debug");
+                KeepScope scope = debug.keep(solver, solver.next)) {
+            solver.factor = 10;
+            solver.step(debug);
+            addRowNumbers(debug, matrix);
+            assertThatThrownBy(() -> debug.forEachLong(3, i -> solver.now[(int) i] = solver.next[(int) i]))
+                    .hasMessageContaining("The kernel threw java.lang.ArrayIndexOutOfBoundsException");
+            assertThat(solver.next).containsOnly(0);
+            scope.sync();
+            assertThat(solver.now).isEqualTo(solver.next).containsExactly(3, 5);
+        }
+    }
+
     @OnEveryDevice
     void aKeptArrayIsNoConstantTable(Device device) {
         int[] out = new int[3];
@@ -301,6 +321,7 @@ class KeepTest {
 
     @OnEveryDevice
     void whatAFaultHasSpoiltGoesBackToTheHostsValues(Device device) {
+        assumeFalse(device.info().id().startsWith("debug"), "Plain Java spoils nothing");
         int[] x = {1, 2, 3};
         int[] derived = {4, 5, 6};
         int[][] apart = {{7}, {8}};

@@ -133,13 +133,18 @@ final class FieldContents implements Contents {
         if (slots.length == 0) {
             return object;
         }
+        Object copy = blank();
+        for (Slot slot : slots) {
+            slot.move(object, copy);
+        }
+        return copy;
+    }
+
+    /** An object whose fields are all zero. */
+    Object blank() {
         try {
             blank = blank != null ? blank : blankConstructor();
-            Object copy = blank.newInstance();
-            for (Slot slot : slots) {
-                slot.move(object, copy);
-            }
-            return copy;
+            return blank.newInstance();
         } catch (ReflectiveOperationException e) {
             throw new IllegalStateException("An object of " + type + " cannot be copied", e);
         }
@@ -189,7 +194,7 @@ final class FieldContents implements Contents {
         slots[slot].move(from, to);
     }
 
-    private static void write(Field field, Object object, @Nullable Object value) {
+    static void write(Field field, Object object, @Nullable Object value) {
         try {
             field.set(object, value);
         } catch (IllegalAccessException e) {

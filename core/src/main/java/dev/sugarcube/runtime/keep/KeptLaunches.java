@@ -8,13 +8,21 @@ import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.runtime.array.DeviceArrays;
 import dev.sugarcube.runtime.stream.TaskStream;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Gives launches the kernels' side of kept data, with no exchange between reading their arguments and queuing them. */
 public final class KeptLaunches {
     /** Takes a launch the rest of the way. */
     public interface Queue {
-        void accept(Programs.Bound<Specializer> bound, boolean usesKeptData);
+        void accept(Programs.Bound<Specializer> bound, Redirection redirection);
+    }
+
+    /** Leads what runs a kernel object as plain Java to the kernels' side. */
+    public interface Redirection {
+        /** Null if that cannot be done, and the kernel must run compiled. */
+        @Nullable
+        Consumer<Object> apply(Consumer<Object> work);
     }
 
     private final DeviceArrays device;
@@ -32,13 +40,14 @@ public final class KeptLaunches {
             bound = bind(stream, programs, kernel, shape);
             if (data.wasFound) {
                 prepare(stream, bound.arguments(), bound.program().effects());
-                queue.accept(bound, true);
+                Arguments arguments = bound.arguments();
+                queue.accept(bound, work -> StandIn.of(kernel, arguments, data, work));
                 return;
             }
         } finally {
             data.lock.unlock();
         }
-        queue.accept(bound, false);
+        queue.accept(bound, work -> work);
     }
 
     private Programs.Bound<Specializer> bind(

@@ -6,6 +6,8 @@ import dev.sugarcube.compiler.frontend.capture.DeviceViews;
 import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.compiler.ir.abi.Extent;
 import dev.sugarcube.runtime.array.ArrayView;
+import dev.sugarcube.runtime.keep.KeptLaunches;
+import java.util.function.Consumer;
 
 /** A call to launch a kernel object. */
 public record LaunchRequest(Object kernel, Shape shape, Mode mode, LaunchOptions options) {
@@ -25,8 +27,8 @@ public record LaunchRequest(Object kernel, Shape shape, Mode mode, LaunchOptions
         }
     }
 
-    /** The launch is checked, compiled and counted like any other, but the action does its work, for a debugger. */
-    public record AsJava(Extent extent, Runnable work) implements Mode {}
+    /** The launch is checked, compiled and counted like any other, but the action runs the kernel object, for a debugger. */
+    public record AsJava(Extent extent, Consumer<Object> work) implements Mode {}
 
     /** Reads the kernel object's arguments, and finds or compiles the program that fits them. */
     Programs.Bound<Specializer> bind(Programs<Specializer> programs, DeviceViews views) {
@@ -35,9 +37,13 @@ public record LaunchRequest(Object kernel, Shape shape, Mode mode, LaunchOptions
         return bound;
     }
 
-    /** The same, but never as plain Java. */
-    LaunchRequest compiled() {
-        return mode instanceof AsJava ? new LaunchRequest(kernel, shape, new Direct(mode.extent()), options) : this;
+    LaunchRequest redirected(KeptLaunches.Redirection redirection) {
+        if (!(mode instanceof AsJava(var extent, var work))) {
+            return this;
+        }
+        Consumer<Object> other = redirection.apply(work);
+        return new LaunchRequest(
+                kernel, shape, other == null ? new Direct(extent) : new AsJava(extent, other), options);
     }
 
     /** A checked launch with no options. */

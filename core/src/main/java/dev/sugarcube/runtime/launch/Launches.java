@@ -101,10 +101,9 @@ public final class Launches {
         if (kept == null) {
             queue(stream, request, request.bind(chosen, chosen.views()), event);
         } else {
-            kept.launch(stream, chosen, request.kernel(), request.shape(), (bound, usesKeptData) -> {
+            kept.launch(stream, chosen, request.kernel(), request.shape(), (bound, redirection) -> {
                 request.mode().extent().writeTo(bound.arguments().scalars());
-                // The lambda itself would use the host's side.
-                queue(stream, usesKeptData ? request.compiled() : request, bound, event);
+                queue(stream, request.redirected(redirection), bound, event);
             });
         }
     }
@@ -156,7 +155,7 @@ public final class Launches {
         if (java != null) {
             executable.release();
             device.scheduler().enqueue(stream, new JavaLaunchTask(frame));
-            runAsJava(stream, java, watched, arguments);
+            runAsJava(stream, () -> java.work().accept(request.kernel()), watched, arguments);
         } else {
             run(launch, executable, arguments);
         }
@@ -170,15 +169,14 @@ public final class Launches {
         }
     }
 
-    private void runAsJava(
-            TaskStream stream, LaunchRequest.AsJava java, @Nullable Variant watched, Arguments arguments) {
+    private void runAsJava(TaskStream stream, Runnable java, @Nullable Variant watched, Arguments arguments) {
         if (watched == null) {
-            device.streams().runOn(stream, java.work());
+            device.streams().runOn(stream, java);
             return;
         }
         try (Rehearsal rehearsal = new Rehearsal(device, watched, arguments)) {
             rehearsal.keepInputs();
-            device.streams().runOn(stream, java.work());
+            device.streams().runOn(stream, java);
             rehearsal.requireNoRace(loader);
         }
     }

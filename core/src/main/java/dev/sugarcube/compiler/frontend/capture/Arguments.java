@@ -3,14 +3,17 @@ package dev.sugarcube.compiler.frontend.capture;
 import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.compiler.frontend.counters.Counters;
 import dev.sugarcube.compiler.frontend.pack.PackedData;
+import dev.sugarcube.compiler.frontend.refusal.Libraries;
 import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.compiler.ir.LocalArray;
 import dev.sugarcube.compiler.ir.Memory;
 import dev.sugarcube.compiler.ir.Scalar;
 import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.routines.values.ItemNames;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What one launch passes to its kernel. The runtime fills in the entries below the first captured one. */
@@ -58,6 +61,30 @@ public final class Arguments {
     public Object array(Buffer buffer) {
         Object array = arrays[buffer.index()];
         return array instanceof Matrix matrix ? matrix.flat() : array instanceof PrintLog log ? log.words() : array;
+    }
+
+    /** Those that the launch has read, from the kernel object on. */
+    public List<Object> objects() {
+        return Arrays.stream(objects).filter(Objects::nonNull).toList();
+    }
+
+    /** Whether nothing is packed, and only fields and a matrix's rows lead from the kernel object to those that pass the test. */
+    public boolean areReachedByFields(Predicate<Object> test) {
+        boolean[] isPlain = new boolean[objects.length];
+        isPlain[0] = true;
+        for (int position = 1; position < objects.length; position++) {
+            CapturePlan.ObjectStep step = plan.objectSteps[position - 1];
+            Object owner = step.owner() < 0 || !isPlain[step.owner()] ? null : objects[step.owner()];
+            isPlain[position] = owner != null
+                    && (step.field() != null
+                            ? !Libraries.isJdk(owner.getClass().getName())
+                            : Matrix.isNested(owner.getClass()));
+            Object object = objects[position];
+            if (!isPlain[position] && object != null && test.test(object)) {
+                return false;
+            }
+        }
+        return data == null;
     }
 
     /** Gives a buffer the view that the runtime has made of another. */

@@ -256,7 +256,7 @@ class AbstractionTest {
 
         Diagnostics.assertFault(() -> device.forEach(4, i -> xs[i] = weights.get(i)), "Index 3", "list weights");
         points.addAll(Collections.nCopies(62, new Vec(0, 0)));
-        Diagnostics.assertRefused(() -> device.forEach(1, kernel.apply(new float[1])), "points", "length 65", "64");
+        assertSameAsJava(device, new float[xs.length], kernel, xs);
     }
 
     @Test

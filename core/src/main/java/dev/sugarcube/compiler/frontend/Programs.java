@@ -141,6 +141,13 @@ public final class Programs<T> {
                                     versions.hasForgotten(),
                                     () -> misfit(others, kernel, views));
                 }
+                // Each would cost later launches a pass over their data.
+                List<Version<T>> narrower = others.stream()
+                        .filter(other -> other.takes(version.shape) && version.plan.widens(other.plan, kernel, views))
+                        .toList();
+                if (!narrower.isEmpty()) {
+                    versions.removeIf(narrower::contains);
+                }
                 versions.add(version);
             }
         }

@@ -129,6 +129,20 @@ class ProgramsTest {
     }
 
     @Test
+    void aVersionForMoreClassesTakesThePlaceOfOneForFewer() {
+        Programs<Integer> programs = programs(Long.MAX_VALUE);
+        int[] sums = out;
+        Function<Node[], Kernel1D> kernel = nodes -> i -> sums[i] = nodes[i] instanceof Leaf leaf ? leaf.value : 0;
+        Node leaf = new Leaf(1);
+
+        programs.bind(kernel.apply(new Node[] {leaf}), Shape.LINE);
+        programs.bind(kernel.apply(new Node[] {new Twice(leaf)}), Shape.LINE);
+
+        assertThat(programs.bind(kernel.apply(new Node[] {leaf}), Shape.LINE).program())
+                .isOne();
+    }
+
+    @Test
     void aShortArrayIsSpecializedOnUntilItsLengthChanges() {
         int[] sums = out;
         assertThat(compilationsOverSizes(pieces -> i -> {

@@ -336,6 +336,15 @@ public final class CapturePlan {
         return last < 0 ? numberSteps[rule - rules.length] : last == 0 ? packStep : null;
     }
 
+    /** Whether an older plan misses the kernel object only for a class in its data, and this one takes all its classes. */
+    public boolean widens(CapturePlan older, Object kernel, DeviceViews views) {
+        return packStep != null
+                && older.packStep != null
+                && packStep.layout().includes(older.packStep.layout())
+                && !older.packStep.layout().includes(packStep.layout())
+                && older.read(kernel, views).failedStep() instanceof PackStep;
+    }
+
     /** Tells the next version what this one has learnt, and why it does not fit the kernel object. */
     public void advise(SpeculationLog speculations, Object kernel, DeviceViews views) {
         PackingLog log = speculations.packing;

@@ -84,6 +84,15 @@ public final class PackedLayout {
         return loops.computeIfAbsent(key, _ -> FieldLoop.of(body));
     }
 
+    /** Whether it has all the tables of another, and provides for all its classes. */
+    public boolean includes(PackedLayout other) {
+        return tablesById.keySet().containsAll(other.tablesById.keySet())
+                && other.links.stream().allMatch(link -> {
+                    Link own = linksById.get(link.id);
+                    return own != null && own.firstTags.keySet().containsAll(link.firstTags.keySet());
+                });
+    }
+
     public boolean isEmpty() {
         return links.isEmpty() && segments.isEmpty();
     }

@@ -12,7 +12,6 @@ import dev.sugarcube.Kernel1D;
 import dev.sugarcube.KernelCode;
 import dev.sugarcube.KernelCode.Language;
 import dev.sugarcube.Unroll;
-import dev.sugarcube.testing.Breadth;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.PlainGroups;
 import java.util.ArrayDeque;
@@ -261,7 +260,12 @@ class FunctionTest {
 
     @OnEveryDevice
     void aLongChainOfChecksRunsAndFailsAtItsLink(Device device) {
-        int links = Breadth.isThorough() ? 2000 : 300;
+        // The shorter is cut into pieces on lavapipe, and the parts of the longer are one function everywhere.
+        assertChainRuns(device, 90);
+        assertChainRuns(device, 2000);
+    }
+
+    private static void assertChainRuns(Device device, int links) {
         int[] next = IntStream.rangeClosed(1, links + 1).toArray();
         int[] out = new int[3];
         Kernel1D kernel = i -> {

@@ -1,7 +1,6 @@
 package dev.sugarcube.compiler.lower.calls;
 
 import dev.sugarcube.compiler.ir.Kernel;
-import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Stmt;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -13,9 +12,6 @@ import java.util.Set;
  * long chain of checks, or of any other exits, is cut into {@link Pieces} that lie side by side. The input has left SSA.
  */
 public final class CutChains {
-    /** A chain of up to so many pieces is left whole. */
-    private static final int MAX_UNCUT = 4;
-
     private final Set<Stmt> cuts = Collections.newSetFromMap(new IdentityHashMap<>());
     private final int exitsInPiece;
 
@@ -30,19 +26,7 @@ public final class CutChains {
     }
 
     private void survey(List<Stmt> region) {
-        List<Stmt> compound =
-                region.stream().filter(stmt -> !stmt.regions().isEmpty()).toList();
-        compound.forEach(stmt -> stmt.regions().forEach(this::survey));
-        if (compound.size() <= MAX_UNCUT * exitsInPiece) {
-            return;
-        }
-        List<Stmt> exits = compound.stream()
-                .filter(stmt -> !Regions.exits(List.of(stmt)).isEmpty())
-                .toList();
-        for (int i = exitsInPiece - 1;
-                i < exits.size() - 1 && exits.size() > MAX_UNCUT * exitsInPiece;
-                i += exitsInPiece) {
-            cuts.add(exits.get(i));
-        }
+        region.forEach(stmt -> stmt.regions().forEach(this::survey));
+        Chains.ends(region, exitsInPiece).forEach(end -> cuts.add(region.get(end)));
     }
 }

@@ -25,8 +25,8 @@ final class InlinedCalls {
      * Consecutive statements of a region, whose end can be reached.
      *
      * @param call the site of the call
-     * @param start the number of statements before it, at any depth and in all bodies
-     * @param size likewise of its own
+     * @param start a number for its first statement, from which the others count on at any depth. Runs overlap if those numbers do.
+     * @param size the number of its statements
      */
     record Run(List<Stmt> stmts, Site call, int start, int size, boolean isInLoop) {
         /** A site in the called method. */

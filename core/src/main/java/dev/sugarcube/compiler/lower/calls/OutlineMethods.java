@@ -30,7 +30,8 @@ import java.util.TreeMap;
 
 /**
  * Makes functions of the large methods that have several calls. The front end inlines them, so that each call has its own
- * proofs, updates and failures. Here the copies that are still alike become one again, innermost first.
+ * proofs, updates and failures. Here the copies that are still alike become one again, innermost first. The like
+ * parts of long {@link Chains} follow.
  */
 public final class OutlineMethods extends Rewriter {
     /** In statements. */
@@ -69,7 +70,10 @@ public final class OutlineMethods extends Rewriter {
 
     /** Functions whose copies do not overlap. One that is bound to its caller's array waits until its callers are merged. */
     private static List<MergedCopies> choose(Kernel kernel, int allowance) {
-        List<MergedCopies> candidates = candidates(kernel, allowance);
+        List<MergedCopies> candidates = candidates(kernel, InlinedCalls.in(kernel, MIN_SIZE), allowance);
+        if (candidates.isEmpty()) {
+            candidates = candidates(kernel, Chains.runsIn(kernel), allowance);
+        }
         if (candidates.stream().anyMatch(function -> !function.copies.getFirst().borrowsArray)) {
             candidates.removeIf(function -> function.copies.getFirst().borrowsArray);
         }
@@ -88,9 +92,9 @@ public final class OutlineMethods extends Rewriter {
     }
 
     /** The smallest come first. */
-    private static List<MergedCopies> candidates(Kernel kernel, int allowance) {
+    private static List<MergedCopies> candidates(Kernel kernel, List<Run> all, int allowance) {
         Map<Integer, List<Run>> bySize = new TreeMap<>();
-        for (Run run : InlinedCalls.in(kernel, MIN_SIZE)) {
+        for (Run run : all) {
             bySize.computeIfAbsent(run.size(), _ -> new ArrayList<>()).add(run);
         }
         bySize.values().removeIf(runs -> !areTooMany(runs, allowance));

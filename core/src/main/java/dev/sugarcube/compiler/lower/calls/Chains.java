@@ -1,0 +1,60 @@
+package dev.sugarcube.compiler.lower.calls;
+
+import dev.sugarcube.compiler.ir.Kernel;
+import dev.sugarcube.compiler.ir.Regions;
+import dev.sugarcube.compiler.ir.Stmt;
+import dev.sugarcube.compiler.ir.Stmt.Let;
+import dev.sugarcube.compiler.ir.source.Site;
+import dev.sugarcube.compiler.lower.calls.InlinedCalls.Run;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Finds long chains of checks, or of any other exits. A compiler's time grows faster than their length. */
+final class Chains {
+    /** A chain of up to so many parts is left whole. */
+    private static final int MAX_WHOLE = 4;
+
+    private static final int EXITS_IN_RUN = 32;
+
+    private Chains() {}
+
+    /** The positions of the statements that end each part of the region but the last, if it is a long chain. */
+    static List<Integer> ends(List<Stmt> region, int exitsInPart) {
+        int most = MAX_WHOLE * exitsInPart;
+        int[] exits = region.size() <= most
+                ? new int[0]
+                : IntStream.range(0, region.size() - 1)
+                        .filter(i -> !region.get(i).regions().isEmpty()
+                                && !Regions.exits(region.subList(i, i + 1)).isEmpty())
+                        .toArray();
+        return IntStream.range(0, exits.length <= most ? 0 : exits.length / exitsInPart)
+                .mapToObj(part -> exits[(part + 1) * exitsInPart - 1])
+                .toList();
+    }
+
+    /** The parts of the long chains. Those of an unrolled loop are alike, and so can be one function. */
+    static List<Run> runsIn(Kernel kernel) {
+        List<Run> runs = new ArrayList<>();
+        kernel.bodies().forEach(body -> addRuns(body, runs));
+        return runs;
+    }
+
+    private static void addRuns(List<Stmt> region, List<Run> runs) {
+        int from = 0;
+        for (int end : ends(region, EXITS_IN_RUN)) {
+            List<Stmt> part = region.subList(from, end + 1);
+            Site site = Regions.all(part, Let.class).stream()
+                    .map(Let::site)
+                    .findFirst()
+                    .orElse(Site.GENERATED);
+            int start =
+                    runs.isEmpty() ? 0 : runs.getLast().start() + runs.getLast().size();
+            runs.add(new Run(part, site.ofOneCall(), start, Regions.size(part), true));
+            from = end + 1;
+        }
+        for (Stmt stmt : region.subList(from, region.size())) {
+            stmt.regions().forEach(inner -> addRuns(inner, runs));
+        }
+    }
+}

@@ -78,6 +78,7 @@ class LibrarySweepTest {
             "a String that it builds",
             "deprecated constructor",
             "the limit",
+            "operations once its calls and its math are inlined",
             "growing number of objects");
 
     /** @param member one of its classes, by which its jar is found */

@@ -8,6 +8,11 @@ public final class Approximations {
 
     private Approximations() {}
 
+    /** Rounds twice, and may flush subnormals. */
+    public static float addProduct(float sum, float a, float b) {
+        return sum + a * b;
+    }
+
     public static float exp(float x) {
         return Hardware.exp2(x * LOG2_E);
     }

@@ -38,7 +38,6 @@ public final class Underflow {
         }
         return owner.startsWith(READY_KERNELS + "product.")
                 || owner.equals(READY_KERNELS + "common.Flushing")
-                || owner.startsWith(ROUTINES + "tiles.")
                 || (owner.startsWith(ROUTINES + "math.") && !owner.equals(ROUTINES + "math.Gradual"));
     }
 

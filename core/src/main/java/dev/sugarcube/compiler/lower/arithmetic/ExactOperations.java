@@ -12,6 +12,7 @@ import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.UnaryOp;
 import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.build.Builder;
+import dev.sugarcube.compiler.ir.build.Rewriter;
 import dev.sugarcube.routines.math.ExactDouble;
 import dev.sugarcube.routines.math.ExactFloat;
 import dev.sugarcube.routines.math.TinyDoubles;
@@ -20,26 +21,28 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 
-/** Calls the routines that give Java's arithmetic for subnormals on a device that flushes them. */
+/** Inlines the routines that give Java's arithmetic for subnormals on a device that flushes them. */
 record ExactOperations(Builder ir) {
     Value divisionOrRoot(Expr ofDoubles) {
-        return call(ExactDouble.class, ofDoubles instanceof Binary ? "divide" : "sqrt", ofDoubles.operands());
+        return inline(ExactDouble.class, ofDoubles instanceof Binary ? "divide" : "sqrt", ofDoubles.operands());
     }
 
-    /** Computes the sum, product or fused multiply-add that has the number, with one call of each routine at most. */
+    /** Computes the sum, product or fused multiply-add that has the number, with one copy of each routine at most. */
     Value oneOf(List<Expr> operations, Value number) {
         boolean ofFloats = operations.getFirst().type() == Type.F32;
         if (operations.stream().anyMatch(Call.class::isInstance)) {
             List<Value> operands = pick(operations, number, ExactOperations::asFma);
-            return ofFloats ? call(ExactFloat.class, "fmaByInts", operands) : call(ExactDouble.class, "fma", operands);
+            return ofFloats
+                    ? inline(ExactFloat.class, "fmaByInts", operands)
+                    : inline(ExactDouble.class, "fma", operands);
         }
         Class<?> owner = ofFloats ? TinyFloats.class : TinyDoubles.class;
         List<Value> operands = pick(operations, number, this::asSumOrProduct);
         List<Value> terms = operands.subList(0, 2);
         if (operands.getLast() instanceof Constant multiplies) {
-            return call(owner, multiplies.equals(Constant.TRUE) ? "multiply" : "add", terms);
+            return inline(owner, multiplies.equals(Constant.TRUE) ? "multiply" : "add", terms);
         }
-        return ir.select(operands.getLast(), call(owner, "multiply", terms), call(owner, "add", terms));
+        return ir.select(operands.getLast(), inline(owner, "multiply", terms), inline(owner, "add", terms));
     }
 
     private List<Value> pick(List<Expr> operations, Value number, Function<Expr, List<Value>> operandsOf) {
@@ -73,8 +76,9 @@ record ExactOperations(Builder ir) {
         return List.of(binary.left(), right, Constant.of(binary.op() == BinaryOp.MULTIPLY));
     }
 
-    private Value call(Class<?> owner, String name, List<Value> operands) {
-        return ir.call(Routines.function(owner, name, operands.getFirst().type(), operands.size()), operands)
-                .getFirst();
+    /** As calls, hundreds of them would be shared through one loop, whose variables overflow the stack of lavapipe. */
+    private Value inline(Class<?> owner, String name, List<Value> operands) {
+        return new Rewriter(ir)
+                .inline(Routines.of(owner, name, operands.getFirst().type(), operands.size()), operands);
     }
 }

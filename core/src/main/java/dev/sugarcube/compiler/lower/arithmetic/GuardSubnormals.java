@@ -223,7 +223,7 @@ public final class GuardSubnormals extends Rewriter {
         stretch.dependent().stream().filter(let -> !isRisky(let)).forEach(this::stmt);
     }
 
-    /** Drivers inline every call, and the exact routine is long. So a loop with one copy corrects one operation in each pass. */
+    /** The exact routines are long, so a loop with one copy of them corrects one operation in each pass. */
     private void correct(Stretch stretch, Label done) {
         List<Let> risky = stretch.risky();
         if (risky.size() == 1) {

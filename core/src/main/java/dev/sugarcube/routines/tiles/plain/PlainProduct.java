@@ -1,6 +1,7 @@
 package dev.sugarcube.routines.tiles.plain;
 
 import dev.sugarcube.Unroll;
+import dev.sugarcube.routines.math.Approximations;
 import dev.sugarcube.routines.tiles.common.RowParts;
 import dev.sugarcube.routines.tiles.common.SharedTile;
 import dev.sugarcube.routines.tiles.common.Sums;
@@ -18,7 +19,8 @@ public final class PlainProduct {
                 for (@Unroll int next = 0; next < 2; next++) {
                     float factor = right.get(k, sums.columnOf(strip) + next);
                     for (@Unroll int own = 0; own < sums.ownRows(); own++) {
-                        sums.values[sums.pairOf(own, strip) + next] += lefts.get(own) * factor;
+                        int at = sums.pairOf(own, strip) + next;
+                        sums.values[at] = Approximations.addProduct(sums.values[at], lefts.get(own), factor);
                     }
                 }
             }

@@ -162,7 +162,7 @@ public final class ArrayAccess {
         String name = named instanceof Captured captured
                 ? (named.equals(array) ? "" : "a row of ") + heap.captures.describeArray(captured)
                 : array instanceof Instance(var _, Kind.Stored(var table))
-                        ? "an array of " + heap.captures.tables.holderOf(heap.captures.tables.table(table))
+                        ? "a row of " + heap.captures.tables.holderOf(heap.captures.tables.table(table))
                         : (isShared ? "a shared " : "a local ") + array.type().getSimpleName();
         return checkIndex(heap, state, array, given, name);
     }

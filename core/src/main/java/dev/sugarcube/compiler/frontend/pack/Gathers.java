@@ -17,7 +17,7 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** The loops that read objects into columns. Their keys are columns, but for those named here. */
 final class Gathers {
-    /** The key of a boolean array, whose one element is set if an inlined link leads to a class that the layout lacks. */
+    /** The key of a boolean array, whose one element is set if a link leads to a class that the layout lacks. */
     static final Object MISFIT = "misfit";
 
     /** These also serve each evaluation of a kernel, whose layout is dropped when it restarts. */
@@ -47,6 +47,11 @@ final class Gathers {
         return layout.loop(
                 List.of(table, fields, inlined),
                 loop -> gather(layout, loop, loop.object(table.type()), table, fields, inlined));
+    }
+
+    /** Finds the tags of a leaf, and reads all that it leads to. */
+    static FieldLoop ofLeaf(PackedLayout layout, Link link) {
+        return layout.loop(List.of(link), loop -> follow(layout, loop, loop.object(), link));
     }
 
     private static void gather(

@@ -57,6 +57,9 @@ public final class Link {
     /** Whether the loop over its owner reads what it leads to, so that no list of those objects is made. */
     boolean isInlined;
 
+    /** Whether one loop finds its tags and reads all that it leads to, once its slots are complete. */
+    boolean isLeaf;
+
     final int index;
 
     Link(int index, LinkId id, @Nullable Table owner, String name) {

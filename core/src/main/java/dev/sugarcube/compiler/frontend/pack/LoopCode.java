@@ -99,10 +99,15 @@ final class LoopCode {
         return slot;
     }
 
-    /** The variable of the object at the index. The loop skips any that is not of this very class. */
-    int object(Class<?> type) {
+    /** The variable of the object at the index. */
+    int object() {
         code.aload(OBJECTS).iload(INDEX).aaload();
-        int object = keep();
+        return keep();
+    }
+
+    /** The same, where the loop skips any that is not of this very class. */
+    int object(Class<?> type) {
+        int object = object();
         code.aload(object).ifnull(next);
         jumpUnless(object, type, next);
         return object;

@@ -162,8 +162,17 @@ public final class ObjectGraph {
         return link.isInlined && !holders.keepsAnything();
     }
 
+    boolean isLeaf(Link link) {
+        return link.isLeaf && !holders.keepsAnything();
+    }
+
+    /** If not, the loops that read the numbers find the link's tags, or the kernel does. */
+    boolean hasTags(Link link) {
+        return hasObjects(link) && !isLeaf(link);
+    }
+
     /** If not, the link has only a size here. */
-    boolean hasObjects(Link link) {
+    private boolean hasObjects(Link link) {
         return !isInlined(link) && !(link.id.owner() instanceof TableId.Made);
     }
 
@@ -272,7 +281,7 @@ public final class ObjectGraph {
             return false;
         }
         own.tagged = to;
-        if (!hasObjects(link)) {
+        if (!hasTags(link)) {
             return true;
         }
         own.tags = from == 0 ? (int[]) scratch.array(link, int.class, to) : ObjectList.reserve(own.tags, to);

@@ -69,8 +69,9 @@ public final class PackedData {
             data.recycle();
             return null;
         }
-        layout.links.forEach(data::pack);
+        layout.links.forEach(data::allocate);
         layout.tables.forEach(data::allocate);
+        layout.links.forEach(data::gatherLeaf);
         layout.tables.forEach(data::pack);
         if (data.misfit[0]) {
             return null;
@@ -114,22 +115,12 @@ public final class PackedData {
     private void pack(Table table) {
         ObjectGraph.Rows rows = graph.rowsOf(table);
         int size = rows.list.size;
-        if (table.id instanceof TableId.Made
-                || (table.id instanceof TableId.Private(var _, var link)
-                        && graph.isInlined(requireNonNull(layout.find(link))))) {
+        if (table.id instanceof TableId.Made) {
             return;
         }
-        // A kept object has its final fields in one place, and its others in another.
-        Map<Boolean, List<Field>> fields = table.fields.keySet().stream()
-                .collect(Collectors.partitioningBy(field -> graph.holders.keepsAnything() && !isFinal(field)));
-        List<Field> kept = requireNonNull(fields.get(true));
-        gather(
-                table,
-                requireNonNull(fields.get(false)),
-                layout.linksOf(table).stream().filter(graph::isInlined).toList(),
-                rows.list.objects);
-        if (!kept.isEmpty()) {
-            gather(table, kept, List.of(), graph.holdersOf(table, kept.getFirst(), 0, false));
+        if (!(table.id instanceof TableId.Private(var _, var link)
+                && graph.isLeaf(requireNonNull(layout.find(link))))) {
+            gather(table);
         }
         table.fields.values().forEach(this::keepOriginal);
         put(table.starts, rows.starts, size);
@@ -144,14 +135,36 @@ public final class PackedData {
         }
     }
 
+    private void gatherLeaf(Link link) {
+        if (graph.isLeaf(link) && !graph.isInlined(link)) {
+            ObjectList slots = graph.slotsOf(link).list;
+            Gathers.ofLeaf(layout, link).spread(0, slots.size, slots.objects, this::arrayFor);
+        }
+    }
+
+    private Object arrayFor(Object key) {
+        return key instanceof Column column ? column(column) : misfit;
+    }
+
+    private void gather(Table table) {
+        // A kept object has its final fields in one place, and its others in another.
+        Map<Boolean, List<Field>> fields = table.fields.keySet().stream()
+                .collect(Collectors.partitioningBy(field -> graph.holders.keepsAnything() && !isFinal(field)));
+        List<Field> kept = requireNonNull(fields.get(true));
+        gather(
+                table,
+                requireNonNull(fields.get(false)),
+                layout.linksOf(table).stream().filter(graph::isInlined).toList(),
+                graph.rowsOf(table).list.objects);
+        if (!kept.isEmpty()) {
+            gather(table, kept, List.of(), graph.holdersOf(table, kept.getFirst(), 0, false));
+        }
+    }
+
     private void gather(Table table, List<Field> fields, List<Link> inlined, @Nullable Object[] objects) {
         if (!fields.isEmpty() || !inlined.isEmpty()) {
             Gathers.ofNumbers(layout, table, fields, inlined)
-                    .spread(
-                            0,
-                            graph.rowsOf(table).list.size,
-                            objects,
-                            key -> key instanceof Column column ? column(column) : misfit);
+                    .spread(0, graph.rowsOf(table).list.size, objects, this::arrayFor);
         }
     }
 
@@ -180,9 +193,9 @@ public final class PackedData {
         }
     }
 
-    private void pack(Link link) {
+    private void allocate(Link link) {
         ObjectGraph.Slots slots = graph.slotsOf(link);
-        if (graph.hasObjects(link)) {
+        if (graph.hasTags(link)) {
             put(link.tags, slots.tags, slots.list.size);
         } else {
             allocate(requireNonNull(link.tags), slots.list.size);

@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** How one kernel's captured data lies in columns. It grows while that kernel is compiled, and never changes afterwards. */
@@ -56,7 +57,25 @@ public final class PackedLayout {
 
     /** Is called once it is complete. */
     public void finish() {
-        links.forEach(link -> link.isInlined = canInline(link));
+        for (Link link : links) {
+            link.isInlined = canInline(link);
+            link.isLeaf = link.owner != null
+                    && !(link.owner.id instanceof TableId.Made)
+                    && tablesOf(link).allMatch(this::isLeaf);
+        }
+    }
+
+    /** Those that the host's references lead to. */
+    private Stream<Table> tablesOf(Link link) {
+        return link.targets.subList(0, link.firstStored).stream()
+                .filter(Link.Row.class::isInstance)
+                .map(target -> table(((Link.Row) target).table()));
+    }
+
+    private boolean isLeaf(Table table) {
+        return table.id instanceof TableId.Private
+                && !table.type().isArray()
+                && linksOf(table).stream().allMatch(this::canInline);
     }
 
     /** Whether nothing needs the objects that a link leads to once their numbers are read. */
@@ -64,16 +83,10 @@ public final class PackedLayout {
         return link.id instanceof LinkId.OfField(var owner, var _)
                 && !(owner instanceof TableId.Made)
                 && link.stored().isEmpty()
-                && link.targets.stream()
-                        .allMatch(target -> !(target instanceof Link.Row(var id)) || canInline(table(id)));
-    }
-
-    private boolean canInline(Table table) {
-        return table.id instanceof TableId.Private
-                && !table.type().isArray()
-                && !needsIdentityOf(table.type())
-                && links.stream().noneMatch(link -> link.storedRows.containsKey(table.id))
-                && linksOf(table).stream().allMatch(this::canInline);
+                && tablesOf(link)
+                        .allMatch(table -> isLeaf(table)
+                                && !needsIdentityOf(table.type())
+                                && links.stream().noneMatch(other -> other.storedRows.containsKey(table.id)));
     }
 
     List<Link> linksOf(Table table) {

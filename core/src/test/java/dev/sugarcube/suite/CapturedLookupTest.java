@@ -7,6 +7,7 @@ import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.SoftwareGpus;
 import java.util.ArrayDeque;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -101,7 +102,7 @@ class CapturedLookupTest {
     @OnEveryDevice
     void mapsAreWalkedAndSearched(Device device) {
         TreeMap<Integer, Integer> sorted = fill(new TreeMap<>(), 100, i -> 3 * i);
-        Map<Integer, Integer> hashed = new HashMap<>(sorted);
+        Map<Integer, Integer> hashed = Collections.unmodifiableMap(new HashMap<>(sorted));
 
         assertSameEffect(device, 50, () -> new int[50], out -> i -> {
             for (Map.Entry<Integer, Integer> entry : hashed.entrySet()) {

@@ -268,6 +268,48 @@ class CapturedObjectsTest {
         assertRace(() -> device.forEach(N - 1, i -> vs[i] = vs[i].plus(vs[i + 1])), "array vs");
         assertRace(() -> device.forEach(N, i -> vs[0] = new Vec(i, i)), "array vs");
         assertRace(() -> device.forEach(N, i -> twice[i].x = 2 * twice[i].x + i), "field Body.x in array twice");
+
+        int[] count = {0};
+        Body[] mixed = fill(new Body[N], i -> i % 2 == 0 ? new Body(i) : new Body(i) {});
+        assertRace(
+                () -> device.forEach(N, i -> {
+                    if (bodies[i / 2].state == State.NEW) {
+                        bodies[i / 2].state = State.SEEN;
+                        count[0]++;
+                    }
+                }),
+                "field Body.state");
+        assertRace(() -> device.forEach(N, i -> visit(mixed[i / 2], count)), "field Body.flag");
+    }
+
+    private static void visit(Body body, int[] count) {
+        if (!body.flag) {
+            body.flag = true;
+            count[0]++;
+        }
+    }
+
+    @OnEveryDevice
+    void oneItemClaimsAFlagInAField(Device device) {
+        assertSameEffect(
+                device,
+                N,
+                () -> new Pair<>(fill(new Body[N], Body::new), new int[1]),
+                both -> i -> visit(both.first[i / 2], both.second));
+    }
+
+    @OnEveryDevice
+    void anAllowedRaceReadsAnOldOrANewObject(Device device) {
+        Vec[] vs = fill(new Vec[N], i -> i % 2 == 0 ? null : new Vec(1, 1));
+        float[] seen = new float[N];
+
+        device.allowRaces().forEach(N, i -> {
+            Vec before = vs[(i + N - 1) % N];
+            seen[i] = before == null ? 3 : before.x;
+            vs[i] = new Vec(2, 2);
+        });
+
+        assertThat(seen).containsAnyOf(1, 2).doesNotContain(0);
     }
 
     private static void assertRace(Runnable launch, String memory) {

@@ -29,9 +29,10 @@ public final class ObjectGraphs {
         A expected = data.get();
         A actual = data.get();
         List<String> before = describe(actual);
-        IntStream.range(0, items).forEach(kernel.apply(expected)::run);
 
+        // The device comes first, so that it finds none of the caches that plain Java fills.
         device.forEach(items, kernel.apply(actual));
+        IntStream.range(0, items).forEach(kernel.apply(expected)::run);
 
         assertThat(describe(expected)).isNotEqualTo(before);
         assertThat(describe(actual)).isEqualTo(describe(expected));

@@ -113,7 +113,7 @@ final class Judgements {
         this.kernel = program.kernel();
         paths = new Paths(kernel);
         inLaunch = new CommonValues(paths, kernel.changingBuffers(), false, List.of());
-        accesses = RecordStores.mark(program, SharedAccesses.classify(kernel, stmts, paths, inLaunch), inLaunch);
+        accesses = RecordStores.mark(program, SharedAccesses.classify(program, stmts, paths, inLaunch), inLaunch);
         pairs = new Pairs(kernel, accesses, paths, inLaunch);
         numbers = new LaunchNumbers(kernel);
         forAllLaunches = pairs.listed.isEmpty() ? judgementOn(List.of(), null) : null;

@@ -93,7 +93,8 @@ final class SharedAccesses {
     }
 
     /** The loads of an update are left out, since its store stands for it. */
-    static List<SharedAccess> classify(Kernel kernel, List<Stmt> stmts, Paths paths, CommonValues common) {
+    static List<SharedAccess> classify(Program program, List<Stmt> stmts, Paths paths, CommonValues common) {
+        Kernel kernel = program.kernel();
         IdentityHashMap<Stmt, Update> updates = updatesByStatement(kernel);
         List<SharedAccess> accesses = new ArrayList<>();
         Claims claims = null;
@@ -102,7 +103,7 @@ final class SharedAccesses {
             Update update = updates.get(stmt);
             if (paths.isReached(stmt) && (update == null || stmt instanceof Store)) {
                 AccessKind kind =
-                        update != null ? AccessKind.valueOf(update.op().name()) : kindOf(stmt, paths, common);
+                        update != null ? AccessKind.valueOf(update.op().name()) : kindOf(program, stmt, paths, common);
                 Claim claim = null;
                 if (kind == AccessKind.FLAG_STORE) {
                     claims = claims != null ? claims : new Claims(kernel, updates::containsKey);
@@ -136,11 +137,14 @@ final class SharedAccesses {
         return updates;
     }
 
-    private static AccessKind kindOf(Stmt stmt, Paths paths, CommonValues common) {
+    private static AccessKind kindOf(Program program, Stmt stmt, Paths paths, CommonValues common) {
         return switch (stmt) {
             case Store store
             when !common.includes(store.value()) && BoundStores.includes(store, paths) -> AccessKind.BOUND_STORE;
-            case Store store -> FlagStores.includes(store, paths, common) ? AccessKind.FLAG_STORE : AccessKind.STORE;
+            case Store store ->
+                program.plan().takesFlags(store.memory()) && FlagStores.includes(store, paths, common)
+                        ? AccessKind.FLAG_STORE
+                        : AccessKind.STORE;
             case Let(var _, Atomic atomic, var _) ->
                 atomic.memory() instanceof Buffer || !atomic.op().combines()
                         ? AccessKind.ATOMIC

@@ -252,6 +252,11 @@ public final class CapturePlan {
         return packStep != null && packStep.layout().guarded.contains(memory);
     }
 
+    /** Whether a read there may meet stores of one value. */
+    public boolean takesFlags(Memory memory) {
+        return packStep == null || !packStep.layout().withoutFlags.contains(memory);
+    }
+
     /** Whether the JVM still runs the methods that the code was compiled from. */
     public boolean hasCurrentCode() {
         for (ClassCode source : sources) {

@@ -232,6 +232,11 @@ public final class CapturedTables {
                 field, _ -> column(table.id, field, Element.of(field.getType()), nameOf(table, field)));
     }
 
+    /** See {@link PackedLayout#withoutFlags}. */
+    public void forbidFlags(Column column) {
+        layout.withoutFlags.add(column.buffer);
+    }
+
     public Column starts(Table arrays) {
         arrays.starts = arrays.starts != null
                 ? arrays.starts
@@ -283,16 +288,17 @@ public final class CapturedTables {
 
     /**
      * Is told of each store. Any load provides for the stored references that are nothing but a tag, since another item may
-     * see those as it may see a flag.
+     * see those in a race that is allowed.
      *
      * @param isInLoop whether a load that has been evaluated may come after it
      */
     public void store(Link link, Collection<Link.Target> targets, boolean isInLoop) {
         assigned.add(link);
         requireNonNull(link.tags).isWritten = true;
+        forbidFlags(link.tags);
         requireNonNull(link.owner).needsIdentity = true;
         Set<Link.Target> known = log.stores.computeIfAbsent(link.id, _ -> new LinkedHashSet<>());
-        boolean isNews = false;
+        boolean isNews = known.isEmpty();
         for (Link.Target target : targets) {
             isNews |= known.add(target) && (isReread(link) || !(target instanceof Link.Row));
         }

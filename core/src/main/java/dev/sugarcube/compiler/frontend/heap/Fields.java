@@ -13,6 +13,7 @@ import dev.sugarcube.compiler.frontend.value.FormatString;
 import dev.sugarcube.compiler.frontend.value.Kind;
 import dev.sugarcube.compiler.frontend.value.Operand;
 import dev.sugarcube.compiler.frontend.value.Operand.Captured;
+import dev.sugarcube.compiler.frontend.value.Operand.Choice;
 import dev.sugarcube.compiler.frontend.value.Operand.Instance;
 import dev.sugarcube.compiler.frontend.value.Operand.Null;
 import dev.sugarcube.compiler.frontend.value.Operand.Ref;
@@ -65,6 +66,10 @@ public final class Fields {
         }
         if (owners.options().stream().anyMatch(owner -> TableRow.holds(heap, owner, field))) {
             return heap.forEachOption(state, owners, (path, owner) -> {
+                if (owners instanceof Choice && field.getType().isPrimitive() && TableRow.holds(heap, owner, field)) {
+                    heap.captures.tables.forbidFlags(heap.captures.tables.field(
+                            TableRow.of(heap, path, owner).table(), field));
+                }
                 if (assigned != null) {
                     return write(heap, path, owner, field, assigned);
                 }

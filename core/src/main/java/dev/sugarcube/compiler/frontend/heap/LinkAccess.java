@@ -54,7 +54,9 @@ public final class LinkAccess {
         boolean isReread = tables.load(link);
         int count = isReread ? link.targets.size() : link.firstStored;
         Value word = TableRow.load(heap, requireNonNull(link.tags), slot);
-        Value tag = link.stored().isEmpty() ? word : ir.binary(BinaryOp.AND, word, Link.TAG_MASK);
+        Value tag = isReread
+                ? ir.binary(BinaryOp.AND, word, Link.TAG_MASK)
+                : link.stored().isEmpty() ? word : earlierTag(word);
         Map<TableId, Value> rows = rowsAt(link, slot, tag, count);
         Map<TableId, Ref> objects = new HashMap<>();
         Set<Ref> options = new LinkedHashSet<>();
@@ -79,6 +81,12 @@ public final class LinkAccess {
             selector = selector == null ? option.value() : ir.select(isTag(tag, i), option.value(), selector);
         }
         return Operand.of(requireNonNull(selector), options);
+    }
+
+    /** What a load finds that provides for no stored object. Only in a race is there one, and the older tag will do there. */
+    private Value earlierTag(Value word) {
+        Value upper = ir.binary(BinaryOp.SHIFT_RIGHT, word, Link.TAG_BITS);
+        return ir.select(isTag(upper, 0), word, ir.plus(upper, -1));
     }
 
     private Value isTag(Value tag, int expected) {
@@ -138,7 +146,8 @@ public final class LinkAccess {
         if (depth == 0 && targets.values().stream().anyMatch(Link.Row.class::isInstance)) {
             // Two items' stores would mix their numbers. Reading the old tag makes that a race, which is found.
             Value old = TableRow.load(heap, requireNonNull(link.tags), slot);
-            tag = ir.binary(BinaryOp.OR, ir.binary(BinaryOp.SHIFT_LEFT, old, Link.TAG_BITS), tag);
+            tag = ir.binary(
+                    BinaryOp.OR, ir.binary(BinaryOp.SHIFT_LEFT, ir.plus(earlierTag(old), 1), Link.TAG_BITS), tag);
         }
         TableRow.store(heap, requireNonNull(link.tags), slot, tag);
         return state;

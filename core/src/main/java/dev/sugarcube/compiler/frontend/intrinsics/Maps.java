@@ -1,18 +1,23 @@
 package dev.sugarcube.compiler.frontend.intrinsics;
 
+import dev.sugarcube.compiler.frontend.classfile.JavaMethod;
 import dev.sugarcube.compiler.frontend.classfile.JdkFields;
 import dev.sugarcube.compiler.frontend.classfile.Linker;
 import dev.sugarcube.compiler.frontend.heap.Checks;
 import dev.sugarcube.compiler.frontend.heap.Fields;
 import dev.sugarcube.compiler.frontend.refusal.Refusal;
 import dev.sugarcube.compiler.frontend.value.FormatString;
+import dev.sugarcube.compiler.frontend.value.Operand;
 import dev.sugarcube.compiler.frontend.value.Operand.Captured;
+import dev.sugarcube.compiler.frontend.value.Operand.Instance;
 import dev.sugarcube.compiler.frontend.value.Operand.Null;
 import dev.sugarcube.compiler.frontend.value.State;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.routines.jdk.JdkSubstitutes;
+import java.lang.constant.ClassDesc;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The few steps of a lookup in one of the host's maps that the JDK's own bytecode cannot take in a kernel. */
@@ -26,6 +31,11 @@ final class Maps {
         if (table.declaredBy(JdkSubstitutes.class)) {
             table.add("hashOfNode", field("hash"));
             table.add("nextNode", field("next"));
+        }
+        if (table.declaredBy("java.util.Collections$UnmodifiableMap")) {
+            table.add("keySet", view("UnmodifiableSet"));
+            table.add("values", view("UnmodifiableCollection"));
+            table.add("entrySet", view("UnmodifiableMap$UnmodifiableEntrySet"));
         }
         if (table.declaredBy(LinkedHashMap.class)) {
             table.add("afterNodeAccess", Maps::reorder);
@@ -46,6 +56,23 @@ final class Maps {
                 0,
                 (call, node) ->
                         call.returns(Fields.read(call.heap(), call.state(), node, Linker.field(node.type(), name))));
+    }
+
+    /** Makes the wrapper that the JDK would keep in a field. */
+    private static Intrinsic view(String wrapper) {
+        return any -> any.dereference(0, (call, map) -> {
+            Operand inner = Fields.read(call.heap(), call.state(), map, Linker.field(map.type(), "m"));
+            JavaMethod method = Linker.resolve(
+                    Map.class, call.method().name(), call.method().type().descriptorString());
+            State state = call.evaluator().callVirtual(call.state(), method, List.of(inner));
+            if (state != null) {
+                Class<?> type = Linker.load(ClassDesc.of("java.util.Collections$" + wrapper), Map.class);
+                Instance view = Fields.allocate(call.heap(), state, type);
+                state.set(Fields.place(view, Linker.field(type, "c")), state.pop());
+                state.push(view);
+            }
+            return state;
+        });
     }
 
     /** A lookup calls this only in a map that keeps the order of access. */

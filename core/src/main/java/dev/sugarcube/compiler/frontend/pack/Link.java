@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * What the host has put there comes first, so a higher tag marks a slot that the kernel has assigned.
  */
 public final class Link {
-    /** The bits of a tag. Those above them change with every store of an object. */
+    /** The bits of a tag. Once an object is stored, those above them have one more than the tag before that. */
     public static final int TAG_BITS = 16;
 
     public static final int TAG_MASK = (1 << TAG_BITS) - 1;

@@ -40,6 +40,12 @@ public final class PackedLayout {
      */
     public final Set<Buffer> guarded = new HashSet<>();
 
+    /**
+     * The buffers whose tests pass through a choice of classes. A store under such a test cannot be made a claim, so items
+     * that meet there race.
+     */
+    public final Set<Buffer> withoutFlags = new HashSet<>();
+
     public final List<Segment> segments = new ArrayList<>();
     public final List<Unpacked> unpacked = new ArrayList<>();
 

@@ -178,6 +178,17 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
     }
 
     /**
+     * Whether some code uses {@linkplain Device#keep kept} data that kernels may have written since the last exchange, and
+     * so could give its consumer other values on the host than in a kernel. A library asks before it calls a user's lambda
+     * on the host. Nothing is queued, and outside a scope nothing is compiled.
+     *
+     * @throws KernelCompileException if the code uses Java that cannot be compiled
+     */
+    public final boolean seesKeptChanges(Consumer<Consumer<@Nullable Object>> code) {
+        return runtime.launches().usesKeptChanges(new ClassProbe(Objects.requireNonNull(code)), Shape.PLANE);
+    }
+
+    /**
      * A view whose launches may skip bounds checks and checks for division by zero. A bad index can then corrupt other
      * arrays or crash the process. The {@code forceChecks} setting brings the checks back.
      */

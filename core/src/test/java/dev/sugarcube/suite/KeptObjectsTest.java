@@ -18,6 +18,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** Kept objects, lists and maps are packed once, and all kernels share their columns. */
@@ -201,6 +202,33 @@ class KeptObjectsTest {
 
         assertThat(row).containsExactly(1, 45);
         assertThat(rows[99]).containsExactly(198);
+    }
+
+    @OnEveryDevice
+    void noKernelReadsAStaleViewOfKeptMemory(Device device) {
+        int[] array = new int[2];
+        int[] out = new int[2];
+        MemorySegment view = MemorySegment.ofArray(array);
+        Runnable writeArray = () -> device.forEach(2, i -> array[i] += 1);
+        Consumer<MemorySegment> read = from -> device.forEach(2, i -> out[i] = from.getAtIndex(JAVA_INT, i));
+        String refusal = "whose memory is kept as another object";
+
+        try (var _ = device.keep(array)) {
+            assertThatThrownBy(() -> read.accept(view)).hasMessageContaining(refusal);
+            assertThatThrownBy(() -> read.accept(view.asReadOnly())).hasMessageContaining(refusal);
+        }
+        try (KeepScope scope = device.keep(view)) {
+            assertThatThrownBy(writeArray::run).hasMessageContaining(refusal);
+            assertThatThrownBy(() -> read.accept(view.asSlice(0))).hasMessageContaining(refusal);
+            try (KeepScope inner = device.keep(array)) {
+                writeArray.run();
+                assertThatThrownBy(() -> read.accept(view)).hasMessageContaining(refusal);
+                inner.sync();
+                scope.sync();
+                read.accept(view);
+            }
+        }
+        assertThat(out).containsOnly(1);
     }
 
     @OnEveryDevice

@@ -7,9 +7,11 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.partitioningBy;
 import static java.util.stream.Collectors.summingInt;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatNullPointerException;
 
 import dev.sugarcube.Device;
+import dev.sugarcube.KeepScope;
 import dev.sugarcube.Profile;
 import dev.sugarcube.RecordArray;
 import dev.sugarcube.kernels.RandomPipeline.Card;
@@ -21,9 +23,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import java.util.stream.Collector;
 import java.util.stream.Gatherers;
 import java.util.stream.IntStream;
@@ -58,6 +62,50 @@ class ParallelObjectsTest {
         Function<Stream<Person>, String> names =
                 s -> s.filter(p -> p.age() > 20).map(Person::name).collect(joining());
         assertThat(names.apply(Parallel.stream(gpu, people))).isEqualTo(names.apply(people.stream()));
+    }
+
+    @OnEveryDevice
+    void theLastStepsOfAReductionSeeTheKernelsSide(Device gpu) {
+        int[] cost = new int[3000];
+        try (var _ = gpu.keep(cost)) {
+            gpu.forEach(cost.length, i -> cost[i] = Math.abs(i - 2500));
+            assertThat(Parallel.range(gpu, 0, cost.length).reduce(0, (a, b) -> cost[a] <= cost[b] ? a : b))
+                    .isEqualTo(2500);
+            assertThat(Parallel.range(gpu, 0, cost.length)
+                            .takeWhile(i -> i < 2900)
+                            .boxed()
+                            .min(Comparator.comparingInt(i -> cost[i])))
+                    .contains(2500);
+        }
+    }
+
+    @OnEveryDevice
+    void whatTheJvmMustComputeWaitsForTheSyncOfKeptData(Device gpu) {
+        int[] marks = new int[2];
+        IntFunction<String> name = i -> marks[i] > 0 ? "marked" : "plain";
+        List<Supplier<Object>> pipelines = List.of(
+                () -> Parallel.range(gpu, 0, 2).mapToObj(name).toList(),
+                () -> Parallel.range(gpu, 0, 2).boxed().collect(groupingBy(name::apply, counting())));
+        try (KeepScope scope = gpu.keep(marks)) {
+            gpu.forEach(2, i -> marks[i] = i);
+            pipelines.forEach(pipeline -> assertThatIllegalArgumentException()
+                    .isThrownBy(pipeline::get)
+                    .withMessageContaining("sync the keep scope first"));
+            scope.sync();
+            assertThat(pipelines.stream().map(Supplier::get))
+                    .containsExactly(List.of("plain", "marked"), Map.of("plain", 1L, "marked", 1L));
+        }
+    }
+
+    @OnEveryDevice
+    void aMapThatRunsAgainMayNotWrite(Device gpu) {
+        int[] calls = new int[2];
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Parallel.range(gpu, 0, 2)
+                        .mapToObj(i -> calls[i]++ > 0 ? "again" : "first")
+                        .toList())
+                .withMessageContaining("a lambda of map writes captured data");
+        assertThat(calls).containsOnly(0);
     }
 
     @OnEveryDevice

@@ -155,6 +155,11 @@ abstract class DeviceCopy implements Kept.Dependent {
                         .sum());
     }
 
+    /** Whether a kernel may have written it since the twins were brought up to date. */
+    final boolean isAhead() {
+        return isCurrent && (isWritten || writesQueued() != writesSeen);
+    }
+
     /** Brings the twins up to date, for a launch. Like any other, that cannot use what a failure has spoilt. */
     final void flushOrThrow() {
         SugarcubeException failure = flush(false);
@@ -169,7 +174,7 @@ abstract class DeviceCopy implements Kept.Dependent {
      * @param rollsBack whether those then go back to the twins' values. If not, nothing changes.
      */
     final @Nullable SugarcubeException flush(boolean rollsBack) {
-        if (!isCurrent || (!isWritten && writesQueued() == writesSeen)) {
+        if (!isAhead()) {
             return null;
         }
         device.scheduler().transactions().commitEarly();

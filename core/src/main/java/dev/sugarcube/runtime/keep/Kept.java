@@ -73,6 +73,13 @@ final class Kept {
         return twin;
     }
 
+    /** Whether a kernel may have written it since the last exchange. */
+    boolean isWritten() {
+        boolean[] isAhead = {false};
+        forEachCopy(copy -> isAhead[0] |= copy.isAhead());
+        return twin != base || isAhead[0];
+    }
+
     Object twinToWrite() {
         twin = twin == base ? contents.copy(base) : twin;
         return twin;

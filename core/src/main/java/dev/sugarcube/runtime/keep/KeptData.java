@@ -18,6 +18,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +32,10 @@ final class KeptData implements DeviceViews {
     /** Whether a look-up has found anything since this was cleared. */
     boolean wasFound;
 
+    /** Is told of all that look-ups find. */
+    @Nullable
+    Consumer<Kept> watcher;
+
     /** Is told what the launch of a capturing stream takes from the host. */
     @Nullable
     KeptGraph capturing;
@@ -41,6 +46,7 @@ final class KeptData implements DeviceViews {
     private final DeviceViews deviceArrays;
     private final IdentityHashMap<Object, Kept> byHost = new IdentityHashMap<>();
     private final Map<List<Part>, ColumnCopy> copies = new HashMap<>();
+    private final Overlaps overlaps = new Overlaps(byHost);
     private final KeptPackings packings = new KeptPackings(this);
 
     KeptData(DeviceArrays device, DeviceViews deviceArrays) {
@@ -64,6 +70,9 @@ final class KeptData implements DeviceViews {
     Kept find(Object host) {
         Kept kept = byHost.get(host);
         wasFound |= kept != null;
+        if (watcher != null && kept != null) {
+            watcher.accept(kept);
+        }
         return kept;
     }
 
@@ -79,12 +88,14 @@ final class KeptData implements DeviceViews {
 
     void hold(Kept kept) {
         byHost.put(kept.host, kept);
+        overlaps.add(kept);
         kept.scopes++;
     }
 
     void release(Kept kept) {
         if (--kept.scopes == 0) {
             byHost.remove(kept.host);
+            overlaps.remove(kept);
             kept.forEachDependent(Kept.Dependent::close);
         }
     }
@@ -142,6 +153,7 @@ final class KeptData implements DeviceViews {
             return object instanceof KeptView column ? column : deviceArrays.of(object);
         }
         return locked(() -> {
+            overlaps.requireFresh(object);
             Kept kept = find(object);
             if (kept != null && !(object instanceof Object[]) && (kept.view == null || kept.view.copy.isClosed())) {
                 ColumnCopy copy = copyOf(
@@ -213,6 +225,7 @@ final class KeptData implements DeviceViews {
     @Override
     public Object toRead(Object object, boolean references) {
         return locked(() -> {
+            overlaps.requireFresh(object);
             Kept kept = find(object);
             if (kept == null) {
                 return object;
@@ -247,6 +260,13 @@ final class KeptData implements DeviceViews {
 
     @Override
     public @Nullable PackedData pack(PackedLayout layout, @Nullable Object[] captured, long[] scalars) {
-        return locked(() -> packings.pack(layout, captured, scalars));
+        return locked(() -> {
+            if (watcher != null) {
+                // A packing that is remembered would look up none of its objects.
+                return PackedData.of(layout, captured, scalars, this);
+            }
+            layout.segmentsIn(captured).forEach(overlaps::requireFresh);
+            return packings.pack(layout, captured, scalars);
+        });
     }
 }

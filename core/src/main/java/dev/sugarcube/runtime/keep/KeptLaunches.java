@@ -50,6 +50,22 @@ public final class KeptLaunches {
         queue.accept(bound, work -> work);
     }
 
+    /** Whether the kernel uses kept data that any kernel may have written since the last exchange. */
+    public boolean usesWrittenData(Programs<Specializer> programs, Object kernel, Shape shape) {
+        // Compiling must not hold the lock.
+        programs.bind(kernel, shape, data);
+        return data.locked(() -> {
+            boolean[] isWritten = {false};
+            data.watcher = kept -> isWritten[0] = isWritten[0] || kept.isWritten();
+            try {
+                programs.bind(kernel, shape, data);
+            } finally {
+                data.watcher = null;
+            }
+            return isWritten[0];
+        });
+    }
+
     private Programs.Bound<Specializer> bind(
             TaskStream stream, Programs<Specializer> programs, Object kernel, Shape shape) {
         data.wasFound = false;

@@ -201,7 +201,10 @@ public final class Scopes {
             }
             isRelinked |= KeptList.giveToHost(kept, data, outcome);
             isRelinked |= kept.giveToHost(outcome);
-            if (!isClosing || kept.scopes > 1) {
+        }
+        // A segment shares its bytes with other views, so the host has all changes before any is taken back.
+        for (Kept kept : all) {
+            if (kept.contents.isAccessible(kept.host) && (!isClosing || kept.scopes > 1)) {
                 isRelinked |= kept.takeFromHost();
             }
         }

@@ -217,6 +217,16 @@ public final class Launches {
         }
     }
 
+    /** Whether the kernel uses kept data that any kernel may have written since the last exchange. */
+    public boolean usesKeptChanges(Object kernel, Shape shape) {
+        KeptLaunches kept = scopes.launches();
+        if (kept == null) {
+            return false;
+        }
+        Headroom.require();
+        return kept.usesWrittenData(programs, kernel, shape);
+    }
+
     /** Whether the settings make every launch a dry run. */
     public boolean isDry() {
         return isDry;

@@ -108,10 +108,20 @@ final class Collecting {
             accumulator.accept(spy, element.value());
             return new Pair<>(spy.key, spy.container);
         };
-        Emitter<Object> keys = pipe.example()
-                .then((element, sink) -> sink.accept(entry.apply(element).first()));
+        Emitter.Stage<Traced<T>, Object> keyOf =
+                (element, sink) -> sink.accept(entry.apply(element).first());
         return containers
-                .flatMap(values -> Packings.of(pipe.on(), keys).map(key -> Pair.packing(key, values)))
+                .flatMap(values -> {
+                    Optional<Packing<Object>> key =
+                            Packings.of(pipe.on(), pipe.example().then(keyOf));
+                    if (key.isEmpty()) {
+                        HostSteps.requireFresh(
+                                pipe.on(),
+                                "keys of groupingBy",
+                                pipe.storedExample().then(keyOf));
+                    }
+                    return key.map(stored -> Pair.packing(stored, values));
+                })
                 .map(entries -> {
                     Map<Object, Object> groups = grouping.supplier().get();
                     Grouping.reduce(

@@ -61,6 +61,7 @@ final class Download<E> extends Spliterators.AbstractSpliterator<E> implements A
         super(Long.MAX_VALUE, ORDERED);
         this.on = pipe.on();
         this.packing = pipe.packing().get();
+        HostSteps.requireFresh(on, packing);
         long fitting = Runtime.getRuntime().maxMemory() / HEAP_SHARE / Integer.BYTES / packing.words();
         this.windows =
                 new Windows<>(pipe.denseFor(demand), demand, Math.clamp(fitting, 1, Batch.widestStored(on, packing)));

@@ -141,7 +141,10 @@ final class Folding {
             windows.forEach(window -> results.add(reduce(
                     pipe.on(), window.size() < MIN_STRIPED ? fold.inOrder() : fold, window, pipe.yields(), false)));
         }
-        return results.stream().reduce(fold.merge()).orElseGet(fold.start());
+        return results.stream()
+                .reduce((a, b) -> HostSteps.compute(
+                        pipe.on(), fold.packing(), () -> fold.merge().apply(a, b)))
+                .orElseGet(fold.start());
     }
 
     /** The consecutive positions that each item takes where their order matters. They do not depend on the machine. */

@@ -51,7 +51,7 @@ abstract class NumberPipe<N extends Number, S extends BaseStream<N, S>> extends 
     /** The identity comes in once, at the front, as in a sequential stream. */
     final N reduce(Pipe<N> from, N identity, BinaryOperator<N> operator) {
         return reduce(from, operator)
-                .map(rest -> operator.apply(identity, rest))
+                .map(rest -> HostSteps.compute(from.on(), type, () -> operator.apply(identity, rest)))
                 .orElse(identity);
     }
 

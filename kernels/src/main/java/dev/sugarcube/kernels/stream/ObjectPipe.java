@@ -1,6 +1,7 @@
 package dev.sugarcube.kernels.stream;
 
 import dev.sugarcube.kernels.types.ElementType;
+import dev.sugarcube.kernels.types.Packing;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
@@ -167,8 +168,13 @@ final class ObjectPipe<T> extends PipeStream<Traced<T>, T, Stream<T>> implements
     /** The identity comes in once, at the front, as in a sequential stream. */
     @Override
     public T reduce(T identity, BinaryOperator<T> accumulator) {
-        Optional<Traced<T>> rest = reduce(take(accumulator), accumulator);
-        return rest.isPresent() ? accumulator.apply(identity, rest.get().value()) : identity;
+        Pipe<Traced<T>> from = take(accumulator);
+        Optional<Traced<T>> rest = reduce(from, accumulator);
+        if (rest.isEmpty()) {
+            return identity;
+        }
+        T value = rest.get().value();
+        return HostSteps.compute(from.on(), () -> accumulator.apply(identity, value));
     }
 
     @Override
@@ -190,7 +196,7 @@ final class ObjectPipe<T> extends PipeStream<Traced<T>, T, Stream<T>> implements
                         a -> sink.accept(a) && from.example().emit(position, b -> sink.accept(operator.apply(a, b))));
         return Traced.byValue(from.on(), results)
                 .map(packing -> Folding.of(from, Fold.reducing(packing, operator)))
-                .orElseGet(() -> Download.using(from, Cursor.Demand.ALL, elements -> elements.reduce(operator)));
+                .orElseGet(() -> reduceOnJvm(from, results, elements -> elements.reduce(operator)));
     }
 
     @Override
@@ -205,9 +211,13 @@ final class ObjectPipe<T> extends PipeStream<Traced<T>, T, Stream<T>> implements
         });
         return Traced.byValue(from.on(), results)
                 .map(packing -> Folding.of(from, new Fold<>(packing, () -> start, add, merge, false)))
-                .orElseGet(
-                        () -> Download.using(from, Cursor.Demand.ALL, elements -> elements.reduce(start, add, merge)))
+                .orElseGet(() -> reduceOnJvm(from, results, elements -> elements.reduce(start, add, merge)))
                 .value();
+    }
+
+    private static <E, R> R reduceOnJvm(Pipe<E> from, Emitter<?> results, Function<Stream<E>, R> reduction) {
+        HostSteps.requireFresh(from.on(), "results of reduce", results);
+        return Download.using(from, Cursor.Demand.ALL, reduction);
     }
 
     @Override
@@ -233,7 +243,9 @@ final class ObjectPipe<T> extends PipeStream<Traced<T>, T, Stream<T>> implements
 
     private static <T> Optional<T> pick(Pipe<Traced<T>> from, BiPredicate<T, T> keepsFirst) {
         BinaryOperator<Traced<T>> better = (a, b) -> keepsFirst.test(a.value(), b.value()) ? a : b;
-        return untraced(Folding.of(from, Fold.reducing(from.packing().get(), better)));
+        Packing<Traced<T>> packing = from.packing().get();
+        HostSteps.requireFresh(from.on(), packing);
+        return untraced(Folding.of(from, Fold.reducing(packing, better)));
     }
 
     @Override

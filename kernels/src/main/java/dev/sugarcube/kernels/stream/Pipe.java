@@ -36,13 +36,22 @@ record Pipe<E>(
         Supplier<Packing<E>> packing) {
     /** A dense pipe. */
     static <E> Pipe<E> of(Launcher on, Packing<E> packing, List<Batch<E>> batches) {
-        Emitter<E> example = Emitter.of(_ -> LambdaChecks.unknown(packing));
+        Emitter<E> example = exampleOf(packing);
         return new Pipe<>(
                 Objects.requireNonNull(on, "on"), _ -> Cursor.of(batches), Yield.ONE, false, example, () -> packing);
     }
 
     Cursor<E> open(Demand demand) {
         return opener.apply(demand);
+    }
+
+    /** Like the example, but for elements that come from storage, without the stages that have led to them. */
+    Emitter<E> storedExample() {
+        return exampleOf(packing.get());
+    }
+
+    static <E> Emitter<E> exampleOf(Packing<E> packing) {
+        return Emitter.of(_ -> LambdaChecks.unknown(packing));
     }
 
     /** Fuses a stage. */

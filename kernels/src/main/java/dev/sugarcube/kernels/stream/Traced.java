@@ -2,6 +2,7 @@ package dev.sugarcube.kernels.stream;
 
 import dev.sugarcube.Launcher;
 import dev.sugarcube.kernels.common.Arguments;
+import dev.sugarcube.kernels.common.LambdaChecks;
 import dev.sugarcube.kernels.types.Packing;
 import java.util.Optional;
 import java.util.Set;
@@ -47,7 +48,20 @@ record Traced<T>(@Nullable Object origin, T value) {
                 Emitter.Yield.ONE,
                 stage,
                 () -> byValue(pipe.on(), pipe.example().then(stage))
-                        .orElseGet(() -> new Recipe<>(pipe.packing().get(), function)));
+                        .orElseGet(() -> recipe(pipe.on(), pipe.packing().get(), function)));
+    }
+
+    private static <E, T> Recipe<E, T> recipe(Launcher on, Packing<E> origins, Function<E, T> function) {
+        if (on.effectsOf(1, 1, (_, _) -> {
+                    var _ = function.apply(LambdaChecks.unknown(origins));
+                })
+                .mayWriteArrays()) {
+            throw new Arguments("Parallel")
+                    .refusal(
+                            "a lambda of map writes captured data, but it runs again wherever its result is needed, since the device cannot store that",
+                            "do those writes in peek or forEach, or let the results be numbers, enum constants or records of those");
+        }
+        return new Recipe<>(origins, function);
     }
 
     /** The objects of a {@code flatMap} have no origin that gives them alone. */

@@ -162,8 +162,15 @@ public final class PackedLayout {
                 roots.add(requireNonNull(captured[requireNonNull(positions.get(path))]));
             }
         }
-        segments.forEach(segment -> roots.add(segment.object(captured)));
+        roots.addAll(segmentsIn(captured));
         return roots;
+    }
+
+    /** The segments and buffers among the roots. */
+    public List<Object> segmentsIn(@Nullable Object[] captured) {
+        return segments.isEmpty()
+                ? List.of()
+                : segments.stream().map(segment -> segment.object(captured)).toList();
     }
 
     public boolean assignsReferences() {

@@ -34,6 +34,19 @@ public record Segment(int position, Column column, boolean isBigEndian) {
                 : (MemorySegment) object;
     }
 
+    /** Like {@link #memoryOf}, but also for an array of numbers. Null for any other object. */
+    public static @Nullable MemorySegment memoryIfAny(@Nullable Object object) {
+        if (object instanceof MemorySegment || object instanceof Buffer) {
+            return memoryOf(object);
+        }
+        return object == null
+                        || !object.getClass().isArray()
+                        || object instanceof Object[]
+                        || object instanceof boolean[]
+                ? null
+                : HostArrays.segmentOf(object);
+    }
+
     ValueLayout layout() {
         ValueLayout layout = switch (column.buffer.element()) {
             case BOOLEAN, BYTE -> ValueLayout.JAVA_BYTE;
@@ -106,9 +119,7 @@ public record Segment(int position, Column column, boolean isBigEndian) {
         if (array instanceof Object[] rows) {
             return isNested && Arrays.stream(rows).anyMatch(row -> isIn(memory, row, true));
         }
-        return array != null
-                && array.getClass().isArray()
-                && !(array instanceof boolean[])
-                && memory.asOverlappingSlice(HostArrays.segmentOf(array)).isPresent();
+        MemorySegment other = array != null && array.getClass().isArray() ? memoryIfAny(array) : null;
+        return other != null && memory.asOverlappingSlice(other).isPresent();
     }
 }

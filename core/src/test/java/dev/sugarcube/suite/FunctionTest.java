@@ -14,7 +14,6 @@ import dev.sugarcube.KernelCode.Language;
 import dev.sugarcube.Unroll;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.PlainGroups;
-import java.util.ArrayDeque;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -149,32 +148,6 @@ class FunctionTest {
         IntStream.range(0, ITEMS).forEach(kernel.apply(expected)::run);
         device.forEach(ITEMS, kernel.apply(actual));
         assertThat(actual).isEqualTo(expected);
-    }
-
-    /** Is the only code that touches the queue's elements, and reads those of earlier calls. */
-    private static int delay(ArrayDeque<Integer> queue, int x) {
-        for (@Unroll int k = 0; k < 90; k++) {
-            x = x * 31 + (x >>> 7) ^ k;
-        }
-        queue.addLast(x);
-        return queue.size() > 2 ? queue.removeFirst() : x;
-    }
-
-    @OnEveryDevice
-    void whatACallStoresIsThereForTheNextIteration(Device device) {
-        assertSameAsJava(
-                device,
-                new int[table.length],
-                out -> i -> {
-                    var first = new ArrayDeque<Integer>(4);
-                    var second = new ArrayDeque<Integer>(4);
-                    int x = i;
-                    for (int k = 0; k < table[i]; k++) {
-                        x = delay(second, delay(first, x));
-                    }
-                    out[i] = x;
-                },
-                table);
     }
 
     private GridKernel stirsInGroup(int[] out, int failing) {

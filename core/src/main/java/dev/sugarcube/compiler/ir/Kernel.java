@@ -117,13 +117,16 @@ public record Kernel(Site site, Shape shape, boolean buffersOverlap, List<Stmt> 
         return List.copyOf(used);
     }
 
-    /** The private arrays that several {@link #bodies} touch. Any other lasts only as long as a run of its one body. */
+    /**
+     * The private arrays that outlast a call: those that several {@link #bodies} touch, and those that a subroutine does not
+     * clear. Any other belongs to its one body.
+     */
     public Set<LocalArray> commonArrays() {
-        Set<LocalArray> seen = new HashSet<>();
+        Set<LocalArray> seen = new HashSet<>(Regions.localArrays(body));
         Set<LocalArray> common = new HashSet<>();
-        for (List<Stmt> one : bodies()) {
-            Regions.localArrays(one).stream()
-                    .filter(array -> array.isPrivate() && !seen.add(array))
+        for (Subroutine subroutine : subroutines()) {
+            Regions.localArrays(subroutine.body()).stream()
+                    .filter(array -> array.isPrivate() && !(seen.add(array) && array.isCleared()))
                     .forEach(common::add);
         }
         return common;

@@ -1,7 +1,7 @@
 /**
  * The arithmetic that GPUs lack or round wrongly, in Java that the front end inlines into kernels.
  *
- * <p>Every use is inlined, so routines are small and their common path is nearly free of branches. They use no arrays,
+ * <p>Most uses are inlined, so routines are small and their common path is nearly free of branches. They use no arrays,
  * and float routines use neither {@code double} nor {@code long}, which some GPUs do not have,
  * unless their name says so.
  *

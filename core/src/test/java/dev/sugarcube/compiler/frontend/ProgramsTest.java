@@ -143,6 +143,19 @@ class ProgramsTest {
     }
 
     @Test
+    void manyShortArraysArePackedTogether() {
+        Programs<Integer> programs = programs(Long.MAX_VALUE);
+        int[] sums = out;
+        for (int size : new int[] {50, 40}) {
+            Node[][] grid = new Node[size][size];
+            Arrays.stream(grid).forEach(row -> Arrays.setAll(row, k -> new Twice(new Leaf(k))));
+            Kernel1D kernel = i -> sums[i] = grid[i / 50][i % 50].at(i);
+
+            assertThat(programs.bind(kernel, Shape.LINE).program()).isZero();
+        }
+    }
+
+    @Test
     void aShortArrayIsSpecializedOnUntilItsLengthChanges() {
         int[] sums = out;
         assertThat(compilationsOverSizes(pieces -> i -> {

@@ -3,7 +3,6 @@ package dev.sugarcube.compiler.frontend.capture;
 import dev.sugarcube.compiler.frontend.classfile.JdkTypes;
 import dev.sugarcube.compiler.frontend.classfile.Linker;
 import dev.sugarcube.compiler.frontend.refusal.Libraries;
-import dev.sugarcube.routines.values.Axis;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
@@ -87,9 +86,7 @@ record DataShape(int nodes, int depth, int classes) {
     static boolean isOpaque(Class<?> type) {
         return Enum.class.isAssignableFrom(type)
                 || type == Boolean.class
-                || type.getPackage() == Axis.class.getPackage()
-                || (type.getModule() == Axis.class.getModule()
-                        && type.getProtectionDomain() == Axis.class.getProtectionDomain());
+                || (Libraries.actsForCaller(type.getName()) && !Libraries.isJdk(type.getName()));
     }
 
     /** Whether the elements hold nothing but numbers, strings and other such objects. */

@@ -10,6 +10,7 @@ import dev.sugarcube.compiler.frontend.value.TableId;
 import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Expr.Position;
 import dev.sugarcube.compiler.ir.Value;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -31,6 +32,11 @@ public final class PackingPolicy {
 
     private static final int MAX_INDEX_DEPTH = 6;
 
+    /** For short arrays within short arrays, together. Deeper ones are those of a tree. */
+    private static final int MAX_NESTED_ELEMENTS = 256;
+
+    private static final int MAX_COUNTED_NESTING = 2;
+
     /** The lists whose own code takes a lock, or that nothing can change. */
     private static final Pattern ALWAYS_COPIED = Pattern.compile(
             "java\\.util\\.(concurrent\\.|Vector|Stack|Collections\\$Synchronized|ImmutableCollections).*");
@@ -40,6 +46,8 @@ public final class PackingPolicy {
     private final SpeculationLog speculations;
     private final PackingLog log;
     private final Set<CapturePath> measured = new HashSet<>();
+    private final Set<CapturePath> counted = new HashSet<>();
+    private int nestedElements;
 
     PackingPolicy(Captures captures, DeviceViews views, SpeculationLog speculations) {
         this.views = views;
@@ -88,6 +96,24 @@ public final class PackingPolicy {
                 || (log.changed.contains(captures.originAt(array.path())) && DataShape.isFlat(elements))) {
             prefer(array.path());
         }
+        List<CapturePath> outer = arraysRound(array.path());
+        if (!outer.isEmpty() && outer.size() <= MAX_COUNTED_NESTING && counted.add(array.path())) {
+            nestedElements += elements.length;
+            if (nestedElements > MAX_NESTED_ELEMENTS) {
+                preferAnyway(outer.getLast());
+            }
+        }
+    }
+
+    /** The arrays that a path passes through, the outermost last. */
+    private List<CapturePath> arraysRound(CapturePath inner) {
+        List<CapturePath> arrays = new ArrayList<>();
+        for (CapturePath path = inner; path != null; path = captures.ownerOf(path)) {
+            if (path instanceof CapturePath.OfArray(var array, var _)) {
+                arrays.add(array);
+            }
+        }
+        return arrays;
     }
 
     private static boolean dependsOnItem(Value value, int depth) {
@@ -118,12 +144,9 @@ public final class PackingPolicy {
 
     /** Is told of an assignment to a field. If the object was found in an array, this packs that and does not return. */
     public void assigned(Captured owner) {
-        CapturePath array = null;
-        for (CapturePath path = owner.path(); path != null; path = captures.ownerOf(path)) {
-            array = path instanceof CapturePath.OfArray ? path.owner() : array;
-        }
-        if (array != null && Link.constantsOf(Link.classOf(captures.objectOf(owner))) == null) {
-            pack(log.required, captures.originAt(array));
+        List<CapturePath> arrays = arraysRound(owner.path());
+        if (!arrays.isEmpty() && Link.constantsOf(Link.classOf(captures.objectOf(owner))) == null) {
+            pack(log.required, captures.originAt(arrays.getLast()));
         }
     }
 
@@ -222,6 +245,9 @@ public final class PackingPolicy {
 
     private void pack(Set<Object> packed, Object object) {
         if (packed.add(object)) {
+            // Specializing on an array has made its length a constant. Those that are still needed will be asked for
+            // again.
+            speculations.constants.removeIf(CapturePath.Length.class::isInstance);
             speculations.forgetTables();
             throw new SpeculationLog.Restart();
         }

@@ -1,5 +1,6 @@
 package dev.sugarcube.compiler.lower.calls;
 
+import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Stmt;
@@ -17,6 +18,9 @@ public final class ShareCallees {
     /** A jump costs about as much as a small subroutine does, so the copies of one below this size count for less. */
     private static final int LARGE = 256;
 
+    /** Every driver takes far longer over checked accesses than over arithmetic. */
+    private static final int MAX_GROWTH_WITH_BUFFERS = 5000;
+
     private ShareCallees() {}
 
     /** Takes how many statements the driver may add by inlining one subroutine. */
@@ -25,8 +29,7 @@ public final class ShareCallees {
         if (shared.isEmpty()) {
             return kernel;
         }
-        shared.removeAll(InlineCalls.choose(
-                kernel, callee -> maxGrowth * LARGE / Math.clamp(Regions.size(callee.body()), 1, LARGE)));
+        shared.removeAll(InlineCalls.choose(kernel, callee -> allowance(callee, maxGrowth)));
         Predicate<Stmt> isShared = stmt -> stmt instanceof Invoke call && shared.contains(call.callee());
         // A piece cannot end within a call.
         for (Subroutine caller : kernel.subroutines()) {
@@ -35,5 +38,11 @@ public final class ShareCallees {
             }
         }
         return shared.isEmpty() ? kernel : new PieceLoops(isShared).rewriteBody(kernel);
+    }
+
+    private static int allowance(Subroutine callee, int maxGrowth) {
+        boolean usesBuffers = callee.inputs().stream().anyMatch(Buffer.class::isInstance);
+        int growth = usesBuffers ? Math.min(maxGrowth, MAX_GROWTH_WITH_BUFFERS) : maxGrowth;
+        return growth * LARGE / Math.clamp(Regions.size(callee.body()), 1, LARGE);
     }
 }

@@ -268,18 +268,6 @@ class CapturedObjectsTest {
         assertRace(() -> device.forEach(N - 1, i -> vs[i] = vs[i].plus(vs[i + 1])), "array vs");
         assertRace(() -> device.forEach(N, i -> vs[0] = new Vec(i, i)), "array vs");
         assertRace(() -> device.forEach(N, i -> twice[i].x = 2 * twice[i].x + i), "field Body.x in array twice");
-
-        int[] count = {0};
-        Body[] mixed = fill(new Body[N], i -> i % 2 == 0 ? new Body(i) : new Body(i) {});
-        assertRace(
-                () -> device.forEach(N, i -> {
-                    if (bodies[i / 2].state == State.NEW) {
-                        bodies[i / 2].state = State.SEEN;
-                        count[0]++;
-                    }
-                }),
-                "field Body.state");
-        assertRace(() -> device.forEach(N, i -> visit(mixed[i / 2], count)), "field Body.flag");
     }
 
     private static void visit(Body body, int[] count) {
@@ -296,6 +284,18 @@ class CapturedObjectsTest {
                 N,
                 () -> new Pair<>(fill(new Body[N], Body::new), new int[1]),
                 both -> i -> visit(both.first[i / 2], both.second));
+        assertSameEffect(
+                device,
+                N,
+                () -> new Pair<>(fill(new Body[N], i -> i % 2 == 0 ? new Body(i) : new Body(i) {}), new int[2]),
+                both -> i -> {
+                    Body body = both.first[i / 2];
+                    visit(body, both.second);
+                    if (body.state == State.NEW) {
+                        body.state = State.SEEN;
+                        both.second[1]++;
+                    }
+                });
     }
 
     @OnEveryDevice

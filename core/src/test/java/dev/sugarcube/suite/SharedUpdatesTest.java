@@ -298,6 +298,46 @@ class SharedUpdatesTest {
     }
 
     @OnEveryDevice
+    void aFlagsTestMayBeAMethodAChoiceOfRowsOrSeveralComparisons(Device device) {
+        assertAsLoop(device, new int[3], counts -> {
+            int[] levels = new int[ITEMS];
+            int[] states = new int[ITEMS];
+            boolean[][] ragged = {new boolean[ITEMS], new boolean[ITEMS + 1], new boolean[ITEMS + 2]};
+            return i -> {
+                int cell = i / 11;
+                if (isOpen(levels, cell - 1)) {
+                    levels[cell - 1] = 1;
+                    counts[0]++;
+                }
+                if (states[cell] == 0 || states[cell] > 5) {
+                    states[cell] = 1;
+                    counts[1]++;
+                }
+                if (!ragged[i % 3][cell]) {
+                    ragged[i % 3][cell] = true;
+                    counts[2]++;
+                }
+            };
+        });
+        assertAsLoop(device, new int[2], counts -> {
+            int[] levels = new int[ITEMS];
+            return i -> {
+                int level = levels[i / 11];
+                if (level < 1 && level > -5) {
+                    levels[i / 11] = 1;
+                    counts[0]++;
+                } else {
+                    counts[1]++;
+                }
+            };
+        });
+    }
+
+    private static boolean isOpen(int[] levels, int cell) {
+        return cell >= 0 && levels[cell] == 0 && cell % 7 != 0;
+    }
+
+    @OnEveryDevice
     void oneItemWinsEachMinimum(Device device) {
         int[] levels = new int[64];
         Arrays.fill(levels, 9);

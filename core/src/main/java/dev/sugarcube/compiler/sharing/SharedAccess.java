@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param stmt of an update, its store
  * @param update null unless the kind is that of an update
- * @param claim null but for some stores of flags
+ * @param claim null but for some stores of flags, minima and maxima. It takes the place of an update.
  */
 public record SharedAccess(
         Stmt stmt,

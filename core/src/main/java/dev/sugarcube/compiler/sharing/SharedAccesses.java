@@ -103,11 +103,13 @@ final class SharedAccesses {
             Update update = updates.get(stmt);
             if (paths.isReached(stmt) && (update == null || stmt instanceof Store)) {
                 AccessKind kind =
-                        update != null ? AccessKind.valueOf(update.op().name()) : kindOf(program, stmt, paths, common);
+                        update != null ? AccessKind.valueOf(update.op().name()) : kindOf(stmt, paths, common);
                 Claim claim = null;
-                if (kind == AccessKind.FLAG_STORE) {
+                if (kind == AccessKind.FLAG_STORE || (update != null && update.storesOfferAfterPlainTest())) {
                     claims = claims != null ? claims : new Claims(kernel, updates::containsKey);
-                    claim = claims.at((Store) stmt);
+                    boolean needsClaim = update == null && !program.plan().takesFlags(access.memory());
+                    claim = claims.at((Store) stmt, needsClaim);
+                    kind = needsClaim && claim == null ? AccessKind.STORE : kind;
                 }
                 accesses.add(
                         new SharedAccess(stmt, access.memory(), access.index(), kind, update, claim, siteOf(stmt)));
@@ -137,14 +139,11 @@ final class SharedAccesses {
         return updates;
     }
 
-    private static AccessKind kindOf(Program program, Stmt stmt, Paths paths, CommonValues common) {
+    private static AccessKind kindOf(Stmt stmt, Paths paths, CommonValues common) {
         return switch (stmt) {
             case Store store
             when !common.includes(store.value()) && BoundStores.includes(store, paths) -> AccessKind.BOUND_STORE;
-            case Store store ->
-                program.plan().takesFlags(store.memory()) && FlagStores.includes(store, paths, common)
-                        ? AccessKind.FLAG_STORE
-                        : AccessKind.STORE;
+            case Store store -> FlagStores.includes(store, paths, common) ? AccessKind.FLAG_STORE : AccessKind.STORE;
             case Let(var _, Atomic atomic, var _) ->
                 atomic.memory() instanceof Buffer || !atomic.op().combines()
                         ? AccessKind.ATOMIC

@@ -252,7 +252,7 @@ public final class CapturePlan {
         return packStep != null && packStep.layout().guarded.contains(memory);
     }
 
-    /** Whether a read there may meet stores of one value. */
+    /** Whether a read there may meet stores of one value that are no claims. */
     public boolean takesFlags(Memory memory) {
         return packStep == null || !packStep.layout().withoutFlags.contains(memory);
     }

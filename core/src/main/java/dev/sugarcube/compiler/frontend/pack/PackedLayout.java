@@ -41,8 +41,8 @@ public final class PackedLayout {
     public final Set<Buffer> guarded = new HashSet<>();
 
     /**
-     * The buffers whose tests pass through a choice of classes. A store under such a test cannot be made a claim, so items
-     * that meet there race.
+     * The buffers whose tests pass through a choice of classes. That may hide a claim, so items that meet there
+     * race unless their store is found to be one.
      */
     public final Set<Buffer> withoutFlags = new HashSet<>();
 

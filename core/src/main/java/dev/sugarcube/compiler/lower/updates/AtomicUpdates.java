@@ -3,7 +3,6 @@ package dev.sugarcube.compiler.lower.updates;
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.compiler.ir.Constant;
-import dev.sugarcube.compiler.ir.Expr.Load;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Memory;
 import dev.sugarcube.compiler.ir.Regions;
@@ -124,7 +123,6 @@ public final class AtomicUpdates extends Rewriter {
     /** Tests the element again as it is stored, since another item may have come first. */
     private void perform(Claim claim) {
         Store store = claim.store();
-        Load load = (Load) requireNonNull(claim.test().getFirst().definition());
         ir.at(store.site());
         claim.late().forEach((temp, equal) -> {
             Value early = equal.equals(temp)
@@ -133,26 +131,22 @@ public final class AtomicUpdates extends Rewriter {
             bind(List.of(temp), List.of(early));
             found.put(temp, early);
         });
-        Value old = LowerAtomics.retry(
-                ir,
-                store.memory(),
-                value(load.index()),
-                held -> ir.select(passes(claim, held), value(store.value()), held));
-        ir.when(ir.not(passes(claim, old)), () -> {
-            forget(claim.otherwise());
-            append(claim.otherwise());
-            forget(claim.otherwise());
+        List<Temp> tested =
+                claim.retest().stream().flatMap(stmt -> stmt.defined().stream()).toList();
+        List<Value> before = values(tested);
+        List<Stmt> branches =
+                claim.retest().stream().filter(Stmt.If.class::isInstance).toList();
+        Value flag = value(store.value());
+        var _ = LowerAtomics.retry(ir, store.memory(), value(claim.index()), held -> {
+            claim.loads().forEach(load -> found.put(load, held));
+            forget(branches);
+            append(claim.retest());
+            forget(branches);
+            claim.loads().forEach(found::remove);
+            ir.at(store.site());
+            return flag;
         });
-    }
-
-    private Value passes(Claim claim, Value held) {
-        Map<Value, Value> again = new HashMap<>(Map.of(claim.test().getFirst(), held));
-        Value result = held;
-        for (Temp step : claim.test().subList(1, claim.test().size())) {
-            result = ir.emit(requireNonNull(step.definition()).map(input -> again.getOrDefault(input, value(input))));
-            again.put(step, result);
-        }
-        return claim.outcome() ? result : ir.not(result);
+        bind(tested, before);
     }
 
     /** Lets the updates in some statements happen in another copy of them. */

@@ -8,22 +8,24 @@ import dev.sugarcube.compiler.ir.Expr.Load;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Stmt;
+import dev.sugarcube.compiler.ir.Stmt.Let;
 import dev.sugarcube.compiler.ir.Stmt.Store;
 import dev.sugarcube.compiler.ir.Temp;
 import dev.sugarcube.compiler.ir.Value;
-import java.util.ArrayList;
+import dev.sugarcube.compiler.sharing.updates.ElementTests.Test;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Tells which stores of flags are {@link Claim}s. */
 public final class Claims {
-    /** Of the steps from a load to a test. */
+    /** Of the steps to the stored value. */
     private static final int MAX_DEPTH = 4;
 
     /** Of the statements for an item that fails the test, since they are copied. */
@@ -41,56 +43,77 @@ public final class Claims {
         this.isOfUpdate = isOfUpdate;
     }
 
-    public @Nullable Claim at(Store flag) {
-        for (Flow.Fact fact : flow.factsNear(flag)) {
-            List<Temp> test = pathTo(fact.branch().test(), flag, MAX_DEPTH);
-            if (test != null) {
-                return claim(flag, test, fact);
-            }
-        }
-        return null;
-    }
-
-    /** The temps from a load of the flag's element up to the value, or null. */
-    private @Nullable List<Temp> pathTo(Value value, Store flag, int depth) {
-        Expr expr = value.definition();
-        if (expr instanceof Load) {
-            Temp loaded = (Temp) value;
-            return flow.sameElement(flow.definerOf(loaded), flag) ? new ArrayList<>(List.of(loaded)) : null;
-        }
-        if (expr == null || !expr.isPure() || depth == 0) {
+    /** Null if it is none. With {@code evenAlone}, a store counts even if its test decides nothing else. */
+    public @Nullable Claim at(Store flag, boolean evenAlone) {
+        ElementTests found = new ElementTests(flow, flag, isOfUpdate);
+        if (found.tests.isEmpty()) {
             return null;
         }
-        for (Value operand : expr.operands()) {
-            List<Temp> path = pathTo(operand, flag, depth - 1);
-            if (path != null) {
-                path.add((Temp) value);
-                return path;
-            }
-        }
-        return null;
-    }
-
-    private @Nullable Claim claim(Store flag, List<Temp> test, Flow.Fact fact) {
-        List<Stmt> taken = flow.pathAfter(fact.branch(), fact.holds());
-        List<Stmt> otherwise = flow.pathAfter(fact.branch(), !fact.holds());
-        if (Regions.completes(otherwise) || Regions.size(otherwise) > MAX_OTHERWISE || Collective.isIn(otherwise)) {
-            return null;
-        }
-        List<Stmt> effects =
-                Regions.all(taken, Stmt.class).stream().filter(this::hasEffect).toList();
-        boolean decidesMore = effects.size() > 1
-                || Regions.any(otherwise, this::hasEffect)
-                || !Regions.exits(taken).stream().allMatch(otherwise.getLast()::equals);
-        Stmt first = effects.getFirst();
+        Stmt first = firstEffect(found.tests.getFirst(), flag);
+        // What stands before another effect is past taking again.
+        List<Test> tests = found.tests.stream()
+                .takeWhile(test -> canTakeAgain(test) && orderOf(firstEffect(test, flag)) == orderOf(first))
+                .toList();
+        Value index = indexBefore(first, flag, found.steps);
         Map<Temp, Value> late = new LinkedHashMap<>();
-        return decidesMore
-                        && flow.inSameRegion(first, flag)
-                        && canCompute(flag.value(), first, late, MAX_DEPTH)
-                        && canMoveUp(flag, first, late)
-                        && preceded.add(first)
-                ? new Claim(flag, test, fact.holds(), first, late, otherwise)
-                : null;
+        if (tests.isEmpty()
+                || index == null
+                || !(evenAlone || tests.stream().anyMatch(test -> decidesMore(test, flag)))
+                || !flow.inSameRegion(first, flag)
+                || !canCompute(flag.value(), first, late, MAX_DEPTH)
+                || !canMoveUp(flag, first, late)
+                || !preceded.add(first)) {
+            return null;
+        }
+        Map<Integer, Stmt> retest = new TreeMap<>();
+        found.steps.forEach(step -> retest.put(orderOf(step), step));
+        tests.forEach(test -> retest.put(orderOf(test.stmt()), test.again()));
+        return new Claim(flag, index, found.loads, List.copyOf(retest.values()), first, late);
+    }
+
+    private int orderOf(Stmt stmt) {
+        return flow.placeOf(stmt).order();
+    }
+
+    private static boolean canTakeAgain(Test test) {
+        List<Stmt> otherwise = test.otherwise();
+        return !Regions.completes(otherwise) && Regions.size(otherwise) <= MAX_OTHERWISE && !Collective.isIn(otherwise);
+    }
+
+    /** After the test, on the way to the flag. */
+    private Stmt firstEffect(Test test, Store flag) {
+        return Regions.all(test.taken(), Stmt.class).stream()
+                .filter(stmt -> hasEffect(stmt) && !flow.areInOtherBranches(stmt, flag))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private boolean decidesMore(Test test, Store flag) {
+        Predicate<Stmt> isOther =
+                stmt -> hasEffect(stmt) && orderOf(stmt) != orderOf(flag) && !isAlternative(stmt, flag);
+        return Regions.any(test.taken(), isOther)
+                || Regions.any(test.otherwise(), this::hasEffect)
+                || !Regions.exits(test.taken()).stream()
+                        .allMatch(test.otherwise().getLast()::equals);
+    }
+
+    /** Whether it is the flag's store for another array or class. */
+    private boolean isAlternative(Stmt stmt, Store flag) {
+        return stmt instanceof Store other
+                && flow.same(other.value(), flag.value())
+                && flow.areInOtherBranches(other, flag);
+    }
+
+    /** The element's index, as a load has it or the store has computed it by then. */
+    private @Nullable Value indexBefore(Stmt first, Store flag, List<Stmt> steps) {
+        for (Stmt step : steps) {
+            if (step instanceof Let(var _, Load load, var _)) {
+                return load.index();
+            }
+        }
+        return flag.index() instanceof Temp index && orderOf(flow.definerOf(index)) >= orderOf(first)
+                ? null
+                : flag.index();
     }
 
     /** An update may happen at its load. */

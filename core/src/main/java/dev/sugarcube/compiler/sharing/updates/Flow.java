@@ -79,7 +79,10 @@ final class Flow {
 
     private final boolean buffersOverlap;
     private final IdentityHashMap<Stmt, Place> places = new IdentityHashMap<>();
-    private final IdentityHashMap<List<Stmt>, Block> blocksByBody = new IdentityHashMap<>();
+
+    /** The blocks and branches, by their regions. */
+    private final IdentityHashMap<List<Stmt>, Stmt> owners = new IdentityHashMap<>();
+
     private final TempMap<Stmt> definers = new TempMap<>();
     private final Map<Object, Integer> lastWrites = new HashMap<>();
     private final Map<List<Object>, Boolean> equalPairs = new HashMap<>();
@@ -106,6 +109,7 @@ final class Flow {
                 changes.put(start, stmt);
             }
             if (stmt instanceof If branch) {
+                branch.regions().forEach(own -> owners.put(own, branch));
                 Map<Object, Integer> before = new HashMap<>(versions);
                 survey(branch.then(), new Fact(branch, true, facts));
                 versions = before;
@@ -117,7 +121,7 @@ final class Flow {
                     facts = new Fact(branch, false, facts);
                 }
             } else if (stmt instanceof Block block) {
-                blocksByBody.put(block.body(), block);
+                owners.put(block.body(), block);
                 survey(block.body(), facts);
                 join(start);
             } else if (stmt instanceof Loop loop) {
@@ -177,17 +181,22 @@ final class Flow {
     /** The block in whose own body the statement stands, or null. */
     @Nullable
     Block blockAround(Stmt stmt) {
-        return blocksByBody.get(placeOf(stmt).region());
+        return owners.get(placeOf(stmt).region()) instanceof Block block ? block : null;
     }
 
     /** What runs after a branch with that outcome, up to the end of the branch's region. */
     List<Stmt> pathAfter(If branch, boolean holds) {
-        Place place = placeOf(branch);
         List<Stmt> path = new ArrayList<>(holds ? branch.then() : branch.otherwise());
         if (Regions.completes(path)) {
-            path.addAll(place.region().subList(place.index() + 1, place.region().size()));
+            path.addAll(after(branch));
         }
         return path;
+    }
+
+    /** The rest of its region. */
+    List<Stmt> after(Stmt stmt) {
+        Place place = placeOf(stmt);
+        return place.region().subList(place.index() + 1, place.region().size());
     }
 
     /** The outcome that a test is known to have at a statement, or null. */
@@ -199,6 +208,41 @@ final class Flow {
             }
         }
         return null;
+    }
+
+    /** The nearby blocks that an item has come through on its way to a statement, within its innermost loop. */
+    List<Block> blocksNear(Stmt stmt) {
+        List<Block> blocks = new ArrayList<>();
+        int start = placeOf(stmt).order() - NEARBY;
+        for (Stmt inner = stmt; inner != null; inner = owners.get(placeOf(inner).region())) {
+            Place place = placeOf(inner);
+            for (int i = place.index() - 1;
+                    i >= 0 && placeOf(place.region().get(i)).order() >= start;
+                    i--) {
+                if (place.region().get(i) instanceof Block block) {
+                    blocks.add(block);
+                }
+            }
+        }
+        return blocks;
+    }
+
+    /** Whether the item may write the memory between one statement's start and a later one. */
+    boolean mayChange(Memory memory, Stmt from, Stmt to) {
+        return changes.subMap(placeOf(from).order(), placeOf(to).order()).values().stream()
+                .anyMatch(change -> {
+                    Access access = Access.of(change);
+                    return (access == null || mayAlias(access.memory(), memory)) && !areInOtherBranches(change, to);
+                });
+    }
+
+    /** Whether one nearby branch leads to the first on one outcome, and to the second on the other. */
+    @SuppressWarnings("ReferenceEquality") // Equal branches may stand in several places.
+    boolean areInOtherBranches(Stmt first, Stmt second) {
+        List<Fact> others = factsNear(second);
+        return factsNear(first).stream()
+                .anyMatch(fact -> others.stream()
+                        .anyMatch(other -> other.branch() == fact.branch() && other.holds() != fact.holds()));
     }
 
     static boolean isPrivate(Memory memory) {

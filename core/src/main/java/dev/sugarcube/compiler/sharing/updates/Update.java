@@ -85,4 +85,9 @@ public final class Update {
     public Placement placement() {
         return placement;
     }
+
+    /** Whether it is the store of {@code if (v > a[k] && more) a[k] = v}, whose test has stayed apart from it. */
+    public boolean storesOfferAfterPlainTest() {
+        return loads.isEmpty() && (store.value() instanceof Constant || operands.contains(store.value()));
+    }
 }

@@ -19,14 +19,17 @@ import dev.sugarcube.testing.CpuAsGpu;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.SoftwareGpus;
 import dev.sugarcube.testing.TestDevices;
+import java.util.AbstractSequentialList;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.ListIterator;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Collector;
 import java.util.stream.Gatherers;
@@ -95,6 +98,41 @@ class ParallelObjectsTest {
             assertThat(pipelines.stream().map(Supplier::get))
                     .containsExactly(List.of("plain", "marked"), Map.of("plain", 1L, "marked", 1L));
         }
+    }
+
+    @OnEveryDevice
+    void keptObjectsStayOnTheDeviceFromOnePipelineToTheNext(Device gpu) {
+        class Cell {
+            int value;
+        }
+        Cell[] cells = Stream.generate(Cell::new).limit(5000).toArray(Cell[]::new);
+        IntSupplier step = () -> {
+            gpu.forEach(cells.length, i -> cells[i].value++);
+            return Parallel.stream(gpu, cells).mapToInt(cell -> cell.value).sum();
+        };
+        try (var _ = gpu.keep((Object) cells)) {
+            assertThat(step.getAsInt()).isEqualTo(cells.length);
+            Profile profile = gpu.profile(() -> assertThat(step.getAsInt()).isEqualTo(2 * cells.length));
+            assertThat(profile.transferredBytes()).isLessThan(cells.length);
+        }
+    }
+
+    @OnEveryDevice
+    void aListWithoutRandomAccessIsNotIndexed(Device gpu) {
+        List<Integer> numbers = IntStream.range(0, 100).boxed().toList();
+        List<Integer> linked = new AbstractSequentialList<>() {
+            @Override
+            public int size() {
+                return numbers.size();
+            }
+
+            @Override
+            public ListIterator<Integer> listIterator(int index) {
+                assertThat(index).as("each walk's start").isZero();
+                return numbers.listIterator();
+            }
+        };
+        assertThat(Parallel.stream(gpu, linked).toList()).isEqualTo(numbers);
     }
 
     @OnEveryDevice

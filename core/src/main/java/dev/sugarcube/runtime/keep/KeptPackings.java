@@ -138,9 +138,13 @@ final class KeptPackings {
         List<Identity> others = new ArrayList<>();
         for (PackedLayout.Unpacked other : layout.unpacked) {
             Object object = captured[other.position()];
+            boolean needsIdentity = object != null && layout.needsIdentityOf(object.getClass());
+            // A device array is never a row, so a launch that writes a new one each time still finds its packing.
             boolean mayBeRow = object != null
-                    && (other.isMatrix() || layout.needsIdentityOf(object.getClass()) || other.isWritten())
-                    && (Matrix.hasKeptPart(object, data) || Contents.of(object) == Contents.NONE);
+                    && (Contents.of(object) == Contents.NONE
+                            ? needsIdentity
+                            : (needsIdentity || other.isMatrix() || other.isWritten())
+                                    && Matrix.hasKeptPart(object, data));
             others.add(new Identity(mayBeRow ? object : null));
         }
         return new Key(layout, roots, others);

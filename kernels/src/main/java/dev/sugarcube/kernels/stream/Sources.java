@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.RandomAccess;
 import java.util.function.IntFunction;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
@@ -131,7 +132,8 @@ public final class Sources {
                 range(on, 0, 0).stored(demand -> range(on, 0, size[0]).open(demand));
         return new ObjectPipe<>(indices.map(at::apply, packing), Lifetime.create(() -> {
             @SuppressWarnings("unchecked") // Kernels store only what the container can hold.
-            List<T> seen = Objects.requireNonNullElse((List<T>) on.device().keptElementsOf(container), list);
+            List<T> kept = (List<T>) on.device().keptElementsOf(container);
+            List<T> seen = kept != null ? kept : list instanceof RandomAccess ? list : new ArrayList<>(list);
             size[0] = seen.size();
             elements.value = padded(seen);
         }));

@@ -45,6 +45,8 @@ final class PtxTiles {
                         step.array(0), state -> new PtxRing(module, addresses.base(state), state, kernel.shape()));
             }
         }
+        // Otherwise each map's first copy would wait for it, one after another.
+        maps.forEach(map -> module.add("prefetch.tensormap", "[" + descriptorOf(map) + "]"));
         body.run();
         rings.values().forEach(PtxRing::close);
     }
@@ -115,8 +117,7 @@ final class PtxTiles {
         int boxes = step.known(4);
         int boxBytes = map.boxWidth() * map.boxLines() * map.format().bytes();
         ring(step, 1).fillWhenLeft(boxes * boxBytes, barrier -> {
-            String descriptor = module.op(
-                    Type.I64, "cvta.param.u64", module.op(Type.I64, "mov.u64", PtxModule.tensorMap(maps.indexOf(map))));
+            String descriptor = descriptorOf(map);
             for (int box = 0; box < boxes; box++) {
                 String element =
                         module.op(Type.I32, "add.s32", operand(step, 1), Integer.toString(box * map.boxWidth()));
@@ -127,6 +128,11 @@ final class PtxTiles {
                         barrier);
             }
         });
+    }
+
+    private String descriptorOf(TensorMap map) {
+        return module.op(
+                Type.I64, "cvta.param.u64", module.op(Type.I64, "mov.u64", PtxModule.tensorMap(maps.indexOf(map))));
     }
 
     private void multiplyInWarp(TileStep step) {

@@ -82,11 +82,15 @@ public abstract class Copier {
                 : TileHardware.ifBelow(ahead, stages, ahead, ahead - stages);
     }
 
+    /** Whether the sequence has a tile so many steps after the next. */
+    public final boolean hasAhead(int steps) {
+        return Indices.isBelow(turn + steps, Math.max(plan.steps(), 0));
+    }
+
     /** The window of the tile that comes so many steps after the next. */
     public final Source.Window windowAhead(int steps) {
-        int step = turn + steps;
-        Place place = Indices.isBelow(step, Math.max(plan.steps(), 0))
-                ? source.note(plan.places().apply(step), plan.rows(), plan.columns(), false)
+        Place place = hasAhead(steps)
+                ? source.note(plan.places().apply(turn + steps), plan.rows(), plan.columns(), false)
                 : new Place(-1, 0, 0);
         return source.windowAt(place, plan.rows(), plan.columns());
     }

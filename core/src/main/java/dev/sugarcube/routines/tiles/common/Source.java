@@ -178,6 +178,11 @@ public final class Source {
         return Indices.isBelow(window.firstElement() + element, widthOf(window, line));
     }
 
+    /** How many elements the window has in a line, from one on. */
+    int room(Window window, int line, int element) {
+        return ifHas(window, line, element, width - (window.firstElement() + element), 0);
+    }
+
     public int ifHas(Window window, int line, int element, int then, int otherwise) {
         return TileHardware.ifBelow(window.firstElement() + element, widthOf(window, line), then, otherwise);
     }

@@ -5,6 +5,13 @@ import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 
 /** Writes an accumulator to memory, rounded to a format. */
 public final class SumStores {
+    /** The rest of a row from an item's first element. Its stores differ only by constants, so they need no branches. */
+    private record Run(int start, int room) {
+        static Run of(Source target, Source.Window window, int row, int column) {
+            return new Run(target.indexOf(window, row, column), target.room(window, row, column));
+        }
+    }
+
     private SumStores() {}
 
     /** Makes a tile of it that every item can see. */
@@ -40,11 +47,10 @@ public final class SumStores {
             sums.forEach((values, index, row, column) -> {
                 int line = target.isColumnMajor ? column : row;
                 int element = target.isColumnMajor ? row : column;
+                // Were this inside the test, each store would take a branch.
+                int place = target.indexOf(window, line, element);
                 if (target.has(window, line, element)) {
-                    TileHardware.store(
-                            target.array,
-                            target.indexOf(window, line, element),
-                            PackedElements.round(target.format(), values[index]));
+                    TileHardware.store(target.array, place, PackedElements.round(target.format(), values[index]));
                 }
             });
             return;
@@ -54,22 +60,22 @@ public final class SumStores {
         int strips = sums.columns() / Sums.STRIP;
         int inChunks = target.format().isNarrow() ? strips - strips % Sums.QUAD : 0;
         for (@Unroll int own = 0; own < sums.ownRows(); own++) {
+            Run chunks = Run.of(target, window, sums.rowOf(own), sums.placeInQuad() * Sums.STRIP);
             for (@Unroll int strip = 0; strip < inChunks; strip += Sums.QUAD) {
-                storeChunk(sums, target, window, own, strip);
+                storeChunk(sums, target, chunks, own, strip);
             }
+            Run pairs = Run.of(target, window, sums.rowOf(own), sums.columnOf(0));
             for (@Unroll int strip = inChunks; strip < strips; strip++) {
-                storePair(sums, target, window, own, strip);
+                storePair(sums, target, pairs, own, strip);
             }
         }
     }
 
-    private static void storePair(Sums sums, Source target, Source.Window window, int ownRow, int strip) {
-        int row = sums.rowOf(ownRow);
-        int column = sums.columnOf(strip);
-        if (!target.has(window, row, column)) {
+    private static void storePair(Sums sums, Source target, Run run, int ownRow, int strip) {
+        if (strip * Sums.STRIP >= run.room()) {
             return;
         }
-        int index = target.indexOf(window, row, column);
+        int index = run.start() + strip * Sums.STRIP;
         if (target.format().isNarrow()) {
             TileHardware.storeWords(target.array, index, 1, packed(sums, target, ownRow, strip), 0, 0, 0);
         } else {
@@ -86,19 +92,17 @@ public final class SumStores {
     }
 
     /** A quad transposes its words of four strips, so that each item has one strip's and stores them at once. */
-    private static void storeChunk(Sums sums, Source target, Source.Window window, int ownRow, int firstStrip) {
+    private static void storeChunk(Sums sums, Source target, Run run, int ownRow, int firstStrip) {
         Pair low =
                 swap(sums, 1, packed(sums, target, ownRow, firstStrip), packed(sums, target, ownRow, firstStrip + 1));
         Pair high = swap(
                 sums, 1, packed(sums, target, ownRow, firstStrip + 2), packed(sums, target, ownRow, firstStrip + 3));
         Pair even = swap(sums, 2, low.first(), high.first());
         Pair odd = swap(sums, 2, low.second(), high.second());
-        int row = sums.rowOf(ownRow);
-        int column = sums.placeInQuad() * Sums.STRIP + firstStrip * Sums.STRIP;
-        if (target.has(window, row, column)) {
+        if (firstStrip * Sums.STRIP < run.room()) {
             TileHardware.storeWords(
                     target.array,
-                    target.indexOf(window, row, column),
+                    run.start() + firstStrip * Sums.STRIP,
                     TileHardware.CHUNK_WORDS,
                     even.first(),
                     odd.first(),

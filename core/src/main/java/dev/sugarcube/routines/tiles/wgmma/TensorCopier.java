@@ -24,7 +24,10 @@ public final class TensorCopier extends Copier {
         TileHardware.settle(memory);
         TileHardware.open(ring, 1);
         for (@Unroll int step = 0; step < stagesAhead(); step++) {
-            start(step, windowAhead(step));
+            Source.Window window = windowAhead(step);
+            if (hasAhead(step)) {
+                start(startAhead(step), window);
+            }
         }
     }
 
@@ -40,7 +43,10 @@ public final class TensorCopier extends Copier {
         } else {
             TileHardware.settle(memory);
         }
-        start(stagesAhead(), window);
+        // Zeros take longer to copy than elements, so those after the last tile are brought only if they are asked for.
+        if (stagesAhead() == 0 || hasAhead(stagesAhead()) || !hasAhead(0)) {
+            start(hasAhead(0) ? startAhead(stagesAhead()) : startAhead(0), window);
+        }
         TileHardware.await(ring);
     }
 
@@ -51,13 +57,13 @@ public final class TensorCopier extends Copier {
         return false;
     }
 
-    private void start(int ahead, Source.Window window) {
+    private void start(int first, Source.Window window) {
         MatrixFormat format = layout.format();
         TileHardware.copyTensor(
                 memory,
                 ring,
                 source.array,
-                startAhead(ahead),
+                first,
                 window.firstElement(),
                 window.firstLine(),
                 Indices.divide(window.matrixOffset(), TensorMap.PLANE_BYTES / format.bytes()),

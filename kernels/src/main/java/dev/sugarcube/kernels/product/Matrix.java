@@ -3,6 +3,8 @@ package dev.sugarcube.kernels.product;
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.Layout;
 import dev.sugarcube.Tensor;
+import dev.sugarcube.Unroll;
+import dev.sugarcube.kernels.types.Cells;
 import dev.sugarcube.kernels.types.ElementType;
 
 /**
@@ -59,6 +61,25 @@ public record Matrix(
     /** Whether each row is made of whole, aligned runs of that many neighbours, which is a power of two. */
     public boolean hasRunsOf(int width) {
         return columnStride == 1 && (offset | outerStride | innerStride | rowStride | columns) % width == 0;
+    }
+
+    /**
+     * Stores a run of the row that starts at an index, as far as it exists.
+     *
+     * @param isWhole whether the rows are whole, aligned runs
+     */
+    public void storeRun(Cells<? extends Number> values, int first, int line, int left, boolean isWhole) {
+        if (!isWhole) {
+            for (@Unroll int lane = 0; lane < Tiling.RUN; lane++) {
+                if (left + lane < columns) {
+                    ElementType.store(array, line + (left + lane) * columnStride, values.get(first + lane));
+                }
+            }
+        } else if (left <= columns - Tiling.RUN) {
+            for (@Unroll int lane = 0; lane < Tiling.RUN; lane++) {
+                ElementType.store(array, line + left + lane, values.get(first + lane));
+            }
+        }
     }
 
     /** Whether elements lie closer together along a row than along a column. */

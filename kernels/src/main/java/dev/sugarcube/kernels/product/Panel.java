@@ -50,10 +50,20 @@ public record Panel<T extends Number>(
     }
 
     /** Like {@link #fetch}, but columns before the first or from the end on give zeros. */
-    public void fetchEdge(Item item, Cells<T> registers, int start, int top, int left, int end) {
+    void fetchEdge(Item item, Cells<T> registers, int start, int top, int left, int end) {
+        fetchClamped(item, registers, start, top, left);
+        clearEdge(item, registers, left, end);
+    }
+
+    /** Like {@link #fetch}, but columns that do not exist repeat others. */
+    public void fetchClamped(Item item, Cells<T> registers, int start, int top, int left) {
         for (@Unroll int i = 0; i < registers.length(); i++) {
             registers.set(i, load(start, top + runRow(item, i), left + runColumn(item, i), i % RUN, true));
         }
+    }
+
+    /** Zeroes the fetched columns before the first or from the end on. This waits for the loads. */
+    public void clearEdge(Item item, Cells<T> registers, int left, int end) {
         for (@Unroll int i = 0; i < registers.length(); i++) {
             if (Integer.compareUnsigned(left + column(item, i), end) >= 0) {
                 registers.set(i, type.zero());

@@ -2,12 +2,21 @@ package dev.sugarcube.kernels.product;
 
 /** How sums are cut into parts of one length, of which the last may be shorter. */
 record Parts(int count, int grains) {
-    /** Parts start at multiples of this, which keeps them as aligned as the whole, and no step of a tile in two. */
-    static final int GRAIN = 128;
+    /** Parts start at multiples of this, which keeps them as aligned as the whole. */
+    static final int GRAIN = 32;
+
+    /** No shorter part repays its start and its partial sums. */
+    private static final int MIN_GRAINS = 4;
 
     static Parts of(int depth, int wanted) {
+        return of(depth, wanted, MIN_GRAINS * GRAIN);
+    }
+
+    /** @param step a power of two, of which each part but the last is a multiple */
+    static Parts of(int depth, int wanted, int step) {
+        int unit = Math.max(step / GRAIN, 1);
         int all = Math.ceilDiv(depth, GRAIN);
-        int grains = Math.ceilDiv(all, Math.max(wanted, 1));
+        int grains = Math.ceilDiv(Math.max(Math.ceilDiv(all, Math.max(wanted, 1)), MIN_GRAINS), unit) * unit;
         return new Parts(Math.ceilDiv(all, grains), grains);
     }
 

@@ -24,7 +24,11 @@ final class SplitProduct {
     /** It may take fewer parts than are wanted. */
     static <T extends Number> void run(
             Launcher on, Product<T> whole, int wantedParts, BiConsumer<Launcher, Product<T>> kernel) {
-        Parts parts = Parts.of(whole.depth(), wantedParts);
+        run(on, whole, Parts.of(whole.depth(), wantedParts), kernel);
+    }
+
+    static <T extends Number> void run(
+            Launcher on, Product<T> whole, Parts parts, BiConsumer<Launcher, Product<T>> kernel) {
         if (parts.count() == 1) {
             kernel.accept(on, whole);
             return;

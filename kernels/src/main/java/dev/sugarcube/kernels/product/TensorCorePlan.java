@@ -37,6 +37,8 @@ public final class TensorCorePlan {
                     new TensorCoreProduct(64, 128, 128, 4, 128),
                     new TensorCoreProduct(64, 128, 64, 3, 128),
                     new TensorCoreProduct(64, 64, 128, 6, 128),
+                    new TensorCoreProduct(64, 64, 256, 3, 128),
+                    new TensorCoreProduct(64, 32, 256, 4, 128),
                     new TensorCoreProduct(64, 32, 128, 4, 128),
                     new TensorCoreProduct(128, 16, 128, 4, 128),
                     new TensorCoreProduct(64, 16, 256, 4, 128),
@@ -64,9 +66,6 @@ public final class TensorCorePlan {
     /** Matrices up to this size are multiplied sooner than they are copied. */
     private static final int SMALL_SIDE = 32;
 
-    /** A narrower tile takes as long for a step, so it is only for a matrix that is no wider. */
-    private static final int WIDE_TILE = 128;
-
     private static final int MAX_LONE_STEPS = 8;
 
     /** Tiles on the product, or on its transpose. The units take at least 64 rows, but as few as 16 columns. */
@@ -76,6 +75,11 @@ public final class TensorCorePlan {
             return isTurned
                     ? product.tiles(tiles.columns(), tiles.rows())
                     : product.tiles(tiles.rows(), tiles.columns());
+        }
+
+        @Override
+        public int depth() {
+            return tiles.depth();
         }
 
         @Override
@@ -131,7 +135,7 @@ public final class TensorCorePlan {
                 ? List.of()
                 : choices.large().stream().filter(tiles -> tiles.fits(info)).toList();
         if (!large.isEmpty() && keepsBusy(product, large.getFirst(), 2 * units)) {
-            run(on, product, 1, false, large);
+            run(on, product, Parts.of(product.depth(), 1), false, large);
         } else if (info.has(DeviceFeature.ASYNC_TILE_COPIES)) {
             Estimate<Placed> best = Estimate.fastest(placings(info, product), product, units);
             run(
@@ -146,22 +150,17 @@ public final class TensorCorePlan {
                     .findFirst()
                     .orElse(choices.others().getLast());
             int parts = TiledProduct.partsFor(info, product, product.tiles(tiles.rows(), tiles.columns()));
-            run(on, product, parts, false, List.of(tiles));
+            run(on, product, Parts.of(product.depth(), parts), false, List.of(tiles));
         }
     }
 
     private static List<Placed> placings(DeviceInfo info, Product<?> product) {
         List<Placed> placings = new ArrayList<>();
         for (TensorCoreProduct tiles : Choices.of(info).others()) {
-            boolean isNarrow = tiles.columns() < WIDE_TILE;
-            boolean takesProduct = tiles.stages() == 1
-                    ? product.depth() <= MAX_LONE_STEPS * tiles.depth()
-                    : !isNarrow || product.columns() <= tiles.columns();
+            boolean takesProduct = tiles.stages() > 1 || product.depth() <= MAX_LONE_STEPS * tiles.depth();
             // A transposed output is stored element by element, so it must be small beside the inputs.
-            boolean takesTranspose = tiles.stages() > 1
-                    && tiles.columns() < tiles.rows()
-                    && isNarrow
-                    && product.rows() <= tiles.columns();
+            boolean takesTranspose =
+                    tiles.stages() > 1 && tiles.columns() < tiles.rows() && product.rows() <= tiles.columns();
             if (takesProduct && tiles.fits(info)) {
                 placings.add(new Placed(tiles, false, info.maxSharedBytes()));
             }
@@ -174,7 +173,7 @@ public final class TensorCorePlan {
     }
 
     private static void run(
-            Launcher on, Product<Float> whole, int parts, boolean isTurned, List<TensorCoreProduct> candidates) {
+            Launcher on, Product<Float> whole, Parts parts, boolean isTurned, List<TensorCoreProduct> candidates) {
         SplitProduct.run(on, whole, parts, (next, part) -> {
             Product<Float> product = isTurned ? part.transposed() : part;
             try (Scratch scratch = new Scratch(next)) {

@@ -8,6 +8,7 @@ import dev.sugarcube.Item;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.TilePipeline;
 import dev.sugarcube.TilePosition;
+import dev.sugarcube.kernels.common.Divisor;
 
 /**
  * A product on the matrix units. A group computes one tile of the output at a time.
@@ -26,15 +27,15 @@ public record TensorCoreProduct(
     /** In microseconds: for a multiply-add, a copied element, more for one beyond the edge, and a stored one. */
     private static final double MULTIPLY = 0.28e-6;
 
-    private static final double COPY = 24e-6;
-    private static final double COPY_NOTHING = 40e-6;
-    private static final double STORE = 90e-6;
+    private static final double COPY = 19e-6;
+    private static final double COPY_NOTHING = 8e-6;
+    private static final double STORE = 62e-6;
 
     /** For each group, the wait for its first tiles, and the least for a step with and without later ones under way. */
-    private static final double GROUP = 0.1;
+    private static final double GROUP = 0.27;
 
-    private static final double START = 1.2;
-    private static final double STEP = 0.37;
+    private static final double START = 1.3;
+    private static final double STEP = 0.41;
     private static final double LONE_STEP = 1;
 
     /** What a multiprocessor has, and what a group or an item takes beside its tiles. */
@@ -44,16 +45,46 @@ public record TensorCoreProduct(
     private static final int RESERVED_BYTES = 1024;
     private static final int OTHER_REGISTERS = 40;
 
-    /** The order in which groups take the output's tiles: by matrix, by band, and down each column of that. */
-    private record Order(int down, int across, int band, int innerCount, int count) {
+    /**
+     * The order in which groups take the output's tiles: by matrix, by band, and down each column of that.
+     *
+     * @param band the height of a band, in tiles
+     * @param factors how many matrices the factors have, after which the next part of the sums begins
+     */
+    private record Order(
+            Divisor perMatrix,
+            Divisor perBand,
+            Divisor band,
+            Divisor lastBand,
+            Divisor inner,
+            Divisor factors,
+            int down,
+            int count) {
+        static Order of(Product<?> product, int rows, int columns) {
+            int down = Math.ceilDiv(product.rows(), rows);
+            int across = Math.ceilDiv(product.columns(), columns);
+            int band = Math.min(down, BAND_ROWS / rows);
+            return new Order(
+                    Divisor.of(down * across),
+                    Divisor.of(band * across),
+                    Divisor.of(band),
+                    Divisor.of((down - 1) % band + 1),
+                    Divisor.of(product.innerCount()),
+                    Divisor.of(product.outerCount() * product.innerCount()),
+                    down,
+                    down * across * product.batches());
+        }
+
         Spot at(int tile) {
-            int batch = tile / (down * across);
-            int rest = tile - batch * down * across;
-            int firstRow = rest / (band * across) * band;
-            int inBand = rest - firstRow * across;
-            int height = Math.max(Math.min(band, down - firstRow), 1);
-            int column = inBand / height;
-            return new Spot(batch, batch / innerCount, firstRow + inBand - column * height, column);
+            int batch = perMatrix.quotient(tile);
+            int rest = tile - batch * perMatrix.value();
+            int bands = perBand.quotient(rest);
+            int firstRow = bands * band.value();
+            int inBand = rest - bands * perBand.value();
+            boolean isLast = down - firstRow < band.value();
+            int column = isLast ? lastBand.quotient(inBand) : band.quotient(inBand);
+            int height = Math.min(band.value(), down - firstRow);
+            return new Spot(batch, inner.quotient(batch), firstRow + inBand - column * height, column);
         }
     }
 
@@ -63,11 +94,11 @@ public record TensorCoreProduct(
     /** A tile of the output. */
     private record Spot(int batch, int outer, int row, int column) {
         Spot inBatch(int other, Order order) {
-            return new Spot(other, other / order.innerCount(), row, column);
+            return new Spot(other, order.inner().quotient(other), row, column);
         }
 
         int matrixIn(TileOperand operand, Order order) {
-            return operand.matrixAt(outer, batch - outer * order.innerCount());
+            return operand.matrixAt(outer, batch - outer * order.inner().value());
         }
     }
 
@@ -142,10 +173,8 @@ public record TensorCoreProduct(
         TileOperand a = TileOperand.of(left, product.outerCount(), product.innerCount(), true);
         TileOperand b = TileOperand.of(right, product.outerCount(), product.innerCount(), true);
         TileOperand out = TileOperand.of(product.out(), product.outerOutputs(), product.innerCount(), false);
-        int down = Math.ceilDiv(product.rows(), rows);
-        int across = Math.ceilDiv(product.columns(), columns);
-        int tiles = down * across * product.batches();
-        Order order = new Order(down, across, Math.min(down, BAND_ROWS / rows), product.innerCount(), tiles);
+        Order order = Order.of(product, rows, columns);
+        int tiles = order.count();
         Parts parts = product.parts();
         int steps = Math.ceilDiv(parts == null ? product.depth() : parts.length(), depth);
         DeviceInfo info = on.device().info();
@@ -163,11 +192,12 @@ public record TensorCoreProduct(
 
     private void oneTile(Item item, Work work) {
         Spot spot = work.order().at(item.groupIndex());
-        Product<Float> product = work.product();
-        Spot factors = product.parts() == null ? spot : spot.inBatch(product.factorsOf(spot.batch()), work.order());
+        Divisor matrices = work.order().factors();
+        boolean isWhole = work.product().parts() == null;
+        Spot factors = isWhole ? spot : spot.inBatch(matrices.remainder(spot.batch()), work.order());
         int inA = factors.matrixIn(work.a(), work.order());
         int inB = factors.matrixIn(work.b(), work.order());
-        int first = product.partOf(spot.batch()) * work.steps();
+        int first = isWhole ? 0 : matrices.quotient(spot.batch()) * work.steps();
         TilePipeline lefts = TilePipeline.of(
                 item,
                 work.a().tiles(),

@@ -15,26 +15,29 @@ public record Tiling(
         @Comptime int itemRows,
         @Comptime int itemColumns)
         implements Estimate.Kernel {
-    static final int RUN = 4;
+    public static final int RUN = 4;
     /** Thirty-two neighbouring items cover a patch of runs that is four high and eight wide. */
     private static final int PATCH_HEIGHT = 4;
 
     private static final int PATCH_WIDTH = 8;
 
     /** In microseconds: for a multiply-add, a read of shared memory, a fetched element and a stored one. */
-    private static final double MULTIPLY = 3.3e-6;
+    private static final double MULTIPLY = 4.0e-6;
 
-    private static final double READ = 7.4e-6;
-    private static final double FETCH = 56e-6;
-    private static final double STORE = 44e-6;
+    private static final double READ = 7.0e-6;
+    private static final double FETCH = 6e-6;
+    private static final double STORE = 26e-6;
 
     /** An item's fixed work. */
-    private static final double ITEM = 1.6e-3;
+    private static final double ITEM = 5.0e-3;
 
-    /** A multiprocessor has registers for about so many sums, and needs so many items. */
+    /** A multiprocessor has registers for about so many sums. */
     private static final int RESIDENT_SUMS = 24576;
 
-    private static final int BUSY_ITEMS = 256;
+    /** It runs so many items side by side, and its waits cost as much as some more. */
+    private static final int LANES = 128;
+
+    private static final int IDLE_ITEMS = 16;
 
     int itemsDown() {
         return rows / itemRows;
@@ -84,9 +87,11 @@ public record Tiling(
         double area = rows * columns;
         double step = area * (MULTIPLY + READ / itemRows + READ / itemColumns) + (rows + columns) * FETCH;
         double each = Math.ceilDiv(terms, depth) * depth * step + area * STORE + groupSize() * ITEM;
-        long last = groups % usefulGroups();
-
-        return each * (groups - last + (last == 0 ? 0 : Math.max((double) last, (double) BUSY_ITEMS / groupSize())));
+        // A single wave of three times the lanes was measured to take as long as one of four.
+        long charged = groups * groupSize() == 3 * LANES ? groups * 4 / 3 : groups;
+        long last = charged % usefulGroups();
+        double lastItems = last == 0 ? 0 : Math.ceilDiv(last * groupSize(), LANES) * LANES + IDLE_ITEMS;
+        return each * (charged - last + lastItems / groupSize());
     }
 
     @Override

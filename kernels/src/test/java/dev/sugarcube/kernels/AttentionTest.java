@@ -26,7 +26,7 @@ import dev.sugarcube.kernels.Sample.Format;
 import dev.sugarcube.kernels.Sample.Order;
 import dev.sugarcube.kernels.attention.AttentionArguments;
 import dev.sugarcube.kernels.attention.AttentionPlan;
-import dev.sugarcube.kernels.attention.DecodeAttention;
+import dev.sugarcube.kernels.attention.DecodePlan;
 import dev.sugarcube.kernels.attention.Heads;
 import dev.sugarcube.kernels.attention.TensorCoreAttention;
 import dev.sugarcube.kernels.attention.TiledAttention;
@@ -54,7 +54,7 @@ class AttentionTest {
 
     private final Random random = new Random(Long.getLong("sugarcube.test.seed", 1));
 
-    /** Two batches of four heads, which share two of keys and values. */
+    /** Two batches of heads, usually four, which share two of keys and values. */
     private record Case(Sample queries, Sample keys, Sample values, Sample out) {
         int size() {
             return queries.tensor.layout().size(3);
@@ -73,10 +73,11 @@ class AttentionTest {
             out.readBack();
             // Tensor cores take the weights in the values' type.
             double tolerance = error + values.type.roundoff;
-            Sample.forEachPosition(new int[] {2, 4}, head -> {
+            int sharing = queries.tensor.layout().size(1) / 2;
+            Sample.forEachPosition(new int[] {2, 2 * sharing}, head -> {
                 double[][] q = queries.matrix(head);
-                double[][] k = keys.matrix(head[0], head[1] / 2);
-                double[][] v = values.matrix(head[0], head[1] / 2);
+                double[][] k = keys.matrix(head[0], head[1] / sharing);
+                double[][] v = values.matrix(head[0], head[1] / sharing);
                 for (int row = 0; row < q.length; row++) {
                     double[] weights = weights(q[row], k, isCausal ? length - (q.length - 1 - row) : length, scale);
                     for (int column = 0; column < out.tensor.layout().size(3); column++) {
@@ -111,11 +112,16 @@ class AttentionTest {
     }
 
     private Case newCase(Device gpu, Format type, Order order, int queries, int keys, int size, int valueSize) {
+        return newCase(gpu, type, order, 4, queries, keys, size, valueSize);
+    }
+
+    private Case newCase(
+            Device gpu, Format type, Order order, int heads, int queries, int keys, int size, int valueSize) {
         return new Case(
-                new Sample(gpu, random, type, order, 2, 4, queries, size),
+                new Sample(gpu, random, type, order, 2, heads, queries, size),
                 new Sample(gpu, random, type, order, 2, 2, keys, size),
                 new Sample(gpu, random, type, order, 2, 2, keys, valueSize),
-                new Sample(gpu, random, type, order, 2, 4, queries, valueSize));
+                new Sample(gpu, random, type, order, 2, heads, queries, valueSize));
     }
 
     private static void check(Device gpu, Case given, boolean isCausal) {
@@ -147,6 +153,14 @@ class AttentionTest {
         for (int[] lengths : new int[][] {{67, 67}, {13, 101}, {71, 29}}) {
             check(gpu, newCase(gpu, HALF, ALIGNED_ROWS, lengths[0], lengths[1], 24, 72), true);
         }
+    }
+
+    @OnEveryDevice
+    void anyNumberOfHeadsMayShareTheirKeys(Device gpu) {
+        for (int sharing : new int[] {3, 7}) {
+            check(gpu, newCase(gpu, FLOAT, ALIGNED_ROWS, 2 * sharing, 2, 530, 24, 40), true);
+        }
+        check(gpu, newCase(gpu, FLOAT, ALIGNED_ROWS, 2, 1, 500, 24, 40), false);
     }
 
     /** A CPU's tiles take the queries of all the heads that share keys, and fewer of them the more features there are. */
@@ -181,10 +195,10 @@ class AttentionTest {
                 paths.add(new Path(type, 37, AttentionPlan::run));
                 continue;
             }
-            paths.add(new Path(type, 4, (on, heads) -> DecodeAttention.run(on, heads, 1)));
-            paths.add(new Path(type, 4, (on, heads) -> DecodeAttention.run(on, heads, 3)));
+            paths.add(new Path(type, 4, (on, heads) -> DecodePlan.run(on, heads, 1)));
+            paths.add(new Path(type, 4, (on, heads) -> DecodePlan.run(on, heads, 3)));
             // With so many lines, one subgroup merges each.
-            paths.add(new Path(type, 9, (on, heads) -> DecodeAttention.run(on, heads, 3)));
+            paths.add(new Path(type, 9, (on, heads) -> DecodePlan.run(on, heads, 3)));
 
             paths.add(new Path(type, 37, TiledAttention::run));
 

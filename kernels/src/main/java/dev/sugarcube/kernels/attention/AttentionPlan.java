@@ -29,8 +29,8 @@ public final class AttentionPlan {
         Optional<TensorCoreAttention> inParts = TensorCoreAttention.forParts(info, heads);
         if (inParts.isPresent()) {
             inParts.get().runInParts(on, heads, inParts.get().partsFor(info, heads));
-        } else if (DecodeAttention.suits(info, heads)) {
-            DecodeAttention.run(on, heads);
+        } else if (DecodePlan.suits(info, heads)) {
+            DecodePlan.run(on, heads);
         } else {
             TensorCoreAttention.forHeads(info, heads)
                     .filter(_ -> heads.length() == null)

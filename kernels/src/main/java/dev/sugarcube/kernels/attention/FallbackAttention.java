@@ -1,70 +1,17 @@
 package dev.sugarcube.kernels.attention;
 
-import dev.sugarcube.FloatArray;
-import dev.sugarcube.Grid;
-import dev.sugarcube.Item;
-import dev.sugarcube.Launcher;
 import dev.sugarcube.Reduction;
 import dev.sugarcube.Subgroup;
-import dev.sugarcube.kernels.common.GroupSizes;
 import dev.sugarcube.kernels.product.Matrix;
 import dev.sugarcube.kernels.types.ElementType;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Attention for any numbers, as doubles would compute it but with a float's precision. It is slow, so it computes only
  * what the other kernels have left infinite or NaN, which they do wherever their result could be wrong.
  */
 record FallbackAttention(Heads heads, Subgroup subgroup, int head, int query, int visible) {
-    /** That of the largest half. Below it, an output of any type is finite. */
-    private static final float SUSPECT_SQUARE = 65_504f * 65_504f;
-
-    private static final int BUSY_SUBGROUPS = 8192;
-
     /** No score of finite numbers is as low as minus two to this power. */
     private static final int UNREACHED_EXPONENT = 1000;
-
-    /**
-     * Computes again the outputs that are not finite.
-     *
-     * @param squares the sum of the squares of each line of the output, which spares reading it; null if not known
-     */
-    static void repair(Launcher on, Heads heads, @Nullable FloatArray squares) {
-        int lines = heads.count() * heads.queries().rows();
-        int lanes = on.device().info().subgroupSize();
-        int subgroups = Math.max(Math.min(lines, BUSY_SUBGROUPS), Math.ceilDiv(lines, lanes));
-        // Unlike the launch before it, this one overwrites only some of the output.
-        on.unchecked()
-                .overwriting()
-                .launch(
-                        Grid.covering(subgroups * lanes, GroupSizes.usual(on)),
-                        item -> repair(item, heads, squares, subgroups));
-    }
-
-    /** Neighbouring lines tend to fail together, so they go to different subgroups. */
-    private static void repair(Item item, Heads heads, @Nullable FloatArray squares, int subgroups) {
-        Subgroup subgroup = item.subgroup();
-        int queries = heads.queries().rows();
-        int first = item.groupIndex() * subgroup.count() + subgroup.index();
-        int own = first + subgroup.lane() * subgroups;
-        boolean isSuspect = first < subgroups
-                && own < heads.count() * queries
-                && (squares == null
-                        || WideFloat.magnitudeBits(squares.get(own)) >= WideFloat.magnitudeBits(SUSPECT_SQUARE));
-        for (int lanes = subgroup.ballot(isSuspect); lanes != 0; lanes &= lanes - 1) {
-            int line = first + Integer.numberOfTrailingZeros(lanes) * subgroups;
-            new FallbackAttention(heads, subgroup, line / queries, line % queries, heads.visibleTo(line % queries))
-                    .repairLine();
-        }
-    }
-
-    private void repairLine() {
-        int columns = heads.out().columns();
-        for (int left = 0; left < columns; left += subgroup.size()) {
-            int column = left + subgroup.lane();
-            replace(column, column < columns && !Float.isFinite(heads.load(head, query, column)));
-        }
-    }
 
     /** Each lane that wants to stores one column of the query's output. The whole subgroup calls this. */
     void replace(int column, boolean isWanted) {

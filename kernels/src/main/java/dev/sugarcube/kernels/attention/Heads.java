@@ -2,6 +2,7 @@ package dev.sugarcube.kernels.attention;
 
 import dev.sugarcube.Comptime;
 import dev.sugarcube.IntParam;
+import dev.sugarcube.kernels.common.Divisor;
 import dev.sugarcube.kernels.product.Matrix;
 import dev.sugarcube.kernels.types.ElementType;
 import org.jspecify.annotations.Nullable;
@@ -45,15 +46,17 @@ public record Heads(
      * The order in which groups take the heads' tiles. Later causal queries see more keys, so they go first, across several
      * heads. Otherwise the last head's longest tiles would start late, and run on while most of a GPU is idle.
      */
-    Turn turn(int group, int tiles) {
-        if (!isCausal) {
-            return new Turn(group / tiles, group % tiles);
-        }
-        int first = group / tiles / INTERLEAVED_HEADS * INTERLEAVED_HEADS;
+    Turn turn(int group, Divisor tiles) {
         // The clamps change nothing, but prove the indices.
+        int head = Math.max(Math.min(tiles.quotient(group), count() - 1), 0);
+        if (!isCausal) {
+            return new Turn(head, tiles.remainder(group));
+        }
+        int first = head / INTERLEAVED_HEADS * INTERLEAVED_HEADS;
         int together = Math.max(Math.min(count() - first, INTERLEAVED_HEADS), 1);
-        int place = Math.max(group - first * tiles, 0);
-        return new Turn(Math.min(first + place % together, count() - 1), Math.max(tiles - 1 - place / together, 0));
+        int place = Math.max(group - first * tiles.value(), 0);
+        return new Turn(
+                Math.min(first + place % together, count() - 1), Math.max(tiles.value() - 1 - place / together, 0));
     }
 
     /** Where one of all the heads starts, in the queries or the output. */

@@ -13,6 +13,11 @@ final class Scores {
     /** The magnitude from which a score is out of range. */
     static final float LIMIT = 0x1p98f;
 
+    /** Where a tile's scores are masked, this gets a weight of zero even against {@link #LEAST}. */
+    static final float HIDDEN = -4 * LIMIT;
+
+    static final float LEAST = -2 * LIMIT;
+
     private Scores() {}
 
     /** A score that is far too low may have overflowed on its way, so it must not pass for a weight of zero. */

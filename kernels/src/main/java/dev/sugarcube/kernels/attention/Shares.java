@@ -33,21 +33,26 @@ record Shares(
     /** So many records are loaded at once. */
     private static final int BURST = 8;
 
-    static final int MAX_SLICES = 8;
+    private static final int MAX_SLICES = 8;
 
-    /** @param isMergedAlone whether {@link #merge} will finish the work */
-    static Shares of(Scratch scratch, Heads heads, int parts, boolean isMergedAlone) {
+    /** @param isLengthChecked whether the first launch reports a bad length, and says how many keys each line sees */
+    static Shares of(Scratch scratch, Heads heads, int parts, boolean isLengthChecked) {
         int size = heads.values().columns();
         return new Shares(
                 heads,
                 size,
                 parts,
-                scratch.floats((long) heads.lines() * parts * (size + 2)),
-                heads.length() != null && isMergedAlone ? scratch.ints(heads.lines()) : null);
+                scratch.floats((long) heads.lines() * parts * pitch(size)),
+                heads.length() != null && isLengthChecked ? scratch.ints(heads.lines()) : null);
+    }
+
+    /** A record's length, with padding that keeps the next as aligned as the sums. */
+    static int pitch(int size) {
+        return size + 4;
     }
 
     int start(int line, int part) {
-        return (line * parts + part) * (size + 2);
+        return (line * parts + part) * pitch(size);
     }
 
     /** One feature's weighted sum and the total weight, both relative to the highest score. */
@@ -71,7 +76,7 @@ record Shares(
                 float[] totals = new float[BURST];
                 float before = highest;
                 for (@Unroll int i = 0; i < BURST; i++) {
-                    int start = Math.min(first + i, count - 1) * (size + 2);
+                    int start = Math.min(first + i, count - 1) * pitch(size);
                     sums[i] = records.apply(start + column);
                     scores[i] = records.apply(start + size);
                     totals[i] = records.apply(start + size + 1);
@@ -100,7 +105,12 @@ record Shares(
     }
 
     void merge(Launcher on) {
-        on.fastMath().launch(Grid.of(heads.lines(), mergingItems(on)), this::mergeLine);
+        on.fastMath().launch(Grid.of(heads.lines(), mergingItems(on)), item -> {
+            mergeLine(item);
+            if (visibleKeys == null) {
+                heads.requireLength();
+            }
+        });
     }
 
     /** Where the lines alone occupy most multiprocessors, a larger group only takes longer. */
@@ -122,8 +132,8 @@ record Shares(
             store(item, heads, size, head, query, visible, recordsFrom(line, 0), parts);
             return;
         }
-        float[] gathered = item.sharedFloats(slices * (size + 2));
-        gather(item, line, gathered, 0);
+        float[] gathered = item.sharedFloats(slices * pitch(size));
+        gather(item, line, gathered);
         item.barrier();
         store(item, heads, size, head, query, visible, index -> gathered[index], slices);
     }
@@ -134,12 +144,12 @@ record Shares(
     }
 
     /** Into how many slices a group cuts the parts. Each burst of loads is a wait, which these share. */
-    static int slices(Item item, int size) {
+    private static int slices(Item item, int size) {
         return Math.max(Math.min(item.groupSize() / size, MAX_SLICES), 1);
     }
 
-    /** Merges each slice of a line's records into one of a shared array's, from a given one on. */
-    void gather(Item item, int line, float[] gathered, int first) {
+    /** Merges each slice of a line's records into one of a shared array's. */
+    private void gather(Item item, int line, float[] gathered) {
         int slices = slices(item, size);
         int each = (parts + slices - 1) / slices;
         for (int place = item.localIndex(); place < slices * size; place += item.groupSize()) {
@@ -147,10 +157,7 @@ record Shares(
             int skipped = Math.min(slice * each, parts - 1);
             int count = Math.min(each, parts - slice * each);
             Merged.of(recordsFrom(line, skipped), count, size, place % size)
-                    .write(
-                            size,
-                            place % size,
-                            (value, index) -> gathered[(first + slice) * (size + 2) + index] = value);
+                    .write(size, place % size, (value, index) -> gathered[slice * pitch(size) + index] = value);
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.sugarcube.kernels.attention;
 
 import dev.sugarcube.Atomics;
+import dev.sugarcube.Comptime;
 import dev.sugarcube.DeviceFeature;
 import dev.sugarcube.DeviceInfo;
 import dev.sugarcube.FloatMath;
@@ -9,6 +10,7 @@ import dev.sugarcube.GridKernel;
 import dev.sugarcube.Item;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Unroll;
+import dev.sugarcube.kernels.common.Divisor;
 import dev.sugarcube.kernels.product.Block;
 import dev.sugarcube.kernels.product.Factors;
 import dev.sugarcube.kernels.product.Panel;
@@ -16,8 +18,8 @@ import dev.sugarcube.kernels.product.Tiling;
 import dev.sugarcube.kernels.types.Cells;
 import dev.sugarcube.kernels.types.ElementType;
 import dev.sugarcube.kernels.types.RealType;
+import java.util.function.BiPredicate;
 import java.util.function.BinaryOperator;
-import java.util.function.IntConsumer;
 
 /**
  * Flash attention without matrix units. A group takes a tile of queries and of the values' features through the keys, with two tiled
@@ -25,6 +27,7 @@ import java.util.function.IntConsumer;
  *
  * @param scoring the tiling of queries and keys
  * @param mixing that of queries and the values' features, whose items have the same rows
+ * @param storesRuns whether the output's rows are whole, aligned runs
  */
 public record TiledAttention(
         Heads heads,
@@ -33,23 +36,25 @@ public record TiledAttention(
         Panel<Float> queries,
         Panel<Float> keys,
         Panel<Float> values,
-        int down,
-        int across)
+        Divisor down,
+        int across,
+        @Comptime boolean storesRuns)
         implements GridKernel {
     static final Tiling SMALL = new Tiling(32, 32, 8, 4, 4);
     static final Tiling MEDIUM = new Tiling(32, 64, 16, 4, 4);
     static final Tiling LARGE = new Tiling(64, 64, 16, 8, 4);
+    private static final Tiling CROWDED = new Tiling(64, 64, 16, 4, 4);
     private static final int LARGE_SHARED_BYTES = 40 << 10;
     private static final RealType<Float> FLOAT = ElementType.floats();
 
     public static void run(Launcher on, Heads heads) {
         DeviceInfo info = on.device().info();
         boolean isLarge = info.isGpu() && info.maxSharedBytes() >= LARGE_SHARED_BYTES;
-        // Long rows of values repay more sums for each item, where a compiler finds the registers for them.
-        boolean isTall = heads.queries().rows() > MEDIUM.rows()
-                && heads.values().columns() > LARGE.columns()
-                && info.has(DeviceFeature.ASYNC_TILE_COPIES);
-        run(on, heads, !isLarge ? SMALL : isTall ? LARGE : MEDIUM);
+        // More sums for each item pay where a compiler finds the registers for them.
+        Tiling tall = info.has(DeviceFeature.ASYNC_TILE_COPIES)
+                ? LARGE
+                : heads.values().columns() > MEDIUM.columns() ? CROWDED : MEDIUM;
+        run(on, heads, !isLarge ? SMALL : heads.queries().rows() > MEDIUM.rows() ? tall : MEDIUM);
     }
 
     static void run(Launcher on, Heads heads, Tiling scoring) {
@@ -69,9 +74,9 @@ public record TiledAttention(
                                 Panel.of(FLOAT, heads.queries(), scoring.rows(), depth),
                                 Panel.of(FLOAT, heads.keys(), scoring.columns(), depth),
                                 Panel.of(FLOAT, heads.values().transposed(), mixing.columns(), depth),
-                                down,
-                                across));
-        FallbackAttention.repair(on, heads, null);
+                                Divisor.of(down),
+                                across,
+                                heads.out().hasRunsOf(Tiling.RUN)));
     }
 
     @Override
@@ -107,7 +112,13 @@ public record TiledAttention(
 
         private final float[] highest;
         private final float[] totals;
+        /** The sums of the squares of the item's scores, which tell whether all are in range. */
+        private final float[] squares;
+
         private final Block<Float> sums;
+        private final Cells<Float> fromQueries;
+        private final Cells<Float> fromKeys;
+        private final Repairs repairs;
 
         Tile(TiledAttention kernel, Item item) {
             this.kernel = kernel;
@@ -131,50 +142,59 @@ public record TiledAttention(
             highest = new float[scoring.itemRows()];
             totals = new float[scoring.itemRows()];
             sums = new Block<>(FLOAT, scoring.itemRows(), kernel.mixing.itemColumns());
+            squares = new float[scoring.itemRows()];
+            fromQueries = kernel.queries.registers(item);
+            fromKeys = kernel.keys.registers(item);
+            repairs = new Repairs(item, scoring.rows(), kernel.mixing.columns());
         }
 
         private int pitch() {
             return Panel.pitch(scoring.rows());
         }
 
+        /** Each panel is fetched while the one before it is multiplied. Room for two would leave none for other groups. */
         void run() {
             for (@Unroll int i = 0; i < highest.length; i++) {
-                highest[i] = Scores.LOWEST;
+                highest[i] = Scores.LEAST;
             }
             int end = heads.visibleTo(
                     Math.min(top + scoring.rows(), heads.queries().rows()) - 1);
             int tiles = end > 0 ? (end - 1) / scoring.columns() + 1 : 0;
+            fetchFactors(0, 0);
             for (int tile = 0; tile < tiles; tile++) {
                 int key = tile * scoring.columns();
-                weigh(score(key), key);
-                mix(key, end);
+                Block<Float> scores = score(key);
+                Cells<Float> fromValues = kernel.values.registers(item);
+                kernel.values.fetchClamped(item, fromValues, valuesStart, left, key);
+                weigh(scores, key);
+                mix(fromValues, key, end);
             }
             store();
+        }
+
+        private void fetchFactors(int key, int feature) {
+            if (feature < heads.queries().columns()) {
+                kernel.queries.fetchClamped(item, fromQueries, queriesStart, top, feature);
+                kernel.keys.fetchClamped(item, fromKeys, keysStart, key, feature);
+            }
         }
 
         private Block<Float> score(int key) {
             Block<Float> scores = new Block<>(FLOAT, scoring.itemRows(), scoring.itemColumns());
             Factors<Float> factors = new Factors<>(FLOAT, scoring);
-            Cells<Float> fromQueries = kernel.queries.registers(item);
-            Cells<Float> fromKeys = kernel.keys.registers(item);
             int size = heads.queries().columns();
-            int passes = (size + scoring.depth() - 1) / scoring.depth();
-            IntConsumer fetch = pass -> {
-                int feature = pass * scoring.depth();
-                kernel.queries.fetchEdge(item, fromQueries, queriesStart, top, feature, size);
-                kernel.keys.fetchEdge(item, fromKeys, keysStart, key, feature, size);
-            };
-            if (passes > 0) {
-                fetch.accept(0);
-            }
-            for (int pass = 0; pass < passes; pass++) {
+            int depth = scoring.depth();
+            for (int pass = 0; pass < (size + depth - 1) / depth; pass++) {
+                int feature = pass * depth;
+                if (size - feature < depth) {
+                    kernel.queries.clearEdge(item, fromQueries, feature, size);
+                    kernel.keys.clearEdge(item, fromKeys, feature, size);
+                }
                 kernel.queries.stash(item, fromQueries, first, 0);
                 kernel.keys.stash(item, fromKeys, second, 0);
-                if (pass < passes - 1) {
-                    fetch.accept(pass + 1);
-                }
+                fetchFactors(key, feature + depth);
                 item.barrier();
-                for (@Unroll int step = 0; step < scoring.depth(); step++) {
+                for (@Unroll int step = 0; step < depth; step++) {
                     factors.read(first, second, step, y, x);
                     factors.addTo(scores);
                 }
@@ -184,16 +204,19 @@ public record TiledAttention(
         }
 
         private void weigh(Block<Float> scores, int key) {
+            if (heads.visibleTo(top) - key < scoring.columns()) {
+                scale(scores, (i, j) -> isVisible(i, j, key));
+            } else {
+                scale(scores, (_, _) -> true);
+            }
             float[] tileHighest = new float[highest.length];
             for (@Unroll int i = 0; i < highest.length; i++) {
                 tileHighest[i] = highest[i];
                 for (@Unroll int j = 0; j < scoring.itemColumns(); j++) {
-                    float score = Scores.bounded(scores.row(i).get(j) * heads.scale());
-                    scores.row(i).set(j, score);
-                    tileHighest[i] = Scores.higher(tileHighest[i], isVisible(i, j, key) ? score : Scores.LOWEST);
+                    tileHighest[i] = Math.max(tileHighest[i], scores.row(i).get(j));
                 }
             }
-            combineAcross(tileHighest, Scores::higher);
+            combineAcross(tileHighest, Math::max);
             for (@Unroll int i = 0; i < highest.length; i++) {
                 float shrink = FloatMath.exp(highest[i] - tileHighest[i]);
                 highest[i] = tileHighest[i];
@@ -202,7 +225,7 @@ public record TiledAttention(
                     sums.row(i).set(j, sums.row(i).get(j) * shrink);
                 }
                 for (@Unroll int j = 0; j < scoring.itemColumns(); j++) {
-                    float weight = Scores.weight(scores.row(i).get(j), highest[i], isVisible(i, j, key));
+                    float weight = FloatMath.exp(scores.row(i).get(j) - highest[i]);
                     totals[i] += weight;
                     scores.row(i).set(j, weight);
                 }
@@ -212,6 +235,17 @@ public record TiledAttention(
                     weights.set(
                             scoring.column(x, j) * pitch() + scoring.row(y, i),
                             scores.row(i).get(j));
+                }
+            }
+        }
+
+        private void scale(Block<Float> scores, BiPredicate<Integer, Integer> isVisible) {
+            for (@Unroll int i = 0; i < highest.length; i++) {
+                for (@Unroll int j = 0; j < scoring.itemColumns(); j++) {
+                    float score = scores.row(i).get(j) * heads.scale();
+                    float seen = isVisible.test(i, j) ? score : 0;
+                    squares[i] = Math.fma(seen, seen, squares[i]);
+                    scores.row(i).set(j, isVisible.test(i, j) ? score : Scores.HIDDEN);
                 }
             }
         }
@@ -238,20 +272,23 @@ public record TiledAttention(
         }
 
         /** Values from the end on are taken for zeros, since a weight of zero would not hide a NaN. */
-        private void mix(int key, int end) {
+        private void mix(Cells<Float> fetched, int key, int end) {
             Factors<Float> factors = new Factors<>(FLOAT, kernel.mixing);
-            Cells<Float> fetched = kernel.values.registers(item);
             int depth = scoring.depth();
             int passes = scoring.columns() / depth;
-            kernel.values.fetchEdge(item, fetched, valuesStart, left, key, end);
             for (int pass = 0; pass < passes; pass++) {
                 int firstKey = key + pass * depth;
-                if (heads.isCausal() && heads.visibleTo(top) - firstKey < depth) {
-                    clearNonFinite(fetched, firstKey);
+                if (heads.visibleTo(top) - firstKey < depth) {
+                    kernel.values.clearEdge(item, fetched, firstKey, end);
+                    if (heads.isCausal()) {
+                        clearNonFinite(fetched, firstKey);
+                    }
                 }
                 kernel.values.stash(item, fetched, second, 0);
                 if (pass < passes - 1) {
-                    kernel.values.fetchEdge(item, fetched, valuesStart, left, key + (pass + 1) * depth, end);
+                    kernel.values.fetchClamped(item, fetched, valuesStart, left, firstKey + depth);
+                } else if (end - key > scoring.columns()) {
+                    fetchFactors(key + scoring.columns(), 0);
                 }
                 item.barrier();
                 for (@Unroll int step = 0; step < depth; step++) {
@@ -276,17 +313,39 @@ public record TiledAttention(
         }
 
         private void store() {
+            for (@Unroll int i = 0; i < totals.length; i++) {
+                totals[i] = Scores.nanUnless(Scores.isInRange(squares[i]), totals[i]);
+            }
             combineAcross(totals, Float::sum);
+            float outSquares = 0;
             for (@Unroll int i = 0; i < totals.length; i++) {
                 int query = top + scoring.row(y, i);
                 boolean seesCleared = heads.isCausal() && heads.visibleTo(query) > heads.keyCount() - cleared[0];
-                float share = Scores.nanUnless(!seesCleared, Scores.shareOf(totals[i], highest[i]));
-                for (@Unroll int j = 0; j < sums.row(i).length(); j++) {
-                    int column = left + kernel.mixing.column(x, j);
-                    if (query < heads.out().rows() && column < heads.out().columns()) {
-                        heads.store(head, query, column, sums.row(i).get(j) * share);
+                float share = Scores.nanUnless(
+                        !seesCleared && Scores.isInRange(totals[i]), Scores.shareOf(totals[i], highest[i]));
+                Cells<Float> row = sums.row(i);
+                for (@Unroll int j = 0; j < row.length(); j++) {
+                    row.set(j, row.get(j) * share);
+                    outSquares = Math.fma(row.get(j), row.get(j), outSquares);
+                }
+                if (query < heads.out().rows()) {
+                    for (@Unroll int j = 0; j < row.length(); j += Tiling.RUN) {
+                        int line = heads.start(heads.out(), head)
+                                + query * heads.out().rowStride();
+                        heads.out().storeRun(row, j, line, left + kernel.mixing.column(x, j), kernel.storesRuns);
                     }
                 }
+            }
+            if (repairs.areNeeded(outSquares)) {
+                for (@Unroll int i = 0; i < totals.length; i++) {
+                    for (@Unroll int j = 0; j < sums.row(i).length(); j++) {
+                        repairs.offer(
+                                scoring.row(y, i),
+                                kernel.mixing.column(x, j),
+                                sums.row(i).get(j));
+                    }
+                }
+                repairs.make(heads, head, top, left);
             }
         }
     }

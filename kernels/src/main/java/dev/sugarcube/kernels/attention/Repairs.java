@@ -1,0 +1,65 @@
+package dev.sugarcube.kernels.attention;
+
+import dev.sugarcube.Atomics;
+import dev.sugarcube.Item;
+import dev.sugarcube.Subgroup;
+
+/** Lets a group that has stored a tile of the output replace what it has left infinite or NaN, by {@link FallbackAttention}. */
+final class Repairs {
+    private final Item item;
+    private final int rows;
+    private final int columns;
+
+    /** A bit for each element, row by row, and then a flag. */
+    private final int[] marks;
+
+    /** The columns are a multiple of 32. */
+    Repairs(Item item, int rows, int columns) {
+        this.item = item;
+        this.rows = rows;
+        this.columns = columns;
+        marks = item.sharedInts(bytes(rows, columns) / Integer.BYTES);
+    }
+
+    static int bytes(int rows, int columns) {
+        return rows * columns / Byte.SIZE + Integer.BYTES;
+    }
+
+    /** Tells the whole group whether any may be needed, from the sum of the squares of each item's elements. */
+    boolean areNeeded(float squares) {
+        if (!Scores.isInRange(squares)) {
+            marks[marks.length - 1] = 1;
+        }
+        item.barrier();
+        return item.broadcast(marks[marks.length - 1], 0) != 0;
+    }
+
+    void offer(int row, int column, float value) {
+        int place = row * columns + column;
+        boolean isFinite = WideFloat.magnitudeBits(value) <= WideFloat.magnitudeBits(Float.MAX_VALUE);
+        Atomics.or(marks, wordOf(place), isFinite ? 0 : 1 << place);
+    }
+
+    /** Follows the offers of all elements of the tile. Its subgroups take a row each. */
+    void make(Heads heads, int head, int top, int left) {
+        item.barrier();
+        Subgroup subgroup = item.subgroup();
+        int runs = columns / subgroup.size();
+        for (int run = subgroup.index(); run < rows * runs; run += subgroup.count()) {
+            int place = run * subgroup.size() + subgroup.lane();
+            int query = top + run / runs;
+            int column = left + place % columns;
+            boolean isWanted = (marks[wordOf(place)] >> place & 1) != 0
+                    && query < heads.out().rows()
+                    && column < heads.out().columns();
+            // The clamps change nothing that is wanted, but prove the index.
+            int row = Math.max(Math.min(query, heads.out().rows() - 1), 0);
+            new FallbackAttention(heads, subgroup, head, row, heads.visibleTo(row))
+                    .replace(Math.max(Math.min(column, heads.out().columns() - 1), 0), isWanted);
+        }
+    }
+
+    private int wordOf(int place) {
+        return Math.min(place >>> Integer.numberOfTrailingZeros(Integer.SIZE), marks.length - 2);
+    }
+}

@@ -120,6 +120,8 @@ class RowsTest {
         Layout layout = Layout.of(301, 72);
         checkSoftmax(gpu, Kind.FLOAT, Kind.FLOAT.random(random, layout.requiredLength(), 8), layout, layout, 0);
         checkSoftmax(gpu, Kind.HALF, Kind.HALF.random(random, layout.requiredLength(), 8), layout, layout, 1);
+        Layout longer = Layout.of(256, 2056);
+        checkSoftmax(gpu, Kind.HALF, Kind.HALF.random(random, longer.requiredLength(), 8), longer, longer, 1);
     }
 
     /** One team starts such a line again, while the others must leave it alone. */

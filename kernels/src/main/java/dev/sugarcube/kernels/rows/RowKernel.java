@@ -173,6 +173,10 @@ public record RowKernel<T extends Number>(
             return new Striping(members, 1, 1);
         }
         int perMember = wanted == 2 * members && usual * words < MOST_WORDS ? 2 * usual : usual;
+        if (isNarrow && members > LARGE_TEAM && 8L * length <= 5L * members * perMember) {
+            // Half as many members need only one more run each, and leave fewer empty.
+            return new Striping(members / 2, Math.ceilDiv(length, members / 2 * runLength), runLength);
+        }
         // A last quarter that no member needs would cost as much as the others.
         int grain = Math.max(perMember / 4, runLength);
         int needed = Math.ceilDiv(Math.ceilDiv(length, members), grain) * grain;

@@ -62,6 +62,7 @@ public record ScanKernel<T>(
     private static final int LONG_RUNS = 16;
 
     private static final int RUNS = 4;
+    private static final int MAX_LONE_RUNS = 2;
     private static final int LONG_LINE = 1 << 21;
     private static final int SUBGROUPS = 8;
 
@@ -87,12 +88,20 @@ public record ScanKernel<T>(
             WideScan.scan(on, monoid, length, source, sink);
             return;
         }
-        int groupSize = groupSize(on);
+        // One large group is through with a short line sooner than a launch could clear the totals for several.
+        int usualSize = groupSize(on);
+        int runsOfLargest = Math.ceilDiv(length, GroupSizes.largest(on) * Striping.WIDE);
+        boolean isShort = info.isGpu()
+                && length > usualSize * RUNS * Striping.WIDE
+                && runsOfLargest * monoid.packing().words() <= MAX_LONE_RUNS;
+        int groupSize = isShort ? GroupSizes.largest(on) : usualSize;
         // Guards round each sum take registers, and with fewer groups at a time the look-ups are no longer hidden.
         int longRuns = monoid.rounds() && !info.has(DeviceFeature.STRICT_FLOATS) ? LONG_RUNS / 2 : LONG_RUNS;
         int usualRuns = (!info.isGpu() ? 2 : length >= LONG_LINE ? longRuns : RUNS)
                 / monoid.packing().words();
-        int runs = length <= groupSize * Striping.WIDE ? 1 : Math.max(1, usualRuns);
+        int runs = isShort || length <= groupSize * Striping.WIDE
+                ? Integer.highestOneBit(2 * runsOfLargest - 1)
+                : Math.max(1, usualRuns);
         Striping striping = new Striping(info.subgroupSize(), runs, Striping.WIDE);
         int tiles = Math.ceilDiv(length, groupSize * striping.perMember());
         Grid grid = Grid.of(tiles, groupSize);

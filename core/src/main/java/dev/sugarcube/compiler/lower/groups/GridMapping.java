@@ -69,7 +69,7 @@ public final class GridMapping {
     private static final int MAX_WIDENED_STATEMENTS = 600;
     private static final Set<MathFunction> SHORT_ROUTINES = EnumSet.of(MathFunction.SQRT, MathFunction.FMA);
     private static final Set<MathFunction> LONGEST_ROUTINES =
-            EnumSet.of(MathFunction.SIN, MathFunction.COS, MathFunction.TAN, MathFunction.POW);
+            EnumSet.of(MathFunction.SIN, MathFunction.COS, MathFunction.TAN, MathFunction.ATAN2, MathFunction.POW);
 
     /** A launch has rounds only as far as this many invocations remain, which is enough to fill a large GPU. */
     private static final int FEWEST_INVOCATIONS = 1 << 18;

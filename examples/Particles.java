@@ -158,10 +158,11 @@ public class Particles {
         Particle[] particles = new Particle[n];
         for (int i = 0; i < n; i++) {
             double angle = random.nextDouble(2 * Math.PI);
+            int row = i / perRow;
             particles[i] = new Particle(
                     i,
                     i % 2 == 0 ? Kind.LIGHT : Kind.HEAVY,
-                    new Vec(SPACING * (i % perRow + 0.5f), SPACING * (i / perRow + 0.5f)),
+                    new Vec(SPACING * (i % perRow + 0.5f), SPACING * (row + 0.5f)),
                     new Vec(2 * (float) Math.cos(angle), 2 * (float) Math.sin(angle)));
         }
         return particles;

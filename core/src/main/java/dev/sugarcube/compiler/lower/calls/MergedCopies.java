@@ -87,7 +87,7 @@ final class MergedCopies {
         return (int) (((Constant) left).bits() - ((Constant) right).bits());
     }
 
-    /** Whether a call is much shorter than a copy. */
+    /** Whether a call is much shorter than a copy. That also brings the rounds of merging to an end. */
     boolean isWorthwhile() {
         int crossing = sources.size() + 2 * first.variables.size() + results.size();
         for (Stmt exit : first.exits) {

@@ -10,6 +10,8 @@ import dev.sugarcube.Device;
 import dev.sugarcube.Grid;
 import dev.sugarcube.Kernel1D;
 import dev.sugarcube.testing.OnEveryDevice;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -226,6 +228,111 @@ class LocalArrayTest {
         });
 
         assertThat(out).isEqualTo(IntStream.range(0, 64).toArray());
+    }
+
+    @OnEveryDevice
+    void aTableMayHaveManyRows(Device device) {
+        assertSameAsJava(
+                device,
+                new int[inputs.length],
+                out -> i -> {
+                    short[][] best = new short[101][5];
+                    for (int row = 1; row < best.length; row++) {
+                        for (int k = 1; k < best[row].length; k++) {
+                            best[row][k] = (short) Math.max(best[row - 1][k], best[row][k - 1] + row * inputs[i]);
+                        }
+                    }
+                    int[][][] cube = new int[2][70][3];
+                    int[] row = i % 3 == 0 ? new int[3] : cube[i % 2][i % 70];
+                    row[i % 3] = i;
+                    System.arraycopy(row, 0, cube[1][69], 1, 2);
+                    try {
+                        out[i] = best[inputs[i]][i % 6];
+                    } catch (ArrayIndexOutOfBoundsException e) {
+                        out[i] = -1;
+                    }
+                    out[i] += best[100][4] + sum(cube[1][i % 70].clone()) + 3 * sum(cube[1][69]);
+                },
+                inputs);
+    }
+
+    @OnEveryDevice
+    void aLoopCarriesTablesOfManyRows(Device device) {
+        assertSameAsJava(
+                device,
+                new int[inputs.length],
+                out -> i -> {
+                    int[][] cells = new int[65][2];
+                    int[] kept = cells[i % 65];
+                    for (int round = 0; round < inputs[i] % 5; round++) {
+                        int[][] next = new int[65][2];
+                        for (int k = 0; k < 65; k++) {
+                            next[k][round % 2] = sum(cells[(k + 1) % 65]) + k * kept[0]++;
+                        }
+                        kept = (i >> round & 1) == 0 ? kept : next[3];
+                        cells = next;
+                    }
+                    out[i] = 31 * sum(cells[3]) + sum(kept);
+                },
+                inputs);
+    }
+
+    private record Entry(int key, float value) {}
+
+    @OnEveryDevice
+    void anArrayOfRecordsOrBoxesMayBeLong(Device device) {
+        assertSameAsJava(
+                device,
+                new float[inputs.length],
+                out -> i -> {
+                    Entry[] entries = new Entry[80];
+                    for (int k = 0; k < entries.length; k++) {
+                        entries[k] = new Entry((k * inputs[i]) % 13, k);
+                    }
+                    Arrays.sort(entries, Comparator.comparingInt(Entry::key));
+                    Entry chosen = Arrays.copyOf(entries, 90)[i % 90];
+                    out[i] = chosen == null ? -1 : chosen.value();
+                    Object[] boxes = new Integer[100];
+                    try {
+                        boxes[i % 100] = i % 2 == 0 ? (Object) i : chosen;
+                    } catch (ArrayStoreException e) {
+                        out[i] += 1000;
+                    }
+                    out[i] += boxes[i % 50] instanceof Integer number ? number : 0.5f;
+                    out[i] += IntStream.range(0, 70)
+                            .boxed()
+                            .sorted(Comparator.comparingInt(k -> k * i % 17))
+                            .skip(9)
+                            .findFirst()
+                            .orElseThrow();
+                },
+                inputs);
+    }
+
+    @OnEveryDevice
+    void whatLongArraysOfReferencesCannotDoIsRefused(Device device) {
+        int[] out = new int[4];
+
+        assertRefused(
+                () -> device.forEach(4, i -> {
+                    int[][] rows = new int[65][2];
+                    rows[i] = rows[0];
+                }),
+                "cannot replace a row");
+        assertRefused(() -> device.forEach(4, i -> out[i] = new int[65][].length), "give all the lengths");
+        assertRefused(() -> device.forEach(4, i -> out[i] = new int[1 << 16][1 << 16].length), "[65536, 65536]");
+        assertRefused(
+                () -> device.forEach(4, i -> {
+                    int[][] rows = new int[65][2];
+                    out[i] = rows[i] == rows[0] ? 1 : 0;
+                }),
+                "compare the rows");
+        assertRefused(
+                () -> device.forEach(4, i -> {
+                    Object[] mutable = new Object[65];
+                    mutable[i] = new int[2];
+                }),
+                "array of over 64 objects");
     }
 
     private static int[] powers(int x) {

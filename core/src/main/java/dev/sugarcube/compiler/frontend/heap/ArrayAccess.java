@@ -12,6 +12,7 @@ import dev.sugarcube.compiler.frontend.value.Operand.Null;
 import dev.sugarcube.compiler.frontend.value.Operand.Primitive;
 import dev.sugarcube.compiler.frontend.value.Operand.Ref;
 import dev.sugarcube.compiler.frontend.value.State;
+import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.compiler.ir.Expr.Convert;
@@ -21,6 +22,7 @@ import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.build.Builder;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -66,9 +68,13 @@ public final class ArrayAccess {
             if (!checkIndex(heap, path, array, given)) {
                 return null;
             }
-            Cell cell = cellOf(heap, path, array, indexIn(heap, array, given), true);
-            path.push(update.apply(cell.memory(), cell.index()));
-            return path;
+            return atCell(
+                    heap,
+                    path,
+                    array,
+                    indexIn(heap, array, given),
+                    true,
+                    (inner, cell) -> inner.push(update.apply(cell.memory(), cell.index())));
         });
     }
 
@@ -89,10 +95,8 @@ public final class ArrayAccess {
                 return null;
             }
             Value index = indexIn(heap, array, given);
-            if (array instanceof Instance made && made.kind() instanceof Kind.Packed) {
-                return stored == null
-                        ? heap.packed.load(path, made, index)
-                        : heap.packed.store(path, made, index, stored);
+            if (array instanceof Instance made && made.kind() instanceof Kind.Packed && stored == null) {
+                return heap.packed.load(path, made, index);
             }
             if (array instanceof Instance(var _, Kind.SharedRecords(var type, var _, var columns))) {
                 RecordLayout layout = RecordLayout.of(type.getComponentType());
@@ -107,24 +111,37 @@ public final class ArrayAccess {
                 path.push(ReferenceArrays.load(heap, path, array, index));
                 return path;
             }
-            Cell cell = cellOf(heap, path, array, index, stored != null);
-            Memory memory = cell.memory();
-            Value position = cell.index();
-            if (memory instanceof LocalArray local && local.length() <= LocalArrays.MAX_UNROLLED) {
-                heap.constants.prefer(position);
-            }
-            if (stored instanceof Primitive(var value)) {
-                Element element =
-                        array instanceof Local ? Element.of(array.type().getComponentType()) : memory.element();
-                ir.store(memory, position, ir.narrow(element, value));
-            } else {
-                path.push(ir.load(memory, position));
-            }
-            return path;
+            return atCell(heap, path, array, index, stored != null, (inner, cell) -> {
+                Memory memory = cell.memory();
+                if (memory instanceof LocalArray local && local.length() <= LocalArrays.MAX_UNROLLED) {
+                    heap.constants.prefer(cell.index());
+                }
+                if (stored instanceof Primitive(var value)) {
+                    Element element = array instanceof Local || array instanceof Instance(var _, Kind.Flat _)
+                            ? Element.of(array.type().getComponentType())
+                            : memory.element();
+                    ir.store(memory, cell.index(), ir.narrow(element, value));
+                } else {
+                    inner.push(ir.load(memory, cell.index()));
+                }
+            });
         });
     }
 
     private record Cell(Memory memory, Value index) {}
+
+    /** Acts on an element of an array of primitives, on one path for each memory in which it may lie. */
+    private static @Nullable State atCell(
+            Heap heap, State state, Ref array, Value index, boolean writes, BiConsumer<State, Cell> action) {
+        if (array instanceof Instance row && row.kind() instanceof Kind.Flat) {
+            List<Operand> fields = state.fields(row);
+            Value position = heap.ir.binary(BinaryOp.ADD, fields.getLast().value(), index);
+            return heap.dereference(
+                    state, fields.getFirst(), (path, whole) -> atCell(heap, path, whole, position, writes, action));
+        }
+        action.accept(state, cellOf(heap, state, array, index, writes));
+        return state;
+    }
 
     private static Cell cellOf(Heap heap, State state, Ref array, Value index, boolean writes) {
         TableRow packed = TableRow.ofArray(heap, state, array);
@@ -193,6 +210,7 @@ public final class ArrayAccess {
             case Instance(var _, Kind.Stored _) ->
                 TableRow.of(heap, state, array).length();
             case Instance(var _, Kind.Packed packed) -> Constant.of(packed.length());
+            case Instance(var _, Kind.Flat flat) -> Constant.of(flat.lengths().getFirst());
             case Instance(var _, Kind.SharedRecords records) -> Constant.of(records.length());
             case Instance references -> Constant.of(((Kind.ReferenceArray) references.kind()).length());
             case Captured captured -> heap.captures.length(captured);

@@ -2,9 +2,11 @@ package dev.sugarcube.compiler.frontend.heap;
 
 import dev.sugarcube.compiler.frontend.refusal.Refusal;
 import dev.sugarcube.compiler.frontend.value.FormatString;
+import dev.sugarcube.compiler.frontend.value.Kind;
 import dev.sugarcube.compiler.frontend.value.Operand;
 import dev.sugarcube.compiler.frontend.value.Operand.Local;
 import dev.sugarcube.compiler.frontend.value.Operand.Null;
+import dev.sugarcube.compiler.frontend.value.Operand.Primitive;
 import dev.sugarcube.compiler.frontend.value.State;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Element;
@@ -19,7 +21,10 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Arrays that a kernel makes. One of primitives is private memory; one of references dissolves like any object. */
+/**
+ * Arrays that a kernel makes. One of primitives is private memory. A short one of references dissolves like any object, and a long
+ * one is {@link Kind.Flat} or {@link Kind.Packed}.
+ */
 public final class LocalArrays {
     /** For all of an item's arrays together, on the device that allows the most. */
     public static final int MAX_BYTES = 1 << 20;
@@ -58,32 +63,40 @@ public final class LocalArrays {
             }
             known.add((int) constant.bits());
         }
-        requireFewReferences(type, known);
-        state.push(nested(heap, state, type, known));
+        state.push(isFlat(type, known) ? flat(heap, state, type, known) : nested(heap, state, type, known));
         return state;
     }
 
+    /** Whether the lengths reach down to primitives, through too many rows for the compiler to keep each. */
+    private static boolean isFlat(Class<?> type, List<Integer> lengths) {
+        return innermost(type, lengths).getComponentType().isPrimitive()
+                && lengths.subList(0, lengths.size() - 1).stream()
+                        .anyMatch(length -> length > ReferenceArrays.MAX_LENGTH);
+    }
+
+    private static Class<?> innermost(Class<?> type, List<Integer> lengths) {
+        return lengths.size() == 1 ? type : innermost(type.getComponentType(), lengths.subList(1, lengths.size()));
+    }
+
+    /** It stops growing beyond the largest int. */
+    private static int product(List<Integer> lengths) {
+        return lengths.stream().reduce(1, (a, b) -> Math.clamp((long) a * b, 0, Integer.MAX_VALUE));
+    }
+
+    private static Operand flat(Heap heap, State state, Class<?> type, List<Integer> lengths) {
+        Class<?> row = innermost(type, lengths);
+        requireRoom(row, product(lengths), type.getSimpleName() + " of lengths " + lengths);
+        Operand whole = nested(heap, state, row, List.of(product(lengths)));
+        return heap.create(state, new Kind.Flat(type, lengths), List.of(whole, new Primitive(Constant.of(0))));
+    }
+
     private static void requireFewReferences(Class<?> type, List<Integer> lengths) {
-        long references = 1;
-        Class<?> array = type;
-        for (int length : lengths) {
-            if (array.getComponentType().isPrimitive()) {
-                return;
-            }
-            if (length > ReferenceArrays.MAX_LENGTH) {
-                throw tooLong(array, length, ReferenceArrays.MAX_LENGTH);
-            }
-            references *= length;
-            if (references > MAX_REFERENCES) {
-                throw Refusal.tooLarge(
-                        "A kernel cannot allocate a " + type.getSimpleName() + " of lengths " + lengths
-                                + ": the limit is " + MAX_REFERENCES + " rows or objects",
-                        "use one flat array of primitives, and compute the index.");
-            }
-            if (references == 0) {
-                return;
-            }
-            array = array.getComponentType();
+        boolean endsInNumbers = innermost(type, lengths).getComponentType().isPrimitive();
+        if (product(lengths.subList(0, lengths.size() - (endsInNumbers ? 1 : 0))) > MAX_REFERENCES) {
+            throw Refusal.tooLarge(
+                    "A kernel cannot allocate a " + type.getSimpleName() + " of lengths " + lengths + ": the limit is "
+                            + MAX_REFERENCES + " rows or objects",
+                    "use one flat array of primitives, and compute the index.");
         }
     }
 
@@ -97,6 +110,16 @@ public final class LocalArrays {
             forEachIndex(heap.ir, length, i -> heap.ir.store(local.array(), i, zero));
             return local;
         }
+        if (length > ReferenceArrays.MAX_LENGTH) {
+            if (component.isArray()) {
+                throw Refusal.tooLarge(
+                        "A kernel cannot allocate a " + type.getSimpleName() + " of length " + length + ": over "
+                                + ReferenceArrays.MAX_LENGTH + " rows must be of primitives, and made with the array",
+                        "give all the lengths in one new, as in new int[rows][columns].");
+            }
+            return heap.packed.create(state, type, length);
+        }
+        requireFewReferences(type, lengths);
         List<Operand> elements = new ArrayList<>();
         for (int i = 0; i < length; i++) {
             elements.add(
@@ -113,12 +136,22 @@ public final class LocalArrays {
     }
 
     private static Local allocate(Heap heap, Class<?> type, int length, BiFunction<Type, Integer, LocalArray> memory) {
-        Type stored = Element.of(type.getComponentType()).type();
-        int most = MAX_BYTES / (stored.bits() / 8);
+        requireRoom(type, length, type.getSimpleName() + " of length " + length);
+        return new Local(heap.newId(), type, memory.apply(storedIn(type), length));
+    }
+
+    private static Type storedIn(Class<?> type) {
+        return Element.of(type.getComponentType()).type();
+    }
+
+    private static void requireRoom(Class<?> type, int length, String asked) {
+        int most = MAX_BYTES / (storedIn(type).bits() / 8);
         if (length > most) {
-            throw tooLong(type, length, most);
+            throw Refusal.tooLarge(
+                    "A kernel cannot allocate a " + asked + ": the limit is " + most
+                            + " elements (1 MiB) on cpu, and less on a GPU",
+                    "allocate one large array of primitives outside the kernel, and give each item a part of it.");
         }
-        return new Local(heap.newId(), type, memory.apply(stored, length));
     }
 
     static void copy(Builder ir, LocalArray from, LocalArray to) {
@@ -132,14 +165,5 @@ public final class LocalArrays {
         } else {
             IntStream.range(0, length).mapToObj(Constant::of).forEach(action);
         }
-    }
-
-    private static Refusal tooLong(Class<?> type, int length, int most) {
-        return Refusal.tooLarge(
-                "A kernel cannot allocate a " + type.getSimpleName() + " of length " + length + ": the limit is " + most
-                        + (type.getComponentType().isPrimitive()
-                                ? " elements (1 MiB) on cpu, and less on a GPU"
-                                : " elements"),
-                "allocate one large array of primitives outside the kernel, and give each item a part of it.");
     }
 }

@@ -70,8 +70,9 @@ public final class LoopCarriedObjects {
 
     public static Refusal growing() {
         return new Refusal(
-                "A kernel cannot keep a growing number of objects from one pass of a loop to the next",
-                "keep the data in arrays of primitives that are created before the loop.");
+                "A kernel cannot keep a growing number of objects from one pass of a loop to the next, as a"
+                        + " LinkedList or any other linked structure needs",
+                "keep the data in an ArrayList, an ArrayDeque or arrays of primitives, made before the loop.");
     }
 
     public int count() {

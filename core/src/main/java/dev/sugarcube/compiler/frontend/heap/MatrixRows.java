@@ -2,6 +2,7 @@ package dev.sugarcube.compiler.frontend.heap;
 
 import dev.sugarcube.compiler.frontend.capture.Matrix;
 import dev.sugarcube.compiler.frontend.value.Kind;
+import dev.sugarcube.compiler.frontend.value.Operand;
 import dev.sugarcube.compiler.frontend.value.Operand.Captured;
 import dev.sugarcube.compiler.frontend.value.Operand.Instance;
 import dev.sugarcube.compiler.frontend.value.Operand.Primitive;
@@ -12,7 +13,7 @@ import dev.sugarcube.compiler.ir.Value;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of a captured {@link Matrix}, as objects of {@link Kind.Row}. */
+/** Rows that lie in one array: a captured {@link Matrix}'s are of {@link Kind.Row}, and the kernel's own of {@link Kind.Flat}. */
 final class MatrixRows {
     private MatrixRows() {}
 
@@ -38,6 +39,18 @@ final class MatrixRows {
         Value number = state.fields(instance).getFirst().value();
         Value start = heap.ir.binary(BinaryOp.MULTIPLY, number, length(heap, row));
         return heap.ir.binary(BinaryOp.ADD, start, index);
+    }
+
+    static Instance flatRowAt(Heap heap, State state, Instance outer, Value index) {
+        List<Integer> lengths = ((Kind.Flat) outer.kind()).lengths();
+        List<Integer> inner = lengths.subList(1, lengths.size());
+        List<Operand> fields = state.fields(outer);
+        Value offset = heap.ir.binary(BinaryOp.MULTIPLY, index, inner.stream().reduce(1, (a, b) -> a * b));
+        Value start = heap.ir.binary(BinaryOp.ADD, fields.getLast().value(), offset);
+        return heap.create(
+                state,
+                new Kind.Flat(outer.type().getComponentType(), inner),
+                List.of(fields.getFirst(), new Primitive(start)));
     }
 
     static Instance rowAt(Heap heap, State state, Ref array, Kind.Row outer, Value index) {

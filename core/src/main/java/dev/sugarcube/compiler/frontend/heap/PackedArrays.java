@@ -31,7 +31,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The arrays of references behind the collections that a kernel makes. They hold their objects' numbers in private
+ * The arrays of references behind the collections that a kernel makes, and its long arrays of objects. They hold their objects' numbers in private
  * memory, so an access costs the same at any length. A load must know all that any store may have put there, so a store
  * of something new starts the evaluation again.
  */
@@ -60,15 +60,15 @@ public final class PackedArrays {
         return formAt(ir.site()).words() * Integer.BYTES;
     }
 
-    public Instance create(State state, int length) {
-        Kind.Packed kind = new Kind.Packed(ir.site(), length);
+    public Instance create(State state, Class<?> type, int length) {
+        Kind.Packed kind = new Kind.Packed(type, ir.site(), length);
         int stride = formOf(kind).words();
         long bytes = (long) length * stride * Integer.BYTES;
         if (bytes > LocalArrays.MAX_BYTES) {
             throw Refusal.tooLarge(
-                    "A collection with room for " + length + " of these elements takes " + bytes
+                    "A collection or an array with room for " + length + " of these elements takes " + bytes
                             + " bytes: the limit is " + LocalArrays.MAX_BYTES,
-                    "give it a smaller initial capacity, or keep the elements in an array outside the kernel and their indices in the collection.");
+                    "give it less room, or keep the elements in an array outside the kernel and only their indices here.");
         }
         Local words = LocalArrays.allocate(heap, int[].class, length * stride);
         ir.count(
@@ -90,7 +90,7 @@ public final class PackedArrays {
     void assigned(Instance owner) {
         if (originals.contains(owner)) {
             throw Refusal.ownCause(
-                    "A kernel cannot put an object in a collection before its constructor has set its fields",
+                    "A kernel cannot put an object in a collection or a long array before its constructor has set its fields",
                     "add the object after it is made.");
         }
     }
@@ -104,7 +104,7 @@ public final class PackedArrays {
             List<Value> words = IntStream.range(0, form.words())
                     .mapToObj(i -> ir.load(local, ir.plus(start, i)))
                     .toList();
-            path.push(unpack(path, form, words));
+            path.push(ReferenceArrays.fitting(unpack(path, form, words), array));
             return path;
         });
     }
@@ -200,8 +200,9 @@ public final class PackedArrays {
     private static Refusal unpackable(Ref ref) {
         return Refusal.ownCause(
                 "A kernel cannot keep an object of class " + ref.type().getSimpleName()
-                        + " in a collection that it makes, which holds only boxes, enums, captured objects and unlinked records of those",
-                "put the numbers in a record, or keep the objects in an array and their indices in the collection.");
+                        + " in a collection that it makes, or in its own array of over " + ReferenceArrays.MAX_LENGTH
+                        + " objects. Those hold only boxes, enums, captured objects and unlinked records of those",
+                "put the numbers in a record, or keep them in arrays of primitives and refer to them by index.");
     }
 
     /** It leaves out the ints at the end that nothing will read. */

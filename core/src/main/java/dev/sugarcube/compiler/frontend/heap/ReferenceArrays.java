@@ -2,6 +2,7 @@ package dev.sugarcube.compiler.frontend.heap;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sugarcube.compiler.frontend.refusal.Refusal;
 import dev.sugarcube.compiler.frontend.value.Choices;
 import dev.sugarcube.compiler.frontend.value.Kind;
 import dev.sugarcube.compiler.frontend.value.Operand;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Loads and stores of arrays of references, whose indices have been checked. */
 public final class ReferenceArrays {
-    /** For one that the kernel makes. Each element is known to the compiler, and an index chooses among them. */
+    /** Up to this length, the compiler knows each element of one that the kernel makes, and an index chooses among them. */
     public static final int MAX_LENGTH = 64;
 
     private ReferenceArrays() {}
@@ -50,6 +51,9 @@ public final class ReferenceArrays {
         TableRow packed = TableRow.ofArray(heap, state, array);
         if (packed != null) {
             return heap.links.load(state, packed.references(), packed.slot(index));
+        }
+        if (array instanceof Instance made && made.kind() instanceof Kind.Flat) {
+            return MatrixRows.flatRowAt(heap, state, made, index);
         }
         Kind.Row row = MatrixRows.of(heap, array);
         if (row != null) {
@@ -98,9 +102,18 @@ public final class ReferenceArrays {
         }
         TableRow packed = TableRow.ofArray(heap, state, array);
         if (packed != null) {
-            return heap.links.store(state, packed.references(), packed.slot(index), fitting(stored, component));
+            return heap.links.store(state, packed.references(), packed.slot(index), fitting(stored, array));
         }
         Instance made = (Instance) array;
+        if (made.kind() instanceof Kind.Packed) {
+            return heap.packed.store(state, made, index, fitting(stored, array));
+        }
+        if (made.kind() instanceof Kind.Flat) {
+            throw Refusal.ownCause(
+                    "A kernel cannot replace a row of its own " + array.type().getSimpleName() + " with over "
+                            + MAX_LENGTH + " rows",
+                    "copy the row's elements, as System.arraycopy does.");
+        }
         heap.constants.prefer(index);
         List<Operand> elements = new ArrayList<>(state.fields(made));
         for (int i = 0; i < elements.size(); i++) {
@@ -113,7 +126,9 @@ public final class ReferenceArrays {
         return state;
     }
 
-    private static Operand fitting(Operand stored, Class<?> component) {
+    /** The operand without the objects that the array cannot hold. */
+    static Operand fitting(Operand stored, Ref array) {
+        Class<?> component = array.type().getComponentType();
         Set<Ref> options = new LinkedHashSet<>(stored.options());
         options.removeIf(ref -> !(ref instanceof Null) && !ref.isInstanceOf(component));
         return Operand.of(stored.value(), options);

@@ -60,7 +60,7 @@ public final class ReferenceEquality {
         if (heap.packed.holds(first.type()) && !first.equals(second)) {
             throw Refusal.ownCause(
                     "A kernel cannot compare objects of " + first.type().getSimpleName()
-                            + " with ==, since its collections or shared arrays hold copies of them",
+                            + " with ==, since its collections, long arrays or shared arrays hold copies of them",
                     "compare their numbers, or make the class a record and call equals.");
         }
         heap.valueObjects.compared(first.type());
@@ -118,7 +118,7 @@ public final class ReferenceEquality {
     }
 
     private static boolean isRow(Ref ref) {
-        return ref instanceof Instance(var _, Kind.Row _);
+        return ref instanceof Instance(var _, Kind.Row _) || ref instanceof Instance(var _, Kind.Flat _);
     }
 
     private static Lambda.@Nullable Site siteOf(Ref ref) {

@@ -95,7 +95,7 @@ public final class ValueObjects {
     public static boolean isImmutable(Instance object) {
         return switch (object.kind()) {
             case Kind.Plain(var type) -> IS_IMMUTABLE.get(type);
-            case Kind.Closure _, Kind.Row _, Kind.Counter _, Kind.Stored _, Kind.Slice _ -> true;
+            case Kind.Closure _, Kind.Row _, Kind.Flat _, Kind.Counter _, Kind.Stored _, Kind.Slice _ -> true;
             case Kind.ReferenceArray _, Kind.Packed _, Kind.SharedRecords _, Kind.Formatted _, Kind.Deferred _ -> false;
         };
     }

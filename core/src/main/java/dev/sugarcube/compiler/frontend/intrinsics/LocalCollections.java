@@ -104,7 +104,7 @@ final class LocalCollections {
     private static void allocate(Invocation call, Instance made, int asked) {
         PackedArrays arrays = call.heap().packed;
         int capacity = Math.max(asked, Math.clamp(BYTES / arrays.elementBytes(), 1, CAPACITY));
-        call.state().set(arrayOf(made), arrays.create(call.state(), capacity + spare(made)));
+        call.state().set(arrayOf(made), arrays.create(call.state(), Object[].class, capacity + spare(made)));
     }
 
     /** A deque keeps one place empty. */

@@ -22,17 +22,18 @@ public sealed interface Kind {
     record ReferenceArray(Class<?> type, int length) implements Kind {}
 
     /**
-     * The array of a collection, which holds copies of immutable objects. Its one field is an array of ints, with
+     * The array of a collection, or a long array of objects, which holds copies of immutable objects. Its one field is an array of ints, with
      * the numbers of one {@link Form} for each element.
      *
      * @param origin where it is made, which decides that form
      */
-    record Packed(Site origin, int length) implements Kind {
-        @Override
-        public Class<?> type() {
-            return Object[].class;
-        }
-    }
+    record Packed(Class<?> type, Site origin, int length) implements Kind {}
+
+    /**
+     * A rectangular array of many arrays of primitives, or a row of it. Its fields are one array with all the numbers, and where
+     * its own start in that.
+     */
+    record Flat(Class<?> type, List<Integer> lengths) implements Kind {}
 
     /** A group's array of records, which has a shared array for each column and no fields. */
     record SharedRecords(Class<?> type, int length, List<Memory> columns) implements Kind {}

@@ -197,6 +197,26 @@ class WatchTest {
     }
 
     @OnEveryDevice
+    void aFlagThatIsALongIsClaimedOrReported(Device device) {
+        int[] at = {0, 1, 1};
+        long[] flags = new long[2];
+        int[] count = {0};
+        Runnable launch = () -> device.forEach(3, i -> {
+            if (flags[at[i]] == 0) {
+                flags[at[i]] = 5;
+                count[0]++;
+            }
+        });
+
+        if (device.info().has(DeviceFeature.LONG_ATOMICS)) {
+            launch.run();
+            assertThat(count).containsExactly(2);
+        } else {
+            assertThat(reportOf(device, launch)).contains("element 1", "item 1", "item 2");
+        }
+    }
+
+    @OnEveryDevice
     void permutationsAndDisjointSwapsPass(Device device) {
         int n = 3000;
         int[] order = permutation(n);

@@ -44,6 +44,9 @@ public final class AtomicUpdates extends Rewriter {
 
     private final Set<Stmt> claimStores = Collections.newSetFromMap(new IdentityHashMap<>());
 
+    /** See {@link Claim#settled}. */
+    private final IdentityHashMap<Stmt, List<Stmt>> settled = new IdentityHashMap<>();
+
     private AtomicUpdates(Collection<SharedAccess> accesses) {
         for (SharedAccess access : accesses) {
             Claim claim = access.claim();
@@ -88,6 +91,11 @@ public final class AtomicUpdates extends Rewriter {
             perform(claim);
         }
         if (claimStores.contains(stmt) || !ir.isReachable()) {
+            return;
+        }
+        List<Stmt> taken = settled.get(stmt);
+        if (taken != null) {
+            append(taken);
             return;
         }
         Update stored = byStore.get(stmt);
@@ -139,10 +147,12 @@ public final class AtomicUpdates extends Rewriter {
         Value flag = value(store.value());
         var _ = LowerAtomics.retry(ir, store.memory(), value(claim.index()), held -> {
             claim.loads().forEach(load -> found.put(load, held));
+            settled.putAll(claim.settled());
             forget(branches);
             append(claim.retest());
             forget(branches);
             claim.loads().forEach(found::remove);
+            claim.settled().keySet().forEach(settled::remove);
             ir.at(store.site());
             return flag;
         });

@@ -9,7 +9,7 @@ record Role(AccessKind kind, Detail detail) {
         NONE,
         /** A store that has left its element as it was. */
         SILENT,
-        /** An update that is not atomic: it was proved to be alone, or the device has no atomic for it. */
+        /** An update or a claim that is not atomic: it was proved to be alone, or the device has no atomic for it. */
         PLAIN
     }
 

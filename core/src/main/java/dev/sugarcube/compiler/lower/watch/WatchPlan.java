@@ -130,7 +130,8 @@ public final class WatchPlan {
     List<Role> rolesOf(SharedAccess access) {
         AccessKind kind = access.kind();
         if (kind != AccessKind.STORE && kind != AccessKind.RECORD_STORE) {
-            return List.of(new Role(kind, kind.isUpdate() && !atomic.contains(access) ? Detail.PLAIN : Detail.NONE));
+            boolean wantsAtomic = kind.isUpdate() || (access.claim() != null && access.needsLongAtomics());
+            return List.of(new Role(kind, wantsAtomic && !atomic.contains(access) ? Detail.PLAIN : Detail.NONE));
         }
         return access.memory() instanceof Buffer
                 ? List.of(new Role(kind, Detail.NONE), new Role(kind, Detail.SILENT))

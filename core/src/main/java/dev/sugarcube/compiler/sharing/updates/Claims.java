@@ -68,7 +68,7 @@ public final class Claims {
         Map<Integer, Stmt> retest = new TreeMap<>();
         found.steps.forEach(step -> retest.put(orderOf(step), step));
         tests.forEach(test -> retest.put(orderOf(test.stmt()), test.again()));
-        return new Claim(flag, index, found.loads, List.copyOf(retest.values()), first, late);
+        return new Claim(flag, index, found.loads, found.settled, List.copyOf(retest.values()), first, late);
     }
 
     private int orderOf(Stmt stmt) {
@@ -111,9 +111,7 @@ public final class Claims {
                 return load.index();
             }
         }
-        return flag.index() instanceof Temp index && orderOf(flow.definerOf(index)) >= orderOf(first)
-                ? null
-                : flag.index();
+        return flow.isBefore(flag.index(), first) ? flag.index() : null;
     }
 
     /** An update may happen at its load. */
@@ -127,9 +125,7 @@ public final class Claims {
 
     /** Whether a value can be had before a statement. Adds to {@link Claim#late} what that takes. */
     private boolean canCompute(Value value, Stmt first, Map<Temp, Value> late, int depth) {
-        if (!(value instanceof Temp temp)
-                || flow.placeOf(flow.definerOf(temp)).order()
-                        < flow.placeOf(first).order()) {
+        if (!(value instanceof Temp temp) || flow.isBefore(temp, first)) {
             return true;
         }
         if (isOfUpdate.test(flow.definerOf(temp))) {

@@ -1,6 +1,7 @@
 package dev.sugarcube.compiler.sharing.updates;
 
 import dev.sugarcube.compiler.ir.Access;
+import dev.sugarcube.compiler.ir.Expr.Compare;
 import dev.sugarcube.compiler.ir.Expr.Load;
 import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Stmt;
@@ -36,6 +37,9 @@ final class ElementTests {
     final List<Test> tests = new ArrayList<>();
 
     final List<Temp> loads = new ArrayList<>();
+
+    /** The branches in blocks whose outcome is known at the store, as those that pick its array, each with its region. */
+    final IdentityHashMap<Stmt, List<Stmt>> settled = new IdentityHashMap<>();
 
     /** Outside the tests, in no order. */
     final List<Stmt> steps = new ArrayList<>();
@@ -84,7 +88,10 @@ final class ElementTests {
         boolean depends = false;
         if (stmt instanceof Let let ? Flow.isComputation(let) : stmt instanceof Block && canRepeat(stmt, parts)) {
             for (Stmt part : parts) {
-                depends |= usesElement(part, flow.placeOf(stmt).order());
+                depends |= usesElement(part, stmt);
+                if (part instanceof If branch) {
+                    noteIfSettled(branch, stmt);
+                }
             }
         }
         if (depends) {
@@ -94,18 +101,25 @@ final class ElementTests {
         return depends;
     }
 
-    /** @param start where the step that it is a part of starts */
-    private boolean usesElement(Stmt part, int start) {
+    private boolean usesElement(Stmt part, Stmt step) {
         if (part instanceof Let(var result, Load _, var _)) {
             return flow.sameElement(part, store) && loads.add(result);
         }
         boolean uses = false;
         for (Value operand : part.operands()) {
-            uses |= operand instanceof Temp temp
-                    && flow.placeOf(flow.definerOf(temp)).order() < start
-                    && dependsOnElement(operand);
+            uses |= flow.isBefore(operand, step) && dependsOnElement(operand);
         }
         return uses;
+    }
+
+    @SuppressWarnings("BadInstanceof") // The pattern tests for null.
+    private void noteIfSettled(If branch, Stmt block) {
+        List<Value> inputs =
+                branch.test().definition() instanceof Compare compare ? compare.operands() : List.of(branch.test());
+        if (inputs.stream().allMatch(input -> flow.isBefore(input, block) && !dependsOnElement(input))
+                && flow.outcomeAt(store, branch.test()) instanceof Boolean holds) {
+            settled.put(branch, holds ? branch.then() : branch.otherwise());
+        }
     }
 
     /** Whether a block only computes, from memory that the item has not changed since. */

@@ -193,6 +193,12 @@ final class Flow {
         return path;
     }
 
+    /** Whether a value is defined before a statement starts. */
+    boolean isBefore(Value value, Stmt stmt) {
+        return !(value instanceof Temp temp)
+                || placeOf(definerOf(temp)).order() < placeOf(stmt).order();
+    }
+
     /** The rest of its region. */
     List<Stmt> after(Stmt stmt) {
         Place place = placeOf(stmt);

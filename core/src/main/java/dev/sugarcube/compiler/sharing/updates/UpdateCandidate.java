@@ -333,8 +333,8 @@ final class UpdateCandidate {
                 && block.results().size() == 1
                 && significant(block.body()).stream().findFirst().orElse(block) instanceof If branch
                 && contestOf(branch) instanceof Contest contest
-                && isBefore(unconverted(contest.offer()), block)
-                && isBefore(contest.old().getFirst(), block))) {
+                && flow.isBefore(unconverted(contest.offer()), block)
+                && flow.isBefore(contest.old().getFirst(), block))) {
             return false;
         }
         for (boolean wins : new boolean[] {true, false}) {
@@ -353,12 +353,6 @@ final class UpdateCandidate {
             }
         }
         return false;
-    }
-
-    private boolean isBefore(Value value, Stmt stmt) {
-        return !(value instanceof Temp temp)
-                || flow.placeOf(flow.definerOf(temp)).order()
-                        < flow.placeOf(stmt).order();
     }
 
     private @Nullable Break onlyExit(If branch, boolean holds, Block block) {

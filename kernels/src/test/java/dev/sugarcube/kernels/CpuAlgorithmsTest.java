@@ -115,6 +115,25 @@ class CpuAlgorithmsTest {
         }
     }
 
+    @Test
+    void largeMatricesAndLongLinesAreReadInLongerRuns() {
+        int columns = 4099;
+        int rows = 256 * Math.min(cpu.info().computeUnits().orElseThrow(), 16) + 3;
+        int[] values = random.ints((long) rows * columns).toArray();
+        int[] expected = new int[columns];
+        IntStream.range(0, values.length).forEach(i -> expected[i % columns] += values[i]);
+        try (IntArray in = cpu.ints(values);
+                IntArray sums = cpu.ints(columns);
+                IntArray place = cpu.ints(1)) {
+            Reduce.sum(cpu, Tensor.of(in, Layout.of(rows, columns)), Tensor.of(sums, Layout.of(columns)), 0);
+            Reduce.argMax(cpu, in, place);
+            assertThat(Arrays.mismatch(sums.toArray(), expected)).isEqualTo(-1);
+            assertThat(place.get(0))
+                    .isEqualTo(IntStream.range(0, values.length)
+                            .reduce(0, (best, i) -> values[i] > values[best] ? i : best));
+        }
+    }
+
     private static int firstGreatest(double[] line) {
         return DoubleStream.of(line)
                 .boxed()

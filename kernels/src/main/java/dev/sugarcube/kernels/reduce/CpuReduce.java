@@ -55,6 +55,7 @@ public record CpuReduce<T>(Monoid<T> monoid, Step<T> step, Lines lines, Stretche
     private static final int BLOCK = 1 << 13;
 
     private static final int STRETCH = 1 << 15;
+    private static final int MIN_UNBLOCKED_STRETCHES = 16;
 
     /** An item's lines that lie side by side, and the positions that it takes of each in one pass over them. */
     private static final int COLUMNS = 512;
@@ -62,7 +63,12 @@ public record CpuReduce<T>(Monoid<T> monoid, Step<T> step, Lines lines, Stretche
     private static final int ROWS = 4;
     private static final int MIN_FOLDED = 2 * ROWS * COLUMNS;
     private static final int MIN_COLUMNS = 16;
-    private static final int MIN_ROWS_PER_STRETCH = 256;
+    private static final int MIN_ROWS_PER_STRETCH = 128;
+
+    /** An item's columns in a large matrix, since a CPU prefetches whole pages better than parts of them. */
+    private static final int WIDE_COLUMNS = 4096;
+
+    private static final int MAX_WIDE_WORDS = 3;
 
     /** Gives the sink one result for each line. They depend on the layout alone. */
     public static <T> void reduce(Launcher on, Monoid<T> monoid, Lines lines, Line.Source<T> source, Sink<T> sink) {
@@ -110,12 +116,17 @@ public record CpuReduce<T>(Monoid<T> monoid, Step<T> step, Lines lines, Stretche
         if (length.isConstant()) {
             on.forEach(lines.count(), n -> sink.accept(n, step.extend(monoid.identity(), lines.get(n), 0, length)));
         } else if (areColumns(lines)) {
-            Stretches blocks = new Stretches(lines.starts().runLength(), COLUMNS);
+            int width = suitsWideColumns(on) ? WIDE_COLUMNS : COLUMNS;
+            Size capacity = new Size(width, width);
+            Stretches blocks = new Stretches(lines.starts().runLength(), width);
             int runs = lines.count() / blocks.length();
             on.forEach(runs * blocks.count(), stretches.count(), (n, stretch) -> {
                 int block = n % blocks.count();
                 reduceColumns(
-                        n / blocks.count() * blocks.length() + blocks.start(block), blocks.length(block), stretch);
+                        n / blocks.count() * blocks.length() + blocks.start(block),
+                        blocks.length(block),
+                        capacity,
+                        stretch);
             });
         } else if (lines.isDense() && lines.length() > 0 && lines.length() <= Fold.MAX_SHORT) {
             Step<T> single = step instanceof Plain<T> plain ? new Plain<>(plain.fold, false) : step;
@@ -135,13 +146,23 @@ public record CpuReduce<T>(Monoid<T> monoid, Step<T> step, Lines lines, Stretche
         }
     }
 
+    /** The results are the same either way. */
+    private boolean suitsWideColumns(Launcher on) {
+        long items = (long) lines.count() * stretches.count() / WIDE_COLUMNS;
+        return lines.starts().runLength() > COLUMNS
+                && monoid.packing().words() <= MAX_WIDE_WORDS
+                && items >= 2L * Stretches.threads(on);
+    }
+
     private void reduceLine(int number, Size stride, int stretch) {
         Line line = new Line(lines.starts().index(number), stride.get(), lines.length());
         int length = stretches.length(stretch);
+        // Longer streams are read faster, but the block that wins is searched again.
+        int block = step instanceof CpuSearch && stretches.count() >= MIN_UNBLOCKED_STRETCHES ? STRETCH : BLOCK;
         T total = monoid.identity();
-        for (int done = 0; done < length; done += BLOCK) {
+        for (int done = 0; done < length; done += block) {
             total = step.extend(
-                    total, line, stretches.start(stretch) + done, Size.variable(Math.min(BLOCK, length - done)));
+                    total, line, stretches.start(stretch) + done, Size.variable(Math.min(block, length - done)));
         }
         sink.accept(stretch * lines.count() + number, total);
     }
@@ -155,7 +176,7 @@ public record CpuReduce<T>(Monoid<T> monoid, Step<T> step, Lines lines, Stretche
         int start = stretches.start(stretch);
         // Long rows keep the reads of each in runs that the CPU prefetches.
         int width = stretches.length(stretch) / (ROWS * COLUMNS) * COLUMNS;
-        Totals<T> totals = Totals.of(monoid, COLUMNS);
+        Totals<T> totals = Totals.of(monoid, COLUMNS, COLUMNS);
         for (int left = 0; left < width; left += COLUMNS) {
             for (int column = 0; column < COLUMNS; column++) {
                 T rows = fold.tree(line, start + left + column, ROWS, width);
@@ -170,8 +191,8 @@ public record CpuReduce<T>(Monoid<T> monoid, Step<T> step, Lines lines, Stretche
                 step.extend(total, line, start + done, Size.variable(stretches.length(stretch) - done)));
     }
 
-    private void reduceColumns(int first, int count, int stretch) {
-        Totals<T> totals = Totals.of(monoid, count);
+    private void reduceColumns(int first, int count, Size capacity, int stretch) {
+        Totals<T> totals = Totals.of(monoid, count, capacity.get());
         Line line = lines.get(first);
         int row = stretches.start(stretch);
         int end = row + stretches.length(stretch);
@@ -196,8 +217,8 @@ public record CpuReduce<T>(Monoid<T> monoid, Step<T> step, Lines lines, Stretche
     /** A value for each of an item's columns. */
     private record Totals<T>(IntFunction<T> get, ObjIntConsumer<T> set) {
         /** So many start as the identity. */
-        static <T> Totals<T> of(Monoid<T> monoid, int count) {
-            Totals<T> totals = of(monoid.packing());
+        static <T> Totals<T> of(Monoid<T> monoid, int count, int capacity) {
+            Totals<T> totals = of(monoid.packing(), capacity);
             for (int column = 0; column < count; column++) {
                 totals.set.accept(monoid.identity(), column);
             }
@@ -205,13 +226,13 @@ public record CpuReduce<T>(Monoid<T> monoid, Step<T> step, Lines lines, Stretche
         }
 
         @SuppressWarnings("unchecked") // A real type packs its own numbers.
-        private static <T> Totals<T> of(Packing<T> packing) {
+        private static <T> Totals<T> of(Packing<T> packing, int capacity) {
             if (packing instanceof RealType<?> real) {
-                var cells = ((RealType<Number>) real).local(COLUMNS);
+                var cells = ((RealType<Number>) real).local(capacity);
                 return new Totals<>(
                         column -> (T) cells.get(column), (value, column) -> cells.set(column, (Number) value));
             }
-            int[][] planes = new int[packing.words()][COLUMNS];
+            int[][] planes = new int[packing.words()][capacity];
             return new Totals<>(column -> packing.assemble(which -> planes[which][column]), (value, column) -> {
                 for (@Unroll int which = 0; which < packing.words(); which++) {
                     planes[which][column] = packing.word(value, which);

@@ -1,6 +1,5 @@
 package dev.sugarcube.kernels.scan;
 
-import dev.sugarcube.IntArray;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Unroll;
 import dev.sugarcube.kernels.common.Line;
@@ -8,52 +7,76 @@ import dev.sugarcube.kernels.common.Monoid;
 import dev.sugarcube.kernels.common.Scratch;
 import dev.sugarcube.kernels.common.Stretches;
 import dev.sugarcube.kernels.scan.ScanKernel.Sink;
-import dev.sugarcube.kernels.types.Packing;
+import dev.sugarcube.kernels.types.ElementType;
 
 /**
- * A scan on a CPU. One launch totals each stretch, and a second scans each from the totals before it.
+ * A scan on a CPU. A thread totals a stretch, {@linkplain CpuLookBack looks up} the totals before it, and scans it from them.
  *
  * <p>A prefix that rounds is {@code stretches + (blocks + (runs + elements))}, where each term is a chain over the earlier
  * members of the level above. The last prefix of any member is then the very sum that the next one starts from, so prefixes
  * stay level at a zero and never fall. The chains are short, so they round little, and the CPU overlaps those of runs.
  */
-record CpuScan<T>(Monoid<T> monoid, Line.Source<T> source, Stretches stretches) {
+record CpuScan<T>(Monoid<T> monoid, Line.Source<T> source, Sink<T> sink, Stretches stretches) {
     private static final int RUN = 8;
     private static final int BLOCK = 64 * RUN;
     private static final int UNIT = 32 * BLOCK;
     private static final int USUAL_STRETCHES = 64;
 
-    static <T> void scan(Launcher on, Monoid<T> monoid, int length, Line.Source<T> source, Sink<T> sink) {
+    static <T> void scan(
+            Launcher on, Monoid<T> monoid, int length, Line.Source<T> source, Sink<T> sink, boolean overwritesSource) {
         // The chains of stretches and of blocks grow alike.
         int count = Math.max(USUAL_STRETCHES, (int) Math.sqrt((double) length / BLOCK));
         Stretches stretches = Stretches.atMost(count, length, UNIT);
-        CpuScan<T> scan = new CpuScan<>(monoid, source, stretches);
+        CpuScan<T> scan = new CpuScan<>(monoid, source, sink, stretches);
         if (stretches.count() == 1) {
-            on.forEach(1, stretch -> scan.scan(stretch, monoid.identity(), sink));
+            on.forEach(1, stretch -> scan.finish(stretch, monoid.identity()));
             return;
         }
         try (Scratch scratch = new Scratch(on)) {
-            Packing<T> packing = monoid.packing();
-            int followed = stretches.count() - 1;
-            IntArray totals = scratch.ints((long) followed * packing.words());
-            on.forEach(
-                    followed,
-                    stretch ->
-                            packing.write(totals, stretch, scan.inRuns(stretch, monoid.identity(), (_, _, _) -> {})));
-            on.forEach(stretches.count(), stretch -> {
-                T before = monoid.identity();
-                for (int earlier = 0; earlier < stretch; earlier++) {
-                    before = monoid.combine(before, packing.read(totals, earlier));
-                }
-                scan.scan(stretch, before, sink);
+            CpuLookBack<T> lookBack = CpuLookBack.cleared(on, scratch, monoid, stretches);
+            if (overwritesSource) {
+                // A thread may total another's stretch only if that stays as it is.
+                on.forEach(stretches.count(), stretch -> lookBack.publishTotal(stretch, scan.total(stretch)));
+            }
+            on.forEach(stretches.count(), _ -> {
+                int own = lookBack.draw();
+                scan.finish(own, lookBack.before(own, scan::total));
             });
         }
     }
 
-    private void scan(int stretch, T earlier, Sink<T> sink) {
+    private T total(int stretch) {
+        // A record may hold floats, which long chains would round more.
+        if (monoid.rounds() || !(monoid.packing() instanceof ElementType)) {
+            return inRuns(stretch, monoid.identity(), (_, _, _) -> {});
+        }
+        // Memory serves several streams faster than one.
+        int start = stretches.start(stretch);
+        int each = stretches.length(stretch) / 4;
+        T a = monoid.identity();
+        T b = a;
+        T c = a;
+        T d = a;
+        for (int i = start; i < start + each; i++) {
+            a = extend(a, i);
+            b = extend(b, i + each);
+            c = extend(c, i + 2 * each);
+            d = extend(d, i + 3 * each);
+        }
+        for (int i = 4 * each; i < stretches.length(stretch); i++) {
+            d = extend(d, start + i);
+        }
+        return monoid.combine(monoid.combine(a, b), monoid.combine(c, d));
+    }
+
+    private T extend(T before, int index) {
+        return monoid.combine(before, source.at(index, index));
+    }
+
+    private void finish(int stretch, T before) {
         var _ = monoid.rounds()
-                ? inRuns(stretch, earlier, sink)
-                : inOrder(monoid, source, stretches, stretch, earlier, sink);
+                ? inRuns(stretch, before, sink)
+                : inOrder(monoid, source, stretches, stretch, before, sink);
     }
 
     /** Scans a stretch in one chain, and gives its last prefix. */

@@ -81,7 +81,7 @@ public record ScanKernel<T>(
         }
         DeviceInfo info = on.device().info();
         if (info.runsInJvm()) {
-            CpuScan.scan(on, monoid, length, source, sink);
+            CpuScan.scan(on, monoid, length, source, sink, overwritesSource);
             return;
         }
         if (monoid.packing().words() > MAX_WORDS) {

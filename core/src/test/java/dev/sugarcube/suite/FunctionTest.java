@@ -51,6 +51,26 @@ class FunctionTest {
                 device, new float[x.length], out -> i -> out[i] = (float) (Math.expm1(x[i]) + Math.expm1(x[i] / 8)), x);
     }
 
+    private static float damp(float x, float factor) {
+        return x * factor - x / (2 + x * x);
+    }
+
+    @OnEveryDevice
+    void aThousandCallsShareTheirGuardsOfSubnormals(Device device) {
+        float[] x = {0.3f, -2.5f, 1e-40f, 0, 3e-36f};
+        assertSameAsJava(
+                device,
+                new float[x.length],
+                out -> i -> {
+                    float value = x[i];
+                    for (@Unroll int k = 0; k < 1000; k++) {
+                        value = damp(value, 1.499f);
+                    }
+                    out[i] = value;
+                },
+                x);
+    }
+
     private record Stirred(int value, long sum, boolean isOdd) {}
 
     /** Reads beyond the table if the limit is its length or more. */

@@ -1,5 +1,6 @@
 package dev.sugarcube.compiler.lower.arithmetic;
 
+import dev.sugarcube.compiler.lower.calls.OutlineMethods;
 import dev.sugarcube.compiler.analysis.CountedLoop;
 import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Constant;
@@ -40,6 +41,12 @@ import java.util.Set;
 public final class GuardSubnormals extends Rewriter {
     private static final int MAX_SHORT_LOOP = 100;
 
+    /** About how many statements a copy of the exact routines takes. */
+    private static final int CORRECTION_SIZE = 250;
+
+    /** With more copies than this, methods count with theirs, so that short ones become functions too. */
+    private static final int MAX_CORRECTIONS = 200;
+
     private final Arithmetic arithmetic;
     private final Grains grains;
 
@@ -52,8 +59,43 @@ public final class GuardSubnormals extends Rewriter {
         if (!kernel.has(stmt -> flushes(stmt, arithmetic))) {
             return kernel;
         }
-        Kernel input = keepsResultsInArrays(kernel, arithmetic) ? ScalarizeArrays.apply(kernel) : kernel;
-        return DeadCode.remove(new GuardSubnormals(arithmetic, input.bodies()).rewrite(input));
+        Kernel input = prepared(kernel, arithmetic);
+        GuardSubnormals pass = new GuardSubnormals(arithmetic, input.bodies());
+        int corrections = input.bodies().stream().mapToInt(pass::corrections).sum();
+        if (corrections > MAX_CORRECTIONS) {
+            input = prepared(outlined(kernel, arithmetic, corrections), arithmetic);
+            pass = new GuardSubnormals(arithmetic, input.bodies());
+        }
+        return DeadCode.remove(pass.rewrite(input));
+    }
+
+    private static Kernel prepared(Kernel kernel, Arithmetic arithmetic) {
+        return keepsResultsInArrays(kernel, arithmetic) ? ScalarizeArrays.apply(kernel) : kernel;
+    }
+
+    private static Kernel outlined(Kernel kernel, Arithmetic arithmetic, long corrections) {
+        long operations = kernel.bodies().stream()
+                .flatMap(body -> Regions.all(body, Let.class).stream())
+                .filter(let -> flushes(let, arithmetic))
+                .count();
+        int average = (int) (corrections * CORRECTION_SIZE / operations);
+        return OutlineMethods.apply(kernel, OutlineMethods.ALLOWANCE, stmt -> flushes(stmt, arithmetic) ? average : 0);
+    }
+
+    /** How many copies of the exact routines the region would get. */
+    private int corrections(List<Stmt> region) {
+        int count = 0;
+        for (int i = 0, stretchEnd = 0; i < region.size(); i++) {
+            if (!(region.get(i) instanceof Let let)) {
+                count += region.get(i).regions().stream().mapToInt(this::corrections).sum();
+            } else if (i >= stretchEnd && isRisky(let)) {
+                stretchEnd = i + Stretch.startOf(region.subList(i, region.size()), this::isRisky).stmts().size();
+                count++;
+            } else if (isDivisionOrRoot(let.expr()) && flushes(let, arithmetic) && !staysNormal(let)) {
+                count++;
+            }
+        }
+        return count;
     }
 
     /** Each such store would end a stretch. */

@@ -13,6 +13,7 @@ import dev.sugarcube.compiler.ir.source.Site;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +27,8 @@ final class InlinedCalls {
      *
      * @param call the site of the call
      * @param start a number for its first statement, from which the others count on at any depth. Runs overlap if those numbers do.
-     * @param size the number of its statements
+     * @param size the number of its statements, with those that later passes are expected to add
+     * @param isInLoop or in a subroutine, which may run several times too
      */
     record Run(List<Stmt> stmts, Site call, int start, int size, boolean isInLoop) {
         /** A site in the called method. */
@@ -46,18 +48,23 @@ final class InlinedCalls {
     private static final int MAX_WRAPPING = 4;
 
     private final int minSize;
+    private final ToIntFunction<Stmt> growth;
     private final List<Run> runs = new ArrayList<>();
     private final IdentityHashMap<Site, List<Site>> chains = new IdentityHashMap<>();
     private int count;
     private int loops;
 
-    private InlinedCalls(int minSize) {
+    private InlinedCalls(int minSize, ToIntFunction<Stmt> growth) {
         this.minSize = minSize;
+        this.growth = growth;
     }
 
-    static List<Run> in(Kernel kernel, int minSize) {
-        InlinedCalls calls = new InlinedCalls(minSize);
-        kernel.bodies().forEach(calls::region);
+    static List<Run> in(Kernel kernel, int minSize, ToIntFunction<Stmt> growth) {
+        InlinedCalls calls = new InlinedCalls(minSize, growth);
+        for (List<Stmt> body : kernel.bodies()) {
+            calls.loops = body == kernel.body() ? 0 : 1;
+            calls.region(body);
+        }
         return calls.runs;
     }
 
@@ -69,7 +76,8 @@ final class InlinedCalls {
         int[] starts = new int[region.size() + 1];
         int end = 0;
         for (int i = 0; i < region.size(); i++) {
-            starts[i] = count++;
+            starts[i] = count;
+            count += 1 + growth.applyAsInt(region.get(i));
             List<Site> chain = chainOf(region.get(i));
             starts[i + 1] = count;
             common = shared(common, chain);

@@ -24,6 +24,7 @@ import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.function.ToIntFunction;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -54,23 +55,28 @@ public final class OutlineMethods extends Rewriter {
     }
 
     /** Takes a kernel that cannot fail and has no dead code. */
-    @SuppressWarnings("ReferenceEquality") // Nothing has been outlined.
     public static Kernel apply(Kernel kernel, int allowance) {
+        return apply(kernel, allowance, _ -> 0);
+    }
+
+    /** The same, where a later pass will add so many statements for each one. */
+    @SuppressWarnings("ReferenceEquality") // Nothing has been outlined.
+    public static Kernel apply(Kernel kernel, int allowance, ToIntFunction<Stmt> growth) {
         Kernel result = kernel;
-        for (List<MergedCopies> round = choose(result, allowance);
+        for (List<MergedCopies> round = choose(result, allowance, growth);
                 !round.isEmpty();
-                round = choose(result, allowance)) {
+                round = choose(result, allowance, growth)) {
             result = new OutlineMethods(round).rewrite(result);
         }
         // Once its callers are merged, a function may have few calls left.
         return result == kernel
                 ? kernel
-                : InlineCalls.ofMethods(result, callee -> share(allowance, Regions.size(callee.body())));
+                : InlineCalls.ofMethods(result, callee -> share(allowance, callee, growth));
     }
 
     /** Functions whose copies do not overlap. One that is bound to its caller's array waits until its callers are merged. */
-    private static List<MergedCopies> choose(Kernel kernel, int allowance) {
-        List<MergedCopies> candidates = candidates(kernel, InlinedCalls.in(kernel, MIN_SIZE), allowance);
+    private static List<MergedCopies> choose(Kernel kernel, int allowance, ToIntFunction<Stmt> growth) {
+        List<MergedCopies> candidates = candidates(kernel, InlinedCalls.in(kernel, MIN_SIZE, growth), allowance);
         if (candidates.isEmpty()) {
             candidates = candidates(kernel, Chains.runsIn(kernel), allowance);
         }
@@ -137,6 +143,13 @@ public final class OutlineMethods extends Rewriter {
         runs.forEach(run -> calls.add(run.call()));
         int size = runs.getFirst().size();
         return (calls.size() - 1L) * size > share(allowance, size);
+    }
+
+    /** In statements as they are now. */
+    private static int share(int allowance, Subroutine callee, ToIntFunction<Stmt> growth) {
+        int size = Regions.size(callee.body());
+        int grown = size + Regions.all(callee.body(), Stmt.class).stream().mapToInt(growth).sum();
+        return size == 0 ? allowance : (int) ((long) share(allowance, grown) * size / grown);
     }
 
     private static int share(int allowance, int size) {

@@ -1,6 +1,5 @@
 package dev.sugarcube.compiler.lower.arithmetic;
 
-import dev.sugarcube.compiler.lower.calls.OutlineMethods;
 import dev.sugarcube.compiler.analysis.CountedLoop;
 import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Constant;
@@ -28,6 +27,7 @@ import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.build.DeadCode;
 import dev.sugarcube.compiler.ir.build.Rewriter;
 import dev.sugarcube.compiler.ir.build.Underflow;
+import dev.sugarcube.compiler.lower.calls.OutlineMethods;
 import dev.sugarcube.compiler.lower.memory.ScalarizeArrays;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -87,9 +87,14 @@ public final class GuardSubnormals extends Rewriter {
         int count = 0;
         for (int i = 0, stretchEnd = 0; i < region.size(); i++) {
             if (!(region.get(i) instanceof Let let)) {
-                count += region.get(i).regions().stream().mapToInt(this::corrections).sum();
+                count += region.get(i).regions().stream()
+                        .mapToInt(this::corrections)
+                        .sum();
             } else if (i >= stretchEnd && isRisky(let)) {
-                stretchEnd = i + Stretch.startOf(region.subList(i, region.size()), this::isRisky).stmts().size();
+                stretchEnd = i
+                        + Stretch.startOf(region.subList(i, region.size()), this::isRisky)
+                                .stmts()
+                                .size();
                 count++;
             } else if (isDivisionOrRoot(let.expr()) && flushes(let, arithmetic) && !staysNormal(let)) {
                 count++;

@@ -24,10 +24,10 @@ import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.function.ToIntFunction;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.ToIntFunction;
 
 /**
  * Makes functions of the large methods that have several calls. The front end inlines them, so that each call has its own
@@ -69,9 +69,7 @@ public final class OutlineMethods extends Rewriter {
             result = new OutlineMethods(round).rewrite(result);
         }
         // Once its callers are merged, a function may have few calls left.
-        return result == kernel
-                ? kernel
-                : InlineCalls.ofMethods(result, callee -> share(allowance, callee, growth));
+        return result == kernel ? kernel : InlineCalls.ofMethods(result, callee -> share(allowance, callee, growth));
     }
 
     /** Functions whose copies do not overlap. One that is bound to its caller's array waits until its callers are merged. */
@@ -148,7 +146,10 @@ public final class OutlineMethods extends Rewriter {
     /** In statements as they are now. */
     private static int share(int allowance, Subroutine callee, ToIntFunction<Stmt> growth) {
         int size = Regions.size(callee.body());
-        int grown = size + Regions.all(callee.body(), Stmt.class).stream().mapToInt(growth).sum();
+        int grown = size
+                + Regions.all(callee.body(), Stmt.class).stream()
+                        .mapToInt(growth)
+                        .sum();
         return size == 0 ? allowance : (int) ((long) share(allowance, grown) * size / grown);
     }
 

@@ -74,7 +74,7 @@ class OutlineMethodsTest {
 
     @Test
     void codeThatMayFlushSubnormalsIsNotMergedWithCodeThatMayNot() {
-        assertThat(outline(List.of(cleared(), cleared()), List.of("demo.User", "dev.sugarcube.routines.tiles.Tiles"))
+        assertThat(outline(List.of(cleared(), cleared()), List.of("demo.User", "dev.sugarcube.routines.math.Series"))
                         .subroutines())
                 .isEmpty();
     }

@@ -108,8 +108,8 @@ final class StandIn {
         try {
             if (type.isRecord()) {
                 return RecordMaker.of(type)
-                        .invokeWithArguments(Arrays.stream(type.getRecordComponents())
-                                .map(part -> values.get(Linker.field(type, part.getName())))
+                        .invokeWithArguments(RecordMaker.fieldsOf(type).stream()
+                                .map(values::get)
                                 .toArray());
             } else if (type.isHidden()) {
                 Constructor<?> constructor = Linker.open(type.getDeclaredConstructors()[0]);

@@ -55,6 +55,8 @@ public record CpuReduce<T>(Monoid<T> monoid, Step<T> step, Lines lines, Stretche
     private static final int BLOCK = 1 << 13;
 
     private static final int STRETCH = 1 << 15;
+    private static final int MAX_STRETCH = 1 << 17;
+    private static final int USUAL_STRETCHES = 128;
     private static final int MIN_UNBLOCKED_STRETCHES = 16;
 
     /** An item's lines that lie side by side, and the positions that it takes of each in one pass over them. */
@@ -101,8 +103,12 @@ public record CpuReduce<T>(Monoid<T> monoid, Step<T> step, Lines lines, Stretche
         if (areColumns(lines)) {
             return Math.max(MIN_ROWS_PER_STRETCH, STRETCH / lines.starts().runLength());
         }
-        // Neighbouring items take the other lines, and should find their elements still in the cache.
-        return lines.isDense() ? STRETCH : BLOCK;
+        if (!lines.isDense()) {
+            // Neighbouring items take the other lines, and should find their elements still in the cache.
+            return BLOCK;
+        }
+        // Longer streams are read faster.
+        return Math.clamp(Integer.highestOneBit(lines.length() / USUAL_STRETCHES), STRETCH, MAX_STRETCH);
     }
 
     private static boolean areColumns(Lines lines) {
@@ -157,8 +163,9 @@ public record CpuReduce<T>(Monoid<T> monoid, Step<T> step, Lines lines, Stretche
     private void reduceLine(int number, Size stride, int stretch) {
         Line line = new Line(lines.starts().index(number), stride.get(), lines.length());
         int length = stretches.length(stretch);
-        // Longer streams are read faster, but the block that wins is searched again.
-        int block = step instanceof CpuSearch && stretches.count() >= MIN_UNBLOCKED_STRETCHES ? STRETCH : BLOCK;
+        // The block that wins is searched again, so it must be a small part of the line.
+        int block =
+                step instanceof CpuSearch && stretches.count() >= MIN_UNBLOCKED_STRETCHES ? stretches.size() : BLOCK;
         T total = monoid.identity();
         for (int done = 0; done < length; done += block) {
             total = step.extend(

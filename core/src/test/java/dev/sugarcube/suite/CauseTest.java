@@ -13,6 +13,8 @@ import dev.sugarcube.KernelFaultException;
 import dev.sugarcube.testing.OnEveryDevice;
 import java.math.BigDecimal;
 import java.text.MessageFormat;
+import java.time.LocalDate;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -119,6 +121,22 @@ class CauseTest {
         assertSameCause(device, i -> {
             var _ = (i == 3 ? Optional.empty() : Optional.of(i)).orElseThrow(() -> tooLarge(i * 1e9));
         });
+    }
+
+    @OnEveryDevice
+    void aMessageShowsCapturedEnumsAndTheFieldsOfConstants(Device device) {
+        int[] out = new int[4];
+        for (Thread.State state : List.of(Thread.State.NEW, Thread.State.WAITING)) {
+            assertSameCause(device, i -> {
+                if (i == 3) {
+                    throw new IllegalStateException(state + " is " + state.name() + String.format(" or %s", state));
+                }
+            });
+        }
+        assertSameCause(device, i -> out[i] = LocalDate.of(2021, 2, 26 + i).getDayOfYear());
+        assertSameCause(device, i -> out[i] = LocalDate.of(2021, 10 + i, 1).getDayOfYear());
+        assertSameCause(
+                device, i -> out[i] = LocalDate.of(2021, 8 + i, 30 + i / 3).getDayOfYear());
     }
 
     @OnEveryDevice

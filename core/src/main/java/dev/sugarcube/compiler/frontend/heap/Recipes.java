@@ -28,6 +28,7 @@ import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
@@ -128,7 +129,7 @@ public final class Recipes {
                         IntStream.range(0, array.length())
                                 .mapToObj(i -> number(heap.ir.load(array, Constant.of(i)), type.getComponentType()))
                                 .toList());
-            case Captured captured -> ofHost(captured);
+            case Captured captured -> captured(captured);
             case Instance instance
             when open.add(instance) -> {
                 Recipe recipe = made(instance);
@@ -147,6 +148,40 @@ public final class Recipes {
             numbers.add(value);
         }
         return new Recipe.Recorded(type, numbers.indexOf(value));
+    }
+
+    /** The ordinal tells which constant of an enum a launch has captured. */
+    private Recipe captured(Captured object) {
+        Recipe fixed = ofHost(object);
+        if (!(fixed instanceof Recipe.Unknown)) {
+            return fixed;
+        }
+        if (isPartOfConstant(object.path())) {
+            return new Recipe.Known(heap.captures.objectOf(object));
+        }
+        boolean isName = object.type() == String.class && isNameOfEnum(object.path());
+        Captured constant = isName
+                ? (Captured) heap.captures.at(requireNonNull(object.path().owner()))
+                : object;
+        if (!(heap.captures.objectOf(constant) instanceof Enum<?> sample)) {
+            return fixed;
+        }
+        return new Recipe.OneOf(
+                number(ReferenceEquality.ordinal(heap, constant), int.class),
+                Arrays.stream(sample.getDeclaringClass().getEnumConstants())
+                        .<Recipe>map(each -> new Recipe.Known(isName ? each.name() : each))
+                        .toList());
+    }
+
+    /** Whether only final fields lead to it from a constant that the code names. */
+    private static boolean isPartOfConstant(@Nullable CapturePath path) {
+        return switch (path) {
+            case CapturePath.OfField(var owner, var field) ->
+                Modifier.isFinal(field.getModifiers()) && isPartOfConstant(owner);
+            case CapturePath.Unwrapped(var owner, var field) ->
+                Modifier.isFinal(field.getModifiers()) && isPartOfConstant(owner);
+            case null, default -> path instanceof CapturePath.Named;
+        };
     }
 
     /** A failure outlives its launch's objects, so it can name only those that are always the same. */

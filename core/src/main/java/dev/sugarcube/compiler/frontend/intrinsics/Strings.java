@@ -311,7 +311,9 @@ final class Strings {
             case Captured(var _, var _, CapturePath.Named(var constant)) -> Text.of(constant.toString());
             case Captured object
             when object.type() != char[].class ->
-                new Text(new FormatString(List.of(new FormatString.Shown(object))), List.of());
+                evaluator.throwPath().leavesKernel()
+                        ? null
+                        : new Text(new FormatString(List.of(new FormatString.Shown(object))), List.of());
             default -> null;
         };
         if (text != null || evaluator.throwPath().isActive()) {
@@ -330,9 +332,8 @@ final class Strings {
 
     private static Text leftToHost(Evaluator evaluator, State state, Operand operand) {
         Recipes recipes = new Recipes(evaluator.heap(), state, List.of());
-        Recipe recipe = operand instanceof Instance object && !object.type().isArray()
-                ? recipes.of(object)
-                : new Recipe.Unknown();
+        Recipe recipe =
+                operand instanceof Ref object && !object.type().isArray() ? recipes.of(object) : new Recipe.Unknown();
         return new Text(FormatString.deferred(recipe, recipes.numbers()), recipes.numbersAsFields());
     }
 

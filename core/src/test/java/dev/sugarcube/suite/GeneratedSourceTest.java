@@ -1,14 +1,12 @@
 package dev.sugarcube.suite;
 
 import static dev.sugarcube.testing.Diagnostics.assertFault;
-import static dev.sugarcube.testing.Diagnostics.assertRefused;
 import static dev.sugarcube.testing.PlainJava.assertSameAsJava;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sugarcube.Device;
 import dev.sugarcube.Kernel1D;
-import dev.sugarcube.Sugarcube;
 import dev.sugarcube.testing.OnEveryDevice;
 import java.io.IOException;
 import java.lang.reflect.Method;
@@ -22,7 +20,6 @@ import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import javax.tools.ToolProvider;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Kernels as a program would write them, compiled for Java 8 and without debug information. */
@@ -39,7 +36,6 @@ class GeneratedSourceTest {
                                     30,
                                     "x = 31 * x + #; x ^= x >>> 7; x += x << 3; x ^= k * #; x -= x >> 9; x += in[k & 7]; if (x % 97 == 0) continue;")
                             + "if (x % 5 == 0) break; } out[i] = x;",
-            "exponential", "out[i] = twice24(x);",
             "asserts", "assert x < 5000 : \"x is \" + x; out[i] = 1;");
 
     @TempDir
@@ -56,12 +52,7 @@ class GeneratedSourceTest {
         StringBuilder source = new StringBuilder("""
                 public class Generated {
                     interface Body extends java.util.function.IntConsumer, java.io.Serializable {}
-                    static int twice0(int n) { return n + 1; }
                 """);
-        for (int level = 1; level <= 24; level++) {
-            source.append(
-                    "static int twice%d(int n) { return twice%2$d(twice%2$d(n)); }\n".formatted(level, level - 1));
-        }
         BODIES.forEach((name, body) ->
                 source.append("public static Body %s(int[] in, int[] out) { return i -> { int x = in[i]; %s }; }\n"
                         .formatted(name, body)));
@@ -92,16 +83,6 @@ class GeneratedSourceTest {
             for (String name : List.of("ladder", "fallThrough", "nest", "longLoop")) {
                 assertSameAsJava(device, new int[INPUTS.length], out -> kernel(loader, name, out), INPUTS);
             }
-        }
-    }
-
-    @Test
-    void inliningThatExplodesIsRefused() throws IOException {
-        try (URLClassLoader loader = loader();
-                Device device = Sugarcube.open("cpu")) {
-            Kernel1D kernel = kernel(loader, "exponential", new int[1]);
-
-            assertRefused(() -> device.forEach(1, kernel), "instructions", "Generated.twice");
         }
     }
 

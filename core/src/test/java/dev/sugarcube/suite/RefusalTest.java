@@ -4,6 +4,7 @@ import static dev.sugarcube.testing.Diagnostics.assertRefused;
 import static dev.sugarcube.testing.Diagnostics.nextLine;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.gson.JsonPrimitive;
 import dev.sugarcube.Device;
 import dev.sugarcube.IntArray;
 import dev.sugarcube.Kernel1D;
@@ -38,6 +39,45 @@ class RefusalTest {
         synchronized (out) {
             out[index] = 1;
         }
+    }
+
+    private static final class Tally {
+        private int sum;
+
+        void add(int dividend, int divisor) {
+            synchronized (this) {
+                sum += dividend / divisor;
+            }
+        }
+    }
+
+    @OnEveryDevice
+    void aBlockOnTheKernelsOwnObjectRuns(Device device) {
+        device.forEach(4, i -> {
+            Tally tally = new Tally();
+            for (int k = i; k >= 0; k--) {
+                try {
+                    tally.add(6, k);
+                } catch (ArithmeticException _) {
+                    out[i] = tally.sum;
+                }
+            }
+        });
+
+        assertThat(out).containsExactly(0, 6, 9, 11);
+    }
+
+    @OnEveryDevice
+    void aCauseInADependencyIsToldAtTheUsersCall(Device device) {
+        String line = nextLine();
+        Kernel1D kernel = i -> out[i] = new JsonPrimitive(i).getAsBigInteger().intValue();
+
+        String message = assertRefused(
+                () -> device.forEach(4, kernel),
+                "cannot call com.google.gson.JsonPrimitive.getAsBigInteger, which would have to",
+                "(at JsonPrimitive.java:");
+
+        assertThat(message.lines().toList().get(1)).contains(line);
     }
 
     @OnEveryDevice

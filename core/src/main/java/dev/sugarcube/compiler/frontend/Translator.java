@@ -61,7 +61,9 @@ public final class Translator {
                 tooLarge = retry(
                         evaluation,
                         speculations,
-                        causes.getOrDefault(site, latest).at(site).toRefusal(),
+                        causes.getOrDefault(site, latest)
+                                .at(site, evaluation.inlinedClasses())
+                                .toRefusal(),
                         evaluation.heap().budget.isSpent(),
                         tooLarge);
             } catch (KernelCompileException tooManyOperations) {

@@ -4,8 +4,8 @@ import dev.sugarcube.Comptime;
 import dev.sugarcube.compiler.frontend.capture.DeviceViews;
 import dev.sugarcube.compiler.frontend.capture.SpeculationLog;
 import dev.sugarcube.compiler.frontend.classfile.JavaMethod;
+import dev.sugarcube.compiler.frontend.classfile.JdkTypes;
 import dev.sugarcube.compiler.frontend.classfile.Linker;
-import dev.sugarcube.compiler.frontend.heap.Fields;
 import dev.sugarcube.compiler.frontend.heap.Heap;
 import dev.sugarcube.compiler.frontend.intrinsics.Evaluator;
 import dev.sugarcube.compiler.frontend.intrinsics.Intrinsic;
@@ -13,6 +13,7 @@ import dev.sugarcube.compiler.frontend.intrinsics.IntrinsicTable;
 import dev.sugarcube.compiler.frontend.intrinsics.Invocation;
 import dev.sugarcube.compiler.frontend.intrinsics.ThrowPath;
 import dev.sugarcube.compiler.frontend.refusal.Refusal;
+import dev.sugarcube.compiler.frontend.value.Kind;
 import dev.sugarcube.compiler.frontend.value.Operand;
 import dev.sugarcube.compiler.frontend.value.Operand.Choice;
 import dev.sugarcube.compiler.frontend.value.Operand.Null;
@@ -174,7 +175,7 @@ public final class Evaluation implements Evaluator {
 
     @Override
     public @Nullable State inline(State state, JavaMethod method, List<Operand> arguments) {
-        if (method.is(Modifier.SYNCHRONIZED) && !locksOwnObject(method, arguments)) {
+        if (method.is(Modifier.SYNCHRONIZED) && (method.is(Modifier.STATIC) || !isOwnLock(arguments.getFirst()))) {
             throw Refusal.synchronization("call the synchronized method " + method);
         }
         if (!inlinedMethods.contains(method)) {
@@ -256,11 +257,10 @@ public final class Evaluation implements Evaluator {
         return deepest;
     }
 
-    /** No other item can reach an object that this one has made, so its lock is always free. */
-    private static boolean locksOwnObject(JavaMethod method, List<Operand> arguments) {
-        return !method.is(Modifier.STATIC)
-                && arguments.getFirst().options().stream()
-                        .allMatch(ref -> ref instanceof Operand.Instance && !Fields.isOfHost(ref));
+    /** No other item can reach an object that this one has made, so its lock is always free. The JVM shares some boxes. */
+    static boolean isOwnLock(Operand lock) {
+        return lock.options().stream()
+                .allMatch(ref -> ref instanceof Operand.Instance(var _, Kind.Plain(var type)) && !JdkTypes.isBox(type));
     }
 
     private static void requireInlinable(JavaMethod method) {

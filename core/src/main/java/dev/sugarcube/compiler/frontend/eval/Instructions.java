@@ -108,7 +108,7 @@ final class Instructions {
                 newArray(state, load(allocation.arrayType().asSymbol()), allocation.dimensions());
             case TypeCheckInstruction check -> typeCheck(check, state);
             case ThrowInstruction _ -> Exceptions.raise(evaluator, state);
-            case MonitorInstruction _ -> throw Refusal.synchronization("use a synchronized block");
+            case MonitorInstruction _ -> monitor(state);
             default ->
                 throw new Refusal(
                         "A kernel cannot use the instruction " + instruction.opcode(),
@@ -157,6 +157,13 @@ final class Instructions {
                         "A kernel cannot use the constant " + instruction.constantValue() + ", which needs the JVM",
                         "compute the value before the launch, and capture it.");
         };
+    }
+
+    private static State monitor(State state) {
+        if (!Evaluation.isOwnLock(state.pop())) {
+            throw Refusal.synchronization("use a synchronized block on an object that it has not made");
+        }
+        return state;
     }
 
     private @Nullable State typeCheck(TypeCheckInstruction check, State state) {

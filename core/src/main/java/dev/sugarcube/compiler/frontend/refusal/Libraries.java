@@ -1,6 +1,9 @@
 package dev.sugarcube.compiler.frontend.refusal;
 
 import dev.sugarcube.compiler.ir.source.Site;
+import java.security.CodeSource;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +46,38 @@ public final class Libraries {
 
     private static boolean isKotlin(String className) {
         return className.startsWith("kotlin.");
+    }
+
+    /**
+     * The frame by which the user's code has entered a dependency, if the site is in one. That is a jar other than the kernel's.
+     *
+     * @param classes those of the frames, as far as they are known
+     */
+    static @Nullable Site entryToDependency(Site site, Set<Class<?>> classes) {
+        Map<String, String> locations = new HashMap<>();
+        for (Class<?> type : classes) {
+            CodeSource source = type.getProtectionDomain().getCodeSource();
+            locations.put(type.getName(), source == null ? "" : String.valueOf(source.getLocation()));
+        }
+        String home = site.calls().reversed().stream()
+                .map(StackTraceElement::getClassName)
+                .filter(name -> !actsForCaller(name) && locations.containsKey(name))
+                .filter(name -> !name.startsWith(API)
+                        || !locations.getOrDefault(name, "").endsWith(".jar"))
+                .map(name -> locations.getOrDefault(name, ""))
+                .findFirst()
+                .orElse("");
+        Site entry = null;
+        for (Site frame = site; frame.caller() != null; frame = frame.caller()) {
+            String name = frame.frame().getClassName();
+            String location = locations.getOrDefault(name, "");
+            if (location.endsWith(".jar") && !location.equals(home) && !name.startsWith(API)) {
+                entry = frame;
+            } else if (!isJdk(name)) {
+                break;
+            }
+        }
+        return entry;
     }
 
     /** The frame by which the user's code has entered the JDK, Kotlin's library or the runtime, if the site is in one. */

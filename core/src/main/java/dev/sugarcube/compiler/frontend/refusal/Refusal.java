@@ -2,8 +2,11 @@ package dev.sugarcube.compiler.frontend.refusal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sugarcube.compiler.ir.print.SourceLines;
 import dev.sugarcube.compiler.ir.source.Diagnostic;
 import dev.sugarcube.compiler.ir.source.Site;
+import java.lang.constant.ConstantDescs;
+import java.util.Set;
 
 /** Why some Java cannot be compiled. The evaluation catches it and adds where that Java is. */
 public final class Refusal extends RuntimeException {
@@ -83,6 +86,27 @@ public final class Refusal extends RuntimeException {
     /** For a call on the host, which is in no kernel. */
     public IllegalArgumentException toArgumentError() {
         return new IllegalArgumentException(problem + ".\nFix: " + fix);
+    }
+
+    /** The same as {@link #at(Site)}, and likewise for the user's call of a dependency, given the classes that were inlined. */
+    public Diagnostic at(Site site, Set<Class<?>> classes) {
+        Diagnostic inner = at(site);
+        Site entry = Libraries.entryToDependency(inner.site(), classes);
+        if (entry == null || !inner.problem().startsWith(CANNOT)) {
+            return inner;
+        }
+        boolean constructs = entry.frame().getMethodName().equals(ConstantDescs.INIT_NAME);
+        String owner = entry.frame().getClassName();
+        String use = constructs
+                ? "make a " + owner
+                : "call " + owner + "." + entry.frame().getMethodName();
+        return new Diagnostic(
+                CANNOT + use + ", which would have to " + inner.problem().substring(CANNOT.length()) + " (at "
+                        + SourceLines.describe(inner.site().frame()) + ")",
+                requireNonNull(entry.caller()),
+                isAboutWrite() && problem.contains("captured field")
+                        ? "make that object in the kernel, so that each item has its own."
+                        : constructs ? "make it before the launch and capture it." : Workarounds.OTHERWISE);
     }
 
     /** Speaks of the user's call where the trouble lies deep in the JDK, in Kotlin's library or in the runtime. */

@@ -9,6 +9,9 @@ public final class Workarounds {
             "items run at once and in any order, so a shared total needs an atomic or a reduce: keep it in an array, as"
                     + " in total[0] += v, or in an AtomicInteger; or let each item write its own element and combine those.";
 
+    static final String OTHERWISE =
+            "call it before the launch and capture the result, or write the arithmetic out in the kernel.";
+
     private record Workaround(Pattern methods, String fix) {
         Workaround(String methods, String fix) {
             this(Pattern.compile(methods), fix);
@@ -55,6 +58,6 @@ public final class Workarounds {
                 .filter(known -> known.methods().matcher(method).matches())
                 .map(Workaround::fix)
                 .findFirst()
-                .orElse("call it before the launch and capture the result, or write the arithmetic out in the kernel.");
+                .orElse(OTHERWISE);
     }
 }

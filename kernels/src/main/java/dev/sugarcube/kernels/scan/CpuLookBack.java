@@ -33,30 +33,36 @@ record CpuLookBack<T>(Monoid<T> monoid, Stretches stretches, IntArray board) {
         publish(totalAt(stretch), total);
     }
 
+    /** @param prefix includes the stretch */
+    void publishPrefix(int stretch, T prefix) {
+        publish(prefixAt(stretch), prefix);
+    }
+
     /**
      * The result is one chain over the earlier totals, whichever prefix it has started from.
      *
-     * @param total computes a total that has not been published: the caller's own, or one that is late
+     * @param isLazy whether the caller's own stretch is totalled only if there is a wait. The caller then publishes its prefix.
      */
-    T before(int own, IntFunction<T> total) {
-        int first = own;
-        for (; ; first--) {
-            int patience = first == own ? 0 : stretches.size();
-            while (patience > 0 && !isPublished(totalAt(first))) {
-                patience--;
-            }
-            if (!isPublished(totalAt(first))) {
-                publishTotal(first, total.apply(first));
-            }
-            if (first == 0 || isPublished(prefixAt(first))) {
-                break;
+    T before(int own, IntFunction<T> total, boolean isLazy) {
+        int known = isLazy ? own - 1 : own;
+        int patience = stretches.size();
+        while (known >= 0 && !isPublished(prefixAt(known))) {
+            if (isPublished(totalAt(known))) {
+                known--;
+            } else {
+                int missing = isPublished(totalAt(own)) ? known : own;
+                if (missing == own || --patience < 0) {
+                    publishTotal(missing, total.apply(missing));
+                }
             }
         }
-        T before = first == 0 ? monoid.identity() : read(prefixAt(first));
-        for (int stretch = first; stretch < own; stretch++) {
+        T before = known < 0 ? monoid.identity() : read(prefixAt(known));
+        for (int stretch = known + 1; stretch < own; stretch++) {
             before = monoid.combine(before, read(totalAt(stretch)));
         }
-        publish(prefixAt(own), before);
+        if (isPublished(totalAt(own))) {
+            publishPrefix(own, monoid.combine(before, read(totalAt(own))));
+        }
         return before;
     }
 

@@ -38,16 +38,27 @@ record CpuScan<T>(Monoid<T> monoid, Line.Source<T> source, Sink<T> sink, Stretch
                 // A thread may total another's stretch only if that stays as it is.
                 on.forEach(stretches.count(), stretch -> lookBack.publishTotal(stretch, scan.total(stretch)));
             }
-            on.forEach(stretches.count(), _ -> {
-                int own = lookBack.draw();
-                scan.finish(own, lookBack.before(own, scan::total));
-            });
+            on.forEach(stretches.count(), _ -> scan.scanNext(lookBack));
+        }
+    }
+
+    /** A record may hold floats. */
+    private boolean isExact() {
+        return !monoid.rounds() && monoid.packing() instanceof ElementType;
+    }
+
+    private void scanNext(CpuLookBack<T> lookBack) {
+        int own = lookBack.draw();
+        T before = lookBack.before(own, this::total, isExact());
+        if (isExact()) {
+            lookBack.publishPrefix(own, inOrder(monoid, source, stretches, own, before, sink));
+        } else {
+            finish(own, before);
         }
     }
 
     private T total(int stretch) {
-        // A record may hold floats, which long chains would round more.
-        if (monoid.rounds() || !(monoid.packing() instanceof ElementType)) {
+        if (!isExact()) {
             return inRuns(stretch, monoid.identity(), (_, _, _) -> {});
         }
         // Memory serves several streams faster than one.

@@ -24,7 +24,7 @@ class CpuLookBackTest {
             CpuLookBack<Float> lookBack = CpuLookBack.cleared(
                     cpu, scratch, Monoid.sum(ElementType.floats()), new Stretches(expected.length * 100, 100));
             for (int own : new int[] {4, 8, 2, 7, 0, 5, 1, 6, 3}) {
-                cpu.forEach(1, _ -> prefixes.set(own, lookBack.before(own, CpuLookBackTest::totalOf)));
+                cpu.forEach(1, _ -> prefixes.set(own, lookBack.before(own, CpuLookBackTest::totalOf, own % 2 == 1)));
             }
             assertThat(prefixes.toArray()).isEqualTo(expected);
         }

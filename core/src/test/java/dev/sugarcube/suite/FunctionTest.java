@@ -56,7 +56,7 @@ class FunctionTest {
     }
 
     @OnEveryDevice
-    void aThousandCallsShareTheirGuardsOfSubnormals(Device device) {
+    void aThousandCallsOrStepsShareTheirGuardsOfSubnormals(Device device) {
         float[] x = {0.3f, -2.5f, 1e-40f, 0, 3e-36f};
         assertSameAsJava(
                 device,
@@ -65,6 +65,11 @@ class FunctionTest {
                     float value = x[i];
                     for (@Unroll int k = 0; k < 1000; k++) {
                         value = damp(value, 1.499f);
+                    }
+                    for (@Unroll int k = 0; k < 1000; k++) {
+                        if ((i + k) % 7 != 0) {
+                            value = value * 1.5f - value / (2 + value * value);
+                        }
                     }
                     out[i] = value;
                 },

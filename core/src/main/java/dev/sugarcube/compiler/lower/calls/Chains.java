@@ -8,6 +8,7 @@ import dev.sugarcube.compiler.ir.source.Site;
 import dev.sugarcube.compiler.lower.calls.InlinedCalls.Run;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 
 /** Finds long chains of checks, or of any other exits. A compiler's time grows faster than their length. */
@@ -21,28 +22,39 @@ final class Chains {
 
     /** The positions of the statements that end each part of the region but the last, if it is a long chain. */
     static List<Integer> ends(List<Stmt> region, int exitsInPart) {
+        return ends(region, exitsInPart, _ -> 0);
+    }
+
+    private static List<Integer> ends(List<Stmt> region, int exitsInPart, ToIntFunction<Stmt> growth) {
         int most = MAX_WHOLE * exitsInPart;
         int[] exits = region.size() <= most
                 ? new int[0]
                 : IntStream.range(0, region.size() - 1)
-                        .filter(i -> !region.get(i).regions().isEmpty()
-                                && !Regions.exits(region.subList(i, i + 1)).isEmpty())
+                        .filter(i -> isLink(region.get(i), growth))
                         .toArray();
         return IntStream.range(0, exits.length <= most ? 0 : exits.length / exitsInPart)
                 .mapToObj(part -> exits[(part + 1) * exitsInPart - 1])
                 .toList();
     }
 
-    /** The parts of the long chains. Those of an unrolled loop are alike, and so can be one function. */
-    static List<Run> runsIn(Kernel kernel) {
+    private static boolean isLink(Stmt stmt, ToIntFunction<Stmt> growth) {
+        return (!stmt.regions().isEmpty() && !Regions.exits(List.of(stmt)).isEmpty())
+                || Regions.any(List.of(stmt), inner -> growth.applyAsInt(inner) > 0);
+    }
+
+    /**
+     * The parts of the long chains. Those of an unrolled loop are alike, and so can be one function. A statement that a later pass
+     * will enlarge is a link too.
+     */
+    static List<Run> runsIn(Kernel kernel, ToIntFunction<Stmt> growth) {
         List<Run> runs = new ArrayList<>();
-        kernel.bodies().forEach(body -> addRuns(body, runs));
+        kernel.bodies().forEach(body -> addRuns(body, growth, runs));
         return runs;
     }
 
-    private static void addRuns(List<Stmt> region, List<Run> runs) {
+    private static void addRuns(List<Stmt> region, ToIntFunction<Stmt> growth, List<Run> runs) {
         int from = 0;
-        for (int end : ends(region, EXITS_IN_RUN)) {
+        for (int end : ends(region, EXITS_IN_RUN, growth)) {
             List<Stmt> part = region.subList(from, end + 1);
             Site site = Regions.all(part, Let.class).stream()
                     .map(Let::site)
@@ -50,11 +62,11 @@ final class Chains {
                     .orElse(Site.GENERATED);
             int start =
                     runs.isEmpty() ? 0 : runs.getLast().start() + runs.getLast().size();
-            runs.add(new Run(part, site.ofOneCall(), start, Regions.size(part), true));
+            runs.add(new Run(part, site.ofOneCall(), start, Run.sizeOf(part, growth), true));
             from = end + 1;
         }
         for (Stmt stmt : region.subList(from, region.size())) {
-            stmt.regions().forEach(inner -> addRuns(inner, runs));
+            stmt.regions().forEach(inner -> addRuns(inner, growth, runs));
         }
     }
 }

@@ -31,6 +31,12 @@ final class InlinedCalls {
      * @param isInLoop or in a subroutine, which may run several times too
      */
     record Run(List<Stmt> stmts, Site call, int start, int size, boolean isInLoop) {
+        static int sizeOf(List<Stmt> stmts, ToIntFunction<Stmt> growth) {
+            return Regions.all(stmts, Stmt.class).stream()
+                    .mapToInt(stmt -> 1 + growth.applyAsInt(stmt))
+                    .sum();
+        }
+
         /** A site in the called method. */
         Site inside() {
             for (Let let : Regions.all(stmts, Let.class)) {

@@ -76,7 +76,7 @@ public final class OutlineMethods extends Rewriter {
     private static List<MergedCopies> choose(Kernel kernel, int allowance, ToIntFunction<Stmt> growth) {
         List<MergedCopies> candidates = candidates(kernel, InlinedCalls.in(kernel, MIN_SIZE, growth), allowance);
         if (candidates.isEmpty()) {
-            candidates = candidates(kernel, Chains.runsIn(kernel), allowance);
+            candidates = candidates(kernel, Chains.runsIn(kernel, growth), allowance);
         }
         if (candidates.stream().anyMatch(function -> !function.copies.getFirst().borrowsArray)) {
             candidates.removeIf(function -> function.copies.getFirst().borrowsArray);
@@ -146,10 +146,7 @@ public final class OutlineMethods extends Rewriter {
     /** In statements as they are now. */
     private static int share(int allowance, Subroutine callee, ToIntFunction<Stmt> growth) {
         int size = Regions.size(callee.body());
-        int grown = size
-                + Regions.all(callee.body(), Stmt.class).stream()
-                        .mapToInt(growth)
-                        .sum();
+        int grown = Run.sizeOf(callee.body(), growth);
         return size == 0 ? allowance : (int) ((long) share(allowance, grown) * size / grown);
     }
 

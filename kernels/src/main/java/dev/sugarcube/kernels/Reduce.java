@@ -287,7 +287,7 @@ public final class Reduce {
                     Arguments.apart(out, in),
                     axis,
                     GuardedSum.monoid(real, zero),
-                    GuardedSum.terms(real, (index, _) -> real.load(elements, index)),
+                    GuardedSum.terms(on, real, (index, _) -> real.load(elements, index)),
                     sum -> sum.total(real));
             return;
         }

@@ -61,4 +61,55 @@ class SubnormalsTest {
             assertThat(values.toArray()).containsExactly(-0x1p-121f, 0x1p-121f, -0x1p-121f, 0x1p-121f);
         }
     }
+
+    /** Each row has one position that matters, so the items that take it differ from the rest of their team. */
+    @OnEveryDevice
+    void oneTinyValueAmongOrdinaryOnesIsKept(Device gpu) {
+        int length = 1000;
+        float tiny = 0x1p-140f;
+        // A mean of zero and a variance of a quarter make every step exact.
+        float[] values = new float[2 * length];
+        for (int i = 0; i < length / 4; i++) {
+            values[i + 2] = i % 2 == 0 ? 1 : -1;
+            values[length + i + 2] = values[i + 2];
+        }
+        values[length + 997] = tiny;
+        values[length + 998] = -tiny;
+        float[] weights = new float[length];
+        Arrays.fill(weights, 1);
+        weights[7] = tiny;
+        float[] biases = new float[length];
+        biases[601] = tiny;
+        float[] expected = new float[2 * length];
+        for (int i = 0; i < expected.length; i++) {
+            expected[i] = 2 * values[i] * weights[i % length] + biases[i % length];
+        }
+        try (FloatArray array = gpu.floats(values);
+                FloatArray weight = gpu.floats(weights);
+                FloatArray bias = gpu.floats(biases)) {
+            Tensor<FloatArray> lines = Tensor.of(array, Layout.of(2, length));
+
+            Norm.layer(gpu, lines, weight, bias, lines, 0);
+
+            assertThat(array.toArray()).containsExactly(expected, within(Float.MIN_VALUE));
+        }
+    }
+
+    @OnEveryDevice
+    void softmaxKeepsOneTinyWeightOfALongLine(Device gpu) {
+        float[] scores = new float[1028];
+        scores[5] = -85;
+        Arrays.fill(scores, 1025, 1028, Float.NEGATIVE_INFINITY);
+        float[] expected = new float[scores.length];
+        for (int i = 0; i < scores.length; i++) {
+            expected[i] = (float) (Math.exp(scores[i]) / 1024);
+        }
+        try (FloatArray array = gpu.floats(scores)) {
+            Tensor<FloatArray> line = Tensor.of(array, Layout.of(1, scores.length));
+
+            Softmax.along(gpu, line, line, 1);
+
+            assertThat(array.toArray()).containsExactly(expected, within(2 * Float.MIN_VALUE));
+        }
+    }
 }

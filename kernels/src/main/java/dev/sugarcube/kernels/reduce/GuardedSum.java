@@ -1,5 +1,9 @@
 package dev.sugarcube.kernels.reduce;
 
+import dev.sugarcube.Comptime;
+import dev.sugarcube.Launcher;
+import dev.sugarcube.kernels.common.Flushing;
+import dev.sugarcube.kernels.common.LeastExponent;
 import dev.sugarcube.kernels.common.Line;
 import dev.sugarcube.kernels.common.Monoid;
 import dev.sugarcube.kernels.types.ElementType;
@@ -15,8 +19,8 @@ public record GuardedSum<T extends Number>(T plain, T scaled) {
     /** No array has two to this power of elements, so the scaled sum cannot overflow. */
     private static final int HEADROOM = Integer.SIZE;
 
-    public static <T extends Number> Terms<GuardedSum<T>> terms(RealType<T> type, Line.Source<T> source) {
-        return new GuardedTerms<>(type, source);
+    public static <T extends Number> Terms<GuardedSum<T>> terms(Launcher on, RealType<T> type, Line.Source<T> source) {
+        return new GuardedTerms<>(type, source, Flushing.savesGuards(on, type));
     }
 
     public static <T extends Number> Monoid<GuardedSum<T>> monoid(RealType<T> type, T zero) {
@@ -34,8 +38,11 @@ public record GuardedSum<T extends Number>(T plain, T scaled) {
         return type.exponent(value) <= type.maxExponent();
     }
 
-    private record GuardedTerms<T extends Number>(RealType<T> type, Line.Source<T> source)
-            implements Terms<GuardedSum<T>> {
+    /** @param screens whether a share is added without guards against flushing, unless it has a tiny term */
+    private record GuardedTerms<T extends Number>(
+            RealType<T> type,
+            Line.Source<T> source,
+            @Comptime boolean screens) implements Terms<GuardedSum<T>> {
         @Override
         public GuardedSum<T> at(int index, int position) {
             T term = source.at(index, position);
@@ -49,12 +56,19 @@ public record GuardedSum<T extends Number>(T plain, T scaled) {
         @Override
         public GuardedSum<T> combine(Monoid<GuardedSum<T>> monoid, Share share) {
             Monoid<T> sum = Monoid.sum(type);
-            T plain = share.fold(sum, source);
+            T plain = screens ? screenedSum(share) : share.fold(sum, source);
             T scaled = scale(plain);
             if (!isFinite(type, plain)) {
-                scaled = share.fold(sum, (index, position) -> scale(source.at(index, position)));
+                Line.Source<T> smaller = (index, position) -> scale(source.at(index, position));
+                scaled = screens ? share.foldSingly(sum, smaller) : share.fold(sum, smaller);
             }
             return new GuardedSum<>(plain, scaled);
+        }
+
+        private T screenedSum(Share share) {
+            LeastExponent least = new LeastExponent();
+            T quick = share.fold(Flushing.sum(type), (index, position) -> least.note(source.at(index, position)));
+            return least.get() >= LeastExponent.COARSE ? quick : share.foldSingly(Monoid.sum(type), source);
         }
 
         private T scale(T value) {

@@ -19,6 +19,26 @@ public interface Terms<T> extends Line.Source<T> {
                     monoid.identity(),
                     (total, values) -> monoid.combine(total, values.fold(monoid.combiner())));
         }
+
+        /** Takes the same positions one at a time. That is slow, but takes few registers however the steps are guarded. */
+        <T> T foldSingly(Monoid<T> monoid, Line.Source<T> source) {
+            int wholeTiles = line.length() / striping.tileLength();
+            T total = monoid.identity();
+            for (int tile = part * tilesPerPart; tile < Math.min((part + 1) * tilesPerPart, wholeTiles); tile++) {
+                T ofTile = monoid.identity();
+                for (int slot = 0; slot < striping.perMember(); slot++) {
+                    int position = tile * striping.tileLength() + member * striping.runLength() + striping.ahead(slot);
+                    ofTile = monoid.combine(ofTile, source.at(line.index(position), position));
+                }
+                total = monoid.combine(total, ofTile);
+            }
+            int start = wholeTiles * striping.tileLength();
+            int rest = part == wholeTiles / tilesPerPart ? line.length() - start : 0;
+            for (int ahead = member; ahead < rest; ahead += striping.members()) {
+                total = monoid.combine(total, source.at(line.index(start + ahead), start + ahead));
+            }
+            return total;
+        }
     }
 
     /** Combines the terms of a share. This is the hot loop, so terms may have a cheaper way than one by one. */

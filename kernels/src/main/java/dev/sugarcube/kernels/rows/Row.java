@@ -26,13 +26,18 @@ final class Row<T> {
      * An item as a member of its team. The length of the line is a multiple of that of a run.
      *
      * @param part the team's part of the line, or null if it has all
+     * @param tilesPerRun if more than one, each tile is a single element of a run of that length
      */
-    record Member(Item item, Striping striping, int length, boolean isOneTile, Stage.@Nullable Part part) {
+    record Member(
+            Item item, Striping striping, int length, boolean isOneTile, Stage.@Nullable Part part, int tilesPerRun) {
         int own() {
             return item.localIndex() & (striping.members() - 1);
         }
         /** Where the run of a slot would start, which may be past the end. */
         int runStart(int tile, int slot) {
+            if (tilesPerRun > 1) {
+                return (tile / tilesPerRun * striping.members() + own()) * tilesPerRun + tile % tilesPerRun;
+            }
             return tile * striping.tileLength() + own() * striping.runLength() + striping.ahead(slot - lane(slot));
         }
 
@@ -47,7 +52,12 @@ final class Row<T> {
 
         /** One that reads the line again for each step, a run at a time, which takes few registers. */
         Member streaming() {
-            return new Member(item, new Striping(striping.members(), 1, striping.runLength()), length, false, null);
+            return new Member(item, new Striping(striping.members(), 1, striping.runLength()), length, false, null, 1);
+        }
+
+        /** One that streams the same positions an element at a time, so that guards too take few registers. */
+        Member singly() {
+            return new Member(item, new Striping(striping.members(), 1, 1), length, false, null, striping.runLength());
         }
 
         int firstTile() {
@@ -55,7 +65,7 @@ final class Row<T> {
         }
 
         int endTile() {
-            int tiles = (length - 1) / striping.tileLength() + 1;
+            int tiles = ((length - 1) / (striping.tileLength() * tilesPerRun) + 1) * tilesPerRun;
             return part == null ? tiles : Math.min(part.endTile(), tiles);
         }
     }

@@ -50,6 +50,11 @@ public record RowKernel<T extends Number>(
             return Row.read(member.streaming(), line, first, element);
         }
 
+        /** Like {@link #stream}. A member may map and write it without the others, as it gets the positions that it read. */
+        Row<T> streamSingly() {
+            return Row.read(member.singly(), line, first, element);
+        }
+
         void write(Row<T> result) {
             output.accept(result);
         }
@@ -202,7 +207,7 @@ public record RowKernel<T extends Number>(
         int own = Math.min(number, inLines.count() - 1);
         Line line = inLines.get(own);
         Stage.Part part = stage == null ? null : stage.part(own, item.groupIndex() / groups, own == number);
-        Row.Member member = new Row.Member(item, striping, line.length(), isOneTile, part);
+        Row.Member member = new Row.Member(item, striping, line.length(), isOneTile, part, 1);
         Supplier<T> first = () -> type.get(in, line.index(0));
         Supplier<T> kept = part == null ? first : part.keep(member, type, first);
         function.apply(new Team<>(member, line, kept, index -> type.get(in, index), result -> {

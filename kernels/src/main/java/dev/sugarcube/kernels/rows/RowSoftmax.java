@@ -1,9 +1,11 @@
 package dev.sugarcube.kernels.rows;
 
+import dev.sugarcube.Comptime;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Tensor;
 import dev.sugarcube.kernels.common.Arguments;
 import dev.sugarcube.kernels.common.Flushing;
+import dev.sugarcube.kernels.common.LeastExponent;
 import dev.sugarcube.kernels.common.Monoid;
 import dev.sugarcube.kernels.types.RealType;
 
@@ -16,12 +18,38 @@ public final class RowSoftmax {
             CpuSoftmax.along(on, in, out, axis);
             return;
         }
-        RowKernel.map(on.overwriting(out), type, Arguments.apart(in, out), Arguments.apart(out, in), axis, 2, team -> {
+        RowKernel.map(
+                on.overwriting(out),
+                type,
+                Arguments.apart(in, out),
+                Arguments.apart(out, in),
+                axis,
+                2,
+                new Steps<>(type, Flushing.savesGuards(on, type)));
+    }
+
+    /** @param screens whether a line in registers is scaled without guards, unless a member finds a tiny weight */
+    private record Steps<T extends Number>(
+            RealType<T> type, @Comptime boolean screens) implements RowKernel.Function<T> {
+        @Override
+        public void apply(RowKernel.Team<T> team) {
             Row<T> scores = team.read();
             T max = scores.reduce(new Monoid<>(type, type.cast(Float.NEGATIVE_INFINITY), type::max));
-            Row<T> weights = scores.map((score, _) -> type.exp(Flushing.minus(type, score, max)));
+            Row.Mapper<T, T> weigh = (score, _) -> type.exp(Flushing.minus(type, score, max));
+            Row<T> weights = scores.map(weigh);
             T scale = type.dividedBy(type.cast(1), weights.reduce(Flushing.sum(type)));
-            team.write(weights.map((weight, _) -> type.times(weight, scale)));
-        });
+            Row.Mapper<T, T> divide = (weight, _) -> type.times(weight, scale);
+            if (!screens || !team.member().isOneTile()) {
+                team.write(weights.map(divide));
+                return;
+            }
+            LeastExponent least = new LeastExponent();
+            Row<T> quick = weights.map((weight, _) -> Flushing.times(type, least.note(weight), scale));
+            if (least.get() + type.exponent(scale) >= Float.MIN_EXPONENT) {
+                team.write(quick);
+            } else {
+                team.write(team.streamSingly().map(weigh).map(divide));
+            }
+        }
     }
 }

@@ -1,13 +1,11 @@
 package dev.sugarcube.kernels.scan;
 
 import dev.sugarcube.DeviceArray;
-import dev.sugarcube.DeviceFeature;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.kernels.common.Arguments;
 import dev.sugarcube.kernels.common.Flushing;
 import dev.sugarcube.kernels.common.Monoid;
 import dev.sugarcube.kernels.types.ElementType;
-import dev.sugarcube.kernels.types.FloatType;
 
 /**
  * Prefix sums of floats on a GPU that may flush subnormals, where guarding each sum would take several times as long. A first scan
@@ -23,10 +21,7 @@ final class ScreenedSum {
     private ScreenedSum() {}
 
     static boolean suits(Launcher on, ElementType<?> type, DeviceArray in, DeviceArray out) {
-        return type instanceof FloatType
-                && !on.device().info().has(DeviceFeature.STRICT_FLOATS)
-                && in.length() >= LONG_LINE
-                && !in.overlaps(out);
+        return Flushing.savesGuards(on, type) && in.length() >= LONG_LINE && !in.overlaps(out);
     }
 
     static <T extends Number> void run(

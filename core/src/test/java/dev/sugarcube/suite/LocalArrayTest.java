@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.sugarcube.Device;
 import dev.sugarcube.Grid;
 import dev.sugarcube.Kernel1D;
+import dev.sugarcube.testing.Breadth;
 import dev.sugarcube.testing.OnEveryDevice;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -218,6 +219,8 @@ class LocalArrayTest {
         assumeTrue(device.info().driver().equals("cuda")
                 || device.info().runsInJvm()
                 || (device.info().name().startsWith("llvmpipe") && OS.LINUX.isCurrentOs()));
+        assumeTrue(
+                Breadth.isThorough() || !device.info().driver().equals("wgpu"), "Lavapipe takes 40 s over its zeros");
         int[] out = new int[64];
 
         device.launch(Grid.of(2, 32), item -> {

@@ -35,7 +35,8 @@ final class PtxModules implements AutoCloseable {
 
     private static final String END_OF_HEADER = ".address_size 64\n";
     private static final Pattern FILE_NUMBER = Pattern.compile("(\\.file|\\.loc|inlined_at) (\\d+)");
-    private static final Pattern GLOBAL_NAME = Pattern.compile("(?m)^\\.(?!file|reqntid|maxntid).*? ([\\w$]+)[(\\[]");
+    private static final Pattern GLOBAL_NAME =
+            Pattern.compile("(?m)^\\.(?!file|reqntid|maxntid)(?:func \\([^)]*\\))?.*? ([\\w$]+)[(\\[]");
 
     private final ExecutorService assembler = Executors.newSingleThreadExecutor();
     private final List<CompletableFuture<Optional<String>>> verdicts = new ArrayList<>();

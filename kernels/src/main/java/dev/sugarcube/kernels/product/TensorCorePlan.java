@@ -94,6 +94,7 @@ public final class TensorCorePlan {
                     isTurned ? product.rows() : product.columns(),
                     (long) depth * product.a().elementBytes(),
                     groups,
+                    depth == product.depth(),
                     sharedBytes);
         }
     }

@@ -150,8 +150,10 @@ public record TensorCoreProduct(
     /**
      * The time in which one multiprocessor computes so many tiles of a matrix with asynchronous copies. It is limited by its units,
      * by its copies, or by the waits of the groups that it holds at once.
+     *
+     * @param isWhole whether the sums are in one part
      */
-    double microseconds(int allRows, int allColumns, long depthBytes, long groups, int sharedBytes) {
+    double microseconds(int allRows, int allColumns, long depthBytes, long groups, boolean isWhole, int sharedBytes) {
         int area = rows * columns;
         long steps = Math.ceilDiv(depthBytes, depth * Short.BYTES);
         int emptyLines = Math.max(rows - allRows, 0) + Math.max(columns - allColumns, 0);
@@ -160,7 +162,16 @@ public record TensorCoreProduct(
         double alone = START + steps * Math.max(step, stages == 1 ? LONE_STEP : STEP) + area * STORE;
         int fitting = sharedBytes / (stages * (rows + columns) * depth * Short.BYTES + RESERVED_BYTES);
         int resident = Math.clamp(Math.min(fitting, REGISTERS / (area + OTHER_REGISTERS * groupSize)), 1, MAX_GROUPS);
-        return Math.max(groups * busy, Math.ceilDiv(groups, resident) * alone);
+        // A persistent group waits only for its first tile. With short sums that gains little, since no other group
+        // hides its stores.
+        boolean runsOn = isWhole && steps >= 2L * stages && fillsUnit(Short.BYTES, sharedBytes);
+        double saved = runsOn ? (groups - 1) * (START - GROUP) : 0;
+        return Math.max(groups * busy, Math.ceilDiv(groups, resident) * alone - saved);
+    }
+
+    /** Where a unit holds several groups, those hide each other's waits, so they need not be persistent. */
+    private boolean fillsUnit(int elementBytes, int sharedBytes) {
+        return 2 * stages * (rows + columns) * depth * elementBytes > sharedBytes;
     }
 
     /** The operands may have more columns or rows of zeros than the product. */
@@ -178,8 +189,7 @@ public record TensorCoreProduct(
         Parts parts = product.parts();
         int steps = Math.ceilDiv(parts == null ? product.depth() : parts.length(), depth);
         DeviceInfo info = on.device().info();
-        // Where a unit holds several groups, those hide each other's waits.
-        boolean fillsUnit = 2 * stages * (rows + columns) * depth * left.elementBytes() > info.maxSharedBytes();
+        boolean fillsUnit = fillsUnit(left.elementBytes(), info.maxSharedBytes());
         Work work = new Work(product, a, b, out, order, steps);
         int most = Integer.MAX_VALUE / groupSize;
         int groups = fillsUnit && parts == null ? info.computeUnits().orElse(most) : most;

@@ -180,6 +180,7 @@ class PassSnapshotTest {
                 })),
                 entry("HideFloats", item(i -> x[i] = x[i] * x[i] + 1)),
                 entry("HideLengths", () -> checked(Shape.LINE, (Kernel1D) i -> a[i] = a[a[i]])),
+                entry("HideLowBits", item(i -> a[i] = (byte) longs[i] & 1)),
                 entry("HideNegations", item(i -> a[i] = Math.max(-a[i], 1))),
                 entry("HideShifts", item(i -> a[i] = i + (a[i] >> 24))),
                 entry("IfConversion", group(item -> {

@@ -4,7 +4,10 @@ import static dev.sugarcube.testing.Diagnostics.assertFault;
 import static dev.sugarcube.testing.PlainJava.assertSameAsJava;
 
 import dev.sugarcube.Device;
+import dev.sugarcube.Kernel1D;
 import dev.sugarcube.testing.OnEveryDevice;
+import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** Ints wrap, also where a compiler that forgets overflow or signs would drop a branch. */
@@ -141,5 +144,21 @@ class OverflowTest {
                     out[i] = passes;
                 },
                 small);
+    }
+
+    @OnEveryDevice
+    void aNarrowedLongKeepsItsParity(Device device) {
+        long[] longs = {-3, 16, -9007199254740993L, 2, 0, 1, 256, 1L << 32, Long.MIN_VALUE, 0x1_0001};
+        List<Function<int[], Kernel1D>> kernels = List.of(
+                out -> i -> {
+                    boolean isEven = ((byte) longs[i] & 1) == 0;
+                    out[i] = 31 * (isEven ? 2 : 3) + (int) (i * longs[longs.length - 1 - i]);
+                },
+                out -> i -> out[i] = ((short) longs[i] & 1) == 0 ? 5 : i,
+                out -> i -> out[i] = ((char) longs[i] & 1) == 0 ? 5 : i,
+                out -> i -> out[i] = ((int) longs[i] & 1) == 0 ? 5 : i);
+        for (Function<int[], Kernel1D> kernel : kernels) {
+            assertSameAsJava(device, new int[longs.length], kernel, longs);
+        }
     }
 }

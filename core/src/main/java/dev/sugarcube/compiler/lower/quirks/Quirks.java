@@ -41,8 +41,9 @@ public record Quirks(List<Quirk> list) {
             new Quirk(Point.BEFORE_LEAVING_SSA, Pass.of("HideShifts", HideShifts::apply)));
 
     /** NVIDIA's shader compiler, and that back end. */
-    public static final Quirks NVIDIA = of(new Quirk(
-                    Point.AFTER_MATH, Pass.of("BranchOnUnsignedOrder", BranchOnUnsignedOrder::apply)))
+    public static final Quirks NVIDIA = of(
+                    new Quirk(Point.AFTER_MATH, Pass.of("BranchOnUnsignedOrder", BranchOnUnsignedOrder::apply)),
+                    new Quirk(Point.AFTER_MATH, Pass.of("HideLowBits", HideLowBits::apply)))
             .plus(NVIDIA_PTX);
 
     /** These faults lie in llvmpipe's own code generator, so Mesa's other drivers do not share them. */

@@ -31,6 +31,7 @@ class QuirksTest {
             entry("HideNegations", "suite.OverflowTest#aNegatedOperandOfSeveralMaximaKeepsItsSign"),
             entry("HideShifts", "suite.LoopTest#aSumOfUpperHalvesUnderAConditionIsRepeated"),
             entry("BranchOnUnsignedOrder", "suite.JdkFunctionTest#anUnsignedOrderOfIntsBesideADivisionOfLongs"),
+            entry("HideLowBits", "suite.OverflowTest#aNarrowedLongKeepsItsParity"),
             entry("VaryLoads", "suite.GuardedLoadTest#aCapturedIndexFarOutsideIsNeverRead"),
             entry("HideExits", "generator.DeepKernelsTest#aLongRunOfContinues"),
             entry("LimitMaskDepth", "generator.DeepKernelsTest#deepBranchesAreRightOrRefused"),

@@ -120,8 +120,11 @@ final class Planner {
             return;
         }
         placed.step.findNeeds(command, hazards);
+        if (!placed.isKernel()) {
+            return;
+        }
         long firstNumber = plan.getFirst().step.number;
-        for (Step need : placed.isKernel() ? placed.step.needs : List.<Step>of()) {
+        for (Step need : placed.step.needs) {
             Placed earlier = need.number < firstNumber ? null : plan.get((int) (need.number - firstNumber));
             if (earlier != null && earlier.isKernel()) {
                 join(earlier.first(), placed.first());

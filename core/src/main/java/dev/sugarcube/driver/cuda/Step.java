@@ -45,7 +45,9 @@ final class Step implements Hazards.Step<Step> {
             long start = Memory.addressOf(span);
             hazards.touch(this, start, start + span.bytes(), writes);
         });
-        needs.sort(LATEST_FIRST);
+        if (needs.size() > 1) {
+            needs.sort(LATEST_FIRST);
+        }
     }
 
     /** Whether nothing has been put on its lane after it. */

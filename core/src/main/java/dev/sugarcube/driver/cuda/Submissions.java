@@ -109,7 +109,9 @@ final class Submissions {
                 continue;
             }
             CudaStream stream = streams.get(placed.lane);
-            placed.step.needs.forEach(need -> stream.waitFor(need.handle));
+            for (Step need : placed.step.needs) {
+                stream.waitFor(need.handle);
+            }
             placed.step.needs.clear();
             if (placed.command instanceof Stamp stamp) {
                 actions.add(clock.stamp(stamp, stream));

@@ -15,6 +15,9 @@ public final class BarrierPlacer {
     /** Accesses are remembered until the next barrier, so a run of independent tasks, such as reads, must have an end. */
     static final int MAX_TASKS_BETWEEN_BARRIERS = 1024;
 
+    /** A barrier on each side of a task with more uses, such as a large replay, costs less than looking them up. */
+    static final int MAX_TRACKED_USES = 256;
+
     static final class Step implements Hazards.Step<Step> {
         private final long number;
         private boolean needsBarrier;
@@ -59,6 +62,12 @@ public final class BarrierPlacer {
     /** Appends a barrier if the task needs one, and takes note of its uses. Its own commands come next. */
     public void before(Task task, List<Command> out) {
         if (!isNeeded) {
+            return;
+        }
+        if (task.uses.length > MAX_TRACKED_USES) {
+            barrier(out);
+            steps++;
+            force();
             return;
         }
         isForced |= steps - lastBeforeBarrier > MAX_TASKS_BETWEEN_BARRIERS;

@@ -64,6 +64,20 @@ class BarrierPlacerTest {
                 .containsExactly(most, 2 * most);
     }
 
+    @Test
+    void aTaskWithTooManyUsesToTrackHasABarrierOnEachSide() {
+        Use[] many = Stream.generate(() -> Use.overwriting(allocation(), 0, 16))
+                .limit(BarrierPlacer.MAX_TRACKED_USES + 1)
+                .toArray(Use[]::new);
+        Use read = Use.reading(many[0].allocation(), 0, 16);
+        BarrierPlacer placer = BarrierPlacer.forQueue(true);
+
+        assertThat(placesBarrier(placer, read)).isFalse();
+        assertThat(placesBarrier(placer, many)).isTrue();
+        assertThat(placesBarrier(placer, read)).isTrue();
+        assertThat(placesBarrier(placer, read)).isFalse();
+    }
+
     private static Allocation allocation() {
         return new Allocation(new Span(null, 0, BYTES));
     }

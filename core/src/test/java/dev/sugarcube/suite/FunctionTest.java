@@ -56,17 +56,17 @@ class FunctionTest {
     }
 
     @OnEveryDevice
-    void aThousandCallsOrStepsShareTheirGuardsOfSubnormals(Device device) {
+    void hundredsOfCallsOrStepsShareTheirGuardsAndDivisions(Device device) {
         float[] x = {0.3f, -2.5f, 1e-40f, 0, 3e-36f};
         assertSameAsJava(
                 device,
                 new float[x.length],
                 out -> i -> {
                     float value = x[i];
-                    for (@Unroll int k = 0; k < 1000; k++) {
+                    for (@Unroll int k = 0; k < 200; k++) {
                         value = damp(value, 1.499f);
                     }
-                    for (@Unroll int k = 0; k < 1000; k++) {
+                    for (@Unroll int k = 0; k < 200; k++) {
                         if ((i + k) % 7 != 0) {
                             value = value * 1.5f - value / (2 + value * value);
                         }

@@ -7,11 +7,16 @@ import dev.sugarcube.compiler.emit.Target;
 import dev.sugarcube.compiler.emit.spirv.SpirvTarget;
 import dev.sugarcube.compiler.lower.Pass;
 import dev.sugarcube.compiler.lower.PassList;
+import dev.sugarcube.compiler.lower.Passes;
+import dev.sugarcube.compiler.lower.arithmetic.Arithmetic;
+import dev.sugarcube.compiler.lower.arithmetic.InlineMath;
 import dev.sugarcube.compiler.lower.quirks.Quirks;
 import dev.sugarcube.driver.Adapter;
 import dev.sugarcube.driver.Backend;
 import dev.sugarcube.driver.Lavapipe;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /** Devices that compile with other passes than their own. */
@@ -34,6 +39,27 @@ public final class ChangedTargets {
                     own.hasMemoryModel(),
                     quirks);
         });
+    }
+
+    /** Vulkan's lavapipe, which divides floats as a GPU with a fused {@code fma} does. A routine stands in for that instruction. */
+    public static Device lavapipeThatFuses() {
+        Arithmetic unfused = new Arithmetic(false, false, false, false, false, true, true, true, false, false);
+        Arithmetic fused = new Arithmetic(true, false, false, false, false, false, false, false, false, false);
+        Pass fuse =
+                Pass.of("InlineMath", kernel -> InlineMath.apply(kernel, unfused, new InlineMath.Means(true, false)));
+        return open(
+                TestDevices.find("vulkan", Lavapipe::isNamed, "lavapipe"),
+                own -> Overrides.of(Target.class, own, new Object() {
+                    public Optional<Arithmetic> promisedArithmetic() {
+                        return Optional.of(fused);
+                    }
+
+                    public PassList passes() {
+                        List<Pass> code = new ArrayList<>(own.passes().code());
+                        code.add(code.indexOf(Passes.FUSE_DIVISIONS) + 1, fuse);
+                        return new PassList(own.passes().launch(), code);
+                    }
+                }));
     }
 
     /** A device that leaves one pass out of its code stage. */

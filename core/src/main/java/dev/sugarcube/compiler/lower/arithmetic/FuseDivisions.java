@@ -9,31 +9,46 @@ import dev.sugarcube.compiler.ir.Expr.Call;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Label;
 import dev.sugarcube.compiler.ir.MathFunction;
+import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Relation;
 import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Stmt.Break;
 import dev.sugarcube.compiler.ir.Stmt.Let;
+import dev.sugarcube.compiler.ir.Subroutine;
 import dev.sugarcube.compiler.ir.Temp;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.build.Builder;
+import dev.sugarcube.compiler.ir.build.DeadCode;
 import dev.sugarcube.compiler.ir.build.Rewriter;
+import dev.sugarcube.compiler.lower.calls.OutlineMethods;
 import dev.sugarcube.routines.math.ExactFloat;
 import dev.sugarcube.routines.math.FusedFloat;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Computes float divisions and square roots by the fast path of {@link FusedFloat}, and again with integers if an
  * operand is outside that path's range. The test and its branch cost as much as the arithmetic, so adjacent operations
- * share one branch.
+ * share one branch. A kernel with hundreds of them shares that code through functions.
  */
 public final class FuseDivisions extends Rewriter {
     /** One unusual operand repeats all the operations that share its branch. */
     private static final int MAX_SHARING = 4;
 
     private static final int MAX_REPEATED_STATEMENTS = 32;
+
+    /** About how many statements both paths of one operation take. */
+    private static final int SIZE = 200;
+
+    /** With more operations than this, methods count with that size, so that short ones become functions too. */
+    private static final int MAX_WITHOUT_OUTLINING = 200;
+
+    /** With more than this, each becomes a call unless that has left few. Such calls may be jumps, which are slow. */
+    private static final int MAX_INLINED = 500;
 
     private final Arithmetic arithmetic;
 
@@ -42,8 +57,59 @@ public final class FuseDivisions extends Rewriter {
     }
 
     public static Kernel apply(Kernel kernel, Arithmetic arithmetic) {
-        boolean hasAny = kernel.computes(FuseDivisions::concerns);
-        return hasAny ? new FuseDivisions(arithmetic).rewrite(kernel) : kernel;
+        long count = count(kernel);
+        if (count == 0) {
+            return kernel;
+        }
+        Kernel input = kernel;
+        // The code of tiles is tuned as it is unrolled.
+        if (count > MAX_WITHOUT_OUTLINING && !kernel.hasTileSteps()) {
+            input = OutlineMethods.before(DeadCode.remove(kernel), stmt -> concerns(stmt) ? SIZE : 0);
+            if (count > MAX_INLINED && count(input) > MAX_WITHOUT_OUTLINING) {
+                input = new Calls().rewrite(input);
+            }
+        }
+        return new FuseDivisions(arithmetic).rewrite(input);
+    }
+
+    private static long count(Kernel kernel) {
+        return kernel.bodies().stream()
+                .flatMap(body -> Regions.all(body, Let.class).stream())
+                .filter(FuseDivisions::concerns)
+                .count();
+    }
+
+    /** Moves all divisions into one function, and all roots into another. */
+    private static final class Calls extends Rewriter {
+        private final Map<String, Subroutine> functions = new HashMap<>();
+
+        @Override
+        protected Value expr(Expr expr) {
+            return concerns(expr)
+                    ? ir.call(functions.computeIfAbsent(nameOf(expr), _ -> functionLike(expr)), expr.operands())
+                            .getFirst()
+                    : ir.emit(expr);
+        }
+
+        private static Subroutine functionLike(Expr expr) {
+            List<Temp> parameters = new ArrayList<>();
+            Expr general = expr.map(operand -> {
+                parameters.add(new Temp(operand.type()));
+                return parameters.getLast();
+            });
+            Builder own = new Builder();
+            List<Value> results = new ArrayList<>();
+            List<Stmt> body = own.region(() -> results.add(own.emit(general)));
+            return new Subroutine(nameOf(expr), parameters, body, results);
+        }
+    }
+
+    private static String nameOf(Expr expr) {
+        return expr instanceof Binary ? "divide" : "sqrt";
+    }
+
+    private static boolean concerns(Stmt stmt) {
+        return stmt instanceof Let let && concerns(let.expr());
     }
 
     static boolean concerns(Expr expr) {
@@ -134,7 +200,7 @@ public final class FuseDivisions extends Rewriter {
     }
 
     private static Value call(Builder ir, Class<?> owner, String ending, Expr expr) {
-        String name = (expr instanceof Binary ? "divide" : "sqrt") + ending;
+        String name = nameOf(expr) + ending;
         return new Rewriter(ir)
                 .inline(Routines.of(owner, name, Type.F32, expr.operands().size()), expr.operands());
     }

@@ -79,7 +79,7 @@ public final class GuardSubnormals extends Rewriter {
                 .filter(let -> flushes(let, arithmetic))
                 .count();
         int average = (int) (corrections * CORRECTION_SIZE / operations);
-        return OutlineMethods.apply(kernel, OutlineMethods.ALLOWANCE, stmt -> flushes(stmt, arithmetic) ? average : 0);
+        return OutlineMethods.before(kernel, stmt -> flushes(stmt, arithmetic) ? average : 0);
     }
 
     /** How many copies of the exact routines the region would get. */

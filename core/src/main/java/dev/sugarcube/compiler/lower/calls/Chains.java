@@ -18,6 +18,11 @@ final class Chains {
 
     private static final int EXITS_IN_RUN = 32;
 
+    /** A link that will grow by so many statements fills a part as several others do. */
+    private static final int HEAVY_GROWTH = 100;
+
+    private static final int HEAVY_WEIGHT = 4;
+
     private Chains() {}
 
     /** The positions of the statements that end each part of the region but the last, if it is a long chain. */
@@ -32,9 +37,19 @@ final class Chains {
                 : IntStream.range(0, region.size() - 1)
                         .filter(i -> isLink(region.get(i), growth))
                         .toArray();
-        return IntStream.range(0, exits.length <= most ? 0 : exits.length / exitsInPart)
-                .mapToObj(part -> exits[(part + 1) * exitsInPart - 1])
-                .toList();
+        List<Integer> ends = new ArrayList<>();
+        for (int i = 0, weight = 0; exits.length > most && i < exits.length; i++) {
+            weight += isHeavy(region.get(exits[i]), growth) ? HEAVY_WEIGHT : 1;
+            if (weight >= exitsInPart) {
+                ends.add(exits[i]);
+                weight = 0;
+            }
+        }
+        return ends;
+    }
+
+    private static boolean isHeavy(Stmt link, ToIntFunction<Stmt> growth) {
+        return Regions.all(List.of(link), Stmt.class).stream().mapToInt(growth).sum() >= HEAVY_GROWTH;
     }
 
     private static boolean isLink(Stmt stmt, ToIntFunction<Stmt> growth) {

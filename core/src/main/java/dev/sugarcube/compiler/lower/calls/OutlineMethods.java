@@ -44,6 +44,9 @@ public final class OutlineMethods extends Rewriter {
      */
     public static final int ALLOWANCE = 14_000_000;
 
+    /** About how many statements a call takes once {@link ShareCallees} has made it a jump. */
+    private static final int JUMP_SIZE = 8;
+
     private record Replacement(MergedCopies function, Copy copy) {}
 
     /** By the first statement of each copy. */
@@ -59,9 +62,13 @@ public final class OutlineMethods extends Rewriter {
         return apply(kernel, allowance, _ -> 0);
     }
 
-    /** The same, where a later pass will add so many statements for each one. */
+    /** The same, before a pass that will add so many statements for each one. A long row of calls is divided too. */
+    public static Kernel before(Kernel kernel, ToIntFunction<Stmt> growth) {
+        return apply(kernel, ALLOWANCE, stmt -> stmt instanceof Stmt.Invoke ? JUMP_SIZE : growth.applyAsInt(stmt));
+    }
+
     @SuppressWarnings("ReferenceEquality") // Nothing has been outlined.
-    public static Kernel apply(Kernel kernel, int allowance, ToIntFunction<Stmt> growth) {
+    private static Kernel apply(Kernel kernel, int allowance, ToIntFunction<Stmt> growth) {
         Kernel result = kernel;
         for (List<MergedCopies> round = choose(result, allowance, growth);
                 !round.isEmpty();
@@ -74,7 +81,9 @@ public final class OutlineMethods extends Rewriter {
 
     /** Functions whose copies do not overlap. One that is bound to its caller's array waits until its callers are merged. */
     private static List<MergedCopies> choose(Kernel kernel, int allowance, ToIntFunction<Stmt> growth) {
-        List<MergedCopies> candidates = candidates(kernel, InlinedCalls.in(kernel, MIN_SIZE, growth), allowance);
+        // Otherwise a call and its exits could be merged again without end.
+        ToIntFunction<Stmt> ownGrowth = stmt -> stmt instanceof Stmt.Invoke ? 0 : growth.applyAsInt(stmt);
+        List<MergedCopies> candidates = candidates(kernel, InlinedCalls.in(kernel, MIN_SIZE, ownGrowth), allowance);
         if (candidates.isEmpty()) {
             candidates = candidates(kernel, Chains.runsIn(kernel, growth), allowance);
         }

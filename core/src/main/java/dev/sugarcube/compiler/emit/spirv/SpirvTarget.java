@@ -1,6 +1,7 @@
 package dev.sugarcube.compiler.emit.spirv;
 
 import dev.sugarcube.compiler.emit.ArgumentBlock;
+import dev.sugarcube.compiler.emit.ShaderPasses;
 import dev.sugarcube.compiler.emit.Signature;
 import dev.sugarcube.compiler.emit.Target;
 import dev.sugarcube.compiler.ir.Element;
@@ -107,29 +108,8 @@ public record SpirvTarget(
         return new PassList(
                 Passes.launchOnGpu(SpirvTarget::wideLanes),
                 PassList.concat(
-                        List.of(
-                                Passes.DEAD_CODE,
-                                Passes.requireFeatures(features),
-                                Passes.OUTLINE_METHODS,
-                                Passes.lowerAtomics(features),
-                                Passes.MERGE_EXITS),
-                        quirks.at(Quirks.Point.BEFORE_MATH),
-                        List.of(
-                                Passes.GUARD_SUBNORMALS,
-                                Passes.inlineMath(features),
-                                Passes.UNROLL_DIVISIONS,
-                                Passes.FUSE_DIVISIONS,
-                                Passes.CONVERT_HALVES,
-                                Passes.JAVA_SEMANTICS),
-                        quirks.at(Quirks.Point.AFTER_MATH),
-                        List.of(Passes.carryLongSums(features), Passes.splitLongs(features)),
-                        quirks.at(Quirks.Point.BEFORE_LEAVING_SSA),
-                        List.of(
-                                Passes.LEAVE_SSA,
-                                Passes.shareCallees(quirks.maxGrowth()),
-                                Passes.cutChains(quirks.checksInPiece()),
-                                Passes.STRUCTURE_EXITS),
-                        quirks.at(Quirks.Point.AFTER_STRUCTURING),
+                        ShaderPasses.toStructuredCode(
+                                features, quirks, List.of(Passes.carryLongSums(features), Passes.splitLongs(features))),
                         List.of(Passes.limitNesting(MAX_NESTING))));
     }
 

@@ -1,5 +1,6 @@
 package dev.sugarcube.compiler.emit.wgsl;
 
+import dev.sugarcube.compiler.emit.ShaderPasses;
 import dev.sugarcube.compiler.emit.Signature;
 import dev.sugarcube.compiler.emit.Target;
 import dev.sugarcube.compiler.ir.Buffer;
@@ -80,38 +81,20 @@ public record WgslTarget(Set<Feature> features, boolean hasVectors, boolean barr
         return new PassList(
                 Passes.launchOnGpu(this::wideLanes),
                 PassList.concat(
-                        List.of(
-                                Passes.DEAD_CODE,
-                                Passes.requireFeatures(features),
-                                Passes.OUTLINE_METHODS,
-                                Passes.lowerAtomics(features),
-                                Passes.MERGE_EXITS),
-                        quirks.at(Quirks.Point.BEFORE_MATH),
-                        List.of(
-                                Passes.GUARD_SUBNORMALS,
-                                Passes.inlineMath(features),
-                                Passes.UNROLL_DIVISIONS,
-                                Passes.FUSE_DIVISIONS,
-                                Passes.CONVERT_HALVES,
-                                Passes.JAVA_SEMANTICS),
-                        quirks.at(Quirks.Point.AFTER_MATH),
-                        List.of(
-                                Pass.of("AddStarts", AddStarts::apply),
-                                Passes.carryLongSums(features),
-                                Passes.splitLongs(features),
-                                Pass.of("PackNarrowElements", PackNarrowElements::apply),
-                                Pass.of("RereadAtomically", RereadAtomically::apply)
-                                        .onlyIf((_, _) -> !barriersPublish),
-                                new Pass(
-                                        "ShareBindings",
-                                        (kernel, context) -> ShareBindings.apply(kernel, context.sharedBindings()))),
-                        quirks.at(Quirks.Point.BEFORE_LEAVING_SSA),
-                        List.of(
-                                Passes.LEAVE_SSA,
-                                Passes.shareCallees(quirks.maxGrowth()),
-                                Passes.cutChains(quirks.checksInPiece()),
-                                Passes.STRUCTURE_EXITS),
-                        quirks.at(Quirks.Point.AFTER_STRUCTURING),
+                        ShaderPasses.toStructuredCode(
+                                features,
+                                quirks,
+                                List.of(
+                                        Pass.of("AddStarts", AddStarts::apply),
+                                        Passes.carryLongSums(features),
+                                        Passes.splitLongs(features),
+                                        Pass.of("PackNarrowElements", PackNarrowElements::apply),
+                                        Pass.of("RereadAtomically", RereadAtomically::apply)
+                                                .onlyIf((_, _) -> !barriersPublish),
+                                        new Pass(
+                                                "ShareBindings",
+                                                (kernel, context) ->
+                                                        ShareBindings.apply(kernel, context.sharedBindings())))),
                         List.of(
                                 Passes.limitNesting(MAX_NESTING),
                                 new Pass("HideFloats", WgslTarget::hideFloats),

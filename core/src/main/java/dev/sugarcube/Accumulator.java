@@ -91,6 +91,14 @@ public final class Accumulator {
         sums.combine(rowValues.parts, operator);
     }
 
+    /**
+     * Replaces each element by {@code operator.apply(element, elementOfTheOther)}. The other accumulator has the same
+     * size, and may be this one.
+     */
+    public void zip(Accumulator other, BinaryOperator<Float> operator) {
+        sums.zip(other.sums, operator);
+    }
+
     /** Passes each element to the visitor, once, in the item that holds it. */
     public void forEach(Visitor visitor) {
         sums.forEach((values, index, row, column) -> visitor.accept(row, column, values[index]));

@@ -88,6 +88,11 @@ class TileRulesTest {
         assertRefused(
                 device,
                 32,
+                item -> Accumulator.zeros(item, 16, 16).zip(Accumulator.zeros(item, 16, 32), Float::sum),
+                "An accumulator of 16 x 16 cannot be zipped with one of 16 x 32");
+        assertRefused(
+                device,
+                32,
                 item -> {
                     Tile tile = Tile.load(item, floats, 256, 256, CORNER);
                     Accumulator sums = Accumulator.zeros(item, 16, 256);

@@ -196,6 +196,9 @@ class TileTest {
             Accumulator sums = Accumulator.zeros(item, rows, 16);
             sums.update((row, column, _) -> row - 2 * column);
             sums.multiplyAdd(scores, square);
+            scores.zip(sums, (score, sum) -> sum - 2 * score);
+            sums.zip(sums, (value, same) -> 3 * value - same);
+            sums.zip(scores, (value, other) -> value - other);
             sums.store(result, corner);
             int first = item.groupIndex() * rows;
             sums.forEach((row, column, value) -> Atomics.add(visits, (first + row) * 16 + column, 1 + 2 * (int) value));
@@ -212,6 +215,7 @@ class TileTest {
         }
         TileSample.Elements expected = (batch, row, column) -> row
                 - 2 * column
+                + 2 * (score.at(batch, row, column) - most[batch * rows + row] + 1)
                 + (float) IntStream.range(0, 16)
                         .mapToDouble(
                                 k -> (score.at(batch, row, k) - most[batch * rows + row] + 1) * b.at(batch, k, column))

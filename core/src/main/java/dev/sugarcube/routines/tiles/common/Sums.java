@@ -135,6 +135,13 @@ public class Sums {
                 own[index] = operator.apply(own[index], parts.get(index / (columns / 2) * 2 + index / 2 % 2)));
     }
 
+    /** Replaces each value by what it makes with the other's. */
+    public void zip(Sums other, BinaryOperator<Float> operator) {
+        TileRules.requireSameSize(this, other);
+        other.settle();
+        forEach((own, index, _, _) -> own[index] = operator.apply(own[index], other.values[index]));
+    }
+
     public RowParts filledRows(float value) {
         TileHardware.agree(Float.floatToRawIntBits(value), 0, 0);
         return RowParts.generate(rows, ownRows(), _ -> value);

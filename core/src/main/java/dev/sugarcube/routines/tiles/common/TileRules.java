@@ -75,6 +75,15 @@ public final class TileRules {
         }
     }
 
+    static void requireSameSize(Sums first, Sums second) {
+        if (first.rows() != second.rows() || first.columns() != second.columns()) {
+            TileHardware.refuse(
+                    "An accumulator of " + first.rows() + " x " + first.columns() + " cannot be zipped with one of "
+                            + second.rows() + " x " + second.columns(),
+                    "give the accumulators the same size.");
+        }
+    }
+
     static void requireSameRows(int first, int second) {
         if (first != second) {
             TileHardware.refuse(

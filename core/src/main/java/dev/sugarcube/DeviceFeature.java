@@ -21,6 +21,8 @@ public enum DeviceFeature {
     NATIVE_FLOAT_ATOMICS,
     /** The same for doubles. */
     NATIVE_DOUBLE_ATOMICS,
+    /** Instructions for the dot products of {@link ByteMath}. Without them each takes four multiplications. */
+    NATIVE_BYTE_DOTS,
     /** {@link Device#pinnedMemory}. */
     PINNED_MEMORY,
     /**

@@ -51,7 +51,13 @@ class ArchitectureTest {
                     List.of(Kernel1D.class, Kernel2D.class, Kernel3D.class, LongKernel.class, GridKernel.class),
                     List.of(DeviceArray.class, Tensor.class, Layout.class, IntParam.class, FloatParam.class),
                     List.of(RecordArray.class, RecordType.class),
-                    List.of(FloatMath.class, FloatVec.class, IntVec.class, LongVec.class, DoubleVec.class),
+                    List.of(
+                            FloatMath.class,
+                            ByteMath.class,
+                            FloatVec.class,
+                            IntVec.class,
+                            LongVec.class,
+                            DoubleVec.class),
                     List.of(Item.class, Subgroup.class, Reduction.class, Atomics.class),
                     List.of(Tile.class, TiledMatrix.class, TilePipeline.class, TilePosition.class),
                     List.of(Accumulator.class, RowValues.class))

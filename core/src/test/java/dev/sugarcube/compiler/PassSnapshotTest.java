@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sugarcube.Atomics;
+import dev.sugarcube.ByteMath;
 import dev.sugarcube.GridKernel;
 import dev.sugarcube.Kernel1D;
 import dev.sugarcube.KernelCompileException;
@@ -147,6 +148,7 @@ class PassSnapshotTest {
                                 Passes.LEAVE_SSA,
                                 Passes.STRUCTURE_EXITS)),
                 entry("ConvertHalves", item(i -> x[i] = Float.float16ToFloat((short) i))),
+                entry("ExpandByteDots", item(i -> a[i] = ByteMath.dotMixed(a[i], i, 7))),
                 entry(
                         "CutChains",
                         built(ir -> ir.block(done -> {

@@ -28,6 +28,7 @@ public final class ShaderPasses {
                         Passes.UNROLL_DIVISIONS,
                         Passes.FUSE_DIVISIONS,
                         Passes.CONVERT_HALVES,
+                        Passes.EXPAND_BYTE_DOTS.onlyIf((_, _) -> !features.contains(Feature.NATIVE_BYTE_DOTS)),
                         Passes.JAVA_SEMANTICS),
                 quirks.at(Quirks.Point.AFTER_MATH),
                 forTypesAndMemory,

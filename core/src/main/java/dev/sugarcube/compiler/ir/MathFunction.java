@@ -1,6 +1,6 @@
 package dev.sugarcube.compiler.ir;
 
-/** An operation on floats or doubles that some targets compute by a routine. Most give their operands' type. */
+/** An operation on numbers that some targets compute by a routine. Most give their operands' type. */
 public enum MathFunction {
     SQRT("sqrt", 1),
     FMA("fma", 3),
@@ -28,6 +28,10 @@ public enum MathFunction {
     FROM_HALF("float16ToFloat", 1),
     /** An int whose low 16 bits are the nearest half. */
     TO_HALF("floatToFloat16", 1),
+    /** This and the next two are the methods of {@code ByteMath}, on ints. */
+    DOT("dot", 3),
+    DOT_UNSIGNED("dotUnsigned", 3),
+    DOT_MIXED("dotMixed", 3),
 
     /** A GPU's own instructions, with the error that its specification allows. */
     HARDWARE_DIVIDE("divide", 2),
@@ -60,7 +64,9 @@ public enum MathFunction {
     }
 
     public boolean takes(Type operand) {
-        return this == FROM_HALF ? operand == Type.I32 : this == TO_HALF ? operand == Type.F32 : operand.isFloat();
+        return (this == FROM_HALF || isByteDot())
+                ? operand == Type.I32
+                : this == TO_HALF ? operand == Type.F32 : operand.isFloat();
     }
 
     public Type resultFor(Type operand) {
@@ -69,6 +75,10 @@ public enum MathFunction {
 
     public boolean convertsHalves() {
         return this == FROM_HALF || this == TO_HALF;
+    }
+
+    public boolean isByteDot() {
+        return this == DOT || this == DOT_UNSIGNED || this == DOT_MIXED;
     }
 
     public boolean isHardware() {

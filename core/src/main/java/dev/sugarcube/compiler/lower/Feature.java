@@ -14,6 +14,7 @@ import dev.sugarcube.compiler.ir.Stmt.Store;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.source.Diagnostic;
 import dev.sugarcube.compiler.ir.source.Site;
+import dev.sugarcube.compiler.lower.arithmetic.ExpandByteDots;
 import dev.sugarcube.compiler.lower.arithmetic.SplitLongs;
 import dev.sugarcube.compiler.lower.memory.CarryLongSums;
 import dev.sugarcube.compiler.lower.memory.LowerAtomics;
@@ -36,7 +37,9 @@ public enum Feature {
     /** Never missed: a loop of {@link LowerAtomics} takes its place. */
     NATIVE_FLOAT_ATOMICS("an atomic addition of floats"),
     /** Likewise. */
-    NATIVE_DOUBLE_ATOMICS("an atomic addition of doubles");
+    NATIVE_DOUBLE_ATOMICS("an atomic addition of doubles"),
+    /** Never missed: {@link ExpandByteDots} takes its place. */
+    NATIVE_BYTE_DOTS("a dot product of bytes");
 
     private final String description;
     private final String alternative;

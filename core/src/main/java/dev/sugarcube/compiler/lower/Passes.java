@@ -9,6 +9,7 @@ import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.build.DeadCode;
 import dev.sugarcube.compiler.lower.arithmetic.Arithmetic;
 import dev.sugarcube.compiler.lower.arithmetic.ConvertHalves;
+import dev.sugarcube.compiler.lower.arithmetic.ExpandByteDots;
 import dev.sugarcube.compiler.lower.arithmetic.FuseDivisions;
 import dev.sugarcube.compiler.lower.arithmetic.GuardSubnormals;
 import dev.sugarcube.compiler.lower.arithmetic.InlineMath;
@@ -56,6 +57,7 @@ public final class Passes {
     public static final Pass UNROLL_DIVISIONS = withArithmetic("UnrollDivisions", UnrollDivisions::apply);
     public static final Pass FUSE_DIVISIONS = withArithmetic("FuseDivisions", FuseDivisions::apply);
     public static final Pass CONVERT_HALVES = withArithmetic("ConvertHalves", ConvertHalves::apply);
+    public static final Pass EXPAND_BYTE_DOTS = Pass.of("ExpandByteDots", ExpandByteDots::apply);
 
     private static final Pass RECONVERGE = Pass.of("Reconverge", Reconverge::apply);
     private static final Pass ZERO_SHARED_ARRAYS = Pass.of("ZeroSharedArrays", ZeroSharedArrays::apply);
@@ -108,6 +110,7 @@ public final class Passes {
     /** The CPU's launch stage. It leaves no failure, and code that does a whole group's work on one thread. */
     public static List<Pass> launchOnCpu() {
         return List.of(
+                EXPAND_BYTE_DOTS,
                 RECONVERGE.onlyIf(GROUPED),
                 ZERO_SHARED_ARRAYS.onlyIf(GROUPED),
                 RECONVERGE.onlyIf(GROUPED),

@@ -2,6 +2,7 @@ package dev.sugarcube.driver.vulkan;
 
 import static org.lwjgl.vulkan.EXTMemoryBudget.VK_EXT_MEMORY_BUDGET_EXTENSION_NAME;
 import static org.lwjgl.vulkan.KHRMaintenance4.VK_KHR_MAINTENANCE_4_EXTENSION_NAME;
+import static org.lwjgl.vulkan.KHRShaderIntegerDotProduct.VK_KHR_SHADER_INTEGER_DOT_PRODUCT_EXTENSION_NAME;
 import static org.lwjgl.vulkan.VK12.VK_API_VERSION_1_2;
 import static org.lwjgl.vulkan.VK12.VK_DRIVER_ID_MOLTENVK;
 import static org.lwjgl.vulkan.VK12.VK_PHYSICAL_DEVICE_TYPE_CPU;
@@ -53,6 +54,7 @@ import org.lwjgl.vulkan.VkPhysicalDeviceLimits;
 import org.lwjgl.vulkan.VkPhysicalDeviceMaintenance4Properties;
 import org.lwjgl.vulkan.VkPhysicalDeviceProperties;
 import org.lwjgl.vulkan.VkPhysicalDeviceProperties2;
+import org.lwjgl.vulkan.VkPhysicalDeviceShaderIntegerDotProductFeatures;
 import org.lwjgl.vulkan.VkPhysicalDeviceVulkan11Features;
 import org.lwjgl.vulkan.VkPhysicalDeviceVulkan11Properties;
 import org.lwjgl.vulkan.VkPhysicalDeviceVulkan12Features;
@@ -180,7 +182,13 @@ final class VulkanAdapter implements Adapter {
                 .sType$Default()
                 .pNext(version11)
                 .pNext(version12);
-        vkGetPhysicalDeviceFeatures2(physical, all);
+        var dots = VkPhysicalDeviceShaderIntegerDotProductFeatures.calloc(stack).sType$Default();
+        vkGetPhysicalDeviceFeatures2(
+                physical,
+                extensions.contains(VK_KHR_SHADER_INTEGER_DOT_PRODUCT_EXTENSION_NAME) ? all.pNext(dots) : all);
+        if (dots.shaderIntegerDotProduct()) {
+            features.add(Feature.NATIVE_BYTE_DOTS);
+        }
         if (!version12.bufferDeviceAddress() || !version12.timelineSemaphore()) {
             shortfall = "bufferDeviceAddress or timelineSemaphore";
         }
@@ -350,6 +358,12 @@ final class VulkanAdapter implements Adapter {
             List<String> wanted = new ArrayList<>(
                     extensions().contains(PORTABILITY_SUBSET) ? List.of(PORTABILITY_SUBSET) : List.of());
             groups.enable(info, wanted, stack);
+            if (features.contains(Feature.NATIVE_BYTE_DOTS)) {
+                wanted.add(VK_KHR_SHADER_INTEGER_DOT_PRODUCT_EXTENSION_NAME);
+                info.pNext(VkPhysicalDeviceShaderIntegerDotProductFeatures.calloc(stack)
+                        .sType$Default()
+                        .shaderIntegerDotProduct(true));
+            }
             if (!matrixUnits.equals(MatrixUnits.NONE)) {
                 MatrixSupport.enable(info, version12, wanted, stack);
             }

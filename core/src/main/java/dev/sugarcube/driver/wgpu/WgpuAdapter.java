@@ -39,7 +39,8 @@ final class WgpuAdapter implements Adapter {
     private final String identity;
     private final boolean isMetal;
     private final Vendor vendor;
-    private final Set<Feature> features = EnumSet.of(Feature.BYTE_ARRAYS, Feature.SHORT_ARRAYS);
+    private final Set<Feature> features =
+            EnumSet.of(Feature.BYTE_ARRAYS, Feature.SHORT_ARRAYS, Feature.NATIVE_BYTE_DOTS);
     private final Struct.Instance offered = Structs.LIMITS.allocate(Arena.ofAuto());
     private final Limits limits;
 

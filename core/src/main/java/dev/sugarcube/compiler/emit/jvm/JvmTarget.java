@@ -92,7 +92,7 @@ public record JvmTarget() implements Target {
 
     @Override
     public Set<Feature> features() {
-        return EnumSet.allOf(Feature.class);
+        return EnumSet.complementOf(EnumSet.of(Feature.NATIVE_BYTE_DOTS));
     }
 
     @Override

@@ -98,6 +98,9 @@ final class PtxOperators {
                 module.add("cvt.rn.f16.f32", half, operands[0]);
                 yield module.widen(half, "u");
             }
+            case DOT -> module.op(type, "dp4a.s32.s32", operands);
+            case DOT_UNSIGNED -> module.op(type, "dp4a.u32.u32", operands);
+            case DOT_MIXED -> module.op(type, "dp4a.s32.u32", operands);
             case HARDWARE_NEGATE -> module.op(type, "neg.f32", operands);
             case HARDWARE_MIN -> module.op(type, "min.f32", operands);
             case HARDWARE_MAX -> module.op(type, "max.f32", operands);

@@ -18,6 +18,7 @@ final class Grammar {
                             "1 Shader 10 Float64 11 Int64 4433 StorageBuffer16BitAccess 4448 StorageBuffer8BitAccess"
                                     + " 4464 DenormPreserve 4466 SignedZeroInfNanPreserve 4467 RoundingModeRTE"
                                     + " 5347 PhysicalStorageBufferAddresses 12 Int64Atomics 61 GroupNonUniform"
+                                    + " 6018 DotProductInput4x8BitPacked 6019 DotProduct"
                                     + " 64 GroupNonUniformBallot 65 GroupNonUniformShuffle 6033 AtomicFloat32AddEXT"
                                     + " 9 Float16 5345 VulkanMemoryModel 5346 VulkanMemoryModelDeviceScope 6022 CooperativeMatrixKHR"),
             'M', names("1 GLSL450 3 Vulkan 5 GLCompute 5348 PhysicalStorageBuffer64"),
@@ -28,6 +29,7 @@ final class Grammar {
             'D', names("2 Block 11 BuiltIn 23 Coherent 35 Offset 42 NoContraction"),
             'B', names("24 NumWorkgroups 26 WorkgroupId 27 LocalInvocationId 41 SubgroupLocalInvocationId"),
             'F', names("0 None 2 Aligned 32 NonPrivatePointer 34 Aligned|NonPrivatePointer"),
+            'P', names("0 PackedVectorFormat4x8Bit"),
             'G',
                     names(
                             "2 RoundEven 4 FAbs 8 Floor 9 Ceil 13 Sin 14 Cos 29 Exp2 30 Log2 31 Sqrt 32 InverseSqrt"
@@ -63,6 +65,7 @@ final class Grammar {
             case STORE, LOOP_MERGE -> "iiFn";
             case SELECTION_MERGE -> "iF";
             case BRANCH, BRANCH_CONDITIONAL, RETURN_VALUE, CONTROL_BARRIER, MEMORY_BARRIER -> "i";
+            case S_DOT, U_DOT, S_U_DOT -> "triiP";
             case EXT_INST -> "triGi";
             case COMPOSITE_EXTRACT -> "trin";
             default -> "tri";

@@ -24,11 +24,14 @@ final class Spec {
     static final int CAPABILITY_SIGNED_ZERO_INF_NAN_PRESERVE = 4466;
     static final int CAPABILITY_ROUNDING_MODE_RTE = 4467;
     static final int CAPABILITY_BUFFER_ADDRESSES = 5347;
+    static final int CAPABILITY_DOT_PRODUCT_OF_PACKED_BYTES = 6018;
+    static final int CAPABILITY_DOT_PRODUCT = 6019;
     static final int CAPABILITY_ATOMIC_FLOAT32_ADD = 6033;
     static final int CAPABILITY_ATOMIC_FLOAT64_ADD = 6034;
 
     static final String EXTENSION_COOPERATIVE_MATRIX = "SPV_KHR_cooperative_matrix";
     static final String EXTENSION_ATOMIC_FLOAT_ADD = "SPV_EXT_shader_atomic_float_add";
+    static final String EXTENSION_INTEGER_DOT_PRODUCT = "SPV_KHR_integer_dot_product";
     static final String EXTENSION_SUBGROUP_CONTROL_FLOW = "SPV_KHR_subgroup_uniform_control_flow";
 
     static final int ADDRESSING_PHYSICAL_STORAGE_BUFFER = 5348;
@@ -77,6 +80,7 @@ final class Spec {
     static final int SEMANTICS_MAKE_AVAILABLE = 0x2000;
     static final int SEMANTICS_MAKE_VISIBLE = 0x4000;
     static final int CONTROL_NONE = 0;
+    static final int PACKED_BYTES = 0;
 
     static final int GLSL_ROUND_EVEN = 2;
     static final int GLSL_F_ABS = 4;

@@ -110,6 +110,9 @@ record SpirvOperators(SpirvModule module, boolean forbidsContraction) {
                         Op.COMPOSITE_CONSTRUCT, module.vector(module.type(Type.F32), 2), operands[0], operands[0]);
                 yield module.glsl(Spec.GLSL_PACK_HALF_2X16, result, pair);
             }
+            case DOT -> byteDot(Op.S_DOT, operands);
+            case DOT_UNSIGNED -> byteDot(Op.U_DOT, operands);
+            case DOT_MIXED -> byteDot(Op.S_U_DOT, operands);
             case HARDWARE_NEGATE -> module.op(Op.F_NEGATE, result, operands);
             case HARDWARE_MIN -> module.glsl(Spec.GLSL_F_MIN, result, operands);
             case HARDWARE_MAX -> module.glsl(Spec.GLSL_F_MAX, result, operands);
@@ -140,6 +143,15 @@ record SpirvOperators(SpirvModule module, boolean forbidsContraction) {
                     TANH,
                     ERF -> throw notLowered(function);
         };
+    }
+
+    /** The instructions that take the sum as well saturate, where Java wraps around. */
+    private int byteDot(Op op, int... operands) {
+        module.require(Spec.EXTENSION_INTEGER_DOT_PRODUCT);
+        module.require(Spec.CAPABILITY_DOT_PRODUCT);
+        module.require(Spec.CAPABILITY_DOT_PRODUCT_OF_PACKED_BYTES);
+        int ints = module.type(Type.I32);
+        return module.op(Op.I_ADD, ints, module.op(op, ints, operands[0], operands[1], Spec.PACKED_BYTES), operands[2]);
     }
 
     static IllegalStateException notLowered(Object operation) {

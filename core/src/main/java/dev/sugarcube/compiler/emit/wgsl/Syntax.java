@@ -117,6 +117,13 @@ final class Syntax {
                     HARDWARE_COS -> call(function.javaName(), operands);
             case FROM_HALF -> call("unpack2x16float", bitcast("u32", operands[0])) + ".x";
             case TO_HALF -> bitcast("i32", call("pack2x16float", call("vec2", operands)));
+            case DOT -> signedDot(operands[0], operands[1]) + " + " + operands[2];
+            case DOT_UNSIGNED ->
+                bitcast("i32", byteDot("dot4U8Packed", operands[0], operands[1])) + " + " + operands[2];
+            // WGSL has no mixed form. As a signed byte, a top bit alone counts -128.
+            case DOT_MIXED ->
+                signedDot(operands[0], operands[1] + " & 0x7f7f7f7fi") + " - "
+                        + signedDot(operands[0], operands[1] + " & ~0x7f7f7f7fi") + " + " + operands[2];
             case HARDWARE_NEGATE -> "-" + operands[0];
             case FMA, HARDWARE_MULTIPLY_ADD -> call("fma", operands);
             case HARDWARE_DIVIDE -> operands[0] + " / " + operands[1];
@@ -141,6 +148,14 @@ final class Syntax {
                     TANH,
                     ERF -> throw notLowered(function);
         };
+    }
+
+    private static String signedDot(String left, String right) {
+        return byteDot("dot4I8Packed", left, right);
+    }
+
+    private static String byteDot(String function, String left, String right) {
+        return call(function, unsigned(Type.I32, left), unsigned(Type.I32, right));
     }
 
     static String call(String function, String... operands) {

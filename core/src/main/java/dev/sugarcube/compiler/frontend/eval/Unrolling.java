@@ -91,7 +91,9 @@ final class Unrolling {
     static int size(List<Stmt> code) {
         int size = Regions.size(code);
         for (Let let : Regions.all(code, Let.class)) {
-            boolean isRoutine = let.expr() instanceof Call call && call.function() != MathFunction.FMA;
+            boolean isRoutine = let.expr() instanceof Call call
+                    && call.function() != MathFunction.FMA
+                    && !call.function().isByteDot();
             size += isRoutine ? ROUTINE_SIZE * (let.result().type() == Type.F64 ? 10 : 1) : 0;
         }
         return size;

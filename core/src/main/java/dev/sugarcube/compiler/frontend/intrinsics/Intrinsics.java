@@ -7,6 +7,7 @@ import static dev.sugarcube.compiler.frontend.intrinsics.MathIntrinsics.unary;
 
 import dev.sugarcube.Atomics;
 import dev.sugarcube.BFloat16Array;
+import dev.sugarcube.ByteMath;
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.FloatMath;
 import dev.sugarcube.FloatParam;
@@ -85,6 +86,11 @@ final class Intrinsics {
             table.add("rsqrt", MathIntrinsics.underFastMath(MathFunction.HARDWARE_INVERSE_SQRT));
             for (MathFunction function : EnumSet.range(MathFunction.EXP, MathFunction.ERF)) {
                 table.add(function.javaName(), MathIntrinsics.underFastMath(function));
+            }
+        }
+        if (table.declaredBy(ByteMath.class)) {
+            for (MathFunction function : EnumSet.range(MathFunction.DOT, MathFunction.DOT_MIXED)) {
+                table.add(function.javaName(), function(function));
             }
         }
         if (table.declaredBy(Hardware.class)) {

@@ -1,5 +1,6 @@
 package dev.sugarcube.compiler.ir.build;
 
+import dev.sugarcube.ByteMath;
 import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Expr;
@@ -157,9 +158,11 @@ public final class ConstantFolder {
             case COSH -> Math.cosh(x[0]);
             case TANH -> Math.tanh(x[0]);
             case ERF -> ErrorFunction.erf((float) x[0]);
-            case FROM_HALF ->
-                Float.float16ToFloat((short) ((Constant) call.operands().getFirst()).bits());
+            case FROM_HALF -> Float.float16ToFloat((short) intAt(call, 0));
             case TO_HALF -> Float.floatToFloat16((float) x[0]);
+            case DOT -> ByteMath.dot(intAt(call, 0), intAt(call, 1), intAt(call, 2));
+            case DOT_UNSIGNED -> ByteMath.dotUnsigned(intAt(call, 0), intAt(call, 1), intAt(call, 2));
+            case DOT_MIXED -> ByteMath.dotMixed(intAt(call, 0), intAt(call, 1), intAt(call, 2));
             case HARDWARE_NEGATE -> -x[0];
             case HARDWARE_MIN -> Math.min(x[0], x[1]);
             case HARDWARE_MAX -> Math.max(x[0], x[1]);
@@ -169,5 +172,9 @@ public final class ConstantFolder {
             case HARDWARE_INVERSE_SQRT -> 1 / Math.sqrt(x[0]);
         };
         return call.type().isFloat() ? Constant.ofFloat(call.type(), result) : Constant.of((int) result);
+    }
+
+    private static int intAt(Call call, int operand) {
+        return (int) ((Constant) call.operands().get(operand)).bits();
     }
 }

@@ -56,7 +56,7 @@ public record Arithmetic(
     }
 
     private static boolean matters(Expr expr) {
-        return expr instanceof Call
+        return (expr instanceof Call call && !call.function().isByteDot())
                 || (expr instanceof Atomic && expr.type().isFloat())
                 || (expr instanceof Binary binary
                         && binary.op().isDivision()

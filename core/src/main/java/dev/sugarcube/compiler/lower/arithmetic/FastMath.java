@@ -64,6 +64,7 @@ public final class FastMath extends Rewriter {
             case Call(var function, var _) ->
                 !(function.isHardware()
                         || function.convertsHalves()
+                        || function.isByteDot()
                         || INSTRUCTIONS.containsKey(function)
                         || APPROXIMATED.contains(function));
             default -> false;

@@ -249,14 +249,26 @@ public final class Device extends Launcher implements AutoCloseable {
     public <T extends DeviceArray> T wrap(Class<T> type, long address, long length) {
         Function<Element, ArrayView> borrow = element -> runtime.arrays().borrow(element, address, length);
         Map<Class<?>, Supplier<DeviceArray>> makers = Map.of(
-                ByteArray.class, () -> new ByteArray(this, borrow.apply(Element.BYTE)),
-                ShortArray.class, () -> new ShortArray(this, borrow.apply(Element.SHORT)),
-                IntArray.class, () -> new IntArray(this, borrow.apply(Element.INT)),
-                LongArray.class, () -> new LongArray(this, borrow.apply(Element.LONG)),
-                FloatArray.class, () -> new FloatArray(this, borrow.apply(Element.FLOAT)),
-                DoubleArray.class, () -> new DoubleArray(this, borrow.apply(Element.DOUBLE)),
-                HalfArray.class, () -> new HalfArray(this, borrow.apply(Element.SHORT)),
-                BFloat16Array.class, () -> new BFloat16Array(this, borrow.apply(Element.SHORT)));
+                ByteArray.class,
+                () -> new ByteArray(this, borrow.apply(Element.BYTE)),
+                ShortArray.class,
+                () -> new ShortArray(this, borrow.apply(Element.SHORT)),
+                IntArray.class,
+                () -> new IntArray(this, borrow.apply(Element.INT)),
+                LongArray.class,
+                () -> new LongArray(this, borrow.apply(Element.LONG)),
+                FloatArray.class,
+                () -> new FloatArray(this, borrow.apply(Element.FLOAT)),
+                DoubleArray.class,
+                () -> new DoubleArray(this, borrow.apply(Element.DOUBLE)),
+                HalfArray.class,
+                () -> new HalfArray(this, borrow.apply(Element.SHORT)),
+                BFloat16Array.class,
+                () -> new BFloat16Array(this, borrow.apply(Element.SHORT)),
+                Float8E4M3Array.class,
+                () -> new Float8E4M3Array(this, borrow.apply(Element.BYTE)),
+                Float8E5M2Array.class,
+                () -> new Float8E5M2Array(this, borrow.apply(Element.BYTE)));
         Supplier<DeviceArray> maker = makers.get(type);
         if (maker == null) {
             throw new IllegalArgumentException("Name one type of array, such as FloatArray.class, not " + type);
@@ -382,6 +394,36 @@ public final class Device extends Launcher implements AutoCloseable {
     /** Allocates a device array with undefined contents, which may be those of a closed array. */
     public BFloat16Array uninitializedBFloat16s(long length) {
         return new BFloat16Array(this, runtime.arrays().allocate(Element.SHORT, length, false));
+    }
+
+    /** Allocates a device array with the values, rounded to 8 bits. */
+    public Float8E4M3Array float8E4M3s(float[] values) {
+        return filled(uninitializedFloat8E4M3s(values.length), array -> array.copyFrom(values));
+    }
+
+    /** Allocates a device array of zeros. */
+    public Float8E4M3Array float8E4M3s(long length) {
+        return new Float8E4M3Array(this, runtime.arrays().allocate(Element.BYTE, length, true));
+    }
+
+    /** Allocates a device array with undefined contents, which may be those of a closed array. */
+    public Float8E4M3Array uninitializedFloat8E4M3s(long length) {
+        return new Float8E4M3Array(this, runtime.arrays().allocate(Element.BYTE, length, false));
+    }
+
+    /** Allocates a device array with the values, rounded to 8 bits. */
+    public Float8E5M2Array float8E5M2s(float[] values) {
+        return filled(uninitializedFloat8E5M2s(values.length), array -> array.copyFrom(values));
+    }
+
+    /** Allocates a device array of zeros. */
+    public Float8E5M2Array float8E5M2s(long length) {
+        return new Float8E5M2Array(this, runtime.arrays().allocate(Element.BYTE, length, true));
+    }
+
+    /** Allocates a device array with undefined contents, which may be those of a closed array. */
+    public Float8E5M2Array uninitializedFloat8E5M2s(long length) {
+        return new Float8E5M2Array(this, runtime.arrays().allocate(Element.BYTE, length, false));
     }
 
     /**

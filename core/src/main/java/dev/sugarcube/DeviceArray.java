@@ -22,7 +22,15 @@ import org.jspecify.annotations.Nullable;
  * is seen by later launches only, and its source may be reused once it returns.
  */
 public abstract sealed class DeviceArray implements AutoCloseable
-        permits ByteArray, ShortArray, IntArray, LongArray, FloatArray, DoubleArray, HalfArray, BFloat16Array {
+        permits ByteArray,
+                ShortArray,
+                IntArray,
+                LongArray,
+                FloatArray,
+                DoubleArray,
+                HalfArray,
+                BFloat16Array,
+                Float8Array {
     private static final long FILLED_AT_ONCE = 1 << 30;
 
     final Device device;
@@ -73,6 +81,16 @@ public abstract sealed class DeviceArray implements AutoCloseable
      */
     public final ByteArray asBytes() {
         return new ByteArray(device, view.as(Element.BYTE));
+    }
+
+    /** Like {@link #asBytes}, as fp8 of the format E4M3. */
+    public final Float8E4M3Array asFloat8E4M3s() {
+        return new Float8E4M3Array(device, view.as(Element.BYTE));
+    }
+
+    /** Like {@link #asBytes}, as fp8 of the format E5M2. */
+    public final Float8E5M2Array asFloat8E5M2s() {
+        return new Float8E5M2Array(device, view.as(Element.BYTE));
     }
 
     /**

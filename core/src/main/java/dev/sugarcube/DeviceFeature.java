@@ -34,6 +34,8 @@ public enum DeviceFeature {
     BFLOAT16_MATRIX_UNITS,
     /** Matrix units for the tiles of {@link TiledMatrix#ofTf32}. */
     TF32_MATRIX_UNITS,
+    /** Matrix units for tiles of fp8, in either format. */
+    FLOAT8_MATRIX_UNITS,
     /**
      * Copies of aligned tiles that go straight to shared memory while the kernel runs on. Without them a {@link
      * TilePipeline} copies through registers, gains nothing from more than two stages, and pads each line by 16 bytes.

@@ -11,7 +11,7 @@ final class Elements {
             case IntArray ints -> ints.get(index);
             case LongArray longs -> (int) longs.get(index);
             case DoubleArray doubles -> (int) doubles.get(index);
-            case FloatArray _, HalfArray _, BFloat16Array _ -> (int) getFloat(array, index);
+            case FloatArray _, HalfArray _, BFloat16Array _, Float8Array _ -> (int) getFloat(array, index);
         };
     }
 
@@ -20,7 +20,7 @@ final class Elements {
             case LongArray longs -> longs.get(index);
             case DoubleArray doubles -> (long) doubles.get(index);
             case ByteArray _, ShortArray _, IntArray _ -> getInt(array, index);
-            case FloatArray _, HalfArray _, BFloat16Array _ -> (long) getFloat(array, index);
+            case FloatArray _, HalfArray _, BFloat16Array _, Float8Array _ -> (long) getFloat(array, index);
         };
     }
 
@@ -29,6 +29,7 @@ final class Elements {
             case FloatArray floats -> floats.get(index);
             case HalfArray halves -> halves.get(index);
             case BFloat16Array rough -> rough.get(index);
+            case Float8Array small -> small.get(index);
             case DoubleArray doubles -> (float) doubles.get(index);
             case LongArray longs -> (float) longs.get(index);
             case ByteArray _, ShortArray _, IntArray _ -> (float) getInt(array, index);
@@ -40,7 +41,7 @@ final class Elements {
             case DoubleArray doubles -> doubles.get(index);
             case LongArray longs -> (double) longs.get(index);
             case ByteArray _, ShortArray _, IntArray _ -> getInt(array, index);
-            case FloatArray _, HalfArray _, BFloat16Array _ -> getFloat(array, index);
+            case FloatArray _, HalfArray _, BFloat16Array _, Float8Array _ -> getFloat(array, index);
         };
     }
 
@@ -51,7 +52,7 @@ final class Elements {
             case IntArray ints -> ints.set(index, value);
             case LongArray longs -> longs.set(index, value);
             case DoubleArray doubles -> doubles.set(index, value);
-            case FloatArray _, HalfArray _, BFloat16Array _ -> setFloat(array, index, (float) value);
+            case FloatArray _, HalfArray _, BFloat16Array _, Float8Array _ -> setFloat(array, index, (float) value);
         }
     }
 
@@ -60,7 +61,7 @@ final class Elements {
             case LongArray longs -> longs.set(index, value);
             case DoubleArray doubles -> doubles.set(index, (double) value);
             case ByteArray _, ShortArray _, IntArray _ -> setInt(array, index, (int) value);
-            case FloatArray _, HalfArray _, BFloat16Array _ -> setFloat(array, index, (float) value);
+            case FloatArray _, HalfArray _, BFloat16Array _, Float8Array _ -> setFloat(array, index, (float) value);
         }
     }
 
@@ -69,6 +70,7 @@ final class Elements {
             case FloatArray floats -> floats.set(index, value);
             case HalfArray halves -> halves.set(index, value);
             case BFloat16Array rough -> rough.set(index, value);
+            case Float8Array small -> small.set(index, value);
             case DoubleArray doubles -> doubles.set(index, value);
             case LongArray longs -> longs.set(index, (long) value);
             case ByteArray _, ShortArray _, IntArray _ -> setInt(array, index, (int) value);
@@ -80,7 +82,7 @@ final class Elements {
             case DoubleArray doubles -> doubles.set(index, value);
             case LongArray longs -> longs.set(index, (long) value);
             case ByteArray _, ShortArray _, IntArray _ -> setInt(array, index, (int) value);
-            case FloatArray _, HalfArray _, BFloat16Array _ -> setFloat(array, index, (float) value);
+            case FloatArray _, HalfArray _, BFloat16Array _, Float8Array _ -> setFloat(array, index, (float) value);
         }
     }
 }

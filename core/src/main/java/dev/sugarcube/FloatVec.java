@@ -88,6 +88,16 @@ public final class FloatVec {
         lanes.store(array::get, (at, value) -> array.set(at, value), index);
     }
 
+    /** Like {@link #load(FloatArray, int, int)}, from fp8. */
+    public static FloatVec load(Float8Array array, int index, int length) {
+        return new FloatVec(Lanes.load(array::get, index, length));
+    }
+
+    /** Like {@link #store(FloatArray, int)}, to fp8, rounding. */
+    public void store(Float8Array array, int index) {
+        lanes.store(array::get, (at, value) -> array.set(at, value), index);
+    }
+
     /** Like {@link #load(FloatArray, int, int)}, from a plain, local or shared array. */
     public static FloatVec load(float[] array, int index, int length) {
         return new FloatVec(Lanes.load(at -> array[at], index, length));

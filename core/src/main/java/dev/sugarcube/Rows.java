@@ -61,7 +61,7 @@ record Rows(int count, int width, int pitch) {
 
     private static Set<DeviceFeature> featuresFor(DeviceArray array) {
         return switch (array) {
-            case ByteArray _ -> Set.of(DeviceFeature.BYTE_ARRAYS);
+            case ByteArray _, Float8Array _ -> Set.of(DeviceFeature.BYTE_ARRAYS);
             case ShortArray _, HalfArray _, BFloat16Array _ -> Set.of(DeviceFeature.SHORT_ARRAYS);
             case DoubleArray _ -> Set.of(DeviceFeature.DOUBLE);
             case IntArray _, LongArray _, FloatArray _ -> Set.of();
@@ -82,6 +82,7 @@ record Rows(int count, int width, int pitch) {
             case ShortArray to -> (x, y) -> to.set(y * out + x, ((ShortArray) source).get(y * in + x));
             case HalfArray to -> (x, y) -> to.setBits(y * out + x, ((HalfArray) source).getBits(y * in + x));
             case BFloat16Array to -> (x, y) -> to.setBits(y * out + x, ((BFloat16Array) source).getBits(y * in + x));
+            case Float8Array to -> (x, y) -> to.setBits(y * out + x, ((Float8Array) source).getBits(y * in + x));
             case IntArray to -> (x, y) -> to.set(y * out + x, ((IntArray) source).get(y * in + x));
             case LongArray to -> (x, y) -> to.set(y * out + x, ((LongArray) source).get(y * in + x));
             case FloatArray to -> (x, y) -> to.set(y * out + x, ((FloatArray) source).get(y * in + x));

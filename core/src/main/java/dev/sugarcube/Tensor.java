@@ -323,6 +323,8 @@ public final class Tensor<A extends DeviceArray> {
             case ShortArray _ -> device.uninitializedShorts(length);
             case HalfArray _ -> device.uninitializedHalves(length);
             case BFloat16Array _ -> device.uninitializedBFloat16s(length);
+            case Float8E4M3Array _ -> device.uninitializedFloat8E4M3s(length);
+            case Float8E5M2Array _ -> device.uninitializedFloat8E5M2s(length);
             case IntArray _ -> device.uninitializedInts(length);
             case LongArray _ -> device.uninitializedLongs(length);
             case FloatArray _ -> device.uninitializedFloats(length);

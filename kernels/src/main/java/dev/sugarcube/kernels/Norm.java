@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Normalizes a tensor along its last axis.
  *
- * <p>The input has floats, doubles, halves or bfloat16s; the last two are computed in float. The output has its shape,
+ * <p>The input has any floating-point type; the narrow ones are computed in float. The output has its shape,
  * and may be the input itself. A weight or a bias has the last axis's length and any of those types that is no wider
  * than the one computed in. A null one is left out. The mean and the variance neither overflow nor underflow.
  */

@@ -113,7 +113,7 @@ public final class Philox {
     }
 
     /**
-     * Fills an array of floats, doubles, halves or bfloat16s from 0 up to but not including 1. The numbers have as many
+     * Fills an array of any floating-point type from 0 up to but not including 1. The numbers have as many
      * random bits as the type has precision.
      *
      * @param seed any number; it is the key of the generator
@@ -130,7 +130,7 @@ public final class Philox {
     }
 
     /**
-     * Fills an array of floats, doubles, halves or bfloat16s with numbers of mean 0 and variance 1.
+     * Fills an array of any floating-point type with numbers of mean 0 and variance 1.
      *
      * @param seed any number; it is the key of the generator
      * @param stream any number; it picks one of the seed's independent sequences, and has nothing to do with a device's streams

@@ -15,7 +15,7 @@ public final class Softmax {
      * Sets each element to {@code exp(x - max)} divided by the sum of those along an axis. A score of negative infinity
      * gets zero. A line that has a NaN, positive infinity or no finite score becomes NaNs.
      *
-     * @param in of floats, doubles, halves or bfloat16s. The last two are computed in float.
+     * @param in of any floating-point type. Those narrower than floats are computed in float.
      * @param out of the same shape, and may be the input itself
      * @param axis the axis along which the results sum to one, counted from zero
      */

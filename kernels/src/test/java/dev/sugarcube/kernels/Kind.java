@@ -3,6 +3,8 @@ package dev.sugarcube.kernels;
 import dev.sugarcube.BFloat16Array;
 import dev.sugarcube.Device;
 import dev.sugarcube.DeviceArray;
+import dev.sugarcube.Float8E4M3Array;
+import dev.sugarcube.Float8E5M2Array;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.SplittableRandom;
@@ -13,6 +15,8 @@ enum Kind {
     SHORT(2, 0),
     INT(4, 0),
     LONG(8, 0),
+    E4M3(1, 0x1p-4),
+    E5M2(1, 0x1p-3),
     HALF(2, 0x1p-11),
     BFLOAT16(2, 0x1p-8),
     FLOAT(4, 0x1p-24),
@@ -41,6 +45,8 @@ enum Kind {
     long toBits(double value) {
         return switch (this) {
             case BYTE, SHORT, INT, LONG -> narrow((long) value);
+            case E4M3 -> Float8E4M3Array.toBits((float) value);
+            case E5M2 -> Float8E5M2Array.toBits((float) value);
             case HALF -> Float.floatToFloat16((float) value);
             case BFLOAT16 -> BFloat16Array.toBits((float) value);
             case FLOAT -> Float.floatToRawIntBits((float) value);
@@ -51,6 +57,8 @@ enum Kind {
     double fromBits(long bits) {
         return switch (this) {
             case BYTE, SHORT, INT, LONG -> (double) bits;
+            case E4M3 -> Float8E4M3Array.fromBits((byte) bits);
+            case E5M2 -> Float8E5M2Array.fromBits((byte) bits);
             case HALF -> Float.float16ToFloat((short) bits);
             case BFLOAT16 -> BFloat16Array.fromBits((short) bits);
             case FLOAT -> Float.intBitsToFloat((int) bits);
@@ -82,6 +90,8 @@ enum Kind {
             case SHORT -> gpu.shorts(length);
             case INT -> gpu.ints(length);
             case LONG -> gpu.longs(length);
+            case E4M3 -> gpu.float8E4M3s(length);
+            case E5M2 -> gpu.float8E5M2s(length);
             case HALF -> gpu.halves(length);
             case BFLOAT16 -> gpu.bfloat16s(length);
             case FLOAT -> gpu.floats(length);

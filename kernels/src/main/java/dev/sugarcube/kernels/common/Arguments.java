@@ -71,7 +71,7 @@ public record Arguments(String call) {
         if (ElementType.of(array) instanceof RealType<?> real) {
             return real;
         }
-        throw refusal(name + " is " + array, "pass floats, doubles, halves or bfloat16s");
+        throw refusal(name + " is " + array, "pass floats, doubles, halves, bfloat16s or fp8");
     }
 
     /** The type that the output is computed in, which must be the identity's. */

@@ -54,11 +54,9 @@ record CpuKeys(DeviceArray keys, @Nullable DeviceArray values) {
         return ElementType.of(keys) instanceof RealType && (bits & magnitudes()) > greatestCode();
     }
 
-    /** That of infinity, or of the greatest integer. */
+    /** That of the greatest key that is no NaN. */
     long greatestCode() {
-        return ElementType.of(keys) instanceof RealType<?> real
-                ? magnitudes() & (-1L << (real.precision() - 1))
-                : magnitudes();
+        return ElementType.of(keys) instanceof RealType<?> real ? real.greatestBits() : magnitudes();
     }
 
     private long magnitudes() {

@@ -46,9 +46,8 @@ record Digits(DeviceArray keys, int shift, @Comptime int radix) {
         if (!(type instanceof RealType<?> real)) {
             return bits ^ ~magnitudes;
         }
-        int infinity = magnitudes & (-1 << (real.precision() - 1));
         int code = bits ^ ((bits >> 31) | ~magnitudes);
-        return (bits & magnitudes) > infinity ? -1 : code;
+        return (bits & magnitudes) > (int) real.greatestBits() ? -1 : code;
     }
 
     private static long code(ElementType<?> type, long bits) {

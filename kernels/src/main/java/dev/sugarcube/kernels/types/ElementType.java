@@ -5,6 +5,8 @@ import dev.sugarcube.ByteArray;
 import dev.sugarcube.Device;
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.DoubleArray;
+import dev.sugarcube.Float8E4M3Array;
+import dev.sugarcube.Float8E5M2Array;
 import dev.sugarcube.FloatArray;
 import dev.sugarcube.HalfArray;
 import dev.sugarcube.IntArray;
@@ -15,7 +17,7 @@ import dev.sugarcube.ShortArray;
  * The type of a device array's elements: how they are stored, and the arithmetic that they are computed in. It lets an
  * algorithm be written once for all types. In a kernel the classes are known, so the calls and the boxes cost nothing.
  *
- * @param <T> what the elements are computed in: ints for bytes and shorts, and floats for halves and bfloat16s
+ * @param <T> what the elements are computed in: ints for bytes and shorts, and floats for halves, bfloat16s and fp8
  */
 public sealed interface ElementType<T extends Number> extends Packing<T> permits IntType, LongType, RealType {
     static ElementType<?> of(DeviceArray array) {
@@ -26,6 +28,8 @@ public sealed interface ElementType<T extends Number> extends Packing<T> permits
             case LongArray _ -> new LongType();
             case HalfArray _ -> new FloatType.Halves();
             case BFloat16Array _ -> new FloatType.BFloat16s();
+            case Float8E4M3Array _ -> new Float8Type.E4M3();
+            case Float8E5M2Array _ -> new Float8Type.E5M2();
             case FloatArray _ -> new FloatType();
             case DoubleArray _ -> new DoubleType();
         };

@@ -10,8 +10,8 @@ import dev.sugarcube.HalfArray;
 import dev.sugarcube.Item;
 import java.util.function.IntUnaryOperator;
 
-/** Floats, and the 16-bit formats that are computed as floats. */
-public sealed class FloatType implements RealType<Float> {
+/** Floats, and the narrower formats that are computed as floats. */
+public sealed class FloatType implements RealType<Float> permits FloatType.Halves, FloatType.BFloat16s, Float8Type {
     /** The feature of devices whose matrix units take this type. Floats lose precision there. */
     public DeviceFeature matrixUnits() {
         return DeviceFeature.TF32_MATRIX_UNITS;

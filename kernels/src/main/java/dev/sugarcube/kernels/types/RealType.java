@@ -7,6 +7,11 @@ public sealed interface RealType<T extends Number> extends ElementType<T> permit
     /** The bits of an element's significand, with the implicit one. */
     int precision();
 
+    /** The bits of the greatest element, which is infinity if the type has one. Greater magnitudes are NaNs. */
+    default long greatestBits() {
+        return (-1L >>> (Long.SIZE + 1 - bits())) & (-1L << (precision() - 1));
+    }
+
     T minus(T a, T b);
 
     T times(T a, T b);

@@ -9,6 +9,7 @@ import dev.sugarcube.Atomics;
 import dev.sugarcube.BFloat16Array;
 import dev.sugarcube.ByteMath;
 import dev.sugarcube.DeviceArray;
+import dev.sugarcube.Float8Array;
 import dev.sugarcube.FloatMath;
 import dev.sugarcube.FloatParam;
 import dev.sugarcube.HalfArray;
@@ -244,7 +245,9 @@ final class Intrinsics {
 
     private static void deviceArrays(IntrinsicTable table) {
         // These convert an element, and call the method that accesses its bits.
-        if (table.calledOnCaptured(HalfArray.class) || table.calledOnCaptured(BFloat16Array.class)) {
+        if (table.calledOnCaptured(HalfArray.class)
+                || table.calledOnCaptured(BFloat16Array.class)
+                || table.calledOnCaptured(Float8Array.class)) {
             table.add("get", Invocation::inline);
             table.add("set", Invocation::inline);
         }

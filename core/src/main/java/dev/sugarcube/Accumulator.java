@@ -2,6 +2,7 @@ package dev.sugarcube;
 
 import dev.sugarcube.routines.tiles.Tiles;
 import dev.sugarcube.routines.tiles.common.Sums;
+import dev.sugarcube.routines.tiles.common.TileRules;
 import java.util.function.BinaryOperator;
 
 /**
@@ -127,6 +128,6 @@ public final class Accumulator {
      * @param position counted in tiles of this accumulator's size
      */
     public void store(TiledMatrix matrix, TilePosition position) {
-        sums.store(matrix.source, position.place);
+        sums.store(TileRules.requireArray(matrix.source), position.place);
     }
 }

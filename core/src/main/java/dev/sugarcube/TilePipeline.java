@@ -17,9 +17,9 @@ import java.util.function.IntFunction;
  * }
  */
 public final class TilePipeline {
-    private final Copier copier;
+    private final Copier<?> copier;
 
-    private TilePipeline(Copier copier) {
+    private TilePipeline(Copier<?> copier) {
         this.copier = copier;
     }
 

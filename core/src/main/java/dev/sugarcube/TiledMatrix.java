@@ -1,7 +1,16 @@
 package dev.sugarcube;
 
+import dev.sugarcube.compiler.ir.abi.TensorMap;
 import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
+import dev.sugarcube.routines.tiles.common.MatrixBatch;
 import dev.sugarcube.routines.tiles.common.Source;
+import dev.sugarcube.routines.tiles.computed.ComputedSource;
+import dev.sugarcube.routines.tiles.computed.DecodedRuns;
+import dev.sugarcube.routines.tiles.computed.ElementRuns;
+import dev.sugarcube.routines.tiles.computed.GatheredRuns;
+import dev.sugarcube.routines.tiles.computed.Runs;
+import java.io.Serializable;
+import java.util.Objects;
 
 /**
  * A tensor as a batch of matrices that kernels read and write in {@linkplain Tile tiles}. Its last two axes are the
@@ -11,18 +20,63 @@ import dev.sugarcube.routines.tiles.common.Source;
  * <p>Any sizes and strides work. A kernel is recompiled when the element format changes, when the matrix changes
  * between row-major and column-major, when {@link #isAligned()} changes, and when the batch needs a different number of
  * strides.
+ *
+ * <p>The elements can also come from functions: see {@link #computed}, {@link #gathered} and {@link #decoded}. Those are
+ * kernel code. Any item may call them, more than once for a position and at any time after the pipeline has started, but
+ * only inside the matrix and the tiles that the kernel asks for. Such a matrix cannot be stored to.
  */
 public final class TiledMatrix {
-    final Source source;
+    /** What a function's elements are rounded to. Tiles of one format can be multiplied, wherever they come from. */
+    public enum Format {
+        HALF,
+        BFLOAT16,
+        /** Floats, of which a product may use only the first 11 bits. */
+        TF32,
+        FLOAT
+    }
 
-    private TiledMatrix(Tensor<?> tensor, MatrixFormat format) {
+    /** Gives one element of a batch of matrices. */
+    @FunctionalInterface
+    public interface Elements extends Serializable {
+        float get(int matrix, int row, int column);
+    }
+
+    /** Gives the index in an array of the run that starts at a column, or a negative number for a run of zeros. */
+    @FunctionalInterface
+    public interface Indices extends Serializable {
+        int indexOf(int matrix, int row, int column);
+    }
+
+    /** Fills {@code words} with what is needed to decode the run that starts at a column. */
+    @FunctionalInterface
+    public interface Loader extends Serializable {
+        void load(int matrix, int row, int column, int[] words);
+    }
+
+    /** Gives an element of a run from the words that were loaded for it. The index is a constant to the compiler. */
+    @FunctionalInterface
+    public interface Decoder extends Serializable {
+        float decode(int[] words, int index);
+    }
+
+    private static final int LEAST_RUN = 8;
+    private static final int LONGEST_RUN = 64;
+    private static final int MAX_WORDS = 64;
+
+    final MatrixBatch source;
+
+    private TiledMatrix(MatrixBatch source) {
+        this.source = source;
+    }
+
+    private static TiledMatrix of(Tensor<?> tensor, MatrixFormat format) {
         Layout layout = tensor.layout();
         if (layout.rank() < 2) {
             throw new IllegalArgumentException("A tiled matrix needs rows and columns, but the tensor has " + layout
                     + ".\nFix: give it two axes or more.");
         }
         DeviceArray array = tensor.array();
-        this.source = new Source(array, array.view.offset() * format.bytes(), layout, format);
+        return new TiledMatrix(new Source(array, array.view.offset() * format.bytes(), layout, format));
     }
 
     /**
@@ -32,21 +86,119 @@ public final class TiledMatrix {
      * @throws IllegalArgumentException for another array, or fewer than two axes
      */
     public static TiledMatrix of(Tensor<?> tensor) {
-        return new TiledMatrix(
-                tensor,
-                switch (tensor.array()) {
-                    case HalfArray _ -> MatrixFormat.HALF;
-                    case BFloat16Array _ -> MatrixFormat.BFLOAT16;
-                    case FloatArray _ -> MatrixFormat.FLOAT;
-                    default ->
-                        throw new IllegalArgumentException("A tiled matrix holds halves, bfloat16s or floats, not "
-                                + tensor.array() + ".\nFix: convert the elements with a kernel.");
-                });
+        return of(tensor, formatOf(tensor.array()));
+    }
+
+    private static MatrixFormat formatOf(DeviceArray array) {
+        return switch (array) {
+            case HalfArray _ -> MatrixFormat.HALF;
+            case BFloat16Array _ -> MatrixFormat.BFLOAT16;
+            case FloatArray _ -> MatrixFormat.FLOAT;
+            default ->
+                throw new IllegalArgumentException("A tiled matrix holds halves, bfloat16s or floats, not " + array
+                        + ".\nFix: convert the elements with a kernel.");
+        };
     }
 
     /** Like {@link #of}, for floats of which a product may use only the first 11 bits, as matrix units do. */
     public static TiledMatrix ofTf32(Tensor<FloatArray> tensor) {
-        return new TiledMatrix(tensor, MatrixFormat.TF32);
+        return of(tensor, MatrixFormat.TF32);
+    }
+
+    /**
+     * Matrices whose elements a function gives.
+     *
+     * @param matrices how many the batch has
+     * @throws IllegalArgumentException for a negative size
+     */
+    public static TiledMatrix computed(Format format, int matrices, int rows, int columns, Elements elements) {
+        MatrixFormat own = MatrixFormat.valueOf(format.name());
+        Runs runs = new ElementRuns(Objects.requireNonNull(elements, "elements"), chunkOf(own));
+        return of(runs, own, matrices, rows, columns);
+    }
+
+    /**
+     * Matrices whose rows are made of runs of 16 bytes from an array: 8 halves or bfloat16s, or 4 floats. A device copies
+     * each at once, and ahead of its use. An index that is no multiple of a run's length, or whose run passes the array's
+     * end, is a fault. The launch must not write the array.
+     *
+     * @param matrices how many the batch has
+     * @param columns a multiple of a run's length
+     * @throws IllegalArgumentException for another array, or sizes that do not fit
+     */
+    public static TiledMatrix gathered(DeviceArray array, int matrices, int rows, int columns, Indices indices) {
+        return gathered(array, formatOf(array), matrices, rows, columns, indices);
+    }
+
+    /** Like {@link #gathered}, for floats as {@link #ofTf32} takes them. */
+    public static TiledMatrix gatheredTf32(FloatArray array, int matrices, int rows, int columns, Indices indices) {
+        return gathered(array, MatrixFormat.TF32, matrices, rows, columns, indices);
+    }
+
+    private static TiledMatrix gathered(
+            DeviceArray array, MatrixFormat format, int matrices, int rows, int columns, Indices indices) {
+        int length = chunkOf(format);
+        requireWholeRuns(columns, length);
+        boolean isAligned = array.length() >= length && array.view.offset() % length == 0;
+        Runs runs = new GatheredRuns(array, Objects.requireNonNull(indices, "indices"), length, isAligned);
+        return of(runs, format, matrices, rows, columns);
+    }
+
+    /**
+     * Matrices of packed data, such as quantised weights, whose rows are made of runs. One item loads a run's words into
+     * its registers while the tile before is in use, and later decodes them. So the loader should only load.
+     *
+     * @param matrices how many the batch has
+     * @param columns a multiple of a run's length, as the width of each tile must be
+     * @param runLength 8, 16, 32 or 64
+     * @param words how many the loader may fill, from 1 to 64. They start as zeros.
+     * @throws IllegalArgumentException for sizes that do not fit
+     */
+    public static TiledMatrix decoded(
+            Format format,
+            int matrices,
+            int rows,
+            int columns,
+            int runLength,
+            int words,
+            Loader loader,
+            Decoder decoder) {
+        if (runLength < LEAST_RUN || runLength > LONGEST_RUN || Integer.bitCount(runLength) != 1) {
+            throw new IllegalArgumentException(
+                    "A run cannot have " + runLength + " elements.\nFix: give it 8, 16, 32 or 64.");
+        }
+        if (words < 1 || words > MAX_WORDS) {
+            throw new IllegalArgumentException(
+                    "A run cannot be loaded as " + words + " words.\nFix: give it from 1 to " + MAX_WORDS + ".");
+        }
+        requireWholeRuns(columns, runLength);
+        Runs runs = new DecodedRuns(
+                Objects.requireNonNull(loader, "loader"), Objects.requireNonNull(decoder, "decoder"), runLength, words);
+        return of(runs, MatrixFormat.valueOf(format.name()), matrices, rows, columns);
+    }
+
+    private static TiledMatrix of(Runs runs, MatrixFormat format, int matrices, int rows, int columns) {
+        if (matrices < 0 || rows < 0 || columns < 0) {
+            throw new IllegalArgumentException("A batch cannot have " + matrices + " matrices of " + rows + " x "
+                    + columns + ".\nFix: give sizes that are not negative.");
+        }
+        return new TiledMatrix(new ComputedSource(runs, format, matrices, rows, columns, false));
+    }
+
+    private static int chunkOf(MatrixFormat format) {
+        return TensorMap.PLANE_BYTES / format.bytes();
+    }
+
+    private static void requireWholeRuns(int columns, int runLength) {
+        if (columns % runLength != 0) {
+            throw new IllegalArgumentException("Rows of " + columns + " elements cannot be made of runs of " + runLength
+                    + ".\nFix: pad the rows, or use TiledMatrix.computed.");
+        }
+    }
+
+    /** The same elements with rows and columns exchanged. A function keeps its own, so its runs go down the columns. */
+    public TiledMatrix transposed() {
+        return new TiledMatrix(source.transposed());
     }
 
     public int rows() {
@@ -59,7 +211,8 @@ public final class TiledMatrix {
 
     /**
      * Whether tiles can use fast copies. They can if the rows, or else the columns, are contiguous and do not overlap,
-     * and the start and the length of each are multiples of 16 bytes.
+     * and the start and the length of each are multiples of 16 bytes. Those of functions can, unless they gather from a
+     * slice that starts elsewhere.
      */
     public boolean isAligned() {
         return source.isAligned();

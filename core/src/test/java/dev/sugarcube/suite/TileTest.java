@@ -35,11 +35,11 @@ import org.junit.jupiter.api.Test;
 @NeverHangs
 @SoftwareGpus("vulkan")
 class TileTest {
-    private static final int GPU_ROUNDS = Integer.getInteger("sugarcube.test.tiles", 16);
+    static final int GPU_ROUNDS = Integer.getInteger("sugarcube.test.tiles", 16);
 
     private final Random random = new Random(Long.getLong("sugarcube.test.seed", 1));
 
-    private record Sizes(int rows, int columns, int depth, int stages, int groupSize) {}
+    record Sizes(int rows, int columns, int depth, int stages, int groupSize) {}
 
     private record Form(Format in, Order left, Order right, Format out, Order outOrder) {}
 
@@ -50,7 +50,7 @@ class TileTest {
         return new TileSample(device, random, format, order, 2, rows, columns);
     }
 
-    private static void multiply(Launcher on, Sizes sizes, TiledMatrix a, TiledMatrix b, TiledMatrix out) {
+    static void multiply(Launcher on, Sizes sizes, TiledMatrix a, TiledMatrix b, TiledMatrix out) {
         int steps = Math.ceilDiv(a.columns(), sizes.depth());
         int across = Math.ceilDiv(out.columns(), sizes.columns());
         int down = Math.ceilDiv(out.rows(), sizes.rows());
@@ -165,7 +165,7 @@ class TileTest {
     }
 
     /** On Hopper, also tests the instructions of older GPUs. */
-    private static void forEachUse(Device device, Consumer<Device> test) {
+    static void forEachUse(Device device, Consumer<Device> test) {
         test.accept(device);
         if (device.info().driver().equals("cuda")) {
             try (Device older = Sugarcube.open(device.info().id(), Settings.of().with("matrixUnits", "subgroup"))) {

@@ -5,6 +5,7 @@ import dev.sugarcube.Unroll;
 import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 import dev.sugarcube.routines.tiles.common.AsyncProducts;
 import dev.sugarcube.routines.tiles.common.Copier;
+import dev.sugarcube.routines.tiles.common.MatrixBatch;
 import dev.sugarcube.routines.tiles.common.PackedElements;
 import dev.sugarcube.routines.tiles.common.Place;
 import dev.sugarcube.routines.tiles.common.SharedTile;
@@ -13,6 +14,7 @@ import dev.sugarcube.routines.tiles.common.SumStores;
 import dev.sugarcube.routines.tiles.common.Sums;
 import dev.sugarcube.routines.tiles.common.TileHardware;
 import dev.sugarcube.routines.tiles.common.TileRules;
+import dev.sugarcube.routines.tiles.computed.ComputedSource;
 import dev.sugarcube.routines.tiles.cooperative.CooperativeSums;
 import dev.sugarcube.routines.tiles.cooperative.RegisterCopier;
 import dev.sugarcube.routines.tiles.cpu.CpuSums;
@@ -37,14 +39,21 @@ public final class Tiles {
         };
     }
 
-    public static Copier copier(
-            Item item, Source source, int rows, int columns, int stages, int steps, IntFunction<Place> places) {
-        return copier(new Copier.Plan(item, source, rows, columns, stages, steps, places), true);
+    public static Copier<?> copier(
+            Item item, MatrixBatch source, int rows, int columns, int stages, int steps, IntFunction<Place> places) {
+        return copier(new Copier.Plan<>(item, source, rows, columns, stages, steps, places), true);
     }
 
-    private static Copier copier(Copier.Plan plan, boolean isSequence) {
+    @SuppressWarnings("unchecked") // A plan's type is that of its source.
+    private static Copier<?> copier(Copier.Plan<?> plan, boolean isSequence) {
         TileRules.requireTile(plan.item(), plan.rows(), plan.columns());
         TileRules.requireStages(plan.stages());
+        return plan.source() instanceof ComputedSource
+                ? ComputedSource.copier((Copier.Plan<ComputedSource>) plan, isSequence)
+                : arrayCopier((Copier.Plan<Source>) plan, isSequence);
+    }
+
+    private static Copier<Source> arrayCopier(Copier.Plan<Source> plan, boolean isSequence) {
         if (!plan.source().isAligned) {
             return new WordCopier(plan);
         }
@@ -58,8 +67,8 @@ public final class Tiles {
     }
 
     /** Copies one tile, which stays valid to the end of the kernel. */
-    public static SharedTile load(Item item, Source source, int rows, int columns, Place place) {
-        SharedTile tile = copier(new Copier.Plan(item, source, rows, columns, 1, 1, _ -> place), false)
+    public static SharedTile load(Item item, MatrixBatch source, int rows, int columns, Place place) {
+        SharedTile tile = copier(new Copier.Plan<>(item, source, rows, columns, 1, 1, _ -> place), false)
                 .next();
         SharedTile.prepare(item, tile, tile);
         return tile.kept();

@@ -300,10 +300,12 @@ final class Intrinsics {
 
     private static void tiles(IntrinsicTable table) {
         if (table.declaredBy(TiledMatrix.class)) {
-            table.refuse(
-                    "of*",
-                    _ -> new Refusal(
-                            "A kernel cannot make a TiledMatrix", "make it before the launch, and capture it."));
+            for (String factory : List.of("of*", "computed", "gathered*", "decoded", "transposed")) {
+                table.refuse(
+                        factory,
+                        _ -> new Refusal(
+                                "A kernel cannot make a TiledMatrix", "make it before the launch, and capture it."));
+            }
         }
         if (table.declaredBy(TileHardware.class)) {
             table.add("units", TileIntrinsics::units);

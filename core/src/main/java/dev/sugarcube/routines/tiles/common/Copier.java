@@ -5,17 +5,17 @@ import dev.sugarcube.Unroll;
 import java.util.function.IntFunction;
 
 /** Copies a sequence of tiles into shared memory. Each kind of device has a subclass. */
-public abstract class Copier {
+public abstract class Copier<S extends MatrixBatch> {
     /** What is to be copied. */
-    public record Plan(
-            Item item, Source source, int rows, int columns, int stages, int steps, IntFunction<Place> places) {}
+    public record Plan<S extends MatrixBatch>(
+            Item item, S source, int rows, int columns, int stages, int steps, IntFunction<Place> places) {}
 
     public final Item item;
-    public final Source source;
+    public final S source;
     public final TileLayout layout;
     public final int[] memory;
     public final int stages;
-    private final Plan plan;
+    private final Plan<S> plan;
     private int turn;
 
     /** The stage that the next tile is in. */
@@ -24,7 +24,7 @@ public abstract class Copier {
     /** Whether items have stored parts of the latest tile since the last barrier. */
     private boolean needsBarrier;
 
-    public Copier(Plan plan, int stages) {
+    public Copier(Plan<S> plan, int stages) {
         this.plan = plan;
         this.item = plan.item();
         this.source = plan.source();
@@ -88,7 +88,7 @@ public abstract class Copier {
     }
 
     /** The window of the tile that comes so many steps after the next. */
-    public final Source.Window windowAhead(int steps) {
+    public final MatrixBatch.Window windowAhead(int steps) {
         Place place = hasAhead(steps)
                 ? source.note(plan.places().apply(turn + steps), plan.rows(), plan.columns(), false)
                 : new Place(-1, 0, 0);
@@ -101,24 +101,30 @@ public abstract class Copier {
     }
 
     public final int chunksPerItem() {
-        return Math.ceilDiv(layout.lines() * layout.lineWords(), TileHardware.CHUNK_WORDS * item.groupSize());
+        return runsPerItem(TileHardware.CHUNK_WORDS);
+    }
+
+    public final int runsPerItem(int runWords) {
+        return Math.ceilDiv(layout.lines() * layout.lineWords(), runWords * item.groupSize());
     }
 
     /** Shares out the chunks of a tile, neighbours to neighbouring items. */
     public final void forOwnChunks(ChunkAction action) {
-        int perLine = layout.lineWords() / TileHardware.CHUNK_WORDS;
+        forOwnRuns(TileHardware.CHUNK_WORDS, action);
+    }
+
+    /** The same for runs of whole chunks, which make up a line. */
+    public final void forOwnRuns(int runWords, ChunkAction action) {
+        int perLine = layout.lineWords() / runWords;
         int chunks = layout.lines() * perLine;
         int items = item.groupSize();
-        for (@Unroll int own = 0; own < chunksPerItem(); own++) {
+        for (@Unroll int own = 0; own < runsPerItem(runWords); own++) {
             // An item that stays in one column of chunks has addresses that differ by constants.
             int linesAhead = items % perLine == 0 ? own * items / perLine : 0;
             int chunk = item.localIndex() + own * items - linesAhead * perLine;
             if ((own + 1) * items <= chunks || own * items + item.localIndex() < chunks) {
                 action.accept(
-                        own,
-                        Indices.divide(chunk, perLine),
-                        linesAhead,
-                        Indices.remainder(chunk, perLine) * TileHardware.CHUNK_WORDS);
+                        own, Indices.divide(chunk, perLine), linesAhead, Indices.remainder(chunk, perLine) * runWords);
             }
         }
     }

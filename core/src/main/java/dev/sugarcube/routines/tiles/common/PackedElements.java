@@ -22,6 +22,18 @@ public final class PackedElements {
                 : join(round(format, low), round(format, high));
     }
 
+    /** A sequence of floats. */
+    public interface Floats {
+        float get(int index);
+    }
+
+    /** One of the words that hold a sequence. */
+    public static int word(MatrixFormat format, int word, Floats floats) {
+        return format.isNarrow()
+                ? pack(format, floats.get(2 * word), floats.get(2 * word + 1))
+                : round(format, floats.get(word));
+    }
+
     public static int join(int low, int high) {
         return (low & 0xFFFF) | high << Short.SIZE;
     }

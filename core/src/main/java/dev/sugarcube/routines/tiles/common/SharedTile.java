@@ -14,12 +14,13 @@ public final class SharedTile {
     public final boolean isColumnMajor;
 
     /** What has put it there, or null if it stays for good and every item can see it. */
-    private final @Nullable Copier copier;
+    private final @Nullable Copier<?> copier;
 
     /** How many tiles the copier had given once it gave this one. */
     private final int turn;
 
-    SharedTile(int[] memory, int start, TileLayout layout, boolean isColumnMajor, @Nullable Copier copier, int turn) {
+    SharedTile(
+            int[] memory, int start, TileLayout layout, boolean isColumnMajor, @Nullable Copier<?> copier, int turn) {
         this.memory = memory;
         this.start = start;
         this.layout = layout;

@@ -8,11 +8,8 @@ import dev.sugarcube.compiler.ir.abi.TensorMap;
 import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A batch of matrices in a device array, which the host has found to fit it. A line is a row, or a column if those lie
- * together. Only the format and the flags are compiled in.
- */
-public final class Source {
+/** A batch of matrices in a device array, which the host has found to fit it. */
+public final class Source extends MatrixBatch {
     /** An axis of the batch, with those that vary more slowly. */
     private record Batch(int size, int stride, @Nullable Batch outer) {
         int offsetOf(int matrix) {
@@ -20,20 +17,12 @@ public final class Source {
         }
     }
 
-    /** Where a tile begins. If it lies outside, the first line is past the last. */
-    public record Window(int matrixOffset, int firstLine, int firstElement) {}
-
     public final DeviceArray array;
     public final int offset;
-    public final int lines;
-    public final int width;
     public final int lineStride;
 
     /** How many chunks from the offset on a matrix may start at. */
     public final int planes;
-
-    @Comptime
-    public final boolean isColumnMajor;
 
     /** Whether every line is made of whole chunks at aligned addresses. */
     @Comptime
@@ -43,32 +32,29 @@ public final class Source {
     @Comptime
     final boolean repeatsElements;
 
-    @Comptime
-    private final int formatCode;
-
     private final int elementStride;
-    private final int count;
     private final Batch batch;
+    private final long address;
+    private final Layout layout;
 
     /** The layout has two axes or more, and the address is that of the array, or equal to it modulo 16. */
     public Source(DeviceArray array, long address, Layout layout, MatrixFormat format) {
         int rowAxis = layout.rank() - 2;
         int columnAxis = rowAxis + 1;
-        this.array = array;
-        this.formatCode = format.code();
-        this.offset = layout.offset();
-        this.isColumnMajor =
+        boolean isColumnMajor =
                 layout.stride(rowAxis) == 1 && (layout.stride(columnAxis) != 1 || layout.size(columnAxis) == 1);
         int across = isColumnMajor ? columnAxis : rowAxis;
         int along = isColumnMajor ? rowAxis : columnAxis;
-        this.lines = layout.size(across);
-        this.width = layout.size(along);
+        super(format, countOf(layout), layout.size(across), layout.size(along), isColumnMajor);
+        this.array = array;
+        this.address = address;
+        this.layout = layout;
+        this.offset = layout.offset();
         this.lineStride = lines == 1 ? width : layout.stride(across);
         this.elementStride = layout.stride(along);
 
         boolean isEmpty = layout.elementCount() == 0;
         Batch axes = null;
-        int matrices = isEmpty ? 0 : 1;
         int reach = 0;
         int distances = width | lineStride;
         for (int axis = 0; axis < rowAxis && !isEmpty; axis++) {
@@ -78,13 +64,11 @@ public final class Source {
                 axes = axes != null && axes.stride() == (long) size * stride
                         ? new Batch(axes.size() * size, stride, axes.outer())
                         : new Batch(size, stride, axes);
-                matrices *= size;
                 reach += (size - 1) * stride;
                 distances |= stride;
             }
         }
         this.batch = axes != null ? axes : new Batch(1, 0, null);
-        this.count = matrices;
         int chunk = TensorMap.PLANE_BYTES / format.bytes();
         this.planes = reach / chunk + 1;
         this.isAligned = !isEmpty
@@ -94,6 +78,14 @@ public final class Source {
                 && distances % chunk == 0
                 && (address + (long) offset * format.bytes()) % TensorMap.PLANE_BYTES == 0;
         this.repeatsElements = !isEmpty && !hasNestedStrides(layout) && repeatsElements(layout);
+    }
+
+    private static int countOf(Layout layout) {
+        int count = layout.elementCount() == 0 ? 0 : 1;
+        for (int axis = 0; axis < layout.rank() - 2; axis++) {
+            count *= layout.size(axis);
+        }
+        return count;
     }
 
     /** Whether each stride steps over all the axes with smaller ones, as is usual. */
@@ -125,39 +117,23 @@ public final class Source {
         return false;
     }
 
-    public int rows() {
-        return isColumnMajor ? width : lines;
-    }
-
-    public int columns() {
-        return isColumnMajor ? lines : width;
-    }
-
+    @Override
     public boolean isAligned() {
         return isAligned;
     }
 
-    public MatrixFormat format() {
-        return MatrixFormat.of(formatCode);
+    @Override
+    public Source transposed() {
+        return new Source(array, address, layout.transposed(layout.rank() - 2, layout.rank() - 1), format());
     }
 
-    /** The place may be any at all. */
-    Window windowAt(Place place, int tileRows, int tileColumns) {
-        TileHardware.agree(place.matrix(), place.row(), place.column());
-        int row = place.row() * tileRows;
-        int column = place.column() * tileColumns;
-        int line = isColumnMajor ? column : row;
-        line = TileHardware.ifBelow(place.matrix(), count, line, lines);
-        line = TileHardware.ifBelow(place.row(), Indices.divide(rows() - 1, tileRows) + 1, line, lines);
-        line = TileHardware.ifBelow(place.column(), Indices.divide(columns() - 1, tileColumns) + 1, line, lines);
-        return new Window(
-                batch.offsetOf(TileHardware.ifBelow(place.matrix(), count, place.matrix(), 0)),
-                line,
-                isColumnMajor ? row : column);
+    @Override
+    protected int offsetOf(int matrix) {
+        return batch.offsetOf(matrix);
     }
 
-    /** Tells the compiler that the tile at a place is read or written, and returns the place. */
-    Place note(Place place, int tileRows, int tileColumns, boolean writes) {
+    @Override
+    protected Place note(Place place, int tileRows, int tileColumns, boolean writes) {
         int origin = offset + batch.offsetOf(Math.max(Math.min(place.matrix(), count - 1), 0));
         int across = isColumnMajor ? place.column() : place.row();
         int along = isColumnMajor ? place.row() : place.column();
@@ -172,23 +148,6 @@ public final class Source {
                     array, this, origin, across, tileLines, lines, lineStride, along, tileWidth, width, step);
         }
         return place;
-    }
-
-    public boolean has(Window window, int line, int element) {
-        return Indices.isBelow(window.firstElement() + element, widthOf(window, line));
-    }
-
-    /** How many elements the window has in a line, from one on. */
-    int room(Window window, int line, int element) {
-        return ifHas(window, line, element, width - (window.firstElement() + element), 0);
-    }
-
-    public int ifHas(Window window, int line, int element, int then, int otherwise) {
-        return TileHardware.ifBelow(window.firstElement() + element, widthOf(window, line), then, otherwise);
-    }
-
-    private int widthOf(Window window, int line) {
-        return TileHardware.ifBelow(window.firstLine() + line, lines, width, 0);
     }
 
     /** The index in the array of an element that the window {@linkplain #has has}. */

@@ -7,7 +7,7 @@ import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 public final class SumStores {
     /** The rest of a row from an item's first element. Its stores differ only by constants, so they need no branches. */
     private record Run(int start, int room) {
-        static Run of(Source target, Source.Window window, int row, int column) {
+        static Run of(Source target, MatrixBatch.Window window, int row, int column) {
             return new Run(target.indexOf(window, row, column), target.room(window, row, column));
         }
     }
@@ -42,7 +42,7 @@ public final class SumStores {
         return tile;
     }
 
-    static void store(Sums sums, Source target, Source.Window window) {
+    static void store(Sums sums, Source target, MatrixBatch.Window window) {
         if (!target.isAligned || target.isColumnMajor || !TileHardware.units().multiplies(MatrixFormat.HALF)) {
             sums.forEach((values, index, row, column) -> {
                 int line = target.isColumnMajor ? column : row;

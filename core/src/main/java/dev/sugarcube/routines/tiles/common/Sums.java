@@ -178,7 +178,7 @@ public class Sums {
 
     public void store(Source target, Place place) {
         TileRules.requireDistinctElements(target);
-        Source.Window window = target.windowAt(place, rows, columns);
+        MatrixBatch.Window window = target.windowAt(place, rows, columns);
         target.note(place, rows, columns, true);
         barrierInPlainJava();
         storeValues(target, window);
@@ -186,7 +186,7 @@ public class Sums {
         TileHardware.endWrite();
     }
 
-    protected void storeValues(Source target, Source.Window window) {
+    protected void storeValues(Source target, MatrixBatch.Window window) {
         SumStores.store(this, target, window);
     }
 

@@ -117,7 +117,7 @@ public final class TileHardware {
     }
 
     /** A choice without a branch, by an unsigned comparison. */
-    static int ifBelow(int index, int length, int then, int otherwise) {
+    public static int ifBelow(int index, int length, int then, int otherwise) {
         return Integer.compareUnsigned(index, length) < 0 ? then : otherwise;
     }
 

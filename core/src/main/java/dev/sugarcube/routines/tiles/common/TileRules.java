@@ -92,6 +92,23 @@ public final class TileRules {
         }
     }
 
+    public static void requireWholeRuns(int lineLength, int runLength) {
+        if (lineLength % runLength != 0) {
+            TileHardware.refuse(
+                    "A tile's side of " + lineLength + " cannot be made of runs of " + runLength,
+                    "make that side a multiple of the runs' length.");
+        }
+    }
+
+    public static Source requireArray(MatrixBatch target) {
+        if (!(target instanceof Source)) {
+            TileHardware.refuse(
+                    "A tile cannot be stored in a matrix that comes from a function",
+                    "store it in a TiledMatrix of a tensor, or pass its elements on with forEach.");
+        }
+        return (Source) target;
+    }
+
     static void requireDistinctElements(Source target) {
         if (target.repeatsElements) {
             TileHardware.refuse(

@@ -5,6 +5,7 @@ import dev.sugarcube.Subgroup;
 import dev.sugarcube.Unroll;
 import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 import dev.sugarcube.routines.tiles.common.Indices;
+import dev.sugarcube.routines.tiles.common.MatrixBatch;
 import dev.sugarcube.routines.tiles.common.PackedElements;
 import dev.sugarcube.routines.tiles.common.SharedTile;
 import dev.sugarcube.routines.tiles.common.Source;
@@ -218,7 +219,7 @@ public final class CooperativeSums extends Sums {
     }
 
     @Override
-    protected void storeValues(Source target, Source.Window window) {
+    protected void storeValues(Source target, MatrixBatch.Window window) {
         if (!target.isAligned || target.isColumnMajor || !isPacked) {
             super.storeValues(target, window);
             return;

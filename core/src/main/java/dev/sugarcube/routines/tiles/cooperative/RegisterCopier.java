@@ -2,17 +2,18 @@ package dev.sugarcube.routines.tiles.cooperative;
 
 import dev.sugarcube.Unroll;
 import dev.sugarcube.routines.tiles.common.Copier;
+import dev.sugarcube.routines.tiles.common.MatrixBatch;
 import dev.sugarcube.routines.tiles.common.Source;
 import dev.sugarcube.routines.tiles.common.TileHardware;
 
 /** Copies whole chunks through registers. If it looks ahead, the next tile's loads are in flight while this one is used. */
-public final class RegisterCopier extends Copier {
+public final class RegisterCopier extends Copier<Source> {
     private static final int WORDS = TileHardware.CHUNK_WORDS;
 
     private final int[] held;
     private final boolean looksAhead;
 
-    public RegisterCopier(Plan plan, int stages, boolean looksAhead) {
+    public RegisterCopier(Plan<Source> plan, int stages, boolean looksAhead) {
         super(plan, stages);
         this.looksAhead = looksAhead;
         this.held = TileHardware.ownWords(WORDS * chunksPerItem());
@@ -55,7 +56,7 @@ public final class RegisterCopier extends Copier {
     }
 
     private void load() {
-        Source.Window window = windowAhead(0);
+        MatrixBatch.Window window = windowAhead(0);
         forOwnChunks((own, line, linesAhead, word) -> {
             int element = word * layout.format().perWord();
             for (@Unroll int i = 0; i < WORDS; i++) {

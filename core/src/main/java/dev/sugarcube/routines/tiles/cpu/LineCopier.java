@@ -1,18 +1,19 @@
 package dev.sugarcube.routines.tiles.cpu;
 
 import dev.sugarcube.routines.tiles.common.Copier;
+import dev.sugarcube.routines.tiles.common.MatrixBatch;
 import dev.sugarcube.routines.tiles.common.Source;
 import dev.sugarcube.routines.tiles.common.TileHardware;
 
 /** Copies a tile of an aligned matrix when it is asked for, a line at a time. */
-public final class LineCopier extends Copier {
-    public LineCopier(Plan plan) {
+public final class LineCopier extends Copier<Source> {
+    public LineCopier(Plan<Source> plan) {
         super(plan, 1);
     }
 
     @Override
     public void bring() {
-        Source.Window window = windowAhead(0);
+        MatrixBatch.Window window = windowAhead(0);
         TileHardware.barrier(item);
         if (item.localIndex() == 0) {
             int lines = source.has(window, 0, 0) ? Math.min(layout.lines(), source.lines - window.firstLine()) : 0;

@@ -1,14 +1,15 @@
 package dev.sugarcube.routines.tiles.mma;
 
 import dev.sugarcube.routines.tiles.common.Copier;
+import dev.sugarcube.routines.tiles.common.MatrixBatch;
 import dev.sugarcube.routines.tiles.common.Source;
 import dev.sugarcube.routines.tiles.common.TileHardware;
 
 /** Copies whole chunks with {@code cp.async}, into a ring of stages. */
-public final class AsyncCopier extends Copier {
+public final class AsyncCopier extends Copier<Source> {
     private final int[] ring;
 
-    public AsyncCopier(Plan plan) {
+    public AsyncCopier(Plan<Source> plan) {
         super(plan, plan.stages());
         this.ring = TileHardware.sharedWords(item, stages * TileHardware.CHUNK_WORDS);
         TileHardware.open(ring, item.groupSize());
@@ -25,7 +26,7 @@ public final class AsyncCopier extends Copier {
     }
 
     private void start(int ahead) {
-        Source.Window window = windowAhead(ahead);
+        MatrixBatch.Window window = windowAhead(ahead);
         int start = startAhead(ahead);
         forOwnChunks((_, firstLine, linesAhead, word) -> {
             int line = firstLine + linesAhead;

@@ -3,19 +3,20 @@ package dev.sugarcube.routines.tiles.plain;
 import dev.sugarcube.routines.tiles.common.AsyncProducts;
 import dev.sugarcube.routines.tiles.common.Copier;
 import dev.sugarcube.routines.tiles.common.Indices;
+import dev.sugarcube.routines.tiles.common.MatrixBatch;
 import dev.sugarcube.routines.tiles.common.PackedElements;
 import dev.sugarcube.routines.tiles.common.Source;
 import dev.sugarcube.routines.tiles.common.TileHardware;
 
 /** Copies a tile when it is asked for, element by element. It takes any matrix on any device. */
-public final class WordCopier extends Copier {
-    public WordCopier(Plan plan) {
+public final class WordCopier extends Copier<Source> {
+    public WordCopier(Plan<Source> plan) {
         super(plan, 1);
     }
 
     @Override
     public void bring() {
-        Source.Window window = windowAhead(0);
+        MatrixBatch.Window window = windowAhead(0);
         AsyncProducts.await(memory);
         TileHardware.barrier(item);
         for (int own = item.localIndex(); own < layout.lines() * layout.lineWords(); own += item.groupSize()) {
@@ -30,7 +31,7 @@ public final class WordCopier extends Copier {
         demandBarrier();
     }
 
-    private int load(Source.Window window, int line, int element) {
+    private int load(MatrixBatch.Window window, int line, int element) {
         return source.has(window, line, element)
                 ? TileHardware.load(source.array, source.indexOf(window, line, element))
                 : 0;

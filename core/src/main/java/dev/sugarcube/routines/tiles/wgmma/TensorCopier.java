@@ -5,6 +5,7 @@ import dev.sugarcube.compiler.ir.abi.TensorMap;
 import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 import dev.sugarcube.routines.tiles.common.Copier;
 import dev.sugarcube.routines.tiles.common.Indices;
+import dev.sugarcube.routines.tiles.common.MatrixBatch;
 import dev.sugarcube.routines.tiles.common.Source;
 import dev.sugarcube.routines.tiles.common.TileHardware;
 
@@ -12,19 +13,19 @@ import dev.sugarcube.routines.tiles.common.TileHardware;
  * Copies with Hopper's tensor copy engine, into a ring of stages. The last subgroup to leave a stage starts its next copy,
  * so none ever waits for another, and none is set aside to copy.
  */
-public final class TensorCopier extends Copier {
+public final class TensorCopier extends Copier<Source> {
     /** With so many stages, the products of the previous tile may still run while the next is awaited. */
     private static final int STAGES_TO_OVERLAP = 4;
 
     private final int[] ring;
 
-    public TensorCopier(Plan plan) {
+    public TensorCopier(Plan<Source> plan) {
         super(plan, plan.stages());
         this.ring = TileHardware.sharedWords(item, stages * TileHardware.CHUNK_WORDS);
         TileHardware.settle(memory);
         TileHardware.open(ring, 1);
         for (@Unroll int step = 0; step < stagesAhead(); step++) {
-            Source.Window window = windowAhead(step);
+            MatrixBatch.Window window = windowAhead(step);
             if (hasAhead(step)) {
                 start(startAhead(step), window);
             }
@@ -37,7 +38,7 @@ public final class TensorCopier extends Copier {
 
     @Override
     public void bring() {
-        Source.Window window = windowAhead(stagesAhead());
+        MatrixBatch.Window window = windowAhead(stagesAhead());
         if (stages >= STAGES_TO_OVERLAP) {
             TileHardware.retire(memory);
         } else {
@@ -57,7 +58,7 @@ public final class TensorCopier extends Copier {
         return false;
     }
 
-    private void start(int first, Source.Window window) {
+    private void start(int first, MatrixBatch.Window window) {
         MatrixFormat format = layout.format();
         TileHardware.copyTensor(
                 memory,

@@ -1,0 +1,68 @@
+package dev.sugarcube.routines.tiles.computed;
+
+import dev.sugarcube.Comptime;
+import dev.sugarcube.DeviceArray;
+import dev.sugarcube.TiledMatrix;
+import dev.sugarcube.Unroll;
+import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
+import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
+import dev.sugarcube.routines.tiles.common.PackedElements;
+import dev.sugarcube.routines.tiles.common.TileHardware;
+
+/**
+ * Chunks of an array, at indices that a function gives.
+ *
+ * @param isAligned whether the array has a chunk, and starts where one can
+ */
+public record GatheredRuns(
+        DeviceArray array,
+        TiledMatrix.Indices indices,
+        @Comptime int length,
+        @Comptime boolean isAligned) implements Runs {
+    private static final int WORDS = TileHardware.CHUNK_WORDS;
+
+    @Override
+    public int heldWords() {
+        return WORDS;
+    }
+
+    /** Negative for zeros. */
+    int indexOf(Run run) {
+        int index = indices.indexOf(run.matrix(), run.line(), run.first());
+        int end = array.length();
+        if (index >= 0 && (index > end - length || (index & (length - 1)) != 0)) {
+            throw new IndexOutOfBoundsException("a run of a gathered matrix starts at " + index
+                    + ", but must start at a multiple of " + length + " and end within the array's length " + end);
+        }
+        return index;
+    }
+
+    @Override
+    public void load(Run run, int[] held) {
+        int index = indexOf(run);
+        if (index < 0) {
+            return;
+        }
+        if (isAligned && TileHardware.units() == MatrixUnits.Kind.COOPERATIVE) {
+            TileHardware.loadWords(held, array, 0, index);
+            return;
+        }
+        for (@Unroll int i = 0; i < WORDS; i++) {
+            held[i] = length == WORDS
+                    ? TileHardware.load(array, index + i)
+                    : PackedElements.join(
+                            TileHardware.load(array, index + 2 * i), TileHardware.load(array, index + 2 * i + 1));
+        }
+    }
+
+    @Override
+    public int decode(Run run, int[] held, MatrixFormat format, int word) {
+        return held[word];
+    }
+
+    /** Any element may be read. */
+    void noteRead() {
+        int any = Integer.MAX_VALUE;
+        TileHardware.readTile(array, 0, 0, 0, any, 1, 0, 0, any, array.length(), 1);
+    }
+}

@@ -1,0 +1,76 @@
+package dev.sugarcube.routines.tiles.computed;
+
+import dev.sugarcube.routines.tiles.common.AsyncProducts;
+import dev.sugarcube.routines.tiles.common.Copier;
+import dev.sugarcube.routines.tiles.common.MatrixBatch;
+import dev.sugarcube.routines.tiles.common.TileHardware;
+
+/** Copies the chunks of a gathered matrix with {@code cp.async}, into a ring of stages. */
+final class GatheringCopier extends Copier<ComputedSource> {
+    /** With so many stages, the products of the previous tile may still run while the next is awaited. */
+    private static final int STAGES_TO_OVERLAP = 3;
+
+    private final GatheredRuns runs;
+    private final int[] ring;
+
+    GatheringCopier(Plan<ComputedSource> plan, GatheredRuns runs) {
+        super(plan, plan.stages());
+        this.runs = runs;
+        this.ring = TileHardware.sharedWords(item, stages * TileHardware.CHUNK_WORDS);
+        AsyncProducts.await(memory);
+        TileHardware.open(ring, item.groupSize());
+        for (int step = 0; step < stagesAhead(); step++) {
+            start(step);
+        }
+    }
+
+    private boolean overlaps() {
+        return AsyncProducts.exist() && stages >= STAGES_TO_OVERLAP;
+    }
+
+    private int stagesAhead() {
+        return stages - (overlaps() ? 2 : 1);
+    }
+
+    @Override
+    public void bring() {
+        if (overlaps()) {
+            TileHardware.retire(memory);
+        } else {
+            AsyncProducts.await(memory);
+        }
+        TileHardware.barrier(item);
+        start(stagesAhead());
+        TileHardware.await(ring);
+        // The copies count as ordinary stores, which wgmma does not see without a fence.
+        AsyncProducts.publishStores();
+    }
+
+    private void start(int ahead) {
+        MatrixBatch.Window window = windowAhead(ahead);
+        int start = startAhead(ahead);
+        if (source.has(window)) {
+            forOwnChunks((_, firstLine, linesAhead, word) -> {
+                int line = firstLine + linesAhead;
+                int index = runs.indexOf(source.runNear(window, line, word));
+                copy(
+                        start,
+                        line,
+                        word,
+                        source.ifHas(window, line, word * layout.format().perWord(), index, -1));
+            });
+        } else {
+            forOwnChunks((_, line, linesAhead, word) -> copy(start, line + linesAhead, word, -1));
+        }
+        TileHardware.arrive(ring);
+    }
+
+    private void copy(int start, int line, int word, int index) {
+        TileHardware.copyWords(
+                memory,
+                runs.array(),
+                start + layout.indexOf(line, word),
+                Math.max(index, 0),
+                ~index >> (Integer.SIZE - 1) & TileHardware.CHUNK_WORDS * Integer.BYTES);
+    }
+}

@@ -9,6 +9,10 @@ module dev.sugarcube.kernels {
             dev.sugarcube;
     opens dev.sugarcube.kernels.attention to
             dev.sugarcube;
+    opens dev.sugarcube.kernels.attention.cpu to
+            dev.sugarcube;
+    opens dev.sugarcube.kernels.attention.heads to
+            dev.sugarcube;
     opens dev.sugarcube.kernels.common to
             dev.sugarcube;
     opens dev.sugarcube.kernels.histogram to

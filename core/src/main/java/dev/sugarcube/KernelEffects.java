@@ -29,6 +29,15 @@ public final class KernelEffects {
         return inspection.mayTouch(array.view, false);
     }
 
+    /**
+     * Whether what an item stores or throws may depend on an element of the array. Unlike {@link #mayRead(DeviceArray)}, it
+     * leaves out an array whose loads all go unused. A library that passes such a load to a lambda learns whether the lambda
+     * ignores that argument.
+     */
+    public boolean mayDependOn(DeviceArray array) {
+        return inspection.mayDependOn(array.view);
+    }
+
     /** Whether an item may write an element of the array. */
     public boolean mayWrite(DeviceArray array) {
         return inspection.mayTouch(array.view, true);

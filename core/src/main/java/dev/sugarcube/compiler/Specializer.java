@@ -3,8 +3,10 @@ package dev.sugarcube.compiler;
 import dev.sugarcube.compiler.analysis.Effect;
 import dev.sugarcube.compiler.frontend.Program;
 import dev.sugarcube.compiler.ir.Kernel;
+import dev.sugarcube.compiler.ir.build.DeadCode;
 import dev.sugarcube.compiler.lower.groups.GroupChecks;
 import dev.sugarcube.compiler.sharing.Conflicts;
+import dev.sugarcube.headroom.Headroom;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +27,7 @@ public final class Specializer {
     private volatile @Nullable Proven proven;
     private volatile @Nullable Variant general;
     private volatile @Nullable Variant unchecked;
+    private volatile @Nullable List<Effect> liveEffects;
 
     public Specializer(Program program) {
         GroupChecks.requireUniformCollectives(program.kernel());
@@ -32,6 +35,16 @@ public final class Specializer {
         this.footprint = new Footprint(program.kernelWithNotes());
         this.effects = Effect.of(program.kernel());
         this.conflicts = new Conflicts(program);
+    }
+
+    /** The effects without the loads whose results are dropped. */
+    public List<Effect> liveEffects() {
+        List<Effect> known = liveEffects;
+        if (known == null) {
+            known = Headroom.withAmpleStack(() -> Effect.of(DeadCode.remove(program.kernel())));
+            liveEffects = known;
+        }
+        return known;
     }
 
     /** The code with all its checks, which is the same whatever the launches have been. */

@@ -1,13 +1,12 @@
 package dev.sugarcube.kernels;
 
+import dev.sugarcube.FloatArray;
 import dev.sugarcube.IntParam;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Tensor;
 import dev.sugarcube.kernels.attention.AttentionArguments;
 import dev.sugarcube.kernels.attention.AttentionPlan;
 import dev.sugarcube.kernels.common.Arguments;
-import dev.sugarcube.kernels.product.Matrix;
-import java.util.Objects;
 
 /**
  * Scaled dot-product attention, {@code softmax(scale * queries * transpose(keys)) * values}, without a matrix of scores in
@@ -28,9 +27,14 @@ public final class Attention {
 
     private Attention() {}
 
+    /** The options with which each query sees all keys. */
+    public static AttentionOptions options() {
+        return AttentionOptions.USUAL;
+    }
+
     /** Lets each query see all keys. */
     public static void apply(Launcher on, Tensor<?> queries, Tensor<?> keys, Tensor<?> values, Tensor<?> out) {
-        apply(on, queries, keys, values, out, usualScale(queries));
+        run(on, APPLY, queries, keys, values, out, options());
     }
 
     /**
@@ -40,14 +44,36 @@ public final class Attention {
      */
     public static void apply(
             Launcher on, Tensor<?> queries, Tensor<?> keys, Tensor<?> values, Tensor<?> out, float scale) {
+        run(on, APPLY, queries, keys, values, out, options().scale(scale));
+    }
+
+    /** Lets each query see the keys that the options leave it. */
+    public static void apply(
+            Launcher on, Tensor<?> queries, Tensor<?> keys, Tensor<?> values, Tensor<?> out, AttentionOptions options) {
+        run(on, APPLY, queries, keys, values, out, options);
+    }
+
+    /**
+     * Also gives the natural logarithm of each query's sum of {@code exp(score)}, which is negative infinity if it sees no key.
+     *
+     * @param logSumExp has the axes of the queries but the last
+     */
+    public static void apply(
+            Launcher on,
+            Tensor<?> queries,
+            Tensor<?> keys,
+            Tensor<?> values,
+            Tensor<?> out,
+            Tensor<FloatArray> logSumExp,
+            AttentionOptions options) {
         AttentionPlan.run(
-                on.overwriting(out),
-                new AttentionArguments(APPLY, queries, keys, values, out).heads(scale, false, null));
+                on.overwriting(out, logSumExp),
+                new AttentionArguments(on, APPLY, queries, keys, values, options.request).forward(out, logSumExp));
     }
 
     /** Takes the queries for the last positions of the keys, and lets each see those up to its own. */
     public static void causal(Launcher on, Tensor<?> queries, Tensor<?> keys, Tensor<?> values, Tensor<?> out) {
-        causal(on, queries, keys, values, out, usualScale(queries));
+        run(on, CAUSAL, queries, keys, values, out, options().causal());
     }
 
     /**
@@ -57,9 +83,7 @@ public final class Attention {
      */
     public static void causal(
             Launcher on, Tensor<?> queries, Tensor<?> keys, Tensor<?> values, Tensor<?> out, float scale) {
-        AttentionPlan.run(
-                on.overwriting(out),
-                new AttentionArguments(CAUSAL, queries, keys, values, out).heads(scale, true, null));
+        run(on, CAUSAL, queries, keys, values, out, options().causal().scale(scale));
     }
 
     /**
@@ -70,7 +94,7 @@ public final class Attention {
      */
     public static void cached(
             Launcher on, Tensor<?> queries, Tensor<?> keys, Tensor<?> values, IntParam length, Tensor<?> out) {
-        cached(on, queries, keys, values, length, out, usualScale(queries));
+        run(on, CACHED, queries, keys, values, out, options().causal().length(length));
     }
 
     /**
@@ -87,13 +111,26 @@ public final class Attention {
             IntParam length,
             Tensor<?> out,
             float scale) {
-        Objects.requireNonNull(length);
-        AttentionPlan.run(
-                on.overwriting(out),
-                new AttentionArguments(CACHED, queries, keys, values, out).heads(scale, true, length));
+        run(
+                on,
+                CACHED,
+                queries,
+                keys,
+                values,
+                out,
+                options().causal().length(length).scale(scale));
     }
 
-    private static float usualScale(Tensor<?> queries) {
-        return (float) (1 / Math.sqrt(Math.max(Matrix.size(queries.layout(), 0), 1)));
+    private static void run(
+            Launcher on,
+            Arguments call,
+            Tensor<?> queries,
+            Tensor<?> keys,
+            Tensor<?> values,
+            Tensor<?> out,
+            AttentionOptions options) {
+        AttentionPlan.run(
+                on.overwriting(out),
+                new AttentionArguments(on, call, queries, keys, values, options.request).forward(out, null));
     }
 }

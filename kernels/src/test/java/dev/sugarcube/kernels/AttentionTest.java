@@ -27,9 +27,9 @@ import dev.sugarcube.kernels.Sample.Order;
 import dev.sugarcube.kernels.attention.AttentionArguments;
 import dev.sugarcube.kernels.attention.AttentionPlan;
 import dev.sugarcube.kernels.attention.DecodePlan;
-import dev.sugarcube.kernels.attention.Heads;
 import dev.sugarcube.kernels.attention.TensorCoreAttention;
 import dev.sugarcube.kernels.attention.TiledAttention;
+import dev.sugarcube.kernels.attention.heads.Heads;
 import dev.sugarcube.kernels.common.Arguments;
 import dev.sugarcube.testing.AlsoOn;
 import dev.sugarcube.testing.Breadth;
@@ -230,17 +230,19 @@ class AttentionTest {
     }
 
     private static void runCausal(Device gpu, Path path, Case given, float scale) {
-        path.kernel.accept(gpu, headsOf(given, scale, null));
+        path.kernel.accept(gpu, headsOf(gpu, given, scale, null));
     }
 
-    private static Heads headsOf(Case given, float scale, @Nullable IntParam length) {
+    private static Heads headsOf(Device gpu, Case given, float scale, @Nullable IntParam length) {
+        AttentionOptions options = Attention.options().causal().scale(scale);
         return new AttentionArguments(
+                        gpu,
                         new Arguments("test"),
                         given.queries.tensor,
                         given.keys.tensor,
                         given.values.tensor,
-                        given.out.tensor)
-                .heads(scale, true, length);
+                        (length == null ? options : options.length(length)).request)
+                .forward(given.out.tensor, null);
     }
 
     private double notFinite() {
@@ -347,7 +349,7 @@ class AttentionTest {
     void theMatrixUnitsTakeTheWholeTilesOfACache(Device gpu) {
         for (int queries : new int[] {1, 7}) {
             Case given = newCase(gpu, HALF, ALIGNED_ROWS, queries, 203, 24, 40);
-            checkCache(gpu, given, length -> inParts(gpu, headsOf(given, (float) given.usualScale(), length), 5));
+            checkCache(gpu, given, length -> inParts(gpu, headsOf(gpu, given, (float) given.usualScale(), length), 5));
         }
     }
 

@@ -12,7 +12,12 @@ import java.util.Set;
 import java.util.function.Supplier;
 
 /** What a launch would do to the arrays that it captures. */
-public record Inspection(Footprint reach, List<Effect> effects, Arguments arguments, Set<Class<?>> probedClasses) {
+public record Inspection(
+        Footprint reach,
+        List<Effect> effects,
+        Supplier<List<Effect>> liveEffects,
+        Arguments arguments,
+        Set<Class<?>> probedClasses) {
     public boolean mayTouch(ArrayView target, boolean writing) {
         return mayTouch(target, () -> StridedSet.range(0, target.length()), writing);
     }
@@ -40,6 +45,10 @@ public record Inspection(Footprint reach, List<Effect> effects, Arguments argume
             }
         }
         return false;
+    }
+
+    public boolean mayDependOn(ArrayView target) {
+        return new Inspection(reach, liveEffects.get(), liveEffects, arguments, probedClasses).mayTouch(target, false);
     }
 
     public boolean mayWriteArrays() {

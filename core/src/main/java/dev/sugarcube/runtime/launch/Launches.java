@@ -210,6 +210,7 @@ public final class Launches {
             return new Inspection(
                     program.footprint(),
                     extent.isEmpty() ? List.of() : program.effects(),
+                    extent.isEmpty() ? List::of : program::liveEffects,
                     bound.arguments(),
                     program.probedClasses());
         } catch (RuntimeException e) {

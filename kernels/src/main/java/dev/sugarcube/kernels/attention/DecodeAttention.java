@@ -6,6 +6,9 @@ import dev.sugarcube.GridKernel;
 import dev.sugarcube.Item;
 import dev.sugarcube.Subgroup;
 import dev.sugarcube.Unroll;
+import dev.sugarcube.kernels.attention.heads.Heads;
+import dev.sugarcube.kernels.attention.heads.Scores;
+import dev.sugarcube.kernels.attention.heads.Sight;
 import dev.sugarcube.kernels.product.Block;
 import dev.sugarcube.kernels.product.Matrix;
 import dev.sugarcube.kernels.types.Cells;
@@ -21,7 +24,8 @@ import org.jspecify.annotations.Nullable;
  * of each, and a second launch merges what they find.
  *
  * @param team how many items share a key
- * @param together how many heads that share their keys and values a group takes at once; a power of two, up to the team
+ * @param together how many heads that share their keys and values a group takes at once; a power of two, up to the team. They
+ *     have one mask.
  * @param bundles how many such sets of heads share them
  * @param shares null if a group takes all keys of one query
  * @param skippedTile if not zero, other groups take all whole tiles of so many keys that every query sees, and all parts but the last
@@ -71,8 +75,7 @@ record DecodeAttention(
         }
 
         /** Features past the last are zeros. */
-        void load(int start, int row, int team, int member, Cells<Float> into) {
-            int line = start + row * matrix.rowStride();
+        void load(int line, int team, int member, Cells<Float> into) {
             for (@Unroll int i = 0; i < into.length(); i++) {
                 int index = isWide
                         ? line + Math.min(column(team, member, i - i % width), size - width) + i % width
@@ -92,19 +95,19 @@ record DecodeAttention(
         return DecodePlan.groups(heads, together);
     }
 
-    int firstKey() {
-        return skippedTile == 0 ? 0 : Math.max(heads.visibleTo(0), 0) / skippedTile * skippedTile;
+    private int firstKey(Sight sight, int query) {
+        int skipped = skippedTile == 0 ? 0 : Math.max(sight.end(0), 0) / skippedTile * skippedTile;
+        return heads.rules().hasWindow() ? Math.max(skipped, sight.first(query)) : skipped;
     }
 
     /** Groups that share keys are neighbours, and so run together. */
     @Override
     public void run(Item item) {
-        runUnchecked(item);
-        heads.requireLength();
+        heads.requireLength(runUnchecked(item));
     }
 
-    /** A kernel with a check would not let its products on the matrix units overlap. */
-    void runUnchecked(Item item) {
+    /** A kernel with a check would not let its products on the matrix units overlap. Gives one of its heads. */
+    int runUnchecked(Item item) {
         int sharers = heads.count() / heads.sharing();
         int query = item.groupIndex() / bundles % heads.queries().rows();
         int rest = item.groupIndex() / bundles / heads.queries().rows();
@@ -116,11 +119,11 @@ record DecodeAttention(
         int subgroups = item.subgroup().count();
         int size = values.size();
         float[] records = item.sharedFloats(together * subgroups * Shares.pitch(size));
-        attend(item, head, query, part, records);
+        Sight sight = heads.sight(head.applyAsInt(0));
+        attend(item, sight, head, query, part, records);
         item.barrier();
-        int visible = heads.visibleTo(query);
         if (shares == null) {
-            Shares.store(item, heads, size, head.applyAsInt(0), query, visible, index -> records[index], subgroups);
+            Shares.store(item, sight, size, head.applyAsInt(0), query, index -> records[index], subgroups);
         } else {
             for (int place = item.localIndex(); place < together * size; place += item.groupSize()) {
                 int which = place / size;
@@ -133,54 +136,67 @@ record DecodeAttention(
                             skippedTile > 0 ? shares.parts() - 1 : part,
                             column,
                             Shares.Merged.of(index -> records[first + index], subgroups, size, column),
-                            visible);
+                            sight.keyCount());
                 }
             }
         }
+        return firstHead;
     }
 
     /** Leaves each subgroup's record for each head. Each head has a section of the team, which alone finishes its scores and weighs
      * them. */
-    private void attend(Item item, IntUnaryOperator head, int query, int part, float[] records) {
+    private void attend(Item item, Sight sight, IntUnaryOperator head, int query, int part, float[] records) {
         Subgroup subgroup = item.subgroup();
         int teams = item.groupSize() / team;
         int own = item.localIndex() / team;
         int member = item.localIndex() % team;
-        int visible = heads.visibleTo(query);
-        int keysStart = heads.sharedStart(heads.keys(), head.applyAsInt(0));
-        int valuesStart = heads.sharedStart(heads.values(), head.applyAsInt(0));
+        int end = sight.end(query);
+        Sight ofSection = sight.ofHead(head.applyAsInt(member / section()) % heads.heads());
         int keysOfPass = teams * loads;
-        int done = firstKey();
-        int passes = visible > done ? (visible - done - 1) / keysOfPass + 1 : 0;
+        int done = firstKey(sight, query);
+        int passes = end > done ? (end - done - 1) / keysOfPass + 1 : 0;
         Block<Float> asked = new Block<>(FLOAT, together, keys.features(team));
         Block<Float> fromKeys = new Block<>(FLOAT, loads, keys.features(team));
         Block<Float> fromValues = new Block<>(FLOAT, loads, values.features(team));
         Block<Float> sums = new Block<>(FLOAT, together, values.features(team));
         float[] scores = new float[loads];
+        boolean[] isVisible = new boolean[loads];
         float highest = Scores.LOWEST;
         float total = 0;
         for (@Unroll int slot = 0; slot < together; slot++) {
             int start = heads.start(heads.queries(), head.applyAsInt(slot ^ member / section()));
-            queries.load(start, query, team, member, asked.row(slot));
+            queries.load(start + query * heads.queries().rowStride(), team, member, asked.row(slot));
         }
         for (int pass = part; pass < passes; pass += shares == null || skippedTile > 0 ? 1 : shares.parts()) {
             int first = done + pass * keysOfPass + own;
+            boolean seesAny = false;
             for (@Unroll int load = 0; load < loads; load++) {
-                // A hidden key repeats a visible one, since a weight of zero would not hide a NaN.
-                int key = Math.max(Math.min(first + load * teams, visible - 1), 0);
-                keys.load(keysStart, key, team, member, fromKeys.row(load));
-                values.load(valuesStart, key, team, member, fromValues.row(load));
+                isVisible[load] = load * teams < end - first && sight.passes(query, first + load * teams);
+                seesAny |= isVisible[load];
+            }
+            if (heads.rules().hasMask() && !subgroup.any(seesAny)) {
+                continue;
+            }
+            for (@Unroll int load = 0; load < loads; load++) {
+                // A key past the end repeats the last, since a weight of zero would not hide a NaN.
+                int key = Math.max(Math.min(first + load * teams, end - 1), 0);
+                keys.load(sight.rowStart(heads.keys(), key), team, member, fromKeys.row(load));
+                values.load(sight.rowStart(heads.values(), key), team, member, fromValues.row(load));
             }
             float before = highest;
             for (@Unroll int load = 0; load < loads; load++) {
-                scores[load] = Scores.bounded(dot(subgroup, asked, fromKeys.row(load)) * heads.scale());
+                float product = dot(subgroup, asked, fromKeys.row(load)) * heads.scale();
+                scores[load] = score(ofSection, product, query, first + load * teams, isVisible[load]);
                 highest = Scores.higher(highest, scores[load]);
+                if (heads.rules().hasMask()) {
+                    clearUnless(isVisible[load], fromValues.row(load));
+                }
             }
             float shrink = FloatMath.exp(before - highest);
             total *= shrink;
             scale(subgroup, sums, shrink);
             for (@Unroll int load = 0; load < loads; load++) {
-                float weight = Scores.weight(scores[load], highest, first + load * teams < visible);
+                float weight = Scores.weight(scores[load], highest, isVisible[load]);
                 total += weight;
                 for (@Unroll int which = 0; which < together; which++) {
                     sums.row(which).addScaled(ofHead(subgroup, weight, which), fromValues.row(load));
@@ -188,6 +204,22 @@ record DecodeAttention(
             }
         }
         record(subgroup, sums, highest, total, records);
+    }
+
+    private float score(Sight sight, float product, int query, int key, boolean isVisible) {
+        if (!heads.rules().hasLambdas()) {
+            return Scores.bounded(product);
+        }
+        if (!isVisible) {
+            return Scores.LOWEST;
+        }
+        return Scores.isInRange(product) ? Scores.lifted(sight.changed(product, query, key)) : Scores.LIMIT;
+    }
+
+    private static void clearUnless(boolean isVisible, Cells<Float> value) {
+        for (@Unroll int i = 0; i < value.length(); i++) {
+            value.set(i, isVisible ? value.get(i) : 0f);
+        }
     }
 
     private int section() {

@@ -4,6 +4,7 @@ import dev.sugarcube.DeviceInfo;
 import dev.sugarcube.Grid;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.kernels.attention.DecodeAttention.Row;
+import dev.sugarcube.kernels.attention.heads.Heads;
 import dev.sugarcube.kernels.common.GroupSizes;
 import dev.sugarcube.kernels.common.Scratch;
 import dev.sugarcube.kernels.common.Unrolling;
@@ -50,7 +51,7 @@ public final class DecodePlan {
     /** Few large groups leave the least to merge, so it takes the largest that come close to filling the multiprocessors. */
     static void run(Launcher on, Heads heads) {
         DeviceInfo info = on.device().info();
-        int keys = heads.keys().rows();
+        int keys = heads.reach();
         int together = keys < MIN_SPLIT_LENGTH ? 1 : together(info, heads);
         int groups = groups(heads, together);
         int mostParts = keys < MIN_SPLIT_LENGTH ? 1 : Math.min(keys / MIN_PART_LENGTH, MAX_PARTS);
@@ -101,7 +102,9 @@ public final class DecodePlan {
     private static int together(DeviceInfo info, Heads heads) {
         int most = info.maxSharedBytes() / sharedBytes(info, heads, usualGroupSize(info, heads));
         int wanted = Integer.highestOneBit(2 * Math.min(heads.sharing(), MAX_TOGETHER) - 1);
-        return !Unrolling.suits(info) ? 1 : Math.min(wanted, Integer.highestOneBit(Math.min(most, team(info, heads))));
+        return !Unrolling.suits(info) || heads.reliance().onHead()
+                ? 1
+                : Math.min(wanted, Integer.highestOneBit(Math.min(most, team(info, heads))));
     }
 
     private static int team(DeviceInfo info, Heads heads) {

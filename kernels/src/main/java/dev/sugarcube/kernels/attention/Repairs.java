@@ -3,6 +3,9 @@ package dev.sugarcube.kernels.attention;
 import dev.sugarcube.Atomics;
 import dev.sugarcube.Item;
 import dev.sugarcube.Subgroup;
+import dev.sugarcube.kernels.attention.heads.Heads;
+import dev.sugarcube.kernels.attention.heads.Scores;
+import dev.sugarcube.kernels.attention.heads.WideFloat;
 
 /** Lets a group that has stored a tile of the output replace what it has left infinite or NaN, by {@link FallbackAttention}. */
 final class Repairs {
@@ -36,8 +39,7 @@ final class Repairs {
 
     void offer(int row, int column, float value) {
         int place = row * columns + column;
-        boolean isFinite = WideFloat.magnitudeBits(value) <= WideFloat.magnitudeBits(Float.MAX_VALUE);
-        Atomics.or(marks, wordOf(place), isFinite ? 0 : 1 << place);
+        Atomics.or(marks, wordOf(place), WideFloat.isFinite(value) ? 0 : 1 << place);
     }
 
     /** Follows the offers of all elements of the tile. Its subgroups take a row each. */
@@ -54,7 +56,7 @@ final class Repairs {
                     && column < heads.out().columns();
             // The clamps change nothing that is wanted, but prove the index.
             int row = Math.max(Math.min(query, heads.out().rows() - 1), 0);
-            new FallbackAttention(heads, subgroup, head, row, heads.visibleTo(row))
+            new FallbackAttention(heads.sight(head), subgroup, head, row)
                     .replace(Math.max(Math.min(column, heads.out().columns() - 1), 0), isWanted);
         }
     }

@@ -10,6 +10,9 @@ import dev.sugarcube.Item;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Subgroup;
 import dev.sugarcube.Unroll;
+import dev.sugarcube.kernels.attention.heads.Heads;
+import dev.sugarcube.kernels.attention.heads.Scores;
+import dev.sugarcube.kernels.attention.heads.Sight;
 import dev.sugarcube.kernels.common.GroupSizes;
 import dev.sugarcube.kernels.common.Scratch;
 import java.util.function.IntFunction;
@@ -21,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * the heads.
  *
  * @param records for each line and part the weighted sums of the values, the highest score and the total weight
- * @param visibleKeys for each line how many keys it sees, if a parameter says that. The merge would else read the parameter,
+ * @param keyCounts for each line how many keys its sequence has, if a parameter may say that. The merge would else read it,
  *     and each launch that reads one waits for its upload.
  */
 record Shares(
@@ -29,13 +32,13 @@ record Shares(
         @Comptime int size,
         int parts,
         FloatArray records,
-        @Nullable IntArray visibleKeys) {
+        @Nullable IntArray keyCounts) {
     /** So many records are loaded at once. */
     private static final int BURST = 8;
 
     private static final int MAX_SLICES = 8;
 
-    /** @param isLengthChecked whether the first launch reports a bad length, and says how many keys each line sees */
+    /** @param isLengthChecked whether the first launch reports a bad length, and says how many keys each line has */
     static Shares of(Scratch scratch, Heads heads, int parts, boolean isLengthChecked) {
         int size = heads.values().columns();
         return new Shares(
@@ -43,7 +46,7 @@ record Shares(
                 size,
                 parts,
                 scratch.floats((long) heads.lines() * parts * pitch(size)),
-                heads.length() != null && isLengthChecked ? scratch.ints(heads.lines()) : null);
+                heads.cache().hasLengths() && isLengthChecked ? scratch.ints(heads.lines()) : null);
     }
 
     /** A record's length, with padding that keeps the next as aligned as the sums. */
@@ -96,19 +99,19 @@ record Shares(
     }
 
     /** Writes one column of a record. */
-    void keep(int line, int part, int column, Merged merged, int visible) {
+    void keep(int line, int part, int column, Merged merged, int keyCount) {
         int first = start(line, part);
         merged.write(size, column, (value, index) -> records.set(first + index, value));
-        if (visibleKeys != null && part == 0 && column == 0) {
-            visibleKeys.set(line, visible);
+        if (keyCounts != null && part == 0 && column == 0) {
+            keyCounts.set(line, keyCount);
         }
     }
 
     void merge(Launcher on) {
         on.fastMath().launch(Grid.of(heads.lines(), mergingItems(on)), item -> {
             mergeLine(item);
-            if (visibleKeys == null) {
-                heads.requireLength();
+            if (keyCounts == null) {
+                heads.requireLength(item.groupIndex() / heads.queries().rows());
             }
         });
     }
@@ -125,17 +128,23 @@ record Shares(
     private void mergeLine(Item item) {
         int line = item.groupIndex();
         int query = line % heads.queries().rows();
-        int visible = visibleKeys == null ? heads.visibleTo(query) : visibleKeys.get(line);
         int head = line / heads.queries().rows();
+        Sight sight = keyCounts == null
+                ? heads.sight(head)
+                : new Sight(
+                        heads,
+                        head / heads.heads(),
+                        head % heads.heads(),
+                        Math.min(keyCounts.get(line), heads.capacity()));
         int slices = slices(item, size);
         if (slices == 1) {
-            store(item, heads, size, head, query, visible, recordsFrom(line, 0), parts);
+            store(item, sight, size, head, query, recordsFrom(line, 0), parts);
             return;
         }
         float[] gathered = item.sharedFloats(slices * pitch(size));
         gather(item, line, gathered);
         item.barrier();
-        store(item, heads, size, head, query, visible, index -> gathered[index], slices);
+        store(item, sight, size, head, query, index -> gathered[index], slices);
     }
 
     /** The clamp changes nothing, but proves the index. */
@@ -162,8 +171,8 @@ record Shares(
     }
 
     /** A whole group merges the records of a query, and stores its output. */
-    static void store(
-            Item item, Heads heads, int size, int head, int query, int visible, IntFunction<Float> records, int count) {
+    static void store(Item item, Sight sight, int size, int head, int query, IntFunction<Float> records, int count) {
+        Heads heads = sight.heads();
         Subgroup subgroup = item.subgroup();
         IntFunction<Float> averages = column -> {
             Merged merged = Merged.of(records, count, size, column);
@@ -175,12 +184,16 @@ record Shares(
             heads.store(head, query, column, value);
             isSound &= Scores.isInRange(value);
         }
+        if (heads.logSumExp() != null && item.localIndex() == 0) {
+            Merged merged = Merged.of(records, count, size, 0);
+            heads.storeLogSumExp(head, query, Scores.logSumExp(merged.total(), merged.highest()));
+        }
         // A launch of its own would slow each step of a decoder. In the loop above, a driver would hoist its setup.
         if (subgroup.any(!isSound)) {
             for (int left = subgroup.index() * subgroup.size(); left < size; left += item.groupSize()) {
                 int column = Math.min(left + subgroup.lane(), size - 1);
                 boolean isWanted = left + subgroup.lane() < size && !Scores.isInRange(averages.apply(column));
-                new FallbackAttention(heads, subgroup, head, query, visible).replace(column, isWanted);
+                new FallbackAttention(sight, subgroup, head, query).replace(column, isWanted);
             }
         }
     }

@@ -6,7 +6,6 @@ import dev.sugarcube.DeviceFeature;
 import dev.sugarcube.DeviceInfo;
 import dev.sugarcube.FloatMath;
 import dev.sugarcube.Grid;
-import dev.sugarcube.HalfArray;
 import dev.sugarcube.Item;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Layout;
@@ -17,6 +16,13 @@ import dev.sugarcube.TilePipeline;
 import dev.sugarcube.TilePosition;
 import dev.sugarcube.TiledMatrix;
 import dev.sugarcube.Unroll;
+import dev.sugarcube.kernels.attention.heads.Heads;
+import dev.sugarcube.kernels.attention.heads.Pages;
+import dev.sugarcube.kernels.attention.heads.Scores;
+import dev.sugarcube.kernels.attention.heads.Sight;
+import dev.sugarcube.kernels.attention.heads.TileMap;
+import dev.sugarcube.kernels.attention.heads.Walk;
+import dev.sugarcube.kernels.attention.heads.WideFloat;
 import dev.sugarcube.kernels.common.Divisor;
 import dev.sugarcube.kernels.common.GroupSizes;
 import dev.sugarcube.kernels.common.Scratch;
@@ -24,7 +30,7 @@ import dev.sugarcube.kernels.product.Matrix;
 import dev.sugarcube.kernels.product.TileOperand;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.IntUnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * Flash attention on the matrix units. A group takes a tile of queries through the keys, and keeps for each query the greatest
@@ -48,7 +54,7 @@ public record TensorCoreAttention(
             @Comptime int keyFeatures,
             @Comptime int valueFeatures) {}
 
-    /** For each query its weighted sums and their total weight, relative to its greatest score, and its least score. */
+    /** For each query its weighted sums and their total weight, relative to its greatest score, and what {@link TileScores#watch} gives. */
     private record Sums(Accumulator out, RowValues greatest, RowValues total, RowValues least) {}
 
     /** Beyond these, a scaled distance from {@link Scores#HIDDEN} would be too small to hide a key, or infinite. */
@@ -81,7 +87,7 @@ public record TensorCoreAttention(
 
     /** Empty if the units cannot do the work. */
     public static Optional<TensorCoreAttention> forHeads(DeviceInfo info, Heads heads) {
-        boolean isLong = heads.keys().rows() >= MANY_KEYS;
+        boolean isLong = heads.reach() >= MANY_KEYS;
         boolean isWide =
                 heads.values().columns() > SMALL_SIDE && heads.queries().rows() > SMALL_SIDE;
         return largest(
@@ -98,14 +104,14 @@ public record TensorCoreAttention(
         boolean pays;
         if (DecodePlan.suits(info, heads)) {
             pays = info.has(DeviceFeature.ASYNC_TILE_COPIES) && stacked * asking > 1;
-        } else if (heads.length() != null) {
-            pays = asking <= SMALL_SIDE && DecodePlan.fits(info, heads);
+        } else if (hasRest(heads)) {
+            pays = DecodePlan.fits(info, heads);
         } else {
             boolean isIdle = (long) heads.count() * Math.ceilDiv(asking, SMALL_SIDE) <= GroupSizes.units(info);
-            pays = heads.keys().rows() / 8 >= asking && (isIdle || (stacked > 1 && asking <= SMALL_SIDE / 2));
+            pays = heads.reach() / 8 >= asking && (isIdle || (stacked > 1 && asking <= SMALL_SIDE / 2));
         }
         boolean recordsFit = (long) heads.lines() * Shares.pitch(MAX_FEATURES) <= Integer.MAX_VALUE / 8;
-        return pays && recordsFit && heads.keys().rows() >= MANY_KEYS
+        return pays && recordsFit && heads.reach() >= MANY_KEYS
                 ? largest(info, heads, SMALL_SIDE, heads.values().columns() > SMALL_SIDE ? SMALL_SIDE : 2 * SMALL_SIDE)
                 : Optional.empty();
     }
@@ -121,9 +127,23 @@ public record TensorCoreAttention(
                 && heads.scale() <= MAX_SCALE
                 && heads.keys().columns() > 0
                 && Math.max(heads.keys().columns(), heads.values().columns()) <= MAX_FEATURES;
+        Pages pages = heads.cache().pages();
         return SIZES.stream()
-                .filter(size -> suits && size.queries <= queries && size.keys <= keys && size.fits(info, heads))
+                .filter(size -> suits && size.queries <= queries && size.keys <= keys)
+                .filter(size -> pages == null || pages.size().value() % size.keys == 0)
+                .flatMap(size -> pages == null ? Stream.of(size) : Stream.of(size.forPages(), size))
+                .filter(size -> size.fits(info, heads))
                 .findFirst();
+    }
+
+    /** A tile lies within a page. Where that makes it small, more are on their way at once. */
+    private TensorCoreAttention forPages() {
+        return keys < SMALL_SIDE ? new TensorCoreAttention(queries, keys, 4, groupSize) : this;
+    }
+
+    /** Whether {@link #runInParts} leaves the end of each sequence to the decode kernel. */
+    private static boolean hasRest(Heads heads) {
+        return heads.cache().hasLengths() && heads.queries().rows() <= SMALL_SIDE;
     }
 
     /** The number of parts with which the groups fill whole waves best. */
@@ -132,9 +152,9 @@ public record TensorCoreAttention(
         int groups =
                 heads.count() / stacked * Math.ceilDiv(stacked * heads.queries().rows(), queries);
         int wave = GroupSizes.units(info) * (heads.values().columns() > SMALL_SIDE ? 2 : 3);
-        int most = Math.clamp(heads.keys().rows() / MIN_PART_KEYS, 1, MAX_PARTS);
+        int most = Math.clamp(heads.reach() / MIN_PART_KEYS, 1, MAX_PARTS);
         int best = Math.clamp(wave / groups, 1, most);
-        int few = Math.max(GroupSizes.units(info) / groups, heads.keys().rows() / USUAL_PART_KEYS);
+        int few = Math.max(GroupSizes.units(info) / groups, heads.reach() / USUAL_PART_KEYS);
         if (few < best) {
             return Math.max(few, 1);
         }
@@ -155,31 +175,33 @@ public record TensorCoreAttention(
                 + TileOperand.sharedBytes(info, queries, keys)
                 + Math.max(
                         Repairs.bytes(queries, valueFeatures),
-                        heads.length() == null ? 0 : DecodePlan.sharedBytes(info, heads, groupSize));
+                        !hasRest(heads) ? 0 : DecodePlan.sharedBytes(info, heads, groupSize));
         return TileOperand.fits(info, groupSize, bytes)
                 && queries * (keys + valueFeatures) <= MAX_SUMS_PER_ITEM * groupSize
                 && (long) Math.ceilDiv(heads.queries().rows(), queries) * heads.count() * groupSize
                         <= Integer.MAX_VALUE;
     }
 
-    /** The heads must have no length, since a cache's stale values would reach the output through weights of zero. */
-    public void run(Launcher on, Heads heads) {
+    public void run(Launcher on, Heads given) {
         try (Scratch scratch = new Scratch(on)) {
+            Heads heads = given.checked(on, scratch);
+            TileMap map = TileMap.of(on, scratch, heads, TileMap.Tiles.byQueries(queries, keys));
             Operands operands = operands(on, scratch, heads, heads.queries(), heads.heads());
             TileOperand out = TileOperand.of(heads.out(), heads.batches(), heads.heads(), false);
             Divisor tiles = Divisor.of(Math.ceilDiv(heads.queries().rows(), queries));
             on.fastMath().launch(Grid.of(tiles.value() * heads.count(), groupSize), item -> {
                 Heads.Turn turn = heads.turn(item.groupIndex(), tiles);
-                attend(item, heads, operands, out, turn.head(), turn.tile());
+                attend(item, heads, map, operands, out, turn.head(), turn.tile());
             });
         }
     }
 
-    /** How many heads that share their keys can count as one with more queries, since their rows are evenly spaced. */
+    /** How many heads that share their keys can count as one with more queries, since their rows are evenly spaced
+     * and they have one mask. */
     static int stackable(Heads heads) {
         Matrix asking = heads.queries();
         boolean isEven = asking.rows() == 1 || asking.innerStride() == (long) asking.rows() * asking.rowStride();
-        return isEven ? heads.sharing() : 1;
+        return isEven && !heads.reliance().onHead() ? heads.sharing() : 1;
     }
 
     /**
@@ -205,17 +227,17 @@ public record TensorCoreAttention(
         Divisor partCount = Divisor.of(parts);
         Divisor perHead = Divisor.of(asking.rows());
         try (Scratch scratch = new Scratch(on)) {
-            Shares shares = Shares.of(scratch, heads, heads.length() == null ? parts : parts + 1, false);
-            DecodeAttention rest = heads.length() == null
-                    ? null
-                    : DecodePlan.forRest(on.device().info(), shares, keys);
+            Shares shares = Shares.of(scratch, heads, hasRest(heads) ? parts + 1 : parts, false);
+            DecodeAttention rest =
+                    hasRest(heads) ? DecodePlan.forRest(on.device().info(), shares, keys) : null;
+            TileMap map = TileMap.of(on, scratch, heads, new TileMap.Tiles(asking.rows(), keys, false, rest != null));
             int restGroups = rest == null ? 0 : rest.groups();
             Operands operands = operands(on, scratch, heads, stack, stacks);
             Layout layout = Layout.of(matrices.value(), shares.parts(), rows, shares.size())
                     .withStrides(shares.start(rows, 0), shares.start(0, 1), shares.start(1, 0), 1);
             TiledMatrix records = TiledMatrix.of(Tensor.of(shares.records(), layout));
-            on.fastMath()
-                    .unchecked()
+            (heads.rules().hasLambdas() ? on : on.unchecked())
+                    .fastMath()
                     .launch(Grid.of(tiles.value() * matrices.value() * parts + restGroups, groupSize), item -> {
                         // Those groups are soon done, and make room for others.
                         if (rest != null && item.groupIndex() < restGroups) {
@@ -226,28 +248,34 @@ public record TensorCoreAttention(
                         int tile = tiles.remainder(group);
                         int matrix = matrices.remainder(tiles.quotient(group));
                         int part = matrices.quotient(tiles.quotient(group));
-                        int allSteps = rest == null ? (heads.keyCount() - 1) / keys + 1 : rest.firstKey() / keys;
-                        int steps = partCount.quotient(allSteps + parts - 1);
-                        Sums sums = sum(
-                                item,
-                                heads,
-                                operands,
-                                matrix,
-                                tile,
-                                part * steps,
-                                Math.min(steps, allSteps - part * steps),
-                                heads.visibleTo(0),
-                                row -> heads.visibleTo(perHead.remainder(tile * queries + row)));
+                        int own = operands.heads().remainder(matrix);
+                        Sight sight = heads.sight(operands.heads().quotient(matrix), own * stacked);
+                        TileScores scoring = new TileScores(
+                                sight,
+                                map.walk(sight, 0).part(part, partCount),
+                                0,
+                                asking.rows() - 1,
+                                row -> perHead.remainder(tile * queries + row),
+                                row -> sight.ofHead(
+                                        sight.head() + Math.min(perHead.quotient(tile * queries + row), stacked - 1)),
+                                false);
+                        Sums sums = sum(item, operands, scoring, own, tile);
                         sums.out().store(records, TilePosition.of(matrix * shares.parts() + part, tile, 0));
-                        keep(heads, sums, shares, matrix * rows + tile * queries, rows - tile * queries, part);
+                        keep(
+                                scoring.scale(),
+                                sums,
+                                shares,
+                                matrix * rows + tile * queries,
+                                rows - tile * queries,
+                                part);
                     });
             shares.merge(on);
         }
     }
 
     /** Completes the records of some lines. */
-    private static void keep(Heads heads, Sums sums, Shares shares, int firstLine, int lines, int part) {
-        RowValues highest = sums.greatest().map(score -> score > Scores.LEAST ? score * heads.scale() : Scores.LOWEST);
+    private static void keep(float scale, Sums sums, Shares shares, int firstLine, int lines, int part) {
+        RowValues highest = sums.greatest().map(score -> score > Scores.LEAST ? score * scale : Scores.LOWEST);
         RowValues total = sums.total()
                 .zip(sums.greatest(), (sum, score) -> Scores.nanUnless(score <= 0 || Scores.isInRange(score), sum))
                 .zip(sums.least(), (sum, score) -> Scores.nanUnless(Scores.isInRange(score), sum));
@@ -268,12 +296,14 @@ public record TensorCoreAttention(
     /** They may have more features or positions, of zeros, than the heads. */
     private static Operands operands(Launcher on, Scratch scratch, Heads heads, Matrix asking, int askingHeads) {
         int shared = heads.heads() / heads.sharing();
+        Pages pages = heads.cache().pages();
+        int outer = pages == null ? heads.batches() : pages.count();
         return new Operands(
                 Divisor.of(askingHeads),
                 Divisor.of(askingHeads / shared),
                 operand(on, scratch, asking, heads.batches(), askingHeads),
-                operand(on, scratch, heads.keys(), heads.batches(), shared),
-                operand(on, scratch, heads.values(), heads.batches(), shared),
+                operand(on, scratch, heads.keys(), outer, shared),
+                operand(on, scratch, heads.values(), outer, shared),
                 roundUp(heads.keys().columns()),
                 roundUp(heads.values().columns()));
     }
@@ -282,27 +312,36 @@ public record TensorCoreAttention(
         return TileOperand.of(TileOperand.aligned(on, scratch, matrix, batches, heads), batches, heads, false);
     }
 
-    private void attend(Item item, Heads heads, Operands operands, TileOperand results, int head, int tile) {
+    private void attend(
+            Item item, Heads heads, TileMap map, Operands operands, TileOperand results, int head, int tile) {
         Repairs repairs = new Repairs(item, queries, operands.valueFeatures());
         int first = tile * queries;
-        int seenByAny = Math.min(heads.visibleTo(first + queries - 1), heads.keyCount());
-        Sums sums = sum(
-                item,
-                heads,
-                operands,
-                head,
-                tile,
-                0,
-                seenByAny <= 0 ? 0 : (seenByAny - 1) / keys + 1,
-                heads.visibleTo(first),
-                row -> Math.min(heads.visibleTo(first + row), heads.keyCount()));
+        int last = Math.min(first + queries, heads.queries().rows()) - 1;
+        Sight sight =
+                heads.sight(operands.heads().quotient(head), operands.heads().remainder(head));
+        boolean hasMask = heads.rules().hasMask();
+        TileScores scoring = new TileScores(
+                sight, map.walk(sight, tile), first, last, row -> Math.min(first + row, last), _ -> sight, hasMask);
+        Sums sums = sum(item, operands, scoring, sight.head(), tile);
         Accumulator out = sums.out();
+        boolean mayBeBlind = hasMask && !scoring.walk().hasWholeTile();
         RowValues shares = sums.total()
-                .zip(sums.greatest(), Scores::shareOf)
+                .zip(
+                        sums.greatest(),
+                        (total, score) ->
+                                mayBeBlind && WideFloat.magnitudeBits(total) == 0 ? 0 : Scores.shareOf(total, score))
                 .zip(sums.least(), (share, score) -> Scores.nanUnless(Scores.isInRange(score), share));
+        if (heads.logSumExp() != null) {
+            RowValues logarithms = sums.total()
+                    .zip(sums.greatest(), (total, score) -> Scores.logSumExp(total, score * scoring.scale()));
+            out.forEachRow(logarithms, (row, value) -> {
+                if (first + row <= last) {
+                    heads.storeLogSumExp(head, first + row, value);
+                }
+            });
+        }
         out.update(shares, (sum, share) -> sum * share);
-        int matrix = results.matrixAt(
-                operands.heads().quotient(head), operands.heads().remainder(head));
+        int matrix = results.matrixAt(sight.batch(), sight.head());
         out.store(results.tiles(), TilePosition.of(matrix, tile, 0));
         float[] squares = new float[1];
         out.forEach((_, _, value) -> squares[0] += value * value);
@@ -313,42 +352,17 @@ public record TensorCoreAttention(
     }
 
     /**
-     * Takes a tile of queries through some steps of one head's keys.
+     * Takes a tile of queries through the keys of its walk.
      *
-     * @param visible gives how many keys a row of the tile sees
+     * @param own the number of the queries' matrix within its batch
      */
-    private Sums sum(
-            Item item,
-            Heads heads,
-            Operands operands,
-            int head,
-            int tile,
-            int firstStep,
-            int steps,
-            int seenByAll,
-            IntUnaryOperator visible) {
-        int batch = operands.heads().quotient(head);
-        int own = operands.heads().remainder(head);
+    private Sums sum(Item item, Operands operands, TileScores scoring, int own, int tile) {
+        int batch = scoring.sight().batch();
         int keysHead = operands.sharing().quotient(own);
+        int steps = scoring.walk().steps();
         TilePosition position = TilePosition.of(operands.queries().matrixAt(batch, own), tile, 0);
-        int keyMatrix = operands.keys().matrixAt(batch, keysHead);
-        int valueMatrix = operands.values().matrixAt(batch, keysHead);
-        TilePipeline keyTiles = TilePipeline.of(
-                item,
-                operands.keys().tiles(),
-                keys,
-                operands.keyFeatures(),
-                stages,
-                steps,
-                step -> TilePosition.of(keyMatrix, firstStep + step, 0));
-        TilePipeline valueTiles = TilePipeline.of(
-                item,
-                operands.values().tiles(),
-                keys,
-                operands.valueFeatures(),
-                stages,
-                steps,
-                step -> TilePosition.of(valueMatrix, firstStep + step, 0));
+        TilePipeline keyTiles = pipeline(item, scoring, operands.keys(), keysHead, operands.keyFeatures());
+        TilePipeline valueTiles = pipeline(item, scoring, operands.values(), keysHead, operands.valueFeatures());
         Tile asking = Tile.load(item, operands.queries().tiles(), queries, operands.keyFeatures(), position);
         Accumulator scores = Accumulator.zeros(item, queries, keys);
         Accumulator out = Accumulator.zeros(item, queries, operands.valueFeatures());
@@ -356,18 +370,11 @@ public record TensorCoreAttention(
         RowValues total = out.rowValues(0);
         RowValues least = out.rowValues(0);
         // As a power of two, a weight takes one product less.
-        float scale = heads.scale() * LOG2_E;
+        float scale = scoring.scale() * LOG2_E;
         for (int step = 0; step < steps; step++) {
             scores.multiply(asking, keyTiles.next().transposed());
-            // A sum that overflows downwards would pass for a weight of zero. One of halves cannot overflow.
-            if (!(heads.keys().array() instanceof HalfArray)) {
-                least = least.zip(scores.reduceRows(Math::min), Math::min);
-            }
-            int firstKey = (firstStep + step) * keys;
-            if (seenByAll - firstKey < keys) {
-                scores.update(
-                        (row, column, score) -> column < visible.applyAsInt(row) - firstKey ? score : Scores.HIDDEN);
-            }
+            least = scoring.watch(scores, least);
+            scoring.apply(scores, step);
             RowValues greater = greatest.zip(scores.reduceRows(Math::max), Math::max);
             RowValues decay = greatest.zip(greater, (before, now) -> FloatMath.pow(2, (before - now) * scale));
             scores.update(greater, (score, most) -> FloatMath.pow(2, (score - most) * scale));
@@ -377,5 +384,26 @@ public record TensorCoreAttention(
             out.multiplyAdd(scores, valueTiles.next());
         }
         return new Sums(out, greatest, total, least);
+    }
+
+    private TilePipeline pipeline(Item item, TileScores scoring, TileOperand operand, int head, int features) {
+        Pages pages = scoring.sight().heads().cache().pages();
+        int batch = scoring.sight().batch();
+        Walk walk = scoring.walk();
+        return TilePipeline.of(item, operand.tiles(), keys, features, stages, walk.steps(), step -> {
+            int tile = walk.tile(step);
+            return pages == null
+                    ? TilePosition.of(operand.matrixAt(batch, head), tile, 0)
+                    : TilePosition.of(
+                            operand.matrixAt(
+                                    pages.holding(
+                                            Sight.clamp(
+                                                    batch,
+                                                    scoring.sight().heads().batches()),
+                                            tile * keys),
+                                    head),
+                            pages.size().remainder(tile * keys) / keys,
+                            0);
+        });
     }
 }

@@ -10,9 +10,17 @@ import dev.sugarcube.GridKernel;
 import dev.sugarcube.Item;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Unroll;
+import dev.sugarcube.kernels.attention.heads.Heads;
+import dev.sugarcube.kernels.attention.heads.Scores;
+import dev.sugarcube.kernels.attention.heads.Sight;
+import dev.sugarcube.kernels.attention.heads.TileMap;
+import dev.sugarcube.kernels.attention.heads.Walk;
+import dev.sugarcube.kernels.attention.heads.WideFloat;
 import dev.sugarcube.kernels.common.Divisor;
+import dev.sugarcube.kernels.common.Scratch;
 import dev.sugarcube.kernels.product.Block;
 import dev.sugarcube.kernels.product.Factors;
+import dev.sugarcube.kernels.product.Matrix;
 import dev.sugarcube.kernels.product.Panel;
 import dev.sugarcube.kernels.product.Tiling;
 import dev.sugarcube.kernels.types.Cells;
@@ -36,6 +44,7 @@ public record TiledAttention(
         Panel<Float> queries,
         Panel<Float> keys,
         Panel<Float> values,
+        TileMap map,
         Divisor down,
         int across,
         @Comptime boolean storesRuns)
@@ -64,25 +73,30 @@ public record TiledAttention(
                 scoring.rows(), factor * scoring.columns(), depth, scoring.itemRows(), factor * scoring.itemColumns());
         int down = Math.ceilDiv(heads.queries().rows(), mixing.rows());
         int across = Math.ceilDiv(heads.values().columns(), mixing.columns());
-        on.fastMath()
-                .launch(
-                        Grid.of(heads.count() * down * across, scoring.groupSize()),
-                        new TiledAttention(
-                                heads,
-                                scoring,
-                                mixing,
-                                Panel.of(FLOAT, heads.queries(), scoring.rows(), depth),
-                                Panel.of(FLOAT, heads.keys(), scoring.columns(), depth),
-                                Panel.of(FLOAT, heads.values().transposed(), mixing.columns(), depth),
-                                Divisor.of(down),
-                                across,
-                                heads.out().hasRunsOf(Tiling.RUN)));
+        try (Scratch scratch = new Scratch(on)) {
+            TileMap map = TileMap.of(on, scratch, heads, TileMap.Tiles.byQueries(scoring.rows(), scoring.columns()));
+            on.fastMath()
+                    .launch(
+                            Grid.of(heads.count() * down * across, scoring.groupSize()),
+                            new TiledAttention(
+                                    heads,
+                                    scoring,
+                                    mixing,
+                                    Panel.of(FLOAT, heads.queries(), scoring.rows(), depth),
+                                    Panel.of(FLOAT, heads.keys(), scoring.columns(), depth),
+                                    Panel.of(FLOAT, heads.values().transposed(), mixing.columns(), depth),
+                                    map,
+                                    Divisor.of(down),
+                                    across,
+                                    heads.out().hasRunsOf(Tiling.RUN)));
+        }
     }
 
     @Override
     public void run(Item item) {
-        new Tile(this, item).run();
-        heads.requireLength();
+        Tile tile = new Tile(this, item);
+        tile.run();
+        heads.requireLength(tile.head);
     }
 
     /** One item's part in its group's work. */
@@ -92,9 +106,9 @@ public record TiledAttention(
         private final Heads heads;
         private final Tiling scoring;
         private final int head;
+        private final Sight sight;
+        private final Walk walk;
         private final int queriesStart;
-        private final int keysStart;
-        private final int valuesStart;
         private final int top;
         private final int left;
         private final int y;
@@ -107,8 +121,8 @@ public record TiledAttention(
         private final Cells<Float> weights;
         /** A number from each item for each of its rows, as a panel with a step for each x. */
         private final Cells<Float> offers;
-        /** How many keys there are from the first with a cleared value on. */
-        private final int[] cleared;
+        /** A bit for each row that sees a value which has been cleared. */
+        private final int[] seesCleared;
 
         private final float[] highest;
         private final float[] totals;
@@ -128,8 +142,8 @@ public record TiledAttention(
             Heads.Turn turn = heads.turn(item.groupIndex() / kernel.across, kernel.down);
             head = turn.head();
             queriesStart = heads.start(heads.queries(), head);
-            keysStart = heads.sharedStart(heads.keys(), head);
-            valuesStart = heads.sharedStart(heads.values(), head);
+            sight = heads.sight(head);
+            walk = kernel.map.walk(sight, turn.tile());
             top = turn.tile() * scoring.rows();
             left = item.groupIndex() % kernel.across * kernel.mixing.columns();
             y = scoring.y(item.localIndex());
@@ -138,7 +152,7 @@ public record TiledAttention(
             second = FLOAT.shared(item, kernel.values.sharedLength());
             weights = FLOAT.shared(item, scoring.columns() * pitch());
             offers = FLOAT.shared(item, scoring.itemsAcross() * pitch());
-            cleared = item.sharedInts(1);
+            seesCleared = item.sharedInts(Math.ceilDiv(scoring.rows(), Integer.SIZE));
             highest = new float[scoring.itemRows()];
             totals = new float[scoring.itemRows()];
             sums = new Block<>(FLOAT, scoring.itemRows(), kernel.mixing.itemColumns());
@@ -157,26 +171,68 @@ public record TiledAttention(
             for (@Unroll int i = 0; i < highest.length; i++) {
                 highest[i] = Scores.LEAST;
             }
-            int end = heads.visibleTo(
-                    Math.min(top + scoring.rows(), heads.queries().rows()) - 1);
-            int tiles = end > 0 ? (end - 1) / scoring.columns() + 1 : 0;
-            fetchFactors(0, 0);
-            for (int tile = 0; tile < tiles; tile++) {
-                int key = tile * scoring.columns();
+            fetchFactors(keyAt(0), 0);
+            for (int step = 0; step < walk.steps(); step++) {
+                int key = keyAt(step);
                 Block<Float> scores = score(key);
                 Cells<Float> fromValues = kernel.values.registers(item);
-                kernel.values.fetchClamped(item, fromValues, valuesStart, left, key);
-                weigh(scores, key);
-                mix(fromValues, key, end);
+                fetchValues(fromValues, key);
+                weigh(scores, key, walk.isMasked(step));
+                mix(fromValues, step);
             }
             store();
+        }
+
+        private int keyAt(int step) {
+            return Sight.clamp(walk.tile(step), (heads.capacity() - 1) / scoring.columns() + 1) * scoring.columns();
+        }
+
+        /** The last one stands in for the rows past it. */
+        private int queryOf(int row) {
+            return Math.min(top + row, heads.queries().rows() - 1);
+        }
+
+        private boolean allSee(int key, int count, boolean isMasked) {
+            return !isMasked && sight.spans(top, queryOf(scoring.rows() - 1), key, count);
         }
 
         private void fetchFactors(int key, int feature) {
             if (feature < heads.queries().columns()) {
                 kernel.queries.fetchClamped(item, fromQueries, queriesStart, top, feature);
-                kernel.keys.fetchClamped(item, fromKeys, keysStart, key, feature);
+                if (heads.cache().pages() == null) {
+                    kernel.keys.fetchClamped(item, fromKeys, heads.sharedStart(heads.keys(), head), key, feature);
+                } else {
+                    for (@Unroll int i = 0; i < fromKeys.length(); i++) {
+                        fromKeys.set(
+                                i,
+                                paged(
+                                        heads.keys(),
+                                        key + kernel.keys.row(item, i),
+                                        feature + kernel.keys.column(item, i)));
+                    }
+                }
             }
+        }
+
+        private void fetchValues(Cells<Float> into, int key) {
+            if (heads.cache().pages() == null) {
+                kernel.values.fetchClamped(item, into, heads.sharedStart(heads.values(), head), left, key);
+            } else {
+                for (@Unroll int i = 0; i < into.length(); i++) {
+                    into.set(
+                            i,
+                            paged(
+                                    heads.values(),
+                                    key + kernel.values.column(item, i),
+                                    left + kernel.values.row(item, i)));
+                }
+            }
+        }
+
+        private float paged(Matrix pool, int key, int feature) {
+            return FLOAT.load(
+                    pool.array(),
+                    sight.rowStart(pool, key) + Sight.clamp(feature, pool.columns()) * pool.columnStride());
         }
 
         private Block<Float> score(int key) {
@@ -203,11 +259,11 @@ public record TiledAttention(
             return scores;
         }
 
-        private void weigh(Block<Float> scores, int key) {
-            if (heads.visibleTo(top) - key < scoring.columns()) {
-                scale(scores, (i, j) -> isVisible(i, j, key));
+        private void weigh(Block<Float> scores, int key, boolean isMasked) {
+            if (allSee(key, scoring.columns(), isMasked)) {
+                scale(scores, key, (_, _) -> true);
             } else {
-                scale(scores, (_, _) -> true);
+                scale(scores, key, (query, column) -> sight.sees(query, key, column));
             }
             float[] tileHighest = new float[highest.length];
             for (@Unroll int i = 0; i < highest.length; i++) {
@@ -239,20 +295,20 @@ public record TiledAttention(
             }
         }
 
-        private void scale(Block<Float> scores, BiPredicate<Integer, Integer> isVisible) {
+        private void scale(Block<Float> scores, int key, BiPredicate<Integer, Integer> sees) {
             for (@Unroll int i = 0; i < highest.length; i++) {
+                int query = queryOf(scoring.row(y, i));
                 for (@Unroll int j = 0; j < scoring.itemColumns(); j++) {
+                    boolean isVisible = sees.test(query, scoring.column(x, j));
                     float score = scores.row(i).get(j) * heads.scale();
-                    float seen = isVisible.test(i, j) ? score : 0;
+                    float seen = isVisible ? score : 0;
                     squares[i] = Math.fma(seen, seen, squares[i]);
-                    scores.row(i).set(j, isVisible.test(i, j) ? score : Scores.HIDDEN);
+                    if (heads.rules().changesScores() && isVisible) {
+                        score = Scores.lifted(sight.changed(score, query, key + scoring.column(x, j)));
+                    }
+                    scores.row(i).set(j, isVisible ? score : Scores.HIDDEN);
                 }
             }
-        }
-
-        private boolean isVisible(int row, int column, int key) {
-            int query = Math.min(top + scoring.row(y, row), heads.queries().rows() - 1);
-            return scoring.column(x, column) < heads.visibleTo(query) - key;
         }
 
         /** Gives each item the combination of the numbers that all items have for its rows. */
@@ -271,24 +327,26 @@ public record TiledAttention(
             }
         }
 
-        /** Values from the end on are taken for zeros, since a weight of zero would not hide a NaN. */
-        private void mix(Cells<Float> fetched, int key, int end) {
+        /** Values that some queries do not see must be finite, since a weight of zero would not hide a NaN. */
+        private void mix(Cells<Float> fetched, int tile) {
+            int key = keyAt(tile);
             Factors<Float> factors = new Factors<>(FLOAT, kernel.mixing);
             int depth = scoring.depth();
             int passes = scoring.columns() / depth;
             for (int pass = 0; pass < passes; pass++) {
                 int firstKey = key + pass * depth;
-                if (heads.visibleTo(top) - firstKey < depth) {
-                    kernel.values.clearEdge(item, fetched, firstKey, end);
-                    if (heads.isCausal()) {
+                if (!allSee(firstKey, depth, walk.isMasked(tile))) {
+                    if (mayDiffer()) {
                         clearNonFinite(fetched, firstKey);
+                    } else {
+                        kernel.values.clearEdge(item, fetched, firstKey, sight.keyCount());
                     }
                 }
                 kernel.values.stash(item, fetched, second, 0);
                 if (pass < passes - 1) {
-                    kernel.values.fetchClamped(item, fetched, valuesStart, left, firstKey + depth);
-                } else if (end - key > scoring.columns()) {
-                    fetchFactors(key + scoring.columns(), 0);
+                    fetchValues(fetched, firstKey + depth);
+                } else if (tile + 1 < walk.steps()) {
+                    fetchFactors(keyAt(tile + 1), 0);
                 }
                 item.barrier();
                 for (@Unroll int step = 0; step < depth; step++) {
@@ -299,16 +357,25 @@ public record TiledAttention(
             }
         }
 
+        /** Whether the queries may see different keys. */
+        private boolean mayDiffer() {
+            return heads.rules().isCausal() || heads.rules().hasMask();
+        }
+
         /** Zeroes the NaNs and infinities in the item's part of a panel of values that only some of the queries see. */
         private void clearNonFinite(Cells<Float> fetched, int firstKey) {
-            int earliest = scoring.depth();
+            int keys = 0;
             for (@Unroll int i = 0; i < fetched.length(); i++) {
-                boolean isFinite = WideFloat.magnitudeBits(fetched.get(i)) <= WideFloat.magnitudeBits(Float.MAX_VALUE);
-                earliest = Math.min(earliest, isFinite ? scoring.depth() : kernel.values.column(item, i));
+                boolean isFinite = WideFloat.isFinite(fetched.get(i));
+                keys |= isFinite ? 0 : 1 << kernel.values.column(item, i);
                 fetched.set(i, isFinite ? fetched.get(i) : 0f);
             }
-            if (earliest < scoring.depth()) {
-                Atomics.max(cleared, 0, heads.keyCount() - (firstKey + earliest));
+            for (; keys != 0; keys &= keys - 1) {
+                for (int row = 0; row < scoring.rows(); row++) {
+                    if (sight.sees(queryOf(row), firstKey, Integer.numberOfTrailingZeros(keys))) {
+                        Atomics.or(seesCleared, row / Integer.SIZE, 1 << row);
+                    }
+                }
             }
         }
 
@@ -319,16 +386,22 @@ public record TiledAttention(
             combineAcross(totals, Float::sum);
             float outSquares = 0;
             for (@Unroll int i = 0; i < totals.length; i++) {
-                int query = top + scoring.row(y, i);
-                boolean seesCleared = heads.isCausal() && heads.visibleTo(query) > heads.keyCount() - cleared[0];
-                float share = Scores.nanUnless(
-                        !seesCleared && Scores.isInRange(totals[i]), Scores.shareOf(totals[i], highest[i]));
+                int place = scoring.row(y, i);
+                int query = top + place;
+                boolean isSound = !mayDiffer() || (seesCleared[place / Integer.SIZE] >> place & 1) == 0;
+                float share = WideFloat.magnitudeBits(totals[i]) == 0
+                        ? 0
+                        : Scores.nanUnless(
+                                isSound && Scores.isInRange(totals[i]), Scores.shareOf(totals[i], highest[i]));
                 Cells<Float> row = sums.row(i);
                 for (@Unroll int j = 0; j < row.length(); j++) {
                     row.set(j, row.get(j) * share);
                     outSquares = Math.fma(row.get(j), row.get(j), outSquares);
                 }
                 if (query < heads.out().rows()) {
+                    if (left == 0 && x == 0) {
+                        heads.storeLogSumExp(head, query, Scores.logSumExp(totals[i], highest[i]));
+                    }
                     for (@Unroll int j = 0; j < row.length(); j += Tiling.RUN) {
                         int line = heads.start(heads.out(), head)
                                 + query * heads.out().rowStride();

@@ -71,6 +71,11 @@ public record Panel<T extends Number>(
         }
     }
 
+    /** The panel's row that one of an item's registers holds. */
+    public int row(Item item, int register) {
+        return runRow(item, register) + (isRowMajor ? 0 : register % RUN);
+    }
+
     /** The panel's column that one of an item's registers holds. */
     public int column(Item item, int register) {
         return runColumn(item, register) + (isRowMajor ? register % RUN : 0);

@@ -1,12 +1,14 @@
-package dev.sugarcube.kernels.attention;
+package dev.sugarcube.kernels.attention.cpu;
 
 import dev.sugarcube.Launcher;
+import dev.sugarcube.kernels.attention.heads.Heads;
+import dev.sugarcube.kernels.attention.heads.Sight;
 
 /**
  * Computes again, by the formula in doubles, the outputs that a CPU's kernels have left infinite or NaN. They do that
  * wherever their result could be wrong.
  */
-record CpuRepair(Heads heads, int head, int query) {
+record CpuRepair(Heads heads, Sight sight, int head, int query) {
     private static final int COLUMNS = 128;
 
     /** A score of negative infinity may have overflowed on its way, so it must not pass for a weight of zero. */
@@ -14,11 +16,16 @@ record CpuRepair(Heads heads, int head, int query) {
         return score + score * 0;
     }
 
+    /** The user's function of a score that {@link #nanUnlessFinite} has seen. It must not make a number of an overflow. */
+    static float changed(Sight sight, float score, int query, int key) {
+        return Float.isNaN(score) ? score : sight.changed(score, query, key);
+    }
+
     static void run(Launcher on, Heads heads) {
         // Unlike the launch before it, this one overwrites only some of the output.
         on.overwriting().forEach(heads.queries().rows(), heads.count(), (query, head) -> {
-            new CpuRepair(heads, head, query).repair();
-            heads.requireLength();
+            new CpuRepair(heads, heads.sight(head), head, query).repair();
+            heads.requireLength(head);
         });
     }
 
@@ -34,17 +41,21 @@ record CpuRepair(Heads heads, int head, int query) {
     }
 
     private void attend(int firstColumn, int count) {
-        int visible = heads.visibleTo(query);
         double highest = Double.NEGATIVE_INFINITY;
-        for (int key = 0; key < visible; key++) {
-            highest = Math.max(highest, score(key));
+        for (int key = sight.first(query); key < sight.end(query); key++) {
+            if (sight.passes(query, key)) {
+                highest = Math.max(highest, score(key));
+            }
         }
         double[] sums = new double[COLUMNS];
         double total = 0;
-        for (int key = 0; key < visible; key++) {
+        for (int key = sight.first(query); key < sight.end(query); key++) {
+            if (!sight.passes(query, key)) {
+                continue;
+            }
             double weight = Math.exp(score(key) - highest);
             total += weight;
-            CpuRow values = CpuRow.of(heads, heads.values(), head, key);
+            CpuRow values = CpuRow.ofKey(sight, heads.values(), key);
             for (int i = 0; i < count; i++) {
                 sums[i] += weight * values.get(firstColumn + i);
             }
@@ -52,15 +63,24 @@ record CpuRepair(Heads heads, int head, int query) {
         for (int i = 0; i < count; i++) {
             heads.store(head, query, firstColumn + i, (float) (sums[i] / total));
         }
+        if (firstColumn == 0) {
+            heads.storeLogSumExp(head, query, saturated(highest + Math.log(total)));
+        }
     }
 
     private double score(int number) {
-        CpuRow asked = CpuRow.ofQuery(heads, head, query);
-        CpuRow key = CpuRow.of(heads, heads.keys(), head, number);
+        CpuRow asked = CpuRow.ofQuery(sight, heads.queries(), query);
+        CpuRow key = CpuRow.ofKey(sight, heads.keys(), number);
         double sum = 0;
         for (int feature = 0; feature < key.length(); feature++) {
             sum += (double) asked.get(feature) * key.get(feature);
         }
-        return sum * heads.scale();
+        double score = sum * heads.scale();
+        return heads.rules().changesScores() ? sight.changed(saturated(score), query, number) : score;
+    }
+
+    /** The nearest float that is as finite. */
+    private static float saturated(double value) {
+        return (float) (Double.isFinite(value) ? Math.max(Math.min(value, Float.MAX_VALUE), -Float.MAX_VALUE) : value);
     }
 }

@@ -1,11 +1,14 @@
-package dev.sugarcube.kernels.attention;
+package dev.sugarcube.kernels.attention.cpu;
 
 import dev.sugarcube.Comptime;
 import dev.sugarcube.FloatMath;
 import dev.sugarcube.Grid;
 import dev.sugarcube.Item;
 import dev.sugarcube.Launcher;
+import dev.sugarcube.kernels.attention.heads.Heads;
+import dev.sugarcube.kernels.attention.heads.Sight;
 import dev.sugarcube.kernels.common.Stretches;
+import java.util.function.IntUnaryOperator;
 
 /**
  * Attention on a CPU, for many queries. Each of those that share a head of keys is a lane of every loop, so keys and values
@@ -17,7 +20,8 @@ import dev.sugarcube.kernels.common.Stretches;
  * @param tiles of the lanes, which are numbered by query and then by head
  * @param pitch how far apart a buffer's rows are
  */
-record CpuAttention(Heads heads, Stretches tiles, @Comptime int pitch) {
+public record CpuAttention(
+        Heads heads, Stretches tiles, @Comptime int pitch) {
     private static final int MAX_LANES = 256;
 
     /** Shorter loops cost more to enter than their vectors gain. */
@@ -37,7 +41,7 @@ record CpuAttention(Heads heads, Stretches tiles, @Comptime int pitch) {
     /** A lane's weights are scaled anew only once a score is so far over the one that they are measured from. */
     private static final float HEADROOM = 8;
 
-    static void run(Launcher on, Heads heads) {
+    public static void run(Launcher on, Heads heads) {
         int lanes = heads.queries().rows() * heads.sharing();
         int features = Math.max(heads.queries().columns(), heads.values().columns());
         int most = Math.min(MAX_LANES, Integer.highestOneBit(CELLS / features));
@@ -48,7 +52,7 @@ record CpuAttention(Heads heads, Stretches tiles, @Comptime int pitch) {
             int threads = Stretches.threads(on);
             int wanted = Math.max(Math.ceilDiv(lanes, most), Math.min(threads / groups, lanes / (2 * MIN_LANES)));
             CpuAttention kernel = new CpuAttention(heads, Stretches.atMost(wanted, lanes, 1), most);
-            long products = (long) kernel.tiles.size() * heads.keys().rows() * features;
+            long products = (long) kernel.tiles.size() * heads.reach() * features;
             Stretches tasks =
                     Stretches.forThreads(on, groups * kernel.tiles.count(), (int) Math.ceilDiv(MIN_PRODUCTS, products));
             on.launch(Grid.of(tasks.count(), 1), item -> kernel.run(item, tasks));
@@ -63,13 +67,17 @@ record CpuAttention(Heads heads, Stretches tiles, @Comptime int pitch) {
                 item.sharedFloats(KEYS * MAX_LANES),
                 new double[MAX_LANES],
                 new double[MAX_LANES],
-                new double[MAX_LANES]);
+                new double[MAX_LANES],
+                new int[KEYS],
+                new int[MAX_LANES],
+                new int[MAX_LANES],
+                new boolean[MAX_LANES]);
         int first = tasks.start(item.groupIndex());
         for (int task = first; task < first + tasks.length(item.groupIndex()); task++) {
             // Later causal queries see more keys, so they go first.
             int tile = tiles.count() - 1 - task % tiles.count();
             int head = task / tiles.count() * heads.sharing();
-            new Tile(heads, buffers, pitch, head, tiles.start(tile), tiles.length(tile)).attend();
+            new Tile(heads, heads.sight(head), buffers, pitch, head, tiles.start(tile), tiles.length(tile)).attend();
         }
     }
 
@@ -79,31 +87,60 @@ record CpuAttention(Heads heads, Stretches tiles, @Comptime int pitch) {
      * @param weights a block of keys' scores, and then their weights
      * @param row what a step accumulates
      * @param origins the score whose weight is 1
+     * @param keys the numbers of a block's keys, if a mask leaves gaps
+     * @param laneQueries each lane's query
+     * @param laneHeads each lane's head within the batch
      */
     @SuppressWarnings("ArrayRecordComponent")
     private record Buffers(
-            float[] queries, double[] sums, float[] weights, double[] row, double[] origins, double[] totals) {}
+            float[] queries,
+            double[] sums,
+            float[] weights,
+            double[] row,
+            double[] origins,
+            double[] totals,
+            int[] keys,
+            int[] laneQueries,
+            int[] laneHeads,
+            boolean[] seesAny) {}
 
     /** @param head the first of those that share the keys */
-    private record Tile(Heads heads, Buffers buffers, int pitch, int head, int firstLane, int lanes) {
+    private record Tile(Heads heads, Sight sight, Buffers buffers, int pitch, int head, int firstLane, int lanes) {
         void attend() {
             start();
-            int visible = heads.visibleTo(queryOf(lanes - 1));
-            for (int done = 0; done < visible; ) {
-                int count = Math.min(KEYS, visible - done);
-                for (int key = 0; key < count; key++) {
-                    score(done + key, key * pitch);
+            int end = sight.end(queryOf(lanes - 1));
+            boolean hasMask = heads.rules().hasMask();
+            boolean isFirst = true;
+            for (int done = sight.first(queryOf(0)); done < end; ) {
+                int first = done;
+                int count = hasMask ? 0 : Math.min(KEYS, end - done);
+                for (done += count; hasMask && done < end && count < KEYS; done++) {
+                    buffers.keys[count] = done;
+                    count += isSeen(done) ? 1 : 0;
                 }
-                moveOrigins(done, count);
+                IntUnaryOperator keys = i -> hasMask ? buffers.keys[i] : first + i;
                 for (int key = 0; key < count; key++) {
-                    weigh(done + key, key * pitch);
+                    score(keys.applyAsInt(key), key * pitch);
+                }
+                moveOrigins(keys, count, isFirst);
+                for (int key = 0; key < count; key++) {
+                    weigh(keys.applyAsInt(key), key * pitch);
                 }
                 for (int column = 0; column < heads.values().columns(); column++) {
-                    addValues(done, count, column);
+                    addValues(keys, count, column);
                 }
-                done += count;
+                isFirst = false;
             }
             finish();
+        }
+
+        private boolean isSeen(int key) {
+            for (int lane = firstToSee(key); lane < lanes; lane++) {
+                if (sight.ofHead(buffers.laneHeads[lane]).sees(buffers.laneQueries[lane], key)) {
+                    return true;
+                }
+            }
+            return false;
         }
 
         private int queryOf(int lane) {
@@ -115,18 +152,21 @@ record CpuAttention(Heads heads, Stretches tiles, @Comptime int pitch) {
         }
 
         private int firstToSee(int key) {
-            int query = Math.max(0, key + 1 - heads.visibleTo(0));
-            return heads.isCausal() ? Math.max(0, query * heads.sharing() - firstLane) : 0;
+            return heads.rules().isCausal() ? Math.max(0, sight.firstQuery(key) * heads.sharing() - firstLane) : 0;
         }
 
         private void start() {
             int features = heads.queries().columns();
             for (int lane = 0; lane < lanes; lane++) {
-                CpuRow query = CpuRow.ofQuery(heads, headOf(lane), queryOf(lane));
+                CpuRow query = CpuRow.ofQuery(heads.sight(headOf(lane)), heads.queries(), queryOf(lane));
                 for (int feature = 0; feature < (features + TERMS - 1) / TERMS * TERMS; feature++) {
                     buffers.queries[feature * pitch + lane] = query.orZero(feature);
                 }
-                buffers.origins[lane] = Double.NEGATIVE_INFINITY;
+                // So low an origin still leaves a score of negative infinity a weight of zero.
+                buffers.origins[lane] = -Float.MAX_VALUE;
+                buffers.laneQueries[lane] = queryOf(lane);
+                buffers.laneHeads[lane] = headOf(lane) % heads.heads();
+                buffers.seesAny[lane] = !heads.rules().hasMask() && sight.end(queryOf(lane)) > 0;
                 buffers.totals[lane] = 0;
             }
             for (int cell = 0; cell < heads.values().columns() * pitch; cell++) {
@@ -135,7 +175,7 @@ record CpuAttention(Heads heads, Stretches tiles, @Comptime int pitch) {
         }
 
         private void score(int number, int cell) {
-            CpuRow key = CpuRow.of(heads, heads.keys(), head, number);
+            CpuRow key = CpuRow.ofKey(sight, heads.keys(), number);
             int from = firstToSee(number);
             for (int lane = from; lane < lanes; lane++) {
                 buffers.row[lane] = 0;
@@ -146,21 +186,32 @@ record CpuAttention(Heads heads, Stretches tiles, @Comptime int pitch) {
             for (int lane = from; lane < lanes; lane++) {
                 buffers.weights[cell + lane] = CpuRepair.nanUnlessFinite((float) buffers.row[lane] * heads.scale());
             }
+            if (heads.rules().hasLambdas() || (heads.rules().hasWindow() && number < sight.first(queryOf(lanes - 1)))) {
+                for (int lane = from; lane < lanes; lane++) {
+                    Sight own = sight.ofHead(buffers.laneHeads[lane]);
+                    int query = buffers.laneQueries[lane];
+                    boolean isVisible = own.sees(query, number);
+                    buffers.seesAny[lane] |= isVisible;
+                    buffers.weights[cell + lane] = isVisible
+                            ? CpuRepair.changed(own, buffers.weights[cell + lane], query, number)
+                            : Float.NEGATIVE_INFINITY;
+                }
+            }
         }
 
-        private void moveOrigins(int firstKey, int count) {
+        private void moveOrigins(IntUnaryOperator keys, int count, boolean isFirst) {
             double[] highest = buffers.row;
             for (int lane = 0; lane < lanes; lane++) {
                 highest[lane] = Double.NEGATIVE_INFINITY;
             }
             for (int key = 0; key < count; key++) {
-                for (int lane = firstToSee(firstKey + key); lane < lanes; lane++) {
+                for (int lane = firstToSee(keys.applyAsInt(key)); lane < lanes; lane++) {
                     highest[lane] = Math.max(highest[lane], buffers.weights[key * pitch + lane]);
                 }
             }
             for (int lane = 0; lane < lanes; lane++) {
                 if (highest[lane] > buffers.origins[lane] + HEADROOM) {
-                    if (firstKey > 0) {
+                    if (!isFirst) {
                         shrink(lane, Math.exp(buffers.origins[lane] - highest[lane]));
                     }
                     buffers.origins[lane] = highest[lane];
@@ -186,24 +237,18 @@ record CpuAttention(Heads heads, Stretches tiles, @Comptime int pitch) {
             }
         }
 
-        private void addValues(int firstKey, int count, int column) {
-            CpuRow values = CpuRow.ofColumn(heads, heads.values(), head, column);
+        private void addValues(IntUnaryOperator keys, int count, int column) {
+            Factors values = key ->
+                    CpuRow.ofKey(sight, heads.values(), keys.applyAsInt(key)).get(column);
             for (int four = 0; four < count; four += TERMS) {
                 boolean isFull = four + TERMS <= count;
-                int seesAll = isFull ? firstToSee(firstKey + four + TERMS - 1) : lanes;
+                int seesAll = isFull ? firstToSee(keys.applyAsInt(four + TERMS - 1)) : lanes;
                 if (isFull) {
-                    addFour(
-                            buffers.sums,
-                            column * pitch,
-                            buffers.weights,
-                            four * pitch,
-                            seesAll,
-                            values::get,
-                            firstKey + four);
+                    addFour(buffers.sums, column * pitch, buffers.weights, four * pitch, seesAll, values, four);
                 }
                 for (int key = four; seesAll > 0 && key < Math.min(four + TERMS, count); key++) {
-                    float value = values.get(firstKey + key);
-                    for (int lane = firstToSee(firstKey + key); lane < seesAll; lane++) {
+                    float value = values.get(key);
+                    for (int lane = firstToSee(keys.applyAsInt(key)); lane < seesAll; lane++) {
                         buffers.sums[column * pitch + lane] += value * buffers.weights[key * pitch + lane];
                     }
                 }
@@ -231,10 +276,12 @@ record CpuAttention(Heads heads, Stretches tiles, @Comptime int pitch) {
             for (int lane = 0; lane < lanes; lane++) {
                 int own = headOf(lane);
                 int query = queryOf(lane);
-                double share = heads.visibleTo(query) > 0 ? 1 / buffers.totals[lane] : 0;
+                double share = 1 / buffers.totals[lane];
                 for (int column = 0; column < heads.values().columns(); column++) {
-                    heads.store(own, query, column, (float) (buffers.sums[column * pitch + lane] * share));
+                    float mean = (float) (buffers.sums[column * pitch + lane] * share);
+                    heads.store(own, query, column, buffers.seesAny[lane] ? mean : 0);
                 }
+                heads.storeLogSumExp(own, query, (float) (buffers.origins[lane] + Math.log(buffers.totals[lane])));
             }
         }
     }

@@ -1,4 +1,4 @@
-package dev.sugarcube.kernels.attention;
+package dev.sugarcube.kernels.attention.heads;
 
 import dev.sugarcube.FloatMath;
 import dev.sugarcube.Subgroup;
@@ -10,21 +10,21 @@ import dev.sugarcube.kernels.types.ElementType;
  *
  * @param fraction from 1 up to 2 in magnitude, or else a zero, an infinity or a NaN
  */
-record WideFloat(float fraction, int exponent) {
+public record WideFloat(float fraction, int exponent) {
     /** Below this, {@code Math.exp} gives zero. */
-    static final float LEAST_LOGARITHM = -745.1332f;
+    public static final float LEAST_LOGARITHM = -745.1332f;
 
     private static final int ZERO_EXPONENT = -(1 << 20);
     private static final int FRACTION_BITS = Float.PRECISION - 1;
     private static final int EXPONENT_MASK = 0x7F80_0000;
     private static final float LN_2 = 0.6931472f;
 
-    static WideFloat of(float value) {
+    public static WideFloat of(float value) {
         return of(value, 0);
     }
 
     /** The value times a power of two. */
-    static WideFloat of(float value, int power) {
+    public static WideFloat of(float value, int power) {
         int magnitude = magnitudeBits(value);
         boolean isSubnormal = magnitude < 1 << FRACTION_BITS;
         int normal = isSubnormal ? Float.floatToRawIntBits((float) magnitude) : magnitude;
@@ -38,7 +38,7 @@ record WideFloat(float fraction, int exponent) {
     }
 
     /** For a power that is not positive. It vanishes where a double does. */
-    static WideFloat exp(float power) {
+    public static WideFloat exp(float power) {
         if (power < LEAST_LOGARITHM) {
             return of(0);
         }
@@ -47,24 +47,29 @@ record WideFloat(float fraction, int exponent) {
     }
 
     /** Bits that are ordered as magnitudes are, with NaNs last. */
-    static int magnitudeBits(float value) {
+    public static int magnitudeBits(float value) {
         return Float.floatToRawIntBits(value) & Integer.MAX_VALUE;
     }
 
-    boolean isFinite() {
+    /** It tests the bits, since a driver may assume that all floats are finite. */
+    public static boolean isFinite(float value) {
+        return magnitudeBits(value) < EXPONENT_MASK;
+    }
+
+    public boolean isFinite() {
         return magnitudeBits(fraction) < magnitudeBits(2);
     }
 
-    boolean isNaN() {
+    public boolean isNaN() {
         return magnitudeBits(fraction) > EXPONENT_MASK;
     }
 
-    WideFloat plus(WideFloat other) {
+    public WideFloat plus(WideFloat other) {
         int common = Math.max(exponent, other.exponent);
         return of(alignedTo(common) + other.alignedTo(common), common);
     }
 
-    WideFloat minus(WideFloat other) {
+    public WideFloat minus(WideFloat other) {
         return plus(new WideFloat(-other.fraction, other.exponent));
     }
 
@@ -73,20 +78,20 @@ record WideFloat(float fraction, int exponent) {
         return fraction * powerOfTwo(Math.max(exponent - common, -2 * Float.PRECISION));
     }
 
-    WideFloat times(WideFloat other) {
+    public WideFloat times(WideFloat other) {
         return of(fraction * other.fraction, exponent + other.exponent);
     }
 
-    WideFloat max(WideFloat other) {
+    public WideFloat max(WideFloat other) {
         return minus(other).fraction < 0 ? other : this;
     }
 
-    WideFloat shuffle(Subgroup subgroup, int lane) {
+    public WideFloat shuffle(Subgroup subgroup, int lane) {
         return new WideFloat(subgroup.shuffle(fraction, lane), subgroup.shuffle(exponent, lane));
     }
 
     /** The nearest float that is as finite as this. */
-    float toFloat() {
+    public float toFloat() {
         if (exponent > Float.MAX_EXPONENT) {
             return fraction < 0 ? -Float.MAX_VALUE : Float.MAX_VALUE;
         }

@@ -1,13 +1,17 @@
-package dev.sugarcube.kernels.attention;
+package dev.sugarcube.kernels.attention.cpu;
 
 import dev.sugarcube.Comptime;
 import dev.sugarcube.DoubleArray;
 import dev.sugarcube.FloatMath;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Unroll;
+import dev.sugarcube.kernels.attention.heads.Heads;
+import dev.sugarcube.kernels.attention.heads.Scores;
+import dev.sugarcube.kernels.attention.heads.Sight;
 import dev.sugarcube.kernels.common.Registers;
 import dev.sugarcube.kernels.common.Scratch;
 import dev.sugarcube.kernels.common.Stretches;
+import java.util.function.IntUnaryOperator;
 
 /**
  * Attention on a CPU, for a few queries. An item takes one query and a stretch of the keys, and the stretches are then
@@ -16,7 +20,7 @@ import dev.sugarcube.kernels.common.Stretches;
  * @param isDense whether the features of queries, keys and values are all neighbours in memory
  */
 record CpuDecode(Heads heads, Stretches stretches, @Comptime boolean isDense) {
-    /** For each stretch of one query: its highest score, its total weight, and its weighted sums. */
+    /** For each stretch of one query: its highest score, its total weight, how many keys it sees, and its weighted sums. */
     private interface Partials {
         double get(int index);
 
@@ -52,7 +56,8 @@ record CpuDecode(Heads heads, Stretches stretches, @Comptime boolean isDense) {
 
     private static final int HIGHEST = 0;
     private static final int TOTAL = 1;
-    private static final int SUMS = 2;
+    private static final int SEEN = 2;
+    private static final int SUMS = 3;
 
     private static final int BLOCK = 256;
 
@@ -67,8 +72,7 @@ record CpuDecode(Heads heads, Stretches stretches, @Comptime boolean isDense) {
 
     static void run(Launcher on, Heads heads) {
         int lines = heads.count() * heads.queries().rows();
-        Stretches stretches =
-                Stretches.atMost(Math.ceilDiv(ITEMS, lines), heads.keys().rows(), BLOCK);
+        Stretches stretches = Stretches.atMost(Math.ceilDiv(ITEMS, lines), heads.reach(), BLOCK);
         boolean isDense = heads.queries().columnStride() == 1
                 && heads.keys().columnStride() == 1
                 && heads.values().columnStride() == 1;
@@ -104,14 +108,25 @@ record CpuDecode(Heads heads, Stretches stretches, @Comptime boolean isDense) {
         for (int column = 0; column < heads.out().columns(); column++) {
             partials.set(partial + SUMS + column, 0);
         }
+        Sight sight = heads.sight(head);
         float[] weights = new float[BLOCK];
-        float highest = Float.NEGATIVE_INFINITY;
+        int[] listed = new int[heads.rules().hasMask() ? BLOCK : 1];
+        // So low a score still leaves one of negative infinity a weight of zero.
+        float highest = -Float.MAX_VALUE;
         double total = 0;
-        int end = Math.min(stretches.start(stretch) + stretches.length(stretch), heads.visibleTo(query));
-        for (int first = stretches.start(stretch); first < end; ) {
-            int count = Math.min(BLOCK, end - first);
+        int seen = 0;
+        int start = sight.first(query);
+        int end = start + Math.min(stretches.start(stretch) + stretches.length(stretch), sight.end(query) - start);
+        for (int done = start + Math.min(stretches.start(stretch), end - start); done < end; ) {
+            int first = done;
+            int count = heads.rules().hasMask() ? 0 : Math.min(BLOCK, end - first);
+            for (done += count; heads.rules().hasMask() && done < end && count < BLOCK; done++) {
+                listed[count] = done;
+                count += sight.passes(query, done) ? 1 : 0;
+            }
+            IntUnaryOperator keys = i -> heads.rules().hasMask() ? listed[i] : first + i;
             float before = highest;
-            highest = Math.max(highest, score(head, query, first, count, weights));
+            highest = Math.max(highest, score(sight, query, keys, count, weights));
             if (total > 0 && highest > before) {
                 double factor = Math.exp((double) before - highest);
                 total *= factor;
@@ -125,27 +140,29 @@ record CpuDecode(Heads heads, Stretches stretches, @Comptime boolean isDense) {
             }
             int quarter = count / TERMS;
             for (int key = 0; key < quarter; key++) {
-                addValues(head, first, key, TERMS, quarter, weights, partials, partial + SUMS);
+                addValues(sight, keys, key, TERMS, quarter, weights, partials, partial + SUMS);
             }
             for (int key = quarter * TERMS; key < count; key++) {
-                addValues(head, first, key, 1, 0, weights, partials, partial + SUMS);
+                addValues(sight, keys, key, 1, 0, weights, partials, partial + SUMS);
             }
-            first += count;
+            seen += count;
         }
         partials.set(partial + HIGHEST, highest);
         partials.set(partial + TOTAL, total);
+        partials.set(partial + SEEN, seen);
     }
 
     /** Gives the highest. Past the last key, that one is scored again. */
-    private float score(int head, int number, int first, int count, float[] scores) {
-        CpuRow query = CpuRow.ofQuery(heads, head, number).dense(isDense);
+    private float score(Sight sight, int number, IntUnaryOperator numbers, int count, float[] scores) {
+        CpuRow query = CpuRow.ofQuery(sight, heads.queries(), number).dense(isDense);
         float highest = Float.NEGATIVE_INFINITY;
         int quarter = (count + TERMS - 1) / TERMS;
         for (int done = 0; done < quarter; done++) {
             int start = done;
+            IntUnaryOperator key = slot -> numbers.applyAsInt(Math.min(start + slot * quarter, count - 1));
             Registers<CpuRow> keys = Registers.generate(
                     TERMS,
-                    slot -> CpuRow.of(heads, heads.keys(), head, first + Math.min(start + slot * quarter, count - 1))
+                    slot -> CpuRow.ofKey(sight, heads.keys(), key.applyAsInt(slot))
                             .dense(isDense));
             Registers<Float> sums = Registers.generate(TERMS, _ -> 0f);
             for (int feature = 0; feature < query.length(); feature++) {
@@ -155,7 +172,8 @@ record CpuDecode(Heads heads, Stretches stretches, @Comptime boolean isDense) {
                 }
             }
             for (@Unroll int slot = 0; slot < TERMS; slot++) {
-                scores[done + slot * quarter] = CpuRepair.nanUnlessFinite(sums.get(slot) * heads.scale());
+                float score = CpuRepair.nanUnlessFinite(sums.get(slot) * heads.scale());
+                scores[done + slot * quarter] = CpuRepair.changed(sight, score, number, key.applyAsInt(slot));
                 highest = Scores.higher(highest, scores[done + slot * quarter]);
             }
         }
@@ -163,10 +181,17 @@ record CpuDecode(Heads heads, Stretches stretches, @Comptime boolean isDense) {
     }
 
     private void addValues(
-            int head, int first, int key, int terms, int step, float[] weights, Partials partials, int sums) {
+            Sight sight,
+            IntUnaryOperator keys,
+            int key,
+            int terms,
+            int step,
+            float[] weights,
+            Partials partials,
+            int sums) {
         Registers<CpuRow> values = Registers.generate(
                 terms,
-                term -> CpuRow.of(heads, heads.values(), head, first + key + term * step)
+                term -> CpuRow.ofKey(sight, heads.values(), keys.applyAsInt(key + term * step))
                         .dense(isDense));
         Registers<Float> factors = Registers.generate(terms, term -> weights[key + term * step]);
         for (int column = 0; column < heads.out().columns(); column++) {
@@ -180,7 +205,9 @@ record CpuDecode(Heads heads, Stretches stretches, @Comptime boolean isDense) {
 
     private void merge(int line, int count, Partials partials) {
         double highest = Double.NEGATIVE_INFINITY;
+        boolean seesAny = false;
         for (int stretch = 0; stretch < count; stretch++) {
+            seesAny |= partials.get(partialOf(stretch) + SEEN) > 0;
             highest = Math.max(highest, partials.get(partialOf(stretch) + HIGHEST));
         }
         for (int stretch = 0; stretch < count && count > 1; stretch++) {
@@ -194,8 +221,9 @@ record CpuDecode(Heads heads, Stretches stretches, @Comptime boolean isDense) {
         int query = line % heads.queries().rows();
         double share = 1 / partials.get(TOTAL);
         for (int column = 0; column < heads.out().columns(); column++) {
-            float mean = heads.visibleTo(query) <= 0 ? 0 : (float) (partials.get(SUMS + column) * share);
+            float mean = !seesAny ? 0 : (float) (partials.get(SUMS + column) * share);
             heads.store(line / heads.queries().rows(), query, column, mean);
         }
+        heads.storeLogSumExp(line / heads.queries().rows(), query, (float) (highest + Math.log(partials.get(TOTAL))));
     }
 }

@@ -1,0 +1,39 @@
+package dev.sugarcube.kernels.attention.cpu;
+
+import dev.sugarcube.DeviceArray;
+import dev.sugarcube.kernels.attention.heads.Sight;
+import dev.sugarcube.kernels.product.Matrix;
+import dev.sugarcube.kernels.types.ElementType;
+
+/** A row of one head's matrix, read as floats. */
+record CpuRow(DeviceArray array, int start, int stride, int length) {
+    /** Of a matrix with a row for each query. */
+    static CpuRow ofQuery(Sight sight, Matrix matrix, int query) {
+        return at(
+                matrix,
+                matrix.start(sight.batch(), sight.head()) + Sight.clamp(query, matrix.rows()) * matrix.rowStride());
+    }
+
+    /** Of the keys or the values. */
+    static CpuRow ofKey(Sight sight, Matrix matrix, int key) {
+        return at(matrix, sight.rowStart(matrix, key));
+    }
+
+    static CpuRow at(Matrix matrix, int start) {
+        return new CpuRow(matrix.array(), start, matrix.columnStride(), matrix.columns());
+    }
+
+    /** With a stride that the compiler knows, if it is 1. */
+    CpuRow dense(boolean isDense) {
+        return isDense ? new CpuRow(array, start, 1, length) : this;
+    }
+
+    float get(int index) {
+        return ElementType.floats().load(array, start + index * stride);
+    }
+
+    /** Zero past the end. */
+    float orZero(int index) {
+        return index < length ? get(index) : 0;
+    }
+}

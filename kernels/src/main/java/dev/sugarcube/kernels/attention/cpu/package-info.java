@@ -1,0 +1,5 @@
+/** Attention on a CPU. */
+@NullMarked
+package dev.sugarcube.kernels.attention.cpu;
+
+import org.jspecify.annotations.NullMarked;

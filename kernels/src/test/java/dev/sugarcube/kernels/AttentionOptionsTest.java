@@ -1,0 +1,235 @@
+package dev.sugarcube.kernels;
+
+import static dev.sugarcube.kernels.Sample.Format.BFLOAT16;
+import static dev.sugarcube.kernels.Sample.Format.FLOAT;
+import static dev.sugarcube.kernels.Sample.Format.HALF;
+import static dev.sugarcube.kernels.Sample.Order.ALIGNED_ROWS;
+import static dev.sugarcube.kernels.Sample.Order.ROWS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.sugarcube.Atomics;
+import dev.sugarcube.Device;
+import dev.sugarcube.FloatArray;
+import dev.sugarcube.Graph;
+import dev.sugarcube.IntArray;
+import dev.sugarcube.KernelFaultException;
+import dev.sugarcube.Layout;
+import dev.sugarcube.Tensor;
+import dev.sugarcube.kernels.AttentionTrial.Shape;
+import dev.sugarcube.kernels.Sample.Format;
+import dev.sugarcube.kernels.Sample.Order;
+import dev.sugarcube.kernels.attention.TensorCoreAttention;
+import dev.sugarcube.kernels.attention.heads.Heads;
+import dev.sugarcube.kernels.attention.heads.MaskReliance;
+import dev.sugarcube.kernels.attention.heads.TileMap;
+import dev.sugarcube.kernels.attention.heads.Walk;
+import dev.sugarcube.kernels.common.Scratch;
+import dev.sugarcube.testing.AlsoOn;
+import dev.sugarcube.testing.Breadth;
+import dev.sugarcube.testing.CpuAsGpu;
+import dev.sugarcube.testing.OnEveryDevice;
+import dev.sugarcube.testing.SoftwareGpus;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Consumer;
+
+@SoftwareGpus({})
+@AlsoOn(CpuAsGpu.ID)
+class AttentionOptionsTest {
+    private static final int ROUNDS = Integer.getInteger("sugarcube.test.products", 8);
+
+    private final Random random = new Random(Long.getLong("sugarcube.test.seed", 1));
+
+    private AttentionTrial trial(Device gpu, Format type, int queries, int keys, int pageSize) {
+        return new AttentionTrial(gpu, random, new Shape(type, ALIGNED_ROWS, 2, queries, keys, 24, 40), pageSize);
+    }
+
+    private AttentionTrial withEverything(Device gpu, Format type, int queries, int keys, int pageSize) {
+        return trial(gpu, type, queries, keys, pageSize)
+                .window(keys - 70)
+                .randomMask(queries > 4)
+                .capped()
+                .randomLengths();
+    }
+
+    @OnEveryDevice
+    void allOptionsCombineAndLengthsAndPagesChangeBetweenReplays(Device gpu) {
+        for (int queries : new int[] {2, 70}) {
+            AttentionTrial trial = withEverything(gpu, FLOAT, queries, queries > 4 ? 210 : 700, 7);
+            try (Graph step = gpu.capture(trial::run)) {
+                for (int length : new int[] {trial.shape.keys(), 65, 1, 0}) {
+                    trial.setLengths(length, random.nextInt(trial.shape.keys() + 1));
+                    trial.shufflePages();
+                    step.replay();
+                    trial.assertAttends();
+                }
+                trial.setLengths(99, 180);
+                trial.spoilUnseen();
+                step.replay();
+                trial.assertAttends();
+            }
+        }
+    }
+
+    /** Tiles run without matrix units too. */
+    @OnEveryDevice
+    void theMatrixUnitsTakeAllOptions(Device gpu) {
+        assumeTrue(!gpu.info().runsInJvm());
+        TensorCoreAttention kernel = TensorCoreAttention.SIZES.getLast();
+        AttentionTrial many = withEverything(gpu, BFLOAT16, 70, 224, 32);
+        for (int round = 0; round < 2; round++) {
+            kernel.run(gpu, many.arguments().forward(many.out.tensor, many.logSumExp.tensor));
+            many.assertAttends();
+            many.spoilUnseen();
+        }
+        if (Breadth.isFull(gpu)) {
+            AttentionTrial few = withEverything(gpu, HALF, 3, 320, 32);
+            kernel.runInParts(gpu, few.arguments().forward(few.out.tensor, few.logSumExp.tensor), 3);
+            few.assertAttends();
+        }
+    }
+
+    @OnEveryDevice
+    void badLengthsAndPagesAreFaultsThatNameThem(Device gpu) {
+        AttentionTrial trial = withEverything(gpu, FLOAT, 2, 700, 7);
+        trial.setLengths(700, 15);
+        // No query sees these.
+        trial.spoilEntry(0, 8, -1);
+        trial.spoilEntry(1, 3, -1);
+        trial.run();
+        trial.assertAttends();
+        for (int page : new int[] {-1, 200}) {
+            trial.spoilEntry(1, 2, page);
+            assertFaults(trial, "entry 2 of the pages of sequence 1 is " + page + ", but the pool has 200 pages");
+        }
+        for (int length : new int[] {-1, 701}) {
+            trial.setLengths(700, length);
+            assertFaults(trial, "the length of sequence 1 is " + length + ", but the cache holds from 0 to 700");
+        }
+    }
+
+    private static void assertFaults(AttentionTrial trial, String message) {
+        assertThatThrownBy(() -> {
+                    trial.run();
+                    trial.out.readBack();
+                })
+                .isInstanceOf(KernelFaultException.class)
+                .hasMessageContaining(message);
+    }
+
+    @OnEveryDevice
+    void lambdasAreCalledOnlyForWhatIsVisibleAndKeepTheirChecks(Device gpu) {
+        assumeTrue(Breadth.isFull(gpu) || gpu.info().runsInJvm());
+        for (int queries : new int[] {2, 70}) {
+            float[] byDistance = new float[9];
+            byDistance[3] = Float.NEGATIVE_INFINITY;
+            byDistance[5] = 1;
+            for (int window : new int[] {9, 10}) {
+                AttentionTrial trial = trial(gpu, HALF, queries, 600, 0)
+                        .window(window)
+                        .bias((_, _, query, key) -> byDistance[query - key]);
+                if (window == 9) {
+                    trial.run();
+                    trial.assertAttends();
+                } else {
+                    assertFaults(trial, "Index 9 out of bounds for length 9");
+                }
+            }
+        }
+    }
+
+    @OnEveryDevice
+    void hiddenTilesAreSkippedAndHeadsWithOneMaskShareTheirLists(Device gpu) {
+        assumeTrue(!gpu.info().runsInJvm());
+        AttentionTrial trial =
+                trial(gpu, FLOAT, 64, 160, 0).mask((batch, _, query, key) -> key >= 64 * batch && key < query + 70);
+        Heads heads = trial.arguments().forward(trial.out.tensor, null);
+        assertThat(heads.reliance()).isEqualTo(new MaskReliance(true, false));
+        try (Scratch scratch = new Scratch(gpu);
+                IntArray visits = gpu.ints(2 * 2 * 5)) {
+            TileMap map = TileMap.of(gpu, scratch, heads, TileMap.Tiles.byQueries(32, 32));
+            gpu.forEach(4, i -> {
+                Walk walk = map.walk(heads.sight(i / 2, 3), i % 2);
+                for (int step = 0; step < walk.steps(); step++) {
+                    visits.set(5 * i + step, walk.isMasked(step) ? -walk.tile(step) : 10 + walk.tile(step));
+                }
+            });
+            assertThat(visits.toArray())
+                    .containsExactly(10, 11, -2, -3, 0, 10, 11, 12, -3, -4, -2, -3, 0, 0, 0, 12, -3, -4, 0, 0);
+        }
+    }
+
+    @OnEveryDevice
+    void emptyAxesStillHaveALogSumExp(Device gpu) {
+        assumeTrue(Breadth.isFull(gpu) || gpu.info().runsInJvm());
+        for (int[] sizes : new int[][] {{3, 0, 2, 3}, {3, 5, 0, 3}, {3, 5, 2, 0}, {0, 5, 2, 3}}) {
+            Shape shape = new Shape(FLOAT, ROWS, 1, sizes[0], sizes[1], sizes[2], sizes[3]);
+            AttentionTrial trial = new AttentionTrial(gpu, random, shape, 0);
+            trial.run();
+            trial.assertAttends();
+        }
+    }
+
+    @OnEveryDevice
+    void randomOptionsAndShapes(Device gpu) {
+        assumeTrue(gpu.info().isGpu() || System.getProperty("sugarcube.test.products") != null);
+        for (int round = 0; round < ROUNDS; round++) {
+            Format type = List.of(FLOAT, HALF, BFLOAT16).get(random.nextInt(3));
+            Order order = random.nextInt(4) > 0
+                    ? ALIGNED_ROWS
+                    : List.of(Order.values()).get(random.nextInt(4));
+            int queries = random.nextInt(1, List.of(5, 40, 300).get(random.nextInt(3)));
+            int size = random.nextBoolean() ? 32 << random.nextInt(3) : random.nextInt(1, 150);
+            int pageSize = List.of(0, 0, 0, 5, 16, 128).get(random.nextInt(6));
+            int keys = Math.ceilDiv(random.nextInt(1, queries < 40 ? 2000 : 700), Math.max(pageSize, 1))
+                    * Math.max(pageSize, 1);
+            Shape shape = new Shape(
+                    type,
+                    order,
+                    random.nextInt(1, 4),
+                    queries,
+                    keys,
+                    size,
+                    random.nextInt(4) > 0 ? size : random.nextInt(1, 150));
+            AttentionTrial trial = new AttentionTrial(gpu, random, shape, pageSize).anyOptions();
+            (random.nextInt(4) == 0 ? trial.spoilUnseen() : trial).run();
+            trial.assertAttends();
+        }
+    }
+
+    @OnEveryDevice
+    void optionsThatDoNotFitAreNamed(Device gpu) {
+        assumeTrue(gpu.info().runsInJvm());
+        Tensor<FloatArray> in = Tensor.of(gpu.floats(60), Layout.of(1, 3, 4, 5));
+        Tensor<FloatArray> out = Tensor.of(gpu.floats(60), in.layout());
+        Tensor<IntArray> table = Tensor.of(gpu.ints(6), Layout.of(2, 3));
+        IntArray count = gpu.ints(1);
+        AttentionOptions usual = Attention.options();
+        Consumer<AttentionOptions> apply = options -> Attention.apply(gpu, in, in, in, out, options);
+        Map.<String, Runnable>of(
+                        "the window has 0 positions",
+                        () -> usual.window(0),
+                        "lengths has length 6, but the batch has 1 sequences",
+                        () -> apply.accept(usual.lengths(table.array())),
+                        "the table of pages has shape [2, 3], but the batch has 1 sequences",
+                        () -> apply.accept(usual.pages(table)),
+                        "keys has shape [3, 4, 5], but the options have pages",
+                        () -> Attention.apply(gpu, in.at(0), in.at(0), in.at(0), out.at(0), usual.pages(table)),
+                        "logSumExp has shape [3, 4, 5], but queries has shape [1, 3, 4, 5]",
+                        () -> Attention.apply(gpu, in, in, in, out, out.at(0), usual),
+                        "out overlaps logSumExp",
+                        () -> Attention.apply(gpu, in, in, in, out, Tensor.of(out.array(), Layout.of(1, 3, 4)), usual),
+                        "the mask writes an array",
+                        () -> apply.accept(usual.mask((_, _, _, _) -> Atomics.add(count, 0, 1) > 0)),
+                        "the score's function may read out",
+                        () -> apply.accept(
+                                usual.bias((_, _, _, key) -> out.array().get(key))))
+                .forEach((message, call) -> assertThatIllegalArgumentException()
+                        .isThrownBy(call::run)
+                        .withMessageContaining(message));
+    }
+}

@@ -1,5 +1,6 @@
 package dev.sugarcube;
 
+import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 import dev.sugarcube.routines.tiles.Tiles;
 import dev.sugarcube.routines.tiles.common.Sums;
 import dev.sugarcube.routines.tiles.common.TileRules;
@@ -9,6 +10,9 @@ import java.util.function.BinaryOperator;
  * A matrix of floats in the registers of a whole group, which sums products of {@linkplain Tile tiles} on the device's
  * matrix units (tensor cores), if it has any. It exists only inside the kernel, and all items of the group must make
  * each call together, as with a tile.
+ *
+ * <p>It takes tiles of halves, bfloat16s, floats and fp8, whose two formats count as one here. Bytes need an {@link
+ * AccumulatorOfInts}, and doubles an {@link AccumulatorOfDoubles}.
  *
  * <p>It is not specified which item holds which element, or in which order and with what rounding a product is summed.
  */
@@ -35,7 +39,7 @@ public final class Accumulator {
 
     private final Sums sums;
 
-    private Accumulator(Sums sums) {
+    Accumulator(Sums sums) {
         this.sums = sums;
     }
 
@@ -47,7 +51,7 @@ public final class Accumulator {
      * @param columns a multiple of 16, up to 256
      */
     public static Accumulator zeros(Item item, @Comptime int rows, @Comptime int columns) {
-        Sums sums = Tiles.sums(item, rows, columns);
+        Sums sums = Tiles.sums(item, MatrixFormat.FLOAT, rows, columns);
         sums.fill(0);
         return new Accumulator(sums);
     }
@@ -84,7 +88,8 @@ public final class Accumulator {
 
     /** Replaces each element. The item that holds it calls the function, once. */
     public void update(Update update) {
-        sums.forEach((values, index, row, column) -> values[index] = update.apply(row, column, values[index]));
+        float[] values = sums.floats();
+        sums.forEach((index, row, column) -> values[index] = update.apply(row, column, values[index]));
     }
 
     /** Replaces each element by {@code operator.apply(element, valueOfItsRow)}. */
@@ -102,7 +107,7 @@ public final class Accumulator {
 
     /** Passes each element to the visitor, once, in the item that holds it. */
     public void forEach(Visitor visitor) {
-        sums.forEach((values, index, row, column) -> visitor.accept(row, column, values[index]));
+        sums.forEach((index, row, column) -> visitor.accept(row, column, sums.floats()[index]));
     }
 
     /** Passes each row's value to the visitor, once, in some item. */

@@ -36,6 +36,10 @@ public enum DeviceFeature {
     TF32_MATRIX_UNITS,
     /** Matrix units for tiles of fp8, in either format. */
     FLOAT8_MATRIX_UNITS,
+    /** Matrix units for tiles of bytes, with an {@link AccumulatorOfInts}. */
+    BYTE_MATRIX_UNITS,
+    /** Matrix units for tiles of doubles, with an {@link AccumulatorOfDoubles}. */
+    DOUBLE_MATRIX_UNITS,
     /**
      * Copies of aligned tiles that go straight to shared memory while the kernel runs on. Without them a {@link
      * TilePipeline} copies through registers, gains nothing from more than two stages, and pads each line by 16 bytes.

@@ -98,11 +98,20 @@ public final class DeviceInfo {
             features.add(DeviceFeature.STRICT_FLOATS);
         }
         Map.of(
-                        MatrixFormat.HALF, DeviceFeature.HALF_MATRIX_UNITS,
-                        MatrixFormat.BFLOAT16, DeviceFeature.BFLOAT16_MATRIX_UNITS,
-                        MatrixFormat.TF32, DeviceFeature.TF32_MATRIX_UNITS)
+                        MatrixFormat.HALF,
+                        DeviceFeature.HALF_MATRIX_UNITS,
+                        MatrixFormat.BFLOAT16,
+                        DeviceFeature.BFLOAT16_MATRIX_UNITS,
+                        MatrixFormat.TF32,
+                        DeviceFeature.TF32_MATRIX_UNITS,
+                        MatrixFormat.E4M3,
+                        DeviceFeature.FLOAT8_MATRIX_UNITS,
+                        MatrixFormat.BYTE,
+                        DeviceFeature.BYTE_MATRIX_UNITS,
+                        MatrixFormat.DOUBLE,
+                        DeviceFeature.DOUBLE_MATRIX_UNITS)
                 .forEach((format, feature) -> {
-                    if (matrixUnits.kind().multiplies(format)) {
+                    if (matrixUnits.formats().contains(format)) {
                         features.add(feature);
                     }
                 });

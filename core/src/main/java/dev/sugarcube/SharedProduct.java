@@ -1,7 +1,11 @@
 package dev.sugarcube;
 
+import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 import dev.sugarcube.routines.tiles.TensorProducts;
+import dev.sugarcube.routines.tiles.common.Formats;
+import dev.sugarcube.routines.tiles.common.SumArrays;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The product of two matrices, which a group computes straight from device arrays into its shared memory. It exists only
@@ -30,16 +34,16 @@ public final class SharedProduct {
     }
 
     /**
-     * Multiplies two tensors of rank two: any mix of floats, halves and bfloat16s, which are summed as floats, or doubles
-     * alone. All items of the group must call it together, with the same tensors, and the launch must not write those.
+     * Multiplies two tensors of rank two: any mix of floats, halves, bfloat16s and fp8, which are summed as floats; bytes
+     * alone, which are summed as ints; or doubles alone. All items of the group must call it together, with the same tensors, and the launch must not write those.
      *
      * @param capacity how many sums the shared memory is to hold, up to 65,536
      * @throws IllegalArgumentException if the types or the shapes do not fit, or the product exceeds the capacity
      */
     public static SharedProduct of(Item item, Tensor<?> a, Tensor<?> b, @Comptime int capacity) {
-        boolean areDoubles = a.array() instanceof DoubleArray && b.array() instanceof DoubleArray;
-        if (!areDoubles && !(isSummedAsFloats(a) && isSummedAsFloats(b))) {
-            throw new IllegalArgumentException("A SharedProduct takes floats, halves and bfloat16s, or doubles alone");
+        if (sumsOf(a) == null || sumsOf(a) != sumsOf(b)) {
+            throw new IllegalArgumentException(
+                    "A SharedProduct takes floats, halves, bfloat16s and fp8, or bytes or doubles alone");
         }
         if (a.layout().rank() != 2 || b.layout().rank() != 2) {
             throw new IllegalArgumentException("A SharedProduct takes two tensors of rank 2");
@@ -59,20 +63,24 @@ public final class SharedProduct {
         return new SharedProduct(TensorProducts.multiply(item, a, b, capacity), rows, columns);
     }
 
-    private static boolean isSummedAsFloats(Tensor<?> tensor) {
-        return tensor.array() instanceof FloatArray
-                || tensor.array() instanceof HalfArray
-                || tensor.array() instanceof BFloat16Array;
+    private static @Nullable MatrixFormat sumsOf(Tensor<?> factor) {
+        MatrixFormat format = Formats.of(factor.array());
+        return format == null || format == MatrixFormat.INT ? null : format.sums();
     }
 
-    /** An element, rounded if the tensors hold doubles. */
+    /** An element, converted as by a cast. */
     public float getFloat(int row, int column) {
-        return sums instanceof float[] floats ? floats[indexOf(row, column)] : (float) getDouble(row, column);
+        return SumArrays.get(sums, indexOf(row, column)).floatValue();
     }
 
-    /** An element, widened unless the tensors hold doubles. */
+    /** An element, exactly. */
     public double getDouble(int row, int column) {
-        return sums instanceof double[] doubles ? doubles[indexOf(row, column)] : getFloat(row, column);
+        return SumArrays.get(sums, indexOf(row, column)).doubleValue();
+    }
+
+    /** An element, converted as by a cast. A product of bytes is exact, and wraps around like any sum of ints. */
+    public int getInt(int row, int column) {
+        return SumArrays.get(sums, indexOf(row, column)).intValue();
     }
 
     private int indexOf(int row, int column) {

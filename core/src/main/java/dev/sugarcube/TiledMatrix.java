@@ -2,6 +2,7 @@ package dev.sugarcube;
 
 import dev.sugarcube.compiler.ir.abi.TensorMap;
 import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
+import dev.sugarcube.routines.tiles.common.Formats;
 import dev.sugarcube.routines.tiles.common.MatrixBatch;
 import dev.sugarcube.routines.tiles.common.Source;
 import dev.sugarcube.routines.tiles.computed.ComputedSource;
@@ -32,7 +33,11 @@ public final class TiledMatrix {
         BFLOAT16,
         /** Floats, of which a product may use only the first 11 bits. */
         TF32,
-        FLOAT
+        FLOAT,
+        E4M3,
+        E5M2,
+        /** Signed bytes, to which the elements are cast. */
+        BYTE
     }
 
     /** Gives one element of a batch of matrices. */
@@ -80,8 +85,8 @@ public final class TiledMatrix {
     }
 
     /**
-     * The matrices of a tensor of halves, bfloat16s or floats. Floats are multiplied with all their bits, and so without
-     * matrix units.
+     * The matrices of a tensor of floating-point numbers, bytes or ints. Floats are multiplied with all their bits, and so
+     * without matrix units. Ints are not multiplied, only stored.
      *
      * @throws IllegalArgumentException for another array, or fewer than two axes
      */
@@ -90,14 +95,12 @@ public final class TiledMatrix {
     }
 
     private static MatrixFormat formatOf(DeviceArray array) {
-        return switch (array) {
-            case HalfArray _ -> MatrixFormat.HALF;
-            case BFloat16Array _ -> MatrixFormat.BFLOAT16;
-            case FloatArray _ -> MatrixFormat.FLOAT;
-            default ->
-                throw new IllegalArgumentException("A tiled matrix holds halves, bfloat16s or floats, not " + array
-                        + ".\nFix: convert the elements with a kernel.");
-        };
+        MatrixFormat format = Formats.of(array);
+        if (format == null) {
+            throw new IllegalArgumentException("A tiled matrix holds floating-point numbers, bytes or ints, not "
+                    + array + ".\nFix: convert the elements with a kernel.");
+        }
+        return format;
     }
 
     /** Like {@link #of}, for floats of which a product may use only the first 11 bits, as matrix units do. */
@@ -118,7 +121,7 @@ public final class TiledMatrix {
     }
 
     /**
-     * Matrices whose rows are made of runs of 16 bytes from an array: 8 halves or bfloat16s, or 4 floats. A device copies
+     * Matrices whose rows are made of runs of 16 bytes from an array, such as 8 halves or 4 floats. A device copies
      * each at once, and ahead of its use. An index that is no multiple of a run's length, or whose run passes the array's
      * end, is a fault. The launch must not write the array.
      *
@@ -140,7 +143,8 @@ public final class TiledMatrix {
         int length = chunkOf(format);
         requireWholeRuns(columns, length);
         boolean isAligned = array.length() >= length && array.view.offset() % length == 0;
-        Runs runs = new GatheredRuns(array, Objects.requireNonNull(indices, "indices"), length, isAligned);
+        Runs runs =
+                new GatheredRuns(array, Objects.requireNonNull(indices, "indices"), format.code(), length, isAligned);
         return of(runs, format, matrices, rows, columns);
     }
 
@@ -150,7 +154,7 @@ public final class TiledMatrix {
      *
      * @param matrices how many the batch has
      * @param columns a multiple of a run's length, as the width of each tile must be
-     * @param runLength 8, 16, 32 or 64
+     * @param runLength 16, 32 or 64, or 8 if an element has more than one byte
      * @param words how many the loader may fill, from 1 to 64. They start as zeros.
      * @throws IllegalArgumentException for sizes that do not fit
      */
@@ -163,9 +167,10 @@ public final class TiledMatrix {
             int words,
             Loader loader,
             Decoder decoder) {
-        if (runLength < LEAST_RUN || runLength > LONGEST_RUN || Integer.bitCount(runLength) != 1) {
-            throw new IllegalArgumentException(
-                    "A run cannot have " + runLength + " elements.\nFix: give it 8, 16, 32 or 64.");
+        int least = Math.max(LEAST_RUN, chunkOf(MatrixFormat.valueOf(format.name())));
+        if (runLength < least || runLength > LONGEST_RUN || Integer.bitCount(runLength) != 1) {
+            throw new IllegalArgumentException("A run cannot have " + runLength + " elements.\nFix: give it "
+                    + (least == LEAST_RUN ? "8, " : "") + "16, 32 or 64.");
         }
         if (words < 1 || words > MAX_WORDS) {
             throw new IllegalArgumentException(

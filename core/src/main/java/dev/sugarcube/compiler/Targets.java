@@ -6,6 +6,7 @@ import dev.sugarcube.compiler.emit.ptx.PtxTarget;
 import dev.sugarcube.compiler.emit.spirv.SpirvTarget;
 import dev.sugarcube.compiler.emit.wgsl.WgslTarget;
 import dev.sugarcube.compiler.ir.Type;
+import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 import dev.sugarcube.compiler.lower.Feature;
 import dev.sugarcube.compiler.lower.arithmetic.Arithmetic;
@@ -45,7 +46,8 @@ public final class Targets {
             new Arithmetic(true, true, true, true, true, false, true, true, true, false);
 
     /** Those of NVIDIA's GPUs. */
-    public static final MatrixUnits COOPERATIVE_MATRICES = new MatrixUnits(MatrixUnits.Kind.COOPERATIVE, 16, 16, 16);
+    public static final MatrixUnits COOPERATIVE_MATRICES =
+            new MatrixUnits(MatrixUnits.Kind.COOPERATIVE, 16, 16, 16, Set.of(MatrixFormat.HALF));
 
     private Targets() {}
 }

@@ -88,11 +88,7 @@ class ComputedTileTest {
     private Operand gathered(Device device, Format format, int rows, int columns, int offset) {
         int run = format == Format.HALF || format == Format.BFLOAT16 ? 8 : 4;
         float[] values = smallIntegers(offset + 50 * run);
-        DeviceArray whole = switch (format) {
-            case HALF -> device.halves(values);
-            case BFLOAT16 -> device.bfloat16s(values);
-            case TF32, FLOAT -> device.floats(values);
-        };
+        DeviceArray whole = TileSample.upload(device, format, values);
         DeviceArray array = whole.slice(offset, 50L * run);
         int[] starts = random.ints(BATCH * rows * columns / run, -9, 50)
                 .map(i -> i * run)
@@ -148,7 +144,7 @@ class ComputedTileTest {
                 int groupSize = pick(32, 96, 128, 128, 128, 256);
                 Sizes sizes = new Sizes(
                         groupSize / 2, 16 * random.nextInt(1, 5), 16 * random.nextInt(1, 5), 1 + round % 4, groupSize);
-                Format format = random.nextBoolean() ? Format.HALF : pick(Format.values());
+                Format format = random.nextBoolean() ? Format.HALF : pick(Format.ofTwoOrFourBytes());
                 int bytes = 4 * sizes.stages() * (sizes.rows() + sizes.columns()) * (sizes.depth() + 8);
                 if (bytes + 48 * groupSize <= gpu.info().maxSharedBytes()) {
                     int depth = 16 * random.nextInt(1, 30);

@@ -152,8 +152,8 @@ class TileRulesTest {
                     .isThrownBy(() -> TiledMatrix.of(Tensor.of(array, Layout.of(16))))
                     .withMessageContaining("needs rows and columns");
             assertThatIllegalArgumentException()
-                    .isThrownBy(() -> TiledMatrix.of(Tensor.of(device.ints(4), Layout.of(2, 2))))
-                    .withMessageContaining("halves, bfloat16s or floats");
+                    .isThrownBy(() -> TiledMatrix.of(Tensor.of(device.longs(4), Layout.of(2, 2))))
+                    .withMessageContaining("floating-point numbers, bytes or ints");
             Tensor<HalfArray> aligned = Tensor.of(array, Layout.of(3, 5, 8));
             Diagnostics.assertRefused(
                     () -> device.launch(

@@ -1,24 +1,39 @@
 package dev.sugarcube.suite;
 
 import dev.sugarcube.BFloat16Array;
+import dev.sugarcube.ByteArray;
 import dev.sugarcube.Device;
+import dev.sugarcube.DeviceArray;
+import dev.sugarcube.DoubleArray;
+import dev.sugarcube.Float8Array;
 import dev.sugarcube.FloatArray;
 import dev.sugarcube.HalfArray;
+import dev.sugarcube.IntArray;
 import dev.sugarcube.Layout;
 import dev.sugarcube.Tensor;
 import dev.sugarcube.TiledMatrix;
+import java.lang.reflect.Array;
 import java.util.Arrays;
-import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 
-/** A batch of matrices of small integers, whose products are exact in every format, amid NaNs. */
+/** A batch of matrices of small integers, whose products are exact in every format, amid NaNs or another filler. */
 final class TileSample {
     enum Format {
         HALF,
         BFLOAT16,
         TF32,
-        FLOAT
+        FLOAT,
+        E4M3,
+        E5M2,
+        BYTE,
+        INT,
+        DOUBLE;
+
+        /** Those that an accumulator of floats takes at any depth. */
+        static Format[] ofTwoOrFourBytes() {
+            return new Format[] {HALF, BFLOAT16, TF32, FLOAT};
+        }
     }
 
     /** Which elements lie together, and whether lines start at multiples of 16 bytes. */
@@ -31,15 +46,15 @@ final class TileSample {
     final TiledMatrix matrix;
     private final Layout layout;
     private final float[] values;
-    private final Supplier<float[]> download;
+    private final DeviceArray array;
 
     /** The batch has two axes, which no one stride covers. */
     TileSample(Device device, RandomGenerator random, Format format, Order order, int count, int rows, int columns) {
-        int line = Math.ceilDiv(3 * Math.max(rows, columns), 8) * 8 + 8;
+        int line = Math.ceilDiv(3 * Math.max(rows, columns), 16) * 16 + 16;
         int each = line * Math.max(rows, columns);
         Layout shape = Layout.of(2, count, rows, columns);
         layout = switch (order) {
-            case ROWS -> shape.withStrides(count * each + 8, each, line, 1).withOffset(8);
+            case ROWS -> shape.withStrides(count * each + 16, each, line, 1).withOffset(16);
             case COLUMNS -> shape.withStrides(each, 2 * each, 1, line).withOffset(16);
             case SCATTERED ->
                 shape.withStrides(count * each + 1, each, line - 1, 3)
@@ -47,25 +62,52 @@ final class TileSample {
                         .flip(random.nextInt(4));
         };
         values = new float[layout.requiredLength() + 64];
-        Arrays.fill(values, Float.NaN);
+        Arrays.fill(values, format == Format.BYTE || format == Format.INT ? 99 : Float.NaN);
         forEachElement((batch, row, column) -> values[indexOf(batch, row, column)] = random.nextInt(-2, 3));
-        switch (format) {
-            case HALF -> {
-                HalfArray array = device.halves(values);
-                matrix = TiledMatrix.of(Tensor.of(array, layout));
-                download = array::toArray;
+        array = upload(device, format, values);
+        matrix = format == Format.TF32
+                ? TiledMatrix.ofTf32(Tensor.of((FloatArray) array, layout))
+                : TiledMatrix.of(Tensor.of(array, layout));
+    }
+
+    static DeviceArray upload(Device device, Format format, float[] values) {
+        return switch (format) {
+            case HALF -> device.halves(values);
+            case BFLOAT16 -> device.bfloat16s(values);
+            case TF32, FLOAT -> device.floats(values);
+            case E4M3 -> device.float8E4M3s(values);
+            case E5M2 -> device.float8E5M2s(values);
+            case INT ->
+                device.ints(IntStream.range(0, values.length)
+                        .map(i -> (int) values[i])
+                        .toArray());
+            case DOUBLE ->
+                device.doubles(IntStream.range(0, values.length)
+                        .mapToDouble(i -> values[i])
+                        .toArray());
+            case BYTE -> {
+                byte[] bytes = new byte[values.length];
+                IntStream.range(0, values.length).forEach(i -> bytes[i] = (byte) values[i]);
+                yield device.bytes(bytes);
             }
-            case BFLOAT16 -> {
-                BFloat16Array array = device.bfloat16s(values);
-                matrix = TiledMatrix.of(Tensor.of(array, layout));
-                download = array::toArray;
-            }
+        };
+    }
+
+    private float[] download() {
+        return switch (array) {
+            case HalfArray halves -> halves.toArray();
+            case BFloat16Array rough -> rough.toArray();
+            case Float8Array small -> small.toArray();
+            case FloatArray floats -> floats.toArray();
             default -> {
-                Tensor<FloatArray> tensor = Tensor.of(device.floats(values), layout);
-                matrix = format == Format.TF32 ? TiledMatrix.ofTf32(tensor) : TiledMatrix.of(tensor);
-                download = tensor.array()::toArray;
+                Object all = array instanceof ByteArray bytes
+                        ? bytes.toArray()
+                        : array instanceof IntArray ints ? ints.toArray() : ((DoubleArray) array).toArray();
+                float[] floats = new float[values.length];
+                IntStream.range(0, floats.length).forEach(i -> floats[i] = (float) Array.getDouble(all, i));
+                yield floats;
             }
-        }
+        };
     }
 
     interface Elements {
@@ -101,7 +143,7 @@ final class TileSample {
     void assertHolds(Elements expected, String what) {
         float[] all = values.clone();
         forEachElement((batch, row, column) -> all[indexOf(batch, row, column)] = expected.at(batch, row, column));
-        float[] actual = download.get();
+        float[] actual = download();
         for (int i = 0; i < all.length; i++) {
             if (all[i] != actual[i] && !(Float.isNaN(all[i]) && Float.isNaN(actual[i]))) {
                 throw new AssertionError(what + ": " + actual[i] + " and not " + all[i] + " at " + i + " of " + layout);

@@ -131,7 +131,7 @@ class TileTest {
                         random.nextInt(1, 6),
                         groupSize);
                 Form form = new Form(
-                        pick(Format.HALF, Format.HALF, Format.BFLOAT16, Format.TF32, pick(Format.values())),
+                        pick(Format.HALF, Format.HALF, Format.BFLOAT16, Format.TF32, pick(Format.ofTwoOrFourBytes())),
                         pick(Order.ROWS, Order.COLUMNS, pick(Order.values())),
                         pick(Order.ROWS, Order.COLUMNS, pick(Order.values())),
                         pick(Format.HALF, Format.FLOAT),
@@ -232,7 +232,9 @@ class TileTest {
     void elementsAndRowsAreReachedOnceEach(Device device) {
         checkRows(device, Format.HALF, 32, 32);
         if (device.info().isGpu()) {
-            forEachUse(device, gpu -> Stream.of(Format.values()).forEach(format -> checkRows(gpu, format, 128, 128)));
+            forEachUse(
+                    device,
+                    gpu -> Stream.of(Format.ofTwoOrFourBytes()).forEach(format -> checkRows(gpu, format, 128, 128)));
         }
     }
 

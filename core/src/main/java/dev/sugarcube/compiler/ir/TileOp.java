@@ -30,7 +30,9 @@ public enum TileOp {
     ARRIVE(Scope.GROUP, true),
     AWAIT(Scope.GROUP, false),
     LOAD_SQUARES(Scope.SUBGROUP, true),
+    LOAD_DOUBLE(null, true),
     MULTIPLY_IN_WARP(Scope.SUBGROUP, true),
+    MULTIPLY_DOUBLE_SQUARE(Scope.SUBGROUP, true),
 
     COPY_TENSOR(Scope.GROUP, true),
     FENCE_COPIES(null, false),

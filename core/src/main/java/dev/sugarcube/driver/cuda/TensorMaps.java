@@ -44,10 +44,12 @@ final class TensorMaps {
         box.setAtIndex(ValueLayout.JAVA_INT, 0, map.boxWidth());
         box.setAtIndex(ValueLayout.JAVA_INT, 1, map.boxLines());
         Code type = switch (map.format()) {
+            case E4M3, E5M2, BYTE -> Code.TENSOR_MAP_DATA_TYPE_UINT8;
             case HALF, BFLOAT16 -> Code.TENSOR_MAP_DATA_TYPE_UINT16;
             // The engine then rounds, where the matrix units would truncate.
             case TF32 -> Code.TENSOR_MAP_DATA_TYPE_TFLOAT32;
-            case FLOAT -> Code.TENSOR_MAP_DATA_TYPE_UINT32;
+            case FLOAT, INT -> Code.TENSOR_MAP_DATA_TYPE_UINT32;
+            case DOUBLE -> Code.TENSOR_MAP_DATA_TYPE_UINT64;
         };
         cuda.call(
                 Api.TENSOR_MAP_ENCODE_TILED,
@@ -67,6 +69,7 @@ final class TensorMaps {
 
     private static Code swizzleOf(int bytes) {
         return switch (bytes) {
+            case 16 -> Code.TENSOR_MAP_SWIZZLE_NONE;
             case 32 -> Code.TENSOR_MAP_SWIZZLE_32B;
             case 64 -> Code.TENSOR_MAP_SWIZZLE_64B;
             default -> Code.TENSOR_MAP_SWIZZLE_128B;

@@ -9,6 +9,7 @@ import static org.lwjgl.vulkan.VK10.VK_SHADER_STAGE_COMPUTE_BIT;
 import static org.lwjgl.vulkan.VK11.vkGetPhysicalDeviceFeatures2;
 import static org.lwjgl.vulkan.VK11.vkGetPhysicalDeviceProperties2;
 
+import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 import java.nio.IntBuffer;
 import java.util.Collection;
@@ -78,8 +79,12 @@ final class MatrixSupport {
                             && offer.CType() == VK_COMPONENT_TYPE_FLOAT32_KHR
                             && offer.ResultType() == VK_COMPONENT_TYPE_FLOAT32_KHR
                             && !offer.saturatingAccumulation())
-                    .map(offer ->
-                            new MatrixUnits(MatrixUnits.Kind.COOPERATIVE, offer.MSize(), offer.NSize(), offer.KSize()))
+                    .map(offer -> new MatrixUnits(
+                            MatrixUnits.Kind.COOPERATIVE,
+                            offer.MSize(),
+                            offer.NSize(),
+                            offer.KSize(),
+                            Set.of(MatrixFormat.HALF)))
                     .filter(units -> SIDES.containsAll(List.of(units.rows(), units.columns(), units.depth()))
                             && units.rows() * units.columns() <= LEAST_SUMS_PER_ITEM * subgroupSize)
                     .max(Comparator.comparingInt(units -> units.rows() * units.columns() * units.depth()))

@@ -1,22 +1,22 @@
 package dev.sugarcube.routines.tiles;
 
-import dev.sugarcube.BFloat16Array;
-import dev.sugarcube.DoubleArray;
-import dev.sugarcube.HalfArray;
 import dev.sugarcube.Item;
 import dev.sugarcube.Layout;
 import dev.sugarcube.Tensor;
 import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
+import dev.sugarcube.routines.tiles.common.Formats;
+import dev.sugarcube.routines.tiles.common.SumArrays;
 import dev.sugarcube.routines.tiles.common.TileHardware;
+import java.util.Objects;
 
 /** Multiplies two tensors of rank two into a new shared array. Their shapes fit, and their types do. */
 public final class TensorProducts {
     private TensorProducts() {}
 
-    /** Returns an array of doubles for tensors of doubles, and otherwise one of floats. */
+    /** Returns an array of what the tensors are summed in. */
     public static Object multiply(Item item, Tensor<?> a, Tensor<?> b, int capacity) {
-        boolean isDouble = a.array() instanceof DoubleArray;
+        MatrixFormat summed = formatOf(a).sums();
         boolean hasEngine = TileHardware.units() == MatrixUnits.Kind.CPU;
         Layout left = a.layout();
         Layout right = b.layout();
@@ -25,7 +25,7 @@ public final class TensorProducts {
         TileHardware.agree(left.stride(1), right.stride(0), right.stride(1));
         Object sums;
         if (hasEngine) {
-            sums = isDouble ? TileHardware.sharedDoubles(item, capacity) : TileHardware.sharedFloats(item, capacity);
+            sums = SumArrays.shared(item, summed, capacity);
             noteRead(a);
             noteRead(b);
             TileHardware.barrier(item);
@@ -48,7 +48,9 @@ public final class TensorProducts {
                         false);
             }
         } else {
-            sums = isDouble ? item.sharedDoubles(capacity) : item.sharedFloats(capacity);
+            sums = summed == MatrixFormat.DOUBLE
+                    ? item.sharedDoubles(capacity)
+                    : summed == MatrixFormat.INT ? item.sharedInts(capacity) : item.sharedFloats(capacity);
             for (int i = item.localIndex(); i < left.size(0) * right.size(1); i += item.groupSize()) {
                 sum(a.at(i / right.size(1)), b.transposed(0, 1).at(i % right.size(1)), sums, i);
             }
@@ -65,6 +67,12 @@ public final class TensorProducts {
                 sum += row.at(k).getDouble() * column.at(k).getDouble();
             }
             doubles[index] = sum;
+        } else if (sums instanceof int[] ints) {
+            int sum = 0;
+            for (int k = 0; k < depth; k++) {
+                sum += row.at(k).getInt() * column.at(k).getInt();
+            }
+            ints[index] = sum;
         } else {
             float sum = 0;
             for (int k = 0; k < depth; k++) {
@@ -75,9 +83,7 @@ public final class TensorProducts {
     }
 
     private static MatrixFormat formatOf(Tensor<?> tensor) {
-        return tensor.array() instanceof HalfArray
-                ? MatrixFormat.HALF
-                : tensor.array() instanceof BFloat16Array ? MatrixFormat.BFLOAT16 : MatrixFormat.FLOAT;
+        return Objects.requireNonNull(Formats.of(tensor.array()));
     }
 
     /** The whole tensor is the first tile of its matrix. */

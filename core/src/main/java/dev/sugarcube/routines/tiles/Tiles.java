@@ -20,6 +20,7 @@ import dev.sugarcube.routines.tiles.cooperative.RegisterCopier;
 import dev.sugarcube.routines.tiles.cpu.CpuSums;
 import dev.sugarcube.routines.tiles.cpu.LineCopier;
 import dev.sugarcube.routines.tiles.mma.AsyncCopier;
+import dev.sugarcube.routines.tiles.mma.DoubleProduct;
 import dev.sugarcube.routines.tiles.mma.WarpProduct;
 import dev.sugarcube.routines.tiles.plain.PlainProduct;
 import dev.sugarcube.routines.tiles.plain.WordCopier;
@@ -31,11 +32,14 @@ import java.util.function.IntFunction;
 public final class Tiles {
     private Tiles() {}
 
-    public static Sums sums(Item item, int rows, int columns) {
+    public static Sums sums(Item item, MatrixFormat format, int rows, int columns) {
         return switch (TileHardware.units()) {
-            case CPU -> new CpuSums(item, rows, columns);
-            case COOPERATIVE -> new CooperativeSums(item, rows, columns);
-            case NONE, WARP, WARPGROUP -> new Sums(item, rows, columns);
+            case CPU -> new CpuSums(item, format, rows, columns);
+            case COOPERATIVE ->
+                format == MatrixFormat.FLOAT
+                        ? new CooperativeSums(item, rows, columns)
+                        : new Sums(item, format, rows, columns);
+            case NONE, WARP, WARPGROUP -> new Sums(item, format, rows, columns);
         };
     }
 
@@ -90,10 +94,12 @@ public final class Tiles {
         if (!adds) {
             sums.fill(0);
         }
-        if (!TileHardware.units().multiplies(right.format())) {
+        if (!TileHardware.multiplies(right.format().code())) {
             PlainProduct.multiplyAdd(sums, left, right);
         } else if (sums instanceof CooperativeSums cooperative) {
             cooperative.multiplyAdd(left, right);
+        } else if (right.format() == MatrixFormat.DOUBLE) {
+            DoubleProduct.multiplyAdd(sums, left, right);
         } else {
             WarpProduct.multiplyAdd(sums, left, right);
         }
@@ -109,11 +115,11 @@ public final class Tiles {
             return;
         }
         // Values lie in the order in which the units take a left operand.
-        int[] words = TileHardware.ownWords(left.values.length / 2);
+        int[] words = TileHardware.ownWords(left.length() / 2);
         left.settle();
         AsyncProducts.await(words);
         for (@Unroll int i = 0; i < words.length; i++) {
-            words[i] = PackedElements.pack(format, left.values[2 * i], left.values[2 * i + 1]);
+            words[i] = PackedElements.pack(format, left.floats()[2 * i], left.floats()[2 * i + 1]);
         }
         SharedTile.prepare(sums.item, right, right);
         if (WarpgroupProduct.takes(sums.item, right)) {

@@ -41,7 +41,7 @@ public record TileOperand(TiledMatrix tiles, int outerStep, int innerStep) {
     public static boolean hasUnits(DeviceInfo info, boolean allowsTf32, DeviceArray first, DeviceArray... others) {
         return Arrays.stream(others).allMatch(other -> other.getClass() == first.getClass())
                 && ElementType.of(first) instanceof FloatType type
-                && (allowsTf32 || type.bytes() < Float.BYTES)
+                && (type.bytes() == Short.BYTES || (allowsTf32 && type.bytes() == Float.BYTES))
                 && info.has(type.matrixUnits());
     }
 

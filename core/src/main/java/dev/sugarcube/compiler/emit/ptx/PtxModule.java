@@ -23,6 +23,7 @@ final class PtxModule {
     private final Map<String, Integer> files = new HashMap<>();
     private final Map<Constant, Integer> pool = new LinkedHashMap<>();
     private int names;
+    private boolean multipliesFloat8;
 
     // These belong to the function at hand.
     private final StringBuilder locals = new StringBuilder();
@@ -103,6 +104,11 @@ final class PtxModule {
             add("cvt.u16.u32", half, word);
         }
         return half;
+    }
+
+    /** Asks for the version and the architecture in which {@code mma.sync} takes fp8. */
+    void requireFloat8() {
+        multipliesFloat8 = true;
     }
 
     String newName(String stem) {
@@ -200,9 +206,9 @@ final class PtxModule {
         }
         StringBuilder text = new StringBuilder(entry.header())
                 .append(".version ")
-                .append(target.version())
+                .append(target.version(multipliesFloat8))
                 .append("\n.target ")
-                .append(target.name())
+                .append(target.name(multipliesFloat8))
                 .append("\n.address_size 64\n\n")
                 .append(globals)
                 .append(functions)

@@ -51,6 +51,9 @@ public record PtxTarget(int architecture, int driverVersion) implements Target {
     /** The first with PTX 8.1, which takes more than 4 KiB of arguments. */
     public static final int LARGE_ARGUMENTS_DRIVER = 12_010;
 
+    /** The first with PTX 8.4, in which {@code mma.sync} takes fp8. */
+    private static final int FLOAT8_DRIVER = 12_040;
+
     private static final int LEAST_SHARED_BYTES = 48 << 10;
 
     private static final Set<Feature> FEATURES = Collections.unmodifiableSet(EnumSet.allOf(Feature.class));
@@ -167,19 +170,24 @@ public record PtxTarget(int architecture, int driverVersion) implements Target {
     }
 
     public MatrixUnits matrixUnits() {
-        return architecture == 90 ? MatrixUnits.WARPGROUP : architecture >= 80 ? MatrixUnits.WARP : MatrixUnits.NONE;
+        MatrixUnits units =
+                architecture == 90 ? MatrixUnits.WARPGROUP : architecture >= 80 ? MatrixUnits.WARP : MatrixUnits.NONE;
+        return architecture >= 89 && driverVersion >= FLOAT8_DRIVER ? units : units.withoutFloat8();
     }
 
-    String version() {
+    String version(boolean multipliesFloat8) {
+        if (multipliesFloat8) {
+            return "8.4";
+        }
         return driverVersion >= LARGE_ARGUMENTS_DRIVER ? "8.1" : "8.0";
     }
 
     /** The {@code a} unlocks what only Hopper has. */
-    String name() {
+    String name(boolean multipliesFloat8) {
         if (architecture >= 90) {
             return architecture == 90 ? "sm_90a" : "sm_90";
         }
-        return architecture >= 80 ? "sm_80" : "sm_70";
+        return multipliesFloat8 ? "sm_89" : architecture >= 80 ? "sm_80" : "sm_70";
     }
 
     public int maxArgumentBytes() {

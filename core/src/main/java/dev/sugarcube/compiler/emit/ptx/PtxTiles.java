@@ -84,7 +84,18 @@ final class PtxTiles {
                         "ldmatrix.sync.aligned.m8n8.x4" + (step.known(2) != 0 ? ".trans" : "") + ".shared.b16",
                         range(step, 0, step.known(0), CHUNK_WORDS),
                         address(step, 1, 1));
+            case LOAD_DOUBLE ->
+                module.add("ld.shared.f64", addresses.register(step.array(0), step.known(0)), address(step, 1, 1));
             case MULTIPLY_IN_WARP -> multiplyInWarp(step);
+            case MULTIPLY_DOUBLE_SQUARE -> {
+                String sums = range(step, 0, step.known(0), 2);
+                module.add(
+                        "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64",
+                        sums,
+                        range(step, 1, step.known(1), 1),
+                        range(step, 2, step.known(2), 1),
+                        sums);
+            }
             case BEGIN_BATCH -> module.add("wgmma.fence.sync.aligned");
             case MULTIPLY_IN_WARPGROUP -> multiplyInWarpgroup(step);
             case END_BATCH -> module.add("wgmma.commit_group.sync.aligned");
@@ -137,9 +148,13 @@ final class PtxTiles {
 
     private void multiplyInWarp(TileStep step) {
         MatrixFormat format = MatrixFormat.of(step.known(0));
+        if (format.isFloat8()) {
+            module.requireFloat8();
+        }
         String sums = range(step, 0, step.known(1), 4);
         module.add(
-                "mma.sync.aligned.m16n8" + depthOf(format) + ".row.col" + typesOf(format) + ".f32",
+                "mma.sync.aligned.m16n8" + depthOf(format) + ".row.col"
+                        + typesOf(MatrixFormat.of(step.known(4)), format) + "." + typeOf(format.sums()),
                 sums,
                 range(step, 1, step.known(2), 4),
                 range(step, 2, step.known(3), 2),
@@ -154,9 +169,10 @@ final class PtxTiles {
                 range(step, 0, step.known(1), columns / 2),
                 isLeftShared ? operand(step, 3) : range(step, 1, step.known(3), 4),
                 operand(step, 4),
-                Integer.toString(step.known(5)),
-                "1",
-                "1"));
+                Integer.toString(step.known(5))));
+        if (format != MatrixFormat.BYTE) {
+            operands.addAll(List.of("1", "1"));
+        }
         if (format.isNarrow()) {
             if (isLeftShared) {
                 operands.add(Integer.toString(step.known(6)));
@@ -164,23 +180,30 @@ final class PtxTiles {
             operands.add(Integer.toString(step.known(7)));
         }
         module.add(
-                "wgmma.mma_async.sync.aligned.m64n" + columns + depthOf(format) + typesOf(format),
+                "wgmma.mma_async.sync.aligned.m64n" + columns + depthOf(format)
+                        + typesOf(MatrixFormat.of(step.known(8)), format),
                 operands.toArray(String[]::new));
     }
 
     private static String depthOf(MatrixFormat format) {
-        return format.isNarrow() ? "k16" : "k8";
+        return "k" + Math.max(32 / format.bytes(), 8);
     }
 
-    private static String typesOf(MatrixFormat format) {
-        return ".f32." + typeOf(format) + "." + typeOf(format);
+    private static String typesOf(MatrixFormat left, MatrixFormat right) {
+        return "." + typeOf(right.sums()) + "." + typeOf(left) + "." + typeOf(right);
     }
 
     private static String typeOf(MatrixFormat format) {
         return switch (format) {
             case HALF -> "f16";
             case BFLOAT16 -> "bf16";
-            case TF32, FLOAT -> "tf32";
+            case TF32 -> "tf32";
+            case FLOAT -> "f32";
+            case E4M3 -> "e4m3";
+            case E5M2 -> "e5m2";
+            case BYTE -> "s8";
+            case INT -> "s32";
+            case DOUBLE -> "f64";
         };
     }
 

@@ -21,6 +21,7 @@ import dev.sugarcube.compiler.frontend.counters.CounterType;
 import dev.sugarcube.compiler.frontend.refusal.Refusal;
 import dev.sugarcube.compiler.ir.AtomicOp;
 import dev.sugarcube.compiler.ir.BinaryOp;
+import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Coordinate;
 import dev.sugarcube.compiler.ir.ExchangeOp;
 import dev.sugarcube.compiler.ir.MathFunction;
@@ -309,6 +310,10 @@ final class Intrinsics {
         }
         if (table.declaredBy(TileHardware.class)) {
             table.add("units", TileIntrinsics::units);
+            table.add("multiplies", TileIntrinsics::multiplies);
+            table.add(
+                    "allowsFastMath",
+                    call -> call.returns(Constant.of(call.evaluator().allowsFastMath() ? 1 : 0)));
             table.add("isPlainJava", TileIntrinsics.constant(_ -> 0));
             table.add("fragmentRows", TileIntrinsics.constant(MatrixUnits::rows));
             table.add("fragmentColumns", TileIntrinsics.constant(MatrixUnits::columns));
@@ -320,6 +325,7 @@ final class Intrinsics {
             table.add("barrier", TileIntrinsics::barrier);
             table.add("ifBelow", TileIntrinsics::ifBelow);
             table.add("load", TileIntrinsics::load);
+            table.add("loadLong", TileIntrinsics::load);
             table.add("store", TileIntrinsics::store);
             // Only lowering places the waits for batches.
             for (TileOp op : EnumSet.complementOf(EnumSet.of(TileOp.AWAIT_BATCHES))) {

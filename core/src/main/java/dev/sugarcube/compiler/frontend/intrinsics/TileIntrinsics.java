@@ -24,6 +24,7 @@ import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.abi.TensorMap;
 import dev.sugarcube.compiler.ir.build.Builder;
+import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 import dev.sugarcube.routines.tiles.common.Source;
 import dev.sugarcube.routines.tiles.common.TileHardware;
@@ -46,6 +47,12 @@ final class TileIntrinsics {
         return call.returns(call.heap()
                 .captures
                 .named(call.evaluator().shape().matrixUnits().kind()));
+    }
+
+    static State multiplies(Invocation call) {
+        MatrixFormat format = MatrixFormat.of(requireConstant(call, call.value(0)));
+        return call.returns(
+                Constant.of(call.evaluator().shape().matrixUnits().formats().contains(format) ? 1 : 0));
     }
 
     static Intrinsic constant(ToIntFunction<MatrixUnits> property) {

@@ -16,7 +16,7 @@ import java.util.List;
  * along a line, lines, and planes that start every 16 bytes, so that any aligned matrix of a batch is one of them. Each
  * value is a scalar or a constant, and counts elements.
  *
- * @param boxWidth of what one copy takes; its 32, 64 or 128 bytes are also the width of the swizzle
+ * @param boxWidth of what one copy takes; its 16, 32, 64 or 128 bytes are also the width of the swizzle
  */
 public record TensorMap(
         Buffer buffer,

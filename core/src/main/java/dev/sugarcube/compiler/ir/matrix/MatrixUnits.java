@@ -1,15 +1,33 @@
 package dev.sugarcube.compiler.ir.matrix;
 
-/** What a device multiplies matrices with. The sizes are those of a cooperative matrix product, or else zero. */
-public record MatrixUnits(Kind kind, int rows, int columns, int depth) {
-    public static final MatrixUnits NONE = new MatrixUnits(Kind.NONE, 0, 0, 0);
-    public static final MatrixUnits CPU = new MatrixUnits(Kind.CPU, 0, 0, 0);
-    public static final MatrixUnits WARP = new MatrixUnits(Kind.WARP, 0, 0, 0);
-    public static final MatrixUnits WARPGROUP = new MatrixUnits(Kind.WARPGROUP, 0, 0, 0);
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.Set;
+
+/**
+ * What a device multiplies matrices with. The sizes are those of a cooperative matrix product, or else zero.
+ *
+ * @param formats those of the tiles that the units take
+ */
+public record MatrixUnits(Kind kind, int rows, int columns, int depth, Set<MatrixFormat> formats) {
+    private static final Set<MatrixFormat> OF_PTX =
+            EnumSet.complementOf(EnumSet.of(MatrixFormat.FLOAT, MatrixFormat.INT));
+
+    public static final MatrixUnits NONE = new MatrixUnits(Kind.NONE, 0, 0, 0, Set.of());
+    public static final MatrixUnits CPU = new MatrixUnits(Kind.CPU, 0, 0, 0, Set.of());
+    public static final MatrixUnits WARP = new MatrixUnits(Kind.WARP, 0, 0, 0, OF_PTX);
+    public static final MatrixUnits WARPGROUP = new MatrixUnits(Kind.WARPGROUP, 0, 0, 0, OF_PTX);
+
+    public MatrixUnits {
+        Set<MatrixFormat> ordered = EnumSet.noneOf(MatrixFormat.class);
+        ordered.addAll(formats);
+        formats = Collections.unmodifiableSet(ordered);
+    }
 
     public enum Kind {
         NONE,
-        /** Vector loops over packed blocks, which take every format as floats. */
+        /** Vector loops over packed blocks, which take every format as floats or doubles. */
         CPU,
         /** Vulkan's cooperative matrices. */
         COOPERATIVE,
@@ -21,10 +39,6 @@ public record MatrixUnits(Kind kind, int rows, int columns, int depth) {
         public boolean isPtx() {
             return this == WARP || this == WARPGROUP;
         }
-
-        public boolean multiplies(MatrixFormat format) {
-            return isPtx() ? format != MatrixFormat.FLOAT : this == COOPERATIVE && format == MatrixFormat.HALF;
-        }
     }
 
     /** Which of a device's units its kernels may use. */
@@ -35,10 +49,16 @@ public record MatrixUnits(Kind kind, int rows, int columns, int depth) {
         NONE
     }
 
+    public MatrixUnits withoutFloat8() {
+        Set<MatrixFormat> others = new HashSet<>(formats);
+        others.removeIf(MatrixFormat::isFloat8);
+        return new MatrixUnits(kind, rows, columns, depth, others);
+    }
+
     public MatrixUnits limitedTo(Use use) {
         return switch (use) {
             case ALL -> this;
-            case SUBGROUP -> kind == Kind.WARPGROUP ? WARP : this;
+            case SUBGROUP -> kind == Kind.WARPGROUP ? new MatrixUnits(Kind.WARP, 0, 0, 0, formats) : this;
             case NONE -> NONE;
         };
     }

@@ -57,13 +57,29 @@ public final class SharedTile {
 
     /** The same from the tile's start. */
     public int offsetOf(int row, int column) {
-        return layout.indexOf(
-                isColumnMajor ? column : row, Indices.divide(isColumnMajor ? row : column, format().perWord()));
+        return layout.indexOf(isColumnMajor ? column : row, format().wordsIn(isColumnMajor ? row : column));
     }
 
     public float get(int row, int column) {
         return PackedElements.element(
                 format(), TileHardware.load(memory, indexOf(row, column)), isColumnMajor ? row : column);
+    }
+
+    public double getDouble(int row, int column) {
+        int index = indexOf(row, column);
+        long high = TileHardware.load(memory, index + 1);
+        return Double.longBitsToDouble(high << Integer.SIZE | Integer.toUnsignedLong(TileHardware.load(memory, index)));
+    }
+
+    /** Four elements of one byte each from a row, from a column on that is a multiple of four. */
+    public int fourBytes(int row, int column) {
+        if (!isColumnMajor) {
+            return TileHardware.load(memory, indexOf(row, column));
+        }
+        return PackedElements.assemble(
+                format(),
+                0,
+                (next, _) -> PackedElements.byteOf(TileHardware.load(memory, indexOf(row, column + next)), row));
     }
 
     /** Lets every item read both tiles, with one barrier at most. */

@@ -22,19 +22,23 @@ public final class SumStores {
         sums.settle();
         AsyncProducts.await(memory);
         TileHardware.barrier(sums.item);
-        sums.forEach((values, index, row, column) -> {
-            if (!format.isNarrow()) {
+        float[] values = sums.floats();
+        sums.forEach((index, row, column) -> {
+            if (format.bytes() == Float.BYTES) {
                 boolean rounds =
                         format == MatrixFormat.TF32 && TileHardware.units().isPtx();
                 int word = rounds
                         ? TileHardware.pack(format.code(), values[index], 0)
                         : PackedElements.round(format, values[index]);
                 TileHardware.store(memory, tile.indexOf(row, column), word);
+            } else if (index % 2 == 0 && format.isNarrow()) {
+                TileHardware.store(memory, tile.indexOf(row, column), pair(sums, format, index));
             } else if (index % 2 == 0) {
-                TileHardware.store(
-                        memory,
-                        tile.indexOf(row, column),
-                        PackedElements.pack(format, values[index], values[index + 1]));
+                int own = pair(sums, format, index);
+                int word = PackedElements.join(own, sums.quad().exchange(own, 1));
+                if (sums.placeInQuad() % 2 == 0) {
+                    TileHardware.store(memory, tile.indexOf(row, column), word);
+                }
             }
         });
         AsyncProducts.publishStores();
@@ -43,14 +47,14 @@ public final class SumStores {
     }
 
     static void store(Sums sums, Source target, MatrixBatch.Window window) {
-        if (!target.isAligned || target.isColumnMajor || !TileHardware.units().multiplies(MatrixFormat.HALF)) {
-            sums.forEach((values, index, row, column) -> {
+        if (!target.isAligned || target.isColumnMajor || !TileHardware.multiplies(MatrixFormat.HALF.code())) {
+            sums.forEach((index, row, column) -> {
                 int line = target.isColumnMajor ? column : row;
                 int element = target.isColumnMajor ? row : column;
                 // Were this inside the test, each store would take a branch.
                 int place = target.indexOf(window, line, element);
                 if (target.has(window, line, element)) {
-                    TileHardware.store(target.array, place, PackedElements.round(target.format(), values[index]));
+                    PackedElements.store(target, place, sums.get(index));
                 }
             });
             return;
@@ -58,7 +62,7 @@ public final class SumStores {
 
         sums.settle();
         int strips = sums.columns() / Sums.STRIP;
-        int inChunks = target.format().isNarrow() ? strips - strips % Sums.QUAD : 0;
+        int inChunks = target.format().bytes() < Integer.BYTES ? strips - strips % Sums.QUAD : 0;
         for (@Unroll int own = 0; own < sums.ownRows(); own++) {
             Run chunks = Run.of(target, window, sums.rowOf(own), sums.placeInQuad() * Sums.STRIP);
             for (@Unroll int strip = 0; strip < inChunks; strip += Sums.QUAD) {
@@ -76,18 +80,24 @@ public final class SumStores {
             return;
         }
         int index = run.start() + strip * Sums.STRIP;
-        if (target.format().isNarrow()) {
-            TileHardware.storeWords(target.array, index, 1, packed(sums, target, ownRow, strip), 0, 0, 0);
+        MatrixFormat format = target.format();
+        int first = sums.pairOf(ownRow, strip);
+        if (format.bytes() == Byte.BYTES) {
+            PackedElements.store(target, index, sums.get(first));
+            PackedElements.store(target, index + 1, sums.get(first + 1));
+        } else if (format.isNarrow()) {
+            TileHardware.storeWords(target.array, index, 1, pair(sums, format, first), 0, 0, 0);
         } else {
-            int first = sums.pairOf(ownRow, strip);
+            PackedElements.Bits bits = (next, part) -> PackedElements.round(format, sums.get(first + next), part);
+            boolean isWide = format == MatrixFormat.DOUBLE;
             TileHardware.storeWords(
                     target.array,
                     index,
-                    2,
-                    Float.floatToRawIntBits(sums.values[first]),
-                    Float.floatToRawIntBits(sums.values[first + 1]),
-                    0,
-                    0);
+                    format.wordsIn(2),
+                    PackedElements.assemble(format, 0, bits),
+                    PackedElements.assemble(format, 1, bits),
+                    isWide ? bits.get(1, 0) : 0,
+                    isWide ? bits.get(1, 1) : 0);
         }
     }
 
@@ -99,7 +109,19 @@ public final class SumStores {
                 sums, 1, packed(sums, target, ownRow, firstStrip + 2), packed(sums, target, ownRow, firstStrip + 3));
         Pair even = swap(sums, 2, low.first(), high.first());
         Pair odd = swap(sums, 2, low.second(), high.second());
-        if (firstStrip * Sums.STRIP < run.room()) {
+        if (firstStrip * Sums.STRIP >= run.room()) {
+            return;
+        }
+        if (target.format().bytes() == Byte.BYTES) {
+            TileHardware.storeWords(
+                    target.array,
+                    run.start() + firstStrip * Sums.STRIP,
+                    2,
+                    PackedElements.join(even.first(), odd.first()),
+                    PackedElements.join(even.second(), odd.second()),
+                    0,
+                    0);
+        } else {
             TileHardware.storeWords(
                     target.array,
                     run.start() + firstStrip * Sums.STRIP,
@@ -122,7 +144,15 @@ public final class SumStores {
     }
 
     private static int packed(Sums sums, Source target, int ownRow, int strip) {
-        int first = sums.pairOf(ownRow, strip);
-        return PackedElements.pack(target.format(), sums.values[first], sums.values[first + 1]);
+        return pair(sums, target.format(), sums.pairOf(ownRow, strip));
+    }
+
+    /** Two neighbours as elements of one or two bytes, in the low bits of a word. */
+    private static int pair(Sums sums, MatrixFormat format, int first) {
+        Number low = sums.get(first);
+        Number high = sums.get(first + 1);
+        return format.isNarrow()
+                ? PackedElements.pack(format, low.floatValue(), high.floatValue())
+                : (PackedElements.round(format, low, 0) & 0xFF) | PackedElements.round(format, high, 0) << Byte.SIZE;
     }
 }

@@ -2,6 +2,7 @@ package dev.sugarcube.routines.tiles.common;
 
 import dev.sugarcube.Item;
 import dev.sugarcube.Unroll;
+import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 import java.util.function.BinaryOperator;
 
@@ -20,11 +21,13 @@ public class Sums {
 
     /** Takes the index of a value among the item's own, and its place. */
     public interface ValueAction {
-        void accept(float[] values, int index, int row, int column);
+        void accept(int index, int row, int column);
     }
 
     public final Item item;
-    public final float[] values;
+
+    /** An array of floats, ints or doubles. */
+    public final Object values;
 
     /** The band's position, which a GPU's compiler can tell to be the same in a subgroup. */
     public final int band;
@@ -34,17 +37,40 @@ public class Sums {
 
     private final Quad quad;
 
-    public Sums(Item item, int rows, int columns) {
-        TileRules.requireAccumulator(item, rows, columns);
+    public Sums(Item item, MatrixFormat format, int rows, int columns) {
+        TileRules.requireAccumulator(item, format, rows, columns);
         this.item = item;
         this.rows = rows;
         this.columns = columns;
-        this.values = TileHardware.ownFloats(rows * columns / item.groupSize());
+        this.values = SumArrays.own(format, length());
         int own = Indices.divide(item.localIndex(), BAND_ITEMS);
         this.band = TileHardware.units() == MatrixUnits.Kind.WARPGROUP
                 ? item.subgroup().broadcast(own, 0)
                 : own;
         this.quad = new Quad(item);
+    }
+
+    public MatrixFormat format() {
+        return values instanceof float[]
+                ? MatrixFormat.FLOAT
+                : values instanceof int[] ? MatrixFormat.INT : MatrixFormat.DOUBLE;
+    }
+
+    /** How many values the item has. */
+    public final int length() {
+        return rows * columns / item.groupSize();
+    }
+
+    public float[] floats() {
+        return (float[]) values;
+    }
+
+    public Number get(int index) {
+        return SumArrays.get(values, index);
+    }
+
+    public void set(int index, Number value) {
+        SumArrays.set(values, index, value);
     }
 
     public int rows() {
@@ -105,15 +131,15 @@ public class Sums {
         AsyncProducts.await(values);
     }
 
-    public void fill(float value) {
-        TileHardware.agree(Float.floatToRawIntBits(value), 0, 0);
+    public void fill(Number value) {
+        TileHardware.agree(PackedElements.round(format(), value, 0), PackedElements.round(format(), value, 1), 0);
         setAll(value);
     }
 
-    protected void setAll(float value) {
+    protected void setAll(Number value) {
         settle();
-        for (@Unroll int i = 0; i < values.length; i++) {
-            values[i] = value;
+        for (@Unroll int i = 0; i < length(); i++) {
+            set(i, value);
         }
     }
 
@@ -122,7 +148,7 @@ public class Sums {
         for (@Unroll int strip = 0; strip < columns / STRIP; strip++) {
             for (@Unroll int own = 0; own < ownRows(); own++) {
                 for (@Unroll int next = 0; next < 2; next++) {
-                    action.accept(values, pairOf(own, strip) + next, rowOf(own), columnOf(strip) + next);
+                    action.accept(pairOf(own, strip) + next, rowOf(own), columnOf(strip) + next);
                 }
             }
         }
@@ -131,7 +157,8 @@ public class Sums {
     /** Replaces each value by what it makes with that of its row. */
     public void combine(RowParts parts, BinaryOperator<Float> operator) {
         TileRules.requireSameRows(parts.rows(), rows);
-        forEach((own, index, _, _) ->
+        float[] own = floats();
+        forEach((index, _, _) ->
                 own[index] = operator.apply(own[index], parts.get(index / (columns / 2) * 2 + index / 2 % 2)));
     }
 
@@ -139,7 +166,7 @@ public class Sums {
     public void zip(Sums other, BinaryOperator<Float> operator) {
         TileRules.requireSameSize(this, other);
         other.settle();
-        forEach((own, index, _, _) -> own[index] = operator.apply(own[index], other.values[index]));
+        forEach((index, _, _) -> floats()[index] = operator.apply(floats()[index], other.floats()[index]));
     }
 
     public RowParts filledRows(float value) {
@@ -151,11 +178,11 @@ public class Sums {
         settle();
         return RowParts.generate(rows, ownRows(), own -> {
             // Two chains, so that each operation need not wait for the last.
-            float even = values[pairOf(own, 0)];
-            float odd = values[pairOf(own, 0) + 1];
+            float even = floats()[pairOf(own, 0)];
+            float odd = floats()[pairOf(own, 0) + 1];
             for (@Unroll int strip = 1; strip < columns / STRIP; strip++) {
-                even = operator.apply(even, values[pairOf(own, strip)]);
-                odd = operator.apply(odd, values[pairOf(own, strip) + 1]);
+                even = operator.apply(even, floats()[pairOf(own, strip)]);
+                odd = operator.apply(odd, floats()[pairOf(own, strip) + 1]);
             }
             return quad.reduce(operator.apply(even, odd), operator);
         });

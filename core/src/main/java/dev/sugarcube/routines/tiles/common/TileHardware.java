@@ -1,10 +1,14 @@
 package dev.sugarcube.routines.tiles.common;
 
 import dev.sugarcube.BFloat16Array;
+import dev.sugarcube.ByteArray;
 import dev.sugarcube.Comptime;
 import dev.sugarcube.DeviceArray;
+import dev.sugarcube.DoubleArray;
+import dev.sugarcube.Float8Array;
 import dev.sugarcube.FloatArray;
 import dev.sugarcube.HalfArray;
+import dev.sugarcube.IntArray;
 import dev.sugarcube.Item;
 import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 
@@ -27,6 +31,16 @@ public final class TileHardware {
 
     public static MatrixUnits.Kind units() {
         return MatrixUnits.Kind.NONE;
+    }
+
+    /** Whether the units take tiles of a format. */
+    public static boolean multiplies(@Comptime int format) {
+        return false;
+    }
+
+    /** Whether the launch trades precision for speed. */
+    public static boolean allowsFastMath() {
+        return false;
     }
 
     /** Refuses the kernel. The problem may show constants. */
@@ -101,6 +115,10 @@ public final class TileHardware {
         return new int[length];
     }
 
+    public static double[] ownDoubles(int length) {
+        return new double[length];
+    }
+
     /** A shared array with undefined contents. One that fills whole KiB starts at a multiple of that. */
     public static int[] sharedWords(Item item, int length) {
         return item.sharedInts(length);
@@ -134,14 +152,29 @@ public final class TileHardware {
         return switch (array) {
             case HalfArray halves -> halves.getBits(index);
             case BFloat16Array rough -> rough.getBits(index);
+            case Float8Array small -> small.getBits(index);
+            case ByteArray bytes -> bytes.get(index);
+            case IntArray ints -> ints.get(index);
             default -> Float.floatToRawIntBits(((FloatArray) array).get(index));
         };
+    }
+
+    /** The bits of a double. */
+    static long loadLong(DeviceArray array, int index) {
+        return Double.doubleToRawLongBits(((DoubleArray) array).get(index));
+    }
+
+    static void store(DeviceArray array, int index, long bits) {
+        ((DoubleArray) array).set(index, Double.longBitsToDouble(bits));
     }
 
     static void store(DeviceArray array, int index, int bits) {
         switch (array) {
             case HalfArray halves -> halves.setBits(index, (short) bits);
             case BFloat16Array rough -> rough.setBits(index, (short) bits);
+            case Float8Array small -> small.setBits(index, (byte) bits);
+            case ByteArray bytes -> bytes.set(index, (byte) bits);
+            case IntArray ints -> ints.set(index, bits);
             default -> ((FloatArray) array).set(index, Float.intBitsToFloat(bits));
         }
     }
@@ -292,12 +325,32 @@ public final class TileHardware {
         throw missing();
     }
 
-    /** {@code mma.sync} of 16 x 8 sums, over 32 bytes of depth. The numbers are the first index in each array. */
+    /** Loads the double that starts at a word. */
+    public static void loadDouble(double[] own, int[] shared, @Comptime int index, int word) {
+        throw missing();
+    }
+
+    /**
+     * {@code mma.sync} of 16 x 8 sums, over 32 bytes of depth in words, or on Hopper over 8 doubles. The numbers are the first
+     * index in each array.
+     */
     public static void multiplyInWarp(
-            float[] sums,
-            int[] lefts,
-            int[] rights,
+            Object sums,
+            Object lefts,
+            Object rights,
             @Comptime int format,
+            @Comptime int sum,
+            @Comptime int left,
+            @Comptime int right,
+            @Comptime int leftFormat) {
+        throw missing();
+    }
+
+    /** {@code mma.sync} of 8 x 8 doubles, over a depth of 4. */
+    public static void multiplyDoubleSquare(
+            double[] sums,
+            double[] lefts,
+            double[] rights,
             @Comptime int sum,
             @Comptime int left,
             @Comptime int right) {
@@ -350,7 +403,7 @@ public final class TileHardware {
      * @param left a matrix descriptor, or the first index if the array is in registers
      */
     public static void multiplyInWarpgroup(
-            float[] sums,
+            Object sums,
             int[] lefts,
             int[] rights,
             @Comptime int format,
@@ -360,7 +413,8 @@ public final class TileHardware {
             long right,
             @Comptime boolean adds,
             @Comptime boolean transposesLeft,
-            @Comptime boolean transposesRight) {
+            @Comptime boolean transposesRight,
+            @Comptime int leftFormat) {
         throw missing();
     }
 

@@ -4,7 +4,7 @@ import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 
 /**
  * Where a tile's words lie in shared memory, such that the matrix units meet no bank conflicts. For PTX, lines are cut
- * into panels of 32, 64 or 128 bytes whose chunks are swizzled as Hopper's units expect. Elsewhere lines are padded.
+ * into panels of 16, 32, 64 or 128 bytes whose chunks are swizzled as Hopper's units expect. Elsewhere lines are padded.
  */
 public record TileLayout(MatrixFormat format, int lines, int width) {
     private static final int WIDEST_PANEL = 32;
@@ -13,7 +13,7 @@ public record TileLayout(MatrixFormat format, int lines, int width) {
     private static final int SWIZZLE_PERIOD = 256;
 
     public int lineWords() {
-        return width / format.perWord();
+        return format.wordsIn(width);
     }
 
     public int panelWords() {

@@ -6,6 +6,7 @@ import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 /** The sizes that every device takes, so that a kernel which compiles on one compiles on all. */
 public final class TileRules {
     static final int SIDE_STEP = 16;
+    static final int BYTE_DEPTH_STEP = 32;
     static final int MAX_SIDE = 256;
     static final int MAX_STAGES = 8;
     static final int MAX_SUMS = 32_768;
@@ -39,7 +40,7 @@ public final class TileRules {
         }
     }
 
-    static void requireAccumulator(Item item, int rows, int columns) {
+    static void requireAccumulator(Item item, MatrixFormat format, int rows, int columns) {
         requireTile(item, rows, columns);
         int items = item.groupSize();
         if (rows % (items / 2) != 0) {
@@ -48,7 +49,7 @@ public final class TileRules {
                             + rows,
                     "give it more rows, or launch smaller groups.");
         }
-        int most = Math.min(MAX_SUMS, MAX_SUMS_PER_ITEM * items);
+        int most = Math.min(MAX_SUMS, MAX_SUMS_PER_ITEM * items) / format.wordsIn(1);
         if (rows * columns > most) {
             TileHardware.refuse(
                     "An accumulator of " + rows + " x " + columns + " is too large: a group of " + items
@@ -65,10 +66,22 @@ public final class TileRules {
                             + " x " + depth + " and " + right.rows() + " x " + right.columns(),
                     "multiply m x k by k x n into m x n; transposed() exchanges a tile's sides.");
         }
+        MatrixFormat format = right.format();
+        if (format.sums() != sums.format() || format == MatrixFormat.INT) {
+            TileHardware.refuse(
+                    "An accumulator of " + sums.format() + " cannot take a product of tiles of " + format,
+                    "sum bytes in an AccumulatorOfInts, doubles in an AccumulatorOfDoubles, and other floating-point formats in an Accumulator. Ints can only be stored.");
+        }
+        if (format.bytes() == Byte.BYTES && depth % BYTE_DEPTH_STEP != 0) {
+            TileHardware.refuse(
+                    "A product of " + format + " cannot have a depth of " + depth + ", only a multiple of "
+                            + BYTE_DEPTH_STEP,
+                    "round the depth up; what lies past a matrix's edges reads as zeros.");
+        }
     }
 
     public static void requireSameFormat(MatrixFormat left, MatrixFormat right) {
-        if (left != right) {
+        if (left != right && !(left.isFloat8() && right.isFloat8())) {
             TileHardware.refuse(
                     "A tile of " + left + " cannot be multiplied by one of " + right,
                     "convert one of the matrices first.");

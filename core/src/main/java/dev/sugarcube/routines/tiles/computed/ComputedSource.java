@@ -31,7 +31,7 @@ public final class ComputedSource extends MatrixBatch {
         if (TileHardware.units().isPtx() && runs instanceof GatheredRuns gathered && gathered.isAligned()) {
             return new GatheringCopier(plan, gathered);
         }
-        return TileHardware.units().multiplies(MatrixFormat.HALF)
+        return TileHardware.multiplies(MatrixFormat.HALF.code())
                         && plan.rows() * plan.columns()
                                 <= MAX_UNROLLED_ELEMENTS * plan.item().groupSize()
                 ? new DecodingCopier(plan, isSequence)
@@ -63,7 +63,7 @@ public final class ComputedSource extends MatrixBatch {
 
     /** How many words a run takes in a tile. */
     int runWords() {
-        return runs.length() / format().perWord();
+        return format().wordsIn(runs.length());
     }
 
     /** Whether a window has any elements. */
@@ -77,7 +77,7 @@ public final class ComputedSource extends MatrixBatch {
      */
     Runs.Run runNear(Window window, int line, int word) {
         int last = (width - 1) & -runs.length();
-        int first = clamp(window.firstElement() + word * format().perWord(), last);
+        int first = clamp(window.firstElement() + format().elementsIn(word), last);
         return new Runs.Run(
                 clamp(window.matrixOffset(), count - 1),
                 clamp(window.firstLine() + line, lines - 1),

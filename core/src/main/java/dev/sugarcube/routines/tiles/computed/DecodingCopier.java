@@ -108,7 +108,7 @@ final class DecodingCopier extends Copier<ComputedSource> {
         }
         forOwnRuns(source.runWords(), (own, firstLine, linesAhead, word) -> {
             int line = firstLine + linesAhead;
-            int exists = source.ifHas(from, line, word * layout.format().perWord(), -1, 0);
+            int exists = source.ifHas(from, line, layout.format().elementsIn(word), -1, 0);
             int[] words = new int[runs.heldWords()];
             for (@Unroll int i = 0; i < words.length; i++) {
                 words[i] = loaded[own * words.length + i];

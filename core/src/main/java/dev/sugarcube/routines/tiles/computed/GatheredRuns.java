@@ -17,8 +17,10 @@ import dev.sugarcube.routines.tiles.common.TileHardware;
 public record GatheredRuns(
         DeviceArray array,
         TiledMatrix.Indices indices,
+        @Comptime int format,
         @Comptime int length,
-        @Comptime boolean isAligned) implements Runs {
+        @Comptime boolean isAligned)
+        implements Runs {
     private static final int WORDS = TileHardware.CHUNK_WORDS;
 
     @Override
@@ -48,10 +50,8 @@ public record GatheredRuns(
             return;
         }
         for (@Unroll int i = 0; i < WORDS; i++) {
-            held[i] = length == WORDS
-                    ? TileHardware.load(array, index + i)
-                    : PackedElements.join(
-                            TileHardware.load(array, index + 2 * i), TileHardware.load(array, index + 2 * i + 1));
+            held[i] = PackedElements.assemble(
+                    MatrixFormat.of(format), i, (next, part) -> PackedElements.load(array, index + next, part));
         }
     }
 

@@ -57,7 +57,7 @@ final class GatheringCopier extends Copier<ComputedSource> {
                         start,
                         line,
                         word,
-                        source.ifHas(window, line, word * layout.format().perWord(), index, -1));
+                        source.ifHas(window, line, layout.format().elementsIn(word), index, -1));
             });
         } else {
             forOwnChunks((_, line, linesAhead, word) -> copy(start, line + linesAhead, word, -1));

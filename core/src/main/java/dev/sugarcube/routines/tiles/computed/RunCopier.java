@@ -27,7 +27,7 @@ final class RunCopier extends Copier<ComputedSource> {
     }
 
     private void make(MatrixBatch.Window window, int line, int word) {
-        if (source.has(window, line, word * layout.format().perWord())) {
+        if (source.has(window, line, layout.format().elementsIn(word))) {
             Runs.Run run = source.runNear(window, line, word);
             int[] held = new int[source.runs.heldWords()];
             source.runs.load(run, held);

@@ -33,7 +33,7 @@ public final class CooperativeSums extends Sums {
     private boolean isPacked = true;
 
     public CooperativeSums(Item item, int rows, int columns) {
-        super(item, rows, columns);
+        super(item, MatrixFormat.FLOAT, rows, columns);
         int allDown = rows / TileHardware.fragmentRows();
         int allAcross = columns / TileHardware.fragmentColumns();
 
@@ -79,9 +79,9 @@ public final class CooperativeSums extends Sums {
     }
 
     @Override
-    protected void setAll(float value) {
+    protected void setAll(Number value) {
         for (@Unroll int i = 0; i < fragments.length; i++) {
-            TileHardware.fillFragment(fragments, i, value);
+            TileHardware.fillFragment(fragments, i, value.floatValue());
         }
         isPacked = true;
     }
@@ -187,9 +187,9 @@ public final class CooperativeSums extends Sums {
             int index = indexOf(block, firstColumn / STRIP) + i;
             int word = rowOf(i / 2 % 2) * STAGED_STRIDE + columnOf(i / QUAD) + i % 2;
             if (packs) {
-                TileHardware.store(staging, word, Float.floatToRawIntBits(values[index]));
+                TileHardware.store(staging, word, Float.floatToRawIntBits(floats()[index]));
             } else {
-                values[index] = Float.intBitsToFloat(TileHardware.load(staging, word));
+                floats()[index] = Float.intBitsToFloat(TileHardware.load(staging, word));
             }
         }
     }
@@ -220,7 +220,11 @@ public final class CooperativeSums extends Sums {
 
     @Override
     protected void storeValues(Source target, MatrixBatch.Window window) {
-        if (!target.isAligned || target.isColumnMajor || !isPacked) {
+        if (!target.isAligned
+                || target.isColumnMajor
+                || !isPacked
+                || target.format().bytes() == Byte.BYTES
+                || target.format() == MatrixFormat.DOUBLE) {
             super.storeValues(target, window);
             return;
         }
@@ -241,9 +245,6 @@ public final class CooperativeSums extends Sums {
 
     /** A word of a format, from the bits of floats. */
     private static int rounded(MatrixFormat format, int[] bits, int word) {
-        return format.isNarrow()
-                ? PackedElements.pack(
-                        format, Float.intBitsToFloat(bits[2 * word]), Float.intBitsToFloat(bits[2 * word + 1]))
-                : bits[word];
+        return PackedElements.word(format, word, i -> Float.intBitsToFloat(bits[i]));
     }
 }

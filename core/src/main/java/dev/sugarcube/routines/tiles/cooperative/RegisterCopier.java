@@ -58,7 +58,7 @@ public final class RegisterCopier extends Copier<Source> {
     private void load() {
         MatrixBatch.Window window = windowAhead(0);
         forOwnChunks((own, line, linesAhead, word) -> {
-            int element = word * layout.format().perWord();
+            int element = layout.format().elementsIn(word);
             for (@Unroll int i = 0; i < WORDS; i++) {
                 held[WORDS * own + i] = 0;
             }

@@ -2,24 +2,26 @@ package dev.sugarcube.routines.tiles.cpu;
 
 import dev.sugarcube.Item;
 import dev.sugarcube.Unroll;
+import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 import dev.sugarcube.routines.tiles.common.SharedTile;
+import dev.sugarcube.routines.tiles.common.SumArrays;
 import dev.sugarcube.routines.tiles.common.Sums;
 import dev.sugarcube.routines.tiles.common.TileHardware;
 
 /** An accumulator whose products are summed in rows in shared memory. For anything else the values move to {@link Sums}. */
 public final class CpuSums extends Sums {
-    private final float[] shared;
+    private final Object shared;
 
     /** Whether the shared rows hold the current values. */
     private boolean isShared;
 
-    public CpuSums(Item item, int rows, int columns) {
-        super(item, rows, columns);
-        this.shared = TileHardware.sharedFloats(item, rows * columns);
+    public CpuSums(Item item, MatrixFormat format, int rows, int columns) {
+        super(item, format, rows, columns);
+        this.shared = SumArrays.shared(item, format, rows * columns);
     }
 
     @Override
-    protected void setAll(float value) {
+    protected void setAll(Number value) {
         isShared = false;
         super.setAll(value);
     }
@@ -31,19 +33,19 @@ public final class CpuSums extends Sums {
         isShared = true;
         TileHardware.barrier(item);
         if (item.localIndex() == 0) {
-            int perWord = left.format().perWord();
-            int leftPitch = left.layout.paddedLineWords() * perWord;
-            int rightPitch = right.layout.paddedLineWords() * perWord;
+            MatrixFormat format = left.format();
+            int leftPitch = format.elementsIn(left.layout.paddedLineWords());
+            int rightPitch = format.elementsIn(right.layout.paddedLineWords());
             TileHardware.multiplyBlocks(
                     shared,
                     left.memory,
                     right.memory,
                     left.format().code(),
-                    left.start * perWord,
+                    format.elementsIn(left.start),
                     left.isColumnMajor ? 1 : leftPitch,
                     left.isColumnMajor ? leftPitch : 1,
                     right.format().code(),
-                    right.start * perWord,
+                    format.elementsIn(right.start),
                     right.isColumnMajor ? 1 : rightPitch,
                     right.isColumnMajor ? rightPitch : 1,
                     rows(),
@@ -69,9 +71,9 @@ public final class CpuSums extends Sums {
             for (int strip = 0; strip < columns() / STRIP; strip++) {
                 for (@Unroll int next = 0; next < 2; next++) {
                     if (shares) {
-                        shared[row + columnOf(strip) + next] = values[pairOf(own, strip) + next];
+                        SumArrays.set(shared, row + columnOf(strip) + next, get(pairOf(own, strip) + next));
                     } else {
-                        values[pairOf(own, strip) + next] = shared[row + columnOf(strip) + next];
+                        set(pairOf(own, strip) + next, SumArrays.get(shared, row + columnOf(strip) + next));
                     }
                 }
             }

@@ -30,7 +30,7 @@ public final class AsyncCopier extends Copier<Source> {
         int start = startAhead(ahead);
         forOwnChunks((_, firstLine, linesAhead, word) -> {
             int line = firstLine + linesAhead;
-            int element = word * layout.format().perWord();
+            int element = layout.format().elementsIn(word);
             TileHardware.copyWords(
                     memory,
                     source.array,

@@ -1,8 +1,10 @@
 package dev.sugarcube.routines.tiles.mma;
 
 import dev.sugarcube.Unroll;
+import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 import dev.sugarcube.routines.tiles.common.Indices;
 import dev.sugarcube.routines.tiles.common.SharedTile;
+import dev.sugarcube.routines.tiles.common.ShortSums;
 import dev.sugarcube.routines.tiles.common.Sums;
 import dev.sugarcube.routines.tiles.common.TileHardware;
 
@@ -25,7 +27,7 @@ public final class WarpProduct {
                 int row = sums.band * Sums.BAND_ROWS + block * sums.blockRows();
                 load(sums, lefts, (block * steps + step) * WORDS, left, row, step * depthOf(right), true);
             }
-            multiplyStep(sums, lefts, right, step);
+            multiplyStep(sums, lefts, left.format(), right, step);
         }
     }
 
@@ -33,7 +35,7 @@ public final class WarpProduct {
     public static void multiplyAdd(Sums sums, int[] lefts, SharedTile right) {
         sums.settle();
         for (@Unroll int step = 0; step < right.rows() / depthOf(right); step++) {
-            multiplyStep(sums, lefts, right, step);
+            multiplyStep(sums, lefts, right.format(), right, step);
         }
     }
 
@@ -41,34 +43,47 @@ public final class WarpProduct {
         return DEPTH_WORDS * tile.format().perWord();
     }
 
-    private static void multiplyStep(Sums sums, int[] lefts, SharedTile right, int step) {
+    private static void multiplyStep(Sums sums, int[] lefts, MatrixFormat leftFormat, SharedTile right, int step) {
         int steps = right.rows() / depthOf(right);
         int[] rights = TileHardware.ownWords(WORDS);
+        boolean isShort = ShortSums.arePromoted(right.format());
+        Object target = isShort ? TileHardware.ownFloats(Sums.QUAD) : sums.values;
         for (@Unroll int strip = 0; strip < sums.columns() / Sums.STRIP; strip++) {
             if (strip % 2 == 0) {
                 load(sums, rights, 0, right.transposed(), strip * Sums.STRIP, step * depthOf(right), false);
             }
             for (@Unroll int block = 0; block < sums.blocks(); block++) {
+                if (isShort) {
+                    ShortSums.clear((float[]) target);
+                }
                 TileHardware.multiplyInWarp(
-                        sums.values,
+                        target,
                         lefts,
                         rights,
                         right.format().code(),
-                        sums.indexOf(block, strip),
+                        isShort ? 0 : sums.indexOf(block, strip),
                         (block * steps + step) * WORDS,
-                        strip % 2 * 2);
+                        strip % 2 * 2,
+                        leftFormat.code());
+                if (isShort) {
+                    ShortSums.promote((float[]) target, Sums.QUAD, sums, sums.indexOf(block, strip));
+                }
             }
         }
     }
 
     /** Loads 16 rows of a tile, over one step of depth, as four squares that go down first or else across. */
     private static void load(Sums sums, int[] into, int first, SharedTile tile, int row, int depth, boolean downFirst) {
-        if (!tile.format().isNarrow()) {
+        MatrixFormat format = tile.format();
+        if (format == MatrixFormat.TF32 || (tile.isColumnMajor && !format.isNarrow())) {
             for (@Unroll int square = 0; square < WORDS; square++) {
                 int down = (downFirst ? square % 2 : square / 2) * SQUARE;
                 int across = (downFirst ? square / 2 : square % 2) * DEPTH_WORDS / 2;
-                float value = tile.get(row + down + sums.quadIndex(), depth + across + sums.placeInQuad());
-                into[first + square] = TileHardware.pack(tile.format().code(), value, 0);
+                int ownRow = row + down + sums.quadIndex();
+                int ownDepth = depth + format.elementsIn(across) + format.elementsIn(sums.placeInQuad());
+                into[first + square] = format == MatrixFormat.TF32
+                        ? TileHardware.pack(format.code(), tile.get(ownRow, ownDepth), 0)
+                        : tile.fourBytes(ownRow, ownDepth);
             }
             return;
         }
@@ -78,7 +93,7 @@ public final class WarpProduct {
         int high = Indices.divide(lane, 2) & SQUARE;
         int word = tile.indexOf(
                 row + (downFirst ? low : high) + (tile.isColumnMajor ? 0 : line),
-                depth + (downFirst ? high : low) + (tile.isColumnMajor ? line : 0));
+                depth + (downFirst ? high : low) * (Short.BYTES / format.bytes()) + (tile.isColumnMajor ? line : 0));
         TileHardware.loadSquares(into, tile.memory, first, word, tile.isColumnMajor);
     }
 }

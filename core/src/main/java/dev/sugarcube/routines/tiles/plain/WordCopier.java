@@ -22,18 +22,17 @@ public final class WordCopier extends Copier<Source> {
         for (int own = item.localIndex(); own < layout.lines() * layout.lineWords(); own += item.groupSize()) {
             int line = Indices.divide(own, layout.lineWords());
             int word = Indices.remainder(own, layout.lineWords());
-            int bits = layout.format().isNarrow()
-                    ? PackedElements.join(load(window, line, 2 * word), load(window, line, 2 * word + 1))
-                    : load(window, line, word);
+            int bits = PackedElements.assemble(
+                    layout.format(), word, (element, part) -> load(window, line, element, part));
             TileHardware.store(memory, layout.indexOf(line, word), bits);
         }
         AsyncProducts.publishStores();
         demandBarrier();
     }
 
-    private int load(MatrixBatch.Window window, int line, int element) {
+    private int load(MatrixBatch.Window window, int line, int element, int part) {
         return source.has(window, line, element)
-                ? TileHardware.load(source.array, source.indexOf(window, line, element))
+                ? PackedElements.load(source.array, source.indexOf(window, line, element), part)
                 : 0;
     }
 }

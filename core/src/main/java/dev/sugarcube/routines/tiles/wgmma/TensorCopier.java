@@ -70,7 +70,7 @@ public final class TensorCopier extends Copier<Source> {
                 Indices.divide(window.matrixOffset(), TensorMap.PLANE_BYTES / format.bytes()),
                 layout.lineWords() / layout.panelWords(),
                 format.code(),
-                layout.panelWords() * format.perWord(),
+                format.elementsIn(layout.panelWords()),
                 layout.lines(),
                 source.offset,
                 source.width,

@@ -6,6 +6,7 @@ import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 import dev.sugarcube.routines.tiles.common.AsyncProducts;
 import dev.sugarcube.routines.tiles.common.Indices;
 import dev.sugarcube.routines.tiles.common.SharedTile;
+import dev.sugarcube.routines.tiles.common.ShortSums;
 import dev.sugarcube.routines.tiles.common.Sums;
 import dev.sugarcube.routines.tiles.common.TileHardware;
 
@@ -21,32 +22,77 @@ public final class WarpgroupProduct {
     private static final int ADDRESS_MASK = 0x3FFFF;
     private static final int CORE_LINES = 8;
 
+    /** The short sums of so many columns fit an item's registers beside the largest accumulator. */
+    private static final int PIECE_COLUMNS = 128;
+
     private WarpgroupProduct() {}
 
     /** Whether a tile can be the right operand. The units transpose only narrow elements. */
     public static boolean takes(Item item, SharedTile tile) {
         return AsyncProducts.exist()
                 && item.groupSize() % (BANDS * Sums.BAND_ITEMS) == 0
-                && (tile.format().isNarrow() || (tile.format() == MatrixFormat.TF32 && tile.isColumnMajor));
+                && (tile.format().isNarrow()
+                        || (tile.isColumnMajor
+                                && tile.format() != MatrixFormat.DOUBLE
+                                && TileHardware.multiplies(tile.format().code())));
     }
 
     public static void multiply(Sums sums, SharedTile left, SharedTile right, boolean adds) {
         int ownRow = Indices.divide(sums.band, BANDS) * BANDS * Sums.BAND_ROWS;
         int lefts = startOf(left) + offsetOf(left, ownRow, 0);
-        batch(
-                sums,
-                left.memory,
-                right,
-                adds,
-                left.isColumnMajor,
-                (block, step) ->
-                        describe(left, lefts + offsetOf(left, block * sums.blockRows(), step * depthOf(left))));
+        LeftOperand operand =
+                (block, step) -> describe(left, lefts + offsetOf(left, block * sums.blockRows(), step * depthOf(left)));
+        if (ShortSums.arePromoted(right.format())) {
+            inShortSums(sums, left, operand, right, adds);
+        } else {
+            batch(sums, left.memory, left.format(), right, adds, left.isColumnMajor, operand);
+        }
+    }
+
+    /** While a warpgroup promotes one piece of the product, the units work for another. */
+    private static void inShortSums(Sums sums, SharedTile left, LeftOperand operand, SharedTile right, boolean adds) {
+        SharedTile turned = right.transposed();
+        int rights = startOf(turned);
+        int depth = depthOf(right);
+        float[] partial = TileHardware.ownFloats(Math.min(sums.columns(), PIECE_COLUMNS) / 2);
+        if (!adds) {
+            sums.fill(0);
+        }
+        sums.settle();
+        for (@Unroll int first = 0; first < right.rows(); first += ShortSums.DEPTH) {
+            for (@Unroll int block = 0; block < sums.blocks(); block++) {
+                for (@Unroll int column = 0; column < sums.columns(); column += PIECE_COLUMNS) {
+                    int columns = Math.min(sums.columns() - column, PIECE_COLUMNS);
+                    TileHardware.beginBatch();
+                    for (@Unroll int term = first;
+                            term < Math.min(first + ShortSums.DEPTH, right.rows());
+                            term += depth) {
+                        TileHardware.multiplyInWarpgroup(
+                                partial,
+                                left.memory,
+                                right.memory,
+                                right.format().code(),
+                                0,
+                                columns,
+                                operand.of(block, term / depth),
+                                describe(turned, rights + offsetOf(turned, column, term)),
+                                term > first,
+                                false,
+                                false,
+                                left.format().code());
+                    }
+                    TileHardware.endBatch();
+                    TileHardware.settle(partial);
+                    ShortSums.promote(partial, columns / 2, sums, sums.indexOf(block, column / Sums.STRIP));
+                }
+            }
+        }
     }
 
     /** Takes the left operand from registers, block after block. */
     public static void multiplyAdd(Sums sums, int[] lefts, SharedTile right) {
         int steps = right.rows() / depthOf(right);
-        batch(sums, lefts, right, true, false, (block, step) -> (block * steps + step) * 4L);
+        batch(sums, lefts, right.format(), right, true, false, (block, step) -> (block * steps + step) * 4L);
     }
 
     private interface LeftOperand {
@@ -54,7 +100,13 @@ public final class WarpgroupProduct {
     }
 
     private static void batch(
-            Sums sums, int[] lefts, SharedTile right, boolean adds, boolean transposesLeft, LeftOperand left) {
+            Sums sums,
+            int[] lefts,
+            MatrixFormat leftFormat,
+            SharedTile right,
+            boolean adds,
+            boolean transposesLeft,
+            LeftOperand left) {
         SharedTile turned = right.transposed();
         int rights = startOf(turned);
         TileHardware.beginBatch();
@@ -71,7 +123,8 @@ public final class WarpgroupProduct {
                         describe(turned, rights + offsetOf(turned, 0, step * depthOf(right))),
                         adds || step > 0,
                         transposesLeft,
-                        turned.isColumnMajor);
+                        turned.isColumnMajor,
+                        leftFormat.code());
             }
         }
         TileHardware.endBatch();

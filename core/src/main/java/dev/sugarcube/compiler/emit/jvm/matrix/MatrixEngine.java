@@ -1,8 +1,10 @@
 package dev.sugarcube.compiler.emit.jvm.matrix;
 
+import dev.sugarcube.compiler.ir.abi.HostArrays;
 import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.lang.reflect.Array;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +22,11 @@ public final class MatrixEngine {
 
     /** In one long chain, the terms would drown in the total's rounding. */
     private static final int MIN_STRETCH = 4096;
+
+    /** Bytes are multiplied as floats, which hold any sum of so many of their products exactly. */
+    private static final int EXACT_TERMS = 1024;
+
+    private static final float[] FLOATS = {};
 
     /** With so few rows, transposing the right operand would cost more than scalar dot products do. */
     private static final int MAX_DOT_ROWS = 4;
@@ -62,8 +69,9 @@ public final class MatrixEngine {
                 new Operand(left, MatrixFormat.of(leftFormat), leftStart + leftOffset, leftRowStride, leftColumnStride);
         Operand second = new Operand(
                 right, MatrixFormat.of(rightFormat), rightStart + rightOffset, rightRowStride, rightColumnStride);
-        Operand all = new Operand(sums, MatrixFormat.FLOAT, 0, columns, 1);
-        int stretch = Math.max(MIN_STRETCH, (int) Math.sqrt(depth));
+        boolean areInts = sums instanceof int[];
+        Operand all = new Operand(areInts ? FLOATS : sums, MatrixFormat.FLOAT, 0, columns, 1);
+        int stretch = areInts ? EXACT_TERMS : Math.max(MIN_STRETCH, (int) Math.sqrt(depth));
         int from = 0;
         do {
             int length = Math.min(stretch, depth - from);
@@ -76,9 +84,13 @@ public final class MatrixEngine {
                         rows,
                         width,
                         length,
-                        adds != 0 && from == 0));
+                        adds != 0 && from == 0 && !areInts));
                 for (int row = 0; row < rows; row++) {
-                    if (from == 0) {
+                    if (sums instanceof int[] ints) {
+                        int kept = adds != 0 || from > 0 ? -1 : 0;
+                        PlainLoops.addWhole(
+                                (float[]) c.array(row), c.start(row), ints, all.indexOf(row, column), width, kept);
+                    } else if (from == 0) {
                         System.arraycopy(c.array(row), c.start(row), sums, all.indexOf(row, column), width);
                     } else {
                         PlainLoops.add(c.array(row), c.start(row), sums, all.indexOf(row, column), width);
@@ -193,28 +205,38 @@ public final class MatrixEngine {
         if (isWhole == 0) {
             Arrays.fill(words, 0);
         }
+        if (lines == 0) {
+            return;
+        }
+        MemorySegment from = HostArrays.segmentOf(array);
+        long bytes = from.byteSize() / Array.getLength(array);
+        int count = (int) (width * bytes / Integer.BYTES);
         for (int line = 0; line < lines; line++) {
-            int index = start + first + line * lineStride;
-            if (array instanceof short[] shorts) {
-                pair(shorts, index, words, line * pitch, width / 2);
-            } else {
-                MemorySegment from = MemorySegment.ofArray((float[]) array);
-                MemorySegment.copy(
-                        from, ValueLayout.JAVA_INT_UNALIGNED, (long) index * Float.BYTES, words, line * pitch, width);
+            int at = line * pitch;
+            MemorySegment.copy(
+                    from,
+                    ValueLayout.JAVA_INT_UNALIGNED,
+                    (start + first + line * lineStride) * bytes,
+                    words,
+                    at,
+                    count);
+            if (ByteOrder.nativeOrder() == ByteOrder.BIG_ENDIAN) {
+                putLowBitsFirst(words, at, count, bytes);
             }
         }
     }
 
-    private static void pair(short[] shorts, int index, int[] words, int at, int count) {
-        MemorySegment.copy(
-                MemorySegment.ofArray(shorts),
-                ValueLayout.JAVA_INT_UNALIGNED,
-                (long) index * Short.BYTES,
-                words,
-                at,
-                count);
-        for (int i = 0; ByteOrder.nativeOrder() == ByteOrder.BIG_ENDIAN && i < count; i++) {
-            words[at + i] = Integer.rotateLeft(words[at + i], Short.SIZE);
+    private static void putLowBitsFirst(int[] words, int at, int count, long elementBytes) {
+        for (int i = at; i < at + count; i++) {
+            if (elementBytes < Integer.BYTES) {
+                words[i] = elementBytes == Byte.BYTES
+                        ? Integer.reverseBytes(words[i])
+                        : Integer.rotateLeft(words[i], Short.SIZE);
+            } else if (elementBytes == Double.BYTES && (i - at) % 2 == 1) {
+                int low = words[i];
+                words[i] = words[i - 1];
+                words[i - 1] = low;
+            }
         }
     }
 }

@@ -1,8 +1,10 @@
 package dev.sugarcube.compiler.emit.jvm.matrix;
 
 import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
+import dev.sugarcube.routines.math.Float8s;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.util.function.IntToDoubleFunction;
 
 /**
  * A matrix in a Java array. In an array of ints, which holds a tile's words, the offset and the strides still count
@@ -13,6 +15,10 @@ import java.lang.foreign.ValueLayout;
 record Operand(Object array, MatrixFormat format, int offset, int rowStride, int columnStride) {
     /** Reading across so many lines at a time keeps them all in one set of the first-level cache. */
     private static final int STRIDED_PIECE = 8;
+
+    private static final float[] BYTES = tabulate(bits -> (byte) bits);
+    private static final float[] E4M3S = tabulate(bits -> Float8s.fromE4M3((byte) bits));
+    private static final float[] E5M2S = tabulate(bits -> Float8s.fromE5M2((byte) bits));
 
     Operand transposed() {
         return new Operand(array, format, offset, columnStride, rowStride);
@@ -46,6 +52,10 @@ record Operand(Object array, MatrixFormat format, int offset, int rowStride, int
             read(doubles, first, columnStride, count, (double[]) to, at);
         } else if (array instanceof short[] shorts) {
             read(shorts, first, count, (float[]) to, at);
+        } else if (array instanceof byte[] bytes) {
+            read(bytes, first, count, (float[]) to, at);
+        } else if (to instanceof double[] doubles) {
+            read((int[]) array, first, count, doubles, at);
         } else {
             read((int[]) array, first, count, (float[]) to, at);
         }
@@ -76,8 +86,27 @@ record Operand(Object array, MatrixFormat format, int offset, int rowStride, int
         }
     }
 
+    private void read(byte[] from, int first, int count, float[] to, int at) {
+        float[] values = valuesOfBytes();
+        for (int i = 0; i < count; i++) {
+            to[at + i] = values[from[first + i * columnStride] & 0xFF];
+        }
+    }
+
+    private void read(int[] words, int first, int count, double[] to, int at) {
+        for (int i = 0, word = 2 * first; i < count; i++, word += 2 * columnStride) {
+            to[at + i] = Double.longBitsToDouble(
+                    (long) words[word + 1] << Integer.SIZE | Integer.toUnsignedLong(words[word]));
+        }
+    }
+
     private void read(int[] words, int first, int count, float[] to, int at) {
-        if (format.isNarrow()) {
+        if (format.bytes() == Byte.BYTES) {
+            float[] values = valuesOfBytes();
+            for (int i = 0, index = first; i < count; i++, index += columnStride) {
+                to[at + i] = values[words[index >> 2] >>> (index * Byte.SIZE) & 0xFF];
+            }
+        } else if (format.isNarrow()) {
             for (int i = 0, index = first; i < count; i++, index += columnStride) {
                 to[at + i] = widened((short) (words[index >> 1] >>> (index * Short.SIZE)));
             }
@@ -94,6 +123,18 @@ record Operand(Object array, MatrixFormat format, int offset, int rowStride, int
                 to[at + i] = Float.intBitsToFloat(words[first + i * columnStride]);
             }
         }
+    }
+
+    private float[] valuesOfBytes() {
+        return format == MatrixFormat.BYTE ? BYTES : format == MatrixFormat.E4M3 ? E4M3S : E5M2S;
+    }
+
+    private static float[] tabulate(IntToDoubleFunction value) {
+        float[] values = new float[1 << Byte.SIZE];
+        for (int bits = 0; bits < values.length; bits++) {
+            values[bits] = (float) value.applyAsDouble(bits);
+        }
+        return values;
     }
 
     private float widened(short bits) {

@@ -207,6 +207,13 @@ final class PlainLoops {
         }
     }
 
+    /** Adds whole numbers to the bits of ints that a mask keeps. */
+    static void addWhole(float[] terms, int from, int[] sums, int at, int count, int kept) {
+        for (int i = 0; i < count; i++) {
+            sums[at + i] = (sums[at + i] & kept) + (int) terms[from + i];
+        }
+    }
+
     private static void add(float[] terms, int from, float[] sums, int at, int count) {
         for (int i = 0; i < count; i++) {
             sums[at + i] += terms[from + i];

@@ -1,0 +1,65 @@
+package dev.sugarcube.routines.tiles.mma;
+
+import dev.sugarcube.Unroll;
+import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
+import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
+import dev.sugarcube.routines.tiles.common.SharedTile;
+import dev.sugarcube.routines.tiles.common.Sums;
+import dev.sugarcube.routines.tiles.common.TileHardware;
+
+/** The product of doubles by {@code mma.sync}. Each band multiplies its own rows by the whole right tile. */
+public final class DoubleProduct {
+    /** The doubles in a line of a panel. */
+    private static final int PANEL = 16;
+
+    /** The depth of one instruction, of which an item holds two terms. */
+    private static final int DEPTH = 8;
+
+    private static final int LEFTS = 4;
+
+    private DoubleProduct() {}
+
+    public static void multiplyAdd(Sums sums, SharedTile left, SharedTile right) {
+        SharedTile turned = right.transposed();
+        double[] lefts = TileHardware.ownDoubles(sums.blocks() * LEFTS);
+        double[] rights = TileHardware.ownDoubles(2);
+        for (@Unroll int depth = 0; depth < right.rows(); depth += DEPTH) {
+            for (@Unroll int i = 0; i < lefts.length; i++) {
+                int row = i / LEFTS * sums.blockRows() + i % 2 * Sums.STRIP;
+                load(sums, lefts, i, left, sums.band * Sums.BAND_ROWS, row, depth + i / 2 % 2);
+            }
+            for (@Unroll int strip = 0; strip < sums.columns() / Sums.STRIP; strip++) {
+                for (@Unroll int i = 0; i < rights.length; i++) {
+                    load(sums, rights, i, turned, 0, strip * Sums.STRIP, depth + i);
+                }
+                for (@Unroll int block = 0; block < sums.blocks(); block++) {
+                    multiply((double[]) sums.values, sums.indexOf(block, strip), lefts, block * LEFTS, rights);
+                }
+            }
+        }
+    }
+
+    /**
+     * Both factors may take their terms in any one order. In this one, the 16 items that load together meet different banks,
+     * whichever way the tile lies: the items of a quad take the terms 0, 3, 12 and 15 of a panel, changed by an exclusive or.
+     *
+     * @param row this and the term are constants. What they have beyond one panel only adds a constant to the address.
+     */
+    private static void load(Sums sums, double[] into, int index, SharedTile tile, int firstRow, int row, int term) {
+        int place = sums.placeInQuad();
+        int ownTerm = (3 * (place & 1) + 6 * (place & 2)) ^ (term % PANEL);
+        int word = tile.indexOf(firstRow + sums.quadIndex() + row % PANEL, ownTerm);
+        TileHardware.loadDouble(into, tile.memory, index, word + tile.offsetOf(row - row % PANEL, term - term % PANEL));
+    }
+
+    private static void multiply(double[] sums, int sum, double[] lefts, int left, double[] rights) {
+        if (TileHardware.units() == MatrixUnits.Kind.WARPGROUP) {
+            int format = MatrixFormat.DOUBLE.code();
+            TileHardware.multiplyInWarp(sums, lefts, rights, format, sum, left, 0, format);
+            return;
+        }
+        for (@Unroll int i = 0; i < LEFTS; i++) {
+            TileHardware.multiplyDoubleSquare(sums, lefts, rights, sum + i % 2 * 2, left + i, i / 2);
+        }
+    }
+}

@@ -1,5 +1,6 @@
 package dev.sugarcube.kernels;
 
+import dev.sugarcube.ByteArray;
 import dev.sugarcube.DoubleArray;
 import dev.sugarcube.FloatArray;
 import dev.sugarcube.Launcher;
@@ -10,7 +11,7 @@ import dev.sugarcube.kernels.product.Product;
 import dev.sugarcube.kernels.product.ProductArguments;
 import dev.sugarcube.kernels.product.ProductPlan;
 import dev.sugarcube.kernels.types.ElementType;
-import dev.sugarcube.kernels.types.RealType;
+import dev.sugarcube.kernels.types.SumType;
 import java.io.Serializable;
 
 /**
@@ -24,7 +25,8 @@ import java.io.Serializable;
  * along which an input repeats if it lacks the axis or has size one there. An input of rank one is a vector: a row on the
  * left and a column on the right, whose axis the output lacks.
  *
- * <p>Floats, halves and bfloat16s may be mixed, and are added as floats. Doubles go only with doubles.
+ * <p>Floats, halves, bfloat16s and fp8 may be mixed, and are added as floats. Doubles go only with doubles. Bytes go only with
+ * bytes, and are added exactly as ints, which the output holds as they are or as floating-point numbers.
  */
 public final class Matrices {
     /**
@@ -54,6 +56,19 @@ public final class Matrices {
         double apply(double sum, int batch, int row, int column);
     }
 
+    /** An {@link Epilogue} of ints, for products of bytes. */
+    @FunctionalInterface
+    public interface IntEpilogue extends Serializable {
+        /**
+         * The value to store for a sum.
+         *
+         * @param sum the element of the product
+         * @param batch the matrix's number, counted along the last batch axis first
+         */
+        int apply(int sum, int batch, int row, int column);
+    }
+
+    private static final Arguments MULTIPLY_BYTES = new Arguments("Matrices.multiplyBytes");
     private static final Arguments MULTIPLY = new Arguments("Matrices.multiply");
     private static final Arguments MULTIPLY_TF32 = new Arguments("Matrices.multiplyTf32");
     private static final Arguments MULTIPLY_DOUBLES = new Arguments("Matrices.multiplyDoubles");
@@ -70,19 +85,39 @@ public final class Matrices {
         ProductArguments arguments = new ProductArguments(MULTIPLY, a, b, out);
         if (a.array() instanceof DoubleArray) {
             run(on, arguments, ElementType.doubles(), new Finish.Unchanged<>(), false);
+        } else if (a.array() instanceof ByteArray) {
+            run(on, arguments, ElementType.ints(), new Finish.Unchanged<>(), false);
         } else {
             run(on, arguments, ElementType.floats(), new Finish.Unchanged<>(), false);
         }
     }
 
     /**
-     * Stores what the epilogue makes of each element of the product. Doubles need {@link #multiplyDoubles}.
+     * Stores what the epilogue makes of each element of the product. Doubles need {@link #multiplyDoubles}. The exact
+     * sum of a product of bytes is rounded to a float for it.
      *
      * @param epilogue maps each element of the product before it is stored
      */
     public static void multiply(Launcher on, Tensor<?> a, Tensor<?> b, Tensor<?> out, Epilogue epilogue) {
-        Finish<Float> finish = epilogue::apply;
-        run(on, new ProductArguments(MULTIPLY, a, b, out), ElementType.floats(), finish, false);
+        ProductArguments arguments = new ProductArguments(MULTIPLY, a, b, out);
+        if (a.array() instanceof ByteArray) {
+            Finish<Integer> finish = (sum, batch, row, column) -> epilogue.apply(sum.floatValue(), batch, row, column);
+            run(on, arguments, ElementType.ints(), finish, false);
+        } else {
+            Finish<Float> finish = epilogue::apply;
+            run(on, arguments, ElementType.floats(), finish, false);
+        }
+    }
+
+    /**
+     * Stores what the epilogue makes of each exact element of a product of bytes, cast to the output's type.
+     *
+     * @param epilogue maps each element of the product before it is stored
+     */
+    public static void multiplyBytes(
+            Launcher on, Tensor<ByteArray> a, Tensor<ByteArray> b, Tensor<?> out, IntEpilogue epilogue) {
+        Finish<Integer> finish = epilogue::apply;
+        run(on, new ProductArguments(MULTIPLY_BYTES, a, b, out), ElementType.ints(), finish, false);
     }
 
     /**
@@ -121,7 +156,7 @@ public final class Matrices {
     }
 
     private static <T extends Number> void run(
-            Launcher on, ProductArguments tensors, RealType<T> type, Finish<T> finish, boolean allowsTf32) {
+            Launcher on, ProductArguments tensors, SumType<T> type, Finish<T> finish, boolean allowsTf32) {
         Product<T> product = tensors.product(type, finish, allowsTf32);
         if (!(finish instanceof Finish.Unchanged)) {
             tensors.requireEpilogue(on, product);

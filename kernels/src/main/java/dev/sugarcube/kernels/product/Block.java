@@ -2,7 +2,7 @@ package dev.sugarcube.kernels.product;
 
 import dev.sugarcube.Unroll;
 import dev.sugarcube.kernels.types.Cells;
-import dev.sugarcube.kernels.types.RealType;
+import dev.sugarcube.kernels.types.SumType;
 
 /** The small matrix of sums that one item keeps in registers. */
 public final class Block<T extends Number> {
@@ -10,7 +10,7 @@ public final class Block<T extends Number> {
     private final Cells<T>[] rows;
 
     @SuppressWarnings("unchecked") // The array never leaves this class.
-    public Block(RealType<T> type, int height, int width) {
+    public Block(SumType<T> type, int height, int width) {
         rows = (Cells<T>[]) new Cells<?>[height];
         for (@Unroll int i = 0; i < height; i++) {
             rows[i] = type.local(width);

@@ -1,5 +1,6 @@
 package dev.sugarcube.kernels.product;
 
+import dev.sugarcube.ByteArray;
 import dev.sugarcube.Comptime;
 import dev.sugarcube.DeviceInfo;
 import dev.sugarcube.DoubleArray;
@@ -96,12 +97,18 @@ record CpuProduct<T extends Number>(
                 capacity);
         for (int row = 0; row < rows; row++) {
             for (int column = 0; column < columns; column++) {
-                T sum = a.array() instanceof DoubleArray
-                        ? product.type().cast(sums.getDouble(row, column))
-                        : product.type().cast(sums.getFloat(row, column));
-                product.store(sum, batch, top + row, left + column);
+                product.store(elementOf(sums, row, column), batch, top + row, left + column);
             }
         }
+    }
+
+    private T elementOf(SharedProduct sums, int row, int column) {
+        if (a.array() instanceof ByteArray) {
+            return product.type().cast(sums.getInt(row, column));
+        }
+        return a.array() instanceof DoubleArray
+                ? product.type().cast(sums.getDouble(row, column))
+                : product.type().cast(sums.getFloat(row, column));
     }
 
     /** What a factor gives to one matrix of the output. The axis is the summed one. */

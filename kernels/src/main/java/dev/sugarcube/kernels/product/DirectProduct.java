@@ -6,7 +6,7 @@ import dev.sugarcube.Launcher;
 import dev.sugarcube.Unroll;
 import dev.sugarcube.kernels.common.Unrolling;
 import dev.sugarcube.kernels.types.Cells;
-import dev.sugarcube.kernels.types.RealType;
+import dev.sugarcube.kernels.types.SumType;
 
 /**
  * A product in which each item sums a few neighbours by itself, straight from the arrays. It suits tiny matrices, and thin
@@ -38,7 +38,7 @@ record DirectProduct<T extends Number>(
         int batch = index / across / product.rows();
         int row = index / across % product.rows();
         int left = index % across * width;
-        RealType<T> type = product.type();
+        SumType<T> type = product.type();
         Matrix a = product.a();
         Matrix b = product.b();
         int aStart = product.aStart(batch) + row * a.rowStride();

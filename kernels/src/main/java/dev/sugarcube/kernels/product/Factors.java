@@ -1,7 +1,7 @@
 package dev.sugarcube.kernels.product;
 
 import dev.sugarcube.kernels.types.Cells;
-import dev.sugarcube.kernels.types.RealType;
+import dev.sugarcube.kernels.types.SumType;
 
 /** What one item multiplies in one step of a tile: a factor for each of its rows, and one for each of its columns. */
 public final class Factors<T extends Number> {
@@ -9,7 +9,7 @@ public final class Factors<T extends Number> {
     private final Cells<T> ofRows;
     private final Cells<T> ofColumns;
 
-    public Factors(RealType<T> type, Tiling tiling) {
+    public Factors(SumType<T> type, Tiling tiling) {
         this.tiling = tiling;
         this.ofRows = type.local(tiling.itemRows());
         this.ofColumns = type.local(tiling.itemColumns());

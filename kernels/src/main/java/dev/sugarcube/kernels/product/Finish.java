@@ -3,23 +3,23 @@ package dev.sugarcube.kernels.product;
 import java.io.Serializable;
 
 /**
- * The epilogue of a product, for sums of either type. A user's epilogue may read the element that it replaces, so a
+ * The epilogue of a product, for sums of any type. Its result is cast to the output's type. A user's epilogue may read the element that it replaces, so a
  * kernel calls this exactly once for each element, in the item that then stores it.
  */
-public interface Finish<T> extends Serializable {
-    T apply(T sum, int batch, int row, int column);
+public interface Finish<T extends Number> extends Serializable {
+    Number apply(T sum, int batch, int row, int column);
 
-    record Unchanged<T>() implements Finish<T> {
+    record Unchanged<T extends Number>() implements Finish<T> {
         @Override
-        public T apply(T sum, int batch, int row, int column) {
+        public Number apply(T sum, int batch, int row, int column) {
             return sum;
         }
     }
 
-    record Transposed<T>(Finish<T> finish) implements Finish<T> {
+    record Transposed<T extends Number>(Finish<T> finish) implements Finish<T> {
         @Override
         @SuppressWarnings("ArgumentSelectionDefectChecker")
-        public T apply(T sum, int batch, int row, int column) {
+        public Number apply(T sum, int batch, int row, int column) {
             return finish.apply(sum, batch, column, row);
         }
     }

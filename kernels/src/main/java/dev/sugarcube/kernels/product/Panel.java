@@ -4,7 +4,7 @@ import dev.sugarcube.Comptime;
 import dev.sugarcube.Item;
 import dev.sugarcube.Unroll;
 import dev.sugarcube.kernels.types.Cells;
-import dev.sugarcube.kernels.types.RealType;
+import dev.sugarcube.kernels.types.SumType;
 
 /**
  * One factor of a tiled product on its way through shared memory. The matrix's columns are the terms of the sums. A
@@ -14,7 +14,7 @@ import dev.sugarcube.kernels.types.RealType;
  * @param isWide whether all runs are whole and aligned
  */
 public record Panel<T extends Number>(
-        RealType<T> type,
+        SumType<T> type,
         Matrix matrix,
         @Comptime int size,
         @Comptime int depth,
@@ -22,7 +22,7 @@ public record Panel<T extends Number>(
         @Comptime boolean isWide) {
     private static final int RUN = Tiling.RUN;
 
-    public static <T extends Number> Panel<T> of(RealType<T> type, Matrix matrix, int size, int depth) {
+    public static <T extends Number> Panel<T> of(SumType<T> type, Matrix matrix, int size, int depth) {
         boolean isRowMajor = matrix.isRowMajor();
         boolean isWide = (isRowMajor ? matrix : matrix.transposed()).hasRunsOf(RUN);
         return new Panel<>(type, matrix, size, depth, isRowMajor, isWide);

@@ -3,9 +3,10 @@ package dev.sugarcube.kernels.product;
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.Tuner;
 import dev.sugarcube.Unroll;
+import dev.sugarcube.kernels.common.Registers;
 import dev.sugarcube.kernels.types.Cells;
 import dev.sugarcube.kernels.types.ElementType;
-import dev.sugarcube.kernels.types.RealType;
+import dev.sugarcube.kernels.types.SumType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param parts if not null, each part of the sums has an output of its own, and the batch repeats for each part
  */
 public record Product<T extends Number>(
-        RealType<T> type,
+        SumType<T> type,
         Matrix a,
         Matrix b,
         Matrix out,
@@ -142,12 +143,11 @@ public record Product<T extends Number>(
             }
         } else if (left <= columns() - Tiling.RUN) {
             // An epilogue's branches and checks would part the stores.
-            for (@Unroll int lane = 0; lane < Tiling.RUN; lane++) {
-                sums.set(first + lane, finish.apply(sums.get(first + lane), batch, row, left + lane));
-            }
+            Registers<Number> results = Registers.generate(
+                    Tiling.RUN, lane -> finish.apply(sums.get(first + lane), batch, row, left + lane));
             int index = start(out, batch) + row * out.rowStride() + left;
             for (@Unroll int lane = 0; lane < Tiling.RUN; lane++) {
-                ElementType.store(out.array(), index + lane, sums.get(first + lane));
+                ElementType.store(out.array(), index + lane, results.get(lane));
             }
         }
     }

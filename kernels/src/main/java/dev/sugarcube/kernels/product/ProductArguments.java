@@ -1,5 +1,8 @@
 package dev.sugarcube.kernels.product;
 
+import dev.sugarcube.ByteArray;
+import dev.sugarcube.DeviceArray;
+import dev.sugarcube.IntArray;
 import dev.sugarcube.KernelEffects;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Layout;
@@ -7,9 +10,11 @@ import dev.sugarcube.Tensor;
 import dev.sugarcube.kernels.common.Arguments;
 import dev.sugarcube.kernels.common.LambdaChecks;
 import dev.sugarcube.kernels.types.ElementType;
+import dev.sugarcube.kernels.types.FloatType;
 import dev.sugarcube.kernels.types.RealType;
+import dev.sugarcube.kernels.types.SumType;
 import java.util.Arrays;
-import java.util.List;
+import java.util.stream.Stream;
 
 /** Checks the tensors of a product, and reads them as batches of matrices. */
 public record ProductArguments(Arguments arguments, Tensor<?> a, Tensor<?> b, Tensor<?> out) {
@@ -20,8 +25,8 @@ public record ProductArguments(Arguments arguments, Tensor<?> a, Tensor<?> b, Te
         this.out = Arguments.apart(out, a, b);
     }
 
-    public <T extends Number> Product<T> product(RealType<T> type, Finish<T> finish, boolean allowsTf32) {
-        requireTypes(type);
+    public <T extends Number> Product<T> product(SumType<T> type, Finish<T> finish, boolean allowsTf32) {
+        requireTypes(type, finish);
         requireRank("a", a);
         requireRank("b", b);
         boolean isRow = a.layout().rank() == 1;
@@ -60,16 +65,22 @@ public record ProductArguments(Arguments arguments, Tensor<?> a, Tensor<?> b, Te
         return new Product<>(type, left, right, result, shape[0], shape[1], finish, allowsTf32, null);
     }
 
-    /** Each tensor must be computed in the type of the sums. */
-    private void requireTypes(RealType<?> type) {
-
-        for (Tensor<?> tensor : List.of(a, b, out)) {
-            if (!type.getClass().isInstance(ElementType.of(tensor.array()))) {
-                throw arguments.refusal(
-                        "a, b and out have the types " + typeOf(a) + ", " + typeOf(b) + " and " + typeOf(out),
-                        "use any mix of floats, halves and bfloat16s, or doubles alone, whose epilogue goes to"
-                                + " multiplyDoubles");
-            }
+    /** Each tensor must be computed in the type of the sums, but those of bytes may also be stored as floats. */
+    private void requireTypes(SumType<?> type, Finish<?> finish) {
+        DeviceArray result = out.array();
+        boolean fit = type instanceof RealType
+                ? Stream.of(a, b, out).allMatch(tensor -> type.getClass().isInstance(ElementType.of(tensor.array())))
+                : a.array() instanceof ByteArray
+                        && b.array() instanceof ByteArray
+                        && (result instanceof IntArray
+                                || ElementType.of(result) instanceof FloatType
+                                || (result instanceof ByteArray && !(finish instanceof Finish.Unchanged)));
+        if (!fit) {
+            throw arguments.refusal(
+                    "a, b and out have the types " + typeOf(a) + ", " + typeOf(b) + " and " + typeOf(out),
+                    a.array() instanceof ByteArray || b.array() instanceof ByteArray
+                            ? "multiply bytes by bytes, into ints, floats, halves, bfloat16s or fp8, or with an epilogue into bytes"
+                            : "use any mix of floats, halves, bfloat16s and fp8, or doubles alone, whose epilogue goes to multiplyDoubles");
         }
     }
 
@@ -130,7 +141,7 @@ public record ProductArguments(Arguments arguments, Tensor<?> a, Tensor<?> b, Te
     private static <T extends Number> KernelEffects effectsOfEpilogue(Launcher on, Product<T> product) {
         Finish<T> finish = product.finish();
         int rows = product.rows();
-        RealType<T> type = product.type();
+        SumType<T> type = product.type();
         return on.effectsOf(product.columns(), product.batches() * rows, (column, line) -> {
             T sum = LambdaChecks.unknown(type);
             finish.apply(sum, line / rows, line % rows, column);

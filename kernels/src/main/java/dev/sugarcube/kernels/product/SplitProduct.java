@@ -11,7 +11,7 @@ import dev.sugarcube.kernels.common.Monoid;
 import dev.sugarcube.kernels.common.Scratch;
 import dev.sugarcube.kernels.reduce.ReduceKernel;
 import dev.sugarcube.kernels.types.Cells;
-import dev.sugarcube.kernels.types.RealType;
+import dev.sugarcube.kernels.types.SumType;
 import java.util.function.BiConsumer;
 
 /** Split-K, which keeps a GPU busy with a few long sums: their parts become a batch of products, and a reduction adds the results. */
@@ -33,7 +33,7 @@ final class SplitProduct {
             kernel.accept(on, whole);
             return;
         }
-        RealType<T> type = whole.type();
+        SumType<T> type = whole.type();
         int elements = whole.batches() * whole.rows() * whole.columns();
         try (Scratch scratch = new Scratch(on)) {
             DeviceArray partial = scratch.array(type, (long) parts.count() * elements);
@@ -68,7 +68,7 @@ final class SplitProduct {
             @Comptime int burst) implements Kernel2D {
         @Override
         public void run(int run, int line) {
-            RealType<T> type = whole.type();
+            SumType<T> type = whole.type();
             int left = run * Tiling.RUN;
             Cells<T> sums = type.local(Tiling.RUN);
             Block<T> terms = new Block<>(type, burst, Tiling.RUN);

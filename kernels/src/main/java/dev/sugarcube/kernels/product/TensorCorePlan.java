@@ -1,13 +1,15 @@
 package dev.sugarcube.kernels.product;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sugarcube.DeviceFeature;
 import dev.sugarcube.DeviceInfo;
+import dev.sugarcube.DoubleArray;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.kernels.common.GroupSizes;
 import dev.sugarcube.kernels.common.Scratch;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** Prepares the operands of a product on the matrix units, and picks its tiles. */
 public final class TensorCorePlan {
@@ -20,6 +22,10 @@ public final class TensorCorePlan {
     public record Choices(List<TensorCoreProduct> large, List<TensorCoreProduct> others) {
         public static Choices of(DeviceInfo info) {
             return info.has(DeviceFeature.ASYNC_TILE_COPIES) ? WITH_ASYNC_COPIES : WITH_REGISTER_COPIES;
+        }
+
+        public static Choices of(DeviceInfo info, Product<?> product) {
+            return product.a().array() instanceof DoubleArray ? OF_DOUBLES : of(info);
         }
     }
 
@@ -60,6 +66,17 @@ public final class TensorCorePlan {
                     new TensorCoreProduct(64, 128, 32, 1, 128),
                     new TensorCoreProduct(64, 64, 32, 1, 128)));
 
+    /** An item holds half as many sums of doubles, and a step takes at least 16 terms. */
+    private static final Choices OF_DOUBLES = new Choices(
+            List.of(
+                    new TensorCoreProduct(128, 64, 64, 4, 128),
+                    new TensorCoreProduct(128, 128, 64, 5, 256),
+                    new TensorCoreProduct(256, 64, 64, 4, 256)),
+            List.of(
+                    new TensorCoreProduct(128, 64, 64, 4, 128),
+                    new TensorCoreProduct(64, 64, 64, 4, 128),
+                    new TensorCoreProduct(32, 32, 64, 4, 64)));
+
     /** In multiplications. Below this, a search would take longer than thousands of calls. */
     private static final long WORTH_TUNING = 1L << 35;
 
@@ -69,7 +86,8 @@ public final class TensorCorePlan {
     private static final int MAX_LONE_STEPS = 8;
 
     /** Tiles on the product, or on its transpose. The units take at least 64 rows, but as few as 16 columns. */
-    private record Placed(TensorCoreProduct tiles, boolean isTurned, int sharedBytes) implements Estimate.Kernel {
+    private record Placed(TensorCoreProduct tiles, boolean isTurned, int elementBytes, int sharedBytes)
+            implements Estimate.Kernel {
         @Override
         public long groups(Product<?> product) {
             return isTurned
@@ -79,7 +97,7 @@ public final class TensorCorePlan {
 
         @Override
         public int depth() {
-            return tiles.depth();
+            return Math.max(tiles.depth(), tiles.terms(elementBytes));
         }
 
         @Override
@@ -92,7 +110,7 @@ public final class TensorCorePlan {
             return tiles.microseconds(
                     isTurned ? product.columns() : product.rows(),
                     isTurned ? product.rows() : product.columns(),
-                    (long) depth * product.a().elementBytes(),
+                    (long) depth * elementBytes,
                     groups,
                     depth == product.depth(),
                     sharedBytes);
@@ -102,42 +120,35 @@ public final class TensorCorePlan {
     private TensorCorePlan() {}
 
     static boolean suits(DeviceInfo info, Product<?> product) {
-        return TileOperand.hasUnits(
-                        info,
-                        product.allowsTf32(),
-                        product.a().array(),
-                        product.b().array())
-                && Choices.of(info).others().getLast().fits(info)
-                && (Math.max(product.rows(), product.columns()) > SMALL_SIDE || needsNoCopies(product));
+        UnitOperands operands = UnitOperands.of(info, product);
+        return operands != null
+                && operands.canBeCopied()
+                && Choices.of(info, product).others().getLast().fits(info)
+                && (Math.max(product.rows(), product.columns()) > SMALL_SIDE || operands.needNoCopies());
     }
 
     /** Whether the units read a matrix as fast as a kernel for a few vectors does. */
     static boolean suitsVectors(DeviceInfo info, Product<?> product) {
+        UnitOperands operands = UnitOperands.of(info, product);
         return info.has(DeviceFeature.ASYNC_TILE_COPIES)
-                && product.a().elementBytes() == Short.BYTES
+                && operands != null
+                && operands.type().bytes() <= Short.BYTES
                 && Math.min(product.rows(), product.columns()) > 1
                 && suits(info, product)
-                && needsNoCopies(product);
-    }
-
-    private static boolean needsNoCopies(Product<?> product) {
-        return Stream.of(product.a(), product.b())
-                .allMatch(matrix -> TileOperand.isAligned(matrix, product.outerCount(), product.innerCount()));
+                && operands.needNoCopies();
     }
 
     /** The output must be row-major. */
-    @SuppressWarnings("unchecked") // No matrix units take doubles.
-    static <T extends Number> void run(Launcher on, Product<T> suited) {
-        Product<Float> product = (Product<Float>) suited;
+    static void run(Launcher on, Product<?> product) {
         DeviceInfo info = on.device().info();
-        Choices choices = Choices.of(info);
+        Choices choices = Choices.of(info, product);
         int units = GroupSizes.units(info);
         List<TensorCoreProduct> large = product.multiplications() < WORTH_TUNING
                 ? List.of()
                 : choices.large().stream().filter(tiles -> tiles.fits(info)).toList();
         if (!large.isEmpty() && keepsBusy(product, large.getFirst(), 2 * units)) {
             run(on, product, Parts.of(product.depth(), 1), false, large);
-        } else if (info.has(DeviceFeature.ASYNC_TILE_COPIES)) {
+        } else if (choices.equals(WITH_ASYNC_COPIES)) {
             Estimate<Placed> best = Estimate.fastest(placings(info, product), product, units);
             run(
                     on,
@@ -156,6 +167,7 @@ public final class TensorCorePlan {
     }
 
     private static List<Placed> placings(DeviceInfo info, Product<?> product) {
+        int bytes = requireNonNull(UnitOperands.of(info, product)).type().bytes();
         List<Placed> placings = new ArrayList<>();
         for (TensorCoreProduct tiles : Choices.of(info).others()) {
             boolean takesProduct = tiles.stages() > 1 || product.depth() <= MAX_LONE_STEPS * tiles.depth();
@@ -163,23 +175,24 @@ public final class TensorCorePlan {
             boolean takesTranspose =
                     tiles.stages() > 1 && tiles.columns() < tiles.rows() && product.rows() <= tiles.columns();
             if (takesProduct && tiles.fits(info)) {
-                placings.add(new Placed(tiles, false, info.maxSharedBytes()));
+                placings.add(new Placed(tiles, false, bytes, info.maxSharedBytes()));
             }
             if (takesTranspose && tiles.fits(info)) {
-                placings.add(new Placed(tiles, true, info.maxSharedBytes()));
+                placings.add(new Placed(tiles, true, bytes, info.maxSharedBytes()));
             }
         }
 
         return placings;
     }
 
-    private static void run(
-            Launcher on, Product<Float> whole, Parts parts, boolean isTurned, List<TensorCoreProduct> candidates) {
+    private static <T extends Number> void run(
+            Launcher on, Product<T> whole, Parts parts, boolean isTurned, List<TensorCoreProduct> candidates) {
         SplitProduct.run(on, whole, parts, (next, part) -> {
-            Product<Float> product = isTurned ? part.transposed() : part;
+            Product<T> product = isTurned ? part.transposed() : part;
+            UnitOperands operands = requireNonNull(UnitOperands.of(on.device().info(), product));
             try (Scratch scratch = new Scratch(next)) {
-                Matrix left = operand(next, scratch, product, product.a());
-                Matrix right = operand(next, scratch, product, product.b().transposed())
+                Matrix left = operands.prepare(next, scratch, product.a());
+                Matrix right = operands.prepare(next, scratch, product.b().transposed())
                         .transposed();
                 if (candidates.size() == 1) {
                     candidates.getFirst().launch(next, product, left, right);
@@ -189,13 +202,6 @@ public final class TensorCorePlan {
                 }
             }
         });
-    }
-
-    /** The matrix's columns are the terms of the sums. The units transpose only elements of two bytes. */
-    private static Matrix operand(Launcher on, Scratch scratch, Product<?> product, Matrix matrix) {
-        return matrix.elementBytes() > Short.BYTES && !matrix.isRowMajor()
-                ? TileOperand.inRows(on, scratch, matrix, product.outerCount(), product.innerCount())
-                : TileOperand.aligned(on, scratch, matrix, product.outerCount(), product.innerCount());
     }
 
     private static boolean keepsBusy(Product<?> product, TensorCoreProduct tiles, int groups) {

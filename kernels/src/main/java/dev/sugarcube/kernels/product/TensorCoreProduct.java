@@ -1,6 +1,5 @@
 package dev.sugarcube.kernels.product;
 
-import dev.sugarcube.Accumulator;
 import dev.sugarcube.Comptime;
 import dev.sugarcube.DeviceInfo;
 import dev.sugarcube.Grid;
@@ -23,6 +22,8 @@ public record TensorCoreProduct(
         int groupSize) {
     /** Groups that run at once take a band of about this many rows, so that the cache serves most of their copies. */
     private static final int BAND_ROWS = 2048;
+
+    private static final int MAX_SIDE = 256;
 
     /** In microseconds: for a multiply-add, a copied element, more for one beyond the edge, and a stored one. */
     private static final double MULTIPLY = 0.28e-6;
@@ -88,8 +89,7 @@ public record TensorCoreProduct(
         }
     }
 
-    private record Work(
-            Product<Float> product, TileOperand a, TileOperand b, TileOperand out, Order order, int steps) {}
+    private record Work(Product<?> product, TileOperand a, TileOperand b, TileOperand out, Order order, int steps) {}
 
     /** A tile of the output. */
     private record Spot(int batch, int outer, int row, int column) {
@@ -174,13 +174,18 @@ public record TensorCoreProduct(
         return 2 * stages * (rows + columns) * depth * elementBytes > sharedBytes;
     }
 
+    /** How many terms of a size one step adds. */
+    int terms(int elementBytes) {
+        return Math.min(depth * Short.BYTES / elementBytes, MAX_SIDE);
+    }
+
     /** The operands may have more columns or rows of zeros than the product. */
-    public void launch(Launcher on, Product<Float> product, Matrix left, Matrix right) {
-        int terms = depth * Short.BYTES / left.elementBytes();
+    public void launch(Launcher on, Product<?> product, Matrix left, Matrix right) {
+        int terms = terms(left.elementBytes());
         new TensorCoreProduct(rows, columns, terms, stages, groupSize).launchTiles(on, product, left, right);
     }
 
-    private void launchTiles(Launcher on, Product<Float> product, Matrix left, Matrix right) {
+    private void launchTiles(Launcher on, Product<?> product, Matrix left, Matrix right) {
         TileOperand a = TileOperand.of(left, product.outerCount(), product.innerCount(), true);
         TileOperand b = TileOperand.of(right, product.outerCount(), product.innerCount(), true);
         TileOperand out = TileOperand.of(product.out(), product.outerOutputs(), product.innerCount(), false);
@@ -241,7 +246,7 @@ public record TensorCoreProduct(
     }
 
     private void compute(Item item, Work work, Spot spot, TilePipeline lefts, TilePipeline rights) {
-        Accumulator sums = Accumulator.zeros(item, rows, columns);
+        TileSums sums = TileSums.zeros(item, work.product(), rows, columns);
         for (int step = 0; step < work.steps(); step++) {
             sums.multiplyAdd(lefts.next(), rights.next());
         }
@@ -254,13 +259,13 @@ public record TensorCoreProduct(
     }
 
     /** The clamps change nothing, but let the compiler prove the epilogue's checks. */
-    private void finish(Product<Float> product, Accumulator sums, Spot spot) {
+    private <T extends Number> void finish(Product<T> product, TileSums sums, Spot spot) {
         int batch = clamp(spot.batch(), product.batches());
         int firstRow = spot.row() * rows;
         int firstColumn = spot.column() * columns;
-        Accumulator.Update finish = (row, column, sum) -> product.finish()
+        TileSums.Update finish = (row, column, sum) -> product.finish()
                 .apply(
-                        sum,
+                        product.type().cast(sum),
                         batch,
                         clamp(firstRow + row, product.rows()),
                         clamp(firstColumn + column, product.columns()));
@@ -268,10 +273,9 @@ public record TensorCoreProduct(
         int columnsLeft = product.columns() - firstColumn;
         if (rowsLeft >= rows && columnsLeft >= columns) {
             // With no branches between them, the epilogue's loads overlap.
-            sums.update(finish);
+            sums.update(finish, (_, _) -> true);
         } else {
-            sums.update(
-                    (row, column, sum) -> row < rowsLeft && column < columnsLeft ? finish.apply(row, column, sum) : 0);
+            sums.update(finish, (row, column) -> row < rowsLeft && column < columnsLeft);
         }
     }
 

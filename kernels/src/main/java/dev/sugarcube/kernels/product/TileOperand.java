@@ -9,7 +9,9 @@ import dev.sugarcube.Layout;
 import dev.sugarcube.Tensor;
 import dev.sugarcube.TiledMatrix;
 import dev.sugarcube.Unroll;
+import dev.sugarcube.kernels.common.Registers;
 import dev.sugarcube.kernels.common.Scratch;
+import dev.sugarcube.kernels.transpose.TransposeKernel;
 import dev.sugarcube.kernels.types.ElementType;
 import dev.sugarcube.kernels.types.FloatType;
 import java.util.Arrays;
@@ -28,9 +30,7 @@ public record TileOperand(TiledMatrix tiles, int outerStep, int innerStep) {
     public static TileOperand of(Matrix matrix, int outerCount, int innerCount, boolean isTf32) {
         int outer = matrix.outerStride() == 0 ? 1 : outerCount;
         int inner = matrix.innerStride() == 0 ? 1 : innerCount;
-        Layout layout = Layout.of(outer, inner, matrix.rows(), matrix.columns())
-                .withStrides(matrix.outerStride(), matrix.innerStride(), matrix.rowStride(), matrix.columnStride())
-                .withOffset(matrix.offset());
+        Layout layout = layoutOf(matrix, outer, inner);
         TiledMatrix tiles = isTf32 && matrix.array() instanceof FloatArray floats
                 ? TiledMatrix.ofTf32(Tensor.of(floats, layout))
                 : TiledMatrix.of(Tensor.of(matrix.array(), layout));
@@ -73,31 +73,67 @@ public record TileOperand(TiledMatrix tiles, int outerStep, int innerStep) {
 
     /** A row-major copy, with columns of zeros up to a whole chunk. One too large to index is not made. */
     static Matrix inRows(Launcher on, Scratch scratch, Matrix matrix, int outerCount, int innerCount) {
+        return inRows(on, scratch, matrix, ElementType.of(matrix.array()), outerCount, innerCount);
+    }
+
+    /** The same in another type. */
+    static Matrix inRows(
+            Launcher on, Scratch scratch, Matrix matrix, ElementType<?> type, int outerCount, int innerCount) {
         int outer = matrix.outerStride() == 0 ? 1 : outerCount;
         int inner = matrix.innerStride() == 0 ? 1 : innerCount;
         int rows = matrix.rows();
-        int chunk = CHUNK_BYTES / matrix.elementBytes();
-        long length = Math.ceilDiv((long) matrix.columns(), chunk) * chunk * rows * outer * inner;
+        int chunk = CHUNK_BYTES / type.bytes();
+        long length = lengthInRows(matrix, type, outerCount, innerCount);
         if (length > Integer.MAX_VALUE) {
             return matrix;
         }
         int width = Math.ceilDiv(matrix.columns(), chunk) * chunk;
-        DeviceArray copy = scratch.like(matrix.array(), length);
+        DeviceArray copy = scratch.array(type, length);
+        Matrix result = new Matrix(
+                copy, 0, outer == 1 ? 0 : inner * rows * width, inner == 1 ? 0 : rows * width, rows, width, width, 1);
+        if (matrix.rowStride() == 1
+                && width == matrix.columns()
+                && copy.getClass() == matrix.array().getClass()) {
+            Tensor<?> in = Tensor.of(matrix.array(), layoutOf(matrix.transposed(), outer, inner));
+            TransposeKernel.copy(
+                    on.unchecked(),
+                    in,
+                    layoutOf(matrix, outer, inner),
+                    Tensor.of(copy, layoutOf(result, outer, inner)));
+            return result;
+        }
         on.unchecked().forEach(width / chunk, rows * outer * inner, (run, line) -> {
             int batch = line / rows;
             int start = matrix.start(batch / inner, batch % inner) + line % rows * matrix.rowStride();
-            float[] values = new float[chunk];
-            for (@Unroll int i = 0; i < chunk; i++) {
-                int column = Math.min(run * chunk + i, matrix.columns() - 1);
-                values[i] = ElementType.floats().load(matrix.array(), start + column * matrix.columnStride());
-            }
-            for (@Unroll int i = 0; i < chunk; i++) {
-                int column = run * chunk + i;
-                ElementType.store(copy, line * width + column, column < matrix.columns() ? values[i] : 0);
-            }
+            copyRun(ElementType.of(matrix.array()), matrix, start, run, copy, line * width);
         });
-        return new Matrix(
-                copy, 0, outer == 1 ? 0 : inner * rows * width, inner == 1 ? 0 : rows * width, rows, width, width, 1);
+        return result;
+    }
+
+    static long lengthInRows(Matrix matrix, ElementType<?> type, int outerCount, int innerCount) {
+        int chunk = CHUNK_BYTES / type.bytes();
+        long matrices = (matrix.outerStride() == 0 ? 1L : outerCount) * (matrix.innerStride() == 0 ? 1 : innerCount);
+        return Math.ceilDiv((long) matrix.columns(), chunk) * chunk * matrix.rows() * matrices;
+    }
+
+    private static <T extends Number> void copyRun(
+            ElementType<T> type, Matrix matrix, int start, int run, DeviceArray copy, int line) {
+        int chunk = CHUNK_BYTES / ElementType.of(copy).bytes();
+        Registers<T> values = Registers.generate(
+                chunk,
+                i -> type.get(
+                        matrix.array(),
+                        start + Math.min(run * chunk + i, matrix.columns() - 1) * matrix.columnStride()));
+        for (@Unroll int i = 0; i < chunk; i++) {
+            int column = run * chunk + i;
+            ElementType.store(copy, line + column, type.select(column < matrix.columns(), values.get(i), type.zero()));
+        }
+    }
+
+    private static Layout layoutOf(Matrix matrix, int outer, int inner) {
+        return Layout.of(outer, inner, matrix.rows(), matrix.columns())
+                .withStrides(matrix.outerStride(), matrix.innerStride(), matrix.rowStride(), matrix.columnStride())
+                .withOffset(matrix.offset());
     }
 
     /** The number of a matrix for a {@link dev.sugarcube.TilePosition}. */

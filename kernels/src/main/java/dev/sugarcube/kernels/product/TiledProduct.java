@@ -10,7 +10,7 @@ import dev.sugarcube.Unroll;
 import dev.sugarcube.kernels.common.GroupSizes;
 import dev.sugarcube.kernels.types.Cells;
 import dev.sugarcube.kernels.types.DoubleType;
-import dev.sugarcube.kernels.types.RealType;
+import dev.sugarcube.kernels.types.SumType;
 import java.util.List;
 import java.util.function.IntConsumer;
 
@@ -140,7 +140,7 @@ public record TiledProduct<T extends Number>(
     }
 
     private Block<T> sum(Item item, int batch, int top, int left, int y, int x) {
-        RealType<T> type = product.type();
+        SumType<T> type = product.type();
         int aStart = product.aStart(batch);
         int bStart = product.bStart(batch);
         int terms = product.depth(batch);

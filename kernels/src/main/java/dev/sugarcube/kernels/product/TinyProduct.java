@@ -5,7 +5,7 @@ import dev.sugarcube.Kernel1D;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Unroll;
 import dev.sugarcube.kernels.types.Cells;
-import dev.sugarcube.kernels.types.RealType;
+import dev.sugarcube.kernels.types.SumType;
 
 /**
  * Products on a CPU whose rows are too short for its vectors. Each item does a whole matrix, and keeps the sums of a part
@@ -27,7 +27,7 @@ record TinyProduct<T extends Number>(
 
     @Override
     public void run(int batch) {
-        RealType<T> type = product.type();
+        SumType<T> type = product.type();
         Matrix a = product.a();
         Matrix b = product.b();
         int aStart = product.aStart(batch);

@@ -10,7 +10,7 @@ import dev.sugarcube.Subgroup;
 import dev.sugarcube.Unroll;
 import dev.sugarcube.kernels.common.Registers;
 import dev.sugarcube.kernels.types.Cells;
-import dev.sugarcube.kernels.types.RealType;
+import dev.sugarcube.kernels.types.SumType;
 
 /**
  * A matrix times each of a few vectors, at the speed at which the matrix can be read. A team of items shares each sum.
@@ -158,7 +158,7 @@ record VectorProduct<T extends Number>(Product<T> product, Plan plan, int blocks
             }
             return;
         }
-        RealType<T> type = product.type();
+        SumType<T> type = product.type();
         int parts = plan.team() / together;
         int places = plan.vectors() * plan.rowsOfGroup();
         Cells<T> shared = type.shared(item, parts * places);
@@ -189,7 +189,7 @@ record VectorProduct<T extends Number>(Product<T> product, Plan plan, int blocks
 
     /** One member's share of the sums from a row on, for each vector. Those past the last repeat earlier ones. */
     private Block<T> sum(int batch, int row, int left, int member) {
-        RealType<T> type = product.type();
+        SumType<T> type = product.type();
         Matrix a = product.a();
         Matrix b = product.b();
         Registers<Integer> aStarts =
@@ -244,7 +244,7 @@ record VectorProduct<T extends Number>(Product<T> product, Plan plan, int blocks
 
     /** The choice comes after the products: round a branch, a compiler would move the loads into it and wait for each. */
     private void add(Cells<T> fromMatrix, Cells<T> fromVector, boolean exists, Cells<T> sums) {
-        RealType<T> type = product.type();
+        SumType<T> type = product.type();
         for (@Unroll int i = 0; i < sums.length(); i++) {
             T before = sums.get(i);
             T after = before;
@@ -262,7 +262,7 @@ record VectorProduct<T extends Number>(Product<T> product, Plan plan, int blocks
 
     /** Adds up the sums of so many of a team's members, which share a subgroup. */
     private void addWithinSubgroup(Subgroup subgroup, Cells<T> sums, int together) {
-        RealType<T> type = product.type();
+        SumType<T> type = product.type();
         for (@Unroll int distance = 1; distance < together; distance *= 2) {
             for (@Unroll int i = 0; i < sums.length(); i++) {
                 T other = type.shuffle(subgroup, sums.get(i), subgroup.lane() ^ (distance * spacing()));

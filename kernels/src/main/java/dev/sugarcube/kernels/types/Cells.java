@@ -2,7 +2,7 @@ package dev.sugarcube.kernels.types;
 
 import dev.sugarcube.Unroll;
 
-/** A local or shared array of floats or of doubles, so that one kernel serves both. Its boxes dissolve. */
+/** A local or shared array of floats, doubles or ints, so that one kernel serves all. Its boxes dissolve. */
 public sealed interface Cells<T> {
     int length();
 
@@ -67,6 +67,35 @@ public sealed interface Cells<T> {
         private static void addScaled(double factor, double[] terms, double[] sums) {
             for (@Unroll int i = 0; i < sums.length; i++) {
                 sums[i] = Math.fma(factor, terms[i], sums[i]);
+            }
+        }
+    }
+
+    @SuppressWarnings("ArrayRecordComponent")
+    record Ints(int[] values) implements Cells<Integer> {
+        @Override
+        public int length() {
+            return values.length;
+        }
+
+        @Override
+        public Integer get(int index) {
+            return values[index];
+        }
+
+        @Override
+        public void set(int index, Integer value) {
+            values[index] = value;
+        }
+
+        @Override
+        public void addScaled(Integer factor, Cells<Integer> terms) {
+            addScaled(factor, ((Ints) terms).values, values);
+        }
+
+        private static void addScaled(int factor, int[] terms, int[] sums) {
+            for (@Unroll int i = 0; i < sums.length; i++) {
+                sums[i] += factor * terms[i];
             }
         }
     }

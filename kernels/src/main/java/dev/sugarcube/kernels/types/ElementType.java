@@ -19,7 +19,7 @@ import dev.sugarcube.ShortArray;
  *
  * @param <T> what the elements are computed in: ints for bytes and shorts, and floats for halves, bfloat16s and fp8
  */
-public sealed interface ElementType<T extends Number> extends Packing<T> permits IntType, LongType, RealType {
+public sealed interface ElementType<T extends Number> extends Packing<T> permits LongType, SumType {
     static ElementType<?> of(DeviceArray array) {
         return switch (array) {
             case ByteArray _ -> new IntType.Bytes();
@@ -35,7 +35,7 @@ public sealed interface ElementType<T extends Number> extends Packing<T> permits
         };
     }
 
-    static ElementType<Integer> ints() {
+    static SumType<Integer> ints() {
         return new IntType();
     }
 
@@ -45,6 +45,10 @@ public sealed interface ElementType<T extends Number> extends Packing<T> permits
 
     static RealType<Float> floats() {
         return new FloatType();
+    }
+
+    static RealType<Float> halves() {
+        return new FloatType.Halves();
     }
 
     static RealType<Double> doubles() {

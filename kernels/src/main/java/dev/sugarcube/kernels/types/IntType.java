@@ -4,11 +4,12 @@ import dev.sugarcube.ByteArray;
 import dev.sugarcube.Device;
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.IntArray;
+import dev.sugarcube.Item;
 import dev.sugarcube.ShortArray;
 import java.util.function.IntUnaryOperator;
 
 /** Ints, and the narrower integers that are computed as ints. */
-sealed class IntType implements ElementType<Integer> {
+sealed class IntType implements SumType<Integer> {
     @Override
     public int bytes() {
         return Integer.BYTES;
@@ -62,6 +63,21 @@ sealed class IntType implements ElementType<Integer> {
     @Override
     public Integer plus(Integer a, Integer b) {
         return a + b;
+    }
+
+    @Override
+    public Integer fma(Integer a, Integer b, Integer addend) {
+        return a * b + addend;
+    }
+
+    @Override
+    public Cells<Integer> local(int length) {
+        return new Cells.Ints(new int[length]);
+    }
+
+    @Override
+    public Cells<Integer> shared(Item item, int length) {
+        return new Cells.Ints(item.sharedInts(length));
     }
 
     @Override

@@ -1,9 +1,7 @@
 package dev.sugarcube.kernels.types;
 
-import dev.sugarcube.Item;
-
 /** A floating-point element type. */
-public sealed interface RealType<T extends Number> extends ElementType<T> permits FloatType, DoubleType {
+public sealed interface RealType<T extends Number> extends SumType<T> permits FloatType, DoubleType {
     /** The bits of an element's significand, with the implicit one. */
     int precision();
 
@@ -18,8 +16,6 @@ public sealed interface RealType<T extends Number> extends ElementType<T> permit
 
     T dividedBy(T a, T b);
 
-    T fma(T a, T b, T addend);
-
     T exp(T a);
 
     T sqrt(T a);
@@ -32,10 +28,4 @@ public sealed interface RealType<T extends Number> extends ElementType<T> permit
 
     /** The nearest one that is a normal number. */
     T powerOfTwo(int exponent);
-
-    /** An array of zeros that belongs to one item. */
-    Cells<T> local(int length);
-
-    /** An array of zeros that the item's group shares. */
-    Cells<T> shared(Item item, int length);
 }

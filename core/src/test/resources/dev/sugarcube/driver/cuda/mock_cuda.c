@@ -335,7 +335,9 @@ CUresult cuTensorMapEncodeTiled(CUtensorMap *map, CUtensorMapDataType type, cuui
             return violation("a bad axis of a tensor map");
         }
     }
-    if (box[0] * (type == CU_TENSOR_MAP_DATA_TYPE_UINT16 ? 2 : 4) != 16u << swizzle) return violation("a bad swizzle");
+    unsigned bytes = type == CU_TENSOR_MAP_DATA_TYPE_UINT8 ? 1 : type == CU_TENSOR_MAP_DATA_TYPE_UINT16 ? 2
+        : type == CU_TENSOR_MAP_DATA_TYPE_UINT64 ? 8 : 4;
+    if (box[0] * bytes != 16u << swizzle) return violation("a bad swizzle");
     *value("map width") = sizes[0];
     *value("map lines") = sizes[1];
     *value("map planes") = sizes[2];

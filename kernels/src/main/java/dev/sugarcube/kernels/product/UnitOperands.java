@@ -1,6 +1,5 @@
 package dev.sugarcube.kernels.product;
 
-import dev.sugarcube.kernels.types.FloatType;
 import dev.sugarcube.ByteArray;
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.DeviceFeature;
@@ -10,6 +9,7 @@ import dev.sugarcube.Float8Array;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.kernels.common.Scratch;
 import dev.sugarcube.kernels.types.ElementType;
+import dev.sugarcube.kernels.types.FloatType;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +26,8 @@ record UnitOperands(Product<?> product, ElementType<?> type) {
         ElementType<?> type = ElementType.of(a instanceof Float8Array ? b : a);
         boolean hasUnits;
         if (a instanceof ByteArray || a instanceof DoubleArray) {
-            hasUnits = info.has(a instanceof ByteArray ? DeviceFeature.BYTE_MATRIX_UNITS : DeviceFeature.DOUBLE_MATRIX_UNITS);
+            hasUnits = info.has(
+                    a instanceof ByteArray ? DeviceFeature.BYTE_MATRIX_UNITS : DeviceFeature.DOUBLE_MATRIX_UNITS);
         } else if (a instanceof Float8Array && b instanceof Float8Array) {
             type = info.has(DeviceFeature.FLOAT8_MATRIX_UNITS) ? type : ElementType.halves();
             hasUnits = info.has(((FloatType) type).matrixUnits());
@@ -35,13 +36,16 @@ record UnitOperands(Product<?> product, ElementType<?> type) {
         } else {
             hasUnits = TileOperand.hasUnits(info, product.allowsTf32(), a, b);
         }
-        boolean isUntried = info.has(DeviceFeature.ASYNC_TILE_COPIES) && (type.bytes() == Byte.BYTES || type.bytes() == Double.BYTES);
+        boolean isUntried = info.has(DeviceFeature.ASYNC_TILE_COPIES)
+                && (type.bytes() == Byte.BYTES || type.bytes() == Double.BYTES);
         return hasUnits && !isUntried ? new UnitOperands(product, type) : null;
     }
 
     boolean needNoCopies() {
         return Stream.of(product.a(), product.b().transposed())
-                .allMatch(matrix -> !isWidened(matrix) && !isTurned(matrix) && TileOperand.isAligned(matrix, product.outerCount(), product.innerCount()));
+                .allMatch(matrix -> !isWidened(matrix)
+                        && !isTurned(matrix)
+                        && TileOperand.isAligned(matrix, product.outerCount(), product.innerCount()));
     }
 
     /** Whether the copies that must be made can be indexed. */
@@ -49,7 +53,8 @@ record UnitOperands(Product<?> product, ElementType<?> type) {
         return Stream.of(product.a(), product.b())
                 .filter(this::isWidened)
                 .map(matrix -> matrix.isRowMajor() ? matrix : matrix.transposed())
-                .allMatch(matrix -> TileOperand.lengthInRows(matrix, type, product.outerCount(), product.innerCount()) <= Integer.MAX_VALUE);
+                .allMatch(matrix -> TileOperand.lengthInRows(matrix, type, product.outerCount(), product.innerCount())
+                        <= Integer.MAX_VALUE);
     }
 
     /** A factor, or a copy that the units take at their full speed. The matrix's columns are the terms of the sums. */
@@ -57,11 +62,14 @@ record UnitOperands(Product<?> product, ElementType<?> type) {
         int outer = product.outerCount();
         int inner = product.innerCount();
         if (!isWidened(matrix)) {
-            return isTurned(matrix) ? TileOperand.inRows(on, scratch, matrix, outer, inner) : TileOperand.aligned(on, scratch, matrix, outer, inner);
+            return isTurned(matrix)
+                    ? TileOperand.inRows(on, scratch, matrix, outer, inner)
+                    : TileOperand.aligned(on, scratch, matrix, outer, inner);
         }
         return matrix.isRowMajor()
                 ? TileOperand.inRows(on, scratch, matrix, type, outer, inner)
-                : TileOperand.inRows(on, scratch, matrix.transposed(), type, outer, inner).transposed();
+                : TileOperand.inRows(on, scratch, matrix.transposed(), type, outer, inner)
+                        .transposed();
     }
 
     private boolean isWidened(Matrix matrix) {

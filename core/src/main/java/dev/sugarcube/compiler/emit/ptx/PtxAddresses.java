@@ -89,7 +89,8 @@ final class PtxAddresses {
         }
         if (isInRegisters(array)) {
             String stem = module.newName("%tile") + "_";
-            module.declareLocal(".reg .b32 " + stem + "<" + array.length() + ">");
+            module.declareLocal(
+                    ".reg ." + PtxModule.bits(array.element().type()) + " " + stem + "<" + array.length() + ">");
             return stem;
         }
         if (!array.isPrivate()) {

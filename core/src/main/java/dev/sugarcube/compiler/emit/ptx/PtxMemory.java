@@ -25,7 +25,10 @@ record PtxMemory(PtxModule module, PtxAddresses addresses, Predicate<Buffer> cha
     List<String> load(Memory memory, Value index, int lanes) {
         Element element = memory.element();
         if (PtxAddresses.isInRegisters(memory)) {
-            return List.of(module.op(element.type(), "mov.b32", addresses.register(memory, ((Constant) index).bits())));
+            return List.of(module.op(
+                    element.type(),
+                    "mov." + PtxModule.bits(element.type()),
+                    addresses.register(memory, ((Constant) index).bits())));
         }
         // The assembler moves loads of what never changes past stores, and caches them nearer.
         boolean isConstant = switch (memory) {
@@ -49,7 +52,10 @@ record PtxMemory(PtxModule module, PtxAddresses addresses, Predicate<Buffer> cha
     /** The counterpart of {@link #load}. The values are registers. */
     void store(Memory memory, Value index, List<String> values) {
         if (PtxAddresses.isInRegisters(memory)) {
-            module.add("mov.b32", addresses.register(memory, ((Constant) index).bits()), values.getFirst());
+            module.add(
+                    "mov." + PtxModule.bits(memory.element().type()),
+                    addresses.register(memory, ((Constant) index).bits()),
+                    values.getFirst());
             return;
         }
         Element element = memory.element();

@@ -6,6 +6,9 @@ import dev.sugarcube.compiler.emit.ptx.PtxTarget;
 import dev.sugarcube.compiler.emit.spirv.SpirvTarget;
 import dev.sugarcube.compiler.emit.wgsl.WgslTarget;
 import dev.sugarcube.compiler.ir.Type;
+import dev.sugarcube.compiler.ir.matrix.FragmentLayout;
+import dev.sugarcube.compiler.ir.matrix.FragmentLayouts;
+import dev.sugarcube.compiler.ir.matrix.Fragments;
 import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 import dev.sugarcube.compiler.lower.Feature;
@@ -45,9 +48,14 @@ public final class Targets {
     public static final Arithmetic ARITHMETIC =
             new Arithmetic(true, true, true, true, true, false, true, true, true, false);
 
-    /** Those of NVIDIA's GPUs. */
-    public static final MatrixUnits COOPERATIVE_MATRICES =
-            new MatrixUnits(MatrixUnits.Kind.COOPERATIVE, 16, 16, 16, Set.of(MatrixFormat.HALF));
+    /** NVIDIA's, without its own extension. */
+    public static final MatrixUnits COOPERATIVE_MATRICES = MatrixUnits.of(new Fragments(
+            16,
+            16,
+            32,
+            Map.of(MatrixFormat.HALF, 16, MatrixFormat.BFLOAT16, 16, MatrixFormat.BYTE, 32),
+            false,
+            FragmentLayouts.all(new FragmentLayout(List.of(2, 4, 16, 32, 64), List.of(1, 128, 8)))));
 
     private Targets() {}
 }

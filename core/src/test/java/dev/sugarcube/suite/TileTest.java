@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.sugarcube.Accumulator;
+import dev.sugarcube.Adapters;
 import dev.sugarcube.Atomics;
 import dev.sugarcube.Device;
 import dev.sugarcube.DeviceFeature;
@@ -18,12 +19,14 @@ import dev.sugarcube.Tile;
 import dev.sugarcube.TilePipeline;
 import dev.sugarcube.TilePosition;
 import dev.sugarcube.TiledMatrix;
+import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 import dev.sugarcube.suite.TileSample.Format;
 import dev.sugarcube.suite.TileSample.Order;
 import dev.sugarcube.testing.Diagnostics;
 import dev.sugarcube.testing.NeverHangs;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.SoftwareGpus;
+import dev.sugarcube.testing.VendorFragments;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Consumer;
@@ -164,11 +167,11 @@ class TileTest {
         }
     }
 
-    /** On Hopper, also tests the instructions of older GPUs. */
+    /** Also tests what other GPUs would run: on Hopper the older instructions, and on Vulkan those that all vendors have. */
     static void forEachUse(Device device, Consumer<Device> test) {
         test.accept(device);
-        if (device.info().driver().equals("cuda")) {
-            try (Device older = Sugarcube.open(device.info().id(), Settings.of().with("matrixUnits", "subgroup"))) {
+        if (device.info().has(DeviceFeature.HALF_MATRIX_UNITS)) {
+            try (Device older = Sugarcube.open(device.info().id(), Settings.of().with("matrixUnits", "basic"))) {
                 test.accept(older);
             }
         }
@@ -230,12 +233,42 @@ class TileTest {
 
     @OnEveryDevice
     void elementsAndRowsAreReachedOnceEach(Device device) {
-        checkRows(device, Format.HALF, 32, 32);
+        forEachUse(device, any -> checkRows(any, Format.HALF, 32, 32));
         if (device.info().isGpu()) {
             forEachUse(
                     device,
                     gpu -> Stream.of(Format.ofTwoOrFourBytes()).forEach(format -> checkRows(gpu, format, 128, 128)));
         }
+    }
+
+    /** Lavapipe's subgroups are so narrow that two then share each row. */
+    @OnEveryDevice
+    void theLeastAccumulatorHasRowsToo(Device device) {
+        checkRows(device, Format.HALF, 32, 16);
+    }
+
+    /** Products of floats never meet the units, so any device can hold their sums in another's layout. */
+    @OnEveryDevice
+    void sumsMayLieAsAnyVendorHoldsThem(Device device) {
+        assumeTrue(device.info().driver().equals("vulkan") && device.info().has(DeviceFeature.HALF_MATRIX_UNITS));
+        for (VendorFragments vendor : VendorFragments.values()) {
+            if (vendor == VendorFragments.WAVE_64
+                    || device.info().isGpu()
+                    || System.getProperty("sugarcube.test.tiles") != null) {
+                try (Device posing = vendor.posedBy(device.info())) {
+                    checkRows(posing, Format.FLOAT, 64, 32);
+                }
+            }
+        }
+    }
+
+    /** Otherwise the other tests would pass on scalar products. */
+    @OnEveryDevice
+    void theLayoutOfCooperativeMatricesIsFound(Device device) {
+        MatrixUnits units = Adapters.of(device.info()).matrixUnits();
+        assumeTrue(units.kind() == MatrixUnits.Kind.COOPERATIVE);
+        checkProduct(device, SMALL, HALVES, 8, 8, 8);
+        assertThat(units.fragments().suit(64)).isTrue();
     }
 
     @Test

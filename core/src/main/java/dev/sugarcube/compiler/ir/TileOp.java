@@ -16,10 +16,10 @@ public enum TileOp {
     LOAD_WORDS(null, true),
     STORE_WORDS(null, true),
 
-    FILL_FRAGMENT(Scope.SUBGROUP, true),
     LOAD_FRAGMENT(Scope.SUBGROUP, true),
-    STORE_FRAGMENT(Scope.SUBGROUP, true),
+    CONVERT_FRAGMENT(Scope.SUBGROUP, true),
     MULTIPLY_FRAGMENTS(Scope.SUBGROUP, true),
+    COUNT_COMPONENTS(null, false),
 
     COPY_LINES(null, true),
     MULTIPLY_BLOCKS(null, true),

@@ -37,9 +37,9 @@ record SubgroupWidths(int least, int most, boolean canRequire, boolean canFill, 
         return Math.min(required() > 0 ? required() : least, Shape.MAX_SUBGROUP_SIZE);
     }
 
-    /** Whether each of a kernel's subgroups can be one whole subgroup of the device, as its matrix units need. */
-    boolean areExact() {
-        return canFill && (required() > 0 ? required() : most) == subgroupSize();
+    /** The width at which a kernel with full subgroups is sure to run, as matrix units need; or zero if there is none. */
+    int exact() {
+        return !canFill ? 0 : least == most ? most : required();
     }
 
     int maxGroupSize() {
@@ -51,6 +51,7 @@ record SubgroupWidths(int least, int most, boolean canRequire, boolean canFill, 
     Request requestFor(Signature kernel) {
         int width = kernel.needsLanes() ? required() : 0;
         boolean divides = width > 0 && kernel.groupSize() % width == 0;
-        return new Request(width, kernel.hasTileSteps() || (canFill && divides));
+        boolean fillsUnits = kernel.hasTileSteps() && exact() > 0 && kernel.groupSize() % exact() == 0;
+        return new Request(width, fillsUnits || (canFill && divides));
     }
 }

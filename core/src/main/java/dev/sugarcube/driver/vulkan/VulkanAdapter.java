@@ -365,7 +365,7 @@ final class VulkanAdapter implements Adapter {
                         .shaderIntegerDotProduct(true));
             }
             if (!matrixUnits.equals(MatrixUnits.NONE)) {
-                MatrixSupport.enable(info, version12, wanted, stack);
+                MatrixSupport.enable(matrixUnits.fragments(), info, version12, wanted, stack);
             }
             info.ppEnabledExtensionNames(
                     stack.pointers(wanted.stream().map(stack::UTF8).toArray(ByteBuffer[]::new)));

@@ -15,14 +15,18 @@ import dev.sugarcube.routines.tiles.common.Sums;
 import dev.sugarcube.routines.tiles.common.TileHardware;
 import dev.sugarcube.routines.tiles.common.TileRules;
 import dev.sugarcube.routines.tiles.computed.ComputedSource;
+import dev.sugarcube.routines.tiles.cooperative.CooperativeProduct;
 import dev.sugarcube.routines.tiles.cooperative.CooperativeSums;
+import dev.sugarcube.routines.tiles.cooperative.FragmentFacts;
 import dev.sugarcube.routines.tiles.cooperative.RegisterCopier;
 import dev.sugarcube.routines.tiles.cpu.CpuSums;
 import dev.sugarcube.routines.tiles.cpu.LineCopier;
 import dev.sugarcube.routines.tiles.mma.AsyncCopier;
+import dev.sugarcube.routines.tiles.mma.BandSums;
 import dev.sugarcube.routines.tiles.mma.DoubleProduct;
 import dev.sugarcube.routines.tiles.mma.WarpProduct;
 import dev.sugarcube.routines.tiles.plain.PlainProduct;
+import dev.sugarcube.routines.tiles.plain.PlainSums;
 import dev.sugarcube.routines.tiles.plain.WordCopier;
 import dev.sugarcube.routines.tiles.wgmma.TensorCopier;
 import dev.sugarcube.routines.tiles.wgmma.WarpgroupProduct;
@@ -33,13 +37,15 @@ public final class Tiles {
     private Tiles() {}
 
     public static Sums sums(Item item, MatrixFormat format, int rows, int columns) {
+        TileRules.requireAccumulator(item, format, rows, columns);
         return switch (TileHardware.units()) {
+            case NONE -> new PlainSums(item, format, rows, columns);
             case CPU -> new CpuSums(item, format, rows, columns);
             case COOPERATIVE ->
-                format == MatrixFormat.FLOAT
-                        ? new CooperativeSums(item, rows, columns)
-                        : new Sums(item, format, rows, columns);
-            case NONE, WARP, WARPGROUP -> new Sums(item, format, rows, columns);
+                format != MatrixFormat.DOUBLE && FragmentFacts.suit(item.groupSize())
+                        ? CooperativeSums.of(item, format, rows, columns)
+                        : new PlainSums(item, format, rows, columns);
+            case WARP, WARPGROUP -> new BandSums(item, format, rows, columns);
         };
     }
 
@@ -83,8 +89,10 @@ public final class Tiles {
         TileRules.requireProduct(sums, left.rows(), left.columns(), right);
         TileRules.requireSameFormat(left.format(), right.format());
         SharedTile.prepare(sums.item, left, right);
-        if (WarpgroupProduct.takes(sums.item, right) && WarpgroupProduct.takes(sums.item, left.transposed())) {
-            WarpgroupProduct.multiply(sums, left, right, adds);
+        if (sums instanceof BandSums bands
+                && WarpgroupProduct.takes(sums.item, right)
+                && WarpgroupProduct.takes(sums.item, left.transposed())) {
+            WarpgroupProduct.multiply(bands, left, right, adds);
             return;
         }
         if (sums instanceof CpuSums onCpu) {
@@ -94,14 +102,15 @@ public final class Tiles {
         if (!adds) {
             sums.fill(0);
         }
-        if (!TileHardware.multiplies(right.format().code())) {
+        if (sums instanceof CooperativeSums fragments && CooperativeProduct.takes(left, right)) {
+            CooperativeProduct.multiplyAdd(fragments, left, right);
+        } else if (!(sums instanceof BandSums bands
+                && TileHardware.multiplies(right.format().code()))) {
             PlainProduct.multiplyAdd(sums, left, right);
-        } else if (sums instanceof CooperativeSums cooperative) {
-            cooperative.multiplyAdd(left, right);
         } else if (right.format() == MatrixFormat.DOUBLE) {
-            DoubleProduct.multiplyAdd(sums, left, right);
+            DoubleProduct.multiplyAdd(bands, left, right);
         } else {
-            WarpProduct.multiplyAdd(sums, left, right);
+            WarpProduct.multiplyAdd(bands, left, right);
         }
         SharedTile.finishReads(sums.item, left, right);
     }
@@ -109,11 +118,17 @@ public final class Tiles {
     /** Adds the product of other sums, rounded to the tile's format, and the tile. */
     public static void multiplyAdd(Sums sums, Sums left, SharedTile right) {
         TileRules.requireProduct(sums, left.rows(), left.columns(), right);
-        MatrixFormat format = right.format();
-        if (!TileHardware.units().isPtx() || !format.isNarrow()) {
-            multiply(sums, SumStores.share(left, format), right, true);
-            return;
+        if (left instanceof CooperativeSums fragments && CooperativeProduct.takes(fragments, right)) {
+            CooperativeProduct.multiplyAdd((CooperativeSums) sums, fragments, right);
+        } else if (sums instanceof BandSums bands && right.format().isNarrow()) {
+            multiplyAdd(bands, (BandSums) left, right);
+        } else {
+            multiply(sums, SumStores.share(left, right.format()), right, true);
         }
+    }
+
+    private static void multiplyAdd(BandSums sums, BandSums left, SharedTile right) {
+        MatrixFormat format = right.format();
         // Values lie in the order in which the units take a left operand.
         int[] words = TileHardware.ownWords(left.length() / 2);
         left.settle();

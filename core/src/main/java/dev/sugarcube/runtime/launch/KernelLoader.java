@@ -1,6 +1,7 @@
 package dev.sugarcube.runtime.launch;
 
 import dev.sugarcube.DeviceLostException;
+import dev.sugarcube.GridKernel;
 import dev.sugarcube.compiler.Specializer;
 import dev.sugarcube.compiler.Variant;
 import dev.sugarcube.compiler.frontend.Programs;
@@ -8,6 +9,8 @@ import dev.sugarcube.compiler.frontend.Translator;
 import dev.sugarcube.compiler.frontend.capture.Arguments;
 import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.compiler.ir.abi.Extent;
+import dev.sugarcube.compiler.ir.matrix.Fragments;
+import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 import dev.sugarcube.compiler.lower.arithmetic.Arithmetic;
 import dev.sugarcube.config.Config;
 import dev.sugarcube.config.Key;
@@ -33,8 +36,7 @@ final class KernelLoader {
     private final Compiler compiler;
     private final Executables executables;
     private final ReentrantLock probing = new ReentrantLock();
-    private final SubgroupProbe subgroups =
-            new SubgroupProbe((probe, shape) -> launchProbe(probe, shape, new Extent(shape.groupSize(), 1, 1, 1)));
+    private final SubgroupProbe subgroups = new SubgroupProbe(this::launchGroup);
     private @Nullable Arithmetic arithmetic;
 
     KernelLoader(
@@ -100,6 +102,15 @@ final class KernelLoader {
         } finally {
             probing.unlock();
         }
+    }
+
+    /** Finds a layout that the front end has asked for. */
+    void measure(Fragments fragments, MatrixFormat sums) {
+        fragments.layouts().note(sums, FragmentProbe.measure(fragments, sums, this::launchGroup));
+    }
+
+    private void launchGroup(GridKernel probe, Shape shape) {
+        launchProbe(probe, shape, new Extent(shape.groupSize(), 1, 1, 1));
     }
 
     private void launchProbe(Object probe, Shape shape, Extent extent) {

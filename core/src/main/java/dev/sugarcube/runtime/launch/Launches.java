@@ -6,6 +6,7 @@ import dev.sugarcube.compiler.frontend.Programs;
 import dev.sugarcube.compiler.frontend.capture.Arguments;
 import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.compiler.ir.abi.Extent;
+import dev.sugarcube.compiler.ir.matrix.FragmentLayouts;
 import dev.sugarcube.compiler.lower.Feature;
 import dev.sugarcube.compiler.sharing.Verdict;
 import dev.sugarcube.config.Config;
@@ -87,9 +88,18 @@ public final class Launches {
             boolean isForeign = request.options().dry()
                     && stream.isTuning()
                     && device.streams().trial() == null;
-            queue(isForeign ? new TaskStream() : stream, request);
+            queueOnceMeasured(isForeign ? new TaskStream() : stream, request);
         } catch (RuntimeException e) {
             throw device.scheduler().failCapture(stream, e);
+        }
+    }
+
+    private void queueOnceMeasured(TaskStream stream, LaunchRequest request) {
+        try {
+            queue(stream, request);
+        } catch (FragmentLayouts.Unmeasured e) {
+            loader.measure(request.shape().matrixUnits().fragments(), e.sums());
+            queueOnceMeasured(stream, request);
         }
     }
 

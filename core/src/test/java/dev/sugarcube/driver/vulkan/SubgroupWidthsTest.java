@@ -17,30 +17,23 @@ class SubgroupWidthsTest {
 
     @ParameterizedTest(name = "{0}")
     @CsvSource(textBlock = """
-            # device,              vendor, least, most, canRequire, required, size, keepsMatrices
-            GeForce,               NVIDIA, 32,    32,   true,       0,        32,   true
-            RDNA,                  AMD,    32,    64,   true,       32,       32,   true
-            Vega,                  AMD,    64,    64,   true,       0,        32,   false
-            Iris Xe,               INTEL,  8,     32,   true,       32,       32,   true
-            Arc B580,              INTEL,  16,    32,   true,       32,       32,   true
-            Intel under MoltenVK,  INTEL,  8,     32,   false,      0,        8,    false
-            M1 under MoltenVK,     APPLE,  4,     32,   false,      0,        32,   true
-            Adreno,                OTHER,  64,    128,  true,       64,       32,   false
-            lavapipe,              OTHER,  8,     8,    true,       0,        8,    true
+            # device,              vendor, least, most, canRequire, required, size, exact
+            GeForce,               NVIDIA, 32,    32,   true,       0,        32,   32
+            RDNA,                  AMD,    32,    64,   true,       32,       32,   32
+            Vega,                  AMD,    64,    64,   true,       0,        32,   64
+            Iris Xe,               INTEL,  8,     32,   true,       32,       32,   32
+            Arc B580,              INTEL,  16,    32,   true,       32,       32,   32
+            Intel under MoltenVK,  INTEL,  8,     32,   false,      0,        8,    0
+            M1 under MoltenVK,     APPLE,  4,     32,   false,      0,        32,   32
+            Adreno,                OTHER,  64,    128,  true,       64,       32,   64
+            lavapipe,              OTHER,  8,     8,    true,       0,        8,    8
             """)
     void eachDeviceGetsTheWidthNearestToAWarpThatItIsSureToRun(
-            String device,
-            Vendor vendor,
-            int least,
-            int most,
-            boolean canRequire,
-            int required,
-            int size,
-            boolean keepsMatrices) {
+            String device, Vendor vendor, int least, int most, boolean canRequire, int required, int size, int exact) {
         SubgroupWidths widths = new SubgroupWidths(least, most, canRequire, true, 64).on(vendor);
         assertThat(widths.required()).as(device).isEqualTo(required);
         assertThat(widths.subgroupSize()).isEqualTo(size);
-        assertThat(widths.areExact()).isEqualTo(keepsMatrices);
+        assertThat(widths.exact()).isEqualTo(exact);
     }
 
     @Test
@@ -52,6 +45,9 @@ class SubgroupWidthsTest {
         SubgroupWidths geforce = new SubgroupWidths(32, 32, true, true, 32);
         assertThat(geforce.requestFor(kernel(128, true, false))).isEqualTo(new Request(0, false));
         assertThat(geforce.requestFor(kernel(128, true, true))).isEqualTo(new Request(0, true));
+        SubgroupWidths vega = new SubgroupWidths(64, 64, true, true, 16);
+        assertThat(vega.requestFor(kernel(128, true, true))).isEqualTo(new Request(0, true));
+        assertThat(vega.requestFor(kernel(96, true, true))).isEqualTo(new Request(0, false));
     }
 
     @Test

@@ -107,9 +107,9 @@ final class PtxTiles {
                     SETTLE,
                     RETIRE,
                     LOAD_WORDS,
-                    FILL_FRAGMENT,
+                    CONVERT_FRAGMENT,
                     LOAD_FRAGMENT,
-                    STORE_FRAGMENT,
+                    COUNT_COMPONENTS,
                     MULTIPLY_FRAGMENTS,
                     COPY_LINES,
                     MULTIPLY_BLOCKS -> throw PtxOperators.notLowered(step.op());

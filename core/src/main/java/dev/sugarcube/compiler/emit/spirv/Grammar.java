@@ -20,7 +20,8 @@ final class Grammar {
                                     + " 5347 PhysicalStorageBufferAddresses 12 Int64Atomics 61 GroupNonUniform"
                                     + " 6018 DotProductInput4x8BitPacked 6019 DotProduct"
                                     + " 64 GroupNonUniformBallot 65 GroupNonUniformShuffle 6033 AtomicFloat32AddEXT"
-                                    + " 9 Float16 5345 VulkanMemoryModel 5346 VulkanMemoryModelDeviceScope 6022 CooperativeMatrixKHR"),
+                                    + " 9 Float16 5345 VulkanMemoryModel 5346 VulkanMemoryModelDeviceScope 6022 CooperativeMatrixKHR"
+                                    + " 5116 BFloat16TypeKHR 5118 BFloat16CooperativeMatrixKHR 5431 CooperativeMatrixConversionsNV"),
             'M', names("1 GLSL450 3 Vulkan 5 GLCompute 5348 PhysicalStorageBuffer64"),
             'X',
                     names("17 LocalSize 4421 SubgroupUniformControlFlowKHR"
@@ -30,6 +31,7 @@ final class Grammar {
             'B', names("24 NumWorkgroups 26 WorkgroupId 27 LocalInvocationId 41 SubgroupLocalInvocationId"),
             'F', names("0 None 2 Aligned 32 NonPrivatePointer 34 Aligned|NonPrivatePointer"),
             'P', names("0 PackedVectorFormat4x8Bit"),
+            'E', names("0 BFloat16KHR"),
             'G',
                     names(
                             "2 RoundEven 4 FAbs 8 Floor 9 Ceil 13 Sin 14 Cos 29 Exp2 30 Log2 31 Sqrt 32 InverseSqrt"
@@ -52,11 +54,12 @@ final class Grammar {
             case LINE -> "in";
             case DECORATE -> words[1] == Spec.DECORATION_BUILT_IN ? "iDB" : "iDn";
             case MEMBER_DECORATE -> "inDn";
-            case TYPE_VOID, TYPE_BOOL, TYPE_INT, TYPE_FLOAT, LABEL -> "rn";
+            case TYPE_VOID, TYPE_BOOL, TYPE_INT, LABEL -> "rn";
+            case TYPE_FLOAT -> "rnE";
             case TYPE_VECTOR -> "rin";
             case TYPE_ARRAY, TYPE_STRUCT, TYPE_FUNCTION, TYPE_COOPERATIVE_MATRIX_KHR -> "ri";
             case COOPERATIVE_MATRIX_LOAD_KHR -> "triiiF";
-            case COOPERATIVE_MATRIX_STORE_KHR -> "iiiiF";
+            case COOPERATIVE_MATRIX_MUL_ADD_KHR -> "triiiF";
             case TYPE_POINTER -> "rSi";
             case CONSTANT -> "trv";
             case FUNCTION -> "trFi";

@@ -11,6 +11,9 @@ final class Spec {
     static final int CAPABILITY_VULKAN_MEMORY_MODEL = 5345;
     static final int CAPABILITY_VULKAN_MEMORY_MODEL_DEVICE_SCOPE = 5346;
     static final int CAPABILITY_COOPERATIVE_MATRIX = 6022;
+    static final int CAPABILITY_MATRIX_CONVERSIONS = 5431;
+    static final int CAPABILITY_BFLOAT16 = 5116;
+    static final int CAPABILITY_BFLOAT16_MATRIX = 5118;
     static final int CAPABILITY_INT64 = 11;
     static final int CAPABILITY_INT64_ATOMICS = 12;
     static final int CAPABILITY_INT16 = 22;
@@ -30,6 +33,8 @@ final class Spec {
     static final int CAPABILITY_ATOMIC_FLOAT64_ADD = 6034;
 
     static final String EXTENSION_COOPERATIVE_MATRIX = "SPV_KHR_cooperative_matrix";
+    static final String EXTENSION_COOPERATIVE_MATRIX_2 = "SPV_NV_cooperative_matrix2";
+    static final String EXTENSION_BFLOAT16 = "SPV_KHR_bfloat16";
     static final String EXTENSION_ATOMIC_FLOAT_ADD = "SPV_EXT_shader_atomic_float_add";
     static final String EXTENSION_INTEGER_DOT_PRODUCT = "SPV_KHR_integer_dot_product";
     static final String EXTENSION_SUBGROUP_CONTROL_FLOW = "SPV_KHR_subgroup_uniform_control_flow";
@@ -70,6 +75,8 @@ final class Spec {
     static final int MATRIX_SUMS = 2;
     static final int MATRIX_ROW_MAJOR = 0;
     static final int MATRIX_COLUMN_MAJOR = 1;
+    static final int MATRICES_ALL_SIGNED = 0xF;
+    static final int ENCODING_BFLOAT16 = 0;
     static final int SCOPE_DEVICE = 1;
     static final int SCOPE_WORKGROUP = 2;
     static final int SCOPE_SUBGROUP = 3;

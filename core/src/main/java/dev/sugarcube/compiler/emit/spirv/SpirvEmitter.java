@@ -88,8 +88,9 @@ final class SpirvEmitter {
                 ? new SpirvAddresses.Longs(module, this::id)
                 : new SpirvAddresses.Pairs(module, this::id);
         this.arguments = new SpirvArguments(module, addresses, block);
-        this.memory = new SpirvMemory(module, addresses, arguments, kernel, ordered, this::id);
-        this.tiles = new SpirvTiles(module, memory, kernel.shape().matrixUnits(), this::id);
+        SpirvFragments fragments = new SpirvFragments(module, kernel);
+        this.memory = new SpirvMemory(module, addresses, arguments, fragments, kernel, ordered, this::id);
+        this.tiles = new SpirvTiles(module, memory, fragments, this::id);
     }
 
     static byte[] emit(
@@ -153,7 +154,8 @@ final class SpirvEmitter {
                 memory.store(buffer, index, module.op(Op.COMPOSITE_CONSTRUCT, type, ids(values)), values.size());
             }
             case Barrier barrier -> collectives.barrier(barrier);
-            case TileStep step -> tiles.step(step);
+            case TileStep step ->
+                tiles.step(step, id -> temps.put(step.results().getFirst(), id));
             case Invoke call -> call(call);
             case If branch -> branch(branch);
             case Loop loop -> loop(loop);

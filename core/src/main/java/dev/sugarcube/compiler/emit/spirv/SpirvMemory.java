@@ -31,6 +31,7 @@ final class SpirvMemory {
     private final ToIntFunction<Value> ids;
     private final SpirvAddresses addresses;
     private final SpirvArguments arguments;
+    private final SpirvFragments fragments;
     private final Map<LocalArray, Integer> arrays = new HashMap<>();
     private final Map<Integer, Integer> builtIns = new HashMap<>();
 
@@ -39,6 +40,7 @@ final class SpirvMemory {
             SpirvModule module,
             SpirvAddresses addresses,
             SpirvArguments arguments,
+            SpirvFragments fragments,
             Kernel kernel,
             Set<Buffer> ordered,
             ToIntFunction<Value> ids) {
@@ -49,6 +51,7 @@ final class SpirvMemory {
         this.ids = ids;
         this.addresses = addresses;
         this.arguments = arguments;
+        this.fragments = fragments;
     }
 
     int scalar(Scalar scalar) {
@@ -260,6 +263,9 @@ final class SpirvMemory {
     }
 
     private int pointer(LocalArray array, Value index) {
+        if (fragments.hold(array)) {
+            return fragments.component(array, (int) ((Constant) index).bits());
+        }
         if (array.isShared() && array.isOfTile()) {
             int mask = module.constant(Constant.of(CHUNK_WORDS - 1));
             return chunkPointer(

@@ -5,6 +5,7 @@ import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.compiler.ir.Temp;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.Value;
+import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 import dev.sugarcube.compiler.ir.print.SourceLines;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -142,9 +143,17 @@ final class SpirvModule {
         return lanes == 1 ? type : declare(Op.TYPE_VECTOR, 0, type, lanes);
     }
 
-    int half() {
-        require(Spec.CAPABILITY_FLOAT16);
-        return declare(Op.TYPE_FLOAT, 0, Short.SIZE);
+    /** The element of a cooperative matrix of factors. */
+    int factor(MatrixFormat format) {
+        if (format == MatrixFormat.BFLOAT16) {
+            require(Spec.CAPABILITY_BFLOAT16);
+            require(Spec.CAPABILITY_BFLOAT16_MATRIX);
+            require(Spec.EXTENSION_BFLOAT16);
+            return declare(Op.TYPE_FLOAT, 0, Short.SIZE, Spec.ENCODING_BFLOAT16);
+        }
+        boolean isByte = format == MatrixFormat.BYTE;
+        require(isByte ? Spec.CAPABILITY_INT8 : Spec.CAPABILITY_FLOAT16);
+        return isByte ? declare(Op.TYPE_INT, 0, Byte.SIZE, 0) : declare(Op.TYPE_FLOAT, 0, Short.SIZE);
     }
 
     /** A cooperative matrix of a subgroup. */

@@ -6,66 +6,70 @@ import dev.sugarcube.compiler.ir.LocalArray;
 import dev.sugarcube.compiler.ir.Stmt.TileStep;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.Value;
-import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
-import java.util.HashMap;
-import java.util.Map;
+import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
+import java.util.function.IntConsumer;
 import java.util.function.ToIntFunction;
 
-/** Cooperative matrices, and the wide accesses that feed them. */
+/** The steps of cooperative matrices, and the wide accesses that feed them. */
 final class SpirvTiles {
-    /** An element of an array of fragments, which is a variable of its own. */
-    private record Fragment(LocalArray array, int index) {}
-
     private final SpirvModule module;
     private final SpirvMemory memory;
-    private final MatrixUnits units;
+    private final SpirvFragments fragments;
     private final ToIntFunction<Value> ids;
-    private final Map<Fragment, Integer> variables = new HashMap<>();
 
-    SpirvTiles(SpirvModule module, SpirvMemory memory, MatrixUnits units, ToIntFunction<Value> ids) {
+    SpirvTiles(SpirvModule module, SpirvMemory memory, SpirvFragments fragments, ToIntFunction<Value> ids) {
         this.module = module;
         this.memory = memory;
-        this.units = units;
+        this.fragments = fragments;
         this.ids = ids;
     }
 
-    void step(TileStep step) {
+    /** Takes a way to name the step's result. */
+    void step(TileStep step, IntConsumer result) {
         switch (step.op()) {
             case LOAD_WORDS -> loadWords(step);
             case STORE_WORDS -> storeWords(step);
-            case FILL_FRAGMENT ->
-                set(
-                        step,
-                        Spec.MATRIX_SUMS,
-                        module.op(Op.COMPOSITE_CONSTRUCT, type(Spec.MATRIX_SUMS), operand(step, 1)));
-            case LOAD_FRAGMENT -> {
-                int use = step.known(1);
-                int layout = layout(step.known(4) != 0 ? Spec.MATRIX_COLUMN_MAJOR : Spec.MATRIX_ROW_MAJOR);
-                int pointer = memory.chunkPointer(step.array(1), operand(step, 2));
-                int[] operands = memory.withAccess(step.array(1), pointer, layout, operand(step, 3));
-                set(step, use, module.op(Op.COOPERATIVE_MATRIX_LOAD_KHR, type(use), operands));
-            }
-            case STORE_FRAGMENT ->
-                module.code.add(
-                        Op.COOPERATIVE_MATRIX_STORE_KHR,
-                        memory.withAccess(
-                                step.array(0),
-                                memory.chunkPointer(step.array(0), operand(step, 1)),
-                                get(step.array(1), step.known(0), Spec.MATRIX_SUMS),
-                                layout(Spec.MATRIX_ROW_MAJOR),
-                                operand(step, 2)));
-            case MULTIPLY_FRAGMENTS ->
-                set(
-                        step,
-                        Spec.MATRIX_SUMS,
-                        module.op(
-                                Op.COOPERATIVE_MATRIX_MUL_ADD_KHR,
-                                type(Spec.MATRIX_SUMS),
-                                get(step.array(1), step.known(1), Spec.MATRIX_LEFT),
-                                get(step.array(2), step.known(2), Spec.MATRIX_RIGHT),
-                                get(step.array(0), step.known(0), Spec.MATRIX_SUMS)));
+            case LOAD_FRAGMENT -> loadFragment(step);
+            case CONVERT_FRAGMENT -> convertFragment(step);
+            case MULTIPLY_FRAGMENTS -> multiplyFragments(step);
+            case COUNT_COMPONENTS ->
+                result.accept(module.op(
+                        Op.COOPERATIVE_MATRIX_LENGTH_KHR, module.type(Type.I32), fragments.typeOfSums(step.array(0))));
             default -> throw SpirvOperators.notLowered(step.op());
         }
+    }
+
+    private void loadFragment(TileStep step) {
+        int type = fragments.typeOfFactor(MatrixFormat.of(step.known(1)), step.known(2));
+        int layout =
+                module.constant(Constant.of(step.known(5) != 0 ? Spec.MATRIX_COLUMN_MAJOR : Spec.MATRIX_ROW_MAJOR));
+        int pointer = memory.chunkPointer(step.array(1), operand(step, 3));
+        int[] operands = memory.withAccess(step.array(1), pointer, layout, operand(step, 4));
+        fragments.set(step.array(0), step.known(0), Op.COOPERATIVE_MATRIX_LOAD_KHR, type, operands);
+    }
+
+    private void convertFragment(TileStep step) {
+        module.require(Spec.CAPABILITY_MATRIX_CONVERSIONS);
+        module.require(Spec.EXTENSION_COOPERATIVE_MATRIX_2);
+        int type = fragments.typeOfFactor(MatrixFormat.of(step.known(1)), Spec.MATRIX_LEFT);
+        int sums = fragments.get(step.array(1), step.known(2), fragments.typeOfSums(step.array(1)));
+        fragments.set(step.array(0), step.known(0), Op.F_CONVERT, type, sums);
+    }
+
+    private void multiplyFragments(TileStep step) {
+        MatrixFormat format = MatrixFormat.of(step.known(0));
+        int type = fragments.typeOfSums(step.array(0));
+        int[] operands = {
+            fragments.get(step.array(1), step.known(2), fragments.typeOfFactor(format, Spec.MATRIX_LEFT)),
+            fragments.get(step.array(2), step.known(3), fragments.typeOfFactor(format, Spec.MATRIX_RIGHT)),
+            fragments.get(step.array(0), step.known(1), type)
+        };
+        fragments.set(
+                step.array(0),
+                step.known(1),
+                Op.COOPERATIVE_MATRIX_MUL_ADD_KHR,
+                type,
+                format == MatrixFormat.BYTE ? Section.concat(operands, Spec.MATRICES_ALL_SIGNED) : operands);
     }
 
     private void loadWords(TileStep step) {
@@ -98,32 +102,6 @@ final class SpirvTiles {
                 module.code.add(
                         Op.STORE, memory.withAccess(tile, memory.chunkPointer(tile, memory.chunkOf(index)), words));
         }
-    }
-
-    private int type(int use) {
-        return switch (use) {
-            case Spec.MATRIX_LEFT -> module.matrix(module.half(), units.rows(), units.depth(), use);
-            case Spec.MATRIX_RIGHT -> module.matrix(module.half(), units.depth(), units.columns(), use);
-            default -> module.matrix(module.type(Type.F32), units.rows(), units.columns(), use);
-        };
-    }
-
-    private int get(LocalArray array, int index, int use) {
-        return module.op(Op.LOAD, type(use), variable(array, index, use));
-    }
-
-    /** Assigns the fragment that a step's first memory and first operand name. */
-    private void set(TileStep step, int use, int value) {
-        module.code.add(Op.STORE, variable(step.array(0), step.known(0), use), value);
-    }
-
-    private int variable(LocalArray array, int index, int use) {
-        return variables.computeIfAbsent(
-                new Fragment(array, index), _ -> module.variable(Spec.STORAGE_FUNCTION, type(use)));
-    }
-
-    private int layout(int layout) {
-        return module.constant(Constant.of(layout));
     }
 
     private int operand(TileStep step, int operand) {

@@ -51,6 +51,7 @@ public final class Evaluation implements Evaluator {
 
     private final Heap heap;
     private final ThrowPath throwPath;
+    private final SpeculationLog speculations;
     private final Shape shape;
     private final boolean allowsFastMath;
     private final Set<Class<?>> inlinedClasses = new HashSet<>();
@@ -67,6 +68,7 @@ public final class Evaluation implements Evaluator {
     public Evaluation(DeviceViews views, SpeculationLog speculations, Shape shape, boolean allowsFastMath) {
         this.heap = new Heap(views, speculations, unrolling::wantConstant);
         this.throwPath = new ThrowPath(speculations);
+        this.speculations = speculations;
         this.chain = new CallChain(heap.captures, speculations);
         this.costs = new InliningCosts(heap.budget);
         this.stack = new LocalArray(Type.I32, speculations.stackBytes / Integer.BYTES);
@@ -108,6 +110,11 @@ public final class Evaluation implements Evaluator {
     @Override
     public boolean allowsFastMath() {
         return allowsFastMath;
+    }
+
+    @Override
+    public SpeculationLog speculations() {
+        return speculations;
     }
 
     @Override

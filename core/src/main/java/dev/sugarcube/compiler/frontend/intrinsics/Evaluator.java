@@ -1,5 +1,6 @@
 package dev.sugarcube.compiler.frontend.intrinsics;
 
+import dev.sugarcube.compiler.frontend.capture.SpeculationLog;
 import dev.sugarcube.compiler.frontend.classfile.JavaMethod;
 import dev.sugarcube.compiler.frontend.heap.Heap;
 import dev.sugarcube.compiler.frontend.value.Operand;
@@ -24,6 +25,8 @@ public interface Evaluator {
     boolean allowsFastMath();
 
     ThrowPath throwPath();
+
+    SpeculationLog speculations();
 
     /** Calls this very method, or its intrinsic. */
     @Nullable

@@ -29,11 +29,11 @@ import dev.sugarcube.compiler.ir.Scope;
 import dev.sugarcube.compiler.ir.TileOp;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.UnaryOp;
-import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 import dev.sugarcube.routines.jdk.JdkSubstitutes;
 import dev.sugarcube.routines.jdk.ListView;
 import dev.sugarcube.routines.math.Hardware;
 import dev.sugarcube.routines.tiles.common.TileHardware;
+import dev.sugarcube.routines.tiles.cooperative.FragmentFacts;
 import dev.sugarcube.routines.values.Axis;
 import dev.sugarcube.routines.values.ClassProbe;
 import java.io.PrintStream;
@@ -308,6 +308,9 @@ final class Intrinsics {
                                 "A kernel cannot make a TiledMatrix", "make it before the launch, and capture it."));
             }
         }
+        if (table.declaredBy(FragmentFacts.class)) {
+            TileIntrinsics.addFragmentFacts(table);
+        }
         if (table.declaredBy(TileHardware.class)) {
             table.add("units", TileIntrinsics::units);
             table.add("multiplies", TileIntrinsics::multiplies);
@@ -315,14 +318,16 @@ final class Intrinsics {
                     "allowsFastMath",
                     call -> call.returns(Constant.of(call.evaluator().allowsFastMath() ? 1 : 0)));
             table.add("isPlainJava", TileIntrinsics.constant(_ -> 0));
-            table.add("fragmentRows", TileIntrinsics.constant(MatrixUnits::rows));
-            table.add("fragmentColumns", TileIntrinsics.constant(MatrixUnits::columns));
-            table.add("fragmentDepth", TileIntrinsics.constant(MatrixUnits::depth));
+            table.add(
+                    "usesRows",
+                    call -> call.returns(Constant.of(call.evaluator().speculations().usesRows ? 1 : 0)));
+            table.add("useRows", TileIntrinsics::useRows);
             table.add("refuse", TileIntrinsics::refuse);
             table.add("own*", TileIntrinsics.allocate(false));
             table.add("shared*", TileIntrinsics.allocate(true));
             table.add("scratchWords", TileIntrinsics::scratch);
-            table.add("barrier", TileIntrinsics::barrier);
+            table.add("barrier", TileIntrinsics.barrier(Scope.GROUP));
+            table.add("subgroupBarrier", TileIntrinsics.barrier(Scope.SUBGROUP));
             table.add("ifBelow", TileIntrinsics::ifBelow);
             table.add("load", TileIntrinsics::load);
             table.add("loadLong", TileIntrinsics::load);

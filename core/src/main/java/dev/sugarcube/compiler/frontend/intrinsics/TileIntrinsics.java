@@ -1,5 +1,6 @@
 package dev.sugarcube.compiler.frontend.intrinsics;
 
+import dev.sugarcube.compiler.frontend.capture.SpeculationLog;
 import dev.sugarcube.compiler.frontend.classfile.JavaMethod;
 import dev.sugarcube.compiler.frontend.refusal.Refusal;
 import dev.sugarcube.compiler.frontend.value.FormatString;
@@ -24,12 +25,14 @@ import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.abi.TensorMap;
 import dev.sugarcube.compiler.ir.build.Builder;
+import dev.sugarcube.compiler.ir.matrix.Fragments;
 import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 import dev.sugarcube.routines.tiles.common.Source;
 import dev.sugarcube.routines.tiles.common.TileHardware;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntUnaryOperator;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -101,9 +104,47 @@ final class TileIntrinsics {
                 call.heap().tileScratch(requireConstant(call, call.last().value())));
     }
 
-    static State barrier(Invocation call) {
-        call.ir().add(new Barrier(Scope.GROUP, false, call.ir().site()));
+    static Intrinsic barrier(Scope scope) {
+        return call -> {
+            call.ir().add(new Barrier(scope, false, call.ir().site()));
+            return call.state();
+        };
+    }
+
+    static State useRows(Invocation call) {
+        SpeculationLog speculations = call.evaluator().speculations();
+        if (!speculations.usesRows) {
+            speculations.usesRows = true;
+            throw new SpeculationLog.Restart();
+        }
         return call.state();
+    }
+
+    /** Gives a number from the device's cooperative matrices and a call's constants. */
+    private interface Fact {
+        int of(Fragments fragments, IntUnaryOperator arguments);
+    }
+
+    static void addFragmentFacts(IntrinsicTable table) {
+        table.add("rows", fact((fragments, _) -> fragments.rows()));
+        table.add("columns", fact((fragments, _) -> fragments.columns()));
+        table.add("lanes", fact((fragments, _) -> fragments.lanes()));
+        table.add("depthOf", fact((fragments, given) -> fragments.depthOf(MatrixFormat.of(given.applyAsInt(0)))));
+        table.add(
+                "convertTo",
+                fact((fragments, given) -> fragments.convertTo(MatrixFormat.of(given.applyAsInt(0))) ? 1 : 0));
+        table.add("suit", fact((fragments, given) -> fragments.suit(given.applyAsInt(0)) ? 1 : 0));
+        table.add(
+                "multiply",
+                fact((fragments, given) -> fragments.multiply(MatrixFormat.of(given.applyAsInt(0))) ? 1 : 0));
+        table.add(
+                "placeOf",
+                fact((fragments, given) -> fragments.layout().placeOf(given.applyAsInt(0), given.applyAsInt(1))));
+    }
+
+    private static Intrinsic fact(Fact fact) {
+        return call -> call.returns(Constant.of(fact.of(
+                call.evaluator().shape().matrixUnits().fragments(), i -> requireConstant(call, call.value(i)))));
     }
 
     static State ifBelow(Invocation call) {

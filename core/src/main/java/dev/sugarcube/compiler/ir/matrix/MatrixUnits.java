@@ -3,21 +3,25 @@ package dev.sugarcube.compiler.ir.matrix;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.HashSet;
+import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
- * What a device multiplies matrices with. The sizes are those of a cooperative matrix product, or else zero.
+ * What a device multiplies matrices with.
  *
  * @param formats those of the tiles that the units take
+ * @param cooperative null for other kinds
  */
-public record MatrixUnits(Kind kind, int rows, int columns, int depth, Set<MatrixFormat> formats) {
+public record MatrixUnits(
+        Kind kind, Set<MatrixFormat> formats, @Nullable Fragments cooperative) {
     private static final Set<MatrixFormat> OF_PTX =
             EnumSet.complementOf(EnumSet.of(MatrixFormat.FLOAT, MatrixFormat.INT));
 
-    public static final MatrixUnits NONE = new MatrixUnits(Kind.NONE, 0, 0, 0, Set.of());
-    public static final MatrixUnits CPU = new MatrixUnits(Kind.CPU, 0, 0, 0, Set.of());
-    public static final MatrixUnits WARP = new MatrixUnits(Kind.WARP, 0, 0, 0, OF_PTX);
-    public static final MatrixUnits WARPGROUP = new MatrixUnits(Kind.WARPGROUP, 0, 0, 0, OF_PTX);
+    public static final MatrixUnits NONE = new MatrixUnits(Kind.NONE, Set.of(), null);
+    public static final MatrixUnits CPU = new MatrixUnits(Kind.CPU, Set.of(), null);
+    public static final MatrixUnits WARP = new MatrixUnits(Kind.WARP, OF_PTX, null);
+    public static final MatrixUnits WARPGROUP = new MatrixUnits(Kind.WARPGROUP, OF_PTX, null);
 
     public MatrixUnits {
         Set<MatrixFormat> ordered = EnumSet.noneOf(MatrixFormat.class);
@@ -46,19 +50,31 @@ public record MatrixUnits(Kind kind, int rows, int columns, int depth, Set<Matri
         ALL,
         /** Only those that one subgroup drives alone. */
         SUBGROUP,
+        /** Those, without what one vendor's extension adds to Vulkan's cooperative matrices. */
+        BASIC,
         NONE
+    }
+
+    public static MatrixUnits of(Fragments fragments) {
+        return new MatrixUnits(Kind.COOPERATIVE, fragments.depths().keySet(), fragments);
+    }
+
+    /** Only for cooperative matrices. */
+    public Fragments fragments() {
+        return Objects.requireNonNull(cooperative);
     }
 
     public MatrixUnits withoutFloat8() {
         Set<MatrixFormat> others = new HashSet<>(formats);
         others.removeIf(MatrixFormat::isFloat8);
-        return new MatrixUnits(kind, rows, columns, depth, others);
+        return new MatrixUnits(kind, others, cooperative);
     }
 
     public MatrixUnits limitedTo(Use use) {
         return switch (use) {
             case ALL -> this;
-            case SUBGROUP -> kind == Kind.WARPGROUP ? new MatrixUnits(Kind.WARP, 0, 0, 0, formats) : this;
+            case SUBGROUP -> kind == Kind.WARPGROUP ? new MatrixUnits(Kind.WARP, formats, null) : this;
+            case BASIC -> cooperative == null ? limitedTo(Use.SUBGROUP) : of(cooperative.withoutConversions());
             case NONE -> NONE;
         };
     }

@@ -5,6 +5,11 @@ import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 
 /** Writes an accumulator to memory, rounded to a format. */
 public final class SumStores {
+    /** In NVIDIA's layouts, a quad of neighbouring items has the pairs of a strip of columns. */
+    private static final int QUAD = 4;
+
+    private static final int STRIP = 2 * QUAD;
+
     /** The rest of a row from an item's first element. Its stores differ only by constants, so they need no branches. */
     private record Run(int start, int room) {
         static Run of(Source target, MatrixBatch.Window window, int row, int column) {
@@ -22,32 +27,51 @@ public final class SumStores {
         sums.settle();
         AsyncProducts.await(memory);
         TileHardware.barrier(sums.item);
-        float[] values = sums.floats();
-        sums.forEach((index, row, column) -> {
-            if (format.bytes() == Float.BYTES) {
-                boolean rounds =
-                        format == MatrixFormat.TF32 && TileHardware.units().isPtx();
-                int word = rounds
-                        ? TileHardware.pack(format.code(), values[index], 0)
-                        : PackedElements.round(format, values[index]);
-                TileHardware.store(memory, tile.indexOf(row, column), word);
-            } else if (index % 2 == 0 && format.isNarrow()) {
-                TileHardware.store(memory, tile.indexOf(row, column), pair(sums, format, index));
-            } else if (index % 2 == 0) {
-                int own = pair(sums, format, index);
-                int word = PackedElements.join(own, sums.quad().exchange(own, 1));
-                if (sums.placeInQuad() % 2 == 0) {
-                    TileHardware.store(memory, tile.indexOf(row, column), word);
-                }
-            }
-        });
+        sums.forEach((index, row, column) -> shareWord(sums, format, index, memory, tile.indexOf(row, column)));
         AsyncProducts.publishStores();
         TileHardware.barrier(sums.item);
         return tile;
     }
 
+    /** All items call it for each value in turn. The one whose value starts a word of a tile stores that word. */
+    public static void shareWord(Sums sums, MatrixFormat format, int index, int[] memory, int place) {
+        int width = format.perWord();
+        if (index % sums.ownColumnsIn(width) != 0) {
+            return;
+        }
+        int word = gather(sums, format, index, width);
+        int others = (width > 1 ? sums.peerAt(1) : 0) | (width > 2 ? sums.peerAt(2) : 0);
+        if (others == 0 || (sums.item.localIndex() & others) == 0) {
+            TileHardware.store(memory, place, word);
+        }
+    }
+
+    /** The bits of so many neighbours, in the item that has the first. */
+    private static int gather(Sums sums, MatrixFormat format, int index, int width) {
+        if (width == 1) {
+            float value = sums.floats()[index];
+            return format == MatrixFormat.TF32 && TileHardware.units().isPtx()
+                    ? TileHardware.pack(format.code(), value, 0)
+                    : PackedElements.round(format, value);
+        }
+        int half = width / 2;
+        int peer = sums.peerAt(half);
+        if (half == 1 && peer == 0) {
+            return pair(sums, format, index);
+        }
+        int low = gather(sums, format, index, half);
+        int high = peer == 0
+                ? gather(sums, format, index + sums.ownColumnsIn(half), half)
+                : sums.peers().exchange(low, peer);
+        int bits = half * format.bytes() * Byte.SIZE;
+        return (low & ((1 << bits) - 1)) | high << bits;
+    }
+
     static void store(Sums sums, Source target, MatrixBatch.Window window) {
-        if (!target.isAligned || target.isColumnMajor || !TileHardware.multiplies(MatrixFormat.HALF.code())) {
+        if (!target.isAligned
+                || target.isColumnMajor
+                || !TileHardware.multiplies(MatrixFormat.HALF.code())
+                || sums.peerAt(1) != 0) {
             sums.forEach((index, row, column) -> {
                 int line = target.isColumnMajor ? column : row;
                 int element = target.isColumnMajor ? row : column;
@@ -61,14 +85,16 @@ public final class SumStores {
         }
 
         sums.settle();
-        int strips = sums.columns() / Sums.STRIP;
-        int inChunks = target.format().bytes() < Integer.BYTES ? strips - strips % Sums.QUAD : 0;
+        int strips = sums.ownColumns() / 2;
+        boolean hasQuads = sums.peerAt(2) == 1 && sums.peerAt(QUAD) == 2 && sums.peerAt(STRIP) == 0;
+        int inChunks = hasQuads && target.format().bytes() < Integer.BYTES ? strips - strips % QUAD : 0;
+        int ownStrip = (sums.firstColumn() & -STRIP) + Indices.remainder(sums.item.localIndex(), QUAD) * STRIP;
         for (@Unroll int own = 0; own < sums.ownRows(); own++) {
-            Run chunks = Run.of(target, window, sums.rowOf(own), sums.placeInQuad() * Sums.STRIP);
-            for (@Unroll int strip = 0; strip < inChunks; strip += Sums.QUAD) {
+            Run chunks = Run.of(target, window, sums.rowOf(own), ownStrip);
+            for (@Unroll int strip = 0; strip < inChunks; strip += QUAD) {
                 storeChunk(sums, target, chunks, own, strip);
             }
-            Run pairs = Run.of(target, window, sums.rowOf(own), sums.columnOf(0));
+            Run pairs = Run.of(target, window, sums.rowOf(own), sums.firstColumn());
             for (@Unroll int strip = inChunks; strip < strips; strip++) {
                 storePair(sums, target, pairs, own, strip);
             }
@@ -76,12 +102,13 @@ public final class SumStores {
     }
 
     private static void storePair(Sums sums, Source target, Run run, int ownRow, int strip) {
-        if (strip * Sums.STRIP >= run.room()) {
+        int offset = sums.columnOffset(2 * strip);
+        if (offset >= run.room()) {
             return;
         }
-        int index = run.start() + strip * Sums.STRIP;
+        int index = run.start() + offset;
         MatrixFormat format = target.format();
-        int first = sums.pairOf(ownRow, strip);
+        int first = sums.valueAt(ownRow, 2 * strip);
         if (format.bytes() == Byte.BYTES) {
             PackedElements.store(target, index, sums.get(first));
             PackedElements.store(target, index + 1, sums.get(first + 1));
@@ -109,13 +136,13 @@ public final class SumStores {
                 sums, 1, packed(sums, target, ownRow, firstStrip + 2), packed(sums, target, ownRow, firstStrip + 3));
         Pair even = swap(sums, 2, low.first(), high.first());
         Pair odd = swap(sums, 2, low.second(), high.second());
-        if (firstStrip * Sums.STRIP >= run.room()) {
+        if (firstStrip * STRIP >= run.room()) {
             return;
         }
         if (target.format().bytes() == Byte.BYTES) {
             TileHardware.storeWords(
                     target.array,
-                    run.start() + firstStrip * Sums.STRIP,
+                    run.start() + firstStrip * STRIP,
                     2,
                     PackedElements.join(even.first(), odd.first()),
                     PackedElements.join(even.second(), odd.second()),
@@ -124,7 +151,7 @@ public final class SumStores {
         } else {
             TileHardware.storeWords(
                     target.array,
-                    run.start() + firstStrip * Sums.STRIP,
+                    run.start() + firstStrip * STRIP,
                     TileHardware.CHUNK_WORDS,
                     even.first(),
                     odd.first(),
@@ -138,13 +165,13 @@ public final class SumStores {
     /** Of two items whose indices differ in a bit, the lower gets both first words and the upper both second ones. */
     private static Pair swap(Sums sums, int bit, int first, int second) {
         int isUpper = sums.item.localIndex() & bit;
-        int received = sums.quad().exchange(TileHardware.ifBelow(0, isUpper, first, second), bit);
+        int received = sums.peers().exchange(TileHardware.ifBelow(0, isUpper, first, second), bit);
         return new Pair(
                 TileHardware.ifBelow(0, isUpper, received, first), TileHardware.ifBelow(0, isUpper, second, received));
     }
 
     private static int packed(Sums sums, Source target, int ownRow, int strip) {
-        return pair(sums, target.format(), sums.pairOf(ownRow, strip));
+        return pair(sums, target.format(), sums.valueAt(ownRow, 2 * strip));
     }
 
     /** Two neighbours as elements of one or two bytes, in the low bits of a word. */

@@ -3,25 +3,22 @@ package dev.sugarcube.routines.tiles.common;
 import dev.sugarcube.Item;
 import dev.sugarcube.Unroll;
 import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
-import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 import java.util.function.BinaryOperator;
 
 /**
- * An accumulator, spread over a group as NVIDIA's units hold it, on every device. A band of 32 items holds 16 rows, bands
- * lie one below another, and that block of rows repeats. In each 16 x 8 of a band an item has four values: two neighbours
- * in one row, and the two that are 8 rows below. So the four items of a quad hold whole rows.
+ * An accumulator, spread over a group. An item has the elements where some rows meet some columns, and each kind of matrix
+ * unit has a subclass that says which. In one kernel, accumulators of one size have one layout, and those of one height give an item
+ * the same rows.
  */
-public class Sums {
-    public static final int BAND_ITEMS = 32;
-    public static final int BAND_ROWS = 16;
-    public static final int QUAD = 4;
-
-    /** The columns of a strip, in which each item has {@link #QUAD} values of a block. */
-    public static final int STRIP = 8;
-
+public abstract class Sums {
     /** Takes the index of a value among the item's own, and its place. */
     public interface ValueAction {
         void accept(int index, int row, int column);
+    }
+
+    /** Takes a place among the item's own rows and columns. */
+    public interface OwnAction {
+        void accept(int ownRow, int ownColumn);
     }
 
     public final Item item;
@@ -29,26 +26,39 @@ public class Sums {
     /** An array of floats, ints or doubles. */
     public final Object values;
 
-    /** The band's position, which a GPU's compiler can tell to be the same in a subgroup. */
-    public final int band;
-
     private final int rows;
     private final int columns;
+    private final int ownColumns;
+    private final Peers peers;
 
-    private final Quad quad;
-
-    public Sums(Item item, MatrixFormat format, int rows, int columns) {
-        TileRules.requireAccumulator(item, format, rows, columns);
+    /** @param peerBits the bits in which the indices differ of items that have the same rows */
+    protected Sums(Item item, Object values, int rows, int columns, int peerBits) {
         this.item = item;
+        this.values = values;
         this.rows = rows;
         this.columns = columns;
-        this.values = SumArrays.own(format, length());
-        int own = Indices.divide(item.localIndex(), BAND_ITEMS);
-        this.band = TileHardware.units() == MatrixUnits.Kind.WARPGROUP
-                ? item.subgroup().broadcast(own, 0)
-                : own;
-        this.quad = new Quad(item);
+        this.peers = new Peers(item, peerBits);
+        this.ownColumns = columns >> Integer.bitCount(peerBits);
     }
+
+    /** The number of the first of the item's rows, which {@link #rowOffset} counts from. */
+    protected abstract int firstRow();
+
+    protected abstract int rowOffset(int ownRow);
+
+    protected abstract int firstColumn();
+
+    /** These ascend. */
+    protected abstract int columnOffset(int ownColumn);
+
+    /** Where a value is in the array. Neighbours in a row that share a word of a tile follow each other. */
+    public abstract int valueAt(int ownRow, int ownColumn);
+
+    /**
+     * The bit in which the indices of two items differ if their columns differ in one of the lowest bits, or zero if one item has
+     * both.
+     */
+    protected abstract int peerAt(int columnBit);
 
     public MatrixFormat format() {
         return values instanceof float[]
@@ -81,48 +91,30 @@ public class Sums {
         return columns;
     }
 
-    public int blockRows() {
-        return item.groupSize() / BAND_ITEMS * BAND_ROWS;
-    }
-
-    public int blocks() {
-        return rows / blockRows();
-    }
-
     /** The number of rows in which the item has values. */
-    public int ownRows() {
-        return 2 * blocks();
+    public final int ownRows() {
+        return length() / ownColumns;
     }
 
-    /** The index of the first of four values. */
-    public int indexOf(int block, int strip) {
-        return (block * columns / STRIP + strip) * QUAD;
+    public final int ownColumns() {
+        return ownColumns;
     }
 
-    /** The index of the first of two neighbours. */
-    public int pairOf(int ownRow, int strip) {
-        return indexOf(ownRow / 2, strip) + ownRow % 2 * 2;
+    public final int rowOf(int ownRow) {
+        return firstRow() + rowOffset(ownRow);
     }
 
-    public int rowOf(int ownRow) {
-        return band * BAND_ROWS + quadIndex() + (ownRow / 2 * blockRows() + ownRow % 2 * STRIP);
+    public final int columnOf(int ownColumn) {
+        return firstColumn() + columnOffset(ownColumn);
     }
 
-    /** The column of the first of two neighbours. */
-    public int columnOf(int strip) {
-        return 2 * placeInQuad() + strip * STRIP;
+    /** How many of an aligned run of columns the item has, if any. The width is a power of two. */
+    final int ownColumnsIn(int width) {
+        return width == 1 ? 1 : ownColumnsIn(width / 2) * (peerAt(width / 2) == 0 ? 2 : 1);
     }
 
-    public int quadIndex() {
-        return Indices.divide(Indices.remainder(item.localIndex(), BAND_ITEMS), QUAD);
-    }
-
-    public int placeInQuad() {
-        return Indices.remainder(item.localIndex(), QUAD);
-    }
-
-    Quad quad() {
-        return quad;
+    Peers peers() {
+        return peers;
     }
 
     /** Makes the values current, and free to be read and changed. */
@@ -133,22 +125,21 @@ public class Sums {
 
     public void fill(Number value) {
         TileHardware.agree(PackedElements.round(format(), value, 0), PackedElements.round(format(), value, 1), 0);
-        setAll(value);
+        forOwn((row, column) -> set(valueAt(row, column), value));
     }
 
-    protected void setAll(Number value) {
-        settle();
-        for (@Unroll int i = 0; i < length(); i++) {
-            set(i, value);
-        }
+    public final void forEach(ValueAction action) {
+        forOwn((row, column) -> action.accept(valueAt(row, column), rowOf(row), columnOf(column)));
     }
 
-    public void forEach(ValueAction action) {
+    protected void forOwn(OwnAction action) {
         settle();
-        for (@Unroll int strip = 0; strip < columns / STRIP; strip++) {
-            for (@Unroll int own = 0; own < ownRows(); own++) {
-                for (@Unroll int next = 0; next < 2; next++) {
-                    action.accept(pairOf(own, strip) + next, rowOf(own), columnOf(strip) + next);
+        int ownRows = ownRows();
+        for (@Unroll int column = 0; column < ownColumns; column += 2) {
+            for (@Unroll int row = 0; row < ownRows; row++) {
+                action.accept(row, column);
+                if (column + 1 < ownColumns) {
+                    action.accept(row, column + 1);
                 }
             }
         }
@@ -158,8 +149,10 @@ public class Sums {
     public void combine(RowParts parts, BinaryOperator<Float> operator) {
         TileRules.requireSameRows(parts.rows(), rows);
         float[] own = floats();
-        forEach((index, _, _) ->
-                own[index] = operator.apply(own[index], parts.get(index / (columns / 2) * 2 + index / 2 % 2)));
+        forOwn((row, column) -> {
+            int index = valueAt(row, column);
+            own[index] = operator.apply(own[index], parts.get(row));
+        });
     }
 
     /** Replaces each value by what it makes with the other's. */
@@ -169,23 +162,36 @@ public class Sums {
         forEach((index, _, _) -> floats()[index] = operator.apply(floats()[index], other.floats()[index]));
     }
 
+    /** Comes before any use of whole rows. */
+    public void useRows() {}
+
     public RowParts filledRows(float value) {
+        useRows();
         TileHardware.agree(Float.floatToRawIntBits(value), 0, 0);
         return RowParts.generate(rows, ownRows(), _ -> value);
     }
 
     public RowParts reduceRows(BinaryOperator<Float> operator) {
+        useRows();
         settle();
-        return RowParts.generate(rows, ownRows(), own -> {
-            // Two chains, so that each operation need not wait for the last.
-            float even = floats()[pairOf(own, 0)];
-            float odd = floats()[pairOf(own, 0) + 1];
-            for (@Unroll int strip = 1; strip < columns / STRIP; strip++) {
-                even = operator.apply(even, floats()[pairOf(own, strip)]);
-                odd = operator.apply(odd, floats()[pairOf(own, strip) + 1]);
+        return RowParts.generate(rows, ownRows(), row -> peers.reduce(reduceOwn(row, operator), operator));
+    }
+
+    /** In two chains, so that each operation need not wait for the last. */
+    protected float reduceOwn(int row, BinaryOperator<Float> operator) {
+        float[] own = floats();
+        float even = own[valueAt(row, 0)];
+        if (ownColumns == 1) {
+            return even;
+        }
+        float odd = own[valueAt(row, 1)];
+        for (@Unroll int column = 2; column < ownColumns; column += 2) {
+            even = operator.apply(even, own[valueAt(row, column)]);
+            if (column + 1 < ownColumns) {
+                odd = operator.apply(odd, own[valueAt(row, column + 1)]);
             }
-            return quad.reduce(operator.apply(even, odd), operator);
-        });
+        }
+        return operator.apply(even, odd);
     }
 
     /** Takes a row and its value. */
@@ -197,7 +203,7 @@ public class Sums {
         TileRules.requireSameRows(parts.rows(), rows);
         TileRules.together();
         for (@Unroll int own = 0; own < ownRows(); own++) {
-            if (placeInQuad() == 0) {
+            if (peers.isFirst()) {
                 action.accept(rowOf(own), parts.get(own));
             }
         }
@@ -208,13 +214,9 @@ public class Sums {
         MatrixBatch.Window window = target.windowAt(place, rows, columns);
         target.note(place, rows, columns, true);
         barrierInPlainJava();
-        storeValues(target, window);
+        SumStores.store(this, target, window);
         barrierInPlainJava();
         TileHardware.endWrite();
-    }
-
-    protected void storeValues(Source target, MatrixBatch.Window window) {
-        SumStores.store(this, target, window);
     }
 
     private void barrierInPlainJava() {

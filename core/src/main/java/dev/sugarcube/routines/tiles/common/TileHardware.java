@@ -25,7 +25,6 @@ public final class TileHardware {
     public static final int LEFT = 0;
 
     public static final int RIGHT = 1;
-    public static final int SUMS = 2;
 
     private TileHardware() {}
 
@@ -133,6 +132,18 @@ public final class TileHardware {
     public static void barrier(Item item) {
         item.barrier();
     }
+
+    /** The same for a whole subgroup of the device. */
+    public static void subgroupBarrier(Item item) {
+        item.subgroup().barrier();
+    }
+
+    /** Whether the kernel calls {@link #useRows} anywhere, also after this. */
+    public static boolean usesRows() {
+        return true;
+    }
+
+    public static void useRows() {}
 
     /** A choice without a branch, by an unsigned comparison. */
     public static int ifBelow(int index, int length, int then, int otherwise) {
@@ -247,29 +258,16 @@ public final class TileHardware {
         throw missing();
     }
 
-    // With cooperative matrices. Each element of an array of fragments stands for one, and only these touch it.
-
-    public static int fragmentRows() {
-        throw missing();
-    }
-
-    public static int fragmentColumns() {
-        throw missing();
-    }
-
-    public static int fragmentDepth() {
-        throw missing();
-    }
-
-    public static void fillFragment(float[] sums, @Comptime int index, float value) {
-        throw missing();
-    }
+    // With cooperative matrices. Each element of an array of factors stands for a whole one, and only these touch it.
+    // An
+    // array of sums has the item's elements of one fragment after another.
 
     /** The start and the stride count chunks. */
     public static void loadFragment(
-            float[] fragments,
+            float[] factors,
             int[] shared,
             @Comptime int index,
+            @Comptime int format,
             @Comptime int use,
             int start,
             @Comptime int stride,
@@ -277,12 +275,25 @@ public final class TileHardware {
         throw missing();
     }
 
-    public static void storeFragment(int[] shared, float[] sums, @Comptime int index, int start, @Comptime int stride) {
+    /** Rounds a fragment of sums to a left factor. */
+    public static void convertFragment(
+            float[] lefts, float[] sums, @Comptime int left, @Comptime int format, @Comptime int sum) {
         throw missing();
     }
 
     public static void multiplyFragments(
-            float[] sums, float[] lefts, float[] rights, @Comptime int sum, @Comptime int left, @Comptime int right) {
+            Object sums,
+            float[] lefts,
+            float[] rights,
+            @Comptime int format,
+            @Comptime int sum,
+            @Comptime int left,
+            @Comptime int right) {
+        throw missing();
+    }
+
+    /** How many components the driver gives a lane in a fragment of such sums. */
+    public static int countComponents(Object sums) {
         throw missing();
     }
 

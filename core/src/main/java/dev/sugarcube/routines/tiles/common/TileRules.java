@@ -5,6 +5,7 @@ import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 
 /** The sizes that every device takes, so that a kernel which compiles on one compiles on all. */
 public final class TileRules {
+    static final int GROUP_STEP = 32;
     static final int SIDE_STEP = 16;
     static final int BYTE_DEPTH_STEP = 32;
     static final int MAX_SIDE = 256;
@@ -16,9 +17,9 @@ public final class TileRules {
 
     public static void requireTile(Item item, int rows, int columns) {
         together();
-        if (item.groupSize() % Sums.BAND_ITEMS != 0) {
+        if (item.groupSize() % GROUP_STEP != 0) {
             TileHardware.refuse(
-                    "Tiles need a group whose size is a multiple of " + Sums.BAND_ITEMS + ", not " + item.groupSize(),
+                    "Tiles need a group whose size is a multiple of " + GROUP_STEP + ", not " + item.groupSize(),
                     "launch groups of 128 or 256 items.");
         }
         if (!isSide(rows) || !isSide(columns)) {
@@ -40,7 +41,7 @@ public final class TileRules {
         }
     }
 
-    static void requireAccumulator(Item item, MatrixFormat format, int rows, int columns) {
+    public static void requireAccumulator(Item item, MatrixFormat format, int rows, int columns) {
         requireTile(item, rows, columns);
         int items = item.groupSize();
         if (rows % (items / 2) != 0) {

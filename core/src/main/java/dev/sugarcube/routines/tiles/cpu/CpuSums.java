@@ -7,37 +7,25 @@ import dev.sugarcube.routines.tiles.common.SharedTile;
 import dev.sugarcube.routines.tiles.common.SumArrays;
 import dev.sugarcube.routines.tiles.common.Sums;
 import dev.sugarcube.routines.tiles.common.TileHardware;
+import java.util.function.BinaryOperator;
 
-/** An accumulator whose products are summed in rows in shared memory. For anything else the values move to {@link Sums}. */
+/**
+ * An accumulator that lies by rows in shared memory, where the CPU's loops sum into it. An item has halves of rows, and goes
+ * along them in loops that are not unrolled.
+ */
 public final class CpuSums extends Sums {
-    private final Object shared;
-
-    /** Whether the shared rows hold the current values. */
-    private boolean isShared;
-
     public CpuSums(Item item, MatrixFormat format, int rows, int columns) {
-        super(item, format, rows, columns);
-        this.shared = SumArrays.shared(item, format, rows * columns);
-    }
-
-    @Override
-    protected void setAll(Number value) {
-        isShared = false;
-        super.setAll(value);
+        super(item, SumArrays.shared(item, format, rows * columns), rows, columns, 1);
     }
 
     public void multiply(SharedTile left, SharedTile right, boolean adds) {
-        if (adds && !isShared) {
-            move(true);
-        }
-        isShared = true;
         TileHardware.barrier(item);
         if (item.localIndex() == 0) {
             MatrixFormat format = left.format();
             int leftPitch = format.elementsIn(left.layout.paddedLineWords());
             int rightPitch = format.elementsIn(right.layout.paddedLineWords());
             TileHardware.multiplyBlocks(
-                    shared,
+                    values,
                     left.memory,
                     right.memory,
                     left.format().code(),
@@ -57,26 +45,51 @@ public final class CpuSums extends Sums {
     }
 
     @Override
-    public void settle() {
-        super.settle();
-        if (isShared) {
-            move(false);
-        }
-        isShared = false;
-    }
-
-    private void move(boolean shares) {
-        for (int own = 0; own < ownRows(); own++) {
-            int row = rowOf(own) * columns();
-            for (int strip = 0; strip < columns() / STRIP; strip++) {
-                for (@Unroll int next = 0; next < 2; next++) {
-                    if (shares) {
-                        SumArrays.set(shared, row + columnOf(strip) + next, get(pairOf(own, strip) + next));
-                    } else {
-                        set(pairOf(own, strip) + next, SumArrays.get(shared, row + columnOf(strip) + next));
-                    }
-                }
+    protected void forOwn(OwnAction action) {
+        settle();
+        for (@Unroll int row = 0; row < ownRows(); row++) {
+            for (int column = 0; column < ownColumns(); column++) {
+                action.accept(row, column);
             }
         }
+    }
+
+    @Override
+    protected float reduceOwn(int row, BinaryOperator<Float> operator) {
+        float value = floats()[valueAt(row, 0)];
+        for (int column = 1; column < ownColumns(); column++) {
+            value = operator.apply(value, floats()[valueAt(row, column)]);
+        }
+        return value;
+    }
+
+    @Override
+    protected int firstRow() {
+        return item.localIndex() >>> 1;
+    }
+
+    @Override
+    protected int rowOffset(int ownRow) {
+        return ownRow * (item.groupSize() / 2);
+    }
+
+    @Override
+    protected int firstColumn() {
+        return (item.localIndex() & 1) * ownColumns();
+    }
+
+    @Override
+    protected int columnOffset(int ownColumn) {
+        return ownColumn;
+    }
+
+    @Override
+    public int valueAt(int ownRow, int ownColumn) {
+        return rowOf(ownRow) * columns() + columnOf(ownColumn);
+    }
+
+    @Override
+    protected int peerAt(int columnBit) {
+        return 0;
     }
 }

@@ -4,7 +4,6 @@ import dev.sugarcube.Unroll;
 import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 import dev.sugarcube.routines.tiles.common.SharedTile;
-import dev.sugarcube.routines.tiles.common.Sums;
 import dev.sugarcube.routines.tiles.common.TileHardware;
 
 /** The product of doubles by {@code mma.sync}. Each band multiplies its own rows by the whole right tile. */
@@ -19,18 +18,18 @@ public final class DoubleProduct {
 
     private DoubleProduct() {}
 
-    public static void multiplyAdd(Sums sums, SharedTile left, SharedTile right) {
+    public static void multiplyAdd(BandSums sums, SharedTile left, SharedTile right) {
         SharedTile turned = right.transposed();
         double[] lefts = TileHardware.ownDoubles(sums.blocks() * LEFTS);
         double[] rights = TileHardware.ownDoubles(2);
         for (@Unroll int depth = 0; depth < right.rows(); depth += DEPTH) {
             for (@Unroll int i = 0; i < lefts.length; i++) {
-                int row = i / LEFTS * sums.blockRows() + i % 2 * Sums.STRIP;
-                load(sums, lefts, i, left, sums.band * Sums.BAND_ROWS, row, depth + i / 2 % 2);
+                int row = i / LEFTS * sums.blockRows() + i % 2 * BandSums.STRIP;
+                load(sums, lefts, i, left, sums.band * BandSums.BAND_ROWS, row, depth + i / 2 % 2);
             }
-            for (@Unroll int strip = 0; strip < sums.columns() / Sums.STRIP; strip++) {
+            for (@Unroll int strip = 0; strip < sums.columns() / BandSums.STRIP; strip++) {
                 for (@Unroll int i = 0; i < rights.length; i++) {
-                    load(sums, rights, i, turned, 0, strip * Sums.STRIP, depth + i);
+                    load(sums, rights, i, turned, 0, strip * BandSums.STRIP, depth + i);
                 }
                 for (@Unroll int block = 0; block < sums.blocks(); block++) {
                     multiply((double[]) sums.values, sums.indexOf(block, strip), lefts, block * LEFTS, rights);
@@ -45,7 +44,8 @@ public final class DoubleProduct {
      *
      * @param row this and the term are constants. What they have beyond one panel only adds a constant to the address.
      */
-    private static void load(Sums sums, double[] into, int index, SharedTile tile, int firstRow, int row, int term) {
+    private static void load(
+            BandSums sums, double[] into, int index, SharedTile tile, int firstRow, int row, int term) {
         int place = sums.placeInQuad();
         int ownTerm = (3 * (place & 1) + 6 * (place & 2)) ^ (term % PANEL);
         int word = tile.indexOf(firstRow + sums.quadIndex() + row % PANEL, ownTerm);

@@ -5,7 +5,6 @@ import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 import dev.sugarcube.routines.tiles.common.Indices;
 import dev.sugarcube.routines.tiles.common.SharedTile;
 import dev.sugarcube.routines.tiles.common.ShortSums;
-import dev.sugarcube.routines.tiles.common.Sums;
 import dev.sugarcube.routines.tiles.common.TileHardware;
 
 /** The product by {@code mma.sync}. Each band multiplies its own rows by the whole right tile. */
@@ -18,13 +17,13 @@ public final class WarpProduct {
 
     private WarpProduct() {}
 
-    public static void multiplyAdd(Sums sums, SharedTile left, SharedTile right) {
+    public static void multiplyAdd(BandSums sums, SharedTile left, SharedTile right) {
         int steps = right.rows() / depthOf(right);
         int[] lefts = TileHardware.ownWords(sums.blocks() * steps * WORDS);
         sums.settle();
         for (@Unroll int step = 0; step < steps; step++) {
             for (@Unroll int block = 0; block < sums.blocks(); block++) {
-                int row = sums.band * Sums.BAND_ROWS + block * sums.blockRows();
+                int row = sums.band * BandSums.BAND_ROWS + block * sums.blockRows();
                 load(sums, lefts, (block * steps + step) * WORDS, left, row, step * depthOf(right), true);
             }
             multiplyStep(sums, lefts, left.format(), right, step);
@@ -32,7 +31,7 @@ public final class WarpProduct {
     }
 
     /** Takes the left operand from registers, block after block. */
-    public static void multiplyAdd(Sums sums, int[] lefts, SharedTile right) {
+    public static void multiplyAdd(BandSums sums, int[] lefts, SharedTile right) {
         sums.settle();
         for (@Unroll int step = 0; step < right.rows() / depthOf(right); step++) {
             multiplyStep(sums, lefts, right.format(), right, step);
@@ -43,14 +42,14 @@ public final class WarpProduct {
         return DEPTH_WORDS * tile.format().perWord();
     }
 
-    private static void multiplyStep(Sums sums, int[] lefts, MatrixFormat leftFormat, SharedTile right, int step) {
+    private static void multiplyStep(BandSums sums, int[] lefts, MatrixFormat leftFormat, SharedTile right, int step) {
         int steps = right.rows() / depthOf(right);
         int[] rights = TileHardware.ownWords(WORDS);
         boolean isShort = ShortSums.arePromoted(right.format());
-        Object target = isShort ? TileHardware.ownFloats(Sums.QUAD) : sums.values;
-        for (@Unroll int strip = 0; strip < sums.columns() / Sums.STRIP; strip++) {
+        Object target = isShort ? TileHardware.ownFloats(BandSums.QUAD) : sums.values;
+        for (@Unroll int strip = 0; strip < sums.columns() / BandSums.STRIP; strip++) {
             if (strip % 2 == 0) {
-                load(sums, rights, 0, right.transposed(), strip * Sums.STRIP, step * depthOf(right), false);
+                load(sums, rights, 0, right.transposed(), strip * BandSums.STRIP, step * depthOf(right), false);
             }
             for (@Unroll int block = 0; block < sums.blocks(); block++) {
                 if (isShort) {
@@ -66,14 +65,15 @@ public final class WarpProduct {
                         strip % 2 * 2,
                         leftFormat.code());
                 if (isShort) {
-                    ShortSums.promote((float[]) target, Sums.QUAD, sums, sums.indexOf(block, strip));
+                    ShortSums.promote((float[]) target, BandSums.QUAD, sums, sums.indexOf(block, strip));
                 }
             }
         }
     }
 
     /** Loads 16 rows of a tile, over one step of depth, as four squares that go down first or else across. */
-    private static void load(Sums sums, int[] into, int first, SharedTile tile, int row, int depth, boolean downFirst) {
+    private static void load(
+            BandSums sums, int[] into, int first, SharedTile tile, int row, int depth, boolean downFirst) {
         MatrixFormat format = tile.format();
         if (format == MatrixFormat.TF32 || (tile.isColumnMajor && !format.isNarrow())) {
             for (@Unroll int square = 0; square < WORDS; square++) {

@@ -22,12 +22,10 @@ public final class PlainProduct {
             for (@Unroll int own = 0; own < sums.ownRows(); own++) {
                 SumArrays.set(lefts, own, factor(left, sums.rowOf(own), k));
             }
-            for (@Unroll int strip = 0; strip < sums.columns() / Sums.STRIP; strip++) {
-                for (@Unroll int next = 0; next < 2; next++) {
-                    Number factor = factor(turned, sums.columnOf(strip) + next, k);
-                    for (@Unroll int own = 0; own < sums.ownRows(); own++) {
-                        addProduct(sums.values, sums.pairOf(own, strip) + next, SumArrays.get(lefts, own), factor);
-                    }
+            for (@Unroll int column = 0; column < sums.ownColumns(); column++) {
+                Number factor = factor(turned, sums.columnOf(column), k);
+                for (@Unroll int own = 0; own < sums.ownRows(); own++) {
+                    addProduct(sums.values, sums.valueAt(own, column), SumArrays.get(lefts, own), factor);
                 }
             }
         }

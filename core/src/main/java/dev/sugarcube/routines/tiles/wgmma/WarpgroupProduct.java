@@ -7,8 +7,8 @@ import dev.sugarcube.routines.tiles.common.AsyncProducts;
 import dev.sugarcube.routines.tiles.common.Indices;
 import dev.sugarcube.routines.tiles.common.SharedTile;
 import dev.sugarcube.routines.tiles.common.ShortSums;
-import dev.sugarcube.routines.tiles.common.Sums;
 import dev.sugarcube.routines.tiles.common.TileHardware;
+import dev.sugarcube.routines.tiles.mma.BandSums;
 
 /** The product by {@code wgmma}. It only starts: whatever next touches its arrays waits for it. */
 public final class WarpgroupProduct {
@@ -30,15 +30,15 @@ public final class WarpgroupProduct {
     /** Whether a tile can be the right operand. The units transpose only narrow elements. */
     public static boolean takes(Item item, SharedTile tile) {
         return AsyncProducts.exist()
-                && item.groupSize() % (BANDS * Sums.BAND_ITEMS) == 0
+                && item.groupSize() % (BANDS * BandSums.BAND_ITEMS) == 0
                 && (tile.format().isNarrow()
                         || (tile.isColumnMajor
                                 && tile.format() != MatrixFormat.DOUBLE
                                 && TileHardware.multiplies(tile.format().code())));
     }
 
-    public static void multiply(Sums sums, SharedTile left, SharedTile right, boolean adds) {
-        int ownRow = Indices.divide(sums.band, BANDS) * BANDS * Sums.BAND_ROWS;
+    public static void multiply(BandSums sums, SharedTile left, SharedTile right, boolean adds) {
+        int ownRow = Indices.divide(sums.band, BANDS) * BANDS * BandSums.BAND_ROWS;
         int lefts = startOf(left) + offsetOf(left, ownRow, 0);
         LeftOperand operand =
                 (block, step) -> describe(left, lefts + offsetOf(left, block * sums.blockRows(), step * depthOf(left)));
@@ -50,7 +50,8 @@ public final class WarpgroupProduct {
     }
 
     /** While a warpgroup promotes one piece of the product, the units work for another. */
-    private static void inShortSums(Sums sums, SharedTile left, LeftOperand operand, SharedTile right, boolean adds) {
+    private static void inShortSums(
+            BandSums sums, SharedTile left, LeftOperand operand, SharedTile right, boolean adds) {
         SharedTile turned = right.transposed();
         int rights = startOf(turned);
         int depth = depthOf(right);
@@ -83,14 +84,14 @@ public final class WarpgroupProduct {
                     }
                     TileHardware.endBatch();
                     TileHardware.settle(partial);
-                    ShortSums.promote(partial, columns / 2, sums, sums.indexOf(block, column / Sums.STRIP));
+                    ShortSums.promote(partial, columns / 2, sums, sums.indexOf(block, column / BandSums.STRIP));
                 }
             }
         }
     }
 
     /** Takes the left operand from registers, block after block. */
-    public static void multiplyAdd(Sums sums, int[] lefts, SharedTile right) {
+    public static void multiplyAdd(BandSums sums, int[] lefts, SharedTile right) {
         int steps = right.rows() / depthOf(right);
         batch(sums, lefts, right.format(), right, true, false, (block, step) -> (block * steps + step) * 4L);
     }
@@ -100,7 +101,7 @@ public final class WarpgroupProduct {
     }
 
     private static void batch(
-            Sums sums,
+            BandSums sums,
             int[] lefts,
             MatrixFormat leftFormat,
             SharedTile right,

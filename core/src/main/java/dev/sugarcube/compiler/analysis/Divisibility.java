@@ -64,10 +64,10 @@ public final class Divisibility {
         }
     }
 
-    /** The conditions under which the value is a multiple of the factor, or null if there is no proof. */
-    public @Nullable Set<Condition> conditions(Value value, int factor) {
+    /** The conditions under which each term of a sum is a multiple of the factor, or null if there is no proof. */
+    public @Nullable Set<Condition> conditions(List<Value> terms, int factor) {
         steps = 0;
-        return show(value, factor);
+        return all(terms, factor);
     }
 
     private @Nullable Set<Condition> show(Value value, int factor) {

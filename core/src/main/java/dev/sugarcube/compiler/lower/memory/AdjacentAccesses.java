@@ -4,8 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.compiler.analysis.BaseOffset;
 import dev.sugarcube.compiler.analysis.Divisibility;
+import dev.sugarcube.compiler.ir.Access;
+import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.compiler.ir.Element;
+import dev.sugarcube.compiler.ir.Expr.Binary;
 import dev.sugarcube.compiler.ir.Expr.Get;
 import dev.sugarcube.compiler.ir.Expr.Load;
 import dev.sugarcube.compiler.ir.Kernel;
@@ -15,6 +18,7 @@ import dev.sugarcube.compiler.ir.Stmt.Assign;
 import dev.sugarcube.compiler.ir.Stmt.Let;
 import dev.sugarcube.compiler.ir.Stmt.Store;
 import dev.sugarcube.compiler.ir.Value;
+import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -37,7 +41,10 @@ final class AdjacentAccesses {
      */
     record Run(Buffer buffer, BaseOffset start, List<Stmt> lanes, Stmt anchor) {}
 
-    private record Stream(Buffer buffer, Value base, boolean writes) {}
+    /** The indices of a stream's accesses are the sum of its terms, and of a constant for each. */
+    private record Stream(Buffer buffer, List<Value> terms, boolean writes) {}
+
+    private static final int MAX_DEPTH = 4;
 
     private final boolean buffersOverlap;
     private final Function<Element, List<Integer>> widths;
@@ -82,13 +89,24 @@ final class AdjacentAccesses {
     }
 
     private void access(Stmt stmt, Buffer buffer, Value index, boolean writes) {
-        BaseOffset at = BaseOffset.of(index);
-        Stream own = new Stream(buffer, at.base(), writes);
-        boolean repeats = pending.containsKey(own) && pending.get(own).containsKey(at.displacement());
+        List<Value> terms = new ArrayList<>();
+        long displacement = split(index, terms, MAX_DEPTH);
+        Stream own = new Stream(buffer, terms, writes);
+        boolean repeats = pending.containsKey(own) && pending.get(own).containsKey(displacement);
         close(other -> (writes || other.writes())
                 && (buffersOverlap || other.buffer().equals(buffer))
                 && (repeats || !other.equals(own)));
-        pending.computeIfAbsent(own, _ -> new LinkedHashMap<>()).putIfAbsent(at.displacement(), stmt);
+        pending.computeIfAbsent(own, _ -> new LinkedHashMap<>()).putIfAbsent(displacement, stmt);
+    }
+
+    /** Returns the constant of a sum. A function of row and column has it in an inner sum, as in {@code a + (b + 1)}. */
+    private static long split(Value index, List<Value> terms, int depth) {
+        BaseOffset at = BaseOffset.of(index);
+        if (depth > 0 && at.base().definition() instanceof Binary(var op, var left, var right) && op == BinaryOp.ADD) {
+            return at.displacement() + split(left, terms, depth - 1) + split(right, terms, depth - 1);
+        }
+        terms.add(at.base());
+        return at.displacement();
     }
 
     private void close(Predicate<Stream> conflicts) {
@@ -108,7 +126,7 @@ final class AdjacentAccesses {
                 continue;
             }
             multiples = multiples != null ? multiples : new Divisibility(kernel);
-            Set<Divisibility.Condition> needed = multiples.conditions(stream.base(), width);
+            Set<Divisibility.Condition> needed = multiples.conditions(stream.terms(), width);
             if (needed == null) {
                 return;
             }
@@ -116,7 +134,10 @@ final class AdjacentAccesses {
                     accesses.keySet().stream().filter(wanted::contains).toList();
             Stmt anchor = requireNonNull(accesses.get(stream.writes() ? inOrder.getLast() : inOrder.getFirst()));
             List<Stmt> lanes = wanted.stream().map(accesses::remove).toList();
-            Run run = new Run(stream.buffer(), new BaseOffset(stream.base(), first), lanes, anchor);
+            BaseOffset own = BaseOffset.of(requireNonNull(Access.of(anchor)).index());
+            long anchorLane = (stream.writes() ? inOrder.getLast() : inOrder.getFirst()) - first;
+            Run run = new Run(
+                    stream.buffer(), new BaseOffset(own.base(), own.displacement() - anchorLane), lanes, anchor);
             lanes.forEach(lane -> runs.put(lane, run));
             conditions.addAll(needed);
             alignments.merge(stream.buffer(), width, Math::max);

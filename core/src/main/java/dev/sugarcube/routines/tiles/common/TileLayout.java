@@ -40,6 +40,18 @@ public record TileLayout(MatrixFormat format, int lines, int width) {
         return unswizzledIndexOf(line, word) ^ twist;
     }
 
+    /**
+     * The index of a word within a run, at one instruction's cost. The run's length is a power of two that divides the line's,
+     * and it starts at a multiple of that.
+     */
+    public int indexInRun(int start, int line, int firstWord, int word) {
+        if (!TileHardware.units().isPtx()) {
+            return start + indexOf(line, firstWord) + word;
+        }
+        int inPanel = Indices.remainder(word, panelWords());
+        return (start + indexOf(line, firstWord + (word - inPanel))) ^ inPanel;
+    }
+
     public int unswizzledIndexOf(int line, int word) {
         return (Indices.divide(word, panelWords()) * lines + line) * panelWords()
                 + Indices.remainder(word, panelWords());

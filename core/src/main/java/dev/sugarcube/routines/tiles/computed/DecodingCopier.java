@@ -103,7 +103,7 @@ final class DecodingCopier extends Copier<ComputedSource> {
 
     private void store(MatrixBatch.Window from, int[] loaded) {
         if (!source.has(from)) {
-            forOwnChunks((_, line, linesAhead, word) -> storeChunk(line + linesAhead, word, 0, 0, 0, 0));
+            forOwnChunks((_, line, linesAhead, word) -> storeChunk(line + linesAhead, word, 0, 0, 0, 0, 0));
             return;
         }
         forOwnRuns(source.runWords(), (own, firstLine, linesAhead, word) -> {
@@ -120,7 +120,7 @@ final class DecodingCopier extends Copier<ComputedSource> {
                 storeRun(source.runNear(from, line, word), words, line, word, -1);
             } else {
                 for (@Unroll int i = 0; i < source.runWords(); i += WORDS) {
-                    storeChunk(line, word + i, 0, 0, 0, 0);
+                    storeChunk(line, word, i, 0, 0, 0, 0);
                 }
             }
         });
@@ -130,7 +130,8 @@ final class DecodingCopier extends Copier<ComputedSource> {
         for (@Unroll int i = 0; i < source.runWords(); i += WORDS) {
             storeChunk(
                     line,
-                    word + i,
+                    word,
+                    i,
                     runs.decode(run, words, layout.format(), i) & mask,
                     runs.decode(run, words, layout.format(), i + 1) & mask,
                     runs.decode(run, words, layout.format(), i + 2) & mask,
@@ -138,7 +139,7 @@ final class DecodingCopier extends Copier<ComputedSource> {
         }
     }
 
-    private void storeChunk(int line, int word, int a, int b, int c, int d) {
-        TileHardware.storeWords(memory, startAhead(0) + layout.indexOf(line, word), WORDS, a, b, c, d);
+    private void storeChunk(int line, int firstWord, int word, int a, int b, int c, int d) {
+        TileHardware.storeWords(memory, layout.indexInRun(startAhead(0), line, firstWord, word), WORDS, a, b, c, d);
     }
 }

@@ -39,10 +39,21 @@ final class GatheringCopier extends Copier<ComputedSource> {
         } else {
             AsyncProducts.await(memory);
         }
+        // A fence may wait for the item's later copies too, so those start after it.
+        boolean awaitsFirst = AsyncProducts.exist() && stagesAhead() > 0;
+        if (awaitsFirst) {
+            await();
+        }
         TileHardware.barrier(item);
         start(stagesAhead());
+        if (!awaitsFirst) {
+            await();
+        }
+    }
+
+    /** The copies count as ordinary stores, which {@code wgmma} does not see without a fence. */
+    private void await() {
         TileHardware.await(ring);
-        // The copies count as ordinary stores, which wgmma does not see without a fence.
         AsyncProducts.publishStores();
     }
 

@@ -41,6 +41,16 @@ use_renderdoc() {
     [ ! -d "$folder" ] || export TEST_RENDERDOC_FOLDER=$folder
 }
 
+# The test calls only ggml's own libraries, which need none of the 900 MB that llama.cpp depends on but these.
+use_llama() {
+    local packages=(--no-deps 'llama.cpp=*=cpu*' llvm-openmp _openmp_mutex libstdcxx libgcc)
+    if [[ $OSTYPE == linux* ]] && conda_provide "$TOOLS/llama" "${packages[@]}"; then
+        export TEST_LLAMA_FOLDER=$TOOLS/llama
+    else
+        missing "llama.cpp, so quantised weights are checked only against the tests' own decoder (conda-forge, for Linux)"
+    fi
+}
+
 # unpack_debs FOLDER APT_ARGUMENT...: unpacks what apt-get fetches. It needs no root, and installs nothing on the system.
 # APT_SOURCES may name a file of sources to use in place of the machine's.
 unpack_debs() {

@@ -15,9 +15,15 @@ module dev.sugarcube.kernels {
             dev.sugarcube;
     opens dev.sugarcube.kernels.common to
             dev.sugarcube;
+    opens dev.sugarcube.kernels.gguf to
+            dev.sugarcube;
     opens dev.sugarcube.kernels.histogram to
             dev.sugarcube;
     opens dev.sugarcube.kernels.product to
+            dev.sugarcube;
+    opens dev.sugarcube.kernels.product.operand to
+            dev.sugarcube;
+    opens dev.sugarcube.kernels.product.quantized to
             dev.sugarcube;
     opens dev.sugarcube.kernels.reduce to
             dev.sugarcube;

@@ -10,6 +10,7 @@ import dev.sugarcube.kernels.product.Finish;
 import dev.sugarcube.kernels.product.Product;
 import dev.sugarcube.kernels.product.ProductArguments;
 import dev.sugarcube.kernels.product.ProductPlan;
+import dev.sugarcube.kernels.product.operand.OperandArguments;
 import dev.sugarcube.kernels.types.ElementType;
 import dev.sugarcube.kernels.types.SumType;
 import java.io.Serializable;
@@ -120,6 +121,48 @@ public final class Matrices {
         run(on, new ProductArguments(MULTIPLY_BYTES, a, b, out), ElementType.ints(), finish, false);
     }
 
+    /** A product whose right input is a function or quantised weights. The tensors hold floats, halves or bfloat16s. */
+    public static void multiply(Launcher on, Tensor<?> a, Operand b, Tensor<?> out) {
+        run(on, OperandArguments.Input.of(a, true, out), b.input, out, new Finish.Unchanged<>());
+    }
+
+    /**
+     * The same, with an epilogue.
+     *
+     * @param epilogue maps each element of the product before it is stored
+     */
+    public static void multiply(Launcher on, Tensor<?> a, Operand b, Tensor<?> out, Epilogue epilogue) {
+        run(on, OperandArguments.Input.of(a, true, out), b.input, out, epilogue::apply);
+    }
+
+    /** A product whose left input is a function or quantised weights. The tensors hold floats, halves or bfloat16s. */
+    public static void multiply(Launcher on, Operand a, Tensor<?> b, Tensor<?> out) {
+        run(on, a.input, OperandArguments.Input.of(b, false, out), out, new Finish.Unchanged<>());
+    }
+
+    /**
+     * The same, with an epilogue.
+     *
+     * @param epilogue maps each element of the product before it is stored
+     */
+    public static void multiply(Launcher on, Operand a, Tensor<?> b, Tensor<?> out, Epilogue epilogue) {
+        run(on, a.input, OperandArguments.Input.of(b, false, out), out, epilogue::apply);
+    }
+
+    /** A product of two functions or quantised matrices. The output holds floats, halves or bfloat16s. */
+    public static void multiply(Launcher on, Operand a, Operand b, Tensor<?> out) {
+        run(on, a.input, b.input, out, new Finish.Unchanged<>());
+    }
+
+    /**
+     * The same, with an epilogue.
+     *
+     * @param epilogue maps each element of the product before it is stored
+     */
+    public static void multiply(Launcher on, Operand a, Operand b, Tensor<?> out, Epilogue epilogue) {
+        run(on, a.input, b.input, out, epilogue::apply);
+    }
+
     /**
      * Stores what the epilogue makes of each element of a product of doubles.
      *
@@ -153,6 +196,11 @@ public final class Matrices {
             Launcher on, Tensor<FloatArray> a, Tensor<FloatArray> b, Tensor<?> out, Epilogue epilogue) {
         Finish<Float> finish = epilogue::apply;
         run(on, new ProductArguments(MULTIPLY_TF32, a, b, out), ElementType.floats(), finish, true);
+    }
+
+    private static void run(
+            Launcher on, OperandArguments.Input a, OperandArguments.Input b, Tensor<?> out, Finish<Float> finish) {
+        new OperandArguments(MULTIPLY, a, b, out).product(on, finish).run(on.overwriting(out));
     }
 
     private static <T extends Number> void run(

@@ -83,7 +83,7 @@ public record Matrix(
     }
 
     /** Whether elements lie closer together along a row than along a column. */
-    boolean isRowMajor() {
+    public boolean isRowMajor() {
         return rows == 1 || (columns > 1 && Math.abs(columnStride) <= Math.abs(rowStride));
     }
 }

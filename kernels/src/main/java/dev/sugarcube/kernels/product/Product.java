@@ -27,7 +27,7 @@ public record Product<T extends Number>(
         Finish<T> finish,
         boolean allowsTf32,
         @Nullable Parts parts) {
-    int batches() {
+    public int batches() {
         return parts == null ? outerCount * innerCount : parts.count() * outerCount * innerCount;
     }
 
@@ -44,7 +44,7 @@ public record Product<T extends Number>(
     }
 
     /** Which matrix of the factors' batch makes one of the output's. */
-    int factorsOf(int batch) {
+    public int factorsOf(int batch) {
         return parts == null ? batch : batch % (outerCount * innerCount);
     }
 
@@ -52,7 +52,7 @@ public record Product<T extends Number>(
         return parts == null ? 0 : batch / (outerCount * innerCount);
     }
 
-    int firstTerm(int batch) {
+    public int firstTerm(int batch) {
         return parts == null ? 0 : partOf(batch) * parts.length();
     }
 
@@ -66,29 +66,29 @@ public record Product<T extends Number>(
     }
 
     /** The length of the sums of one matrix of the output. */
-    int depth(int batch) {
+    public int depth(int batch) {
         return parts == null ? depth() : Math.min(parts.length(), depth() - firstTerm(batch));
     }
 
-    int rows() {
+    public int rows() {
         return out.rows();
     }
 
-    int columns() {
+    public int columns() {
         return out.columns();
     }
 
     /** The length of each whole sum. */
-    int depth() {
+    public int depth() {
         return a.columns();
     }
 
-    double multiplications() {
+    public double multiplications() {
         return (double) outerCount * innerCount * rows() * columns() * depth();
     }
 
     /** How many tiles of a size cover the output. */
-    long tiles(int tileRows, int tileColumns) {
+    public long tiles(int tileRows, int tileColumns) {
         return (long) batches() * Math.ceilDiv(rows(), tileRows) * Math.ceilDiv(columns(), tileColumns);
     }
 
@@ -115,7 +115,7 @@ public record Product<T extends Number>(
     }
 
     /** The same work, with the roles of rows and columns exchanged. */
-    Product<T> transposed() {
+    public Product<T> transposed() {
         return new Product<>(
                 type,
                 b.transposed(),
@@ -153,7 +153,7 @@ public record Product<T extends Number>(
     }
 
     /** Finishes and stores one element. */
-    void store(T sum, int batch, int row, int column) {
+    public void store(T sum, int batch, int row, int column) {
         int index = start(out, batch) + row * out.rowStride() + column * out.columnStride();
         ElementType.store(out.array(), index, finish.apply(sum, batch, row, column));
     }

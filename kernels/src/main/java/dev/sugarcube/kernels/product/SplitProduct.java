@@ -15,7 +15,7 @@ import dev.sugarcube.kernels.types.SumType;
 import java.util.function.BiConsumer;
 
 /** Split-K, which keeps a GPU busy with a few long sums: their parts become a batch of products, and a reduction adds the results. */
-final class SplitProduct {
+public final class SplitProduct {
     /** More parts than this are too many for one item to add. */
     private static final int FEW_PARTS = 48;
 
@@ -27,7 +27,7 @@ final class SplitProduct {
         run(on, whole, Parts.of(whole.depth(), wantedParts), kernel);
     }
 
-    static <T extends Number> void run(
+    public static <T extends Number> void run(
             Launcher on, Product<T> whole, Parts parts, BiConsumer<Launcher, Product<T>> kernel) {
         if (parts.count() == 1) {
             kernel.accept(on, whole);

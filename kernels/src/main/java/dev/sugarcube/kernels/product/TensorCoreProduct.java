@@ -182,19 +182,20 @@ public record TensorCoreProduct(
     /** The operands may have more columns or rows of zeros than the product. */
     public void launch(Launcher on, Product<?> product, Matrix left, Matrix right) {
         int terms = terms(left.elementBytes());
-        new TensorCoreProduct(rows, columns, terms, stages, groupSize).launchTiles(on, product, left, right);
-    }
-
-    private void launchTiles(Launcher on, Product<?> product, Matrix left, Matrix right) {
         TileOperand a = TileOperand.of(left, product.outerCount(), product.innerCount(), true);
         TileOperand b = TileOperand.of(right, product.outerCount(), product.innerCount(), true);
+        new TensorCoreProduct(rows, columns, terms, stages, groupSize).launch(on, product, a, b, left.elementBytes());
+    }
+
+    /** Here the depth counts the operands' elements, whatever their size. */
+    public void launch(Launcher on, Product<?> product, TileOperand a, TileOperand b, int elementBytes) {
         TileOperand out = TileOperand.of(product.out(), product.outerOutputs(), product.innerCount(), false);
         Order order = Order.of(product, rows, columns);
         int tiles = order.count();
         Parts parts = product.parts();
         int steps = Math.ceilDiv(parts == null ? product.depth() : parts.length(), depth);
         DeviceInfo info = on.device().info();
-        boolean fillsUnit = fillsUnit(left.elementBytes(), info.maxSharedBytes());
+        boolean fillsUnit = fillsUnit(elementBytes, info.maxSharedBytes());
         Work work = new Work(product, a, b, out, order, steps);
         int most = Integer.MAX_VALUE / groupSize;
         int groups = fillsUnit && parts == null ? info.computeUnits().orElse(most) : most;

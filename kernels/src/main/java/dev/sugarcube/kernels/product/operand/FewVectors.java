@@ -1,0 +1,156 @@
+package dev.sugarcube.kernels.product.operand;
+
+import dev.sugarcube.Comptime;
+import dev.sugarcube.DeviceInfo;
+import dev.sugarcube.Grid;
+import dev.sugarcube.GridKernel;
+import dev.sugarcube.Item;
+import dev.sugarcube.Launcher;
+import dev.sugarcube.Unroll;
+import dev.sugarcube.kernels.common.GroupSizes;
+import dev.sugarcube.kernels.product.Parts;
+import dev.sugarcube.kernels.product.Product;
+import java.util.function.Consumer;
+
+/**
+ * Any factor times each of a few vectors, with one call for each of its elements. A team of items shares the sums of some rows.
+ * Neighbouring items take neighbouring elements, whether those lie along the rows or the columns.
+ *
+ * @param bands how many groups one matrix and one set of vectors take
+ * @param sets how many of those the vectors make
+ */
+record FewVectors(Product<Float> product, Factor a, Factor b, Plan plan, int bands, int sets) implements GridKernel {
+    /**
+     * All sizes are powers of two.
+     *
+     * @param teams how many a group has
+     * @param height how many rows a team takes, which lie the number of teams apart
+     * @param burst how many terms of each sum an item loads before it uses any
+     * @param vectors how many make a set
+     */
+    record Plan(
+            @Comptime boolean isRowMajor,
+            @Comptime int team,
+            @Comptime int teams,
+            @Comptime int height,
+            @Comptime int burst,
+            @Comptime int vectors) {
+        int rows() {
+            return teams * height;
+        }
+    }
+
+    private static final int GROUP_SIZE = 128;
+    private static final int MAX_VECTORS = 4;
+    private static final int LOADS = 8;
+    private static final int NEIGHBOURS = 32;
+    private static final int GROUPS_PER_UNIT = 8;
+
+    /** An item's share of a part of the sums is worth a further launch from this length on. */
+    private static final int LEAST_SHARE = 128;
+
+    /** The terms of a longer share would drown in its rounding. */
+    private static final int LONGEST_SHARE = 1 << 13;
+
+    static void run(Launcher on, OperandProduct whole) {
+        DeviceInfo info = on.device().info();
+        Product<Float> product = whole.product();
+        Plan plan = planFor(info, product, whole.a().isRowMajor());
+        long groups = product.tiles(plan.rows(), plan.vectors());
+        int share = product.depth() / plan.team();
+        int forSpeed = (int) Math.min((long) GROUPS_PER_UNIT * GroupSizes.units(info) / groups, share / LEAST_SHARE);
+        int forAccuracy = Math.min((int) Math.sqrt(share), share / LONGEST_SHARE);
+        Consumer<OperandProduct> kernel = part -> launch(on, part, plan);
+        if (product.depth() == 0) {
+            kernel.accept(whole);
+        } else {
+            whole.inParts(on, Parts.of(product.depth(), Math.max(forSpeed, forAccuracy), 1), kernel);
+        }
+    }
+
+    private static void launch(Launcher on, OperandProduct work, Plan plan) {
+        Product<Float> product = work.product();
+        int bands = Math.ceilDiv(product.rows(), plan.rows());
+        int sets = Math.ceilDiv(product.columns(), plan.vectors());
+        on.launch(
+                Grid.of(product.batches() * bands * sets, plan.team() * plan.teams()),
+                new FewVectors(product, work.a(), work.b(), plan, bands, sets));
+    }
+
+    private static Plan planFor(DeviceInfo info, Product<?> product, boolean isRowMajor) {
+        int vectors = powerOfTwo(product.columns(), MAX_VECTORS);
+        if (info.runsInJvm()) {
+            return new Plan(isRowMajor, 1, 1, powerOfTwo(product.rows(), LOADS), 1, vectors);
+        }
+        int teams = isRowMajor
+                ? powerOfTwo(product.rows(), GROUP_SIZE / powerOfTwo(product.depth() / LOADS, NEIGHBOURS))
+                : powerOfTwo(product.rows(), NEIGHBOURS);
+        int team = powerOfTwo(product.depth() / LOADS, GROUP_SIZE / teams);
+        int height = product.rows() >= GROUP_SIZE * GroupSizes.units(info) / team && info.isGpu() ? 2 : 1;
+        return new Plan(isRowMajor, team, teams, height, info.isGpu() ? LOADS / height : 1, vectors);
+    }
+
+    /** The least that reaches a number, up to a limit that is one itself. */
+    private static int powerOfTwo(int wanted, int most) {
+        return Integer.highestOneBit(2 * Math.clamp(wanted, 1, most) - 1);
+    }
+
+    @Override
+    public void run(Item item) {
+        int left = item.groupIndex() % sets * plan.vectors();
+        int top = item.groupIndex() / sets % bands * plan.rows();
+        int batch = item.groupIndex() / sets / bands;
+        int own = item.localIndex();
+        int member = plan.isRowMajor() ? own % plan.team() : own / plan.teams();
+        int first = plan.isRowMajor() ? own / plan.team() : own % plan.teams();
+        float[] shares = shares(batch, top + first, left, member);
+        TeamSums sums = new TeamSums(item, plan.vectors() * plan.rows(), plan.team());
+        for (@Unroll int i = 0; i < shares.length; i++) {
+            sums.set(i * plan.teams() + first, member, shares[i]);
+        }
+        sums.finish((place, sum) -> {
+            int row = top + place % plan.rows();
+            int column = left + place / plan.rows();
+            if (row < product.rows() && column < product.columns()) {
+                product.store(sum, batch, row, column);
+            }
+        });
+    }
+
+    /** For each vector, those of each row. Rows, vectors and terms past the last repeat it. */
+    private float[] shares(int batch, int top, int left, int member) {
+        int factors = product.factorsOf(batch);
+        int firstTerm = product.firstTerm(batch);
+        int depth = product.depth(batch);
+        int ofPass = plan.team() * plan.burst();
+        float[] shares = new float[plan.vectors() * plan.height()];
+        float[] lefts = new float[plan.burst() * plan.height()];
+        float[] rights = new float[plan.burst() * plan.vectors()];
+        for (int pass = 0; pass < Math.ceilDiv(depth, ofPass); pass++) {
+            int start = pass * ofPass + member;
+            for (@Unroll int load = 0; load < plan.burst(); load++) {
+                int term = firstTerm + Math.min(start + load * plan.team(), depth - 1);
+                int k = Math.max(Math.min(term, product.depth() - 1), 0);
+                for (@Unroll int i = 0; i < plan.height(); i++) {
+                    int row = Math.min(top + i * plan.teams(), product.rows() - 1);
+                    lefts[load * plan.height() + i] = a.get(product, factors, row, k);
+                }
+                for (@Unroll int j = 0; j < plan.vectors(); j++) {
+                    rights[load * plan.vectors() + j] =
+                            b.get(product, factors, k, Math.min(left + j, product.columns() - 1));
+                }
+            }
+            for (@Unroll int load = 0; load < plan.burst(); load++) {
+                boolean exists = start + load * plan.team() < depth;
+                for (@Unroll int i = 0; i < shares.length; i++) {
+                    float sum = Math.fma(
+                            lefts[load * plan.height() + i % plan.height()],
+                            rights[load * plan.vectors() + i / plan.height()],
+                            shares[i]);
+                    shares[i] = exists ? sum : shares[i];
+                }
+            }
+        }
+        return shares;
+    }
+}

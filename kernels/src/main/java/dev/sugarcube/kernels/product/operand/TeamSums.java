@@ -1,0 +1,72 @@
+package dev.sugarcube.kernels.product.operand;
+
+import dev.sugarcube.Item;
+
+/**
+ * Sums to which each member of a team adds a share, in shared memory. It takes no shuffles, so a team may have any size that
+ * is a power of two, on any device.
+ */
+final class TeamSums {
+    /** Takes a finished sum. */
+    interface Sink {
+        void accept(int place, float sum);
+    }
+
+    private final Item item;
+    private final int places;
+    private final int team;
+    private final float[] shares;
+
+    TeamSums(Item item, int places, int team) {
+        this.item = item;
+        this.places = places;
+        this.team = team;
+        this.shares = item.sharedFloats(places * pitch(team));
+    }
+
+    /** An odd one sends the items that add neighbouring sums to different banks. */
+    private static int pitch(int team) {
+        return team | 1;
+    }
+
+    static int sharedBytes(int places, int team, int groupSize) {
+        return (places * pitch(team) + groupSize) * Float.BYTES;
+    }
+
+    float get(int place, int member) {
+        return shares[place * pitch(team) + member];
+    }
+
+    void set(int place, int member, float share) {
+        shares[place * pitch(team) + member] = share;
+    }
+
+    /** All items call it together, and some one of them passes on each sum. */
+    void finish(Sink sink) {
+        int own = item.localIndex();
+        int helpers = Math.min(Math.max(item.groupSize() / places, 1), team);
+        item.barrier();
+        if (helpers == 1) {
+            for (int place = own; place < places; place += item.groupSize()) {
+                sink.accept(place, sum(shares, place * pitch(team), 1, team));
+            }
+            return;
+        }
+        float[] parts = item.sharedFloats(item.groupSize());
+        int length = team / helpers;
+        int first = own % places * pitch(team) + own / places % helpers * length;
+        parts[own] = sum(shares, first, 1, length);
+        item.barrier();
+        if (own < places) {
+            sink.accept(own, sum(parts, own, places, helpers));
+        }
+    }
+
+    private static float sum(float[] values, int first, int stride, int count) {
+        float sum = 0;
+        for (int i = 0; i < count; i++) {
+            sum += values[first + i * stride];
+        }
+        return sum;
+    }
+}

@@ -1,0 +1,43 @@
+package dev.sugarcube.kernels.product.quantized;
+
+import dev.sugarcube.TiledMatrix;
+import dev.sugarcube.Unroll;
+
+/**
+ * A batch of matrices whose rows are made of blocks.
+ *
+ * @param runs how many a row has
+ */
+public record Blocks(BlockFormat format, Words words, int matrices, int rows, int runs) {
+    public int columns() {
+        return runs * BlockFormat.RUN;
+    }
+
+    public void load(int matrix, int row, int run, int[] loaded) {
+        format.load(words, (matrix * rows + row) * runs + run, loaded);
+    }
+
+    /** One weight, at the cost of several loads. */
+    public float get(int matrix, int row, int column) {
+        int[] loaded = new int[format.words()];
+        load(matrix, row, column / BlockFormat.RUN, loaded);
+        int index = column % BlockFormat.RUN;
+        int quad = 0;
+        for (@Unroll int i = 0; i < BlockFormat.QUADS; i++) {
+            quad = i == index / Integer.BYTES ? format.quad(loaded, i) : quad;
+        }
+        return format.weight(loaded, quad, index);
+    }
+
+    public TiledMatrix tiles(TiledMatrix.Format rounding) {
+        return TiledMatrix.decoded(
+                rounding,
+                matrices,
+                rows,
+                columns(),
+                BlockFormat.RUN,
+                format.words(),
+                (matrix, row, column, loaded) -> load(matrix, row, column >> 5, loaded),
+                (loaded, index) -> format.weight(loaded, index));
+    }
+}

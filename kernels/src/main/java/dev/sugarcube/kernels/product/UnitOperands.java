@@ -36,9 +36,7 @@ record UnitOperands(Product<?> product, ElementType<?> type) {
         } else {
             hasUnits = TileOperand.hasUnits(info, product.allowsTf32(), a, b);
         }
-        boolean isUntried = info.has(DeviceFeature.ASYNC_TILE_COPIES)
-                && (type.bytes() == Byte.BYTES || type.bytes() == Double.BYTES);
-        return hasUnits && !isUntried ? new UnitOperands(product, type) : null;
+        return hasUnits ? new UnitOperands(product, type) : null;
     }
 
     boolean needNoCopies() {

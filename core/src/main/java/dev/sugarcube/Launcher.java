@@ -207,7 +207,7 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
     /**
      * A view whose launches trade Java's exact float results for speed: a GPU may fuse and reorder operations, flush
      * subnormals to zero, and use its approximate instructions, which need not treat NaNs and infinities as Java does.
-     * Integers, doubles and checks stay as they are.
+     * Matrix units may keep as few as 14 bits of a sum of fp8 products. Integers, doubles and checks stay as they are.
      */
     public final Launcher fastMath() {
         return new View(this, options.asFastMath());

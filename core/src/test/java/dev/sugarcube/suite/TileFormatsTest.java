@@ -1,5 +1,12 @@
 package dev.sugarcube.suite;
 
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.util.List;
+import dev.sugarcube.testing.PtxModules;
+import dev.sugarcube.testing.CudaTools;
+import dev.sugarcube.Sugarcube;
+import dev.sugarcube.KernelCode;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -176,6 +183,29 @@ class TileFormatsTest {
                 }
             }
         });
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "BYTE, BYTE, 128, wgmma.mma_async.sync.aligned.m64n16k32.s32.s8.s8",
+        "BYTE, BYTE, 32, mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32",
+        "E4M3, E5M2, 128, wgmma.mma_async.sync.aligned.m64n16k32.f32.e4m3.e5m2",
+        "E5M2, E4M3, 32, mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e4m3.f32",
+        "DOUBLE, DOUBLE, 32, mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64"
+    })
+    void ptxTakesTheMatrixUnits(Format left, Format right, int groupSize, String instruction) {
+        assumeTrue(CudaTools.ptxas().isPresent());
+        try (Device cpu = Sugarcube.open("cpu")) {
+            TiledMatrix a = new TileSample(cpu, random, left, Order.ROWS, 1, 32, 32).matrix;
+            TiledMatrix b = new TileSample(cpu, random, right, Order.COLUMNS, 1, 32, 32).matrix;
+            TiledMatrix out = new TileSample(cpu, random, left, Order.ROWS, 1, 32, 32).matrix;
+            Product product = new Product(new Sizes(groupSize / 2, 16, 32, 2, groupSize), left, a, b, out);
+
+            String ptx = KernelCode.of(Grid.of(1, 1, 2, groupSize, 1, 1), product).text(KernelCode.Language.PTX);
+
+            assertThat(ptx).contains(instruction);
+            assertThat(PtxModules.complaintAbout(List.of(ptx), "sm_90a")).isEmpty();
+        }
     }
 
     @SafeVarargs

@@ -1,5 +1,6 @@
 package dev.sugarcube.testing;
 
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -26,7 +27,7 @@ import java.util.regex.Pattern;
  * The newest gets all of the first batch, and of every batch in a thorough run. Starting ptxas takes longer than most
  * kernels do, so they go in batches, beside the tests.
  */
-final class PtxModules implements AutoCloseable {
+public final class PtxModules implements AutoCloseable {
     private static final int KERNELS_PER_BATCH = 100;
     private static final String OLDEST = ".sm_70.ptx";
     private static final String PORTABLE = ".sm_100.ptx";
@@ -66,10 +67,11 @@ final class PtxModules implements AutoCloseable {
                     modules.add(module);
                 }
             }
-            if (!modules.isEmpty()) {
-                String architecture = requireNonNull(ARCHITECTURES.get(suffix));
-                verdicts.add(CompletableFuture.supplyAsync(() -> complaintAbout(modules, architecture), assembler));
-            }
+            // Only modules of one version and target can be merged, and those that multiply fp8 have their own.
+            modules.stream().collect(groupingBy(PtxModules::versionAndTargetOf)).forEach((header, alike) -> {
+                String architecture = header.contains("sm_89") ? "sm_89" : requireNonNull(ARCHITECTURES.get(suffix));
+                verdicts.add(CompletableFuture.supplyAsync(() -> complaintAbout(alike, architecture), assembler));
+            });
         }
     }
 
@@ -93,12 +95,16 @@ final class PtxModules implements AutoCloseable {
         return UUID.nameUUIDFromBytes(code.getBytes(StandardCharsets.UTF_8)).toString();
     }
 
+    private static String versionAndTargetOf(String module) {
+        return module.substring(module.indexOf(".version"), module.indexOf(END_OF_HEADER));
+    }
+
     private static String bodyOf(String module) {
         return module.substring(module.indexOf(END_OF_HEADER) + END_OF_HEADER.length());
     }
 
     /** What ptxas has against modules of one target. Their text is then kept. */
-    static Optional<String> complaintAbout(List<String> modules, String architecture) {
+    public static Optional<String> complaintAbout(List<String> modules, String architecture) {
         try {
             Path batch = Files.writeString(Files.createTempFile("sugarcube-" + architecture, ".ptx"), merge(modules));
             Path output = batch.resolveSibling(batch.getFileName() + ".cubin");

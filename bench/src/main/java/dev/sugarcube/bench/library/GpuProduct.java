@@ -1,5 +1,7 @@
 package dev.sugarcube.bench.library;
 
+import dev.sugarcube.Tensor;
+import dev.sugarcube.Launcher;
 import dev.sugarcube.Device;
 import dev.sugarcube.bench.harness.GpuDriver;
 import dev.sugarcube.bench.harness.Row;
@@ -9,7 +11,10 @@ import dev.sugarcube.kernels.Matrices;
 import java.util.Map;
 import java.util.stream.IntStream;
 
-/** {@link Matrices#multiply} against {@code a @ b}. With one row or one column, its speed is that of reading the matrix. */
+/**
+ * {@link Matrices#multiply} against {@code a @ b}. With one row or one column, its speed is that of reading the matrix.
+ * Bytes and fp8 meet {@code _int_mm} and {@code _scaled_mm}, with the column-major {@code b} that those take best, and give ints and bfloat16s.
+ */
 final class GpuProduct extends LibraryBenchmark {
     private static final int SAMPLES = 128;
 
@@ -57,7 +62,7 @@ final class GpuProduct extends LibraryBenchmark {
 
     @Override
     double roughSeconds(Setup.Sizes sizes) {
-        return multiplications(sizes) / (hasVector() ? 1.5e12 : format.roundoff < 1e-6 ? 25e12 : 300e12);
+        return multiplications(sizes) / (hasVector() ? 1.5e12 : format == Format.F32 || format == Format.F64 ? 25e12 : 300e12);
     }
 
     @Override
@@ -72,22 +77,28 @@ final class GpuProduct extends LibraryBenchmark {
         int m = scaled(rows, sizes);
         int k = scaled(depth, sizes);
         int n = scaled(columns, sizes);
+        boolean isSmall = format.bytes == Byte.BYTES;
+        Format outFormat = isSmall ? (format == Format.I8 ? Format.I32 : Format.BF16) : format;
         try (Operand a = Operand.random(device, format, 1, m, k);
-                Operand b = Operand.random(device, format, 2, k, n);
-                Operand out = Operand.random(device, format, 3, m, n)) {
+                Operand b = isSmall ? Operand.random(device, format, 2, n, k) : Operand.random(device, format, 2, k, n);
+                Operand out = Operand.random(device, outFormat, 3, m, n)) {
+            Launcher on = format == Format.E4M3_FAST ? device.fastMath() : device;
+            Tensor<?> right = isSmall ? b.tensor().transposed(0, 1) : b.tensor();
             Runnable launch = format == Format.TF32
                     ? () -> Matrices.multiplyTf32(device, a.floats(), b.floats(), out.tensor())
-                    : () -> Matrices.multiply(device, a.tensor(), b.tensor(), out.tensor());
+                    : () -> Matrices.multiply(on, a.tensor(), right, out.tensor());
             launch.run();
             // Roundings fall either way, so those of the sums add up to about k of them, and of the inputs to its root.
-            double ofSums = 8.0 * k * (format == Format.F64 ? Format.F64 : Format.F32).roundoff;
+            double ofSums = 8.0 * k * Math.min(format.roundoff, Format.F32.roundoff);
             double ofInputs = format == Format.TF32 ? 4 * Math.sqrt(k) * format.roundoff : 0;
+            // The matrix units keep about 14 bits of a sum of fp8.
+            double ofUnits = format == Format.E4M3_FAST ? k * 0x1p-13 : format == Format.E4M3 ? Math.sqrt(k) * 0x1p-10 : 0;
             out.check(
                     SAMPLES,
                     index -> IntStream.range(0, k)
-                            .mapToDouble(i -> a.at(index / n * k + i) * b.at(i * n + index % n))
+                            .mapToDouble(i -> a.at(index / n * k + i) * b.at(right.layout().indexOf(i, index % n)))
                             .sum(),
-                    ofSums + ofInputs);
+                    ofSums + ofInputs + ofUnits);
             return time(device, launch);
         }
     }

@@ -13,6 +13,7 @@ public final class LibraryBenchmarks {
     private static final Map<String, Double> FLOAT_TARGETS = targets(0.85, 0.7);
     private static final Map<String, Double> HALF_TARGETS = targets(0.9, 0.35);
     private static final Map<String, Double> ATTENTION_TARGETS = Map.of("cuda", 0.6);
+    private static final Map<String, Double> BYTE_TARGETS = Map.of("cuda", 0.9);
     private static final Map<String, Double> REPORTED = Map.of();
 
     public static final List<Benchmark> ALL = Stream.of(
@@ -29,7 +30,10 @@ public final class LibraryBenchmarks {
                     cube(Format.F16, 8192, HALF_TARGETS),
                     cube(Format.BF16, 4096, REPORTED),
                     cube(Format.TF32, 4096, REPORTED),
-                    cube(Format.F64, 4096, REPORTED),
+                    cube(Format.F64, 4096, Map.of("cuda", 0.85)),
+cube(Format.I8, 4096, BYTE_TARGETS),
+cube(Format.E4M3, 4096, BYTE_TARGETS),
+cube(Format.E4M3_FAST, 4096, BYTE_TARGETS),
                     cube(Format.F32, 1024, REPORTED),
                     cube(Format.F16, 1024, REPORTED),
                     product(Format.F32, 4097, 1000, 3001, REPORTED),

@@ -1,5 +1,6 @@
 package dev.sugarcube.bench.library;
 
+import dev.sugarcube.Float8E4M3Array;
 import dev.sugarcube.BFloat16Array;
 import dev.sugarcube.Device;
 import dev.sugarcube.DeviceArray;
@@ -15,7 +16,7 @@ import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** A dense tensor of numbers uniform in [-1, 1), any of which the host can compute. */
+/** A dense tensor of numbers uniform in [-1, 1), or over the range of a byte, any of which the host can compute. */
 public record Operand(Format format, RandomFloats source, Tensor<?> tensor) implements AutoCloseable {
     /** The names are those of {@code torch_peer.py}. */
     public enum Format {
@@ -23,7 +24,12 @@ public record Operand(Format format, RandomFloats source, Tensor<?> tensor) impl
         TF32(Float.BYTES, 0x1p-10),
         F16(Short.BYTES, 0x1p-11),
         BF16(Short.BYTES, 0x1p-8),
-        F64(Double.BYTES, 0x1p-53);
+        F64(Double.BYTES, 0x1p-53),
+        E4M3(Byte.BYTES, 0x1p-4),
+        /** Multiplied with the short sums of the matrix units alone. */
+        E4M3_FAST(Byte.BYTES, 0x1p-4),
+        I8(Byte.BYTES, 0),
+        I32(Integer.BYTES, 0);
 
         final int bytes;
         /** The most that one rounding changes a number, relative to it. */
@@ -36,7 +42,7 @@ public record Operand(Format format, RandomFloats source, Tensor<?> tensor) impl
 
         @Override
         public String toString() {
-            return name().toLowerCase(Locale.ROOT);
+            return name().toLowerCase(Locale.ROOT).replace('_', '-');
         }
     }
 
@@ -49,11 +55,15 @@ public record Operand(Format format, RandomFloats source, Tensor<?> tensor) impl
             case F16 -> device.uninitializedHalves(length);
             case BF16 -> device.uninitializedBFloat16s(length);
             case F64 -> device.uninitializedDoubles(length);
+            case E4M3, E4M3_FAST -> device.uninitializedFloat8E4M3s(length);
+            case I8 -> device.uninitializedBytes(length);
+            case I32 -> device.uninitializedInts(length);
         };
         RandomFloats source = new RandomFloats(seed);
         Tensor<?> line = Tensor.of(array, Layout.of(length));
+        float scale = scaleOf(format);
         on.forEach(length, i -> {
-            float value = source.at(i) * 0.25f;
+            float value = source.at(i) * scale;
             if (array instanceof DoubleArray doubles) {
                 doubles.set(i, value);
             } else {
@@ -61,6 +71,10 @@ public record Operand(Format format, RandomFloats source, Tensor<?> tensor) impl
             }
         });
         return new Operand(format, source, Tensor.of(array, layout));
+    }
+
+    private static float scaleOf(Format format) {
+        return format.roundoff == 0 ? 32 : 0.25f;
     }
 
     static void closeAll(Operand... operands) {
@@ -73,10 +87,12 @@ public record Operand(Format format, RandomFloats source, Tensor<?> tensor) impl
 
     /** What an element was made as. */
     public double at(int index) {
-        float value = source.at(index) * 0.25f;
+        float value = source.at(index) * scaleOf(format);
         return switch (format) {
             case F16 -> Float.float16ToFloat(Float.floatToFloat16(value));
             case BF16 -> BFloat16Array.fromBits(BFloat16Array.toBits(value));
+            case E4M3, E4M3_FAST -> Float8E4M3Array.fromBits(Float8E4M3Array.toBits(value));
+            case I8, I32 -> (int) value;
             case F32, TF32, F64 -> value;
         };
     }
@@ -91,9 +107,7 @@ public record Operand(Format format, RandomFloats source, Tensor<?> tensor) impl
                 .toArray();
         for (int sample = 0; sample < samples; sample++) {
             int index = Samples.indexOf(sample, length);
-            double actual = format == Format.F64
-                    ? line.at(index).getDouble()
-                    : line.at(index).getFloat();
+            double actual = line.at(index).getDouble();
             if (!(Math.abs(actual - wanted[sample]) <= tolerance + 2 * format.roundoff * Math.abs(wanted[sample]))) {
                 throw new IllegalStateException(
                         "element %d is %s, but plain Java gives %s".formatted(index, actual, wanted[sample]));

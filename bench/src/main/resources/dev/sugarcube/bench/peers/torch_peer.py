@@ -96,6 +96,13 @@ def operand(format, *shape):
 
 
 def matmul(_, format, rows, depth, columns):
+    if format == "i8":
+        a, b = ((operand("f32", size, depth) * 128).to(torch.int8) for size in (rows, columns))
+        return lambda: torch._int_mm(a, b.t())
+    if format.startswith("e4m3"):
+        a, b = (operand("f32", size, depth).to(torch.float8_e4m3fn) for size in (rows, columns))
+        one, fast = torch.ones((), device="cuda"), format == "e4m3-fast"
+        return lambda: torch._scaled_mm(a, b.t(), one, one, out_dtype=torch.bfloat16, use_fast_accum=fast)
     torch.backends.cuda.matmul.allow_tf32 = format == "tf32"
     a, b = operand(format, rows, depth), operand(format, depth, columns)
     return lambda: a @ b

@@ -1,12 +1,5 @@
 package dev.sugarcube.suite;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.List;
-import dev.sugarcube.testing.PtxModules;
-import dev.sugarcube.testing.CudaTools;
-import dev.sugarcube.Sugarcube;
-import dev.sugarcube.KernelCode;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -22,7 +15,9 @@ import dev.sugarcube.Float8E5M2Array;
 import dev.sugarcube.Grid;
 import dev.sugarcube.GridKernel;
 import dev.sugarcube.Item;
+import dev.sugarcube.KernelCode;
 import dev.sugarcube.Layout;
+import dev.sugarcube.Sugarcube;
 import dev.sugarcube.Tensor;
 import dev.sugarcube.Tile;
 import dev.sugarcube.TilePipeline;
@@ -30,13 +25,18 @@ import dev.sugarcube.TilePosition;
 import dev.sugarcube.TiledMatrix;
 import dev.sugarcube.suite.TileSample.Format;
 import dev.sugarcube.suite.TileSample.Order;
+import dev.sugarcube.testing.CudaTools;
 import dev.sugarcube.testing.Diagnostics;
 import dev.sugarcube.testing.NeverHangs;
 import dev.sugarcube.testing.OnEveryDevice;
+import dev.sugarcube.testing.PtxModules;
 import dev.sugarcube.testing.SoftwareGpus;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Tiles of bytes, fp8 and doubles. */
 @NeverHangs
@@ -201,7 +201,8 @@ class TileFormatsTest {
             TiledMatrix out = new TileSample(cpu, random, left, Order.ROWS, 1, 32, 32).matrix;
             Product product = new Product(new Sizes(groupSize / 2, 16, 32, 2, groupSize), left, a, b, out);
 
-            String ptx = KernelCode.of(Grid.of(1, 1, 2, groupSize, 1, 1), product).text(KernelCode.Language.PTX);
+            String ptx =
+                    KernelCode.of(Grid.of(1, 1, 2, groupSize, 1, 1), product).text(KernelCode.Language.PTX);
 
             assertThat(ptx).contains(instruction);
             assertThat(PtxModules.complaintAbout(List.of(ptx), "sm_90a")).isEmpty();

@@ -1,7 +1,7 @@
 package dev.sugarcube.testing;
 
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 

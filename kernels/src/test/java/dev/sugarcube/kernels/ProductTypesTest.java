@@ -119,6 +119,7 @@ class ProductTypesTest {
         Form form = new Form(BYTE, Order.ROWS, BYTE, Order.ROWS, INT, Order.ROWS, Epilogue.NONE);
         check(gpu, form, 68, 2100, 72);
         check(gpu, form, 1, 300, 20);
+        check(gpu, new Form(BYTE, Order.ROWS, BYTE, Order.COLUMNS, INT, Order.ROWS, Epilogue.NONE), 1, 320, 20);
         check(gpu, form, 3, 0, 2);
     }
 

@@ -1,8 +1,8 @@
 package dev.sugarcube.bench.library;
 
-import dev.sugarcube.Tensor;
-import dev.sugarcube.Launcher;
 import dev.sugarcube.Device;
+import dev.sugarcube.Launcher;
+import dev.sugarcube.Tensor;
 import dev.sugarcube.bench.harness.GpuDriver;
 import dev.sugarcube.bench.harness.Row;
 import dev.sugarcube.bench.harness.Setup;
@@ -62,7 +62,8 @@ final class GpuProduct extends LibraryBenchmark {
 
     @Override
     double roughSeconds(Setup.Sizes sizes) {
-        return multiplications(sizes) / (hasVector() ? 1.5e12 : format == Format.F32 || format == Format.F64 ? 25e12 : 300e12);
+        return multiplications(sizes)
+                / (hasVector() ? 1.5e12 : format == Format.F32 || format == Format.F64 ? 25e12 : 300e12);
     }
 
     @Override
@@ -80,7 +81,8 @@ final class GpuProduct extends LibraryBenchmark {
         boolean isSmall = format.bytes == Byte.BYTES;
         Format outFormat = isSmall ? (format == Format.I8 ? Format.I32 : Format.BF16) : format;
         try (Operand a = Operand.random(device, format, 1, m, k);
-                Operand b = isSmall ? Operand.random(device, format, 2, n, k) : Operand.random(device, format, 2, k, n);
+                Operand b =
+                        isSmall ? Operand.random(device, format, 2, n, k) : Operand.random(device, format, 2, k, n);
                 Operand out = Operand.random(device, outFormat, 3, m, n)) {
             Launcher on = format == Format.E4M3_FAST ? device.fastMath() : device;
             Tensor<?> right = isSmall ? b.tensor().transposed(0, 1) : b.tensor();
@@ -92,11 +94,13 @@ final class GpuProduct extends LibraryBenchmark {
             double ofSums = 8.0 * k * Math.min(format.roundoff, Format.F32.roundoff);
             double ofInputs = format == Format.TF32 ? 4 * Math.sqrt(k) * format.roundoff : 0;
             // The matrix units keep about 14 bits of a sum of fp8.
-            double ofUnits = format == Format.E4M3_FAST ? k * 0x1p-13 : format == Format.E4M3 ? Math.sqrt(k) * 0x1p-10 : 0;
+            double ofUnits =
+                    format == Format.E4M3_FAST ? k * 0x1p-13 : format == Format.E4M3 ? Math.sqrt(k) * 0x1p-10 : 0;
             out.check(
                     SAMPLES,
                     index -> IntStream.range(0, k)
-                            .mapToDouble(i -> a.at(index / n * k + i) * b.at(right.layout().indexOf(i, index % n)))
+                            .mapToDouble(i -> a.at(index / n * k + i)
+                                    * b.at(right.layout().indexOf(i, index % n)))
                             .sum(),
                     ofSums + ofInputs + ofUnits);
             return time(device, launch);

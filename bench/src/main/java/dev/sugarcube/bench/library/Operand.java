@@ -1,10 +1,10 @@
 package dev.sugarcube.bench.library;
 
-import dev.sugarcube.Float8E4M3Array;
 import dev.sugarcube.BFloat16Array;
 import dev.sugarcube.Device;
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.DoubleArray;
+import dev.sugarcube.Float8E4M3Array;
 import dev.sugarcube.FloatArray;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Layout;

@@ -40,12 +40,15 @@ public final class ProductPlan {
         boolean isTiny = product.rows() * product.columns() < (isShallow ? MIN_SHALLOW_ELEMENTS : MIN_TILED_ELEMENTS);
         boolean isVectors = Math.min(product.rows(), product.columns()) <= MAX_VECTORS
                 && (isTiny || !TensorCorePlan.suitsVectors(info, product));
-        if (!Unrolling.suits(info) || (isVectors ? isShallow : isTiny)) {
+        boolean takesUnits = !isVectors && !isTiny && TensorCorePlan.suits(info, product);
+        if (!takesUnits && PackedProduct.suits(info, product)) {
+            PackedProduct.run(on, product, words -> onGpu(on, info, words));
+        } else if (!Unrolling.suits(info) || (isVectors ? isShallow : isTiny)) {
             SplitProduct.run(on, rowMajor, DirectProduct.partsFor(product), DirectProduct::run);
         } else if (isVectors) {
             Product<T> tall = product.columns() <= product.rows() ? product : product.transposed();
             SplitProduct.run(on, tall, VectorProduct.partsFor(info, tall), VectorProduct::run);
-        } else if (TensorCorePlan.suits(info, product)) {
+        } else if (takesUnits) {
             TensorCorePlan.run(on, rowMajor);
         } else {
             TiledProduct.run(on, rowMajor);

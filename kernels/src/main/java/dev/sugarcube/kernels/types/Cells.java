@@ -72,7 +72,7 @@ public sealed interface Cells<T> {
     }
 
     @SuppressWarnings("ArrayRecordComponent")
-    record Ints(int[] values) implements Cells<Integer> {
+    record Ints(SumType<Integer> type, int[] values) implements Cells<Integer> {
         @Override
         public int length() {
             return values.length;
@@ -90,12 +90,8 @@ public sealed interface Cells<T> {
 
         @Override
         public void addScaled(Integer factor, Cells<Integer> terms) {
-            addScaled(factor, ((Ints) terms).values, values);
-        }
-
-        private static void addScaled(int factor, int[] terms, int[] sums) {
-            for (@Unroll int i = 0; i < sums.length; i++) {
-                sums[i] += factor * terms[i];
+            for (@Unroll int i = 0; i < values.length; i++) {
+                values[i] = type.fma(factor, terms.get(i), values[i]);
             }
         }
     }

@@ -39,6 +39,11 @@ public sealed interface ElementType<T extends Number> extends Packing<T> permits
         return new IntType();
     }
 
+    /** Ints of four signed bytes each, whose product is their dot product. */
+    static SumType<Integer> packedBytes() {
+        return new IntType.PackedBytes();
+    }
+
     static ElementType<Long> longs() {
         return new LongType();
     }

@@ -1,6 +1,7 @@
 package dev.sugarcube.kernels.types;
 
 import dev.sugarcube.ByteArray;
+import dev.sugarcube.ByteMath;
 import dev.sugarcube.Device;
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.IntArray;
@@ -72,12 +73,12 @@ sealed class IntType implements SumType<Integer> {
 
     @Override
     public Cells<Integer> local(int length) {
-        return new Cells.Ints(new int[length]);
+        return new Cells.Ints(this, new int[length]);
     }
 
     @Override
     public Cells<Integer> shared(Item item, int length) {
-        return new Cells.Ints(item.sharedInts(length));
+        return new Cells.Ints(this, item.sharedInts(length));
     }
 
     @Override
@@ -93,6 +94,13 @@ sealed class IntType implements SumType<Integer> {
     @Override
     public boolean isLess(Integer a, Integer b) {
         return a < b;
+    }
+
+    static final class PackedBytes extends IntType {
+        @Override
+        public Integer fma(Integer a, Integer b, Integer addend) {
+            return ByteMath.dot(a, b, addend);
+        }
     }
 
     static final class Bytes extends IntType {

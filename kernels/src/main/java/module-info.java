@@ -9,6 +9,8 @@ module dev.sugarcube.kernels {
             dev.sugarcube;
     opens dev.sugarcube.kernels.attention to
             dev.sugarcube;
+    opens dev.sugarcube.kernels.attention.backward to
+            dev.sugarcube;
     opens dev.sugarcube.kernels.attention.cpu to
             dev.sugarcube;
     opens dev.sugarcube.kernels.attention.heads to

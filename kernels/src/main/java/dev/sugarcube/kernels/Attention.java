@@ -24,6 +24,7 @@ public final class Attention {
     private static final Arguments APPLY = new Arguments("Attention.apply");
     private static final Arguments CAUSAL = new Arguments("Attention.causal");
     private static final Arguments CACHED = new Arguments("Attention.cached");
+    private static final Arguments BACKWARD = new Arguments("Attention.backward");
 
     private Attention() {}
 
@@ -119,6 +120,31 @@ public final class Attention {
                 values,
                 out,
                 options().causal().length(length).scale(scale));
+    }
+
+    /**
+     * Gives the gradients of the queries, the keys and the values, from that of the output. Each has its tensor's shape, and is
+     * overwritten. That of a shared head is the sum over the heads that share it.
+     *
+     * @param out what {@code apply} has written with the same options
+     * @param logSumExp the same
+     * @param options have no pages, and a derivative for each function of the score
+     */
+    public static void backward(
+            Launcher on,
+            Tensor<?> queries,
+            Tensor<?> keys,
+            Tensor<?> values,
+            Tensor<?> out,
+            Tensor<FloatArray> logSumExp,
+            Tensor<?> outGradient,
+            Tensor<?> queriesGradient,
+            Tensor<?> keysGradient,
+            Tensor<?> valuesGradient,
+            AttentionOptions options) {
+        new AttentionArguments(on, BACKWARD, queries, keys, values, options.request)
+                .backward(out, logSumExp, outGradient, queriesGradient, keysGradient, valuesGradient)
+                .run(on.overwriting(queriesGradient, keysGradient, valuesGradient));
     }
 
     private static void run(

@@ -40,8 +40,6 @@ import java.util.function.Consumer;
 @SoftwareGpus({})
 @AlsoOn(CpuAsGpu.ID)
 class AttentionOptionsTest {
-    private static final int ROUNDS = Integer.getInteger("sugarcube.test.products", 8);
-
     private final Random random = new Random(Long.getLong("sugarcube.test.seed", 1));
 
     private AttentionTrial trial(Device gpu, Format type, int queries, int keys, int pageSize) {
@@ -176,27 +174,9 @@ class AttentionOptionsTest {
 
     @OnEveryDevice
     void randomOptionsAndShapes(Device gpu) {
-        assumeTrue(gpu.info().isGpu() || System.getProperty("sugarcube.test.products") != null);
-        for (int round = 0; round < ROUNDS; round++) {
-            Format type = List.of(FLOAT, HALF, BFLOAT16).get(random.nextInt(3));
-            Order order = random.nextInt(4) > 0
-                    ? ALIGNED_ROWS
-                    : List.of(Order.values()).get(random.nextInt(4));
-            int queries = random.nextInt(1, List.of(5, 40, 300).get(random.nextInt(3)));
-            int size = random.nextBoolean() ? 32 << random.nextInt(3) : random.nextInt(1, 150);
-            int pageSize = List.of(0, 0, 0, 5, 16, 128).get(random.nextInt(6));
-            int keys = Math.ceilDiv(random.nextInt(1, queries < 40 ? 2000 : 700), Math.max(pageSize, 1))
-                    * Math.max(pageSize, 1);
-            Shape shape = new Shape(
-                    type,
-                    order,
-                    random.nextInt(1, 4),
-                    queries,
-                    keys,
-                    size,
-                    random.nextInt(4) > 0 ? size : random.nextInt(1, 150));
-            AttentionTrial trial = new AttentionTrial(gpu, random, shape, pageSize).anyOptions();
-            (random.nextInt(4) == 0 ? trial.spoilUnseen() : trial).run();
+        for (int round = 0; round < AttentionTrial.rounds(gpu); round++) {
+            AttentionTrial trial = AttentionTrial.any(gpu, random, List.of(0, 0, 0, 5, 16, 128).get(random.nextInt(6)));
+            trial.run();
             trial.assertAttends();
         }
     }

@@ -1,5 +1,7 @@
 package dev.sugarcube.kernels;
 
+import dev.sugarcube.kernels.attention.backward.Gradients;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.sugarcube.Device;
 import dev.sugarcube.FloatArray;
 import dev.sugarcube.FloatMath;
@@ -161,8 +163,27 @@ final class AttentionTrial {
         deviceTable.set(batch * (table.length / BATCHES) + entry, page);
     }
 
-    /** Draws each option. */
-    AttentionTrial anyOptions() {
+    /** Each random trial has kernels of its own, so only a real GPU gets any unless they are asked for. */
+    static int rounds(Device gpu) {
+        assumeTrue(gpu.info().isGpu() || System.getProperty("sugarcube.test.products") != null);
+        return Integer.getInteger("sugarcube.test.products", 4);
+    }
+
+    /** Draws the shape and each option. */
+    static AttentionTrial any(Device gpu, Random random, int pageSize) {
+        Format type = List.of(Format.FLOAT, Format.HALF, Format.BFLOAT16).get(random.nextInt(3));
+        Order order = random.nextInt(4) > 0 ? Order.ALIGNED_ROWS : List.of(Order.values()).get(random.nextInt(4));
+        int queries = random.nextInt(1, List.of(5, 40, 300).get(random.nextInt(3)));
+        int unit = Math.max(pageSize, 1);
+        int keys = Math.ceilDiv(random.nextInt(1, queries < 40 ? 2000 : 600), unit) * unit;
+        int size = random.nextBoolean() ? 32 << random.nextInt(4) : random.nextInt(1, 150);
+        int valueSize = random.nextInt(4) > 0 ? size : random.nextInt(1, 150);
+        Shape shape = new Shape(type, order, random.nextInt(1, 4), queries, keys, size, valueSize);
+        AttentionTrial trial = new AttentionTrial(gpu, random, shape, pageSize).anyOptions();
+        return random.nextInt(4) == 0 ? trial.spoilUnseen() : trial;
+    }
+
+    private AttentionTrial anyOptions() {
         switch (random.nextInt(3)) {
             case 0 -> causal();
             case 1 -> window(random.nextInt(1, shape.keys + 9));
@@ -307,6 +328,95 @@ final class AttentionTrial {
                         line.mean(column), 3e-5 + shape.type.roundoff, line.at[0], line.at[1], line.at[2], column);
             }
         }));
+    }
+
+    /** The backward pass for a random gradient of the output. */
+    final class Backward {
+        final Sample ofOut = like(out);
+        final Sample ofQueries = like(queries);
+        final Sample ofKeys = like(keys);
+        final Sample ofValues = like(values);
+
+        private Sample like(Sample model) {
+            return sample(Arguments.shape(model.tensor));
+        }
+
+        Backward run() {
+            Attention.backward(gpu, queries.tensor, keys.tensor, values.tensor, out.tensor, logarithms(), ofOut.tensor, ofQueries.tensor, ofKeys.tensor, ofValues.tensor, options);
+            return this;
+        }
+
+        Gradients gradients() {
+            return arguments().backward(out.tensor, logSumExp.tensor, ofOut.tensor, ofQueries.tensor, ofKeys.tensor, ofValues.tensor);
+        }
+
+        void assertDifferentiates() {
+            Expected queriesSums = new Expected(ofQueries);
+            Expected keysSums = new Expected(ofKeys);
+            Expected valuesSums = new Expected(ofValues);
+            forEachLine(line -> {
+                int[] at = line.at;
+                double[] change = IntStream.range(0, shape.valueSize).mapToDouble(i -> ofOut.at(at[0], at[1], at[2], i)).toArray();
+                double[] query = IntStream.range(0, shape.size).mapToDouble(i -> queries.at(at[0], at[1], at[2], i)).toArray();
+                double[] mean = IntStream.range(0, shape.valueSize).mapToDouble(line::mean).toArray();
+                for (int i = 0; i < line.seen.length; i++) {
+                    int key = line.seen[i];
+                    double factor = line.weights[i] * line.slopes[i];
+                    double ofScore = factor * (dot(change, line.values[key]) - dot(change, mean));
+                    double bound = Math.abs(factor) * norm(change) * (norm(line.values[key]) + norm(mean)) / Math.sqrt(shape.valueSize + 1);
+                    queriesSums.add(at[0], at[1], at[2], ofScore, bound, line.keys[key]);
+                    keysSums.add(at[0], at[1] / shape.sharing, key, ofScore, bound, query);
+                    valuesSums.add(at[0], at[1] / shape.sharing, key, line.weights[i], line.weights[i], change);
+                }
+            });
+            named(() -> List.of(queriesSums, keysSums, valuesSums).forEach(Expected::assertMet));
+        }
+    }
+
+    private static double norm(double[] vector) {
+        return Math.sqrt(dot(vector, vector));
+    }
+
+    /** A gradient in doubles, and the magnitudes of its terms, to which its errors are relative. */
+    private static final class Expected {
+        private final Sample actual;
+        private final Layout dense;
+        private final double[] sums;
+        private final double[] magnitudes;
+
+        Expected(Sample actual) {
+            this.actual = actual;
+            dense = Layout.of(Arguments.shape(actual.tensor));
+            sums = new double[dense.elementCount()];
+            magnitudes = new double[sums.length];
+        }
+
+        void add(int batch, int head, int position, double factor, double bound, double[] row) {
+            int start = ((batch * dense.size(1) + head) * dense.size(2) + position) * row.length;
+            for (int i = 0; i < row.length; i++) {
+                sums[start + i] += factor * row[i];
+                magnitudes[start + i] += bound * Math.abs(row[i]);
+            }
+        }
+
+        void assertMet() {
+            actual.readBack();
+            // Small weights are subnormal halves.
+            double floor = actual.type == Format.HALF ? 2e-6 : 0;
+            Sample.forEachPosition(Arguments.shape(actual.tensor), at -> {
+                int index = dense.indexOf(at);
+                double tolerance = (3e-5 + 2 * actual.type.roundoff) * magnitudes[index] + floor;
+                if (Double.isFinite(sums[index])) {
+                    actual.assertNear(sums[index], tolerance, at);
+                } else if (Double.isFinite(actual.at(at))) {
+                    throw new AssertionError("Expected " + sums[index] + " at " + Arrays.toString(at) + ", not " + actual.at(at));
+                }
+            });
+        }
+    }
+
+    Backward backward() {
+        return new Backward();
     }
 
     private void named(Runnable check) {

@@ -1,5 +1,6 @@
 package dev.sugarcube.kernels.attention;
 
+import dev.sugarcube.kernels.attention.backward.Gradients;
 import dev.sugarcube.IntArray;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Tensor;
@@ -15,6 +16,7 @@ import dev.sugarcube.kernels.types.FloatType;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import dev.sugarcube.kernels.attention.Parameters.Named;
 import org.jspecify.annotations.Nullable;
 
 /** Checks the arguments of attention. */
@@ -25,58 +27,60 @@ public record AttentionArguments(
     private static final int HEAD = 2;
     private static final int BATCH = 3;
 
-    /** A parameter of the call. */
-    record Named(String name, Tensor<?> tensor) {}
-
     public Heads forward(Tensor<?> out, @Nullable Tensor<?> logSumExp) {
         requireShapes(out, logSumExp);
         List<Named> outputs = logSumExp == null
                 ? List.of(new Named("out", out))
                 : List.of(new Named("out", out), new Named("logSumExp", logSumExp));
-        return heads(out, logSumExp, List.of(), outputs);
+        return heads(out, logSumExp, new Parameters(outputs, inputs(List.of())));
     }
 
-    /** @param others the inputs besides the queries, the keys and the values */
-    private Heads heads(Tensor<?> out, @Nullable Tensor<?> logSumExp, List<Named> others, List<Named> outputs) {
-        List<Named> all = new ArrayList<>(outputs);
-        all.addAll(List.of(new Named("queries", queries), new Named("keys", keys), new Named("values", values)));
-        all.addAll(others);
-        for (int i = 0; i < outputs.size(); i++) {
-            Named output = outputs.get(i);
-            arguments.requireWritable(output.name, output.tensor);
-            for (int later = i + 1; later < all.size(); later++) {
-                arguments.requireApart(output.name, output.tensor, all.get(later).name, all.get(later).tensor);
-            }
+    public Gradients backward(
+            Tensor<?> out, Tensor<?> logSumExp, Tensor<?> ofOut, Tensor<?> ofQueries, Tensor<?> ofKeys, Tensor<?> ofValues) {
+        if (request.pages() != null) {
+            throw arguments.refusal("the options have pages, which several sequences may share", "pass keys and values with a batch axis");
         }
+        if (request.rules().changesScores() && request.rules().derivative() == null) {
+            throw arguments.refusal("a function of the score has no derivative", "pass both, as in score(function, derivative)");
+        }
+        requireShapes(out, logSumExp);
+        Named given = gradient("out", out, ofOut);
+        Parameters all = new Parameters(
+                List.of(gradient("queries", queries, ofQueries), gradient("keys", keys, ofKeys), gradient("values", values, ofValues)),
+                inputs(List.of(new Named("out", out), new Named("logSumExp", logSumExp), given)));
+        return new Gradients(heads(out, logSumExp, all), all.matrix(ofOut), all.matrix(ofQueries), all.matrix(ofKeys), all.matrix(ofValues));
+    }
+
+    private Named gradient(String name, Tensor<?> model, Tensor<?> gradient) {
+        arguments.requireShape(name + "Gradient", gradient, Arguments.shape(model), () -> name + " has shape " + Arguments.describe(model));
+        requireForm(name + "Gradient", gradient);
+        return new Named(name + "Gradient", gradient);
+    }
+
+    private List<Named> inputs(List<Named> others) {
+        List<Named> inputs = new ArrayList<>(List.of(new Named("queries", queries), new Named("keys", keys), new Named("values", values)));
+        inputs.addAll(others);
+        return inputs;
+    }
+
+    private Heads heads(Tensor<?> out, @Nullable Tensor<?> logSumExp, Parameters all) {
+        all.requireApart(arguments);
         int heads = size(queries, HEAD);
-        return new AttentionLambdas(on, arguments, outputs)
+        return new AttentionLambdas(on, arguments, all.outputs())
                 .check(new Heads(
-                        matrix(queries, all, outputs.size()),
-                        matrix(keys, all, outputs.size()),
-                        matrix(values, all, outputs.size()),
-                        matrix(out, all, outputs.size()),
-                        logSumExp == null ? null : asColumn(matrix(logSumExp, all, outputs.size())),
+                        all.matrix(queries),
+                        all.matrix(keys),
+                        all.matrix(values),
+                        all.matrix(out),
+                        logSumExp == null ? null : asColumn(all.matrix(logSumExp)),
                         size(queries, BATCH),
                         heads,
+                        size(keys, HEAD),
                         heads == 0 ? 1 : heads / size(keys, HEAD),
                         scale(),
                         request.rules(),
                         MaskReliance.NONE,
                         cache()));
-    }
-
-    /** It gets a slice of its own if it shares an array with another tensor, and one of the two is among the first, the outputs. */
-    private static Matrix matrix(Tensor<?> tensor, List<Named> all, int outputs) {
-        boolean isOutput = false;
-        for (int i = 0; i < all.size(); i++) {
-            Tensor<?> other = all.get(i).tensor;
-            if (other == tensor) {
-                isOutput |= i < outputs;
-            } else if (tensor.array().overlaps(other.array()) && (i < outputs || isOutput)) {
-                return Matrix.of(Arguments.apart(tensor, other));
-            }
-        }
-        return Matrix.of(tensor);
     }
 
     private static Matrix asColumn(Matrix byHeads) {

@@ -14,7 +14,7 @@ import dev.sugarcube.kernels.types.ElementType;
 import java.util.List;
 
 /** Asks the compiler what the user's lambdas do, and refuses those that would race with the call. */
-record AttentionLambdas(Launcher on, Arguments arguments, List<AttentionArguments.Named> outputs) {
+record AttentionLambdas(Launcher on, Arguments arguments, List<Parameters.Named> outputs) {
     /** Gives the heads with what their mask relies on. */
     Heads check(Heads heads) {
         if (!heads.rules().hasLambdas() || heads.lines() == 0 || heads.capacity() == 0) {

@@ -15,9 +15,6 @@ import dev.sugarcube.kernels.attention.heads.WideRow;
  * @param head among all
  */
 record FallbackAttention(Sight sight, Subgroup subgroup, int head, int query) {
-    /** No score of finite numbers is as low as minus two to this power. */
-    private static final int UNREACHED_EXPONENT = 1000;
-
     /**
      * Each lane that wants to stores one column of the query's output, and with the first column the log-sum-exp. The whole
      * subgroup calls this. The lanes score a key each, and then pass their weights round.
@@ -25,7 +22,7 @@ record FallbackAttention(Sight sight, Subgroup subgroup, int head, int query) {
     void replace(int column, boolean isWanted) {
         Heads heads = sight.heads();
         boolean needsTotal = heads.logSumExp() != null && column == 0;
-        WideFloat highest = WideFloat.of(-1, UNREACHED_EXPONENT);
+        WideFloat highest = WideFloat.unreached();
         WideFloat sum = WideFloat.of(0);
         float total = 0;
         // The logarithm of the least weight of an infinity, which makes a NaN if later scores bring it down to zero.
@@ -41,9 +38,10 @@ record FallbackAttention(Sight sight, Subgroup subgroup, int head, int query) {
                 continue;
             }
             seesAny = true;
-            WideFloat score = score(done + (isVisible ? subgroup.lane() : Integer.numberOfTrailingZeros(visible)));
+            int key = done + (isVisible ? subgroup.lane() : Integer.numberOfTrailingZeros(visible));
+ WideFloat score = sight.changed(WideRow.score(sight, query, key), query, key);
             WideFloat before = highest;
-            highest = highest.max(highestOfLanes(score));
+            highest = highest.max(score.highestOf(subgroup));
             float fall = before.minus(highest).toFloat();
             float gap = score.minus(highest).toFloat();
             WideFloat shrink = WideFloat.exp(fall);
@@ -73,19 +71,5 @@ record FallbackAttention(Sight sight, Subgroup subgroup, int head, int query) {
                 heads.storeLogSumExp(head, query, Scores.logSumExp(total, highest.toFloat()));
             }
         }
-    }
-
-    private WideFloat highestOfLanes(WideFloat score) {
-        WideFloat highest = score;
-        for (int distance = 1; distance < subgroup.size(); distance *= 2) {
-            highest = highest.max(highest.shuffle(subgroup, subgroup.lane() ^ distance));
-        }
-        // A NaN is in no order, so lanes could disagree.
-        return highest.shuffle(subgroup, 0);
-    }
-
-    private WideFloat score(int key) {
-        WideFloat score = WideRow.score(sight, query, key);
-        return sight.heads().rules().changesScores() ? WideFloat.of(sight.changed(score.toFloat(), query, key)) : score;
     }
 }

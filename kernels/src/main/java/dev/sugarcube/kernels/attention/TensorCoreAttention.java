@@ -1,5 +1,6 @@
 package dev.sugarcube.kernels.attention;
 
+import dev.sugarcube.kernels.attention.heads.MatrixUnits;
 import dev.sugarcube.Accumulator;
 import dev.sugarcube.Comptime;
 import dev.sugarcube.DeviceFeature;
@@ -38,9 +39,6 @@ import java.util.stream.Stream;
  */
 public record TensorCoreAttention(
         @Comptime int queries, @Comptime int keys, @Comptime int stages, int groupSize) {
-    /** Features are rounded up to a multiple of this, so that few kernels serve all sizes. */
-    private static final int FEATURE_STEP = 32;
-
     /**
      * @param heads of the queries, in a batch
      * @param sharing how many of them share one of the keys
@@ -57,12 +55,7 @@ public record TensorCoreAttention(
     /** For each query its weighted sums and their total weight, relative to its greatest score, and what {@link TileScores#watch} gives. */
     private record Sums(Accumulator out, RowValues greatest, RowValues total, RowValues least) {}
 
-    /** Beyond these, a scaled distance from {@link Scores#HIDDEN} would be too small to hide a key, or infinite. */
-    private static final float MIN_SCALE = 0x1p-60f;
-
-    private static final float MAX_SCALE = 0x1p20f;
     private static final float LOG2_E = (float) (1 / Math.log(2));
-    private static final int MAX_FEATURES = 256;
     private static final int MAX_SUMS_PER_ITEM = 160;
 
     /** The largest first. */
@@ -110,23 +103,14 @@ public record TensorCoreAttention(
             boolean isIdle = (long) heads.count() * Math.ceilDiv(asking, SMALL_SIDE) <= GroupSizes.units(info);
             pays = heads.reach() / 8 >= asking && (isIdle || (stacked > 1 && asking <= SMALL_SIDE / 2));
         }
-        boolean recordsFit = (long) heads.lines() * Shares.pitch(MAX_FEATURES) <= Integer.MAX_VALUE / 8;
+        boolean recordsFit = (long) heads.lines() * Shares.pitch(MatrixUnits.MAX_FEATURES) <= Integer.MAX_VALUE / 8;
         return pays && recordsFit && heads.reach() >= MANY_KEYS
                 ? largest(info, heads, SMALL_SIDE, heads.values().columns() > SMALL_SIDE ? SMALL_SIDE : 2 * SMALL_SIDE)
                 : Optional.empty();
     }
 
     private static Optional<TensorCoreAttention> largest(DeviceInfo info, Heads heads, int queries, int keys) {
-        boolean suits = TileOperand.hasUnits(
-                        info,
-                        false,
-                        heads.queries().array(),
-                        heads.keys().array(),
-                        heads.values().array())
-                && heads.scale() >= MIN_SCALE
-                && heads.scale() <= MAX_SCALE
-                && heads.keys().columns() > 0
-                && Math.max(heads.keys().columns(), heads.values().columns()) <= MAX_FEATURES;
+        boolean suits = MatrixUnits.take(info, heads);
         Pages pages = heads.cache().pages();
         return SIZES.stream()
                 .filter(size -> suits && size.queries <= queries && size.keys <= keys)
@@ -166,8 +150,8 @@ public record TensorCoreAttention(
     }
 
     private boolean fits(DeviceInfo info, Heads heads) {
-        int keyFeatures = roundUp(heads.keys().columns());
-        int valueFeatures = roundUp(heads.values().columns());
+        int keyFeatures = MatrixUnits.features(heads.keys());
+        int valueFeatures = MatrixUnits.features(heads.values());
         int stage =
                 TileOperand.sharedBytes(info, keys, keyFeatures) + TileOperand.sharedBytes(info, keys, valueFeatures);
         int bytes = stages * stage
@@ -289,27 +273,18 @@ public record TensorCoreAttention(
         }
     }
 
-    private static int roundUp(int features) {
-        return Math.ceilDiv(features, FEATURE_STEP) * FEATURE_STEP;
-    }
-
-    /** They may have more features or positions, of zeros, than the heads. */
     private static Operands operands(Launcher on, Scratch scratch, Heads heads, Matrix asking, int askingHeads) {
-        int shared = heads.heads() / heads.sharing();
+        int shared = heads.keyHeads();
         Pages pages = heads.cache().pages();
         int outer = pages == null ? heads.batches() : pages.count();
         return new Operands(
                 Divisor.of(askingHeads),
                 Divisor.of(askingHeads / shared),
-                operand(on, scratch, asking, heads.batches(), askingHeads),
-                operand(on, scratch, heads.keys(), outer, shared),
-                operand(on, scratch, heads.values(), outer, shared),
-                roundUp(heads.keys().columns()),
-                roundUp(heads.values().columns()));
-    }
-
-    private static TileOperand operand(Launcher on, Scratch scratch, Matrix matrix, int batches, int heads) {
-        return TileOperand.of(TileOperand.aligned(on, scratch, matrix, batches, heads), batches, heads, false);
+                MatrixUnits.operand(on, scratch, asking, heads.batches(), askingHeads),
+                MatrixUnits.operand(on, scratch, heads.keys(), outer, shared),
+                MatrixUnits.operand(on, scratch, heads.values(), outer, shared),
+                MatrixUnits.features(heads.keys()),
+                MatrixUnits.features(heads.values()));
     }
 
     private void attend(

@@ -50,22 +50,28 @@ record TileScores(
         int keys = products.columns();
         int firstKey = walk.tile(step) * keys;
         Heads heads = sight.heads();
-        if (walk.isMasked(step) || !sight.spans(firstQuery, lastQuery, firstKey, keys)) {
-            products.update((row, column, product) -> {
-                Sight own = sights.apply(row);
-                int query = queries.applyAsInt(row);
-                if (!own.sees(query, firstKey, column)) {
-                    return Scores.HIDDEN;
-                }
-                float score = heads.rules().changesScores()
-                        ? own.changed(product * heads.scale(), query, firstKey + column)
-                        : product;
-                return lifts ? Scores.lifted(score) : score;
-            });
+        int left = sight.startOfWhole(walk.tile(step), keys);
+        if (!sight.spans(firstQuery, lastQuery, firstKey, keys)) {
+            products.update((row, column, product) -> sights.apply(row).sees(queries.applyAsInt(row), firstKey, column)
+                    ? visible(product, row, Sight.clamp(firstKey + column, heads.capacity()))
+                    : Scores.HIDDEN);
+        } else if (walk.isMasked(step)) {
+            products.update((row, column, product) -> sights.apply(row).passesAt(queries.applyAsInt(row), left + column)
+                    ? visible(product, row, left + column)
+                    : Scores.HIDDEN);
         } else if (heads.rules().changesScores()) {
-            int left = Sight.clamp(firstKey, heads.capacity() - keys + 1);
-            products.update((row, column, product) ->
-                    sights.apply(row).changedAt(product * heads.scale(), queries.applyAsInt(row), left + column));
+            products.update((row, column, product) -> changed(product, row, left + column));
         }
+    }
+
+    private float visible(float product, int row, int key) {
+        return lifts ? Scores.lifted(changed(product, row, key)) : changed(product, row, key);
+    }
+
+    private float changed(float product, int row, int key) {
+        Heads heads = sight.heads();
+        return heads.rules().changesScores()
+                ? sights.apply(row).changedAt(product * heads.scale(), queries.applyAsInt(row), key)
+                : product;
     }
 }

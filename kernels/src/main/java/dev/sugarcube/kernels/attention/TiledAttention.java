@@ -67,10 +67,8 @@ public record TiledAttention(
     }
 
     static void run(Launcher on, Heads heads, Tiling scoring) {
-        int factor = heads.values().columns() > scoring.columns() ? 2 : 1;
         int depth = scoring.depth();
-        Tiling mixing = new Tiling(
-                scoring.rows(), factor * scoring.columns(), depth, scoring.itemRows(), factor * scoring.itemColumns());
+        Tiling mixing = scoring.widenedFor(heads.values().columns());
         int down = Math.ceilDiv(heads.queries().rows(), mixing.rows());
         int across = Math.ceilDiv(heads.values().columns(), mixing.columns());
         try (Scratch scratch = new Scratch(on)) {

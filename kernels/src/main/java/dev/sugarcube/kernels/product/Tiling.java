@@ -39,6 +39,11 @@ public record Tiling(
 
     private static final int IDLE_ITEMS = 16;
 
+    /** This tiling, or one whose items have twice the columns if a matrix has more. */
+    public Tiling widenedFor(int width) {
+        return width > columns ? new Tiling(rows, 2 * columns, depth, itemRows, 2 * itemColumns) : this;
+    }
+
     int itemsDown() {
         return rows / itemRows;
     }

@@ -14,9 +14,6 @@ import java.util.function.IntUnaryOperator;
  * Attention on a CPU, for many queries. Each of those that share a head of keys is a lane of every loop, so keys and values
  * are single numbers that need no copying, and each key's loops start at the first lane that sees it.
  *
- * <p>Products are floats and their sums are doubles, since HotSpot vectorises a loop with offsets only if it stores another
- * type than it loads.
- *
  * @param tiles of the lanes, which are numbered by query and then by head
  * @param pitch how far apart a buffer's rows are
  */
@@ -35,8 +32,7 @@ public record CpuAttention(
 
     private static final int KEYS = 32;
 
-    /** HotSpot vectorises no loop with more. */
-    private static final int TERMS = 4;
+    private static final int TERMS = Lanes.TERMS;
 
     /** A lane's weights are scaled anew only once a score is so far over the one that they are measured from. */
     private static final float HEADROOM = 8;
@@ -156,12 +152,9 @@ public record CpuAttention(
         }
 
         private void start() {
-            int features = heads.queries().columns();
             for (int lane = 0; lane < lanes; lane++) {
                 CpuRow query = CpuRow.ofQuery(heads.sight(headOf(lane)), heads.queries(), queryOf(lane));
-                for (int feature = 0; feature < (features + TERMS - 1) / TERMS * TERMS; feature++) {
-                    buffers.queries[feature * pitch + lane] = query.orZero(feature);
-                }
+                loops().set(buffers.queries, lane, query);
                 // So low an origin still leaves a score of negative infinity a weight of zero.
                 buffers.origins[lane] = -Float.MAX_VALUE;
                 buffers.laneQueries[lane] = queryOf(lane);
@@ -177,12 +170,7 @@ public record CpuAttention(
         private void score(int number, int cell) {
             CpuRow key = CpuRow.ofKey(sight, heads.keys(), number);
             int from = firstToSee(number);
-            for (int lane = from; lane < lanes; lane++) {
-                buffers.row[lane] = 0;
-            }
-            for (int f = 0; f < heads.keys().columns(); f += TERMS) {
-                addFour(buffers.row, 0, buffers.queries, f * pitch, from, key::orZero, f);
-            }
+            loops().multiply(buffers.row, 0, buffers.queries, from, key);
             for (int lane = from; lane < lanes; lane++) {
                 buffers.weights[cell + lane] = CpuRepair.nanUnlessFinite((float) buffers.row[lane] * heads.scale());
             }
@@ -238,13 +226,13 @@ public record CpuAttention(
         }
 
         private void addValues(IntUnaryOperator keys, int count, int column) {
-            Factors values = key ->
+            Lanes.Terms values = key ->
                     CpuRow.ofKey(sight, heads.values(), keys.applyAsInt(key)).get(column);
             for (int four = 0; four < count; four += TERMS) {
                 boolean isFull = four + TERMS <= count;
                 int seesAll = isFull ? firstToSee(keys.applyAsInt(four + TERMS - 1)) : lanes;
                 if (isFull) {
-                    addFour(buffers.sums, column * pitch, buffers.weights, four * pitch, seesAll, values, four);
+                    loops().addFour(buffers.sums, column * pitch, buffers.weights, four, seesAll, values);
                 }
                 for (int key = four; seesAll > 0 && key < Math.min(four + TERMS, count); key++) {
                     float value = values.get(key);
@@ -255,22 +243,9 @@ public record CpuAttention(
             }
         }
 
-        private interface Factors {
-            float get(int number);
-        }
-
-        /** Adds four consecutive rows, each times its factor, to a row of sums from a lane on. */
-        private void addFour(double[] sums, int sum, float[] rows, int row, int from, Factors factors, int factor) {
-            float a = factors.get(factor);
-            float b = factors.get(factor + 1);
-            float c = factors.get(factor + 2);
-            float d = factors.get(factor + 3);
-            for (int lane = from; lane < lanes; lane++) {
-                int cell = row + lane;
-                float pair = Math.fma(b, rows[cell + pitch], a * rows[cell]);
-                sums[sum + lane] += Math.fma(d, rows[cell + 3 * pitch], Math.fma(c, rows[cell + 2 * pitch], pair));
-            }
-        }
+        private Lanes loops() {
+ return new Lanes(pitch, lanes);
+ }
 
         private void finish() {
             for (int lane = 0; lane < lanes; lane++) {

@@ -6,12 +6,10 @@ import dev.sugarcube.kernels.product.Matrix;
 import dev.sugarcube.kernels.types.ElementType;
 
 /** A row of one head's matrix, read as floats. */
-record CpuRow(DeviceArray array, int start, int stride, int length) {
+public record CpuRow(DeviceArray array, int start, int stride, int length) {
     /** Of a matrix with a row for each query. */
     static CpuRow ofQuery(Sight sight, Matrix matrix, int query) {
-        return at(
-                matrix,
-                matrix.start(sight.batch(), sight.head()) + Sight.clamp(query, matrix.rows()) * matrix.rowStride());
+        return at(matrix, sight.queryStart(matrix, query));
     }
 
     /** Of the keys or the values. */
@@ -19,7 +17,7 @@ record CpuRow(DeviceArray array, int start, int stride, int length) {
         return at(matrix, sight.rowStart(matrix, key));
     }
 
-    static CpuRow at(Matrix matrix, int start) {
+    public static CpuRow at(Matrix matrix, int start) {
         return new CpuRow(matrix.array(), start, matrix.columnStride(), matrix.columns());
     }
 
@@ -28,7 +26,7 @@ record CpuRow(DeviceArray array, int start, int stride, int length) {
         return isDense ? new CpuRow(array, start, 1, length) : this;
     }
 
-    float get(int index) {
+    public float get(int index) {
         return ElementType.floats().load(array, start + index * stride);
     }
 

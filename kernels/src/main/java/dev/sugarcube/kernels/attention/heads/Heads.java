@@ -23,6 +23,7 @@ public record Heads(
         @Nullable Matrix logSumExp,
         int batches,
         int heads,
+        int keyHeads,
         int sharing,
         float scale,
         Rules rules,
@@ -41,9 +42,7 @@ public record Heads(
                 otherValues,
                 otherOut,
                 logSumExp,
-                batches,
-                heads,
-                sharing,
+                batches, heads, keyHeads, sharing,
                 scale,
                 rules,
                 reliance,
@@ -51,7 +50,7 @@ public record Heads(
     }
 
     public Heads with(MaskReliance found) {
-        return new Heads(queries, keys, values, out, logSumExp, batches, heads, sharing, scale, rules, found, cache);
+        return new Heads(queries, keys, values, out, logSumExp, batches, heads, keyHeads, sharing, scale, rules, found, cache);
     }
 
     /**
@@ -77,7 +76,7 @@ public record Heads(
             }
         });
         Cache sound = new Cache(capacity(), null, lengths, pages, true);
-        return new Heads(queries, keys, values, out, logSumExp, batches, heads, sharing, scale, rules, reliance, sound);
+        return new Heads(queries, keys, values, out, logSumExp, batches, heads, keyHeads, sharing, scale, rules, reliance, sound);
     }
 
     /** The most keys that a sequence can have. */
@@ -105,16 +104,21 @@ public record Heads(
      * heads. Otherwise the last head's longest tiles would start late, and run on while most of a GPU is idle.
      */
     public Turn turn(int group, Divisor tiles) {
+        return turn(group, tiles, count());
+    }
+
+    /** The same for some number of heads. */
+    public Turn turn(int group, Divisor tiles, int count) {
         // The clamps change nothing, but prove the indices.
-        int head = Math.max(Math.min(tiles.quotient(group), count() - 1), 0);
+        int head = Math.max(Math.min(tiles.quotient(group), count - 1), 0);
         if (!rules.isCausal() && !rules.hasMask()) {
             return new Turn(head, tiles.remainder(group));
         }
         int first = head / INTERLEAVED_HEADS * INTERLEAVED_HEADS;
-        int together = Math.max(Math.min(count() - first, INTERLEAVED_HEADS), 1);
+        int together = Math.max(Math.min(count - first, INTERLEAVED_HEADS), 1);
         int place = Math.max(group - first * tiles.value(), 0);
         return new Turn(
-                Math.min(first + place % together, count() - 1), Math.max(tiles.value() - 1 - place / together, 0));
+                Math.min(first + place % together, count - 1), Math.max(tiles.value() - 1 - place / together, 0));
     }
 
     /** Where one of all the heads starts, in the queries or the output. */

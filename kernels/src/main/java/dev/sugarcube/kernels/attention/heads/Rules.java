@@ -27,6 +27,14 @@ public record Rules(
         float apply(float score, int batch, int head, int query, int key);
     }
 
+    /** The derivative of a function that adds a term. */
+    public record One() implements Score {
+        @Override
+        public float apply(float score, int batch, int head, int query, int key) {
+            return 1;
+        }
+    }
+
     public Rules causal() {
         return new Rules(true, hasWindow, window, mask, score, derivative);
     }
@@ -50,6 +58,7 @@ public record Rules(
         Score both = (s, b, h, q, k) -> next.apply(first.apply(s, b, h, q, k), b, h, q, k);
         Score chained = slope == null || nextSlope == null
                 ? null
+ : slope instanceof One && nextSlope instanceof One ? slope
                 : (s, b, h, q, k) ->
                         slope.apply(s, b, h, q, k) * nextSlope.apply(first.apply(s, b, h, q, k), b, h, q, k);
         return new Rules(isCausal, hasWindow, window, mask, both, chained);
@@ -61,6 +70,11 @@ public record Rules(
 
     public boolean changesScores() {
         return score != null;
+    }
+
+    /** Whether the score's function may have another derivative than one. */
+    public boolean hasSlopes() {
+        return changesScores() && !(derivative instanceof One);
     }
 
     public boolean hasLambdas() {

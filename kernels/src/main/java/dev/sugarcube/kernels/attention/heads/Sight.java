@@ -50,21 +50,31 @@ public record Sight(Heads heads, int batch, int head, int keyCount) {
                 && (!heads.rules().hasWindow() || first(lastQuery) <= firstKey);
     }
 
+    /** The first key of a tile that lies within the capacity, in a form that proves its keys' bounds and alignment. */
+    public int startOfWhole(int tile, int keys) {
+        return clamp(tile, heads.capacity() / keys) * keys;
+    }
+
     public boolean sees(int query, int key) {
         return sees(query, 0, key);
     }
 
     /** For the key at a column of a tile. All that does not depend on the column is then computed once for a row. */
     public boolean sees(int query, int firstKey, int column) {
-        return column < Math.max(end(query), 0) - firstKey
-                && (!heads.rules().hasWindow() || column >= first(query) - firstKey)
-                && passes(query, firstKey + column);
+        int low = first(query) - firstKey;
+        int high = Math.max(end(query), 0) - firstKey;
+        return column < high && (!heads.rules().hasWindow() || column >= low) && passes(query, firstKey + column);
     }
 
     /** For a key in the query's range. */
     public boolean passes(int query, int key) {
+        return passesAt(query, clamp(key, heads.capacity()));
+    }
+
+    /** The same for a key whose bounds the compiler knows. */
+    public boolean passesAt(int query, int key) {
         Rules.Mask mask = heads.rules().mask();
-        return mask == null || mask.sees(ownBatch(), ownHead(), position(query), clamp(key, heads.capacity()));
+        return mask == null || mask.sees(ownBatch(), ownHead(), position(query), key);
     }
 
     /** What the user's function makes of a scaled score of a key that the query sees. */
@@ -72,13 +82,18 @@ public record Sight(Heads heads, int batch, int head, int keyCount) {
         return changedAt(score, query, clamp(key, heads.capacity()));
     }
 
-    /** The same for a key whose bounds the compiler knows. */
+    /** A score beyond a float's range reaches the function as the largest float. */
+    public WideFloat changed(WideFloat score, int query, int key) {
+        return heads.rules().changesScores() ? WideFloat.of(changed(score.toFloat(), query, key)) : score;
+    }
+
+    /** Like {@link #changed(float, int, int)}, for a key whose bounds the compiler knows. */
     public float changedAt(float score, int query, int key) {
         Rules.Score function = heads.rules().score();
         return function == null ? score : function.apply(score, ownBatch(), ownHead(), position(query), key);
     }
 
-    /** The derivative of {@link #changed}. */
+    /** The derivative of that function. */
     public float slope(float score, int query, int key) {
         return !heads.rules().changesScores()
                 ? 1
@@ -98,6 +113,11 @@ public record Sight(Heads heads, int batch, int head, int keyCount) {
         return heads.rules().isCausal()
                 ? clamp(end(query) - 1, heads.capacity())
                 : clamp(query, heads.queries().rows());
+    }
+
+    /** Where a query's row starts, in a matrix that has one for each. */
+    public int queryStart(Matrix matrix, int query) {
+        return matrix.start(batch, head) + clamp(query, matrix.rows()) * matrix.rowStride();
     }
 
     /** Where a key's row starts, in the keys or the values. */

@@ -44,7 +44,7 @@ public record TileMap(
         }
 
         /** The tiles that the ranges of the queries leave to an own tile. */
-        Walk inRange(Sight sight, int own) {
+        public Walk inRange(Sight sight, int own) {
             boolean hasMask = sight.heads().rules().hasMask();
             if (isByKeys) {
                 int count = Math.min(keys, sight.keyCount() - own * keys);
@@ -74,7 +74,7 @@ public record TileMap(
         int own = tiles.isByKeys ? across : down;
         int others = tiles.isByKeys ? down : across;
         int batches = all.reliance().onBatch() || all.cache().lengths() != null ? all.batches() : 1;
-        int heads = all.reliance().onHead() ? all.heads() : 1;
+        int heads = !all.reliance().onHead() ? 1 : tiles.isByKeys ? all.keyHeads() : all.heads();
         long length = (long) batches * heads * own * (HEADER + others);
         if (!all.rules().hasMask() || length > MAX_ENTRIES) {
             return new TileMap(tiles, 1, 1, own, others, null);
@@ -97,15 +97,18 @@ public record TileMap(
         int row = cell / otherTiles;
         int other = cell % otherTiles;
         int own = row % ownTiles;
-        Sight sight = all.sight(Sight.clamp(row / ownTiles / heads, batches), row / ownTiles % heads);
+        Sight sight = all.sight(Sight.clamp(row / ownTiles / heads, batches), row / ownTiles % heads * together(all));
         Walk range = tiles.inRange(sight, own);
         int top = (tiles.isByKeys ? other : own) * tiles.queries;
         int firstKey = (tiles.isByKeys ? own : other) * tiles.keys;
         boolean isInRange = other >= range.first() && other - range.first() < range.steps();
         int rows = isInRange ? Math.min(tiles.queries, all.queries().rows() - top) : 0;
         int state = 0;
-        for (int line = item.localIndex() / tiles.keys; line < rows; line += GROUP_SIZE / tiles.keys) {
-            state |= sight.sees(top + line, firstKey, item.localIndex() % tiles.keys) ? SOME_VISIBLE : SOME_HIDDEN;
+        for (int member = 0; member < together(all); member++) {
+            for (int line = item.localIndex() / tiles.keys; line < rows; line += GROUP_SIZE / tiles.keys) {
+                boolean isVisible = sight.ofHead(sight.head() + member).sees(top + line, firstKey, item.localIndex() % tiles.keys);
+                state |= isVisible ? SOME_VISIBLE : SOME_HIDDEN;
+            }
         }
         int[] found = item.sharedInts(1);
         int ofSubgroup = item.subgroup().reduce(Reduction.OR, state);
@@ -116,6 +119,11 @@ public record TileMap(
         if (item.localIndex() == 0) {
             states.set(cell, found[0]);
         }
+    }
+
+    /** How many heads with masks of their own have one list, since they share a tile of keys. */
+    private int together(Heads all) {
+        return tiles.isByKeys && all.reliance().onHead() ? all.sharing() : 1;
     }
 
     private void list(Subgroup subgroup, int row, IntArray states, IntArray entries) {
@@ -145,7 +153,7 @@ public record TileMap(
         if (lists == null) {
             return tiles.inRange(sight, own);
         }
-        int matrix = Sight.clamp(sight.batch(), batches) * heads + Sight.clamp(sight.head(), heads);
+        int matrix = Sight.clamp(sight.batch(), batches) * heads + Sight.clamp(sight.head() / together(sight.heads()), heads);
         int start = (matrix * ownTiles + Sight.clamp(own, ownTiles)) * (HEADER + otherTiles);
         // After a fault the lists may hold anything.
         int steps = Sight.clamp(lists.get(start), otherTiles + 1);

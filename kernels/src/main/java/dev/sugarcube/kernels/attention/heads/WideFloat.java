@@ -37,6 +37,11 @@ public record WideFloat(float fraction, int exponent) {
                 isSpecial ? value : fraction, magnitude == 0 ? ZERO_EXPONENT : isSpecial ? 0 : exponent + power);
     }
 
+    /** Lower than any score of finite numbers. */
+    public static WideFloat unreached() {
+        return of(-1, 1000);
+    }
+
     /** For a power that is not positive. It vanishes where a double does. */
     public static WideFloat exp(float power) {
         if (power < LEAST_LOGARITHM) {
@@ -88,6 +93,22 @@ public record WideFloat(float fraction, int exponent) {
 
     public WideFloat shuffle(Subgroup subgroup, int lane) {
         return new WideFloat(subgroup.shuffle(fraction, lane), subgroup.shuffle(exponent, lane));
+    }
+
+    /** The highest of all lanes' numbers. */
+    public WideFloat highestOf(Subgroup subgroup) {
+        WideFloat highest = this;
+        for (int distance = 1; distance < subgroup.size(); distance *= 2) {
+            highest = highest.max(highest.shuffle(subgroup, subgroup.lane() ^ distance));
+        }
+        // A NaN is in no order, so lanes could disagree.
+        return highest.shuffle(subgroup, 0);
+    }
+
+    /** The nearest float, which may be an infinity. */
+    public float rounded() {
+        int bits = Float.floatToRawIntBits(toFloat());
+        return Float.intBitsToFloat(exponent > Float.MAX_EXPONENT ? bits + 1 : bits);
     }
 
     /** The nearest float that is as finite as this. */

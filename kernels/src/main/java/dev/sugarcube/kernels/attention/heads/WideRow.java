@@ -7,9 +7,7 @@ import dev.sugarcube.kernels.types.ElementType;
 public record WideRow(Matrix matrix, int start) {
     /** Of a matrix with a row for each query. */
     public static WideRow ofQuery(Sight sight, Matrix matrix, int query) {
-        return new WideRow(
-                matrix,
-                matrix.start(sight.batch(), sight.head()) + Sight.clamp(query, matrix.rows()) * matrix.rowStride());
+        return new WideRow(matrix, sight.queryStart(matrix, query));
     }
 
     /** Of the keys or the values. */
@@ -30,7 +28,14 @@ public record WideRow(Matrix matrix, int start) {
     }
 
     public WideFloat get(int column) {
-        return WideFloat.of(ElementType.floats()
-                .load(matrix.array(), start + Sight.clamp(column, matrix.columns()) * matrix.columnStride()));
+        return WideFloat.of(load(column));
+    }
+
+    public float load(int column) {
+        return ElementType.floats().load(matrix.array(), index(column));
+    }
+
+    public int index(int column) {
+        return start + Sight.clamp(column, matrix.columns()) * matrix.columnStride();
     }
 }

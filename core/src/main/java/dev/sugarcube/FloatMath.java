@@ -7,6 +7,7 @@ import dev.sugarcube.routines.math.Logarithms;
 import dev.sugarcube.routines.math.Power;
 import dev.sugarcube.routines.math.Roots;
 import dev.sugarcube.routines.math.Trigonometry;
+import java.util.function.Supplier;
 
 /**
  * The functions of {@link Math} for {@code float}, and a few more, for use in kernels and on the host alike.
@@ -30,6 +31,14 @@ import dev.sugarcube.routines.math.Trigonometry;
  */
 public final class FloatMath {
     private FloatMath() {}
+
+    /**
+     * Runs some code with Java's results, even in a launch with {@linkplain Launcher#fastMath fast math}. A library can call its
+     * users' lambdas in this way. Such a launch may still flush subnormals there, and fuse a product that the code returns.
+     */
+    public static <T> T exactly(Supplier<T> code) {
+        return code.get();
+    }
 
     /**
      * Returns <i>e</i> raised to the power {@code x}, within 1 ulp. {@code exp(0)} is exactly 1.

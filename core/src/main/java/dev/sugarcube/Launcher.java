@@ -213,6 +213,11 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
         return new View(this, options.asFastMath());
     }
 
+    /** Whether this is a view with {@link #fastMath}. */
+    public final boolean hasFastMath() {
+        return options.fastMath();
+    }
+
     /** A view whose launches are compiled, and refused if they cannot be, but not run. */
     public final Launcher dryRun() {
         return new View(this, options.asDry());

@@ -68,6 +68,29 @@ class FastMathTest {
     }
 
     @OnEveryDevice
+    void codeThatAsksForItKeepsJavasResultsBesideTheSameFastCode(Device device) {
+        float[] xs = new float[COUNT];
+        for (int i = 0; i < COUNT; i++) {
+            xs[i] = i == 0 ? Float.NaN : i * 0.0137f;
+        }
+        Function<Float, Float> function = x -> FloatMath.tanh(x) * x + FloatMath.sqrt(x) / (x + 3) + Math.max(x, 1);
+        float[] fast = new float[COUNT];
+        float[] exact = new float[COUNT];
+        device.fastMath().forEach(COUNT, i -> {
+            float x = xs[i];
+            fast[i] = function.apply(x);
+            exact[i] = FloatMath.exactly(() -> function.apply(x));
+        });
+        for (int i = 0; i < COUNT; i++) {
+            assertThat(exact[i]).isEqualByComparingTo(function.apply(xs[i]));
+        }
+        assertThat(PlainJava.differences(exact, fast).anyMatch(i -> i > 0))
+                .isEqualTo(!device.info().driver().equals("cpu"));
+        assertThat(device.hasFastMath()).isFalse();
+        assertThat(device.fastMath().unchecked().hasFastMath()).isTrue();
+    }
+
+    @OnEveryDevice
     void doublesOtherFunctionsAndChecksStayAsTheyAre(Device device) {
         double[] in = {0.1, 0.3, 0.7, 1e-9};
         double[] out = new double[3 * in.length];

@@ -78,7 +78,7 @@ public record AttentionArguments(
                         size(keys, HEAD),
                         heads == 0 ? 1 : heads / size(keys, HEAD),
                         scale(),
-                        request.rules(),
+on.hasFastMath() ? request.rules() : request.rules().exact(),
                         MaskReliance.NONE,
                         cache()));
     }

@@ -19,9 +19,10 @@ final class AvailableExpressions {
      * The temp that holds the expression, or else a new one, which is in scope from now on.
      *
      * @param mayFlush whether it may take subnormals for zeros. It is then not the same as an expression that may not.
+     * @param isExact whether fast math must leave it alone, which sets it apart in the same way
      */
-    Temp tempFor(Expr expr, boolean mayFlush) {
-        int hash = mayFlush ? ~expr.hashCode() : expr.hashCode();
+    Temp tempFor(Expr expr, boolean mayFlush, boolean isExact) {
+        int hash = (mayFlush ? ~expr.hashCode() : expr.hashCode()) ^ (isExact ? 1 : 0);
         for (Entry entry = buckets[bucketOf(hash)]; entry != null; entry = entry.next()) {
             if (entry.hash() == hash && expr.equals(entry.temp().definition())) {
                 return entry.temp();

@@ -9,6 +9,7 @@ import dev.sugarcube.compiler.ir.Expr.Call;
 import dev.sugarcube.compiler.ir.Expr.Unary;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.MathFunction;
+import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.UnaryOp;
 import dev.sugarcube.compiler.ir.Value;
@@ -43,9 +44,10 @@ public final class FastMath extends Rewriter {
         return DeadCode.remove(new FastMath().rewrite(kernel));
     }
 
-    /** Whether nothing is left afterwards that a driver's own fast math would break: no double, and no exact routine. */
+    /** Whether nothing is left afterwards that a driver's own fast math would break: no double, and no exact routine or code. */
     public static boolean coversAll(Kernel kernel) {
-        return !kernel.computes(FastMath::staysExact);
+        return !kernel.has(stmt -> stmt instanceof Stmt.Let(var _, var expr, var site)
+ && (staysExact(expr) || (site.isExact() && takesFloats(expr))));
     }
 
     /** Whether, beyond that, nothing relies on how the device was measured to round. */
@@ -53,6 +55,10 @@ public final class FastMath extends Rewriter {
         return coversAll(kernel)
                 && !kernel.computes(
                         expr -> expr instanceof Call call && call.function().convertsHalves());
+    }
+
+    private static boolean takesFloats(Expr expr) {
+        return expr.operands().stream().anyMatch(operand -> operand.type().isFloat());
     }
 
     private static boolean staysExact(Expr expr) {
@@ -73,7 +79,7 @@ public final class FastMath extends Rewriter {
 
     @Override
     protected Value expr(Expr expr) {
-        if (expr.type() != Type.F32 || ConstantFolder.fold(expr) != null) {
+        if (expr.type() != Type.F32 || ir.site().isExact() || ConstantFolder.fold(expr) != null) {
             return ir.emit(expr);
         }
         return switch (expr) {

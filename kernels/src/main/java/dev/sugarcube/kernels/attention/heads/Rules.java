@@ -1,6 +1,7 @@
 package dev.sugarcube.kernels.attention.heads;
 
 import dev.sugarcube.Comptime;
+import dev.sugarcube.FloatMath;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,6 +63,19 @@ public record Rules(
                 : (s, b, h, q, k) ->
                         slope.apply(s, b, h, q, k) * nextSlope.apply(first.apply(s, b, h, q, k), b, h, q, k);
         return new Rules(isCausal, hasWindow, window, mask, both, chained);
+    }
+
+    /** The same, with lambdas that the kernels' fast math leaves alone. */
+    public Rules exact() {
+        Mask given = mask;
+        Mask exact = given == null ? null : (b, h, q, k) -> FloatMath.exactly(() -> given.sees(b, h, q, k));
+        return new Rules(isCausal, hasWindow, window, exact, exact(score), exact(derivative));
+    }
+
+    private static @Nullable Score exact(@Nullable Score given) {
+        return given == null || given instanceof One
+                ? given
+                : (s, b, h, q, k) -> FloatMath.exactly(() -> given.apply(s, b, h, q, k));
     }
 
     public boolean hasMask() {

@@ -186,11 +186,11 @@ class PassSnapshotTest {
                 entry("HideNegations", item(i -> a[i] = Math.max(-a[i], 1))),
                 entry("HideShifts", item(i -> a[i] = i + (a[i] >> 24))),
                 entry("HoistDisplacements", built(ir -> {
- var column = ir.load(OUT, Constant.of(0));
- var index = ir.binary(BinaryOp.ADD, ir.load(OUT, Constant.of(1)), ir.plus(column, 8));
- ir.add(new Stmt.TileStep(TileOp.END_BATCH, List.of(), List.of(), List.of(), Site.GENERATED));
- ir.store(OUT, column, ir.load(OUT, index));
- })),
+                    var column = ir.load(OUT, Constant.of(0));
+                    var index = ir.binary(BinaryOp.ADD, ir.load(OUT, Constant.of(1)), ir.plus(column, 8));
+                    ir.add(new Stmt.TileStep(TileOp.END_BATCH, List.of(), List.of(), List.of(), Site.GENERATED));
+                    ir.store(OUT, column, ir.load(OUT, index));
+                })),
                 entry("IfConversion", group(item -> {
                     item.barrier();
                     int own = item.localIndex();

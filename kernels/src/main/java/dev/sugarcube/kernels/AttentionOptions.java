@@ -81,7 +81,9 @@ public final class AttentionOptions {
     /** Adds a term to the score of each visible key, after any earlier function. */
     public AttentionOptions bias(Bias bias) {
         Objects.requireNonNull(bias);
-        return with(request.rules().andThen((score, batch, head, query, key) -> score + bias.of(batch, head, query, key), new Rules.One()));
+        return with(request.rules()
+                .andThen(
+                        (score, batch, head, query, key) -> score + bias.of(batch, head, query, key), new Rules.One()));
     }
 
     /** Replaces the score of each visible key, after any earlier function. The backward pass needs a derivative too. */

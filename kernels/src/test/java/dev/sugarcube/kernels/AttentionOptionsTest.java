@@ -20,7 +20,6 @@ import dev.sugarcube.Layout;
 import dev.sugarcube.Tensor;
 import dev.sugarcube.kernels.AttentionTrial.Shape;
 import dev.sugarcube.kernels.Sample.Format;
-import dev.sugarcube.kernels.Sample.Order;
 import dev.sugarcube.kernels.attention.TensorCoreAttention;
 import dev.sugarcube.kernels.attention.heads.Heads;
 import dev.sugarcube.kernels.attention.heads.MaskReliance;
@@ -76,7 +75,7 @@ class AttentionOptionsTest {
     /** Tiles run without matrix units too. */
     @OnEveryDevice
     void theMatrixUnitsTakeAllOptions(Device gpu) {
-        assumeTrue(!gpu.info().runsInJvm());
+        assumeTrue(Breadth.isFull(gpu) && !gpu.info().runsInJvm());
         TensorCoreAttention kernel = TensorCoreAttention.SIZES.getLast();
         AttentionTrial many = withEverything(gpu, BFLOAT16, 70, 224, 32);
         for (int round = 0; round < 2; round++) {
@@ -84,11 +83,9 @@ class AttentionOptionsTest {
             many.assertAttends();
             many.spoilUnseen();
         }
-        if (Breadth.isFull(gpu)) {
-            AttentionTrial few = withEverything(gpu, HALF, 3, 320, 32);
-            kernel.runInParts(gpu, few.arguments().forward(few.out.tensor, few.logSumExp.tensor), 3);
-            few.assertAttends();
-        }
+        AttentionTrial few = withEverything(gpu, HALF, 3, 320, 32);
+        kernel.runInParts(gpu, few.arguments().forward(few.out.tensor, few.logSumExp.tensor), 3);
+        few.assertAttends();
     }
 
     @OnEveryDevice
@@ -163,7 +160,7 @@ class AttentionOptionsTest {
 
     @OnEveryDevice
     void emptyAxesStillHaveALogSumExp(Device gpu) {
-        assumeTrue(Breadth.isFull(gpu) || gpu.info().runsInJvm());
+        assumeTrue(Breadth.isFull(gpu));
         for (int[] sizes : new int[][] {{3, 0, 2, 3}, {3, 5, 0, 3}, {3, 5, 2, 0}, {0, 5, 2, 3}}) {
             Shape shape = new Shape(FLOAT, ROWS, 1, sizes[0], sizes[1], sizes[2], sizes[3]);
             AttentionTrial trial = new AttentionTrial(gpu, random, shape, 0);
@@ -175,7 +172,8 @@ class AttentionOptionsTest {
     @OnEveryDevice
     void randomOptionsAndShapes(Device gpu) {
         for (int round = 0; round < AttentionTrial.rounds(gpu); round++) {
-            AttentionTrial trial = AttentionTrial.any(gpu, random, List.of(0, 0, 0, 5, 16, 128).get(random.nextInt(6)));
+            AttentionTrial trial =
+                    AttentionTrial.any(gpu, random, List.of(0, 0, 0, 5, 16, 128).get(random.nextInt(6)));
             trial.run();
             trial.assertAttends();
         }

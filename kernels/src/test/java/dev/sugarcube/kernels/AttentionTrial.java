@@ -1,7 +1,7 @@
 package dev.sugarcube.kernels;
 
-import dev.sugarcube.kernels.attention.backward.Gradients;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import dev.sugarcube.Device;
 import dev.sugarcube.FloatArray;
 import dev.sugarcube.FloatMath;
@@ -11,6 +11,7 @@ import dev.sugarcube.Tensor;
 import dev.sugarcube.kernels.Sample.Format;
 import dev.sugarcube.kernels.Sample.Order;
 import dev.sugarcube.kernels.attention.AttentionArguments;
+import dev.sugarcube.kernels.attention.backward.Gradients;
 import dev.sugarcube.kernels.common.Arguments;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -172,7 +173,9 @@ final class AttentionTrial {
     /** Draws the shape and each option. */
     static AttentionTrial any(Device gpu, Random random, int pageSize) {
         Format type = List.of(Format.FLOAT, Format.HALF, Format.BFLOAT16).get(random.nextInt(3));
-        Order order = random.nextInt(4) > 0 ? Order.ALIGNED_ROWS : List.of(Order.values()).get(random.nextInt(4));
+        Order order = random.nextInt(4) > 0
+                ? Order.ALIGNED_ROWS
+                : List.of(Order.values()).get(random.nextInt(4));
         int queries = random.nextInt(1, List.of(5, 40, 300).get(random.nextInt(3)));
         int unit = Math.max(pageSize, 1);
         int keys = Math.ceilDiv(random.nextInt(1, queries < 40 ? 2000 : 600), unit) * unit;
@@ -342,12 +345,30 @@ final class AttentionTrial {
         }
 
         Backward run() {
-            Attention.backward(gpu, queries.tensor, keys.tensor, values.tensor, out.tensor, logarithms(), ofOut.tensor, ofQueries.tensor, ofKeys.tensor, ofValues.tensor, options);
+            Attention.backward(
+                    gpu,
+                    queries.tensor,
+                    keys.tensor,
+                    values.tensor,
+                    out.tensor,
+                    logarithms(),
+                    ofOut.tensor,
+                    ofQueries.tensor,
+                    ofKeys.tensor,
+                    ofValues.tensor,
+                    options);
             return this;
         }
 
         Gradients gradients() {
-            return arguments().backward(out.tensor, logSumExp.tensor, ofOut.tensor, ofQueries.tensor, ofKeys.tensor, ofValues.tensor);
+            return arguments()
+                    .backward(
+                            out.tensor,
+                            logSumExp.tensor,
+                            ofOut.tensor,
+                            ofQueries.tensor,
+                            ofKeys.tensor,
+                            ofValues.tensor);
         }
 
         void assertDifferentiates() {
@@ -356,14 +377,23 @@ final class AttentionTrial {
             Expected valuesSums = new Expected(ofValues);
             forEachLine(line -> {
                 int[] at = line.at;
-                double[] change = IntStream.range(0, shape.valueSize).mapToDouble(i -> ofOut.at(at[0], at[1], at[2], i)).toArray();
-                double[] query = IntStream.range(0, shape.size).mapToDouble(i -> queries.at(at[0], at[1], at[2], i)).toArray();
-                double[] mean = IntStream.range(0, shape.valueSize).mapToDouble(line::mean).toArray();
+                double[] change = IntStream.range(0, shape.valueSize)
+                        .mapToDouble(i -> ofOut.at(at[0], at[1], at[2], i))
+                        .toArray();
+                double[] query = IntStream.range(0, shape.size)
+                        .mapToDouble(i -> queries.at(at[0], at[1], at[2], i))
+                        .toArray();
+                double[] mean = IntStream.range(0, shape.valueSize)
+                        .mapToDouble(line::mean)
+                        .toArray();
                 for (int i = 0; i < line.seen.length; i++) {
                     int key = line.seen[i];
                     double factor = line.weights[i] * line.slopes[i];
                     double ofScore = factor * (dot(change, line.values[key]) - dot(change, mean));
-                    double bound = Math.abs(factor) * norm(change) * (norm(line.values[key]) + norm(mean)) / Math.sqrt(shape.valueSize + 1);
+                    double bound = Math.abs(factor)
+                            * norm(change)
+                            * (norm(line.values[key]) + norm(mean))
+                            / Math.sqrt(shape.valueSize + 1);
                     queriesSums.add(at[0], at[1], at[2], ofScore, bound, line.keys[key]);
                     keysSums.add(at[0], at[1] / shape.sharing, key, ofScore, bound, query);
                     valuesSums.add(at[0], at[1] / shape.sharing, key, line.weights[i], line.weights[i], change);
@@ -409,7 +439,8 @@ final class AttentionTrial {
                 if (Double.isFinite(sums[index])) {
                     actual.assertNear(sums[index], tolerance, at);
                 } else if (Double.isFinite(actual.at(at))) {
-                    throw new AssertionError("Expected " + sums[index] + " at " + Arrays.toString(at) + ", not " + actual.at(at));
+                    throw new AssertionError(
+                            "Expected " + sums[index] + " at " + Arrays.toString(at) + ", not " + actual.at(at));
                 }
             });
         }

@@ -42,7 +42,10 @@ public final class LibraryBenchmarks {
                     product(Format.F16, 1, 8192, 16384, REPORTED),
                     attention(GpuAttention.Kind.FULL, ATTENTION_TARGETS),
                     attention(GpuAttention.Kind.CAUSAL, REPORTED),
-                    attention(GpuAttention.Kind.DECODE, REPORTED))
+                    attention(GpuAttention.Kind.WINDOW, Map.of("cuda", 1.0)),
+                    attention(GpuAttention.Kind.BIAS, Map.of("cuda", 1.0)),
+                    onEveryDriver(driver -> new GpuAttentionGradients(driver, Map.of("cuda", 0.7))),
+                    attention(GpuAttention.Kind.DECODE, Map.of("cuda", 1.0, "vulkan", 0.9, "wgpu", 0.8)))
             .flatMap(rows -> rows)
             .toList();
 

@@ -110,7 +110,32 @@ def matmul(_, format, rows, depth, columns):
 
 def attention(_, kind, batch, heads, queries, keys, size):
     q, k, v = (operand("f16", batch, heads, length, size) for length in (queries, keys, keys))
+    if kind in ("window", "bias"):
+        return flex_attention(kind, q, k, v)
     return lambda: torch.nn.functional.scaled_dot_product_attention(q, k, v, is_causal=kind == "causal")
+
+
+def flex_attention(kind, q, k, v):
+    from torch.nn.attention import flex_attention as flex
+
+    heads, length = q.shape[1:3]
+    if kind == "window":
+        window = math.ceil(length / 4)
+        mask = flex.create_block_mask(lambda b, h, i, j: (j <= i) & (i - j < window), None, None, length, length)
+        options = {"block_mask": mask}
+    else:
+        slopes = torch.exp2(-8.0 * torch.arange(1, heads + 1, device="cuda") / heads)
+        options = {"score_mod": lambda score, b, h, i, j: score + slopes[h] * (j - i)}
+    compiled = torch.compile(flex.flex_attention, dynamic=False)
+    compiled(q, k, v, **options)
+    return lambda: compiled(q, k, v, **options)
+
+
+def attention_backward(_, *shape):
+    inputs = [operand("f16", *shape).requires_grad_() for _ in range(3)]
+    out = torch.nn.functional.scaled_dot_product_attention(*inputs)
+    change = operand("f16", *shape)
+    return lambda: torch.autograd.grad(out, inputs, change, retain_graph=True)
 
 
 def total(_, length):
@@ -157,6 +182,7 @@ OPERATIONS = {
     "sort-with-indices": sort,
     "matmul": matmul,
     "attention": attention,
+    "attention-backward": attention_backward,
     "saxpy": saxpy,
     "gelu": gelu,
     "fused": fused,

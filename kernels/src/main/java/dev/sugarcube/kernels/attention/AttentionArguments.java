@@ -1,9 +1,10 @@
 package dev.sugarcube.kernels.attention;
 
-import dev.sugarcube.kernels.attention.backward.Gradients;
 import dev.sugarcube.IntArray;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Tensor;
+import dev.sugarcube.kernels.attention.Parameters.Named;
+import dev.sugarcube.kernels.attention.backward.Gradients;
 import dev.sugarcube.kernels.attention.heads.Cache;
 import dev.sugarcube.kernels.attention.heads.Heads;
 import dev.sugarcube.kernels.attention.heads.MaskReliance;
@@ -16,7 +17,6 @@ import dev.sugarcube.kernels.types.FloatType;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import dev.sugarcube.kernels.attention.Parameters.Named;
 import org.jspecify.annotations.Nullable;
 
 /** Checks the arguments of attention. */
@@ -36,29 +36,50 @@ public record AttentionArguments(
     }
 
     public Gradients backward(
-            Tensor<?> out, Tensor<?> logSumExp, Tensor<?> ofOut, Tensor<?> ofQueries, Tensor<?> ofKeys, Tensor<?> ofValues) {
+            Tensor<?> out,
+            Tensor<?> logSumExp,
+            Tensor<?> ofOut,
+            Tensor<?> ofQueries,
+            Tensor<?> ofKeys,
+            Tensor<?> ofValues) {
         if (request.pages() != null) {
-            throw arguments.refusal("the options have pages, which several sequences may share", "pass keys and values with a batch axis");
+            throw arguments.refusal(
+                    "the options have pages, which several sequences may share",
+                    "pass keys and values with a batch axis");
         }
         if (request.rules().changesScores() && request.rules().derivative() == null) {
-            throw arguments.refusal("a function of the score has no derivative", "pass both, as in score(function, derivative)");
+            throw arguments.refusal(
+                    "a function of the score has no derivative", "pass both, as in score(function, derivative)");
         }
         requireShapes(out, logSumExp);
         Named given = gradient("out", out, ofOut);
         Parameters all = new Parameters(
-                List.of(gradient("queries", queries, ofQueries), gradient("keys", keys, ofKeys), gradient("values", values, ofValues)),
+                List.of(
+                        gradient("queries", queries, ofQueries),
+                        gradient("keys", keys, ofKeys),
+                        gradient("values", values, ofValues)),
                 inputs(List.of(new Named("out", out), new Named("logSumExp", logSumExp), given)));
-        return new Gradients(heads(out, logSumExp, all), all.matrix(ofOut), all.matrix(ofQueries), all.matrix(ofKeys), all.matrix(ofValues));
+        return new Gradients(
+                heads(out, logSumExp, all),
+                all.matrix(ofOut),
+                all.matrix(ofQueries),
+                all.matrix(ofKeys),
+                all.matrix(ofValues));
     }
 
     private Named gradient(String name, Tensor<?> model, Tensor<?> gradient) {
-        arguments.requireShape(name + "Gradient", gradient, Arguments.shape(model), () -> name + " has shape " + Arguments.describe(model));
+        arguments.requireShape(
+                name + "Gradient",
+                gradient,
+                Arguments.shape(model),
+                () -> name + " has shape " + Arguments.describe(model));
         requireForm(name + "Gradient", gradient);
         return new Named(name + "Gradient", gradient);
     }
 
     private List<Named> inputs(List<Named> others) {
-        List<Named> inputs = new ArrayList<>(List.of(new Named("queries", queries), new Named("keys", keys), new Named("values", values)));
+        List<Named> inputs = new ArrayList<>(
+                List.of(new Named("queries", queries), new Named("keys", keys), new Named("values", values)));
         inputs.addAll(others);
         return inputs;
     }
@@ -78,7 +99,7 @@ public record AttentionArguments(
                         size(keys, HEAD),
                         heads == 0 ? 1 : heads / size(keys, HEAD),
                         scale(),
-on.hasFastMath() ? request.rules() : request.rules().exact(),
+                        on.hasFastMath() ? request.rules() : request.rules().exact(),
                         MaskReliance.NONE,
                         cache()));
     }

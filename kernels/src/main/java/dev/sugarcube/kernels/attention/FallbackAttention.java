@@ -39,7 +39,7 @@ record FallbackAttention(Sight sight, Subgroup subgroup, int head, int query) {
             }
             seesAny = true;
             int key = done + (isVisible ? subgroup.lane() : Integer.numberOfTrailingZeros(visible));
- WideFloat score = sight.changed(WideRow.score(sight, query, key), query, key);
+            WideFloat score = sight.changed(WideRow.score(sight, query, key), query, key);
             WideFloat before = highest;
             highest = highest.max(score.highestOf(subgroup));
             float fall = before.minus(highest).toFloat();

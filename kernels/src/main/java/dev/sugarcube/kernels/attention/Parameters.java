@@ -1,9 +1,10 @@
 package dev.sugarcube.kernels.attention;
 
-import dev.sugarcube.kernels.common.Arguments;
-import java.util.List;
-import dev.sugarcube.kernels.product.Matrix;
 import dev.sugarcube.Tensor;
+import dev.sugarcube.kernels.common.Arguments;
+import dev.sugarcube.kernels.product.Matrix;
+import java.util.List;
+
 /** The tensors of one call, of which no output may overlap any other. */
 record Parameters(List<Named> outputs, List<Named> inputs) {
     record Named(String name, Tensor<?> tensor) {}

@@ -1,6 +1,5 @@
 package dev.sugarcube.kernels.attention;
 
-import dev.sugarcube.kernels.attention.heads.MatrixUnits;
 import dev.sugarcube.Accumulator;
 import dev.sugarcube.Comptime;
 import dev.sugarcube.DeviceFeature;
@@ -18,6 +17,7 @@ import dev.sugarcube.TilePosition;
 import dev.sugarcube.TiledMatrix;
 import dev.sugarcube.Unroll;
 import dev.sugarcube.kernels.attention.heads.Heads;
+import dev.sugarcube.kernels.attention.heads.MatrixUnits;
 import dev.sugarcube.kernels.attention.heads.Pages;
 import dev.sugarcube.kernels.attention.heads.Scores;
 import dev.sugarcube.kernels.attention.heads.Sight;

@@ -21,11 +21,11 @@ import dev.sugarcube.compiler.lower.Pass;
 import dev.sugarcube.compiler.lower.PassContext;
 import dev.sugarcube.compiler.lower.PassList;
 import dev.sugarcube.compiler.lower.Passes;
-import dev.sugarcube.compiler.lower.memory.HoistDisplacements;
 import dev.sugarcube.compiler.lower.arithmetic.Arithmetic;
 import dev.sugarcube.compiler.lower.arithmetic.DivideByConstants;
 import dev.sugarcube.compiler.lower.arithmetic.InlineMath;
 import dev.sugarcube.compiler.lower.arithmetic.JavaSemantics;
+import dev.sugarcube.compiler.lower.memory.HoistDisplacements;
 import dev.sugarcube.compiler.lower.memory.ScalarizeArrays;
 import dev.sugarcube.compiler.lower.quirks.Quirks;
 import dev.sugarcube.compiler.lower.updates.GroupCombiner;
@@ -60,8 +60,9 @@ public record PtxTarget(int architecture, int driverVersion) implements Target {
     private static final Set<Feature> FEATURES = Collections.unmodifiableSet(EnumSet.allOf(Feature.class));
 
     private static final List<Pass> LAUNCH = PassList.concat(
-            List.of(Pass.of("HoistDisplacements", HoistDisplacements::apply).onlyIf((kernel, _) -> kernel.hasTileSteps())),
- Passes.launchOnGpu(PtxTarget::wideLanes));
+            List.of(Pass.of("HoistDisplacements", HoistDisplacements::apply)
+                    .onlyIf((kernel, _) -> kernel.hasTileSteps())),
+            Passes.launchOnGpu(PtxTarget::wideLanes));
 
     private static final List<Pass> CODE = PassList.concat(
             List.of(

@@ -48,7 +48,9 @@ final class MathIntrinsics {
 
     /** Fast math must see a function to replace it, and must not see the steps of one that it leaves exact. */
     static Intrinsic underFastMath(MathFunction function) {
-        return call -> call.evaluator().allowsFastMath() && !call.ir().site().isExact() ? function(function).evaluate(call) : call.inline();
+        return call -> call.evaluator().allowsFastMath() && !call.ir().site().isExact()
+                ? function(function).evaluate(call)
+                : call.inline();
     }
 
     /** A test of the result's sign becomes one comparison. */

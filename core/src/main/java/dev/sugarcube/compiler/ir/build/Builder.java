@@ -115,7 +115,12 @@ public final class Builder {
             return simpler;
         }
         int known = available.size();
-        Temp result = expr.isPure() ? available.tempFor(expr, Underflow.mayFlush(expr, site), site.isExact() && expr.type().isFloat()) : new Temp(expr);
+        Temp result = expr.isPure()
+                ? available.tempFor(
+                        expr,
+                        Underflow.mayFlush(expr, site),
+                        site.isExact() && expr.type().isFloat())
+                : new Temp(expr);
         if (!expr.isPure() || available.size() > known) {
             add(new Let(result, expr, site));
             requireRoom();

@@ -47,7 +47,7 @@ public final class FastMath extends Rewriter {
     /** Whether nothing is left afterwards that a driver's own fast math would break: no double, and no exact routine or code. */
     public static boolean coversAll(Kernel kernel) {
         return !kernel.has(stmt -> stmt instanceof Stmt.Let(var _, var expr, var site)
- && (staysExact(expr) || (site.isExact() && takesFloats(expr))));
+                && (staysExact(expr) || (site.isExact() && takesFloats(expr))));
     }
 
     /** Whether, beyond that, nothing relies on how the device was measured to round. */

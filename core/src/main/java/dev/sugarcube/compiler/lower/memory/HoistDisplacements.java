@@ -38,7 +38,9 @@ public final class HoistDisplacements extends Rewriter {
     /** Sums wrap, so they may be regrouped. */
     private BaseOffset split(Value value, int depth) {
         BaseOffset outer = BaseOffset.of(value);
-        if (depth == 0 || !(outer.base().definition() instanceof Binary(var op, var left, var right)) || op != BinaryOp.ADD) {
+        if (depth == 0
+                || !(outer.base().definition() instanceof Binary(var op, var left, var right))
+                || op != BinaryOp.ADD) {
             return outer;
         }
         BaseOffset first = split(left, depth - 1);

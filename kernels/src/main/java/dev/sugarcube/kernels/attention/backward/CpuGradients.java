@@ -1,17 +1,18 @@
 package dev.sugarcube.kernels.attention.backward;
 
 import dev.sugarcube.Comptime;
-import dev.sugarcube.kernels.attention.cpu.CpuRow;
-import dev.sugarcube.kernels.types.ElementType;
 import dev.sugarcube.Grid;
-import dev.sugarcube.kernels.attention.heads.Heads;
 import dev.sugarcube.Item;
-import dev.sugarcube.kernels.attention.cpu.Lanes;
 import dev.sugarcube.Launcher;
-import dev.sugarcube.kernels.product.Matrix;
+import dev.sugarcube.kernels.attention.cpu.CpuRow;
+import dev.sugarcube.kernels.attention.cpu.Lanes;
+import dev.sugarcube.kernels.attention.heads.Heads;
 import dev.sugarcube.kernels.attention.heads.Sight;
-import dev.sugarcube.kernels.common.Stretches;
 import dev.sugarcube.kernels.attention.heads.Walk;
+import dev.sugarcube.kernels.common.Stretches;
+import dev.sugarcube.kernels.product.Matrix;
+import dev.sugarcube.kernels.types.ElementType;
+
 /**
  * One gradient on a CPU. Each of its rows is a lane of every loop, so the other positions are single numbers that need no copying.
  *
@@ -54,7 +55,8 @@ record CpuGradients(Side side, Stretches tiles, @Comptime int pitch) {
         int first = tasks.start(item.groupIndex());
         for (int task = first; task < first + tasks.length(item.groupIndex()); task++) {
             int tile = task % tiles.count();
-            new Tile(side, buffers, new Lanes(pitch, tiles.length(tile)), tiles.start(tile)).compute(task / tiles.count());
+            new Tile(side, buffers, new Lanes(pitch, tiles.length(tile)), tiles.start(tile))
+                    .compute(task / tiles.count());
         }
     }
 
@@ -65,7 +67,8 @@ record CpuGradients(Side side, Stretches tiles, @Comptime int pitch) {
      * @param others the positions of a block
      */
     @SuppressWarnings("ArrayRecordComponent")
-    private record Buffers(float[] scoring, float[] change, double[] sums, float[] factors, double[] products, int[] others) {}
+    private record Buffers(
+            float[] scoring, float[] change, double[] sums, float[] factors, double[] products, int[] others) {}
 
     private record Tile(Side side, Buffers buffers, Lanes lanes, int top) {
         void compute(int owner) {
@@ -117,7 +120,8 @@ record CpuGradients(Side side, Stretches tiles, @Comptime int pitch) {
             }
             for (int lane = 0; lane < lanes.count(); lane++) {
                 buffers.factors[cell + lane] = side.sees(sight, top + lane, other)
-                        ? side.factor(sight, top + lane, other, (float) products[lane], (float) products[MAX_LANES + lane])
+                        ? side.factor(
+                                sight, top + lane, other, (float) products[lane], (float) products[MAX_LANES + lane])
                         : 0;
             }
         }
@@ -127,12 +131,15 @@ record CpuGradients(Side side, Stretches tiles, @Comptime int pitch) {
         }
 
         private void mix(Sight sight, int count) {
-            for (int cell = count * lanes.pitch(); cell < (count + Lanes.TERMS - 1) / Lanes.TERMS * Lanes.TERMS * lanes.pitch(); cell++) {
+            for (int cell = count * lanes.pitch();
+                    cell < (count + Lanes.TERMS - 1) / Lanes.TERMS * Lanes.TERMS * lanes.pitch();
+                    cell++) {
                 buffers.factors[cell] = 0;
             }
             for (int column = 0; column < side.target().columns(); column++) {
                 int feature = column;
-                Lanes.Terms elements = i -> Side.tamed(row(sight, side.mixed(), buffers.others[i]).get(feature));
+                Lanes.Terms elements = i ->
+                        Side.tamed(row(sight, side.mixed(), buffers.others[i]).get(feature));
                 for (int four = 0; four < count; four += Lanes.TERMS) {
                     lanes.addFour(buffers.sums, column * lanes.pitch(), buffers.factors, four, 0, elements);
                 }

@@ -1,22 +1,23 @@
 package dev.sugarcube.kernels.attention.backward;
 
 import dev.sugarcube.DeviceInfo;
-import dev.sugarcube.kernels.types.ElementType;
 import dev.sugarcube.FloatArray;
 import dev.sugarcube.FloatMath;
 import dev.sugarcube.Grid;
-import dev.sugarcube.kernels.common.GroupSizes;
-import dev.sugarcube.kernels.attention.heads.Heads;
 import dev.sugarcube.Launcher;
-import dev.sugarcube.kernels.product.Matrix;
 import dev.sugarcube.Reduction;
-import dev.sugarcube.kernels.common.Scratch;
-import dev.sugarcube.kernels.attention.heads.Sight;
-import dev.sugarcube.kernels.common.Stretches;
 import dev.sugarcube.Subgroup;
+import dev.sugarcube.kernels.attention.heads.Heads;
+import dev.sugarcube.kernels.attention.heads.Sight;
 import dev.sugarcube.kernels.attention.heads.Walk;
 import dev.sugarcube.kernels.attention.heads.WideFloat;
 import dev.sugarcube.kernels.attention.heads.WideRow;
+import dev.sugarcube.kernels.common.GroupSizes;
+import dev.sugarcube.kernels.common.Scratch;
+import dev.sugarcube.kernels.common.Stretches;
+import dev.sugarcube.kernels.product.Matrix;
+import dev.sugarcube.kernels.types.ElementType;
+
 /**
  * Computes again, with wide exponents, what the other kernels have left infinite or NaN. A subgroup takes a row at a time.
  *
@@ -30,7 +31,8 @@ record FallbackGradients(Gradients.Sides sides, FloatArray origins) {
 
     static void run(Launcher on, Scratch scratch, Gradients.Sides sides) {
         FallbackGradients kernel = new FallbackGradients(
-                sides, scratch.floats((long) ORIGIN_SIZE * sides.queries().heads().lines()));
+                sides,
+                scratch.floats((long) ORIGIN_SIZE * sides.queries().heads().lines()));
         launch(on, sides.queries(), kernel::repairQuery);
         launch(on, sides.keys(), kernel::repairKey);
     }
@@ -56,7 +58,8 @@ record FallbackGradients(Gradients.Sides sides, FloatArray origins) {
         Side side = sides.queries();
         Sight sight = side.sight(owner, 0);
         float given = side.terms().logSumExps().get(side.terms().start(sight) + query);
-        Origin origin = WideFloat.isFinite(given) ? new Origin(WideFloat.of(given), 0) : originOf(subgroup, sight, query);
+        Origin origin =
+                WideFloat.isFinite(given) ? new Origin(WideFloat.of(given), 0) : originOf(subgroup, sight, query);
         if (subgroup.lane() == 0) {
             int place = placeOf(sight, query);
             origins.set(place, origin.score.fraction());
@@ -86,7 +89,9 @@ record FallbackGradients(Gradients.Sides sides, FloatArray origins) {
         WideFloat highest = WideFloat.unreached();
         float total = 0;
         int end = sight.end(query);
-        for (int done = sight.first(query); done < end && subgroup.all(WideFloat.isFinite(total)); done += Math.min(subgroup.size(), end - done)) {
+        for (int done = sight.first(query);
+                done < end && subgroup.all(WideFloat.isFinite(total));
+                done += Math.min(subgroup.size(), end - done)) {
             if (sight.sees(query, done, subgroup.lane())) {
                 int key = done + subgroup.lane();
                 WideFloat score = sight.changed(WideRow.score(sight, query, key), query, key);
@@ -119,10 +124,13 @@ record FallbackGradients(Gradients.Sides sides, FloatArray origins) {
             WideFloat sum = WideFloat.of(0);
             for (int member = 0; member < side.members(); member++) {
                 Sight sight = side.sight(owner, member);
-                for (int step = 0; step < range.steps() && subgroup.any(isWanted && sum.isFinite()); step += subgroup.size()) {
+                for (int step = 0;
+                        step < range.steps() && subgroup.any(isWanted && sum.isFinite());
+                        step += subgroup.size()) {
                     int other = range.tile(step);
                     boolean isVisible = side.sees(sight, own, other + subgroup.lane());
-                    WideFloat factor = isVisible ? factor(side, sight, own, other + subgroup.lane(), origins) : WideFloat.of(0);
+                    WideFloat factor =
+                            isVisible ? factor(side, sight, own, other + subgroup.lane(), origins) : WideFloat.of(0);
                     for (int rest = subgroup.ballot(isVisible); rest != 0; rest &= rest - 1) {
                         int lane = Integer.numberOfTrailingZeros(rest);
                         WideRow mixed = new WideRow(side.mixed(), side.otherStart(sight, side.mixed(), other + lane));
@@ -131,7 +139,10 @@ record FallbackGradients(Gradients.Sides sides, FloatArray origins) {
                 }
             }
             if (isWanted) {
-                ElementType.store(target.array(), row.index(column), sum.times(WideFloat.of(side.scale())).rounded());
+                ElementType.store(
+                        target.array(),
+                        row.index(column),
+                        sum.times(WideFloat.of(side.scale())).rounded());
             }
         }
     }

@@ -1,12 +1,12 @@
 package dev.sugarcube.kernels.attention.backward;
 
-import java.util.function.Consumer;
 import dev.sugarcube.DeviceInfo;
-import dev.sugarcube.kernels.types.ElementType;
-import dev.sugarcube.kernels.attention.heads.Heads;
 import dev.sugarcube.Launcher;
-import dev.sugarcube.kernels.product.Matrix;
+import dev.sugarcube.kernels.attention.heads.Heads;
 import dev.sugarcube.kernels.common.Scratch;
+import dev.sugarcube.kernels.product.Matrix;
+import dev.sugarcube.kernels.types.ElementType;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -27,7 +27,7 @@ public record Gradients(Heads heads, Matrix ofOut, Matrix ofQueries, Matrix ofKe
         });
     }
 
-    /** @param kernels computes all three sides, and leaves infinite or NaN whatever it could get wrong */
+    /** Takes kernels that compute all three sides, and leave infinite or NaN whatever they could get wrong. */
     public void run(Launcher on, Consumer<Sides> kernels) {
         try (Scratch scratch = new Scratch(on)) {
             Gradients checked = new Gradients(heads.checked(on, scratch), ofOut, ofQueries, ofKeys, ofValues);
@@ -51,7 +51,9 @@ public record Gradients(Heads heads, Matrix ofOut, Matrix ofQueries, Matrix ofKe
     /** The gradients of the queries, the keys and the values. */
     public record Sides(Side queries, Side keys, Side values) {
         public void forEach(Consumer<Side> action) {
-            Stream.of(queries, keys, values).filter(side -> side.target().columns() > 0).forEach(action);
+            Stream.of(queries, keys, values)
+                    .filter(side -> side.target().columns() > 0)
+                    .forEach(action);
         }
     }
 

@@ -2,19 +2,20 @@ package dev.sugarcube.kernels.attention.backward;
 
 import dev.sugarcube.Atomics;
 import dev.sugarcube.Comptime;
-import dev.sugarcube.kernels.types.ElementType;
 import dev.sugarcube.FloatArray;
-import dev.sugarcube.kernels.attention.heads.Heads;
 import dev.sugarcube.IntArray;
 import dev.sugarcube.Launcher;
-import dev.sugarcube.kernels.product.Matrix;
-import java.util.Objects;
-import dev.sugarcube.kernels.attention.heads.Scores;
-import dev.sugarcube.kernels.common.Scratch;
-import dev.sugarcube.kernels.attention.heads.Sight;
 import dev.sugarcube.Unroll;
+import dev.sugarcube.kernels.attention.heads.Heads;
+import dev.sugarcube.kernels.attention.heads.Scores;
+import dev.sugarcube.kernels.attention.heads.Sight;
 import dev.sugarcube.kernels.attention.heads.WideFloat;
 import dev.sugarcube.kernels.attention.heads.WideRow;
+import dev.sugarcube.kernels.common.Scratch;
+import dev.sugarcube.kernels.product.Matrix;
+import dev.sugarcube.kernels.types.ElementType;
+import java.util.Objects;
+
 /**
  * Two numbers for each query, which all its scores' gradients need: its log-sum-exp, and the product of its output and that
  * output's gradient. The first is a NaN where only the fallback can be trusted. Each head has room for whole tiles.
@@ -38,7 +39,8 @@ public record QueryTerms(int pitch, FloatArray logSumExps, FloatArray products, 
         int pitch = Math.ceilDiv(heads.queries().rows(), TILE) * TILE;
         long length = (long) heads.count() * pitch;
         QueryTerms terms = new QueryTerms(pitch, scratch.floats(length), scratch.floats(length), scratch.ints(1));
-        @Comptime boolean isWide = heads.out().hasRunsOf(RUN) && gradients.ofOut().hasRunsOf(RUN);
+        @Comptime
+        boolean isWide = heads.out().hasRunsOf(RUN) && gradients.ofOut().hasRunsOf(RUN);
         on.forEach(terms.products.length(), place -> terms.find(gradients, place, isWide));
         return terms;
     }
@@ -59,7 +61,8 @@ public record QueryTerms(int pitch, FloatArray logSumExps, FloatArray products, 
                 bits |= WideFloat.magnitudeBits(change);
             }
         }
-        float given = WideRow.ofQuery(sight, Objects.requireNonNull(heads.logSumExp()), place % pitch).load(0);
+        float given = WideRow.ofQuery(sight, Objects.requireNonNull(heads.logSumExp()), place % pitch)
+                .load(0);
         boolean isFine = Math.abs(given) < COARSE;
         boolean isSilent = bits == 0 || given == Float.NEGATIVE_INFINITY;
         logSumExps.set(place, !Float.isFinite(product) ? Float.NaN : isFine ? given : isSilent ? SILENT : Float.NaN);

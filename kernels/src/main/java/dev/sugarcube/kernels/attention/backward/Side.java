@@ -1,14 +1,15 @@
 package dev.sugarcube.kernels.attention.backward;
 
 import dev.sugarcube.Comptime;
-import dev.sugarcube.kernels.common.Divisor;
 import dev.sugarcube.FloatMath;
 import dev.sugarcube.kernels.attention.heads.Heads;
-import dev.sugarcube.kernels.product.Matrix;
 import dev.sugarcube.kernels.attention.heads.Scores;
 import dev.sugarcube.kernels.attention.heads.Sight;
 import dev.sugarcube.kernels.attention.heads.TileMap;
 import dev.sugarcube.kernels.attention.heads.WideFloat;
+import dev.sugarcube.kernels.common.Divisor;
+import dev.sugarcube.kernels.product.Matrix;
+
 /**
  * One of the three gradients. Each of its rows, which belongs to a query or to a key, is a sum over the positions of the other
  * kind, of a factor times a row of {@link #mixed}. One group computes all of a sum, so it has one order.
@@ -16,7 +17,11 @@ import dev.sugarcube.kernels.attention.heads.WideFloat;
  * @param isByKeys whether the rows belong to keys
  * @param isOfValues whether the factors are the weights, and not the gradients of the scores
  */
-public record Side(Gradients gradients, QueryTerms terms, @Comptime boolean isByKeys, @Comptime boolean isOfValues) {
+public record Side(
+        Gradients gradients,
+        QueryTerms terms,
+        @Comptime boolean isByKeys,
+        @Comptime boolean isOfValues) {
     Heads heads() {
         return gradients.heads();
     }
@@ -67,7 +72,8 @@ public record Side(Gradients gradients, QueryTerms terms, @Comptime boolean isBy
     }
 
     Sight sight(int owner, int member) {
-        return heads().sight(owner / ownHeads(), Math.min(owner % ownHeads() * members() + member, heads().heads() - 1));
+        return heads().sight(
+                        owner / ownHeads(), Math.min(owner % ownHeads() * members() + member, heads().heads() - 1));
     }
 
     int ownStart(Sight sight, Matrix matrix, int row) {
@@ -98,7 +104,9 @@ public record Side(Gradients gradients, QueryTerms terms, @Comptime boolean isBy
     /** The tiles that meet most go first. */
     Heads.Turn turn(int group, Divisor tiles) {
         Heads.Turn turn = heads().turn(group, tiles, owners());
-        return isByKeys ? new Heads.Turn(turn.head(), Sight.clamp(tiles.value() - 1 - turn.tile(), tiles.value())) : turn;
+        return isByKeys
+                ? new Heads.Turn(turn.head(), Sight.clamp(tiles.value() - 1 - turn.tile(), tiles.value()))
+                : turn;
     }
 
     /** What each sum is multiplied by at the end. */

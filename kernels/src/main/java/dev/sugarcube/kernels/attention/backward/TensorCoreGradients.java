@@ -4,29 +4,30 @@ import dev.sugarcube.Accumulator;
 import dev.sugarcube.Comptime;
 import dev.sugarcube.DeviceFeature;
 import dev.sugarcube.DeviceInfo;
-import dev.sugarcube.kernels.common.Divisor;
-import java.util.function.Function;
 import dev.sugarcube.Grid;
 import dev.sugarcube.HalfArray;
-import dev.sugarcube.kernels.attention.heads.Heads;
-import java.util.function.IntUnaryOperator;
 import dev.sugarcube.Item;
 import dev.sugarcube.Launcher;
-import java.util.List;
-import dev.sugarcube.kernels.product.Matrix;
-import dev.sugarcube.kernels.attention.heads.MatrixUnits;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.sugarcube.RowValues;
-import dev.sugarcube.kernels.attention.heads.Scores;
-import dev.sugarcube.kernels.common.Scratch;
-import dev.sugarcube.kernels.attention.heads.Sight;
 import dev.sugarcube.Tile;
-import dev.sugarcube.kernels.attention.heads.TileMap;
-import dev.sugarcube.kernels.product.TileOperand;
 import dev.sugarcube.TilePipeline;
 import dev.sugarcube.TilePosition;
+import dev.sugarcube.kernels.attention.heads.Heads;
+import dev.sugarcube.kernels.attention.heads.MatrixUnits;
+import dev.sugarcube.kernels.attention.heads.Scores;
+import dev.sugarcube.kernels.attention.heads.Sight;
+import dev.sugarcube.kernels.attention.heads.TileMap;
 import dev.sugarcube.kernels.attention.heads.Walk;
+import dev.sugarcube.kernels.common.Divisor;
+import dev.sugarcube.kernels.common.Scratch;
+import dev.sugarcube.kernels.product.Matrix;
+import dev.sugarcube.kernels.product.TileOperand;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.IntUnaryOperator;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The gradients on the matrix units. A group keeps a tile of its own positions in shared memory, and takes it through the
  * others. The scores are computed once for the queries and once for the keys, so no sum needs atomics.
@@ -34,7 +35,11 @@ import dev.sugarcube.kernels.attention.heads.Walk;
  * @param own a tile's own positions, for each of which the group has two items
  * @param presets whether a product starts from the query's term, whose load then runs beside the products before it
  */
-public record TensorCoreGradients(@Comptime int own, @Comptime int other, @Comptime int stages, @Comptime boolean presets) {
+public record TensorCoreGradients(
+        @Comptime int own,
+        @Comptime int other,
+        @Comptime int stages,
+        @Comptime boolean presets) {
     /** The best first. */
     public static final List<TensorCoreGradients> SIZES = List.of(
             new TensorCoreGradients(128, 64, 4, true),
@@ -47,7 +52,8 @@ public record TensorCoreGradients(@Comptime int own, @Comptime int other, @Compt
     private static final int MAX_SUMS_PER_ITEM = 192;
 
     /** The factors of a product, each with a row for each position. */
-    private record Pair(TileOperand own, TileOperand other, @Comptime int features) {}
+    private record Pair(
+            TileOperand own, TileOperand other, @Comptime int features) {}
 
     /** @param values is there if the keys' groups compute the values' gradient too */
     private record Work(
@@ -66,8 +72,10 @@ public record TensorCoreGradients(@Comptime int own, @Comptime int other, @Compt
         Heads heads = sides.queries().heads();
         boolean suits = MatrixUnits.take(info, heads)
                 && heads.values().columns() > 0
-                && sides.queries().ownChange().array().getClass() == heads.keys().array().getClass();
-        Optional<TensorCoreGradients> size = SIZES.stream().filter(each -> suits && each.fits(info, heads)).findFirst();
+                && sides.queries().ownChange().array().getClass()
+                        == heads.keys().array().getClass();
+        Optional<TensorCoreGradients> size =
+                SIZES.stream().filter(each -> suits && each.fits(info, heads)).findFirst();
         size.ifPresent(kernel -> kernel.runAll(on, sides));
         return size.isPresent();
     }
@@ -75,12 +83,17 @@ public record TensorCoreGradients(@Comptime int own, @Comptime int other, @Compt
     private boolean fits(DeviceInfo info, Heads heads) {
         int keyFeatures = MatrixUnits.features(heads.keys());
         int valueFeatures = MatrixUnits.features(heads.values());
-        IntUnaryOperator bytes =
-                rows -> TileOperand.sharedBytes(info, rows, keyFeatures) + TileOperand.sharedBytes(info, rows, valueFeatures);
-        int asLeftFactor = info.has(DeviceFeature.ASYNC_TILE_COPIES) ? 0 : 2 * TileOperand.sharedBytes(info, own, other);
+        IntUnaryOperator bytes = rows ->
+                TileOperand.sharedBytes(info, rows, keyFeatures) + TileOperand.sharedBytes(info, rows, valueFeatures);
+        int asLeftFactor =
+                info.has(DeviceFeature.ASYNC_TILE_COPIES) ? 0 : 2 * TileOperand.sharedBytes(info, own, other);
         return TileOperand.fits(info, 2 * own, bytes.applyAsInt(own) + stages * bytes.applyAsInt(other) + asLeftFactor)
                 && hasRegisters(heads, Math.max(keyFeatures, valueFeatures))
-                && 2L * own * heads.count() * Math.ceilDiv(Math.max(heads.queries().rows(), heads.capacity()), own) <= Integer.MAX_VALUE;
+                && 2L
+                                * own
+                                * heads.count()
+                                * Math.ceilDiv(Math.max(heads.queries().rows(), heads.capacity()), own)
+                        <= Integer.MAX_VALUE;
     }
 
     private boolean hasRegisters(Heads heads, int features) {
@@ -136,27 +149,35 @@ public record TensorCoreGradients(@Comptime int own, @Comptime int other, @Compt
         Walk walk = work.map.walk(leading, tile);
         int steps = walk.steps() * side.members();
         int shared = work.sharing.quotient(leading.head());
-        Function<TileOperand, TilePosition> ownIn =
-                operand -> TilePosition.of(operand.matrixAt(leading.batch(), side.isByKeys() ? shared : leading.head()), tile, 0);
-        Function<Pair, TilePipeline> pipeline = pair -> TilePipeline.of(item, pair.other.tiles(), other, pair.features, stages, steps, step -> {
-            int head = side.isByKeys() ? leading.head() + work.members.remainder(step) : shared;
-            return TilePosition.of(pair.other.matrixAt(leading.batch(), head), walk.tile(turnOf(work, step)), 0);
-        });
-        Function<Pair, Tile> load = pair -> Tile.load(item, pair.own.tiles(), own, pair.features, ownIn.apply(pair.own));
+        Function<TileOperand, TilePosition> ownIn = operand ->
+                TilePosition.of(operand.matrixAt(leading.batch(), side.isByKeys() ? shared : leading.head()), tile, 0);
+        Function<Pair, TilePipeline> pipeline =
+                pair -> TilePipeline.of(item, pair.other.tiles(), other, pair.features, stages, steps, step -> {
+                    int head = side.isByKeys() ? leading.head() + work.members.remainder(step) : shared;
+                    return TilePosition.of(
+                            pair.other.matrixAt(leading.batch(), head), walk.tile(turnOf(work, step)), 0);
+                });
+        Function<Pair, Tile> load =
+                pair -> Tile.load(item, pair.own.tiles(), own, pair.features, ownIn.apply(pair.own));
         TilePipeline scoringTiles = pipeline.apply(work.scores);
         TilePipeline changeTiles = pipeline.apply(work.changes);
         Tile scoring = load.apply(work.scores);
         Tile change = side.isOfValues() ? scoring : load.apply(work.changes);
         Accumulator weights = Accumulator.zeros(item, own, other);
         Accumulator changes = side.isOfValues() ? weights : Accumulator.zeros(item, own, other);
-        Accumulator slopes = side.isOfValues() || !side.heads().rules().hasSlopes() ? null : Accumulator.zeros(item, own, other);
-        Accumulator sums = Accumulator.zeros(item, own, side.isOfValues() ? work.changes.features : work.scores.features);
-        Accumulator ofValues = side.isOfValues() ? sums : work.values == null ? null : Accumulator.zeros(item, own, work.changes.features);
+        Accumulator slopes =
+                side.isOfValues() || !side.heads().rules().hasSlopes() ? null : Accumulator.zeros(item, own, other);
+        Accumulator sums =
+                Accumulator.zeros(item, own, side.isOfValues() ? work.changes.features : work.scores.features);
+        Accumulator ofValues = side.isOfValues()
+                ? sums
+                : work.values == null ? null : Accumulator.zeros(item, own, work.changes.features);
         RowValues magnitudes = sums.rowValues(0);
         for (int step = 0; step < steps; step++) {
             Sight sight = side.isByKeys() ? leading.ofHead(leading.head() + work.members.remainder(step)) : leading;
             int turn = turnOf(work, step);
-            TileFactors factors = new TileFactors(side, sight, own, other, tile, walk.tile(turn), walk.isMasked(turn), presets);
+            TileFactors factors =
+                    new TileFactors(side, sight, own, other, tile, walk.tile(turn), walk.isMasked(turn), presets);
             factors.startScores(weights);
             if (!side.isOfValues()) {
                 factors.startChanges(changes);
@@ -194,8 +215,14 @@ public record TensorCoreGradients(@Comptime int own, @Comptime int other, @Compt
     }
 
     private static void store(
-            Side side, Accumulator sums, RowValues magnitudes, float scale, TileOperand target, Function<TileOperand, TilePosition> ownIn) {
-        sums.update(magnitudes.map(sum -> Scores.nanUnless(Scores.isInRange(sum), scale)), (sum, factor) -> sum * factor);
+            Side side,
+            Accumulator sums,
+            RowValues magnitudes,
+            float scale,
+            TileOperand target,
+            Function<TileOperand, TilePosition> ownIn) {
+        sums.update(
+                magnitudes.map(sum -> Scores.nanUnless(Scores.isInRange(sum), scale)), (sum, factor) -> sum * factor);
         sums.store(target.tiles(), ownIn.apply(target));
         float[] squares = new float[1];
         sums.forEach((_, _, value) -> squares[0] += value * value);

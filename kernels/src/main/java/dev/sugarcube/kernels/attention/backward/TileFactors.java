@@ -3,10 +3,11 @@ package dev.sugarcube.kernels.attention.backward;
 import dev.sugarcube.Accumulator;
 import dev.sugarcube.FloatArray;
 import dev.sugarcube.FloatMath;
-import dev.sugarcube.kernels.attention.heads.Heads;
-import org.jspecify.annotations.Nullable;
-import dev.sugarcube.kernels.attention.heads.Sight;
 import dev.sugarcube.Tile;
+import dev.sugarcube.kernels.attention.heads.Heads;
+import dev.sugarcube.kernels.attention.heads.Sight;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Turns the products of a tile of own positions and one of others into the weights and the gradients of the scores.
  *
@@ -63,7 +64,10 @@ record TileFactors(
 
     void findSlopes(Accumulator slopes, Accumulator products) {
         slopes.zip(products, (_, product) -> product);
-        updateVisible(slopes, (_, _, product, query, key) -> sight.slope(product * side.heads().scale(), query, key));
+        updateVisible(
+                slopes,
+                (_, _, product, query, key) ->
+                        sight.slope(product * side.heads().scale(), query, key));
     }
 
     void weigh(Accumulator products) {
@@ -96,7 +100,9 @@ record TileFactors(
         int keys = side.key(rows, columns);
         int top = side.query(ownTile, otherTile) * queries;
         int firstKey = side.key(ownTile, otherTile) * keys;
-        if (!isMasked && heads.queries().rows() - top >= queries && sight.spans(top, top + queries - 1, firstKey, keys)) {
+        if (!isMasked
+                && heads.queries().rows() - top >= queries
+                && sight.spans(top, top + queries - 1, firstKey, keys)) {
             int left = sight.startOfWhole(side.key(ownTile, otherTile), keys);
             sums.update((row, column, product) ->
                     element.apply(row, column, product, top + side.query(row, column), left + side.key(row, column)));

@@ -1,27 +1,28 @@
 package dev.sugarcube.kernels.attention.backward;
 
-import dev.sugarcube.kernels.product.Block;
-import dev.sugarcube.kernels.types.Cells;
 import dev.sugarcube.Comptime;
 import dev.sugarcube.DeviceInfo;
-import dev.sugarcube.kernels.common.Divisor;
-import dev.sugarcube.kernels.types.ElementType;
-import dev.sugarcube.kernels.product.Factors;
 import dev.sugarcube.Grid;
 import dev.sugarcube.GridKernel;
-import dev.sugarcube.kernels.attention.heads.Heads;
-import java.util.function.IntConsumer;
 import dev.sugarcube.Item;
 import dev.sugarcube.Launcher;
-import dev.sugarcube.kernels.product.Matrix;
-import dev.sugarcube.kernels.product.Panel;
-import dev.sugarcube.kernels.types.RealType;
-import dev.sugarcube.kernels.common.Scratch;
+import dev.sugarcube.Unroll;
+import dev.sugarcube.kernels.attention.heads.Heads;
 import dev.sugarcube.kernels.attention.heads.Sight;
 import dev.sugarcube.kernels.attention.heads.TileMap;
-import dev.sugarcube.kernels.product.Tiling;
-import dev.sugarcube.Unroll;
 import dev.sugarcube.kernels.attention.heads.Walk;
+import dev.sugarcube.kernels.common.Divisor;
+import dev.sugarcube.kernels.common.Scratch;
+import dev.sugarcube.kernels.product.Block;
+import dev.sugarcube.kernels.product.Factors;
+import dev.sugarcube.kernels.product.Matrix;
+import dev.sugarcube.kernels.product.Panel;
+import dev.sugarcube.kernels.product.Tiling;
+import dev.sugarcube.kernels.types.Cells;
+import dev.sugarcube.kernels.types.ElementType;
+import dev.sugarcube.kernels.types.RealType;
+import java.util.function.IntConsumer;
+
 /**
  * One gradient without matrix units. A group takes a tile of its rows and its features through the other positions, with two
  * tiled products that give the factors, and one that adds them up.
@@ -132,7 +133,12 @@ public record TiledGradients(
                     int row = tiling.row(y, i);
                     int column = tiling.column(x, j);
                     float factor = side.sees(sight, top + row, other + column)
-                            ? side.factor(sight, top + row, other + column, products.row(i).get(j), changes.row(i).get(j))
+                            ? side.factor(
+                                    sight,
+                                    top + row,
+                                    other + column,
+                                    products.row(i).get(j),
+                                    changes.row(i).get(j))
                             : 0;
                     factors.set(column * Panel.pitch(tiling.rows()) + row, factor);
                 }
@@ -149,8 +155,10 @@ public record TiledGradients(
             int depth = tiling.depth();
             IntConsumer fetch = feature -> {
                 if (feature < size) {
-                    pair.own.fetchClamped(item, fromOwn, kernel.side.ownStart(sight, pair.own.matrix(), 0), top, feature);
-                    pair.other.fetchClamped(item, fromOther, kernel.side.otherStart(sight, pair.other.matrix(), 0), other, feature);
+                    pair.own.fetchClamped(
+                            item, fromOwn, kernel.side.ownStart(sight, pair.own.matrix(), 0), top, feature);
+                    pair.other.fetchClamped(
+                            item, fromOther, kernel.side.otherStart(sight, pair.other.matrix(), 0), other, feature);
                 }
             };
             fetch.accept(0);

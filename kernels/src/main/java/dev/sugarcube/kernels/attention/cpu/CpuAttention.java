@@ -244,8 +244,8 @@ public record CpuAttention(
         }
 
         private Lanes loops() {
- return new Lanes(pitch, lanes);
- }
+            return new Lanes(pitch, lanes);
+        }
 
         private void finish() {
             for (int lane = 0; lane < lanes; lane++) {

@@ -42,7 +42,10 @@ public record Heads(
                 otherValues,
                 otherOut,
                 logSumExp,
-                batches, heads, keyHeads, sharing,
+                batches,
+                heads,
+                keyHeads,
+                sharing,
                 scale,
                 rules,
                 reliance,
@@ -50,7 +53,8 @@ public record Heads(
     }
 
     public Heads with(MaskReliance found) {
-        return new Heads(queries, keys, values, out, logSumExp, batches, heads, keyHeads, sharing, scale, rules, found, cache);
+        return new Heads(
+                queries, keys, values, out, logSumExp, batches, heads, keyHeads, sharing, scale, rules, found, cache);
     }
 
     /**
@@ -76,7 +80,9 @@ public record Heads(
             }
         });
         Cache sound = new Cache(capacity(), null, lengths, pages, true);
-        return new Heads(queries, keys, values, out, logSumExp, batches, heads, keyHeads, sharing, scale, rules, reliance, sound);
+        return new Heads(
+                queries, keys, values, out, logSumExp, batches, heads, keyHeads, sharing, scale, rules, reliance,
+                sound);
     }
 
     /** The most keys that a sequence can have. */

@@ -2,9 +2,10 @@ package dev.sugarcube.kernels.attention.heads;
 
 import dev.sugarcube.DeviceInfo;
 import dev.sugarcube.Launcher;
-import dev.sugarcube.kernels.product.Matrix;
 import dev.sugarcube.kernels.common.Scratch;
+import dev.sugarcube.kernels.product.Matrix;
 import dev.sugarcube.kernels.product.TileOperand;
+
 /** What the kernels on the matrix units ask of their operands. */
 public final class MatrixUnits {
     public static final int MAX_FEATURES = 256;
@@ -20,7 +21,12 @@ public final class MatrixUnits {
     private MatrixUnits() {}
 
     public static boolean take(DeviceInfo info, Heads heads) {
-        return TileOperand.hasUnits(info, false, heads.queries().array(), heads.keys().array(), heads.values().array())
+        return TileOperand.hasUnits(
+                        info,
+                        false,
+                        heads.queries().array(),
+                        heads.keys().array(),
+                        heads.values().array())
                 && heads.scale() >= MIN_SCALE
                 && heads.scale() <= MAX_SCALE
                 && heads.keys().columns() > 0

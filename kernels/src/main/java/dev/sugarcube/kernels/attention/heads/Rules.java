@@ -59,9 +59,10 @@ public record Rules(
         Score both = (s, b, h, q, k) -> next.apply(first.apply(s, b, h, q, k), b, h, q, k);
         Score chained = slope == null || nextSlope == null
                 ? null
- : slope instanceof One && nextSlope instanceof One ? slope
-                : (s, b, h, q, k) ->
-                        slope.apply(s, b, h, q, k) * nextSlope.apply(first.apply(s, b, h, q, k), b, h, q, k);
+                : slope instanceof One && nextSlope instanceof One
+                        ? slope
+                        : (s, b, h, q, k) ->
+                                slope.apply(s, b, h, q, k) * nextSlope.apply(first.apply(s, b, h, q, k), b, h, q, k);
         return new Rules(isCausal, hasWindow, window, mask, both, chained);
     }
 

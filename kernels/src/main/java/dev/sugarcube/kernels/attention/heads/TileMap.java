@@ -106,7 +106,8 @@ public record TileMap(
         int state = 0;
         for (int member = 0; member < together(all); member++) {
             for (int line = item.localIndex() / tiles.keys; line < rows; line += GROUP_SIZE / tiles.keys) {
-                boolean isVisible = sight.ofHead(sight.head() + member).sees(top + line, firstKey, item.localIndex() % tiles.keys);
+                boolean isVisible =
+                        sight.ofHead(sight.head() + member).sees(top + line, firstKey, item.localIndex() % tiles.keys);
                 state |= isVisible ? SOME_VISIBLE : SOME_HIDDEN;
             }
         }
@@ -153,7 +154,8 @@ public record TileMap(
         if (lists == null) {
             return tiles.inRange(sight, own);
         }
-        int matrix = Sight.clamp(sight.batch(), batches) * heads + Sight.clamp(sight.head() / together(sight.heads()), heads);
+        int matrix = Sight.clamp(sight.batch(), batches) * heads
+                + Sight.clamp(sight.head() / together(sight.heads()), heads);
         int start = (matrix * ownTiles + Sight.clamp(own, ownTiles)) * (HEADER + otherTiles);
         // After a fault the lists may hold anything.
         int steps = Sight.clamp(lists.get(start), otherTiles + 1);

@@ -17,6 +17,8 @@ module dev.sugarcube.kernels {
             dev.sugarcube;
     opens dev.sugarcube.kernels.common to
             dev.sugarcube;
+    opens dev.sugarcube.kernels.convolution to
+            dev.sugarcube;
     opens dev.sugarcube.kernels.gguf to
             dev.sugarcube;
     opens dev.sugarcube.kernels.histogram to

@@ -10,7 +10,9 @@ import dev.sugarcube.routines.tiles.computed.DecodedRuns;
 import dev.sugarcube.routines.tiles.computed.ElementRuns;
 import dev.sugarcube.routines.tiles.computed.GatheredRuns;
 import dev.sugarcube.routines.tiles.computed.Runs;
+import dev.sugarcube.routines.tiles.computed.Unfolding;
 import java.io.Serializable;
+import java.util.List;
 import java.util.Objects;
 
 /**
@@ -62,6 +64,25 @@ public final class TiledMatrix {
     @FunctionalInterface
     public interface Decoder extends Serializable {
         float decode(int[] words, int index);
+    }
+
+    /**
+     * How windows slide along one axis of some images. A tap is one of a window's pixels.
+     *
+     * @param stride the distance between windows
+     * @param dilation the distance between taps
+     * @param origin the coordinate of the first window's first tap, which is negative with padding
+     */
+    public record Slide(int windows, int taps, int stride, int dilation, int origin) {
+        /** @throws IllegalArgumentException for a negative count, a distance below 1, or a tap beyond an int's range */
+        public Slide {
+            long last = origin + (windows - 1L) * stride + (taps - 1L) * dilation;
+            if (windows < 0 || taps < 0 || stride < 1 || dilation < 1 || last > Integer.MAX_VALUE) {
+                throw new IllegalArgumentException("An axis cannot have " + windows + " windows with stride " + stride
+                        + " and " + taps + " taps with dilation " + dilation + ".\nFix: give counts from 0 and"
+                        + " distances from 1 up, which keep each tap's coordinate below 2^31.");
+            }
+        }
     }
 
     private static final int LEAST_RUN = 8;
@@ -146,6 +167,24 @@ public final class TiledMatrix {
         Runs runs =
                 new GatheredRuns(array, Objects.requireNonNull(indices, "indices"), format.code(), length, isAligned);
         return of(runs, format, matrices, rows, columns);
+    }
+
+    /**
+     * The windows over a batch of images, as the left factor of a convolution (im2col). Nothing is copied. There is a matrix for
+     * each group of channels, a row for each window of each image, and a column for each of the group's channels under each tap,
+     * all in row-major order. What lies outside an image is zero. The launch must not write the array.
+     *
+     * @param images with the axes {@code [image, spatial..., channel]}. Each group of each pixel must be made of aligned runs, as
+     *     {@link #gathered} takes them.
+     * @param groups into how many equal parts the channels fall
+     * @param slides one for each of the one to three spatial axes
+     * @throws IllegalArgumentException for arguments that do not fit
+     */
+    public static TiledMatrix unfolded(Tensor<?> images, int groups, Slide... slides) {
+        Layout layout = images.layout();
+        int run = chunkOf(formatOf(images.array()));
+        Unfolding unfolding = Unfolding.of(layout, groups, List.of(slides), run);
+        return gathered(images.array(), groups, unfolding.rows(), unfolding.columns(), unfolding);
     }
 
     /**

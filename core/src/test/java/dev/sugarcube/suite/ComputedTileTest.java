@@ -12,18 +12,23 @@ import dev.sugarcube.FloatArray;
 import dev.sugarcube.Grid;
 import dev.sugarcube.HalfArray;
 import dev.sugarcube.IntArray;
+import dev.sugarcube.Layout;
 import dev.sugarcube.Sugarcube;
+import dev.sugarcube.Tensor;
 import dev.sugarcube.Tile;
 import dev.sugarcube.TilePosition;
 import dev.sugarcube.TiledMatrix;
 import dev.sugarcube.suite.TileSample.Format;
 import dev.sugarcube.suite.TileSample.Order;
 import dev.sugarcube.suite.TileTest.Sizes;
+import dev.sugarcube.testing.Breadth;
 import dev.sugarcube.testing.Diagnostics;
 import dev.sugarcube.testing.NeverHangs;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.SoftwareGpus;
+import java.util.Map;
 import java.util.Random;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 
 /** Tiles of matrices that come from functions. The arrays behind them end with the matrices, so a call outside is a fault. */
@@ -102,6 +107,78 @@ class ComputedTileTest {
             int start = starts[((m * rows + r) * columns + c) / run];
             return start < 0 ? 0 : values[offset + start + c % run];
         });
+    }
+
+    /** Random windows over images that have gaps, in as many groups as the batch has matrices. */
+    private Operand unfolded(Device device, Format format, int rank, int channels) {
+        TiledMatrix.Slide[] slides = new TiledMatrix.Slide[rank];
+        int[] shape = new int[rank + 2];
+        shape[0] = random.nextInt(1, 4);
+        shape[rank + 1] = BATCH * channels + 8;
+        for (int axis = 0; axis < rank; axis++) {
+            int longest = rank == 1 ? 90 : 12 / rank;
+            shape[axis + 1] = random.nextInt(1, longest);
+            slides[axis] = new TiledMatrix.Slide(
+                    random.nextInt(1, longest),
+                    random.nextInt(1, rank == 3 ? 3 : 4),
+                    random.nextInt(1, 3),
+                    random.nextInt(1, 3),
+                    random.nextInt(-3, 2));
+        }
+        Layout layout = Layout.of(shape).slice(rank + 1, 8, BATCH * channels);
+        float[] values = smallIntegers(layout.requiredLength());
+        Tensor<?> images = Tensor.of(TileSample.upload(device, format, values), layout);
+        return new Operand(TiledMatrix.unfolded(images, BATCH, slides), (group, row, column) -> {
+            int[] at = new int[rank + 2];
+            at[0] = row;
+            at[rank + 1] = group * channels + column % channels;
+            for (int axis = rank, tap = column / channels; axis > 0; axis--) {
+                TiledMatrix.Slide slide = slides[axis - 1];
+                at[axis] = slide.origin()
+                        + at[0] % slide.windows() * slide.stride()
+                        + tap % slide.taps() * slide.dilation();
+                at[0] /= slide.windows();
+                tap /= slide.taps();
+                if (at[axis] < 0 || at[axis] >= shape[axis]) {
+                    return 0;
+                }
+            }
+            return values[layout.indexOf(at)];
+        });
+    }
+
+    /** On Hopper, 64 channels take the copy engine, and 8 do not. */
+    @OnEveryDevice
+    void imagesAreUnfolded(Device device) {
+        boolean isFull = Breadth.isFull(device);
+        Sizes sizes = device.info().isGpu() ? new Sizes(64, 128, 64, 2, 128) : SMALL;
+        for (int rank = isFull ? 1 : 2; rank <= (isFull ? 3 : 2); rank++) {
+            for (int channels : isFull ? new int[] {64, 128, 64, 8} : new int[] {8, 16}) {
+                Operand images = unfolded(device, Format.HALF, rank, channels);
+                Operand weights = operand(device, Kind.GATHERED, Format.HALF, images.matrix.columns(), 24);
+                check(device, sizes, images, weights, "unfolded on the left along " + rank);
+                if (isFull) {
+                    Operand gradient = operand(device, Kind.COMPUTED, Format.HALF, 20, images.matrix.rows());
+                    check(device, sizes, gradient, images, "unfolded on the right along " + rank);
+                }
+            }
+        }
+    }
+
+    @Test
+    void imagesThatCannotBeUnfoldedAreRefused() {
+        try (Device cpu = Sugarcube.open("cpu")) {
+            Tensor<HalfArray> images = Tensor.of(cpu.halves(256), Layout.of(2, 8, 16));
+            TiledMatrix.Slide slide = new TiledMatrix.Slide(6, 3, 1, 1, 0);
+            Map<String, ThrowingCallable> refused = Map.of(
+                    "along 2 axes", () -> TiledMatrix.unfolded(images, 1, slide, slide),
+                    "in 4 groups", () -> TiledMatrix.unfolded(images, 4, slide),
+                    "aligned runs of 8", () -> TiledMatrix.unfolded(images.transposed(1, 2), 1, slide),
+                    "2^31 rows", () -> TiledMatrix.unfolded(images, 1, new TiledMatrix.Slide(1 << 30, 1, 1, 1, 0)),
+                    "with stride 0", () -> new TiledMatrix.Slide(6, 3, 0, 1, 0));
+            refused.forEach((problem, call) ->
+                    assertThatIllegalArgumentException().isThrownBy(call).withMessageContaining(problem));
+        }
     }
 
     private void check(Device device, Sizes sizes, Operand a, Operand b, String what) {

@@ -46,8 +46,12 @@ final class Sample {
     private double[] values;
 
     Sample(Device gpu, RandomGenerator random, Format type, Order order, int... shape) {
+        this(gpu, random, type, layout(random, order, shape));
+    }
+
+    Sample(Device gpu, RandomGenerator random, Format type, Layout layout) {
         this.type = type;
-        Layout layout = layout(random, order, shape);
+        int[] shape = Arguments.shape(layout);
         double[] numbers = new double[layout.requiredLength() + 3];
         Arrays.fill(numbers, Double.NaN);
         forEachPosition(shape, position -> numbers[layout.indexOf(position)] = random.nextDouble(-1, 1));

@@ -18,12 +18,21 @@ import java.util.Locale;
 import java.util.OptionalDouble;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** All shapes on one driver. It prints a table of them, and its own row has their geometric mean and the worst. */
+/** A suite of shapes on one driver. It prints a table of them, and its own row has their geometric mean and the worst. */
 public final class ShapesBenchmark extends GpuBenchmark {
-    public static final List<Benchmark> ALL =
-            List.of(new ShapesBenchmark(GpuDriver.CUDA, 1.1, 0.7), new ShapesBenchmark(GpuDriver.VULKAN, 0.9, 0.5));
+    /**
+     * @param title says what the shapes are
+     * @param small those for a run that only checks results
+     */
+    record Suite(String name, Supplier<String> title, Supplier<List<Shape>> full, List<Shape> small) {}
+
+    public static final List<Benchmark> ALL = Stream.concat(
+                    Stream.of(ofAllKinds(GpuDriver.CUDA, 1.1, 0.7), ofAllKinds(GpuDriver.VULKAN, 0.9, 0.5)),
+                    ImageShapes.benchmarks())
+            .toList();
 
     /** The environment variable that repeats a run's shapes. */
     private static final String SEED_VARIABLE = "SHAPES_SEED";
@@ -39,23 +48,37 @@ public final class ShapesBenchmark extends GpuBenchmark {
         }
     }
 
+    private final Suite suite;
     private final double meanTarget;
     private final double worstTarget;
 
-    private ShapesBenchmark(GpuDriver driver, double meanTarget, double worstTarget) {
+    /** A target of zero is none. */
+    ShapesBenchmark(Suite suite, GpuDriver driver, double meanTarget, double worstTarget) {
         super(driver);
+        this.suite = suite;
         this.meanTarget = meanTarget;
         this.worstTarget = worstTarget;
     }
 
+    private static Benchmark ofAllKinds(GpuDriver driver, double meanTarget, double worstTarget) {
+        Suite suite = new Suite(
+                "shapes",
+                () -> "the shapes with " + SEED_VARIABLE + "=" + seed(),
+                () -> Stream.concat(Shapes.fixed().stream(), Shapes.drawn(seed()).stream())
+                        .filter(shape -> driver == GpuDriver.CUDA || !shape.usesTensorCores())
+                        .toList(),
+                Shapes.small());
+        return new ShapesBenchmark(suite, driver, meanTarget, worstTarget);
+    }
+
     @Override
     public String name() {
-        return "shapes-" + driver.id();
+        return suite.name() + "-" + driver.id();
     }
 
     @Override
     public String work(Setup.Sizes sizes) {
-        return "geometric mean of the shapes with " + SEED_VARIABLE + "=" + seed();
+        return "geometric mean of " + suite.title().get();
     }
 
     private static long seed() {
@@ -69,11 +92,7 @@ public final class ShapesBenchmark extends GpuBenchmark {
 
     @Override
     public Row measure(String work, DeviceInfo gpu, Setup setup) throws IOException, InterruptedException {
-        List<Shape> shapes = !setup.sizes().areFull()
-                ? Shapes.small()
-                : Stream.concat(Shapes.fixed().stream(), Shapes.drawn(seed()).stream())
-                        .filter(shape -> driver == GpuDriver.CUDA || !shape.usesTensorCores())
-                        .toList();
+        List<Shape> shapes = setup.sizes().areFull() ? suite.full().get() : suite.small();
         Device device = SharedDevices.get(gpu);
         var compiling =
                 CompletableFuture.runAsync(() -> shapes.parallelStream().forEach(shape -> compile(device, shape)));
@@ -99,7 +118,7 @@ public final class ShapesBenchmark extends GpuBenchmark {
             }
         }
         if (setup.sizes().areFull()) {
-            System.out.println("The shapes on " + gpu.id() + ", with " + SEED_VARIABLE + "=" + seed() + "\n\n"
+            System.out.println("On " + gpu.id() + ", " + suite.title().get() + "\n\n"
                     + Table.of(results.stream().map(this::row).toList()));
         }
         if (!failures.isEmpty()) {
@@ -126,7 +145,8 @@ public final class ShapesBenchmark extends GpuBenchmark {
     }
 
     private static Row row(String work, double seconds, OptionalDouble peerSeconds, double target) {
-        return Row.ofSpeed(work, Row::microseconds, seconds, "PyTorch", peerSeconds, target);
+        Row row = Row.ofSpeed(work, Row::microseconds, seconds, "PyTorch", peerSeconds, target);
+        return target > 0 ? row : row.withoutTarget();
     }
 
     private Row summary(String work, List<Result> results) {
@@ -144,7 +164,7 @@ public final class ShapesBenchmark extends GpuBenchmark {
                 mean.ours(),
                 mean.peer(),
                 String.format(Locale.ROOT, "%s; worst %.2fx, %s", mean.ratio(), worst.speed(), worst.shape()),
-                String.format(Locale.ROOT, "%s; >= %.2fx", mean.target(), worstTarget),
+                mean.target() + (worstTarget > 0 ? "; " + row(worst).target() : ""),
                 worst.speed() >= worstTarget ? mean.verdict() : row(worst).verdict());
     }
 

@@ -68,7 +68,39 @@ def shape_doubles(kind, length):
     return (lambda: function(x, y)) if kind in ("pow", "atan2") else (lambda: function(x))
 
 
+def images(format, order, count, channels, side):
+    if order == "channels_last":
+        return operand(format, count, side, side, channels).permute(0, 3, 1, 2)
+    return operand(format, count, channels, side, side)
+
+
+def shape_convolution(result, format, order, count, channels, side, filters, taps, stride, groups):
+    torch.backends.cudnn.benchmark = True
+    torch.backends.cudnn.allow_tf32 = False
+    x = images(format, order, count, channels, side)
+    weights = images(format, order, filters, channels // groups, taps)
+    options = [stride] * 2, [taps // 2] * 2, [1, 1], False, [0, 0], groups
+    if result == "output":
+        return lambda: torch.ops.aten.convolution(x, weights, None, *options)
+    gradient = images(format, order, count, filters, (side - 1) // stride + 1)
+    wanted = [result == "input_gradient", result == "weights_gradient", False]
+    return lambda: torch.ops.aten.convolution_backward(gradient, x, weights, None, *options, wanted)
+
+
+def shape_resampling(kind, format, order, count, channels, side):
+    x = images(format, order, count, channels, side)
+    functional = torch.nn.functional
+    return {
+        "max_pool": lambda: functional.max_pool2d(x, 3, 2, 1),
+        "average_pool": lambda: functional.avg_pool2d(x, 3, 2, 1),
+        "nearest": lambda: functional.interpolate(x, 2 * side, mode="nearest"),
+        "linear": lambda: functional.interpolate(x, 2 * side, mode="bilinear"),
+    }[kind]
+
+
 SHAPES = {
+    "convolution": shape_convolution,
+    "resampling": shape_resampling,
     "product": shape_product,
     "attention": shape_attention,
     "lines": shape_lines,

@@ -180,7 +180,7 @@ public record Arguments(String call) {
         return shape(tensor.layout());
     }
 
-    private static int[] shape(Layout layout) {
+    public static int[] shape(Layout layout) {
         int[] shape = new int[layout.rank()];
         Arrays.setAll(shape, layout::size);
         return shape;

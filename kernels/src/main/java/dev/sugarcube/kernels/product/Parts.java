@@ -20,7 +20,7 @@ public record Parts(int count, int grains) {
         return new Parts(Math.ceilDiv(all, grains), grains);
     }
 
-    int length() {
+    public int length() {
         return grains * GRAIN;
     }
 }

@@ -301,7 +301,7 @@ final class Intrinsics {
 
     private static void tiles(IntrinsicTable table) {
         if (table.declaredBy(TiledMatrix.class)) {
-            for (String factory : List.of("of*", "computed", "gathered*", "decoded", "transposed")) {
+            for (String factory : List.of("of*", "computed", "gathered*", "unfolded", "decoded", "transposed")) {
                 table.refuse(
                         factory,
                         _ -> new Refusal(
@@ -332,6 +332,7 @@ final class Intrinsics {
             table.add("load", TileIntrinsics::load);
             table.add("loadLong", TileIntrinsics::load);
             table.add("store", TileIntrinsics::store);
+            table.add("copyUnfolded", TileIntrinsics.step(TileOp.COPY_TENSOR));
             // Only lowering places the waits for batches.
             for (TileOp op : EnumSet.complementOf(EnumSet.of(TileOp.AWAIT_BATCHES))) {
                 table.add(methodFor(op), TileIntrinsics.step(op));

@@ -103,10 +103,17 @@ final class Simplifier {
             case ADD, SUBTRACT, XOR, SHIFT_LEFT, SHIFT_RIGHT, SHIFT_RIGHT_UNSIGNED -> bits == 0 ? left : null;
             case MULTIPLY -> bits == 1 ? left : bits == 0 ? right : null;
             case DIVIDE, DIVIDE_UNSIGNED -> bits == 1 ? left : null;
-            case AND -> bits == ones ? left : bits == 0 ? right : null;
+            case AND -> bits == ones ? left : (bits & possibleBits(left)) == 0 ? Constant.zero(left.type()) : null;
             case OR -> bits == 0 ? left : bits == ones ? right : null;
             case REMAINDER, REMAINDER_UNSIGNED, MIN, MAX -> null;
         };
+    }
+
+    /** A product with a constant has that one's trailing zeros. */
+    private static long possibleBits(Value value) {
+        return value.definition() instanceof Binary(var op, var _, Constant factor) && op == BinaryOp.MULTIPLY
+                ? -Long.lowestOneBit(factor.bits())
+                : -1;
     }
 
     private static @Nullable Value floats(Binary binary, Builder ir) {

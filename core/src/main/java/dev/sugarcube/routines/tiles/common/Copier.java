@@ -2,13 +2,20 @@ package dev.sugarcube.routines.tiles.common;
 
 import dev.sugarcube.Item;
 import dev.sugarcube.Unroll;
+import java.util.function.Consumer;
 import java.util.function.IntFunction;
 
 /** Copies a sequence of tiles into shared memory. Each kind of device has a subclass. */
 public abstract class Copier<S extends MatrixBatch> {
     /** What is to be copied. */
     public record Plan<S extends MatrixBatch>(
-            Item item, S source, int rows, int columns, int stages, int steps, IntFunction<Place> places) {}
+            Item item, S source, int rows, int columns, int stages, int steps, IntFunction<Place> places) {
+        public TileLayout layout() {
+            return source.isColumnMajor
+                    ? new TileLayout(source.format(), columns, rows)
+                    : new TileLayout(source.format(), rows, columns);
+        }
+    }
 
     public final Item item;
     public final S source;
@@ -29,9 +36,7 @@ public abstract class Copier<S extends MatrixBatch> {
         this.item = plan.item();
         this.source = plan.source();
         this.stages = stages;
-        this.layout = source.isColumnMajor
-                ? new TileLayout(source.format(), plan.columns(), plan.rows())
-                : new TileLayout(source.format(), plan.rows(), plan.columns());
+        this.layout = plan.layout();
         this.memory = TileHardware.sharedWords(item, stages * layout.words());
     }
 
@@ -93,6 +98,22 @@ public abstract class Copier<S extends MatrixBatch> {
                 ? source.note(plan.places().apply(turn + steps), plan.rows(), plan.columns(), false)
                 : new Place(-1, 0, 0);
         return source.windowAt(place, plan.rows(), plan.columns());
+    }
+
+    /**
+     * The same, and first gives it to an action if it has elements. What that computes from a row or a column of tiles that stays
+     * the same can then leave the loop.
+     */
+    public final MatrixBatch.Window windowAhead(int steps, Consumer<MatrixBatch.Window> ifAny) {
+        if (!hasAhead(steps)) {
+            return new MatrixBatch.Window(0, source.lines, 0);
+        }
+        Place place = source.note(plan.places().apply(turn + steps), plan.rows(), plan.columns(), false);
+        MatrixBatch.Window window = source.windowAt(place, plan.rows(), plan.columns());
+        if (source.has(window)) {
+            ifAny.accept(source.windowInside(place, plan.rows(), plan.columns()));
+        }
+        return window;
     }
 
     /** Takes the number of a chunk among the item's own, its line as a sum with a constant, and its first word there. */

@@ -68,6 +68,18 @@ public abstract class MatrixBatch {
                 isColumnMajor ? row : column);
     }
 
+    /** The same for a tile that has elements. Each number depends only on one of the place's. */
+    Window windowInside(Place place, int tileRows, int tileColumns) {
+        int row = place.row() * tileRows;
+        int column = place.column() * tileColumns;
+        return new Window(offsetOf(place.matrix()), isColumnMajor ? column : row, isColumnMajor ? row : column);
+    }
+
+    /** Whether a window has any elements. */
+    public boolean has(Window window) {
+        return window.firstLine() < lines;
+    }
+
     public boolean has(Window window, int line, int element) {
         return Indices.isBelow(window.firstElement() + element, widthOf(window, line));
     }

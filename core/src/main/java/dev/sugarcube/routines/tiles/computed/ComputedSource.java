@@ -13,7 +13,7 @@ public final class ComputedSource extends MatrixBatch {
     /** An item with more of a tile than this could not hold it, and its code would be long. */
     private static final int MAX_UNROLLED_ELEMENTS = 128;
 
-    final Runs runs;
+    public final Runs runs;
 
     @Comptime
     private final boolean hasWholeRuns;
@@ -64,11 +64,6 @@ public final class ComputedSource extends MatrixBatch {
     /** How many words a run takes in a tile. */
     int runWords() {
         return format().wordsIn(runs.length());
-    }
-
-    /** Whether a window has any elements. */
-    boolean has(Window window) {
-        return window.firstLine() < lines;
     }
 
     /**

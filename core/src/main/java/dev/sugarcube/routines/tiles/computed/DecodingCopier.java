@@ -88,9 +88,11 @@ final class DecodingCopier extends Copier<ComputedSource> {
     }
 
     private void load(int ahead) {
-        MatrixBatch.Window next = windowAhead(ahead);
-        window = next;
-        if (runs.heldWords() > 0 && source.has(next)) {
+        window = windowAhead(ahead, this::load);
+    }
+
+    private void load(MatrixBatch.Window next) {
+        if (runs.heldWords() > 0) {
             forOwnRuns(source.runWords(), (own, line, linesAhead, word) -> {
                 int[] words = new int[runs.heldWords()];
                 runs.load(source.runNear(next, line + linesAhead, word), words);

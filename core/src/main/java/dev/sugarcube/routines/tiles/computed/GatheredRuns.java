@@ -32,11 +32,19 @@ public record GatheredRuns(
     int indexOf(Run run) {
         int index = indices.indexOf(run.matrix(), run.line(), run.first());
         int end = array.length();
-        if (index >= 0 && (index > end - length || (index & (length - 1)) != 0)) {
-            throw new IndexOutOfBoundsException("a run of a gathered matrix starts at " + index
-                    + ", but must start at a multiple of " + length + " and end within the array's length " + end);
+        // Only a test with a throw of its own can be proved.
+        if (index > Math.max(end - length, -1)) {
+            throw misplaced(index, end);
+        }
+        if ((index & (length - 1)) != 0 && index >= 0) {
+            throw misplaced(index, end);
         }
         return index;
+    }
+
+    private IndexOutOfBoundsException misplaced(int index, int end) {
+        return new IndexOutOfBoundsException("a run of a gathered matrix starts at " + index
+                + ", but must start at a multiple of " + length + " and end within the array's length " + end);
     }
 
     @Override

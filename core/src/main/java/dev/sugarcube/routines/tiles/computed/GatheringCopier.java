@@ -58,22 +58,23 @@ final class GatheringCopier extends Copier<ComputedSource> {
     }
 
     private void start(int ahead) {
-        MatrixBatch.Window window = windowAhead(ahead);
         int start = startAhead(ahead);
-        if (source.has(window)) {
-            forOwnChunks((_, firstLine, linesAhead, word) -> {
-                int line = firstLine + linesAhead;
-                int index = runs.indexOf(source.runNear(window, line, word));
-                copy(
-                        start,
-                        line,
-                        word,
-                        source.ifHas(window, line, layout.format().elementsIn(word), index, -1));
-            });
-        } else {
+        if (!source.has(windowAhead(ahead, window -> gather(window, start)))) {
             forOwnChunks((_, line, linesAhead, word) -> copy(start, line + linesAhead, word, -1));
         }
         TileHardware.arrive(ring);
+    }
+
+    private void gather(MatrixBatch.Window window, int start) {
+        forOwnChunks((_, firstLine, linesAhead, word) -> {
+            int line = firstLine + linesAhead;
+            int index = runs.indexOf(source.runNear(window, line, word));
+            copy(
+                    start,
+                    line,
+                    word,
+                    source.ifHas(window, line, word * layout.format().perWord(), index, -1));
+        });
     }
 
     private void copy(int start, int line, int word, int index) {

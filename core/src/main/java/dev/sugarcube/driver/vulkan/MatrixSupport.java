@@ -7,6 +7,7 @@ import static org.lwjgl.vulkan.KHRCooperativeMatrix.VK_COMPONENT_TYPE_SINT8_KHR;
 import static org.lwjgl.vulkan.KHRCooperativeMatrix.VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME;
 import static org.lwjgl.vulkan.KHRCooperativeMatrix.VK_SCOPE_SUBGROUP_KHR;
 import static org.lwjgl.vulkan.KHRCooperativeMatrix.vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR;
+import static org.lwjgl.vulkan.KHRShaderBfloat16.VK_COMPONENT_TYPE_BFLOAT16_KHR;
 import static org.lwjgl.vulkan.KHRShaderBfloat16.VK_KHR_SHADER_BFLOAT16_EXTENSION_NAME;
 import static org.lwjgl.vulkan.NVCooperativeMatrix2.VK_NV_COOPERATIVE_MATRIX_2_EXTENSION_NAME;
 import static org.lwjgl.vulkan.VK10.VK_SHADER_STAGE_COMPUTE_BIT;
@@ -96,6 +97,12 @@ final class MatrixSupport {
             return MatrixUnits.NONE;
         }
         Map<Integer, MatrixFormat> types = new HashMap<>(Map.of(VK_COMPONENT_TYPE_FLOAT16_KHR, MatrixFormat.HALF));
+        if (bfloats.shaderBFloat16Type() && bfloats.shaderBFloat16CooperativeMatrix()) {
+            types.put(VK_COMPONENT_TYPE_BFLOAT16_KHR, MatrixFormat.BFLOAT16);
+        }
+        if (version12.shaderInt8()) {
+            types.put(VK_COMPONENT_TYPE_SINT8_KHR, MatrixFormat.BYTE);
+        }
         return choose(offers(physical, types, stack), widths.exact(), second.cooperativeMatrixConversions());
     }
 

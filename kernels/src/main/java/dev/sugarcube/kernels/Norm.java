@@ -7,15 +7,15 @@ import dev.sugarcube.kernels.common.Arguments;
 import dev.sugarcube.kernels.rows.Normalizer;
 import dev.sugarcube.kernels.rows.RowKernel;
 import dev.sugarcube.kernels.types.ElementType;
-import dev.sugarcube.kernels.types.FloatType;
 import dev.sugarcube.kernels.types.RealType;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Normalizes a tensor along its last axis.
  *
- * <p>The input has any floating-point type; the narrow ones are computed in float. The output has its shape,
- * and may be the input itself. A weight or a bias has the last axis's length and any of those types that is no wider
+ * <p>The input and the output each have any floating-point type. The arithmetic is in double if either has doubles, and
+ * otherwise in float. The output has the input's shape, and may be the input itself.
+ * A weight or a bias has the last axis's length and any of those types that is no wider
  * than the one computed in. A null one is left out. The mean and the variance neither overflow nor underflow.
  */
 public final class Norm {
@@ -28,12 +28,12 @@ public final class Norm {
      * @param bias a term for each position along the last axis, or null
      * @param epsilon a small number that is not negative, which keeps the divisor from zero
      */
-    public static <A extends DeviceArray> void layer(
+    public static void layer(
             Launcher on,
-            Tensor<A> in,
+            Tensor<?> in,
             @Nullable DeviceArray weight,
             @Nullable DeviceArray bias,
-            Tensor<A> out,
+            Tensor<?> out,
             double epsilon) {
         Normalizer.normalize(
                 on,
@@ -52,8 +52,8 @@ public final class Norm {
      * @param weight a factor for each position along the last axis, or null
      * @param epsilon a small number that is not negative, which keeps the divisor from zero
      */
-    public static <A extends DeviceArray> void rms(
-            Launcher on, Tensor<A> in, @Nullable DeviceArray weight, Tensor<A> out, double epsilon) {
+    public static void rms(
+            Launcher on, Tensor<?> in, @Nullable DeviceArray weight, Tensor<?> out, double epsilon) {
         Normalizer.normalize(
                 on,
                 check(new Arguments("Norm.rms"), in, weight, null, out, epsilon),
@@ -72,9 +72,11 @@ public final class Norm {
             @Nullable DeviceArray bias,
             Tensor<?> out,
             double epsilon) {
-        RealType<?> type = RowKernel.check(arguments, in, out, lastAxis(in));
-        checkParameter(arguments, "weight", weight, in, out);
-        checkParameter(arguments, "bias", bias, in, out);
+        RealType<?> read = RowKernel.check(arguments, in, out, lastAxis(in));
+        RealType<?> written = arguments.requireReal("out", out.array());
+        RealType<?> type = written.words() > read.words() ? written : read;
+        checkParameter(arguments, "weight", weight, in, out, type);
+        checkParameter(arguments, "bias", bias, in, out, type);
         if (!(epsilon >= 0)) {
             throw arguments.refusal("epsilon is " + epsilon, "pass a small number that is not negative, such as 1e-5");
         }
@@ -82,14 +84,14 @@ public final class Norm {
     }
 
     private static void checkParameter(
-            Arguments arguments, String name, @Nullable DeviceArray parameter, Tensor<?> in, Tensor<?> out) {
+            Arguments arguments, String name, @Nullable DeviceArray parameter, Tensor<?> in, Tensor<?> out, RealType<?> type) {
         if (parameter == null) {
             return;
         }
         arguments.requireLength(
                 name, parameter, in.layout().size(lastAxis(in)), "in has shape " + Arguments.describe(in));
         arguments.requireApart("out", Arguments.span(out), name, parameter);
-        if (!(ElementType.of(parameter) instanceof FloatType)) {
+        if (!(ElementType.of(parameter) instanceof RealType<?> real && real.words() <= type.words())) {
             arguments.requireType(name, parameter, "in", in.array());
         }
     }

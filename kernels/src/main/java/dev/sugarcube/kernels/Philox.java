@@ -97,6 +97,32 @@ public final class Philox {
     }
 
     /**
+     * Two doubles from 0 up to but not including 1, from the top 53 of each 64 of those {@linkplain #bits bits}.
+     *
+     * @param seed any number; it is the key of the generator
+     * @param stream any number; it picks one of the seed's independent sequences, and has nothing to do with a device's streams
+     * @param block the position in that sequence, counted in blocks of 128 bits
+     */
+    public static DoubleVec uniformDoubles(long seed, long stream, long block) {
+        IntVec bits = bits(seed, stream, block);
+        return DoubleVec.of(uniformDouble(bits, 0), uniformDouble(bits, 1));
+    }
+
+    /**
+     * Two doubles of mean 0 and variance 1, by Box and Muller's transform of a {@linkplain #uniformDoubles uniform} pair.
+     *
+     * @param seed any number; it is the key of the generator
+     * @param stream any number; it picks one of the seed's independent sequences, and has nothing to do with a device's streams
+     * @param block the position in that sequence, counted in blocks of 128 bits
+     */
+    public static DoubleVec normalDoubles(long seed, long stream, long block) {
+        DoubleVec uniform = uniformDoubles(seed, stream, block);
+        double radius = StrictMath.sqrt(-2 * StrictMath.log(1 - uniform.get(0)));
+        double angle = Math.TAU * uniform.get(1);
+        return DoubleVec.of(radius * StrictMath.cos(angle), radius * StrictMath.sin(angle));
+    }
+
+    /**
      * Fills an array of bytes, shorts, ints or longs with numbers from all of their range.
      *
      * @param seed any number; it is the key of the generator
@@ -141,14 +167,8 @@ public final class Philox {
                 on,
                 out,
                 block -> out instanceof DoubleArray
-                        ? normalDoubles(bits(seed, stream, block))::get
+                        ? normalDoubles(seed, stream, block)::get
                         : normal(seed, stream, block)::get);
-    }
-
-    private static DoubleVec normalDoubles(IntVec bits) {
-        double radius = StrictMath.sqrt(-2 * StrictMath.log(1 - uniformDouble(bits, 0)));
-        double angle = Math.TAU * uniformDouble(bits, 1);
-        return DoubleVec.of(radius * StrictMath.cos(angle), radius * StrictMath.sin(angle));
     }
 
     private static FloatVec uniform(IntVec bits, int precision) {
@@ -160,7 +180,7 @@ public final class Philox {
         return (joined(bits, lane) >>> (Long.SIZE - Double.PRECISION)) * 0x1p-53;
     }
 
-    private static long joined(IntVec bits, int lane) {
+    static long joined(IntVec bits, int lane) {
         return ElementType.longs().assemble(word -> bits.get(2 * lane + word));
     }
 

@@ -6,6 +6,7 @@ import dev.sugarcube.Tensor;
 import dev.sugarcube.kernels.common.Arguments;
 import dev.sugarcube.kernels.rows.RowKernel;
 import dev.sugarcube.kernels.rows.RowSoftmax;
+import dev.sugarcube.kernels.types.RealType;
 
 /** Turns scores into shares that sum to one. */
 public final class Softmax {
@@ -20,6 +21,9 @@ public final class Softmax {
      * @param axis the axis along which the results sum to one, counted from zero
      */
     public static <A extends DeviceArray> void along(Launcher on, Tensor<A> in, Tensor<A> out, int axis) {
-        RowSoftmax.along(on, RowKernel.check(new Arguments("Softmax.along"), in, out, axis), in, out, axis);
+        Arguments arguments = new Arguments("Softmax.along");
+        RealType<?> type = RowKernel.check(arguments, in, out, axis);
+        arguments.requireType("out", out.array(), "in", in.array());
+        RowSoftmax.along(on, type, in, out, axis);
     }
 }

@@ -119,6 +119,23 @@ class PhiloxTest {
     }
 
     @OnEveryDevice
+    void aKernelGetsTheHostsDoubles(Device gpu) {
+        double[] both = new double[4 * 50];
+        gpu.forEach(50, i -> {
+            Philox.uniformDoubles(SEED, STREAM, i).store(both, 2 * i);
+            Philox.normalDoubles(SEED, STREAM, i).store(both, 100 + 2 * i);
+        });
+        for (int i = 0; i < 100; i++) {
+            double radius = StrictMath.sqrt(-2 * StrictMath.log(1 - both[i & ~1]));
+            double angle = Math.TAU * both[i | 1];
+            assertThat(both[i]).isEqualTo((bits(Kind.DOUBLE, i) >>> 11) * 0x1p-53);
+            assertThat(both[100 + i])
+                    .isEqualTo(radius * (i % 2 == 0 ? StrictMath.cos(angle) : StrictMath.sin(angle)))
+                    .isEqualTo(Philox.normalDoubles(SEED, STREAM, i / 2).get(i % 2));
+        }
+    }
+
+    @OnEveryDevice
     void namesAnArrayOfTheWrongType(Device gpu) {
         try (FloatArray floats = gpu.floats(1);
                 IntArray ints = gpu.ints(1)) {

@@ -344,6 +344,28 @@ class RowsTest {
     }
 
     @OnEveryDevice
+    void normsWriteAnotherTypeThanTheyRead(Device gpu) {
+        Layout layout = Layout.of(3, 100);
+        for (List<Kind> kinds : Trials.some(
+                gpu, List.of(Kind.FLOAT, Kind.HALF), List.of(Kind.HALF, Kind.DOUBLE), List.of(Kind.DOUBLE, Kind.FLOAT), List.of(Kind.BFLOAT16, Kind.FLOAT))) {
+            Kind from = kinds.getFirst();
+            Kind to = kinds.getLast();
+            double[] values = from.random(random, 300, 4);
+            double[] weights = to.random(random, 100, 2);
+            try (DeviceArray in = from.upload(gpu, values);
+                    DeviceArray weight = to.upload(gpu, weights);
+                    DeviceArray out = to.zeros(gpu, 300)) {
+                Norm.layer(gpu, Tensor.of(in, layout), weight, null, Tensor.of(out, layout), EPSILON);
+                double[] expected = Trials.lines(layout, 1).stream()
+                        .flatMapToDouble(line -> Arrays.stream(normalized(Trials.pick(values, line), true, weights, new double[100])))
+                        .toArray();
+                Trials.assertClose(
+                        kinds.toString(), to.read(out), expected, i -> 30 * to.stepRounding() + to.rounding * Math.abs(expected[i]));
+            }
+        }
+    }
+
+    @OnEveryDevice
     void namesWhatDoesNotFit(Device gpu) {
         try (FloatArray x = gpu.floats(9);
                 FloatArray y = gpu.floats(3);
@@ -358,6 +380,7 @@ class RowsTest {
             Trials.assertRefused(() -> Softmax.along(gpu, ints, ints, 0), "in is IntArray[3]");
             Trials.assertRefused(
                     () -> Norm.layer(gpu, in, y, y.slice(0, 2), in, 0), "bias has length 2, but in has shape [3, 3]");
+            Trials.assertRefused(() -> Norm.rms(gpu, in.at(0), null, ints, 0), "out is IntArray[3]");
             Trials.assertRefused(() -> Norm.rms(gpu, in, wide, in, 0), "weight is DoubleArray[3]");
             Trials.assertRefused(() -> Norm.rms(gpu, in, x.slice(0, 3), in, 0), "out overlaps weight");
             Trials.assertRefused(() -> Norm.rms(gpu, in, y, in, Double.NaN), "epsilon is NaN");

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The norms on a CPU, computed in doubles. No square of a float overflows or underflows there.
  *
- * @param rescales whether the input has doubles, which are first scaled by a power of two that brings them near 1
+ * @param rescales whether either tensor has doubles. The values are then first scaled by a power of two that brings them near 1
  */
 record CpuNorm(
         @Nullable DeviceArray weight,
@@ -70,7 +70,7 @@ record CpuNorm(
             Tensor<?> out,
             double epsilon,
             boolean centres) {
-        CpuNorm norm = new CpuNorm(weight, bias, epsilon, centres, in.array() instanceof DoubleArray);
+        CpuNorm norm = new CpuNorm(weight, bias, epsilon, centres, in.array() instanceof DoubleArray || out.array() instanceof DoubleArray);
         CpuRows.map(on, norm, in, out, in.layout().rank() - 1);
     }
 

@@ -82,11 +82,10 @@ public record RowKernel<T extends Number>(
     private static final int SHORT_LINE = 64;
     private static final int MANY_LINES = 256;
 
-    /** Checks what all such calls demand of their tensors, and gives the type to compute in. */
+    /** Checks what all such calls demand of their tensors, and gives the input's type. */
     public static RealType<?> check(Arguments arguments, Tensor<?> in, Tensor<?> out, int axis) {
         RealType<?> type = arguments.requireReal("in", in.array());
         arguments.requireAxis(in.layout(), axis);
-        arguments.requireType("out", out.array(), "in", in.array());
         arguments.requireShape("out", out, Arguments.shape(in), () -> "in has shape " + Arguments.describe(in));
         arguments.requireWritable("out", out);
         arguments.requireApartOrSame(out, in);
@@ -208,11 +207,11 @@ public record RowKernel<T extends Number>(
         Line line = inLines.get(own);
         Stage.Part part = stage == null ? null : stage.part(own, item.groupIndex() / groups, own == number);
         Row.Member member = new Row.Member(item, striping, line.length(), isOneTile, part, 1);
-        Supplier<T> first = () -> type.get(in, line.index(0));
+        Supplier<T> first = () -> type.load(in, line.index(0));
         Supplier<T> kept = part == null ? first : part.keep(member, type, first);
-        function.apply(new Team<>(member, line, kept, index -> type.get(in, index), result -> {
+        function.apply(new Team<>(member, line, kept, index -> type.load(in, index), result -> {
             if (number < inLines.count() && (part == null || part.writes(result.isWholeLine()))) {
-                result.write(outLines.get(number), (value, index) -> type.set(out, index, value));
+                result.write(outLines.get(number), (value, index) -> ElementType.store(out, index, value));
             }
         }));
     }

@@ -35,6 +35,8 @@ module dev.sugarcube.kernels {
             dev.sugarcube;
     opens dev.sugarcube.kernels.scan to
             dev.sugarcube;
+    opens dev.sugarcube.kernels.segments to
+            dev.sugarcube;
     opens dev.sugarcube.kernels.sort to
             dev.sugarcube;
     opens dev.sugarcube.kernels.stream to

@@ -52,8 +52,7 @@ public final class Norm {
      * @param weight a factor for each position along the last axis, or null
      * @param epsilon a small number that is not negative, which keeps the divisor from zero
      */
-    public static void rms(
-            Launcher on, Tensor<?> in, @Nullable DeviceArray weight, Tensor<?> out, double epsilon) {
+    public static void rms(Launcher on, Tensor<?> in, @Nullable DeviceArray weight, Tensor<?> out, double epsilon) {
         Normalizer.normalize(
                 on,
                 check(new Arguments("Norm.rms"), in, weight, null, out, epsilon),
@@ -84,7 +83,12 @@ public final class Norm {
     }
 
     private static void checkParameter(
-            Arguments arguments, String name, @Nullable DeviceArray parameter, Tensor<?> in, Tensor<?> out, RealType<?> type) {
+            Arguments arguments,
+            String name,
+            @Nullable DeviceArray parameter,
+            Tensor<?> in,
+            Tensor<?> out,
+            RealType<?> type) {
         if (parameter == null) {
             return;
         }

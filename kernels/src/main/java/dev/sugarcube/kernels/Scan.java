@@ -111,7 +111,7 @@ public final class Scan {
         ArrayScan.run(on, type, in, out, identity, operator, inclusive);
     }
 
-    private static void check(Arguments arguments, DeviceArray in, DeviceArray out) {
+    static void check(Arguments arguments, DeviceArray in, DeviceArray out) {
         arguments.requireLength("out", out, in.length(), "in has length " + in.length());
         arguments.requireWidening(in, out);
         arguments.requireApartOrSame(Arguments.line(out), Arguments.line(in));

@@ -49,6 +49,10 @@ class PosesTest {
             Sort.keys(gpu, in, out);
             assertThat(out.toArray()).isEqualTo(Arrays.stream(values).sorted().toArray());
 
+            IntArray top = gpu.ints(300);
+            TopK.smallest(gpu, in, top, gpu.ints(300));
+            assertThat(out.toArray()).startsWith(top.toArray());
+
             IntArray bins = gpu.ints(100);
             Histogram.ofIntegers(gpu, in, bins);
             int[] counts = new int[100];

@@ -347,7 +347,11 @@ class RowsTest {
     void normsWriteAnotherTypeThanTheyRead(Device gpu) {
         Layout layout = Layout.of(3, 100);
         for (List<Kind> kinds : Trials.some(
-                gpu, List.of(Kind.FLOAT, Kind.HALF), List.of(Kind.HALF, Kind.DOUBLE), List.of(Kind.DOUBLE, Kind.FLOAT), List.of(Kind.BFLOAT16, Kind.FLOAT))) {
+                gpu,
+                List.of(Kind.FLOAT, Kind.HALF),
+                List.of(Kind.HALF, Kind.DOUBLE),
+                List.of(Kind.DOUBLE, Kind.FLOAT),
+                List.of(Kind.BFLOAT16, Kind.FLOAT))) {
             Kind from = kinds.getFirst();
             Kind to = kinds.getLast();
             double[] values = from.random(random, 300, 4);
@@ -357,10 +361,14 @@ class RowsTest {
                     DeviceArray out = to.zeros(gpu, 300)) {
                 Norm.layer(gpu, Tensor.of(in, layout), weight, null, Tensor.of(out, layout), EPSILON);
                 double[] expected = Trials.lines(layout, 1).stream()
-                        .flatMapToDouble(line -> Arrays.stream(normalized(Trials.pick(values, line), true, weights, new double[100])))
+                        .flatMapToDouble(line ->
+                                Arrays.stream(normalized(Trials.pick(values, line), true, weights, new double[100])))
                         .toArray();
                 Trials.assertClose(
-                        kinds.toString(), to.read(out), expected, i -> 30 * to.stepRounding() + to.rounding * Math.abs(expected[i]));
+                        kinds.toString(),
+                        to.read(out),
+                        expected,
+                        i -> 30 * to.stepRounding() + to.rounding * Math.abs(expected[i]));
             }
         }
     }

@@ -1,5 +1,6 @@
 package dev.sugarcube.kernels;
 
+import static dev.sugarcube.kernels.Keys.inOrder;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.fail;
 
@@ -13,8 +14,6 @@ import dev.sugarcube.kernels.common.Striping;
 import dev.sugarcube.testing.Breadth;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.SoftwareGpus;
-import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
@@ -22,39 +21,13 @@ import org.junit.jupiter.api.Test;
 
 @SoftwareGpus("wgpu")
 class SortTest {
-    private static final double[] SPECIAL = {
-        0.0, -0.0, 1, -1, Double.NaN, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY
-    };
-
     private final SplittableRandom random = Trials.random();
-
-    /** Any bits, so NaNs of both signs and subnormals too, among many equal keys. */
-    private long[] keys(Kind kind, int length) {
-        return Arrays.stream(kind.randomBits(random, length))
-                .map(bits -> random.nextInt(4) > 0 ? bits : kind.toBits(SPECIAL[random.nextInt(SPECIAL.length)]))
-                .toArray();
-    }
-
-    private static long[] order(Kind kind, long[] keys) {
-        Comparator<Integer> byKey = kind.isReal()
-                ? Comparator.comparingDouble(i -> kind.fromBits(keys[i]))
-                : Comparator.comparingLong(i -> keys[i]);
-        return IntStream.range(0, keys.length)
-                .boxed()
-                .sorted(byKey)
-                .mapToLong(i -> i)
-                .toArray();
-    }
-
-    private static long[] inOrder(long[] values, long[] order) {
-        return Arrays.stream(order).map(i -> values[(int) i]).toArray();
-    }
 
     @OnEveryDevice
     void sortsAnyLengthStablyWithIndices(Device gpu) {
         for (int length : Trials.lengths(gpu, random)) {
-            long[] keys = keys(Kind.FLOAT, length);
-            long[] order = order(Kind.FLOAT, keys);
+            long[] keys = Keys.random(random, Kind.FLOAT, length);
+            long[] order = Keys.order(Kind.FLOAT, keys, SortOrder.ASCENDING);
             for (Kind index : Trials.some(gpu, Kind.INT, Kind.LONG)) {
                 try (DeviceArray in = Kind.FLOAT.uploadBits(gpu, keys);
                         DeviceArray out = Kind.FLOAT.zeros(gpu, length);
@@ -77,10 +50,15 @@ class SortTest {
     void sortsKeysOfEveryTypeInPlace(Device gpu) {
         for (Kind kind : Trials.some(gpu, Kind.values())) {
             for (int length : shortAndLong(gpu)) {
-                long[] keys = keys(kind, length);
-                try (DeviceArray array = kind.uploadBits(gpu, keys)) {
-                    Sort.keys(gpu, array, array);
-                    Trials.assertSame(kind.name(), kind.readBits(array), inOrder(keys, order(kind, keys)));
+                for (SortOrder direction : SortOrder.values()) {
+                    long[] keys = Keys.random(random, kind, length);
+                    try (DeviceArray array = kind.uploadBits(gpu, keys)) {
+                        Sort.keys(gpu, array, array, direction);
+                        Trials.assertSame(
+                                kind + " " + direction,
+                                kind.readBits(array),
+                                inOrder(keys, Keys.order(kind, keys, direction)));
+                    }
                 }
             }
         }
@@ -90,13 +68,14 @@ class SortTest {
     void movesValuesWithTheirKeys(Device gpu) {
         for (List<Kind> kinds : Trials.some(gpu, List.of(Kind.LONG, Kind.DOUBLE), List.of(Kind.BYTE, Kind.HALF))) {
             for (int length : shortAndLong(gpu)) {
-                long[] keys = keys(kinds.getFirst(), length);
+                long[] keys = Keys.random(random, kinds.getFirst(), length);
+                SortOrder direction = length == 101 ? SortOrder.ASCENDING : SortOrder.DESCENDING;
                 long[] values = kinds.getLast().randomBits(random, keys.length);
-                long[] order = order(kinds.getFirst(), keys);
+                long[] order = Keys.order(kinds.getFirst(), keys, direction);
                 try (DeviceArray in = kinds.getFirst().uploadBits(gpu, keys);
                         DeviceArray out = kinds.getFirst().zeros(gpu, keys.length);
                         DeviceArray moved = kinds.getLast().uploadBits(gpu, values)) {
-                    Sort.pairs(gpu, in, moved, out, moved);
+                    Sort.pairs(gpu, in, moved, out, moved, direction);
                     Trials.assertSame(kinds + " keys", kinds.getFirst().readBits(out), inOrder(keys, order));
                     Trials.assertSame(kinds + " values", kinds.getLast().readBits(moved), inOrder(values, order));
                 }

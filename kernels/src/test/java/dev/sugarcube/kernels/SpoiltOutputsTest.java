@@ -65,6 +65,11 @@ class SpoiltOutputsTest {
                 new Call("softmax", Layout.of(3, 5), Layout.of(3, 5), (in, out) -> Softmax.along(gpu, in, out, 1)),
                 new Call("norm", Layout.of(3, 5), Layout.of(3, 5), (in, out) -> Norm.rms(gpu, in, null, out, 1)),
                 new Call(
+                        "sort",
+                        Layout.of(2, 600),
+                        Layout.of(2, 600),
+                        (in, out) -> Sort.keys(gpu, in, out, 1, SortOrder.DESCENDING)),
+                new Call(
                         "product",
                         Layout.of(5, 9000),
                         Layout.of(5, 5),

@@ -23,7 +23,7 @@ public final class LibraryBenchmarks {
                     onEveryDriver(driver -> new GpuRows(true, driver, targets(1.3, 1.2))),
                     onEveryDriver(driver -> new GpuTranspose(driver, targets(2.7, 2.5))),
                     onEveryDriver(driver -> new GpuHistogram(driver, targets(4, 4))),
-                    onEveryDriver(driver -> new GpuSort(driver, targets(1.0, 0.7))),
+                    onEveryDriver(driver -> new GpuSort(driver, Map.of("cuda", 1.25, "vulkan", 1.0, "wgpu", 0.6))),
                     cube(Format.F32, 4096, FLOAT_TARGETS),
                     cube(Format.F32, 8192, FLOAT_TARGETS),
                     cube(Format.F16, 4096, HALF_TARGETS),

@@ -60,6 +60,11 @@ def shape_elements(kind, format, rows, columns):
     return lambda: torch.mul(wide[:, :columns], wide[:, columns:], out=out)
 
 
+def shape_selection(rows, length, k):
+    x = operand("f32", rows, length)
+    return (lambda: x.sort(dim=1, descending=True, stable=True)) if k == length else (lambda: x.topk(k, dim=1))
+
+
 def shape_doubles(kind, length):
     x, y = (operand("f64", length) for _ in range(2))
     if kind not in ("asin", "acos"):
@@ -107,6 +112,7 @@ SHAPES = {
     "transpose": shape_transpose,
     "elements": shape_elements,
     "doubles": shape_doubles,
+    "selection": shape_selection,
     "sort": lambda length: sort(0, length),
     "scan": lambda length: prefix_sum(0, length),
 }

@@ -1,7 +1,9 @@
 package dev.sugarcube.kernels.common;
 
 import dev.sugarcube.DeviceArray;
+import dev.sugarcube.IntArray;
 import dev.sugarcube.Layout;
+import dev.sugarcube.LongArray;
 import dev.sugarcube.RecordArray;
 import dev.sugarcube.Tensor;
 import dev.sugarcube.kernels.types.ElementType;
@@ -46,10 +48,16 @@ public record Arguments(String call) {
     }
 
     public void requireAxis(Layout in, int axis) {
+        requireAxis("in", in, axis);
+    }
+
+    public void requireAxis(String name, Layout in, int axis) {
         if (axis < 0 || axis >= in.rank()) {
             throw refusal(
-                    "in has shape " + describe(in) + ", and so no axis " + axis,
-                    in.rank() == 0 ? "give in at least one axis" : "pass an axis from 0 to " + (in.rank() - 1));
+                    name + " has shape " + describe(in) + ", and so no axis " + axis,
+                    in.rank() == 0
+                            ? "give " + name + " at least one axis"
+                            : "pass an axis from 0 to " + (in.rank() - 1));
         }
     }
 
@@ -60,10 +68,20 @@ public record Arguments(String call) {
     }
 
     public void requireWidening(DeviceArray in, DeviceArray out) {
+        requireWidening("in", in, out);
+    }
+
+    public void requireWidening(String name, DeviceArray in, DeviceArray out) {
         if (!ElementType.of(in).widensTo(ElementType.of(out))) {
             throw refusal(
-                    "out is " + out + ", which cannot hold the elements of in, " + in,
-                    "give out the type of in, or a wider one among int, long, float and double");
+                    "out is " + out + ", which cannot hold the elements of " + name + ", " + in,
+                    "give out the type of " + name + ", or a wider one among int, long, float and double");
+        }
+    }
+
+    public void requireIndices(String name, DeviceArray array) {
+        if (!(array instanceof IntArray || array instanceof LongArray)) {
+            throw refusal(name + " is " + array, "pass ints or longs");
         }
     }
 

@@ -36,15 +36,20 @@ public final class Gather {
         for (int column = 0; column < sources.size(); column++) {
             DeviceArray source = sources.get(column);
             DeviceArray target = targets.get(column);
-            on.overwriting(target, count).forEach(Math.max(1, indices.length()), place -> {
-                if (place < Math.min(found.get(0), indices.length())) {
-                    move(source, indices, target, place);
-                }
-                if (place == 0) {
-                    count.set(0, found.get(0));
-                }
-            });
+            first(on, found, target, count, (place, _) -> ElementType.loadBits(source, indexAt(indices, place)));
         }
+    }
+
+    /** Stores as many elements, given as their bits, as the one int of {@code found} says, and copies that number to {@code count}. */
+    public static void first(Launcher on, IntArray found, DeviceArray out, IntArray count, Line.Source<Number> bits) {
+        on.overwriting(out, count).forEach(Math.max(1, out.length()), place -> {
+            if (place < Math.min(found.get(0), out.length())) {
+                ElementType.storeBits(out, place, bits.at(place, place));
+            }
+            if (place == 0) {
+                count.set(0, found.get(0));
+            }
+        });
     }
 
     private static void move(DeviceArray source, IntArray indices, DeviceArray target, int place) {

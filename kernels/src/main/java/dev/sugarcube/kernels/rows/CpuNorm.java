@@ -70,7 +70,12 @@ record CpuNorm(
             Tensor<?> out,
             double epsilon,
             boolean centres) {
-        CpuNorm norm = new CpuNorm(weight, bias, epsilon, centres, in.array() instanceof DoubleArray || out.array() instanceof DoubleArray);
+        CpuNorm norm = new CpuNorm(
+                weight,
+                bias,
+                epsilon,
+                centres,
+                in.array() instanceof DoubleArray || out.array() instanceof DoubleArray);
         CpuRows.map(on, norm, in, out, in.layout().rank() - 1);
     }
 

@@ -70,6 +70,13 @@ record CpuBucket(CpuKeys codes, CpuKeys spare, int start, int end) {
         }
     }
 
+    /** Like {@link #sort}, but spares a range that insertion sorts the cost of clearing the counts. */
+    void sortIfNeeded() {
+        if (insertFrom(start) < end) {
+            sort();
+        }
+    }
+
     /** Turns the codes into keys again. */
     void decode() {
         for (int i = start; i < end; i++) {

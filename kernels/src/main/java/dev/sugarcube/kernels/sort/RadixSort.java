@@ -1,134 +1,98 @@
 package dev.sugarcube.kernels.sort;
 
-import dev.sugarcube.DeviceArray;
 import dev.sugarcube.DeviceInfo;
-import dev.sugarcube.IntArray;
 import dev.sugarcube.Launcher;
-import dev.sugarcube.LongArray;
-import dev.sugarcube.kernels.common.Arguments;
-import dev.sugarcube.kernels.common.GroupSizes;
+import dev.sugarcube.kernels.common.Divisor;
 import dev.sugarcube.kernels.common.Scratch;
+import dev.sugarcube.kernels.common.SideBySide;
 import dev.sugarcube.kernels.common.Striping;
 import dev.sugarcube.kernels.types.ElementType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Consumer;
 
-/** Plans a least-significant-digit radix sort: its radix, its passes and the arrays that they write in turn. */
-public final class RadixSort {
-    private static final int MAX_RADIX = 256;
-
-    /** Each subgroup has a tally for each digit, in shared memory. */
-    private static final int MAX_TALLIES = 2048;
-
+/** Plans a least-significant-digit radix sort of long lines: its tiles, its passes and the arrays that they write in turn. */
+final class RadixSort {
     /** An item's keys. Many make long runs of each digit, but are slow to compile and leave a GPU idle on few keys. */
-    private static final int MANY_WORDS = 24;
+    private static final int MANY_SLOTS = 24;
 
-    private static final int WORDS = 8;
+    private static final int SLOTS = 8;
     private static final int FEW_KEYS = 1 << 16;
     private static final int MANY_KEYS = 1 << 21;
     private static final int SHARED_BYTES_FOR_MANY = 36 << 10;
 
-    /** Up to so many tiles, a group adds up all their counts sooner than two more launches would scan them. */
-    private static final int FEW_TILES = 128;
-
-    private static final int FEW_TILES_IN_SOFTWARE = 8;
-
     private RadixSort() {}
 
-    /** Without values, any sorted values are the indices. */
-    public static void sort(
-            Launcher on,
-            DeviceArray keys,
-            DeviceArray sortedKeys,
-            @Nullable DeviceArray values,
-            @Nullable DeviceArray sortedValues) {
-        int length = keys.length();
-        if (length == 0) {
-            return;
-        }
+    static void sort(Launcher on, KeyOrder order, Entries in, Entries out) {
         DeviceInfo info = on.device().info();
-        Launcher passer = sortedValues == null
-                ? on.overwriting(Arguments.line(sortedKeys))
-                : on.overwriting(Arguments.line(sortedKeys), Arguments.line(sortedValues));
-        boolean overlaps = Stream.of(keys, values)
-                .filter(Objects::nonNull)
-                .anyMatch(in -> in.overlaps(sortedKeys) || (sortedValues != null && in.overlaps(sortedValues)));
-        if (info.runsInJvm()) {
-            CpuSort.sort(passer, new CpuKeys(keys, values), new CpuKeys(sortedKeys, sortedValues), overlaps);
-            return;
-        }
-        if (RankSort.suits(info, length)) {
-            new RankSort(keys, sortedKeys, values, sortedValues).run(passer.unchecked(), overlaps);
-            return;
-        }
-        int radix = radixFor(on);
-        int digitBits = Integer.numberOfTrailingZeros(radix);
-        int digitCount = Math.ceilDiv(ElementType.of(keys).bits(), digitBits);
+        Tiling tiling = Tiling.of(on, slotsFor(info, in.count() * in.length()));
+        int tiles = Math.ceilDiv(in.length(), tiling.length());
+        int digits = Math.ceilDiv(order.type().bits(), tiling.digitBits());
         // The passes write to temporaries and outputs in turn. Repeating the last digit lets a temporary go first.
-        int passes = overlaps ? digitCount + digitCount % 2 : digitCount;
-        ElementType<?> valueBits =
-                values == null ? ElementType.ints() : ElementType.of(values).bitsType();
-        Striping striping = new Striping(info.subgroupSize(), wordsFor(info, length), 1);
-        long cells = (long) Math.ceilDiv(length, radix * striping.perMember()) * radix;
+        int passes = in.overlaps(out) ? digits + digits % 2 : digits;
         try (Scratch scratch = new Scratch(on)) {
-            IntArray counts = scratch.ints(cells);
-            IntArray starts = cells <= (long) (info.isGpu() ? FEW_TILES : FEW_TILES_IN_SOFTWARE) * radix
-                    ? null
-                    : scratch.ints(cells);
-            Route keyRoute = new Route(sortedKeys, scratch.like(keys, length), sortedKeys);
-            Route valueRoute = sortedValues == null ? null : Route.ofValues(scratch, values, sortedValues);
+            DigitCounts counts = DigitCounts.of(info, scratch, in.count(), tiles, tiling.radix());
+            Entries odd = in.spare(scratch, in.length(), out.values() != null);
+            ArrayLines oddValues = odd.values();
+            Entries even = new Entries(
+                    stopover(scratch, odd.keys(), out.keys()),
+                    oddValues == null ? null : stopover(scratch, oddValues, Objects.requireNonNull(out.values())));
             List<RadixPass<?>> all = new ArrayList<>(passes);
+            ElementType<?> bits = order.type().bitsType();
+            Entries from = in;
             for (int pass = 0; pass < passes; pass++) {
                 int left = passes - 1 - pass;
-                Digits digits = new Digits(
-                        pass == 0 ? keys : keyRoute.stop(left + 1), Math.min(pass, digitCount - 1) * digitBits, radix);
-                RadixPass.Payload<?> payload = valueRoute == null
-                        ? null
-                        : new RadixPass.Payload<>(
-                                valueBits, pass == 0 ? values : valueRoute.stop(left + 1), valueRoute.stop(left));
+                Entries to = left == 0 ? out : left % 2 == 1 ? odd : even;
+                int shift = Math.min(pass, digits - 1) * tiling.digitBits();
                 all.add(new RadixPass<>(
-                        ElementType.of(keys).bitsType(),
-                        digits,
-                        keyRoute.stop(left),
-                        payload,
-                        striping,
+                        new DigitTiles<>(bits, order, shift, from.keys(), tiling, Divisor.of(tiles)),
                         counts,
-                        starts));
+                        from,
+                        to));
+                from = to;
             }
-            Class<?> carried = sortedValues == null ? null : sortedValues.getClass();
-            RadixPass.run(passer.unchecked(), all, Objects.hash(keys.getClass(), carried, values == null, striping));
+            run(on, all, Objects.hash(in.kind(), out.kind(), tiling));
         }
     }
 
-    private static int wordsFor(DeviceInfo info, int length) {
-        if (!info.isGpu() || length <= FEW_KEYS) {
+    /** An output serves between passes too, if it is like a temporary. One with gaps is not, as they may be spoilt. Indices travel as ints, whatever they end as. */
+    private static ArrayLines stopover(Scratch scratch, ArrayLines model, ArrayLines output) {
+        return output.array().getClass() == model.array().getClass()
+                        && output.length() == model.length()
+                        && output.array().longLength() == model.array().longLength()
+                        && output.lines().isDense()
+                ? output
+                : ArrayLines.scratch(scratch, model.type(), model.count(), model.length());
+    }
+
+    private static int slotsFor(DeviceInfo info, int keys) {
+        if (keys <= FEW_KEYS) {
             return Striping.WIDE;
         }
-        return length >= MANY_KEYS && info.maxSharedBytes() >= SHARED_BYTES_FOR_MANY ? MANY_WORDS : WORDS;
+        return keys >= MANY_KEYS && info.maxSharedBytes() >= SHARED_BYTES_FOR_MANY ? MANY_SLOTS : SLOTS;
     }
 
-    private static int radixFor(Launcher on) {
-        int radix = Math.min(MAX_RADIX, GroupSizes.largest(on));
-        while (radix / on.device().info().subgroupSize() * radix > MAX_TALLIES) {
-            radix /= 2;
+    private static void run(Launcher on, List<RadixPass<?>> passes, int kind) {
+        RadixPass<?> first = passes.getFirst();
+        if (SideBySide.suits(on, kind)) {
+            // The passes after the first have one kernel, unless the last widens the indices.
+            List<Consumer<Launcher>> later = new ArrayList<>(List.of(first::scan, first::move));
+            passes.stream().skip(1).limit(1).forEach(second -> later.add(second::move));
+            RadixPass<?> last = passes.getLast();
+            if (passes.size() > 2 && !last.in().kind().equals(last.out().kind())) {
+                later.add(last::move);
+            }
+            SideBySide.run(on, () -> first.count(on), later);
+        } else {
+            first.count(on);
         }
-        return radix;
-    }
-
-    /** The arrays that the passes write, by how many passes are left. */
-    private record Route(DeviceArray last, DeviceArray odd, DeviceArray even) {
-        /** Indices travel as ints, whatever they end as. */
-        static Route ofValues(Scratch scratch, @Nullable DeviceArray values, DeviceArray sorted) {
-            return values == null && sorted instanceof LongArray
-                    ? new Route(sorted, scratch.ints(sorted.length()), scratch.ints(sorted.length()))
-                    : new Route(sorted, scratch.like(sorted, sorted.length()), sorted);
-        }
-
-        DeviceArray stop(int passesLeft) {
-            return passesLeft == 0 ? last : passesLeft % 2 == 1 ? odd : even;
+        for (int i = 0; i < passes.size(); i++) {
+            if (i > 0) {
+                passes.get(i).count(on);
+            }
+            passes.get(i).scan(on);
+            passes.get(i).move(on);
         }
     }
 }

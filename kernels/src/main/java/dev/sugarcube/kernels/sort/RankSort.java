@@ -1,112 +1,107 @@
 package dev.sugarcube.kernels.sort;
 
-import dev.sugarcube.DeviceArray;
+import dev.sugarcube.Comptime;
 import dev.sugarcube.DeviceInfo;
 import dev.sugarcube.Grid;
 import dev.sugarcube.GridKernel;
 import dev.sugarcube.Item;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Reduction;
-import dev.sugarcube.Subgroup;
 import dev.sugarcube.Unroll;
+import dev.sugarcube.kernels.common.Divisor;
 import dev.sugarcube.kernels.common.GroupSizes;
 import dev.sugarcube.kernels.common.Registers;
-import dev.sugarcube.kernels.common.Scratch;
 import dev.sugarcube.kernels.types.ElementType;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Sorts a short array in one launch: a subgroup takes a few keys, and counts for each those that come before it. A GPU makes
- * the comparisons of some thousand keys in less time than it starts a radix sort's launches.
+ * Sorts short lines in one launch: a team takes a few keys, and counts for each those that come before it. A GPU makes the
+ * comparisons of some thousand keys in less time than it starts a radix sort's launches.
  *
- * @param values null for the indices
+ * @param teamSize a subgroup's, or one for tiny lines
+ * @param teams how many each line has
  */
-record RankSort(
-        DeviceArray keys,
-        DeviceArray sortedKeys,
-        @Nullable DeviceArray values,
-        @Nullable DeviceArray sortedValues) implements GridKernel {
-    private static final int KEYS_PER_SUBGROUP = 4;
+record RankSort<K extends Number>(
+        ElementType<K> bits,
+        KeyOrder order,
+        Entries in,
+        Entries out,
+        @Comptime int teamSize,
+        Divisor teams) implements GridKernel {
+    private static final int KEYS_PER_TEAM = 4;
     private static final int BURST = 8;
+    private static final int MAX_TINY_LENGTH = 32;
     private static final int MAX_LENGTH = 6144;
     private static final int MAX_LENGTH_IN_SOFTWARE = 128;
 
-    static boolean suits(DeviceInfo info, int length) {
-        return length <= (info.isGpu() ? MAX_LENGTH : MAX_LENGTH_IN_SOFTWARE);
+    /** A subgroup takes about as long for a shorter line. */
+    private static final int LEAST_WORK = 256;
+
+    static boolean suits(DeviceInfo info, Entries in) {
+        long most = info.isGpu() ? MAX_LENGTH : MAX_LENGTH_IN_SOFTWARE;
+        long work = info.isGpu() ? Math.max(in.length(), LEAST_WORK) : in.length();
+        return in.length() <= MAX_TINY_LENGTH || work * in.length() * in.count() <= most * most;
     }
 
-    /** @param overlaps whether an output overlaps an input */
-    void run(Launcher on, boolean overlaps) {
-        int subgroups = Math.ceilDiv(keys.length(), KEYS_PER_SUBGROUP);
-        Grid grid = Grid.covering(subgroups * on.device().info().subgroupSize(), GroupSizes.usual(on) / 2);
-        if (!overlaps) {
-            on.launch(grid, this);
-            return;
-        }
-        try (Scratch scratch = new Scratch(on)) {
-            DeviceArray keptKeys = scratch.copyOf(on, keys);
-            DeviceArray keptValues = values == null ? null : scratch.copyOf(on, values);
-            on.launch(grid, new RankSort(keptKeys, sortedKeys, keptValues, sortedValues));
-        }
+    static void sort(Launcher on, KeyOrder order, Entries in, Entries out) {
+        int teamSize = in.length() <= MAX_TINY_LENGTH && in.count() > 1
+                ? 1
+                : on.device().info().subgroupSize();
+        int teams = Math.ceilDiv(in.length(), KEYS_PER_TEAM);
+        on.launch(
+                Grid.covering(in.count() * teams * teamSize, GroupSizes.usual(on) / 2),
+                new RankSort<>(order.type().bitsType(), order, in, out, teamSize, Divisor.of(teams)));
     }
 
     @Override
     public void run(Item item) {
-        Subgroup subgroup = item.subgroup();
-        int length = keys.length();
-        int first = (item.groupIndex() * subgroup.count() + subgroup.index()) * KEYS_PER_SUBGROUP;
-        Registers<Number> own = Registers.generate(KEYS_PER_SUBGROUP, slot -> code(Math.min(first + slot, length - 1)));
-        int[] ranks = new int[KEYS_PER_SUBGROUP];
+        int team = item.globalIndex() / teamSize;
+        int member = item.localIndex() % teamSize;
+        int line = Math.min(teams.quotient(team), in.count() - 1);
+        Entries.Row from = in.get(line);
+        int length = in.length();
+        int first = teams.remainder(team) * KEYS_PER_TEAM;
+        Registers<K> own = Registers.generate(KEYS_PER_TEAM, slot -> code(from, Math.min(first + slot, length - 1)));
+        int[] ranks = new int[KEYS_PER_TEAM];
         // Of equal keys, the earlier comes first.
-        count(subgroup, 0, Math.min(first, length), own, ranks, true);
-        count(subgroup, first, length, own, ranks, false);
+        count(from, member, first, own, ranks, true);
+        count(from, first + member, length, own, ranks, false);
 
-        for (@Unroll int slot = 0; slot < KEYS_PER_SUBGROUP; slot++) {
-            int rank = subgroup.reduce(Reduction.SUM, ranks[slot]);
+        for (@Unroll int slot = 0; slot < KEYS_PER_TEAM; slot++) {
+            int rank = teamSize == 1 ? ranks[slot] : item.subgroup().reduce(Reduction.SUM, ranks[slot]);
             for (@Unroll int earlier = 0; earlier < slot; earlier++) {
                 rank += own.get(earlier).equals(own.get(slot)) ? 1 : 0;
             }
             ranks[slot] = rank;
         }
-        for (@Unroll int slot = 0; slot < KEYS_PER_SUBGROUP; slot++) {
-            if (subgroup.lane() == slot % subgroup.size() && first + slot < length) {
-                move(first + slot, ranks[slot]);
+        for (@Unroll int slot = 0; slot < KEYS_PER_TEAM; slot++) {
+            if (member == slot % teamSize
+                    && team < in.count() * teams.value()
+                    && first + slot < length
+                    && ranks[slot] < out.length()) {
+                out.get(line).copy(ranks[slot], from, first + slot);
             }
         }
     }
 
-    /** Adds to each rank the lane's share of the keys in a range that come before its own. */
-    private void count(Subgroup subgroup, int from, int to, Registers<Number> own, int[] ranks, boolean countsEqual) {
-        for (int next = from + subgroup.lane(); next < to; next += BURST * subgroup.size()) {
+    /** Adds to each rank the member's share of the keys in a range that come before its own. */
+    private void count(Entries.Row row, int from, int to, Registers<K> own, int[] ranks, boolean countsEqual) {
+        int burst = teamSize == 1 ? KEYS_PER_TEAM : BURST;
+        for (int next = from; next < to; next += burst * teamSize) {
             int first = next;
-            Registers<Number> codes =
-                    Registers.generate(BURST, i -> code(Math.min(first + i * subgroup.size(), to - 1)));
-            for (@Unroll int i = 0; i < BURST; i++) {
-                int weight = first + i * subgroup.size() < to ? 1 : 0;
-                for (@Unroll int slot = 0; slot < KEYS_PER_SUBGROUP; slot++) {
-                    boolean isBefore =
-                            countsEqual ? !isLess(own.get(slot), codes.get(i)) : isLess(codes.get(i), own.get(slot));
+            Registers<K> codes = Registers.generate(burst, i -> code(row, Math.min(first + i * teamSize, to - 1)));
+            for (@Unroll int i = 0; i < burst; i++) {
+                int weight = first + i * teamSize < to ? 1 : 0;
+                for (@Unroll int slot = 0; slot < KEYS_PER_TEAM; slot++) {
+                    boolean isBefore = countsEqual
+                            ? !bits.isLess(own.get(slot), codes.get(i))
+                            : bits.isLess(codes.get(i), own.get(slot));
                     ranks[slot] += isBefore ? weight : 0;
                 }
             }
         }
     }
 
-    private Number code(int index) {
-        return Digits.code(ElementType.of(keys), ElementType.loadBits(keys, index));
-    }
-
-    private static boolean isLess(Number a, Number b) {
-        return a instanceof Long
-                ? Long.compareUnsigned(a.longValue(), b.longValue()) < 0
-                : Integer.compareUnsigned(a.intValue(), b.intValue()) < 0;
-    }
-
-    private void move(int from, int to) {
-        ElementType.storeBits(sortedKeys, to, ElementType.loadBits(keys, from));
-        if (sortedValues != null) {
-            ElementType.storeBits(
-                    sortedValues, to, values == null ? Integer.valueOf(from) : ElementType.loadBits(values, from));
-        }
+    private K code(Entries.Row row, int position) {
+        return bits.cast(order.code(row.key(position)));
     }
 }

@@ -53,7 +53,8 @@ public final class RecordSort {
     }
 
     /** Sorts by radix, or returns false if no array has the order of the keys. */
-    public static <T> boolean byNumber(Launcher on, RecordArray<T> in, RecordArray<T> out, Line.Source<Object> key) {
+    public static <T> boolean byNumber(
+            Launcher on, RecordArray<T> in, RecordArray<T> out, Line.Source<Object> key, boolean descends) {
         ElementType<?> type = typeOf(on.classesOf(note -> note.accept(key.at(0, 0))));
         if (type == null) {
             return false;
@@ -63,7 +64,7 @@ public final class RecordSort {
             DeviceArray keys = scratch.array(type, length);
             IntArray indices = scratch.ints(length);
             on.forEach(length, i -> ElementType.store(keys, i, numberOf(key.at(i, i))));
-            RadixSort.sort(on, keys, scratch.like(keys, length), null, indices);
+            Sorter.sort(on, keys, scratch.like(keys, length), null, indices, descends);
             Gather.all(on, in, indices, out);
         }
         return true;

@@ -1,4 +1,4 @@
-/** The radix sort. */
+/** Sorts, and the selection of what a sort would put first. */
 @NullMarked
 package dev.sugarcube.kernels.sort;
 

@@ -4,7 +4,7 @@ import dev.sugarcube.IntArray;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.kernels.common.Scratch;
 import dev.sugarcube.kernels.common.Stretches;
-import dev.sugarcube.kernels.sort.RadixSort;
+import dev.sugarcube.kernels.sort.Sorter;
 import dev.sugarcube.kernels.stream.Cursor.Demand;
 import dev.sugarcube.kernels.types.Packing;
 import java.util.function.BinaryOperator;
@@ -65,7 +65,7 @@ final class Grouping {
         IntArray sorted = scratch.ints(length);
         IntArray order = scratch.ints(length);
         IntArray starts = scratch.ints(length);
-        RadixSort.sort(on, leaders, sorted, null, order);
+        Sorter.sort(on, leaders, sorted, null, order);
         on.forEach(length, place -> {
             if (order.get(place) == sorted.get(place)) {
                 starts.set(sorted.get(place), place);

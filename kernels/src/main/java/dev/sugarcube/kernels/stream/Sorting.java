@@ -3,7 +3,7 @@ package dev.sugarcube.kernels.stream;
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.kernels.common.Scratch;
 import dev.sugarcube.kernels.sort.MergeSort;
-import dev.sugarcube.kernels.sort.RadixSort;
+import dev.sugarcube.kernels.sort.Sorter;
 import java.util.Comparator;
 import java.util.function.BiFunction;
 
@@ -14,7 +14,7 @@ final class Sorting {
     static <N extends Number> Pipe<N> numbers(Pipe<N> pipe) {
         return sorted(pipe, (column, _) -> {
             DeviceArray keys = ((Column.Numbers<?>) column).array();
-            RadixSort.sort(pipe.on(), keys, keys, null, null);
+            Sorter.sort(pipe.on(), keys, keys, null, null);
             return column;
         });
     }

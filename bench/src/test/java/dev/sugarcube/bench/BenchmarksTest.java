@@ -40,7 +40,7 @@ class BenchmarksTest {
         Set<String> workloads = new HashSet<>();
         return Main.BENCHMARKS.stream()
                 .filter(benchmark ->
-                        workloads.add(benchmark.name().replaceAll("-(cuda|vulkan|wgpu|cpu$)", "")) || isThorough)
+                        workloads.add(benchmark.name().replaceAll("-(cuda|vulkan|wgpu|cpu$|q\\d_.)", "")) || isThorough)
                 .map(benchmark -> Named.of(benchmark.name(), benchmark));
     }
 

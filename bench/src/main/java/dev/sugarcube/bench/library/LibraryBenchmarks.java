@@ -3,6 +3,7 @@ package dev.sugarcube.bench.library;
 import dev.sugarcube.bench.harness.Benchmark;
 import dev.sugarcube.bench.harness.GpuDriver;
 import dev.sugarcube.bench.library.Operand.Format;
+import dev.sugarcube.kernels.Quantization;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -40,6 +41,8 @@ public final class LibraryBenchmarks {
                     product(Format.F16, 4097, 1000, 3001, REPORTED),
                     product(Format.F16, 16384, 8192, 1, REPORTED),
                     product(Format.F16, 1, 8192, 16384, REPORTED),
+                    quantized(true),
+                    quantized(false),
                     attention(GpuAttention.Kind.FULL, ATTENTION_TARGETS),
                     attention(GpuAttention.Kind.CAUSAL, REPORTED),
                     attention(GpuAttention.Kind.WINDOW, Map.of("cuda", 1.0)),
@@ -57,6 +60,11 @@ public final class LibraryBenchmarks {
 
     private static Stream<Benchmark> onEveryDriver(Function<GpuDriver, Benchmark> benchmark) {
         return Stream.of(GpuDriver.values()).map(benchmark);
+    }
+
+    private static Stream<Benchmark> quantized(boolean isOneRow) {
+        return Stream.of(Quantization.values())
+                .flatMap(type -> onEveryDriver(driver -> new GpuQuantized(type, isOneRow, driver)));
     }
 
     private static Stream<Benchmark> cube(Format format, int side, Map<String, Double> targets) {

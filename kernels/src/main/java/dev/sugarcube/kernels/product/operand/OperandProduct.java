@@ -24,6 +24,8 @@ public record OperandProduct(Product<Float> product, Factor a, Factor b) {
     /** Matrix units decode weights once for all vectors, at about the cost of this many. */
     private static final int MAX_VECTORS_BESIDE_UNITS = 2;
 
+    private static final int MAX_VECTORS_ON_CPU = 2;
+
     public static OperandProduct of(ProductShape shape, Factor a, Factor b, Finish<Float> finish) {
         Matrix out = shape.out();
         Product<Float> product = new Product<>(
@@ -57,17 +59,16 @@ public record OperandProduct(Product<Float> product, Factor a, Factor b) {
         OperandProduct tall = isTall ? folded : folded.transposed();
         DeviceInfo info = on.device().info();
         int vectors = tall.product.columns();
-        if (product.depth() == 0) {
+        boolean isQuantized = tall.a instanceof Factor.Quantized;
+        int most = isQuantized && OperandTiles.usesUnits(info, tall) ? MAX_VECTORS_BESIDE_UNITS : MAX_VECTORS;
+        boolean isFew = vectors <= (info.runsInJvm() ? MAX_VECTORS_ON_CPU : most);
+        boolean hasNoTiles = info.runsInJvm() && !CpuPanels.take(product);
+        if (product.depth() > 0 && isQuantized && tall.a.isRowMajor() && (isFew || hasNoTiles)) {
+            QuantizedVectors.run(on, tall);
+        } else if (product.depth() == 0 || (isFew && !isQuantized) || hasNoTiles) {
             FewVectors.run(on, tall);
-        } else if (tall.a instanceof Factor.Quantized weights) {
-            int most = OperandTiles.usesUnits(info, tall) ? MAX_VECTORS_BESIDE_UNITS : MAX_VECTORS;
-            if (weights.isRowMajor() && vectors <= most) {
-                QuantizedVectors.run(on, tall);
-            } else {
-                OperandTiles.run(on, folded);
-            }
-        } else if (vectors <= MAX_VECTORS) {
-            FewVectors.run(on, tall);
+        } else if (info.runsInJvm()) {
+            CpuPanels.run(on, folded);
         } else {
             OperandTiles.run(on, folded);
         }

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 
-/** Picks the format and the tiles for a product of factors, on matrix units or on whatever else the device has for tiles. */
+/** Picks the format and the tiles for a product of factors on a GPU, with or without matrix units. */
 public final class OperandTiles {
     /** Each list goes from the largest to the smallest. The right factor is the costlier, so tall tiles make less of it. */
     private static final List<TensorCoreProduct> WITH_ASYNC_COPIES = List.of(
@@ -33,12 +33,6 @@ public final class OperandTiles {
     private static final List<TensorCoreProduct> OF_FLOATS = List.of(
             new TensorCoreProduct(128, 128, 32, 1, 128),
             new TensorCoreProduct(64, 64, 32, 1, 64),
-            new TensorCoreProduct(16, 32, 32, 1, 32));
-
-    private static final List<TensorCoreProduct> ON_CPU = List.of(
-            new TensorCoreProduct(256, 128, 128, 1, 256),
-            new TensorCoreProduct(64, 128, 128, 1, 64),
-            new TensorCoreProduct(16, 128, 64, 1, 32),
             new TensorCoreProduct(16, 32, 32, 1, 32));
 
     private static final int LEAST_PART_DEPTH = 512;
@@ -77,14 +71,12 @@ public final class OperandTiles {
         Product<Float> product = work.product();
         TiledMatrix.Format format = formatOf(info, work);
         int units = GroupSizes.units(info);
-        List<TensorCoreProduct> sizes = info.runsInJvm()
-                ? ON_CPU
-                : bytesOf(format) == Float.BYTES
-                        ? OF_FLOATS
-                        : info.has(DeviceFeature.ASYNC_TILE_COPIES) ? WITH_ASYNC_COPIES : WITH_REGISTER_COPIES;
+        List<TensorCoreProduct> sizes = bytesOf(format) == Float.BYTES
+                ? OF_FLOATS
+                : info.has(DeviceFeature.ASYNC_TILE_COPIES) ? WITH_ASYNC_COPIES : WITH_REGISTER_COPIES;
         int mostParts = Math.max(product.depth() / LEAST_PART_DEPTH, 1);
         TensorCoreProduct tiles = sizes.stream()
-                .filter(size -> (info.isGpu() || info.runsInJvm())
+                .filter(size -> info.isGpu()
                         && fits(info, size, bytesOf(format))
                         && product.rows() > size.rows() / 2
                         && product.columns() > size.columns() / 2

@@ -156,8 +156,8 @@ class OperandsTest {
     @OnEveryDevice
     void manyRowsTimesWeights(Device gpu) {
         for (Quantization type :
-                Trials.some(gpu, Quantization.Q4_K, Quantization.Q6_K, Quantization.Q4_0, Quantization.Q8_0)) {
-            Side weights = weights(gpu, type, 1, 50, 768 / type.blockLength(), 0);
+                Trials.some(gpu, Quantization.Q4_0, Quantization.Q4_K, Quantization.Q6_K, Quantization.Q8_0)) {
+            Side weights = weights(gpu, type, 1, 56, 768 / type.blockLength(), 0);
             check(gpu, tensor(gpu, Kind.HALF, 1, 21, 768), weights.transposed(), Kind.HALF.rounding, type.name());
         }
     }

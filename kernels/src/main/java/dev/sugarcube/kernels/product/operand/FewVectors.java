@@ -27,6 +27,7 @@ record FewVectors(Product<Float> product, Factor a, Factor b, Plan plan, int ban
      * @param height how many rows a team takes, which lie the number of teams apart
      * @param burst how many terms of each sum an item loads before it uses any
      * @param vectors how many make a set
+     * @param hasRuns whether the terms of a burst are neighbours, so that a function's loads may become one
      */
     record Plan(
             @Comptime boolean isRowMajor,
@@ -34,7 +35,8 @@ record FewVectors(Product<Float> product, Factor a, Factor b, Plan plan, int ban
             @Comptime int teams,
             @Comptime int height,
             @Comptime int burst,
-            @Comptime int vectors) {
+            @Comptime int vectors,
+            @Comptime boolean hasRuns) {
         int rows() {
             return teams * height;
         }
@@ -80,14 +82,16 @@ record FewVectors(Product<Float> product, Factor a, Factor b, Plan plan, int ban
     private static Plan planFor(DeviceInfo info, Product<?> product, boolean isRowMajor) {
         int vectors = powerOfTwo(product.columns(), MAX_VECTORS);
         if (info.runsInJvm()) {
-            return new Plan(isRowMajor, 1, 1, powerOfTwo(product.rows(), LOADS), 1, vectors);
+            return new Plan(isRowMajor, 1, 1, powerOfTwo(product.rows(), LOADS), 1, vectors, false);
         }
         int teams = isRowMajor
                 ? powerOfTwo(product.rows(), GROUP_SIZE / powerOfTwo(product.depth() / LOADS, NEIGHBOURS))
                 : powerOfTwo(product.rows(), NEIGHBOURS);
         int team = powerOfTwo(product.depth() / LOADS, GROUP_SIZE / teams);
         int height = product.rows() >= GROUP_SIZE * GroupSizes.units(info) / team && info.isGpu() ? 2 : 1;
-        return new Plan(isRowMajor, team, teams, height, info.isGpu() ? LOADS / height : 1, vectors);
+        boolean hasRuns = isRowMajor && info.isGpu() && product.depth() % LOADS == 0;
+        int burst = !info.isGpu() ? 1 : hasRuns ? LOADS : LOADS / height;
+        return new Plan(isRowMajor, team, teams, height, burst, vectors, hasRuns);
     }
 
     /** The least that reaches a number, up to a limit that is one itself. */
@@ -108,13 +112,7 @@ record FewVectors(Product<Float> product, Factor a, Factor b, Plan plan, int ban
         for (@Unroll int i = 0; i < shares.length; i++) {
             sums.set(i * plan.teams() + first, member, shares[i]);
         }
-        sums.finish((place, sum) -> {
-            int row = top + place % plan.rows();
-            int column = left + place / plan.rows();
-            if (row < product.rows() && column < product.columns()) {
-                product.store(sum, batch, row, column);
-            }
-        });
+        sums.store(product, batch, top, plan.rows(), left);
     }
 
     /** For each vector, those of each row. Rows, vectors and terms past the last repeat it. */
@@ -127,10 +125,11 @@ record FewVectors(Product<Float> product, Factor a, Factor b, Plan plan, int ban
         float[] lefts = new float[plan.burst() * plan.height()];
         float[] rights = new float[plan.burst() * plan.vectors()];
         for (int pass = 0; pass < Math.ceilDiv(depth, ofPass); pass++) {
-            int start = pass * ofPass + member;
+            int start = pass * ofPass + member * (plan.hasRuns() ? plan.burst() : 1);
             for (@Unroll int load = 0; load < plan.burst(); load++) {
-                int term = firstTerm + Math.min(start + load * plan.team(), depth - 1);
-                int k = Math.max(Math.min(term, product.depth() - 1), 0);
+                int k = plan.hasRuns()
+                        ? clamp(firstTerm, start, depth, plan.burst()) + load
+                        : clamp(firstTerm, start + load * plan.team(), depth, 1);
                 for (@Unroll int i = 0; i < plan.height(); i++) {
                     int row = Math.min(top + i * plan.teams(), product.rows() - 1);
                     lefts[load * plan.height() + i] = a.get(product, factors, row, k);
@@ -141,7 +140,7 @@ record FewVectors(Product<Float> product, Factor a, Factor b, Plan plan, int ban
                 }
             }
             for (@Unroll int load = 0; load < plan.burst(); load++) {
-                boolean exists = start + load * plan.team() < depth;
+                boolean exists = start + (plan.hasRuns() ? 0 : load * plan.team()) < depth;
                 for (@Unroll int i = 0; i < shares.length; i++) {
                     float sum = Math.fma(
                             lefts[load * plan.height() + i % plan.height()],
@@ -152,5 +151,10 @@ record FewVectors(Product<Float> product, Factor a, Factor b, Plan plan, int ban
             }
         }
         return shares;
+    }
+
+    /** The start of some terms within a part. The outer clamp changes nothing, but proves the factors' indices. */
+    private int clamp(int firstTerm, int term, int depth, int length) {
+        return Math.max(Math.min(firstTerm + Math.min(term, depth - length), product.depth() - length), 0);
     }
 }

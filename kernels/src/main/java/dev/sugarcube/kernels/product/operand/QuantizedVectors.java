@@ -1,7 +1,6 @@
 package dev.sugarcube.kernels.product.operand;
 
 import dev.sugarcube.Comptime;
-import dev.sugarcube.DeviceFeature;
 import dev.sugarcube.DeviceInfo;
 import dev.sugarcube.Grid;
 import dev.sugarcube.GridKernel;
@@ -10,37 +9,30 @@ import dev.sugarcube.Launcher;
 import dev.sugarcube.Unroll;
 import dev.sugarcube.kernels.common.GroupSizes;
 import dev.sugarcube.kernels.common.Registers;
+import dev.sugarcube.kernels.common.Scratch;
 import dev.sugarcube.kernels.product.Parts;
 import dev.sugarcube.kernels.product.Product;
 import dev.sugarcube.kernels.product.quantized.BlockFormat;
 import dev.sugarcube.kernels.product.quantized.Blocks;
-import dev.sugarcube.kernels.product.quantized.VectorRun;
 
 /**
  * Quantised weights times each of a few vectors, at the speed at which the weights can be read. A team shares some rows. Each
- * member keeps one run of the vectors in registers while it goes down those, and then takes its next run.
+ * member loads one piece of all those, multiplies them by that of each vector, and goes on to its next piece.
  *
  * @param bands how many groups one matrix and one set of vectors take
  * @param sets how many of those the vectors make
  */
 public record QuantizedVectors(
-        Product<Float> product, Factor.Quantized weights, Factor b, Plan plan, int bands, int sets)
+        Product<Float> product, Factor.Quantized weights, PreparedVectors vectors, Plan plan, int bands, int sets)
         implements GridKernel {
     /**
      * All are powers of two.
      *
      * @param teams how many a group has
      * @param height how many rows a team takes
-     * @param burst how many of those an item loads before it uses any
      * @param vectors how many make a set
      */
-    public record Plan(
-            @Comptime int team,
-            @Comptime int teams,
-            @Comptime int height,
-            @Comptime int burst,
-            @Comptime int vectors,
-            @Comptime boolean usesByteDots) {
+    public record Plan(@Comptime int team, @Comptime int teams, @Comptime int height, @Comptime int vectors) {
         int rows() {
             return teams * height;
         }
@@ -48,52 +40,50 @@ public record QuantizedVectors(
 
     private static final int RUN = BlockFormat.RUN;
     private static final int GROUP_SIZE = 128;
-    private static final int LEAST_TEAM = 32;
-    private static final int MAX_HEIGHT = 32;
-    private static final int BURST = 4;
-    private static final int GROUPS_PER_UNIT = 4;
+    private static final int USUAL_TEAM = 32;
+    private static final int HEIGHT = 4;
+    private static final int MAX_VECTORS = 4;
+    private static final long GROUPS_PER_UNIT = 8;
 
     /** A part of the sums is worth its launch if each item has so many runs of it. */
-    private static final int LEAST_PASSES = 4;
+    private static final int LEAST_PASSES = 8;
 
     static void run(Launcher on, OperandProduct whole) {
-        DeviceInfo info = on.device().info();
-        Product<Float> product = whole.product();
-        Plan plan = planFor(info, product);
-        long wanted = (long) GROUPS_PER_UNIT * GroupSizes.units(info) / product.tiles(plan.rows(), plan.vectors());
-        int parts = (int) Math.min(wanted, product.depth() / (LEAST_PASSES * GROUP_SIZE * RUN));
-        whole.inParts(on, Parts.of(product.depth(), parts, RUN), part -> run(on, part, plan));
+        run(on, whole, planFor(on.device().info(), whole.product(), ((Factor.Quantized) whole.a()).blocks().format()));
     }
 
-    public static void run(Launcher on, OperandProduct work, Plan plan) {
-        Product<Float> product = work.product();
+    public static void run(Launcher on, OperandProduct whole, Plan plan) {
+        Product<Float> product = whole.product();
+        Factor.Quantized weights = (Factor.Quantized) whole.a();
+        BlockFormat format = weights.blocks().format();
         int bands = Math.ceilDiv(product.rows(), plan.rows());
         int sets = Math.ceilDiv(product.columns(), plan.vectors());
-        on.launch(
-                Grid.of(product.batches() * bands * sets, plan.team() * plan.teams()),
-                new QuantizedVectors(product, (Factor.Quantized) work.a(), work.b(), plan, bands, sets));
+        long wanted = GROUPS_PER_UNIT * GroupSizes.units(on.device().info()) / product.tiles(plan.rows(), plan.vectors());
+        int parts = (int) Math.min(wanted, product.depth() / (LEAST_PASSES * GROUP_SIZE * RUN));
+        try (Scratch scratch = new Scratch(on)) {
+            PreparedVectors vectors = PreparedVectors.of(on, scratch, whole, format);
+            whole.inParts(
+                    on,
+                    Parts.of(product.depth(), parts, format.blockLength()),
+                    part -> on.launch(
+                            Grid.of(part.product().batches() * bands * sets, plan.team() * plan.teams()),
+                            new QuantizedVectors(part.product(), weights, vectors, plan, bands, sets)));
+        }
     }
 
-    private static Plan planFor(DeviceInfo info, Product<?> product) {
-        boolean usesByteDots = info.has(DeviceFeature.NATIVE_BYTE_DOTS);
+    private static Plan planFor(DeviceInfo info, Product<?> product, BlockFormat format) {
         if (info.runsInJvm()) {
-            return new Plan(1, 1, MAX_HEIGHT, 1, 1, usesByteDots);
+            return new Plan(1, 1, 1, 1);
         }
-        int runs = product.depth() / RUN;
-        int team = Math.min(Integer.highestOneBit(2 * runs - 1), GROUP_SIZE);
-        // A smaller team leaves fewer members idle in its last pass.
-        while (team > LEAST_TEAM && 8L * runs < 7L * Math.ceilDiv(runs, team) * team) {
-            team /= 2;
+        int pieces = product.depth() / RUN / format.runsTogether();
+        int height = info.isGpu() ? HEIGHT : 1;
+        int vectors = Integer.highestOneBit(2 * Math.min(product.columns(), info.isGpu() ? MAX_VECTORS : 2) - 1);
+        int team = Integer.highestOneBit(2 * Math.min(pieces, USUAL_TEAM) - 1);
+        while (team < Math.min(pieces, GROUP_SIZE)
+                && product.tiles(GROUP_SIZE / team * height, vectors) < GROUPS_PER_UNIT * GroupSizes.units(info)) {
+            team *= 2;
         }
-        int teams = GROUP_SIZE / team;
-        int vectors = Math.min(product.columns(), 2);
-        int height = MAX_HEIGHT / vectors;
-        while (height > BURST
-                && (product.tiles(teams * height, vectors) < (long) GROUPS_PER_UNIT * GroupSizes.units(info)
-                        || TeamSums.sharedBytes(vectors * teams * height, team, GROUP_SIZE) > info.maxSharedBytes())) {
-            height /= 2;
-        }
-        return new Plan(team, teams, height, info.isGpu() ? BURST : 1, vectors, usesByteDots);
+        return new Plan(team, GROUP_SIZE / team, height, vectors);
     }
 
     @Override
@@ -103,47 +93,43 @@ public record QuantizedVectors(
         int batch = item.groupIndex() / sets / bands;
         int member = item.localIndex() % plan.team();
         int first = item.localIndex() / plan.team() * plan.height();
+        float[] shares = shares(batch, top + first, left, member);
+        TeamSums sums = new TeamSums(item, plan.vectors() * plan.rows(), plan.team());
+        for (@Unroll int i = 0; i < shares.length; i++) {
+            sums.set(i / plan.height() * plan.rows() + first + i % plan.height(), member, shares[i]);
+        }
+        sums.store(product, batch, top, plan.rows(), left);
+    }
+
+    /** For each vector, those of each row. Rows past the last repeat it. */
+    private float[] shares(int batch, int top, int left, int member) {
         Blocks blocks = weights.blocks();
+        BlockFormat format = blocks.format();
+        int length = RUN * format.runsTogether();
         int factors = product.factorsOf(batch);
         int matrix = weights.matrixOf(product, factors);
-        int firstRun = product.firstTerm(batch) / RUN;
-        int end = Math.min(firstRun + product.depth(batch) / RUN, blocks.runs());
-        TeamSums sums = new TeamSums(item, plan.vectors() * plan.rows(), plan.team());
-        for (int run = firstRun + member; run < end; run += plan.team()) {
+        int firstPiece = product.firstTerm(batch) / length;
+        int end = firstPiece + product.depth(batch) / length;
+        float[] shares = new float[plan.vectors() * plan.height()];
+        for (int next = firstPiece + member; next < end; next += plan.team()) {
             // The clamp changes nothing, but proves the indices.
-            int own = Math.max(Math.min(run, blocks.runs() - 1), 0);
-            Registers<VectorRun> vectors = Registers.generate(plan.vectors(), i -> vectorRun(factors, own, left + i));
-            for (int burst = 0; burst < plan.height() / plan.burst(); burst++) {
-                int place = first + burst * plan.burst();
-                Registers<int[]> loaded = Registers.generate(plan.burst(), i -> {
-                    int[] words = new int[blocks.format().words()];
-                    blocks.load(matrix, Math.min(top + place + i, blocks.rows() - 1), own, words);
-                    return words;
-                });
-                for (@Unroll int i = 0; i < plan.burst(); i++) {
-                    for (@Unroll int vector = 0; vector < plan.vectors(); vector++) {
-                        int at = vector * plan.rows() + place + i;
-                        sums.set(at, member, vectors.get(vector).dot(loaded.get(i), sums.get(at, member)));
+            int piece = Math.max(Math.min(next, vectors.pieces() - 1), 0);
+            Registers<int[]> rows = Registers.generate(plan.height(), i -> {
+                int[] words = new int[format.words()];
+                blocks.load(matrix, Math.min(top + i, blocks.rows() - 1), piece * format.runsTogether(), words);
+                return words;
+            });
+            for (@Unroll int which = 0; which < format.runsTogether(); which++) {
+                for (@Unroll int vector = 0; vector < plan.vectors(); vector++) {
+                    int[] run = vectors.load(factors, left + vector, piece, which);
+                    for (@Unroll int i = 0; i < plan.height(); i++) {
+                        format.select(rows.get(i), which);
+                        int at = vector * plan.height() + i;
+                        shares[at] = vectors.form().dot(run, rows.get(i), shares[at]);
                     }
                 }
             }
         }
-        sums.finish((place, sum) -> {
-            int row = top + place % plan.rows();
-            int column = left + place / plan.rows();
-            if (row < product.rows() && column < product.columns()) {
-                product.store(sum, batch, row, column);
-            }
-        });
-    }
-
-    /** Vectors past the last repeat it. */
-    private VectorRun vectorRun(int batch, int run, int vector) {
-        int column = Math.min(vector, product.columns() - 1);
-        float[] values = new float[RUN];
-        for (@Unroll int i = 0; i < RUN; i++) {
-            values[i] = b.get(product, batch, run * RUN + i, column);
-        }
-        return VectorRun.of(weights.blocks().format(), values, plan.usesByteDots());
+        return shares;
     }
 }

@@ -1,17 +1,14 @@
 package dev.sugarcube.kernels.product.operand;
 
 import dev.sugarcube.Item;
+import dev.sugarcube.kernels.product.Product;
+import java.util.function.BiConsumer;
 
 /**
  * Sums to which each member of a team adds a share, in shared memory. It takes no shuffles, so a team may have any size that
  * is a power of two, on any device.
  */
 final class TeamSums {
-    /** Takes a finished sum. */
-    interface Sink {
-        void accept(int place, float sum);
-    }
-
     private final Item item;
     private final int places;
     private final int team;
@@ -29,20 +26,26 @@ final class TeamSums {
         return team | 1;
     }
 
-    static int sharedBytes(int places, int team, int groupSize) {
-        return (places * pitch(team) + groupSize) * Float.BYTES;
-    }
-
-    float get(int place, int member) {
-        return shares[place * pitch(team) + member];
-    }
-
     void set(int place, int member, float share) {
         shares[place * pitch(team) + member] = share;
     }
 
-    /** All items call it together, and some one of them passes on each sum. */
-    void finish(Sink sink) {
+    /**
+     * Stores the sums as a block of the output, as far as that exists. All items call it together.
+     *
+     * @param rows how many places make a column
+     */
+    void store(Product<Float> product, int batch, int top, int rows, int left) {
+        finish((place, sum) -> {
+            int row = top + place % rows;
+            int column = left + place / rows;
+            if (row < product.rows() && column < product.columns()) {
+                product.store(sum, batch, row, column);
+            }
+        });
+    }
+
+    private void finish(BiConsumer<Integer, Float> sink) {
         int own = item.localIndex();
         int helpers = Math.min(Math.max(item.groupSize() / places, 1), team);
         item.barrier();

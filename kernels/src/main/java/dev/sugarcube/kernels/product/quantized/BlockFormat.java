@@ -24,6 +24,17 @@ public sealed interface BlockFormat {
     /** Takes the run's number among all of the array. */
     void load(Words from, int run, int[] words);
 
+    /** How many neighbouring runs one load brings, starting at a multiple of that. */
+    default int runsTogether() {
+        return 1;
+    }
+
+    /** Makes the loaded words stand for one of those. */
+    default void select(int[] words, int which) {}
+
+    /** The same with wide loads, for an array that is made of whole chunks of 16 bytes. */
+    BlockFormat widened();
+
     /** Four neighbouring bytes, as signed numbers. */
     int quad(int[] words, int index);
 
@@ -64,12 +75,6 @@ public sealed interface BlockFormat {
         }
     }
 
-    /** The word that starts up to two pairs of bytes after the one at an index. */
-    private static int shifted(int[] words, int index, int pairs) {
-        long both = (long) words[index + 1] << Integer.SIZE | Integer.toUnsignedLong(words[index]);
-        return (int) (both >>> (pairs * Short.SIZE));
-    }
-
     private static float half(int word, int place) {
         return Float.float16ToFloat((short) (word >>> (place * Short.SIZE)));
     }
@@ -81,30 +86,42 @@ public sealed interface BlockFormat {
             return RUN;
         }
 
-        /** Those that the block touches, and whether it starts in the middle of the first. */
+        Window window();
+
+        /** The last has the block's address. */
         @Override
         default int words() {
-            return blockBytes() / Integer.BYTES + 2;
+            return window().wordsFor(blockBytes()) + 1;
         }
 
         @Override
         default void load(Words from, int run, int[] words) {
-            loadRange(from, (run * (blockBytes() / Short.BYTES)) >> 1, words, 0, words() - 1);
-            words[words() - 1] = run & 1;
+            int address = run * (blockBytes() / Short.BYTES);
+            window().load(from, address, blockBytes(), words, 0);
+            words[words() - 1] = address;
         }
 
         @Override
         default float scale(int[] words, int part) {
-            return half(words[0], words[words() - 1]);
+            return half(window().word(words, 0, words[words() - 1], 0), 0);
         }
 
         default int bytes(int[] words, int index) {
-            return shifted(words, index, words[words() - 1] + 1);
+            return window().word(words, 0, words[words() - 1], 2 * index + 1);
         }
     }
 
     /** The low nibbles of 16 bytes, and then the high ones. */
-    record Q4() implements Simple {
+    record Q4(Window window) implements Simple {
+        public Q4() {
+            this(new Window(false));
+        }
+
+        @Override
+        public BlockFormat widened() {
+            return new Q4(new Window(true));
+        }
+
         @Override
         public int blockBytes() {
             return 18;
@@ -121,7 +138,16 @@ public sealed interface BlockFormat {
         }
     }
 
-    record Q8() implements Simple {
+    record Q8(Window window) implements Simple {
+        public Q8() {
+            this(new Window(false));
+        }
+
+        @Override
+        public BlockFormat widened() {
+            return new Q8(new Window(true));
+        }
+
         @Override
         public int blockBytes() {
             return 34;
@@ -165,6 +191,22 @@ public sealed interface BlockFormat {
         }
 
         @Override
+        public int runsTogether() {
+            return 2;
+        }
+
+        @Override
+        public void select(int[] words, int which) {
+            words[PLACE] = (words[PLACE] & 6) | which;
+        }
+
+        /** Its blocks are whole chunks already. */
+        @Override
+        public BlockFormat widened() {
+            return this;
+        }
+
+        @Override
         public int quad(int[] words, int index) {
             return words[HEAD + index] >>> ((words[PLACE] & 1) * 4) & 0x0F0F0F0F;
         }
@@ -195,11 +237,24 @@ public sealed interface BlockFormat {
      * For each four runs, 64 bytes of nibbles, of which the first two runs have the low ones; then for each four, 32 bytes with
      * two more bits of each weight; a signed byte that scales each 16 weights; and a half that scales those.
      */
-    record Q6K() implements BlockFormat {
-        private static final int HIGH = QUADS + 1;
-        private static final int SCALES = 2 * HIGH;
-        private static final int FACTOR = SCALES + 1;
-        private static final int PLACE = FACTOR + 1;
+    record Q6K(Window window) implements BlockFormat {
+        private static final int SCALES = 0;
+        private static final int FACTOR = 1;
+        private static final int PLACE = 2;
+
+        /** Of the block. Its parts lie multiples of 16 bytes from there. */
+        private static final int ADDRESS = 3;
+
+        private static final int LOW = 4;
+
+        public Q6K() {
+            this(new Window(false));
+        }
+
+        @Override
+        public BlockFormat widened() {
+            return new Q6K(new Window(true));
+        }
 
         @Override
         public int blockLength() {
@@ -213,26 +268,27 @@ public sealed interface BlockFormat {
 
         @Override
         public int words() {
-            return PLACE + 1;
+            return LOW + 2 * window.wordsFor(RUN);
         }
 
         @Override
         public void load(Words from, int run, int[] words) {
-            int shorts = (run >> 3) * (blockBytes() / Short.BYTES);
+            int address = (run >> 3) * (blockBytes() / Short.BYTES);
             int group = run >> 2 & 1;
-            loadRange(from, (shorts >> 1) + (2 * group + (run & 1)) * QUADS, words, 0, HIGH);
-            loadRange(from, (shorts >> 1) + (4 + group) * QUADS, words, HIGH, HIGH);
-            words[SCALES] = from.get((shorts + 96 + (run & 7)) >> 1);
-            words[FACTOR] = from.get((shorts + 104) >> 1);
-            words[PLACE] = run & 15;
+            window.load(from, address + (2 * group + (run & 1)) * 16, RUN, words, LOW);
+            window.load(from, address + (4 + group) * 16, RUN, words, LOW + window.wordsFor(RUN));
+            words[SCALES] = from.get((address + 96 + (run & 7)) >> 1);
+            words[FACTOR] = from.get((address + 104) >> 1);
+            words[PLACE] = run;
+            words[ADDRESS] = address;
         }
 
         @Override
         public int quad(int[] words, int index) {
+            int low = window.word(words, LOW, words[ADDRESS], 2 * index);
+            int high = window.word(words, LOW + window.wordsFor(RUN), words[ADDRESS], 2 * index);
             int place = words[PLACE];
-            int low = shifted(words, index, place >> 3) >>> ((place & 2) * 2) & 0x0F0F0F0F;
-            int high = shifted(words, HIGH + index, place >> 3) >>> ((place & 3) * 2) & 0x03030303;
-            return low | high << 4;
+            return (low >>> ((place & 2) * 2) & 0x0F0F0F0F) | (Integer.rotateLeft(high, 4 - (place & 3) * 2) & 0x30303030);
         }
 
         @Override
@@ -242,7 +298,7 @@ public sealed interface BlockFormat {
 
         @Override
         public float scale(int[] words, int part) {
-            int isOdd = words[PLACE] >> 3;
+            int isOdd = words[ADDRESS] & 1;
             int pair = words[SCALES] >>> (((words[PLACE] + isOdd) & 1) * Short.SIZE);
             return half(words[FACTOR], isOdd) * (byte) (pair >>> (part * Byte.SIZE));
         }

@@ -9,6 +9,8 @@ import dev.sugarcube.Unroll;
  * @param runs how many a row has
  */
 public record Blocks(BlockFormat format, Words words, int matrices, int rows, int runs) {
+    private static final int CHUNK_BYTES = 16;
+
     public int columns() {
         return runs * BlockFormat.RUN;
     }
@@ -29,7 +31,19 @@ public record Blocks(BlockFormat format, Words words, int matrices, int rows, in
         return format.weight(loaded, quad, index);
     }
 
+    /** The same with wide loads, if those cannot pass the array's end. */
+    public Blocks widened() {
+        long bytes = (long) matrices * rows * columns() / format.blockLength() * format.blockBytes();
+        return words instanceof Words.Whole && bytes % CHUNK_BYTES == 0
+                ? new Blocks(format.widened(), words, matrices, rows, runs)
+                : this;
+    }
+
     public TiledMatrix tiles(TiledMatrix.Format rounding) {
+        return widened().decoded(rounding);
+    }
+
+    private TiledMatrix decoded(TiledMatrix.Format rounding) {
         return TiledMatrix.decoded(
                 rounding,
                 matrices,

@@ -7,7 +7,7 @@ import dev.sugarcube.Unroll;
  * Multiplies four weights at a time, by dot products of bytes. The values become integers of three bytes, in units of 2^-21 of
  * the largest one's leading bit, and each byte makes a plane. Their sums are exact.
  */
-final class FixedRun implements VectorRun {
+record FixedRuns(BlockFormat format) implements VectorRuns {
     private static final int PLANES = 3;
     private static final int FRACTION_BITS = Float.PRECISION - 1;
     private static final int KEPT_BITS = 21;
@@ -16,37 +16,37 @@ final class FixedRun implements VectorRun {
     /** Adding it rounds a number below 2^22 to an integer, which the low bits then hold. */
     private static final float ROUNDER = 0x1.8p23f;
 
-    private final BlockFormat format;
-    private final int[] planes = new int[PLANES * BlockFormat.QUADS];
+    /** After the planes come the unit, which is a NaN if any value is not finite, and the integers' sum for each scale. */
+    private static final int UNIT = PLANES * BlockFormat.QUADS;
 
-    /** For each part with a scale of its own, the sum of its integers. */
-    private final int[] totals;
+    private static final int TOTALS = UNIT + 1;
 
-    /** A NaN if any value is not finite. */
-    private final float unit;
+    @Override
+    public int words() {
+        return UNIT + 4;
+    }
 
-    FixedRun(BlockFormat format, float[] values) {
-        this.format = format;
-        this.totals = new int[format.scales()];
+    @Override
+    public void prepare(float[] values, int[] run) {
         int bits = 0;
         for (@Unroll int i = 0; i < BlockFormat.RUN; i++) {
             bits = Math.max(bits, Float.floatToRawIntBits(values[i]) & Integer.MAX_VALUE);
         }
         int exponent = Math.max(bits >> FRACTION_BITS, KEPT_BITS + 1);
         float power = Float.intBitsToFloat((exponent - KEPT_BITS) << FRACTION_BITS);
-        this.unit = exponent == NOT_FINITE ? Float.NaN : power;
+        run[UNIT] = Float.floatToRawIntBits(exponent == NOT_FINITE ? Float.NaN : power);
         float inverse = Float.intBitsToFloat((2 * Float.MAX_EXPONENT + KEPT_BITS - exponent) << FRACTION_BITS);
         for (@Unroll int quad = 0; quad < BlockFormat.QUADS; quad++) {
             int a = round(values[4 * quad], inverse);
             int b = round(values[4 * quad + 1], inverse);
             int c = round(values[4 * quad + 2], inverse);
             int d = round(values[4 * quad + 3], inverse);
-            totals[quad * totals.length / BlockFormat.QUADS] += a + b + c + d;
+            run[TOTALS + quad * format.scales() / BlockFormat.QUADS] += a + b + c + d;
             int even = (a & 0xFFFF) | c << 16;
             int odd = (b & 0xFFFF) | d << 16;
-            planes[PLANES * quad] = (even & 0x00FF00FF) | (odd << 8 & 0xFF00FF00);
-            planes[PLANES * quad + 1] = (even >>> 8 & 0x00FF00FF) | (odd & 0xFF00FF00);
-            planes[PLANES * quad + 2] = ByteMath.pack(a >> 16, b >> 16, c >> 16, d >> 16);
+            run[PLANES * quad] = (even & 0x00FF00FF) | (odd << 8 & 0xFF00FF00);
+            run[PLANES * quad + 1] = (even >>> 8 & 0x00FF00FF) | (odd & 0xFF00FF00);
+            run[PLANES * quad + 2] = ByteMath.pack(a >> 16, b >> 16, c >> 16, d >> 16);
         }
     }
 
@@ -55,26 +55,26 @@ final class FixedRun implements VectorRun {
     }
 
     @Override
-    public float dot(int[] words, float sum) {
-        int quads = BlockFormat.QUADS / totals.length;
+    public float dot(int[] run, int[] words, float sum) {
+        int quads = BlockFormat.QUADS / format.scales();
         float scaled = 0;
-        for (@Unroll int part = 0; part < totals.length; part++) {
-            int low = -format.zero() * (totals[part] & 0xFFFF);
+        for (@Unroll int part = 0; part < format.scales(); part++) {
+            int low = -format.zero() * (run[TOTALS + part] & 0xFFFF);
             int middle = 0;
-            int high = -format.zero() * (totals[part] >> 16);
+            int high = -format.zero() * (run[TOTALS + part] >> 16);
             for (@Unroll int quad = part * quads; quad < (part + 1) * quads; quad++) {
                 int weights = format.quad(words, quad);
-                low = ByteMath.dotMixed(weights, planes[PLANES * quad], low);
-                middle = ByteMath.dotMixed(weights, planes[PLANES * quad + 1], middle);
-                high = ByteMath.dot(weights, planes[PLANES * quad + 2], high);
+                low = ByteMath.dotMixed(weights, run[PLANES * quad], low);
+                middle = ByteMath.dotMixed(weights, run[PLANES * quad + 1], middle);
+                high = ByteMath.dot(weights, run[PLANES * quad + 2], high);
             }
             float product = Math.fma((float) high, 0x1p16f, (float) (low + (middle << Byte.SIZE)));
             float scale = format.scale(words, part);
             scaled = part == 0 ? product * scale : Math.fma(product, scale, scaled);
         }
         if (format.hasMinimum()) {
-            scaled = Math.fma(format.minimum(words), (float) -totals[0], scaled);
+            scaled = Math.fma(format.minimum(words), (float) -run[TOTALS], scaled);
         }
-        return Math.fma(scaled, unit, sum);
+        return Math.fma(scaled, Float.intBitsToFloat(run[UNIT]), sum);
     }
 }

@@ -8,9 +8,9 @@ public final class Approximations {
 
     private Approximations() {}
 
-    /** Rounds twice, and may flush subnormals. */
+    /** Rounds once or twice, and may flush subnormals. */
     public static float addProduct(float sum, float a, float b) {
-        return sum + a * b;
+        return Hardware.multiplyAdd(a, b, sum);
     }
 
     public static float exp(float x) {

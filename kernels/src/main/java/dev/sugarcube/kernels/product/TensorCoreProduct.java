@@ -5,6 +5,7 @@ import dev.sugarcube.DeviceInfo;
 import dev.sugarcube.Grid;
 import dev.sugarcube.Item;
 import dev.sugarcube.Launcher;
+import dev.sugarcube.Tile;
 import dev.sugarcube.TilePipeline;
 import dev.sugarcube.TilePosition;
 import dev.sugarcube.kernels.common.Divisor;
@@ -249,7 +250,13 @@ public record TensorCoreProduct(
     private void compute(Item item, Work work, Spot spot, TilePipeline lefts, TilePipeline rights) {
         TileSums sums = TileSums.zeros(item, work.product(), rows, columns);
         for (int step = 0; step < work.steps(); step++) {
-            sums.multiplyAdd(lefts.next(), rights.next());
+            if (work.b().isComputed()) {
+                // It is made while the last product runs, for which a copy into one of two stages must wait.
+                Tile right = rights.next();
+                sums.multiplyAdd(lefts.next(), right);
+            } else {
+                sums.multiplyAdd(lefts.next(), rights.next());
+            }
         }
         if (!(work.product().finish() instanceof Finish.Unchanged)) {
             finish(work.product(), sums, spot);

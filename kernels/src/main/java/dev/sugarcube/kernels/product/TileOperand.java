@@ -1,5 +1,6 @@
 package dev.sugarcube.kernels.product;
 
+import dev.sugarcube.Comptime;
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.DeviceFeature;
 import dev.sugarcube.DeviceInfo;
@@ -20,12 +21,22 @@ import java.util.Arrays;
  * A {@link Matrix} for tiles, without the repeats along its batch axes.
  *
  * @param outerStep what a step along the outer batch axis adds to a matrix's number; zero if it repeats there
+ * @param isComputed whether the items make its tiles themselves
  */
-public record TileOperand(TiledMatrix tiles, int outerStep, int innerStep) {
+public record TileOperand(
+        TiledMatrix tiles,
+        int outerStep,
+        int innerStep,
+        @Comptime boolean isComputed) {
     private static final int CHUNK_BYTES = 16;
 
     /** The shared memory through which some devices pass an accumulator's elements. */
     private static final int SUMS_BYTES_PER_ITEM = 44;
+
+    /** For tiles that are copied. */
+    public TileOperand(TiledMatrix tiles, int outerStep, int innerStep) {
+        this(tiles, outerStep, innerStep, false);
+    }
 
     public static TileOperand of(Matrix matrix, int outerCount, int innerCount, boolean isTf32) {
         int outer = matrix.outerStride() == 0 ? 1 : outerCount;

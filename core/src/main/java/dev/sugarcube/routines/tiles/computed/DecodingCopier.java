@@ -115,16 +115,8 @@ final class DecodingCopier extends Copier<ComputedSource> {
             for (@Unroll int i = 0; i < words.length; i++) {
                 words[i] = loaded[own * words.length + i];
             }
-            // A branch would keep the loads of a function of single elements from overlapping those of the next run.
-            if (words.length == 0) {
-                storeRun(source.runNear(from, line, word), words, line, word, exists);
-            } else if (exists != 0) {
-                storeRun(source.runNear(from, line, word), words, line, word, -1);
-            } else {
-                for (@Unroll int i = 0; i < source.runWords(); i += WORDS) {
-                    storeChunk(line, word, i, 0, 0, 0, 0);
-                }
-            }
+            // A branch would keep the loads of one run from overlapping those of the next.
+            storeRun(source.runNear(from, line, word), words, line, word, exists);
         });
     }
 

@@ -44,7 +44,7 @@ public sealed interface Factor {
     }
 
     private static TileOperand operand(TiledMatrix tiles, int matrices, boolean isTransposed) {
-        return new TileOperand(isTransposed ? tiles.transposed() : tiles, 0, matrices == 1 ? 0 : 1);
+        return new TileOperand(isTransposed ? tiles.transposed() : tiles, 0, matrices == 1 ? 0 : 1, true);
     }
 
     /** The flags tell which strides are one, so that neighbours can be loaded at once. */
@@ -113,7 +113,7 @@ public sealed interface Factor {
                     lines.rows(),
                     lines.columns(),
                     (batch, row, column) -> lines.get(product, batch, row, column));
-            return new TileOperand(isRowMajor() ? widened : widened.transposed(), inner, 1);
+            return new TileOperand(isRowMajor() ? widened : widened.transposed(), inner, 1, true);
         }
     }
 

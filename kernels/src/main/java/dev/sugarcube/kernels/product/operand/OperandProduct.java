@@ -63,7 +63,11 @@ public record OperandProduct(Product<Float> product, Factor a, Factor b) {
         int most = isQuantized && OperandTiles.usesUnits(info, tall) ? MAX_VECTORS_BESIDE_UNITS : MAX_VECTORS;
         boolean isFew = vectors <= (info.runsInJvm() ? MAX_VECTORS_ON_CPU : most);
         boolean hasNoTiles = info.runsInJvm() && !CpuPanels.take(product);
-        if (product.depth() > 0 && isQuantized && tall.a.isRowMajor() && (isFew || hasNoTiles) && PreparedVectors.fit(tall)) {
+        if (product.depth() > 0
+                && isQuantized
+                && tall.a.isRowMajor()
+                && (isFew || hasNoTiles)
+                && PreparedVectors.fit(tall)) {
             QuantizedVectors.run(on, tall);
         } else if (product.depth() == 0 || (isFew && !isQuantized) || hasNoTiles) {
             FewVectors.run(on, tall);

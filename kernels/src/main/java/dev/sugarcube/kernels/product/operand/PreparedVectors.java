@@ -19,7 +19,13 @@ import dev.sugarcube.kernels.product.quantized.VectorRuns;
  * @param pieces how many times an item's neighbouring runs fit in a column
  * @param together how many those are
  */
-record PreparedVectors(VectorRuns form, IntArray words, int matrices, int columns, int pieces, @Comptime int together) {
+record PreparedVectors(
+        VectorRuns form,
+        IntArray words,
+        int matrices,
+        int columns,
+        int pieces,
+        @Comptime int together) {
     private static final int RUN = BlockFormat.RUN;
     private static final int CHUNK = 4;
 

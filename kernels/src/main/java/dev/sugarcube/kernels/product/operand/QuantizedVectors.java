@@ -32,7 +32,11 @@ public record QuantizedVectors(
      * @param height how many rows a team takes
      * @param vectors how many make a set
      */
-    public record Plan(@Comptime int team, @Comptime int teams, @Comptime int height, @Comptime int vectors) {
+    public record Plan(
+            @Comptime int team,
+            @Comptime int teams,
+            @Comptime int height,
+            @Comptime int vectors) {
         int rows() {
             return teams * height;
         }
@@ -49,7 +53,13 @@ public record QuantizedVectors(
     private static final int LEAST_PASSES = 8;
 
     static void run(Launcher on, OperandProduct whole) {
-        run(on, whole, planFor(on.device().info(), whole.product(), ((Factor.Quantized) whole.a()).blocks().format()));
+        run(
+                on,
+                whole,
+                planFor(
+                        on.device().info(),
+                        whole.product(),
+                        ((Factor.Quantized) whole.a()).blocks().format()));
     }
 
     public static void run(Launcher on, OperandProduct whole, Plan plan) {
@@ -58,7 +68,8 @@ public record QuantizedVectors(
         BlockFormat format = weights.blocks().format();
         int bands = Math.ceilDiv(product.rows(), plan.rows());
         int sets = Math.ceilDiv(product.columns(), plan.vectors());
-        long wanted = GROUPS_PER_UNIT * GroupSizes.units(on.device().info()) / product.tiles(plan.rows(), plan.vectors());
+        long wanted =
+                GROUPS_PER_UNIT * GroupSizes.units(on.device().info()) / product.tiles(plan.rows(), plan.vectors());
         int parts = (int) Math.min(wanted, product.depth() / (LEAST_PASSES * GROUP_SIZE * RUN));
         try (Scratch scratch = new Scratch(on)) {
             PreparedVectors vectors = PreparedVectors.of(on, scratch, whole, format);

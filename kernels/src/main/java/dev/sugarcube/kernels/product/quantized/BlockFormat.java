@@ -288,7 +288,8 @@ public sealed interface BlockFormat {
             int low = window.word(words, LOW, words[ADDRESS], 2 * index);
             int high = window.word(words, LOW + window.wordsFor(RUN), words[ADDRESS], 2 * index);
             int place = words[PLACE];
-            return (low >>> ((place & 2) * 2) & 0x0F0F0F0F) | (Integer.rotateLeft(high, 4 - (place & 3) * 2) & 0x30303030);
+            return (low >>> ((place & 2) * 2) & 0x0F0F0F0F)
+                    | (Integer.rotateLeft(high, 4 - (place & 3) * 2) & 0x30303030);
         }
 
         @Override

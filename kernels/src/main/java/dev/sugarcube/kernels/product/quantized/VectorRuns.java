@@ -1,6 +1,5 @@
 package dev.sugarcube.kernels.product.quantized;
 
-
 /** Multiplies runs of weights by runs of a vector, which it first brings into a form that suits the device. */
 public sealed interface VectorRuns permits FloatRuns, FixedRuns {
     static VectorRuns of(BlockFormat format, boolean usesByteDots) {

@@ -36,7 +36,8 @@ public record Window(@Comptime boolean isWide) {
      */
     int word(int[] words, int at, int address, int pairs) {
         int index = at + pairs / 2;
-        long both = (long) aligned(words, index + 1, address) << Integer.SIZE | Integer.toUnsignedLong(aligned(words, index, address));
+        long both = (long) aligned(words, index + 1, address) << Integer.SIZE
+                | Integer.toUnsignedLong(aligned(words, index, address));
         return (int) (both >>> (((address & 1) + pairs % 2) * Short.SIZE));
     }
 
@@ -44,7 +45,10 @@ public record Window(@Comptime boolean isWide) {
         if (!isWide) {
             return words[index];
         }
-        return pick(address >> 1, pick(address >> 2, words[index], words[index + 2]), pick(address >> 2, words[index + 1], words[index + 3]));
+        return pick(
+                address >> 1,
+                pick(address >> 2, words[index], words[index + 2]),
+                pick(address >> 2, words[index + 1], words[index + 3]));
     }
 
     /** By a number's lowest bit, without a branch. */

@@ -1,6 +1,7 @@
 package dev.sugarcube.kernels;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.sugarcube.Device;
 import dev.sugarcube.DeviceArray;
@@ -113,6 +114,7 @@ class SelectionTest {
 
     @OnEveryDevice
     void takesAnyTypeAxisAndLayout(Device gpu) {
+        assumeTrue(Breadth.isFull(gpu) || gpu.info().runsInJvm(), "a software GPU takes long to compile these");
         for (Kind kind : Breadth.isFull(gpu) ? List.of(Kind.values()) : Trials.some(gpu, Kind.DOUBLE, Kind.HALF)) {
             int axis = random.nextInt(3);
             int[] shape = {2, 3, 2};

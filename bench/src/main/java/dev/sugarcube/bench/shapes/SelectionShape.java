@@ -3,17 +3,38 @@ package dev.sugarcube.bench.shapes;
 import dev.sugarcube.Layout;
 import dev.sugarcube.LongArray;
 import dev.sugarcube.Tensor;
+import dev.sugarcube.bench.harness.Benchmark;
+import dev.sugarcube.bench.harness.GpuDriver;
 import dev.sugarcube.bench.library.Operand;
 import dev.sugarcube.bench.library.Operand.Format;
+import dev.sugarcube.bench.shapes.ShapesBenchmark.Suite;
 import dev.sugarcube.kernels.Sort;
 import dev.sugarcube.kernels.SortOrder;
 import dev.sugarcube.kernels.TopK;
 import java.util.Comparator;
+import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The {@code k} largest floats of each row, with their indices as longs. With a row's length for {@code k}, it is a stable sort. */
 record SelectionShape(int rows, int length, int k) implements Shape {
     private static final int CHECKED_ROWS = 8;
+
+    static Stream<Benchmark> benchmarks() {
+        Suite topK = suite("top-k", new SelectionShape(64, 150_000, 50), new SelectionShape(2, 300, 5));
+        Suite sort = suite("sort-rows", new SelectionShape(4096, 4096, 4096), new SelectionShape(2, 300, 300));
+        return Stream.of(
+                new ShapesBenchmark(topK, GpuDriver.CUDA, 1.5, 0),
+                new ShapesBenchmark(topK, GpuDriver.VULKAN, 1.2, 0),
+                new ShapesBenchmark(topK, GpuDriver.WGPU, 0, 0),
+                new ShapesBenchmark(sort, GpuDriver.CUDA, 1.0, 0),
+                new ShapesBenchmark(sort, GpuDriver.VULKAN, 0.8, 0),
+                new ShapesBenchmark(sort, GpuDriver.WGPU, 0, 0));
+    }
+
+    private static Suite suite(String name, Shape full, Shape small) {
+        return new Suite(name, full::toString, () -> List.of(full), List.of(small));
+    }
 
     @Override
     public String operation() {

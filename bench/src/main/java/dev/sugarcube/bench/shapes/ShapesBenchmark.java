@@ -29,9 +29,11 @@ public final class ShapesBenchmark extends GpuBenchmark {
      */
     record Suite(String name, Supplier<String> title, Supplier<List<Shape>> full, List<Shape> small) {}
 
-    public static final List<Benchmark> ALL = Stream.concat(
+    public static final List<Benchmark> ALL = Stream.of(
                     Stream.of(ofAllKinds(GpuDriver.CUDA, 1.1, 0.7), ofAllKinds(GpuDriver.VULKAN, 0.9, 0.5)),
-                    ImageShapes.benchmarks())
+                    ImageShapes.benchmarks(),
+                    SelectionShape.benchmarks())
+            .flatMap(rows -> rows)
             .toList();
 
     /** The environment variable that repeats a run's shapes. */
@@ -78,7 +80,8 @@ public final class ShapesBenchmark extends GpuBenchmark {
 
     @Override
     public String work(Setup.Sizes sizes) {
-        return "geometric mean of " + suite.title().get();
+        return (suite.full().get().size() > 1 ? "geometric mean of " : "")
+                + suite.title().get();
     }
 
     private static long seed() {

@@ -174,6 +174,43 @@ class OperandsTest {
         check(gpu, function(gpu, Kind.FLOAT, 0, 3, 4), tensor(gpu, Kind.FLOAT, 1, 4, 10));
     }
 
+    @Test
+    void theCpuTakesLargeFactorsAPanelAtATime() {
+        try (Device cpu = Sugarcube.open("cpu")) {
+            int depth = 16_400;
+            check(cpu, function(cpu, Kind.FLOAT, 2, 33, depth), tensor(cpu, Kind.FLOAT, 1, depth, 3));
+            check(cpu, tensor(cpu, Kind.FLOAT, 2, 3, depth), weights(cpu, Quantization.Q8_0, 2, depth, 2, 0));
+        }
+    }
+
+    @OnEveryDevice
+    void weightsOfOverTwoGibibytes(Device gpu) {
+        assumeTrue(gpu.info().isGpu() && !gpu.info().driver().equals("wgpu"));
+        int rows = 600_000;
+        Side last = weights(gpu, Quantization.Q4_0, 1, 1, 256, 0);
+        ByteArray own = ((QuantizedMatrix) last.input).blocks();
+        try (ByteArray bytes = gpu.bytes(rows * own.longLength())) {
+            bytes.slice(bytes.longLength() - own.length(), own.length()).copyFrom(own);
+            Operand all = QuantizedMatrix.of(Quantization.Q4_0, bytes, rows, last.columns);
+            for (int count : new int[] {1, 16}) {
+                Side x = tensor(gpu, Kind.HALF, 1, count, last.columns);
+                FloatArray out = gpu.floats((long) count * rows);
+                multiply(
+                        gpu,
+                        x.input,
+                        all.transposed(),
+                        Tensor.of(out, Layout.of(1, count, rows)),
+                        (sum, _, _, _) -> sum);
+                double expected = 0;
+                for (int k = 0; k < last.columns; k++) {
+                    expected += x.at(0, 0, k) * last.at(0, 0, k);
+                }
+                assertThat(Math.abs(out.get(rows - 1) - expected)).isLessThan(0.05);
+                assertThat(out.get(rows - 2)).isZero();
+            }
+        }
+    }
+
     @OnEveryDevice
     void randomForms(Device gpu) {
         assumeTrue(gpu.info().isGpu() || System.getProperty("sugarcube.test.products") != null);

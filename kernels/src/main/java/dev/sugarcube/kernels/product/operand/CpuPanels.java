@@ -3,6 +3,7 @@ package dev.sugarcube.kernels.product.operand;
 import dev.sugarcube.FloatArray;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Unroll;
+import dev.sugarcube.kernels.common.Registers;
 import dev.sugarcube.kernels.common.Scratch;
 import dev.sugarcube.kernels.product.Finish;
 import dev.sugarcube.kernels.product.Matrix;
@@ -130,10 +131,9 @@ final class CpuPanels {
         if (factor instanceof Factor.Quantized weights) {
             BlockFormat format = weights.blocks().format();
             on.forEach(columns / BlockFormat.RUN, block.matrices() * rows, (across, line) -> {
-                int[] words = new int[format.words()];
                 int matrix = weights.matrixOf(product, block.first() + line / rows);
-                weights.blocks()
-                        .load(matrix, block.top() + line % rows, block.left() / BlockFormat.RUN + across, words);
+                Registers<Integer> words = weights.blocks()
+                        .load(matrix, block.top() + line % rows, block.left() / BlockFormat.RUN + across);
                 for (@Unroll int i = 0; i < BlockFormat.RUN; i++) {
                     panel.set(line * columns + across * BlockFormat.RUN + i, format.weight(words, i));
                 }

@@ -87,7 +87,9 @@ record FewVectors(Product<Float> product, Factor a, Factor b, Plan plan, int ban
         int teams = isRowMajor
                 ? powerOfTwo(product.rows(), GROUP_SIZE / powerOfTwo(product.depth() / LOADS, NEIGHBOURS))
                 : powerOfTwo(product.rows(), NEIGHBOURS);
-        int team = powerOfTwo(product.depth() / LOADS, GROUP_SIZE / teams);
+        // With that many sums, teams would pass the limit on a launch's items.
+        int most = product.tiles(teams, vectors) > Integer.MAX_VALUE / GROUP_SIZE ? 1 : GROUP_SIZE / teams;
+        int team = powerOfTwo(product.depth() / LOADS, most);
         int height = product.rows() >= GROUP_SIZE * GroupSizes.units(info) / team && info.isGpu() ? 2 : 1;
         boolean hasRuns = isRowMajor && info.isGpu() && product.depth() % LOADS == 0;
         int burst = !info.isGpu() ? 1 : hasRuns ? LOADS : LOADS / height;

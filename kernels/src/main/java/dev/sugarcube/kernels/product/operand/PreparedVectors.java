@@ -6,6 +6,7 @@ import dev.sugarcube.Grid;
 import dev.sugarcube.IntArray;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Unroll;
+import dev.sugarcube.kernels.common.Registers;
 import dev.sugarcube.kernels.common.Scratch;
 import dev.sugarcube.kernels.product.Product;
 import dev.sugarcube.kernels.product.quantized.BlockFormat;
@@ -66,20 +67,18 @@ record PreparedVectors(
         for (@Unroll int i = 0; i < RUN; i++) {
             values[i] = b.get(product, matrix, run * RUN + i, column);
         }
-        int[] own = new int[form.words()];
+        Registers<Integer> own = Registers.generate(form.words(), _ -> 0);
         form.prepare(values, own);
-        for (@Unroll int i = 0; i < own.length; i++) {
-            words.set(indexOf(matrix, column, run / together, run % together, i), own[i]);
+        for (@Unroll int i = 0; i < own.count(); i++) {
+            words.set(indexOf(matrix, column, run / together, run % together, i), own.get(i));
         }
     }
 
     /** Columns past the last repeat it. */
-    int[] load(int batch, int column, int piece, int which) {
-        int[] run = new int[form.words()];
-        for (@Unroll int i = 0; i < run.length; i++) {
-            run[i] = words.get(indexOf(Math.min(batch, matrices - 1), Math.min(column, columns - 1), piece, which, i));
-        }
-        return run;
+    Registers<Integer> load(int batch, int column, int piece, int which) {
+        return Registers.generate(
+                form.words(),
+                i -> words.get(indexOf(Math.min(batch, matrices - 1), Math.min(column, columns - 1), piece, which, i)));
     }
 
     private int indexOf(int matrix, int column, int piece, int which, int word) {

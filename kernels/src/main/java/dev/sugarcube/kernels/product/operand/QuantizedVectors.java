@@ -125,14 +125,12 @@ public record QuantizedVectors(
         for (int next = firstPiece + member; next < end; next += plan.team()) {
             // The clamp changes nothing, but proves the indices.
             int piece = Math.max(Math.min(next, vectors.pieces() - 1), 0);
-            Registers<int[]> rows = Registers.generate(plan.height(), i -> {
-                int[] words = new int[format.words()];
-                blocks.load(matrix, Math.min(top + i, blocks.rows() - 1), piece * format.runsTogether(), words);
-                return words;
-            });
+            Registers<Registers<Integer>> rows = Registers.generate(
+                    plan.height(),
+                    i -> blocks.load(matrix, Math.min(top + i, blocks.rows() - 1), piece * format.runsTogether()));
             for (@Unroll int which = 0; which < format.runsTogether(); which++) {
                 for (@Unroll int vector = 0; vector < plan.vectors(); vector++) {
-                    int[] run = vectors.load(factors, left + vector, piece, which);
+                    Registers<Integer> run = vectors.load(factors, left + vector, piece, which);
                     for (@Unroll int i = 0; i < plan.height(); i++) {
                         format.select(rows.get(i), which);
                         int at = vector * plan.height() + i;

@@ -2,6 +2,7 @@ package dev.sugarcube.kernels.product.quantized;
 
 import dev.sugarcube.ByteMath;
 import dev.sugarcube.Unroll;
+import dev.sugarcube.kernels.common.Registers;
 
 /**
  * How ggml packs weights into blocks. A kernel takes them in runs of 32, each as bytes {@code q} from which a weight is
@@ -22,7 +23,7 @@ public sealed interface BlockFormat {
     int words();
 
     /** Takes the run's number among all of the array. */
-    void load(Words from, int run, int[] words);
+    void load(Words from, int run, Registers<Integer> words);
 
     /** How many neighbouring runs one load brings, starting at a multiple of that. */
     default int runsTogether() {
@@ -30,20 +31,20 @@ public sealed interface BlockFormat {
     }
 
     /** Makes the loaded words stand for one of those. */
-    default void select(int[] words, int which) {}
+    default void select(Registers<Integer> words, int which) {}
 
     /** The same with wide loads, for an array that is made of whole chunks of 16 bytes. */
     BlockFormat widened();
 
     /** Four neighbouring bytes, as signed numbers. */
-    int quad(int[] words, int index);
+    int quad(Registers<Integer> words, int index);
 
     /** How many parts of a run have a scale of their own. */
     default int scales() {
         return 1;
     }
 
-    float scale(int[] words, int part);
+    float scale(Registers<Integer> words, int part);
 
     default int zero() {
         return 0;
@@ -53,25 +54,25 @@ public sealed interface BlockFormat {
         return false;
     }
 
-    default float minimum(int[] words) {
+    default float minimum(Registers<Integer> words) {
         return 0;
     }
 
     /** One weight, exactly as ggml gives it. */
-    default float weight(int[] words, int index) {
+    default float weight(Registers<Integer> words, int index) {
         return weight(words, quad(words, index / Integer.BYTES), index);
     }
 
-    default float weight(int[] words, int quad, int index) {
+    default float weight(Registers<Integer> words, int quad, int index) {
         // One instruction picks the byte and takes away the zero.
         int q = ByteMath.dot(quad, 1 << (index % Integer.BYTES * Byte.SIZE), -zero());
         float scale = scale(words, index / (RUN / scales()));
         return hasMinimum() ? Math.fma(scale, (float) q, -minimum(words)) : scale * q;
     }
 
-    private static void loadRange(Words from, int first, int[] words, int at, int count) {
+    private static void loadRange(Words from, int first, Registers<Integer> words, int at, int count) {
         for (@Unroll int i = 0; i < count; i++) {
-            words[at + i] = from.get(first + i);
+            words.set(at + i, from.get(first + i));
         }
     }
 
@@ -95,19 +96,19 @@ public sealed interface BlockFormat {
         }
 
         @Override
-        default void load(Words from, int run, int[] words) {
+        default void load(Words from, int run, Registers<Integer> words) {
             int address = run * (blockBytes() / Short.BYTES);
             window().load(from, address, blockBytes(), words, 0);
-            words[words() - 1] = address;
+            words.set(words() - 1, address);
         }
 
         @Override
-        default float scale(int[] words, int part) {
-            return half(window().word(words, 0, words[words() - 1], 0), 0);
+        default float scale(Registers<Integer> words, int part) {
+            return half(window().word(words, 0, words.get(words() - 1), 0), 0);
         }
 
-        default int bytes(int[] words, int index) {
-            return window().word(words, 0, words[words() - 1], 2 * index + 1);
+        default int bytes(Registers<Integer> words, int index) {
+            return window().word(words, 0, words.get(words() - 1), 2 * index + 1);
         }
     }
 
@@ -128,7 +129,7 @@ public sealed interface BlockFormat {
         }
 
         @Override
-        public int quad(int[] words, int index) {
+        public int quad(Registers<Integer> words, int index) {
             return bytes(words, index % 4) >>> (index / 4 * 4) & 0x0F0F0F0F;
         }
 
@@ -154,7 +155,7 @@ public sealed interface BlockFormat {
         }
 
         @Override
-        public int quad(int[] words, int index) {
+        public int quad(Registers<Integer> words, int index) {
             return bytes(words, index);
         }
     }
@@ -183,11 +184,11 @@ public sealed interface BlockFormat {
         }
 
         @Override
-        public void load(Words from, int run, int[] words) {
+        public void load(Words from, int run, Registers<Integer> words) {
             int block = (run >> 3) * (blockBytes() / Integer.BYTES);
             loadRange(from, block, words, 0, HEAD);
             loadRange(from, block + (run >> 1 & 3) * QUADS + HEAD, words, HEAD, QUADS);
-            words[PLACE] = run & 7;
+            words.set(PLACE, run & 7);
         }
 
         @Override
@@ -196,8 +197,8 @@ public sealed interface BlockFormat {
         }
 
         @Override
-        public void select(int[] words, int which) {
-            words[PLACE] = (words[PLACE] & 6) | which;
+        public void select(Registers<Integer> words, int which) {
+            words.set(PLACE, (words.get(PLACE) & 6) | which);
         }
 
         /** Its blocks are whole chunks already. */
@@ -207,13 +208,13 @@ public sealed interface BlockFormat {
         }
 
         @Override
-        public int quad(int[] words, int index) {
-            return words[HEAD + index] >>> ((words[PLACE] & 1) * 4) & 0x0F0F0F0F;
+        public int quad(Registers<Integer> words, int index) {
+            return words.get(HEAD + index) >>> ((words.get(PLACE) & 1) * 4) & 0x0F0F0F0F;
         }
 
         @Override
-        public float scale(int[] words, int part) {
-            return half(words[0], 0) * sixBits(words[1], words[3], words[PLACE]);
+        public float scale(Registers<Integer> words, int part) {
+            return half(words.get(0), 0) * sixBits(words.get(1), words.get(3), words.get(PLACE));
         }
 
         @Override
@@ -222,14 +223,14 @@ public sealed interface BlockFormat {
         }
 
         @Override
-        public float minimum(int[] words) {
-            return half(words[0], 1) * sixBits(words[2], words[3] >>> 4, words[PLACE]);
+        public float minimum(Registers<Integer> words) {
+            return half(words.get(0), 1) * sixBits(words.get(2), words.get(3) >>> 4, words.get(PLACE));
         }
 
         /** The first four are the low bits of four bytes. The others have those bytes' top bits above a nibble. */
         private static int sixBits(int bytes, int nibbles, int place) {
             int later = (nibbles & 0x0F0F0F0F) | (bytes >>> 2 & 0x30303030);
-            return (place < 4 ? bytes : later) >>> ((place & 3) * Byte.SIZE) & 63;
+            return Window.pick(place >> 2, bytes, later) >>> ((place & 3) * Byte.SIZE) & 63;
         }
     }
 
@@ -272,22 +273,22 @@ public sealed interface BlockFormat {
         }
 
         @Override
-        public void load(Words from, int run, int[] words) {
+        public void load(Words from, int run, Registers<Integer> words) {
             int address = (run >> 3) * (blockBytes() / Short.BYTES);
             int group = run >> 2 & 1;
             window.load(from, address + (2 * group + (run & 1)) * 16, RUN, words, LOW);
             window.load(from, address + (4 + group) * 16, RUN, words, LOW + window.wordsFor(RUN));
-            words[SCALES] = from.get((address + 96 + (run & 7)) >> 1);
-            words[FACTOR] = from.get((address + 104) >> 1);
-            words[PLACE] = run;
-            words[ADDRESS] = address;
+            words.set(SCALES, from.get((address + 96 + (run & 7)) >> 1));
+            words.set(FACTOR, from.get((address + 104) >> 1));
+            words.set(PLACE, run);
+            words.set(ADDRESS, address);
         }
 
         @Override
-        public int quad(int[] words, int index) {
-            int low = window.word(words, LOW, words[ADDRESS], 2 * index);
-            int high = window.word(words, LOW + window.wordsFor(RUN), words[ADDRESS], 2 * index);
-            int place = words[PLACE];
+        public int quad(Registers<Integer> words, int index) {
+            int low = window.word(words, LOW, words.get(ADDRESS), 2 * index);
+            int high = window.word(words, LOW + window.wordsFor(RUN), words.get(ADDRESS), 2 * index);
+            int place = words.get(PLACE);
             return (low >>> ((place & 2) * 2) & 0x0F0F0F0F)
                     | (Integer.rotateLeft(high, 4 - (place & 3) * 2) & 0x30303030);
         }
@@ -298,10 +299,10 @@ public sealed interface BlockFormat {
         }
 
         @Override
-        public float scale(int[] words, int part) {
-            int isOdd = words[ADDRESS] & 1;
-            int pair = words[SCALES] >>> (((words[PLACE] + isOdd) & 1) * Short.SIZE);
-            return half(words[FACTOR], isOdd) * (byte) (pair >>> (part * Byte.SIZE));
+        public float scale(Registers<Integer> words, int part) {
+            int isOdd = words.get(ADDRESS) & 1;
+            int pair = words.get(SCALES) >>> (((words.get(PLACE) + isOdd) & 1) * Short.SIZE);
+            return half(words.get(FACTOR), isOdd) * (byte) (pair >>> (part * Byte.SIZE));
         }
 
         @Override

@@ -2,6 +2,7 @@ package dev.sugarcube.kernels.product.quantized;
 
 import dev.sugarcube.TiledMatrix;
 import dev.sugarcube.Unroll;
+import dev.sugarcube.kernels.common.Registers;
 
 /**
  * A batch of matrices whose rows are made of blocks.
@@ -10,19 +11,22 @@ import dev.sugarcube.Unroll;
  */
 public record Blocks(BlockFormat format, Words words, int matrices, int rows, int runs) {
     private static final int CHUNK_BYTES = 16;
+    private static final int RUN_BITS = Integer.numberOfTrailingZeros(BlockFormat.RUN);
 
     public int columns() {
         return runs * BlockFormat.RUN;
     }
 
-    public void load(int matrix, int row, int run, int[] loaded) {
+    /** The words of a run. */
+    public Registers<Integer> load(int matrix, int row, int run) {
+        Registers<Integer> loaded = new Registers<>(format.words());
         format.load(words, (matrix * rows + row) * runs + run, loaded);
+        return loaded;
     }
 
     /** One weight, at the cost of several loads. */
     public float get(int matrix, int row, int column) {
-        int[] loaded = new int[format.words()];
-        load(matrix, row, column / BlockFormat.RUN, loaded);
+        Registers<Integer> loaded = load(matrix, row, column / BlockFormat.RUN);
         int index = column % BlockFormat.RUN;
         int quad = 0;
         for (@Unroll int i = 0; i < BlockFormat.QUADS; i++) {
@@ -32,7 +36,7 @@ public record Blocks(BlockFormat format, Words words, int matrices, int rows, in
     }
 
     /** The same with wide loads, if those cannot pass the array's end. */
-    public Blocks widened() {
+    private Blocks widened() {
         long bytes = (long) matrices * rows * columns() / format.blockLength() * format.blockBytes();
         return words instanceof Words.Whole && bytes % CHUNK_BYTES == 0
                 ? new Blocks(format.widened(), words, matrices, rows, runs)
@@ -51,7 +55,12 @@ public record Blocks(BlockFormat format, Words words, int matrices, int rows, in
                 columns(),
                 BlockFormat.RUN,
                 format.words(),
-                (matrix, row, column, loaded) -> load(matrix, row, column >> 5, loaded),
-                (loaded, index) -> format.weight(loaded, index));
+                (matrix, row, column, held) -> {
+                    Registers<Integer> loaded = load(matrix, row, column >> RUN_BITS);
+                    for (@Unroll int i = 0; i < held.length; i++) {
+                        held[i] = loaded.get(i);
+                    }
+                },
+                (held, index) -> format.weight(Registers.generate(held.length, i -> held[i]), index));
     }
 }

@@ -1,6 +1,7 @@
 package dev.sugarcube.kernels.product.quantized;
 
 import dev.sugarcube.Unroll;
+import dev.sugarcube.kernels.common.Registers;
 
 /** Multiplies in floats, a weight at a time. */
 record FloatRuns(BlockFormat format) implements VectorRuns {
@@ -13,18 +14,20 @@ record FloatRuns(BlockFormat format) implements VectorRuns {
     }
 
     @Override
-    public void prepare(float[] values, int[] run) {
+    public void prepare(float[] values, Registers<Integer> run) {
         for (@Unroll int i = 0; i < BlockFormat.RUN; i++) {
-            run[i] = Float.floatToRawIntBits(values[i]);
+            run.set(i, Float.floatToRawIntBits(values[i]));
         }
     }
 
     @Override
-    public float dot(int[] run, int[] weights, float sum) {
-        float[] sums = new float[CHAINS];
+    public float dot(Registers<Integer> run, Registers<Integer> weights, float sum) {
+        Registers<Float> sums = Registers.generate(CHAINS, _ -> 0f);
         for (@Unroll int i = 0; i < BlockFormat.RUN; i++) {
-            sums[i % CHAINS] = Math.fma(format.weight(weights, i), Float.intBitsToFloat(run[i]), sums[i % CHAINS]);
+            sums.set(
+                    i % CHAINS,
+                    Math.fma(format.weight(weights, i), Float.intBitsToFloat(run.get(i)), sums.get(i % CHAINS)));
         }
-        return sum + ((sums[0] + sums[1]) + (sums[2] + sums[3]));
+        return sum + sums.fold((a, b) -> a + b);
     }
 }

@@ -2,6 +2,7 @@ package dev.sugarcube.kernels.product.quantized;
 
 import dev.sugarcube.Comptime;
 import dev.sugarcube.Unroll;
+import dev.sugarcube.kernels.common.Registers;
 
 /**
  * Loads bytes that start at any even address as the aligned words round them, and later shifts them into place. An address counts
@@ -22,10 +23,10 @@ public record Window(@Comptime boolean isWide) {
         return Math.ceilDiv(bytes + grain() * Integer.BYTES - Short.BYTES, grain() * Integer.BYTES) * grain();
     }
 
-    void load(Words from, int address, int bytes, int[] words, int at) {
+    void load(Words from, int address, int bytes, Registers<Integer> words, int at) {
         int first = isWide ? (address >> 3) * CHUNK_WORDS : address >> 1;
         for (@Unroll int i = 0; i < wordsFor(bytes); i++) {
-            words[at + i] = from.get(first + i);
+            words.set(at + i, from.get(first + i));
         }
     }
 
@@ -34,25 +35,25 @@ public record Window(@Comptime boolean isWide) {
      *
      * @param pairs where it starts among those
      */
-    int word(int[] words, int at, int address, int pairs) {
+    int word(Registers<Integer> words, int at, int address, int pairs) {
         int index = at + pairs / 2;
         long both = (long) aligned(words, index + 1, address) << Integer.SIZE
                 | Integer.toUnsignedLong(aligned(words, index, address));
         return (int) (both >>> (((address & 1) + pairs % 2) * Short.SIZE));
     }
 
-    private int aligned(int[] words, int index, int address) {
+    private int aligned(Registers<Integer> words, int index, int address) {
         if (!isWide) {
-            return words[index];
+            return words.get(index);
         }
         return pick(
                 address >> 1,
-                pick(address >> 2, words[index], words[index + 2]),
-                pick(address >> 2, words[index + 1], words[index + 3]));
+                pick(address >> 2, words.get(index), words.get(index + 2)),
+                pick(address >> 2, words.get(index + 1), words.get(index + 3)));
     }
 
     /** By a number's lowest bit, without a branch. */
-    private static int pick(int bit, int ifClear, int ifSet) {
+    static int pick(int bit, int ifClear, int ifSet) {
         return ifClear ^ ((ifClear ^ ifSet) & -(bit & 1));
     }
 }

@@ -42,14 +42,15 @@ public final class DoubleProduct {
      * Both factors may take their terms in any one order. In this one, the 16 items that load together meet different banks,
      * whichever way the tile lies: the items of a quad take the terms 0, 3, 12 and 15 of a panel, changed by an exclusive or.
      *
-     * @param row this and the term are constants. What they have beyond one panel only adds a constant to the address.
+     * @param row this and the term are constants. The swizzle is linear in an exclusive or, so all loads share one address.
      */
     private static void load(
             BandSums sums, double[] into, int index, SharedTile tile, int firstRow, int row, int term) {
         int place = sums.placeInQuad();
-        int ownTerm = (3 * (place & 1) + 6 * (place & 2)) ^ (term % PANEL);
-        int word = tile.indexOf(firstRow + sums.quadIndex() + row % PANEL, ownTerm);
-        TileHardware.loadDouble(into, tile.memory, index, word + tile.offsetOf(row - row % PANEL, term - term % PANEL));
+        int own = tile.indexOf(firstRow + sums.quadIndex(), 3 * (place & 1) + 6 * (place & 2));
+        int innerRow = tile.isColumnMajor ? row % PANEL : 0;
+        int word = (own ^ tile.offsetOf(innerRow, term % PANEL)) + tile.offsetOf(row - innerRow, term - term % PANEL);
+        TileHardware.loadDouble(into, tile.memory, index, word);
     }
 
     private static void multiply(double[] sums, int sum, double[] lefts, int left, double[] rights) {

@@ -14,7 +14,7 @@ import dev.sugarcube.kernels.common.Arguments;
  *
  * <p>All four tensors have the axes {@code [batch, head, position, feature]}, or only the last three or two of them, with
  * any strides. The keys and values may have fewer heads than the queries: then each serves as many neighbouring heads.
- * Floats, halves and bfloat16s may be mixed, and are added as floats. The scale is one over the root of a query's size
+ * Floats, halves, bfloat16s and fp8 may be mixed, and are added as floats. The scale is one over the root of a query's size
  * unless it is given. A query that sees no key gets zeros.
  *
  * <p>What a query does not see may hold anything. NaNs and infinities that it sees give what the formula in doubles gives,

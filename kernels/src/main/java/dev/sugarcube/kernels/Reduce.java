@@ -38,7 +38,7 @@ import java.util.Objects;
  * }
  *
  * <p>Along an axis, the output has the input's shape without that axis. The output's type is the one computed in, or
- * float for halves and bfloat16s. It is the input's, or an int, long, float or double that Java would widen that to.
+ * float for narrower floating-point types. It is the input's, or an int, long, float or double that Java would widen that to.
  * Floats are combined as a tree that depends only on the layout and the device, so a call always gives the same bits.
  */
 public final class Reduce {

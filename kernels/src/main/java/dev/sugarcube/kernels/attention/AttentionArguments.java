@@ -206,7 +206,7 @@ public record AttentionArguments(
         if (!(ElementType.of(tensor.array()) instanceof FloatType)) {
             throw arguments.refusal(
                     name + " has the type " + tensor.array().getClass().getSimpleName(),
-                    "use floats, halves or bfloat16s");
+                    "use floats, halves, bfloat16s or fp8");
         }
     }
 

@@ -101,7 +101,7 @@ public final class Uniformity {
                     sites.put(result, site);
                     lower(result, of(expr));
                 }
-                case LoadWide load -> load.results().forEach(lane -> lower(lane, loaded(load.buffer(), load.index())));
+                case LoadWide load -> load.results().forEach(lane -> lower(lane, loaded(load.memory(), load.index())));
                 case TileStep step -> step.results().forEach(result -> lower(result, at(Level.ITEM)));
                 case Assign(var variable, var value) -> lower(variable, control.and(of(value)));
                 case Store(LocalArray array, var index, var value, var _) ->

@@ -19,8 +19,8 @@ public record Access(Memory memory, Value index, boolean reads, boolean writes) 
             case Let(var _, Load load, var _) -> new Access(load.memory(), load.index(), true, false);
             case Let(var _, Atomic atomic, var _) -> new Access(atomic.memory(), atomic.index(), true, true);
             case Store store -> new Access(store.memory(), store.index(), false, true);
-            case LoadWide load -> new Access(load.buffer(), load.index(), true, false);
-            case StoreWide store -> new Access(store.buffer(), store.index(), false, true);
+            case LoadWide load -> new Access(load.memory(), load.index(), true, false);
+            case StoreWide store -> new Access(store.memory(), store.index(), false, true);
 
             case TileStep step ->
                 allOf(step).stream()

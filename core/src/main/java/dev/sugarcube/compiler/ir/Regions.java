@@ -161,9 +161,9 @@ public final class Regions {
             case Stmt.Let(var result, var expr, var site) -> new Stmt.Let(result, expr.map(_ -> next.next()), site);
             case Stmt.Store store -> new Stmt.Store(store.memory(), next.next(), next.next(), store.site());
             case Stmt.Assign assign -> new Stmt.Assign(assign.variable(), next.next());
-            case Stmt.LoadWide load -> new Stmt.LoadWide(load.results(), load.buffer(), next.next());
+            case Stmt.LoadWide load -> new Stmt.LoadWide(load.results(), load.memory(), next.next());
             case Stmt.StoreWide store ->
-                new Stmt.StoreWide(store.buffer(), next.next(), operands.subList(1, operands.size()));
+                new Stmt.StoreWide(store.memory(), next.next(), operands.subList(1, operands.size()));
             case Stmt.TileStep step ->
                 new Stmt.TileStep(step.op(), step.results(), step.memories(), operands, step.site());
             case Stmt.Invoke call -> new Stmt.Invoke(call.results(), call.callee(), operands, call.site());

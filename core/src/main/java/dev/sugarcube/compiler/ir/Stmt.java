@@ -49,7 +49,7 @@ public sealed interface Stmt {
     record Assign(Variable variable, Value value) implements Stmt {}
 
     /** Loads neighbouring elements in one access. Their address is a multiple of their total size. */
-    record LoadWide(List<Temp> results, Buffer buffer, Value index) implements Stmt {
+    record LoadWide(List<Temp> results, Memory memory, Value index) implements Stmt {
         @Override
         public List<Temp> defined() {
             return results;
@@ -57,7 +57,7 @@ public sealed interface Stmt {
     }
 
     /** The counterpart of {@link LoadWide}. */
-    record StoreWide(Buffer buffer, Value index, List<Value> values) implements Stmt {}
+    record StoreWide(Memory memory, Value index, List<Value> values) implements Stmt {}
 
     /**
      * Waits for the other items of the scope, and makes what they stored to shared arrays visible.

@@ -1,5 +1,6 @@
 package dev.sugarcube.compiler.lower;
 
+import dev.sugarcube.compiler.ir.Memory;
 import dev.sugarcube.compiler.ir.AtomicOp;
 import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.compiler.ir.Element;
@@ -75,7 +76,7 @@ public final class Passes {
      * @param wideLanes the numbers of elements that are worth one wide access, the largest first
      *
      */
-    public static List<Pass> launchOnGpu(Function<Element, List<Integer>> wideLanes) {
+    public static List<Pass> launchOnGpu(Function<Memory, List<Integer>> wideLanes) {
         BiPredicate<Kernel, PassContext> collective = (_, context) -> context.hasCollectives();
         BiPredicate<Kernel, PassContext> mayHang = collective.and((kernel, _) -> ReportFaults.canFail(kernel.body()));
         Pass widenAccesses = Pass.of("WidenAccesses", kernel -> WidenAccesses.apply(kernel, wideLanes));

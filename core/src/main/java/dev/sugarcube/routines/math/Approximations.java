@@ -8,11 +8,6 @@ public final class Approximations {
 
     private Approximations() {}
 
-    /** Rounds once or twice, and may flush subnormals. */
-    public static float addProduct(float sum, float a, float b) {
-        return Hardware.multiplyAdd(a, b, sum);
-    }
-
     public static float exp(float x) {
         return Hardware.exp2(x * LOG2_E);
     }

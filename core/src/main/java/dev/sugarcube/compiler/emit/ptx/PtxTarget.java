@@ -1,5 +1,6 @@
 package dev.sugarcube.compiler.emit.ptx;
 
+import dev.sugarcube.compiler.lower.memory.WidenAccesses;
 import dev.sugarcube.compiler.emit.Signature;
 import dev.sugarcube.compiler.emit.Target;
 import dev.sugarcube.compiler.ir.AtomicOp;
@@ -62,7 +63,7 @@ public record PtxTarget(int architecture, int driverVersion) implements Target {
     private static final List<Pass> LAUNCH = PassList.concat(
             List.of(Pass.of("HoistDisplacements", HoistDisplacements::apply)
                     .onlyIf((kernel, _) -> kernel.hasTileSteps())),
-            Passes.launchOnGpu(PtxTarget::wideLanes));
+            Passes.launchOnGpu(WidenAccesses.ofBuffers(PtxTarget::wideLanes)));
 
     private static final List<Pass> CODE = PassList.concat(
             List.of(

@@ -1,5 +1,6 @@
 package dev.sugarcube.compiler.emit.spirv;
 
+import dev.sugarcube.compiler.lower.memory.WidenAccesses;
 import dev.sugarcube.compiler.emit.ArgumentBlock;
 import dev.sugarcube.compiler.emit.ShaderPasses;
 import dev.sugarcube.compiler.emit.Signature;
@@ -106,7 +107,7 @@ public record SpirvTarget(
     @Override
     public PassList passes() {
         return new PassList(
-                Passes.launchOnGpu(SpirvTarget::wideLanes),
+                Passes.launchOnGpu(WidenAccesses.ofBuffers(SpirvTarget::wideLanes)),
                 PassList.concat(
                         ShaderPasses.toStructuredCode(
                                 features, quirks, List.of(Passes.carryLongSums(features), Passes.splitLongs(features))),

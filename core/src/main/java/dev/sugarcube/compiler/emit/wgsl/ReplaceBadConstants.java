@@ -1,5 +1,7 @@
 package dev.sugarcube.compiler.emit.wgsl;
 
+import dev.sugarcube.compiler.ir.Stmt.StoreWide;
+import dev.sugarcube.compiler.ir.Stmt.LoadWide;
 import dev.sugarcube.compiler.ir.Access;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Expr;
@@ -54,10 +56,14 @@ final class ReplaceBadConstants extends Rewriter {
 
     @Override
     protected void stmt(Stmt stmt) {
-        if (stmt instanceof Store(LocalArray array, var index, var value, var site)) {
-            ir.add(new Store(array, within(array, value(index)), value(value), site));
-        } else {
-            super.stmt(stmt);
+        switch (stmt) {
+            case Store(LocalArray array, var index, var value, var site) ->
+                ir.add(new Store(array, within(array, value(index)), value(value), site));
+            case LoadWide(var results, LocalArray array, var index) ->
+                ir.add(new LoadWide(fresh(results), array, within(array, value(index))));
+            case StoreWide(LocalArray array, var index, var stored) ->
+                ir.add(new StoreWide(array, within(array, value(index)), values(stored)));
+            default -> super.stmt(stmt);
         }
     }
 

@@ -24,7 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Buffers and local arrays. WGSL gives a buffer one type, so the way that some accesses go shapes all the others. */
+/** Buffers and local arrays. WGSL gives each one type, so the way that some accesses go shapes all the others. */
 final class WgslMemory {
     private final Set<Memory> atomic;
 
@@ -33,30 +33,33 @@ final class WgslMemory {
 
     private final Set<LocalArray> common;
     private final Set<Memory> exchanged = new LinkedHashSet<>();
-    private final Set<Integer> vectors = new HashSet<>();
+    private final Set<String> vectors = new HashSet<>();
     private final Map<LocalArray, String> arrays = new LinkedHashMap<>();
 
     WgslMemory(Kernel kernel) {
         this.atomic = kernel.atomicMemories();
         this.accessed = kernel.buffers().stream().collect(toMap(Buffer::index, buffer -> buffer));
         this.common = kernel.commonArrays();
+        kernel.localArrays().forEach(array -> arrays.put(array, "a" + arrays.size()));
         Regions.forEachThroughCalls(kernel.body(), stmt -> {
             if (stmt instanceof Let(var _, Atomic update, var _) && update.op() == AtomicOp.COMPARE_AND_EXCHANGE) {
                 exchanged.add(update.memory());
             } else if (stmt instanceof LoadWide load) {
-                vectors.add(load.buffer().index());
+                vectors.add(name(load.memory()));
             } else if (stmt instanceof StoreWide store) {
-                vectors.add(store.buffer().index());
+                vectors.add(name(store.memory()));
             }
         });
-        kernel.localArrays().forEach(array -> arrays.put(array, "a" + arrays.size()));
     }
 
     /** Every buffer is writable, since one storage cannot be bound both ways and buffers share storages. */
     String declare(Buffer argument) {
         Buffer buffer = accessed.getOrDefault(argument.index(), argument);
-        String element = isVectors(buffer) ? "vec4<" + elementType(buffer) + ">" : elementType(buffer);
-        return "var<storage, read_write> " + name(buffer) + ": array<" + element + ">;";
+        return "var<storage, read_write> " + name(buffer) + ": array<" + storedType(buffer) + ">;";
+    }
+
+    private String storedType(Memory memory) {
+        return isVectors(memory) ? "vec4<" + elementType(memory) + ">" : elementType(memory);
     }
 
     /** Only integers can be atomic, so floats that are lie in memory as their bits. */
@@ -161,8 +164,8 @@ final class WgslMemory {
     }
 
     /** The vector that an element lies in. */
-    String vector(Memory buffer, String index) {
-        return name(buffer) + "[" + index + " >> 2u]";
+    String vector(Memory memory, String index) {
+        return name(memory) + "[" + index + " >> 2u]";
     }
 
     private String element(Memory memory, String index) {
@@ -175,7 +178,8 @@ final class WgslMemory {
 
     /** WGSL has no empty arrays. */
     private String type(LocalArray array) {
-        return "array<" + elementType(array) + ", " + Math.max(1, array.length()) + ">";
+        int length = isVectors(array) ? Math.ceilDiv(array.length(), 4) : Math.max(1, array.length());
+        return "array<" + storedType(array) + ", " + length + ">";
     }
 
     private boolean isAtomic(Memory memory) {
@@ -183,7 +187,7 @@ final class WgslMemory {
     }
 
     private boolean isVectors(Memory memory) {
-        return memory instanceof Buffer buffer && vectors.contains(buffer.index());
+        return vectors.contains(name(memory));
     }
 
     private static boolean isTable(Memory memory) {

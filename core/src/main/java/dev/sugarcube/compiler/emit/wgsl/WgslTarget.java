@@ -1,5 +1,7 @@
 package dev.sugarcube.compiler.emit.wgsl;
 
+import dev.sugarcube.compiler.ir.LocalArray;
+import dev.sugarcube.compiler.ir.Memory;
 import dev.sugarcube.compiler.emit.ShaderPasses;
 import dev.sugarcube.compiler.emit.Signature;
 import dev.sugarcube.compiler.emit.Target;
@@ -72,7 +74,12 @@ public record WgslTarget(Set<Feature> features, boolean hasVectors, boolean barr
                 1, features.contains(Feature.LONG_ATOMICS), GroupCombiner.Means.LEAST.sharedBytes(), 0);
     }
 
-    private List<Integer> wideLanes(Element element) {
+    /** wgpu clamps each index, after which the driver cannot merge the accesses to a shared array itself. */
+    private List<Integer> wideLanes(Memory memory) {
+        if (memory instanceof LocalArray array && !array.isShared()) {
+            return List.of();
+        }
+        Element element = memory.element();
         return element.bytes() == Short.BYTES ? List.of(4, 2) : hasWideAccess(element) ? List.of(4) : List.of();
     }
 

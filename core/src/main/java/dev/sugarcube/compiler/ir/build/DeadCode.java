@@ -139,7 +139,12 @@ public final class DeadCode {
                 unvisited.addAll(step.operands());
                 unvisited.addAll(step.memories());
             }
-            case If _, Barrier _, Allocate _, LoadWide _, StoreWide _ -> unvisited.addAll(stmt.operands());
+            case LoadWide load -> unvisited.addAll(List.of(load.memory(), load.index()));
+            case StoreWide store -> {
+                unvisited.addAll(store.operands());
+                unvisited.add(store.memory());
+            }
+            case If _, Barrier _, Allocate _ -> unvisited.addAll(stmt.operands());
         }
     }
 

@@ -123,10 +123,10 @@ public class Rewriter {
                 ir.add(new Store(memory, value(index), value(value), site));
             case Assign(var variable, var value) -> ir.add(new Assign(variable, value(value)));
 
-            case LoadWide(var results, var buffer, var index) ->
-                ir.add(new LoadWide(fresh(results), buffer, value(index)));
-            case StoreWide(var buffer, var index, var stored) ->
-                ir.add(new StoreWide(buffer, value(index), values(stored)));
+            case LoadWide(var results, var memory, var index) ->
+                ir.add(new LoadWide(fresh(results), memory, value(index)));
+            case StoreWide(var memory, var index, var stored) ->
+                ir.add(new StoreWide(memory, value(index), values(stored)));
             case TileStep(var op, var results, var memories, var operands, var site) ->
                 ir.add(new TileStep(op, fresh(results), memories, values(operands), site));
             case Invoke(var results, var callee, var arguments, var site) -> {

@@ -1,5 +1,7 @@
 package dev.sugarcube.compiler.ir.build;
 
+import dev.sugarcube.compiler.ir.MathFunction;
+import dev.sugarcube.compiler.ir.Expr.Call;
 import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Expr;
@@ -17,6 +19,7 @@ import java.util.Set;
 public final class Underflow {
     private static final String ROUTINES = "dev.sugarcube.routines.";
     public static final String READY_KERNELS = "dev.sugarcube.kernels.";
+    private static final String PRODUCTS = READY_KERNELS + "product.";
     private static final String FDLIBM = "java.lang.FdLibm$";
 
     /** The parts of {@link StrictMath} whose results owe nothing to a subnormal, but where they scale one by a constant. */
@@ -36,9 +39,16 @@ public final class Underflow {
         if (owner.startsWith(FDLIBM)) {
             return UNAFFECTED.contains(owner.substring(FDLIBM.length())) && !scales(expr);
         }
-        return owner.startsWith(READY_KERNELS + "product.")
+        return owner.startsWith(PRODUCTS)
                 || owner.equals(READY_KERNELS + "common.Flushing")
                 || (owner.startsWith(ROUTINES + "math.") && !owner.equals(ROUTINES + "math.Gradual"));
+    }
+
+    /** Whether the expression adds a term to a sum of a tile or a ready product, whose rounding is not specified. */
+    public static boolean isStepOfProduct(Expr expr, Site site) {
+        return expr instanceof Call(var function, var _)
+                && (function == MathFunction.FMA || function == MathFunction.HARDWARE_MULTIPLY_ADD)
+                && (owner(site).startsWith(PRODUCTS) || owner(site).startsWith(ROUTINES + "tiles."));
     }
 
     /** The innermost class that is no mere helper of its caller. */

@@ -131,8 +131,8 @@ public final class Printer {
             case Store(var memory, var index, var value, var _) -> element(memory, index) + " = " + name(value);
             case Assign(var variable, var value) -> name(variable) + " = " + name(value);
 
-            case LoadWide(var results, var buffer, var index) -> declare(results) + element(buffer, index);
-            case StoreWide(var buffer, var index, var values) -> element(buffer, index) + " = " + list(values);
+            case LoadWide(var results, var memory, var index) -> declare(results) + element(memory, index);
+            case StoreWide(var memory, var index, var values) -> element(memory, index) + " = " + list(values);
             case Barrier(var scope, var ordersBuffers, var _) ->
                 lower(scope) + " barrier" + (ordersBuffers ? " with buffers" : "");
             case Allocate allocate -> "allocate " + name(allocate.array());

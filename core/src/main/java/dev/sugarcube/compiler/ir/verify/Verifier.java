@@ -139,8 +139,8 @@ public final class Verifier {
                                 && !array.table().isEmpty());
             case Assign(var variable, var value) -> variable.type() == value.type();
 
-            case LoadWide(var results, var buffer, var index) -> fits(buffer, index, results);
-            case StoreWide(var buffer, var index, var values) -> fits(buffer, index, values);
+            case LoadWide(var results, var memory, var index) -> fits(memory, index, results);
+            case StoreWide(var memory, var index, var values) -> fits(memory, index, values);
             case Invoke(var results, var callee, var arguments, var _) ->
                 sameTypes(callee.parameters(), arguments)
                         && sameTypes(results, callee.results())

@@ -40,8 +40,8 @@ public final class ConvertHalves extends Rewriter {
     @Override
     protected void stmt(Stmt stmt) {
         super.stmt(stmt);
-        if (stmt instanceof Stmt.LoadWide load && !changes.test(load.buffer())) {
-            inputs.addAll(values(load.results()));
+        if (stmt instanceof Stmt.LoadWide(var results, Buffer buffer, var _) && !changes.test(buffer)) {
+            inputs.addAll(values(results));
         }
     }
 

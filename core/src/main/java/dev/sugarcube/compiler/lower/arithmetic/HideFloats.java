@@ -1,5 +1,6 @@
 package dev.sugarcube.compiler.lower.arithmetic;
 
+import dev.sugarcube.compiler.ir.build.Underflow;
 import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Expr;
@@ -40,7 +41,9 @@ public final class HideFloats extends Rewriter {
 
     @Override
     protected Value expr(Expr expr) {
-        if (expr.operands().isEmpty() || !expr.operands().getFirst().type().isFloat()) {
+        if (expr.operands().isEmpty()
+                || !expr.operands().getFirst().type().isFloat()
+                || Underflow.isStepOfProduct(expr, ir.site())) {
             return ir.emit(expr);
         }
         return switch (expr) {

@@ -1,5 +1,6 @@
 package dev.sugarcube.compiler.lower.arithmetic;
 
+import dev.sugarcube.compiler.ir.build.Underflow;
 import dev.sugarcube.FloatMath;
 import dev.sugarcube.compiler.frontend.Routines;
 import dev.sugarcube.compiler.ir.BinaryOp;
@@ -98,6 +99,10 @@ public final class InlineMath extends Rewriter {
         Constant folded = ConstantFolder.fold(expr);
         if (folded != null || !expr.type().isFloat()) {
             return ir.emit(expr);
+        }
+        boolean fuses = expr.type() == Type.F32 ? arithmetic.fusesFloats() : arithmetic.fusesDoubles();
+        if (!fuses && Underflow.isStepOfProduct(expr, ir.site())) {
+            return ir.emit(new Call(MathFunction.HARDWARE_MULTIPLY_ADD, expr.operands()));
         }
         return expr.type() == Type.F32 ? floats(expr) : doubles(expr);
     }

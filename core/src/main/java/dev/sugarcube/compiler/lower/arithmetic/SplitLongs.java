@@ -109,9 +109,9 @@ public final class SplitLongs extends Rewriter {
                 ir.assign(halves(variable).getFirst(), pair(value).low());
                 ir.assign(halves(variable).getLast(), pair(value).high());
             }
-            case LoadWide(var results, var buffer, var index) ->
+            case LoadWide(var results, Buffer buffer, var index) ->
                 inVectors(freshParts(results), buffer, index, (at, words) -> new LoadWide(words, wordsOf(buffer), at));
-            case StoreWide(var buffer, var index, var stored) ->
+            case StoreWide(Buffer buffer, var index, var stored) ->
                 inVectors(parts(stored), buffer, index, (at, words) -> new StoreWide(wordsOf(buffer), at, words));
             case Invoke(var results, var callee, var arguments, var site) -> {
                 ir.at(site);

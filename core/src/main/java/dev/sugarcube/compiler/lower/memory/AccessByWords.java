@@ -33,14 +33,14 @@ abstract class AccessByWords extends Rewriter {
         switch (stmt) {
             case Store(Buffer buffer, var index, var value, var _)
             when changes(buffer) -> store(buffer, value(index), value(value));
-            case LoadWide(var results, var buffer, var index)
+            case LoadWide(var results, Buffer buffer, var index)
             when changes(buffer) ->
                 bind(
                         results,
                         IntStream.range(0, results.size())
                                 .mapToObj(lane -> load(buffer, ir.plus(value(index), lane)))
                                 .toList());
-            case StoreWide(var buffer, var index, var stored)
+            case StoreWide(Buffer buffer, var index, var stored)
             when changes(buffer) -> {
                 for (int lane = 0; lane < stored.size(); lane++) {
                     store(buffer, ir.plus(value(index), lane), value(stored.get(lane)));

@@ -71,9 +71,9 @@ public final class AddStarts extends Rewriter {
     protected void stmt(Stmt stmt) {
         if (stmt instanceof Store(Buffer buffer, var index, var value, var site)) {
             ir.add(new Store(buffer, offset(buffer, value(index)), value(value), site));
-        } else if (stmt instanceof LoadWide(var results, var buffer, var index)) {
+        } else if (stmt instanceof LoadWide(var results, Buffer buffer, var index)) {
             ir.add(new LoadWide(fresh(results), buffer, offset(buffer, value(index))));
-        } else if (stmt instanceof StoreWide(var buffer, var index, var stored)) {
+        } else if (stmt instanceof StoreWide(Buffer buffer, var index, var stored)) {
             ir.add(new StoreWide(buffer, offset(buffer, value(index)), values(stored)));
         } else {
             super.stmt(stmt);

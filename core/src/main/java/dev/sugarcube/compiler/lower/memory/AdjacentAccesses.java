@@ -31,7 +31,7 @@ import java.util.function.Predicate;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds runs of accesses to adjacent elements of a buffer that can become one aligned vector access. */
+/** Finds runs of accesses to adjacent elements of a buffer or a shared array that can become one aligned vector access. */
 final class AdjacentAccesses {
     /**
      * Loads that can all move up to the first of them, or stores that can all move down to the last.
@@ -39,15 +39,15 @@ final class AdjacentAccesses {
      * @param lanes in the order of their elements
      * @param anchor the one of them that stays where it is
      */
-    record Run(Buffer buffer, BaseOffset start, List<Stmt> lanes, Stmt anchor) {}
+    record Run(Memory memory, BaseOffset start, List<Stmt> lanes, Stmt anchor) {}
 
     /** The indices of a stream's accesses are the sum of its terms, and of a constant for each. */
-    private record Stream(Buffer buffer, List<Value> terms, boolean writes) {}
+    private record Stream(Memory memory, List<Value> terms, boolean writes) {}
 
     private static final int MAX_DEPTH = 4;
 
     private final boolean buffersOverlap;
-    private final Function<Element, List<Integer>> widths;
+    private final Function<Memory, List<Integer>> widths;
     private final Kernel kernel;
     private final Set<Memory> atomic;
     private @Nullable Divisibility multiples;
@@ -63,7 +63,7 @@ final class AdjacentAccesses {
 
     final Map<Buffer, Integer> alignments = new LinkedHashMap<>();
 
-    AdjacentAccesses(Kernel kernel, Function<Element, List<Integer>> widths) {
+    AdjacentAccesses(Kernel kernel, Function<Memory, List<Integer>> widths) {
         this.kernel = kernel;
         this.buffersOverlap = kernel.buffersOverlap();
         this.widths = widths;
@@ -75,10 +75,10 @@ final class AdjacentAccesses {
     private void region(List<Stmt> region) {
         for (Stmt stmt : region) {
             switch (stmt) {
-                case Let(var _, Load(Buffer buffer, var index), var _) -> access(stmt, buffer, index, false);
-                case Store(Buffer buffer, var index, var _, var _) -> access(stmt, buffer, index, true);
-                case Let(var _, var expr, var _) when expr.isPure() || expr instanceof Load || expr instanceof Get -> {}
-                case Store _, Assign _ -> {}
+                case Let(var _, Load(var memory, var index), var _) -> access(stmt, memory, index, false);
+                case Store(var memory, var index, var _, var _) -> access(stmt, memory, index, true);
+                case Let(var _, var expr, var _) when expr.isPure() || expr instanceof Get -> {}
+                case Assign _ -> {}
                 default -> {
                     close(_ -> true);
                     stmt.regions().forEach(this::region);
@@ -88,13 +88,16 @@ final class AdjacentAccesses {
         close(_ -> true);
     }
 
-    private void access(Stmt stmt, Buffer buffer, Value index, boolean writes) {
+    private void access(Stmt stmt, Memory memory, Value index, boolean writes) {
+        if (!(memory instanceof Buffer) && widths.apply(memory).isEmpty()) {
+            return;
+        }
         List<Value> terms = new ArrayList<>();
         long displacement = split(index, terms, MAX_DEPTH);
-        Stream own = new Stream(buffer, terms, writes);
+        Stream own = new Stream(memory, terms, writes);
         boolean repeats = pending.containsKey(own) && pending.get(own).containsKey(displacement);
         close(other -> (writes || other.writes())
-                && (buffersOverlap || other.buffer().equals(buffer))
+                && mayOverlap(memory, other.memory())
                 && (repeats || !other.equals(own)));
         pending.computeIfAbsent(own, _ -> new LinkedHashMap<>()).putIfAbsent(displacement, stmt);
     }
@@ -109,11 +112,15 @@ final class AdjacentAccesses {
         return at.displacement();
     }
 
+    private boolean mayOverlap(Memory one, Memory other) {
+        return one.equals(other) || (buffersOverlap && one instanceof Buffer && other instanceof Buffer);
+    }
+
     private void close(Predicate<Stream> conflicts) {
         for (Stream stream : pending.keySet().stream().filter(conflicts).toList()) {
             SequencedMap<Long, Stmt> accesses = requireNonNull(pending.remove(stream));
-            if (accesses.size() > 1 && !atomic.contains(stream.buffer())) {
-                widths.apply(stream.buffer().element()).forEach(width -> gather(stream, accesses, width));
+            if (accesses.size() > 1 && !atomic.contains(stream.memory())) {
+                widths.apply(stream.memory()).forEach(width -> gather(stream, accesses, width));
             }
         }
     }
@@ -137,10 +144,12 @@ final class AdjacentAccesses {
             BaseOffset own = BaseOffset.of(requireNonNull(Access.of(anchor)).index());
             long anchorLane = (stream.writes() ? inOrder.getLast() : inOrder.getFirst()) - first;
             Run run = new Run(
-                    stream.buffer(), new BaseOffset(own.base(), own.displacement() - anchorLane), lanes, anchor);
+                    stream.memory(), new BaseOffset(own.base(), own.displacement() - anchorLane), lanes, anchor);
             lanes.forEach(lane -> runs.put(lane, run));
             conditions.addAll(needed);
-            alignments.merge(stream.buffer(), width, Math::max);
+            if (stream.memory() instanceof Buffer buffer) {
+                alignments.merge(buffer, width, Math::max);
+            }
         }
     }
 }

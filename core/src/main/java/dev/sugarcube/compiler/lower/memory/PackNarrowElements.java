@@ -51,9 +51,9 @@ public final class PackNarrowElements extends Rewriter {
         switch (stmt) {
             case Store(Buffer buffer, var index, var value, var _)
             when isNarrow(buffer) -> store(buffer, value(index), value(value));
-            case LoadWide(var results, var buffer, var index)
+            case LoadWide(var results, Buffer buffer, var index)
             when isNarrow(buffer) -> bind(results, loadWide(buffer, value(index), results.size()));
-            case StoreWide(var buffer, var index, var stored)
+            case StoreWide(Buffer buffer, var index, var stored)
             when isNarrow(buffer) -> storeWide(buffer, value(index), values(stored));
             default -> super.stmt(stmt);
         }

@@ -1,5 +1,7 @@
 package dev.sugarcube.compiler.lower.memory;
 
+import dev.sugarcube.compiler.ir.Buffer;
+import dev.sugarcube.compiler.ir.Memory;
 import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Element;
@@ -49,8 +51,8 @@ public final class WidenAccesses extends Rewriter {
         this.aligned = aligned;
     }
 
-    /** Takes, for each element, the numbers of lanes that the target can access at once, the largest first. */
-    public static Kernel apply(Kernel kernel, Function<Element, List<Integer>> widths) {
+    /** Takes, for each memory, the numbers of lanes that the target can access at once, the largest first. */
+    public static Kernel apply(Kernel kernel, Function<Memory, List<Integer>> widths) {
         AdjacentAccesses found = new AdjacentAccesses(kernel, widths);
         if (found.runs.isEmpty()) {
             return kernel;
@@ -71,6 +73,11 @@ public final class WidenAccesses extends Rewriter {
                 pass.append(kernel.body());
             }
         })));
+    }
+
+    /** The numbers of lanes for a target whose own compiler merges the accesses to shared arrays. */
+    public static Function<Memory, List<Integer>> ofBuffers(Function<Element, List<Integer>> widths) {
+        return memory -> memory instanceof Buffer ? widths.apply(memory.element()) : List.of();
     }
 
     private static Value remainder(Builder ir, Value value, int powerOfTwo) {
@@ -132,22 +139,22 @@ public final class WidenAccesses extends Rewriter {
         List<Value> stored =
                 run.lanes().stream().map(lane -> value(((Store) lane).value())).toList();
         if (aligned.equals(Constant.TRUE)) {
-            ir.add(new StoreWide(run.buffer(), indexOf(run, 0), stored));
+            ir.add(new StoreWide(run.memory(), indexOf(run, 0), stored));
         } else {
             for (int lane = 0; lane < stored.size(); lane++) {
-                ir.store(run.buffer(), indexOf(run, lane), stored.get(lane));
+                ir.store(run.memory(), indexOf(run, lane), stored.get(lane));
             }
         }
     }
 
     private void load(AdjacentAccesses.Run run, List<Temp> results) {
         if (aligned.equals(Constant.TRUE)) {
-            ir.add(new LoadWide(fresh(results), run.buffer(), indexOf(run, 0)));
+            ir.add(new LoadWide(fresh(results), run.memory(), indexOf(run, 0)));
         } else {
             bind(
                     results,
                     IntStream.range(0, results.size())
-                            .mapToObj(lane -> ir.load(run.buffer(), indexOf(run, lane)))
+                            .mapToObj(lane -> ir.load(run.memory(), indexOf(run, lane)))
                             .toList());
         }
     }

@@ -66,7 +66,7 @@ final class HideShifts extends Rewriter {
             case Break(var label, var results) -> ir.add(new Break(label(label), guarded(results)));
             case Continue(var label, var next) -> ir.add(new Continue(label(label), guarded(next)));
             case LoadWide load
-            when load.buffer().element().bytes() < Integer.BYTES -> {
+            when load.memory().element().bytes() < Integer.BYTES -> {
                 super.stmt(load);
                 narrowLanes.addAll(values(load.results()));
             }

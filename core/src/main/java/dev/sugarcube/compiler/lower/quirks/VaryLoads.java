@@ -38,7 +38,7 @@ final class VaryLoads extends Rewriter {
 
     @Override
     protected void stmt(Stmt stmt) {
-        if (stmt instanceof LoadWide(var results, var buffer, var index)) {
+        if (stmt instanceof LoadWide(var results, Buffer buffer, var index)) {
             ir.add(new LoadWide(fresh(results), buffer, varying(value(index))));
         } else {
             super.stmt(stmt);

@@ -3,7 +3,6 @@ package dev.sugarcube.routines.tiles.plain;
 import dev.sugarcube.ByteMath;
 import dev.sugarcube.Unroll;
 import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
-import dev.sugarcube.routines.math.Approximations;
 import dev.sugarcube.routines.math.Hardware;
 import dev.sugarcube.routines.tiles.common.SharedTile;
 import dev.sugarcube.routines.tiles.common.SumArrays;
@@ -43,7 +42,7 @@ public final class PlainProduct {
 
     private static void addProduct(Object sums, int at, Number left, Number right) {
         if (sums instanceof float[] floats) {
-            floats[at] = Approximations.addProduct(floats[at], left.floatValue(), right.floatValue());
+            floats[at] = Hardware.multiplyAdd(left.floatValue(), right.floatValue(), floats[at]);
         } else if (sums instanceof int[] ints) {
             ints[at] = ByteMath.dot(left.intValue(), right.intValue(), ints[at]);
         } else if (sums instanceof double[] doubles) {

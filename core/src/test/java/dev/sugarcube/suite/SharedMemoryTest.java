@@ -6,6 +6,7 @@ import static dev.sugarcube.testing.Diagnostics.nextLine;
 import static dev.sugarcube.testing.PlainGroups.assertSameAsJava;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sugarcube.Unroll;
 import dev.sugarcube.Atomics;
 import dev.sugarcube.Device;
 import dev.sugarcube.Grid;
@@ -35,6 +36,27 @@ class SharedMemoryTest {
         }
         item.barrier();
         return sums[0];
+    }
+
+    /** WGSL declares such an array as vectors, whose other components a single store must leave alone. */
+    @OnEveryDevice
+    void runsOfFourMixWithSingleElements(Device device) {
+        int[] out = new int[64];
+        device.launch(Grid.of(1, 64), item -> {
+            int[] tile = item.sharedInts(4 * 64 + 1);
+            int own = item.localIndex();
+            for (@Unroll int lane = 0; lane < 4; lane++) {
+                tile[4 * own + lane] = 4 * own + lane;
+            }
+            item.barrier();
+            tile[own] = 1000 * own;
+            item.barrier();
+            int run = 4 * (63 - own);
+            out[own] = tile[run] + 2 * tile[run + 1] + 3 * tile[run + 2] + 4 * tile[run + 3] + tile[256];
+        });
+        for (int own = 0; own < 64; own++) {
+            assertThat(out[own]).isEqualTo((40 * (63 - own) + 20) * (own < 48 ? 1 : 1000));
+        }
     }
 
     @OnEveryDevice

@@ -1,5 +1,6 @@
 package dev.sugarcube.kernels.rows;
 
+import dev.sugarcube.kernels.types.ElementType;
 import dev.sugarcube.Comptime;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Tensor;
@@ -34,7 +35,9 @@ public final class RowSoftmax {
         @Override
         public void apply(RowKernel.Team<T> team) {
             Row<T> scores = team.read();
-            T max = scores.reduce(new Monoid<>(type, type.cast(Float.NEGATIVE_INFINITY), type::max));
+            T max = screens
+                    ? type.cast(maxByBits(scores))
+                    : scores.reduce(new Monoid<>(type, type.cast(Float.NEGATIVE_INFINITY), type::max));
             Row.Mapper<T, T> weigh = (score, _) -> type.exp(Flushing.minus(type, score, max));
             Row<T> weights = scores.map(weigh);
             T scale = type.dividedBy(type.cast(1), weights.reduce(Flushing.sum(type)));
@@ -50,6 +53,18 @@ public final class RowSoftmax {
             } else {
                 team.write(team.streamSingly().map(weigh).map(divide));
             }
+        }
+    
+        /** Where floats need guards, ints compare far faster. This may miss a NaN, which reaches the sum all the same. */
+        private float maxByBits(Row<T> scores) {
+            Row<Integer> keys = scores.map((score, _) -> mirror(Float.floatToRawIntBits(score.floatValue())));
+            return Float.intBitsToFloat(
+                    mirror(keys.reduce(new Monoid<>(ElementType.ints(), Integer.MIN_VALUE, Math::max))));
+        }
+
+        /** Reverses the order of negative floats' bits, which is its own inverse. */
+        private static int mirror(int bits) {
+            return bits ^ (bits >> (Integer.SIZE - 1) >>> 1);
         }
     }
 }

@@ -3,6 +3,9 @@ package dev.sugarcube.compiler.emit.wgsl;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.sugarcube.compiler.ir.LocalArray;
+import dev.sugarcube.compiler.ir.Memory;
+import dev.sugarcube.compiler.analysis.BaseOffset;
 import dev.sugarcube.compiler.emit.Signature;
 import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.compiler.ir.Constant;
@@ -193,9 +196,9 @@ final class WgslEmitter {
             case Assign(var variable, var value) -> name(variable) + " = " + name(value) + ";";
             case LoadWide(var results, var buffer, var index) ->
                 "let " + defineParts(results, lane -> "xyzw".substring(lane, lane + 1)) + " = "
-                        + memory.vector(buffer, name(index)) + ";";
+                        + vector(buffer, index) + ";";
             case StoreWide(var buffer, var index, var values) ->
-                memory.vector(buffer, name(index)) + " = " + Syntax.call("vec4", names(values)) + ";";
+                vector(buffer, index) + " = " + Syntax.call("vec4", names(values)) + ";";
             case If(var test, var then, var otherwise) -> {
                 open("if " + name(test), then, indent);
                 if (!otherwise.isEmpty()) {
@@ -215,6 +218,14 @@ final class WgslEmitter {
                 throw Syntax.notLowered(stmt.getClass().getSimpleName());
         };
         text.append(rest).append('\n');
+    }
+
+    /** Accesses at constant distances from one index share its shift. */
+    private String vector(Memory array, Value index) {
+        BaseOffset at = BaseOffset.of(index);
+        return array instanceof LocalArray && at.displacement() % 4 == 0
+                ? memory.vector(array, name(at.base()), (int) (at.displacement() / 4))
+                : memory.vector(array, name(index), 0);
     }
 
     /** Prints all of a braced region but its closing brace. */

@@ -59,7 +59,7 @@ public final class HideFloats extends Rewriter {
                 ir.emit(new Call(
                         function, List.of(hide(operands.getFirst()), hideApart(operands.get(1), operands.getFirst()))));
             case Call(var function, var operands)
-            when function == MathFunction.HARDWARE_MULTIPLY_ADD ->
+            when function == MathFunction.HARDWARE_MULTIPLY_ADD || function == MathFunction.FMA ->
                 ir.emit(new Call(
                         function, List.of(factor(operands.get(0)), factor(operands.get(1)), hide(operands.get(2)))));
             // Flipping the sign bit merges with the hiding of the result.
@@ -71,6 +71,13 @@ public final class HideFloats extends Rewriter {
     }
 
     private Value compare(Compare compare) {
+        // Magnitudes have the order of their bits, with NaNs last.
+        if (compare.relation() == Relation.LESS
+                && isMagnitude(compare.left())
+                && compare.right() instanceof Constant bound
+                && bound.asDouble() > 0) {
+            return ir.compare(Relation.LESS, ir.bitsOf(compare.left()), ir.bitsOf(bound));
+        }
         boolean negated = compare.relation() == Relation.NOT_EQUAL;
         Relation relation = negated ? Relation.EQUAL : compare.relation();
         Value left = hide(compare.left());
@@ -81,6 +88,13 @@ public final class HideFloats extends Rewriter {
             holds = ir.binary(BinaryOp.AND, ordered, ir.compare(relation, left, right));
         }
         return negated ? ir.not(holds) : holds;
+    }
+
+    private static boolean isMagnitude(Value value) {
+        return value.definition() instanceof Bitcast(var _, var bits)
+                && bits.definition() instanceof Binary(var op, var _, Constant mask)
+                && op == BinaryOp.AND
+                && mask.equals(Constant.of(Integer.MAX_VALUE));
     }
 
     private Value isNumber(Value value) {
@@ -102,7 +116,8 @@ public final class HideFloats extends Rewriter {
     }
 
     private static boolean isMultiplyAdd(Value value) {
-        return value.definition() instanceof Call call && call.function() == MathFunction.HARDWARE_MULTIPLY_ADD;
+        return value.definition() instanceof Call(var function, var _)
+                && (function == MathFunction.HARDWARE_MULTIPLY_ADD || function == MathFunction.FMA);
     }
 
     private Value hide(Value value) {

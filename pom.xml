@@ -146,8 +146,9 @@
             <environmentVariables>
               <!-- Keeps test kernels out of the user's own cache. -->
               <XDG_CACHE_HOME>${project.build.directory}/cache</XDG_CACHE_HOME>
-              <!-- Most test kernels run once, so LLVM's optimiser costs lavapipe more than it saves. -->
+              <!-- Most test kernels run once, so LLVM's optimiser and the cache cost lavapipe more than they save. -->
               <GALLIVM_PERF>nopt</GALLIVM_PERF>
+              <MESA_SHADER_CACHE_DISABLE>true</MESA_SHADER_CACHE_DISABLE>
             </environmentVariables>
           </configuration>
         </plugin>

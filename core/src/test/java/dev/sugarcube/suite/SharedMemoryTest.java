@@ -6,13 +6,13 @@ import static dev.sugarcube.testing.Diagnostics.nextLine;
 import static dev.sugarcube.testing.PlainGroups.assertSameAsJava;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sugarcube.Unroll;
 import dev.sugarcube.Atomics;
 import dev.sugarcube.Device;
 import dev.sugarcube.Grid;
 import dev.sugarcube.GridKernel;
 import dev.sugarcube.Item;
 import dev.sugarcube.KernelCode;
+import dev.sugarcube.Unroll;
 import dev.sugarcube.testing.NeverHangs;
 import dev.sugarcube.testing.OnEveryDevice;
 import java.util.Arrays;

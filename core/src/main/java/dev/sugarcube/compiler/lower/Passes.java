@@ -1,11 +1,10 @@
 package dev.sugarcube.compiler.lower;
 
-import dev.sugarcube.compiler.ir.Memory;
 import dev.sugarcube.compiler.ir.AtomicOp;
 import dev.sugarcube.compiler.ir.Buffer;
-import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Kernel;
+import dev.sugarcube.compiler.ir.Memory;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.build.DeadCode;
 import dev.sugarcube.compiler.lower.arithmetic.Arithmetic;

@@ -1,6 +1,5 @@
 package dev.sugarcube.kernels.rows;
 
-import dev.sugarcube.kernels.types.ElementType;
 import dev.sugarcube.Comptime;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Tensor;
@@ -8,6 +7,7 @@ import dev.sugarcube.kernels.common.Arguments;
 import dev.sugarcube.kernels.common.Flushing;
 import dev.sugarcube.kernels.common.LeastExponent;
 import dev.sugarcube.kernels.common.Monoid;
+import dev.sugarcube.kernels.types.ElementType;
 import dev.sugarcube.kernels.types.RealType;
 
 /** Softmax of each line, with the maximum subtracted so that no exponential overflows. */
@@ -54,7 +54,7 @@ public final class RowSoftmax {
                 team.write(team.streamSingly().map(weigh).map(divide));
             }
         }
-    
+
         /** Where floats need guards, ints compare far faster. This may miss a NaN, which reaches the sum all the same. */
         private float maxByBits(Row<T> scores) {
             Row<Integer> keys = scores.map((score, _) -> mirror(Float.floatToRawIntBits(score.floatValue())));

@@ -1,6 +1,5 @@
 package dev.sugarcube.compiler.emit.ptx;
 
-import dev.sugarcube.compiler.lower.memory.WidenAccesses;
 import dev.sugarcube.compiler.emit.Signature;
 import dev.sugarcube.compiler.emit.Target;
 import dev.sugarcube.compiler.ir.AtomicOp;
@@ -28,6 +27,7 @@ import dev.sugarcube.compiler.lower.arithmetic.InlineMath;
 import dev.sugarcube.compiler.lower.arithmetic.JavaSemantics;
 import dev.sugarcube.compiler.lower.memory.HoistDisplacements;
 import dev.sugarcube.compiler.lower.memory.ScalarizeArrays;
+import dev.sugarcube.compiler.lower.memory.WidenAccesses;
 import dev.sugarcube.compiler.lower.quirks.Quirks;
 import dev.sugarcube.compiler.lower.updates.GroupCombiner;
 import java.nio.charset.StandardCharsets;

@@ -1,6 +1,5 @@
 package dev.sugarcube.compiler.emit.spirv;
 
-import dev.sugarcube.compiler.lower.memory.WidenAccesses;
 import dev.sugarcube.compiler.emit.ArgumentBlock;
 import dev.sugarcube.compiler.emit.ShaderPasses;
 import dev.sugarcube.compiler.emit.Signature;
@@ -13,6 +12,7 @@ import dev.sugarcube.compiler.lower.Feature;
 import dev.sugarcube.compiler.lower.PassContext;
 import dev.sugarcube.compiler.lower.PassList;
 import dev.sugarcube.compiler.lower.Passes;
+import dev.sugarcube.compiler.lower.memory.WidenAccesses;
 import dev.sugarcube.compiler.lower.quirks.Quirks;
 import dev.sugarcube.compiler.lower.updates.GroupCombiner;
 import java.util.List;

@@ -1,14 +1,14 @@
 package dev.sugarcube.compiler.ir.build;
 
-import dev.sugarcube.compiler.ir.MathFunction;
-import dev.sugarcube.compiler.ir.Expr.Call;
 import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Expr.Binary;
 import dev.sugarcube.compiler.ir.Expr.Bitcast;
+import dev.sugarcube.compiler.ir.Expr.Call;
 import dev.sugarcube.compiler.ir.Expr.Compare;
 import dev.sugarcube.compiler.ir.Expr.Select;
+import dev.sugarcube.compiler.ir.MathFunction;
 import dev.sugarcube.compiler.ir.source.Site;
 import java.util.Set;
 

@@ -1,6 +1,5 @@
 package dev.sugarcube.compiler.lower.arithmetic;
 
-import dev.sugarcube.compiler.ir.build.Underflow;
 import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Expr;
@@ -16,6 +15,7 @@ import dev.sugarcube.compiler.ir.Temp;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.build.Rewriter;
+import dev.sugarcube.compiler.ir.build.Underflow;
 import java.util.List;
 
 /**

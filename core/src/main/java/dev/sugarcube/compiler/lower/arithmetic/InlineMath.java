@@ -1,6 +1,5 @@
 package dev.sugarcube.compiler.lower.arithmetic;
 
-import dev.sugarcube.compiler.ir.build.Underflow;
 import dev.sugarcube.FloatMath;
 import dev.sugarcube.compiler.frontend.Routines;
 import dev.sugarcube.compiler.ir.BinaryOp;
@@ -20,6 +19,7 @@ import dev.sugarcube.compiler.ir.build.Builder;
 import dev.sugarcube.compiler.ir.build.ConstantFolder;
 import dev.sugarcube.compiler.ir.build.DeadCode;
 import dev.sugarcube.compiler.ir.build.Rewriter;
+import dev.sugarcube.compiler.ir.build.Underflow;
 import dev.sugarcube.compiler.lower.calls.InlineCalls;
 import dev.sugarcube.routines.math.DoubleExponentials;
 import dev.sugarcube.routines.math.DoubleLogarithms;

@@ -7,7 +7,6 @@ import dev.sugarcube.compiler.analysis.Divisibility;
 import dev.sugarcube.compiler.ir.Access;
 import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.Buffer;
-import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.compiler.ir.Expr.Binary;
 import dev.sugarcube.compiler.ir.Expr.Get;
 import dev.sugarcube.compiler.ir.Expr.Load;
@@ -96,9 +95,8 @@ final class AdjacentAccesses {
         long displacement = split(index, terms, MAX_DEPTH);
         Stream own = new Stream(memory, terms, writes);
         boolean repeats = pending.containsKey(own) && pending.get(own).containsKey(displacement);
-        close(other -> (writes || other.writes())
-                && mayOverlap(memory, other.memory())
-                && (repeats || !other.equals(own)));
+        close(other ->
+                (writes || other.writes()) && mayOverlap(memory, other.memory()) && (repeats || !other.equals(own)));
         pending.computeIfAbsent(own, _ -> new LinkedHashMap<>()).putIfAbsent(displacement, stmt);
     }
 

@@ -1,13 +1,13 @@
 package dev.sugarcube.compiler.lower.memory;
 
-import dev.sugarcube.compiler.ir.Buffer;
-import dev.sugarcube.compiler.ir.Memory;
 import dev.sugarcube.compiler.ir.BinaryOp;
+import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Element;
 import dev.sugarcube.compiler.ir.Expr.Start;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Label;
+import dev.sugarcube.compiler.ir.Memory;
 import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Relation;
 import dev.sugarcube.compiler.ir.Stmt;

@@ -39,6 +39,8 @@ module dev.sugarcube.kernels {
             dev.sugarcube;
     opens dev.sugarcube.kernels.sort to
             dev.sugarcube;
+    opens dev.sugarcube.kernels.sparse to
+            dev.sugarcube;
     opens dev.sugarcube.kernels.stream to
             dev.sugarcube;
     opens dev.sugarcube.kernels.transpose to

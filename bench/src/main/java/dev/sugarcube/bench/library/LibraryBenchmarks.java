@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 
 /** The rows for the ready kernels. */
 public final class LibraryBenchmarks {
-    private static final Map<String, Double> FLOAT_TARGETS = targets(0.85, 0.7);
+    private static final Map<String, Double> FLOAT_TARGETS = Map.of("cuda", 0.95, "vulkan", 0.85, "wgpu", 0.6);
     private static final Map<String, Double> HALF_TARGETS = targets(0.9, 0.35);
     private static final Map<String, Double> ATTENTION_TARGETS = Map.of("cuda", 0.6);
     private static final Map<String, Double> BYTE_TARGETS = Map.of("cuda", 0.9);
@@ -25,6 +25,8 @@ public final class LibraryBenchmarks {
                     onEveryDriver(driver -> new GpuTranspose(driver, targets(2.7, 2.5))),
                     onEveryDriver(driver -> new GpuHistogram(driver, targets(4, 4))),
                     onEveryDriver(driver -> new GpuSort(driver, Map.of("cuda", 1.25, "vulkan", 1.0, "wgpu", 0.6))),
+                    onEveryDriver(driver -> new GpuSparse(GpuSparse.Pattern.STENCIL, driver, targets(1.0, 0.9))),
+                    onEveryDriver(driver -> new GpuSparse(GpuSparse.Pattern.POWER_LAW, driver, targets(1.0, 0.9))),
                     cube(Format.F32, 4096, FLOAT_TARGETS),
                     cube(Format.F32, 8192, FLOAT_TARGETS),
                     cube(Format.F16, 4096, HALF_TARGETS),

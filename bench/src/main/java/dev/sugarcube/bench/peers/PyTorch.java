@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 public final class PyTorch implements AutoCloseable {
     private static final int UNAVAILABLE = 3;
 
+    /** The files that make one script. The last has the imports and the loop. */
+    private static final List<String> PARTS = List.of("decode", "shapes", "sparse", "peer");
+
     private final Map<List<Object>, OptionalDouble> measured = new HashMap<>();
     private @Nullable Process python;
     private boolean unavailable;
@@ -83,8 +86,12 @@ public final class PyTorch implements AutoCloseable {
     }
 
     private static @Nullable Process start() throws IOException, InterruptedException {
-        String source = script("torch_decode.py") + script("torch_shapes.py") + script("torch_peer.py");
-        var command = new ProcessBuilder("python3", "-u", "-c", source).redirectError(ProcessBuilder.Redirect.INHERIT);
+        StringBuilder source = new StringBuilder();
+        for (String part : PARTS) {
+            source.append(script("torch_" + part + ".py"));
+        }
+        var command = new ProcessBuilder("python3", "-u", "-c", source.toString())
+                .redirectError(ProcessBuilder.Redirect.INHERIT);
         Process started;
         try {
             started = command.start();

@@ -183,6 +183,8 @@ OPERATIONS = {
     "matmul": matmul,
     "attention": attention,
     "attention-backward": attention_backward,
+    "sparse-stencil": sparse_stencil,
+    "sparse-power-law": sparse_power_law,
     "saxpy": saxpy,
     "gelu": gelu,
     "fused": fused,

@@ -34,6 +34,7 @@ import dev.sugarcube.compiler.ir.Subroutine;
 import dev.sugarcube.compiler.ir.Temp;
 import dev.sugarcube.compiler.ir.TileOp;
 import dev.sugarcube.compiler.ir.Type;
+import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.abi.Extent;
 import dev.sugarcube.compiler.ir.build.Builder;
 import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
@@ -73,6 +74,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -199,10 +201,25 @@ class PassSnapshotTest {
                 entry("InlineMath", item(i -> x[i] = x[i] % 3)),
                 entry("InsertWaits", built(ir -> {
                     List<Memory> sums = List.of(LocalArray.ofTile(Type.F32, 4, false));
-                    for (TileOp op :
-                            List.of(TileOp.MULTIPLY_IN_WARPGROUP, TileOp.END_BATCH, TileOp.END_BATCH, TileOp.SETTLE)) {
-                        ir.add(new Stmt.TileStep(
-                                op, List.of(), op == TileOp.END_BATCH ? List.of() : sums, List.of(), Site.GENERATED));
+                    step(ir, TileOp.MULTIPLY_IN_WARPGROUP, sums);
+                    step(ir, TileOp.END_BATCH, List.of());
+                    step(ir, TileOp.END_BATCH, List.of());
+                    step(ir, TileOp.SETTLE, sums);
+                })),
+                entry("OrderBatches", built(ir -> {
+                    for (int adds = 1; adds >= 0; adds--) {
+                        step(ir, TileOp.BEGIN_BATCH, List.of());
+                        List<Memory> sums = List.of(LocalArray.ofTile(Type.F32, 4, false));
+                        step(ir, TileOp.MULTIPLY_IN_WARPGROUP, sums, 0, 0, 0, 0, 0, adds);
+                        step(ir, TileOp.END_BATCH, List.of());
+                    }
+                })),
+                entry("ReleaseEarly", built(ir -> {
+                    Memory stages = LocalArray.ofTile(Type.I32, 256, true);
+                    step(ir, TileOp.COPY_TENSOR, List.of(stages, LocalArray.ofTile(Type.I32, 4, true), OUT));
+                    for (int use = 0; use < 2; use++) {
+                        step(ir, TileOp.MULTIPLY_IN_WARPGROUP, List.of(LocalArray.ofTile(Type.F32, 4, false), stages));
+                        step(ir, TileOp.AWAIT_BATCHES, List.of(stages), 0);
                     }
                 })),
                 entry("JavaSemantics", item(i -> a[i] = a[i] << i)),
@@ -373,6 +390,12 @@ class PassSnapshotTest {
 
     private static Supplier<Kernel> after(Supplier<Kernel> kernel, Pass... first) {
         return () -> PassRunner.PLAIN.run(List.of(first), PassContext.of(kernel.get(), Arithmetic.EXACT));
+    }
+
+    private static void step(Builder ir, TileOp op, List<Memory> memories, int... operands) {
+        List<Value> values =
+                IntStream.of(operands).<Value>mapToObj(Constant::of).toList();
+        ir.add(new Stmt.TileStep(op, List.of(), memories, values, Site.GENERATED));
     }
 
     private static Supplier<Kernel> built(Consumer<Builder> body) {

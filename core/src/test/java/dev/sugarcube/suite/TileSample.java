@@ -134,9 +134,20 @@ final class TileSample {
     }
 
     Elements times(TileSample right) {
-        return (batch, row, column) -> (float) IntStream.range(0, layout.size(3))
-                .mapToDouble(k -> at(batch, row, k) * right.at(batch, k, column))
-                .sum();
+        return (batch, row, column) -> {
+            double sum = 0;
+            int depth = Math.min(layout.size(3), right.layout.size(2));
+            if (depth > 0 && row < layout.size(2) && column < right.layout.size(3)) {
+                int own = indexOf(batch, row, 0);
+                int other = right.indexOf(batch, 0, column);
+                int ownStride = layout.stride(3);
+                int otherStride = right.layout.stride(2);
+                for (int k = 0; k < depth; k++) {
+                    sum += values[own + k * ownStride] * right.values[other + k * otherStride];
+                }
+            }
+            return (float) sum;
+        };
     }
 
     /** Asserts the elements, and that nothing else was written. Zeros may have either sign. */

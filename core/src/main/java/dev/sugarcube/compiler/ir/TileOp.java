@@ -35,6 +35,7 @@ public enum TileOp {
     MULTIPLY_DOUBLE_SQUARE(Scope.SUBGROUP, true),
 
     COPY_TENSOR(Scope.GROUP, true),
+    RELEASE(Scope.GROUP, true),
     FENCE_COPIES(null, false),
     ADDRESS_OF(Scope.GROUP, false),
     BEGIN_BATCH(Scope.GROUP, false),
@@ -42,8 +43,12 @@ public enum TileOp {
     END_BATCH(Scope.GROUP, false),
     SETTLE(Scope.GROUP, false),
     RETIRE(Scope.GROUP, false),
-    /** Waits until no more batches than its operand are unfinished. It takes the place of the two before it. */
-    AWAIT_BATCHES(Scope.GROUP, false);
+    /** Waits until no more batches than its operand are unfinished. It takes the place of the two before it, and
+     * its memories are the shared arrays whose last batches it ends. Only lowering makes this and those after it. */
+    AWAIT_BATCHES(Scope.GROUP, false),
+    /** Between these two, only batches start. A warpgroup may wait at the first until the one before it has passed the second. */
+    TAKE_TURN(Scope.GROUP, false),
+    PASS_TURN(Scope.GROUP, false);
 
     private final @Nullable Scope scope;
     private final boolean writes;

@@ -36,6 +36,7 @@ enum Api {
     LINK_COMPLETE("cuLinkComplete"),
     LINK_DESTROY("cuLinkDestroy"),
     MODULE_LOAD_DATA("cuModuleLoadData"),
+    MODULE_LOAD_DATA_EX("cuModuleLoadDataEx"),
     MODULE_UNLOAD("cuModuleUnload"),
     MODULE_GET_FUNCTION("cuModuleGetFunction"),
     FUNC_SET_ATTRIBUTE("cuFuncSetAttribute"),

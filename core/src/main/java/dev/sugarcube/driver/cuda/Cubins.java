@@ -24,6 +24,9 @@ final class Cubins {
 
     /** The context is current. The name is for messages. */
     static byte[] assemble(Cuda cuda, byte[] ptx, String name) {
+        if (needsWholeProgram(ptx)) {
+            return ptx;
+        }
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment log = arena.allocate(LOG_BYTES + 1);
             long link = startLink(cuda, ptx, log, arena);
@@ -45,40 +48,89 @@ final class Cubins {
                 cuda.call(Api.LINK_COMPLETE, link, start.address(), size.address());
                 return Cuda.view(start.get(JAVA_LONG, 0), size.get(JAVA_LONG, 0))
                         .toArray(JAVA_BYTE);
-            } catch (DeviceLostException | DeviceMemoryException e) {
-                throw e;
             } catch (SugarcubeException e) {
-                throw new SugarcubeException(
-                        "NVIDIA's compiler refused the kernel " + name + ": "
-                                + log.getString(0).strip() + "\n" + e.getMessage(),
-                        e);
+                throw explained(e, name, log);
             } finally {
                 cuda.release(Api.LINK_DESTROY, link);
             }
         }
     }
 
+    /** Returns a module of what {@link #assemble} has made. The context is current. */
+    static long load(Cuda cuda, byte[] assembled, String name) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment image =
+                    arena.allocate(assembled.length + 1L, Long.BYTES).copyFrom(MemorySegment.ofArray(assembled));
+            if (!needsWholeProgram(assembled)) {
+                return cuda.get(Api.MODULE_LOAD_DATA, image.address());
+            }
+            MemorySegment log = arena.allocate(LOG_BYTES + 1);
+            Map<Code, Long> options = optionsWith(log);
+            try {
+                return cuda.get(
+                        Api.MODULE_LOAD_DATA_EX,
+                        image.address(),
+                        options.size(),
+                        keysOf(options, arena),
+                        valuesOf(options, arena));
+            } catch (SugarcubeException e) {
+                throw explained(e, name, log);
+            }
+        }
+    }
+
+    /**
+     * Code for the linker is relocatable, and there the compiler ignores a warpgroup's requests for registers. Such PTX is
+     * compiled as it is loaded, and only the driver's own cache keeps the result.
+     */
+    private static boolean needsWholeProgram(byte[] code) {
+        return code.length > 0
+                && code[0] == '/'
+                && new String(code, StandardCharsets.ISO_8859_1).contains("setmaxnreg.");
+    }
+
+    private static SugarcubeException explained(SugarcubeException e, String name, MemorySegment log) {
+        return e instanceof DeviceLostException || e instanceof DeviceMemoryException
+                ? e
+                : new SugarcubeException(
+                        "NVIDIA's compiler refused the kernel " + name + ": "
+                                + log.getString(0).strip() + "\n" + e.getMessage(),
+                        e);
+    }
+
     /** The options must last as long as the link, which writes to them. */
     private static long startLink(Cuda cuda, byte[] ptx, MemorySegment log, Arena arena) {
-        Map<Code, Long> options = new EnumMap<>(Code.class);
-        options.put(Code.JIT_ERROR_LOG_BUFFER, log.address());
-        options.put(Code.JIT_ERROR_LOG_BUFFER_SIZE_BYTES, (long) LOG_BYTES);
-        options.put(Code.JIT_GENERATE_LINE_INFO, 1L);
+        Map<Code, Long> options = optionsWith(log);
         // The context's own target lacks the instructions that only one architecture has.
         Matcher specific = SPECIFIC_TARGET.matcher(new String(ptx, StandardCharsets.ISO_8859_1));
         if (specific.find()) {
             options.put(
                     Code.JIT_TARGET, Code.COMPUTE_ACCELERATED_TARGET_BASE.value() + Long.parseLong(specific.group(1)));
         }
-        int[] keys = options.keySet().stream().mapToInt(Code::value).toArray();
-        long[] values = options.values().stream().mapToLong(Long::longValue).toArray();
         MemorySegment link = arena.allocate(JAVA_LONG);
-        cuda.call(
-                Api.LINK_CREATE,
-                keys.length,
-                arena.allocateFrom(JAVA_INT, keys).address(),
-                arena.allocateFrom(JAVA_LONG, values).address(),
-                link.address());
+        cuda.call(Api.LINK_CREATE, options.size(), keysOf(options, arena), valuesOf(options, arena), link.address());
         return link.get(JAVA_LONG, 0);
+    }
+
+    private static Map<Code, Long> optionsWith(MemorySegment log) {
+        Map<Code, Long> options = new EnumMap<>(Code.class);
+        options.put(Code.JIT_ERROR_LOG_BUFFER, log.address());
+        options.put(Code.JIT_ERROR_LOG_BUFFER_SIZE_BYTES, (long) LOG_BYTES);
+        options.put(Code.JIT_GENERATE_LINE_INFO, 1L);
+        return options;
+    }
+
+    private static long keysOf(Map<Code, Long> options, Arena arena) {
+        return arena.allocateFrom(
+                        JAVA_INT,
+                        options.keySet().stream().mapToInt(Code::value).toArray())
+                .address();
+    }
+
+    private static long valuesOf(Map<Code, Long> options, Arena arena) {
+        return arena.allocateFrom(
+                        JAVA_LONG,
+                        options.values().stream().mapToLong(Long::longValue).toArray())
+                .address();
     }
 }

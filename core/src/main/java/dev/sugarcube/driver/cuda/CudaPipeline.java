@@ -4,7 +4,6 @@ import dev.sugarcube.compiler.emit.Signature;
 import dev.sugarcube.compiler.emit.ptx.PtxEntry;
 import dev.sugarcube.driver.Pipeline;
 import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import java.util.function.Consumer;
 
 /** A module with one kernel. */
@@ -37,8 +36,7 @@ final class CudaPipeline implements Pipeline {
         this.closing = closing;
         Cuda cuda = context.cuda();
         try (Arena arena = Arena.ofConfined()) {
-            MemorySegment image = arena.allocate(cubin.length + 1L, Long.BYTES).copyFrom(MemorySegment.ofArray(cubin));
-            module = cuda.get(Api.MODULE_LOAD_DATA, image.address());
+            module = Cubins.load(cuda, cubin, signature.name());
             try {
                 function = cuda.get(
                         Api.MODULE_GET_FUNCTION,
@@ -51,8 +49,8 @@ final class CudaPipeline implements Pipeline {
                             Code.FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES.value(),
                             entry.sharedBytes());
                 }
-                int each = entry.isIndirect()
-                        ? (int) cuda.get(Api.OCCUPANCY, function, signature.groupSize(), entry.sharedBytes())
+                int each = entry.blocks() == PtxEntry.Blocks.INDIRECT
+                        ? (int) cuda.get(Api.OCCUPANCY, function, entry.threads(signature), entry.sharedBytes())
                         : 0;
                 residentBlocks = Math.max(1, each) * multiprocessors;
             } catch (RuntimeException | Error e) {

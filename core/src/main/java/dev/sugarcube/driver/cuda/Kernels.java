@@ -1,5 +1,6 @@
 package dev.sugarcube.driver.cuda;
 
+import dev.sugarcube.compiler.emit.ptx.PtxEntry;
 import dev.sugarcube.compiler.ir.abi.TensorMap;
 import dev.sugarcube.driver.Command.Dispatch;
 import dev.sugarcube.driver.Command.Groups;
@@ -53,7 +54,7 @@ final class Kernels {
                 blocks(0),
                 blocks(1),
                 blocks(2),
-                pipeline.signature.groupSize(),
+                pipeline.entry.threads(pipeline.signature),
                 1,
                 1,
                 pipeline.entry.sharedBytes(),
@@ -73,13 +74,15 @@ final class Kernels {
             tensorMaps.encode(i, maps.get(i), dispatch);
         }
         switch (dispatch.groups()) {
+            case Groups.Counted(int x, int y, int z)
+            when pipeline.entry.blocks() == PtxEntry.Blocks.PAIRED -> {
+                setBlocks(x + x % 2, y, z);
+                putCounts(pipeline.entry, x);
+            }
             case Groups.Counted(int x, int y, int z) -> setBlocks(x, y, z);
             case Groups.Indirect(Span counts) -> {
                 setBlocks(pipeline.residentBlocks, 1, 1);
-                while (bytes.position() < ARGUMENTS + pipeline.entry.countsOffset()) {
-                    bytes.put((byte) 0);
-                }
-                bytes.putLong(Memory.addressOf(counts));
+                putCounts(pipeline.entry, Memory.addressOf(counts));
             }
         }
         return memory.asSlice(0, bytes.position());
@@ -92,9 +95,16 @@ final class Kernels {
                 .set("gridDimX", blocks(0))
                 .set("gridDimY", blocks(1))
                 .set("gridDimZ", blocks(2))
-                .set("blockDimX", pipeline.signature.groupSize())
+                .set("blockDimX", pipeline.entry.threads(pipeline.signature))
                 .set("sharedMemBytes", pipeline.entry.sharedBytes())
                 .address();
+    }
+
+    private void putCounts(PtxEntry entry, long counts) {
+        while (bytes.position() < ARGUMENTS + entry.countsOffset()) {
+            bytes.put((byte) 0);
+        }
+        bytes.putLong(counts);
     }
 
     private void setBlocks(int x, int y, int z) {

@@ -95,6 +95,13 @@ public final class Tiles {
             WarpgroupProduct.multiply(bands, left, right, adds);
             return;
         }
+        if (sums instanceof BandSums bands
+                && WarpgroupProduct.takes(sums.item, right)
+                && left.format() == MatrixFormat.TF32) {
+            WarpgroupProduct.multiply(bands, WarpProduct.load(bands, left), right, adds);
+            SharedTile.finishReads(sums.item, left, left);
+            return;
+        }
         if (sums instanceof CpuSums onCpu) {
             onCpu.multiply(left, right, adds);
             return;
@@ -138,7 +145,7 @@ public final class Tiles {
         }
         SharedTile.prepare(sums.item, right, right);
         if (WarpgroupProduct.takes(sums.item, right)) {
-            WarpgroupProduct.multiplyAdd(sums, words, right);
+            WarpgroupProduct.multiply(sums, words, right, true);
         } else {
             WarpProduct.multiplyAdd(sums, words, right);
             SharedTile.finishReads(sums.item, right, right);

@@ -302,6 +302,12 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image) {
     *module = calloc(1, sizeof(struct CUfunc_st));
     MADE;
 }
+CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count, CUjit_option *options, void **values) {
+    BEGIN(1);
+    if (!strstr(image, ".entry")) return violation("not PTX");
+    *module = calloc(1, sizeof(struct CUfunc_st));
+    MADE;
+}
 CUresult cuModuleUnload(CUmodule module) { BEGIN(1); ((CUfunction) module)->unloaded = 1; FREED; }
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {
     BEGIN(1);

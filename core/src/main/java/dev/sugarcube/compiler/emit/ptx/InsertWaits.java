@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Kernel;
 import dev.sugarcube.compiler.ir.Label;
+import dev.sugarcube.compiler.ir.LocalArray;
 import dev.sugarcube.compiler.ir.Memory;
 import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Stmt;
@@ -41,23 +42,34 @@ final class InsertWaits {
     private final Map<Label, Map<Object, Integer>> atEnds = new HashMap<>();
     private final Map<Label, Map<Object, Integer>> atStarts = new HashMap<>();
 
-    private InsertWaits() {}
+    /** The shared arrays, in an order that is the same in every run. */
+    private final List<Memory> tiles;
+
+    private InsertWaits(Kernel kernel) {
+        this.tiles = List.copyOf(
+                kernel.localArrays().stream().filter(LocalArray::isShared).toList());
+    }
 
     static Kernel apply(Kernel kernel) {
         if (!kernel.hasTileSteps()) {
             return kernel;
         }
-        InsertWaits pass = new InsertWaits();
+        InsertWaits pass = new InsertWaits(kernel);
         List<Stmt> body = new ArrayList<>(pass.region(kernel.body()));
         if (pass.ages != null && !pass.ages.isEmpty()) {
-            body.add(waitFor(0, Site.GENERATED));
+            body.add(waitFor(0, List.of(), Site.GENERATED));
         }
         return kernel.withBody(body);
     }
 
     private List<Stmt> region(List<Stmt> region) {
         List<Stmt> result = new ArrayList<>();
-        for (Stmt stmt : region) {
+        for (int i = 0; i < region.size(); i++) {
+            Stmt stmt = region.get(i);
+            TileStep demand = stmt.regions().isEmpty() ? null : commonDemand(region.subList(i, region.size()));
+            if (demand != null) {
+                result.addAll(step(demand, requireNonNull(ages)));
+            }
             switch (stmt) {
                 case TileStep step -> result.addAll(step(step, requireNonNull(ages)));
                 case If branch -> result.add(branch(branch));
@@ -72,6 +84,29 @@ final class InsertWaits {
             }
         }
         return result;
+    }
+
+    /**
+     * The demand that a branch makes, if it makes no other and the same follows it. One wait then serves both. Given two, the
+     * assembler lets no products overlap.
+     */
+    private static @Nullable TileStep commonDemand(List<Stmt> code) {
+        List<TileStep> inside = Regions.all(code.subList(0, 1), TileStep.class);
+        if (inside.isEmpty()) {
+            return null;
+        }
+        TileStep next = code.stream()
+                .skip(1)
+                .flatMap(stmt -> Regions.all(List.of(stmt), TileStep.class).stream())
+                .findFirst()
+                .orElse(null);
+        return next != null
+                        && next.op() == TileOp.SETTLE
+                        && inside.stream()
+                                .allMatch(step -> step.op() == TileOp.SETTLE
+                                        && step.memories().equals(next.memories()))
+                ? next
+                : null;
     }
 
     private Stmt jump(Stmt jump, Label label, Map<Label, Map<Object, Integer>> arrivals) {
@@ -112,7 +147,7 @@ final class InsertWaits {
         return youngest;
     }
 
-    private static List<Stmt> step(TileStep step, Map<Object, Integer> ages) {
+    private List<Stmt> step(TileStep step, Map<Object, Integer> ages) {
         switch (step.op()) {
             case MULTIPLY_IN_WARPGROUP -> step.memories().forEach(memory -> ages.put(memory, -1));
             case END_BATCH -> ages.replaceAll((_, age) -> Math.min(age + 1, MAX_AGE));
@@ -133,16 +168,19 @@ final class InsertWaits {
         return List.of(step);
     }
 
-    private static List<Stmt> await(Object key, Map<Object, Integer> ages, Site site) {
+    private List<Stmt> await(Object key, Map<Object, Integer> ages, Site site) {
         Integer age = ages.get(key);
         if (age == null) {
             return List.of();
         }
+        List<Memory> ended = tiles.stream()
+                .filter(tile -> ages.getOrDefault(tile, -1) >= age)
+                .toList();
         ages.values().removeIf(other -> other >= age);
-        return List.of(waitFor(age, site));
+        return List.of(waitFor(age, ended, site));
     }
 
-    private static Stmt waitFor(int running, Site site) {
-        return new TileStep(TileOp.AWAIT_BATCHES, List.of(), List.of(), List.of(Constant.of(running)), site);
+    private static Stmt waitFor(int running, List<Memory> ended, Site site) {
+        return new TileStep(TileOp.AWAIT_BATCHES, List.of(), ended, List.of(Constant.of(running)), site);
     }
 }

@@ -55,6 +55,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Prints a kernel whose jumps carry no values as a PTX module. */
 final class PtxEmitter {
@@ -68,6 +69,7 @@ final class PtxEmitter {
     private final PtxGrid grid = new PtxGrid(module);
     private final PtxAddresses addresses;
     private final PtxMemory memory;
+    private final PtxRoles roles;
     private final PtxTiles tiles;
     private final PtxCalls calls;
     private final SourceLines lines;
@@ -75,18 +77,20 @@ final class PtxEmitter {
     private final Map<Variable, String> variables = new HashMap<>();
     private final Map<Label, Labels> labels = new HashMap<>();
 
-    private PtxEmitter(Kernel kernel, List<TensorMap> maps, boolean withLines) {
+    private PtxEmitter(Kernel kernel, Producers producers, List<TensorMap> maps, boolean withLines) {
         this.lines = withLines ? SourceLines.all() : SourceLines.none();
         this.addresses = new PtxAddresses(module, this::name);
         this.calls = new PtxCalls(module, addresses, kernel);
         this.memory = new PtxMemory(module, addresses, kernel.changingBuffers());
-        this.tiles = new PtxTiles(module, addresses, maps, this::register);
+        this.roles = new PtxRoles(module, addresses, kernel, producers);
+        this.tiles = new PtxTiles(module, addresses, roles, maps, this::register);
     }
 
     static String emit(VerifiedKernel verified, Signature signature, PtxTarget target, boolean withLines) {
         Kernel kernel = verified.kernel();
         ArgumentBlock arguments = PtxEntry.argumentsOf(signature);
-        PtxEmitter emitter = new PtxEmitter(kernel, signature.tensorMaps(), withLines);
+        Producers producers = Producers.of(kernel);
+        PtxEmitter emitter = new PtxEmitter(kernel, producers, signature.tensorMaps(), withLines);
         kernel.subroutines().forEach(emitter::subroutine);
         Set<LocalArray> own = Regions.localArrays(kernel.body());
         emitter.addresses.startEntry(
@@ -94,19 +98,15 @@ final class PtxEmitter {
                 kernel.localArrays().stream()
                         .filter(array -> own.contains(array) || emitter.calls.isPassed(array))
                         .toList());
-        Runnable group = () -> emitter.tiles.surround(kernel, () -> emitter.region(kernel.body()));
-        boolean isIndirect = kernel.shape().counts() == Shape.Counts.INDIRECT;
-        if (isIndirect) {
-            String counts = emitter.addresses.argument(Type.I64, PtxEntry.countsOffset(arguments));
-            emitter.grid.forEachGroup(counts, group);
-        } else {
-            group.run();
-        }
-        emitter.module.add("ret");
+        PtxEntry.Blocks blocks = kernel.shape().counts() == Shape.Counts.INDIRECT
+                ? PtxEntry.Blocks.INDIRECT
+                : producers.formPairs() ? PtxEntry.Blocks.PAIRED : PtxEntry.Blocks.DIRECT;
+        emitter.block(blocks, PtxEntry.countsOffset(arguments));
         var entry = new PtxEntry(
                 withLines ? entryName(kernel.site().frame()) : "kernel",
                 emitter.addresses.sharedBytes(),
-                isIndirect,
+                producers.exist() ? Producers.WARPGROUP : 0,
+                blocks,
                 arguments);
         int maps = signature.tensorMaps().size();
         // One more allows for the padding before them.
@@ -120,6 +120,23 @@ final class PtxEmitter {
                     .toRefusal();
         }
         return emitter.module.assemble(target, entry, signature);
+    }
+
+    private void block(PtxEntry.Blocks blocks, int countsOffset) {
+        switch (blocks) {
+            case DIRECT -> group(null);
+            case INDIRECT -> grid.forEachGroup(addresses.argument(Type.I64, countsOffset), () -> group(null));
+            case PAIRED -> group(grid.inPairs(addresses.argument(Type.I32, countsOffset)));
+        }
+        module.add("ret");
+    }
+
+    private void group(@Nullable PtxCluster cluster) {
+        tiles.prefetchMaps();
+        roles.append(cluster, program -> {
+            variables.clear();
+            region(program);
+        });
     }
 
     /** As in {@code java_Blur_41}, for profilers. */
@@ -162,7 +179,7 @@ final class PtxEmitter {
                 define(results, memory.load(buffer, index, results.size()));
             case Invoke call -> define(call.results(), calls.call(call.callee(), registers(call.arguments())));
             case StoreWide(var buffer, var index, var values) -> memory.store(buffer, index, registers(values));
-            case Barrier barrier -> operators.barrier(barrier.scope());
+            case Barrier barrier -> roles.barrier(barrier.scope());
             case TileStep step -> {
                 String result = tiles.step(step);
                 if (result != null) {

@@ -34,6 +34,12 @@ final class PtxGrid {
         };
     }
 
+    /** Appends the start of a block that is one of a pair, given the register with the count of groups along x. */
+    PtxCluster inPairs(String count) {
+        sources.put(Coordinate.GROUP_COUNT_X, count);
+        return PtxCluster.enter(module, count);
+    }
+
     /** Appends the loop over the groups that the three ints at an address count. Their product fits an int. */
     void forEachGroup(String counts, Runnable group) {
         String total = "1";

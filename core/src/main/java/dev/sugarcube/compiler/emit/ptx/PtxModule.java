@@ -144,6 +144,38 @@ final class PtxModule {
                 List.of(instruction, first, second), _ -> op(type, instruction, first, second));
     }
 
+    void jumpIf(String label, String relation, String left, String right) {
+        add("@" + op(Type.BOOL, "setp." + relation + ".s32", left, right) + " bra", label);
+    }
+
+    /** Appends a loop, whose body changes the register. */
+    void whilePositive(String register, Runnable body) {
+        String again = newName("$L");
+        String done = newName("$L");
+        place(again);
+        jumpIf(done, "le", register, "0");
+        body.run();
+        add("bra", again);
+        place(done);
+    }
+
+    void inFirstThread(Runnable inner) {
+        String done = newName("$L");
+        jumpIf(done, "ne", op(Type.I32, "mov.u32", "%tid.x"), "0");
+        inner.run();
+        place(done);
+    }
+
+    /** Appends code for one thread of each warp, in a form that tells the assembler so. */
+    void inOneLane(Runnable inner) {
+        String done = newName("$L");
+        String isElected = register(Type.BOOL);
+        add("elect.sync _|" + isElected + ",", "0xFFFFFFFF");
+        add("@!" + isElected + " bra", done);
+        inner.run();
+        place(done);
+    }
+
     /** Appends code whose declarations are its own. */
     void scope(Runnable inner) {
         code.append("    {\n");
@@ -220,9 +252,14 @@ final class PtxModule {
         for (int i = 0; i < signature.tensorMaps().size(); i++) {
             text.append(",\n    .param .align 64 .b8 " + tensorMap(i) + "[" + PtxEntry.TENSOR_MAP_BYTES + "]");
         }
-        text.append(")\n.reqntid ").append(signature.groupSize()).append(", 1, 1\n");
-        if (!pool.isEmpty()) {
-            // Left to itself, the assembler spills in a sine's usual path to fit its rare one in 32 registers.
+        text.append(")\n.reqntid ").append(entry.threads(signature)).append(", 1, 1\n");
+        if (entry.blocks() == PtxEntry.Blocks.PAIRED) {
+            text.append(".reqnctapercluster 2, 1, 1\n");
+        }
+        if (!pool.isEmpty() || entry.producers() > 0) {
+            // Left to itself, the assembler spills in a sine's usual path to fit its rare one in 32 registers. And
+            // without
+            // a bound, it ignores the roles' requests for registers.
             text.append(".minnctapersm 1\n");
         }
         return text.append(takeBody()).toString();

@@ -7,7 +7,6 @@ import dev.sugarcube.compiler.ir.BinaryOp;
 import dev.sugarcube.compiler.ir.ExchangeOp;
 import dev.sugarcube.compiler.ir.MathFunction;
 import dev.sugarcube.compiler.ir.Relation;
-import dev.sugarcube.compiler.ir.Scope;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.UnaryOp;
 
@@ -174,11 +173,6 @@ final class PtxOperators {
             case HARDWARE_BALLOT -> module.op(Type.I32, "vote.sync.ballot.b32", operands[0], "-1");
             case SHUFFLE, BROADCAST, BALLOT, GROUP_BROADCAST -> throw notLowered(op);
         };
-    }
-
-    /** Both barriers order all memory among the items that meet. */
-    void barrier(Scope scope) {
-        module.add(scope == Scope.GROUP ? "bar.sync 0" : "bar.warp.sync -1");
     }
 
     static IllegalStateException notLowered(Object operation) {

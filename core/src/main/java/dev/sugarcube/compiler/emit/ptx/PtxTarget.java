@@ -78,7 +78,10 @@ public record PtxTarget(int architecture, int driverVersion) implements Target {
                     Pass.of("DivideByConstants", DivideByConstants::apply),
                     Pass.of("JavaSemantics", kernel -> JavaSemantics.apply(kernel, PtxTarget::isExact))),
             Quirks.NVIDIA_PTX.at(Quirks.Point.AFTER_MATH),
-            List.of(Pass.of("InsertWaits", InsertWaits::apply)),
+            List.of(
+                    Pass.of("OrderBatches", OrderBatches::apply),
+                    Pass.of("InsertWaits", InsertWaits::apply),
+                    Pass.of("ReleaseEarly", ReleaseEarly::apply)),
             Quirks.NVIDIA_PTX.at(Quirks.Point.BEFORE_LEAVING_SSA),
             List.of(Passes.LEAVE_SSA, Pass.of("ScalarizeArrays", ScalarizeArrays::apply)));
 

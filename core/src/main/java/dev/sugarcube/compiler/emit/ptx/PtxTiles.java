@@ -1,21 +1,14 @@
 package dev.sugarcube.compiler.emit.ptx;
 
 import static dev.sugarcube.compiler.emit.ptx.PtxModule.vector;
-import static java.util.Objects.requireNonNull;
 
-import dev.sugarcube.compiler.ir.Kernel;
-import dev.sugarcube.compiler.ir.LocalArray;
-import dev.sugarcube.compiler.ir.Regions;
 import dev.sugarcube.compiler.ir.Stmt.TileStep;
-import dev.sugarcube.compiler.ir.TileOp;
 import dev.sugarcube.compiler.ir.Type;
 import dev.sugarcube.compiler.ir.Value;
 import dev.sugarcube.compiler.ir.abi.TensorMap;
 import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -28,27 +21,27 @@ final class PtxTiles {
     private final PtxAddresses addresses;
     private final Function<Value, String> registers;
     private final List<TensorMap> maps;
-    private final Map<LocalArray, PtxRing> rings = new LinkedHashMap<>();
+    private final PtxRoles roles;
 
-    PtxTiles(PtxModule module, PtxAddresses addresses, List<TensorMap> maps, Function<Value, String> registers) {
+    /** How many batches the last wait has left running, unless one has begun since. */
+    private int leftRunning;
+
+    PtxTiles(
+            PtxModule module,
+            PtxAddresses addresses,
+            PtxRoles roles,
+            List<TensorMap> maps,
+            Function<Value, String> registers) {
         this.module = module;
         this.addresses = addresses;
+        this.roles = roles;
         this.maps = maps;
         this.registers = registers;
     }
 
-    /** Appends a group's code, between what its rings need before and after. */
-    void surround(Kernel kernel, Runnable body) {
-        for (TileStep step : Regions.all(kernel.body(), TileStep.class)) {
-            if (step.op() == TileOp.OPEN) {
-                rings.computeIfAbsent(
-                        step.array(0), state -> new PtxRing(module, addresses.base(state), state, kernel.shape()));
-            }
-        }
-        // Otherwise each map's first copy would wait for it, one after another.
+    /** Otherwise each map's first copy would wait for it, one after another. */
+    void prefetchMaps() {
         maps.forEach(map -> module.add("prefetch.tensormap", "[" + descriptorOf(map) + "]"));
-        body.run();
-        rings.values().forEach(PtxRing::close);
     }
 
     /** Appends a step, and returns the register of its result if it has one. */
@@ -71,9 +64,14 @@ final class PtxTiles {
                                 .map(registers)
                                 .toList()));
             }
-            case OPEN -> ring(step, 0).open(step.known(0));
-            case ARRIVE -> ring(step, 0).arrive();
-            case AWAIT -> ring(step, 0).await();
+            case OPEN -> {
+                return roles.ringOf(step).open(step.known(0));
+            }
+            case ARRIVE -> roles.ringOf(step).arrive();
+            case AWAIT -> roles.ringOf(step).await();
+            case RELEASE -> roles.ringOf(step).release(step.known(0));
+            case TAKE_TURN -> roles.takeTurn();
+            case PASS_TURN -> roles.passTurn();
             case COPY_WORDS ->
                 module.add(
                         "cp.async.cg.shared.global", address(step, 0, 0), address(step, 1, 1), "16", operand(step, 2));
@@ -98,8 +96,11 @@ final class PtxTiles {
             }
             case BEGIN_BATCH -> module.add("wgmma.fence.sync.aligned");
             case MULTIPLY_IN_WARPGROUP -> multiplyInWarpgroup(step);
-            case END_BATCH -> module.add("wgmma.commit_group.sync.aligned");
-            case AWAIT_BATCHES -> module.add("wgmma.wait_group.sync.aligned", Integer.toString(step.known(0)));
+            case END_BATCH -> {
+                module.add("wgmma.commit_group.sync.aligned");
+                leftRunning = 0;
+            }
+            case AWAIT_BATCHES -> awaitBatches(step.known(0));
             case AGREE,
                     READ_TILE,
                     WRITE_TILE,
@@ -117,6 +118,22 @@ final class PtxTiles {
         return null;
     }
 
+    /**
+     * The assembler moves a wait up past all arithmetic in its basic block. So one for batches that were left to overlap that
+     * arithmetic gets a block of its own, as a loop that never repeats.
+     */
+    private void awaitBatches(int running) {
+        String again = running < leftRunning ? module.newName("$L") : null;
+        if (again != null) {
+            module.place(again);
+        }
+        module.add("wgmma.wait_group.sync.aligned", Integer.toString(running));
+        if (again != null) {
+            module.jumpIf(again, "eq", module.op(Type.I32, "mov.u32", "%dynamic_smem_size"), "0");
+        }
+        leftRunning = running;
+    }
+
     private String pack(MatrixFormat format, String low, String high) {
         return format.isNarrow()
                 ? module.op(Type.I32, "cvt.rn." + typeOf(format) + "x2.f32", high, low)
@@ -127,17 +144,14 @@ final class PtxTiles {
         TensorMap map = TensorMap.of(step);
         int boxes = step.known(4);
         int boxBytes = map.boxWidth() * map.boxLines() * map.format().bytes();
-        ring(step, 1).fillWhenLeft(boxes * boxBytes, barrier -> {
-            String descriptor = descriptorOf(map);
-            for (int box = 0; box < boxes; box++) {
-                String element =
-                        module.op(Type.I32, "add.s32", operand(step, 1), Integer.toString(box * map.boxWidth()));
-                module.add(
-                        "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes",
-                        addresses.of(step.array(0), step.operands().getFirst(), box * boxBytes / Integer.BYTES),
-                        "[" + descriptor + ", " + vector(List.of(element, operand(step, 2), operand(step, 3))) + "]",
-                        barrier);
-            }
+        roles.ringOf(step).fill(boxes, boxes * boxBytes, (box, barrier, groups) -> {
+            String element = module.op(Type.I32, "add.s32", operand(step, 1), Integer.toString(box * map.boxWidth()));
+            module.add(
+                    "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
+                            + (groups == null ? "" : ".multicast::cluster"),
+                    addresses.of(step.array(0), step.operands().getFirst(), box * boxBytes / Integer.BYTES),
+                    "[" + descriptorOf(map) + ", " + vector(List.of(element, operand(step, 2), operand(step, 3))) + "]",
+                    groups == null ? barrier : barrier + ", " + groups);
         });
     }
 
@@ -205,10 +219,6 @@ final class PtxTiles {
             case INT -> "s32";
             case DOUBLE -> "f64";
         };
-    }
-
-    private PtxRing ring(TileStep step, int memory) {
-        return requireNonNull(rings.get(step.array(memory)));
     }
 
     private String operand(TileStep step, int operand) {

@@ -333,8 +333,9 @@ final class Intrinsics {
             table.add("loadLong", TileIntrinsics::load);
             table.add("store", TileIntrinsics::store);
             table.add("copyUnfolded", TileIntrinsics.step(TileOp.COPY_TENSOR));
-            // Only lowering places the waits for batches.
-            for (TileOp op : EnumSet.complementOf(EnumSet.of(TileOp.AWAIT_BATCHES))) {
+            // Only lowering places the waits and the turns for batches.
+            for (TileOp op :
+                    EnumSet.complementOf(EnumSet.of(TileOp.AWAIT_BATCHES, TileOp.TAKE_TURN, TileOp.PASS_TURN))) {
                 table.add(methodFor(op), TileIntrinsics.step(op));
             }
         }

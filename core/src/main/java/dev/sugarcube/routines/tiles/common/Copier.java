@@ -57,8 +57,18 @@ public abstract class Copier<S extends MatrixBatch> {
         return false;
     }
 
+    /** Whether it rounds floats to tf32 on the way. */
+    public boolean rounds() {
+        return false;
+    }
+
     /** Follows each barrier that the copier has demanded. */
     public void afterBarrier() {}
+
+    /** Comes before the first copy, unless that goes to the first stage. */
+    protected final void startAt(int first) {
+        stage = stages == 1 ? 0 : first;
+    }
 
     final int turn() {
         return turn;

@@ -89,6 +89,11 @@ public abstract class MatrixBatch {
         return ifHas(window, line, element, width - (window.firstElement() + element), 0);
     }
 
+    /** How many lines of the window have an element, from one on. */
+    public int linesLeft(Window window, int line, int element) {
+        return ifHas(window, line, element, lines - (window.firstLine() + line), 0);
+    }
+
     public int ifHas(Window window, int line, int element, int then, int otherwise) {
         return TileHardware.ifBelow(window.firstElement() + element, widthOf(window, line), then, otherwise);
     }

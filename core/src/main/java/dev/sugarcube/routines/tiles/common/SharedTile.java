@@ -45,6 +45,11 @@ public final class SharedTile {
         return layout.format();
     }
 
+    /** Whether its elements are known to have no more bits than its format. */
+    public boolean isRounded() {
+        return copier != null && copier.rounds();
+    }
+
     /** This tile, for good. Its copier must not be used again. */
     public SharedTile kept() {
         return new SharedTile(memory, start, layout, isColumnMajor, null, 0);
@@ -53,6 +58,13 @@ public final class SharedTile {
     /** The index in memory of the word that holds an element. */
     public int indexOf(int row, int column) {
         return start + offsetOf(row, column);
+    }
+
+    /** The same for an element that lies a constant way ahead of another, by whole words. */
+    public int indexAhead(int row, int column, int rowsAhead, int columnsAhead) {
+        return isColumnMajor
+                ? layout.indexAhead(start, column, format().wordsIn(row), columnsAhead, format().wordsIn(rowsAhead))
+                : layout.indexAhead(start, row, format().wordsIn(column), rowsAhead, format().wordsIn(columnsAhead));
     }
 
     /** The same from the tile's start. */

@@ -310,8 +310,9 @@ public final class TileHardware {
      * it wait in vain, and it awaits what is left when the kernel ends.
      *
      * @param arrivals how many items must arrive before a stage is full
+     * @return the stage that is filled first, which is 0 unless tensor copies fill the ring
      */
-    public static void open(int[] ring, @Comptime int arrivals) {
+    public static int open(int[] ring, @Comptime int arrivals) {
         throw missing();
     }
 
@@ -391,6 +392,11 @@ public final class TileHardware {
             int lines,
             int lineStride,
             int planes) {
+        throw missing();
+    }
+
+    /** Gives up the stages that were awaited, but for so many of the latest. A stage must be given up before its next copy. */
+    public static void release(int[] ring, @Comptime int kept) {
         throw missing();
     }
 

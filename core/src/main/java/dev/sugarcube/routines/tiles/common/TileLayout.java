@@ -12,6 +12,8 @@ public record TileLayout(MatrixFormat format, int lines, int width) {
     /** The swizzle repeats after this many words, counted from address zero. */
     private static final int SWIZZLE_PERIOD = 256;
 
+    private static final int SWIZZLE_LINES = 8;
+
     public int lineWords() {
         return format.wordsIn(width);
     }
@@ -38,6 +40,18 @@ public record TileLayout(MatrixFormat format, int lines, int width) {
         int twist =
                 Indices.remainder(Indices.divide(line * panelWords(), WIDEST_PANEL), chunks) * TileHardware.CHUNK_WORDS;
         return unswizzledIndexOf(line, word) ^ twist;
+    }
+
+    /**
+     * The index of a word that lies a constant way ahead of another, in a tile that starts somewhere. As much of that way as the
+     * swizzle allows is added last, so that many accesses share a few addresses.
+     */
+    public int indexAhead(int start, int line, int word, int linesAhead, int wordsAhead) {
+        int nearLines = linesAhead % SWIZZLE_LINES;
+        int nearWords = wordsAhead % panelWords();
+        return start
+                + indexOf(line + nearLines, word + nearWords)
+                + indexOf(linesAhead - nearLines, wordsAhead - nearWords);
     }
 
     /**

@@ -28,15 +28,19 @@ public final class AsyncCopier extends Copier<Source> {
     private void start(int ahead) {
         MatrixBatch.Window window = windowAhead(ahead);
         int start = startAhead(ahead);
-        forOwnChunks((_, firstLine, linesAhead, word) -> {
-            int line = firstLine + linesAhead;
+        forOwnChunks((_, line, linesAhead, word) -> {
             int element = layout.format().elementsIn(word);
+            // A copy of no bytes reads nothing, wherever it points.
             TileHardware.copyWords(
                     memory,
                     source.array,
-                    start + layout.indexOf(line, word),
-                    source.ifHas(window, line, element, source.indexOf(window, line, element), source.offset),
-                    source.ifHas(window, line, element, TileHardware.CHUNK_WORDS * Integer.BYTES, 0));
+                    layout.indexAhead(start, line, word, linesAhead, 0),
+                    source.indexOf(window, line, element) + linesAhead * source.lineStride,
+                    TileHardware.ifBelow(
+                            linesAhead,
+                            source.linesLeft(window, line, element),
+                            TileHardware.CHUNK_WORDS * Integer.BYTES,
+                            0));
         });
         TileHardware.arrive(ring);
     }

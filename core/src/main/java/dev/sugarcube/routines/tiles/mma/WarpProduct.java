@@ -2,6 +2,7 @@ package dev.sugarcube.routines.tiles.mma;
 
 import dev.sugarcube.Unroll;
 import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
+import dev.sugarcube.routines.tiles.common.AsyncProducts;
 import dev.sugarcube.routines.tiles.common.Indices;
 import dev.sugarcube.routines.tiles.common.SharedTile;
 import dev.sugarcube.routines.tiles.common.ShortSums;
@@ -22,11 +23,34 @@ public final class WarpProduct {
         int[] lefts = TileHardware.ownWords(sums.blocks() * steps * WORDS);
         sums.settle();
         for (@Unroll int step = 0; step < steps; step++) {
-            for (@Unroll int block = 0; block < sums.blocks(); block++) {
-                int row = sums.band * BandSums.BAND_ROWS + block * sums.blockRows();
-                load(sums, lefts, (block * steps + step) * WORDS, left, row, step * depthOf(right), true);
-            }
+            loadStep(sums, lefts, left, step);
             multiplyStep(sums, lefts, left.format(), right, step);
+        }
+    }
+
+    /** Loads a left operand into registers, block after block. */
+    public static int[] load(BandSums sums, SharedTile left) {
+        int steps = left.columns() / depthOf(left);
+        int[] lefts = TileHardware.ownWords(sums.blocks() * steps * WORDS);
+        // Loads into other registers could not come sooner: the assembler would merge those with these.
+        AsyncProducts.await(lefts);
+        for (@Unroll int step = 0; step < steps; step++) {
+            loadStep(sums, lefts, left, step);
+        }
+        return lefts;
+    }
+
+    private static void loadStep(BandSums sums, int[] lefts, SharedTile left, int step) {
+        int steps = left.columns() / depthOf(left);
+        for (@Unroll int block = 0; block < sums.blocks(); block++) {
+            load(
+                    sums,
+                    lefts,
+                    (block * steps + step) * WORDS,
+                    left,
+                    block * sums.blockRows(),
+                    step * depthOf(left),
+                    true);
         }
     }
 
@@ -71,19 +95,33 @@ public final class WarpProduct {
         }
     }
 
-    /** Loads 16 rows of a tile, over one step of depth, as four squares that go down first or else across. */
+    /**
+     * Loads 16 rows of a tile, over one step of depth, as four squares. Those of a left operand go down first, and each band takes
+     * its own rows below the given one. Those of a right operand go across first.
+     */
     private static void load(
-            BandSums sums, int[] into, int first, SharedTile tile, int row, int depth, boolean downFirst) {
+            BandSums sums, int[] into, int first, SharedTile tile, int row, int depth, boolean isLeft) {
+        loadBits(sums, into, first, tile, row, depth, isLeft);
+        if (tile.format() == MatrixFormat.TF32 && !tile.isRounded()) {
+            for (@Unroll int i = first; i < first + WORDS; i++) {
+                into[i] = TileHardware.pack(tile.format().code(), Float.intBitsToFloat(into[i]), 0);
+            }
+        }
+    }
+
+    private static void loadBits(
+            BandSums sums, int[] into, int first, SharedTile tile, int row, int depth, boolean isLeft) {
         MatrixFormat format = tile.format();
-        if (format == MatrixFormat.TF32 || (tile.isColumnMajor && !format.isNarrow())) {
+        int band = isLeft ? sums.band * BandSums.BAND_ROWS : 0;
+        if (tile.isColumnMajor && !format.isNarrow()) {
             for (@Unroll int square = 0; square < WORDS; square++) {
-                int down = (downFirst ? square % 2 : square / 2) * SQUARE;
-                int across = (downFirst ? square / 2 : square % 2) * DEPTH_WORDS / 2;
-                int ownRow = row + down + sums.quadIndex();
-                int ownDepth = depth + format.elementsIn(across) + format.elementsIn(sums.placeInQuad());
+                int down = (isLeft ? square % 2 : square / 2) * SQUARE;
+                int across = (isLeft ? square / 2 : square % 2) * DEPTH_WORDS / 2;
+                int ownRow = band + down + sums.quadIndex();
+                int ownDepth = format.elementsIn(across) + format.elementsIn(sums.placeInQuad());
                 into[first + square] = format == MatrixFormat.TF32
-                        ? TileHardware.pack(format.code(), tile.get(ownRow, ownDepth), 0)
-                        : tile.fourBytes(ownRow, ownDepth);
+                        ? TileHardware.load(tile.memory, tile.indexAhead(ownRow, ownDepth, row, depth))
+                        : tile.fourBytes(row + ownRow, depth + ownDepth);
             }
             return;
         }
@@ -91,9 +129,11 @@ public final class WarpProduct {
         int line = Indices.remainder(lane, SQUARE);
         int low = lane & SQUARE;
         int high = Indices.divide(lane, 2) & SQUARE;
-        int word = tile.indexOf(
-                row + (downFirst ? low : high) + (tile.isColumnMajor ? 0 : line),
-                depth + (downFirst ? high : low) * (Short.BYTES / format.bytes()) + (tile.isColumnMajor ? line : 0));
+        int word = tile.indexAhead(
+                band + (isLeft ? low : high) + (tile.isColumnMajor ? 0 : line),
+                format.elementsIn(Indices.divide(isLeft ? high : low, 2)) + (tile.isColumnMajor ? line : 0),
+                row,
+                depth);
         TileHardware.loadSquares(into, tile.memory, first, word, tile.isColumnMajor);
     }
 }

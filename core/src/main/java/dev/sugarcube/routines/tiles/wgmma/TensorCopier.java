@@ -10,8 +10,8 @@ import dev.sugarcube.routines.tiles.common.Source;
 import dev.sugarcube.routines.tiles.common.TileHardware;
 
 /**
- * Copies with Hopper's tensor copy engine, into a ring of stages. The last subgroup to leave a stage starts its next copy,
- * so none ever waits for another, and none is set aside to copy.
+ * Copies with Hopper's tensor copy engine, into a ring of stages. The target decides who starts a copy: a producer
+ * that runs ahead of the items, or else the last subgroup to leave the stage.
  */
 public final class TensorCopier extends Copier<Source> {
     /** With so many stages, the products of the previous tile may still run while the next is awaited. */
@@ -23,7 +23,7 @@ public final class TensorCopier extends Copier<Source> {
         super(plan, plan.stages());
         this.ring = TileHardware.sharedWords(item, stages * TileHardware.CHUNK_WORDS);
         TileHardware.settle(memory);
-        TileHardware.open(ring, 1);
+        startAt(TileHardware.open(ring, 1));
         for (@Unroll int step = 0; step < stagesAhead(); step++) {
             MatrixBatch.Window window = windowAhead(step);
             if (hasAhead(step)) {
@@ -44,6 +44,7 @@ public final class TensorCopier extends Copier<Source> {
         } else {
             TileHardware.settle(memory);
         }
+        TileHardware.release(ring, stages >= STAGES_TO_OVERLAP ? 1 : 0);
         // Zeros take longer to copy than elements, so those after the last tile are brought only if they are asked for.
         if (stagesAhead() == 0 || hasAhead(stagesAhead()) || !hasAhead(0)) {
             start(hasAhead(0) ? startAhead(stagesAhead()) : startAhead(0), window);
@@ -56,6 +57,11 @@ public final class TensorCopier extends Copier<Source> {
         TileHardware.fenceCopies();
         item.subgroup().barrier();
         return false;
+    }
+
+    @Override
+    public boolean rounds() {
+        return true;
     }
 
     private void start(int first, MatrixBatch.Window window) {

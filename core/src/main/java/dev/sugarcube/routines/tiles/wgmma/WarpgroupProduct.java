@@ -91,9 +91,9 @@ public final class WarpgroupProduct {
     }
 
     /** Takes the left operand from registers, block after block. */
-    public static void multiplyAdd(BandSums sums, int[] lefts, SharedTile right) {
+    public static void multiply(BandSums sums, int[] lefts, SharedTile right, boolean adds) {
         int steps = right.rows() / depthOf(right);
-        batch(sums, lefts, right.format(), right, true, false, (block, step) -> (block * steps + step) * 4L);
+        batch(sums, lefts, right.format(), right, adds, false, (block, step) -> (block * steps + step) * 4L);
     }
 
     private interface LeftOperand {

@@ -1,0 +1,99 @@
+package dev.sugarcube.compiler.emit.ptx;
+
+import dev.sugarcube.compiler.ir.Buffer;
+import dev.sugarcube.compiler.ir.Coordinate;
+import dev.sugarcube.compiler.ir.Kernel;
+import dev.sugarcube.compiler.ir.LocalArray;
+import dev.sugarcube.compiler.ir.Regions;
+import dev.sugarcube.compiler.ir.Shape;
+import dev.sugarcube.compiler.ir.Stmt;
+import dev.sugarcube.compiler.ir.Stmt.TileStep;
+import dev.sugarcube.compiler.ir.TileOp;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * Warp specialization. A block gets one more warpgroup, whose warps start the tensor copies, so that the items only consume
+ * them. Each of those producers runs the {@link RingSlice} of its own rings, as far ahead as their stages allow.
+ *
+ * @param programs one for each producer; empty if the items copy for themselves
+ * @param multicast the rings that take the same tiles in all groups along x. Two neighbours then form a cluster, and each
+ *     copies half for both.
+ */
+record Producers(List<List<Stmt>> programs, List<LocalArray> multicast) {
+    static final int WARPGROUP = 128;
+
+    private static final Producers NONE = new Producers(List.of(), List.of());
+    private static final int WARPS = 4;
+
+    /** A larger group would have to give up registers that it needs. */
+    private static final int MAX_GROUP_SIZE = 3 * WARPGROUP;
+
+    /** With less, two groups share a multiprocessor. They hide each other's waits, and need all its registers. */
+    private static final int MIN_SHARED_BYTES = 113 << 10;
+
+    static Producers of(Kernel kernel) {
+        if (!has(kernel.body(), TileOp.MULTIPLY_IN_WARPGROUP)) {
+            return NONE;
+        }
+        long sharedBytes = kernel.localArrays().stream()
+                .filter(LocalArray::isShared)
+                .mapToLong(array -> (long) array.length() * array.element().bytes())
+                .sum();
+        if (sharedBytes <= MIN_SHARED_BYTES
+                || kernel.shape().groupSize() > MAX_GROUP_SIZE
+                || kernel.shape().counts() == Shape.Counts.INDIRECT
+                || !Regions.any(
+                        kernel.body(),
+                        stmt -> stmt instanceof Stmt.Loop loop && has(loop.body(), TileOp.COPY_TENSOR))) {
+            return NONE;
+        }
+        List<LocalArray> rings = Rings.withTensorCopies(kernel);
+        List<List<Stmt>> programs = new ArrayList<>();
+        for (int warp = 0; warp < Math.min(rings.size(), WARPS); warp++) {
+            List<LocalArray> own = IntStream.iterate(warp, i -> i < rings.size(), i -> i + WARPS)
+                    .mapToObj(rings::get)
+                    .toList();
+            RingSlice slice = new RingSlice(
+                    kernel,
+                    step -> (step.op() == TileOp.OPEN || step.op() == TileOp.COPY_TENSOR)
+                            && own.contains(Rings.of(step)));
+            if (!slice.standsAlone()) {
+                return NONE;
+            }
+            programs.add(slice.body());
+        }
+        return new Producers(
+                programs,
+                mayPair(kernel)
+                        ? rings.stream()
+                                .filter(ring -> isSameAlongX(kernel, ring))
+                                .toList()
+                        : List.of());
+    }
+
+    private static boolean has(List<Stmt> region, TileOp op) {
+        return Regions.any(region, stmt -> stmt instanceof TileStep step && step.op() == op);
+    }
+
+    /** The groups of a cluster wait for each other's stages, so one must not wait for the other's atomics too. */
+    private static boolean mayPair(Kernel kernel) {
+        return kernel.shape().counts() == Shape.Counts.AXES
+                && kernel.atomicMemories().stream()
+                        .noneMatch(memory -> memory instanceof Buffer && !memory.equals(Buffer.FAULTS));
+    }
+
+    private static boolean isSameAlongX(Kernel kernel, LocalArray ring) {
+        RingSlice slice = new RingSlice(kernel, step -> step.op() != TileOp.RELEASE && Rings.of(step) == ring);
+        return slice.standsAlone() && !slice.asks(Coordinate.GROUP_X);
+    }
+
+    boolean exist() {
+        return !programs.isEmpty();
+    }
+
+    boolean formPairs() {
+        return !multicast.isEmpty();
+    }
+}

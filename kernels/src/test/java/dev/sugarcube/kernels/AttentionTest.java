@@ -52,6 +52,8 @@ class AttentionTest {
 
     private static final int KEYS = 75;
 
+    private static final TensorCoreAttention OVERLAPPING = new TensorCoreAttention(64, 16, 1, 128, true);
+
     private final Random random = new Random(Long.getLong("sugarcube.test.seed", 1));
 
     /** Two batches of heads, usually four, which share two of keys and values. */
@@ -211,6 +213,9 @@ class AttentionTest {
                                 .run(on, heads)));
                 paths.add(new Path(type, 4, (on, heads) -> inParts(on, heads, 3)));
             }
+            if (type != FLOAT && Breadth.isFull(gpu)) {
+                paths.add(new Path(type, 37, (on, heads) -> OVERLAPPING.run(on, heads, 3)));
+            }
         }
         return paths;
     }
@@ -272,6 +277,18 @@ class AttentionTest {
                 assertThat(means[i]).isCloseTo(i - i % KEYS / 2f, within(0.01f));
             }
         }
+    }
+
+    @OnEveryDevice
+    void persistentGroupsOverlapTheirStepsAndRepairTheirTiles(Device gpu) {
+        assumeTrue(!gpu.info().runsInJvm());
+        boolean isLarge = gpu.info().isGpu() && gpu.info().maxSharedBytes() >= 200 << 10;
+        int size = isLarge ? 128 : 24;
+        int length = isLarge ? 270 : KEYS;
+        Case given = newCase(gpu, HALF, ALIGNED_ROWS, length + 5, length, size, size);
+        given.values.update((at, value) -> at[1] == 1 && at[2] == length - 9 && at[3] == 2 ? Double.NaN : value);
+        (isLarge ? TensorCoreAttention.SIZES.getFirst() : OVERLAPPING).run(gpu, headsOf(gpu, given, 0.2f, null), 3);
+        given.assertAttends(length, true, 0.2f);
     }
 
     @OnEveryDevice

@@ -45,6 +45,12 @@ public final class LibraryBenchmarks {
                     product(Format.F16, 1, 8192, 16384, REPORTED),
                     quantized(true),
                     quantized(false),
+                    Stream.of(
+                                    new GpuProduct(Format.F16, 4096, 4096, 4096, GpuDriver.CUDA, REPORTED),
+                                    new GpuProduct(Format.TF32, 4096, 4096, 4096, GpuDriver.CUDA, REPORTED),
+                                    new GpuAttention(GpuAttention.Kind.FULL, GpuDriver.CUDA, REPORTED),
+                                    new GpuAttention(GpuAttention.Kind.CAUSAL, GpuDriver.CUDA, REPORTED))
+                            .<Benchmark>map(WithSubgroupUnits::new),
                     attention(GpuAttention.Kind.FULL, ATTENTION_TARGETS),
                     attention(GpuAttention.Kind.CAUSAL, REPORTED),
                     attention(GpuAttention.Kind.WINDOW, Map.of("cuda", 1.0)),

@@ -5,6 +5,7 @@ import dev.sugarcube.Item;
 import dev.sugarcube.Subgroup;
 import dev.sugarcube.kernels.attention.heads.Heads;
 import dev.sugarcube.kernels.attention.heads.Scores;
+import dev.sugarcube.kernels.attention.heads.Sight;
 import dev.sugarcube.kernels.attention.heads.WideFloat;
 
 /** Lets a group that has stored a tile of the output replace what it has left infinite or NaN, by {@link FallbackAttention}. */
@@ -40,6 +41,16 @@ final class Repairs {
     void offer(int row, int column, float value) {
         int place = row * columns + column;
         Atomics.or(marks, wordOf(place), WideFloat.isFinite(value) ? 0 : 1 << place);
+    }
+
+    /** For a tile that an earlier launch has stored. */
+    void makeFromOutput(Heads heads, int head, int top) {
+        for (int place = item.localIndex(); place < rows * columns; place += item.groupSize()) {
+            int query = Sight.clamp(top + place / columns, heads.out().rows());
+            int column = Sight.clamp(place % columns, heads.out().columns());
+            offer(place / columns, place % columns, heads.load(head, query, column));
+        }
+        make(heads, head, top, 0);
     }
 
     /** Follows the offers of all elements of the tile. Its subgroups take a row each. */

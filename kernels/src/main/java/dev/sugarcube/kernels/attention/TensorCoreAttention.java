@@ -4,7 +4,7 @@ import dev.sugarcube.Accumulator;
 import dev.sugarcube.Comptime;
 import dev.sugarcube.DeviceFeature;
 import dev.sugarcube.DeviceInfo;
-import dev.sugarcube.FloatMath;
+import dev.sugarcube.FloatArray;
 import dev.sugarcube.Grid;
 import dev.sugarcube.Item;
 import dev.sugarcube.Launcher;
@@ -36,9 +36,16 @@ import java.util.stream.Stream;
 /**
  * Flash attention on the matrix units. A group takes a tile of queries through the keys, and keeps for each query the greatest
  * score so far, and its weights' sum and its output relative to that.
+ *
+ * @param overlaps whether the softmax of each step comes between the product of the step before and that product's first use, so
+ *     that asynchronous units do both at once. That doubles its code.
  */
 public record TensorCoreAttention(
-        @Comptime int queries, @Comptime int keys, @Comptime int stages, int groupSize) {
+        @Comptime int queries,
+        @Comptime int keys,
+        @Comptime int stages,
+        int groupSize,
+        @Comptime boolean overlaps) {
     /**
      * @param heads of the queries, in a batch
      * @param sharing how many of them share one of the keys
@@ -52,19 +59,15 @@ public record TensorCoreAttention(
             @Comptime int keyFeatures,
             @Comptime int valueFeatures) {}
 
-    /** For each query its weighted sums and their total weight, relative to its greatest score, and what {@link TileScores#watch} gives. */
-    private record Sums(Accumulator out, RowValues greatest, RowValues total, RowValues least) {}
-
-    private static final float LOG2_E = (float) (1 / Math.log(2));
     private static final int MAX_SUMS_PER_ITEM = 160;
 
     /** The largest first. */
     public static final List<TensorCoreAttention> SIZES = List.of(
-            new TensorCoreAttention(128, 128, 2, 256),
-            new TensorCoreAttention(64, 128, 2, 128),
-            new TensorCoreAttention(64, 64, 2, 128),
-            new TensorCoreAttention(64, 32, 1, 128),
-            new TensorCoreAttention(64, 16, 1, 128));
+            new TensorCoreAttention(128, 128, 2, 256, true),
+            new TensorCoreAttention(64, 128, 2, 128, false),
+            new TensorCoreAttention(64, 64, 2, 128, false),
+            new TensorCoreAttention(64, 32, 1, 128, false),
+            new TensorCoreAttention(64, 16, 1, 128, false));
 
     private static final int SMALL_SIDE = 64;
 
@@ -122,7 +125,7 @@ public record TensorCoreAttention(
 
     /** A tile lies within a page. Where that makes it small, more are on their way at once. */
     private TensorCoreAttention forPages() {
-        return keys < SMALL_SIDE ? new TensorCoreAttention(queries, keys, 4, groupSize) : this;
+        return keys < SMALL_SIDE ? new TensorCoreAttention(queries, keys, 4, groupSize, overlaps) : this;
     }
 
     /** Whether {@link #runInParts} leaves the end of each sequence to the decode kernel. */
@@ -166,18 +169,68 @@ public record TensorCoreAttention(
                         <= Integer.MAX_VALUE;
     }
 
-    public void run(Launcher on, Heads given) {
+    public void run(Launcher on, Heads heads) {
+        run(on, heads, GroupSizes.units(on.device().info()));
+    }
+
+    /** For a device with so many multiprocessors. */
+    public void run(Launcher on, Heads given, int units) {
         try (Scratch scratch = new Scratch(on)) {
             Heads heads = given.checked(on, scratch);
             TileMap map = TileMap.of(on, scratch, heads, TileMap.Tiles.byQueries(queries, keys));
             Operands operands = operands(on, scratch, heads, heads.queries(), heads.heads());
             TileOperand out = TileOperand.of(heads.out(), heads.batches(), heads.heads(), false);
             Divisor tiles = Divisor.of(Math.ceilDiv(heads.queries().rows(), queries));
-            on.fastMath().launch(Grid.of(tiles.value() * heads.count(), groupSize), item -> {
+            int groups = tiles.value() * heads.count();
+            // Only a mask's own tiles tell how long they take.
+            if (overlaps && groups > units && !heads.rules().hasMask()) {
+                runInRounds(
+                        on,
+                        scratch,
+                        heads,
+                        map,
+                        operands,
+                        out,
+                        Rounds.of(heads.rules().isCausal(), heads.count(), tiles.value(), units));
+                return;
+            }
+            on.fastMath().launch(Grid.of(groups, groupSize), item -> {
                 Heads.Turn turn = heads.turn(item.groupIndex(), tiles);
-                attend(item, heads, map, operands, out, turn.head(), turn.tile());
+                Repairs repairs = new Repairs(item, queries, operands.valueFeatures());
+                Accumulator results = attend(item, heads, map, operands, out, turn);
+                if (repairs.areNeeded(squares(results))) {
+                    results.forEach(repairs::offer);
+                    repairs.make(heads, turn.head(), turn.tile() * queries, 0);
+                }
             });
         }
+    }
+
+    /** Persistent groups copy a tile's first keys during the last tile's end. Repairs take barriers, so they get a launch of their own. */
+    private void runInRounds(
+            Launcher on, Scratch scratch, Heads heads, TileMap map, Operands operands, TileOperand out, Rounds rounds) {
+        Grid grid = Grid.of(rounds.groups(), groupSize);
+        FloatArray allSquares = scratch.floats((long) rounds.groups() * groupSize);
+        on.fastMath().launch(grid, item -> {
+            float[] squares = new float[1];
+            rounds.forEach(
+                    item.groupIndex(), turn -> squares[0] += squares(attend(item, heads, map, operands, out, turn)));
+            allSquares.set(item.globalIndex(), squares[0]);
+        });
+        on.fastMath().launch(grid, item -> {
+            if (new Repairs(item, 1, Integer.SIZE).areNeeded(allSquares.get(item.globalIndex()))) {
+                rounds.forEach(
+                        item.groupIndex(),
+                        turn -> new Repairs(item, queries, operands.valueFeatures())
+                                .makeFromOutput(heads, Sight.clamp(turn.head(), heads.count()), turn.tile() * queries));
+            }
+        });
+    }
+
+    private static float squares(Accumulator results) {
+        float[] sum = new float[1];
+        results.forEach((_, _, value) -> sum[0] += value * value);
+        return sum[0];
     }
 
     /** How many heads that share their keys can count as one with more queries, since their rows are evenly spaced
@@ -243,8 +296,8 @@ public record TensorCoreAttention(
                                 row -> sight.ofHead(
                                         sight.head() + Math.min(perHead.quotient(tile * queries + row), stacked - 1)),
                                 false);
-                        Sums sums = sum(item, operands, scoring, own, tile);
-                        sums.out().store(records, TilePosition.of(matrix * shares.parts() + part, tile, 0));
+                        OnlineSoftmax sums = sum(item, operands, scoring, own, tile);
+                        sums.out.store(records, TilePosition.of(matrix * shares.parts() + part, tile, 0));
                         keep(
                                 scoring.scale(),
                                 sums,
@@ -258,14 +311,14 @@ public record TensorCoreAttention(
     }
 
     /** Completes the records of some lines. */
-    private static void keep(float scale, Sums sums, Shares shares, int firstLine, int lines, int part) {
-        RowValues highest = sums.greatest().map(score -> score > Scores.LEAST ? score * scale : Scores.LOWEST);
-        RowValues total = sums.total()
-                .zip(sums.greatest(), (sum, score) -> Scores.nanUnless(score <= 0 || Scores.isInRange(score), sum))
-                .zip(sums.least(), (sum, score) -> Scores.nanUnless(Scores.isInRange(score), sum));
+    private static void keep(float scale, OnlineSoftmax sums, Shares shares, int firstLine, int lines, int part) {
+        RowValues highest = sums.greatest.map(score -> score > Scores.LEAST ? score * scale : Scores.LOWEST);
+        RowValues total = sums.total
+                .zip(sums.greatest, (sum, score) -> Scores.nanUnless(score <= 0 || Scores.isInRange(score), sum))
+                .zip(sums.least, (sum, score) -> Scores.nanUnless(Scores.isInRange(score), sum));
         for (@Unroll int which = 0; which < 2; which++) {
             int place = shares.size() + which;
-            sums.out().forEachRow(which == 0 ? highest : total, (row, value) -> {
+            sums.out.forEachRow(which == 0 ? highest : total, (row, value) -> {
                 if (row < lines) {
                     shares.records().set(shares.start(firstLine + row, part) + place, value);
                 }
@@ -287,9 +340,11 @@ public record TensorCoreAttention(
                 MatrixUnits.features(heads.values()));
     }
 
-    private void attend(
-            Item item, Heads heads, TileMap map, Operands operands, TileOperand results, int head, int tile) {
-        Repairs repairs = new Repairs(item, queries, operands.valueFeatures());
+    /** Stores a tile of the output, and returns it. */
+    private Accumulator attend(
+            Item item, Heads heads, TileMap map, Operands operands, TileOperand results, Heads.Turn turn) {
+        int head = Sight.clamp(turn.head(), heads.count());
+        int tile = Sight.clamp(turn.tile(), Math.ceilDiv(heads.queries().rows(), queries));
         int first = tile * queries;
         int last = Math.min(first + queries, heads.queries().rows()) - 1;
         Sight sight =
@@ -297,18 +352,18 @@ public record TensorCoreAttention(
         boolean hasMask = heads.rules().hasMask();
         TileScores scoring = new TileScores(
                 sight, map.walk(sight, tile), first, last, row -> Math.min(first + row, last), _ -> sight, hasMask);
-        Sums sums = sum(item, operands, scoring, sight.head(), tile);
-        Accumulator out = sums.out();
+        OnlineSoftmax sums = sum(item, operands, scoring, sight.head(), tile);
+        Accumulator out = sums.out;
         boolean mayBeBlind = hasMask && !scoring.walk().hasWholeTile();
-        RowValues shares = sums.total()
+        RowValues shares = sums.total
                 .zip(
-                        sums.greatest(),
+                        sums.greatest,
                         (total, score) ->
                                 mayBeBlind && WideFloat.magnitudeBits(total) == 0 ? 0 : Scores.shareOf(total, score))
-                .zip(sums.least(), (share, score) -> Scores.nanUnless(Scores.isInRange(score), share));
+                .zip(sums.least, (share, score) -> Scores.nanUnless(Scores.isInRange(score), share));
         if (heads.logSumExp() != null) {
-            RowValues logarithms = sums.total()
-                    .zip(sums.greatest(), (total, score) -> Scores.logSumExp(total, score * scoring.scale()));
+            RowValues logarithms =
+                    sums.total.zip(sums.greatest, (total, score) -> Scores.logSumExp(total, score * scoring.scale()));
             out.forEachRow(logarithms, (row, value) -> {
                 if (first + row <= last) {
                     heads.storeLogSumExp(head, first + row, value);
@@ -318,12 +373,7 @@ public record TensorCoreAttention(
         out.update(shares, (sum, share) -> sum * share);
         int matrix = results.matrixAt(sight.batch(), sight.head());
         out.store(results.tiles(), TilePosition.of(matrix, tile, 0));
-        float[] squares = new float[1];
-        out.forEach((_, _, value) -> squares[0] += value * value);
-        if (repairs.areNeeded(squares[0])) {
-            out.forEach(repairs::offer);
-            repairs.make(heads, head, first, 0);
-        }
+        return out;
     }
 
     /**
@@ -331,7 +381,7 @@ public record TensorCoreAttention(
      *
      * @param own the number of the queries' matrix within its batch
      */
-    private Sums sum(Item item, Operands operands, TileScores scoring, int own, int tile) {
+    private OnlineSoftmax sum(Item item, Operands operands, TileScores scoring, int own, int tile) {
         int batch = scoring.sight().batch();
         int keysHead = operands.sharing().quotient(own);
         int steps = scoring.walk().steps();
@@ -340,25 +390,25 @@ public record TensorCoreAttention(
         TilePipeline valueTiles = pipeline(item, scoring, operands.values(), keysHead, operands.valueFeatures());
         Tile asking = Tile.load(item, operands.queries().tiles(), queries, operands.keyFeatures(), position);
         Accumulator scores = Accumulator.zeros(item, queries, keys);
-        Accumulator out = Accumulator.zeros(item, queries, operands.valueFeatures());
-        RowValues greatest = out.rowValues(Scores.LEAST);
-        RowValues total = out.rowValues(0);
-        RowValues least = out.rowValues(0);
-        // As a power of two, a weight takes one product less.
-        float scale = scoring.scale() * LOG2_E;
-        for (int step = 0; step < steps; step++) {
+        OnlineSoftmax sums = new OnlineSoftmax(scoring, Accumulator.zeros(item, queries, operands.valueFeatures()));
+        if (!overlaps) {
+            for (int step = 0; step < steps; step++) {
+                scores.multiply(asking, keyTiles.next().transposed());
+                sums.shrink(sums.weigh(scores, step));
+                sums.out.multiplyAdd(scores, valueTiles.next());
+            }
+        } else if (steps > 0) {
             scores.multiply(asking, keyTiles.next().transposed());
-            least = scoring.watch(scores, least);
-            scoring.apply(scores, step);
-            RowValues greater = greatest.zip(scores.reduceRows(Math::max), Math::max);
-            RowValues decay = greatest.zip(greater, (before, now) -> FloatMath.pow(2, (before - now) * scale));
-            scores.update(greater, (score, most) -> FloatMath.pow(2, (score - most) * scale));
-            total = total.zip(decay, (sum, factor) -> sum * factor).zip(scores.reduceRows(Float::sum), Float::sum);
-            greatest = greater;
-            out.update(decay, (sum, factor) -> sum * factor);
-            out.multiplyAdd(scores, valueTiles.next());
+            var _ = sums.weigh(scores, 0);
+            for (int step = 1; step < steps; step++) {
+                sums.out.multiplyAdd(scores, valueTiles.next());
+                scores.multiply(asking, keyTiles.next().transposed());
+                sums.shrink(sums.weigh(scores, step));
+            }
+            sums.out.multiplyAdd(scores, valueTiles.next());
         }
-        return new Sums(out, greatest, total, least);
+        sums.finish();
+        return sums;
     }
 
     private TilePipeline pipeline(Item item, TileScores scoring, TileOperand operand, int head, int features) {

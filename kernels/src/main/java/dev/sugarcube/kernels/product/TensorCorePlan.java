@@ -147,7 +147,7 @@ public final class TensorCorePlan {
                 ? List.of()
                 : choices.large().stream().filter(tiles -> tiles.fits(info)).toList();
         if (!large.isEmpty() && keepsBusy(product, large.getFirst(), 2 * units)) {
-            run(on, product, Parts.of(product.depth(), 1), false, large);
+            run(on, product, Parts.of(product.depth(), 1), sparesCopy(info, product), large);
         } else if (choices.equals(WITH_ASYNC_COPIES)) {
             Estimate<Placed> best = Estimate.fastest(placings(info, product), product, units);
             run(
@@ -168,6 +168,7 @@ public final class TensorCorePlan {
 
     private static List<Placed> placings(DeviceInfo info, Product<?> product) {
         int bytes = requireNonNull(UnitOperands.of(info, product)).type().bytes();
+        boolean isTurned = sparesCopy(info, product);
         List<Placed> placings = new ArrayList<>();
         for (TensorCoreProduct tiles : Choices.of(info).others()) {
             boolean takesProduct = tiles.stages() > 1 || product.depth() <= MAX_LONE_STEPS * tiles.depth();
@@ -175,7 +176,7 @@ public final class TensorCorePlan {
             boolean takesTranspose =
                     tiles.stages() > 1 && tiles.columns() < tiles.rows() && product.rows() <= tiles.columns();
             if (takesProduct && tiles.fits(info)) {
-                placings.add(new Placed(tiles, false, bytes, info.maxSharedBytes()));
+                placings.add(new Placed(tiles, isTurned, bytes, info.maxSharedBytes()));
             }
             if (takesTranspose && tiles.fits(info)) {
                 placings.add(new Placed(tiles, true, bytes, info.maxSharedBytes()));
@@ -191,8 +192,8 @@ public final class TensorCorePlan {
             Product<T> product = isTurned ? part.transposed() : part;
             UnitOperands operands = requireNonNull(UnitOperands.of(on.device().info(), product));
             try (Scratch scratch = new Scratch(next)) {
-                Matrix left = operands.prepare(next, scratch, product.a());
-                Matrix right = operands.prepare(next, scratch, product.b().transposed())
+                Matrix left = operands.prepare(next, scratch, product.a(), true);
+                Matrix right = operands.prepare(next, scratch, product.b().transposed(), false)
                         .transposed();
                 if (candidates.size() == 1) {
                     candidates.getFirst().launch(next, product, left, right);
@@ -202,6 +203,10 @@ public final class TensorCorePlan {
                 }
             }
         });
+    }
+
+    private static boolean sparesCopy(DeviceInfo info, Product<?> product) {
+        return requireNonNull(UnitOperands.of(info, product)).areBetterTransposed();
     }
 
     private static boolean keepsBusy(Product<?> product, TensorCoreProduct tiles, int groups) {

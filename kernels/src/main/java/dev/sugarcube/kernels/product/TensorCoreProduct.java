@@ -103,12 +103,19 @@ public record TensorCoreProduct(
         }
     }
 
+    /** The places of the order that a persistent group visits. Each is a stack of tiles of some height, of which it takes one. */
+    private record Share(int first, int stride, int height, int own) {
+        Spot of(Spot stack) {
+            return new Spot(stack.batch(), stack.outer(), stack.row() * height + own, stack.column());
+        }
+    }
+
     /** Follows the steps of a group's tiles for one pipeline, and divides only when it comes to a new tile. */
     private static final class Cursor {
         private final Order order;
         private final TileOperand operand;
         private final boolean isLeft;
-        private final int groups;
+        private final Share share;
         private final int steps;
         private int tile;
         private int step;
@@ -117,17 +124,17 @@ public record TensorCoreProduct(
         /** The row of a left operand's tiles, or the column of a right one's. */
         private int side;
 
-        Cursor(Item item, Order order, TileOperand operand, boolean isLeft, int steps) {
+        Cursor(Share share, Order order, TileOperand operand, boolean isLeft, int steps) {
             this.order = order;
             this.operand = operand;
             this.isLeft = isLeft;
-            this.groups = item.groupCount();
+            this.share = share;
             this.steps = steps;
-            moveTo(item.groupIndex());
+            moveTo(share.first());
         }
 
         private void moveTo(int next) {
-            Spot spot = order.at(next);
+            Spot spot = share.of(order.at(next));
             tile = next;
             step = 0;
             matrix = next < order.count() ? spot.matrixIn(operand, order) : -1;
@@ -136,7 +143,7 @@ public record TensorCoreProduct(
 
         TilePosition next() {
             if (step == steps) {
-                moveTo(tile + groups);
+                moveTo(tile + share.stride());
             }
             int depth = step++;
             return isLeft ? TilePosition.of(matrix, side, depth) : TilePosition.of(matrix, depth, side);
@@ -197,13 +204,23 @@ public record TensorCoreProduct(
         int steps = Math.ceilDiv(parts == null ? product.depth() : parts.length(), depth);
         DeviceInfo info = on.device().info();
         boolean fillsUnit = fillsUnit(elementBytes, info.maxSharedBytes());
-        Work work = new Work(product, a, b, out, order, steps);
         int most = Integer.MAX_VALUE / groupSize;
         int groups = fillsUnit && parts == null ? info.computeUnits().orElse(most) : most;
         if (tiles <= groups) {
+            Work work = new Work(product, a, b, out, order, steps);
             on.launch(Grid.of(tiles, groupSize), item -> oneTile(item, work));
+        } else if (order.down() % 2 == 0 && groups > 1 && groups < most) {
+            // Neighbours along x take tiles that lie one below the other, and so can share the copies of their right
+            // operand.
+            Work work = new Work(product, a, b, out, Order.of(product, 2 * rows, columns), steps);
+            on.launch(
+                    Grid.of(2, groups / 2, groupSize, 1),
+                    item -> tilesInTurn(item, work, new Share(item.groupY(), item.groupCountY(), 2, item.groupX())));
         } else {
-            on.launch(Grid.of(groups, groupSize), item -> tilesInTurn(item, work));
+            Work work = new Work(product, a, b, out, order, steps);
+            on.launch(
+                    Grid.of(groups, groupSize),
+                    item -> tilesInTurn(item, work, new Share(item.groupIndex(), item.groupCount(), 1, 0)));
         }
     }
 
@@ -235,15 +252,15 @@ public record TensorCoreProduct(
     }
 
     /** A persistent kernel: the pipelines run on from one tile into the next, so that copies overlap the stores. */
-    private void tilesInTurn(Item item, Work work) {
-        Cursor inA = new Cursor(item, work.order(), work.a(), true, work.steps());
-        Cursor inB = new Cursor(item, work.order(), work.b(), false, work.steps());
+    private void tilesInTurn(Item item, Work work, Share share) {
+        Cursor inA = new Cursor(share, work.order(), work.a(), true, work.steps());
+        Cursor inB = new Cursor(share, work.order(), work.b(), false, work.steps());
         TilePipeline lefts =
                 TilePipeline.of(item, work.a().tiles(), rows, depth, stages, Integer.MAX_VALUE, _ -> inA.next());
         TilePipeline rights =
                 TilePipeline.of(item, work.b().tiles(), depth, columns, stages, Integer.MAX_VALUE, _ -> inB.next());
-        for (int tile = item.groupIndex(); tile < work.order().count(); tile += item.groupCount()) {
-            compute(item, work, work.order().at(tile), lefts, rights);
+        for (int tile = share.first(); tile < work.order().count(); tile += share.stride()) {
+            compute(item, work, share.of(work.order().at(tile)), lefts, rights);
         }
     }
 

@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  * @param type that of the factors, or one of 16 bits to which fp8 is widened, which is exact
  */
 record UnitOperands(Product<?> product, ElementType<?> type) {
+    /** For each term of the sums. With more, a copy of the right factor costs little beside the product. */
+    private static final int MAX_TRANSPOSED_ROWS = 8;
+
     /** Null if they cannot take them. */
     static @Nullable UnitOperands of(DeviceInfo info, Product<?> product) {
         DeviceArray a = product.a().array();
@@ -56,11 +59,11 @@ record UnitOperands(Product<?> product, ElementType<?> type) {
     }
 
     /** A factor, or a copy that the units take at their full speed. The matrix's columns are the terms of the sums. */
-    Matrix prepare(Launcher on, Scratch scratch, Matrix matrix) {
+    Matrix prepare(Launcher on, Scratch scratch, Matrix matrix, boolean isLeft) {
         int outer = product.outerCount();
         int inner = product.innerCount();
         if (!isWidened(matrix)) {
-            return isTurned(matrix)
+            return isTurned(matrix) && !(isLeft && type.bytes() == Float.BYTES)
                     ? TileOperand.inRows(on, scratch, matrix, outer, inner)
                     : TileOperand.aligned(on, scratch, matrix, outer, inner);
         }
@@ -68,6 +71,14 @@ record UnitOperands(Product<?> product, ElementType<?> type) {
                 ? TileOperand.inRows(on, scratch, matrix, type, outer, inner)
                 : TileOperand.inRows(on, scratch, matrix.transposed(), type, outer, inner)
                         .transposed();
+    }
+
+    /** Tf32 may lie either way in a left factor. So the product's transpose can spare a copy, at the price of slower stores. */
+    boolean areBetterTransposed() {
+        return type.bytes() == Float.BYTES
+                && isTurned(product.b().transposed())
+                && !isTurned(product.a())
+                && product.rows() / MAX_TRANSPOSED_ROWS <= product.depth();
     }
 
     private boolean isWidened(Matrix matrix) {

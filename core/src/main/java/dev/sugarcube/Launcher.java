@@ -218,6 +218,14 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
         return options.fastMath();
     }
 
+    /**
+     * Whether launches are now recorded, for a {@link Graph} or a {@link Tuner}, and not queued. If not, a library may read an
+     * {@link IntParam} on the host, which saves its upload.
+     */
+    public final boolean isCapturing() {
+        return target().isRecording();
+    }
+
     /** A view whose launches are compiled, and refused if they cannot be, but not run. */
     public final Launcher dryRun() {
         return new View(this, options.asDry());

@@ -4,7 +4,9 @@ import dev.sugarcube.IntArray;
 import dev.sugarcube.IntParam;
 import dev.sugarcube.Tensor;
 import dev.sugarcube.kernels.attention.Request;
+import dev.sugarcube.kernels.attention.heads.Cache;
 import dev.sugarcube.kernels.attention.heads.Rules;
+import dev.sugarcube.kernels.attention.heads.ScoreChange;
 import dev.sugarcube.kernels.common.Arguments;
 import java.util.Objects;
 
@@ -80,15 +82,12 @@ public final class AttentionOptions {
 
     /** Adds a term to the score of each visible key, after any earlier function. */
     public AttentionOptions bias(Bias bias) {
-        Objects.requireNonNull(bias);
-        return with(request.rules()
-                .andThen(
-                        (score, batch, head, query, key) -> score + bias.of(batch, head, query, key), new Rules.One()));
+        return with(request.rules().andThen(new ScoreChange.Bias(bias::of)));
     }
 
     /** Replaces the score of each visible key, after any earlier function. The backward pass needs a derivative too. */
     public AttentionOptions score(Score function) {
-        return with(request.rules().andThen(function::apply, null));
+        return with(request.rules().andThen(new ScoreChange.Given(function::apply, null)));
     }
 
     /**
@@ -97,7 +96,7 @@ public final class AttentionOptions {
      * @param derivative that of the function by the score, with the same arguments
      */
     public AttentionOptions score(Score function, Score derivative) {
-        return with(request.rules().andThen(function::apply, derivative::apply));
+        return with(request.rules().andThen(new ScoreChange.Given(function::apply, derivative::apply)));
     }
 
     /**
@@ -105,7 +104,7 @@ public final class AttentionOptions {
      * are ignored, and a length that the keys cannot have is a fault of the launch.
      */
     public AttentionOptions length(IntParam length) {
-        return new AttentionOptions(request.limited(Objects.requireNonNull(length), null));
+        return new AttentionOptions(request.limited(new Cache.OfAll(Objects.requireNonNull(length))));
     }
 
     /**
@@ -114,7 +113,7 @@ public final class AttentionOptions {
      * @param lengths has an element for each index of the batch
      */
     public AttentionOptions lengths(IntArray lengths) {
-        return new AttentionOptions(request.limited(null, Objects.requireNonNull(lengths)));
+        return new AttentionOptions(request.limited(new Cache.OfEach(Objects.requireNonNull(lengths))));
     }
 
     /**

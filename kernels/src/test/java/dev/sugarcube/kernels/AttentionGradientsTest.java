@@ -81,8 +81,16 @@ class AttentionGradientsTest {
         Backward backward = trial.backward();
         for (int round = 0; round < 2; round++) {
             trial.run();
-            backward.gradients()
-                    .run(gpu, sides -> TensorCoreGradients.SIZES.getLast().runAll(gpu, sides));
+            TensorCoreGradients kernel = TensorCoreGradients.SIZES.getLast();
+            boolean isTogether = round == 0;
+            backward.gradients().run(gpu, sides -> {
+                if (isTogether) {
+                    kernel.launch(gpu, sides.queries(), null);
+                    kernel.launch(gpu, sides.keys(), sides.values());
+                } else {
+                    sides.forEach(side -> kernel.launch(gpu, side, null));
+                }
+            });
             backward.assertDifferentiates();
             trial.spoilUnseen();
         }

@@ -382,7 +382,11 @@ class AttentionTest {
         Tensor<DeviceArray> keys = given.keys.tensor;
         Tensor<DeviceArray> values = given.values.tensor;
         int capacity = keys.layout().size(2);
-        IntParam length = new IntParam(0);
+        IntParam length = new IntParam(capacity - 1);
+        if (Breadth.isFull(gpu) || gpu.info().runsInJvm()) {
+            call.accept(length);
+            given.assertAttends(capacity - 1, true, given.usualScale());
+        }
         try (Graph step = gpu.capture(() -> call.accept(length))) {
             for (int positions : new int[] {capacity, 129, 64, 2, 1, 0}) {
                 spoilFrom(gpu, keys, positions);

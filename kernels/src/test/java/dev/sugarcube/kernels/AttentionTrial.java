@@ -390,7 +390,8 @@ final class AttentionTrial {
                     int key = line.seen[i];
                     double factor = line.weights[i] * line.slopes[i];
                     double ofScore = factor * (dot(change, line.values[key]) - dot(change, mean));
-                    double bound = Math.abs(factor)
+                    // A slope near zero has the error of one near one.
+                    double bound = Math.abs(line.weights[i] * scale)
                             * norm(change)
                             * (norm(line.values[key]) + norm(mean))
                             / Math.sqrt(shape.valueSize + 1);

@@ -6,9 +6,11 @@ import dev.sugarcube.Tensor;
 import dev.sugarcube.kernels.attention.Parameters.Named;
 import dev.sugarcube.kernels.attention.backward.Gradients;
 import dev.sugarcube.kernels.attention.heads.Cache;
+import dev.sugarcube.kernels.attention.heads.HeadCounts;
 import dev.sugarcube.kernels.attention.heads.Heads;
 import dev.sugarcube.kernels.attention.heads.MaskReliance;
 import dev.sugarcube.kernels.attention.heads.Pages;
+import dev.sugarcube.kernels.attention.heads.ScoreChange;
 import dev.sugarcube.kernels.common.Arguments;
 import dev.sugarcube.kernels.common.Divisor;
 import dev.sugarcube.kernels.product.Matrix;
@@ -47,7 +49,8 @@ public record AttentionArguments(
                     "the options have pages, which several sequences may share",
                     "pass keys and values with a batch axis");
         }
-        if (request.rules().changesScores() && request.rules().derivative() == null) {
+        ScoreChange change = request.rules().score();
+        if (change != null && !change.isDifferentiable()) {
             throw arguments.refusal(
                     "a function of the score has no derivative", "pass both, as in score(function, derivative)");
         }
@@ -86,7 +89,6 @@ public record AttentionArguments(
 
     private Heads heads(Tensor<?> out, @Nullable Tensor<?> logSumExp, Parameters all) {
         all.requireApart(arguments);
-        int heads = size(queries, HEAD);
         return new AttentionLambdas(on, arguments, all.outputs())
                 .check(new Heads(
                         all.matrix(queries),
@@ -94,10 +96,7 @@ public record AttentionArguments(
                         all.matrix(values),
                         all.matrix(out),
                         logSumExp == null ? null : asColumn(all.matrix(logSumExp)),
-                        size(queries, BATCH),
-                        heads,
-                        size(keys, HEAD),
-                        heads == 0 ? 1 : heads / size(keys, HEAD),
+                        HeadCounts.of(size(queries, BATCH), size(queries, HEAD), size(keys, HEAD)),
                         scale(),
                         on.hasFastMath() ? request.rules() : request.rules().exact(),
                         MaskReliance.NONE,
@@ -126,13 +125,12 @@ public record AttentionArguments(
 
     private Cache cache() {
         int batches = size(queries, BATCH);
-        IntArray lengths = request.lengths();
-        if (lengths != null) {
+        if (request.lengths() instanceof Cache.OfEach(IntArray lengths)) {
             arguments.requireLength("lengths", lengths, batches, "the batch has " + batches + " sequences");
         }
         Tensor<IntArray> table = request.pages();
         if (table == null) {
-            return new Cache(size(keys, POSITION), request.length(), lengths, null, false);
+            return Cache.of(size(keys, POSITION), request.lengths(), null, on.isCapturing());
         }
         Matrix entries = Matrix.of(table);
         if (table.layout().rank() != 2 || entries.rows() != batches) {
@@ -156,7 +154,7 @@ public record AttentionArguments(
                 entries.columnStride(),
                 Divisor.of(Math.max(pageSize, 1)),
                 size(keys, BATCH));
-        return new Cache((int) capacity, request.length(), lengths, pages, false);
+        return Cache.of((int) capacity, request.lengths(), pages, on.isCapturing());
     }
 
     private void requireShapes(Tensor<?> out, @Nullable Tensor<?> logSumExp) {

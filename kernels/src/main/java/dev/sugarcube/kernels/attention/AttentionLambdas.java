@@ -5,7 +5,6 @@ import dev.sugarcube.KernelEffects;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.kernels.attention.heads.Heads;
 import dev.sugarcube.kernels.attention.heads.MaskReliance;
-import dev.sugarcube.kernels.attention.heads.Rules;
 import dev.sugarcube.kernels.attention.heads.Sight;
 import dev.sugarcube.kernels.common.Arguments;
 import dev.sugarcube.kernels.common.LambdaChecks;
@@ -51,10 +50,7 @@ record AttentionLambdas(Launcher on, Arguments arguments, List<Parameters.Named>
             float score = LambdaChecks.unknown(ElementType.floats());
             int query = any(heads.queries().rows());
             sight().changed(score, query, any(heads.capacity()));
-            Rules rules = heads.rules();
-            if (rules.derivative() != null) {
-                sight().slope(score, query, any(heads.capacity()));
-            }
+            sight().slope(score, query, any(heads.capacity()));
         }
 
         private Sight sight() {

@@ -9,6 +9,7 @@ import dev.sugarcube.Unroll;
 import dev.sugarcube.kernels.attention.heads.Heads;
 import dev.sugarcube.kernels.attention.heads.Scores;
 import dev.sugarcube.kernels.attention.heads.Sight;
+import dev.sugarcube.kernels.common.Divisor;
 import dev.sugarcube.kernels.product.Block;
 import dev.sugarcube.kernels.product.Matrix;
 import dev.sugarcube.kernels.types.Cells;
@@ -26,7 +27,6 @@ import org.jspecify.annotations.Nullable;
  * @param team how many items share a key
  * @param together how many heads that share their keys and values a group takes at once; a power of two, up to the team. They
  *     have one mask.
- * @param bundles how many such sets of heads share them
  * @param shares null if a group takes all keys of one query
  * @param skippedTile if not zero, other groups take all whole tiles of so many keys that every query sees, and all parts but the last
  */
@@ -38,7 +38,7 @@ record DecodeAttention(
         @Comptime int team,
         @Comptime int loads,
         @Comptime int together,
-        int bundles,
+        Places places,
         @Nullable Shares shares,
         @Comptime int skippedTile)
         implements GridKernel {
@@ -90,6 +90,21 @@ record DecodeAttention(
         }
     }
 
+    /**
+     * The axes along which the groups are numbered, from the fastest. The parts come last.
+     *
+     * @param bundles the sets of heads that a group takes at once, for one head of the keys
+     * @param sharers the heads of the keys, in all batches
+     */
+    record Places(Divisor bundles, Divisor queries, Divisor sharers) {
+        static Places of(Heads heads, int together) {
+            return new Places(
+                    Divisor.of(Math.ceilDiv(heads.sharing(), together)),
+                    Divisor.of(heads.queries().rows()),
+                    Divisor.of(heads.batches() * heads.keyHeads()));
+        }
+    }
+
     /** For each part. */
     int groups() {
         return DecodePlan.groups(heads, together);
@@ -108,12 +123,12 @@ record DecodeAttention(
 
     /** A kernel with a check would not let its products on the matrix units overlap. Gives one of its heads. */
     int runUnchecked(Item item) {
-        int sharers = heads.count() / heads.sharing();
-        int query = item.groupIndex() / bundles % heads.queries().rows();
-        int rest = item.groupIndex() / bundles / heads.queries().rows();
-        int part = rest / sharers;
-        int firstHead = rest % sharers * heads.sharing();
-        int skipped = item.groupIndex() % bundles * together;
+        int line = places.bundles.quotient(item.groupIndex());
+        int query = places.queries.remainder(line);
+        int rest = places.queries.quotient(line);
+        int part = shares == null ? 0 : Sight.clamp(places.sharers.quotient(rest), shares.parts());
+        int firstHead = places.sharers.remainder(rest) * heads.sharing();
+        int skipped = places.bundles.remainder(item.groupIndex()) * together;
         // The heads past the last repeat it.
         IntUnaryOperator head = i -> firstHead + Math.min(skipped + i, heads.sharing() - 1);
         int subgroups = item.subgroup().count();
@@ -130,9 +145,8 @@ record DecodeAttention(
                 if (skipped + which < heads.sharing()) {
                     int first = which * subgroups * Shares.pitch(size);
                     int column = place % size;
-                    int line = head.applyAsInt(which) * heads.queries().rows() + query;
                     shares.keep(
-                            line,
+                            head.applyAsInt(which) * heads.queries().rows() + query,
                             skippedTile > 0 ? shares.parts() - 1 : part,
                             column,
                             Shares.Merged.of(index -> records[first + index], subgroups, size, column),
@@ -151,7 +165,7 @@ record DecodeAttention(
         int own = item.localIndex() / team;
         int member = item.localIndex() % team;
         int end = sight.end(query);
-        Sight ofSection = sight.ofHead(head.applyAsInt(member / section()) % heads.heads());
+        Sight ofSection = sight.ofHead(heads.counts().withinBatch(head.applyAsInt(member / section())));
         int keysOfPass = teams * loads;
         int done = firstKey(sight, query);
         int passes = end > done ? (end - done - 1) / keysOfPass + 1 : 0;

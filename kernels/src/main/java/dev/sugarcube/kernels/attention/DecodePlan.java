@@ -147,7 +147,7 @@ public final class DecodePlan {
                 team(info, heads),
                 loads(info, heads),
                 together,
-                Math.ceilDiv(heads.sharing(), together),
+                DecodeAttention.Places.of(heads, together),
                 shares,
                 skippedTile);
     }

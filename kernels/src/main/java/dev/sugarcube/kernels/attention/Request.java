@@ -1,8 +1,8 @@
 package dev.sugarcube.kernels.attention;
 
 import dev.sugarcube.IntArray;
-import dev.sugarcube.IntParam;
 import dev.sugarcube.Tensor;
+import dev.sugarcube.kernels.attention.heads.Cache;
 import dev.sugarcube.kernels.attention.heads.Rules;
 import org.jspecify.annotations.Nullable;
 
@@ -10,24 +10,23 @@ import org.jspecify.annotations.Nullable;
 public record Request(
         @Nullable Float scale,
         Rules rules,
-        @Nullable IntParam length,
-        @Nullable IntArray lengths,
+        Cache.@Nullable Lengths lengths,
         @Nullable Tensor<IntArray> pages) {
-    public static final Request USUAL = new Request(null, Rules.NONE, null, null, null);
+    public static final Request USUAL = new Request(null, Rules.NONE, null, null);
 
     public Request scaled(float factor) {
-        return new Request(factor, rules, length, lengths, pages);
+        return new Request(factor, rules, lengths, pages);
     }
 
     public Request with(Rules others) {
-        return new Request(scale, others, length, lengths, pages);
+        return new Request(scale, others, lengths, pages);
     }
 
-    public Request limited(@Nullable IntParam ofAll, @Nullable IntArray ofEach) {
-        return new Request(scale, rules, ofAll, ofEach, pages);
+    public Request limited(Cache.Lengths others) {
+        return new Request(scale, rules, others, pages);
     }
 
     public Request paged(Tensor<IntArray> table) {
-        return new Request(scale, rules, length, lengths, table);
+        return new Request(scale, rules, lengths, table);
     }
 }

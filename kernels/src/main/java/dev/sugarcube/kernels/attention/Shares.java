@@ -10,6 +10,7 @@ import dev.sugarcube.Item;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Subgroup;
 import dev.sugarcube.Unroll;
+import dev.sugarcube.kernels.attention.heads.Cache;
 import dev.sugarcube.kernels.attention.heads.Heads;
 import dev.sugarcube.kernels.attention.heads.Scores;
 import dev.sugarcube.kernels.attention.heads.Sight;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * the heads.
  *
  * @param records for each line and part the weighted sums of the values, the highest score and the total weight
- * @param keyCounts for each line how many keys its sequence has, if a parameter may say that. The merge would else read it,
+ * @param keyCounts for each line how many keys its sequence has, if a parameter says that. The merge would else read it,
  *     and each launch that reads one waits for its upload.
  */
 record Shares(
@@ -46,7 +47,7 @@ record Shares(
                 size,
                 parts,
                 scratch.floats((long) heads.lines() * parts * pitch(size)),
-                heads.cache().hasLengths() && isLengthChecked ? scratch.ints(heads.lines()) : null);
+                heads.cache().lengths() instanceof Cache.OfAll && isLengthChecked ? scratch.ints(heads.lines()) : null);
     }
 
     /** A record's length, with padding that keeps the next as aligned as the sums. */

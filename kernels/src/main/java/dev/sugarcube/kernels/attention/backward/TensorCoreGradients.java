@@ -42,6 +42,7 @@ public record TensorCoreGradients(
         @Comptime boolean presets) {
     /** The best first. */
     public static final List<TensorCoreGradients> SIZES = List.of(
+            new TensorCoreGradients(128, 128, 2, true),
             new TensorCoreGradients(128, 64, 4, true),
             new TensorCoreGradients(64, 64, 2, true),
             new TensorCoreGradients(64, 32, 2, true),
@@ -49,6 +50,7 @@ public record TensorCoreGradients(
             new TensorCoreGradients(32, 32, 1, false),
             new TensorCoreGradients(16, 16, 1, false));
 
+    private static final int SMALL_SIDE = 64;
     private static final int MAX_SUMS_PER_ITEM = 192;
 
     /** The factors of a product, each with a row for each position. */
@@ -74,10 +76,31 @@ public record TensorCoreGradients(
                 && heads.values().columns() > 0
                 && sides.queries().ownChange().array().getClass()
                         == heads.keys().array().getClass();
-        Optional<TensorCoreGradients> size =
-                SIZES.stream().filter(each -> suits && each.fits(info, heads)).findFirst();
-        size.ifPresent(kernel -> kernel.runAll(on, sides));
-        return size.isPresent();
+        int keyFeatures = MatrixUnits.features(heads.keys());
+        int valueFeatures = MatrixUnits.features(heads.values());
+        Optional<TensorCoreGradients> forOne = largest(info, heads, Math.max(keyFeatures, valueFeatures));
+        if (!suits || forOne.isEmpty()) {
+            return false;
+        }
+        forOne.get().launch(on, sides.queries(), null);
+        Optional<TensorCoreGradients> forTwo = largest(info, heads, keyFeatures + valueFeatures);
+        if (forTwo.isPresent()) {
+            forTwo.get().launch(on, sides.keys(), sides.values());
+        } else {
+            forOne.get().launch(on, sides.keys(), null);
+            forOne.get().launch(on, sides.values(), null);
+        }
+        return true;
+    }
+
+    /** For groups that sum so many features. */
+    private static Optional<TensorCoreGradients> largest(DeviceInfo info, Heads heads, int features) {
+        int shortest = Math.min(heads.queries().rows(), heads.capacity());
+        return SIZES.stream()
+                .filter(size -> size.own <= SMALL_SIDE || shortest > SMALL_SIDE)
+                .filter(size -> features + (heads.rules().hasSlopes() ? 3 : 2) * size.other <= 2 * MAX_SUMS_PER_ITEM)
+                .filter(size -> size.fits(info, heads))
+                .findFirst();
     }
 
     private boolean fits(DeviceInfo info, Heads heads) {
@@ -88,7 +111,6 @@ public record TensorCoreGradients(
         int asLeftFactor =
                 info.has(DeviceFeature.ASYNC_TILE_COPIES) ? 0 : 2 * TileOperand.sharedBytes(info, own, other);
         return TileOperand.fits(info, 2 * own, bytes.applyAsInt(own) + stages * bytes.applyAsInt(other) + asLeftFactor)
-                && hasRegisters(heads, Math.max(keyFeatures, valueFeatures))
                 && 2L
                                 * own
                                 * heads.count()
@@ -96,21 +118,7 @@ public record TensorCoreGradients(
                         <= Integer.MAX_VALUE;
     }
 
-    private boolean hasRegisters(Heads heads, int features) {
-        return features + (heads.rules().hasSlopes() ? 3 : 2) * other <= 2 * MAX_SUMS_PER_ITEM;
-    }
-
-    public void runAll(Launcher on, Gradients.Sides sides) {
-        Heads heads = sides.queries().heads();
-        launch(on, sides.queries(), null);
-        if (hasRegisters(heads, MatrixUnits.features(heads.keys()) + MatrixUnits.features(heads.values()))) {
-            launch(on, sides.keys(), sides.values());
-        } else {
-            launch(on, sides.keys(), null);
-            launch(on, sides.values(), null);
-        }
-    }
-
+    /** For one side, or for those of the keys and the values together. */
     public void launch(Launcher on, Side side, @Nullable Side values) {
         Heads heads = side.heads();
         try (Scratch scratch = new Scratch(on)) {

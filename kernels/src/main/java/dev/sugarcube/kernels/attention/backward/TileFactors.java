@@ -29,7 +29,7 @@ record TileFactors(
 
     private float term(FloatArray terms, int row, int column) {
         int size = side.query(rows, columns);
-        int tile = Sight.clamp(side.query(ownTile, otherTile), side.terms().pitch() / size);
+        int tile = Sight.clamp(side.query(ownTile, otherTile), (side.terms().pitch() - 1) / size + 1);
         return terms.get(side.terms().start(sight) + tile * size + side.query(Sight.clamp(row, rows), column));
     }
 

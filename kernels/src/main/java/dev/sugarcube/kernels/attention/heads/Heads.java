@@ -12,7 +12,6 @@ import org.jspecify.annotations.Nullable;
  * Attention whose shapes fit. Each matrix has a row for each position; its outer axis is the batch and its inner one the
  * head.
  *
- * @param sharing how many neighbouring heads of the queries share one of the keys and values
  * @param logSumExp has one column, if it is wanted
  */
 public record Heads(
@@ -21,10 +20,7 @@ public record Heads(
         Matrix values,
         Matrix out,
         @Nullable Matrix logSumExp,
-        int batches,
-        int heads,
-        int keyHeads,
-        int sharing,
+        HeadCounts counts,
         float scale,
         Rules rules,
         MaskReliance reliance,
@@ -36,25 +32,11 @@ public record Heads(
     private static final int INTERLEAVED_HEADS = 8;
 
     public Heads with(Matrix otherValues, Matrix otherOut) {
-        return new Heads(
-                queries,
-                keys,
-                otherValues,
-                otherOut,
-                logSumExp,
-                batches,
-                heads,
-                keyHeads,
-                sharing,
-                scale,
-                rules,
-                reliance,
-                cache);
+        return new Heads(queries, keys, otherValues, otherOut, logSumExp, counts, scale, rules, reliance, cache);
     }
 
     public Heads with(MaskReliance found) {
-        return new Heads(
-                queries, keys, values, out, logSumExp, batches, heads, keyHeads, sharing, scale, rules, found, cache);
+        return new Heads(queries, keys, values, out, logSumExp, counts, scale, rules, found, cache);
     }
 
     /**
@@ -63,11 +45,11 @@ public record Heads(
      */
     public Heads checked(Launcher on, Scratch scratch) {
         Pages pages = cache.pages();
-        if (cache.isChecked() || (pages == null && !cache.hasLengths())) {
+        if (cache.isChecked()) {
             return this;
         }
-        IntArray lengths = scratch.ints(batches);
-        on.forEach(pages == null ? 1 : Math.max(pages.columns(), 1), batches, (column, batch) -> {
+        IntArray lengths = scratch.ints(batches());
+        on.forEach(pages == null ? 1 : Math.max(pages.columns(), 1), batches(), (column, batch) -> {
             Sight sight = sight(batch, 0);
             if (column == 0) {
                 lengths.set(batch, sight.keyCount());
@@ -79,10 +61,25 @@ public record Heads(
                 pages.require(batch, column);
             }
         });
-        Cache sound = new Cache(capacity(), null, lengths, pages, true);
-        return new Heads(
-                queries, keys, values, out, logSumExp, batches, heads, keyHeads, sharing, scale, rules, reliance,
-                sound);
+        Cache sound = new Cache(capacity(), new Cache.OfEach(lengths), pages, true);
+        return new Heads(queries, keys, values, out, logSumExp, counts, scale, rules, reliance, sound);
+    }
+
+    public int batches() {
+        return counts.batches();
+    }
+
+    /** Those of the queries, in a batch. */
+    public int heads() {
+        return counts.heads();
+    }
+
+    public int keyHeads() {
+        return counts.keyHeads();
+    }
+
+    public int sharing() {
+        return counts.sharing().value();
     }
 
     /** The most keys that a sequence can have. */
@@ -97,7 +94,7 @@ public record Heads(
 
     /** The heads of all batches. */
     public int count() {
-        return batches * heads;
+        return batches() * heads();
     }
 
     /** The queries of all heads. */
@@ -129,26 +126,26 @@ public record Heads(
 
     /** Where one of all the heads starts, in the queries or the output. */
     public int start(Matrix matrix, int head) {
-        return matrix.start(head / heads, head % heads);
+        return matrix.start(counts.batchOf(head), counts.withinBatch(head));
     }
 
     /** The same in keys or values that are not paged. */
     public int sharedStart(Matrix matrix, int head) {
-        return matrix.start(head / heads, head % heads / sharing);
+        return matrix.start(counts.batchOf(head), counts.keyHeadOf(counts.withinBatch(head)));
     }
 
     /** That of one of all the heads. */
     public Sight sight(int head) {
-        return sight(head / heads, head % heads);
+        return sight(counts.batchOf(head), counts.withinBatch(head));
     }
 
     public Sight sight(int batch, int head) {
-        return new Sight(this, batch, head, cache.keyCount(Sight.clamp(batch, batches)));
+        return new Sight(this, batch, head, cache.keyCount(Sight.clamp(batch, batches())));
     }
 
     /** For one of all the heads. */
     public void requireLength(int head) {
-        cache.requireLength(Sight.clamp(head / heads, batches));
+        cache.requireLength(counts.batchOf(head));
     }
 
     public float load(int head, int query, int column) {

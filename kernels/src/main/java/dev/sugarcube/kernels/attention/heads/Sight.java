@@ -1,7 +1,6 @@
 package dev.sugarcube.kernels.attention.heads;
 
 import dev.sugarcube.kernels.product.Matrix;
-import java.util.Objects;
 
 /**
  * What the queries of one head see. Each has a range of the keys, of which a mask may hide some. The user's lambdas are
@@ -89,16 +88,16 @@ public record Sight(Heads heads, int batch, int head, int keyCount) {
 
     /** Like {@link #changed(float, int, int)}, for a key whose bounds the compiler knows. */
     public float changedAt(float score, int query, int key) {
-        Rules.Score function = heads.rules().score();
+        ScoreChange function = heads.rules().score();
         return function == null ? score : function.apply(score, ownBatch(), ownHead(), position(query), key);
     }
 
     /** The derivative of that function. */
     public float slope(float score, int query, int key) {
-        return !heads.rules().changesScores()
+        ScoreChange function = heads.rules().score();
+        return function == null
                 ? 1
-                : Objects.requireNonNull(heads.rules().derivative())
-                        .apply(score, ownBatch(), ownHead(), position(query), clamp(key, heads.capacity()));
+                : function.slope(score, ownBatch(), ownHead(), position(query), clamp(key, heads.capacity()));
     }
 
     private int ownBatch() {
@@ -123,7 +122,7 @@ public record Sight(Heads heads, int batch, int head, int keyCount) {
     /** Where a key's row starts, in the keys or the values. */
     public int rowStart(Matrix matrix, int key) {
         Pages pages = heads.cache().pages();
-        int shared = head / heads.sharing();
+        int shared = heads.counts().keyHeadOf(head);
         return pages == null
                 ? matrix.start(batch, shared) + clamp(key, matrix.rows()) * matrix.rowStride()
                 : matrix.start(pages.holding(batch, key), shared) + pages.size().remainder(key) * matrix.rowStride();

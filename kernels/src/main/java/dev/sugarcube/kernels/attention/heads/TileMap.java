@@ -73,7 +73,7 @@ public record TileMap(
         int across = Math.ceilDiv(all.capacity(), tiles.keys);
         int own = tiles.isByKeys ? across : down;
         int others = tiles.isByKeys ? down : across;
-        int batches = all.reliance().onBatch() || all.cache().lengths() != null ? all.batches() : 1;
+        int batches = all.reliance().onBatch() || all.cache().lengths() instanceof Cache.OfEach ? all.batches() : 1;
         int heads = !all.reliance().onHead() ? 1 : tiles.isByKeys ? all.keyHeads() : all.heads();
         long length = (long) batches * heads * own * (HEADER + others);
         if (!all.rules().hasMask() || length > MAX_ENTRIES) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.compiler.emit.ArgumentBlock;
 import dev.sugarcube.compiler.emit.Signature;
+import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.compiler.ir.Constant;
 import dev.sugarcube.compiler.ir.Expr;
 import dev.sugarcube.compiler.ir.Expr.Atomic;
@@ -59,6 +60,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Prints a kernel whose jumps carry no values as a PTX module. */
 final class PtxEmitter {
+    private static final int LARGEST_GROUP = 1024;
+    private static final int BURST = 8;
+
     private static final int MAX_NAME_LENGTH = 120;
 
     /** Where a block or a loop begins, and what follows it. */
@@ -119,7 +123,17 @@ final class PtxEmitter {
                             "pass them in an array.")
                     .toRefusal();
         }
-        return emitter.module.assemble(target, entry, signature);
+        return emitter.module.assemble(target, entry, signature, loadsInBursts(kernel, signature));
+    }
+
+    /** Whether a loop's loads alone would fill the registers with which two of the largest groups share a multiprocessor. */
+    private static boolean loadsInBursts(Kernel kernel, Signature signature) {
+        return signature.groupSize() == LARGEST_GROUP
+                && Regions.all(kernel.body(), Stmt.Loop.class).stream()
+                        .anyMatch(loop -> Regions.all(loop.body(), Stmt.LoadWide.class).stream()
+                                        .filter(load -> load.memory() instanceof Buffer)
+                                        .count()
+                                >= BURST);
     }
 
     private void block(PtxEntry.Blocks blocks, int countsOffset) {

@@ -33,6 +33,9 @@ record Producers(List<List<Stmt>> programs, List<LocalArray> multicast) {
     /** With less, two groups share a multiprocessor. They hide each other's waits, and need all its registers. */
     private static final int MIN_SHARED_BYTES = 113 << 10;
 
+    /** Two warpgroups keep 232 registers for each item beside producers, and 255 without. */
+    private static final int MAX_TILE_REGISTERS = 216;
+
     static Producers of(Kernel kernel) {
         if (!has(kernel.body(), TileOp.MULTIPLY_IN_WARPGROUP)) {
             return NONE;
@@ -43,6 +46,7 @@ record Producers(List<List<Stmt>> programs, List<LocalArray> multicast) {
                 .sum();
         if (sharedBytes <= MIN_SHARED_BYTES
                 || kernel.shape().groupSize() > MAX_GROUP_SIZE
+                || needsAllRegisters(kernel)
                 || kernel.shape().counts() == Shape.Counts.INDIRECT
                 || !Regions.any(
                         kernel.body(),
@@ -75,6 +79,17 @@ record Producers(List<List<Stmt>> programs, List<LocalArray> multicast) {
 
     private static boolean has(List<Stmt> region, TileOp op) {
         return Regions.any(region, stmt -> stmt instanceof TileStep step && step.op() == op);
+    }
+
+    /** The assembler would else run the products one at a time. */
+    private static boolean needsAllRegisters(Kernel kernel) {
+        return kernel.shape().groupSize() > WARPGROUP
+                && kernel.localArrays().stream()
+                                .filter(array -> array.isOfTile() && !array.isShared())
+                                .mapToInt(array ->
+                                        array.length() * array.element().bytes() / Integer.BYTES)
+                                .sum()
+                        > MAX_TILE_REGISTERS;
     }
 
     /** The groups of a cluster wait for each other's stages, so one must not wait for the other's atomics too. */

@@ -19,6 +19,7 @@ public final class Grid {
     private final int sizeY;
     private final int sizeZ;
     private final Shape.Counts kind;
+    private final int residents;
 
     private Grid(
             Shape.Counts kind,
@@ -28,7 +29,9 @@ public final class Grid {
             int groupsZ,
             int sizeX,
             int sizeY,
-            int sizeZ) {
+            int sizeZ,
+            int residents) {
+        this.residents = residents;
         this.kind = kind;
         this.counts = counts;
         this.groupsX = groupsX;
@@ -58,7 +61,7 @@ public final class Grid {
      * @param groupSize the number of items in each group
      */
     public static Grid of(int groups, int groupSize) {
-        return new Grid(Shape.Counts.LINE, null, groups, 1, 1, groupSize, 1, 1);
+        return new Grid(Shape.Counts.LINE, null, groups, 1, 1, groupSize, 1, 1, 0);
     }
 
     /**
@@ -73,7 +76,7 @@ public final class Grid {
 
     /** Like {@link #of(int, int, int, int)}, in three dimensions. */
     public static Grid of(int groupsX, int groupsY, int groupsZ, int sizeX, int sizeY, int sizeZ) {
-        return new Grid(Shape.Counts.AXES, null, groupsX, groupsY, groupsZ, sizeX, sizeY, sizeZ);
+        return new Grid(Shape.Counts.AXES, null, groupsX, groupsY, groupsZ, sizeX, sizeY, sizeZ, 0);
     }
 
     /**
@@ -120,12 +123,24 @@ public final class Grid {
             throw new IllegalArgumentException(
                     "An indirect grid takes 3 group counts, not " + counts.length() + ": pass a slice of 3");
         }
-        return new Grid(Shape.Counts.INDIRECT, counts, 0, 0, 0, sizeX, sizeY, sizeZ);
+        return new Grid(Shape.Counts.INDIRECT, counts, 0, 0, 0, sizeX, sizeY, sizeZ, 0);
+    }
+
+    /**
+     * This grid, with the wish that a multiprocessor run so many of its groups at once, as the second argument of CUDA's
+     * {@code __launch_bounds__}. On {@code cuda} each item then gets few enough registers for that, and spills what does not fit.
+     * Other drivers decide for themselves. It changes no result, and each new number compiles the kernel again.
+     */
+    public Grid withResidentGroups(int groups) {
+        if (groups < 1) {
+            throw new IllegalArgumentException("A multiprocessor runs at least one group, not " + groups);
+        }
+        return new Grid(kind, counts, groupsX, groupsY, groupsZ, sizeX, sizeY, sizeZ, groups);
     }
 
     /** An indirect grid once the host has read its counts. */
     Grid counted(int[] groups) {
-        return new Grid(kind, null, groups[0], groups[1], groups[2], sizeX, sizeY, sizeZ);
+        return new Grid(kind, null, groups[0], groups[1], groups[2], sizeX, sizeY, sizeZ, residents);
     }
 
     int groupSize() {
@@ -133,7 +148,7 @@ public final class Grid {
     }
 
     Shape shape(int subgroupSize, MatrixUnits units) {
-        return new Shape(1, sizeX, sizeY, sizeZ, subgroupSize, kind, units);
+        return new Shape(1, sizeX, sizeY, sizeZ, subgroupSize, kind, units, residents);
     }
 
     Extent extent() {

@@ -3,11 +3,13 @@ package dev.sugarcube.suite;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatNoException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.sugarcube.Device;
 import dev.sugarcube.FloatMath;
 import dev.sugarcube.Grid;
+import dev.sugarcube.GridKernel;
 import dev.sugarcube.Kernel1D;
 import dev.sugarcube.KernelCode;
 import dev.sugarcube.Settings;
@@ -48,6 +50,19 @@ class KernelCodeTest {
         int line = Integer.parseInt(first.replaceAll("\\D", ""));
         IntStream.rangeClosed(1, 4).forEach(k -> lines.add("KernelCodeTest.java:" + (line + k) + "\n"));
         return kernel;
+    }
+
+    @Test
+    void residentGroupsBoundTheRegistersAsFarAsTheyCanRun() {
+        GridKernel kernel = item -> in[item.globalIndex() % 8] = 1;
+        Grid grid = Grid.of(1, 1024);
+
+        assertThat(KernelCode.of(grid, kernel).text(KernelCode.Language.PTX)).doesNotContain(".minnctapersm");
+        assertThat(KernelCode.of(Grid.of(1, 256).withResidentGroups(3), kernel).text(KernelCode.Language.PTX))
+                .contains(".minnctapersm 3\n");
+        assertThat(KernelCode.of(grid.withResidentGroups(50), kernel).text(KernelCode.Language.PTX))
+                .containsPattern(".minnctapersm [12]\n");
+        assertThatThrownBy(() -> grid.withResidentGroups(0)).isInstanceOf(IllegalArgumentException.class);
     }
 
     @Test

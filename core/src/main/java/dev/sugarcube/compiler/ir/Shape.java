@@ -8,9 +8,17 @@ import dev.sugarcube.routines.values.ItemNames;
  *
  * @param dimensions two for columns and rows, else one: the items of a kernel with groups count as one row
  * @param subgroupSize a power of two
+ * @param residents how many groups a multiprocessor's registers should hold, or zero to leave that to the driver
  */
 public record Shape(
-        int dimensions, int sizeX, int sizeY, int sizeZ, int subgroupSize, Counts counts, MatrixUnits matrixUnits) {
+        int dimensions,
+        int sizeX,
+        int sizeY,
+        int sizeZ,
+        int subgroupSize,
+        Counts counts,
+        MatrixUnits matrixUnits,
+        int residents) {
     public static final Shape LINE = new Shape(1, 0, 0, 0, 1, Counts.LINE, MatrixUnits.NONE);
     public static final Shape PLANE = new Shape(2, 0, 0, 0, 1, Counts.LINE, MatrixUnits.NONE);
 
@@ -25,6 +33,11 @@ public record Shape(
         AXES,
         /** Only the device knows them. */
         INDIRECT
+    }
+
+    public Shape(
+            int dimensions, int sizeX, int sizeY, int sizeZ, int subgroupSize, Counts counts, MatrixUnits matrixUnits) {
+        this(dimensions, sizeX, sizeY, sizeZ, subgroupSize, counts, matrixUnits, 0);
     }
 
     public boolean isGrouped() {

@@ -123,7 +123,8 @@ final class PtxEmitter {
                             "pass them in an array.")
                     .toRefusal();
         }
-        return emitter.module.assemble(target, entry, signature, loadsInBursts(kernel, signature));
+        int residents = Math.max(kernel.shape().residents(), loadsInBursts(kernel, signature) ? 1 : 0);
+        return emitter.module.assemble(target, entry, signature, producers.exist() ? 1 : residents);
     }
 
     /** Whether a loop's loads alone would fill the registers with which two of the largest groups share a multiprocessor. */

@@ -231,7 +231,7 @@ final class PtxModule {
                 .append(" 0\n");
     }
 
-    String assemble(PtxTarget target, PtxEntry entry, Signature signature, boolean loadsInBursts) {
+    String assemble(PtxTarget target, PtxEntry entry, Signature signature, int residents) {
         if (!pool.isEmpty()) {
             declareGlobal(".const .f64 doubles[] = "
                     + vector(pool.keySet().stream().map(PtxModule::literal).toList()));
@@ -256,10 +256,11 @@ final class PtxModule {
         if (entry.blocks() == PtxEntry.Blocks.PAIRED) {
             text.append(".reqnctapercluster 2, 1, 1\n");
         }
-        if (!pool.isEmpty() || entry.producers() > 0 || loadsInBursts) {
+        if (!pool.isEmpty() || residents > 0) {
             // Left to itself, the assembler spills in a sine's usual path to fit its rare one in 32 registers, and it
             // spreads a burst of loads to save some. Without a bound it also ignores the roles' requests for registers.
-            text.append(".minnctapersm 1\n");
+            int most = target.maxResidents(signature.groupSize());
+            text.append(".minnctapersm " + Math.clamp(residents, 1, most) + "\n");
         }
         return text.append(takeBody()).toString();
     }

@@ -198,6 +198,12 @@ public record PtxTarget(int architecture, int driverVersion) implements Target {
         return multipliesFloat8 ? "sm_89" : architecture >= 80 ? "sm_80" : "sm_70";
     }
 
+    /** The blocks that a multiprocessor surely runs at once. The assembler ignores a bound above that, with a warning. */
+    int maxResidents(int threads) {
+        int capacity = architecture == 75 ? 1024 : architecture % 10 == 0 && architecture <= 100 ? 2048 : 1536;
+        return Math.clamp(capacity / (Math.ceilDiv(threads, 32) * 32), 1, 16);
+    }
+
     public int maxArgumentBytes() {
         return driverVersion >= LARGE_ARGUMENTS_DRIVER ? 32_764 : 4096;
     }

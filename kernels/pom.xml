@@ -23,6 +23,11 @@
       <groupId>dev.sugarcube</groupId>
       <artifactId>sugarcube</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.github.wendykierp</groupId>
+      <artifactId>JTransforms</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <profiles>

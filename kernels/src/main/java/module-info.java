@@ -21,6 +21,8 @@ module dev.sugarcube.kernels {
             dev.sugarcube;
     opens dev.sugarcube.kernels.gguf to
             dev.sugarcube;
+    opens dev.sugarcube.kernels.fft to
+            dev.sugarcube;
     opens dev.sugarcube.kernels.histogram to
             dev.sugarcube;
     opens dev.sugarcube.kernels.product to

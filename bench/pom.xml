@@ -31,6 +31,10 @@
       <groupId>dev.sugarcube</groupId>
       <artifactId>sugarcube-kernels</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.github.wendykierp</groupId>
+      <artifactId>JTransforms</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

@@ -4,6 +4,7 @@ import dev.sugarcube.DeviceInfo;
 import dev.sugarcube.KernelCode;
 import dev.sugarcube.Sugarcube;
 import dev.sugarcube.bench.cpu.CpuCode;
+import dev.sugarcube.bench.cpu.CpuFft;
 import dev.sugarcube.bench.cpu.CpuKernels;
 import dev.sugarcube.bench.harness.Benchmark;
 import dev.sugarcube.bench.harness.Chart;
@@ -159,6 +160,7 @@ public final class Main {
             new CpuCode(CpuCode.Work.PRODUCT, false),
             new CpuCode(CpuCode.Work.PRODUCT, true),
             new CpuCode(CpuCode.Work.TILES, false),
+            new CpuFft(),
             new CpuKernels());
 
     static final List<Benchmark> BENCHMARKS = Stream.of(

@@ -73,11 +73,15 @@ abstract class LibraryBenchmark extends GpuBenchmark {
         return String.format(Locale.ROOT, "%.1f TFLOP/s", operations / seconds / 1e12);
     }
 
+    final OptionalDouble peerSeconds(Setup setup) throws IOException, InterruptedException {
+        return setup.pyTorch().onceFor(operation(setup.sizes()), 0, timingFor(roughSeconds(setup.sizes())));
+    }
+
     @Override
     public final Row measure(String work, DeviceInfo gpu, Setup setup) throws IOException, InterruptedException {
         Setup.Sizes sizes = setup.sizes();
         double ours = secondsPerLaunch(SharedDevices.get(gpu), sizes);
-        OptionalDouble peer = setup.pyTorch().onceFor(operation(sizes), 0, timingFor(roughSeconds(sizes)));
+        OptionalDouble peer = peerSeconds(setup);
         Double target = targets.get(driver.id());
         Row row = Row.ofSpeed(
                 work, seconds -> figure(sizes, seconds), ours, "PyTorch", peer, target == null ? 0 : target);

@@ -27,6 +27,12 @@ public final class LibraryBenchmarks {
                     onEveryDriver(driver -> new GpuSort(driver, Map.of("cuda", 1.25, "vulkan", 1.0, "wgpu", 0.6))),
                     onEveryDriver(driver -> new GpuSparse(GpuSparse.Pattern.STENCIL, driver, targets(1.0, 0.9))),
                     onEveryDriver(driver -> new GpuSparse(GpuSparse.Pattern.POWER_LAW, driver, targets(1.0, 0.9))),
+                    Stream.<Benchmark>of(
+                            new GpuFftPowers(GpuDriver.CUDA, 0.95), new GpuFftPowers(GpuDriver.VULKAN, 0.85)),
+                    fft(GpuFft.Kind.LINES, 1000, targets(0.8, 0.7)),
+                    fft(GpuFft.Kind.LINES, 4800, targets(0.8, 0.7)),
+                    fft(GpuFft.Kind.LINES, 10_007, targets(0.8, 0.7)),
+                    fft(GpuFft.Kind.SPECTROGRAM, 1024, targets(1.5, 1.3)),
                     cube(Format.F32, 4096, FLOAT_TARGETS),
                     cube(Format.F32, 8192, FLOAT_TARGETS),
                     cube(Format.F16, 4096, HALF_TARGETS),
@@ -73,6 +79,10 @@ public final class LibraryBenchmarks {
     private static Stream<Benchmark> quantized(boolean isOneRow) {
         return Stream.of(Quantization.values())
                 .flatMap(type -> onEveryDriver(driver -> new GpuQuantized(type, isOneRow, driver)));
+    }
+
+    private static Stream<Benchmark> fft(GpuFft.Kind kind, int length, Map<String, Double> targets) {
+        return onEveryDriver(driver -> new GpuFft(kind, length, driver, targets));
     }
 
     private static Stream<Benchmark> cube(Format format, int side, Map<String, Double> targets) {

@@ -163,6 +163,19 @@ def transpose(_, length):
     return lambda: y.copy_(x.t())
 
 
+def fft(_, kind, batch, length):
+    batch, length = int(batch), int(length)
+    if kind == "spectrogram":
+        hop = length // 4
+        frames, window = operand("f32", (batch - 1) * hop + length).unfold(0, length, hop), operand("f32", length)
+        return lambda: torch.fft.rfft(frames * window).abs().square_()
+    if kind == "squares":
+        squares = torch.view_as_complex(operand("f32", batch, length, length, 2))
+        return lambda: torch.fft.fft2(squares)
+    lines = torch.view_as_complex(operand("f32", batch, length, 2))
+    return lambda: torch.fft.fft(lines)
+
+
 def histogram(_, length):
     values = torch.randint(0, BINS, (int(length),), device="cuda", dtype=torch.int32)
     return lambda: torch.bincount(values, minlength=BINS)
@@ -178,6 +191,7 @@ OPERATIONS = {
     "softmax": softmax,
     "layer-norm": layer_norm,
     "transpose": transpose,
+    "fft": fft,
     "histogram": histogram,
     "sort-with-indices": sort,
     "matmul": matmul,

@@ -366,7 +366,8 @@ public record TensorCoreAttention(
                     sums.total.zip(sums.greatest, (total, score) -> Scores.logSumExp(total, score * scoring.scale()));
             out.forEachRow(logarithms, (row, value) -> {
                 if (first + row <= last) {
-                    heads.storeLogSumExp(head, first + row, value);
+                    heads.storeLogSumExp(
+                            head, Sight.clamp(first + row, heads.queries().rows()), value);
                 }
             });
         }

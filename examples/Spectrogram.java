@@ -9,7 +9,7 @@ import dev.sugarcube.Tensor;
 import dev.sugarcube.kernels.Fft;
 import dev.sugarcube.kernels.Reduce;
 import java.awt.image.BufferedImage;
-import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
@@ -38,6 +38,7 @@ public class Spectrogram {
     static final float RANGE = 90;
 
     /** @param samples the mean of the channels */
+    @SuppressWarnings("ArrayRecordComponent")
     record Sound(float[] samples, float rate) {}
 
     static BufferedImage draw(Device device, float[] samples) {
@@ -50,9 +51,9 @@ public class Spectrogram {
         try (FloatArray sound = device.floats(frames.requiredLength());
                 FloatArray window = device.floats(FRAME);
                 FloatArray powers = device.floats((long) width * perColumn * HEIGHT);
-                FloatArray columns = device.floats(width * HEIGHT);
+                FloatArray columns = device.floats((long) width * HEIGHT);
                 FloatArray loudest = device.floats(1);
-                IntArray pixels = device.ints(width * HEIGHT)) {
+                IntArray pixels = device.ints(columns.length())) {
             sound.slice(lead, samples.length).copyFrom(samples);
             device.forEach(FRAME, k -> window.set(k, (1 - FloatMath.cos(k * (float) (2 * Math.PI / FRAME))) / 2));
 
@@ -93,8 +94,9 @@ public class Spectrogram {
 
     /** The JDK converts integers of any width, floats, A-law and mu-law. */
     static Sound read(File file) throws IOException {
-        try (var bytes = new BufferedInputStream(new FileInputStream(file));
-                AudioInputStream audio = AudioSystem.getAudioInputStream(bytes)) {
+        try (var bytes = new FileInputStream(file);
+                AudioInputStream audio =
+                        AudioSystem.getAudioInputStream(new ByteArrayInputStream(bytes.readAllBytes()))) {
             int channels = audio.getFormat().getChannels();
             float rate = audio.getFormat().getSampleRate();
             var floats = new AudioFormat(AudioFormat.Encoding.PCM_FLOAT, rate, 32, channels, 4 * channels, rate, false);
@@ -111,8 +113,8 @@ public class Spectrogram {
                 }
                 samples[i / channels] += all.get(i) / channels;
             }
-            if (samples.length == 0) {
-                throw new IOException("it has no samples");
+            if (samples.length == 0 || rate <= 0) {
+                throw new IOException(rate <= 0 ? "its sample rate is " + rate : "it has no samples");
             }
             return new Sound(samples, rate);
         } catch (UnsupportedAudioFileException e) {
@@ -140,7 +142,9 @@ public class Spectrogram {
     static int run(String[] args) {
         System.setProperty("java.awt.headless", "true");
         File output = new File(args.length == 2 ? args[1] : "spectrogram.png");
-        if (args.length > 2 || !output.getName().matches("(?i).*\\.png")) {
+        if (args.length > 2
+                || (args.length == 2 && args[0].equals(args[1]))
+                || !output.getName().matches("(?i).*\\.png")) {
             System.err.println("Usage: Spectrogram.java [sound.wav [spectrogram.png]]");
             return 1;
         }

@@ -3,8 +3,10 @@ package dev.sugarcube.kernels;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.sugarcube.Device;
+import dev.sugarcube.DeviceArray;
 import dev.sugarcube.DeviceStream;
 import dev.sugarcube.DoubleArray;
 import dev.sugarcube.FloatArray;
@@ -23,6 +25,7 @@ import dev.sugarcube.testing.CpuAsGpu;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.SoftwareGpus;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -81,6 +84,35 @@ class FftTest {
             }
         }
         new FftCase(Call.FORWARD, Kind.FLOAT, new int[] {3, 0}, 1).lengths(5).check(gpu, random, FftCase::dft);
+    }
+
+    /** The lambda scales one line by each line's number, so that a line in the wrong turn shows. */
+    @OnEveryDevice
+    void aLargeBatchGoesInTurns(Device gpu) {
+        assumeTrue(Breadth.isFull(gpu), "it takes 67 MB");
+        int lines = 8200;
+        int n = 1031;
+        double[] line = Kind.FLOAT.random(random, 2 * n, 1);
+        try (DeviceArray x = Kind.FLOAT.upload(gpu, line);
+                FloatArray y = gpu.floats(2L * lines * n)) {
+            Layout all = Layout.of(lines, n, 2);
+            Fft.forward(
+                    gpu,
+                    Tensor.of(x, all.withStrides(0, 2, 1)),
+                    Tensor.of(y, all),
+                    Fft.along(1).onLoad((z, number, _) -> z.times(number)));
+
+            FftCase.dft(line);
+            for (int number : new int[] {1, lines / 2 - 1, lines / 2, lines - 1}) {
+                double[] expected =
+                        Arrays.stream(line).map(part -> part * number).toArray();
+                Trials.assertClose(
+                        "line " + number,
+                        Kind.FLOAT.read(y.slice(2L * number * n, 2L * n)),
+                        expected,
+                        _ -> 1e-4 * number);
+            }
+        }
     }
 
     /** A prime length has tables, which each replay must find, and which nothing keeps afterwards. */

@@ -68,16 +68,22 @@ record Batch(
      * would hide the faults before it.
      */
     Batch range(int first, int count) {
-        Source from = source;
-        Sink to = sink;
         return new Batch(
                 first == 0 ? on : on.overwriting(),
                 count,
                 length,
-                number -> from.line(first + number),
+                skipping(first, source),
                 loadsAcross,
-                number -> to.line(first + number),
+                skipping(first, sink),
                 storesAcross,
-                null);
+                room == null ? null : new Room(skipping(first, room.source), skipping(first, room.sink)));
+    }
+
+    private static Source skipping(int first, Source all) {
+        return number -> all.line(first + number);
+    }
+
+    private static Sink skipping(int first, Sink all) {
+        return number -> all.line(first + number);
     }
 }

@@ -41,7 +41,7 @@ record Reals(Precision precision, Transforms transforms) {
         if (engine.takes(packed, new Extra.Unpack())) {
             engine.run(packed, new Extra.Unpack());
         } else {
-            Transforms.inTurns(packed, half, this::unpackApart);
+            transforms.inTurns(packed, half, this::unpackApart);
         }
     }
 

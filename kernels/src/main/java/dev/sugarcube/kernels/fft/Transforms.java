@@ -22,8 +22,10 @@ record Transforms(FourStep steps) {
         }
     }
 
-    static void inTurns(Batch batch, int points, Consumer<Batch> work) {
-        int turns = Math.ceilDiv(batch.lines(), Math.max(1, MAX_POINTS / points));
+    void inTurns(Batch batch, int points, Consumer<Batch> work) {
+        long fitting = batch.on().device().info().maxArrayBytes()
+                / (2L * steps.precision().type().bytes());
+        int turns = Math.ceilDiv(batch.lines(), Math.max(1, (int) Math.min(MAX_POINTS, fitting) / points));
         int lines = Math.ceilDiv(batch.lines(), turns);
         for (int first = 0; first < batch.lines(); first += Math.min(lines, batch.lines() - first)) {
             work.accept(batch.range(first, Math.min(lines, batch.lines() - first)));

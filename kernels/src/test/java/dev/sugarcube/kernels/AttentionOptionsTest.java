@@ -83,6 +83,13 @@ class AttentionOptionsTest {
             many.assertAttends();
             many.spoilUnseen();
         }
+        AttentionTrial cached = trial(gpu, HALF, 70, 100, 0).causal().randomLengths();
+        cached.setLengths(0, 41);
+        for (int round = 0; round < 2; round++) {
+            kernel.run(gpu, cached.arguments().forward(cached.out.tensor, cached.logSumExp.tensor));
+            cached.assertAttends();
+            cached.spoilUnseen();
+        }
         AttentionTrial few = withEverything(gpu, HALF, 3, 320, 32);
         kernel.runInParts(gpu, few.arguments().forward(few.out.tensor, few.logSumExp.tensor), 3);
         few.assertAttends();

@@ -32,6 +32,7 @@ import dev.sugarcube.kernels.product.TileOperand;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Flash attention on the matrix units. A group takes a tile of queries through the keys, and keeps for each query the greatest
@@ -182,41 +183,57 @@ public record TensorCoreAttention(
             TileOperand out = TileOperand.of(heads.out(), heads.batches(), heads.heads(), false);
             Divisor tiles = Divisor.of(Math.ceilDiv(heads.queries().rows(), queries));
             int groups = tiles.value() * heads.count();
+            Retry retry = Retry.forCache(on, scratch, heads);
             // Only a mask's own tiles tell how long they take.
             if (overlaps && groups > units && !heads.rules().hasMask()) {
-                runInRounds(
-                        on,
-                        scratch,
-                        heads,
-                        map,
-                        operands,
-                        out,
-                        Rounds.of(heads.rules().isCausal(), heads.count(), tiles.value(), units));
-                return;
+                Rounds rounds = Rounds.of(heads.rules().isCausal(), heads.count(), tiles.value(), units);
+                runInRounds(on, scratch, heads, map, operands, out, rounds, retry);
+            } else {
+                on.fastMath().launch(Grid.of(groups, groupSize), item -> {
+                    Heads.Turn turn = heads.turn(item.groupIndex(), tiles);
+                    if (retry != null) {
+                        retry.report(squares(attend(item, heads, map, operands, out, turn)));
+                        return;
+                    }
+                    Repairs repairs = new Repairs(item, queries, operands.valueFeatures());
+                    Accumulator results = attend(item, heads, map, operands, out, turn);
+                    if (repairs.areNeeded(squares(results))) {
+                        results.forEach(repairs::offer);
+                        repairs.make(heads, turn.head(), turn.tile() * queries, 0);
+                    }
+                });
             }
-            on.fastMath().launch(Grid.of(groups, groupSize), item -> {
-                Heads.Turn turn = heads.turn(item.groupIndex(), tiles);
-                Repairs repairs = new Repairs(item, queries, operands.valueFeatures());
-                Accumulator results = attend(item, heads, map, operands, out, turn);
-                if (repairs.areNeeded(squares(results))) {
-                    results.forEach(repairs::offer);
-                    repairs.make(heads, turn.head(), turn.tile() * queries, 0);
-                }
-            });
+            if (retry != null) {
+                retry.run(on, heads);
+            }
         }
     }
 
     /** Persistent groups copy a tile's first keys during the last tile's end. Repairs take barriers, so they get a launch of their own. */
     private void runInRounds(
-            Launcher on, Scratch scratch, Heads heads, TileMap map, Operands operands, TileOperand out, Rounds rounds) {
+            Launcher on,
+            Scratch scratch,
+            Heads heads,
+            TileMap map,
+            Operands operands,
+            TileOperand out,
+            Rounds rounds,
+            @Nullable Retry retry) {
         Grid grid = Grid.of(rounds.groups(), groupSize);
         FloatArray allSquares = scratch.floats((long) rounds.groups() * groupSize);
         on.fastMath().launch(grid, item -> {
             float[] squares = new float[1];
             rounds.forEach(
                     item.groupIndex(), turn -> squares[0] += squares(attend(item, heads, map, operands, out, turn)));
-            allSquares.set(item.globalIndex(), squares[0]);
+            if (retry != null) {
+                retry.report(squares[0]);
+            } else {
+                allSquares.set(item.globalIndex(), squares[0]);
+            }
         });
+        if (retry != null) {
+            return;
+        }
         on.fastMath().launch(grid, item -> {
             if (new Repairs(item, 1, Integer.SIZE).areNeeded(allSquares.get(item.globalIndex()))) {
                 rounds.forEach(
@@ -350,11 +367,13 @@ public record TensorCoreAttention(
         Sight sight =
                 heads.sight(operands.heads().quotient(head), operands.heads().remainder(head));
         boolean hasMask = heads.rules().hasMask();
+        // Elsewhere queries that see no key are rare, and left to the fallback.
+        boolean tellsBlind = hasMask || heads.cache().hasLengths();
         TileScores scoring = new TileScores(
-                sight, map.walk(sight, tile), first, last, row -> Math.min(first + row, last), _ -> sight, hasMask);
+                sight, map.walk(sight, tile), first, last, row -> Math.min(first + row, last), _ -> sight, tellsBlind);
         OnlineSoftmax sums = sum(item, operands, scoring, sight.head(), tile);
         Accumulator out = sums.out;
-        boolean mayBeBlind = hasMask && !scoring.walk().hasWholeTile();
+        boolean mayBeBlind = hasMask ? !scoring.walk().hasWholeTile() : tellsBlind && sight.end(first) <= 0;
         RowValues shares = sums.total
                 .zip(
                         sums.greatest,

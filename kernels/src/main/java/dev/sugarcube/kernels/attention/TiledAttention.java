@@ -56,17 +56,30 @@ public record TiledAttention(
     private static final int LARGE_SHARED_BYTES = 40 << 10;
     private static final RealType<Float> FLOAT = ElementType.floats();
 
+    /** The tiling that compiles soonest among those that suit the device. */
+    static Tiling modest(DeviceInfo info) {
+        return info.isGpu() && info.maxSharedBytes() >= LARGE_SHARED_BYTES ? MEDIUM : SMALL;
+    }
+
     public static void run(Launcher on, Heads heads) {
         DeviceInfo info = on.device().info();
-        boolean isLarge = info.isGpu() && info.maxSharedBytes() >= LARGE_SHARED_BYTES;
         // More sums for each item pay where a compiler finds the registers for them.
         Tiling tall = info.has(DeviceFeature.ASYNC_TILE_COPIES)
                 ? LARGE
                 : heads.values().columns() > MEDIUM.columns() ? CROWDED : MEDIUM;
-        run(on, heads, !isLarge ? SMALL : heads.queries().rows() > MEDIUM.rows() ? tall : MEDIUM);
+        Tiling scoring = modest(info).equals(MEDIUM) && heads.queries().rows() > MEDIUM.rows() ? tall : modest(info);
+        run(on, heads, scoring, Grid.of(groups(scoring, heads), scoring.groupSize()));
     }
 
-    static void run(Launcher on, Heads heads, Tiling scoring) {
+    static int groups(Tiling scoring, Heads heads) {
+        Tiling mixing = scoring.widenedFor(heads.values().columns());
+        return heads.count()
+                * Math.ceilDiv(heads.queries().rows(), mixing.rows())
+                * Math.ceilDiv(heads.values().columns(), mixing.columns());
+    }
+
+    /** With lengths, the grid may have more groups than it needs. */
+    static void run(Launcher on, Heads heads, Tiling scoring, Grid grid) {
         int depth = scoring.depth();
         Tiling mixing = scoring.widenedFor(heads.values().columns());
         int down = Math.ceilDiv(heads.queries().rows(), mixing.rows());
@@ -75,7 +88,7 @@ public record TiledAttention(
             TileMap map = TileMap.of(on, scratch, heads, TileMap.Tiles.byQueries(scoring.rows(), scoring.columns()));
             on.fastMath()
                     .launch(
-                            Grid.of(heads.count() * down * across, scoring.groupSize()),
+                            grid,
                             new TiledAttention(
                                     heads,
                                     scoring,
@@ -92,6 +105,9 @@ public record TiledAttention(
 
     @Override
     public void run(Item item) {
+        if (heads.cache().hasLengths() && item.groupIndex() >= heads.count() * down.value() * across) {
+            return;
+        }
         Tile tile = new Tile(this, item);
         tile.run();
         heads.requireLength(tile.head);

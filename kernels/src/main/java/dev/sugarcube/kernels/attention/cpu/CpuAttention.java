@@ -8,6 +8,7 @@ import dev.sugarcube.Launcher;
 import dev.sugarcube.kernels.attention.heads.Heads;
 import dev.sugarcube.kernels.attention.heads.Sight;
 import dev.sugarcube.kernels.common.Stretches;
+import java.util.function.IntFunction;
 import java.util.function.IntUnaryOperator;
 
 /**
@@ -168,7 +169,7 @@ public record CpuAttention(
         }
 
         private void score(int number, int cell) {
-            CpuRow key = CpuRow.ofKey(sight, heads.keys(), number);
+            CpuRow key = CpuRow.ofKeys(sight, heads.keys()).apply(number);
             int from = firstToSee(number);
             loops().multiply(buffers.row, 0, buffers.queries, from, key);
             for (int lane = from; lane < lanes; lane++) {
@@ -226,8 +227,8 @@ public record CpuAttention(
         }
 
         private void addValues(IntUnaryOperator keys, int count, int column) {
-            Lanes.Terms values = key ->
-                    CpuRow.ofKey(sight, heads.values(), keys.applyAsInt(key)).get(column);
+            IntFunction<CpuRow> rows = CpuRow.ofKeys(sight, heads.values());
+            Lanes.Terms values = key -> rows.apply(keys.applyAsInt(key)).get(column);
             for (int four = 0; four < count; four += TERMS) {
                 boolean isFull = four + TERMS <= count;
                 int seesAll = isFull ? firstToSee(keys.applyAsInt(four + TERMS - 1)) : lanes;

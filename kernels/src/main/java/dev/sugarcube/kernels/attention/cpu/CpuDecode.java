@@ -11,6 +11,7 @@ import dev.sugarcube.kernels.attention.heads.Sight;
 import dev.sugarcube.kernels.common.Registers;
 import dev.sugarcube.kernels.common.Scratch;
 import dev.sugarcube.kernels.common.Stretches;
+import java.util.function.IntFunction;
 import java.util.function.IntUnaryOperator;
 
 /**
@@ -109,6 +110,7 @@ record CpuDecode(Heads heads, Stretches stretches, @Comptime boolean isDense) {
             partials.set(partial + SUMS + column, 0);
         }
         Sight sight = heads.sight(head);
+        IntFunction<CpuRow> valueRows = CpuRow.ofKeys(sight, heads.values());
         float[] weights = new float[BLOCK];
         int[] listed = new int[heads.rules().hasMask() ? BLOCK : 1];
         // So low a score still leaves one of negative infinity a weight of zero.
@@ -138,12 +140,13 @@ record CpuDecode(Heads heads, Stretches stretches, @Comptime boolean isDense) {
                 weights[key] = FloatMath.exp(weights[key] - highest);
                 total += weights[key];
             }
+            IntFunction<CpuRow> values = i -> valueRows.apply(keys.applyAsInt(i));
             int quarter = count / TERMS;
             for (int key = 0; key < quarter; key++) {
-                addValues(sight, keys, key, TERMS, quarter, weights, partials, partial + SUMS);
+                addValues(values, key, TERMS, quarter, weights, partials, partial + SUMS);
             }
             for (int key = quarter * TERMS; key < count; key++) {
-                addValues(sight, keys, key, 1, 0, weights, partials, partial + SUMS);
+                addValues(values, key, 1, 0, weights, partials, partial + SUMS);
             }
             seen += count;
         }
@@ -156,14 +159,13 @@ record CpuDecode(Heads heads, Stretches stretches, @Comptime boolean isDense) {
     private float score(Sight sight, int number, IntUnaryOperator numbers, int count, float[] scores) {
         CpuRow query = CpuRow.ofQuery(sight, heads.queries(), number).dense(isDense);
         float highest = Float.NEGATIVE_INFINITY;
+        IntFunction<CpuRow> rows = CpuRow.ofKeys(sight, heads.keys());
         int quarter = (count + TERMS - 1) / TERMS;
         for (int done = 0; done < quarter; done++) {
             int start = done;
             IntUnaryOperator key = slot -> numbers.applyAsInt(Math.min(start + slot * quarter, count - 1));
             Registers<CpuRow> keys = Registers.generate(
-                    TERMS,
-                    slot -> CpuRow.ofKey(sight, heads.keys(), key.applyAsInt(slot))
-                            .dense(isDense));
+                    TERMS, slot -> rows.apply(key.applyAsInt(slot)).dense(isDense));
             Registers<Float> sums = Registers.generate(TERMS, _ -> 0f);
             for (int feature = 0; feature < query.length(); feature++) {
                 float factor = query.get(feature);
@@ -181,18 +183,9 @@ record CpuDecode(Heads heads, Stretches stretches, @Comptime boolean isDense) {
     }
 
     private void addValues(
-            Sight sight,
-            IntUnaryOperator keys,
-            int key,
-            int terms,
-            int step,
-            float[] weights,
-            Partials partials,
-            int sums) {
-        Registers<CpuRow> values = Registers.generate(
-                terms,
-                term -> CpuRow.ofKey(sight, heads.values(), keys.applyAsInt(key + term * step))
-                        .dense(isDense));
+            IntFunction<CpuRow> rows, int key, int terms, int step, float[] weights, Partials partials, int sums) {
+        Registers<CpuRow> values =
+                Registers.generate(terms, term -> rows.apply(key + term * step).dense(isDense));
         Registers<Float> factors = Registers.generate(terms, term -> weights[key + term * step]);
         for (int column = 0; column < heads.out().columns(); column++) {
             float sum = factors.get(0) * values.get(0).get(column);

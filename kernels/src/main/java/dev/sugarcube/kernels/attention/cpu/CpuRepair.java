@@ -55,7 +55,7 @@ record CpuRepair(Heads heads, Sight sight, int head, int query) {
             }
             double weight = Math.exp(score(key) - highest);
             total += weight;
-            CpuRow values = CpuRow.ofKey(sight, heads.values(), key);
+            CpuRow values = CpuRow.ofKeys(sight, heads.values()).apply(key);
             for (int i = 0; i < count; i++) {
                 sums[i] += weight * values.get(firstColumn + i);
             }
@@ -70,7 +70,7 @@ record CpuRepair(Heads heads, Sight sight, int head, int query) {
 
     private double score(int number) {
         CpuRow asked = CpuRow.ofQuery(sight, heads.queries(), query);
-        CpuRow key = CpuRow.ofKey(sight, heads.keys(), number);
+        CpuRow key = CpuRow.ofKeys(sight, heads.keys()).apply(number);
         double sum = 0;
         for (int feature = 0; feature < key.length(); feature++) {
             sum += (double) asked.get(feature) * key.get(feature);

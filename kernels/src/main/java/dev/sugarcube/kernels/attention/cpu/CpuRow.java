@@ -4,6 +4,8 @@ import dev.sugarcube.DeviceArray;
 import dev.sugarcube.kernels.attention.heads.Sight;
 import dev.sugarcube.kernels.product.Matrix;
 import dev.sugarcube.kernels.types.ElementType;
+import java.util.function.IntFunction;
+import java.util.function.IntUnaryOperator;
 
 /** A row of one head's matrix, read as floats. */
 public record CpuRow(DeviceArray array, int start, int stride, int length) {
@@ -12,9 +14,10 @@ public record CpuRow(DeviceArray array, int start, int stride, int length) {
         return at(matrix, sight.queryStart(matrix, query));
     }
 
-    /** Of the keys or the values. */
-    static CpuRow ofKey(Sight sight, Matrix matrix, int key) {
-        return at(matrix, sight.rowStart(matrix, key));
+    /** Those of the keys or the values. */
+    static IntFunction<CpuRow> ofKeys(Sight sight, Matrix matrix) {
+        IntUnaryOperator starts = sight.rowStarts(matrix);
+        return key -> at(matrix, starts.applyAsInt(key));
     }
 
     public static CpuRow at(Matrix matrix, int start) {

@@ -1,6 +1,7 @@
 package dev.sugarcube.kernels.attention.heads;
 
 import dev.sugarcube.kernels.product.Matrix;
+import java.util.function.IntUnaryOperator;
 
 /**
  * What the queries of one head see. Each has a range of the keys, of which a mask may hide some. The user's lambdas are
@@ -121,10 +122,17 @@ public record Sight(Heads heads, int batch, int head, int keyCount) {
 
     /** Where a key's row starts, in the keys or the values. */
     public int rowStart(Matrix matrix, int key) {
+        return rowStarts(matrix).applyAsInt(key);
+    }
+
+    /** The same for many keys, which share some of the work. */
+    public IntUnaryOperator rowStarts(Matrix matrix) {
         Pages pages = heads.cache().pages();
-        int shared = heads.counts().keyHeadOf(head);
+        int start = matrix.start(pages == null ? batch : 0, heads.counts().keyHeadOf(head));
         return pages == null
-                ? matrix.start(batch, shared) + clamp(key, matrix.rows()) * matrix.rowStride()
-                : matrix.start(pages.holding(batch, key), shared) + pages.size().remainder(key) * matrix.rowStride();
+                ? key -> start + clamp(key, matrix.rows()) * matrix.rowStride()
+                : key -> start
+                        + pages.holding(batch, key) * matrix.outerStride()
+                        + pages.size().remainder(key) * matrix.rowStride();
     }
 }

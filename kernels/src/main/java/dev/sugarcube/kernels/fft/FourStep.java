@@ -92,8 +92,9 @@ record FourStep(Precision precision, Engine engine, Workspace workspace) {
 
     /** The length of the columns: the divisor that comes nearest to launches of equal lengths, and as few as can be. */
     private int height(int length) {
+        // One launch of columns that are twice too long beats two launches.
         int launches = 2;
-        while (Math.pow(engine.longestColumn(), launches) < length) {
+        while (2 * Math.pow(engine.longestColumn(), launches) < length) {
             launches++;
         }
         double ideal = Math.pow(length, 1.0 / launches);

@@ -2,6 +2,7 @@ package dev.sugarcube.kernels.fft;
 
 import dev.sugarcube.DeviceInfo;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -9,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * How a group transforms its lines.
  *
- * @param radices of its passes, with the largest first, since the first pass has no twiddles
+ * @param radices of its passes
  * @param items how many share a line
  */
 record GroupPlan(Need need, List<Integer> radices, int items, int lines) {
@@ -84,7 +85,18 @@ record GroupPlan(Need need, List<Integer> radices, int items, int lines) {
                 }
             }
         }
-        return Optional.ofNullable(best);
+        return Optional.ofNullable(best).map(GroupPlan::ordered);
+    }
+
+    /** The first pass loads, and so should have the fewest idle items. Among equals it takes the largest radix, as it has no twiddles. */
+    private GroupPlan ordered() {
+        return new GroupPlan(
+                need,
+                radices.stream()
+                        .sorted(Comparator.comparingInt(radix -> radix * rounds(radix)))
+                        .toList(),
+                items,
+                lines);
     }
 
     /** Adds each list of falling radices, but for those with a long row of twos and threes. */
@@ -164,8 +176,9 @@ record GroupPlan(Need need, List<Integer> radices, int items, int lines) {
     /** What an item needs so as not to spill. */
     private int registers() {
         int words = points() * need.words();
-        int plain = words > FEW_POINTS ? 2 * words + 32 : words > 10 ? 48 : 40;
-        return roundUp(plain + (need.unpacks ? words : 0) + (need.isAcross() || need.convolves ? 16 : 0), 8);
+        int addresses = need.isAcross() || need.convolves ? 16 : 0;
+        int plain = words > FEW_POINTS ? 2 * words + 32 + addresses : words > 10 ? 64 : 40 + addresses;
+        return roundUp(plain + (need.unpacks ? words : 0), 8);
     }
 
     /** How many butterflies of a radix an item does. */
@@ -188,8 +201,9 @@ record GroupPlan(Need need, List<Integer> radices, int items, int lines) {
         for (int radix : radices) {
             cost += items * rounds(radix) * (radix * (12 + 2.5 * Math.log(radix) / Math.log(2)) + 20);
         }
-        boolean isSmallGroup = !need.isAcross() && need.length * need.words() < USUAL_POINTS;
-        double crowding = points() * need.words() <= FEW_POINTS ? 1 : isSmallGroup ? 1.45 : 1.15;
+        // Long columns would need too large a group otherwise.
+        boolean isLongColumn = need.isAcross() && need.length * need.words() >= 1024;
+        double crowding = points() * need.words() <= FEW_POINTS ? 1 : isLongColumn ? 1.15 : 1.45;
         boolean isNarrow =
                 !(need.loadsAcross && need.storesAcross) && items * need.words() < SECTOR && need.length >= 2 * SECTOR;
         return cost * crowding * (groupSize() > 512 ? 1.2 : 1) * (isNarrow ? 3 : 1);

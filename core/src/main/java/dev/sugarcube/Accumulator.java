@@ -73,17 +73,17 @@ public final class Accumulator {
 
     /** Replaces the elements by the product of two tiles of one format. */
     public void multiply(Tile left, Tile right) {
-        Tiles.multiply(sums, left.shared, right.shared, false);
+        Tiles.multiply(sums, left.factor, right.factor, false);
     }
 
     /** Adds the product of two tiles of one format. */
     public void multiplyAdd(Tile left, Tile right) {
-        Tiles.multiply(sums, left.shared, right.shared, true);
+        Tiles.multiply(sums, left.factor, right.factor, true);
     }
 
     /** Adds the product of an accumulator, rounded to the tile's format, and the tile. */
     public void multiplyAdd(Accumulator left, Tile right) {
-        Tiles.multiplyAdd(sums, left.sums, right.shared);
+        Tiles.multiplyAdd(sums, left.sums, right.factor.shared());
     }
 
     /** Replaces each element. The item that holds it calls the function, once. */

@@ -58,12 +58,12 @@ public final class AccumulatorOfDoubles {
 
     /** Replaces the elements by the product of two tiles. */
     public void multiply(Tile left, Tile right) {
-        Tiles.multiply(sums, left.shared, right.shared, false);
+        Tiles.multiply(sums, left.factor, right.factor, false);
     }
 
     /** Adds the product of two tiles. */
     public void multiplyAdd(Tile left, Tile right) {
-        Tiles.multiply(sums, left.shared, right.shared, true);
+        Tiles.multiply(sums, left.factor, right.factor, true);
     }
 
     /** Replaces each element. The item that holds it calls the function, once. */

@@ -1,10 +1,10 @@
 package dev.sugarcube;
 
 import dev.sugarcube.routines.tiles.Tiles;
-import dev.sugarcube.routines.tiles.common.SharedTile;
+import dev.sugarcube.routines.tiles.common.Factor;
 
 /**
- * A part of a matrix in a group's shared memory, for an {@link Accumulator} to multiply. Elements beyond the matrix's
+ * A part of a matrix in a group's shared memory or registers, for an {@link Accumulator} to multiply. Elements beyond the matrix's
  * edges are zeros. It exists only inside the kernel.
  *
  * <p>Each side is a multiple of 16, up to 256, and the group's size a multiple of 32. Tiles belong to the whole group:
@@ -12,10 +12,10 @@ import dev.sugarcube.routines.tiles.common.SharedTile;
  * So is a launch that may write the elements that it reads as tiles.
  */
 public final class Tile {
-    final SharedTile shared;
+    final Factor factor;
 
-    Tile(SharedTile shared) {
-        this.shared = shared;
+    Tile(Factor factor) {
+        this.factor = factor;
     }
 
     /**
@@ -33,16 +33,16 @@ public final class Tile {
 
     /** The number of rows, which is a constant to the compiler. */
     public int rows() {
-        return shared.rows();
+        return factor.rows();
     }
 
     /** The number of columns, which is a constant to the compiler. */
     public int columns() {
-        return shared.columns();
+        return factor.columns();
     }
 
     /** The same elements with rows and columns exchanged. It copies nothing. */
     public Tile transposed() {
-        return new Tile(shared.transposed());
+        return new Tile(factor.shared().transposed());
     }
 }

@@ -179,7 +179,11 @@ class TileTest {
 
     /** Every operation on elements and rows, with the result as a left operand. */
     private void checkRows(Device device, Format format, int groupSize, int rows) {
-        TileSample a = sample(device, format, Order.ROWS, rows - 3, 16);
+        checkRows(device, format, Order.ROWS, groupSize, rows);
+    }
+
+    private void checkRows(Device device, Format format, Order order, int groupSize, int rows) {
+        TileSample a = sample(device, format, order, order == Order.COLUMNS ? rows - 8 : rows - 3, 16);
         TileSample b = sample(device, format, Order.ROWS, 16, 16);
         TileSample out = sample(device, Format.FLOAT, Order.ROWS, rows - 3, 16);
         int[] visits = new int[4 * rows * 16];
@@ -189,7 +193,8 @@ class TileTest {
         TiledMatrix result = out.matrix;
         device.launch(Grid.of(4, groupSize), item -> {
             TilePosition corner = TilePosition.of(item.groupIndex(), 0, 0);
-            Tile square = Tile.load(item, right, 16, 16, corner);
+            Tile square =
+                    TilePipeline.of(item, right, 16, 16, 1, 1, _ -> corner).next();
             Accumulator scores = Accumulator.zeros(item, rows, 16);
             scores.fill(7);
             scores.multiply(Tile.load(item, left, rows, 16, corner), square.transposed());
@@ -237,14 +242,33 @@ class TileTest {
         if (device.info().isGpu()) {
             forEachUse(
                     device,
-                    gpu -> Stream.of(Format.ofTwoOrFourBytes()).forEach(format -> checkRows(gpu, format, 128, 128)));
+                    gpu -> Stream.of(Format.ofTwoOrFourBytes())
+                            .forEach(format -> checkRows(gpu, format, pick(Order.values()), 128, 128)));
         }
     }
 
     /** Lavapipe's subgroups are so narrow that two then share each row. */
     @OnEveryDevice
     void theLeastAccumulatorHasRowsToo(Device device) {
-        checkRows(device, Format.HALF, 32, 16);
+        checkRows(device, Format.HALF, Order.COLUMNS, 32, 16);
+    }
+
+    /** A loaded tile may be in registers until the compiler finds that it is a right factor too. */
+    @OnEveryDevice
+    void aLoadedTileServesOnBothSidesOfAKernelWithRows(Device device) {
+        TileSample a = sample(device, Format.HALF, Order.ROWS, 16, 16);
+        TileSample out = sample(device, Format.FLOAT, Order.ROWS, 16, 16);
+        TiledMatrix factor = a.matrix;
+        TiledMatrix result = out.matrix;
+        device.launch(Grid.of(4, 32), item -> {
+            TilePosition corner = TilePosition.of(item.groupIndex(), 0, 0);
+            Tile tile = Tile.load(item, factor, 16, 16, corner);
+            Accumulator sums = Accumulator.zeros(item, 16, 16);
+            sums.update(sums.rowValues(3), Float::sum);
+            sums.multiplyAdd(tile, tile);
+            sums.store(result, corner);
+        });
+        out.assertHolds((batch, row, column) -> 3 + a.times(a).at(batch, row, column), "a tile's square");
     }
 
     /** Products of floats never meet the units, so any device can hold their sums in another's layout. */

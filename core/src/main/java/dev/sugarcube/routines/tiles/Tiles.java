@@ -3,8 +3,10 @@ package dev.sugarcube.routines.tiles;
 import dev.sugarcube.Item;
 import dev.sugarcube.Unroll;
 import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
+import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 import dev.sugarcube.routines.tiles.common.AsyncProducts;
 import dev.sugarcube.routines.tiles.common.Copier;
+import dev.sugarcube.routines.tiles.common.Factor;
 import dev.sugarcube.routines.tiles.common.MatrixBatch;
 import dev.sugarcube.routines.tiles.common.PackedElements;
 import dev.sugarcube.routines.tiles.common.Place;
@@ -18,6 +20,7 @@ import dev.sugarcube.routines.tiles.computed.ComputedSource;
 import dev.sugarcube.routines.tiles.cooperative.CooperativeProduct;
 import dev.sugarcube.routines.tiles.cooperative.CooperativeSums;
 import dev.sugarcube.routines.tiles.cooperative.FragmentFacts;
+import dev.sugarcube.routines.tiles.cooperative.HeldTile;
 import dev.sugarcube.routines.tiles.cooperative.RegisterCopier;
 import dev.sugarcube.routines.tiles.cpu.CpuSums;
 import dev.sugarcube.routines.tiles.cpu.LineCopier;
@@ -43,7 +46,7 @@ public final class Tiles {
             case CPU -> new CpuSums(item, format, rows, columns);
             case COOPERATIVE ->
                 format != MatrixFormat.DOUBLE && FragmentFacts.suit(item.groupSize())
-                        ? CooperativeSums.of(item, format, rows, columns)
+                        ? new CooperativeSums(item, format, rows, columns)
                         : new PlainSums(item, format, rows, columns);
             case WARP, WARPGROUP -> new BandSums(item, format, rows, columns);
         };
@@ -77,7 +80,13 @@ public final class Tiles {
     }
 
     /** Copies one tile, which stays valid to the end of the kernel. */
-    public static SharedTile load(Item item, MatrixBatch source, int rows, int columns, Place place) {
+    public static Factor load(Item item, MatrixBatch source, int rows, int columns, Place place) {
+        TileRules.requireTile(item, rows, columns);
+        if (TileHardware.units() == MatrixUnits.Kind.COOPERATIVE
+                && source instanceof Source array
+                && HeldTile.suits(item, source.format(), rows, columns)) {
+            return new HeldTile(item, array, rows, columns, place);
+        }
         SharedTile tile = copier(new Copier.Plan<>(item, source, rows, columns, 1, 1, _ -> place), false)
                 .next();
         SharedTile.prepare(item, tile, tile);
@@ -85,9 +94,20 @@ public final class Tiles {
     }
 
     /** Sets the sums to the product of two tiles, or adds it to them. */
-    public static void multiply(Sums sums, SharedTile left, SharedTile right, boolean adds) {
-        TileRules.requireProduct(sums, left.rows(), left.columns(), right);
+    public static void multiply(Sums sums, Factor left, Factor right, boolean adds) {
+        TileRules.requireProduct(sums, left.rows(), left.columns(), right.shared());
         TileRules.requireSameFormat(left.format(), right.format());
+        if (left instanceof HeldTile held) {
+            if (!adds) {
+                sums.fill(0);
+            }
+            CooperativeProduct.multiplyAdd((CooperativeSums) sums, held, right.shared());
+        } else {
+            multiplyShared(sums, left.shared(), right.shared(), adds);
+        }
+    }
+
+    private static void multiplyShared(Sums sums, SharedTile left, SharedTile right, boolean adds) {
         SharedTile.prepare(sums.item, left, right);
         if (sums instanceof BandSums bands
                 && WarpgroupProduct.takes(sums.item, right)

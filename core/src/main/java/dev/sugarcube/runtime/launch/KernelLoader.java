@@ -9,6 +9,7 @@ import dev.sugarcube.compiler.frontend.Translator;
 import dev.sugarcube.compiler.frontend.capture.Arguments;
 import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.compiler.ir.abi.Extent;
+import dev.sugarcube.compiler.ir.matrix.FragmentLayout;
 import dev.sugarcube.compiler.ir.matrix.Fragments;
 import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 import dev.sugarcube.compiler.lower.arithmetic.Arithmetic;
@@ -23,6 +24,7 @@ import dev.sugarcube.runtime.cache.Executables;
 import dev.sugarcube.runtime.events.HostEvent;
 import dev.sugarcube.runtime.events.HostEvents;
 import dev.sugarcube.runtime.stream.TaskStream;
+import java.util.Optional;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -106,7 +108,17 @@ final class KernelLoader {
 
     /** Finds a layout that the front end has asked for. */
     void measure(Fragments fragments, MatrixFormat sums) {
-        fragments.layouts().note(sums, FragmentProbe.measure(fragments, sums, this::launchGroup));
+        Optional<FragmentLayout> layout = FragmentProbe.measure(fragments, sums, this::launchGroup);
+        fragments.layouts().note(sums, layout);
+        if (layout.isEmpty()) {
+            System.getLogger("dev.sugarcube")
+                    .log(
+                            System.Logger.Level.WARNING,
+                            "This driver holds the " + sums
+                                    + " sums of a cooperative matrix in an unknown way, so tiles cannot use its"
+                                    + " matrix units for them.\nFix: set matrixUnits=none, which gives the ready kernels plans that"
+                                    + " suit that; and please report the device.");
+        }
     }
 
     private void launchGroup(GridKernel probe, Shape shape) {

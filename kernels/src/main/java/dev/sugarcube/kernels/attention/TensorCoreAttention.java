@@ -85,8 +85,8 @@ public record TensorCoreAttention(
     /** Empty if the units cannot do the work. */
     public static Optional<TensorCoreAttention> forHeads(DeviceInfo info, Heads heads) {
         boolean isLong = heads.reach() >= MANY_KEYS;
-        boolean isWide =
-                heads.values().columns() > SMALL_SIDE && heads.queries().rows() > SMALL_SIDE;
+        boolean isWide = (heads.values().columns() > SMALL_SIDE || !info.has(DeviceFeature.ASYNC_TILE_COPIES))
+                && heads.queries().rows() > SMALL_SIDE;
         return largest(
                 info,
                 heads,
@@ -116,10 +116,13 @@ public record TensorCoreAttention(
     private static Optional<TensorCoreAttention> largest(DeviceInfo info, Heads heads, int queries, int keys) {
         boolean suits = MatrixUnits.take(info, heads);
         Pages pages = heads.cache().pages();
-        return SIZES.stream()
+        boolean isAsync = info.has(DeviceFeature.ASYNC_TILE_COPIES);
+        return (isAsync
+                        ? SIZES.stream()
+                        : CooperativeSizes.of(MatrixUnits.features(heads.keys()), MatrixUnits.features(heads.values())))
                 .filter(size -> suits && size.queries <= queries && size.keys <= keys)
                 .filter(size -> pages == null || pages.size().value() % size.keys == 0)
-                .flatMap(size -> pages == null ? Stream.of(size) : Stream.of(size.forPages(), size))
+                .flatMap(size -> pages == null || !isAsync ? Stream.of(size) : Stream.of(size.forPages(), size))
                 .filter(size -> size.fits(info, heads))
                 .findFirst();
     }
@@ -158,9 +161,11 @@ public record TensorCoreAttention(
         int valueFeatures = MatrixUnits.features(heads.values());
         int stage =
                 TileOperand.sharedBytes(info, keys, keyFeatures) + TileOperand.sharedBytes(info, keys, valueFeatures);
+        int lefts = info.has(DeviceFeature.ASYNC_TILE_COPIES)
+                ? TileOperand.sharedBytes(info, queries, keyFeatures) + TileOperand.sharedBytes(info, queries, keys)
+                : CooperativeSizes.leftFactorBytes(info, this);
         int bytes = stages * stage
-                + TileOperand.sharedBytes(info, queries, keyFeatures)
-                + TileOperand.sharedBytes(info, queries, keys)
+                + lefts
                 + Math.max(
                         Repairs.bytes(queries, valueFeatures),
                         !hasRest(heads) ? 0 : DecodePlan.sharedBytes(info, heads, groupSize));

@@ -31,7 +31,7 @@ public record TileOperand(
     private static final int CHUNK_BYTES = 16;
 
     /** The shared memory through which some devices pass an accumulator's elements. */
-    private static final int SUMS_BYTES_PER_ITEM = 44;
+    private static final int SUMS_BYTES_PER_ITEM = 28;
 
     /** For tiles that are copied. */
     public TileOperand(TiledMatrix tiles, int outerStep, int innerStep) {

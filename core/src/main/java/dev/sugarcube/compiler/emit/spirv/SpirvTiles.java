@@ -29,6 +29,7 @@ final class SpirvTiles {
         switch (step.op()) {
             case LOAD_WORDS -> loadWords(step);
             case STORE_WORDS -> storeWords(step);
+            case PACK -> result.accept(pack(step));
             case LOAD_FRAGMENT -> loadFragment(step);
             case CONVERT_FRAGMENT -> convertFragment(step);
             case MULTIPLY_FRAGMENTS -> multiplyFragments(step);
@@ -37,6 +38,13 @@ final class SpirvTiles {
                         Op.COOPERATIVE_MATRIX_LENGTH_KHR, module.type(Type.I32), fragments.typeOfSums(step.array(0))));
             default -> throw SpirvOperators.notLowered(step.op());
         }
+    }
+
+    /** Only halves. */
+    private int pack(TileStep step) {
+        int pair = module.op(
+                Op.COMPOSITE_CONSTRUCT, module.vector(module.type(Type.F32), 2), operand(step, 1), operand(step, 2));
+        return module.glsl(Spec.GLSL_PACK_HALF_2X16, module.type(Type.I32), pair);
     }
 
     private void loadFragment(TileStep step) {

@@ -58,8 +58,8 @@ public final class SpeculationLog {
     /** The size of the stack for those, which is less where the kernel's own arrays need the room. */
     public int stackBytes = 8 * 1024;
 
-    /** Whether the kernel works on the rows of an accumulator, which few items should then share. */
-    public boolean usesRows;
+    /** The codes of what the kernel has turned out to need of its tiles. */
+    public final Set<Integer> tileNeeds = new HashSet<>();
 
     /** Takes back a choice about packing that may have caused a refusal. Returns false if none is left. */
     public boolean retreat() {

@@ -318,10 +318,8 @@ final class Intrinsics {
                     "allowsFastMath",
                     call -> call.returns(Constant.of(call.evaluator().allowsFastMath() ? 1 : 0)));
             table.add("isPlainJava", TileIntrinsics.constant(_ -> 0));
-            table.add(
-                    "usesRows",
-                    call -> call.returns(Constant.of(call.evaluator().speculations().usesRows ? 1 : 0)));
-            table.add("useRows", TileIntrinsics::useRows);
+            table.add("needs", TileIntrinsics::needs);
+            table.add("need", TileIntrinsics::need);
             table.add("refuse", TileIntrinsics::refuse);
             table.add("own*", TileIntrinsics.allocate(false));
             table.add("shared*", TileIntrinsics.allocate(true));

@@ -111,12 +111,13 @@ final class TileIntrinsics {
         };
     }
 
-    static State useRows(Invocation call) {
-        SpeculationLog speculations = call.evaluator().speculations();
-        if (!speculations.usesRows) {
-            speculations.usesRows = true;
-            throw new SpeculationLog.Restart();
-        }
+    static State needs(Invocation call) {
+        boolean isNeeded = call.evaluator().speculations().tileNeeds.contains(requireConstant(call, call.value(0)));
+        return call.returns(Constant.of(isNeeded ? 1 : 0));
+    }
+
+    static State need(Invocation call) {
+        SpeculationLog.restartIfNew(call.evaluator().speculations().tileNeeds, requireConstant(call, call.value(0)));
         return call.state();
     }
 

@@ -52,9 +52,7 @@ public final class FastMath extends Rewriter {
 
     /** Whether, beyond that, nothing relies on how the device was measured to round. */
     public static boolean takesAnyRounding(Kernel kernel) {
-        return coversAll(kernel)
-                && !kernel.computes(
-                        expr -> expr instanceof Call call && call.function().convertsHalves());
+        return coversAll(kernel) && !ConvertHalves.isNeededIn(kernel);
     }
 
     private static boolean takesFloats(Expr expr) {

@@ -154,8 +154,12 @@ public abstract class Copier<S extends MatrixBatch> {
             int linesAhead = items % perLine == 0 ? own * items / perLine : 0;
             int chunk = item.localIndex() + own * items - linesAhead * perLine;
             if ((own + 1) * items <= chunks || own * items + item.localIndex() < chunks) {
+                int line = Indices.divide(chunk, perLine);
                 action.accept(
-                        own, Indices.divide(chunk, perLine), linesAhead, Indices.remainder(chunk, perLine) * runWords);
+                        own,
+                        runWords == TileHardware.CHUNK_WORDS ? layout.lineInTurn(line) : line,
+                        linesAhead,
+                        Indices.remainder(chunk, perLine) * runWords);
             }
         }
     }

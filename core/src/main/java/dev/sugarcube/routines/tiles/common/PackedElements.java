@@ -5,6 +5,7 @@ import dev.sugarcube.ByteMath;
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.DoubleArray;
 import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
+import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 import dev.sugarcube.routines.math.Float8s;
 
 /** Converts between numbers and the elements of a tile, which lie in words of 32 bits with the first in the low bits. */
@@ -61,7 +62,8 @@ public final class PackedElements {
 
     /** Two floats as narrow elements. */
     public static int pack(MatrixFormat format, float low, float high) {
-        return TileHardware.units().isPtx()
+        MatrixUnits.Kind units = TileHardware.units();
+        return units.isPtx() || (units == MatrixUnits.Kind.COOPERATIVE && format == MatrixFormat.HALF)
                 ? TileHardware.pack(format.code(), low, high)
                 : join(round(format, low), round(format, high));
     }

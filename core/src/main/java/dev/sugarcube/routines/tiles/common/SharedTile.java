@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A tile in shared memory.
  */
-public final class SharedTile {
+public final class SharedTile implements Factor {
     public final int[] memory;
     public final int start;
     public final TileLayout layout;
@@ -29,10 +29,12 @@ public final class SharedTile {
         this.turn = turn;
     }
 
+    @Override
     public int rows() {
         return isColumnMajor ? layout.width() : layout.lines();
     }
 
+    @Override
     public int columns() {
         return isColumnMajor ? layout.lines() : layout.width();
     }
@@ -41,6 +43,7 @@ public final class SharedTile {
         return new SharedTile(memory, start, layout, !isColumnMajor, copier, turn);
     }
 
+    @Override
     public MatrixFormat format() {
         return layout.format();
     }
@@ -48,6 +51,11 @@ public final class SharedTile {
     /** Whether its elements are known to have no more bits than its format. */
     public boolean isRounded() {
         return copier != null && copier.rounds();
+    }
+
+    @Override
+    public SharedTile shared() {
+        return this;
     }
 
     /** This tile, for good. Its copier must not be used again. */

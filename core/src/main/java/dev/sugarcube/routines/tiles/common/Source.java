@@ -150,6 +150,16 @@ public final class Source extends MatrixBatch {
         return place;
     }
 
+    /** The window of a tile that is read. */
+    public Window read(Place place, int tileRows, int tileColumns) {
+        return windowAt(note(place, tileRows, tileColumns, false), tileRows, tileColumns);
+    }
+
+    /** A part of the bits of an element. */
+    public int loadOrZero(Window window, int line, int element, int part) {
+        return has(window, line, element) ? PackedElements.load(array, indexOf(window, line, element), part) : 0;
+    }
+
     /** The index in the array of an element that the window {@linkplain #has has}. */
     public int indexOf(Window window, int line, int element) {
         int step = isAligned ? 1 : elementStride;

@@ -26,6 +26,11 @@ public final class TileHardware {
 
     public static final int RIGHT = 1;
 
+    /** What a kernel may {@link #need}: to work on an accumulator's rows, and to have all its tiles in shared memory. */
+    public static final int WHOLE_ROWS = 0;
+
+    public static final int SHARED_TILES = 1;
+
     private TileHardware() {}
 
     public static MatrixUnits.Kind units() {
@@ -138,12 +143,14 @@ public final class TileHardware {
         item.subgroup().barrier();
     }
 
-    /** Whether the kernel calls {@link #useRows} anywhere, also after this. */
-    public static boolean usesRows() {
-        return true;
+    /** Whether the kernel makes that call of {@link #need} anywhere, also after this. */
+    public static boolean needs(int what) {
+        throw missing();
     }
 
-    public static void useRows() {}
+    public static void need(int what) {
+        throw missing();
+    }
 
     /** A choice without a branch, by an unsigned comparison. */
     public static int ifBelow(int index, int length, int then, int otherwise) {
@@ -258,6 +265,11 @@ public final class TileHardware {
         throw missing();
     }
 
+    /** Rounds two floats to one word of a narrow format, or the first to tf32. With cooperative matrices, only to halves. */
+    public static int pack(@Comptime int format, float low, float high) {
+        throw missing();
+    }
+
     // With cooperative matrices. Each element of an array of factors stands for a whole one, and only these touch it.
     // An
     // array of sums has the item's elements of one fragment after another.
@@ -298,11 +310,6 @@ public final class TileHardware {
     }
 
     // With PTX from sm_80 on.
-
-    /** Rounds two floats to one word of a narrow format, or the first to tf32. */
-    public static int pack(@Comptime int format, float low, float high) {
-        throw missing();
-    }
 
     /**
      * Starts a ring of stages, with a chunk of state for each, once the copies of its last use are over. Stages are filled

@@ -9,6 +9,9 @@ import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 public record TileLayout(MatrixFormat format, int lines, int width) {
     private static final int WIDEST_PANEL = 32;
 
+    /** So many chunks cover the banks of shared memory. */
+    private static final int BANK_CHUNKS = 8;
+
     /** The swizzle repeats after this many words, counted from address zero. */
     private static final int SWIZZLE_PERIOD = 256;
 
@@ -30,6 +33,21 @@ public record TileLayout(MatrixFormat format, int lines, int width) {
         return TileHardware.units().isPtx()
                 ? Math.ceilDiv(lines * lineWords(), SWIZZLE_PERIOD) * SWIZZLE_PERIOD
                 : lines * paddedLineWords();
+    }
+
+    /**
+     * An order of the lines in which the eight items that store their chunks together meet different banks. Short padded lines
+     * that are neighbours would not do.
+     */
+    int lineInTurn(int turn) {
+        int chunks = lineWords() / TileHardware.CHUNK_WORDS;
+        if (TileHardware.units().isPtx() || (chunks != 2 && chunks != 4)) {
+            return turn;
+        }
+        int together = BANK_CHUNKS / chunks;
+        return (turn & -BANK_CHUNKS)
+                + Indices.remainder(turn, together) * chunks
+                + Indices.divide(Indices.remainder(turn, BANK_CHUNKS), together);
     }
 
     public int indexOf(int line, int word) {

@@ -9,9 +9,6 @@ import dev.sugarcube.routines.tiles.common.TileHardware;
 
 /** The product by cooperative matrices. Each subgroup loads the factors of its own block. */
 public final class CooperativeProduct {
-    /** A line of a left factor on its way through shared memory, with padding. */
-    private static final int STAGED_WORDS = 3 * TileHardware.CHUNK_WORDS;
-
     private CooperativeProduct() {}
 
     public static boolean takes(SharedTile left, SharedTile right) {
@@ -26,7 +23,7 @@ public final class CooperativeProduct {
         MatrixFormat format = right.format();
         return format.isNarrow()
                 && FragmentFacts.multiply(format.code())
-                && left.hasWholeRows()
+                && left.block.neighbours() == 1
                 && depthOf(right) % FragmentFacts.columns() == 0;
     }
 
@@ -40,10 +37,10 @@ public final class CooperativeProduct {
     }
 
     public static void multiplyAdd(CooperativeSums sums, SharedTile left, SharedTile right) {
-        float[] lefts = TileHardware.ownFloats(sums.down);
-        int first = chunks(left.indexOf(sums.blockRow, 0));
+        float[] lefts = TileHardware.ownFloats(sums.block.down());
+        int first = chunks(left.indexOf(sums.block.row(), 0));
         for (@Unroll int depth = 0; depth < right.rows(); depth += depthOf(right)) {
-            for (@Unroll int i = 0; i < sums.down; i++) {
+            for (@Unroll int i = 0; i < sums.block.down(); i++) {
                 load(lefts, i, TileHardware.LEFT, left, first + chunks(left.offsetOf(i * FragmentFacts.rows(), depth)));
             }
             multiplyStep(sums, lefts, 0, right, depth);
@@ -52,61 +49,67 @@ public final class CooperativeProduct {
 
     public static void multiplyAdd(CooperativeSums sums, CooperativeSums left, SharedTile right) {
         int steps = right.rows() / depthOf(right);
-        float[] lefts = TileHardware.ownFloats(steps * sums.down);
+        float[] lefts = TileHardware.ownFloats(steps * sums.block.down());
         for (@Unroll int i = 0; i < lefts.length; i++) {
-            convert(lefts, i, right.format(), left, i % sums.down, i / sums.down);
+            convert(lefts, i, right.format(), left, i % sums.block.down(), i / sums.block.down());
         }
+        multiplyAdd(sums, lefts, right);
+    }
+
+    public static void multiplyAdd(CooperativeSums sums, HeldTile left, SharedTile right) {
+        multiplyAdd(sums, left.fragments, right);
+    }
+
+    /** Takes the left factors from registers, one step of depth after another. */
+    private static void multiplyAdd(CooperativeSums sums, float[] lefts, SharedTile right) {
         SharedTile.prepare(sums.item, right, right);
-        for (@Unroll int step = 0; step < steps; step++) {
-            multiplyStep(sums, lefts, step * sums.down, right, step * depthOf(right));
+        for (@Unroll int step = 0; step < right.rows() / depthOf(right); step++) {
+            multiplyStep(sums, lefts, step * sums.block.down(), right, step * depthOf(right));
         }
         SharedTile.finishReads(sums.item, right, right);
     }
 
     private static void multiplyStep(CooperativeSums sums, float[] lefts, int firstLeft, SharedTile right, int depth) {
         float[] rights = TileHardware.ownFloats(1);
-        int first = chunks(right.indexOf(0, sums.blockColumn));
-        for (@Unroll int j = 0; j < sums.across; j++) {
+        int first = chunks(right.indexOf(0, sums.block.column()));
+        for (@Unroll int j = 0; j < sums.block.across(); j++) {
             load(
                     rights,
                     0,
                     TileHardware.RIGHT,
                     right,
                     first + chunks(right.offsetOf(depth, j * FragmentFacts.columns())));
-            for (@Unroll int i = 0; i < sums.down; i++) {
+            for (@Unroll int i = 0; i < sums.block.down(); i++) {
                 TileHardware.multiplyFragments(
-                        sums.values, lefts, rights, right.format().code(), i * sums.across + j, firstLeft + i, 0);
+                        sums.values,
+                        lefts,
+                        rights,
+                        right.format().code(),
+                        i * sums.block.across() + j,
+                        firstLeft + i,
+                        0);
             }
         }
     }
 
-    /**
-     * Rounds the sums of one row of fragments, over one step of depth, to a left factor. Where the driver cannot, they pass through
-     * the subgroup's own part of some shared memory, so that it waits for no other.
-     */
+    /** Rounds the sums of one row of fragments, over one step of depth, to a left factor. */
     private static void convert(
             float[] lefts, int index, MatrixFormat format, CooperativeSums from, int row, int step) {
         if (FragmentFacts.convertTo(format.code())) {
-            TileHardware.convertFragment(lefts, from.floats(), index, format.code(), row * from.across + step);
+            TileHardware.convertFragment(lefts, from.floats(), index, format.code(), row * from.block.across() + step);
             return;
         }
-        int words = FragmentFacts.rows() * STAGED_WORDS;
-        int[] staging = TileHardware.scratchWords(from.item, from.item.groupSize() / FragmentFacts.lanes() * words);
-        int start = CooperativeSums.subgroupOf(from.item) * words;
-        int depth = FragmentFacts.depthOf(format.code());
-        int columns = depth / FragmentFacts.columns() * from.columnsEach;
-        TileHardware.subgroupBarrier(from.item);
-        for (@Unroll int i = 0; i < from.rowsEach; i++) {
-            int line = start + (from.rowOf(i) - from.blockRow) * STAGED_WORDS;
-            for (@Unroll int j = 0; j < columns; j++) {
-                int word = line + format.wordsIn(from.columnOf(j));
-                int value = from.valueAt(row * from.rowsEach + i, step * columns + j);
-                SumStores.shareWord(from, format, value, staging, word);
+        Staging staging = new Staging(from.item, format, false);
+        int columns = FragmentFacts.depthOf(format.code()) / FragmentFacts.columns() * from.columnsEach;
+        staging.pass(lefts, index, () -> {
+            for (@Unroll int i = 0; i < from.rowsEach; i++) {
+                for (@Unroll int j = 0; j < columns; j++) {
+                    int word = staging.indexOf(from.rowOf(i) - from.block.row(), format.wordsIn(from.columnOf(j)));
+                    int value = from.valueAt(row * from.rowsEach + i, step * columns + j);
+                    SumStores.shareWord(from, format, value, staging.memory, word);
+                }
             }
-        }
-        TileHardware.subgroupBarrier(from.item);
-        TileHardware.loadFragment(
-                lefts, staging, index, format.code(), TileHardware.LEFT, chunks(start), chunks(STAGED_WORDS), false);
+        });
     }
 
     private static void load(float[] into, int index, int use, SharedTile tile, int chunk) {

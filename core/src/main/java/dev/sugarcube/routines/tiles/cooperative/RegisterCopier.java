@@ -55,17 +55,29 @@ public final class RegisterCopier extends Copier<Source> {
         return stages == 1;
     }
 
+    /** A branch for tiles that lie wholly inside would halve the speed on NVIDIA, which waits for the loads where it ends. */
     private void load() {
         MatrixBatch.Window window = windowAhead(0);
-        forOwnChunks((own, line, linesAhead, word) -> {
-            int element = layout.format().elementsIn(word);
-            for (@Unroll int i = 0; i < WORDS; i++) {
-                held[WORDS * own + i] = 0;
-            }
-            if (source.has(window, line + linesAhead, element)) {
-                int index = source.indexOf(window, line, element) + linesAhead * source.lineStride;
-                TileHardware.loadWords(held, source.array, WORDS * own, index);
-            }
-        });
+        forOwnChunks((own, line, linesAhead, word) -> loadIfInside(
+                held,
+                WORDS * own,
+                source,
+                window,
+                line,
+                linesAhead,
+                layout.format().elementsIn(word)));
+    }
+
+    /** Loads a chunk of an aligned matrix, or else zeros. Chunks that are a constant number of lines apart share most of the work. */
+    static void loadIfInside(
+            int[] words, int first, Source source, MatrixBatch.Window window, int line, int linesAhead, int element) {
+        int index = source.indexOf(window, line, element);
+        int linesLeft = source.linesLeft(window, line, element);
+        for (@Unroll int i = 0; i < WORDS; i++) {
+            words[first + i] = 0;
+        }
+        if (linesAhead < linesLeft) {
+            TileHardware.loadWords(words, source.array, first, index + linesAhead * source.lineStride);
+        }
     }
 }

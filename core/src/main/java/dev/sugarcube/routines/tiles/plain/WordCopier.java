@@ -23,16 +23,10 @@ public final class WordCopier extends Copier<Source> {
             int line = Indices.divide(own, layout.lineWords());
             int word = Indices.remainder(own, layout.lineWords());
             int bits = PackedElements.assemble(
-                    layout.format(), word, (element, part) -> load(window, line, element, part));
+                    layout.format(), word, (element, part) -> source.loadOrZero(window, line, element, part));
             TileHardware.store(memory, layout.indexOf(line, word), bits);
         }
         AsyncProducts.publishStores();
         demandBarrier();
-    }
-
-    private int load(MatrixBatch.Window window, int line, int element, int part) {
-        return source.has(window, line, element)
-                ? PackedElements.load(source.array, source.indexOf(window, line, element), part)
-                : 0;
     }
 }

@@ -85,6 +85,15 @@ public final class SharedTile implements Factor {
                 format(), TileHardware.load(memory, indexOf(row, column)), isColumnMajor ? row : column);
     }
 
+    /** A float that lies a constant number of rows below one, and at a constant place in a chunk of columns. */
+    public float floatNear(int row, int rowsBelow, int chunk, int inChunk) {
+        int column = chunk * TileHardware.CHUNK_WORDS;
+        int index = isColumnMajor
+                ? layout.indexNear(column, inChunk, row, rowsBelow)
+                : layout.indexNear(row, rowsBelow, column, 0) + inChunk;
+        return Float.intBitsToFloat(TileHardware.load(memory, start + index));
+    }
+
     public double getDouble(int row, int column) {
         int index = indexOf(row, column);
         long high = TileHardware.load(memory, index + 1);

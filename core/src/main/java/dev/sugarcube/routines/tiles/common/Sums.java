@@ -108,6 +108,15 @@ public abstract class Sums {
         return firstColumn() + columnOffset(ownColumn);
     }
 
+    /** From the item's first row, as a constant. */
+    public final int rowDistance(int ownRow) {
+        return rowOffset(ownRow) - rowOffset(0);
+    }
+
+    public final int columnDistance(int ownColumn) {
+        return columnOffset(ownColumn) - columnOffset(0);
+    }
+
     /** How many of an aligned run of columns the item has, if any. The width is a power of two. */
     final int ownColumnsIn(int width) {
         return width == 1 ? 1 : ownColumnsIn(width / 2) * (peerAt(width / 2) == 0 ? 2 : 1);

@@ -84,6 +84,17 @@ public record TileLayout(MatrixFormat format, int lines, int width) {
         return (start + indexOf(line, firstWord + (word - inPanel))) ^ inPanel;
     }
 
+    /** The index of a word at constant distances from another. Whole periods of the swizzle become a constant term. */
+    int indexNear(int line, int linesAhead, int word, int wordsAhead) {
+        if (!TileHardware.units().isPtx()) {
+            return indexOf(line, word) + indexOf(linesAhead, wordsAhead);
+        }
+        int farLines = linesAhead - linesAhead % SWIZZLE_LINES;
+        int farWords = wordsAhead - wordsAhead % panelWords();
+        return indexOf(line + (linesAhead - farLines), word + (wordsAhead - farWords))
+                + unswizzledIndexOf(farLines, farWords);
+    }
+
     public int unswizzledIndexOf(int line, int word) {
         return (Indices.divide(word, panelWords()) * lines + line) * panelWords()
                 + Indices.remainder(word, panelWords());

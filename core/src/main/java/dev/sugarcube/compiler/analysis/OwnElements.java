@@ -256,7 +256,7 @@ public final class OwnElements {
                         || !first.from().isNatural()) {
                     yield unknown;
                 }
-                Sum quotient = first.to().isBelow(divisor) ? Sum.ZERO : divide(a, divisor);
+                Sum quotient = first.to().isBelow(divisor) ? Sum.ZERO : quotientOf(left, divisor);
                 boolean isRest = op == BinaryOp.REMAINDER || op == BinaryOp.REMAINDER_UNSIGNED || op == BinaryOp.AND;
                 yield isRest ? a.minus(quotient, divisor) : quotient;
             }
@@ -264,6 +264,19 @@ public final class OwnElements {
             case MAX -> second.to().isAtMost(first.from()) ? a : first.to().isAtMost(second.from()) ? b : unknown;
             case OR, XOR -> unknown;
         };
+    }
+
+    /** Takes {@code (high * divisor + low) / divisor} for {@code high}, if {@code low} is a remainder. */
+    private Sum quotientOf(Value dividend, Formula divisor) {
+        if (dividend.definition() instanceof Binary(var op, var multiple, var low)
+                && op == BinaryOp.ADD
+                && multiple.definition() instanceof Binary product
+                && intervals.apply(low).from().isNatural()
+                && intervals.apply(low).to().isBelow(divisor)
+                && sumOf(dividend).isSameAs(sumOf(low).plus(sumOf(product.left()), divisor))) {
+            return sumOf(product.left());
+        }
+        return divide(sumOf(dividend), divisor);
     }
 
     /** Zero for a mask that takes no remainder. */

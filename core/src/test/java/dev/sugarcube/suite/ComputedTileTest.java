@@ -147,13 +147,13 @@ class ComputedTileTest {
         });
     }
 
-    /** On Hopper, 64 channels take the copy engine, and 8 do not. */
+    /** On Hopper, 8 channels are gathered, and the others take the copy engine. */
     @OnEveryDevice
     void imagesAreUnfolded(Device device) {
         boolean isFull = Breadth.isFull(device);
         Sizes sizes = device.info().isGpu() ? new Sizes(64, 128, 64, 2, 128) : SMALL;
         for (int rank = isFull ? 1 : 2; rank <= (isFull ? 3 : 2); rank++) {
-            for (int channels : isFull ? new int[] {64, 128, 64, 8} : new int[] {8, 16}) {
+            for (int channels : isFull ? new int[] {64, 128, 64, 8} : new int[] {8, 32}) {
                 Operand images = unfolded(device, Format.HALF, rank, channels);
                 Operand weights = operand(device, Kind.GATHERED, Format.HALF, images.matrix.columns(), 24);
                 check(device, sizes, images, weights, "unfolded on the left along " + rank);

@@ -42,6 +42,7 @@ enum Api {
     FUNC_SET_ATTRIBUTE("cuFuncSetAttribute"),
     OCCUPANCY("cuOccupancyMaxActiveBlocksPerMultiprocessor"),
     TENSOR_MAP_ENCODE_TILED("cuTensorMapEncodeTiled"),
+    TENSOR_MAP_ENCODE_IM2COL("cuTensorMapEncodeIm2col"),
     LAUNCH_KERNEL("cuLaunchKernel"),
     GRAPH_CREATE("cuGraphCreate"),
     GRAPH_DESTROY("cuGraphDestroy"),

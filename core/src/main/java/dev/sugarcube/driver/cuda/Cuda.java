@@ -34,7 +34,7 @@ final class Cuda {
      * an integer of any width takes a whole register or stack slot, and a function ignores surplus arguments.
      */
     private static final class Downcall {
-        static final int ARITY = 12;
+        static final int ARITY = 15;
         static final MethodHandle HANDLE = Linker.nativeLinker()
                 .downcallHandle(FunctionDescriptor.of(
                         ValueLayout.JAVA_INT,
@@ -110,7 +110,10 @@ final class Cuda {
                     a[8],
                     a[9],
                     a[10],
-                    a[11]);
+                    a[11],
+                    a[12],
+                    a[13],
+                    a[14]);
         } catch (RuntimeException | Error unchecked) {
             throw unchecked;
         } catch (Throwable checked) {

@@ -14,20 +14,30 @@ final class TensorMaps {
 
     private static final int RANK = 3;
 
+    private static final int MAX_RANK = 5;
+
     private final Cuda cuda;
     private final MemorySegment maps;
     private final MemorySegment sizes;
     private final MemorySegment strides;
     private final MemorySegment box;
     private final MemorySegment steps;
+    private final MemorySegment unfoldedStrides;
+    private final MemorySegment unfoldedSteps;
+    private final MemorySegment origins;
+    private final MemorySegment uppers;
 
     TensorMaps(Cuda cuda, Arena arena) {
         this.cuda = cuda;
         this.maps = arena.allocate((long) MAX_COUNT * PtxEntry.TENSOR_MAP_BYTES, PtxEntry.TENSOR_MAP_BYTES);
-        this.sizes = arena.allocate(ValueLayout.JAVA_LONG, RANK);
+        this.sizes = arena.allocate(ValueLayout.JAVA_LONG, MAX_RANK);
         this.strides = arena.allocateFrom(ValueLayout.JAVA_LONG, 0, TensorMap.PLANE_BYTES);
         this.box = arena.allocateFrom(ValueLayout.JAVA_INT, 0, 0, 1);
         this.steps = arena.allocateFrom(ValueLayout.JAVA_INT, 1, 1, 1);
+        this.unfoldedStrides = arena.allocate(ValueLayout.JAVA_LONG, MAX_RANK);
+        this.unfoldedSteps = arena.allocateFrom(ValueLayout.JAVA_INT, 1, 1, 1, 1, 1);
+        this.origins = arena.allocate(ValueLayout.JAVA_INT, MAX_RANK);
+        this.uppers = arena.allocate(ValueLayout.JAVA_INT, MAX_RANK);
     }
 
     long addressOf(int index) {
@@ -38,25 +48,22 @@ final class TensorMaps {
         long[] scalars = dispatch.scalars();
         int bytes = map.format().bytes();
         sizes.setAtIndex(ValueLayout.JAVA_LONG, 0, TensorMap.valueOf(map.width(), scalars));
+        long address = Memory.addressOf(dispatch.span(map.buffer())) + TensorMap.valueOf(map.offset(), scalars) * bytes;
+        if (!map.spatialAxes().isEmpty()) {
+            encodeUnfolded(index, map, address, scalars);
+            return;
+        }
         sizes.setAtIndex(ValueLayout.JAVA_LONG, 1, TensorMap.valueOf(map.lines(), scalars));
         sizes.setAtIndex(ValueLayout.JAVA_LONG, 2, TensorMap.valueOf(map.planes(), scalars));
         strides.setAtIndex(ValueLayout.JAVA_LONG, 0, TensorMap.valueOf(map.lineStride(), scalars) * bytes);
         box.setAtIndex(ValueLayout.JAVA_INT, 0, map.boxWidth());
         box.setAtIndex(ValueLayout.JAVA_INT, 1, map.boxLines());
-        Code type = switch (map.format()) {
-            case E4M3, E5M2, BYTE -> Code.TENSOR_MAP_DATA_TYPE_UINT8;
-            case HALF, BFLOAT16 -> Code.TENSOR_MAP_DATA_TYPE_UINT16;
-            // The engine then rounds, where the matrix units would truncate.
-            case TF32 -> Code.TENSOR_MAP_DATA_TYPE_TFLOAT32;
-            case FLOAT, INT -> Code.TENSOR_MAP_DATA_TYPE_UINT32;
-            case DOUBLE -> Code.TENSOR_MAP_DATA_TYPE_UINT64;
-        };
         cuda.call(
                 Api.TENSOR_MAP_ENCODE_TILED,
                 addressOf(index),
-                type.value(),
+                typeOf(map).value(),
                 RANK,
-                Memory.addressOf(dispatch.span(map.buffer())) + TensorMap.valueOf(map.offset(), scalars) * bytes,
+                address,
                 sizes.address(),
                 strides.address(),
                 box.address(),
@@ -65,6 +72,50 @@ final class TensorMaps {
                 swizzleOf(map.boxWidth() * bytes).value(),
                 Code.TENSOR_MAP_L2_PROMOTION_L2_128B.value(),
                 Code.TENSOR_MAP_FLOAT_OOB_FILL_NONE.value());
+    }
+
+    private void encodeUnfolded(int index, TensorMap map, long address, long[] scalars) {
+        int bytes = map.format().bytes();
+        int rank = map.spatialAxes().size();
+        for (int i = 0; i < rank; i++) {
+            TensorMap.SpatialAxis axis = map.spatialAxes().get(i);
+            sizes.setAtIndex(ValueLayout.JAVA_LONG, i + 1, TensorMap.valueOf(axis.size(), scalars));
+            unfoldedStrides.setAtIndex(ValueLayout.JAVA_LONG, i, TensorMap.valueOf(axis.stride(), scalars) * bytes);
+            origins.setAtIndex(ValueLayout.JAVA_INT, i, (int) TensorMap.valueOf(axis.origin(), scalars));
+            uppers.setAtIndex(ValueLayout.JAVA_INT, i, (int) TensorMap.valueOf(axis.upper(), scalars));
+            unfoldedSteps.setAtIndex(ValueLayout.JAVA_INT, i + 1, (int) TensorMap.valueOf(axis.step(), scalars));
+        }
+        sizes.setAtIndex(ValueLayout.JAVA_LONG, rank + 1, TensorMap.valueOf(map.lines(), scalars));
+        unfoldedStrides.setAtIndex(ValueLayout.JAVA_LONG, rank, TensorMap.valueOf(map.lineStride(), scalars) * bytes);
+        unfoldedSteps.setAtIndex(ValueLayout.JAVA_INT, rank + 1, 1);
+        cuda.call(
+                Api.TENSOR_MAP_ENCODE_IM2COL,
+                addressOf(index),
+                typeOf(map).value(),
+                rank + 2,
+                address,
+                sizes.address(),
+                unfoldedStrides.address(),
+                origins.address(),
+                uppers.address(),
+                map.boxWidth(),
+                map.boxLines(),
+                unfoldedSteps.address(),
+                Code.TENSOR_MAP_INTERLEAVE_NONE.value(),
+                swizzleOf(map.boxWidth() * bytes).value(),
+                Code.TENSOR_MAP_L2_PROMOTION_L2_128B.value(),
+                Code.TENSOR_MAP_FLOAT_OOB_FILL_NONE.value());
+    }
+
+    private static Code typeOf(TensorMap map) {
+        return switch (map.format()) {
+            case E4M3, E5M2, BYTE -> Code.TENSOR_MAP_DATA_TYPE_UINT8;
+            case HALF, BFLOAT16 -> Code.TENSOR_MAP_DATA_TYPE_UINT16;
+            // The engine then rounds, where the matrix units would truncate.
+            case TF32 -> Code.TENSOR_MAP_DATA_TYPE_TFLOAT32;
+            case FLOAT, INT -> Code.TENSOR_MAP_DATA_TYPE_UINT32;
+            case DOUBLE -> Code.TENSOR_MAP_DATA_TYPE_UINT64;
+        };
     }
 
     private static Code swizzleOf(int bytes) {

@@ -31,7 +31,8 @@ import dev.sugarcube.routines.tiles.mma.WarpProduct;
 import dev.sugarcube.routines.tiles.plain.PlainProduct;
 import dev.sugarcube.routines.tiles.plain.PlainSums;
 import dev.sugarcube.routines.tiles.plain.WordCopier;
-import dev.sugarcube.routines.tiles.wgmma.TensorCopier;
+import dev.sugarcube.routines.tiles.wgmma.MatrixCopier;
+import dev.sugarcube.routines.tiles.wgmma.UnfoldingCopier;
 import dev.sugarcube.routines.tiles.wgmma.WarpgroupProduct;
 import java.util.function.IntFunction;
 
@@ -62,8 +63,14 @@ public final class Tiles {
         TileRules.requireTile(plan.item(), plan.rows(), plan.columns());
         TileRules.requireStages(plan.stages());
         return plan.source() instanceof ComputedSource
-                ? ComputedSource.copier((Copier.Plan<ComputedSource>) plan, isSequence)
+                ? computedCopier((Copier.Plan<ComputedSource>) plan, isSequence)
                 : arrayCopier((Copier.Plan<Source>) plan, isSequence);
+    }
+
+    private static Copier<ComputedSource> computedCopier(Copier.Plan<ComputedSource> plan, boolean isSequence) {
+        return AsyncProducts.exist() && UnfoldingCopier.takes(plan)
+                ? new UnfoldingCopier(plan)
+                : ComputedSource.copier(plan, isSequence);
     }
 
     private static Copier<Source> arrayCopier(Copier.Plan<Source> plan, boolean isSequence) {
@@ -75,7 +82,7 @@ public final class Tiles {
             case CPU -> new LineCopier(plan);
             case COOPERATIVE -> new RegisterCopier(plan, Math.min(2, plan.stages()), isSequence);
             case WARP -> new AsyncCopier(plan);
-            case WARPGROUP -> new TensorCopier(plan);
+            case WARPGROUP -> new MatrixCopier(plan);
         };
     }
 

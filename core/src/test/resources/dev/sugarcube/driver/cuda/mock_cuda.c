@@ -329,6 +329,10 @@ static Op kernel(CUfunction function, size_t threads, void **parameters) {
     char **addresses = parameters[0];
     return (Op) {KERNEL, addresses[1], addresses[0], threads, .function = function};
 }
+static unsigned bytes_of(CUtensorMapDataType type) {
+    return type == CU_TENSOR_MAP_DATA_TYPE_UINT8 ? 1 : type == CU_TENSOR_MAP_DATA_TYPE_UINT16 ? 2
+        : type == CU_TENSOR_MAP_DATA_TYPE_UINT64 ? 8 : 4;
+}
 /* Checks what cuda.h demands of a map, and tells the last one's numbers. */
 CUresult cuTensorMapEncodeTiled(CUtensorMap *map, CUtensorMapDataType type, cuuint32_t rank, void *address,
         const cuuint64_t *sizes, const cuuint64_t *strides, const cuuint32_t *box, const cuuint32_t *steps,
@@ -341,13 +345,33 @@ CUresult cuTensorMapEncodeTiled(CUtensorMap *map, CUtensorMapDataType type, cuui
             return violation("a bad axis of a tensor map");
         }
     }
-    unsigned bytes = type == CU_TENSOR_MAP_DATA_TYPE_UINT8 ? 1 : type == CU_TENSOR_MAP_DATA_TYPE_UINT16 ? 2
-        : type == CU_TENSOR_MAP_DATA_TYPE_UINT64 ? 8 : 4;
-    if (box[0] * bytes != 16u << swizzle) return violation("a bad swizzle");
+    if (box[0] * bytes_of(type) != 16u << swizzle) return violation("a bad swizzle");
     *value("map width") = sizes[0];
     *value("map lines") = sizes[1];
     *value("map planes") = sizes[2];
     *value("map stride") = strides[0];
+    return CUDA_SUCCESS;
+}
+CUresult cuTensorMapEncodeIm2col(CUtensorMap *map, CUtensorMapDataType type, cuuint32_t rank, void *address,
+        const cuuint64_t *sizes, const cuuint64_t *strides, const int *lower, const int *upper, cuuint32_t channels,
+        cuuint32_t pixels, const cuuint32_t *steps, CUtensorMapInterleave interleave, CUtensorMapSwizzle swizzle,
+        CUtensorMapL2promotion promotion, CUtensorMapFloatOOBfill fill) {
+    BEGIN(0);
+    if ((size_t) map % 64 || (size_t) address % 16 || rank < 3 || rank > 5 || fill) return violation("a bad im2col map");
+    if (channels * bytes_of(type) != 16u << swizzle || pixels > 1024) return violation("a bad im2col box");
+    long half = 1L << (16 / (rank - 2) - 1), windows = sizes[rank - 1];
+    for (unsigned i = 0; i < rank; i++) {
+        if (!sizes[i] || !steps[i] || steps[i] > 8 || (i && strides[i - 1] % 16)) return violation("a bad im2col axis");
+    }
+    for (unsigned i = 0; i + 2 < rank; i++) {
+        long room = (long) sizes[i + 1] + upper[i] - lower[i];
+        if (lower[i] < -half || lower[i] >= half || upper[i] < -half || upper[i] >= half || room < 1) {
+            return violation("a bad im2col corner");
+        }
+        windows *= (room - 1) / steps[i + 1] + 1;
+    }
+    *value("map width") = sizes[0];
+    *value("map windows") = windows;
     return CUDA_SUCCESS;
 }
 CUresult cuLaunchKernel(CUfunction function, unsigned x, unsigned y, unsigned z, unsigned size_x, unsigned size_y,

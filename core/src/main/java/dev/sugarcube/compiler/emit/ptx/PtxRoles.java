@@ -11,6 +11,7 @@ import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Stmt.TileStep;
 import dev.sugarcube.compiler.ir.TileOp;
 import dev.sugarcube.compiler.ir.Type;
+import dev.sugarcube.compiler.ir.abi.TensorMap;
 import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -125,6 +126,10 @@ final class PtxRoles {
     }
 
     private int producerRegisters() {
+        // Finding a window and its taps takes more.
+        if (TensorMap.allIn(kernel).stream().anyMatch(map -> !map.spatialAxes().isEmpty())) {
+            return items == 2 * WARPGROUP ? 72 : 80;
+        }
         return items == 2 * WARPGROUP ? 40 : 32;
     }
 

@@ -145,13 +145,14 @@ final class PtxTiles {
         int boxes = step.known(4);
         int boxBytes = map.boxWidth() * map.boxLines() * map.format().bytes();
         roles.ringOf(step).fill(boxes, boxes * boxBytes, (box, barrier, groups) -> {
-            String element = module.op(Type.I32, "add.s32", operand(step, 1), Integer.toString(box * map.boxWidth()));
+            PtxBox from = PtxBox.of(module, map, box, index -> operand(step, index));
             module.add(
-                    "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
-                            + (groups == null ? "" : ".multicast::cluster"),
+                    from.instruction() + (groups == null ? "" : ".multicast::cluster"),
                     addresses.of(step.array(0), step.operands().getFirst(), box * boxBytes / Integer.BYTES),
-                    "[" + descriptorOf(map) + ", " + vector(List.of(element, operand(step, 2), operand(step, 3))) + "]",
-                    groups == null ? barrier : barrier + ", " + groups);
+                    "[" + descriptorOf(map) + ", " + vector(from.coordinates()) + "]",
+                    barrier
+                            + (from.taps().isEmpty() ? "" : ", " + vector(from.taps()))
+                            + (groups == null ? "" : ", " + groups));
         });
     }
 

@@ -173,6 +173,7 @@ final class TileIntrinsics {
             if (op == TileOp.COPY_TENSOR) {
                 // The host encodes these.
                 values.stream()
+                        .limit(TensorMap.FIRST_UNFOLDED_COORDINATE)
                         .skip(TensorMap.FIRST_OPERAND)
                         .filter(Temp.class::isInstance)
                         .forEach(size -> requireConstant(call, size));

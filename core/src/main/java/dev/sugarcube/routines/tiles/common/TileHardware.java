@@ -402,6 +402,54 @@ public final class TileHardware {
         throw missing();
     }
 
+    /**
+     * The same for the windows over images, from the one that starts at a pixel on. Each box has a first channel, and a tap whose
+     * distances from that pixel take {@link TensorMap#tapBits} each. Axes beyond the rank are ignored.
+     */
+    public static void copyUnfolded(
+            int[] shared,
+            int[] ring,
+            DeviceArray array,
+            int word,
+            int x,
+            int y,
+            int z,
+            @Comptime int boxes,
+            @Comptime int format,
+            @Comptime int boxWidth,
+            @Comptime int boxLines,
+            int offset,
+            int channels,
+            int images,
+            int imageStride,
+            @Comptime int rank,
+            int xSize,
+            int xStride,
+            int xOrigin,
+            int xUpper,
+            int xStep,
+            int ySize,
+            int yStride,
+            int yOrigin,
+            int yUpper,
+            int yStep,
+            int zSize,
+            int zStride,
+            int zOrigin,
+            int zUpper,
+            int zStep,
+            int image,
+            int channel0,
+            int tap0,
+            int channel1,
+            int tap1,
+            int channel2,
+            int tap2,
+            int channel3,
+            int tap3) {
+        throw missing();
+    }
+
     /** Gives up the stages that were awaited, but for so many of the latest. A stage must be given up before its next copy. */
     public static void release(int[] ring, @Comptime int kept) {
         throw missing();

@@ -1,25 +1,21 @@
 package dev.sugarcube.routines.tiles.wgmma;
 
 import dev.sugarcube.Unroll;
-import dev.sugarcube.compiler.ir.abi.TensorMap;
-import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 import dev.sugarcube.routines.tiles.common.Copier;
-import dev.sugarcube.routines.tiles.common.Indices;
 import dev.sugarcube.routines.tiles.common.MatrixBatch;
-import dev.sugarcube.routines.tiles.common.Source;
 import dev.sugarcube.routines.tiles.common.TileHardware;
 
 /**
  * Copies with Hopper's tensor copy engine, into a ring of stages. The target decides who starts a copy: a producer
  * that runs ahead of the items, or else the last subgroup to leave the stage.
  */
-public final class TensorCopier extends Copier<Source> {
+public abstract class TensorCopier<S extends MatrixBatch> extends Copier<S> {
     /** With so many stages, the products of the previous tile may still run while the next is awaited. */
     private static final int STAGES_TO_OVERLAP = 4;
 
     private final int[] ring;
 
-    public TensorCopier(Plan<Source> plan) {
+    TensorCopier(Plan<S> plan) {
         super(plan, plan.stages());
         this.ring = TileHardware.sharedWords(item, stages * TileHardware.CHUNK_WORDS);
         TileHardware.settle(memory);
@@ -27,7 +23,7 @@ public final class TensorCopier extends Copier<Source> {
         for (@Unroll int step = 0; step < stagesAhead(); step++) {
             MatrixBatch.Window window = windowAhead(step);
             if (hasAhead(step)) {
-                start(startAhead(step), window);
+                start(ring, startAhead(step), window);
             }
         }
     }
@@ -47,7 +43,7 @@ public final class TensorCopier extends Copier<Source> {
         TileHardware.release(ring, stages >= STAGES_TO_OVERLAP ? 1 : 0);
         // Zeros take longer to copy than elements, so those after the last tile are brought only if they are asked for.
         if (stagesAhead() == 0 || hasAhead(stagesAhead()) || !hasAhead(0)) {
-            start(hasAhead(0) ? startAhead(stagesAhead()) : startAhead(0), window);
+            start(ring, hasAhead(0) ? startAhead(stagesAhead()) : startAhead(0), window);
         }
         TileHardware.await(ring);
     }
@@ -64,24 +60,6 @@ public final class TensorCopier extends Copier<Source> {
         return true;
     }
 
-    private void start(int first, MatrixBatch.Window window) {
-        MatrixFormat format = layout.format();
-        TileHardware.copyTensor(
-                memory,
-                ring,
-                source.array,
-                first,
-                window.firstElement(),
-                window.firstLine(),
-                Indices.divide(window.matrixOffset(), TensorMap.PLANE_BYTES / format.bytes()),
-                layout.lineWords() / layout.panelWords(),
-                format.code(),
-                format.elementsIn(layout.panelWords()),
-                layout.lines(),
-                source.offset,
-                source.width,
-                source.lines,
-                source.lineStride,
-                source.planes);
-    }
+    /** Fills the stage that starts at a word. The constructor calls it too. */
+    abstract void start(int[] ring, int first, MatrixBatch.Window window);
 }

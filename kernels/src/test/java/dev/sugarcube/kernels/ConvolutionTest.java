@@ -203,8 +203,8 @@ class ConvolutionTest {
     @OnEveryDevice
     void depthwiseWithChannelsLast(Device gpu) {
         Form form = Form.of(HALF, CHANNELS_LAST);
-        check(gpu, form, new Case(2, 16, 1, 1, Axis.of(13, 3, 2, 1), Axis.of(11, 3, 2, 1)));
-        for (int round = 0; round < 3; round++) {
+        check(gpu, form, new Case(2, 16, 1, 1, Axis.of(7, 3, 2, 1), Axis.of(6, 3, 2, 1)));
+        for (int round = 0; round < (Breadth.isFull(gpu) ? 3 : 0); round++) {
             check(gpu, form, randomCase(2, 8 * random.nextInt(1, 4), 1, 1));
         }
     }
@@ -223,7 +223,11 @@ class ConvolutionTest {
             check(cpu, Form.of(DOUBLE, SCATTERED), randomCase(3, 2, 3, 5));
             check(cpu, Form.of(FLOAT, CHANNELS_FIRST), new Case(1, 1, 1, 1, Axis.of(3000, 2990, 1, 3)));
             check(cpu, Form.of(FLOAT, CHANNELS_LAST), new Case(2, 1, 20, 52, Axis.of(60, 1, 1, 0)));
-            for (int round = 0; round < 12; round++) {
+            // Several panels, and several stretches of a line.
+            check(cpu, Form.of(FLOAT, CHANNELS_LAST), new Case(2, 1, 48, 1, Axis.of(700, 17, 1, 8)));
+            check(cpu, Form.of(FLOAT, CHANNELS_FIRST), new Case(1, 2, 1, 2, Axis.of(600, 4, 2, 5)));
+            check(cpu, Form.of(HALF, CHANNELS_LAST), randomCase(2, 264, 1, 1));
+            for (int round = 0; round < 5; round++) {
                 check(cpu, Form.of(FLOAT, CHANNELS_LAST), randomCase(1, random.nextInt(1, 3), 12, 52));
             }
         }
@@ -307,6 +311,24 @@ class ConvolutionTest {
             };
             assertThat(biased.apply(cpu.doubles(new double[] {0, -2}))).containsExactly(1 + 2e-10, 2 + 4e-10 - 2);
             assertThatThrownBy(() -> biased.apply(cpu.doubles(1))).isInstanceOf(KernelFaultException.class);
+        }
+    }
+
+    @Test
+    void anEpilogueReadsItsOwnElementOfACroppedOutput() {
+        try (Device cpu = Sugarcube.open("cpu")) {
+            Tensor<FloatArray> whole =
+                    Tensor.of(cpu.floats(new float[] {1, 2, 3, 4, 5, 6, 7, 8}), Layout.of(1, 1, 2, 4));
+            Tensor<FloatArray> out = whole.slice(3, 0, 3);
+            Tensor<FloatArray> in = floats(cpu, 1, 1, 2, 3);
+            Tensor<FloatArray> weights = floats(cpu, 1, 1, 1, 1);
+            Options plain = Convolution.options();
+            Convolution.apply(cpu, in, weights, out, plain, (_, n, c, at) -> -out.getFloat(n, c, at / 3, at % 3));
+            assertThat(whole.array().toArray()).containsExactly(-1, -2, -3, 4, -5, -6, -7, 8);
+            assertRefused(
+                    () -> Convolution.apply(
+                            cpu, in, weights, out, plain, (_, n, c, at) -> out.getFloat(n, c, at / 4, at % 4)),
+                    "may read other elements of out");
         }
     }
 

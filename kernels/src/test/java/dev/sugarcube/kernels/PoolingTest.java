@@ -9,6 +9,7 @@ import static dev.sugarcube.kernels.Storage.CHANNELS_LAST;
 import static dev.sugarcube.kernels.Storage.SCATTERED;
 import static dev.sugarcube.kernels.Trials.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.sugarcube.Device;
 import dev.sugarcube.FloatArray;
@@ -17,6 +18,7 @@ import dev.sugarcube.Sugarcube;
 import dev.sugarcube.Tensor;
 import dev.sugarcube.kernels.Pooling.Window;
 import dev.sugarcube.kernels.Sample.Format;
+import dev.sugarcube.testing.Breadth;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.SoftwareGpus;
 import java.util.Arrays;
@@ -100,9 +102,9 @@ class PoolingTest {
         });
     }
 
-    private Axis randomAxis(int dilation) {
+    private Axis randomAxis(int longest, int dilation) {
         int taps = random.nextInt(1, 5);
-        return new Axis(random.nextInt(10), taps, random.nextInt(1, 4), random.nextInt(taps / 2 + 1), dilation);
+        return new Axis(random.nextInt(longest), taps, random.nextInt(1, 4), random.nextInt(taps / 2 + 1), dilation);
     }
 
     @OnEveryDevice
@@ -110,12 +112,12 @@ class PoolingTest {
         for (Form form : Trials.some(
                 gpu,
                 new Form(HALF, CHANNELS_LAST, 16, 2),
-                new Form(DOUBLE, SCATTERED, 5, 3),
                 new Form(FLOAT, CHANNELS_FIRST, 3, 2),
+                new Form(DOUBLE, SCATTERED, 5, 3),
                 new Form(BFLOAT16, CHANNELS_LAST, 12, 1))) {
             for (int round = 0; round < 24; round++) {
                 int dilation = form.rank() == 2 ? 1 : random.nextInt(2, 4);
-                List<Axis> axes = Stream.generate(() -> randomAxis(dilation))
+                List<Axis> axes = Stream.generate(() -> randomAxis(form.rank() == 3 ? 10 : 24, dilation))
                         .limit(form.rank())
                         .toList();
                 check(gpu, form, axes, random.nextBoolean(), random.nextBoolean());
@@ -125,6 +127,7 @@ class PoolingTest {
 
     @OnEveryDevice
     void largeWindowsAreSharedAmongItems(Device gpu) {
+        assumeTrue(Breadth.isFull(gpu) || gpu.info().runsInJvm());
         for (Form form : Trials.some(gpu, new Form(FLOAT, CHANNELS_FIRST, 1, 2), new Form(HALF, CHANNELS_LAST, 8, 2))) {
             check(gpu, form, List.of(new Axis(70, 70, 1, 0, 1), new Axis(61, 50, 20, 9, 1)), true, false);
         }

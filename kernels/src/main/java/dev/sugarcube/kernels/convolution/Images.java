@@ -36,10 +36,6 @@ record Images(
         static Extent of(Layout layout, int axis) {
             return new Extent(layout.size(axis), layout.size(axis) == 1 ? 0 : layout.stride(axis));
         }
-
-        boolean has(int coordinate) {
-            return Integer.compareUnsigned(coordinate, size) < 0;
-        }
     }
 
     static Images of(Tensor<?> tensor) {

@@ -66,7 +66,11 @@ public record Pool(List<Integer> size, Sliding sliding, boolean countsPadding) {
                         ? 1
                         : Math.min(slides.get(axis).taps(), in.axes().get(axis).size()));
         Launcher writing = on.overwriting(out);
-        if (SharedSweep.suits(on.device().info(), spots, most.count().value())) {
+        boolean isAlongChannels = CpuSweep.suitsChannels(in);
+        if (CpuSweep.suits(on.device().info(), out, slides, isAlongChannels)) {
+            CpuSweep.Tap<T> tap = (stretch, channel, _) -> stretch.combine(channel, monoid::combine);
+            CpuSweep.run(writing, type, in, out, slides, isAlongChannels, monoid.identity(), tap, finish);
+        } else if (SharedSweep.suits(on.device().info(), spots, most.count().value())) {
             SharedSweep.Terms<T> terms = (spot, term, totals) -> windows.addTap(spot, most.coordinates(term), totals);
             SharedSweep.run(writing, type, monoid, spots, most.count().value(), terms, finish);
         } else {

@@ -27,6 +27,9 @@ final class ProductConvolution {
     /** An image with fewer positions would leave its tiles mostly empty. */
     private static final int MIN_POSITIONS = 96;
 
+    private static final int MIN_TILED_WINDOWS = 2048;
+    private static final int MIN_TILED_CHANNELS = 64;
+
     private ProductConvolution() {}
 
     static <T extends Number> void forward(Launcher on, Layer<T> given, Finish<T> finish) {
@@ -184,13 +187,15 @@ final class ProductConvolution {
         Matrix weights = ofWeights(layer).transposed();
         Matrix out = ofImages(layer, layer.out(), isPerImage);
         Finish<T> finish = own instanceof Finish.Unchanged ? own : Placed.of(layer, isPerImage, own);
-        if (isMatrix(layer, isPerImage)) {
+        if (isPerImage || prefersPlainProduct(on, layer, layer.weights())) {
             Matrix in = ofImages(layer, layer.in(), isPerImage);
             int images = isPerImage ? layer.out().layout().size(0) : 1;
             ProductPlan.run(
                     on, new Product<>(layer.type(), in, weights, out, images, layer.groups(), finish, false, null));
+        } else if (on.device().info().runsInJvm()) {
+            CpuPanels.of(on, scratch, layer).multiply(weights, out, finish);
         } else {
-            UnfoldedProduct.run(on, layer, unfolded(layer), tiles(on, scratch, layer, weights), out, finish);
+            UnfoldedProduct.run(on, layer, input(on, scratch, layer), tiles(on, scratch, layer, weights), out, finish);
         }
     }
 
@@ -198,12 +203,28 @@ final class ProductConvolution {
         Matrix out = ofImages(layer, layer.out(), false).transposed();
         Matrix weights = ofWeights(layer);
         Finish<T> finish = new Finish.Unchanged<>();
-        if (isMatrix(layer, false)) {
+        if (prefersPlainProduct(on, layer, layer.out())) {
             Matrix in = ofImages(layer, layer.in(), false);
             ProductPlan.run(on, new Product<>(layer.type(), out, in, weights, 1, layer.groups(), finish, false, null));
+        } else if (on.device().info().runsInJvm()) {
+            CpuPanels.of(on, scratch, layer).multiplyGradient(scratch, out.transposed(), weights);
         } else {
-            UnfoldedProduct.run(on, layer, tiles(on, scratch, layer, out), unfolded(layer), weights, finish);
+            UnfoldedProduct.run(on, layer, tiles(on, scratch, layer, out), input(on, scratch, layer), weights, finish);
         }
+    }
+
+    /** Large pointwise layers on matrix units gain from the tiles that suit a layer. Others need the general product's kernels. */
+    private static boolean prefersPlainProduct(Launcher on, Layer<?> layer, Tensor<?> other) {
+        boolean isLarge = layer.windowCount() >= MIN_TILED_WINDOWS
+                && Math.min(layer.groupChannels(), layer.groupFilters()) >= MIN_TILED_CHANNELS;
+        return isMatrix(layer, false)
+                && !(isLarge
+                        && TileOperand.hasUnits(
+                                on.device().info(), false, layer.in().array(), other.array()));
+    }
+
+    private static TiledMatrix input(Launcher on, Scratch scratch, Layer<?> layer) {
+        return isMatrix(layer, false) ? tiles(on, scratch, layer, ofImages(layer, layer.in(), false)) : unfolded(layer);
     }
 
     /** Tells an epilogue the image, the channel and the position of a product's element. */

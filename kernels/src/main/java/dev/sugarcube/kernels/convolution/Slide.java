@@ -12,4 +12,8 @@ record Slide(int taps, int stride, int dilation, int origin) {
     int start(int window) {
         return origin + window * stride;
     }
+
+    int at(int window, int tap) {
+        return start(window) + tap * dilation;
+    }
 }

@@ -98,7 +98,8 @@ class ArchitectureTest {
         Path sources = Path.of("..", module, "src/main/java");
         try (Stream<Path> files = Files.walk(sources)) {
             Map<Path, Long> sizes = files.filter(Files::isRegularFile).collect(groupingBy(Path::getParent, counting()));
-            sizes.remove(sources.resolve(API.replace('.', '/')));
+            Path api = sources.resolve(API.replace('.', '/'));
+            sizes.keySet().removeAll(List.of(api, api.resolve("kernels")));
 
             assertThat(sizes)
                     .allSatisfy((folder, size) ->

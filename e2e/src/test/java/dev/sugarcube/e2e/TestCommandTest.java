@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -34,16 +35,19 @@ class TestCommandTest {
         Path prefix = checkout.file(".tools/test");
 
         checkout.script().run("test").assertSuccess();
+        List<String> ofPlainRun = checkout.callsOf("micromamba");
+        checkout.script().run("test", "--thorough").assertSuccess();
         var again = checkout.script()
                 .with("CI", "true")
                 .run("test", "--thorough", "-Dtest=Some")
                 .assertSuccess();
 
         assertThat(again.err()).isEmpty();
-        assertThat(checkout.callsOf("micromamba"))
+        assertThat(ofPlainRun)
                 .singleElement()
                 .asString()
                 .contains("--override-channels --channel conda-forge mesa-lavapipe");
+        assertThat(checkout.callsOf("micromamba")).hasSize(2).last().asString().contains("llama.cpp");
         assertThat(checkout.callsOf("mvn").getLast())
                 .endsWith("verify -Dsugarcube.test.thorough=true -Dtest=Some")
                 .doesNotContain("quick");

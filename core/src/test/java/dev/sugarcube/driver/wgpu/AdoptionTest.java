@@ -70,7 +70,8 @@ class AdoptionTest {
                             DeviceFeature.LONG,
                             DeviceFeature.BYTE_ARRAYS,
                             DeviceFeature.SHORT_ARRAYS,
-                            DeviceFeature.SUBGROUP_BARRIERS);
+                            DeviceFeature.SUBGROUP_BARRIERS,
+                            DeviceFeature.NATIVE_BYTE_DOTS);
             assertThat(adopted.info().subgroupSize()).isOne();
             assertThat(adopted.info().maxGroupSize()).isEqualTo(256);
             assertThat(adopted.info().maxArraysPerKernel()).isLessThan(8);

@@ -119,7 +119,11 @@ final class GpuAttention extends LibraryBenchmark {
             };
             launch.run();
             // Equal weights would be off by about a fifth of one over the root of the length, which is far more.
-            out.check(SAMPLES, index -> expected(shape, q, k, v, index), Format.F16.roundoff / 2);
+            // A bias leaves few keys to even out the roundings, and larger outputs.
+            out.check(
+                    SAMPLES,
+                    index -> expected(shape, q, k, v, index),
+                    Format.F16.roundoff * (kind == Kind.BIAS ? 4 : 0.5));
             return time(device, launch);
         }
     }

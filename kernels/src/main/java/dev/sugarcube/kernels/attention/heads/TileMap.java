@@ -105,9 +105,9 @@ public record TileMap(
         int rows = isInRange ? Math.min(tiles.queries, all.queries().rows() - top) : 0;
         int state = 0;
         for (int member = 0; member < together(all); member++) {
-            for (int line = item.localIndex() / tiles.keys; line < rows; line += GROUP_SIZE / tiles.keys) {
-                boolean isVisible =
-                        sight.ofHead(sight.head() + member).sees(top + line, firstKey, item.localIndex() % tiles.keys);
+            Sight ofMember = sight.ofHead(sight.head() + member);
+            for (int place = item.localIndex(); place < rows * tiles.keys; place += GROUP_SIZE) {
+                boolean isVisible = ofMember.sees(top + place / tiles.keys, firstKey, place % tiles.keys);
                 state |= isVisible ? SOME_VISIBLE : SOME_HIDDEN;
             }
         }

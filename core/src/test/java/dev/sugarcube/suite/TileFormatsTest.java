@@ -191,7 +191,7 @@ class TileFormatsTest {
         "BYTE, BYTE, 32, mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32",
         "E4M3, E5M2, 128, wgmma.mma_async.sync.aligned.m64n16k32.f32.e4m3.e5m2",
         "E5M2, E4M3, 32, mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e4m3.f32",
-        "DOUBLE, DOUBLE, 32, mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64"
+        "DOUBLE, DOUBLE, 32, mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64"
     })
     void ptxTakesTheMatrixUnits(Format left, Format right, int groupSize, String instruction) {
         assumeTrue(CudaTools.ptxas().isPresent());

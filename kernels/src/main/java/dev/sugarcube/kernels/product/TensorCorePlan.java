@@ -1,5 +1,6 @@
 package dev.sugarcube.kernels.product;
 
+import dev.sugarcube.Float8Array;
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.DeviceFeature;
@@ -25,7 +26,11 @@ public final class TensorCorePlan {
         }
 
         public static Choices of(DeviceInfo info, Product<?> product) {
-            return product.a().array() instanceof DoubleArray ? OF_DOUBLES : of(info);
+            if (product.a().array() instanceof DoubleArray) {
+                return OF_DOUBLES;
+            }
+            boolean areFloat8 = product.a().array() instanceof Float8Array && product.b().array() instanceof Float8Array;
+            return areFloat8 && info.has(DeviceFeature.FLOAT8_MATRIX_UNITS) ? OF_FLOAT8 : of(info);
         }
     }
 
@@ -66,15 +71,23 @@ public final class TensorCorePlan {
                     new TensorCoreProduct(64, 128, 32, 1, 128),
                     new TensorCoreProduct(64, 64, 32, 1, 128)));
 
+    /** The first leaves registers for two sets of short sums. The second is best under fast math, which needs none. */
+    private static final Choices OF_FLOAT8 = new Choices(
+            List.of(
+                    new TensorCoreProduct(128, 128, 128, 3, 256),
+                    new TensorCoreProduct(128, 256, 64, 4, 256),
+                    new TensorCoreProduct(128, 128, 32, 4, 128)),
+            WITH_ASYNC_COPIES.others());
+
     /** An item holds half as many sums of doubles, and a step takes at least 16 terms. */
     private static final Choices OF_DOUBLES = new Choices(
+            List.of(new TensorCoreProduct(128, 128, 128, 3, 256), new TensorCoreProduct(128, 64, 64, 3, 128)),
             List.of(
-                    new TensorCoreProduct(128, 64, 64, 4, 128),
-                    new TensorCoreProduct(128, 128, 64, 5, 256),
-                    new TensorCoreProduct(256, 64, 64, 4, 256)),
-            List.of(
-                    new TensorCoreProduct(128, 64, 64, 4, 128),
-                    new TensorCoreProduct(64, 64, 64, 4, 128),
+                    new TensorCoreProduct(128, 128, 128, 3, 256),
+                    new TensorCoreProduct(128, 64, 128, 4, 256),
+                    new TensorCoreProduct(64, 64, 128, 3, 128),
+                    new TensorCoreProduct(64, 32, 128, 3, 128),
+                    new TensorCoreProduct(32, 16, 256, 3, 64),
                     new TensorCoreProduct(32, 32, 64, 4, 64)));
 
     /** In multiplications. Below this, a search would take longer than thousands of calls. */
@@ -110,7 +123,8 @@ public final class TensorCorePlan {
             return tiles.microseconds(
                     isTurned ? product.columns() : product.rows(),
                     isTurned ? product.rows() : product.columns(),
-                    (long) depth * elementBytes,
+                    depth,
+elementBytes,
                     groups,
                     depth == product.depth(),
                     sharedBytes);
@@ -127,13 +141,13 @@ public final class TensorCorePlan {
                 && (Math.max(product.rows(), product.columns()) > SMALL_SIDE || operands.needNoCopies());
     }
 
-    /** Whether the units read a matrix as fast as a kernel for a few vectors does. */
+    /** Whether the units read a matrix as fast as a kernel for a few vectors does, which is slow to widen fp8. */
     static boolean suitsVectors(DeviceInfo info, Product<?> product) {
         UnitOperands operands = UnitOperands.of(info, product);
         return info.has(DeviceFeature.ASYNC_TILE_COPIES)
                 && operands != null
                 && operands.type().bytes() <= Short.BYTES
-                && Math.min(product.rows(), product.columns()) > 1
+                && (Math.min(product.rows(), product.columns()) > 1 || product.a().array() instanceof Float8Array)
                 && suits(info, product)
                 && operands.needNoCopies();
     }
@@ -148,7 +162,7 @@ public final class TensorCorePlan {
                 : choices.large().stream().filter(tiles -> tiles.fits(info)).toList();
         if (!large.isEmpty() && keepsBusy(product, large.getFirst(), 2 * units)) {
             run(on, product, Parts.of(product.depth(), 1), sparesCopy(info, product), large);
-        } else if (choices.equals(WITH_ASYNC_COPIES)) {
+        } else if (info.has(DeviceFeature.ASYNC_TILE_COPIES)) {
             Estimate<Placed> best = Estimate.fastest(placings(info, product), product, units);
             run(
                     on,
@@ -170,7 +184,7 @@ public final class TensorCorePlan {
         int bytes = requireNonNull(UnitOperands.of(info, product)).type().bytes();
         boolean isTurned = sparesCopy(info, product);
         List<Placed> placings = new ArrayList<>();
-        for (TensorCoreProduct tiles : Choices.of(info).others()) {
+        for (TensorCoreProduct tiles : Choices.of(info, product).others()) {
             boolean takesProduct = tiles.stages() > 1 || product.depth() <= MAX_LONE_STEPS * tiles.depth();
             // A transposed output is stored element by element, so it must be small beside the inputs.
             boolean takesTranspose =

@@ -29,6 +29,12 @@ public record TensorCoreProduct(
     /** In microseconds: for a multiply-add, a copied element, more for one beyond the edge, and a stored one. */
     private static final double MULTIPLY = 0.28e-6;
 
+    /** With doubles: for a quarter of a multiply-add, more for a step, and the items that keep the units busy. */
+    private static final double MULTIPLY_DOUBLES = 1.075e-6;
+
+    private static final double STEP_OF_DOUBLES = 0.145;
+    private static final double BUSY_ITEMS = 210;
+
     private static final double COPY = 19e-6;
     private static final double COPY_NOTHING = 8e-6;
     private static final double STORE = 62e-6;
@@ -161,15 +167,18 @@ public record TensorCoreProduct(
      *
      * @param isWhole whether the sums are in one part
      */
-    double microseconds(int allRows, int allColumns, long depthBytes, long groups, boolean isWhole, int sharedBytes) {
+    double microseconds(int allRows, int allColumns, long terms, int elementBytes, long groups, boolean isWhole, int sharedBytes) {
         int area = rows * columns;
-        long steps = Math.ceilDiv(depthBytes, depth * Short.BYTES);
+        long steps = Math.ceilDiv(terms * elementBytes, depth * Short.BYTES);
         int emptyLines = Math.max(rows - allRows, 0) + Math.max(columns - allColumns, 0);
-        double step = depth * Math.max(area * MULTIPLY, (rows + columns) * COPY + emptyLines * COPY_NOTHING);
+        boolean areDoubles = elementBytes == Double.BYTES;
+        double multiply = areDoubles ? MULTIPLY_DOUBLES + STEP_OF_DOUBLES / (depth * area) : MULTIPLY;
+        double step = depth * Math.max(area * multiply, (rows + columns) * COPY + emptyLines * COPY_NOTHING);
         double busy = steps * step + area * STORE + GROUP;
-        double alone = START + steps * Math.max(step, stages == 1 ? LONE_STEP : STEP) + area * STORE;
+        double loneStep = areDoubles ? step * Math.max(BUSY_ITEMS / groupSize, 1) : step;
+        double alone = START + steps * Math.max(loneStep, stages == 1 ? LONE_STEP : STEP) + area * STORE;
         int fitting = sharedBytes / (stages * (rows + columns) * depth * Short.BYTES + RESERVED_BYTES);
-        int resident = Math.clamp(Math.min(fitting, REGISTERS / (area + OTHER_REGISTERS * groupSize)), 1, MAX_GROUPS);
+        int resident = Math.clamp(Math.min(fitting, REGISTERS / ((areDoubles ? 2 : 1) * area + OTHER_REGISTERS * groupSize)), 1, MAX_GROUPS);
         // A persistent group waits only for its first tile. With short sums that gains little, since no other group
         // hides its stores.
         boolean runsOn = isWhole && steps >= 2L * stages && fillsUnit(Short.BYTES, sharedBytes);

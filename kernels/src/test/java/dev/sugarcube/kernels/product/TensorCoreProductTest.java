@@ -10,11 +10,10 @@ class TensorCoreProductTest {
     /** On an H200 the wide tiles multiply 4097 x 1000 x 3001 halves 7% faster. */
     @Test
     void theEstimateCountsAPersistentGroupsStartOnce() {
-        long depthBytes = 1000L * Short.BYTES;
         double wide = new TensorCoreProduct(128, 256, 64, 4, 256)
-                .microseconds(4097, 3001, depthBytes, 3, true, HOPPER_SHARED_BYTES);
+                .microseconds(4097, 3001, 1000, Short.BYTES, 3, true, HOPPER_SHARED_BYTES);
         double square = new TensorCoreProduct(128, 128, 64, 3, 128)
-                .microseconds(4097, 3001, depthBytes, 6, true, HOPPER_SHARED_BYTES);
+                .microseconds(4097, 3001, 1000, Short.BYTES, 6, true, HOPPER_SHARED_BYTES);
         assertThat(wide).isLessThan(square);
     }
 }

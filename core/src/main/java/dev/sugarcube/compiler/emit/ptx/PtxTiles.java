@@ -167,12 +167,13 @@ final class PtxTiles {
             module.requireFloat8();
         }
         String sums = range(step, 0, step.known(1), 4);
+        int rights = format == MatrixFormat.DOUBLE ? 4 : 2;
         module.add(
                 "mma.sync.aligned.m16n8" + depthOf(format) + ".row.col"
                         + typesOf(MatrixFormat.of(step.known(4)), format) + "." + typeOf(format.sums()),
                 sums,
-                range(step, 1, step.known(2), 4),
-                range(step, 2, step.known(3), 2),
+                range(step, 1, step.known(2), 2 * rights),
+                range(step, 2, step.known(3), rights),
                 sums);
     }
 
@@ -201,7 +202,7 @@ final class PtxTiles {
     }
 
     private static String depthOf(MatrixFormat format) {
-        return "k" + Math.max(32 / format.bytes(), 8);
+        return format == MatrixFormat.DOUBLE ? "k16" : "k" + 32 / format.bytes();
     }
 
     private static String typesOf(MatrixFormat left, MatrixFormat right) {

@@ -350,7 +350,7 @@ public final class TileHardware {
     }
 
     /**
-     * {@code mma.sync} of 16 x 8 sums, over 32 bytes of depth in words, or on Hopper over 8 doubles. The numbers are the first
+     * {@code mma.sync} of 16 x 8 sums, over 32 bytes of depth in words, or on Hopper over 16 doubles. The numbers are the first
      * index in each array.
      */
     public static void multiplyInWarp(

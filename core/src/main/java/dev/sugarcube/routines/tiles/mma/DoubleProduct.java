@@ -8,34 +8,38 @@ import dev.sugarcube.routines.tiles.common.TileHardware;
 
 /** The product of doubles by {@code mma.sync}. Each band multiplies its own rows by the whole right tile. */
 public final class DoubleProduct {
-    /** The doubles in a line of a panel. */
+    /** The doubles in a line of a panel, and the depth of one of Hopper's instructions. */
     private static final int PANEL = 16;
 
-    /** The depth of one instruction, of which an item holds two terms. */
-    private static final int DEPTH = 8;
+    /** How many of those terms an item holds. */
+    private static final int TERMS = 4;
 
-    private static final int LEFTS = 4;
+    private static final int LEFTS = 2 * TERMS;
 
     private DoubleProduct() {}
 
     public static void multiplyAdd(BandSums sums, SharedTile left, SharedTile right) {
         SharedTile turned = right.transposed();
         double[] lefts = TileHardware.ownDoubles(sums.blocks() * LEFTS);
-        double[] rights = TileHardware.ownDoubles(2);
-        for (@Unroll int depth = 0; depth < right.rows(); depth += DEPTH) {
+        double[] rights = TileHardware.ownDoubles(TERMS);
+        for (@Unroll int depth = 0; depth < right.rows(); depth += PANEL) {
             for (@Unroll int i = 0; i < lefts.length; i++) {
                 int row = i / LEFTS * sums.blockRows() + i % 2 * BandSums.STRIP;
-                load(sums, lefts, i, left, sums.band * BandSums.BAND_ROWS, row, depth + i / 2 % 2);
+                load(sums, lefts, i, left, sums.band * BandSums.BAND_ROWS, row, depth + termOf(i / 2 % TERMS));
             }
             for (@Unroll int strip = 0; strip < sums.columns() / BandSums.STRIP; strip++) {
                 for (@Unroll int i = 0; i < rights.length; i++) {
-                    load(sums, rights, i, turned, 0, strip * BandSums.STRIP, depth + i);
+                    load(sums, rights, i, turned, 0, strip * BandSums.STRIP, depth + termOf(i));
                 }
                 for (@Unroll int block = 0; block < sums.blocks(); block++) {
                     multiply((double[]) sums.values, sums.indexOf(block, strip), lefts, block * LEFTS, rights);
                 }
             }
         }
+    }
+
+    private static int termOf(int own) {
+        return own % 2 + own / 2 * (PANEL / 2);
     }
 
     /**

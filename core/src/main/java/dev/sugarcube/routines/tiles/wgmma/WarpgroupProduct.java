@@ -22,8 +22,8 @@ public final class WarpgroupProduct {
     private static final int ADDRESS_MASK = 0x3FFFF;
     private static final int CORE_LINES = 8;
 
-    /** The short sums of so many columns fit an item's registers beside the largest accumulator. */
-    private static final int PIECE_COLUMNS = 128;
+    /** What an item of one or two warpgroups can spare for an accumulator and its short sums. */
+    private static final int MAX_SUM_REGISTERS = 192;
 
     private WarpgroupProduct() {}
 
@@ -49,45 +49,62 @@ public final class WarpgroupProduct {
         }
     }
 
-    /** While a warpgroup promotes one piece of the product, the units work for another. */
-    private static void inShortSums(
-            BandSums sums, SharedTile left, LeftOperand operand, SharedTile right, boolean adds) {
-        SharedTile turned = right.transposed();
-        int rights = startOf(turned);
-        int depth = depthOf(right);
-        float[] partial = TileHardware.ownFloats(Math.min(sums.columns(), PIECE_COLUMNS) / 2);
+    /**
+     * While a warpgroup promotes one piece of the product, the units work for another warpgroup, or on this one's next piece if
+     * the registers hold two.
+     */
+    private static void inShortSums(BandSums sums, SharedTile left, LeftOperand operand, SharedTile right, boolean adds) {
+        int length = Math.min(sums.columns(), Piece.COLUMNS) / 2;
+        int pieces = Piece.count(sums, right);
+        int ahead = pieces > 1 && sums.item.groupSize() <= 2 * BANDS * BandSums.BAND_ITEMS && sums.length() + 2 * length <= MAX_SUM_REGISTERS ? 1 : 0;
+        float[] even = TileHardware.ownFloats(length);
+        float[] odd = ahead == 0 ? even : TileHardware.ownFloats(length);
         if (!adds) {
             sums.fill(0);
         }
         sums.settle();
-        for (@Unroll int first = 0; first < right.rows(); first += ShortSums.DEPTH) {
-            for (@Unroll int block = 0; block < sums.blocks(); block++) {
-                for (@Unroll int column = 0; column < sums.columns(); column += PIECE_COLUMNS) {
-                    int columns = Math.min(sums.columns() - column, PIECE_COLUMNS);
-                    TileHardware.beginBatch();
-                    for (@Unroll int term = first;
-                            term < Math.min(first + ShortSums.DEPTH, right.rows());
-                            term += depth) {
-                        TileHardware.multiplyInWarpgroup(
-                                partial,
-                                left.memory,
-                                right.memory,
-                                right.format().code(),
-                                0,
-                                columns,
-                                operand.of(block, term / depth),
-                                describe(turned, rights + offsetOf(turned, column, term)),
-                                term > first,
-                                false,
-                                false,
-                                left.format().code());
-                    }
-                    TileHardware.endBatch();
-                    TileHardware.settle(partial);
-                    ShortSums.promote(partial, columns / 2, sums, sums.indexOf(block, column / BandSums.STRIP));
-                }
+        for (@Unroll int next = 0; next < pieces + ahead; next++) {
+            if (next < pieces) {
+                start(Piece.at(sums, right, next), next % 2 == 0 ? even : odd, left, operand, right);
+            }
+            if (next >= ahead) {
+                Piece piece = Piece.at(sums, right, next - ahead);
+                float[] partial = (next - ahead) % 2 == 0 ? even : odd;
+                TileHardware.settle(partial);
+                ShortSums.promote(partial, piece.columns() / 2, sums, sums.indexOf(piece.block(), piece.column() / BandSums.STRIP));
             }
         }
+    }
+
+    /** The short sums of some columns of a block. */
+    private record Piece(int block, int column, int columns, int firstTerm, int terms) {
+        static final int COLUMNS = 128;
+
+        static int count(BandSums sums, SharedTile right) {
+            return Math.ceilDiv(right.rows(), ShortSums.DEPTH) * sums.blocks() * Math.ceilDiv(sums.columns(), COLUMNS);
+        }
+
+        static Piece at(BandSums sums, SharedTile right, int index) {
+            int across = Math.ceilDiv(sums.columns(), COLUMNS);
+            int column = index % across * COLUMNS;
+            int first = index / across / sums.blocks() * ShortSums.DEPTH;
+            return new Piece(index / across % sums.blocks(), column, Math.min(sums.columns() - column, COLUMNS), first, Math.min(right.rows() - first, ShortSums.DEPTH));
+        }
+    }
+
+    private static void start(Piece piece, float[] partial, SharedTile left, LeftOperand operand, SharedTile right) {
+        SharedTile turned = right.transposed();
+        int rights = startOf(turned);
+        TileHardware.beginBatch();
+        for (@Unroll int done = 0; done < piece.terms(); done += depthOf(right)) {
+            int term = piece.firstTerm() + done;
+            TileHardware.multiplyInWarpgroup(
+                    partial, left.memory, right.memory, right.format().code(), 0, piece.columns(),
+                    operand.of(piece.block(), term / depthOf(right)),
+                    describe(turned, rights + offsetOf(turned, piece.column(), term)),
+                    done > 0, false, false, left.format().code());
+        }
+        TileHardware.endBatch();
     }
 
     /** Takes the left operand from registers, block after block. */

@@ -32,7 +32,7 @@ public abstract sealed class Launcher permits Device, DeviceStream, Launcher.Vie
     private static final long MAX_LONG_COUNT = 1L << 38;
 
     final DeviceRuntime runtime;
-    private final LaunchOptions options;
+    final LaunchOptions options;
 
     Launcher(DeviceRuntime runtime, LaunchOptions options) {
         this.runtime = runtime;

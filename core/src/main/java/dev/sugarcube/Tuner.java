@@ -97,8 +97,9 @@ public final class Tuner<C> {
             return candidates.getFirst();
         }
         IntConsumer byIndex = index -> action.accept(candidates.get(index));
+        String title = on.options.fastMath() ? name + " with fast math" : name;
         TuningRequest contest =
-                new TuningRequest(name, sizes, exactSizes, candidates, goodEnough, action.getClass(), byIndex);
+                new TuningRequest(title, sizes, exactSizes, candidates, goodEnough, action.getClass(), byIndex);
         return candidates.get(on.runtime.autotuner().run(stream, contest));
     }
 }

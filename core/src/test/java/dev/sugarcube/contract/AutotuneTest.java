@@ -104,6 +104,13 @@ class AutotuneTest {
     }
 
     @Test
+    void fastMathHasWinnersOfItsOwn() {
+        assertThat(findsSavedWinner(new FakeAdapter(), TUNER)).isFalse();
+        assertThat(findsSavedWinner(new FakeAdapter(), device -> count(TUNER, device.fastMath(), device.ints(1)))).isFalse();
+        assertThat(findsSavedWinner(new FakeAdapter(), TUNER)).isTrue();
+    }
+
+    @Test
     void sizesThatRoundUpAlikeShareAWinner() {
         List<String> log = logOf(new FakeAdapter(), Settings.of(), device -> {
             for (int size : new int[] {0, 1, 2, 3, 4, 513, 1024, 1025}) {

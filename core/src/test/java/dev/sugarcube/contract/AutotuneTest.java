@@ -106,7 +106,8 @@ class AutotuneTest {
     @Test
     void fastMathHasWinnersOfItsOwn() {
         assertThat(findsSavedWinner(new FakeAdapter(), TUNER)).isFalse();
-        assertThat(findsSavedWinner(new FakeAdapter(), device -> count(TUNER, device.fastMath(), device.ints(1)))).isFalse();
+        assertThat(findsSavedWinner(new FakeAdapter(), device -> count(TUNER, device.fastMath(), device.ints(1))))
+                .isFalse();
         assertThat(findsSavedWinner(new FakeAdapter(), TUNER)).isTrue();
     }
 

@@ -132,6 +132,7 @@ class ProductTypesTest {
     @OnEveryDevice
     void bothFormatsOfFp8MixAndMayBeStored(Device gpu) {
         check(gpu, new Form(E4M3, Order.ROWS, E5M2, Order.COLUMNS, E4M3, Order.ROWS, Epilogue.FLOATS), 50, 80, 64);
+        check(gpu, new Form(E5M2, Order.ROWS, E4M3, Order.COLUMNS, FLOAT, Order.ROWS, Epilogue.NONE), 7, 80, 1);
     }
 
     /** The sum is past 2^31, and its terms are odd, so that no float could hold a part of it. */

@@ -1,11 +1,11 @@
 package dev.sugarcube.kernels.product;
 
-import dev.sugarcube.Float8Array;
 import static java.util.Objects.requireNonNull;
 
 import dev.sugarcube.DeviceFeature;
 import dev.sugarcube.DeviceInfo;
 import dev.sugarcube.DoubleArray;
+import dev.sugarcube.Float8Array;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.kernels.common.GroupSizes;
 import dev.sugarcube.kernels.common.Scratch;
@@ -29,7 +29,8 @@ public final class TensorCorePlan {
             if (product.a().array() instanceof DoubleArray) {
                 return OF_DOUBLES;
             }
-            boolean areFloat8 = product.a().array() instanceof Float8Array && product.b().array() instanceof Float8Array;
+            boolean areFloat8 =
+                    product.a().array() instanceof Float8Array && product.b().array() instanceof Float8Array;
             return areFloat8 && info.has(DeviceFeature.FLOAT8_MATRIX_UNITS) ? OF_FLOAT8 : of(info);
         }
     }
@@ -77,7 +78,9 @@ public final class TensorCorePlan {
                     new TensorCoreProduct(128, 128, 128, 3, 256),
                     new TensorCoreProduct(128, 256, 64, 4, 256),
                     new TensorCoreProduct(128, 128, 32, 4, 128)),
-            WITH_ASYNC_COPIES.others());
+            WITH_ASYNC_COPIES.others().stream()
+                    .filter(tiles -> tiles.columns() <= 128)
+                    .toList());
 
     /** An item holds half as many sums of doubles, and a step takes at least 16 terms. */
     private static final Choices OF_DOUBLES = new Choices(
@@ -124,7 +127,7 @@ public final class TensorCorePlan {
                     isTurned ? product.columns() : product.rows(),
                     isTurned ? product.rows() : product.columns(),
                     depth,
-elementBytes,
+                    elementBytes,
                     groups,
                     depth == product.depth(),
                     sharedBytes);
@@ -147,7 +150,8 @@ elementBytes,
         return info.has(DeviceFeature.ASYNC_TILE_COPIES)
                 && operands != null
                 && operands.type().bytes() <= Short.BYTES
-                && (Math.min(product.rows(), product.columns()) > 1 || product.a().array() instanceof Float8Array)
+                && (Math.min(product.rows(), product.columns()) > 1
+                        || product.a().array() instanceof Float8Array)
                 && suits(info, product)
                 && operands.needNoCopies();
     }

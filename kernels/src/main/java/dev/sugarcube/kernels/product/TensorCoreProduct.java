@@ -167,7 +167,8 @@ public record TensorCoreProduct(
      *
      * @param isWhole whether the sums are in one part
      */
-    double microseconds(int allRows, int allColumns, long terms, int elementBytes, long groups, boolean isWhole, int sharedBytes) {
+    double microseconds(
+            int allRows, int allColumns, long terms, int elementBytes, long groups, boolean isWhole, int sharedBytes) {
         int area = rows * columns;
         long steps = Math.ceilDiv(terms * elementBytes, depth * Short.BYTES);
         int emptyLines = Math.max(rows - allRows, 0) + Math.max(columns - allColumns, 0);
@@ -178,7 +179,10 @@ public record TensorCoreProduct(
         double loneStep = areDoubles ? step * Math.max(BUSY_ITEMS / groupSize, 1) : step;
         double alone = START + steps * Math.max(loneStep, stages == 1 ? LONE_STEP : STEP) + area * STORE;
         int fitting = sharedBytes / (stages * (rows + columns) * depth * Short.BYTES + RESERVED_BYTES);
-        int resident = Math.clamp(Math.min(fitting, REGISTERS / ((areDoubles ? 2 : 1) * area + OTHER_REGISTERS * groupSize)), 1, MAX_GROUPS);
+        int resident = Math.clamp(
+                Math.min(fitting, REGISTERS / ((areDoubles ? 2 : 1) * area + OTHER_REGISTERS * groupSize)),
+                1,
+                MAX_GROUPS);
         // A persistent group waits only for its first tile. With short sums that gains little, since no other group
         // hides its stores.
         boolean runsOn = isWhole && steps >= 2L * stages && fillsUnit(Short.BYTES, sharedBytes);

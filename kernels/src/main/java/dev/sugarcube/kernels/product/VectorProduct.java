@@ -2,6 +2,7 @@ package dev.sugarcube.kernels.product;
 
 import dev.sugarcube.Comptime;
 import dev.sugarcube.DeviceInfo;
+import dev.sugarcube.Float8Array;
 import dev.sugarcube.Grid;
 import dev.sugarcube.GridKernel;
 import dev.sugarcube.Item;
@@ -106,7 +107,8 @@ record VectorProduct<T extends Number>(Product<T> product, Plan plan, int blocks
         int fitting = info.maxSharedBytes()
                 / (groupSize * (isRowMajor ? LOADS : width) * product.type().bytes());
         int vectors = powerOfTwo(2L * product.columns() - 1, 1, Math.min(MAX_VECTORS, fitting));
-        int height = isRowMajor && vectors > 1 ? LOADS : 1;
+        // Several rows share the work of widening a vector of fp8.
+        int height = isRowMajor && (vectors > 1 || product.b().array() instanceof Float8Array) ? LOADS : 1;
 
         long sums = product.tiles(height, vectors);
         int team;

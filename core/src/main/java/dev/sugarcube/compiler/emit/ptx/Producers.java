@@ -37,7 +37,8 @@ record Producers(List<List<Stmt>> programs, List<LocalArray> multicast) {
     private static final int MAX_TILE_REGISTERS = 216;
 
     static Producers of(Kernel kernel) {
-        boolean multipliesDoubles = has(kernel.body(), TileOp.LOAD_DOUBLE) && kernel.shape().groupSize() % WARPGROUP == 0;
+        boolean multipliesDoubles =
+                has(kernel.body(), TileOp.LOAD_DOUBLE) && kernel.shape().groupSize() % WARPGROUP == 0;
         if (!has(kernel.body(), TileOp.MULTIPLY_IN_WARPGROUP) && !multipliesDoubles) {
             return NONE;
         }

@@ -53,10 +53,15 @@ public final class WarpgroupProduct {
      * While a warpgroup promotes one piece of the product, the units work for another warpgroup, or on this one's next piece if
      * the registers hold two.
      */
-    private static void inShortSums(BandSums sums, SharedTile left, LeftOperand operand, SharedTile right, boolean adds) {
+    private static void inShortSums(
+            BandSums sums, SharedTile left, LeftOperand operand, SharedTile right, boolean adds) {
         int length = Math.min(sums.columns(), Piece.COLUMNS) / 2;
         int pieces = Piece.count(sums, right);
-        int ahead = pieces > 1 && sums.item.groupSize() <= 2 * BANDS * BandSums.BAND_ITEMS && sums.length() + 2 * length <= MAX_SUM_REGISTERS ? 1 : 0;
+        int ahead = pieces > 1
+                        && sums.item.groupSize() <= 2 * BANDS * BandSums.BAND_ITEMS
+                        && sums.length() + 2 * length <= MAX_SUM_REGISTERS
+                ? 1
+                : 0;
         float[] even = TileHardware.ownFloats(length);
         float[] odd = ahead == 0 ? even : TileHardware.ownFloats(length);
         if (!adds) {
@@ -71,7 +76,11 @@ public final class WarpgroupProduct {
                 Piece piece = Piece.at(sums, right, next - ahead);
                 float[] partial = (next - ahead) % 2 == 0 ? even : odd;
                 TileHardware.settle(partial);
-                ShortSums.promote(partial, piece.columns() / 2, sums, sums.indexOf(piece.block(), piece.column() / BandSums.STRIP));
+                ShortSums.promote(
+                        partial,
+                        piece.columns() / 2,
+                        sums,
+                        sums.indexOf(piece.block(), piece.column() / BandSums.STRIP));
             }
         }
     }
@@ -88,7 +97,12 @@ public final class WarpgroupProduct {
             int across = Math.ceilDiv(sums.columns(), COLUMNS);
             int column = index % across * COLUMNS;
             int first = index / across / sums.blocks() * ShortSums.DEPTH;
-            return new Piece(index / across % sums.blocks(), column, Math.min(sums.columns() - column, COLUMNS), first, Math.min(right.rows() - first, ShortSums.DEPTH));
+            return new Piece(
+                    index / across % sums.blocks(),
+                    column,
+                    Math.min(sums.columns() - column, COLUMNS),
+                    first,
+                    Math.min(right.rows() - first, ShortSums.DEPTH));
         }
     }
 
@@ -99,10 +113,18 @@ public final class WarpgroupProduct {
         for (@Unroll int done = 0; done < piece.terms(); done += depthOf(right)) {
             int term = piece.firstTerm() + done;
             TileHardware.multiplyInWarpgroup(
-                    partial, left.memory, right.memory, right.format().code(), 0, piece.columns(),
+                    partial,
+                    left.memory,
+                    right.memory,
+                    right.format().code(),
+                    0,
+                    piece.columns(),
                     operand.of(piece.block(), term / depthOf(right)),
                     describe(turned, rights + offsetOf(turned, piece.column(), term)),
-                    done > 0, false, false, left.format().code());
+                    done > 0,
+                    false,
+                    false,
+                    left.format().code());
         }
         TileHardware.endBatch();
     }

@@ -8,7 +8,6 @@ import dev.sugarcube.Grid;
 import dev.sugarcube.GridKernel;
 import dev.sugarcube.Item;
 import dev.sugarcube.Launcher;
-import dev.sugarcube.Layout;
 import dev.sugarcube.SharedProduct;
 import dev.sugarcube.Tensor;
 
@@ -70,16 +69,8 @@ record CpuProduct<T extends Number>(
                         product, tensorOf(product, product.a()), tensorOf(product, product.b()), blocks, capacity));
     }
 
-    /** An axis of the batch along which the matrix repeats has size one. */
     private static Tensor<?> tensorOf(Product<?> product, Matrix matrix) {
-        int outer = matrix.outerStride() == 0 ? 1 : product.outerCount();
-        int inner = matrix.innerStride() == 0 ? 1 : product.innerCount();
-        return Tensor.of(
-                matrix.array(),
-                Layout.of(outer, inner, matrix.rows(), matrix.columns())
-                        .withStrides(
-                                matrix.outerStride(), matrix.innerStride(), matrix.rowStride(), matrix.columnStride())
-                        .withOffset(matrix.offset()));
+        return Tensor.of(matrix.array(), matrix.layout(product.outerCount(), product.innerCount()));
     }
 
     @Override

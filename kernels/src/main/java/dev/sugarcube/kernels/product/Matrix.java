@@ -54,6 +54,13 @@ public record Matrix(
         return offset + outer * outerStride + inner * innerStride;
     }
 
+    /** With four axes. One of the batch along which the matrix repeats has size one. */
+    Layout layout(int outerCount, int innerCount) {
+        return Layout.of(outerStride == 0 ? 1 : outerCount, innerStride == 0 ? 1 : innerCount, rows, columns)
+                .withStrides(outerStride, innerStride, rowStride, columnStride)
+                .withOffset(offset);
+    }
+
     public int elementBytes() {
         return ElementType.of(array).bytes();
     }

@@ -41,7 +41,7 @@ public record TileOperand(
     public static TileOperand of(Matrix matrix, int outerCount, int innerCount, boolean isTf32) {
         int outer = matrix.outerStride() == 0 ? 1 : outerCount;
         int inner = matrix.innerStride() == 0 ? 1 : innerCount;
-        Layout layout = layoutOf(matrix, outer, inner);
+        Layout layout = matrix.layout(outer, inner);
         TiledMatrix tiles = isTf32 && matrix.array() instanceof FloatArray floats
                 ? TiledMatrix.ofTf32(Tensor.of(floats, layout))
                 : TiledMatrix.of(Tensor.of(matrix.array(), layout));
@@ -105,12 +105,9 @@ public record TileOperand(
         if (matrix.rowStride() == 1
                 && width == matrix.columns()
                 && copy.getClass() == matrix.array().getClass()) {
-            Tensor<?> in = Tensor.of(matrix.array(), layoutOf(matrix.transposed(), outer, inner));
+            Tensor<?> in = Tensor.of(matrix.array(), matrix.transposed().layout(outer, inner));
             TransposeKernel.copy(
-                    on.unchecked(),
-                    in,
-                    layoutOf(matrix, outer, inner),
-                    Tensor.of(copy, layoutOf(result, outer, inner)));
+                    on.unchecked(), in, matrix.layout(outer, inner), Tensor.of(copy, result.layout(outer, inner)));
             return result;
         }
         on.unchecked().forEach(width / chunk, rows * outer * inner, (run, line) -> {
@@ -139,12 +136,6 @@ public record TileOperand(
             int column = run * chunk + i;
             ElementType.store(copy, line + column, type.select(column < matrix.columns(), values.get(i), type.zero()));
         }
-    }
-
-    private static Layout layoutOf(Matrix matrix, int outer, int inner) {
-        return Layout.of(outer, inner, matrix.rows(), matrix.columns())
-                .withStrides(matrix.outerStride(), matrix.innerStride(), matrix.rowStride(), matrix.columnStride())
-                .withOffset(matrix.offset());
     }
 
     /** The number of a matrix for a {@link dev.sugarcube.TilePosition}. */

@@ -5,6 +5,8 @@ import dev.sugarcube.routines.tiles.common.AsyncProducts;
 import dev.sugarcube.routines.tiles.common.Copier;
 import dev.sugarcube.routines.tiles.common.MatrixBatch;
 import dev.sugarcube.routines.tiles.common.TileHardware;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes tiles in registers, and stores them a chunk at a time. The words of the next tile are loaded while this one is
@@ -17,6 +19,7 @@ final class DecodingCopier extends Copier<ComputedSource> {
     private static final int STAGES_TO_OVERLAP = 3;
 
     private final Runs runs;
+    private final @Nullable ChunkFinder finder;
     private final boolean looksAhead;
 
     /** The words of each of the item's runs, and the window that they were loaded for. */
@@ -27,6 +30,7 @@ final class DecodingCopier extends Copier<ComputedSource> {
     DecodingCopier(Plan<ComputedSource> plan, boolean isSequence) {
         super(plan, Math.min(plan.stages(), AsyncProducts.exist() ? STAGES_TO_OVERLAP : 2));
         this.runs = source.runs;
+        this.finder = runs instanceof GatheredRuns gathered ? new ChunkFinder(this, gathered) : null;
         this.looksAhead = isSequence && runs.heldWords() > 0;
         this.held = TileHardware.ownWords(Math.max(runs.heldWords() * runsPerItem(source.runWords()), 1));
         if (looksAhead) {
@@ -92,14 +96,21 @@ final class DecodingCopier extends Copier<ComputedSource> {
     }
 
     private void load(MatrixBatch.Window next) {
-        if (runs.heldWords() > 0) {
-            forOwnRuns(source.runWords(), (own, line, linesAhead, word) -> {
-                int[] words = new int[runs.heldWords()];
-                runs.load(source.runNear(next, line + linesAhead, word), words);
-                for (@Unroll int i = 0; i < words.length; i++) {
-                    held[own * words.length + i] = words[i];
-                }
-            });
+        if (finder != null) {
+            finder.forEach(next, (own, _, _, index) -> hold(own, words -> ((GatheredRuns) runs).load(index, words)));
+        } else if (runs.heldWords() > 0) {
+            forOwnRuns(
+                    source.runWords(),
+                    (own, line, linesAhead, word) ->
+                            hold(own, words -> runs.load(source.runNear(next, line + linesAhead, word), words)));
+        }
+    }
+
+    private void hold(int own, Consumer<int[]> loader) {
+        int[] words = new int[runs.heldWords()];
+        loader.accept(words);
+        for (@Unroll int i = 0; i < words.length; i++) {
+            held[own * words.length + i] = words[i];
         }
     }
 
@@ -110,7 +121,8 @@ final class DecodingCopier extends Copier<ComputedSource> {
         }
         forOwnRuns(source.runWords(), (own, firstLine, linesAhead, word) -> {
             int line = firstLine + linesAhead;
-            int exists = source.ifHas(from, line, layout.format().elementsIn(word), -1, 0);
+            // A finder has given zeros for what lies outside.
+            int exists = finder != null ? -1 : source.ifHas(from, line, layout.format().elementsIn(word), -1, 0);
             int[] words = new int[runs.heldWords()];
             for (@Unroll int i = 0; i < words.length; i++) {
                 words[i] = loaded[own * words.length + i];

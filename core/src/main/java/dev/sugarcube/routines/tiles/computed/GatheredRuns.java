@@ -49,7 +49,10 @@ public record GatheredRuns(
 
     @Override
     public void load(Run run, int[] held) {
-        int index = indexOf(run);
+        load(indexOf(run), held);
+    }
+
+    void load(int index, int[] held) {
         if (index < 0) {
             return;
         }

@@ -11,11 +11,13 @@ final class GatheringCopier extends Copier<ComputedSource> {
     private static final int STAGES_TO_OVERLAP = 3;
 
     private final GatheredRuns runs;
+    private final ChunkFinder finder;
     private final int[] ring;
 
     GatheringCopier(Plan<ComputedSource> plan, GatheredRuns runs) {
         super(plan, plan.stages());
         this.runs = runs;
+        this.finder = new ChunkFinder(this, runs);
         this.ring = TileHardware.sharedWords(item, stages * TileHardware.CHUNK_WORDS);
         AsyncProducts.await(memory);
         TileHardware.open(ring, item.groupSize());
@@ -66,15 +68,7 @@ final class GatheringCopier extends Copier<ComputedSource> {
     }
 
     private void gather(MatrixBatch.Window window, int start) {
-        forOwnChunks((_, firstLine, linesAhead, word) -> {
-            int line = firstLine + linesAhead;
-            int index = runs.indexOf(source.runNear(window, line, word));
-            copy(
-                    start,
-                    line,
-                    word,
-                    source.ifHas(window, line, word * layout.format().perWord(), index, -1));
-        });
+        finder.forEach(window, (_, line, word, index) -> copy(start, line, word, index));
     }
 
     private void copy(int start, int line, int word, int index) {

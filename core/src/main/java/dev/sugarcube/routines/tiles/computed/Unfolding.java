@@ -170,24 +170,34 @@ public record Unfolding(
         return new Position(channel, distances);
     }
 
-    /** What depends on the row alone or on the column alone is kept apart, so that a kernel can reuse it. */
-    @Override
-    public int indexOf(int matrix, int row, int column) {
-        Position window = windowOf(row);
-        Position tap = tapOf(matrix, column);
-        int ofRow = offset + window.plane() * imageStride;
-        int ofColumn = tap.plane();
+    /** That of a window's first tap, which may lie outside. */
+    int indexOf(Position window) {
+        return offset + window.plane() * imageStride + distanceOf(window.distances());
+    }
+
+    private int distanceOf(int[] distances) {
+        int distance = 0;
+        for (@Unroll int i = 0; i < rank; i++) {
+            distance += distances[i] * axis(i).stride();
+        }
+        return distance;
+    }
+
+    /** Negative if the tap lies outside. */
+    int indexOf(int ofWindow, int[] starts, Position tap) {
         // Its sign tells of a coordinate outside, without a branch.
         int outside = 0;
         for (@Unroll int i = 0; i < rank; i++) {
-            int start = window.distances()[i];
-            int distance = tap.distances()[i];
-            outside |= (start + distance) | (axis(i).size() - 1 - distance - start);
-            ofRow += start * axis(i).stride();
-            ofColumn += distance * axis(i).stride();
+            outside |= (starts[i] + tap.distances()[i]) | (axis(i).size() - 1 - tap.distances()[i] - starts[i]);
         }
+        return (ofWindow + (tap.plane() + distanceOf(tap.distances()))) | (outside & Integer.MIN_VALUE);
+    }
+
+    @Override
+    public int indexOf(int matrix, int row, int column) {
+        Position window = windowOf(row);
         // The bound and the rounding change nothing, but prove the index.
-        int index = Math.min(Math.min(ofRow + ofColumn, outside | Integer.MAX_VALUE), end - run);
+        int index = Math.min(indexOf(indexOf(window), window.distances(), tapOf(matrix, column)), end - run);
         return (index >> Integer.numberOfTrailingZeros(run)) * run;
     }
 }

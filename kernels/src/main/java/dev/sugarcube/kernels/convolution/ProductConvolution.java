@@ -195,7 +195,7 @@ final class ProductConvolution {
         } else if (on.device().info().runsInJvm()) {
             CpuPanels.of(on, scratch, layer).multiply(weights, out, finish);
         } else {
-            UnfoldedProduct.run(on, layer, input(on, scratch, layer), tiles(on, scratch, layer, weights), out, finish);
+            LayerProduct.run(on, layer, input(on, scratch, layer), tiles(on, scratch, layer, weights), out, finish);
         }
     }
 
@@ -209,7 +209,7 @@ final class ProductConvolution {
         } else if (on.device().info().runsInJvm()) {
             CpuPanels.of(on, scratch, layer).multiplyGradient(scratch, out.transposed(), weights);
         } else {
-            UnfoldedProduct.run(on, layer, tiles(on, scratch, layer, out), input(on, scratch, layer), weights, finish);
+            LayerProduct.run(on, layer, tiles(on, scratch, layer, out), input(on, scratch, layer), weights, finish);
         }
     }
 

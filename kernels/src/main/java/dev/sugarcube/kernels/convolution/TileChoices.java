@@ -19,11 +19,11 @@ import java.util.List;
  * @param store those of a stored sum
  * @param resident groups that are smaller than so many items run side by side, and hide each other's stores
  */
-record Tiles(double multiply, double copy, double store, int resident, List<TensorCoreProduct> sizes) {
+record TileChoices(double multiply, double copy, double store, int resident, List<TensorCoreProduct> sizes) {
     record Choice(TensorCoreProduct tiles, Parts parts, double microseconds) {}
 
     /** Each fills a multiprocessor's shared memory, and so gets a producer and is persistent. */
-    private static final Tiles WITH_COPY_ENGINE = new Tiles(
+    private static final TileChoices WITH_COPY_ENGINE = new TileChoices(
             0.28e-6,
             19e-6,
             78e-6,
@@ -38,7 +38,7 @@ record Tiles(double multiply, double copy, double store, int resident, List<Tens
                     new TensorCoreProduct(64, 64, 128, 6, 128),
                     new TensorCoreProduct(128, 16, 64, 4, 128)));
 
-    private static final Tiles WITH_ASYNC_COPIES = new Tiles(
+    private static final TileChoices WITH_ASYNC_COPIES = new TileChoices(
             0.5e-6,
             42e-6,
             78e-6,
@@ -52,7 +52,7 @@ record Tiles(double multiply, double copy, double store, int resident, List<Tens
                     new TensorCoreProduct(64, 64, 64, 4, 128),
                     new TensorCoreProduct(128, 16, 64, 4, 128)));
 
-    private static final Tiles WITH_REGISTER_COPIES = new Tiles(
+    private static final TileChoices WITH_REGISTER_COPIES = new TileChoices(
             1.25e-6,
             85e-6,
             200e-6,
@@ -66,7 +66,7 @@ record Tiles(double multiply, double copy, double store, int resident, List<Tens
                     new TensorCoreProduct(64, 64, 32, 1, 128),
                     new TensorCoreProduct(128, 16, 32, 1, 128)));
 
-    private static final Tiles WITHOUT_UNITS = new Tiles(
+    private static final TileChoices WITHOUT_UNITS = new TileChoices(
             7e-6,
             300e-6,
             78e-6,
@@ -76,7 +76,7 @@ record Tiles(double multiply, double copy, double store, int resident, List<Tens
                     new TensorCoreProduct(64, 64, 16, 2, 64),
                     new TensorCoreProduct(64, 16, 16, 2, 32)));
 
-    private static final Tiles OF_DOUBLES = new Tiles(
+    private static final TileChoices OF_DOUBLES = new TileChoices(
             7e-6,
             300e-6,
             78e-6,
@@ -102,10 +102,10 @@ record Tiles(double multiply, double copy, double store, int resident, List<Tens
 
     private static final int MAX_PARTIAL_SUMS = 1 << 24;
 
-    static Tiles of(DeviceInfo info, Layer<?> layer) {
+    static TileChoices of(DeviceInfo info, Layer<?> layer) {
         int bytes = ElementType.of(layer.in().array()).bytes();
         if (!info.isGpu()) {
-            return new Tiles(WITHOUT_UNITS.multiply, WITHOUT_UNITS.copy, WITHOUT_UNITS.store, 0, List.of(SMALLEST));
+            return new TileChoices(WITHOUT_UNITS.multiply, WITHOUT_UNITS.copy, WITHOUT_UNITS.store, 0, List.of(SMALLEST));
         } else if (bytes == Double.BYTES) {
             return OF_DOUBLES;
         } else if (!TileOperand.hasUnits(info, false, layer.in().array())) {

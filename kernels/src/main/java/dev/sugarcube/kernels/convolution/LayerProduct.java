@@ -12,8 +12,8 @@ import dev.sugarcube.kernels.product.TileOperand;
 import dev.sugarcube.kernels.types.ElementType;
 
 /** A layer's products of tiled matrices, of which one may be its unfolded input. */
-final class UnfoldedProduct {
-    private UnfoldedProduct() {}
+final class LayerProduct {
+    private LayerProduct() {}
 
     /** Each of the matrices has one for each group. */
     static <T extends Number> void run(
@@ -39,7 +39,7 @@ final class UnfoldedProduct {
     private static void run(Launcher on, Layer<?> layer, Product<?> product, TiledMatrix a, TiledMatrix b) {
         DeviceInfo info = on.device().info();
         int bytes = ElementType.of(layer.in().array()).bytes();
-        Tiles.Choice best = Tiles.of(info, layer).fastest(info, product, bytes);
+        TileChoices.Choice best = TileChoices.of(info, layer).fastest(info, product, bytes);
         TensorCoreProduct tiles = best.tiles();
         TileOperand left = new TileOperand(a, 0, 1);
         TileOperand right = new TileOperand(b, 0, 1);

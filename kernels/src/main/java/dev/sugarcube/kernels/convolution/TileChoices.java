@@ -2,7 +2,6 @@ package dev.sugarcube.kernels.convolution;
 
 import dev.sugarcube.DeviceFeature;
 import dev.sugarcube.DeviceInfo;
-import dev.sugarcube.kernels.common.GroupSizes;
 import dev.sugarcube.kernels.product.Parts;
 import dev.sugarcube.kernels.product.Product;
 import dev.sugarcube.kernels.product.TensorCoreProduct;
@@ -17,7 +16,7 @@ import java.util.List;
  * @param multiply the microseconds of a multiply-add in one multiprocessor
  * @param copy those of an element's way into a tile, which overlaps the products
  * @param store those of a stored sum
- * @param resident groups that are smaller than so many items run side by side, and hide each other's stores
+ * @param resident groups that are smaller than so many items run side by side, and partly hide each other's stores
  */
 record TileChoices(double multiply, double copy, double store, int resident, List<TensorCoreProduct> sizes) {
     record Choice(TensorCoreProduct tiles, Parts parts, double microseconds) {}
@@ -35,6 +34,7 @@ record TileChoices(double multiply, double copy, double store, int resident, Lis
                     new TensorCoreProduct(128, 128, 64, 6, 256),
                     new TensorCoreProduct(256, 64, 64, 5, 256),
                     new TensorCoreProduct(64, 192, 64, 6, 128),
+                    new TensorCoreProduct(64, 128, 128, 4, 128),
                     new TensorCoreProduct(64, 64, 128, 6, 128),
                     new TensorCoreProduct(128, 16, 64, 4, 128)));
 
@@ -47,15 +47,16 @@ record TileChoices(double multiply, double copy, double store, int resident, Lis
                     new TensorCoreProduct(128, 256, 64, 4, 256),
                     new TensorCoreProduct(128, 128, 64, 3, 256),
                     new TensorCoreProduct(128, 128, 32, 4, 128),
+                    new TensorCoreProduct(256, 64, 64, 5, 256),
                     new TensorCoreProduct(128, 64, 64, 3, 128),
                     new TensorCoreProduct(64, 128, 64, 4, 128),
                     new TensorCoreProduct(64, 64, 64, 4, 128),
                     new TensorCoreProduct(128, 16, 64, 4, 128)));
 
     private static final TileChoices WITH_REGISTER_COPIES = new TileChoices(
-            1.25e-6,
-            85e-6,
-            200e-6,
+            1.07e-6,
+            68e-6,
+            140e-6,
             256,
             List.of(
                     new TensorCoreProduct(128, 256, 32, 1, 256),
@@ -70,7 +71,7 @@ record TileChoices(double multiply, double copy, double store, int resident, Lis
             7e-6,
             300e-6,
             78e-6,
-            256,
+            128,
             List.of(
                     new TensorCoreProduct(128, 64, 16, 2, 64),
                     new TensorCoreProduct(64, 64, 16, 2, 64),
@@ -94,6 +95,9 @@ record TileChoices(double multiply, double copy, double store, int resident, Lis
 
     private static final double PER_PARTIAL_SUM = 1.2e-6;
 
+    /** For a driver that does not tell: the multiprocessors of the GPU behind the figures. */
+    private static final int USUAL_UNITS = 132;
+
     /** Parts are tried that give each multiprocessor up to so many groups. */
     private static final int MAX_WAVES = 4;
 
@@ -105,7 +109,8 @@ record TileChoices(double multiply, double copy, double store, int resident, Lis
     static TileChoices of(DeviceInfo info, Layer<?> layer) {
         int bytes = ElementType.of(layer.in().array()).bytes();
         if (!info.isGpu()) {
-            return new TileChoices(WITHOUT_UNITS.multiply, WITHOUT_UNITS.copy, WITHOUT_UNITS.store, 0, List.of(SMALLEST));
+            return new TileChoices(
+                    WITHOUT_UNITS.multiply, WITHOUT_UNITS.copy, WITHOUT_UNITS.store, 0, List.of(SMALLEST));
         } else if (bytes == Double.BYTES) {
             return OF_DOUBLES;
         } else if (!TileOperand.hasUnits(info, false, layer.in().array())) {
@@ -114,18 +119,16 @@ record TileChoices(double multiply, double copy, double store, int resident, Lis
             return WITH_REGISTER_COPIES;
         }
         boolean suitsEngine = layer.isPointwise() || layer.groupChannels() % BOX_CHANNELS == 0;
-        return suitsEngine && fits(info, WITH_COPY_ENGINE.sizes.getFirst(), bytes)
-                ? WITH_COPY_ENGINE
-                : WITH_ASYNC_COPIES;
+        return suitsEngine && WITH_COPY_ENGINE.sizes.getFirst().fits(info) ? WITH_COPY_ENGINE : WITH_ASYNC_COPIES;
     }
 
     /** The earlier size wins a tie. */
     Choice fastest(DeviceInfo info, Product<?> product, int elementBytes) {
-        int units = GroupSizes.units(info);
+        int units = info.computeUnits().orElse(USUAL_UNITS);
         long least = Math.min(product.depth() / MAX_DEPTH, MAX_PARTIAL_SUMS / product.tiles(1, 1));
         Choice best = new Choice(SMALLEST, Parts.of(product.depth(), (int) least, 1), Double.POSITIVE_INFINITY);
         for (TensorCoreProduct tiles : sizes) {
-            for (int waves = 0; waves <= MAX_WAVES && fits(info, tiles, elementBytes); waves++) {
+            for (int waves = 0; waves <= MAX_WAVES && tiles.fits(info, elementBytes); waves++) {
                 long parts = Math.max((long) waves * units / product.tiles(tiles.rows(), tiles.columns()), least);
                 Choice choice = choice(product, tiles, Parts.of(product.depth(), (int) parts, tiles.depth()), units);
                 best = choice.microseconds() < best.microseconds() ? choice : best;
@@ -134,19 +137,14 @@ record TileChoices(double multiply, double copy, double store, int resident, Lis
         return best;
     }
 
-    private static boolean fits(DeviceInfo info, TensorCoreProduct tiles, int elementBytes) {
-        int stage = TileOperand.sharedBytes(info, tiles.rows(), tiles.depth())
-                + TileOperand.sharedBytes(info, tiles.depth(), tiles.columns());
-        return TileOperand.fits(info, tiles.groupSize(), tiles.stages() * stage * elementBytes / Short.BYTES);
-    }
-
     private Choice choice(Product<?> product, TensorCoreProduct tiles, Parts parts, int units) {
         long waves = Math.ceilDiv(product.tiles(tiles.rows(), tiles.columns()) * parts.count(), units);
         int together = Math.max(resident / tiles.groupSize(), 1);
         int area = tiles.rows() * tiles.columns();
+        // Partial sums are floats, and so take twice the bytes.
+        double storing = area * store * Math.min(parts.count(), 2) / Math.sqrt(together);
         double terms = Math.ceil((double) Math.min(parts.length(), product.depth()) / tiles.depth()) * tiles.depth();
-        double each =
-                terms * Math.max(area * multiply, (tiles.rows() + tiles.columns()) * copy) + area * store / together;
+        double each = terms * Math.max(area * multiply, (tiles.rows() + tiles.columns()) * copy) + storing;
         double adding = parts.count() == 1 ? 0 : ADDING + PER_PARTIAL_SUM * product.tiles(1, 1) * parts.count();
         return new Choice(tiles, parts, Math.ceilDiv(waves, together) * together * each + adding);
     }

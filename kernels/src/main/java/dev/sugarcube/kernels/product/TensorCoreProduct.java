@@ -157,8 +157,13 @@ public record TensorCoreProduct(
     }
 
     public boolean fits(DeviceInfo info) {
+        return fits(info, Short.BYTES);
+    }
+
+    /** Here the depth counts the operands' elements, whatever their size. */
+    public boolean fits(DeviceInfo info, int elementBytes) {
         int tiles = TileOperand.sharedBytes(info, rows, depth) + TileOperand.sharedBytes(info, depth, columns);
-        return TileOperand.fits(info, groupSize, stages * tiles);
+        return TileOperand.fits(info, groupSize, stages * tiles * elementBytes / Short.BYTES);
     }
 
     /**

@@ -122,7 +122,9 @@ final class DecodingCopier extends Copier<ComputedSource> {
         forOwnRuns(source.runWords(), (own, firstLine, linesAhead, word) -> {
             int line = firstLine + linesAhead;
             // A finder has given zeros for what lies outside.
-            int exists = finder != null ? -1 : source.ifHas(from, line, layout.format().elementsIn(word), -1, 0);
+            int exists = finder != null
+                    ? -1
+                    : source.ifHas(from, line, layout.format().elementsIn(word), -1, 0);
             int[] words = new int[runs.heldWords()];
             for (@Unroll int i = 0; i < words.length; i++) {
                 words[i] = loaded[own * words.length + i];

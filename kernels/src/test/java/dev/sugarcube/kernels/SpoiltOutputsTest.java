@@ -10,6 +10,7 @@ import dev.sugarcube.IntArray;
 import dev.sugarcube.IntParam;
 import dev.sugarcube.KernelFaultException;
 import dev.sugarcube.Layout;
+import dev.sugarcube.LongArray;
 import dev.sugarcube.Tensor;
 import dev.sugarcube.testing.AlsoOn;
 import dev.sugarcube.testing.CpuAsGpu;
@@ -19,6 +20,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /** A call makes the elements that it writes readable after a fault, and no others. */
 @SoftwareGpus({})
@@ -116,18 +118,22 @@ class SpoiltOutputsTest {
         FloatArray noise = gpu.floats(n);
         IntArray indices = gpu.ints(n);
         IntArray bins = gpu.ints(2);
+        LongArray wide = gpu.longs(n);
 
         replayWithFault(gpu, () -> {
             List.of(sums, sorted, noise).forEach(array -> spoil(gpu, array));
             List.of(indices, bins).forEach(array -> spoil(gpu, array));
             Scan.inclusiveSum(gpu, x, sums);
             Sort.withIndices(gpu, sums, sorted, indices);
+            spoil(gpu, wide.asInts());
+            Sort.withIndices(gpu, sums, sorted, wide);
             Histogram.ofIntegers(gpu, indices, bins);
             Philox.fillUniform(gpu, noise, 1, 0);
         });
 
         assertThat(sorted.toArray()).isEqualTo(sums.toArray()).endsWith(n);
         assertThat(indices.toArray()).isEqualTo(IntStream.range(0, n).toArray());
+        assertThat(wide.toArray()).isEqualTo(LongStream.range(0, n).toArray());
         assertThat(bins.toArray()).containsExactly(1, 1);
         assertThat(noise.toArray()).startsWith(Philox.uniform(1, 0, 0).get(0));
     }

@@ -2,6 +2,8 @@ package dev.sugarcube.kernels.sort;
 
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.Launcher;
+import dev.sugarcube.Tensor;
+import dev.sugarcube.kernels.common.Arguments;
 import dev.sugarcube.kernels.common.Scratch;
 import dev.sugarcube.kernels.types.ElementType;
 import java.util.List;
@@ -39,6 +41,11 @@ public record Entries(ArrayLines keys, @Nullable ArrayLines values) {
     /** The classes of the arrays. */
     List<?> kind() {
         return arrays().map(Object::getClass).toList();
+    }
+
+    /** A view that promises to overwrite the whole arrays. */
+    Launcher overwrittenBy(Launcher on) {
+        return on.overwriting(arrays().map(Arguments::line).toArray(Tensor<?>[]::new));
     }
 
     private Stream<DeviceArray> arrays() {

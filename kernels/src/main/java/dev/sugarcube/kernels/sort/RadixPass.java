@@ -1,6 +1,5 @@
 package dev.sugarcube.kernels.sort;
 
-import dev.sugarcube.Grid;
 import dev.sugarcube.Item;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Unroll;
@@ -24,25 +23,21 @@ record RadixPass<K extends Number>(DigitTiles<K> tiles, DigitCounts counts, Entr
     }
 
     void move(Launcher on) {
-        on.launch(
-                Grid.of(in.count() * tiles.tiles().value(), tiles.tiling().radix()),
-                item -> moveTile(item, in.valueBits()));
+        on.launch(tiles.grid(), item -> moveTile(item, in.valueBits()));
     }
 
     private <V extends Number> void moveTile(Item item, ElementType<V> valueBits) {
         Tiling tiling = tiles.tiling();
         TileSorter sorter = new TileSorter(item, tiling);
-        int line = tiles.tiles().quotient(item.groupIndex());
-        int tile = tiles.tiles().remainder(item.groupIndex());
-        int start = tile * tiling.length() + sorter.subgroupStart();
-        Registers<K> keys =
-                tiles.load(line, start, tiling.ordered(), item.subgroup().lane());
-        int destination = counts.destination(item, tiles, line, tile);
+        int line = tiles.line(item);
+        Registers<K> keys = tiles.load(
+                item, sorter.subgroupStart(), tiling.ordered(), item.subgroup().lane());
+        int destination = counts.destination(item, tiles);
         int[] shifts = item.sharedInts(tiling.radix());
         Registers<Integer> places = sorter.places(
                 slot -> tiles.digit(keys.get(slot)), first -> shifts[item.localIndex()] = destination - first);
 
-        Registers<V> values = loadValues(item, line, start, valueBits);
+        Registers<V> values = loadValues(item, line, tiles.position(item, sorter.subgroupStart()), valueBits);
         Registers<K> orderedKeys = sorter.reorder(tiles.bits(), keys, places);
         if (out.values() != null) {
             item.barrier();

@@ -1,5 +1,6 @@
 package dev.sugarcube.kernels.sort;
 
+import dev.sugarcube.DeviceArray;
 import dev.sugarcube.DeviceInfo;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.kernels.common.Divisor;
@@ -22,11 +23,18 @@ final class RadixSort {
     private static final int MANY_KEYS = 1 << 21;
     private static final int SHARED_BYTES_FOR_MANY = 36 << 10;
 
+    /** So many fill the 48 KiB of shared memory that shaders get. That is their quickest tile, but as PTX it takes too many registers. */
+    private static final int MOST_SLOTS = 36;
+
+    private static final int MOST_KEYS = 1 << 23;
+    private static final int SHARED_BYTES_FOR_MOST = 46 << 10;
+    private static final int SHARED_BYTES_OF_SHADERS = 48 << 10;
+
     private RadixSort() {}
 
     static void sort(Launcher on, KeyOrder order, Entries in, Entries out) {
         DeviceInfo info = on.device().info();
-        Tiling tiling = Tiling.of(on, slotsFor(info, in.count() * in.length()));
+        Tiling tiling = Tiling.of(on, slotsFor(info, in));
         int tiles = Math.ceilDiv(in.length(), tiling.length());
         int digits = Math.ceilDiv(order.type().bits(), tiling.digitBits());
         // The passes write to temporaries and outputs in turn. Repeating the last digit lets a temporary go first.
@@ -56,21 +64,34 @@ final class RadixSort {
         }
     }
 
-    /** An output serves between passes too, if it is like a temporary. One with gaps is not, as they may be spoilt. Indices travel as ints, whatever they end as. */
+    /**
+     * An output's array serves between passes too, unless it has gaps. Indices travel as ints, and so in half of an array of longs.
+     */
     private static ArrayLines stopover(Scratch scratch, ArrayLines model, ArrayLines output) {
-        return output.array().getClass() == model.array().getClass()
-                        && output.length() == model.length()
-                        && output.array().longLength() == model.array().longLength()
-                        && output.lines().isDense()
-                ? output
-                : ArrayLines.scratch(scratch, model.type(), model.count(), model.length());
+        DeviceArray array = output.array();
+        if (output.length() != model.length()
+                || array.longLength() != model.array().longLength()) {
+            return ArrayLines.scratch(scratch, model.type(), model.count(), model.length());
+        }
+        boolean isWider = output.type().bytes() > model.type().bytes();
+        return ArrayLines.rows(
+                isWider ? array.slice(0, Math.ceilDiv(array.length(), 2)).asInts() : array,
+                model.count(),
+                model.length());
     }
 
-    private static int slotsFor(DeviceInfo info, int keys) {
+    private static int slotsFor(DeviceInfo info, Entries in) {
+        int keys = in.count() * in.length();
+        int sharedBytes = info.maxSharedBytes();
         if (keys <= FEW_KEYS) {
             return Striping.WIDE;
         }
-        return keys >= MANY_KEYS && info.maxSharedBytes() >= SHARED_BYTES_FOR_MANY ? MANY_SLOTS : SLOTS;
+        if (keys < MANY_KEYS || sharedBytes < SHARED_BYTES_FOR_MANY) {
+            return SLOTS;
+        }
+        boolean isNarrow = in.keys().type().words() == 1 && in.valueBits().words() == 1;
+        boolean isFilled = sharedBytes >= SHARED_BYTES_FOR_MOST && sharedBytes <= SHARED_BYTES_OF_SHADERS;
+        return keys >= MOST_KEYS && isNarrow && isFilled ? MOST_SLOTS : MANY_SLOTS;
     }
 
     private static void run(Launcher on, List<RadixPass<?>> passes, int kind) {
@@ -92,7 +113,7 @@ final class RadixSort {
                 passes.get(i).count(on);
             }
             passes.get(i).scan(on);
-            passes.get(i).move(on);
+            passes.get(i).move(i == passes.size() - 1 ? on : passes.get(i).out().overwrittenBy(on));
         }
     }
 }

@@ -7,6 +7,7 @@ import dev.sugarcube.GridKernel;
 import dev.sugarcube.Item;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Reduction;
+import dev.sugarcube.Subgroup;
 import dev.sugarcube.Unroll;
 import dev.sugarcube.kernels.common.Divisor;
 import dev.sugarcube.kernels.common.GroupSizes;
@@ -54,8 +55,9 @@ record RankSort<K extends Number>(
 
     @Override
     public void run(Item item) {
-        int team = item.globalIndex() / teamSize;
-        int member = item.localIndex() % teamSize;
+        Subgroup subgroup = item.subgroup();
+        int team = teamSize == 1 ? item.globalIndex() : item.groupIndex() * subgroup.count() + subgroup.index();
+        int member = teamSize == 1 ? 0 : subgroup.lane();
         int line = Math.min(teams.quotient(team), in.count() - 1);
         Entries.Row from = in.get(line);
         int length = in.length();
@@ -67,7 +69,7 @@ record RankSort<K extends Number>(
         count(from, first + member, length, own, ranks, false);
 
         for (@Unroll int slot = 0; slot < KEYS_PER_TEAM; slot++) {
-            int rank = teamSize == 1 ? ranks[slot] : item.subgroup().reduce(Reduction.SUM, ranks[slot]);
+            int rank = teamSize == 1 ? ranks[slot] : subgroup.reduce(Reduction.SUM, ranks[slot]);
             for (@Unroll int earlier = 0; earlier < slot; earlier++) {
                 rank += own.get(earlier).equals(own.get(slot)) ? 1 : 0;
             }

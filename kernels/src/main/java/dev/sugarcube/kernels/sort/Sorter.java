@@ -3,7 +3,6 @@ package dev.sugarcube.kernels.sort;
 import dev.sugarcube.DeviceArray;
 import dev.sugarcube.Grid;
 import dev.sugarcube.Launcher;
-import dev.sugarcube.kernels.common.Arguments;
 import dev.sugarcube.kernels.common.Divisor;
 import dev.sugarcube.kernels.common.Scratch;
 import org.jspecify.annotations.Nullable;
@@ -35,14 +34,13 @@ public final class Sorter {
             @Nullable DeviceArray values,
             @Nullable DeviceArray sortedValues,
             boolean descends) {
-        Launcher writer = sortedValues == null
-                ? on.overwriting(Arguments.line(sortedKeys))
-                : on.overwriting(Arguments.line(sortedKeys), Arguments.line(sortedValues));
+        Entries in = Entries.of(keys, values);
+        Entries out = Entries.of(sortedKeys, sortedValues);
+        Launcher writer = out.overwrittenBy(on);
         if (on.device().info().runsInJvm() && !descends && keys.length() > 0) {
-            boolean overlaps = Entries.of(keys, values).overlaps(Entries.of(sortedKeys, sortedValues));
-            CpuSort.sort(writer, new CpuKeys(keys, values), new CpuKeys(sortedKeys, sortedValues), overlaps);
+            CpuSort.sort(writer, new CpuKeys(keys, values), new CpuKeys(sortedKeys, sortedValues), in.overlaps(out));
         } else {
-            sort(writer, Entries.of(keys, values), Entries.of(sortedKeys, sortedValues), descends);
+            sort(writer, in, out, descends);
         }
     }
 

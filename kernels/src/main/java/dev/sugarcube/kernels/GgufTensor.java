@@ -32,7 +32,7 @@ public final class GgufTensor {
         return type;
     }
 
-    /** As for a {@link Layout}, with the length of a row last. The file lists the sizes the other way round. */
+    /** As for a {@link dev.sugarcube.Layout}, with the length of a row last. The file lists the sizes the other way round. */
     public int[] shape() {
         return shape.stream().mapToInt(Integer::intValue).toArray();
     }

@@ -97,6 +97,11 @@ public final class Accumulator {
         sums.combine(rowValues.parts, operator);
     }
 
+    /** Multiplies each element by the value of its row. Some devices skip that for runs of rows whose factors are all one. */
+    public void scaleRows(RowValues factors) {
+        sums.scaleRows(factors.parts);
+    }
+
     /**
      * Replaces each element by {@code operator.apply(element, elementOfTheOther)}. The other accumulator has the same
      * size, and may be this one.

@@ -46,6 +46,11 @@ public enum DeviceFeature {
      */
     ASYNC_TILE_COPIES,
     /**
+     * Matrix units that 128 items drive together, and that multiply while the kernel runs on, as Hopper's do. They favour
+     * one large group on each multiprocessor, where other units favour several small ones.
+     */
+    ASYNC_MATRIX_UNITS,
+    /**
      * A compiler that can be told to keep float operations in their order. Without it the results are Java's all the same, but
      * Sugarcube guards the operands, which takes more instructions and registers.
      */

@@ -118,6 +118,9 @@ public final class DeviceInfo {
         if (matrixUnits.kind().isPtx()) {
             features.add(DeviceFeature.ASYNC_TILE_COPIES);
         }
+        if (matrixUnits.kind() == MatrixUnits.Kind.WARPGROUP) {
+            features.add(DeviceFeature.ASYNC_MATRIX_UNITS);
+        }
         return Collections.unmodifiableSet(features);
     }
 

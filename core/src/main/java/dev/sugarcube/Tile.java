@@ -31,6 +31,15 @@ public final class Tile {
         return new Tile(Tiles.load(item, matrix.source, rows, columns, position.place));
     }
 
+    /**
+     * Like {@link #load}, for the left factor of many products. Where a device's units can take that from registers, the items
+     * keep a copy there, which costs them a register for every two of their share of the elements.
+     */
+    public static Tile loadLeft(
+            Item item, TiledMatrix matrix, @Comptime int rows, @Comptime int columns, TilePosition position) {
+        return new Tile(Tiles.loadLeft(item, matrix.source, rows, columns, position.place));
+    }
+
     /** The number of rows, which is a constant to the compiler. */
     public int rows() {
         return factor.rows();

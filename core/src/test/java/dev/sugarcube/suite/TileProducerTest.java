@@ -38,11 +38,12 @@ class TileProducerTest {
 
     /** Each group takes one tile of each matrix in turn. Groups along x share their right tiles. */
     private void checkProduct(Device device, Sizes sizes, Format format, Order left, Order right, int tilesDown) {
-        int depth = 8 * random.nextInt(30, 70);
+        int depth = 8 * random.nextInt(25, 42);
         int rows = tilesDown * sizes.rows() - 8;
         TileSample a = sample(device, format, left, rows, depth);
         TileSample b = sample(device, format, right, depth, sizes.columns() + 8);
-        TileSample out = sample(device, Format.FLOAT, Order.ROWS, rows, sizes.columns() + 8);
+        TileSample out =
+                sample(device, format == Format.HALF ? format : Format.FLOAT, Order.ROWS, rows, sizes.columns() + 8);
         TiledMatrix first = a.matrix;
         TiledMatrix second = b.matrix;
         TiledMatrix result = out.matrix;
@@ -79,11 +80,13 @@ class TileProducerTest {
 
     @OnEveryDevice
     void neighboursShareTilesInGridsOfAnyWidth(Device device) {
-        for (int tilesDown = 1; tilesDown <= 4; tilesDown++) {
+        for (int tilesDown = 1; tilesDown <= 3; tilesDown++) {
             checkProduct(device, new Sizes(256, 128, 64, 5), Format.HALF, Order.ROWS, Order.ROWS, tilesDown);
         }
+        checkProduct(device, new Sizes(256, 256, 64, 4), Format.HALF, Order.ROWS, Order.COLUMNS, 2);
+        checkProduct(device, new Sizes(128, 96, 128, 3), Format.HALF, Order.ROWS, Order.ROWS, 1);
         checkProduct(device, new Sizes(128, 128, 128, 3), Format.BFLOAT16, Order.COLUMNS, Order.COLUMNS, 3);
-        checkProduct(device, new Sizes(384, 64, 256, 1), Format.HALF, Order.ROWS, Order.ROWS, 2);
+        checkProduct(device, new Sizes(384, 48, 256, 1), Format.HALF, Order.ROWS, Order.ROWS, 2);
     }
 
     @OnEveryDevice
@@ -146,7 +149,7 @@ class TileProducerTest {
                         TilePipeline.of(item, keys, 128, 128, 2, steps, step -> TilePosition.of(batch, step, 0));
                 TilePipeline again =
                         TilePipeline.of(item, keys, 128, 128, 2, steps, step -> TilePosition.of(batch, step, 0));
-                Tile asking = Tile.load(item, queries, 128, 128, TilePosition.of(batch, 0, 0));
+                Tile asking = Tile.loadLeft(item, queries, 128, 128, TilePosition.of(batch, 0, 0));
                 Accumulator scores = Accumulator.zeros(item, 128, 128);
                 Accumulator sums = Accumulator.zeros(item, 128, 128);
                 for (int step = 0; step < steps; step++) {

@@ -163,7 +163,10 @@ class TileTest {
         assumeTrue(device.info().has(DeviceFeature.HALF_MATRIX_UNITS));
         try (Device without = Sugarcube.open(device.info().id(), Settings.of().with("matrixUnits", "none"))) {
             assertThat(without.info().features())
-                    .doesNotContain(DeviceFeature.HALF_MATRIX_UNITS, DeviceFeature.ASYNC_TILE_COPIES);
+                    .doesNotContain(
+                            DeviceFeature.HALF_MATRIX_UNITS,
+                            DeviceFeature.ASYNC_TILE_COPIES,
+                            DeviceFeature.ASYNC_MATRIX_UNITS);
         }
     }
 
@@ -197,12 +200,16 @@ class TileTest {
                     TilePipeline.of(item, right, 16, 16, 1, 1, _ -> corner).next();
             Accumulator scores = Accumulator.zeros(item, rows, 16);
             scores.fill(7);
-            scores.multiply(Tile.load(item, left, rows, 16, corner), square.transposed());
+            scores.multiply(Tile.loadLeft(item, left, rows, 16, corner), square.transposed());
             scores.update((row, column, value) -> column == row % 16 ? 3 : value);
             RowValues most = scores.reduceRows(Math::max).zip(scores.rowValues(5), Math::max);
             scores.update(most.map(value -> value - 1), (value, shift) -> value - shift);
             Accumulator sums = Accumulator.zeros(item, rows, 16);
-            sums.update((row, column, _) -> row - 2 * column);
+            // Where a subgroup's rows all have the factor one, a device may skip them.
+            sums.update((row, _, _) -> row == 9 ? 0.5f : 1);
+            RowValues factors = sums.reduceRows(Math::max);
+            sums.update((row, column, _) -> (row - 2 * column) * (row == 9 ? 2 : 1));
+            sums.scaleRows(factors);
             sums.multiplyAdd(scores, square);
             scores.zip(sums, (score, sum) -> sum - 2 * score);
             sums.zip(sums, (value, same) -> 3 * value - same);

@@ -26,6 +26,7 @@ import dev.sugarcube.routines.tiles.cpu.CpuSums;
 import dev.sugarcube.routines.tiles.cpu.LineCopier;
 import dev.sugarcube.routines.tiles.mma.AsyncCopier;
 import dev.sugarcube.routines.tiles.mma.BandSums;
+import dev.sugarcube.routines.tiles.mma.BandTile;
 import dev.sugarcube.routines.tiles.mma.DoubleProduct;
 import dev.sugarcube.routines.tiles.mma.WarpProduct;
 import dev.sugarcube.routines.tiles.plain.PlainProduct;
@@ -100,6 +101,11 @@ public final class Tiles {
         return tile.kept();
     }
 
+    /** The same for a tile that is best kept in registers. */
+    public static Factor loadLeft(Item item, MatrixBatch source, int rows, int columns, Place place) {
+        return BandTile.of(item, load(item, source, rows, columns, place));
+    }
+
     /** Sets the sums to the product of two tiles, or adds it to them. */
     public static void multiply(Sums sums, Factor left, Factor right, boolean adds) {
         TileRules.requireProduct(sums, left.rows(), left.columns(), right.shared());
@@ -109,6 +115,8 @@ public final class Tiles {
                 sums.fill(0);
             }
             CooperativeProduct.multiplyAdd((CooperativeSums) sums, held, right.shared());
+        } else if (left instanceof BandTile held) {
+            multiply((BandSums) sums, held.words, right.shared(), adds);
         } else {
             multiplyShared(sums, left.shared(), right.shared(), adds);
         }
@@ -170,10 +178,17 @@ public final class Tiles {
         for (@Unroll int i = 0; i < words.length; i++) {
             words[i] = PackedElements.pack(format, left.floats()[2 * i], left.floats()[2 * i + 1]);
         }
+        multiply(sums, words, right, true);
+    }
+
+    private static void multiply(BandSums sums, int[] words, SharedTile right, boolean adds) {
         SharedTile.prepare(sums.item, right, right);
         if (WarpgroupProduct.takes(sums.item, right)) {
-            WarpgroupProduct.multiply(sums, words, right, true);
+            WarpgroupProduct.multiply(sums, words, right, adds);
         } else {
+            if (!adds) {
+                sums.fill(0);
+            }
             WarpProduct.multiplyAdd(sums, words, right);
             SharedTile.finishReads(sums.item, right, right);
         }

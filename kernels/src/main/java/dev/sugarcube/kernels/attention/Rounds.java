@@ -1,6 +1,8 @@
 package dev.sugarcube.kernels.attention;
 
 import dev.sugarcube.Comptime;
+import dev.sugarcube.Grid;
+import dev.sugarcube.Item;
 import dev.sugarcube.kernels.attention.heads.Heads;
 import dev.sugarcube.kernels.common.Divisor;
 import java.util.function.Consumer;
@@ -10,17 +12,44 @@ import java.util.function.Consumer;
  * keys. So a group takes a tile along with its mirror image, which is as far from the end of all tiles as it is from their start.
  * The tiles of the last heads come singly, the longest first, in rounds that go back and forth over the groups.
  *
- * @param tiles of each head
+ * @param width how many neighbours along x take consecutive tiles. Where all see the same keys, two can share their copies.
+ * @param groups along the other axis
+ * @param tiles of each head, where neighbours' count as one
  * @param paired how many tiles come with their mirror images
  * @param lastHeads how many heads the others belong to
  */
-record Rounds(@Comptime boolean isCausal, int groups, Divisor tiles, int count, int paired, Divisor lastHeads) {
+record Rounds(
+        @Comptime boolean isCausal,
+        @Comptime int width,
+        int groups,
+        Divisor tiles,
+        int count,
+        int paired,
+        Divisor lastHeads) {
     /** So many rounds of single tiles even out the groups. */
     private static final int LAST_ROUNDS = 3;
 
-    static Rounds of(boolean isCausal, int heads, int tiles, int groups) {
+    static Rounds of(boolean isCausal, int heads, int allTiles, int units) {
+        int width = !isCausal && allTiles % 2 == 0 && units > 1 ? 2 : 1;
+        int tiles = allTiles / width;
+        int groups = units / width;
         int last = Math.min(heads, Math.ceilDiv(LAST_ROUNDS * groups, tiles));
-        return new Rounds(isCausal, groups, Divisor.of(tiles), heads * tiles, (heads - last) * tiles, Divisor.of(last));
+        return new Rounds(
+                isCausal, width, groups, Divisor.of(tiles), heads * tiles, (heads - last) * tiles, Divisor.of(last));
+    }
+
+    Grid grid(int groupSize) {
+        return width == 1 ? Grid.of(groups, groupSize) : Grid.of(width, groups, groupSize, 1);
+    }
+
+    void forEach(Item item, Consumer<Heads.Turn> action) {
+        if (width == 1) {
+            forEach(item.groupIndex(), action);
+        } else {
+            forEach(
+                    item.groupY(),
+                    run -> action.accept(new Heads.Turn(run.head(), run.tile() * width + item.groupX())));
+        }
     }
 
     void forEach(int group, Consumer<Heads.Turn> action) {

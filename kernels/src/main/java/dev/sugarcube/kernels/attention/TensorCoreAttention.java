@@ -38,8 +38,8 @@ import org.jspecify.annotations.Nullable;
  * Flash attention on the matrix units. A group takes a tile of queries through the keys, and keeps for each query the greatest
  * score so far, and its weights' sum and its output relative to that.
  *
- * @param overlaps whether the softmax of each step comes between the product of the step before and that product's first use, so
- *     that asynchronous units do both at once. That doubles its code.
+ * @param overlaps whether each step's keys are multiplied before the values of the step before, so that asynchronous units are
+ *     busy during its softmax. That doubles its code.
  */
 public record TensorCoreAttention(
         @Comptime int queries,
@@ -62,9 +62,12 @@ public record TensorCoreAttention(
 
     private static final int MAX_SUMS_PER_ITEM = 160;
 
+    private static final int NARROW_FEATURES = 128;
+
     /** The largest first. */
     public static final List<TensorCoreAttention> SIZES = List.of(
             new TensorCoreAttention(128, 128, 2, 256, true),
+            new TensorCoreAttention(128, 64, 2, 256, true),
             new TensorCoreAttention(64, 128, 2, 128, false),
             new TensorCoreAttention(64, 64, 2, 128, false),
             new TensorCoreAttention(64, 32, 1, 128, false),
@@ -121,10 +124,16 @@ public record TensorCoreAttention(
                         ? SIZES.stream()
                         : CooperativeSizes.of(MatrixUnits.features(heads.keys()), MatrixUnits.features(heads.values())))
                 .filter(size -> suits && size.queries <= queries && size.keys <= keys)
+                .filter(size -> !isAsync || info.has(DeviceFeature.ASYNC_MATRIX_UNITS) || size.isSmall(heads))
                 .filter(size -> pages == null || pages.size().value() % size.keys == 0)
                 .flatMap(size -> pages == null || !isAsync ? Stream.of(size) : Stream.of(size.forPages(), size))
                 .filter(size -> size.fits(info, heads))
                 .findFirst();
+    }
+
+    /** Units that keep their items waiting need several groups on a multiprocessor. */
+    private boolean isSmall(Heads heads) {
+        return !overlaps && (keys <= SMALL_SIDE || heads.values().columns() <= SMALL_SIDE);
     }
 
     /** A tile lies within a page. Where that makes it small, more are on their way at once. */
@@ -159,12 +168,11 @@ public record TensorCoreAttention(
     private boolean fits(DeviceInfo info, Heads heads) {
         int keyFeatures = MatrixUnits.features(heads.keys());
         int valueFeatures = MatrixUnits.features(heads.values());
-        int stage =
-                TileOperand.sharedBytes(info, keys, keyFeatures) + TileOperand.sharedBytes(info, keys, valueFeatures);
         int lefts = info.has(DeviceFeature.ASYNC_TILE_COPIES)
-                ? TileOperand.sharedBytes(info, queries, keyFeatures) + TileOperand.sharedBytes(info, queries, keys)
+                ? TileOperand.sharedBytes(info, queries, keyFeatures)
                 : CooperativeSizes.leftFactorBytes(info, this);
-        int bytes = stages * stage
+        int bytes = keyStages(keyFeatures) * TileOperand.sharedBytes(info, keys, keyFeatures)
+                + stages * TileOperand.sharedBytes(info, keys, valueFeatures)
                 + lefts
                 + Math.max(
                         Repairs.bytes(queries, valueFeatures),
@@ -224,12 +232,11 @@ public record TensorCoreAttention(
             TileOperand out,
             Rounds rounds,
             @Nullable Retry retry) {
-        Grid grid = Grid.of(rounds.groups(), groupSize);
-        FloatArray allSquares = scratch.floats((long) rounds.groups() * groupSize);
+        Grid grid = rounds.grid(groupSize);
+        FloatArray allSquares = scratch.floats((long) rounds.width() * rounds.groups() * groupSize);
         on.fastMath().launch(grid, item -> {
             float[] squares = new float[1];
-            rounds.forEach(
-                    item.groupIndex(), turn -> squares[0] += squares(attend(item, heads, map, operands, out, turn)));
+            rounds.forEach(item, turn -> squares[0] += squares(attend(item, heads, map, operands, out, turn)));
             if (retry != null) {
                 retry.report(squares[0]);
             } else {
@@ -242,7 +249,7 @@ public record TensorCoreAttention(
         on.fastMath().launch(grid, item -> {
             if (new Repairs(item, 1, Integer.SIZE).areNeeded(allSquares.get(item.globalIndex()))) {
                 rounds.forEach(
-                        item.groupIndex(),
+                        item,
                         turn -> new Repairs(item, queries, operands.valueFeatures())
                                 .makeFromOutput(heads, Sight.clamp(turn.head(), heads.count()), turn.tile() * queries));
             }
@@ -411,36 +418,58 @@ public record TensorCoreAttention(
         int keysHead = operands.sharing().quotient(own);
         int steps = scoring.walk().steps();
         TilePosition position = TilePosition.of(operands.queries().matrixAt(batch, own), tile, 0);
-        TilePipeline keyTiles = pipeline(item, scoring, operands.keys(), keysHead, operands.keyFeatures());
-        TilePipeline valueTiles = pipeline(item, scoring, operands.values(), keysHead, operands.valueFeatures());
-        Tile asking = Tile.load(item, operands.queries().tiles(), queries, operands.keyFeatures(), position);
+        TilePipeline keyTiles = pipeline(
+                item, scoring, operands.keys(), keysHead, operands.keyFeatures(), keyStages(operands.keyFeatures()));
+        TilePipeline valueTiles =
+                pipeline(item, scoring, operands.values(), keysHead, operands.valueFeatures(), stages);
+        // Narrow queries leave room for themselves in the registers.
+        Tile asking = overlaps && Math.max(operands.keyFeatures(), operands.valueFeatures()) <= NARROW_FEATURES
+                ? Tile.loadLeft(item, operands.queries().tiles(), queries, operands.keyFeatures(), position)
+                : Tile.load(item, operands.queries().tiles(), queries, operands.keyFeatures(), position);
         Accumulator scores = Accumulator.zeros(item, queries, keys);
         OnlineSoftmax sums = new OnlineSoftmax(scoring, Accumulator.zeros(item, queries, operands.valueFeatures()));
         if (!overlaps) {
             for (int step = 0; step < steps; step++) {
                 scores.multiply(asking, keyTiles.next().transposed());
-                sums.shrink(sums.weigh(scores, step));
+                sums.survey(scores, step);
+                sums.weigh(scores);
+                sums.shrink();
                 sums.out.multiplyAdd(scores, valueTiles.next());
             }
         } else if (steps > 0) {
             scores.multiply(asking, keyTiles.next().transposed());
-            var _ = sums.weigh(scores, 0);
+            sums.survey(scores, 0);
             for (int step = 1; step < steps; step++) {
-                sums.out.multiplyAdd(scores, valueTiles.next());
-                scores.multiply(asking, keyTiles.next().transposed());
-                sums.shrink(sums.weigh(scores, step));
+                // With all waits first, the weights are rounded in the gaps between their exponentials.
+                Tile nextKeys = keyTiles.next();
+                addWeighted(sums, scores, valueTiles);
+                scores.multiply(asking, nextKeys.transposed());
+                sums.survey(scores, step);
             }
-            sums.out.multiplyAdd(scores, valueTiles.next());
+            addWeighted(sums, scores, valueTiles);
         }
         sums.finish();
         return sums;
     }
 
-    private TilePipeline pipeline(Item item, TileScores scoring, TileOperand operand, int head, int features) {
+    private static void addWeighted(OnlineSoftmax sums, Accumulator scores, TilePipeline valueTiles) {
+        sums.shrink();
+        Tile values = valueTiles.next();
+        sums.weigh(scores);
+        sums.out.multiplyAdd(scores, values);
+    }
+
+    /** Overlapped steps ask for their keys early, so narrow ones get a further stage. */
+    private int keyStages(int keyFeatures) {
+        return overlaps && keyFeatures <= NARROW_FEATURES ? stages + 1 : stages;
+    }
+
+    private TilePipeline pipeline(
+            Item item, TileScores scoring, TileOperand operand, int head, int features, int ownStages) {
         Pages pages = scoring.sight().heads().cache().pages();
         int batch = scoring.sight().batch();
         Walk walk = scoring.walk();
-        return TilePipeline.of(item, operand.tiles(), keys, features, stages, walk.steps(), step -> {
+        return TilePipeline.of(item, operand.tiles(), keys, features, ownStages, walk.steps(), step -> {
             int tile = walk.tile(step);
             return pages == null
                     ? TilePosition.of(operand.matrixAt(batch, head), tile, 0)

@@ -22,6 +22,9 @@ public final class TensorCorePlan {
      */
     public record Choices(List<TensorCoreProduct> large, List<TensorCoreProduct> others) {
         public static Choices of(DeviceInfo info) {
+            if (info.has(DeviceFeature.ASYNC_MATRIX_UNITS)) {
+                return WITH_ASYNC_UNITS;
+            }
             return info.has(DeviceFeature.ASYNC_TILE_COPIES) ? WITH_ASYNC_COPIES : WITH_REGISTER_COPIES;
         }
 
@@ -36,7 +39,7 @@ public final class TensorCorePlan {
     }
 
     /** A step has a fixed cost, so small tiles take deep ones. Those of one stage are for short sums. */
-    private static final Choices WITH_ASYNC_COPIES = new Choices(
+    private static final Choices WITH_ASYNC_UNITS = new Choices(
             List.of(
                     new TensorCoreProduct(128, 256, 64, 4, 256),
                     new TensorCoreProduct(128, 128, 64, 4, 256),
@@ -60,6 +63,14 @@ public final class TensorCorePlan {
                     new TensorCoreProduct(64, 64, 64, 1, 128),
                     new TensorCoreProduct(32, 32, 32, 1, 64),
                     new TensorCoreProduct(16, 16, 16, 1, 32)));
+
+    /** These fit the 99 KiB of a GeForce card. */
+    private static final Choices WITH_ASYNC_COPIES = new Choices(
+            List.of(
+                    new TensorCoreProduct(128, 128, 64, 2, 128),
+                    new TensorCoreProduct(128, 128, 32, 3, 128),
+                    new TensorCoreProduct(128, 256, 32, 3, 256)),
+            WITH_ASYNC_UNITS.others());
 
     /** A second stage costs more here, in groups that no longer run side by side, than it saves. */
     private static final Choices WITH_REGISTER_COPIES = new Choices(

@@ -232,7 +232,7 @@ public record TensorCoreProduct(
             // operand.
             Work work = new Work(product, a, b, out, Order.of(product, 2 * rows, columns), steps);
             on.launch(
-                    Grid.of(2, groups / 2, groupSize, 1),
+                    Grid.of(2, fewest(tiles / 2, groups / 2), groupSize, 1),
                     item -> tilesInTurn(item, work, new Share(item.groupY(), item.groupCountY(), 2, item.groupX())));
         } else {
             Work work = new Work(product, a, b, out, order, steps);
@@ -240,6 +240,11 @@ public record TensorCoreProduct(
                     Grid.of(groups, groupSize),
                     item -> tilesInTurn(item, work, new Share(item.groupIndex(), item.groupCount(), 1, 0)));
         }
+    }
+
+    /** The fewest groups that need no more rounds for some tiles than so many do. They stay in step, and share more in the cache. */
+    private static int fewest(int tiles, int groups) {
+        return Math.ceilDiv(tiles, Math.ceilDiv(tiles, groups));
     }
 
     private void oneTile(Item item, Work work) {

@@ -14,9 +14,9 @@ class RoundsTest {
             int heads = random.nextInt(1, 30);
             int tiles = random.nextInt(1, 12);
             Rounds rounds = Rounds.of(round % 4 != 0, heads, tiles, random.nextInt(1, 20));
-            int[] visits = new int[heads * tiles];
+            int[] visits = new int[heads * tiles / rounds.width()];
             for (int group = 0; group < rounds.groups(); group++) {
-                rounds.forEach(group, turn -> visits[turn.head() * tiles + turn.tile()]++);
+                rounds.forEach(group, turn -> visits[turn.head() * tiles / rounds.width() + turn.tile()]++);
             }
             assertThat(visits).as("%s", rounds).containsOnly(1);
         }

@@ -61,6 +61,8 @@ final class ConsumedRing implements PtxRing {
 
     @Override
     public void close() {
+        // Other lanes may still read a tile that was loaded alone.
+        module.add("bar.warp.sync", "-1");
         release(0);
         module.whilePositive(pending, () -> {
             await();

@@ -9,6 +9,7 @@ import dev.sugarcube.compiler.ir.Shape;
 import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Stmt.TileStep;
 import dev.sugarcube.compiler.ir.TileOp;
+import dev.sugarcube.compiler.ir.abi.TensorMap;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -33,20 +34,19 @@ record Producers(List<List<Stmt>> programs, List<LocalArray> multicast) {
     /** With less, two groups share a multiprocessor. They hide each other's waits, and need all its registers. */
     private static final int MIN_SHARED_BYTES = 113 << 10;
 
-    /** Two warpgroups keep 232 registers for each item beside producers, and 255 without. */
-    private static final int MAX_TILE_REGISTERS = 216;
+    /** What each thread of a multiprocessor's four warpgroups could have, and the steps in which registers are given. */
+    private static final int REGISTERS = 512;
+
+    private static final int REGISTER_STEP = 8;
+
+    /** What an item needs at least beside its parts of tiles. */
+    private static final int OTHER_REGISTERS = 16;
 
     static Producers of(Kernel kernel) {
         boolean multipliesDoubles =
                 has(kernel.body(), TileOp.LOAD_DOUBLE) && kernel.shape().groupSize() % WARPGROUP == 0;
-        if (!has(kernel.body(), TileOp.MULTIPLY_IN_WARPGROUP) && !multipliesDoubles) {
-            return NONE;
-        }
-        long sharedBytes = kernel.localArrays().stream()
-                .filter(LocalArray::isShared)
-                .mapToLong(array -> (long) array.length() * array.element().bytes())
-                .sum();
-        if (sharedBytes <= MIN_SHARED_BYTES
+        if (!(has(kernel.body(), TileOp.MULTIPLY_IN_WARPGROUP) || multipliesDoubles)
+                || !fillsMultiprocessor(kernel)
                 || kernel.shape().groupSize() > MAX_GROUP_SIZE
                 || needsAllRegisters(kernel)
                 || kernel.shape().counts() == Shape.Counts.INDIRECT
@@ -79,19 +79,58 @@ record Producers(List<List<Stmt>> programs, List<LocalArray> multicast) {
                         : List.of());
     }
 
+    private static boolean fillsMultiprocessor(Kernel kernel) {
+        return kernel.localArrays().stream()
+                        .filter(LocalArray::isShared)
+                        .mapToLong(
+                                array -> (long) array.length() * array.element().bytes())
+                        .sum()
+                > MIN_SHARED_BYTES;
+    }
+
     private static boolean has(List<Stmt> region, TileOp op) {
         return Regions.any(region, stmt -> stmt instanceof TileStep step && step.op() == op);
     }
 
     /** The assembler would else run the products one at a time. */
     private static boolean needsAllRegisters(Kernel kernel) {
-        return kernel.shape().groupSize() > WARPGROUP
-                && kernel.localArrays().stream()
-                                .filter(array -> array.isOfTile() && !array.isShared())
-                                .mapToInt(array ->
-                                        array.length() * array.element().bytes() / Integer.BYTES)
-                                .sum()
-                        > MAX_TILE_REGISTERS;
+        int items = kernel.shape().groupSize();
+        return items > WARPGROUP
+                && Regions.all(kernel.body(), Stmt.Loop.class).stream()
+                        .filter(loop -> multiplies(loop) && !Regions.any(loop.body(), Producers::multiplies))
+                        .anyMatch(loop -> tileRegisters(loop) + OTHER_REGISTERS > itemsRegisters(kernel));
+    }
+
+    private static boolean multiplies(Stmt stmt) {
+        return stmt instanceof Stmt.Loop loop && has(loop.body(), TileOp.MULTIPLY_IN_WARPGROUP);
+    }
+
+    private static int tileRegisters(Stmt.Loop loop) {
+        return Regions.localArrays(loop.body()).stream()
+                .filter(PtxAddresses::isInRegisters)
+                .mapToInt(array -> array.length() * array.element().bytes() / Integer.BYTES)
+                .sum();
+    }
+
+    /** What a producer's threads keep beside a group of several warpgroups. */
+    static int ownRegisters(Kernel kernel) {
+        boolean hasTwo = kernel.shape().groupSize() == 2 * WARPGROUP;
+        // Finding a window and its taps takes more.
+        if (TensorMap.allIn(kernel).stream().anyMatch(map -> !map.spatialAxes().isEmpty())) {
+            return hasTwo ? 72 : 80;
+        }
+        return hasTwo ? 40 : 32;
+    }
+
+    /** What each item then has. */
+    static int itemsRegisters(Kernel kernel) {
+        int warpgroups = kernel.shape().groupSize() / WARPGROUP;
+        int atLaunch = roundDown(REGISTERS / (warpgroups + 1)) * (warpgroups + 1);
+        return roundDown((atLaunch - ownRegisters(kernel)) / warpgroups);
+    }
+
+    private static int roundDown(int registers) {
+        return registers / REGISTER_STEP * REGISTER_STEP;
     }
 
     /** The groups of a cluster wait for each other's stages, so one must not wait for the other's atomics too. */

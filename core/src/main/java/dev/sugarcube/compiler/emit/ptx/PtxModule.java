@@ -159,6 +159,17 @@ final class PtxModule {
         place(done);
     }
 
+    /**
+     * Appends a wait, in a kernel that has shared memory. The assembler would move it up past all arithmetic in its basic block, so
+     * it gets a block of its own: a loop that never repeats.
+     */
+    void pinned(Runnable wait) {
+        String again = newName("$L");
+        place(again);
+        wait.run();
+        jumpIf(again, "eq", op(Type.I32, "mov.u32", "%dynamic_smem_size"), "0");
+    }
+
     void inFirstThread(Runnable inner) {
         String done = newName("$L");
         jumpIf(done, "ne", op(Type.I32, "mov.u32", "%tid.x"), "0");

@@ -11,7 +11,6 @@ import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Stmt.TileStep;
 import dev.sugarcube.compiler.ir.TileOp;
 import dev.sugarcube.compiler.ir.Type;
-import dev.sugarcube.compiler.ir.abi.TensorMap;
 import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,11 +22,6 @@ import org.jspecify.annotations.Nullable;
 /** Gives a block's threads their code and their side of each ring. The items come first, and then any {@link Producers}. */
 final class PtxRoles {
     private static final int WARP = 32;
-
-    /** What each thread of a multiprocessor's four warpgroups could have, and what a producer keeps. */
-    private static final int REGISTERS = 512;
-
-    private static final int REGISTER_STEP = 8;
 
     /** Barrier 0 is the items'. The next is the whole block's, and then each warpgroup has one for its turns. */
     private static final int BLOCK_BARRIER = 1;
@@ -53,6 +47,11 @@ final class PtxRoles {
         this.items = kernel.shape().groupSize();
     }
 
+    /** Those of the items. */
+    private int warps() {
+        return items / WARP;
+    }
+
     /** The side of a step's ring that belongs to the code at hand. */
     PtxRing ringOf(TileStep step) {
         return requireNonNull(rings.get(Rings.of(step)));
@@ -67,7 +66,7 @@ final class PtxRoles {
         }
         module.inFirstThread(() -> {
             Rings.withTensorCopies(kernel)
-                    .forEach(ring -> ProducedRing.initialize(stagesOf(ring), items / WARP, clusterOf(ring)));
+                    .forEach(ring -> ProducedRing.initialize(stagesOf(ring), warps(), clusterOf(ring)));
             module.add("fence.proxy.async.shared::cta");
             if (cluster != null) {
                 module.add("fence.mbarrier_init.release.cluster");
@@ -81,7 +80,7 @@ final class PtxRoles {
         String own = module.op(Type.I32, "shr.u32", module.op(Type.I32, "mov.u32", "%tid.x"), "5");
         String warp = module.op(Type.I32, "shfl.sync.idx.b32", own, "0", "31", "-1");
         String producing = module.newName("$L");
-        module.jumpIf(producing, "ge", warp, Integer.toString(items / WARP));
+        module.jumpIf(producing, "ge", warp, Integer.toString(warps()));
         consume(warp, code);
         module.add("ret");
         module.place(producing);
@@ -91,10 +90,7 @@ final class PtxRoles {
     private void consume(String warp, Consumer<List<Stmt>> code) {
         int warpgroups = items / WARPGROUP;
         if (warpgroups > 1) {
-            int atLaunch = roundDown(REGISTERS / (warpgroups + 1)) * (warpgroups + 1);
-            module.add(
-                    "setmaxnreg.inc.sync.aligned.u32",
-                    Integer.toString(roundDown((atLaunch - producerRegisters()) / warpgroups)));
+            module.add("setmaxnreg.inc.sync.aligned.u32", Integer.toString(Producers.itemsRegisters(kernel)));
         }
         String warpgroup = module.op(Type.I32, "shr.u32", warp, "2");
         if (warpgroups > 1
@@ -113,28 +109,16 @@ final class PtxRoles {
 
     private void produce(String warp, Consumer<List<Stmt>> code) {
         if (items > WARPGROUP) {
-            module.add("setmaxnreg.dec.sync.aligned.u32", Integer.toString(producerRegisters()));
+            module.add("setmaxnreg.dec.sync.aligned.u32", Integer.toString(Producers.ownRegisters(kernel)));
         }
         for (int i = 0; i < producers.programs().size(); i++) {
             List<Stmt> program = producers.programs().get(i);
             onlyIn(
                     warp,
-                    items / WARP + i,
+                    warps() + i,
                     () -> module.inOneLane(
                             () -> run(program, ring -> new ProducedRing(stagesOf(ring), clusterOf(ring)), code)));
         }
-    }
-
-    private int producerRegisters() {
-        // Finding a window and its taps takes more.
-        if (TensorMap.allIn(kernel).stream().anyMatch(map -> !map.spatialAxes().isEmpty())) {
-            return items == 2 * WARPGROUP ? 72 : 80;
-        }
-        return items == 2 * WARPGROUP ? 40 : 32;
-    }
-
-    private static int roundDown(int registers) {
-        return registers / REGISTER_STEP * REGISTER_STEP;
     }
 
     private void onlyIn(String place, int wanted, Runnable code) {
@@ -158,7 +142,7 @@ final class PtxRoles {
 
     void takeTurn() {
         if (!turns.isEmpty()) {
-            module.add("bar.sync", turns.getFirst(), Integer.toString(2 * WARPGROUP));
+            module.pinned(() -> module.add("bar.sync", turns.getFirst(), Integer.toString(2 * WARPGROUP)));
         }
     }
 
@@ -171,7 +155,7 @@ final class PtxRoles {
     private PtxRing itemsSideOf(LocalArray ring) {
         return producers.exist() && Rings.withTensorCopies(kernel).contains(ring)
                 ? new ConsumedRing(stagesOf(ring), mostHeld(ring), clusterOf(ring))
-                : new SelfFilledRing(stagesOf(ring), items / WARP, () -> barrier(Scope.GROUP));
+                : new SelfFilledRing(stagesOf(ring), warps(), () -> barrier(Scope.GROUP));
     }
 
     private int mostHeld(LocalArray ring) {

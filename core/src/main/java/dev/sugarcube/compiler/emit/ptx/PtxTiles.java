@@ -118,18 +118,13 @@ final class PtxTiles {
         return null;
     }
 
-    /**
-     * The assembler moves a wait up past all arithmetic in its basic block. So one for batches that were left to overlap that
-     * arithmetic gets a block of its own, as a loop that never repeats.
-     */
+    /** A wait for batches that were left to overlap some arithmetic must stay behind that. */
     private void awaitBatches(int running) {
-        String again = running < leftRunning ? module.newName("$L") : null;
-        if (again != null) {
-            module.place(again);
-        }
-        module.add("wgmma.wait_group.sync.aligned", Integer.toString(running));
-        if (again != null) {
-            module.jumpIf(again, "eq", module.op(Type.I32, "mov.u32", "%dynamic_smem_size"), "0");
+        Runnable wait = () -> module.add("wgmma.wait_group.sync.aligned", Integer.toString(running));
+        if (running < leftRunning) {
+            module.pinned(wait);
+        } else {
+            wait.run();
         }
         leftRunning = running;
     }

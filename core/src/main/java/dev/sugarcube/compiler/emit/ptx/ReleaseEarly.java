@@ -37,20 +37,26 @@ final class ReleaseEarly {
     private final Map<Label, Set<Memory>> atEnds = new HashMap<>();
     private final Map<Label, Set<Memory>> atStarts = new HashMap<>();
 
+    private final Set<Memory> inBatches = new HashSet<>();
+
     private ReleaseEarly() {}
 
     static Kernel apply(Kernel kernel) {
         ReleaseEarly pass = new ReleaseEarly();
-        Regions.all(kernel.body(), TileStep.class).stream()
-                .filter(step -> step.op() == TileOp.COPY_TENSOR)
-                .forEach(copy -> pass.rings.put(copy.array(0), copy.array(1)));
+        for (TileStep step : Regions.all(kernel.body(), TileStep.class)) {
+            if (step.op() == TileOp.COPY_TENSOR) {
+                pass.rings.put(step.array(0), step.array(1));
+            } else if (step.op() == TileOp.MULTIPLY_IN_WARPGROUP) {
+                pass.inBatches.addAll(step.memories());
+            }
+        }
         return pass.rings.isEmpty() ? kernel : kernel.withBody(pass.region(kernel.body()));
     }
 
     private List<Stmt> region(List<Stmt> region) {
         List<Stmt> result = new ArrayList<>();
         for (Stmt stmt : region.reversed()) {
-            if (stmt instanceof TileStep wait && wait.op() == TileOp.AWAIT_BATCHES) {
+            if (stmt instanceof TileStep wait && endsReads(wait)) {
                 wait.memories().stream()
                         .map(rings::get)
                         .filter(ring -> ring != null && !live.contains(ring))
@@ -60,6 +66,12 @@ final class ReleaseEarly {
             result.add(before(stmt));
         }
         return List.copyOf(result.reversed());
+    }
+
+    /** A warp loads squares as one, so that too ends its reads of an array that no batch uses. */
+    private boolean endsReads(TileStep step) {
+        return step.op() == TileOp.AWAIT_BATCHES
+                || (step.op() == TileOp.LOAD_SQUARES && !inBatches.contains(step.array(1)));
     }
 
     /** Moves to the place before a statement. */

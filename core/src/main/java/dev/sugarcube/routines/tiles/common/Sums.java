@@ -164,6 +164,10 @@ public abstract class Sums {
         });
     }
 
+    public void scaleRows(RowParts factors) {
+        combine(factors, (value, factor) -> value * factor);
+    }
+
     /** Replaces each value by what it makes with the other's. */
     public void zip(Sums other, BinaryOperator<Float> operator) {
         TileRules.requireSameSize(this, other);

@@ -98,7 +98,7 @@ public final class TileRules {
         }
     }
 
-    static void requireSameRows(int first, int second) {
+    public static void requireSameRows(int first, int second) {
         if (first != second) {
             TileHardware.refuse(
                     "Values for " + first + " rows cannot be combined with " + second + " rows",

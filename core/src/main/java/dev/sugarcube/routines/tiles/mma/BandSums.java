@@ -1,11 +1,15 @@
 package dev.sugarcube.routines.tiles.mma;
 
 import dev.sugarcube.Item;
+import dev.sugarcube.Unroll;
 import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 import dev.sugarcube.routines.tiles.common.AsyncProducts;
 import dev.sugarcube.routines.tiles.common.Indices;
+import dev.sugarcube.routines.tiles.common.RowParts;
 import dev.sugarcube.routines.tiles.common.SumArrays;
 import dev.sugarcube.routines.tiles.common.Sums;
+import dev.sugarcube.routines.tiles.common.TileRules;
+import java.util.function.BinaryOperator;
 
 /**
  * An accumulator as PTX's units hold it. A band of 32 items holds 16 rows, bands lie one below another, and that block of
@@ -19,6 +23,8 @@ public final class BandSums extends Sums {
 
     /** The columns of a strip, in which each item has {@link #QUAD} values of a block. */
     public static final int STRIP = 8;
+
+    private static final int CHAINS = 4;
 
     /** The band's position, which a GPU's compiler can tell to be the same in a subgroup. */
     public final int band;
@@ -48,6 +54,34 @@ public final class BandSums extends Sums {
 
     public int placeInQuad() {
         return Indices.remainder(item.localIndex(), QUAD);
+    }
+
+    @Override
+    public void scaleRows(RowParts factors) {
+        TileRules.requireSameRows(factors.rows(), rows());
+        settle();
+        boolean changes = false;
+        for (@Unroll int row = 0; row < ownRows(); row++) {
+            changes |= factors.get(row) != 1;
+        }
+        if (item.subgroup().any(changes)) {
+            for (@Unroll int row = 0; row < ownRows(); row++) {
+                for (@Unroll int column = 0; column < ownColumns(); column++) {
+                    floats()[valueAt(row, column)] *= factors.get(row);
+                }
+            }
+        }
+    }
+
+    /** In four chains, since the assembler takes the rows one after another, and the only other warp may be waiting. */
+    @Override
+    protected float reduceOwn(int row, BinaryOperator<Float> operator) {
+        float[] chains = new float[CHAINS];
+        for (@Unroll int column = 0; column < ownColumns(); column++) {
+            float value = floats()[valueAt(row, column)];
+            chains[column % CHAINS] = column < CHAINS ? value : operator.apply(chains[column % CHAINS], value);
+        }
+        return operator.apply(operator.apply(chains[0], chains[1]), operator.apply(chains[2], chains[3]));
     }
 
     @Override

@@ -89,9 +89,7 @@ public final class TensorCorePlan {
                     new TensorCoreProduct(128, 128, 128, 3, 256),
                     new TensorCoreProduct(128, 256, 64, 4, 256),
                     new TensorCoreProduct(128, 128, 32, 4, 128)),
-            WITH_ASYNC_COPIES.others().stream()
-                    .filter(tiles -> tiles.columns() <= 128)
-                    .toList());
+            WITH_ASYNC_COPIES.others());
 
     /** An item holds half as many sums of doubles, and a step takes at least 16 terms. */
     private static final Choices OF_DOUBLES = new Choices(

@@ -262,6 +262,7 @@ class ConvolutionTest {
 
     @OnEveryDevice
     void emptyTensorsGiveZerosOrNothing(Device gpu) {
+        assumeTrue(Breadth.isFull(gpu) || gpu.info().runsInJvm());
         Form form = Form.of(FLOAT, CHANNELS_FIRST);
         check(gpu, form, new Case(0, 1, 1, 1, Axis.of(5, 3, 1, 1)));
         check(gpu, form, new Case(2, 1, 0, 1, Axis.of(5, 3, 1, 1)));

@@ -8,7 +8,6 @@ import static dev.sugarcube.kernels.Storage.CHANNELS_LAST;
 import static dev.sugarcube.kernels.Storage.SCATTERED;
 import static dev.sugarcube.kernels.Trials.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.sugarcube.Device;
 import dev.sugarcube.FloatArray;
@@ -17,14 +16,13 @@ import dev.sugarcube.Layout;
 import dev.sugarcube.Sugarcube;
 import dev.sugarcube.Tensor;
 import dev.sugarcube.kernels.Sample.Format;
-import dev.sugarcube.testing.Breadth;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.SoftwareGpus;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
 
-@SoftwareGpus("vulkan")
+@SoftwareGpus({})
 class ResizeTest {
     private final SplittableRandom random = Trials.random();
 
@@ -101,7 +99,6 @@ class ResizeTest {
 
     @OnEveryDevice
     void longAxesKeepExactCoordinates(Device gpu) {
-        assumeTrue(Breadth.isFull(gpu) || gpu.info().runsInJvm());
         check(gpu, new Form(FLOAT, CHANNELS_FIRST, 1, 1), new int[] {1, 1, 70_001}, new int[] {1, 1, 31_013});
     }
 

@@ -77,6 +77,17 @@ record TileChoices(double multiply, double copy, double store, int resident, Lis
                     new TensorCoreProduct(64, 64, 16, 2, 64),
                     new TensorCoreProduct(64, 16, 16, 2, 32)));
 
+    /** Copies through registers leave room for only half as many sums. */
+    private static final TileChoices WITHOUT_UNITS_OR_ASYNC_COPIES = new TileChoices(
+            7e-6,
+            300e-6,
+            78e-6,
+            128,
+            List.of(
+                    new TensorCoreProduct(128, 64, 16, 1, 128),
+                    new TensorCoreProduct(64, 64, 16, 1, 128),
+                    new TensorCoreProduct(64, 16, 16, 1, 32)));
+
     private static final TileChoices OF_DOUBLES = new TileChoices(
             7e-6,
             300e-6,
@@ -114,7 +125,7 @@ record TileChoices(double multiply, double copy, double store, int resident, Lis
         } else if (bytes == Double.BYTES) {
             return OF_DOUBLES;
         } else if (!TileOperand.hasUnits(info, false, layer.in().array())) {
-            return WITHOUT_UNITS;
+            return info.has(DeviceFeature.ASYNC_TILE_COPIES) ? WITHOUT_UNITS : WITHOUT_UNITS_OR_ASYNC_COPIES;
         } else if (!info.has(DeviceFeature.ASYNC_TILE_COPIES)) {
             return WITH_REGISTER_COPIES;
         }

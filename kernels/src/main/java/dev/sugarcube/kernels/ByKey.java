@@ -23,10 +23,11 @@ import org.jspecify.annotations.Nullable;
  * ByKey.sum(gpu, customers, amounts, distinctCustomers, totals, count);
  * }
  *
- * <p>The keys may have any order, since a call {@linkplain Sort sorts} them. All NaNs are one key, and -0.0 and 0.0 are two. The distinct
- * keys go to the start of {@code uniqueKeys} in ascending order, their results to the start of the other output, and their number to
- * {@code count}, an array of one int. Those outputs have the length of the keys, since all may differ, and the rest of them is left alone.
- * They may overlap the inputs. For keys that already lie together, {@link Segments#ofRuns} saves the sort.
+ * <p>The keys may have any order, since a call {@linkplain Sort sorts} them. All NaNs are one key, and -0.0 and 0.0 are
+ * two. The distinct keys go to the start of {@code uniqueKeys} in ascending order, their results to the start of the other
+ * output, and their number to {@code count}, an array of one int. Those outputs have the length of the keys, since all may
+ * differ, and the rest of them is left alone. They may overlap the inputs. For keys that already lie together, {@link
+ * Segments#ofRuns} saves the sort.
  */
 public final class ByKey {
     private ByKey() {}

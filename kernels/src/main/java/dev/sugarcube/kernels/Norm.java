@@ -14,9 +14,9 @@ import org.jspecify.annotations.Nullable;
  * Normalizes a tensor along its last axis.
  *
  * <p>The input and the output each have any floating-point type. The arithmetic is in double if either has doubles, and
- * otherwise in float. The output has the input's shape, and may be the input itself.
- * A weight or a bias has the last axis's length and any of those types that is no wider
- * than the one computed in. A null one is left out. The mean and the variance neither overflow nor underflow.
+ * otherwise in float. The output has the input's shape, and may be the input itself. A weight or a bias has the last
+ * axis's length and any of those types that is no wider than the one computed in. A null one is left out. The mean and the
+ * variance neither overflow nor underflow.
  */
 public final class Norm {
     private Norm() {}

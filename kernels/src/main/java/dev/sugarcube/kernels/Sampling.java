@@ -21,12 +21,13 @@ import java.util.Objects;
  * Sampling.draw(gpu, probabilities, tokens, 50, 0.9, seed, step);
  * }
  *
- * <p>A row is a line along the last axis, and need not add up to 1. It is first cut to its {@code k} largest probabilities, as by
- * {@link TopK}. Of those, the fewest largest are kept that have at least the share {@code p} of their sum. One of these is then drawn,
- * in proportion to its probability.
+ * <p>A row is a line along the last axis, and need not add up to 1. It is first cut to its {@code k} largest
+ * probabilities, as by {@link TopK}. Of those, the fewest largest are kept that have at least the share {@code p} of their
+ * sum. One of these is then drawn, in proportion to its probability.
  *
- * <p>Row {@code r} takes block {@code r} of {@link Philox}. Sums are exact, in units of at most 2^-30 of the row's largest probability, so
- * every device draws the same. A row with a negative number, a NaN, an infinity or only zeros is a fault that names the row.
+ * <p>Row {@code r} takes block {@code r} of {@link Philox}. Sums are exact, in units of at most 2^-30 of the row's largest
+ * probability, so every device draws the same. A row with a negative number, a NaN, an infinity or only zeros is a fault
+ * that names the row.
  */
 public final class Sampling {
     private Sampling() {}
@@ -45,7 +46,10 @@ public final class Sampling {
         draw(on, probabilities, drawn, k, p, row -> bits(seed, stream, row));
     }
 
-    /** Like {@link #draw(Launcher, Tensor, DeviceArray, int, double, long, long)}, with a stream that can change between replays. */
+    /**
+     * Like {@link #draw(Launcher, Tensor, DeviceArray, int, double, long, long)}, with a stream that can change between
+     * replays.
+     */
     public static void draw(
             Launcher on, Tensor<?> probabilities, DeviceArray drawn, int k, double p, long seed, IntParam stream) {
         Objects.requireNonNull(stream, "stream");

@@ -14,8 +14,9 @@ import dev.sugarcube.kernels.types.ElementType;
  * Search.right(gpu, edges, samples, bins);
  * }
  *
- * <p>The order is that of a {@link Sort}, so -0.0 is less than 0.0, and NaNs are equal and greatest. Each value gets an index from 0 to the
- * sorted array's length, as an int or a long. That array is not checked: if it is out of order, the indices are in range but meaningless.
+ * <p>The order is that of a {@link Sort}, so -0.0 is less than 0.0, and NaNs are equal and greatest. Each value gets an
+ * index from 0 to the sorted array's length, as an int or a long. That array is not checked: if it is out of order, the
+ * indices are in range but meaningless.
  */
 public final class Search {
     private Search() {}

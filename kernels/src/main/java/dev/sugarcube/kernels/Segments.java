@@ -28,9 +28,10 @@ import java.util.Objects;
  * Segments.inclusiveSum(gpu, x, offsets, runningTotals);
  * }
  *
- * <p>Segment {@code s} runs from {@code offsets[s]} up to {@code offsets[s + 1]}. The offsets start at 0, never fall, and end at the
- * number of elements; any others are a fault that names a segment. Segments may be empty, and their lengths do not affect how evenly the
- * work is shared. Outputs have a type as in {@link Reduce}. Elements are combined in their order, so no operation need commute.
+ * <p>Segment {@code s} runs from {@code offsets[s]} up to {@code offsets[s + 1]}. The offsets start at 0, never fall, and
+ * end at the number of elements; any others are a fault that names a segment. Segments may be empty, and their lengths do
+ * not affect how evenly the work is shared. Outputs have a type as in {@link Reduce}. Elements are combined in their
+ * order, so no operation need commute.
  */
 public final class Segments {
     private Segments() {}

@@ -23,9 +23,9 @@ import java.util.Objects;
  * Sort.byKey(gpu, particles, particles, Particle::mass);
  * }
  *
- * <p>The ascending order is that of {@link java.util.Arrays#sort}: -0.0 comes before 0.0, and NaNs come last. In either direction equal keys keep
- * their order, all NaNs counting as equal, and every element keeps its bits. Outputs have the shape of the keys, and
- * may overlap the inputs. A call borrows about as much memory as its outputs have.
+ * <p>The ascending order is that of {@link java.util.Arrays#sort}: -0.0 comes before 0.0, and NaNs come last. In either
+ * direction equal keys keep their order, all NaNs counting as equal, and every element keeps its bits. Outputs have the
+ * shape of the keys, and may overlap the inputs. A call borrows about as much memory as its outputs have.
  */
 public final class Sort {
     private Sort() {}

@@ -15,9 +15,9 @@ import java.util.Objects;
  * TopK.largest(gpu, logits, Tensor.of(gpu.floats(rows * 50), Layout.of(rows, 50)), tokens, 1);
  * }
  *
- * <p>The results are the first k of a {@link Sort}: they are in order, equal elements come by their positions, and a NaN is larger
- * than any number. The outputs' length along the axis is k, which may be anything up to the input's. They may overlap the input.
- * Indices are ints or longs.
+ * <p>The results are the first k of a {@link Sort}: they are in order, equal elements come by their positions, and a NaN
+ * is larger than any number. The outputs' length along the axis is k, which may be anything up to the input's. They may
+ * overlap the input. Indices are ints or longs.
  */
 public final class TopK {
     private TopK() {}

@@ -9,8 +9,8 @@ import dev.sugarcube.kernels.common.Stretches;
 import dev.sugarcube.kernels.sort.Bisection;
 
 /**
- * Combines segments on a CPU. The threads share the elements in stretches. Each first totals the part of a segment that goes on past
- * its stretch, and then goes through the stretch's segments in plain loops.
+ * Combines segments on a CPU. The threads share the elements in stretches. Each first totals the part of a segment that
+ * goes on past its stretch, and then goes through the stretch's segments in plain loops.
  *
  * @param starts a copy of the offsets, which a fault in their check spoils, and with it all results
  * @param tails those totals

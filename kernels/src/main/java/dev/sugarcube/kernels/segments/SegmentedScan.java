@@ -11,8 +11,8 @@ import dev.sugarcube.kernels.types.Packing;
 import java.util.function.IntUnaryOperator;
 
 /**
- * Combines segments in their order, by one scan of all elements that starts anew at each segment's head. So the work is shared out
- * evenly, whatever the segments' lengths.
+ * Combines segments in their order, by one scan of all elements that starts anew at each segment's head. So the work is
+ * shared out evenly, whatever the segments' lengths.
  *
  * @param heads a bit for each element, which is set if it is its segment's first
  */

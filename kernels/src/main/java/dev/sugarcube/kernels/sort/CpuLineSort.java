@@ -7,8 +7,8 @@ import dev.sugarcube.kernels.common.Scratch;
 import dev.sugarcube.kernels.common.Stretches;
 
 /**
- * Sorts lines on a CPU, as dense codes with their positions, by which it then gathers the entries. A thread takes whole lines, unless
- * they are too few and long for that.
+ * Sorts lines on a CPU, as dense codes with their positions, by which it then gathers the entries. A thread takes whole
+ * lines, unless they are too few and long for that.
  */
 record CpuLineSort(KeyOrder order, Entries in, Entries out) {
     /** @param in may overlap the output */

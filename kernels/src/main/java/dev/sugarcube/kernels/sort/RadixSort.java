@@ -23,7 +23,10 @@ final class RadixSort {
     private static final int MANY_KEYS = 1 << 21;
     private static final int SHARED_BYTES_FOR_MANY = 36 << 10;
 
-    /** So many fill the 48 KiB of shared memory that shaders get. That is their quickest tile, but as PTX it takes too many registers. */
+    /**
+     * So many fill the 48 KiB of shared memory that shaders get. That is their quickest tile, but as PTX it takes too many
+     * registers.
+     */
     private static final int MOST_SLOTS = 36;
 
     private static final int MOST_KEYS = 1 << 23;

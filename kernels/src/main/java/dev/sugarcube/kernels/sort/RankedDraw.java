@@ -12,7 +12,8 @@ import dev.sugarcube.kernels.types.RealType;
 import java.io.Serializable;
 
 /**
- * Draws from rows of weights in descending order. The weights become longs, whose sums are the same in any order and so on every device.
+ * Draws from rows of weights in descending order. The weights become longs, whose sums are the same in any order and so on
+ * every device.
  *
  * @param k the length of a row
  * @param least each row's least weight, before it was cut

@@ -10,8 +10,8 @@ import dev.sugarcube.kernels.common.Striping;
 import dev.sugarcube.kernels.types.ElementType;
 
 /**
- * Keeps of each tile the {@code k} entries that a sort would put first, in the order that they have. A group holds its tile's codes,
- * and narrows down the last that it keeps by a histogram of one digit after another.
+ * Keeps of each tile the {@code k} entries that a sort would put first, in the order that they have. A group holds its
+ * tile's codes, and narrows down the last that it keeps by a histogram of one digit after another.
  *
  * @param out has {@code k} places for each tile, or fewer for a last tile that is shorter
  * @param tiles how many each line has

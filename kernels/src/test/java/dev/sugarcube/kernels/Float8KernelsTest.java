@@ -1,6 +1,7 @@
 package dev.sugarcube.kernels;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.sugarcube.Device;
 import dev.sugarcube.DeviceArray;
@@ -8,6 +9,7 @@ import dev.sugarcube.Float8E4M3Array;
 import dev.sugarcube.FloatArray;
 import dev.sugarcube.Layout;
 import dev.sugarcube.Tensor;
+import dev.sugarcube.testing.Breadth;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.SoftwareGpus;
 import java.util.Arrays;
@@ -33,6 +35,7 @@ class Float8KernelsTest {
 
     @OnEveryDevice
     void attentionReadsACacheOfFp8(Device gpu) {
+        assumeTrue(gpu.info().runsInJvm() || Breadth.isFull(gpu));
         int length = 40;
         int size = 16;
         double[] query = Kind.FLOAT.random(Trials.random(), size, 1);

@@ -19,6 +19,7 @@ import dev.sugarcube.IntArray;
 import dev.sugarcube.Layout;
 import dev.sugarcube.Sugarcube;
 import dev.sugarcube.Tensor;
+import dev.sugarcube.testing.Breadth;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.SoftwareGpus;
 import java.util.List;
@@ -125,12 +126,14 @@ class ProductTypesTest {
 
     @OnEveryDevice
     void anEpilogueScalesBytesOrKeepsThemExact(Device gpu) {
+        assumeTrue(gpu.info().runsInJvm() || Breadth.isFull(gpu));
         check(gpu, new Form(BYTE, Order.ROWS, BYTE, Order.COLUMNS, HALF, Order.ROWS, Epilogue.FLOATS), 40, 48, 56);
         check(gpu, new Form(BYTE, Order.SCATTERED, BYTE, Order.ROWS, BYTE, Order.COLUMNS, Epilogue.INTS), 5, 7, 9);
     }
 
     @OnEveryDevice
     void bothFormatsOfFp8MixAndMayBeStored(Device gpu) {
+        assumeTrue(gpu.info().runsInJvm() || Breadth.isFull(gpu));
         check(gpu, new Form(E4M3, Order.ROWS, E5M2, Order.COLUMNS, E4M3, Order.ROWS, Epilogue.FLOATS), 50, 80, 64);
         check(gpu, new Form(E5M2, Order.ROWS, E4M3, Order.COLUMNS, FLOAT, Order.ROWS, Epilogue.NONE), 7, 80, 1);
     }

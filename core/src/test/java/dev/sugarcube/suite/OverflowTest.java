@@ -3,6 +3,7 @@ package dev.sugarcube.suite;
 import static dev.sugarcube.testing.Diagnostics.assertFault;
 import static dev.sugarcube.testing.PlainJava.assertSameAsJava;
 
+import java.util.SplittableRandom;
 import dev.sugarcube.Device;
 import dev.sugarcube.Kernel1D;
 import dev.sugarcube.testing.OnEveryDevice;
@@ -148,17 +149,29 @@ class OverflowTest {
 
     @OnEveryDevice
     void aNarrowedLongKeepsItsParity(Device device) {
-        long[] longs = {-3, 16, -9007199254740993L, 2, 0, 1, 256, 1L << 32, Long.MIN_VALUE, 0x1_0001};
+        SplittableRandom random = new SplittableRandom(1);
+        long[] longs = random.longs(140).toArray();
+        int[] ints = random.ints(140).toArray();
         List<Function<int[], Kernel1D>> kernels = List.of(
-                out -> i -> {
-                    boolean isEven = ((byte) longs[i] & 1) == 0;
-                    out[i] = 31 * (isEven ? 2 : 3) + (int) (i * longs[longs.length - 1 - i]);
-                },
-                out -> i -> out[i] = ((short) longs[i] & 1) == 0 ? 5 : i,
-                out -> i -> out[i] = ((char) longs[i] & 1) == 0 ? 5 : i,
-                out -> i -> out[i] = ((int) longs[i] & 1) == 0 ? 5 : i);
+                out -> i -> out[i] = hash(((byte) longs[i] & 1) == 0 ? 1 : 2, ints[i]),
+                out -> i -> out[i] = hash(((short) longs[i] & 1) == 0 ? 1 : 2, ints[i]),
+                out -> i -> out[i] = hash((byte) longs[i] & 1, ints[i]));
         for (Function<int[], Kernel1D> kernel : kernels) {
             assertSameAsJava(device, new int[longs.length], kernel, longs);
         }
+    }
+
+    /** NVIDIA's shader compiler gets the parity wrong only beside this branch and this loop, which does nothing. */
+    @SuppressWarnings("EmptyIf")
+    private static int hash(int parity, int salt) {
+        int hash = (1 + parity) * 31 + 1 + salt;
+        if (hash % 3 != 0) {
+            char low = (char) (byte) hash;
+            for (int k = 1; k <= (hash >>> 1) % 6; k += 2) {
+                if ((float) k / (float) low == (float) low) {}
+            }
+            hash = hash * 31 + 1 + low;
+        }
+        return hash;
     }
 }

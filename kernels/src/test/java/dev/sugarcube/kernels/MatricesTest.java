@@ -341,8 +341,13 @@ class MatricesTest {
                 ? Stream.concat(TiledProduct.LARGE.stream(), TiledProduct.ESTIMATED.stream())
                         .distinct()
                         .toList()
-                : List.of(TiledProduct.MEDIUM)) {
-            Multiplication call = (a, b, out) -> TiledProduct.run(gpu, productOf(a, b, out), tiling);
+                : List.of(gpu.info().runsInJvm() ? TiledProduct.LARGE.getFirst() : TiledProduct.MEDIUM)) {
+            Multiplication call = (a, b, out) -> {
+                var product = productOf(a, b, out);
+                // A device without the shared memory for a tiling never gets it.
+                Tiling fitting = TiledProduct.fits(gpu.info(), product, tiling) ? tiling : TiledProduct.MEDIUM;
+                TiledProduct.run(gpu, product, fitting);
+            };
             Form form = Form.of(FLOAT, ALIGNED_ROWS, ROWS, ROWS);
             check(gpu, form, new int[] {1, 1, 133, 44}, new int[] {44, 261}, call, (sum, _, _, _, _) -> sum);
         }

@@ -28,4 +28,8 @@ public final class Factors<T extends Number> {
     public void addTo(Block<T> sums) {
         sums.addOuterProduct(ofRows, ofColumns);
     }
+
+    void addByColumnsTo(Block<T> sums) {
+        sums.addOuterProductByColumns(ofRows, ofColumns);
+    }
 }

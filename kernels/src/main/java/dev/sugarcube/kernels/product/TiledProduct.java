@@ -1,5 +1,7 @@
 package dev.sugarcube.kernels.product;
 
+import java.util.function.ObjIntConsumer;
+import java.util.function.Consumer;
 import dev.sugarcube.Comptime;
 import dev.sugarcube.DeviceInfo;
 import dev.sugarcube.Grid;
@@ -27,11 +29,11 @@ public record TiledProduct<T extends Number>(
         Panel<T> b,
         int down,
         int across,
-        @Comptime boolean storesRuns) implements GridKernel {
+        @Comptime boolean storesRuns, @Comptime Schedule schedule) implements GridKernel {
     static final Tiling SMALL = new Tiling(32, 32, 16, 4, 4);
     public static final Tiling MEDIUM = new Tiling(64, 128, 8, 8, 8);
     public static final List<Tiling> LARGE =
-            List.of(new Tiling(128, 128, 16, 8, 8), new Tiling(128, 128, 8, 8, 16), MEDIUM);
+            List.of(new Tiling(128, 256, 16, 8, 16), new Tiling(128, 128, 16, 8, 8), new Tiling(128, 128, 8, 8, 16), MEDIUM);
     static final List<Tiling> LARGE_OF_DOUBLES = List.of(MEDIUM, new Tiling(64, 64, 16, 4, 4));
 
     /** Those among which an estimate decides. */
@@ -55,6 +57,9 @@ public record TiledProduct<T extends Number>(
     /** Fewer do not pay for the further launch. */
     private static final int MIN_PARTS = 4;
 
+    /** An item with so many sums gains by {@link Block#copy}. With fewer, a compiler was seen to lose as often. */
+    private static final int MANY_SUMS = 128;
+
     /** The output must be row-major. */
     static <T extends Number> void run(Launcher on, Product<T> product) {
         DeviceInfo info = on.device().info();
@@ -66,16 +71,13 @@ public record TiledProduct<T extends Number>(
                     partsFor(info, product, SMALL.groups(product)),
                     (next, part) -> run(next, part, SMALL));
         } else if (isTuned(info, product)) {
-            product.tuner("matrix product", product.type() instanceof DoubleType ? LARGE_OF_DOUBLES : LARGE)
+            List<Tiling> large = product.type() instanceof DoubleType ? LARGE_OF_DOUBLES : LARGE;
+            product.tuner("matrix product", fitting(info, product, large))
                     .run(on, tiling -> run(on, product, tiling));
         } else if (fillsOneWave(product, units) && fits(info, product, MEDIUM)) {
             run(on, product, MEDIUM);
         } else {
-            Estimate<Tiling> best = Estimate.fastest(
-                    ESTIMATED.stream()
-                            .filter(tiling -> fits(info, product, tiling))
-                            .toList(),
-                    product,
+            Estimate<Tiling> best = Estimate.fastest(fitting(info, product, ESTIMATED), product,
                     units);
             SplitProduct.run(on, product, best.parts(), (next, part) -> run(next, part, best.kernel()));
         }
@@ -109,10 +111,14 @@ public record TiledProduct<T extends Number>(
         boolean storesRuns = product.out().hasRunsOf(Tiling.RUN);
         on.launch(
                 Grid.of(product.batches() * down * across, tiling.groupSize()),
-                new TiledProduct<>(product, tiling, a, b, down, across, storesRuns));
+                new TiledProduct<>(product, tiling, a, b, down, across, storesRuns, Schedule.of(on.device().info(), tiling)));
     }
 
-    static boolean fits(DeviceInfo info, Product<?> product, Tiling tiling) {
+    private static List<Tiling> fitting(DeviceInfo info, Product<?> product, List<Tiling> tilings) {
+        return tilings.stream().filter(tiling -> fits(info, product, tiling)).toList();
+    }
+
+    public static boolean fits(DeviceInfo info, Product<?> product, Tiling tiling) {
         int cells = 2 * tiling.depth() * (Panel.pitch(tiling.rows()) + Panel.pitch(tiling.columns()));
         return cells * product.type().bytes() <= info.maxSharedBytes()
                 && tiling.groupSize() <= info.maxGroupSize()
@@ -129,6 +135,9 @@ public record TiledProduct<T extends Number>(
         int y = tiling.y(item.localIndex());
         int x = tiling.x(item.localIndex());
         Block<T> sums = sum(item, batch, top, left, y, x);
+        if (schedule == Schedule.IN_TURN || tiling.itemRows() * tiling.itemColumns() >= MANY_SUMS) {
+            sums.copy();
+        }
         for (@Unroll int i = 0; i < tiling.itemRows(); i++) {
             int row = top + tiling.row(y, i);
             if (row < product.rows()) {
@@ -169,25 +178,53 @@ public record TiledProduct<T extends Number>(
         };
         fetchLater.accept(0);
         item.barrier();
-        even.read(aShared, bShared, 0, y, x);
-
-        for (int pass = 0; pass <= laterPasses; pass++) {
-            int half = pass & 1;
-            int other = 1 - half;
-            for (@Unroll int step = 0; step < depth; step += 2) {
-                odd.read(aShared, bShared, half * depth + step + 1, y, x);
-                even.addTo(sums);
-                if (step + 2 < depth) {
-                    even.read(aShared, bShared, half * depth + step + 2, y, x);
-                } else {
-                    a.stash(item, aFetched, aShared, other * a.sharedLength());
-                    b.stash(item, bFetched, bShared, other * b.sharedLength());
-                    fetchLater.accept(pass + 1);
-                    item.barrier();
-                    even.read(aShared, bShared, other * depth, y, x);
-                }
-                odd.addTo(sums);
+        ObjIntConsumer<Factors<T>> read = (factors, step) -> factors.read(aShared, bShared, step, y, x);
+        Consumer<Factors<T>> add = factors -> {
+            if (schedule == Schedule.LOOPED) {
+                factors.addByColumnsTo(sums);
+            } else {
+                factors.addTo(sums);
             }
+        };
+        IntConsumer twoSteps = step -> {
+            read.accept(odd, step + 1);
+            add.accept(even);
+            read.accept(even, step + 2);
+            add.accept(odd);
+        };
+        IntConsumer endPass = pass -> {
+            int other = 1 - (pass & 1);
+            a.stash(item, aFetched, aShared, other * a.sharedLength());
+            b.stash(item, bFetched, bShared, other * b.sharedLength());
+            fetchLater.accept(pass + 1);
+            item.barrier();
+        };
+
+        read.accept(even, 0);
+        for (int pass = 0; pass <= laterPasses; pass++) {
+            int first = (pass & 1) * depth;
+            if (schedule == Schedule.IN_TURN) {
+                for (@Unroll int step = 0; step < depth; step++) {
+                    read.accept(even, first + step);
+                    add.accept(even);
+                }
+                endPass.accept(pass);
+                continue;
+            }
+            if (schedule == Schedule.LOOPED) {
+                for (int step = 0; step < depth - 2; step += 2) {
+                    twoSteps.accept(first + step);
+                }
+            } else {
+                for (@Unroll int step = 0; step < depth - 2; step += 2) {
+                    twoSteps.accept(first + step);
+                }
+            }
+            read.accept(odd, first + depth - 1);
+            add.accept(even);
+            endPass.accept(pass);
+            read.accept(even, (1 - (pass & 1)) * depth);
+            add.accept(odd);
         }
         return sums;
     }

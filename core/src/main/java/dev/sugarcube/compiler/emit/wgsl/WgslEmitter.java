@@ -195,10 +195,10 @@ final class WgslEmitter {
             case Store(var target, var index, var value, var _) -> memory.store(target, name(index), name(value)) + ";";
             case Assign(var variable, var value) -> name(variable) + " = " + name(value) + ";";
             case LoadWide(var results, var buffer, var index) ->
-                "let " + defineParts(results, lane -> "xyzw".substring(lane, lane + 1)) + " = " + vector(buffer, index)
+                "let " + defineParts(results, lane -> "xyzw".substring(lane, lane + 1)) + " = " + memory.vector(buffer, name(index))
                         + ";";
             case StoreWide(var buffer, var index, var values) ->
-                vector(buffer, index) + " = " + Syntax.call("vec4", names(values)) + ";";
+                memory.vector(buffer, name(index)) + " = " + Syntax.call("vec4", names(values)) + ";";
             case If(var test, var then, var otherwise) -> {
                 open("if " + name(test), then, indent);
                 if (!otherwise.isEmpty()) {
@@ -218,14 +218,6 @@ final class WgslEmitter {
                 throw Syntax.notLowered(stmt.getClass().getSimpleName());
         };
         text.append(rest).append('\n');
-    }
-
-    /** Accesses at constant distances from one index share its shift. */
-    private String vector(Memory array, Value index) {
-        BaseOffset at = BaseOffset.of(index);
-        return array instanceof LocalArray && at.displacement() % 4 == 0
-                ? memory.vector(array, name(at.base()), (int) (at.displacement() / 4))
-                : memory.vector(array, name(index), 0);
     }
 
     /** Prints all of a braced region but its closing brace. */

@@ -163,13 +163,13 @@ final class WgslMemory {
         return memory.element().type().isFloat() && (isTable(memory) || isAtomic(memory));
     }
 
-    /** The vector that an element lies in, or one so many further on. */
-    String vector(Memory memory, String index, int further) {
-        return name(memory) + "[" + (further == 0 ? index + " >> 2u" : "(" + index + " >> 2u) + " + further) + "]";
+    /** The vector that an element lies in. */
+    String vector(Memory memory, String index) {
+        return name(memory) + "[" + index + " >> 2u]";
     }
 
     private String element(Memory memory, String index) {
-        return isVectors(memory) ? vector(memory, index, 0) + "[" + index + " & 3i]" : name(memory) + "[" + index + "]";
+        return isVectors(memory) ? vector(memory, index) + "[" + index + " & 3i]" : name(memory) + "[" + index + "]";
     }
 
     private String name(Memory memory) {

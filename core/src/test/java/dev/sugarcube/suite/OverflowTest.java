@@ -3,11 +3,11 @@ package dev.sugarcube.suite;
 import static dev.sugarcube.testing.Diagnostics.assertFault;
 import static dev.sugarcube.testing.PlainJava.assertSameAsJava;
 
-import java.util.SplittableRandom;
 import dev.sugarcube.Device;
 import dev.sugarcube.Kernel1D;
 import dev.sugarcube.testing.OnEveryDevice;
 import java.util.List;
+import java.util.SplittableRandom;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 

@@ -1,7 +1,5 @@
 package dev.sugarcube.kernels.product;
 
-import java.util.function.ObjIntConsumer;
-import java.util.function.Consumer;
 import dev.sugarcube.Comptime;
 import dev.sugarcube.DeviceInfo;
 import dev.sugarcube.Grid;
@@ -14,7 +12,9 @@ import dev.sugarcube.kernels.types.Cells;
 import dev.sugarcube.kernels.types.DoubleType;
 import dev.sugarcube.kernels.types.SumType;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.IntConsumer;
+import java.util.function.ObjIntConsumer;
 
 /**
  * The general product. A group sums one tile, while the next terms travel from the arrays to registers, then to the other
@@ -29,11 +29,13 @@ public record TiledProduct<T extends Number>(
         Panel<T> b,
         int down,
         int across,
-        @Comptime boolean storesRuns, @Comptime Schedule schedule) implements GridKernel {
+        @Comptime boolean storesRuns,
+        @Comptime Schedule schedule)
+        implements GridKernel {
     static final Tiling SMALL = new Tiling(32, 32, 16, 4, 4);
     public static final Tiling MEDIUM = new Tiling(64, 128, 8, 8, 8);
-    public static final List<Tiling> LARGE =
-            List.of(new Tiling(128, 256, 16, 8, 16), new Tiling(128, 128, 16, 8, 8), new Tiling(128, 128, 8, 8, 16), MEDIUM);
+    public static final List<Tiling> LARGE = List.of(
+            new Tiling(128, 256, 16, 8, 16), new Tiling(128, 128, 16, 8, 8), new Tiling(128, 128, 8, 8, 16), MEDIUM);
     static final List<Tiling> LARGE_OF_DOUBLES = List.of(MEDIUM, new Tiling(64, 64, 16, 4, 4));
 
     /** Those among which an estimate decides. */
@@ -72,13 +74,11 @@ public record TiledProduct<T extends Number>(
                     (next, part) -> run(next, part, SMALL));
         } else if (isTuned(info, product)) {
             List<Tiling> large = product.type() instanceof DoubleType ? LARGE_OF_DOUBLES : LARGE;
-            product.tuner("matrix product", fitting(info, product, large))
-                    .run(on, tiling -> run(on, product, tiling));
+            product.tuner("matrix product", fitting(info, product, large)).run(on, tiling -> run(on, product, tiling));
         } else if (fillsOneWave(product, units) && fits(info, product, MEDIUM)) {
             run(on, product, MEDIUM);
         } else {
-            Estimate<Tiling> best = Estimate.fastest(fitting(info, product, ESTIMATED), product,
-                    units);
+            Estimate<Tiling> best = Estimate.fastest(fitting(info, product, ESTIMATED), product, units);
             SplitProduct.run(on, product, best.parts(), (next, part) -> run(next, part, best.kernel()));
         }
     }
@@ -111,7 +111,15 @@ public record TiledProduct<T extends Number>(
         boolean storesRuns = product.out().hasRunsOf(Tiling.RUN);
         on.launch(
                 Grid.of(product.batches() * down * across, tiling.groupSize()),
-                new TiledProduct<>(product, tiling, a, b, down, across, storesRuns, Schedule.of(on.device().info(), tiling)));
+                new TiledProduct<>(
+                        product,
+                        tiling,
+                        a,
+                        b,
+                        down,
+                        across,
+                        storesRuns,
+                        Schedule.of(on.device().info(), tiling)));
     }
 
     private static List<Tiling> fitting(DeviceInfo info, Product<?> product, List<Tiling> tilings) {

@@ -3,7 +3,6 @@ package dev.sugarcube.compiler.emit.wgsl;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.sugarcube.compiler.analysis.BaseOffset;
 import dev.sugarcube.compiler.emit.Signature;
 import dev.sugarcube.compiler.ir.Buffer;
 import dev.sugarcube.compiler.ir.Constant;
@@ -23,8 +22,6 @@ import dev.sugarcube.compiler.ir.Expr.Select;
 import dev.sugarcube.compiler.ir.Expr.Start;
 import dev.sugarcube.compiler.ir.Expr.Unary;
 import dev.sugarcube.compiler.ir.Kernel;
-import dev.sugarcube.compiler.ir.LocalArray;
-import dev.sugarcube.compiler.ir.Memory;
 import dev.sugarcube.compiler.ir.Scalar;
 import dev.sugarcube.compiler.ir.Stmt;
 import dev.sugarcube.compiler.ir.Stmt.Allocate;
@@ -195,8 +192,8 @@ final class WgslEmitter {
             case Store(var target, var index, var value, var _) -> memory.store(target, name(index), name(value)) + ";";
             case Assign(var variable, var value) -> name(variable) + " = " + name(value) + ";";
             case LoadWide(var results, var buffer, var index) ->
-                "let " + defineParts(results, lane -> "xyzw".substring(lane, lane + 1)) + " = " + memory.vector(buffer, name(index))
-                        + ";";
+                "let " + defineParts(results, lane -> "xyzw".substring(lane, lane + 1)) + " = "
+                        + memory.vector(buffer, name(index)) + ";";
             case StoreWide(var buffer, var index, var values) ->
                 memory.vector(buffer, name(index)) + " = " + Syntax.call("vec4", names(values)) + ";";
             case If(var test, var then, var otherwise) -> {

@@ -46,8 +46,10 @@ class QuirksNeededCheck {
         }
         List<String> needless = new ArrayList<>();
         for (Pass pass : passes) {
-            // Under wgpu's own bounds checks, a stray load does no harm, and the parity's one known case does not arise.
-            boolean isMasked = List.of("VaryLoads", "HideLowBits").contains(pass.name()) && device.info().driver().equals("wgpu");
+            // Under wgpu's own bounds checks, a stray load does no harm, and the parity's one known case does not
+            // arise.
+            boolean isMasked = List.of("VaryLoads", "HideLowBits").contains(pass.name())
+                    && device.info().driver().equals("wgpu");
             if (QuirksTest.TESTS.containsKey(pass.name()) && !isMasked) {
                 ProcessResult result = ChildJvm.of(Without.class)
                         .options(List.of("-XX:+SuppressFatalErrorMessage", "-XX:-CreateCoredumpOnCrash"))

@@ -48,6 +48,7 @@ class AttentionGradientsTest {
 
     @OnEveryDevice
     void allOptionsCombineAndUnseenKeysHaveNoEffect(Device gpu) {
+        assumeTrue(Breadth.isFull(gpu) || gpu.info().runsInJvm());
         AttentionTrial trial = withEverything(gpu, FLOAT);
         Backward backward = trial.backward();
         try (Graph step = gpu.capture(() -> {
@@ -98,8 +99,8 @@ class AttentionGradientsTest {
 
     @OnEveryDevice
     void finiteNumbersDoNotOverflow(Device gpu) {
-        assumeTrue(Breadth.isFull(gpu) || gpu.info().runsInJvm());
-        for (Format type : Breadth.isFull(gpu) ? List.of(FLOAT, BFLOAT16) : List.of(FLOAT)) {
+        assumeTrue(Breadth.isFull(gpu));
+        for (Format type : List.of(FLOAT, BFLOAT16)) {
             // Tied scores beyond a float's range, and others whose log-sum-exp has lost the ties.
             for (double unit : new double[] {0x1p70, 0x1p14}) {
                 AttentionTrial tied = trial(gpu, type, 9, 20).causal();

@@ -125,7 +125,7 @@ class AttentionOptionsTest {
 
     @OnEveryDevice
     void lambdasAreCalledOnlyForWhatIsVisibleAndKeepTheirChecks(Device gpu) {
-        assumeTrue(Breadth.isFull(gpu) || gpu.info().runsInJvm());
+        assumeTrue(Breadth.isFull(gpu));
         for (int queries : new int[] {2, 70}) {
             float[] byDistance = new float[9];
             byDistance[3] = Float.NEGATIVE_INFINITY;

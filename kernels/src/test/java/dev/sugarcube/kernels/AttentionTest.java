@@ -165,6 +165,13 @@ class AttentionTest {
         check(gpu, newCase(gpu, FLOAT, ALIGNED_ROWS, 2, 1, 500, 24, 40), false);
     }
 
+    /** Only a GPU takes its largest groups, whose many subgroups' records are merged in slices. */
+    @OnEveryDevice
+    void oneGroupTakesAllKeysOfAQuery(Device gpu) {
+        assumeTrue(gpu.info().isGpu());
+        check(gpu, newCase(gpu, HALF, ALIGNED_ROWS, 2, 1, 500, 128, 128), false);
+    }
+
     /** A CPU's tiles take the queries of all the heads that share keys, and fewer of them the more features there are. */
     @OnEveryDevice
     void manyQueriesTakeSeveralTiles(Device gpu) {

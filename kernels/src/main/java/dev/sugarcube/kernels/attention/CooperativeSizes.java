@@ -1,7 +1,5 @@
 package dev.sugarcube.kernels.attention;
 
-import dev.sugarcube.DeviceInfo;
-import dev.sugarcube.kernels.product.TileOperand;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -28,9 +26,6 @@ final class CooperativeSizes {
     /** NVIDIA's driver gives a multiprocessor 64 KiB, which should hold the tiles of 256 items. */
     private static final int MAX_SHARED_BYTES_PER_ITEM = 192;
 
-    /** In narrower subgroups two share each row, and so pass their weights through shared memory. */
-    private static final int LEAST_LANES = 16;
-
     private CooperativeSizes() {}
 
     static Stream<TensorCoreAttention> of(int keyFeatures, int valueFeatures) {
@@ -42,10 +37,5 @@ final class CooperativeSizes {
                     || (words <= MAX_WORDS_PER_ITEM * size.groupSize()
                             && tileWords * Integer.BYTES <= MAX_SHARED_BYTES_PER_ITEM * size.groupSize());
         });
-    }
-
-    /** The shared memory that the queries and the weights take. */
-    static int leftFactorBytes(DeviceInfo info, TensorCoreAttention size) {
-        return info.subgroupSize() >= LEAST_LANES ? 0 : TileOperand.sharedBytes(info, size.queries(), size.keys());
     }
 }

@@ -138,7 +138,17 @@ record DecodeAttention(
         attend(item, sight, head, query, part, records);
         item.barrier();
         if (shares == null) {
-            Shares.store(item, sight, size, head.applyAsInt(0), query, index -> records[index], subgroups);
+            int slices = Shares.slicesOfShared(item.groupSize(), size, subgroups);
+            // The clamp changes nothing, but proves the indices of slices.
+            Shares.storeInSlices(
+                    item,
+                    sight,
+                    size,
+                    head.applyAsInt(0),
+                    query,
+                    index -> records[slices == 1 ? index : Sight.clamp(index, records.length)],
+                    subgroups,
+                    slices);
         } else {
             for (int place = item.localIndex(); place < together * size; place += item.groupSize()) {
                 int which = place / size;

@@ -89,7 +89,10 @@ public final class DecodePlan {
 
     /** For each head that a group takes. */
     static int sharedBytes(DeviceInfo info, Heads heads, int groupSize) {
-        return groupSize / info.subgroupSize() * Shares.pitch(heads.values().columns()) * Float.BYTES;
+        int size = heads.values().columns();
+        int subgroups = groupSize / info.subgroupSize();
+        int slices = Shares.slicesOfShared(groupSize, size, subgroups);
+        return (subgroups + (slices == 1 ? 0 : slices)) * Shares.pitch(size) * Float.BYTES;
     }
 
     private static int loads(DeviceInfo info, Heads heads) {

@@ -134,45 +134,53 @@ record Shares(
                 ? heads.sight(head)
                 : new Sight(
                         heads,
-                        head / heads.heads(),
-                        head % heads.heads(),
+                        heads.counts().batchOf(head),
+                        heads.counts().withinBatch(head),
                         Math.min(keyCounts.get(line), heads.capacity()));
-        int slices = slices(item, size);
+        // The clamp changes nothing, but proves the index.
+        storeInSlices(
+                item,
+                sight,
+                size,
+                head,
+                query,
+                index -> records.get(Math.min(start(line, 0) + index, records.length() - 1)),
+                parts,
+                slices(item.groupSize(), size));
+    }
+
+    /** Into how many slices a group cuts the records. Each burst of loads is a wait, which these share. */
+    private static int slices(int groupSize, int size) {
+        return Math.max(Math.min(groupSize / size, MAX_SLICES), 1);
+    }
+
+    /** The same for records in shared memory, which are quick to load. So only many are cut, into one burst each. */
+    static int slicesOfShared(int groupSize, int size, int records) {
+        return records > 2 * BURST ? Math.min(slices(groupSize, size), records / BURST) : 1;
+    }
+
+    /** Like {@link #store}, but it first merges each slice of the records into one of a shared array's. */
+    static void storeInSlices(
+            Item item, Sight sight, int size, int head, int query, IntFunction<Float> records, int count, int slices) {
         if (slices == 1) {
-            store(item, sight, size, head, query, recordsFrom(line, 0), parts);
+            store(item, sight, size, head, query, records, count);
             return;
         }
         float[] gathered = item.sharedFloats(slices * pitch(size));
-        gather(item, line, gathered);
+        int each = (count + slices - 1) / slices;
+        for (int place = item.localIndex(); place < slices * size; place += item.groupSize()) {
+            int slice = place / size;
+            int skipped = Math.min(slice * each, count - 1) * pitch(size);
+            Merged.of(index -> records.apply(skipped + index), Math.min(each, count - slice * each), size, place % size)
+                    .write(size, place % size, (value, index) -> gathered[slice * pitch(size) + index] = value);
+        }
         item.barrier();
         store(item, sight, size, head, query, index -> gathered[index], slices);
     }
 
-    /** The clamp changes nothing, but proves the index. */
-    private IntFunction<Float> recordsFrom(int line, int part) {
-        return index -> records.get(Math.min(start(line, part) + index, records.length() - 1));
-    }
-
-    /** Into how many slices a group cuts the parts. Each burst of loads is a wait, which these share. */
-    private static int slices(Item item, int size) {
-        return Math.max(Math.min(item.groupSize() / size, MAX_SLICES), 1);
-    }
-
-    /** Merges each slice of a line's records into one of a shared array's. */
-    private void gather(Item item, int line, float[] gathered) {
-        int slices = slices(item, size);
-        int each = (parts + slices - 1) / slices;
-        for (int place = item.localIndex(); place < slices * size; place += item.groupSize()) {
-            int slice = place / size;
-            int skipped = Math.min(slice * each, parts - 1);
-            int count = Math.min(each, parts - slice * each);
-            Merged.of(recordsFrom(line, skipped), count, size, place % size)
-                    .write(size, place % size, (value, index) -> gathered[slice * pitch(size) + index] = value);
-        }
-    }
-
     /** A whole group merges the records of a query, and stores its output. */
-    static void store(Item item, Sight sight, int size, int head, int query, IntFunction<Float> records, int count) {
+    private static void store(
+            Item item, Sight sight, int size, int head, int query, IntFunction<Float> records, int count) {
         Heads heads = sight.heads();
         Subgroup subgroup = item.subgroup();
         IntFunction<Float> averages = column -> {

@@ -170,7 +170,7 @@ public record TensorCoreAttention(
         int valueFeatures = MatrixUnits.features(heads.values());
         int lefts = info.has(DeviceFeature.ASYNC_TILE_COPIES)
                 ? TileOperand.sharedBytes(info, queries, keyFeatures)
-                : CooperativeSizes.leftFactorBytes(info, this);
+                : MatrixUnits.leftFactorBytes(info, queries, keys);
         int bytes = keyStages(keyFeatures) * TileOperand.sharedBytes(info, keys, keyFeatures)
                 + stages * TileOperand.sharedBytes(info, keys, valueFeatures)
                 + lefts

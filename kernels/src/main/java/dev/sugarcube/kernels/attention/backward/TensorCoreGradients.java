@@ -40,18 +40,19 @@ public record TensorCoreGradients(
         @Comptime int other,
         @Comptime int stages,
         @Comptime boolean presets) {
-    /** The best first. */
+    /** The best first. Only asynchronous copies gain from several stages. */
     public static final List<TensorCoreGradients> SIZES = List.of(
             new TensorCoreGradients(128, 128, 2, true),
             new TensorCoreGradients(128, 64, 4, true),
             new TensorCoreGradients(64, 64, 2, true),
             new TensorCoreGradients(64, 32, 2, true),
+            new TensorCoreGradients(128, 32, 1, false),
             new TensorCoreGradients(64, 32, 1, false),
-            new TensorCoreGradients(32, 32, 1, false),
+            new TensorCoreGradients(64, 16, 1, false),
             new TensorCoreGradients(16, 16, 1, false));
 
     private static final int SMALL_SIDE = 64;
-    private static final int MAX_SUMS_PER_ITEM = 192;
+    private static final int MAX_WORDS_PER_ITEM = 192;
 
     /** The factors of a product, each with a row for each position. */
     private record Pair(
@@ -98,24 +99,27 @@ public record TensorCoreGradients(
         int shortest = Math.min(heads.queries().rows(), heads.capacity());
         return SIZES.stream()
                 .filter(size -> size.own <= SMALL_SIDE || shortest > SMALL_SIDE)
-                .filter(size -> features + (heads.rules().hasSlopes() ? 3 : 2) * size.other <= 2 * MAX_SUMS_PER_ITEM)
-                .filter(size -> size.fits(info, heads))
+                .filter(size -> size.fits(info, heads, features))
                 .findFirst();
     }
 
-    private boolean fits(DeviceInfo info, Heads heads) {
+    /** Without asynchronous copies, the own tiles lie in registers. */
+    private boolean fits(DeviceInfo info, Heads heads, int features) {
         int keyFeatures = MatrixUnits.features(heads.keys());
         int valueFeatures = MatrixUnits.features(heads.values());
+        boolean isAsync = info.has(DeviceFeature.ASYNC_TILE_COPIES);
         IntUnaryOperator bytes = rows ->
                 TileOperand.sharedBytes(info, rows, keyFeatures) + TileOperand.sharedBytes(info, rows, valueFeatures);
-        int asLeftFactor =
-                info.has(DeviceFeature.ASYNC_TILE_COPIES) ? 0 : 2 * TileOperand.sharedBytes(info, own, other);
-        return TileOperand.fits(info, 2 * own, bytes.applyAsInt(own) + stages * bytes.applyAsInt(other) + asLeftFactor)
-                && 2L
-                                * own
-                                * heads.count()
-                                * Math.ceilDiv(Math.max(heads.queries().rows(), heads.capacity()), own)
-                        <= Integer.MAX_VALUE;
+        int lefts = isAsync ? bytes.applyAsInt(own) : 2 * MatrixUnits.leftFactorBytes(info, own, other);
+        int rowWords = features
+                + (heads.rules().hasSlopes() ? 3 : 2) * other
+                + (isAsync ? 0 : (keyFeatures + valueFeatures) / 2);
+        long groups =
+                (long) heads.count() * Math.ceilDiv(Math.max(heads.queries().rows(), heads.capacity()), own);
+        return (isAsync || stages == 1)
+                && rowWords <= 2 * MAX_WORDS_PER_ITEM
+                && TileOperand.fits(info, 2 * own, lefts + stages * bytes.applyAsInt(other))
+                && groups * 2 * own <= Integer.MAX_VALUE;
     }
 
     /** For one side, or for those of the keys and the values together. */

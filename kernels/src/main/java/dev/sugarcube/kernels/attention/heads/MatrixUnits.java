@@ -18,6 +18,9 @@ public final class MatrixUnits {
 
     private static final float MAX_SCALE = 0x1p20f;
 
+    /** In narrower subgroups two share each row, and so pass their weights through shared memory. */
+    private static final int LEAST_LANES = 16;
+
     private MatrixUnits() {}
 
     public static boolean take(DeviceInfo info, Heads heads) {
@@ -36,6 +39,11 @@ public final class MatrixUnits {
     /** The width of a matrix's tiles. */
     public static int features(Matrix matrix) {
         return Math.ceilDiv(matrix.columns(), FEATURE_STEP) * FEATURE_STEP;
+    }
+
+    /** The shared memory that an accumulator takes as a left factor of cooperative matrices. */
+    public static int leftFactorBytes(DeviceInfo info, int rows, int columns) {
+        return info.subgroupSize() >= LEAST_LANES ? 0 : TileOperand.sharedBytes(info, rows, columns);
     }
 
     /** It may have more features or positions, of zeros, than the matrix. */

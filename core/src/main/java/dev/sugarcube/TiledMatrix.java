@@ -60,10 +60,10 @@ public final class TiledMatrix {
         void load(int matrix, int row, int column, int[] words);
     }
 
-    /** Gives an element of a run from the words that were loaded for it. The index is a constant to the compiler. */
+    /** Fills in the elements of a run, from the words that were loaded for it. */
     @FunctionalInterface
     public interface Decoder extends Serializable {
-        float decode(int[] words, int index);
+        void decode(int[] words, float[] elements);
     }
 
     /**
@@ -137,7 +137,7 @@ public final class TiledMatrix {
      */
     public static TiledMatrix computed(Format format, int matrices, int rows, int columns, Elements elements) {
         MatrixFormat own = MatrixFormat.valueOf(format.name());
-        Runs runs = new ElementRuns(Objects.requireNonNull(elements, "elements"), chunkOf(own));
+        Runs runs = new ElementRuns(Objects.requireNonNull(elements, "elements"), chunkOf(own), true);
         return of(runs, own, matrices, rows, columns);
     }
 
@@ -189,7 +189,8 @@ public final class TiledMatrix {
 
     /**
      * Matrices of packed data, such as quantised weights, whose rows are made of runs. One item loads a run's words into
-     * its registers while the tile before is in use, and later decodes them. So the loader should only load.
+     * its registers while the tile before is in use, and later decodes them. So the loader should only load. Both
+     * arrays stay in registers if the functions' loops are {@linkplain Unroll unrolled}.
      *
      * @param matrices how many the batch has
      * @param columns a multiple of a run's length, as the width of each tile must be

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.sugarcube.Accumulator;
 import dev.sugarcube.Device;
 import dev.sugarcube.DeviceArray;
+import dev.sugarcube.DeviceFeature;
 import dev.sugarcube.FloatArray;
 import dev.sugarcube.Grid;
 import dev.sugarcube.HalfArray;
@@ -81,9 +82,13 @@ class ComputedTileTest {
                     words[0] = array.get(((m * rows + r) * columns + c) / 8);
                     words[1] = array.get(((m * rows + r) * columns + c) / 8 + 1);
                 };
+                TiledMatrix.Decoder decoder = (words, elements) -> {
+                    for (int i = 0; i < elements.length; i++) {
+                        elements[i] = words[i / 8] >> (4 * i) & 1;
+                    }
+                };
                 yield new Operand(
-                        TiledMatrix.decoded(
-                                own, BATCH, rows, columns, 16, 2, loader, (words, i) -> words[i / 8] >> (4 * i) & 1),
+                        TiledMatrix.decoded(own, BATCH, rows, columns, 16, 2, loader, decoder),
                         (m, r, c) -> nibbles[((m * rows + r) * columns + c) / 8] >> (4 * c) & 1);
             }
         };
@@ -214,6 +219,19 @@ class ComputedTileTest {
     }
 
     @OnEveryDevice
+    void warpgroupsThatTakeTurns(Device device) {
+        assumeTrue(device.info().has(DeviceFeature.ASYNC_TILE_COPIES));
+        for (int stages = 2; stages <= 3; stages++) {
+            for (int depth : new int[] {16, 1040}) {
+                Operand a = operand(device, Kind.COMPUTED, Format.HALF, 150, depth);
+                Operand b =
+                        operand(device, Kind.DECODED, Format.HALF, 70, depth).transposed();
+                check(device, new Sizes(128, 64, 64, stages, 256), a, b, stages + " stages, depth " + depth);
+            }
+        }
+    }
+
+    @OnEveryDevice
     void randomForms(Device device) {
         assumeTrue(device.info().isGpu() || System.getProperty("sugarcube.test.tiles") != null);
         TileTest.forEachUse(device, gpu -> {
@@ -287,9 +305,9 @@ class ComputedTileTest {
                     .isThrownBy(() -> TiledMatrix.gathered(floats, 1, 1, 6, (_, _, _) -> 0))
                     .withMessageContaining("Rows of 6 elements cannot be made of runs of 4");
             assertThatIllegalArgumentException()
-                    .isThrownBy(() -> TiledMatrix.decoded(half, 1, 1, 24, 24, 1, (_, _, _, _) -> {}, (_, _) -> 0))
+                    .isThrownBy(() -> TiledMatrix.decoded(half, 1, 1, 24, 24, 1, (_, _, _, _) -> {}, (_, _) -> {}))
                     .withMessageContaining("A run cannot have 24 elements");
-            TiledMatrix wide = TiledMatrix.decoded(half, 1, 32, 32, 32, 1, (_, _, _, _) -> {}, (_, _) -> 0);
+            TiledMatrix wide = TiledMatrix.decoded(half, 1, 32, 32, 32, 1, (_, _, _, _) -> {}, (_, _) -> {});
             Diagnostics.assertRefused(() -> square(cpu, wide, floats), "side of 16 cannot be made of runs of 32");
             Diagnostics.assertRefused(
                     () -> cpu.launch(

@@ -14,6 +14,7 @@ import dev.sugarcube.Layout;
 import dev.sugarcube.Sugarcube;
 import dev.sugarcube.Tensor;
 import dev.sugarcube.TiledMatrix;
+import dev.sugarcube.testing.Breadth;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.SoftwareGpus;
 import java.util.List;
@@ -172,6 +173,18 @@ class OperandsTest {
         check(gpu, function(gpu, Kind.FLOAT, 1, 9, 0), tensor(gpu, Kind.FLOAT, 1, 0, 10));
         check(gpu, function(gpu, Kind.FLOAT, 1, 0, 4), tensor(gpu, Kind.FLOAT, 1, 4, 10));
         check(gpu, function(gpu, Kind.FLOAT, 0, 3, 4), tensor(gpu, Kind.FLOAT, 1, 4, 10));
+    }
+
+    @OnEveryDevice
+    void aLongFunctionIsNotUnrolledPastTheCompilersLimit(Device gpu) {
+        assumeTrue(Breadth.isFull(gpu));
+        TiledMatrix.Elements normal =
+                (_, row, column) -> Philox.normal(1, row, column).get(0);
+        for (int rows : new int[] {3, 200}) {
+            Side a = new Side(Operand.of(TiledMatrix.Format.TF32, 1, rows, 64, normal), 1, rows, 64, normal, 0.1);
+            Side b = new Side(Operand.of(64, 130, normal), 1, 64, 130, normal, 0.1);
+            check(gpu, a, b, 0, "");
+        }
     }
 
     @Test

@@ -6,8 +6,8 @@ import java.util.List;
  * A guess at the time that a tiled kernel takes, with the number of parts that makes it least. The figures behind it were fitted to
  * a Hopper GPU. They only rank the choices, so other GPUs need no more than the right proportions.
  */
-record Estimate<K extends Estimate.Kernel>(K kernel, Parts parts, double microseconds) {
-    interface Kernel {
+public record Estimate<K extends Estimate.Kernel>(K kernel, Parts parts, double microseconds) {
+    public interface Kernel {
         /** How many groups each part of the sums takes. */
         long groups(Product<?> product);
 
@@ -37,7 +37,7 @@ record Estimate<K extends Estimate.Kernel>(K kernel, Parts parts, double microse
     private static final double PER_PARTIAL_SUM = 1.8e-6;
 
     /** The earlier kernel wins a tie. */
-    static <K extends Kernel> Estimate<K> fastest(List<K> kernels, Product<?> product, int units) {
+    public static <K extends Kernel> Estimate<K> fastest(List<K> kernels, Product<?> product, int units) {
         Estimate<K> best = of(kernels.getFirst(), product, units, 1);
         for (K kernel : kernels) {
             best = best.or(of(kernel, product, units, 1));

@@ -317,6 +317,7 @@ final class Intrinsics {
             table.add(
                     "allowsFastMath",
                     call -> call.returns(Constant.of(call.evaluator().allowsFastMath() ? 1 : 0)));
+            table.add("inlined", TileIntrinsics::inlined);
             table.add("isPlainJava", TileIntrinsics.constant(_ -> 0));
             table.add("needs", TileIntrinsics::needs);
             table.add("need", TileIntrinsics::need);

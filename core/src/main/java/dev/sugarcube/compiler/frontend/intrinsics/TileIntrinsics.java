@@ -58,6 +58,10 @@ final class TileIntrinsics {
                 Constant.of(call.evaluator().shape().matrixUnits().formats().contains(format) ? 1 : 0));
     }
 
+    static State inlined(Invocation call) {
+        return call.returns(Constant.of(call.heap().budget.spent()));
+    }
+
     static Intrinsic constant(ToIntFunction<MatrixUnits> property) {
         return call -> call.returns(
                 Constant.of(property.applyAsInt(call.evaluator().shape().matrixUnits())));

@@ -105,6 +105,11 @@ public final class TileHardware {
 
     static void endWrite() {}
 
+    /** How many bytecodes the compiler has inlined so far, as a constant. It has a limit on those. */
+    public static int inlined() {
+        return 0;
+    }
+
     /** Whether the code runs as plain Java, where no compiler adds what it needs. */
     static boolean isPlainJava() {
         return true;

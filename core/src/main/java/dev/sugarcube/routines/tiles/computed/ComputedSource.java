@@ -13,6 +13,9 @@ public final class ComputedSource extends MatrixBatch {
     /** An item with more of a tile than this could not hold it, and its code would be long. */
     private static final int MAX_UNROLLED_ELEMENTS = 128;
 
+    /** A pipeline's code has up to four copies of a tile's. A long function gains little from being unrolled. */
+    private static final int MAX_UNROLLED_BYTECODES = 16_000;
+
     public final Runs runs;
 
     @Comptime
@@ -31,11 +34,15 @@ public final class ComputedSource extends MatrixBatch {
         if (TileHardware.units().isPtx() && runs instanceof GatheredRuns gathered && gathered.isAligned()) {
             return new GatheringCopier(plan, gathered);
         }
-        return TileHardware.multiplies(MatrixFormat.HALF.code())
-                        && plan.rows() * plan.columns()
-                                <= MAX_UNROLLED_ELEMENTS * plan.item().groupSize()
-                ? new DecodingCopier(plan, isSequence)
-                : new RunCopier(plan);
+        int ofItem = Math.ceilDiv(plan.rows() * plan.columns(), plan.item().groupSize());
+        boolean unrolls = TileHardware.multiplies(MatrixFormat.HALF.code()) && ofItem <= MAX_UNROLLED_ELEMENTS;
+        if (runs instanceof ElementRuns elements) {
+            int size = elements.bytecodes(plan.item());
+            if (size * (unrolls ? ofItem : runs.length()) > MAX_UNROLLED_BYTECODES) {
+                return new RunCopier(plan, elements.rolled());
+            }
+        }
+        return unrolls ? new DecodingCopier(plan, isSequence) : new RunCopier(plan, runs);
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.sugarcube.Comptime;
 import dev.sugarcube.TiledMatrix;
 import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 import dev.sugarcube.routines.tiles.common.PackedElements;
+import java.util.function.IntUnaryOperator;
 
 /** Runs that the user's functions load and decode. */
 public record DecodedRuns(
@@ -17,7 +18,9 @@ public record DecodedRuns(
     }
 
     @Override
-    public int decode(Run run, int[] held, MatrixFormat format, int word) {
-        return PackedElements.word(format, word, i -> decoder.decode(held, i));
+    public IntUnaryOperator decode(Run run, int[] held, MatrixFormat format) {
+        float[] elements = new float[length];
+        decoder.decode(held, elements);
+        return word -> PackedElements.word(format, word, i -> elements[i]);
     }
 }

@@ -8,6 +8,7 @@ import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
 import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 import dev.sugarcube.routines.tiles.common.PackedElements;
 import dev.sugarcube.routines.tiles.common.TileHardware;
+import java.util.function.IntUnaryOperator;
 
 /**
  * Chunks of an array, at indices that a function gives.
@@ -67,8 +68,8 @@ public record GatheredRuns(
     }
 
     @Override
-    public int decode(Run run, int[] held, MatrixFormat format, int word) {
-        return held[word];
+    public IntUnaryOperator decode(Run run, int[] held, MatrixFormat format) {
+        return word -> held[word];
     }
 
     /** Any element may be read. */

@@ -1,6 +1,7 @@
 package dev.sugarcube.routines.tiles.computed;
 
 import dev.sugarcube.compiler.ir.matrix.MatrixFormat;
+import java.util.function.IntUnaryOperator;
 
 /**
  * Makes the neighbouring elements of a line that fill one chunk or more, in two steps: it loads some words, and later
@@ -18,6 +19,6 @@ public interface Runs {
 
     void load(Run run, int[] held);
 
-    /** One of the words that the run takes in a tile. */
-    int decode(Run run, int[] held, MatrixFormat format, int word);
+    /** Gives each of the words that the run takes in a tile, by its number. */
+    IntUnaryOperator decode(Run run, int[] held, MatrixFormat format);
 }

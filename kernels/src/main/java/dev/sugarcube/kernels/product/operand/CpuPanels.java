@@ -134,8 +134,9 @@ final class CpuPanels {
                 int matrix = weights.matrixOf(product, block.first() + line / rows);
                 Registers<Integer> words = weights.blocks()
                         .load(matrix, block.top() + line % rows, block.left() / BlockFormat.RUN + across);
+                Registers<Float> decoded = format.weights(words);
                 for (@Unroll int i = 0; i < BlockFormat.RUN; i++) {
-                    panel.set(line * columns + across * BlockFormat.RUN + i, format.weight(words, i));
+                    panel.set(line * columns + across * BlockFormat.RUN + i, decoded.get(i));
                 }
             });
             return;

@@ -2,7 +2,6 @@ package dev.sugarcube.kernels.product.operand;
 
 import dev.sugarcube.Comptime;
 import dev.sugarcube.DeviceInfo;
-import dev.sugarcube.Grid;
 import dev.sugarcube.GridKernel;
 import dev.sugarcube.Item;
 import dev.sugarcube.Launcher;
@@ -16,32 +15,16 @@ import java.util.function.Consumer;
  * Any factor times each of a few vectors, with one call for each of its elements. A team of items shares the sums of some rows.
  * Neighbouring items take neighbouring elements, whether those lie along the rows or the columns.
  *
- * @param bands how many groups one matrix and one set of vectors take
- * @param sets how many of those the vectors make
+ * @param burst how many terms of each sum an item loads before it uses any
+ * @param hasRuns whether those are neighbours, so that a function's loads may become one
  */
-record FewVectors(Product<Float> product, Factor a, Factor b, Plan plan, int bands, int sets) implements GridKernel {
-    /**
-     * All sizes are powers of two.
-     *
-     * @param teams how many a group has
-     * @param height how many rows a team takes, which lie the number of teams apart
-     * @param burst how many terms of each sum an item loads before it uses any
-     * @param vectors how many make a set
-     * @param hasRuns whether the terms of a burst are neighbours, so that a function's loads may become one
-     */
-    record Plan(
-            @Comptime boolean isRowMajor,
-            @Comptime int team,
-            @Comptime int teams,
-            @Comptime int height,
-            @Comptime int burst,
-            @Comptime int vectors,
-            @Comptime boolean hasRuns) {
-        int rows() {
-            return teams * height;
-        }
-    }
-
+record FewVectors(
+        Product<Float> product,
+        Factor a,
+        Factor b,
+        Blocking blocking,
+        @Comptime int burst,
+        @Comptime boolean hasRuns) implements GridKernel {
     private static final int GROUP_SIZE = 128;
     private static final int MAX_VECTORS = 4;
     private static final int LOADS = 8;
@@ -57,7 +40,7 @@ record FewVectors(Product<Float> product, Factor a, Factor b, Plan plan, int ban
     static void run(Launcher on, OperandProduct whole) {
         DeviceInfo info = on.device().info();
         Product<Float> product = whole.product();
-        Plan plan = planFor(info, product, whole.a().isRowMajor());
+        TeamSums plan = planFor(info, product, whole.a().isRowMajor());
         long groups = product.tiles(plan.rows(), plan.vectors());
         int share = product.depth() / plan.team();
         int forSpeed = (int) Math.min((long) GROUPS_PER_UNIT * GroupSizes.units(info) / groups, share / LEAST_SHARE);
@@ -70,19 +53,19 @@ record FewVectors(Product<Float> product, Factor a, Factor b, Plan plan, int ban
         }
     }
 
-    private static void launch(Launcher on, OperandProduct work, Plan plan) {
+    private static void launch(Launcher on, OperandProduct work, TeamSums plan) {
         Product<Float> product = work.product();
-        int bands = Math.ceilDiv(product.rows(), plan.rows());
-        int sets = Math.ceilDiv(product.columns(), plan.vectors());
-        on.launch(
-                Grid.of(product.batches() * bands * sets, plan.team() * plan.teams()),
-                new FewVectors(product, work.a(), work.b(), plan, bands, sets));
+        boolean isGpu = on.device().info().isGpu();
+        boolean hasRuns = plan.areNeighbours() && isGpu && product.depth() % LOADS == 0;
+        int burst = !isGpu ? 1 : hasRuns ? LOADS : LOADS / plan.height();
+        Blocking blocking = Blocking.of(product, plan);
+        on.launch(blocking.grid(), new FewVectors(product, work.a(), work.b(), blocking, burst, hasRuns));
     }
 
-    private static Plan planFor(DeviceInfo info, Product<?> product, boolean isRowMajor) {
+    private static TeamSums planFor(DeviceInfo info, Product<?> product, boolean isRowMajor) {
         int vectors = powerOfTwo(product.columns(), MAX_VECTORS);
         if (info.runsInJvm()) {
-            return new Plan(isRowMajor, 1, 1, powerOfTwo(product.rows(), LOADS), 1, vectors, false);
+            return new TeamSums(isRowMajor, 1, 1, powerOfTwo(product.rows(), LOADS), vectors);
         }
         int teams = isRowMajor
                 ? powerOfTwo(product.rows(), GROUP_SIZE / powerOfTwo(product.depth() / LOADS, NEIGHBOURS))
@@ -91,9 +74,7 @@ record FewVectors(Product<Float> product, Factor a, Factor b, Plan plan, int ban
         int most = product.tiles(teams, vectors) > Integer.MAX_VALUE / GROUP_SIZE ? 1 : GROUP_SIZE / teams;
         int team = powerOfTwo(product.depth() / LOADS, most);
         int height = product.rows() >= GROUP_SIZE * GroupSizes.units(info) / team && info.isGpu() ? 2 : 1;
-        boolean hasRuns = isRowMajor && info.isGpu() && product.depth() % LOADS == 0;
-        int burst = !info.isGpu() ? 1 : hasRuns ? LOADS : LOADS / height;
-        return new Plan(isRowMajor, team, teams, height, burst, vectors, hasRuns);
+        return new TeamSums(isRowMajor, team, teams, height, vectors);
     }
 
     /** The least that reaches a number, up to a limit that is one itself. */
@@ -103,46 +84,39 @@ record FewVectors(Product<Float> product, Factor a, Factor b, Plan plan, int ban
 
     @Override
     public void run(Item item) {
-        int left = item.groupIndex() % sets * plan.vectors();
-        int top = item.groupIndex() / sets % bands * plan.rows();
-        int batch = item.groupIndex() / sets / bands;
-        int own = item.localIndex();
-        int member = plan.isRowMajor() ? own % plan.team() : own / plan.teams();
-        int first = plan.isRowMajor() ? own / plan.team() : own % plan.teams();
-        float[] shares = shares(batch, top + first, left, member);
-        TeamSums sums = new TeamSums(item, plan.vectors() * plan.rows(), plan.team());
-        for (@Unroll int i = 0; i < shares.length; i++) {
-            sums.set(i * plan.teams() + first, member, shares[i]);
-        }
-        sums.store(product, batch, top, plan.rows(), left);
+        Blocking.Place at = blocking.placeOf(item);
+        blocking.sums().store(item, product, at, shares(item, at));
     }
 
     /** For each vector, those of each row. Rows, vectors and terms past the last repeat it. */
-    private float[] shares(int batch, int top, int left, int member) {
+    private float[] shares(Item item, Blocking.Place at) {
+        TeamSums plan = blocking.sums();
+        int batch = at.batch();
+        int member = plan.member(item);
         int factors = product.factorsOf(batch);
         int firstTerm = product.firstTerm(batch);
         int depth = product.depth(batch);
-        int ofPass = plan.team() * plan.burst();
+        int ofPass = plan.team() * burst;
         float[] shares = new float[plan.vectors() * plan.height()];
-        float[] lefts = new float[plan.burst() * plan.height()];
-        float[] rights = new float[plan.burst() * plan.vectors()];
+        float[] lefts = new float[burst * plan.height()];
+        float[] rights = new float[burst * plan.vectors()];
         for (int pass = 0; pass < Math.ceilDiv(depth, ofPass); pass++) {
-            int start = pass * ofPass + member * (plan.hasRuns() ? plan.burst() : 1);
-            for (@Unroll int load = 0; load < plan.burst(); load++) {
-                int k = plan.hasRuns()
-                        ? clamp(firstTerm, start, depth, plan.burst()) + load
+            int start = pass * ofPass + member * (hasRuns ? burst : 1);
+            for (@Unroll int load = 0; load < burst; load++) {
+                int k = hasRuns
+                        ? clamp(firstTerm, start, depth, burst) + load
                         : clamp(firstTerm, start + load * plan.team(), depth, 1);
                 for (@Unroll int i = 0; i < plan.height(); i++) {
-                    int row = Math.min(top + i * plan.teams(), product.rows() - 1);
+                    int row = Math.min(at.top() + plan.row(item, i), product.rows() - 1);
                     lefts[load * plan.height() + i] = a.get(product, factors, row, k);
                 }
                 for (@Unroll int j = 0; j < plan.vectors(); j++) {
                     rights[load * plan.vectors() + j] =
-                            b.get(product, factors, k, Math.min(left + j, product.columns() - 1));
+                            b.get(product, factors, k, Math.min(at.left() + j, product.columns() - 1));
                 }
             }
-            for (@Unroll int load = 0; load < plan.burst(); load++) {
-                boolean exists = start + (plan.hasRuns() ? 0 : load * plan.team()) < depth;
+            for (@Unroll int load = 0; load < burst; load++) {
+                boolean exists = start + (hasRuns ? 0 : load * plan.team()) < depth;
                 for (@Unroll int i = 0; i < shares.length; i++) {
                     float sum = Math.fma(
                             lefts[load * plan.height() + i % plan.height()],

@@ -22,7 +22,7 @@ public record OperandProduct(Product<Float> product, Factor a, Factor b) {
     private static final int MAX_VECTORS = 8;
 
     /** Matrix units decode weights once for all vectors, at about the cost of this many. */
-    private static final int MAX_VECTORS_BESIDE_UNITS = 2;
+    private static final int MAX_VECTORS_BESIDE_UNITS = 4;
 
     private static final int MAX_VECTORS_ON_CPU = 2;
 
@@ -41,7 +41,7 @@ public record OperandProduct(Product<Float> product, Factor a, Factor b) {
         return new OperandProduct(product, a, b);
     }
 
-    public OperandProduct transposed() {
+    OperandProduct transposed() {
         return new OperandProduct(product.transposed(), b.transposed(), a.transposed());
     }
 

@@ -6,6 +6,7 @@ import dev.sugarcube.Launcher;
 import dev.sugarcube.TiledMatrix;
 import dev.sugarcube.kernels.common.GroupSizes;
 import dev.sugarcube.kernels.common.Scratch;
+import dev.sugarcube.kernels.product.Estimate;
 import dev.sugarcube.kernels.product.Parts;
 import dev.sugarcube.kernels.product.Product;
 import dev.sugarcube.kernels.product.TensorCoreProduct;
@@ -15,25 +16,81 @@ import java.util.Objects;
 import java.util.stream.Stream;
 
 /** Picks the format and the tiles for a product of factors on a GPU, with or without matrix units. */
-public final class OperandTiles {
-    /** Each list goes from the largest to the smallest. The right factor is the costlier, so tall tiles make less of it. */
-    private static final List<TensorCoreProduct> WITH_ASYNC_COPIES = List.of(
-            new TensorCoreProduct(256, 128, 64, 4, 256),
-            new TensorCoreProduct(128, 128, 64, 4, 256),
-            new TensorCoreProduct(128, 128, 64, 2, 256),
-            new TensorCoreProduct(64, 64, 64, 4, 128),
-            new TensorCoreProduct(16, 32, 32, 2, 32));
+final class OperandTiles {
+    /**
+     * The size of a tile. An element of the costlier factor is made once for all of the tile's lines of the other.
+     *
+     * @param plain how many those are
+     * @param costly how many lines of the costlier factor it has
+     * @param resident about how many groups keep a multiprocessor busy
+     */
+    private record Size(int plain, int costly, int depth, int stages, int groupSize, int resident) {
+        TensorCoreProduct tiles(boolean isCostlyLeft) {
+            return new TensorCoreProduct(
+                    isCostlyLeft ? costly : plain, isCostlyLeft ? plain : costly, depth, stages, groupSize);
+        }
 
-    private static final List<TensorCoreProduct> WITH_REGISTER_COPIES = List.of(
-            new TensorCoreProduct(256, 128, 32, 1, 256),
-            new TensorCoreProduct(128, 128, 32, 1, 128),
-            new TensorCoreProduct(64, 128, 32, 1, 128),
-            new TensorCoreProduct(16, 32, 32, 1, 32));
+        /** An accumulator's rows are a multiple of half the group's size. */
+        boolean allows(boolean isCostlyLeft) {
+            return (isCostlyLeft ? costly : plain) % (groupSize / 2) == 0;
+        }
+    }
 
-    private static final List<TensorCoreProduct> OF_FLOATS = List.of(
-            new TensorCoreProduct(128, 128, 32, 1, 128),
-            new TensorCoreProduct(64, 64, 32, 1, 64),
-            new TensorCoreProduct(16, 32, 32, 1, 32));
+    /** In a deep tile neighbouring items read fewer rows of the weights, which would meet in the cache's banks. */
+    private static final Size LARGEST = new Size(256, 128, 128, 2, 256, 1);
+
+    /** The widths among which an estimate decides for it, with the microseconds that a step takes on Hopper. */
+    private static final List<Timed> WIDTHS = List.of(
+            new Timed(LARGEST, 1.8),
+            new Timed(new Size(256, 112, 128, 2, 256, 1), 1.7),
+            new Timed(new Size(256, 64, 128, 2, 256, 1), 1.17));
+
+    private record Timed(Size size, double step) implements Estimate.Kernel {
+        /** In microseconds, for a tile's first copies and its stores. */
+        private static final double ENDS = 5;
+
+        @Override
+        public long groups(Product<?> product) {
+            return product.tiles(size.plain(), size.costly());
+        }
+
+        @Override
+        public int depth() {
+            return size.depth();
+        }
+
+        @Override
+        public int usefulGroups() {
+            return 1;
+        }
+
+        @Override
+        public double microseconds(Product<?> product, long groups, int terms) {
+            return groups * (Math.ceilDiv(terms, size.depth()) * step + ENDS);
+        }
+    }
+
+    /** Each list goes from the largest to the smallest. */
+    private static final List<Size> WITH_ASYNC_COPIES = List.of(
+            LARGEST,
+            new Size(128, 128, 128, 2, 256, 1),
+            new Size(128, 128, 64, 2, 256, 1),
+            new Size(64, 64, 128, 2, 128, 3),
+            new Size(32, 64, 128, 2, 128, 4),
+            new Size(16, 64, 128, 2, 128, 4));
+
+    private static final List<Size> WITH_REGISTER_COPIES = List.of(
+            new Size(256, 128, 32, 1, 256, 1),
+            new Size(128, 128, 32, 1, 128, 2),
+            new Size(64, 64, 64, 1, 128, 4),
+            new Size(32, 64, 128, 1, 128, 4),
+            new Size(16, 64, 128, 1, 128, 4));
+
+    private static final List<Size> OF_FLOATS =
+            List.of(new Size(128, 128, 32, 1, 128, 2), new Size(64, 64, 32, 1, 64, 4), new Size(16, 64, 32, 1, 64, 8));
+
+    /** Any device takes it, and a software GPU compiles it soonest. */
+    private static final Size LEAST = new Size(16, 32, 32, 1, 32, 8);
 
     private static final int LEAST_PART_DEPTH = 512;
 
@@ -65,29 +122,44 @@ public final class OperandTiles {
 
     static void run(Launcher on, OperandProduct given) {
         DeviceInfo info = on.device().info();
-        OperandProduct work = given.b() instanceof Factor.Stored || given.a() instanceof Factor.Quantized
-                ? given.transposed()
-                : given;
+        boolean isCostlyRight = given.b() instanceof Factor.Quantized
+                || (given.b() instanceof Factor.Computed && !(given.a() instanceof Factor.Quantized));
+        OperandProduct work = isCostlyRight ? given : given.transposed();
         Product<Float> product = work.product();
-        TiledMatrix.Format format = formatOf(info, work);
+        int bytes = bytesOf(formatOf(info, work));
         int units = GroupSizes.units(info);
-        List<TensorCoreProduct> sizes = bytesOf(format) == Float.BYTES
-                ? OF_FLOATS
-                : info.has(DeviceFeature.ASYNC_TILE_COPIES) ? WITH_ASYNC_COPIES : WITH_REGISTER_COPIES;
         int mostParts = Math.max(product.depth() / LEAST_PART_DEPTH, 1);
-        TensorCoreProduct tiles = sizes.stream()
-                .filter(size -> info.isGpu()
-                        && fits(info, size, bytesOf(format))
-                        && product.rows() > size.rows() / 2
-                        && product.columns() > size.columns() / 2
-                        && product.tiles(size.rows(), size.columns()) * mostParts >= units / 2)
+        Size size = sizesOf(info, bytes).stream()
+                .filter(own -> own.tiles(false).fits(info, bytes)
+                        && (product.rows() > own.plain() / 2 || own.plain() == LEAST.plain())
+                        && product.columns() > own.costly() / 2
+                        && (product.tiles(own.plain(), own.costly()) * mostParts >= units / 2
+                                || own.plain() <= own.costly()))
                 .findFirst()
-                .orElse(sizes.getLast());
-        int parts = (int) Math.min(mostParts, units / product.tiles(tiles.rows(), tiles.columns()));
-        run(on, work, tiles, parts);
+                .orElse(LEAST);
+        if (size.equals(LARGEST) && product.out().isRowMajor()) {
+            Estimate<Timed> best = Estimate.fastest(WIDTHS, product, units);
+            run(on, work, best.kernel().size().tiles(false), best.parts().count());
+            return;
+        }
+        long parts = Math.min(mostParts, (long) units * size.resident() / product.tiles(size.plain(), size.costly()));
+        // An output is stored fastest along its rows.
+        boolean turns =
+                size.allows(true) && (!size.allows(false) || !product.out().isRowMajor());
+        run(on, turns ? work.transposed() : work, size.tiles(turns), (int) parts);
     }
 
-    public static void run(Launcher on, OperandProduct work, TensorCoreProduct tiles, int parts) {
+    private static List<Size> sizesOf(DeviceInfo info, int elementBytes) {
+        if (!info.isGpu()) {
+            return List.of();
+        }
+        if (elementBytes == Float.BYTES) {
+            return OF_FLOATS;
+        }
+        return info.has(DeviceFeature.ASYNC_TILE_COPIES) ? WITH_ASYNC_COPIES : WITH_REGISTER_COPIES;
+    }
+
+    private static void run(Launcher on, OperandProduct work, TensorCoreProduct tiles, int parts) {
         TiledMatrix.Format format = formatOf(on.device().info(), work);
         try (Scratch scratch = new Scratch(on)) {
             TileOperand a = work.a().tiles(on, scratch, work.product(), format);
@@ -97,11 +169,5 @@ public final class OperandTiles {
                     Parts.of(work.product().depth(), parts, tiles.depth()),
                     part -> tiles.launch(on, part.product(), a, b, bytesOf(format)));
         }
-    }
-
-    private static boolean fits(DeviceInfo info, TensorCoreProduct tiles, int elementBytes) {
-        int stage = TileOperand.sharedBytes(info, tiles.rows(), tiles.depth())
-                + TileOperand.sharedBytes(info, tiles.depth(), tiles.columns());
-        return TileOperand.fits(info, tiles.groupSize(), tiles.stages() * stage * elementBytes / Short.BYTES);
     }
 }

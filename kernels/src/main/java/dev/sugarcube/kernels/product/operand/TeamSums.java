@@ -1,75 +1,87 @@
 package dev.sugarcube.kernels.product.operand;
 
+import dev.sugarcube.Comptime;
 import dev.sugarcube.Item;
+import dev.sugarcube.Subgroup;
+import dev.sugarcube.Unroll;
 import dev.sugarcube.kernels.product.Product;
-import java.util.function.BiConsumer;
 
 /**
- * Sums to which each member of a team adds a share, in shared memory. It takes no shuffles, so a team may have any size that
- * is a power of two, on any device.
+ * The sums of a block of the output, to each of which all members of a team have added a share. A group has several teams, each
+ * with rows of its own. All sizes are powers of two.
+ *
+ * @param areNeighbours whether a team's members are neighbouring items. Otherwise its rows lie beside those of the next team.
+ * @param height how many rows a team takes
+ * @param vectors how many columns the block has
  */
-final class TeamSums {
-    private final Item item;
-    private final int places;
-    private final int team;
-    private final float[] shares;
-
-    TeamSums(Item item, int places, int team) {
-        this.item = item;
-        this.places = places;
-        this.team = team;
-        this.shares = item.sharedFloats(places * pitch(team));
+record TeamSums(
+        @Comptime boolean areNeighbours,
+        @Comptime int team,
+        @Comptime int teams,
+        @Comptime int height,
+        @Comptime int vectors) {
+    int rows() {
+        return teams * height;
     }
 
-    /** An odd one sends the items that add neighbouring sums to different banks. */
-    private static int pitch(int team) {
-        return team | 1;
+    int member(Item item) {
+        return areNeighbours ? item.localIndex() % team : item.localIndex() / teams;
     }
 
-    void set(int place, int member, float share) {
-        shares[place * pitch(team) + member] = share;
+    /** One of the rows of an item's team, within the block. */
+    int row(Item item, int index) {
+        return areNeighbours ? item.localIndex() / team * height + index : item.localIndex() % teams + index * teams;
     }
 
     /**
-     * Stores the sums as a block of the output, as far as that exists. All items call it together.
+     * Adds the shares and stores the block, as far as it exists. All items call it together.
      *
-     * @param rows how many places make a column
+     * @param shares for each vector, those of each of the team's rows
      */
-    void store(Product<Float> product, int batch, int top, int rows, int left) {
-        finish((place, sum) -> {
-            int row = top + place % rows;
-            int column = left + place / rows;
-            if (row < product.rows() && column < product.columns()) {
-                product.store(sum, batch, row, column);
+    void store(Item item, Product<Float> product, Blocking.Place at, float[] shares) {
+        Subgroup subgroup = item.subgroup();
+        int spacing = areNeighbours ? 1 : teams;
+        int together = Math.max(Math.min(team, subgroup.size() / spacing), 1);
+        for (@Unroll int distance = 1; distance < together; distance *= 2) {
+            for (@Unroll int i = 0; i < shares.length; i++) {
+                shares[i] += subgroup.shuffle(shares[i], subgroup.lane() ^ (distance * spacing));
             }
-        });
-    }
-
-    private void finish(BiConsumer<Integer, Float> sink) {
-        int own = item.localIndex();
-        int helpers = Math.min(Math.max(item.groupSize() / places, 1), team);
-        item.barrier();
-        if (helpers == 1) {
-            for (int place = own; place < places; place += item.groupSize()) {
-                sink.accept(place, sum(shares, place * pitch(team), 1, team));
+        }
+        int member = member(item);
+        if (together == team) {
+            for (int own = member; own < shares.length; own += team) {
+                store(product, at, row(item, own % height), own / height, pick(shares, own));
             }
             return;
         }
-        float[] parts = item.sharedFloats(item.groupSize());
-        int length = team / helpers;
-        int first = own % places * pitch(team) + own / places % helpers * length;
-        parts[own] = sum(shares, first, 1, length);
+        int places = vectors * rows();
+        float[] parts = item.sharedFloats(team / together * places);
+        for (int own = member % together; own < shares.length; own += together) {
+            parts[member / together * places + own / height * rows() + row(item, own % height)] = pick(shares, own);
+        }
         item.barrier();
-        if (own < places) {
-            sink.accept(own, sum(parts, own, places, helpers));
+        for (int place = item.localIndex(); place < places; place += item.groupSize()) {
+            float sum = 0;
+            for (int part = 0; part < team / together; part++) {
+                sum += parts[part * places + place];
+            }
+            store(product, at, place % rows(), place / rows(), sum);
         }
     }
 
-    private static float sum(float[] values, int first, int stride, int count) {
-        float sum = 0;
-        for (int i = 0; i < count; i++) {
-            sum += values[first + i * stride];
+    /** An index that is no constant would move the array out of its registers. */
+    private static float pick(float[] values, int index) {
+        float picked = values[0];
+        for (@Unroll int i = 1; i < values.length; i++) {
+            float value = values[i];
+            picked = i == index ? value : picked;
         }
-        return sum;
+        return picked;
+    }
+
+    private static void store(Product<Float> product, Blocking.Place at, int row, int column, float sum) {
+        if (at.top() + row < product.rows() && at.left() + column < product.columns()) {
+            product.store(sum, at.batch(), at.top() + row, at.left() + column);
+        }
     }
 }

@@ -58,16 +58,20 @@ public sealed interface BlockFormat {
         return 0;
     }
 
-    /** One weight, exactly as ggml gives it. */
-    default float weight(Registers<Integer> words, int index) {
-        return weight(words, quad(words, index / Integer.BYTES), index);
+    /** All weights of a run, exactly as ggml gives them. */
+    default Registers<Float> weights(Registers<Integer> words) {
+        Registers<Integer> quads = Registers.generate(QUADS, i -> quad(words, i));
+        Registers<Float> scales = Registers.generate(scales(), part -> scale(words, part));
+        float minimum = minimum(words);
+        return Registers.generate(
+                RUN, i -> weight(quads.get(i / Integer.BYTES), i, scales.get(i * scales() / RUN), minimum));
     }
 
-    default float weight(Registers<Integer> words, int quad, int index) {
+    /** Takes the quad that holds a weight, and its index in the run. */
+    default float weight(int quad, int index, float scale, float minimum) {
         // One instruction picks the byte and takes away the zero.
-        int q = ByteMath.dot(quad, 1 << (index % Integer.BYTES * Byte.SIZE), -zero());
-        float scale = scale(words, index / (RUN / scales()));
-        return hasMinimum() ? Math.fma(scale, (float) q, -minimum(words)) : scale * q;
+        float q = ByteMath.dot(quad, 1 << (index % Integer.BYTES * Byte.SIZE), -zero());
+        return hasMinimum() ? Math.fma(scale, q, -minimum) : scale * q;
     }
 
     private static void loadRange(Words from, int first, Registers<Integer> words, int at, int count) {

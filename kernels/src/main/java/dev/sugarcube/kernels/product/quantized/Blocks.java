@@ -32,7 +32,8 @@ public record Blocks(BlockFormat format, Words words, int matrices, int rows, in
         for (@Unroll int i = 0; i < BlockFormat.QUADS; i++) {
             quad = i == index / Integer.BYTES ? format.quad(loaded, i) : quad;
         }
-        return format.weight(loaded, quad, index);
+        return format.weight(
+                quad, index, format.scale(loaded, index * format.scales() / BlockFormat.RUN), format.minimum(loaded));
     }
 
     /** The same with wide loads, if those cannot pass the array's end. */
@@ -61,6 +62,13 @@ public record Blocks(BlockFormat format, Words words, int matrices, int rows, in
                         held[i] = loaded.get(i);
                     }
                 },
-                (held, index) -> format.weight(Registers.generate(held.length, i -> held[i]), index));
+                this::decode);
+    }
+
+    private void decode(int[] held, float[] elements) {
+        Registers<Float> weights = format.weights(Registers.generate(held.length, i -> held[i]));
+        for (@Unroll int i = 0; i < BlockFormat.RUN; i++) {
+            elements[i] = weights.get(i);
+        }
     }
 }

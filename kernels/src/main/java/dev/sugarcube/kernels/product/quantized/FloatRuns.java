@@ -22,11 +22,10 @@ record FloatRuns(BlockFormat format) implements VectorRuns {
 
     @Override
     public float dot(Registers<Integer> run, Registers<Integer> weights, float sum) {
+        Registers<Float> decoded = format.weights(weights);
         Registers<Float> sums = Registers.generate(CHAINS, _ -> 0f);
         for (@Unroll int i = 0; i < BlockFormat.RUN; i++) {
-            sums.set(
-                    i % CHAINS,
-                    Math.fma(format.weight(weights, i), Float.intBitsToFloat(run.get(i)), sums.get(i % CHAINS)));
+            sums.set(i % CHAINS, Math.fma(decoded.get(i), Float.intBitsToFloat(run.get(i)), sums.get(i % CHAINS)));
         }
         return sum + sums.fold((a, b) -> a + b);
     }

@@ -37,6 +37,7 @@
     <!-- Tests run much code once each, on which the optimising compiler would spend as long as they take. -->
     <test.jit>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC</test.jit>
     <test.forks>1</test.forks>
+    <test.flags/>
     <!-- Extra flags for the test JVM: -DargLine=... -->
     <argLine/>
   </properties>
@@ -146,7 +147,7 @@
           <configuration>
             <useModulePath>false</useModulePath>
             <!-- Plain Java is the oracle, so even its hot exceptions must have their messages and lines. -->
-            <argLine>--enable-native-access=ALL-UNNAMED -XX:-OmitStackTraceInFastThrow ${test.jit} @{argLine}</argLine>
+            <argLine>--enable-native-access=ALL-UNNAMED -XX:-OmitStackTraceInFastThrow ${test.jit} ${test.flags} @{argLine}</argLine>
             <forkCount>${test.forks}</forkCount>
             <environmentVariables>
               <!-- Keeps test kernels out of the user's own cache. -->

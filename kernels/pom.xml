@@ -16,6 +16,8 @@
 
   <properties>
     <test.forks>2</test.forks>
+    <!-- No GPU runs the algorithms that cpu gets, so their PTX is not worth checking. -->
+    <test.flags>-Dsugarcube.test.cpuHasOwnKernels=true</test.flags>
   </properties>
 
   <dependencies>

@@ -34,13 +34,12 @@ class BenchmarksTest {
         SharedDevices.closeAll();
     }
 
-    /** With cpu in their place, the rows of one workload on several drivers run the same code, so one stands for all. */
+    /** The rows of one class differ only in their driver, type or size, so in a plain run one stands for all. */
     static Stream<Named<Benchmark>> benchmarks() {
         boolean isThorough = Boolean.getBoolean("sugarcube.test.thorough");
-        Set<String> workloads = new HashSet<>();
+        Set<Class<?>> classes = new HashSet<>();
         return Main.BENCHMARKS.stream()
-                .filter(benchmark ->
-                        workloads.add(benchmark.name().replaceAll("-(cuda|vulkan|wgpu|cpu$|q\\d_.)", "")) || isThorough)
+                .filter(benchmark -> classes.add(benchmark.getClass()) || isThorough)
                 .map(benchmark -> Named.of(benchmark.name(), benchmark));
     }
 

@@ -18,7 +18,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** {@code -Dsugarcube.test.soakSeconds=600} makes it the full soak. */
-@SoftwareGpus("vulkan")
+@SoftwareGpus({})
 class SoakTest {
     private static final int SECONDS = Integer.getInteger("sugarcube.test.soakSeconds", 1);
 

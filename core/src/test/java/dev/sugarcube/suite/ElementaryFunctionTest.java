@@ -10,12 +10,14 @@ import dev.sugarcube.Kernel1D;
 import dev.sugarcube.testing.EdgeValues;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.PlainJava;
+import dev.sugarcube.testing.SoftwareGpus;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** Exponentials, logarithms and trigonometry on floats, through {@code FloatMath} and through {@code Math}. */
+@SoftwareGpus("wgpu")
 class ElementaryFunctionTest {
     private static final int ULPS = 2;
 

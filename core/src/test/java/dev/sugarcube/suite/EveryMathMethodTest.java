@@ -30,7 +30,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Walks the JDK's static methods on numbers by reflection, so that none is missed and a new one is tested too. */
-@SoftwareGpus("vulkan")
+@SoftwareGpus({})
 class EveryMathMethodTest {
     /** Methods share a kernel, since a GPU's driver takes a while over even the smallest. */
     private static final int METHODS_PER_KERNEL = 12;

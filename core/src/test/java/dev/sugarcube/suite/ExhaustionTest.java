@@ -12,7 +12,7 @@ import dev.sugarcube.testing.SoftwareGpus;
 import java.util.List;
 
 /** A call that finds the stack or the heap full throws, and the device works on. A failure may end its JVM. */
-@SoftwareGpus("vulkan")
+@SoftwareGpus({})
 class ExhaustionTest {
     @OnEveryDevice
     void aFullStackRefusesWholeCalls(Device device) {

@@ -14,12 +14,14 @@ import dev.sugarcube.KernelCode.Language;
 import dev.sugarcube.Unroll;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.PlainGroups;
+import dev.sugarcube.testing.SoftwareGpus;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Large routines and methods stay functions, and mean what they would if they were inlined. */
+@SoftwareGpus("wgpu")
 class FunctionTest {
     private static final int ITEMS = 32;
 

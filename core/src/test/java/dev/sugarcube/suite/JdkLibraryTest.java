@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sugarcube.Device;
 import dev.sugarcube.testing.OnEveryDevice;
+import dev.sugarcube.testing.SoftwareGpus;
 import java.time.LocalDate;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayDeque;
@@ -25,6 +26,7 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** The JDK's characters, dates, sorts, generators, streams, strings and collections give what they give in plain Java. */
+@SoftwareGpus("vulkan")
 class JdkLibraryTest {
     private static final int ITEMS = 48;
 

@@ -12,9 +12,11 @@ import dev.sugarcube.FloatArray;
 import dev.sugarcube.IntArray;
 import dev.sugarcube.Kernel2D;
 import dev.sugarcube.testing.OnEveryDevice;
+import dev.sugarcube.testing.SoftwareGpus;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
+@SoftwareGpus("wgpu")
 class LaunchSizeTest {
     private static final int[] SIZES = {
         0, 1, 2, 3, 4, 5, 7, 8, 9, 63, 64, 65, 255, 256, 257, 1021, 1023, 1024, 1025, 4097, 65_537

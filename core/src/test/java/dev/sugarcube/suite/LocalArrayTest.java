@@ -11,6 +11,7 @@ import dev.sugarcube.Grid;
 import dev.sugarcube.Kernel1D;
 import dev.sugarcube.testing.Breadth;
 import dev.sugarcube.testing.OnEveryDevice;
+import dev.sugarcube.testing.SoftwareGpus;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.function.Function;
@@ -18,6 +19,7 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.condition.OS;
 
+@SoftwareGpus("vulkan")
 class LocalArrayTest {
     private final int[] inputs = IntStream.rangeClosed(-4, 300).toArray();
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sugarcube.Device;
 import dev.sugarcube.Kernel1D;
 import dev.sugarcube.testing.OnEveryDevice;
+import dev.sugarcube.testing.SoftwareGpus;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
@@ -13,6 +14,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** Arrays of arrays, captured and local. */
+@SoftwareGpus("vulkan")
 class NestedArrayTest {
     private static float[][] numbered(int rows, int columns) {
         float[][] matrix = new float[rows][columns];

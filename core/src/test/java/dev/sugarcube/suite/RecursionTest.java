@@ -13,6 +13,7 @@ import dev.sugarcube.KernelCode;
 import dev.sugarcube.Sugarcube;
 import dev.sugarcube.testing.Breadth;
 import dev.sugarcube.testing.OnEveryDevice;
+import dev.sugarcube.testing.SoftwareGpus;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
 /** Recursion whose depth is known only as the kernel runs, and recursion over captured objects. */
+@SoftwareGpus("vulkan")
 class RecursionTest {
     private final int[] xs = IntStream.range(-6, 14).toArray();
 

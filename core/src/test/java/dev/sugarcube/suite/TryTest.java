@@ -11,6 +11,7 @@ import dev.sugarcube.Kernel1D;
 import dev.sugarcube.KernelCode;
 import dev.sugarcube.KernelCompileException;
 import dev.sugarcube.testing.OnEveryDevice;
+import dev.sugarcube.testing.SoftwareGpus;
 import java.io.Serializable;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
 /** Handlers run where, and with the state that, they do in plain Java. */
+@SoftwareGpus("wgpu")
 class TryTest {
     private static final int[] INPUTS = IntStream.range(-4, 20).toArray();
 

@@ -16,6 +16,7 @@ import dev.sugarcube.KernelFaultException;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.testing.AlsoOn;
 import dev.sugarcube.testing.OnEveryDevice;
+import dev.sugarcube.testing.SoftwareGpus;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -27,6 +28,7 @@ import java.util.stream.IntStream;
 
 /** Races that depend on data or on a missing barrier are reported as the kernel runs, and harmless sharing is not. */
 @AlsoOn("debug")
+@SoftwareGpus("vulkan")
 class WatchTest {
     private static final Pattern REPORT =
             Pattern.compile("Race on element (\\d+) of .*: item (\\d+) .*, and item (\\d+) .*");

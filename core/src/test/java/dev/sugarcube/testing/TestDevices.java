@@ -2,6 +2,7 @@ package dev.sugarcube.testing;
 
 import dev.sugarcube.Device;
 import dev.sugarcube.DeviceInfo;
+import dev.sugarcube.Settings;
 import dev.sugarcube.Sugarcube;
 import dev.sugarcube.compiler.lower.quirks.Quirks;
 import java.util.Arrays;
@@ -48,6 +49,10 @@ public final class TestDevices {
             case Radv.ID -> Radv.besideLavapipe();
             case Only32Bits.VULKAN -> Only32Bits.open("vulkan");
             case Only32Bits.WGPU -> Only32Bits.open("wgpu");
+            case "cpu" ->
+                Boolean.getBoolean("sugarcube.test.cpuHasOwnKernels")
+                        ? Sugarcube.open(id, Settings.of().with("dumpFiles", "loaded"))
+                        : Sugarcube.open(id);
             default -> Sugarcube.open(id);
         };
     }

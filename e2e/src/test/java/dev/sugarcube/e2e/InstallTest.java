@@ -27,7 +27,7 @@ class InstallTest {
     private static final String VERSION = System.getProperty("sugarcube.test.version");
     private static final Path JDK = Path.of(System.getProperty("java.home"));
     private static final String NATIVE_ACCESS = "--enable-native-access=ALL-UNNAMED";
-    private static final boolean WITH_SPARK = Boolean.getBoolean("sugarcube.test.thorough");
+    private static final boolean IS_THOROUGH = Boolean.getBoolean("sugarcube.test.thorough");
     private static final String CLASS_PATH = "target/app-1.jar:target/dependency/*";
     private static final String MODULE_PATH = "target/app-1.jar:target/dependency";
 
@@ -66,7 +66,9 @@ class InstallTest {
             });
 
             assertThat(clone.resolve("spark/target")).doesNotExist();
-            (WITH_SPARK ? script.run("package", "--spark", empty.option()) : script.run("package", empty.option()))
+            (IS_THOROUGH
+                            ? script.run("package", "--spark", empty.option())
+                            : script.run("package", "-Dmaven.javadoc.skip", empty.option()))
                     .assertSuccess();
             assertThat(Files.getLastModifiedTime(compiled))
                     .as("when core was compiled")
@@ -229,7 +231,7 @@ class InstallTest {
     @Test
     void eachLibraryHasItsLicenceSourcesAndJavadoc() throws Exception {
         for (String library : List.of("sugarcube", "sugarcube-kernels", "sugarcube-spark")) {
-            if (library.endsWith("spark") && !WITH_SPARK) {
+            if (library.endsWith("spark") && !IS_THOROUGH) {
                 assertThat(javaProject.resolve("repository/dev/sugarcube", library))
                         .doesNotExist();
                 continue;
@@ -237,9 +239,11 @@ class InstallTest {
             String folder = "dev/" + library.replace('-', '/') + "/";
             assertThat(entriesOf(packaged(library, "\\d\\.jar"))).contains("META-INF/LICENSE");
             assertThat(entriesOf(packaged(library, "-sources\\.jar"))).contains(folder + "package-info.java");
-            assertThat(entriesOf(packaged(library, "-javadoc\\.jar")))
-                    .anyMatch(page -> page.endsWith(folder + "package-summary.html"))
-                    .noneMatch(page -> page.contains("/frontend/"));
+            if (IS_THOROUGH) {
+                assertThat(entriesOf(packaged(library, "-javadoc\\.jar")))
+                        .anyMatch(page -> page.endsWith(folder + "package-summary.html"))
+                        .noneMatch(page -> page.contains("/frontend/"));
+            }
         }
     }
 

@@ -55,6 +55,7 @@ public final class Targets {
             32,
             Map.of(MatrixFormat.HALF, 16, MatrixFormat.BFLOAT16, 16, MatrixFormat.BYTE, 32),
             false,
+            true,
             FragmentLayouts.all(new FragmentLayout(List.of(2, 4, 16, 32, 64), List.of(1, 128, 8)))));
 
     private Targets() {}

@@ -48,7 +48,7 @@ public enum VendorFragments {
     public MatrixUnits units() {
         FragmentLayouts layouts =
                 FragmentLayouts.all(FragmentLayout.fit(lanes, places()).orElseThrow());
-        return MatrixUnits.of(new Fragments(rows, 16, lanes, Map.of(MatrixFormat.HALF, 16), false, layouts));
+        return MatrixUnits.of(new Fragments(rows, 16, lanes, Map.of(MatrixFormat.HALF, 16), false, false, layouts));
     }
 
     /** A Vulkan device that lays out its accumulators so. It cannot multiply halves. */

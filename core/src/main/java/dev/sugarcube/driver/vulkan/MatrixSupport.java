@@ -50,6 +50,9 @@ final class MatrixSupport {
     /** The least accumulator has this many elements for each item. */
     private static final int LEAST_SUMS_PER_ITEM = 8;
 
+    /** NVIDIA's. AMD's GPUs have more, and a left factor takes twice the registers there. */
+    private static final int SMALL_SHARED_BYTES = 48 << 10;
+
     /** A product that a device has. */
     record Offer(MatrixFormat factors, int rows, int columns, int depth) {
         boolean suits(int lanes) {
@@ -85,9 +88,9 @@ final class MatrixSupport {
         vkGetPhysicalDeviceFeatures2(physical, all);
         var stages =
                 VkPhysicalDeviceCooperativeMatrixPropertiesKHR.calloc(stack).sType$Default();
-        vkGetPhysicalDeviceProperties2(
-                physical,
-                VkPhysicalDeviceProperties2.calloc(stack).sType$Default().pNext(stages));
+        var properties =
+                VkPhysicalDeviceProperties2.calloc(stack).sType$Default().pNext(stages);
+        vkGetPhysicalDeviceProperties2(physical, properties);
         boolean isUsable = matrices.cooperativeMatrix()
                 && version12.shaderFloat16()
                 && version12.vulkanMemoryModel()
@@ -103,7 +106,11 @@ final class MatrixSupport {
         if (version12.shaderInt8()) {
             types.put(VK_COMPONENT_TYPE_SINT8_KHR, MatrixFormat.BYTE);
         }
-        return choose(offers(physical, types, stack), widths.exact(), second.cooperativeMatrixConversions());
+        return choose(
+                offers(physical, types, stack),
+                widths.exact(),
+                second.cooperativeMatrixConversions(),
+                properties.properties().limits().maxComputeSharedMemorySize());
     }
 
     private static List<Offer> offers(VkPhysicalDevice physical, Map<Integer, MatrixFormat> types, MemoryStack stack) {
@@ -131,7 +138,7 @@ final class MatrixSupport {
     }
 
     /** Takes the largest sums that products of halves have, and for each format the deepest product with such sums. */
-    static MatrixUnits choose(List<Offer> offers, int lanes, boolean converts) {
+    static MatrixUnits choose(List<Offer> offers, int lanes, boolean converts, int sharedBytes) {
         List<Offer> suited = offers.stream().filter(offer -> offer.suits(lanes)).toList();
         return suited.stream()
                 .filter(offer -> offer.factors() == MatrixFormat.HALF)
@@ -141,7 +148,13 @@ final class MatrixSupport {
                             .filter(offer -> offer.rows() == largest.rows() && offer.columns() == largest.columns())
                             .collect(Collectors.toMap(Offer::factors, Offer::depth, Math::max));
                     return MatrixUnits.of(new Fragments(
-                            largest.rows(), largest.columns(), lanes, depths, converts, new FragmentLayouts()));
+                            largest.rows(),
+                            largest.columns(),
+                            lanes,
+                            depths,
+                            converts,
+                            sharedBytes <= SMALL_SHARED_BYTES,
+                            new FragmentLayouts()));
                 })
                 .orElse(MatrixUnits.NONE);
     }

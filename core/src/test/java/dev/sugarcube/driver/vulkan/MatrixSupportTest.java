@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 
 class MatrixSupportTest {
     private static MatrixUnits choose(int lanes, Offer... offers) {
-        return MatrixSupport.choose(List.of(offers), lanes, false);
+        return MatrixSupport.choose(List.of(offers), lanes, false, 48 << 10);
     }
 
     @Test

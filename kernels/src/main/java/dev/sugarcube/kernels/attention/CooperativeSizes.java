@@ -5,7 +5,7 @@ import java.util.stream.Stream;
 
 /**
  * The tiles of attention where copies pass through registers, as with Vulkan's cooperative matrices. A second stage gains nothing
- * there, and the registers hold the queries and the next keys and values too.
+ * there, and the registers hold the next keys and values too.
  */
 final class CooperativeSizes {
     /** The best first. */
@@ -13,9 +13,9 @@ final class CooperativeSizes {
             new TensorCoreAttention(128, 64, 1, 128, false),
             new TensorCoreAttention(128, 64, 1, 256, false),
             new TensorCoreAttention(128, 32, 1, 256, false),
-            new TensorCoreAttention(128, 16, 1, 256, false),
             new TensorCoreAttention(64, 64, 1, 128, false),
             new TensorCoreAttention(64, 32, 1, 128, false),
+            new TensorCoreAttention(128, 16, 1, 256, false),
             new TensorCoreAttention(64, 16, 1, 128, false));
 
     private static final int FEWEST_KEYS = 16;

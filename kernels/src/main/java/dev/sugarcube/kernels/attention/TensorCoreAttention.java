@@ -168,12 +168,9 @@ public record TensorCoreAttention(
     private boolean fits(DeviceInfo info, Heads heads) {
         int keyFeatures = MatrixUnits.features(heads.keys());
         int valueFeatures = MatrixUnits.features(heads.values());
-        int lefts = info.has(DeviceFeature.ASYNC_TILE_COPIES)
-                ? TileOperand.sharedBytes(info, queries, keyFeatures)
-                : MatrixUnits.leftFactorBytes(info, queries, keys);
         int bytes = keyStages(keyFeatures) * TileOperand.sharedBytes(info, keys, keyFeatures)
                 + stages * TileOperand.sharedBytes(info, keys, valueFeatures)
-                + lefts
+                + MatrixUnits.leftFactorBytes(info, queries, keyFeatures, keys)
                 + Math.max(
                         Repairs.bytes(queries, valueFeatures),
                         !hasRest(heads) ? 0 : DecodePlan.sharedBytes(info, heads, groupSize));

@@ -72,14 +72,15 @@ public final class TensorCorePlan {
                     new TensorCoreProduct(128, 256, 32, 3, 256)),
             WITH_ASYNC_UNITS.others());
 
+    /** Two of these share a multiprocessor, and each multiplies while the other copies. */
+    private static final TensorCoreProduct IN_PAIRS = new TensorCoreProduct(128, 128, 32, 1, 128);
+
     /** A second stage costs more here, in groups that no longer run side by side, than it saves. */
     private static final Choices WITH_REGISTER_COPIES = new Choices(
+            List.of(IN_PAIRS, new TensorCoreProduct(128, 256, 48, 1, 256), new TensorCoreProduct(128, 256, 32, 1, 256)),
             List.of(
-                    new TensorCoreProduct(128, 256, 32, 1, 256),
-                    new TensorCoreProduct(128, 128, 32, 1, 128),
-                    new TensorCoreProduct(256, 128, 32, 1, 256)),
-            List.of(
-                    new TensorCoreProduct(128, 256, 32, 1, 256),
+                    IN_PAIRS,
+                    new TensorCoreProduct(128, 128, 64, 1, 256),
                     new TensorCoreProduct(64, 128, 32, 1, 128),
                     new TensorCoreProduct(64, 64, 32, 1, 128)));
 
@@ -185,7 +186,8 @@ public final class TensorCorePlan {
                     List.of(best.kernel().tiles()));
         } else {
             TensorCoreProduct tiles = choices.others().stream()
-                    .filter(size -> size.fits(info) && keepsBusy(product, size, units * 3 / 4))
+                    .filter(size -> size.fits(info))
+                    .filter(size -> keepsBusy(product, size, units * 3 / (size.equals(IN_PAIRS) ? 2 : 4)))
                     .findFirst()
                     .orElse(choices.others().getLast());
             int parts = TiledProduct.partsFor(info, product, product.tiles(tiles.rows(), tiles.columns()));

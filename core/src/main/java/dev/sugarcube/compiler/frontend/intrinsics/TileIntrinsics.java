@@ -133,6 +133,7 @@ final class TileIntrinsics {
     static void addFragmentFacts(IntrinsicTable table) {
         table.add("rows", fact((fragments, _) -> fragments.rows()));
         table.add("columns", fact((fragments, _) -> fragments.columns()));
+        table.add("holdsTiles", fact((fragments, _) -> fragments.holdsTiles() ? 1 : 0));
         table.add("lanes", fact((fragments, _) -> fragments.lanes()));
         table.add("depthOf", fact((fragments, given) -> fragments.depthOf(MatrixFormat.of(given.applyAsInt(0)))));
         table.add(

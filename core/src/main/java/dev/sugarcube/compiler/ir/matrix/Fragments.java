@@ -13,6 +13,7 @@ import java.util.TreeMap;
  * @param lanes in a subgroup of the device, which may be wider than a kernel's
  * @param depths how many terms a product adds, for each format of factors
  * @param converts whether sums can become a left factor in registers
+ * @param holdsTiles whether shared memory is so small that loaded tiles should lie in registers
  */
 public record Fragments(
         int rows,
@@ -20,6 +21,7 @@ public record Fragments(
         int lanes,
         Map<MatrixFormat, Integer> depths,
         boolean converts,
+        boolean holdsTiles,
         FragmentLayouts layouts) {
     public Fragments {
         depths = Collections.unmodifiableMap(new TreeMap<>(depths));
@@ -55,10 +57,10 @@ public record Fragments(
     }
 
     public Fragments withoutConversions() {
-        return new Fragments(rows, columns, lanes, depths, false, layouts);
+        return new Fragments(rows, columns, lanes, depths, false, holdsTiles, layouts);
     }
 
     public Fragments assuming(FragmentLayout layout) {
-        return new Fragments(rows, columns, lanes, depths, converts, FragmentLayouts.all(layout));
+        return new Fragments(rows, columns, lanes, depths, converts, holdsTiles, FragmentLayouts.all(layout));
     }
 }

@@ -11,6 +11,10 @@ public final class FragmentFacts {
         throw missing();
     }
 
+    static boolean holdsTiles() {
+        throw missing();
+    }
+
     static int rows() {
         throw missing();
     }

@@ -13,7 +13,7 @@ import dev.sugarcube.routines.tiles.common.Source;
 import dev.sugarcube.routines.tiles.common.TileHardware;
 
 /**
- * A left factor in registers, such as the queries of attention. Vulkan has little shared memory, which this leaves to the
+ * A left factor in registers, such as the queries of attention. That leaves a small shared memory to the
  * pipelines. Each subgroup holds the fragments of its own rows, one step of depth after another.
  */
 public final class HeldTile implements Factor {
@@ -29,7 +29,8 @@ public final class HeldTile implements Factor {
 
     /** Only where the kernel works on rows is it known which rows a subgroup will multiply. */
     public static boolean suits(Item item, MatrixFormat format, int rows, int columns) {
-        return TileHardware.needs(TileHardware.WHOLE_ROWS)
+        return FragmentFacts.holdsTiles()
+                && TileHardware.needs(TileHardware.WHOLE_ROWS)
                 && !TileHardware.needs(TileHardware.SHARED_TILES)
                 && format.isNarrow()
                 && rows % (item.groupSize() / 2) == 0

@@ -17,7 +17,7 @@ public final class RegisterCopier extends Copier<Source> {
         super(plan, stages);
         this.looksAhead = looksAhead;
         this.held = TileHardware.ownWords(WORDS * chunksPerItem());
-        load();
+        load(0);
         // In a loop, items may still be reading what the last pass left here.
         TileHardware.barrier(item);
     }
@@ -27,7 +27,6 @@ public final class RegisterCopier extends Copier<Source> {
         // With two stages, all items were done with the older one at the barrier before they read the newer.
         if (claimBarrier()) {
             TileHardware.barrier(item);
-            afterBarrier();
         }
         int start = startAhead(0);
         forOwnChunks((own, line, linesAhead, word) -> TileHardware.storeWords(
@@ -38,15 +37,10 @@ public final class RegisterCopier extends Copier<Source> {
                 held[WORDS * own + 1],
                 held[WORDS * own + 2],
                 held[WORDS * own + 3]));
-        demandBarrier();
-    }
-
-    /** Past the barrier, the units multiply while the next addresses are worked out. */
-    @Override
-    public void afterBarrier() {
         if (looksAhead) {
-            load();
+            load(1);
         }
+        demandBarrier();
     }
 
     /** A barrier after the reads, and not before the next stores, can serve both operands of a product. */
@@ -56,8 +50,8 @@ public final class RegisterCopier extends Copier<Source> {
     }
 
     /** A branch for tiles that lie wholly inside would halve the speed on NVIDIA, which waits for the loads where it ends. */
-    private void load() {
-        MatrixBatch.Window window = windowAhead(0);
+    private void load(int ahead) {
+        MatrixBatch.Window window = windowAhead(ahead);
         forOwnChunks((own, line, linesAhead, word) -> loadIfInside(
                 held,
                 WORDS * own,

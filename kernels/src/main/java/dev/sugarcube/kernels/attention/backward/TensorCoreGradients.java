@@ -103,17 +103,17 @@ public record TensorCoreGradients(
                 .findFirst();
     }
 
-    /** Without asynchronous copies, the own tiles lie in registers. */
     private boolean fits(DeviceInfo info, Heads heads, int features) {
         int keyFeatures = MatrixUnits.features(heads.keys());
         int valueFeatures = MatrixUnits.features(heads.values());
         boolean isAsync = info.has(DeviceFeature.ASYNC_TILE_COPIES);
         IntUnaryOperator bytes = rows ->
                 TileOperand.sharedBytes(info, rows, keyFeatures) + TileOperand.sharedBytes(info, rows, valueFeatures);
-        int lefts = isAsync ? bytes.applyAsInt(own) : 2 * MatrixUnits.leftFactorBytes(info, own, other);
+        int lefts = MatrixUnits.leftFactorBytes(info, own, keyFeatures, other)
+                + MatrixUnits.leftFactorBytes(info, own, valueFeatures, other);
         int rowWords = features
                 + (heads.rules().hasSlopes() ? 3 : 2) * other
-                + (isAsync ? 0 : (keyFeatures + valueFeatures) / 2);
+                + (MatrixUnits.holdTiles(info) ? (keyFeatures + valueFeatures) / 2 : 0);
         long groups =
                 (long) heads.count() * Math.ceilDiv(Math.max(heads.queries().rows(), heads.capacity()), own);
         return (isAsync || stages == 1)

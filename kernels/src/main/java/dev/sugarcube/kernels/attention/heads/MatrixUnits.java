@@ -1,5 +1,6 @@
 package dev.sugarcube.kernels.attention.heads;
 
+import dev.sugarcube.DeviceFeature;
 import dev.sugarcube.DeviceInfo;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.kernels.common.Scratch;
@@ -21,6 +22,8 @@ public final class MatrixUnits {
     /** In narrower subgroups two share each row, and so pass their weights through shared memory. */
     private static final int LEAST_LANES = 16;
 
+    private static final int SMALL_SHARED_BYTES = 48 << 10;
+
     private MatrixUnits() {}
 
     public static boolean take(DeviceInfo info, Heads heads) {
@@ -41,9 +44,15 @@ public final class MatrixUnits {
         return Math.ceilDiv(matrix.columns(), FEATURE_STEP) * FEATURE_STEP;
     }
 
-    /** The shared memory that an accumulator takes as a left factor of cooperative matrices. */
-    public static int leftFactorBytes(DeviceInfo info, int rows, int columns) {
-        return info.subgroupSize() >= LEAST_LANES ? 0 : TileOperand.sharedBytes(info, rows, columns);
+    /** Whether the device keeps the tiles that a kernel loads in registers. */
+    public static boolean holdTiles(DeviceInfo info) {
+        return !info.has(DeviceFeature.ASYNC_TILE_COPIES) && info.maxSharedBytes() <= SMALL_SHARED_BYTES;
+    }
+
+    /** The shared memory that a loaded tile takes, with a tile of scores that is a left factor too. */
+    public static int leftFactorBytes(DeviceInfo info, int rows, int features, int scores) {
+        return (holdTiles(info) ? 0 : TileOperand.sharedBytes(info, rows, features))
+                + (info.subgroupSize() >= LEAST_LANES ? 0 : TileOperand.sharedBytes(info, rows, scores));
     }
 
     /** It may have more features or positions, of zeros, than the matrix. */

@@ -22,6 +22,7 @@ import dev.sugarcube.TiledMatrix;
 import dev.sugarcube.compiler.ir.matrix.MatrixUnits;
 import dev.sugarcube.suite.TileSample.Format;
 import dev.sugarcube.suite.TileSample.Order;
+import dev.sugarcube.testing.Breadth;
 import dev.sugarcube.testing.Diagnostics;
 import dev.sugarcube.testing.NeverHangs;
 import dev.sugarcube.testing.OnEveryDevice;
@@ -282,13 +283,10 @@ class TileTest {
     @OnEveryDevice
     void sumsMayLieAsAnyVendorHoldsThem(Device device) {
         assumeTrue(device.info().driver().equals("vulkan") && device.info().has(DeviceFeature.HALF_MATRIX_UNITS));
+        assumeTrue(device.info().isGpu() || Breadth.isThorough());
         for (VendorFragments vendor : VendorFragments.values()) {
-            if (vendor == VendorFragments.WAVE_64
-                    || device.info().isGpu()
-                    || System.getProperty("sugarcube.test.tiles") != null) {
-                try (Device posing = vendor.posedBy(device.info())) {
-                    checkRows(posing, Format.FLOAT, 64, 32);
-                }
+            try (Device posing = vendor.posedBy(device.info())) {
+                checkRows(posing, Format.FLOAT, 64, 32);
             }
         }
     }

@@ -58,6 +58,7 @@ final class MatrixSupport {
         boolean suits(int lanes) {
             return SIDES.containsAll(List.of(rows, columns))
                     && DEPTHS.contains(depth * factors.bytes())
+                    && rows * columns >= lanes
                     && rows * columns <= LEAST_SUMS_PER_ITEM * lanes;
         }
     }

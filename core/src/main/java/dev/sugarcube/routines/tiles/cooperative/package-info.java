@@ -1,4 +1,4 @@
-/** Copies and products for Vulkan's cooperative matrices. */
+/** Copies, accumulators and products for Vulkan's cooperative matrices. */
 @NullMarked
 package dev.sugarcube.routines.tiles.cooperative;
 

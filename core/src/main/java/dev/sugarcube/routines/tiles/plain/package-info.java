@@ -1,4 +1,4 @@
-/** Copies and products that work on every device, without matrix units. */
+/** Copies, accumulators and products that work on every device, without matrix units. */
 @NullMarked
 package dev.sugarcube.routines.tiles.plain;
 

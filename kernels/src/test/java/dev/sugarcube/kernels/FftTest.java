@@ -86,6 +86,19 @@ class FftTest {
         new FftCase(Call.FORWARD, Kind.FLOAT, new int[] {3, 0}, 1).lengths(5).check(gpu, random, FftCase::dft);
     }
 
+    @OnEveryDevice
+    void aStoreOfZerosKnowsItsBatchAndPosition(Device gpu) {
+        try (FloatArray none = gpu.floats(0);
+                FloatArray y = gpu.floats(6)) {
+            Fft.forward(
+                    gpu,
+                    Tensor.of(none, Layout.of(0, 3, 2)),
+                    Tensor.of(y, Layout.of(2, 3)),
+                    Fft.along(0).lengths(2).onStoreReal((z, batch, k) -> z.re() + 10 * k + batch));
+            assertThat(y.toArray()).containsExactly(0, 1, 2, 10, 11, 12);
+        }
+    }
+
     /** The lambda scales one line by each line's number, so that a line in the wrong turn shows. */
     @OnEveryDevice
     void aLargeBatchGoesInTurns(Device gpu) {

@@ -67,7 +67,7 @@ public final class FftCall {
             source = source.cut(axes[i], kind == Kind.INVERSE_REAL && i == last ? lengths[i] / 2 + 1 : lengths[i]);
         }
         if (source.points().elementCount() == 0) {
-            storeZeros(overwriting, out);
+            storeZeros(overwriting, out.permuted(out.order(axes[last])));
             return;
         }
         boolean worksInOut = last == 0 || out.gap() != null;
@@ -132,7 +132,7 @@ public final class FftCall {
         return number -> Source.padded(precision, length, source.line(number));
     }
 
-    /** The transform of no points. */
+    /** The transform of no points. The output's last axis is a transformed one, as a line belongs to one batch. */
     private void storeZeros(Launcher on, Signal out) {
         Sink sink = out.sink(precision, precision.both(1));
         Point zero = precision.zero();

@@ -95,6 +95,19 @@ class SamplingTest {
     }
 
     @OnEveryDevice
+    void aShareInTenthsKeepsAsManyOfTenEqualWeights(Device gpu) {
+        int rows = 300;
+        try (FloatArray weight = gpu.floats(new float[] {0.1f});
+                IntArray drawn = gpu.ints(rows)) {
+            Tensor<FloatArray> equal = Tensor.of(weight, Layout.of(1)).broadcastTo(rows, 10);
+            for (int kept = 1; kept <= 10; kept++) {
+                Sampling.draw(gpu, equal, drawn, 10, kept / 10.0, SEED, 0);
+                assertThat(Arrays.stream(drawn.toArray()).max()).hasValue(kept - 1);
+            }
+        }
+    }
+
+    @OnEveryDevice
     void aRowThatIsNoDistributionIsAFault(Device gpu) {
         for (float bad : new float[] {-0.5f, Float.NaN, Float.POSITIVE_INFINITY, 0}) {
             try (FloatArray weights = gpu.floats(new float[] {1, 2, 3, bad == 0 ? 0 : 1, 0, bad});

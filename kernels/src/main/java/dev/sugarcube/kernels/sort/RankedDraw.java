@@ -29,6 +29,9 @@ public record RankedDraw<T extends Number>(
     /** Twice a row's sum is still a long. */
     private static final int SUM_BITS = Long.SIZE - 2;
 
+    /** Covers the rounding of a share, so that nine of ten equal weights have 0.9, although that double is a little more. */
+    private static final double SLACK = 0x1p-52;
+
     /** Gives each row one of its positions, from the first weights that have a share of its sum. */
     public void run(Launcher on, double share, Bits random, IntArray positions, DeviceArray drawn) {
         Divisor rows = Divisor.of(k);
@@ -39,7 +42,7 @@ public record RankedDraw<T extends Number>(
                 (index, _) -> whole(rows.quotient(index), index),
                 (index, _, through) -> sums.set(index, through),
                 false);
-        long dropped = (long) Math.scalb(1 - share, Long.SIZE - 1);
+        long dropped = share == 1 ? 0 : (long) Math.scalb(1 - share + SLACK, Long.SIZE - 1);
         on.unchecked().forEach(drawn.length(), row -> {
             check(row);
             long total = sum(row, k - 1);

@@ -6,7 +6,10 @@ import dev.sugarcube.SugarcubeException;
 import dev.sugarcube.kernels.CsrMatrix;
 import dev.sugarcube.kernels.Reduce;
 import dev.sugarcube.kernels.Sparse;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -18,11 +21,11 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import java.util.zip.GZIPInputStream;
 
 /**
  * Solves A x = b by conjugate gradients, for a symmetric, positive definite matrix in a Matrix Market file, and plots the
- * residual. It takes the b for which x is all ones.
+ * residual. It takes the b for which x is all ones. The file may be a .mtx.gz, as the Matrix Market serves them.
  *
  * <pre>./sugarcube run examples/ConjugateGradients.java matrix.mtx [residual.svg [steps]]</pre>
  */
@@ -144,8 +147,10 @@ public class ConjugateGradients {
     record Triples(int size, int[] rows, int[] columns, double[] values) {
         static Triples read(Path file) {
             // The numbers are ASCII, and this encoding takes any bytes in a comment.
-            try (Stream<String> lines = Files.lines(file, StandardCharsets.ISO_8859_1)) {
-                return parse(lines.iterator());
+            try (InputStream stored = Files.newInputStream(file);
+                    InputStream bytes = file.toString().endsWith(".gz") ? new GZIPInputStream(stored) : stored;
+                    var text = new BufferedReader(new InputStreamReader(bytes, StandardCharsets.ISO_8859_1))) {
+                return parse(text.lines().iterator());
             } catch (IOException | UncheckedIOException e) {
                 throw new IllegalArgumentException("Cannot read " + file + ": " + e, e);
             } catch (IllegalArgumentException e) {
@@ -158,7 +163,7 @@ public class ConjugateGradients {
                     lines.hasNext() ? lines.next().toLowerCase(Locale.ROOT).strip() : "";
             require(
                     header.contains("%matrixmarket"),
-                    "it does not start with %%MatrixMarket. Unpack it if it is compressed, or save it as UTF-8.");
+                    "it does not start with %%MatrixMarket. Unpack it if it is an archive, or save it as UTF-8.");
             require(
                     header.matches(".*\\scoordinate\\s+(real|double|integer)\\s+(general|symmetric)"),
                     "this program needs a real, symmetric matrix as coordinates with values, but the header is "

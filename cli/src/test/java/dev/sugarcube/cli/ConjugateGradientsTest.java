@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -78,6 +79,15 @@ class ConjugateGradientsTest {
                         .getBytes(UTF_8))) {
             assertThat(solve("cpu", file).assertSuccess().out()).isEqualTo(clean);
         }
+
+        Path zipped = folder.resolve("a.mtx.gz");
+        try (var out = new GZIPOutputStream(Files.newOutputStream(zipped))) {
+            out.write(SMALL.getBytes(UTF_8));
+        }
+        assertThat(run("cpu", zipped.toString(), plot().toString())
+                        .assertSuccess()
+                        .out())
+                .isEqualTo(clean);
     }
 
     @Test

@@ -18,7 +18,6 @@ import dev.sugarcube.testing.FakeAdapter;
 import dev.sugarcube.testing.FakeDevice;
 import dev.sugarcube.testing.NeverHangs;
 import dev.sugarcube.testing.OnEveryDevice;
-import dev.sugarcube.testing.Waits.Background;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -205,29 +204,6 @@ class PoolTest {
             fake.queue().release();
             device.sync();
             assertThat(figures(device)).containsExactly(1L, 300L, 512L, MIB);
-        }
-    }
-
-    @ParameterizedTest
-    @CsvSource({"16, true", "32, false"})
-    void anAllocationWaitsWhileClosedArraysHoldMuchOfTheDevice(long gibibytes, boolean waits) {
-        try (FakeDevice fake =
-                new FakeAdapter().roomy().memoryBytes(gibibytes << 30).start()) {
-            Device device = fake.device();
-            fake.occupy();
-            for (int i = 0; i < 3; i++) {
-                try (IntArray closed = device.uninitializedInts(50 * MIB)) {
-                    Kernels.increment(device, closed.slice(0, 1));
-                }
-            }
-
-            Background next = inBackground(() -> device.ints(1).close());
-            if (waits) {
-                next.blockedOnDevice();
-                fake.queue().release();
-            }
-            next.join();
-            fake.queue().release();
         }
     }
 

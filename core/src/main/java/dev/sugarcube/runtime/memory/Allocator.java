@@ -22,6 +22,9 @@ import java.util.function.Supplier;
 
 /** Takes memory from the pools, and when there is none, frees what it can and tries again. */
 public final class Allocator {
+    /** A loop that allocates, launches and closes waits rather than hold more than this for its queued work. */
+    private static final long MAX_AWAITED_BYTES = 1L << 29;
+
     private final DeviceLock lock;
     private final Scheduler scheduler;
     private final Relocator relocator;
@@ -70,7 +73,7 @@ public final class Allocator {
     }
 
     private boolean awaitsMuch() {
-        return scheduler.lifetimes().awaitedBytes() > pools.maxAwaitedBytes();
+        return scheduler.lifetimes().awaitedBytes() > MAX_AWAITED_BYTES;
     }
 
     private boolean lacksPageSize(long bytes, boolean isPersistent) {
@@ -107,7 +110,7 @@ public final class Allocator {
 
     private <T> T take(long bytes, Function<Boolean, T> fromPool) {
         Supplier<String> wanted = () -> bytes + " bytes";
-        scheduler.transactions().commitToFree(Pools.USUAL_AWAITED_BYTES);
+        scheduler.transactions().commitToFree(MAX_AWAITED_BYTES);
         try {
             return take(wanted, fromPool);
         } catch (DeviceMemoryException e) {

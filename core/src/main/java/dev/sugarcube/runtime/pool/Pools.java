@@ -17,9 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A device's pools, which all its streams share. Calls come under the device's lock. */
 public final class Pools {
-    /** What closed arrays may hold on any device while work on them has yet to run. */
-    public static final long USUAL_AWAITED_BYTES = 512 * MIB;
-
     private static final long MAX_SMALL_BYTES = 64 * 1024;
     private static final long SMALL_PAGE_BYTES = 8 * MIB;
     private static final long MAX_IDLE_STAGING_BYTES = 256 * MIB;
@@ -132,15 +129,6 @@ public final class Pools {
     /** How much memory no array takes, as far as the device's size and the settings tell. */
     public long freeBytes() {
         return pages.capacity.bytes() - pages.usage().usedBytes();
-    }
-
-    /**
-     * A loop that allocates, launches and closes waits rather than hold more than this for its queued work. The device then idles while
-     * the host queues more, so a large one allows more, but well below what the pools keep for reuse.
-     */
-    public long maxAwaitedBytes() {
-        long capacity = pages.capacity.bytes();
-        return capacity == Long.MAX_VALUE ? USUAL_AWAITED_BYTES : Math.max(USUAL_AWAITED_BYTES, capacity / 32);
     }
 
     public Usage usage() {

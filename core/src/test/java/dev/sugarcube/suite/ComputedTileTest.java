@@ -156,7 +156,8 @@ class ComputedTileTest {
     @OnEveryDevice
     void imagesAreUnfolded(Device device) {
         boolean isFull = Breadth.isFull(device);
-        Sizes sizes = device.info().isGpu() ? new Sizes(64, 128, 64, 2, 128) : SMALL;
+        int depth = device.info().maxSharedBytes() > 64 << 10 ? 64 : 32;
+        Sizes sizes = device.info().isGpu() ? new Sizes(64, 128, depth, 2, 128) : SMALL;
         for (int rank = isFull ? 1 : 2; rank <= (isFull ? 3 : 2); rank++) {
             for (int channels : isFull ? new int[] {64, 128, 64, 8} : new int[] {8, 32}) {
                 Operand images = unfolded(device, Format.HALF, rank, channels);

@@ -122,7 +122,7 @@ class AttentionGradientsTest {
 
     @OnEveryDevice
     void emptyAxesGiveZeros(Device gpu) {
-        assumeTrue(Breadth.isFull(gpu));
+        assumeTrue(Breadth.isThorough());
         for (int[] sizes : new int[][] {{3, 0, 2, 3}, {3, 5, 0, 3}, {3, 5, 2, 0}, {0, 5, 2, 3}, {1, 1, 1, 1}}) {
             check(new AttentionTrial(
                     gpu, random, new Shape(FLOAT, ROWS, 1, sizes[0], sizes[1], sizes[2], sizes[3]), 0));

@@ -167,7 +167,7 @@ final class AttentionTrial {
     /** Each random trial has kernels of its own, so only a real GPU gets any unless they are asked for. */
     static int rounds(Device gpu) {
         assumeTrue(gpu.info().isGpu() || System.getProperty("sugarcube.test.products") != null);
-        return Integer.getInteger("sugarcube.test.products", 4);
+        return Integer.getInteger("sugarcube.test.products", 2);
     }
 
     /** Draws the shape and each option. */

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * channel, input channel in its group, spatial...]}. Any strides work, and {@link #channelsLast} gives those axes to data
  * whose channels come last. What a call writes must not overlap what it reads.
  *
- * <p>Floats, halves and bfloat16s may be mixed, and are added as floats. Doubles go only with doubles.
+ * <p>Floats, halves, bfloat16s and fp8 may be mixed, and are added as floats. Doubles go only with doubles.
  */
 public final class Convolution {
     /**

@@ -13,7 +13,7 @@ import dev.sugarcube.kernels.sparse.Csr;
  *
  * @param rowStarts one more element than there are rows. The first is 0, and none is less than the one before it.
  * @param columnIndices each entry's column, counted from 0
- * @param values each entry's value, in floats, doubles, halves or bfloat16s
+ * @param values each entry's value, in floats, doubles, halves, bfloat16s or fp8
  */
 public record CsrMatrix(int rows, int columns, IntArray rowStarts, IntArray columnIndices, DeviceArray values) {
     private static final Arguments ARGUMENTS = new Arguments("CsrMatrix");

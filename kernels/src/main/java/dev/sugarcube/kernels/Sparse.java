@@ -19,7 +19,7 @@ import dev.sugarcube.kernels.types.RealType;
  * Sparse.multiply(gpu, a, x, y);
  * }
  *
- * <p>Floats, halves and bfloat16s may be mixed in a product, and are added as floats. Doubles go only with doubles. An index
+ * <p>Floats, halves, bfloat16s and fp8 may be mixed in a product, and are added as floats. Doubles go only with doubles. An index
  * that does not fit is a fault that names its row.
  */
 public final class Sparse {

@@ -29,7 +29,7 @@ record ImageArguments(Arguments call) {
         if (areDoubles != input.array() instanceof DoubleArray) {
             throw call.refusal(
                     name + " is " + output.array() + ", but " + inputName + " is " + input.array(),
-                    "use any mix of floats, halves and bfloat16s, or doubles alone");
+                    "use any mix of floats, halves, bfloat16s and fp8, or doubles alone");
         }
         call.requireWritable(name, output);
         call.requireApart(name, output, inputName, input);

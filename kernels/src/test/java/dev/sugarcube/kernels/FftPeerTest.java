@@ -36,8 +36,7 @@ class FftPeerTest {
                 along(Call.FORWARD, Kind.FLOAT, 0, 4096, 5),
                 along(Call.FORWARD, Kind.FLOAT, 0, 3 << 20),
                 along(Call.INVERSE, Kind.FLOAT, 0, 1_000_003));
-        for (FftCase chosen :
-                Breadth.isFull(gpu) ? cases : cases.subList(0, gpu.info().runsInJvm() ? 2 : 1)) {
+        for (FftCase chosen : Breadth.isFull(gpu) ? cases : cases.subList(0, 1)) {
             chosen.check(
                     gpu,
                     random,

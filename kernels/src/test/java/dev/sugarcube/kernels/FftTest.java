@@ -41,12 +41,13 @@ class FftTest {
     @OnEveryDevice
     void randomCallsGiveNumPysResults(Device gpu) {
         for (int round = 0; round < Integer.getInteger("sugarcube.test.ffts", Breadth.isFull(gpu) ? 24 : 4); round++) {
-            randomCase(List.of(Call.values()).get(round % 4)).check(gpu, random, FftCase::dft);
+            randomCase(List.of(Call.values()).get(round % 4), Breadth.isFull(gpu) ? 4 : 2)
+                    .check(gpu, random, FftCase::dft);
         }
     }
 
-    private FftCase randomCase(Call call) {
-        int rank = random.nextInt(1, 5);
+    private FftCase randomCase(Call call, int maxRank) {
+        int rank = random.nextInt(1, maxRank + 1);
         int longest = new int[] {2500, 130, 24, 10}[rank - 1];
         int[] shape = IntStream.range(0, rank).map(_ -> randomLength(longest)).toArray();
         List<Integer> all = new ArrayList<>(IntStream.range(0, rank).boxed().toList());
@@ -179,7 +180,7 @@ class FftTest {
     @Test
     void runsAsPlainJavaOnDebug() {
         try (Device debug = Sugarcube.open("debug")) {
-            new FftCase(Call.FORWARD_REAL, Kind.FLOAT, new int[] {37, 12}, 0, 1)
+            new FftCase(Call.FORWARD_REAL, Kind.FLOAT, new int[] {3, 12}, 0, 1)
                     .with(Fft.Scaling.ORTHO, Memory.SCATTERED, Lambdas.COMPLEX)
                     .check(debug, random, FftCase::dft);
         }

@@ -32,8 +32,8 @@ public final class Tile {
     }
 
     /**
-     * Like {@link #load}, for the left factor of many products. Where a device's units can take that from registers, the items
-     * keep a copy there, which costs them a register for every two of their share of the elements.
+     * Like {@link #load}, for the left factor of many products. Where a device's units can take that from registers, each item
+     * keeps its share there, if that is at most 128 halves or bfloat16s.
      */
     public static Tile loadLeft(
             Item item, TiledMatrix matrix, @Comptime int rows, @Comptime int columns, TilePosition position) {

@@ -419,8 +419,11 @@ public record TensorCoreAttention(
                 item, scoring, operands.keys(), keysHead, operands.keyFeatures(), keyStages(operands.keyFeatures()));
         TilePipeline valueTiles =
                 pipeline(item, scoring, operands.values(), keysHead, operands.valueFeatures(), stages);
-        // Narrow queries leave room for themselves in the registers.
-        Tile asking = overlaps && Math.max(operands.keyFeatures(), operands.valueFeatures()) <= NARROW_FEATURES
+        // Narrow queries have room in the registers, unless a function on the scores needs that.
+        boolean holdsQueries = overlaps
+                && Math.max(operands.keyFeatures(), operands.valueFeatures()) <= NARROW_FEATURES
+                && !scoring.sight().heads().rules().changesScores();
+        Tile asking = holdsQueries
                 ? Tile.loadLeft(item, operands.queries().tiles(), queries, operands.keyFeatures(), position)
                 : Tile.load(item, operands.queries().tiles(), queries, operands.keyFeatures(), position);
         Accumulator scores = Accumulator.zeros(item, queries, keys);

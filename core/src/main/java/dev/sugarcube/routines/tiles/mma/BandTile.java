@@ -8,6 +8,9 @@ import dev.sugarcube.routines.tiles.common.TileHardware;
 
 /** A tile in shared memory, of which each band also keeps its own rows in registers, as PTX's units take a left operand. */
 public final class BandTile implements Factor {
+    /** Half of what an accumulator may take. */
+    private static final int MAX_WORDS_PER_ITEM = 64;
+
     public final int[] words;
     private final SharedTile shared;
 
@@ -16,9 +19,9 @@ public final class BandTile implements Factor {
         this.words = WarpProduct.load(new BandSums(item, MatrixFormat.FLOAT, rows(), columns()), shared);
     }
 
-    /** Returns the same tile if the units cannot take it from registers. */
+    /** Returns the same tile if the units cannot take it from registers, or those cannot hold it. */
     public static Factor of(Item item, Factor tile) {
-        return TileHardware.units().isPtx() && tile.format().isNarrow() && tile.rows() % (item.groupSize() / 2) == 0
+        return TileHardware.units().isPtx() && tile.format().isNarrow() && tile.rows() % (item.groupSize() / 2) == 0 && tile.format().wordsIn(tile.rows() * tile.columns()) <= MAX_WORDS_PER_ITEM * item.groupSize()
                 ? new BandTile(item, tile.shared())
                 : tile;
     }

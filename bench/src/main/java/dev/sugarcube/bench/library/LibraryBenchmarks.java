@@ -12,8 +12,8 @@ import java.util.stream.Stream;
 /** The rows for the ready kernels. */
 public final class LibraryBenchmarks {
     private static final Map<String, Double> FLOAT_TARGETS = Map.of("cuda", 0.95, "vulkan", 0.85, "wgpu", 0.6);
-    private static final Map<String, Double> HALF_TARGETS = targets(0.9, 0.35);
-    private static final Map<String, Double> ATTENTION_TARGETS = Map.of("cuda", 0.6);
+    private static final Map<String, Double> HALF_TARGETS = targets(1.0, 0.6);
+    private static final Map<String, Double> ATTENTION_TARGETS = targets(1.05, 0.35);
     private static final Map<String, Double> BYTE_TARGETS = Map.of("cuda", 0.9);
     private static final Map<String, Double> REPORTED = Map.of();
 
@@ -37,8 +37,9 @@ public final class LibraryBenchmarks {
                     cube(Format.F32, 8192, FLOAT_TARGETS),
                     cube(Format.F16, 4096, HALF_TARGETS),
                     cube(Format.F16, 8192, HALF_TARGETS),
-                    cube(Format.BF16, 4096, REPORTED),
-                    cube(Format.TF32, 4096, REPORTED),
+                    cube(Format.BF16, 4096, HALF_TARGETS),
+                    cube(Format.BF16, 8192, HALF_TARGETS),
+                    cube(Format.TF32, 4096, Map.of("cuda", 0.95)),
                     cube(Format.F64, 4096, Map.of("cuda", 0.85)),
                     cube(Format.I8, 4096, BYTE_TARGETS),
                     cube(Format.E4M3, 4096, BYTE_TARGETS),
@@ -58,7 +59,7 @@ public final class LibraryBenchmarks {
                                     new GpuAttention(GpuAttention.Kind.CAUSAL, GpuDriver.CUDA, REPORTED))
                             .<Benchmark>map(WithSubgroupUnits::new),
                     attention(GpuAttention.Kind.FULL, ATTENTION_TARGETS),
-                    attention(GpuAttention.Kind.CAUSAL, REPORTED),
+                    attention(GpuAttention.Kind.CAUSAL, ATTENTION_TARGETS),
                     attention(GpuAttention.Kind.WINDOW, Map.of("cuda", 1.0)),
                     attention(GpuAttention.Kind.BIAS, Map.of("cuda", 1.0)),
                     onEveryDriver(driver -> new GpuAttentionGradients(driver, Map.of("cuda", 0.7))),

@@ -21,7 +21,10 @@ public final class BandTile implements Factor {
 
     /** Returns the same tile if the units cannot take it from registers, or those cannot hold it. */
     public static Factor of(Item item, Factor tile) {
-        return TileHardware.units().isPtx() && tile.format().isNarrow() && tile.rows() % (item.groupSize() / 2) == 0 && tile.format().wordsIn(tile.rows() * tile.columns()) <= MAX_WORDS_PER_ITEM * item.groupSize()
+        return TileHardware.units().isPtx()
+                        && tile.format().isNarrow()
+                        && tile.rows() % (item.groupSize() / 2) == 0
+                        && tile.format().wordsIn(tile.rows() * tile.columns()) <= MAX_WORDS_PER_ITEM * item.groupSize()
                 ? new BandTile(item, tile.shared())
                 : tile;
     }

@@ -54,5 +54,7 @@ public enum DeviceFeature {
      * A compiler that can be told to keep float operations in their order. Without it the results are Java's all the same, but
      * Sugarcube guards the operands, which takes more instructions and registers.
      */
-    STRICT_FLOATS
+    STRICT_FLOATS,
+    /** {@link Math#fma} of floats is known to be one instruction. Elsewhere it may need a guard for subnormals, or a routine. */
+    NATIVE_FLOAT_FMA
 }

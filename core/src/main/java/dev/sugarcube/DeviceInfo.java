@@ -94,6 +94,9 @@ public final class DeviceInfo {
         if (adapter.limits().pinsHostMemory()) {
             features.add(DeviceFeature.PINNED_MEMORY);
         }
+        if (adapter.hasExactFma()) {
+            features.add(DeviceFeature.NATIVE_FLOAT_FMA);
+        }
         if (adapter.hasStrictFloats()) {
             features.add(DeviceFeature.STRICT_FLOATS);
         }

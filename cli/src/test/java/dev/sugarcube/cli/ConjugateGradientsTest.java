@@ -5,8 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sugarcube.DeviceInfo;
-import dev.sugarcube.Sugarcube;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -14,7 +12,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.Test;
@@ -30,16 +27,9 @@ class ConjugateGradientsTest {
     @TempDir
     Path folder;
 
-    /** A software GPU takes long to compile a sort. */
-    static Stream<String> devices() {
-        return Sugarcube.devices().stream()
-                .filter(device -> device.isGpu() || device.runsInJvm() || Boolean.getBoolean("sugarcube.test.thorough"))
-                .map(DeviceInfo::id);
-    }
-
     /** A chain of springs, in shuffled lines. Its solution spreads inwards by one link a step, from both ends. */
     @ParameterizedTest
-    @MethodSource("devices")
+    @MethodSource("dev.sugarcube.cli.ExamplesTest#quickDevices")
     void solvesAChainInHalfAsManyStepsAsItHasLinks(String device) throws Exception {
         List<String> lines = new ArrayList<>(List.of("1 1 2"));
         for (int row = 2; row <= 60; row++) {

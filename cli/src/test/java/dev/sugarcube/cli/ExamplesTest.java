@@ -44,6 +44,13 @@ class ExamplesTest {
                 .map(DeviceInfo::id);
     }
 
+    /** For examples whose ready kernels take any software GPU long to compile. */
+    static Stream<String> quickDevices() {
+        return Sugarcube.devices().stream()
+                .filter(device -> device.isGpu() || device.runsInJvm() || Boolean.getBoolean("sugarcube.test.thorough"))
+                .map(DeviceInfo::id);
+    }
+
     @ParameterizedTest
     @MethodSource(DEVICES)
     void mandelbrotIsBlackInsideTheSet(String device) throws Exception {

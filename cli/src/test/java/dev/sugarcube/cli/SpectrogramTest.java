@@ -29,7 +29,7 @@ class SpectrogramTest {
     Path folder;
 
     @ParameterizedTest
-    @MethodSource("dev.sugarcube.cli.ExamplesTest#devices")
+    @MethodSource("dev.sugarcube.cli.ExamplesTest#quickDevices")
     void eachToneIsALineWhileItSounds(String device) throws Exception {
         BufferedImage image = draw(device, wav(INTEGERS, 16, 4096, i -> tone(i, i < 2048 ? 100 : 300)));
 

@@ -34,6 +34,11 @@ public interface Adapter {
         return MatrixUnits.NONE;
     }
 
+    /** Whether the device's language promises a fused multiply-add of floats that keeps subnormals. */
+    default boolean hasExactFma() {
+        return false;
+    }
+
     /** Whether the device's language can forbid fusing and reordering float operations. */
     default boolean hasStrictFloats() {
         return true;

@@ -4,7 +4,9 @@ import dev.sugarcube.Device;
 import dev.sugarcube.kernels.FftCase.Call;
 import dev.sugarcube.kernels.FftCase.Lambdas;
 import dev.sugarcube.kernels.FftCase.Memory;
+import dev.sugarcube.testing.AlsoOn;
 import dev.sugarcube.testing.Breadth;
+import dev.sugarcube.testing.CpuAsGpu;
 import dev.sugarcube.testing.OnEveryDevice;
 import dev.sugarcube.testing.SoftwareGpus;
 import java.util.HashMap;
@@ -14,7 +16,8 @@ import java.util.SplittableRandom;
 import org.jtransforms.fft.DoubleFFT_1D;
 
 /** Holds long transforms, which take several launches, to those of JTransforms. */
-@SoftwareGpus("vulkan")
+@SoftwareGpus({})
+@AlsoOn(CpuAsGpu.ID)
 class FftPeerTest {
     private final SplittableRandom random = Trials.random();
     private final Map<Integer, DoubleFFT_1D> plans = new HashMap<>();

@@ -37,6 +37,20 @@ class SubnormalsTest {
         }
     }
 
+    /** A transform of four points only adds and subtracts. */
+    @OnEveryDevice
+    void aFourierTransformKeepsThem(Device gpu) {
+        float tiny = 3 * Float.MIN_VALUE;
+        try (FloatArray points = gpu.floats(new float[] {0, 0, tiny, 0, 0, 0, 0, 0})) {
+            Tensor<FloatArray> line = Tensor.of(points, Layout.of(4, 2));
+
+            Fft.forward(gpu, line, line);
+
+            assertThat(points.toArray())
+                    .containsExactly(new float[] {tiny, 0, 0, -tiny, -tiny, 0, 0, tiny}, within(0f));
+        }
+    }
+
     @OnEveryDevice
     void softmaxUnderflowsGradually(Device gpu) {
         try (FloatArray scores = gpu.floats(new float[] {0, -95, 0, -100})) {

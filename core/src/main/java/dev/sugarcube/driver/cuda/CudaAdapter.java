@@ -81,6 +81,11 @@ final class CudaAdapter implements Adapter {
     }
 
     @Override
+    public boolean hasExactFma() {
+        return true;
+    }
+
+    @Override
     public String name() {
         return name;
     }

@@ -2,6 +2,7 @@ package dev.sugarcube.kernels.fft;
 
 import dev.sugarcube.Comptime;
 import dev.sugarcube.DeviceArray;
+import dev.sugarcube.DeviceFeature;
 import dev.sugarcube.DeviceInfo;
 import dev.sugarcube.DoubleArray;
 import dev.sugarcube.FloatArray;
@@ -11,12 +12,14 @@ import dev.sugarcube.kernels.types.RealType;
 /**
  * The arithmetic of a transform.
  *
- * @param fuses whether it uses {@link Math#fma}, which is a long routine on a software GPU
+ * @param fuses whether it uses {@link Math#fma}, which on some devices costs more than it saves
  */
 public record Precision(
         @Comptime boolean isDouble, @Comptime boolean fuses) {
     static Precision of(DeviceArray array, DeviceInfo info) {
-        return new Precision(array instanceof DoubleArray, info.isGpu() || info.runsInJvm());
+        boolean isDouble = array instanceof DoubleArray;
+        return new Precision(
+                isDouble, info.runsInJvm() || (isDouble ? info.isGpu() : info.has(DeviceFeature.NATIVE_FLOAT_FMA)));
     }
 
     public Point of(Number re, Number im) {

@@ -13,8 +13,8 @@ import dev.sugarcube.compiler.ir.source.Site;
 import java.util.Set;
 
 /**
- * Tells the float operations that may take subnormals for zeros from all others, which must give Java's values. Tiles, the
- * ready products and Fourier transforms promise no bits, and the elementary functions give the same results either way.
+ * Tells the float operations that may take subnormals for zeros from all others, which must give Java's values. Tiles and the
+ * ready products promise no bits, and the elementary functions give the same results either way.
  */
 public final class Underflow {
     private static final String ROUTINES = "dev.sugarcube.routines.";
@@ -40,7 +40,6 @@ public final class Underflow {
             return UNAFFECTED.contains(owner.substring(FDLIBM.length())) && !scales(expr);
         }
         return owner.startsWith(PRODUCTS)
-                || owner.startsWith(READY_KERNELS + "fft.")
                 || owner.equals(READY_KERNELS + "common.Flushing")
                 || (owner.startsWith(ROUTINES + "math.") && !owner.equals(ROUTINES + "math.Gradual"));
     }

@@ -148,6 +148,7 @@ class OperandsTest {
 
     @OnEveryDevice
     void aBatchOfRowsTimesAnOddNumberOfBlocksInASlice(Device gpu) {
+        assumeTrue(Breadth.isFull(gpu) || gpu.info().runsInJvm());
         check(
                 gpu,
                 tensor(gpu, Kind.FLOAT, 3, 1, 96),
@@ -279,6 +280,7 @@ class OperandsTest {
 
     @OnEveryDevice
     void aFunctionKeepsItsChecksWhenTheSumsAreSplit(Device gpu) {
+        assumeTrue(Breadth.isFull(gpu) || gpu.info().runsInJvm());
         FloatArray values = gpu.floats(19_999);
         Operand a = Operand.of(1, 20_000, (_, _, column) -> values.get(column));
         FloatArray out = gpu.floats(1);

@@ -49,7 +49,7 @@ class AttentionGradientsTest {
     @OnEveryDevice
     void allOptionsCombineAndUnseenKeysHaveNoEffect(Device gpu) {
         assumeTrue(Breadth.isFull(gpu) || gpu.info().runsInJvm());
-        AttentionTrial trial = withEverything(gpu, FLOAT);
+        AttentionTrial trial = withEverything(gpu, gpu.info().isGpu() ? BFLOAT16 : FLOAT);
         Backward backward = trial.backward();
         try (Graph step = gpu.capture(() -> {
             trial.run();
@@ -77,7 +77,7 @@ class AttentionGradientsTest {
     /** Tiles run without matrix units too. */
     @OnEveryDevice
     void theMatrixUnitsTakeAllOptions(Device gpu) {
-        assumeTrue(Breadth.isFull(gpu) && !gpu.info().runsInJvm());
+        assumeTrue(Breadth.isThorough() && !gpu.info().runsInJvm());
         AttentionTrial trial = withEverything(gpu, BFLOAT16);
         Backward backward = trial.backward();
         for (int round = 0; round < 2; round++) {
@@ -100,21 +100,22 @@ class AttentionGradientsTest {
     @OnEveryDevice
     void finiteNumbersDoNotOverflow(Device gpu) {
         assumeTrue(Breadth.isFull(gpu));
-        for (Format type : List.of(FLOAT, BFLOAT16)) {
+        for (Format type : Breadth.isThorough() ? List.of(FLOAT, BFLOAT16) : List.of(FLOAT)) {
+            // One set of layouts serves all cases, since each would have kernels of its own.
+            AttentionTrial trial = trial(gpu, type, 9, 20).causal();
+            Backward backward = trial.backward();
             // Tied scores beyond a float's range, and others whose log-sum-exp has lost the ties.
             for (double unit : new double[] {0x1p70, 0x1p14}) {
-                AttentionTrial tied = trial(gpu, type, 9, 20).causal();
-                tied.queries.update((at, _) -> at[2] % 2 == 0 ? unit : -unit);
-                tied.keys.update((at, _) -> unit * (1 + at[2] % 3));
-                check(tied);
+                trial.queries.update((at, _) -> at[2] % 2 == 0 ? unit : -unit);
+                trial.keys.update((at, _) -> unit * (1 + at[2] % 3));
+                trial.run();
+                backward.run().assertDifferentiates();
             }
             // The gradients of the weights overflow, but the tiny queries and keys make up for that.
-            AttentionTrial large = trial(gpu, type, 9, 20).causal();
-            large.values.update((_, value) -> value * 0x1p100);
-            large.queries.update((_, query) -> query * 0x1p-50);
-            large.keys.update((_, key) -> key * 0x1p-50);
-            large.run();
-            Backward backward = large.backward();
+            trial.values.update((_, value) -> value * 0x1p100);
+            trial.queries.update((_, _) -> random.nextDouble(-1, 1) * 0x1p-50);
+            trial.keys.update((_, _) -> random.nextDouble(-1, 1) * 0x1p-50);
+            trial.run();
             backward.ofOut.update((_, change) -> change * 0x1p50);
             backward.run().assertDifferentiates();
         }

@@ -56,7 +56,10 @@ class AttentionOptionsTest {
     @OnEveryDevice
     void allOptionsCombineAndLengthsAndPagesChangeBetweenReplays(Device gpu) {
         for (int queries : new int[] {2, 70}) {
-            AttentionTrial trial = withEverything(gpu, FLOAT, queries, queries > 4 ? 210 : 700, 7);
+            int keys = queries > 4 ? 224 : 672;
+            AttentionTrial trial = gpu.info().isGpu()
+                    ? withEverything(gpu, HALF, queries, keys, 16)
+                    : withEverything(gpu, FLOAT, queries, keys, 7);
             try (Graph step = gpu.capture(trial::run)) {
                 for (int length : new int[] {trial.shape.keys(), 65, 1, 0}) {
                     trial.setLengths(length, random.nextInt(trial.shape.keys() + 1));
@@ -75,7 +78,7 @@ class AttentionOptionsTest {
     /** Tiles run without matrix units too. */
     @OnEveryDevice
     void theMatrixUnitsTakeAllOptions(Device gpu) {
-        assumeTrue(Breadth.isFull(gpu) && !gpu.info().runsInJvm());
+        assumeTrue(Breadth.isThorough() && !gpu.info().runsInJvm());
         TensorCoreAttention kernel = TensorCoreAttention.SIZES.getLast();
         AttentionTrial many = withEverything(gpu, BFLOAT16, 70, 224, 32);
         for (int round = 0; round < 2; round++) {
@@ -167,7 +170,7 @@ class AttentionOptionsTest {
 
     @OnEveryDevice
     void emptyAxesStillHaveALogSumExp(Device gpu) {
-        assumeTrue(Breadth.isFull(gpu));
+        assumeTrue(Breadth.isThorough());
         for (int[] sizes : new int[][] {{3, 0, 2, 3}, {3, 5, 0, 3}, {3, 5, 2, 0}, {0, 5, 2, 3}}) {
             Shape shape = new Shape(FLOAT, ROWS, 1, sizes[0], sizes[1], sizes[2], sizes[3]);
             AttentionTrial trial = new AttentionTrial(gpu, random, shape, 0);

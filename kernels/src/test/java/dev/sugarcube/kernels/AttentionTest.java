@@ -48,7 +48,7 @@ import org.jspecify.annotations.Nullable;
 @SoftwareGpus({})
 @AlsoOn(CpuAsGpu.ID)
 class AttentionTest {
-    private static final int GPU_ROUNDS = Integer.getInteger("sugarcube.test.products", 8);
+    private static final int GPU_ROUNDS = Integer.getInteger("sugarcube.test.products", Breadth.isThorough() ? 8 : 2);
 
     private static final int KEYS = 75;
 
@@ -198,7 +198,9 @@ class AttentionTest {
     /** Tiles run without matrix units too. */
     private static List<Path> paths(Device gpu) {
         List<Path> paths = new ArrayList<>();
-        for (Format type : Trials.some(gpu, FLOAT, BFLOAT16, HALF)) {
+        // Each type has kernels of its own for each path, and bfloat16s take all paths.
+        boolean isBrief = gpu.info().isGpu() && !Breadth.isThorough();
+        for (Format type : isBrief ? List.of(BFLOAT16) : Trials.some(gpu, FLOAT, BFLOAT16, HALF)) {
             if (gpu.info().runsInJvm()) {
                 paths.add(new Path(type, 4, AttentionPlan::run));
                 paths.add(new Path(type, 37, AttentionPlan::run));
@@ -390,7 +392,7 @@ class AttentionTest {
         Tensor<DeviceArray> values = given.values.tensor;
         int capacity = keys.layout().size(2);
         IntParam length = new IntParam(capacity - 1);
-        if (Breadth.isFull(gpu) || gpu.info().runsInJvm()) {
+        if (Breadth.isThorough() || gpu.info().runsInJvm()) {
             call.accept(length);
             given.assertAttends(capacity - 1, true, given.usualScale());
         }

@@ -13,6 +13,7 @@ import dev.sugarcube.kernels.Sample.Order;
 import dev.sugarcube.kernels.attention.AttentionArguments;
 import dev.sugarcube.kernels.attention.backward.Gradients;
 import dev.sugarcube.kernels.common.Arguments;
+import dev.sugarcube.testing.Breadth;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -167,7 +168,7 @@ final class AttentionTrial {
     /** Each random trial has kernels of its own, so only a real GPU gets any unless they are asked for. */
     static int rounds(Device gpu) {
         assumeTrue(gpu.info().isGpu() || System.getProperty("sugarcube.test.products") != null);
-        return Integer.getInteger("sugarcube.test.products", 2);
+        return Integer.getInteger("sugarcube.test.products", Breadth.isThorough() ? 4 : 1);
     }
 
     /** Draws the shape and each option. */

@@ -8,6 +8,7 @@ import static dev.sugarcube.kernels.Sample.Order.ROWS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.sugarcube.Atomics;
@@ -190,6 +191,21 @@ class AttentionOptionsTest {
     }
 
     @OnEveryDevice
+    void allArgumentsMayShareAnArray(Device gpu) {
+        assumeTrue(gpu.info().runsInJvm());
+        FloatArray floats = gpu.floats(new float[] {0, 0, 3, 5, 7, 100, 0, 0, 0});
+        IntArray ints = floats.asInts();
+        ints.slice(6, 3).copyFrom(new int[] {2, 0, 2});
+        Layout one = Layout.of(1, 1, 1, 1);
+        Tensor<FloatArray> pool = Tensor.of(floats, Layout.of(4, 1, 1, 1).withOffset(2));
+        AttentionOptions paged = Attention.options()
+                .lengths(ints.slice(8, 1))
+                .pages(Tensor.of(ints, Layout.of(1, 2).withOffset(6)));
+        Attention.apply(gpu, Tensor.of(floats, one), pool, pool, Tensor.of(floats, one.withOffset(1)), paged);
+        assertThat(floats.get(1)).isCloseTo(5, within(1e-5f));
+    }
+
+    @OnEveryDevice
     void optionsThatDoNotFitAreNamed(Device gpu) {
         assumeTrue(gpu.info().runsInJvm());
         Tensor<FloatArray> in = Tensor.of(gpu.floats(60), Layout.of(1, 3, 4, 5));
@@ -211,6 +227,10 @@ class AttentionOptionsTest {
                         () -> Attention.apply(gpu, in, in, in, out, out.at(0), usual),
                         "out overlaps logSumExp",
                         () -> Attention.apply(gpu, in, in, in, out, Tensor.of(out.array(), Layout.of(1, 3, 4)), usual),
+                        "out overlaps lengths",
+                        () -> apply.accept(usual.lengths(out.array().asInts().slice(0, 1))),
+                        "out overlaps the table of pages",
+                        () -> apply.accept(usual.pages(Tensor.of(out.array().asInts(), Layout.of(1, 3)))),
                         "the mask writes an array",
                         () -> apply.accept(usual.mask((_, _, _, _) -> Atomics.add(count, 0, 1) > 0)),
                         "the score's function may read out",

@@ -293,6 +293,23 @@ class OperandsTest {
     }
 
     @Test
+    void weightsAndTheOutputMayShareAnArray() {
+        try (Device cpu = Sugarcube.open("cpu")) {
+            ByteArray memory = cpu.bytes(256);
+            memory.asHalves().set(0, 0.5f);
+            FloatArray floats = memory.asFloats();
+            floats.slice(16, 32).fill(1);
+            // Each weight of an empty block is -8 times the scale.
+            Matrices.multiply(
+                    cpu,
+                    QuantizedMatrix.of(Quantization.Q4_0, memory.slice(0, 18), 1, 32),
+                    Tensor.of(floats, Layout.of(32).withOffset(16)),
+                    Tensor.of(floats, Layout.of(1).withOffset(48)));
+            assertThat(floats.get(48)).isEqualTo(-128);
+        }
+    }
+
+    @Test
     void whatDoesNotFitIsNamed() {
         try (Device cpu = Sugarcube.open("cpu")) {
             ByteArray bytes = cpu.bytes(400);

@@ -84,6 +84,12 @@ public record AttentionArguments(
         List<Named> inputs = new ArrayList<>(
                 List.of(new Named("queries", queries), new Named("keys", keys), new Named("values", values)));
         inputs.addAll(others);
+        if (request.lengths() instanceof Cache.OfEach(IntArray lengths)) {
+            inputs.add(new Named("lengths", Arguments.line(lengths)));
+        }
+        if (request.pages() != null) {
+            inputs.add(new Named("the table of pages", request.pages()));
+        }
         return inputs;
     }
 
@@ -100,7 +106,7 @@ public record AttentionArguments(
                         scale(),
                         on.hasFastMath() ? request.rules() : request.rules().exact(),
                         MaskReliance.NONE,
-                        cache()));
+                        cache(all)));
     }
 
     private static Matrix asColumn(Matrix byHeads) {
@@ -123,7 +129,7 @@ public record AttentionArguments(
         return given != null ? given : (float) (1 / Math.sqrt(Math.max(size(queries, FEATURE), 1)));
     }
 
-    private Cache cache() {
+    private Cache cache(Parameters all) {
         int batches = size(queries, BATCH);
         if (request.lengths() instanceof Cache.OfEach(IntArray lengths)) {
             arguments.requireLength("lengths", lengths, batches, "the batch has " + batches + " sequences");
@@ -132,7 +138,7 @@ public record AttentionArguments(
         if (table == null) {
             return Cache.of(size(keys, POSITION), request.lengths(), null, on.isCapturing());
         }
-        Matrix entries = Matrix.of(table);
+        Matrix entries = all.matrix(table);
         if (table.layout().rank() != 2 || entries.rows() != batches) {
             throw arguments.refusal(
                     "the table of pages has shape " + Arguments.describe(table) + ", but the batch has " + batches
@@ -147,7 +153,7 @@ public record AttentionArguments(
                     "pass a slice of its columns");
         }
         Pages pages = new Pages(
-                table.array(),
+                (IntArray) entries.array(),
                 entries.offset(),
                 entries.rowStride(),
                 entries.columns(),

@@ -168,15 +168,21 @@ public record Arguments(String call) {
      * The tensor in an array of its {@link #span} alone, if its array overlaps another's. A launch that reads it then depends
      * on nothing that a fault has spoilt beside it.
      */
-    @SuppressWarnings("unchecked") // A slice has its array's class.
     public static <A extends DeviceArray> Tensor<A> apart(Tensor<A> tensor, Tensor<?>... others) {
+        Tensor<A> own = tensor;
         for (Tensor<?> other : others) {
-            if (tensor.array().overlaps(other.array()) && !fillsItsArray(tensor)) {
-                Layout layout = tensor.layout();
-                return Tensor.of((A) span(tensor), layout.withOffset(layout.offset() - layout.leastIndex()));
-            }
+            own = apart(own, other.array());
         }
-        return tensor;
+        return own;
+    }
+
+    @SuppressWarnings("unchecked") // A slice has its array's class.
+    public static <A extends DeviceArray> Tensor<A> apart(Tensor<A> tensor, DeviceArray other) {
+        if (!tensor.array().overlaps(other) || fillsItsArray(tensor)) {
+            return tensor;
+        }
+        Layout layout = tensor.layout();
+        return Tensor.of((A) span(tensor), layout.withOffset(layout.offset() - layout.leastIndex()));
     }
 
     private static boolean fillsItsArray(Tensor<?> tensor) {

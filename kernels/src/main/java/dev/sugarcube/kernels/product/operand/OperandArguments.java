@@ -36,9 +36,17 @@ public record OperandArguments(Arguments arguments, Input a, Input b, Tensor<?> 
                     Arguments.span(tensor));
         }
 
+        private Tensor<?> apart(Tensor<?> out) {
+            return memory == null ? out : Arguments.apart(out, memory);
+        }
+
         private int[] sizes() {
             return shape.stream().mapToInt(Integer::intValue).toArray();
         }
+    }
+
+    public OperandArguments {
+        out = b.apart(a.apart(out));
     }
 
     public OperandProduct product(Launcher on, Finish<Float> finish) {
@@ -79,7 +87,7 @@ public record OperandArguments(Arguments arguments, Input a, Input b, Tensor<?> 
         if (!(ElementType.of(array) instanceof FloatType)) {
             throw arguments.refusal(
                     name + " is a " + array.getClass().getSimpleName(),
-                    "use floats, halves or bfloat16s beside a function or quantised weights");
+                    "use floats, halves, bfloat16s or fp8 beside a function or quantised weights");
         }
     }
 

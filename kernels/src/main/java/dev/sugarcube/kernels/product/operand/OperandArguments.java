@@ -93,6 +93,11 @@ public record OperandArguments(Arguments arguments, Input a, Input b, Tensor<?> 
 
     private void requireUnwritten(KernelEffects effects, String name, Input input) {
         DeviceArray memory = input.memory();
+        if (input.factor() instanceof Factor.Computed && effects.mayWriteArrays()) {
+            throw arguments.refusal(
+                    ProductArguments.EPILOGUE + " writes an array, which the function of " + name + " might read",
+                    "return the value, and write other arrays in a kernel after the call");
+        }
         if (memory != null && effects.mayWrite(memory)) {
             throw arguments.refusal(
                     ProductArguments.EPILOGUE + " may write " + name,

@@ -350,10 +350,11 @@ class OperandsTest {
                     }),
                     "the epilogue may write a");
             assertRefused(
-                    () -> Matrices.multiply(cpu, Operand.of(4, 64, (_, row, _) -> bytes.get(row)), x, out, (sum, _, row, _) -> {
-                        bytes.set(row, (byte) 0);
-                        return sum;
-                    }),
+                    () -> Matrices.multiply(
+                            cpu, Operand.of(4, 64, (_, row, _) -> bytes.get(row)), x, out, (sum, _, row, _) -> {
+                                bytes.set(row, (byte) 0);
+                                return sum;
+                            }),
                     "the epilogue writes an array, which the function of a might read");
         }
     }

@@ -20,7 +20,8 @@ public final class LibraryBenchmarks {
     public static final List<Benchmark> ALL = Stream.of(
                     onEveryDriver(driver -> new GpuSums(false, driver, targets(1.0, 0.95))),
                     onEveryDriver(driver -> new GpuSums(true, driver, targets(1.1, 0.85))),
-                    onEveryDriver(driver -> new GpuRows(false, driver, Map.of("cuda", 1.15, "vulkan", 1.05, "wgpu", 1.1))),
+                    onEveryDriver(
+                            driver -> new GpuRows(false, driver, Map.of("cuda", 1.15, "vulkan", 1.05, "wgpu", 1.1))),
                     onEveryDriver(driver -> new GpuRows(true, driver, targets(1.3, 1.2))),
                     onEveryDriver(driver -> new GpuTranspose(driver, targets(2.7, 2.5))),
                     onEveryDriver(driver -> new GpuHistogram(driver, targets(4, 4))),

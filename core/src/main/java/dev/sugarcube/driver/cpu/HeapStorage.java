@@ -30,7 +30,8 @@ final class HeapStorage implements Storage {
         long length = bytes / element.bytes();
         long heap = Runtime.getRuntime().maxMemory();
         if (length > MAX_LENGTH) {
-            throw new DeviceMemoryException("the JVM's arrays end at " + MAX_LENGTH + " elements");
+            throw new DeviceMemoryException(
+                    "it takes " + length + " elements with its padding, and the JVM's arrays end at " + MAX_LENGTH);
         }
         // An array that took the reserve would leave no call able to start.
         Object reserve = Headroom.requireHeap();

@@ -6,6 +6,7 @@ import dev.sugarcube.Launcher;
 import dev.sugarcube.kernels.attention.DecodeAttention.Row;
 import dev.sugarcube.kernels.attention.heads.Heads;
 import dev.sugarcube.kernels.common.GroupSizes;
+import dev.sugarcube.kernels.common.PowersOfTwo;
 import dev.sugarcube.kernels.common.Scratch;
 import dev.sugarcube.kernels.common.Unrolling;
 import org.jspecify.annotations.Nullable;
@@ -104,7 +105,7 @@ public final class DecodePlan {
 
     private static int together(DeviceInfo info, Heads heads) {
         int most = info.maxSharedBytes() / sharedBytes(info, heads, usualGroupSize(info, heads));
-        int wanted = Integer.highestOneBit(2 * Math.min(heads.sharing(), MAX_TOGETHER) - 1);
+        int wanted = PowersOfTwo.atLeast(Math.min(heads.sharing(), MAX_TOGETHER));
         return !Unrolling.suits(info) || heads.reliance().onHead()
                 ? 1
                 : Math.min(wanted, Integer.highestOneBit(Math.min(most, team(info, heads))));
@@ -114,8 +115,7 @@ public final class DecodePlan {
         int bytes = Math.max(
                 heads.keys().columns() * heads.keys().elementBytes(),
                 heads.values().columns() * heads.values().elementBytes());
-        return Math.min(
-                Integer.highestOneBit(2 * Math.ceilDiv(bytes, DecodeAttention.RUN_BYTES) - 1), info.subgroupSize());
+        return Math.min(PowersOfTwo.atLeast(Math.ceilDiv(bytes, DecodeAttention.RUN_BYTES)), info.subgroupSize());
     }
 
     public static void run(Launcher on, Heads heads, int parts) {

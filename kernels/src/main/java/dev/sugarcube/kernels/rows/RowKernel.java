@@ -12,6 +12,7 @@ import dev.sugarcube.kernels.common.Arguments;
 import dev.sugarcube.kernels.common.GroupSizes;
 import dev.sugarcube.kernels.common.Line;
 import dev.sugarcube.kernels.common.Lines;
+import dev.sugarcube.kernels.common.PowersOfTwo;
 import dev.sugarcube.kernels.common.Scratch;
 import dev.sugarcube.kernels.common.Striping;
 import dev.sugarcube.kernels.common.Unrolling;
@@ -171,7 +172,7 @@ public record RowKernel<T extends Number>(
         int runLength =
                 isNarrow ? 2 * Striping.WIDE : lines.isDense() && length % Striping.WIDE == 0 ? Striping.WIDE : 1;
         int usual = Math.max(wordsFor(lines, isNarrow) / words, runLength);
-        int wanted = Integer.highestOneBit(2 * Math.ceilDiv(length, usual) - 1);
+        int wanted = PowersOfTwo.atLeast(Math.ceilDiv(length, usual));
         int members = lines.lieSideBySide() ? 1 : Math.min(wanted, GroupSizes.largest(on));
         if (!Unrolling.suits(on.device().info())) {
             return new Striping(members, 1, 1);

@@ -13,6 +13,7 @@ import dev.sugarcube.Unroll;
 import dev.sugarcube.kernels.common.GroupSizes;
 import dev.sugarcube.kernels.common.Line;
 import dev.sugarcube.kernels.common.Monoid;
+import dev.sugarcube.kernels.common.PowersOfTwo;
 import dev.sugarcube.kernels.common.Registers;
 import dev.sugarcube.kernels.common.Scratch;
 import dev.sugarcube.kernels.common.SharedValues;
@@ -100,7 +101,7 @@ public record ScanKernel<T>(
         int usualRuns = (!info.isGpu() ? 2 : length >= LONG_LINE ? longRuns : RUNS)
                 / monoid.packing().words();
         int runs = isShort || length <= groupSize * Striping.WIDE
-                ? Integer.highestOneBit(2 * runsOfLargest - 1)
+                ? PowersOfTwo.atLeast(runsOfLargest)
                 : Math.max(1, usualRuns);
         Striping striping = new Striping(info.subgroupSize(), runs, Striping.WIDE);
         int tiles = Math.ceilDiv(length, groupSize * striping.perMember());

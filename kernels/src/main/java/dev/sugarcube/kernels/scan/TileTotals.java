@@ -7,6 +7,7 @@ import dev.sugarcube.Launcher;
 import dev.sugarcube.Subgroup;
 import dev.sugarcube.Unroll;
 import dev.sugarcube.kernels.common.Monoid;
+import dev.sugarcube.kernels.common.PowersOfTwo;
 import dev.sugarcube.kernels.common.Registers;
 import dev.sugarcube.kernels.common.Scratch;
 import dev.sugarcube.kernels.common.SharedValues;
@@ -40,7 +41,7 @@ public record TileTotals<T>(Monoid<T> monoid, IntArray cells, int leaves) {
     private record Family<T>(T earlier, T last, int missing) {}
 
     public static <T> TileTotals<T> cleared(Launcher on, Scratch scratch, Monoid<T> monoid, int tiles) {
-        int leaves = Integer.highestOneBit(2 * tiles - 1);
+        int leaves = PowersOfTwo.atLeast(tiles);
         IntArray cells = scratch.ints(2L * leaves * 2 * monoid.packing().words());
         // A single tile looks nothing up.
         if (tiles > 1) {

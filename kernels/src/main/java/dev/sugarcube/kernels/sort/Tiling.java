@@ -5,6 +5,7 @@ import dev.sugarcube.DeviceFeature;
 import dev.sugarcube.DeviceInfo;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.kernels.common.GroupSizes;
+import dev.sugarcube.kernels.common.PowersOfTwo;
 import dev.sugarcube.kernels.common.Striping;
 
 /**
@@ -52,7 +53,7 @@ public record Tiling(
         if (!info.isGpu() || length > largest.length() / 2) {
             return largest;
         }
-        int rounded = Integer.highestOneBit(2 * length - 1);
+        int rounded = PowersOfTwo.atLeast(length);
         int radix = Math.min(Math.max(rounded / USUAL_SLOTS, Integer.SIZE), largest.radix);
         return of(info, radix, Math.max(rounded / radix, Striping.WIDE));
     }

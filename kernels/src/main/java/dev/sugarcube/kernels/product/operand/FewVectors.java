@@ -7,6 +7,7 @@ import dev.sugarcube.Item;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Unroll;
 import dev.sugarcube.kernels.common.GroupSizes;
+import dev.sugarcube.kernels.common.PowersOfTwo;
 import dev.sugarcube.kernels.product.Parts;
 import dev.sugarcube.kernels.product.Product;
 import java.util.function.Consumer;
@@ -79,7 +80,7 @@ record FewVectors(
 
     /** The least that reaches a number, up to a limit that is one itself. */
     private static int powerOfTwo(int wanted, int most) {
-        return Integer.highestOneBit(2 * Math.clamp(wanted, 1, most) - 1);
+        return PowersOfTwo.atLeast(Math.clamp(wanted, 1, most));
     }
 
     @Override

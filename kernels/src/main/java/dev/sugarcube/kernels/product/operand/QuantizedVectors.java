@@ -6,6 +6,7 @@ import dev.sugarcube.Item;
 import dev.sugarcube.Launcher;
 import dev.sugarcube.Unroll;
 import dev.sugarcube.kernels.common.GroupSizes;
+import dev.sugarcube.kernels.common.PowersOfTwo;
 import dev.sugarcube.kernels.common.Registers;
 import dev.sugarcube.kernels.common.Scratch;
 import dev.sugarcube.kernels.product.Parts;
@@ -52,8 +53,8 @@ record QuantizedVectors(Product<Float> product, Factor.Quantized weights, Prepar
         }
         int pieces = product.depth() / RUN / format.runsTogether();
         int height = info.isGpu() ? HEIGHT : 1;
-        int vectors = Integer.highestOneBit(2 * Math.min(product.columns(), info.isGpu() ? MAX_VECTORS : 2) - 1);
-        int team = Integer.highestOneBit(2 * Math.min(pieces, USUAL_TEAM) - 1);
+        int vectors = PowersOfTwo.atLeast(Math.min(product.columns(), info.isGpu() ? MAX_VECTORS : 2));
+        int team = PowersOfTwo.atLeast(Math.min(pieces, USUAL_TEAM));
         while (team < Math.min(pieces / 2, GROUP_SIZE)
                 && product.tiles(GROUP_SIZE / team * height, vectors) < GROUPS_PER_UNIT * GroupSizes.units(info)) {
             team *= 2;

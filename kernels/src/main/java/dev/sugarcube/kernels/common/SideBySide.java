@@ -1,8 +1,12 @@
 package dev.sugarcube.kernels.common;
 
+import dev.sugarcube.Device;
 import dev.sugarcube.Launcher;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -11,15 +15,15 @@ import java.util.function.Consumer;
 public final class SideBySide {
     private static final boolean HAS_SPARE_CORES = Runtime.getRuntime().availableProcessors() >= 4;
 
-    /** Hashes only, so that no device or class stays alive. A collision costs one call its speed. */
-    private static final Set<Integer> SEEN = ConcurrentHashMap.newKeySet();
+    /** Weak keys and hashes, so that no device or class stays alive. A collision costs one call its speed. */
+    private static final Map<Device, Set<Integer>> SEEN = Collections.synchronizedMap(new WeakHashMap<>());
 
     private SideBySide() {}
 
     /** Whether to {@link #run} this call that way. It takes a hash of what decides the call's kernels. */
     public static boolean suits(Launcher on, int kind) {
-        Integer key = 31 * System.identityHashCode(on.device()) + kind;
-        return HAS_SPARE_CORES && !SEEN.contains(key) && SEEN.add(key) && !isInitializingClass();
+        Set<Integer> kinds = SEEN.computeIfAbsent(on.device(), _ -> ConcurrentHashMap.newKeySet());
+        return kinds.add(kind) && HAS_SPARE_CORES && !isInitializingClass();
     }
 
     /** Another thread that compiled a lambda of that class would wait for this one. */

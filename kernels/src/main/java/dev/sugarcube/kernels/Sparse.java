@@ -9,7 +9,6 @@ import dev.sugarcube.kernels.common.Arguments;
 import dev.sugarcube.kernels.common.Scratch;
 import dev.sugarcube.kernels.sparse.Positions;
 import dev.sugarcube.kernels.sparse.SparseProduct;
-import dev.sugarcube.kernels.types.RealType;
 
 /**
  * Builds and multiplies {@link CsrMatrix sparse matrices}.
@@ -39,7 +38,6 @@ public final class Sparse {
      * @param b a vector or a matrix, with any strides. A matrix is read fastest if its rows are dense.
      */
     public static void multiply(Launcher on, CsrMatrix a, Tensor<?> b, Tensor<?> out) {
-        RealType<?> type = MULTIPLY.requireReal("a.values()", a.values());
         requireBeside(a, "b", b.array());
         requireBeside(a, "out", out.array());
         int[] shape = Arguments.shape(b);
@@ -57,7 +55,7 @@ public final class Sparse {
         MULTIPLY.requireApart("out", written, "a.rowStarts()", a.rowStarts());
         MULTIPLY.requireApart("out", written, "a.columnIndices()", a.columnIndices());
         MULTIPLY.requireApart("out", written, "a.values()", a.values());
-        SparseProduct.run(on, type, a.arrays(), Arguments.apart(b, out), Arguments.apart(out, b));
+        SparseProduct.run(on, a.arrays(), Arguments.apart(b, out), Arguments.apart(out, b));
     }
 
     /**

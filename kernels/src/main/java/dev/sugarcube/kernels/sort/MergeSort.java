@@ -60,15 +60,7 @@ public record MergeSort<E>(Slots<E> in, Slots<E> out, Comparator<? super E> orde
     private int firstLeft(int left, int right, int end, int place) {
         int low = Math.max(left, place - (end - right));
         int high = Math.min(place, right);
-        while (low < high) {
-            int middle = (low + high) >>> 1;
-            if (precedes(right + (place - middle - 1), middle)) {
-                high = middle;
-            } else {
-                low = middle + 1;
-            }
-        }
-        return low;
+        return low + Bisection.first(high - low, step -> precedes(right + (place - low - step - 1), low + step));
     }
 
     private boolean precedes(int later, int earlier) {

@@ -1,6 +1,7 @@
 package dev.sugarcube.kernels.sparse;
 
 import dev.sugarcube.DeviceArray;
+import dev.sugarcube.DoubleArray;
 import dev.sugarcube.Grid;
 import dev.sugarcube.Item;
 import dev.sugarcube.Launcher;
@@ -11,7 +12,6 @@ import dev.sugarcube.kernels.common.GroupSizes;
 import dev.sugarcube.kernels.common.Monoid;
 import dev.sugarcube.kernels.common.Scratch;
 import dev.sugarcube.kernels.types.Cells;
-import dev.sugarcube.kernels.types.DoubleType;
 import dev.sugarcube.kernels.types.ElementType;
 import dev.sugarcube.kernels.types.RealType;
 import java.util.function.IntUnaryOperator;
@@ -36,7 +36,7 @@ public record SparseProduct<T extends Number>(
         <T extends Number> void sumChunks(Launcher on, SparseProduct<T> product);
     }
 
-    public static void run(Launcher on, RealType<?> valueType, Csr a, Tensor<?> b, Tensor<?> out) {
+    public static void run(Launcher on, Csr a, Tensor<?> b, Tensor<?> out) {
         if (out.layout().elementCount() == 0) {
             return;
         }
@@ -47,7 +47,7 @@ public record SparseProduct<T extends Number>(
         } else {
             plan = VectorTiles.suits(a, factor) ? VectorTiles.plan(on) : ColumnWalks.plan(a, factor);
         }
-        RealType<?> type = valueType instanceof DoubleType ? ElementType.doubles() : ElementType.floats();
+        RealType<?> type = a.values() instanceof DoubleArray ? ElementType.doubles() : ElementType.floats();
         run(on.overwriting(out).unchecked(), type, plan, a, factor, Dense.of(out));
     }
 
